@@ -1,0 +1,180 @@
+package store
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Event is one entry of a conversation's log. Exactly one of its pointers is set.
+type Event struct {
+	// Seq counts from 1 within a log. It and At are filled in by [Tx.Append].
+	Seq uint64    `json:"seq"`
+	At  time.Time `json:"at"`
+
+	Message     *Message     `json:"message,omitempty"`
+	Notice      *Notice      `json:"notice,omitempty"`
+	Reply       *Reply       `json:"reply,omitempty"`
+	Result      *Result      `json:"result,omitempty"`
+	Replacement *Replacement `json:"replacement,omitempty"`
+	End         *End         `json:"end,omitempty"`
+}
+
+// Message is something the person said.
+type Message struct {
+	Text    string `json:"text,omitempty"`
+	Uploads []File `json:"uploads,omitempty"`
+	// Answers is the pending call that this message closes, if any.
+	Answers string `json:"answers,omitempty"`
+}
+
+// Notice is something the program tells the model.
+type Notice struct {
+	Kind NoticeKind `json:"kind"`
+	Text string     `json:"text"`
+}
+
+// NoticeKind says why a notice was written.
+type NoticeKind string
+
+// The kinds of notice.
+const (
+	NoticeDate      NoticeKind = "date"
+	NoticeResumed   NoticeKind = "resumed"
+	NoticeStateLost NoticeKind = "state_lost"
+	NoticeUpload    NoticeKind = "upload_failed"
+	NoticeMissing   NoticeKind = "missing_file"
+	NoticeEmpty     NoticeKind = "empty_reply"
+	NoticeCutOff    NoticeKind = "cut_off"
+	NoticeLastStep  NoticeKind = "last_step"
+	NoticeStopped   NoticeKind = "stopped"
+)
+
+// Reply is the outcome of one model call.
+type Reply struct {
+	Text  string `json:"text,omitempty"`
+	Calls []Call `json:"calls,omitempty"`
+	// CutOff is set when the model ran into its output limit.
+	CutOff bool   `json:"cut_off,omitempty"`
+	Opaque Opaque `json:"opaque,omitempty"`
+	Usage  Usage  `json:"usage,omitzero"`
+}
+
+// Call is a model's request to run a tool.
+type Call struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is what the model wrote, which need not be valid JSON.
+	Arguments string `json:"arguments"`
+	Opaque    Opaque `json:"opaque,omitempty"`
+}
+
+// Opaque holds fields that a provider wants back unchanged in later requests.
+type Opaque map[string]json.RawMessage
+
+// Usage counts tokens. Cached is the part of Input that the provider had cached.
+type Usage struct {
+	Input  int `json:"input,omitempty"`
+	Cached int `json:"cached,omitempty"`
+	Output int `json:"output,omitempty"`
+}
+
+// Result is what a tool call gave. A pending one is followed by a [Message]
+// that answers it, or by a second result that closes it.
+type Result struct {
+	CallID string `json:"call_id"`
+	Status Status `json:"status"`
+	Text   string `json:"text,omitempty"`
+
+	// Question is what a pending call waits for.
+	Question *Question `json:"question,omitempty"`
+	// Images are shown to the model, Sent to the person.
+	Images []File `json:"images,omitempty"`
+	Sent   []File `json:"sent,omitempty"`
+	// Figures are the charts that a cell showed or saved.
+	Figures []Figure `json:"figures,omitempty"`
+	// Box and Kernel name the container and the Python process that served the
+	// call, so that a later call can tell when their state is gone.
+	Box    string `json:"box,omitempty"`
+	Kernel string `json:"kernel,omitempty"`
+}
+
+// Status says how a tool call ended.
+type Status string
+
+// The ways a tool call ends.
+const (
+	StatusOK          Status = "ok"
+	StatusFailed      Status = "failed"
+	StatusPending     Status = "pending"
+	StatusCancelled   Status = "cancelled"
+	StatusInterrupted Status = "interrupted"
+)
+
+// Question is put to the person, who may pick an option or write anything.
+type Question struct {
+	Text    string   `json:"text"`
+	Options []string `json:"options,omitempty"`
+}
+
+// Figure is one chart. Its paths are in the sandbox.
+type Figure struct {
+	ID string `json:"id"`
+	// Shown is the picture taken when it was shown, if it was.
+	Shown string `json:"shown,omitempty"`
+	// Saved lists where the model's own code wrote it.
+	Saved []string `json:"saved,omitempty"`
+}
+
+// Replacement swaps the events From to To, inclusive, for other text in the
+// model's view alone. A replaced result keeps its place as its call's answer.
+type Replacement struct {
+	From uint64 `json:"from"`
+	To   uint64 `json:"to"`
+	Text string `json:"text"`
+}
+
+// End closes a task.
+type End struct {
+	Outcome Outcome `json:"outcome"`
+	// Text is the model's answer, or its write-up at a limit.
+	Text  string `json:"text,omitempty"`
+	Files []File `json:"files,omitempty"`
+	// Undelivered lists the files that should have gone with the answer and could not.
+	Undelivered []Undelivered `json:"undelivered,omitempty"`
+}
+
+// Undelivered is a file that could not be taken out of the sandbox.
+type Undelivered struct {
+	Name    string      `json:"name"`
+	Problem FileProblem `json:"problem"`
+}
+
+// FileProblem says why a file was not delivered.
+type FileProblem string
+
+// The reasons for not delivering a file.
+const (
+	FileMissing    FileProblem = "missing"
+	FileEmpty      FileProblem = "empty"
+	FileTooLarge   FileProblem = "too_large"
+	FileTooMany    FileProblem = "too_many"
+	FileUnreadable FileProblem = "unreadable"
+)
+
+// Outcome names a way in which a task ends.
+type Outcome string
+
+// Every way in which a task ends.
+const (
+	Answered     Outcome = "answered"
+	Stopped      Outcome = "stopped"
+	StepLimit    Outcome = "step_limit"
+	Crashed      Outcome = "crashed"
+	ModelSilent  Outcome = "model_silent"
+	ModelDown    Outcome = "model_down"
+	ModelBadKey  Outcome = "model_bad_key"
+	ModelNoQuota Outcome = "model_no_quota"
+	ModelUnknown Outcome = "model_unknown"
+	ModelRefused Outcome = "model_refused"
+	ContextFull  Outcome = "context_full"
+)
