@@ -1,5 +1,14 @@
 package store
 
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+)
+
 // File is bulk content that is kept under the data folder.
 type File struct {
 	// Name is what people and the model call it. It never chooses a path on the host.
@@ -10,4 +19,62 @@ type File struct {
 	// Source and Version say where in a sandbox it was taken from, and in what state.
 	Source  string `json:"source,omitempty"`
 	Version string `json:"version,omitempty"`
+}
+
+// ErrTooLarge means that content ran past the limit given to [Store.Keep].
+var ErrTooLarge = errors.New("the file is too large")
+
+// Keep streams content to disk as one of a conversation's files. Once it
+// returns, a record may refer to the file.
+func (s *Store) Keep(conversation, name string, content io.Reader, limit int64) (File, error) {
+	dir := s.filesDir(conversation)
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.MkdirAll(s.partialDir(), 0o700)); err != nil {
+		return File{}, err
+	}
+	partial, err := os.CreateTemp(s.partialDir(), "")
+	if err != nil {
+		return File{}, err
+	}
+	defer func() {
+		_ = partial.Close()
+		_ = os.Remove(partial.Name())
+	}()
+
+	sum := sha256.New()
+	// A large buffer lets a remote file fetch many blocks at once.
+	size, err := io.CopyBuffer(io.MultiWriter(partial, sum), io.LimitReader(content, limit+1), make([]byte, 512<<10))
+	if err != nil {
+		return File{}, err
+	}
+	if size > limit {
+		return File{}, ErrTooLarge
+	}
+	if err := partial.Sync(); err != nil {
+		return File{}, err
+	}
+	file := File{Name: name, Blob: hex.EncodeToString(sum.Sum(nil)), Size: size}
+	if err := os.Rename(partial.Name(), s.Path(conversation, file)); err != nil {
+		return File{}, err
+	}
+	return file, syncDir(dir)
+}
+
+// Path is where a conversation's file is on this host.
+func (s *Store) Path(conversation string, file File) string {
+	return filepath.Join(s.filesDir(conversation), file.Blob)
+}
+
+func (s *Store) filesDir(conversation string) string {
+	return filepath.Join(s.dir, "files", conversation)
+}
+
+// partialDir holds files that are still being written. Open empties it.
+func (s *Store) partialDir() string { return filepath.Join(s.dir, "partial") }
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
 }

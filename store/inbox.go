@@ -1,0 +1,51 @@
+package store
+
+import "time"
+
+// Inbound is an accepted message that no conversation has taken yet.
+type Inbound struct {
+	// Seq is filled in by [Tx.PutInbound], and rises in order of arrival.
+	Seq uint64 `json:"seq"`
+	Seat
+	Text  string       `json:"text,omitempty"`
+	Files []Attachment `json:"files,omitempty"`
+	// Command is set when the message is for the bot itself and not for the model.
+	Command string `json:"command,omitempty"`
+}
+
+// FirstSight records a platform's message id, and reports whether it is new.
+func (tx *Tx) FirstSight(thread Thread, messageID string) (bool, error) {
+	seen, k := tx.bolt.Bucket(seenBucket), key(thread.Platform, thread.Chat, messageID)
+	if seen.Get(k) != nil {
+		return false, nil
+	}
+	return true, put(seen, k, time.Now())
+}
+
+// PutInbound adds a message to the end of its seat's queue.
+func (tx *Tx) PutInbound(in Inbound) (Inbound, error) {
+	inbox := tx.bolt.Bucket(inboxBucket)
+	var err error
+	if in.Seq, err = inbox.NextSequence(); err != nil {
+		return in, err
+	}
+	if !tx.HasSeat(in.Seat) {
+		if err := tx.LeaveConversation(in.Seat); err != nil {
+			return in, err
+		}
+	}
+	return in, put(inbox, numbered(in.key(), in.Seq), in)
+}
+
+// DeleteInbound removes a message, in the transaction that deals with it.
+func (tx *Tx) DeleteInbound(in Inbound) error {
+	return tx.bolt.Bucket(inboxBucket).Delete(numbered(in.key(), in.Seq))
+}
+
+// Inbox returns a seat's queue, oldest first.
+func (tx *Tx) Inbox(seat Seat) ([]Inbound, error) {
+	return scan[Inbound](tx.bolt.Bucket(inboxBucket), seat.key())
+}
+
+// AllInbound returns every seat's queue.
+func (tx *Tx) AllInbound() ([]Inbound, error) { return scan[Inbound](tx.bolt.Bucket(inboxBucket), nil) }

@@ -1,0 +1,63 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Tx is a transaction. It is valid only inside [Store.View] or [Store.Update].
+type Tx struct{ bolt *bolt.Tx }
+
+// key joins parts so that no list of them is a prefix of another of the same length.
+func key(parts ...string) []byte {
+	var k []byte
+	for _, part := range parts {
+		k = append(binary.AppendUvarint(k, uint64(len(part))), part...)
+	}
+	return k
+}
+
+func (t Thread) key() []byte { return key(t.Platform, t.Chat, t.ID) }
+
+func (s Seat) key() []byte { return append(key(string(s.Person)), s.Thread.key()...) }
+
+func numbered(prefix []byte, n uint64) []byte { return binary.BigEndian.AppendUint64(prefix, n) }
+
+func put(b *bolt.Bucket, k []byte, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return b.Put(k, data)
+}
+
+// get returns nil for a key that is absent.
+func get[T any](b *bolt.Bucket, k []byte) (*T, error) {
+	data := b.Get(k)
+	if data == nil {
+		return nil, nil
+	}
+	value := new(T)
+	if err := json.Unmarshal(data, value); err != nil {
+		return nil, fmt.Errorf("damaged record %q: %w", k, err)
+	}
+	return value, nil
+}
+
+// scan returns, in key order, the values whose keys begin with prefix.
+func scan[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
+	var values []T
+	cursor := b.Cursor()
+	for k, data := cursor.Seek(prefix); k != nil && bytes.HasPrefix(k, prefix); k, data = cursor.Next() {
+		var value T
+		if err := json.Unmarshal(data, &value); err != nil {
+			return nil, fmt.Errorf("damaged record %q: %w", k, err)
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}

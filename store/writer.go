@@ -1,0 +1,92 @@
+package store
+
+import (
+	"errors"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+var errClosed = errors.New("the store is closed")
+
+// writer commits all that is waiting in one transaction. Unlike bbolt's Batch it
+// has no timer, so a lone change pays for one sync and nothing more.
+type writer struct {
+	db            *bolt.DB
+	changes       chan change
+	quit, stopped chan struct{}
+}
+
+type change struct {
+	apply func(*Tx) error
+	done  chan error
+}
+
+func startWriter(db *bolt.DB) *writer {
+	w := &writer{db: db, changes: make(chan change), quit: make(chan struct{}), stopped: make(chan struct{})}
+	go w.run()
+	return w
+}
+
+func (w *writer) submit(apply func(*Tx) error) error {
+	c := change{apply, make(chan error, 1)}
+	select {
+	case w.changes <- c:
+		return <-c.done
+	case <-w.quit:
+		return errClosed
+	}
+}
+
+func (w *writer) stop() {
+	close(w.quit)
+	<-w.stopped
+}
+
+func (w *writer) run() {
+	defer close(w.stopped)
+	for {
+		select {
+		case first := <-w.changes:
+			w.commit(w.gather(first))
+		case <-w.quit:
+			return
+		}
+	}
+}
+
+func (w *writer) gather(first change) []change {
+	batch := []change{first}
+	for {
+		select {
+		case next := <-w.changes:
+			batch = append(batch, next)
+		default:
+			return batch
+		}
+	}
+}
+
+// commit rolls back when a change fails, and tries again without it.
+func (w *writer) commit(batch []change) {
+	for len(batch) > 0 {
+		failed := -1
+		err := w.db.Update(func(tx *bolt.Tx) error {
+			for i, c := range batch {
+				if err := c.apply(&Tx{tx}); err != nil {
+					failed = i
+					return err
+				}
+			}
+			return nil
+		})
+		if failed < 0 {
+			for _, c := range batch {
+				c.done <- err
+			}
+			return
+		}
+		batch[failed].done <- err
+		batch = slices.Delete(batch, failed, failed+1)
+	}
+}
