@@ -1,0 +1,120 @@
+version: "2"
+
+run:
+  # Waits for another run on this machine instead of failing.
+  allow-serial-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable:
+    - gofmt
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - misspell
+    - nolintlint
+    - unconvert
+    - usestdlibvars
+
+  exclusions:
+    presets:
+      - std-error-handling
+    rules:
+      # Tests may use any library, and plug real drivers into their parents.
+      - path: _test\.go$
+        linters: [depguard]
+        text: from list '(library|parent)-
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    staticcheck:
+      # The defaults, less mere rewrites (QF) and the ban on errors that are
+      # sentences (ST1005): many of ours are shown to people.
+      checks: [all, -QF*, -ST1000, -ST1003, -ST1005, -ST1016, -ST1020, -ST1021, -ST1022]
+
+    depguard:
+      rules:
+        # Imports run one way: cmd -> bot -> agent -> sandbox -> image, with store a leaf.
+        layer-bot:
+          files: ["${base-path}/bot/**"]
+          deny:
+            - { pkg: deckhand/cmd, desc: imports run from cmd down }
+        layer-agent:
+          files: ["${base-path}/agent/**"]
+          deny:
+            - { pkg: deckhand/cmd, desc: imports run from cmd down }
+            - { pkg: deckhand/bot, desc: bot imports agent }
+        layer-sandbox:
+          files: ["${base-path}/sandbox/**"]
+          deny:
+            - { pkg: deckhand/cmd, desc: imports run from cmd down }
+            - { pkg: deckhand/bot, desc: bot imports sandbox }
+            - { pkg: deckhand/agent, desc: agent imports sandbox }
+        layer-image:
+          files: ["${base-path}/image/**"]
+          deny:
+            - { pkg: deckhand/cmd, desc: imports run from cmd down }
+            - { pkg: deckhand/bot, desc: bot imports image }
+            - { pkg: deckhand/agent, desc: agent imports image }
+            - { pkg: deckhand/sandbox, desc: sandbox imports image }
+        layer-store:
+          files: ["${base-path}/store/**"]
+          list-mode: lax
+          allow: [deckhand/store]
+          deny:
+            - { pkg: deckhand/, desc: store is a leaf }
+        layer-e2e:
+          files: [$all, "!${base-path}/e2e/**"]
+          deny:
+            - { pkg: deckhand/e2e, desc: nothing outside e2e imports it }
+
+        # Adapters, drivers and tools import their parent, and cmd plugs them in.
+        parent-bot:
+          files: ["${base-path}/bot/**", "!${base-path}/bot/{slack,telegram,terminal}/**"]
+          deny:
+            - { pkg: deckhand/bot/slack, desc: cmd plugs adapters in }
+            - { pkg: deckhand/bot/telegram, desc: cmd plugs adapters in }
+            - { pkg: deckhand/bot/terminal, desc: cmd plugs adapters in }
+        parent-agent:
+          files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools}/**"]
+          deny:
+            - { pkg: deckhand/agent/model, desc: cmd plugs the model in }
+            - { pkg: deckhand/agent/tools, desc: cmd plugs tools in }
+        parent-sandbox:
+          files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/docker/**"]
+          deny:
+            - { pkg: deckhand/sandbox/docker, desc: cmd plugs drivers in }
+
+        # Each of these libraries is known to one package.
+        library-slack:
+          files: [$all, "!${base-path}/{bot/slack,e2e}/**"]
+          deny:
+            - { pkg: github.com/slack-go/, desc: only bot/slack knows Slack }
+        library-telegram:
+          files: [$all, "!${base-path}/{bot/telegram,e2e}/**"]
+          deny:
+            - { pkg: github.com/go-telegram-bot-api/, desc: only bot/telegram knows Telegram }
+        library-docker:
+          files: [$all, "!${base-path}/{sandbox/docker,e2e}/**"]
+          deny:
+            - { pkg: github.com/docker/docker, desc: only sandbox/docker knows Docker }
+        library-bbolt:
+          files: [$all, "!${base-path}/{store,e2e}/**"]
+          deny:
+            - { pkg: go.etcd.io/bbolt, desc: only store knows bbolt }
+        library-openai:
+          files: [$all, "!${base-path}/{agent/model,e2e}/**"]
+          deny:
+            - { pkg: github.com/sashabaranov/go-openai, desc: only agent/model knows go-openai }

@@ -1,0 +1,42 @@
+# Puts a Go that can build this module on PATH.
+
+go_version=1.26.8
+
+# Listing the module fails when go.mod asks for a newer Go than can be had.
+go_works() { have go && go list -m >/dev/null 2>&1; }
+
+ensure_go() {
+	! go_works || return 0
+	unset GOROOT
+	export PATH="$cache/go/bin:$PATH"
+	! go_works || return 0
+	# A go.mod that is broken would otherwise have Go downloaded on every run.
+	if [ "$(cd / && go env GOVERSION 2>/dev/null)" != "go$go_version" ]; then
+		rm -rf "$cache/go"
+		download_go || conda_install go "go-nocgo=${go_version%.*}" ||
+			die "Install Go ${go_version%.*} or later (https://go.dev/doc/install), then try again."
+		hash -r
+	fi
+	go list -m >/dev/null
+}
+
+download_go() {
+	local arch archive url want got
+	case $(uname -m) in
+	x86_64) arch=amd64 ;;
+	aarch64 | arm64) arch=arm64 ;;
+	*) return 1 ;;
+	esac
+	archive=go$go_version.$(uname -s | tr '[:upper:]' '[:lower:]')-$arch.tar.gz
+	url=https://dl.google.com/go/$archive
+	need curl curl ca-certificates
+	say "Downloading Go $go_version into $cache/go..."
+	want=$(curl --fail --silent --show-error --location --connect-timeout 15 "$url.sha256") || return 1
+	download "$url" "$cache/$archive" || return 1
+	got=$(if have sha256sum; then sha256sum; else shasum -a 256; fi <"$cache/$archive")
+	if [ "${got%% *}" != "$want" ]; then
+		rm "$cache/$archive"
+		die "The download of Go does not match its checksum. Try again."
+	fi
+	tar -xzf "$cache/$archive" -C "$cache" && rm "$cache/$archive"
+}
