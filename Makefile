@@ -1,8 +1,22 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build lint pins
+.PHONY: build run test bench lint pins
 
 build:
 	@scripts/build
+
+# ARGS goes through the environment unexpanded, so that only a shell reads its
+# quotes. There $0 to $9 stand for themselves: "over $500" is a price.
+unexport ARGS
+run: export RUN_ARGS := $(value ARGS)
+run:
+	@exec bash -c "exec scripts/run $$RUN_ARGS" $(foreach n,0 1 2 3 4 5 6 7 8 9,'$$$n')
+
+# Go's test cache cannot see the engine, or the source of a binary that a test builds.
+test:
+	@scripts/test -race -count 1 -timeout 30m ./...
+
+bench:
+	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/...
 
 lint:
 	@scripts/lint
