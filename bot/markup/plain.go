@@ -1,0 +1,75 @@
+package markup
+
+import "strings"
+
+const ruleLine = "──────────"
+
+// plain writes blocks with no formatting at all.
+func plain(blocks []block) string {
+	var out strings.Builder
+	for i, b := range blocks {
+		if i > 0 {
+			out.WriteString(b.gap())
+		}
+		switch b.kind {
+		case rule:
+			out.WriteString(ruleLine)
+		case grid:
+			var lines []string
+			for _, cells := range b.table.allRows() {
+				lines = append(lines, cells.join(" | ", spans.plain))
+			}
+			out.WriteString(strings.Join(lines, "\n"))
+		default:
+			if b.quoted() {
+				out.WriteString("│ ")
+			}
+			out.WriteString(b.bullets() + b.text.plain())
+		}
+	}
+	return out.String()
+}
+
+// plain spells out the target of each link, unless its label already does.
+func (s spans) plain() string {
+	return s.write(func(one span) string { return one.text }, func(format style, url, inner string) string {
+		if format != linked || url == inner || url == "mailto:"+inner || url == "http://"+inner {
+			return inner
+		}
+		return inner + " (" + url + ")"
+	})
+}
+
+// gap is what separates a block from the one before.
+func (b block) gap() string {
+	if b.tight {
+		return "\n"
+	}
+	return "\n\n"
+}
+
+func (b block) quoted() bool {
+	for _, c := range b.within {
+		if c.isQuote() {
+			return true
+		}
+	}
+	return false
+}
+
+// bullets draws the block's place in its lists, for formats that have none.
+func (b block) bullets() string {
+	var out strings.Builder
+	for i, c := range b.within {
+		switch {
+		case c.isQuote():
+		case i < b.continued:
+			out.WriteString("   ")
+		case c.marker == bulletMarker:
+			out.WriteString("• ")
+		default:
+			out.WriteString(c.marker + " ")
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,146 @@
+package markup
+
+import (
+	"regexp"
+	"strings"
+
+	gfm "github.com/yuin/goldmark/extension/ast"
+)
+
+// Slack's limits on one message.
+const (
+	slackMarkdownLength = 12000
+	slackTextLength     = 4000 // a longer text may be split; this also keeps a table under its 10,000
+	slackBlocks         = 45   // of the 50 that it derives, leaving room for buttons
+	slackTableRows      = 100  // with the header
+	slackTableColumns   = 20
+)
+
+// wordJoiner is invisible, and keeps Slack from reading a mention.
+const wordJoiner = "\u2060"
+
+var (
+	mentionToken = regexp.MustCompile(`(<|&lt;)(\\?!(?i:channel|here|everyone|group|subteam)|@[A-Z0-9]+)`)
+	slackRulers  = map[gfm.Alignment]string{gfm.AlignNone: "---", gfm.AlignLeft: ":--", gfm.AlignRight: "--:", gfm.AlignCenter: ":-:"}
+)
+
+// Slack renders Markdown for Slack. Rich is the content of one markdown block,
+// and Plain is escaped for a message's text. Neither can notify anyone.
+func Slack(markdown string) []Part {
+	var blocks []block
+	for _, b := range parse(markdown) {
+		if b.kind == grid {
+			blocks = append(blocks, b.table.byColumns(slackTableColumns)...)
+		} else {
+			blocks = append(blocks, b)
+		}
+	}
+	return writer(writeSlack).split(blocks)
+}
+
+func writeSlack(blocks []block) (Part, bool) {
+	text := escapeAngles(plain(blocks))
+	if length(text) > slackTextLength || !withinSlackLayout(blocks) {
+		return Part{}, false
+	}
+	var out strings.Builder
+	indents := margins{}
+	for i, b := range blocks {
+		if len(b.within) == 0 {
+			clear(indents) // a rule or table ends the lists around it
+		}
+		if i > 0 {
+			out.WriteString("\n")
+			if !b.tight || blocks[i-1].kind == grid {
+				out.WriteString(strings.TrimRight(indents.continuing(b), " ") + "\n")
+			}
+		}
+		out.WriteString(indents.opening(b))
+		out.WriteString(strings.ReplaceAll(slackBlock(b), "\n", "\n"+indents.continuing(b)))
+	}
+	rich := mentionToken.ReplaceAllString(out.String(), "${1}"+wordJoiner+"${2}")
+	return Part{Rich: rich, Plain: text}, length(rich) <= slackMarkdownLength
+}
+
+// withinSlackLayout takes all but the later items of a list for a block each,
+// which is never fewer than Slack derives.
+func withinSlackLayout(blocks []block) bool {
+	derived, tables := 0, 0
+	for i, b := range blocks {
+		if i == 0 || !b.tight || b.kind != prose || len(blocks[i-1].within) == 0 {
+			derived++
+		}
+		if b.kind == grid {
+			tables++
+		}
+		if len(b.table.rows) >= slackTableRows {
+			return false
+		}
+	}
+	return derived <= slackBlocks && tables <= 1
+}
+
+// margins holds what starts each later line of the containers open in a part.
+// An item begun in an earlier part has none: an indent alone would read as code.
+type margins map[*container]string
+
+func (m margins) opening(b block) string {
+	var out strings.Builder
+	for i, c := range b.within {
+		switch {
+		case c.isQuote():
+			m[c] = "> "
+			out.WriteString("> ")
+		case i < b.continued:
+			out.WriteString(m[c])
+		default:
+			m[c] = strings.Repeat(" ", len(c.marker)+1)
+			out.WriteString(c.marker + " ")
+		}
+	}
+	return out.String()
+}
+
+func (m margins) continuing(b block) string {
+	var out strings.Builder
+	for _, c := range b.within {
+		out.WriteString(m[c])
+	}
+	return out.String()
+}
+
+func slackBlock(b block) string {
+	switch b.kind {
+	case heading:
+		return strings.Repeat("#", b.level) + " " + slackPhrase(b.text)
+	case rule:
+		return "---"
+	case listing:
+		content := b.text.String()
+		fence := backticksAround(content, 3)
+		return fence + b.language + "\n" + content + "\n" + fence
+	case grid:
+		return slackTable(b.table)
+	default:
+		return slackParagraph(b.text)
+	}
+}
+
+func slackTable(t table) string {
+	var lines []string
+	for i, cells := range t.allRows() {
+		lines = append(lines, "| "+cells.join(" | ", slackCell)+" |")
+		if i == 0 {
+			ruler := "|"
+			for _, alignment := range t.alignments {
+				ruler += " " + slackRulers[alignment] + " |"
+			}
+			lines = append(lines, ruler)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func slackCell(text spans) string {
+	return strings.NewReplacer(`\|`, `\|`, "|", `\|`).Replace(slackPhrase(text))
+}

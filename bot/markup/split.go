@@ -1,0 +1,139 @@
+package markup
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// writer turns blocks into one part, and reports whether it is within the
+// platform's limits. Any one character of any block must be.
+type writer func(blocks []block) (part Part, fits bool)
+
+// split packs blocks into parts. It measures what is really written, so no
+// estimate of escapes or tags can be wrong.
+func (write writer) split(blocks []block) []Part {
+	var parts []Part
+	for len(blocks) > 0 {
+		var first []block
+		first, blocks = write.fill(blocks)
+		if part, _ := write(first); !isBlank(part.Plain) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func (write writer) fits(blocks []block, more ...block) bool {
+	_, fits := write(slices.Concat(blocks, more))
+	return fits
+}
+
+// fill takes what goes in the next part. It cuts a block only when no part
+// could hold it whole.
+func (write writer) fill(blocks []block) (taken, rest []block) {
+	n := longest(len(blocks), func(n int) bool { return write.fits(blocks[:n]) })
+	taken, rest = blocks[:n:n], blocks[n:]
+	if len(rest) == 0 {
+		return taken, nil
+	}
+	if next := rest[0]; !write.fits(nil, next) {
+		cut := write.cutText
+		if next.kind == grid {
+			cut = write.cutTable
+		}
+		if head, tail, ok := cut(taken, next); ok {
+			rest[0] = tail
+			return append(taken, head), rest
+		}
+		if n == 0 {
+			return nil, slices.Concat(firstRowAsText(next.table), rest[1:])
+		}
+	}
+	if n > 1 && taken[n-1].kind == heading {
+		n-- // a heading stays with what it heads
+	}
+	return blocks[:n], blocks[n:]
+}
+
+// cutTable cuts between rows, so that both sides have the header.
+func (write writer) cutTable(before []block, b block) (head, tail block, ok bool) {
+	t := b.table
+	n := longest(len(t.rows), func(n int) bool { return write.fits(before, t.withRows(t.rows[:n])) })
+	return t.withRows(t.rows[:n]), t.withRows(t.rows[n:]), n > 0
+}
+
+// firstRowAsText deals with a row that is larger than a message.
+func firstRowAsText(t table) []block {
+	if len(t.rows) <= 1 {
+		return t.records()
+	}
+	return append(t.withRows(t.rows[:1]).table.records(), t.withRows(t.rows[1:]))
+}
+
+func (write writer) cutText(before []block, b block) (head, tail block, ok bool) {
+	text := b.text.String()
+	upTo := func(end int) block {
+		head := b
+		head.text = b.text.slice(0, end)
+		return head
+	}
+	room := runeStart(text, longest(len(text), func(end int) bool {
+		return write.fits(before, upTo(runeStart(text, end)))
+	}))
+	end, resume, natural := breakBefore(text, room)
+	if !natural && len(before) > 0 {
+		return head, tail, false // a fresh part may have room for the whole line or word
+	}
+	if end == 0 || !write.fits(before, upTo(end)) {
+		end, resume = room, room
+	}
+	tail = b
+	tail.text, tail.continued, tail.tight = b.text.slice(resume, len(text)), len(b.within), false
+	return upTo(end), tail, end > 0
+}
+
+// breakBefore finds the best place to end text within room bytes, and where to
+// resume. A natural place is the end of a line, a sentence or a word.
+func breakBefore(text string, room int) (end, resume int, natural bool) {
+	for _, mark := range []string{"\n", ". ", "。", " "} {
+		if at := strings.LastIndex(text[:room], mark); at > room/2 {
+			return at + len(strings.TrimSpace(mark)), at + len(mark), true
+		}
+	}
+	for characters := uniseg.NewGraphemes(text); characters.Next(); {
+		_, to := characters.Positions()
+		if to > room {
+			break
+		}
+		end = to
+	}
+	return end, end, false
+}
+
+func runeStart(text string, at int) int {
+	for at > 0 && at < len(text) && !utf8.RuneStart(text[at]) {
+		at--
+	}
+	return at
+}
+
+// longest finds the largest n up to limit that is ok, or zero. It doubles before
+// it bisects, so that its cost follows the size of a part, not of the document.
+func longest(limit int, ok func(n int) bool) int {
+	good, bad := 0, limit+1
+	for good+1 < bad {
+		try := (good + bad) / 2
+		if bad > limit {
+			try = min(2*good+1, limit)
+		}
+		if ok(try) {
+			good = try
+		} else {
+			bad = try
+		}
+	}
+	return good
+}

@@ -1,0 +1,127 @@
+package markup
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+	gfm "github.com/yuin/goldmark/extension/ast"
+)
+
+// table has as many cells in each row as in its header.
+type table struct {
+	alignments []gfm.Alignment
+	header     row
+	rows       []row
+}
+
+type row []spans
+
+func (t table) allRows() []row { return append([]row{t.header}, t.rows...) }
+
+func (t table) withRows(rows []row) block {
+	t.rows = rows
+	return block{kind: grid, table: t}
+}
+
+func (r row) join(separator string, write func(spans) string) string {
+	cells := make([]string, len(r))
+	for i, cell := range r {
+		cells[i] = write(cell)
+	}
+	return strings.Join(cells, separator)
+}
+
+// records writes each row as a paragraph of "column: value" lines, which stays
+// readable at any width.
+func (t table) records() []block {
+	header, rows := t.header, t.rows
+	if len(rows) == 0 {
+		header, rows = make(row, len(t.header)), []row{t.header}
+	}
+	blocks := make([]block, len(rows))
+	for i, cells := range rows {
+		var text spans
+		for column, cell := range cells {
+			if len(header[column]) > 0 {
+				cell = slices.Concat(header[column], spans{{text: ": "}}, cell)
+			}
+			if column == 0 {
+				text = cell.emboldened()
+			} else if len(cell) > 0 {
+				text = append(append(text, span{text: "\n"}), cell...)
+			}
+		}
+		blocks[i] = block{text: text.merged()}
+	}
+	return blocks
+}
+
+// byColumns cuts a table into tables of at most limit columns. Each repeats the
+// first column, which usually names the rows.
+func (t table) byColumns(limit int) []block {
+	var blocks []block
+	for from := 1; from == 1 || from < len(t.header); from += limit - 1 {
+		to := min(from+limit-1, len(t.header))
+		narrow := table{alignments: firstAnd(t.alignments, from, to), header: firstAnd(t.header, from, to)}
+		for _, cells := range t.rows {
+			narrow.rows = append(narrow.rows, firstAnd(cells, from, to))
+		}
+		blocks = append(blocks, block{kind: grid, table: narrow})
+	}
+	return blocks
+}
+
+func firstAnd[S ~[]E, E any](all S, from, to int) S { return slices.Concat(all[:1], all[from:to]) }
+
+func (t table) hasLinks() bool {
+	return slices.ContainsFunc(t.allRows(), func(cells row) bool {
+		return slices.ContainsFunc(slices.Concat(cells...), func(s span) bool { return s.url != "" })
+	})
+}
+
+const gutter = "  "
+
+// widths measures each column in the cells of a monospace font, where CJK and
+// emoji take two and combining marks none.
+func (t table) widths() []int {
+	widths := make([]int, len(t.header))
+	for _, cells := range t.allRows() {
+		for i, cell := range cells {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell.String()), 1)
+		}
+	}
+	return widths
+}
+
+func (t table) width() int {
+	total := -len(gutter)
+	for _, width := range t.widths() {
+		total += width + len(gutter)
+	}
+	return total
+}
+
+// aligned draws the table for a monospace font.
+func (t table) aligned() string {
+	widths := t.widths()
+	underline := make(row, len(widths))
+	for i, width := range widths {
+		underline[i] = spans{{text: strings.Repeat("-", width)}}
+	}
+	var lines []string
+	for _, cells := range slices.Insert(t.allRows(), 1, underline) {
+		padded := make([]string, len(cells))
+		for i, cell := range cells {
+			padded[i] = pad(cell.String(), widths[i], t.alignments[i])
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(padded, gutter), " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func pad(text string, width int, alignment gfm.Alignment) string {
+	spare := width - uniseg.StringWidth(text)
+	before := map[gfm.Alignment]int{gfm.AlignRight: spare, gfm.AlignCenter: spare / 2}[alignment]
+	return strings.Repeat(" ", before) + text + strings.Repeat(" ", spare-before)
+}
