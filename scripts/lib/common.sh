@@ -62,7 +62,7 @@ apt_install() {
 	say "Installing $*..."
 	# One broken source should not block packages from the others.
 	as_root apt-get update -qq >&2 || say "apt-get update failed; trying with the lists at hand."
-	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >&2 ||
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2 ||
 		die "Could not install $*."
 }
 
@@ -72,7 +72,7 @@ need() { have "$1" || apt_install "${@:2}"; }
 # conda_install NAME SPEC puts a conda-forge package in $cache/NAME.
 conda_install() {
 	have micromamba || return 1
-	say "Getting $1 from conda-forge..."
+	say "Getting ${2%%=*} from conda-forge..."
 	micromamba create --yes --quiet --prefix "$cache/$1" --override-channels --channel conda-forge "$2" >&2
 }
 

@@ -79,7 +79,14 @@ ensure_engine() {
 		"  Linux: https://docs.docker.com/engine/install/" \
 		"or set DOCKER_HOST to an engine elsewhere."
 	if ! have_dockerd; then
-		apt_install docker.io
+		# Where the kernel has AppArmor on, the engine runs nothing without its tools.
+		if grep -qs Y /sys/module/apparmor/parameters/enabled; then
+			apt_install docker.io apparmor
+		else
+			apt_install docker.io
+		fi
+		# Since Debian 13 the client is a package of its own.
+		need docker docker-cli
 		# Where there is an init system, the package has started the machine's engine.
 		! use_named_engine || return 0
 	fi

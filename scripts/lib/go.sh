@@ -1,6 +1,7 @@
 # Puts a Go that can build this module on PATH.
 
 go_version=1.26.8
+go_dir=$cache/go$go_version
 
 # Listing the module fails when go.mod asks for a newer Go than can be had.
 go_works() { have go && go list -m >/dev/null 2>&1; }
@@ -8,16 +9,11 @@ go_works() { have go && go list -m >/dev/null 2>&1; }
 ensure_go() {
 	! go_works || return 0
 	unset GOROOT
-	export PATH="$cache/go/bin:$PATH"
-	! go_works || return 0
-	# A go.mod that is broken would otherwise have Go downloaded on every run.
-	if [ "$(cd / && go env GOVERSION 2>/dev/null)" != "go$go_version" ]; then
-		rm -rf "$cache/go"
-		download_go || conda_install go "go-nocgo=${go_version%.*}" ||
+	if [ ! -x "$go_dir/bin/go" ]; then
+		download_go || conda_install "go$go_version" "go-nocgo=${go_version%.*}" ||
 			die "Install Go ${go_version%.*} or later (https://go.dev/doc/install), then try again."
-		hash -r
 	fi
-	go list -m >/dev/null
+	export PATH="$go_dir/bin:$PATH"
 }
 
 download_go() {
@@ -30,7 +26,7 @@ download_go() {
 	archive=go$go_version.$(uname -s | tr '[:upper:]' '[:lower:]')-$arch.tar.gz
 	url=https://dl.google.com/go/$archive
 	need curl curl ca-certificates
-	say "Downloading Go $go_version into $cache/go..."
+	say "Downloading Go $go_version into $go_dir..."
 	want=$(curl --fail --silent --show-error --location --connect-timeout 15 "$url.sha256") || return 1
 	download "$url" "$cache/$archive" || return 1
 	got=$(if have sha256sum; then sha256sum; else shasum -a 256; fi <"$cache/$archive")
@@ -38,5 +34,5 @@ download_go() {
 		rm "$cache/$archive"
 		die "The download of Go does not match its checksum. Try again."
 	fi
-	tar -xzf "$cache/$archive" -C "$cache" && rm "$cache/$archive"
+	tar -xzf "$cache/$archive" -C "$cache" && mv "$cache/go" "$go_dir" && rm "$cache/$archive"
 }

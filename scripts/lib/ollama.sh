@@ -17,9 +17,17 @@ ollama_url=${ollama_url%/}
 
 get_local() { curl --fail --silent --noproxy '*' --max-time 10 "$@"; }
 ollama_answers() { [[ $(get_local "$ollama_url/api/version") == *'"version"'* ]]; }
-ollama_client() { OLLAMA_HOST=$ollama_url ollama "$@"; }
 ollama_models() { get_local "$ollama_url/v1/models" | grep -o '"id":"[^"]*"' | cut -d '"' -f 4 || true; }
 ollama_has() { grep -qxF -e "$1" -e "$1:latest" <<<"$(ollama_models)"; }
+
+# The client draws progress bars even into a file, so there only an error is kept.
+ollama_client() {
+	if [ -t 2 ]; then
+		OLLAMA_HOST=$ollama_url ollama "$@"
+	else
+		OLLAMA_HOST=$ollama_url ollama "$@" 2>&1 | sed -n 's/.*Error: /Error: /p'
+	fi
+}
 
 # ollama_tool_model prints a model that can call tools: ours, else the newest.
 # Cloud models are passed over, as nobody chose to send their files away.
@@ -63,7 +71,7 @@ start_ollama() {
 	say "Starting Ollama (its log is $log)..."
 	# Job control gives it a process group of its own, out of Ctrl-C's reach.
 	set -m
-	OLLAMA_HOST=127.0.0.1:0 OLLAMA_NO_CLOUD=1 OLLAMA_NOPRUNE=1 OLLAMA_KEEP_ALIVE=${OLLAMA_KEEP_ALIVE:-1h} \
+	OLLAMA_HOST=127.0.0.1:0 OLLAMA_NO_CLOUD=1 OLLAMA_KEEP_ALIVE=${OLLAMA_KEEP_ALIVE:-1h} \
 		ollama serve </dev/null >>"$log" 2>&1 9<&- &
 	ollama_pid=$!
 	set +m
