@@ -46,7 +46,7 @@ func (s *server) start(tb testing.TB, name string, handler http.Handler) string 
 	// httptest does not wait for handlers that have hijacked their connection.
 	var handlers sync.WaitGroup
 	listener := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.locked(func() { handlers.Add(1) })
+		handlers.Add(1)
 		defer handlers.Done()
 		handler.ServeHTTP(w, r)
 	}))

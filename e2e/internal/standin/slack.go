@@ -1,0 +1,228 @@
+package standin
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// The app's tokens, and its ids in the workspace.
+const (
+	SlackBotToken = "xoxb-standin-bot-token"
+	SlackAppToken = "xapp-standin-app-token"
+	SlackBotUser  = "U0BOT"
+	SlackTeam     = "T0HOME"
+
+	slackBotID       = "B0BOT"
+	slackAppID       = "A0APP"
+	slackForeignTeam = "T0AWAY"
+)
+
+// Slack is one workspace: its Web API, its files and its Socket Mode endpoint.
+// Rate limits apply only when injected with [RateLimited].
+type Slack struct {
+	// URL is the Web API's address, ending in /api/.
+	URL string
+
+	chat
+	root     string
+	scopes   []string
+	users    map[string]slackUser
+	channels map[string]string // id to channel_type
+	messages map[string]*slackMessage
+	files    map[string]*slackFile
+	sockets  []*slackSocket
+	events   []*slackEvent
+}
+
+var _ Chat = (*Slack)(nil)
+
+type slackUser struct {
+	name, team string
+	guest      bool
+}
+
+// NewSlack starts a workspace in which the app has every scope that it needs.
+func NewSlack(tb testing.TB) *Slack {
+	s := &Slack{
+		chat: newChat(),
+		scopes: strings.Fields(`app_mentions:read chat:write channels:history groups:history
+			im:history mpim:history files:read files:write users:read`),
+		users:    map[string]slackUser{SlackBotUser: {name: "deckhand", team: SlackTeam}},
+		channels: map[string]string{},
+		messages: map[string]*slackMessage{},
+		files:    map[string]*slackFile{},
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("/api/{method}", s.serveAPI)
+	mux.HandleFunc("GET /link", s.serveSocket)
+	mux.HandleFunc("POST /upload/{id}", s.serveUpload)
+	mux.HandleFunc("GET /files-pri/{id}/{name}", s.serveDownload)
+	mux.HandleFunc("GET /signin", func(w http.ResponseWriter, _ *http.Request) { writeHTML(w, http.StatusOK, "Sign in to Slack") })
+	s.root = s.start(tb, "slack", mux)
+	s.URL = s.root + "/api/"
+	return s
+}
+
+// Env implements [Chat].
+func (s *Slack) Env() []string {
+	return []string{"SLACK_BOT_TOKEN=" + SlackBotToken, "SLACK_APP_TOKEN=" + SlackAppToken, "DECKHAND_SLACK_API_URL=" + s.URL}
+}
+
+// Secrets implements [Chat].
+func (s *Slack) Secrets() []string { return []string{SlackBotToken, SlackAppToken} }
+
+// NewUser adds a full member of the workspace.
+func (s *Slack) NewUser(name string) User { return s.addUser(slackUser{name: name, team: SlackTeam}) }
+
+// NewGuest adds a guest of the workspace.
+func (s *Slack) NewGuest(name string) User {
+	return s.addUser(slackUser{name: name, team: SlackTeam, guest: true})
+}
+
+// NewOutsider adds someone from another organisation, met through Slack Connect.
+func (s *Slack) NewOutsider(name string) User {
+	return s.addUser(slackUser{name: name, team: slackForeignTeam})
+}
+
+func (s *Slack) addUser(user slackUser) User {
+	var id string
+	s.locked(func() {
+		id = fmt.Sprintf("U%04d", s.nextLocked())
+		s.users[id] = user
+	})
+	return User{ID: id, Person: "slack:" + id, Name: user.name}
+}
+
+// DM implements [Chat].
+func (s *Slack) DM(user User) *Thread { return s.newThread("D"+user.ID[1:], "im", user) }
+
+// Channel opens a new thread, written by user, in the public channel of that name.
+func (s *Slack) Channel(name string, user User) *Thread {
+	return s.newThread("C"+strings.ToUpper(name), "channel", user)
+}
+
+func (s *Slack) newThread(channel, channelType string, user User) *Thread {
+	thread := &Thread{chat: &s.chat, platform: s, user: user}
+	s.locked(func() {
+		s.channels[channel] = channelType
+		thread.place = place{channel, s.timestampLocked()}
+	})
+	return thread
+}
+
+// timestampLocked ends each ts in zero, which a client that reads it as a number loses.
+func (s *Slack) timestampLocked() string { return fmt.Sprintf("1800000000.%05d0", s.nextLocked()) }
+
+// RemoveScope takes a scope, such as "files:read", away from the bot token.
+func (s *Slack) RemoveScope(scope string) {
+	s.locked(func() { s.scopes = slices.DeleteFunc(s.scopes, func(have string) bool { return have == scope }) })
+}
+
+// slackError is an error name, then optionally ": " and a detail.
+type slackError string
+
+func (e slackError) Error() string { return string(e) }
+
+type missingScope string
+
+func (missingScope) Error() string { return "missing_scope" }
+
+var slackMethods = map[string]struct {
+	token, scope string
+	runLocked    func(*Slack, form) (object, error)
+}{
+	"auth.test":                    {SlackBotToken, "", (*Slack).authTestLocked},
+	"apps.connections.open":        {SlackAppToken, "", (*Slack).openConnectionLocked},
+	"users.info":                   {SlackBotToken, "users:read", (*Slack).userInfoLocked},
+	"chat.postMessage":             {SlackBotToken, "chat:write", (*Slack).postMessageLocked},
+	"chat.update":                  {SlackBotToken, "chat:write", (*Slack).updateLocked},
+	"chat.postEphemeral":           {SlackBotToken, "chat:write", (*Slack).postEphemeralLocked},
+	"chat.delete":                  {SlackBotToken, "chat:write", (*Slack).deleteLocked},
+	"files.info":                   {SlackBotToken, "files:read", (*Slack).fileInfoLocked},
+	"files.getUploadURLExternal":   {SlackBotToken, "files:write", (*Slack).beginUploadLocked},
+	"files.completeUploadExternal": {SlackBotToken, "files:write", (*Slack).completeUploadLocked},
+}
+
+func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
+	method, args := r.PathValue("method"), readForm(r)
+	if s.intercept(w, Method(method), writeSlackFault) {
+		return
+	}
+	if token := bearer(r); token != "" {
+		args.Set("token", token)
+	}
+	var answer object
+	s.locked(func() {
+		w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ","))
+		var err error
+		if answer, err = s.callLocked(method, args); err != nil {
+			answer = s.failureLocked(method, err)
+		}
+		answer["ok"] = err == nil
+	})
+	writeJSON(w, http.StatusOK, answer)
+}
+
+func (s *Slack) callLocked(name string, args form) (object, error) {
+	method, known := slackMethods[name]
+	switch token := args.Get("token"); {
+	case !known:
+		return nil, slackError("unknown_method")
+	case token == "":
+		return nil, slackError("not_authed")
+	case token != SlackBotToken && token != SlackAppToken:
+		return nil, slackError("invalid_auth")
+	case token != method.token:
+		return nil, slackError("not_allowed_token_type")
+	case method.scope != "" && !slices.Contains(s.scopes, method.scope):
+		return nil, missingScope(method.scope)
+	}
+	return method.runLocked(s, args)
+}
+
+func (s *Slack) failureLocked(method string, err error) object {
+	if scope, ok := errors.AsType[missingScope](err); ok {
+		s.noteLocked("%s lacks the scope %s", method, string(scope))
+		return object{"error": err.Error(), "needed": string(scope), "provided": strings.Join(s.scopes, ",")}
+	}
+	s.refuseLocked(method, err)
+	name, detail, detailed := strings.Cut(err.Error(), ": ")
+	if !detailed {
+		return object{"error": name}
+	}
+	return object{"error": name, "response_metadata": object{"messages": []string{"[ERROR] " + detail}}}
+}
+
+func writeSlackFault(w http.ResponseWriter, fault Fault) {
+	if fault.retryAfter == 0 {
+		writeJSON(w, http.StatusOK, object{"ok": false, "error": fault.apiError})
+		return
+	}
+	w.Header().Set("Retry-After", strconv.Itoa(fault.retryAfter))
+	writeJSON(w, http.StatusTooManyRequests, object{"ok": false, "error": "ratelimited"})
+}
+
+func (s *Slack) authTestLocked(form) (object, error) {
+	return object{
+		"url": s.root + "/", "team": "Stand-in", "team_id": SlackTeam,
+		"user": "deckhand", "user_id": SlackBotUser, "bot_id": slackBotID,
+	}, nil
+}
+
+func (s *Slack) userInfoLocked(args form) (object, error) {
+	id := args.Get("user")
+	user, known := s.users[id]
+	if !known {
+		return nil, slackError("user_not_found")
+	}
+	// An outsider who shares a channel with the app is no stranger: only the team tells.
+	return object{"user": object{
+		"id": id, "team_id": user.team, "name": user.name, "real_name": user.name,
+		"is_bot": id == SlackBotUser, "is_restricted": user.guest, "profile": object{"display_name": user.name},
+	}}, nil
+}
