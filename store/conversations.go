@@ -23,6 +23,8 @@ type Task struct {
 	// First is the Seq of its first event.
 	First   uint64    `json:"first"`
 	Started time.Time `json:"started"`
+	// Question is the Seq of the pending result that it waits on, or zero.
+	Question uint64 `json:"question,omitempty"`
 	// Card is the platform's id for its progress message, once that is posted.
 	Card string `json:"card,omitempty"`
 }

@@ -96,6 +96,8 @@ type Result struct {
 	// call, so that a later call can tell when their state is gone.
 	Box    string `json:"box,omitempty"`
 	Kernel string `json:"kernel,omitempty"`
+	// BoxLost is set if that container did not outlive the call.
+	BoxLost bool `json:"box_lost,omitempty"`
 }
 
 // Status says how a tool call ended.
@@ -145,7 +147,7 @@ type End struct {
 
 // Undelivered is a file that could not be taken out of the sandbox.
 type Undelivered struct {
-	Name    string      `json:"name"`
+	File
 	Problem FileProblem `json:"problem"`
 }
 

@@ -1,0 +1,1 @@
+"""The Python that Deckhand runs inside a sandbox."""

@@ -1,0 +1,76 @@
+"""Keeps track of the charts that a cell shows and saves.
+
+Nothing here imports matplotlib until a cell has: it would double the kernel's start.
+"""
+
+import os
+import sys
+import uuid
+from typing import TYPE_CHECKING, TypedDict
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+BACKEND = "module://deckhand.backend"
+
+
+class Report(TypedDict):
+    """What happened to one figure: the gateway's store.Figure."""
+
+    id: str
+    shown: str
+    saved: list[str]
+
+
+_folder = ""
+_reports: dict[str, Report] = {}
+last_shown: "Figure | None" = None
+
+
+def install(folder: str) -> None:
+    global _folder
+    _folder = os.path.join(folder, ".figures")
+    os.environ["MPLBACKEND"] = BACKEND
+
+
+def _report(figure: "Figure") -> Report:
+    name = vars(figure).setdefault("_deckhand_id", uuid.uuid4().hex[:8])
+    return _reports.setdefault(name, {"id": name, "shown": "", "saved": []})
+
+
+def note_saved(figure: "Figure", path: str) -> None:
+    path = os.path.abspath(path)
+    if _folder and os.path.dirname(path) != _folder:
+        _report(figure)["saved"].append(path)
+
+
+def show(figure: "Figure") -> None:
+    global last_shown
+    if not _folder or not figure.axes:
+        return  # a script run from a cell has nobody to show it to
+    report = _report(figure)
+    path = os.path.join(_folder, report["id"] + ".png")
+    os.makedirs(_folder, exist_ok=True)
+    figure.savefig(path)
+    report["shown"], last_shown = path, figure
+
+
+def finish_cell(succeeded: bool) -> None:
+    """Shows the figures that are still open, as a notebook does. A failed cell's are half drawn."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    if pyplot is None:
+        return
+    try:
+        if succeeded:
+            for number in pyplot.get_fignums():
+                show(pyplot.figure(number))
+    except Exception as error:
+        print(f"A figure could not be drawn: {type(error).__name__}: {error}")
+    finally:
+        pyplot.close("all")
+
+
+def take_report() -> list[Report]:
+    reports = list(_reports.values())
+    _reports.clear()
+    return reports[-100:]

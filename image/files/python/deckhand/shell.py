@@ -1,0 +1,54 @@
+"""IPython, set up for a model that reads plain text and never types."""
+
+import contextlib
+import subprocess
+from collections.abc import Iterator
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from deckhand import figures
+
+
+class PlainDisplayHook(DisplayHook):
+    """Prints a cell's last value with no Out[n] before it."""
+
+    def write_output_prompt(self) -> None:
+        pass
+
+
+class Shell(InteractiveShell):
+    def system(self, cmd: str) -> None:
+        """Runs a !command on the kernel's own output."""
+        command = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
+        self.user_ns["_exit_code"] = subprocess.call(["bash", "--norc", "-c", command])
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[str | None, str]:
+        """Accepts %matplotlib, and keeps the backend that captures figures."""
+        return gui, figures.BACKEND
+
+    @contextlib.contextmanager
+    def _tee(self, channel: str) -> Iterator[None]:
+        """IPython would keep a copy of all output for as long as the kernel lives."""
+        yield
+
+    def init_virtualenv(self) -> None:
+        pass
+
+
+def make_shell(names: dict[str, Any]) -> InteractiveShell:
+    config = Config()
+    config.HistoryManager.enabled = False
+    config.DisplayFormatter.active_types = ["text/plain"]
+    shell = Shell.instance(
+        config=config,
+        user_ns=names,
+        ipython_dir="/tmp",
+        displayhook_class=PlainDisplayHook,
+        cache_size=0,  # or every result that was shown would stay in memory
+        colors="nocolor",
+        xmode="Plain",
+    )
+    return shell
