@@ -1,0 +1,106 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/pkg/sftp"
+	"golang.org/x/crypto/ssh"
+)
+
+// patience is how long a sandbox may take over anything but the model's own code.
+const patience = 30 * time.Second
+
+const (
+	causeGone         = "its container was stopped, or the processes that serve it were killed"
+	causeUnresponsive = "it stopped responding"
+	causeCrowded      = "it ran out of processes, as a fork loop does"
+)
+
+var sshd = []string{"/usr/sbin/sshd", "-i", "-e", "-f", "/etc/deckhand/sshd_config"}
+
+// Box is one life of a sandbox's container, reached over one SSH connection.
+// It is safe for concurrent use. Once lost, every call returns a [*LostError].
+type Box struct {
+	// ID is different for each life.
+	ID string
+
+	limits Limits
+	stream io.Closer
+	client *ssh.Client
+	files  func() (*sftp.Client, error)
+	life   context.Context
+	end    context.CancelCauseFunc
+
+	// launching is held while a kernel starts, so that a folder gets only one.
+	launching sync.Mutex
+
+	mu         sync.Mutex
+	kernels    map[string]*kernel
+	background []*Background
+	lastID     int
+}
+
+func connect(stream io.ReadWriteCloser, limits Limits) (*Box, error) {
+	b := &Box{ID: rand.Text()[:10], limits: limits, stream: stream, kernels: map[string]*kernel{}}
+	b.life, b.end = context.WithCancelCause(context.Background())
+	b.files = sync.OnceValues(b.openSFTP)
+
+	defer b.deadline()()
+	conn, channels, requests, err := ssh.NewClientConn(streamConn{ReadWriteCloser: stream}, "sandbox", &ssh.ClientConfig{
+		User: "agent",
+		// The engine made this stream, so there is no network for anyone to stand in.
+		HostKeyCallback: ssh.InsecureIgnoreHostKey(),
+		Config:          ssh.Config{KeyExchanges: []string{ssh.KeyExchangeCurve25519}},
+	})
+	if err != nil {
+		_ = b.lose(causeGone)
+		return nil, fmt.Errorf("connecting to the sandbox: %w", err)
+	}
+	b.client = ssh.NewClient(conn, channels, requests)
+	go func() {
+		_ = conn.Wait()
+		_ = b.lose(causeGone)
+	}()
+	return b, nil
+}
+
+// Err is nil while the box lives.
+func (b *Box) Err() error { return context.Cause(b.life) }
+
+func (b *Box) alive() bool { return b != nil && b.life.Err() == nil }
+
+// lose ends the box, which unblocks every call on it, and returns the first cause given.
+func (b *Box) lose(cause string) error {
+	b.end(&LostError{Cause: cause})
+	_ = b.stream.Close()
+	return b.Err()
+}
+
+// deadline gives the box up unless the returned function is called in time.
+func (b *Box) deadline() func() bool {
+	return time.AfterFunc(patience, func() { _ = b.lose(causeUnresponsive) }).Stop
+}
+
+func (b *Box) ping() error {
+	defer b.deadline()()
+	if _, _, err := b.client.SendRequest("keepalive@openssh.com", true, nil); err != nil {
+		return b.lose(causeGone)
+	}
+	return nil
+}
+
+// streamConn dresses a stream as the connection that the SSH client asks for.
+// The client uses nothing of it but the stream and its addresses.
+type streamConn struct{ io.ReadWriteCloser }
+
+func (streamConn) LocalAddr() net.Addr              { return &net.UnixAddr{} }
+func (streamConn) RemoteAddr() net.Addr             { return &net.UnixAddr{} }
+func (streamConn) SetDeadline(time.Time) error      { return nil }
+func (streamConn) SetReadDeadline(time.Time) error  { return nil }
+func (streamConn) SetWriteDeadline(time.Time) error { return nil }

@@ -1,0 +1,176 @@
+package docker
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/mount"
+	"github.com/docker/docker/api/types/volume"
+	"github.com/docker/docker/pkg/stdcopy"
+
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const (
+	installLabel = "deckhand.install"
+	personLabel  = "deckhand.person"
+	sandboxLabel = "deckhand.sandbox"
+)
+
+// Driver is a [sandbox.Driver] for one installation.
+type Driver struct {
+	Engine  *Engine
+	Install string
+	Image   string
+	Limits  sandbox.Limits
+}
+
+// name is the container's and the volume's.
+func (d *Driver) name(key string) string { return "deckhand-" + d.Install + "-" + key }
+
+func (d *Driver) ours() filters.Args {
+	return filters.NewArgs(filters.Arg("label", installLabel+"="+d.Install))
+}
+
+// Ensure implements [sandbox.Driver].
+func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) error {
+	labels := map[string]string{installLabel: d.Install, personLabel: string(person), sandboxLabel: key}
+	config := &container.Config{Image: d.Image, User: "1000:1000", Hostname: "sandbox", Labels: labels}
+	create := func() error {
+		_, err := d.Engine.client.ContainerCreate(ctx, config, d.hostConfig(key, labels), nil, nil, d.name(key))
+		return err
+	}
+	err := create()
+	if errdefs.IsConflict(err) {
+		if err = d.Remove(ctx, key); err == nil {
+			err = create()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return d.Engine.client.ContainerStart(ctx, d.name(key), container.StartOptions{})
+}
+
+func (d *Driver) hostConfig(key string, labels map[string]string) *container.HostConfig {
+	memory, disk := d.Limits.Memory, d.Limits.Disk
+	return &container.HostConfig{
+		NetworkMode:    "none",
+		ReadonlyRootfs: true,
+		CapDrop:        []string{"ALL"},
+		SecurityOpt:    []string{"no-new-privileges"},
+		// An engine may be set to add its own init, which `kill -9 -1` would stop.
+		Init:      new(false),
+		LogConfig: container.LogConfig{Type: "none"},
+		// Both count as memory, so filling them must leave room to run.
+		Tmpfs:   map[string]string{"/tmp": fmt.Sprintf("rw,exec,nosuid,nodev,mode=1777,size=%d", memory/4)},
+		ShmSize: memory / 16,
+		Mounts: []mount.Mount{{
+			Type: mount.TypeVolume, Source: d.name(key), Target: sandbox.Workspace,
+			VolumeOptions: &mount.VolumeOptions{Labels: labels},
+		}},
+		Resources: container.Resources{
+			Memory:     memory,
+			MemorySwap: memory,
+			NanoCPUs:   int64(min(d.Limits.CPUs, float64(d.Engine.CPUs)) * 1e9),
+			PidsLimit:  new(int64(sandbox.MaxProcesses)),
+			Ulimits: []*container.Ulimit{
+				// One call can allocate a huge file faster than any poll would notice.
+				{Name: "fsize", Soft: disk, Hard: disk},
+				{Name: "core"},
+			},
+		},
+	}
+}
+
+// Attach implements [sandbox.Driver].
+func (d *Driver) Attach(ctx context.Context, key string, command []string) (io.ReadWriteCloser, error) {
+	exec, err := d.Engine.client.ContainerExecCreate(ctx, d.name(key), container.ExecOptions{
+		Cmd: command, AttachStdin: true, AttachStdout: true, AttachStderr: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	hijacked, err := d.Engine.client.ContainerExecAttach(ctx, exec.ID, container.ExecAttachOptions{})
+	if err != nil {
+		return nil, err
+	}
+	output, input := io.Pipe()
+	go func() {
+		var complaints firstBytes
+		_, err := stdcopy.StdCopy(input, &complaints, hijacked.Reader)
+		if err == nil && complaints.Len() > 0 {
+			err = errors.New(strings.TrimSpace(complaints.String()))
+		}
+		input.CloseWithError(err)
+	}()
+	return &stream{output, hijacked}, nil
+}
+
+type stream struct {
+	*io.PipeReader
+	hijacked types.HijackedResponse
+}
+
+func (s *stream) Write(p []byte) (int, error) { return s.hijacked.Conn.Write(p) }
+
+func (s *stream) Close() error {
+	s.hijacked.Close()
+	return s.PipeReader.Close()
+}
+
+// firstBytes keeps enough of a command's standard error to say why it ended.
+type firstBytes struct{ bytes.Buffer }
+
+func (f *firstBytes) Write(p []byte) (int, error) {
+	f.Buffer.Write(p[:min(len(p), 1024-f.Len())])
+	return len(p), nil
+}
+
+// List implements [sandbox.Driver].
+func (d *Driver) List(ctx context.Context) ([]string, error) {
+	containers, err := d.Engine.client.ContainerList(ctx, container.ListOptions{All: true, Filters: d.ours()})
+	keys := make([]string, len(containers))
+	for i, c := range containers {
+		keys[i] = c.Labels[sandboxLabel]
+	}
+	return keys, err
+}
+
+// Remove implements [sandbox.Driver].
+func (d *Driver) Remove(ctx context.Context, key string) error {
+	for {
+		err := d.Engine.client.ContainerRemove(ctx, d.name(key), container.RemoveOptions{Force: true})
+		if errdefs.IsNotFound(err) {
+			return nil
+		}
+		if !errdefs.IsConflict(err) {
+			return err
+		}
+		// Someone else is removing it, and its name is not free until they have.
+		select {
+		case <-time.After(50 * time.Millisecond):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// RemoveWorkspaces erases every volume of an installation that was only temporary.
+func (d *Driver) RemoveWorkspaces(ctx context.Context) error {
+	list, err := d.Engine.client.VolumeList(ctx, volume.ListOptions{Filters: d.ours()})
+	for _, v := range list.Volumes {
+		err = errors.Join(err, d.Engine.client.VolumeRemove(ctx, v.Name, true))
+	}
+	return err
+}

@@ -1,0 +1,202 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pkg/sftp"
+)
+
+const sftpBlock = 128 << 10
+
+// ErrNotRegular is returned for a folder, or for a pipe or device, which could block for ever.
+var ErrNotRegular = errors.New("not a regular file")
+
+// Entry describes a regular file in the sandbox.
+type Entry struct {
+	Path     string
+	Size     int64
+	Modified time.Time
+}
+
+// Version changes whenever the file is written.
+func (e Entry) Version() string { return fmt.Sprintf("%d@%d", e.Size, e.Modified.UnixNano()) }
+
+func (b *Box) openSFTP() (*sftp.Client, error) {
+	// Without concurrent reads, replies are parsed in the caller's goroutine, under withFiles.
+	client, err := sftp.NewClient(b.client, sftp.MaxPacketUnchecked(sftpBlock), sftp.UseConcurrentReads(false))
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", b.lose("it could not start another process"), ErrNotStarted)
+	}
+	go func() {
+		_ = client.Wait()
+		_ = b.lose(causeGone)
+	}()
+	return client, nil
+}
+
+// withFiles makes a short exchange with the sandbox's SFTP server.
+func (b *Box) withFiles(exchange func(*sftp.Client) error) (err error) {
+	defer b.deadline()()
+	defer func() {
+		if recover() != nil { // the library trusts its server to send whole packets
+			err = b.lose("it sent a malformed reply")
+		}
+	}()
+	client, err := b.files()
+	if err != nil {
+		return err
+	}
+	if err = exchange(client); errors.Is(err, sftp.ErrSSHFxConnectionLost) || err != nil && !b.alive() {
+		return b.lose(causeGone)
+	}
+	return err
+}
+
+// Open opens a regular file for reading, and returns its size.
+func (b *Box) Open(ctx context.Context, name string) (io.ReadCloser, int64, error) {
+	remote := &remoteFile{ctx: ctx, box: b}
+	var size int64
+	err := b.withFiles(func(client *sftp.Client) error {
+		info, err := client.Stat(name)
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() {
+			return ErrNotRegular
+		}
+		size = info.Size()
+		remote.file, err = client.Open(name)
+		return err
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	return remote, size, nil
+}
+
+// Write replaces a file, whole or not at all, and makes the folders above it.
+func (b *Box) Write(ctx context.Context, name string, content io.Reader) error {
+	remote := &remoteFile{ctx: ctx, box: b}
+	partial := partialBeside(name)
+	if err := b.withFiles(func(client *sftp.Client) error {
+		old, err := client.Stat(name)
+		if err == nil && !old.Mode().IsRegular() {
+			return ErrNotRegular
+		}
+		if err := client.MkdirAll(path.Dir(name)); err != nil {
+			return err
+		}
+		if remote.file, err = client.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL); err != nil || old == nil {
+			return err
+		}
+		return remote.file.Chmod(old.Mode().Perm())
+	}); err != nil {
+		return err
+	}
+	_, err := io.CopyBuffer(remote, struct{ io.Reader }{content}, make([]byte, sftpBlock))
+	if err = errors.Join(err, remote.Close()); err == nil {
+		err = b.withFiles(func(client *sftp.Client) error { return client.PosixRename(partial, name) })
+	}
+	if err != nil {
+		_ = b.withFiles(func(client *sftp.Client) error { return client.Remove(partial) })
+	}
+	return err
+}
+
+// Add is Write for a file that must not replace anything: what has its name
+// already is kept as a numbered backup, unless it is the same.
+func (b *Box) Add(ctx context.Context, name string, content io.Reader) error {
+	err := b.withFiles(func(client *sftp.Client) error {
+		_, err := client.Lstat(name)
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return b.Write(ctx, name, content)
+	}
+	incoming := partialBeside(name)
+	if err := b.Write(ctx, incoming, content); err != nil {
+		return err
+	}
+	script := fmt.Sprintf("cmp -s %[1]s %[2]s && rm %[1]s || mv -T --backup=numbered %[1]s %[2]s", Quote(incoming), Quote(name))
+	outcome, err := b.Shell(ctx, "/", script, patience)
+	if err == nil && (outcome.Status != 0 || outcome.Cut != NotCut) {
+		return fmt.Errorf("its name is taken: %.200s", outcome.Output)
+	}
+	return err
+}
+
+func partialBeside(name string) string { return path.Join(path.Dir(name), ".partial-"+rand.Text()[:8]) }
+
+// Find lists, by name, up to limit regular files at or under the given absolute
+// paths. It skips hidden files and folders, and paths that do not exist.
+func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, error) {
+	script := "find -L"
+	for _, root := range roots {
+		script += " " + Quote(root)
+	}
+	script += ` \( -name '.*' -o -name __pycache__ -o -name node_modules \) ` + exceptRoots(roots) +
+		` -prune -o -type f -printf '%s %T@ %p\0' 2>/dev/null | sort -zk3 | head -zn ` + strconv.Itoa(limit)
+	outcome, err := b.Shell(ctx, "/", script, patience)
+	if err != nil {
+		return nil, err
+	}
+	if outcome.Cut != NotCut {
+		return nil, errors.New("listing files took too long")
+	}
+	var entries []Entry
+	for line := range strings.SplitSeq(outcome.Output, "\x00") {
+		var entry Entry
+		var seconds, fraction int64
+		fields := strings.SplitN(line, " ", 3)
+		if _, err := fmt.Sscanf(line, "%d %d.%9d", &entry.Size, &seconds, &fraction); err == nil && len(fields) == 3 {
+			entry.Path, entry.Modified = fields[2], time.Unix(seconds, fraction)
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+// exceptRoots keeps a path that was asked for by name from being skipped as hidden.
+func exceptRoots(roots []string) string {
+	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+	var tests []string
+	for _, root := range roots {
+		tests = append(tests, "! -path "+Quote(literal.Replace(root)))
+	}
+	return strings.Join(tests, " ")
+}
+
+// remoteFile puts a deadline on each block of a transfer.
+type remoteFile struct {
+	ctx  context.Context
+	box  *Box
+	file *sftp.File
+}
+
+func (r *remoteFile) Read(p []byte) (int, error)  { return r.transfer(r.file.Read, p) }
+func (r *remoteFile) Write(p []byte) (int, error) { return r.transfer(r.file.Write, p) }
+
+func (r *remoteFile) transfer(move func([]byte) (int, error), p []byte) (n int, err error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	err = r.box.withFiles(func(*sftp.Client) (err error) {
+		n, err = move(p)
+		return err
+	})
+	return n, err
+}
+
+func (r *remoteFile) Close() error {
+	return r.box.withFiles(func(*sftp.Client) error { return r.file.Close() })
+}

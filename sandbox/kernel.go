@@ -1,0 +1,248 @@
+package sandbox
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"io"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"deckhand/store"
+)
+
+const (
+	maxIdleKernels = 3
+	maxKernelReply = 256 << 10
+	// An interrupt is repeated, in case it came before the cell began, and then becomes a kill.
+	interruptEvery = 250 * time.Millisecond
+	interruptTries = 8
+)
+
+// Cell is how a piece of Python went.
+type Cell struct {
+	Outcome
+	// Raised is set if the code ended in an exception, whose traceback is in Output.
+	Raised  bool
+	Figures []store.Figure
+	// KernelDied is set if the Python process ended, and its variables with it.
+	KernelDied bool
+}
+
+// kernel is the gateway's end of image/files/python/deckhand/kernel.py. Cells go
+// down its standard input, and what they print comes up its standard output,
+// followed by a marker. Replies travel apart, on its standard error.
+type kernel struct {
+	id      string
+	process *process
+	output  *capture
+	// marks and replies each carry one value a cell. They close when the kernel's streams do.
+	marks   chan struct{}
+	replies chan kernelReply
+
+	// idleSince is zero while a cell runs. Box.mu guards it.
+	idleSince time.Time
+}
+
+type kernelReply struct {
+	OK      bool           `json:"ok"`
+	Figures []store.Figure `json:"figures"`
+}
+
+// Python runs code in the folder's kernel, starting that if need be. A folder
+// runs one cell at a time. The output so far comes back even with an error.
+func (b *Box) Python(ctx context.Context, folder, code string, timeout time.Duration) (Cell, error) {
+	k, err := b.kernelFor(folder)
+	if err != nil {
+		return Cell{}, err
+	}
+	b.setIdle(k, time.Time{})
+	cell := k.run(ctx, code, timeout)
+	b.setIdle(k, time.Now())
+	return cell, b.Err()
+}
+
+// KernelID is different for each Python process, and empty if the folder has none.
+func (b *Box) KernelID(folder string) string {
+	if k := b.liveKernel(folder); k != nil {
+		return k.id
+	}
+	return ""
+}
+
+func (b *Box) liveKernel(folder string) *kernel {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if k := b.kernels[folder]; k != nil && k.process.running() {
+		return k
+	}
+	return nil
+}
+
+func (b *Box) setIdle(k *kernel, since time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	k.idleSince = since
+}
+
+func (b *Box) kernelFor(folder string) (*kernel, error) {
+	b.launching.Lock()
+	defer b.launching.Unlock()
+	if k := b.liveKernel(folder); k != nil {
+		return k, nil
+	}
+	for spare := b.spareKernel(); spare != nil; spare = b.spareKernel() {
+		spare.process.send(ssh.SIGKILL)
+	}
+	id := rand.Text()[:10]
+	// -P keeps an upload such as json.py from shadowing the kernel's own imports.
+	p, err := b.launch(folder, "3>&2 2>&1", "exec python -P -m deckhand.kernel "+id)
+	if err != nil {
+		return nil, err
+	}
+	k := &kernel{
+		id: id, process: p, output: newCapture(), idleSince: time.Now(),
+		marks: make(chan struct{}, 1), replies: make(chan kernelReply, 1),
+	}
+	go k.readOutput(b)
+	go k.readReplies()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.kernels[folder] = k
+	return k, nil
+}
+
+// spareKernel gives up the longest-idle kernel if there is no room for another.
+func (b *Box) spareKernel() *kernel {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	idle, oldest := 0, ""
+	for folder, k := range b.kernels {
+		switch {
+		case !k.process.running():
+			delete(b.kernels, folder)
+		case !k.idleSince.IsZero():
+			if idle++; oldest == "" || k.idleSince.Before(b.kernels[oldest].idleSince) {
+				oldest = folder
+			}
+		}
+	}
+	if idle < maxIdleKernels {
+		return nil
+	}
+	defer delete(b.kernels, oldest)
+	return b.kernels[oldest]
+}
+
+func (k *kernel) run(ctx context.Context, code string, timeout time.Duration) Cell {
+	request, _ := json.Marshal(map[string]string{"code": code})
+	_ = k.process.write(string(request) + "\n") // if this fails the kernel is dead, which is seen below
+
+	var reply kernelReply
+	var replied bool
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		select {
+		case reply, replied = <-k.replies:
+		case <-k.process.exited:
+		}
+	}()
+
+	cut := await(ctx, done, k.output, timeout)
+	if cut != NotCut {
+		k.interrupt(done)
+	}
+	if replied && k.awaitMark() {
+		return Cell{Outcome: Outcome{Output: k.output.take(), Cut: cut}, Raised: !reply.OK, Figures: reply.Figures}
+	}
+	closesSoon(k.process.exited) // a kernel that is dying should name its own cause
+	k.process.kill()
+	closesSoon(k.marks)
+	outcome := Outcome{Output: k.output.take(), Cut: cut, Status: k.process.status, Signal: k.process.signal}
+	return Cell{Outcome: outcome, KernelDied: true}
+}
+
+// interrupt returns once done is closed.
+func (k *kernel) interrupt(done <-chan struct{}) {
+	for range interruptTries {
+		k.process.send(ssh.SIGINT)
+		select {
+		case <-done:
+			k.process.killChildren()
+			return
+		case <-time.After(interruptEvery):
+		}
+	}
+	k.process.kill()
+	<-done
+}
+
+func (k *kernel) awaitMark() bool {
+	defer k.process.box.deadline()()
+	_, ok := <-k.marks
+	return ok
+}
+
+func (k *kernel) readReplies() {
+	defer close(k.replies)
+	lines := bufio.NewScanner(k.process.channel.Stderr())
+	lines.Buffer(nil, maxKernelReply)
+	for lines.Scan() {
+		var reply kernelReply
+		if json.Unmarshal(lines.Bytes(), &reply) != nil || len(k.replies) > 0 {
+			break // the model's code has got at the control channel
+		}
+		k.replies <- reply
+	}
+	k.process.send(ssh.SIGKILL)
+}
+
+func (k *kernel) readOutput(b *Box) {
+	splitAt(k.process.output, []byte("\x00"+k.id+"\x00"), k.output, func() {
+		select {
+		case k.marks <- struct{}{}:
+		default:
+		}
+	}, func() bool {
+		// Between cells nobody is there to interrupt a thread that prints without end.
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		return k.idleSince.IsZero() || len(k.output.flooded) == 0
+	})
+	close(k.marks)
+	k.process.send(ssh.SIGKILL)
+	<-k.process.exited
+	_ = k.process.channel.Close()
+}
+
+// splitAt copies from r to w while goOn allows, and calls found in place of each marker.
+func splitAt(r io.Reader, marker []byte, w io.Writer, found func(), goOn func() bool) {
+	buffer, held := make([]byte, 32<<10), 0
+	for goOn() {
+		n, err := r.Read(buffer[held:])
+		data := buffer[:held+n]
+		for {
+			before, after, ok := bytes.Cut(data, marker)
+			if !ok {
+				break
+			}
+			_, _ = w.Write(before)
+			found()
+			data = after
+		}
+		// Hold back an ending that may be the start of a marker.
+		held = min(len(data), len(marker)-1)
+		for err != nil && held > 0 || !bytes.HasPrefix(marker, data[len(data)-held:]) {
+			held--
+		}
+		_, _ = w.Write(data[:len(data)-held])
+		copy(buffer, data[len(data)-held:])
+		if err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,256 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"deckhand/store"
+)
+
+// BackgroundHold is how long a background process keeps an unused sandbox up.
+const BackgroundHold = 2 * time.Hour
+
+const (
+	engineTimeout = 2 * time.Minute
+	removalRetry  = 30 * time.Second
+)
+
+var errClosed = errors.New("the gateway is shutting down")
+
+// Config sets up a [Manager].
+type Config struct {
+	Driver Driver
+	Store  *store.Store
+	Limits Limits
+	// Capacity bounds the containers that exist, and Starts those that are
+	// starting: started all together, they all finish late.
+	Capacity, Starts int
+	IdleTimeout      time.Duration
+}
+
+// Manager lends sandboxes out, and removes those that sit idle.
+type Manager struct {
+	config Config
+	starts chan struct{}
+	// life ends at Close, which waits for work.
+	life context.Context
+	end  context.CancelFunc
+	work sync.WaitGroup
+
+	mu    sync.Mutex
+	slots map[string]*slot
+	// queue holds the keys that wait for a slot, in order of arrival.
+	queue []string
+	// changed is closed, and replaced, whenever a waiter should look again.
+	changed chan struct{}
+}
+
+// NewManager reconciles the containers that an earlier process left with their
+// deadlines: those still in time wait them out, and the rest are removed now.
+func NewManager(ctx context.Context, config Config) (*Manager, error) {
+	m := &Manager{
+		config:  config,
+		starts:  make(chan struct{}, config.Starts),
+		slots:   map[string]*slot{},
+		changed: make(chan struct{}),
+	}
+	found, err := config.Driver.List(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("listing sandboxes: %w", err)
+	}
+	var recorded []store.Deadline
+	if err := config.Store.View(func(tx *store.Tx) (err error) {
+		recorded, err = tx.Deadlines()
+		return err
+	}); err != nil {
+		return nil, err
+	}
+
+	m.life, m.end = context.WithCancel(context.WithoutCancel(ctx))
+	deadlines := map[string]time.Time{}
+	for _, key := range found {
+		deadlines[key] = time.Time{}
+	}
+	for _, d := range recorded {
+		if _, exists := deadlines[d.Sandbox]; !exists {
+			d.At = time.Time{}
+		}
+		deadlines[d.Sandbox] = d.At
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for key, deadline := range deadlines {
+		s := &slot{key: key, idleSince: deadline.Add(-config.IdleTimeout)}
+		m.slots[key] = s
+		m.expireAtLocked(s, deadline)
+	}
+	return m, nil
+}
+
+// Acquire leases the owner's sandbox. At capacity the longest-idle one makes
+// way; if all are in use it calls queued, once, and waits its turn.
+func (m *Manager) Acquire(ctx context.Context, owner Owner, queued func()) (*Lease, error) {
+	key := owner.key()
+	queued = sync.OnceFunc(queued)
+	m.mu.Lock()
+	m.queue = append(m.queue, key)
+	defer func() {
+		i := slices.Index(m.queue, key)
+		m.queue = slices.Delete(m.queue, i, i+1)
+		m.announceLocked()
+		m.mu.Unlock()
+	}()
+
+	for m.life.Err() == nil {
+		if lease := m.leaseLocked(owner); lease != nil {
+			return lease, nil
+		}
+		changed, victim := m.changed, m.longestIdleLocked()
+		needsRoom := m.slots[key] == nil
+		if needsRoom && victim != nil && m.nextInLineLocked() == key {
+			if err := m.evictLocked(victim); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		m.mu.Unlock()
+		if needsRoom && victim == nil {
+			queued()
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+		m.mu.Lock()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	return nil, errClosed
+}
+
+// leaseLocked returns nil if the owner must wait, for room or for a teardown to end.
+func (m *Manager) leaseLocked(owner Owner) *Lease {
+	key := owner.key()
+	s := m.slots[key]
+	if s == nil {
+		if next := m.nextInLineLocked(); len(m.slots) >= m.config.Capacity || next != "" && next != key {
+			return nil
+		}
+		s = &slot{key: key}
+		m.slots[key] = s
+	}
+	if s.leaving {
+		return nil
+	}
+	s.leases++
+	return &Lease{manager: m, slot: s, person: owner.person}
+}
+
+func (m *Manager) nextInLineLocked() string {
+	for _, key := range m.queue {
+		if m.slots[key] == nil {
+			return key
+		}
+	}
+	return ""
+}
+
+// longestIdleLocked spares a sandbox with a background process while there is any other.
+func (m *Manager) longestIdleLocked() *slot {
+	var best *slot
+	for _, s := range m.slots {
+		if s.leases > 0 || s.leaving {
+			continue
+		}
+		if best == nil || best.held() && !s.held() || best.held() == s.held() && s.idleSince.Before(best.idleSince) {
+			best = s
+		}
+	}
+	return best
+}
+
+func (m *Manager) announceLocked() {
+	close(m.changed)
+	m.changed = make(chan struct{})
+}
+
+// Warm starts the owner's sandbox and the folder's kernel in the background, if
+// that takes nobody's place.
+func (m *Manager) Warm(owner Owner, folder string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.life.Err() != nil {
+		return
+	}
+	if lease := m.leaseLocked(owner); lease != nil {
+		m.work.Go(func() {
+			defer lease.Release()
+			// A failure here comes up again, and is reported, when the sandbox is needed.
+			if box, err := lease.Box(m.life); err == nil {
+				_, _ = box.kernelFor(folder)
+			}
+		})
+	}
+}
+
+// State is a glance at a sandbox, which starts nothing.
+type State struct {
+	// Box and Kernel are the ids of the live container and the folder's kernel, or empty.
+	Box, Kernel string
+	// Deadline is zero while the sandbox is in use.
+	Deadline time.Time
+}
+
+// State describes the owner's sandbox.
+func (m *Manager) State(owner Owner, folder string) State {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.slots[owner.key()]
+	if s == nil || s.leaving || !s.box.alive() {
+		return State{}
+	}
+	state := State{Box: s.box.ID, Kernel: s.box.KernelID(folder)}
+	if s.leases == 0 {
+		state.Deadline = s.deadline
+	}
+	return state
+}
+
+// Reset removes the owner's container, in use or not, and keeps the files.
+func (m *Manager) Reset(owner Owner) error {
+	m.mu.Lock()
+	s := m.slots[owner.key()]
+	m.mu.Unlock()
+	if s == nil {
+		return nil
+	}
+	return m.removeContainer(s, "the person reset it")
+}
+
+// Close removes every container. All leases must have been released.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.end()
+	m.announceLocked()
+	m.mu.Unlock()
+	m.work.Wait()
+
+	var removals sync.WaitGroup
+	for _, s := range m.slots {
+		if s.timer != nil {
+			s.timer.Stop()
+		}
+		removals.Go(func() {
+			if err := m.tearDown(s, errClosed.Error()); err != nil {
+				slog.Warn("a sandbox is left until the next start", "sandbox", s.key, "error", err)
+			}
+		})
+	}
+	removals.Wait()
+}

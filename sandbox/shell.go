@@ -1,0 +1,78 @@
+package sandbox
+
+import (
+	"context"
+	"time"
+)
+
+// Outcome is how a command or a cell went.
+type Outcome struct {
+	// Output is standard output and error as they came, up to the end or the cut.
+	Output string
+	// Cut is set if the gateway ended it.
+	Cut Cut
+	// Status is the exit status, unless Signal names what killed the process.
+	Status int
+	Signal string
+}
+
+// Cut is a reason for ending work early.
+type Cut int
+
+// The reasons for ending work early.
+const (
+	NotCut Cut = iota
+	TimedOut
+	Cancelled
+	Flooded
+)
+
+// Shell runs a bash script in a folder, with no input. The output so far comes
+// back even with an error.
+func (b *Box) Shell(ctx context.Context, folder, script string, timeout time.Duration) (Outcome, error) {
+	p, err := b.launch(folder, "2>&1 </dev/null", script)
+	if err != nil {
+		return Outcome{}, err
+	}
+	output := newCapture()
+	drained := p.drain(output)
+
+	cut := await(ctx, p.exited, output, timeout)
+	if cut != NotCut {
+		p.kill()
+	}
+	leftChildren := !closesSoon(drained)
+	outcome := Outcome{Output: output.take(), Cut: cut, Status: p.status, Signal: p.signal}
+	if leftChildren {
+		output.discard()
+		go p.killIfFlooding(output, drained)
+		b.settle()
+	}
+	return outcome, b.Err()
+}
+
+// await waits for work to be done, or for a reason to cut it short.
+func await(ctx context.Context, done <-chan struct{}, output *capture, timeout time.Duration) Cut {
+	timer := time.NewTimer(timeout)
+	defer timer.Stop()
+	select {
+	case <-done:
+		return NotCut
+	case <-timer.C:
+		return TimedOut
+	case <-ctx.Done():
+		return Cancelled
+	case <-output.flooded:
+		return Flooded
+	}
+}
+
+// killIfFlooding keeps output that nobody waits for from occupying the gateway.
+func (p *process) killIfFlooding(output *capture, drained <-chan struct{}) {
+	select {
+	case <-output.flooded:
+		_, _ = output.Write([]byte("\n[killed for printing without end]\n"))
+		p.kill()
+	case <-drained:
+	}
+}

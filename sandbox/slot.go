@@ -1,0 +1,137 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"deckhand/store"
+)
+
+// slot is one sandbox's share of the capacity. Manager.mu guards its fields.
+type slot struct {
+	key    string
+	leases int
+	// box is nil before the first start, and for a container that an earlier
+	// process left: that one's orphans would still be running, so it is replaced.
+	box      *Box
+	starting *start
+	leaving  bool
+
+	idleSince, deadline time.Time
+	timer               *time.Timer
+
+	// engine puts this sandbox's starts and removals in order. It is taken before Manager.mu.
+	engine sync.Mutex
+}
+
+// held reports whether a background process is keeping the sandbox up.
+func (s *slot) held() bool {
+	return s.box.alive() && s.box.hasBackground() && time.Since(s.idleSince) < BackgroundHold
+}
+
+func (m *Manager) expireAtLocked(s *slot, deadline time.Time) {
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	s.deadline = deadline
+	s.timer = time.AfterFunc(time.Until(deadline), func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.life.Err() == nil {
+			m.work.Go(func() { m.expire(s, deadline) })
+		}
+	})
+}
+
+func (m *Manager) expire(s *slot, deadline time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case s.leases > 0 || s.leaving || !s.deadline.Equal(deadline):
+	case s.held():
+		m.expireAtLocked(s, time.Now().Add(min(m.config.IdleTimeout, time.Minute)))
+	default:
+		if err := m.evictLocked(s); err != nil {
+			slog.Warn("cannot remove an idle sandbox; will try again", "sandbox", s.key, "error", err)
+		}
+	}
+}
+
+// evictLocked frees an idle slot. It lets go of the lock while the engine works,
+// and the slot's owner, should they return just then, waits for it.
+func (m *Manager) evictLocked(s *slot) error {
+	s.leaving = true
+	m.mu.Unlock()
+	err := m.tearDown(s, "it was idle")
+	m.mu.Lock()
+	if err != nil {
+		s.leaving = false
+		m.expireAtLocked(s, time.Now().Add(removalRetry))
+	} else {
+		delete(m.slots, s.key)
+	}
+	m.announceLocked()
+	return err
+}
+
+func (m *Manager) tearDown(s *slot, cause string) error {
+	if err := m.removeContainer(s, cause); err != nil {
+		return err
+	}
+	slog.Info("sandbox removed", "sandbox", s.key, "because", cause)
+	return m.config.Store.Update(func(tx *store.Tx) error { return tx.DeleteDeadline(s.key) })
+}
+
+func (m *Manager) removeContainer(s *slot, cause string) error {
+	s.engine.Lock()
+	defer s.engine.Unlock()
+	return m.removeContainerInTurn(s, cause)
+}
+
+func (m *Manager) removeContainerInTurn(s *slot, cause string) error {
+	m.mu.Lock()
+	box, stale := s.box, m.slots[s.key] != s
+	s.box = nil
+	m.mu.Unlock()
+	if stale {
+		return nil // any container with this key belongs to a later slot
+	}
+	if box != nil {
+		_ = box.lose(cause)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
+	defer cancel()
+	if err := m.config.Driver.Remove(ctx, s.key); err != nil {
+		return fmt.Errorf("removing a sandbox: %w", err)
+	}
+	return nil
+}
+
+// supervise watches a box for as long as it lives. A lost one's container goes
+// at once, since nothing that still runs there could be seen or stopped.
+func (m *Manager) supervise(s *slot, box *Box) {
+	box.watch(m.life, func() bool {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return s.leases > 0
+	})
+	s.engine.Lock()
+	defer s.engine.Unlock()
+	m.mu.Lock()
+	current := s.box == box
+	m.mu.Unlock()
+	if current && !box.alive() {
+		slog.Warn("sandbox lost", "sandbox", s.key, "error", box.Err())
+		if err := m.removeContainerInTurn(s, ""); err != nil {
+			slog.Warn("a lost sandbox is left until its deadline", "sandbox", s.key, "error", err)
+		}
+	}
+}
+
+func (m *Manager) recordDeadline(s *slot) (time.Time, error) {
+	d := store.Deadline{Sandbox: s.key, At: time.Now().Add(m.config.IdleTimeout)}
+	return d.At, m.config.Store.Update(func(tx *store.Tx) error { return tx.PutDeadline(d) })
+}
