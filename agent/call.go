@@ -1,0 +1,90 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"deckhand/store"
+)
+
+// A result longer than MaxResult bytes keeps its head, its tail and the path of the whole.
+const (
+	MaxResult  = 12_000
+	resultHead = 6_000
+	resultTail = 4_000
+)
+
+// call runs one tool call. Whatever goes wrong becomes a result for the model to read.
+func (r *run) call(ctx context.Context, call store.Call) *store.Result {
+	r.desk.used = nil
+	result, err := r.dispatch(ctx, call)
+	result.CallID, result.Status = call.ID, cmp.Or(result.Status, store.StatusOK)
+	result.Text = r.shorten(ctx, result.Text)
+
+	var note string
+	switch {
+	case errors.Is(context.Cause(ctx), ErrStopped) && (err != nil || result.Status == store.StatusCancelled):
+		result.Status, note = store.StatusCancelled, cancelledResult
+	case ctx.Err() != nil && (err != nil || result.Status == store.StatusCancelled):
+		result.Status, note = store.StatusInterrupted, interruptedResult
+	case err != nil:
+		result.Status, note = store.StatusFailed, fmt.Sprintf("Error: %.1000s.", err.Error())
+	}
+	result.Text = Lines(result.Text, note)
+
+	if box := r.desk.used; box != nil {
+		result.Box, result.Kernel, result.BoxLost = box.ID, box.KernelID(r.desk.Folder()), box.Err() != nil
+		loss := lostState(r.Journal.Events(), result.Box, result.Kernel)
+		if result.BoxLost {
+			loss = boxLost
+		}
+		result.Text = Lines(result.Text, loss)
+	}
+	result.Text = cmp.Or(result.Text, "(no output)")
+	return &result
+}
+
+func (r *run) dispatch(ctx context.Context, call store.Call) (store.Result, error) {
+	var names []string
+	for _, tool := range r.Tools {
+		if tool.Name == call.Name {
+			return tool.run(ctx, r.desk, call.Arguments)
+		}
+		names = append(names, tool.Name)
+	}
+	return store.Result{}, fmt.Errorf("there is no tool named %q; the tools are %s", call.Name, strings.Join(names, ", "))
+}
+
+func (r *run) shorten(ctx context.Context, text string) string {
+	if len(text) <= MaxResult {
+		return text
+	}
+	head, tail := resultHead, len(text)-resultTail
+	for !utf8.RuneStart(text[head]) {
+		head--
+	}
+	for !utf8.RuneStart(text[tail]) {
+		tail++
+	}
+	gap := fmt.Sprintf("%d bytes left out", tail-head)
+	name := fmt.Sprintf(".results/%d.txt", len(r.Journal.Events())+1)
+	if box := r.desk.used; box != nil && box.Write(ctx, r.desk.Path(name), strings.NewReader(text)) == nil {
+		gap += "; the whole is in " + name
+	}
+	return text[:head] + "\n[" + gap + "]\n" + text[tail:]
+}
+
+// Lines joins the parts that are not blank, each on a line of its own.
+func Lines(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if strings.TrimSpace(part) != "" {
+			kept = append(kept, strings.TrimRight(part, "\n"))
+		}
+	}
+	return strings.Join(kept, "\n")
+}

@@ -1,0 +1,133 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+// Desk is what a tool works at: the conversation's folder in the person's sandbox.
+type Desk struct {
+	run   *run
+	lease *sandbox.Lease
+	// used is the box that served the current call, if one did.
+	used *sandbox.Box
+}
+
+// Folder is the absolute path of a conversation's folder in its sandbox.
+func Folder(c *store.Conversation) string { return path.Join(sandbox.Workspace, c.Folder) }
+
+// Folder is where commands start, and what paths are relative to.
+func (d *Desk) Folder() string { return Folder(d.run.Conversation) }
+
+// Path makes a path from the model absolute.
+func (d *Desk) Path(name string) string {
+	name = strings.TrimPrefix(name, "sandbox:")
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return path.Join(sandbox.Workspace, rest)
+	}
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(d.Folder(), name)
+}
+
+// Waiting reports whether a question is open already.
+func (d *Desk) Waiting() bool { return Pending(d.run.Journal.Events()) != nil }
+
+// Sent reports whether this task has sent the person that file already.
+func (d *Desk) Sent(file store.File) bool {
+	return slices.ContainsFunc(handedOver(d.run.events()), sameContent(file))
+}
+
+// MaxFile is the size of the largest file that can be sent to the person.
+func (d *Desk) MaxFile() int64 { return d.run.MaxFile }
+
+func (d *Desk) owner() sandbox.Owner { return sandbox.OwnerOf(d.run.Conversation.Seat) }
+
+// Use gives work the running sandbox, with the person's uploads in place. If
+// that turns out to be past use before anything ran, work gets a new one.
+func (d *Desk) Use(ctx context.Context, work func(*sandbox.Box) error) error {
+	err := d.try(ctx, work)
+	if errors.Is(err, sandbox.ErrNotStarted) {
+		err = d.try(ctx, work)
+	}
+	return err
+}
+
+func (d *Desk) try(ctx context.Context, work func(*sandbox.Box) error) error {
+	box, err := d.box(ctx)
+	if err != nil {
+		if ctx.Err() == nil {
+			slog.Error("a task has no sandbox", "person", d.run.Conversation.Person, "error", err)
+		}
+		return errors.New("the sandbox could not be started; if a second try fails too, tell the person that whoever runs Deckhand should check its Docker engine")
+	}
+	if d.used == nil {
+		if err := d.copyUploads(ctx, box); err != nil {
+			return err
+		}
+	}
+	d.used = box
+	return work(box)
+}
+
+func (d *Desk) box(ctx context.Context) (*sandbox.Box, error) {
+	if d.lease == nil {
+		journal := d.run.Journal
+		defer journal.Queued(false)
+		var err error
+		if d.lease, err = d.run.Sandboxes.Acquire(ctx, d.owner(), func() { journal.Queued(true) }); err != nil {
+			return nil, err
+		}
+	}
+	return d.lease.Box(ctx)
+}
+
+func (d *Desk) release() {
+	if d.lease != nil {
+		d.lease.Release()
+	}
+}
+
+func (d *Desk) copyUploads(ctx context.Context, box *sandbox.Box) error {
+	for _, upload := range Uncopied(d.run.Journal.Events()) {
+		if err := d.copyUpload(ctx, box, upload); err != nil {
+			return fmt.Errorf("could not copy %s into the workspace: %w", upload.Name, err)
+		}
+	}
+	return nil
+}
+
+func (d *Desk) copyUpload(ctx context.Context, box *sandbox.Box, upload store.File) error {
+	content, err := os.Open(d.run.Store.Path(d.run.Conversation.ID, upload))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }()
+	return box.Add(ctx, path.Join(d.Folder(), upload.Name), content)
+}
+
+// Take copies a file out of the sandbox, so that using it later needs none. Past
+// the limit its error is [store.ErrTooLarge].
+func (d *Desk) Take(ctx context.Context, box *sandbox.Box, source string, limit int64) (store.File, error) {
+	content, size, err := box.Open(ctx, source)
+	if err != nil {
+		return store.File{}, err
+	}
+	defer func() { _ = content.Close() }()
+	if size > limit {
+		return store.File{Size: size}, store.ErrTooLarge
+	}
+	file, err := d.run.Store.Keep(d.run.Conversation.ID, path.Base(source), content, limit)
+	file.Source = source
+	return file, err
+}

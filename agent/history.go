@@ -1,0 +1,135 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/docker/go-units"
+
+	"deckhand/store"
+)
+
+// Model is a language model that calls tools.
+type Model interface {
+	// Complete retries what is worth retrying. Unless ctx has ended, its error is a [*ModelError].
+	Complete(ctx context.Context, request Request) (*store.Reply, error)
+}
+
+// ErrNoImages is the cause of a [ModelError] when the request's images were refused.
+var ErrNoImages = errors.New("the model does not take images")
+
+// ModelError is a failure that ends a task.
+type ModelError struct {
+	// Outcome is for the person, and Cause for the operator's log.
+	Outcome store.Outcome
+	Cause   error
+}
+
+func (e *ModelError) Error() string { return fmt.Sprintf("%s: %v", e.Outcome, e.Cause) }
+func (e *ModelError) Unwrap() error { return e.Cause }
+
+// Request is one model call. But for a replacement, each of a conversation's
+// requests begins with the one before it, which providers reward with their caches.
+type Request struct {
+	Prompt string
+	Tools  []Tool
+	Turns  []Turn
+	// NoTools asks for words alone. Tools is still sent, to keep the prefix.
+	NoTools bool
+}
+
+// Turn is the model's own if Reply is set, a tool's if CallID is, and otherwise the user's.
+type Turn struct {
+	Reply  *store.Reply
+	CallID string
+	Text   string
+	// Images are paths on this host.
+	Images []string
+}
+
+func (r *run) request(noTools bool) Request {
+	path := func(file store.File) string { return r.Store.Path(r.Conversation.ID, file) }
+	return Request{Prompt: r.Prompt, Tools: r.Tools, Turns: history(r.Journal.Events(), path), NoTools: noTools}
+}
+
+// history is the model's view of a log. Providers want each call answered
+// straight after its reply, so results are placed by call and not by time.
+func history(events []store.Event, path func(store.File) string) []Turn {
+	events = replaced(events)
+	var turns []Turn
+	for i, event := range events {
+		switch {
+		case event.Message != nil && event.Message.Answers == "":
+			turns = append(turns, Turn{Text: describe(event.Message)})
+		case event.Notice != nil:
+			turns = append(turns, Turn{Text: noticePrefix + event.Notice.Text})
+		case event.Reply != nil && (strings.TrimSpace(event.Reply.Text) != "" || len(event.Reply.Calls) > 0):
+			turns = append(turns, Turn{Reply: event.Reply})
+			turns = append(turns, answers(event.Reply.Calls, events[i+1:], path)...)
+		}
+	}
+	return turns
+}
+
+func answers(calls []store.Call, following []store.Event, path func(store.File) string) []Turn {
+	var turns []Turn
+	var images []string
+	for _, call := range calls {
+		turn := Turn{CallID: call.ID, Text: interruptedResult}
+		if outcome := outcomeOf(call.ID, following); outcome != nil && outcome.Message != nil {
+			turn.Text = answerPrefix + describe(outcome.Message)
+		} else if outcome != nil {
+			turn.Text = outcome.Result.Text
+			for _, image := range outcome.Result.Images {
+				images = append(images, path(image))
+			}
+		}
+		turns = append(turns, turn)
+	}
+	if len(images) > 0 { // only the user's role may carry them
+		turns = append(turns, Turn{Text: noticePrefix + imagesNotice, Images: images})
+	}
+	return turns
+}
+
+func describe(message *store.Message) string {
+	var text strings.Builder
+	for _, file := range message.Uploads {
+		fmt.Fprintf(&text, uploadLine, file.Name, units.HumanSize(float64(file.Size)))
+	}
+	text.WriteString(message.Text)
+	return strings.TrimSpace(text.String())
+}
+
+// replaced applies a log's replacements to a copy of it. An event's index is its Seq less one.
+func replaced(events []store.Event) []store.Event {
+	view := append([]store.Event(nil), events...)
+	for _, event := range events {
+		swap := event.Replacement
+		if swap == nil {
+			continue
+		}
+		first := store.Event{Notice: &store.Notice{Text: swap.Text}}
+		if result := events[swap.From-1].Result; result != nil && swap.From == swap.To {
+			first = store.Event{Result: &store.Result{CallID: result.CallID, Text: swap.Text}}
+		}
+		clear(view[swap.From-1 : swap.To])
+		view[swap.From-1] = first
+	}
+	return view
+}
+
+// withoutImages returns the replacements that take every image out of the model's view.
+func withoutImages(events []store.Event) []store.Event {
+	var swaps []store.Event
+	for _, event := range replaced(events) {
+		if event.Result != nil && len(event.Result.Images) > 0 {
+			swaps = append(swaps, store.Event{
+				Replacement: &store.Replacement{From: event.Seq, To: event.Seq, Text: blindResult},
+			})
+		}
+	}
+	return swaps
+}

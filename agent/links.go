@@ -1,0 +1,49 @@
+package agent
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+var (
+	localScheme = regexp.MustCompile(`^(?:sandbox|file|attachment):(?://)?`)
+	notLocal    = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|#|//|www\.)`)
+)
+
+// localLinks returns the paths in the sandbox that an answer links to or shows as images.
+func localLinks(markdown string) (paths []string) {
+	document := goldmark.DefaultParser().Parse(text.NewReader([]byte(markdown)))
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		var target []byte
+		switch link := node.(type) {
+		case *ast.Link:
+			target = link.Destination
+		case *ast.Image:
+			target = link.Destination
+		}
+		if name := localPath(string(util.UnescapePunctuations(target))); entering && name != "" && !slices.Contains(paths, name) {
+			paths = append(paths, name)
+		}
+		return ast.WalkContinue, nil
+	})
+	return paths[:min(len(paths), 2*MaxFiles)]
+}
+
+func localPath(target string) string {
+	name := localScheme.ReplaceAllString(target, "")
+	if name == target && (notLocal.MatchString(target) || path.Ext(target) == "") {
+		return ""
+	}
+	if unescaped, err := url.PathUnescape(name); err == nil {
+		name = unescaped
+	}
+	return strings.ReplaceAll(name, "\x00", "")
+}

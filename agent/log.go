@@ -1,0 +1,126 @@
+package agent
+
+import (
+	"slices"
+
+	"deckhand/store"
+)
+
+// lastStep returns the latest reply, if any, and the events after it.
+func lastStep(events []store.Event) (*store.Reply, []store.Event) {
+	for i, event := range slices.Backward(events) {
+		if event.Reply != nil {
+			return event.Reply, events[i+1:]
+		}
+	}
+	return nil, nil
+}
+
+// outcomeOf returns the latest event that speaks to a call, among those that follow its reply.
+func outcomeOf(callID string, following []store.Event) *store.Event {
+	var outcome *store.Event
+	for i, event := range following {
+		if event.Reply != nil {
+			break // some providers use an id again in a later step
+		}
+		if event.Result != nil && event.Result.CallID == callID || event.Message != nil && event.Message.Answers == callID {
+			outcome = &following[i]
+		}
+	}
+	return outcome
+}
+
+func openCalls(events []store.Event) []store.Call {
+	reply, following := lastStep(events)
+	if reply == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(reply.Calls), func(call store.Call) bool {
+		return outcomeOf(call.ID, following) != nil
+	})
+}
+
+// Pending returns the result whose question waits for the person's answer, or nil.
+func Pending(events []store.Event) *store.Event {
+	reply, following := lastStep(events)
+	if reply == nil {
+		return nil
+	}
+	for _, call := range reply.Calls {
+		if event := outcomeOf(call.ID, following); event != nil && event.Result != nil && event.Result.Status == store.StatusPending {
+			return event
+		}
+	}
+	return nil
+}
+
+// Uncopied returns the uploads that are not in the workspace yet: those that
+// came after the last call that used the sandbox.
+func Uncopied(events []store.Event) (uploads []store.File) {
+	for _, event := range slices.Backward(events) {
+		if event.Result != nil && event.Result.Box != "" {
+			break
+		}
+		if event.Message != nil {
+			uploads = append(uploads, event.Message.Uploads...)
+		}
+	}
+	return uploads
+}
+
+func steps(events []store.Event) (count int) {
+	for _, event := range events {
+		if event.Reply != nil {
+			count++
+		}
+	}
+	return count
+}
+
+func notices(events []store.Event, kind store.NoticeKind) (count int) {
+	for _, event := range events {
+		if event.Notice != nil && event.Notice.Kind == kind {
+			count++
+		}
+	}
+	return count
+}
+
+// crashesInARow counts the resumptions since a tool call last ran to its end.
+func crashesInARow(events []store.Event) int {
+	for i, event := range slices.Backward(events) {
+		if event.Result != nil && event.Result.Status != store.StatusInterrupted {
+			return notices(events[i:], store.NoticeResumed)
+		}
+	}
+	return notices(events, store.NoticeResumed)
+}
+
+func lastDate(events []store.Event) string {
+	for _, event := range slices.Backward(events) {
+		if event.Notice != nil && event.Notice.Kind == store.NoticeDate {
+			return event.Notice.Text
+		}
+	}
+	return ""
+}
+
+// lostState says what the model takes to exist that is not in this box and kernel.
+func lostState(events []store.Event, box, kernel string) string {
+	for _, event := range slices.Backward(events) {
+		switch known := event.Result; {
+		case event.Notice != nil && event.Notice.Kind == store.NoticeStateLost:
+			return ""
+		case known == nil || known.Box == "":
+		case known.BoxLost:
+			return ""
+		case known.Box != box:
+			return boxLost
+		case known.Kernel != "" && known.Kernel != kernel:
+			return kernelLost
+		default:
+			return ""
+		}
+	}
+	return ""
+}

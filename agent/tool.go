@@ -1,0 +1,83 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"deckhand/store"
+)
+
+// Tool is something that the model can call.
+type Tool struct {
+	Name, Description string
+	// Parameters is a JSON Schema.
+	Parameters json.RawMessage
+
+	run func(ctx context.Context, desk *Desk, arguments string) (store.Result, error)
+}
+
+// NewTool makes a tool whose schema comes from the struct A. If run returns an
+// error, the model reads it after the result's text, so it should suggest a next step.
+func NewTool[A any](name, description string, run func(context.Context, *Desk, A) (store.Result, error)) Tool {
+	schema, err := jsonschema.For[A](nil)
+	if err != nil {
+		panic(err)
+	}
+	// Some providers refuse both of these forms, and neither helps a model.
+	schema.AdditionalProperties = nil
+	for _, property := range schema.Properties {
+		if n := len(property.Types); n > 0 {
+			property.Type, property.Types = property.Types[n-1], nil
+		}
+	}
+	parameters, err := json.Marshal(schema)
+	if err != nil {
+		panic(err)
+	}
+	return Tool{name, description, parameters, func(ctx context.Context, desk *Desk, arguments string) (store.Result, error) {
+		var decoded A
+		if err := decode(schema, arguments, &decoded); err != nil {
+			return store.Result{}, fmt.Errorf("not run, because %w", err)
+		}
+		return run(ctx, desk, decoded)
+	}}
+}
+
+// decode forgives the slips of small models that leave no doubt about what was
+// meant: a null for an argument left out, and a number, boolean or list in quotes.
+func decode(schema *jsonschema.Schema, arguments string, into any) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(arguments), "{}")), &fields); err != nil {
+		return fmt.Errorf("the arguments are not a JSON object (%w)", err)
+	}
+	for name, value := range fields {
+		var quoted string
+		switch property := schema.Properties[name]; {
+		case property == nil || string(value) == "null":
+			delete(fields, name)
+		case property.Type != "string" && json.Unmarshal(value, &quoted) == nil && json.Valid([]byte(quoted)):
+			fields[name] = json.RawMessage(quoted)
+		}
+	}
+	for _, name := range schema.Required {
+		if fields[name] == nil {
+			return fmt.Errorf("the argument %q is missing", name)
+		}
+	}
+	cleaned, _ := json.Marshal(fields)
+	err := json.Unmarshal(cleaned, into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		for name, property := range schema.Properties {
+			if strings.HasPrefix(mismatch.Field, name) {
+				return fmt.Errorf("the argument %q must be of type %s, and has a %s", name, property.Type, mismatch.Value)
+			}
+		}
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/docker/go-units"
+
+	"deckhand/agent"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const maxOptions = 8
+
+type sendArguments struct {
+	Path string `json:"path"`
+}
+
+func sendFile(ctx context.Context, desk *agent.Desk, a sendArguments) (store.Result, error) {
+	var file store.File
+	err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
+		file, err = desk.Take(ctx, box, desk.Path(a.Path), desk.MaxFile())
+		return err
+	})
+	switch {
+	case errors.Is(err, store.ErrTooLarge):
+		return store.Result{}, fmt.Errorf("%s is over the %s that this chat takes; compress or split it",
+			a.Path, units.HumanSize(float64(desk.MaxFile())))
+	case err != nil:
+		return store.Result{}, explain(err, a.Path)
+	case file.Size == 0:
+		return store.Result{}, fmt.Errorf("%s is empty, and chat apps refuse empty files", a.Path)
+	case desk.Sent(file):
+		return store.Result{Text: "The person has this file already."}, nil
+	}
+	return store.Result{Text: "Sent " + file.Name + ".", Sent: []store.File{file}}, nil
+}
+
+type askArguments struct {
+	Question string   `json:"question"`
+	Options  []string `json:"options,omitempty" jsonschema:"short choices, shown as buttons"`
+}
+
+func ask(_ context.Context, desk *agent.Desk, a askArguments) (store.Result, error) {
+	options := slices.DeleteFunc(a.Options, func(option string) bool { return strings.TrimSpace(option) == "" })
+	switch {
+	case strings.TrimSpace(a.Question) == "":
+		return store.Result{}, errors.New("the question is empty")
+	case len(options) > maxOptions:
+		return store.Result{}, fmt.Errorf("give at most %d options; the person can always write something else", maxOptions)
+	case desk.Waiting():
+		return store.Result{}, errors.New("another question is open; ask this one after its answer")
+	}
+	return store.Result{Status: store.StatusPending, Question: &store.Question{Text: a.Question, Options: options}}, nil
+}

@@ -1,0 +1,134 @@
+package tools
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/gif" // the formats that image.DecodeConfig is to know
+	_ "image/jpeg"
+	_ "image/png"
+	"io"
+	"io/fs"
+	"net/http"
+	"strings"
+
+	"github.com/docker/go-units"
+
+	"deckhand/agent"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const (
+	pageBytes = agent.MaxResult - 1000
+	// maxSkip bounds how far into a file an offset may reach.
+	maxSkip = 256 << 20
+	// Every provider that takes images takes them up to these sizes.
+	maxImageBytes = 3 << 20
+	maxImageSide  = 2000
+)
+
+type readArguments struct {
+	Path   string `json:"path"`
+	Offset int    `json:"offset,omitempty" jsonschema:"the line to start at"`
+}
+
+func readFile(ctx context.Context, desk *agent.Desk, a readArguments) (result store.Result, err error) {
+	err = desk.Use(ctx, func(box *sandbox.Box) error {
+		file, size, err := box.Open(ctx, desk.Path(a.Path))
+		if err != nil {
+			return explain(err, a.Path)
+		}
+		defer func() { _ = file.Close() }()
+		content := bufio.NewReaderSize(io.LimitReader(file, maxSkip), 128<<10)
+		start, _ := content.Peek(content.Size())
+		switch kind := http.DetectContentType(start); {
+		case kind == "image/png" || kind == "image/jpeg" || kind == "image/gif" || kind == "image/webp":
+			result, err = readImage(ctx, desk, box, desk.Path(a.Path), size <= maxImageBytes && fitsModels(start))
+		case bytes.IndexByte(start, 0) >= 0 || kind == "application/pdf":
+			err = fmt.Errorf("%s is not plain text (%s, %s); open it with python", a.Path, kind, units.HumanSize(float64(size)))
+		default:
+			result.Text, err = readPage(content, max(a.Offset, 1))
+		}
+		return err
+	})
+	return result, err
+}
+
+// readPage returns whole lines from the given one on, and says how to read further.
+func readPage(content *bufio.Reader, first int) (string, error) {
+	var page strings.Builder
+	for number := 1; ; number++ {
+		line, cut, err := readLine(content)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return "", err
+		}
+		if number >= first {
+			if page.Len() > 0 && page.Len()+len(line) > pageBytes {
+				return fmt.Sprintf("%s[More follows: read on with offset %d]", &page, number), nil
+			}
+			if page.WriteString(strings.ToValidUTF8(line, "\uFFFD")); cut {
+				return fmt.Sprintf("%s\n[Line %d is too long to show whole; use python for the rest of it]", &page, number), nil
+			}
+		}
+		switch {
+		case err == nil:
+		case page.Len() > 0:
+			return page.String(), nil
+		case first == 1:
+			return "[The file is empty]", nil
+		default:
+			return fmt.Sprintf("[There is no line %d]", first), nil
+		}
+	}
+}
+
+// readLine reads a line to its end, and returns at most a page of it.
+func readLine(content *bufio.Reader) (line string, cut bool, err error) {
+	data, err := content.ReadSlice('\n')
+	line, cut = string(data[:min(len(data), pageBytes)]), len(data) > pageBytes
+	for errors.Is(err, bufio.ErrBufferFull) {
+		_, err = content.ReadSlice('\n')
+	}
+	return line, cut, err
+}
+
+func fitsModels(start []byte) bool {
+	config, format, err := image.DecodeConfig(bytes.NewReader(start))
+	return err == nil && format != "gif" && max(config.Width, config.Height) <= maxImageSide
+}
+
+// readImage has a picture that is large, or in a rarer format, redrawn inside
+// the sandbox: the gateway never decodes what a sandbox gives it.
+func readImage(ctx context.Context, desk *agent.Desk, box *sandbox.Box, name string, fits bool) (store.Result, error) {
+	if !fits {
+		preview := desk.Path(".results/preview.jpg")
+		script := fmt.Sprintf("python -P -m deckhand.preview %s %s %d", sandbox.Quote(name), sandbox.Quote(preview), maxImageSide)
+		outcome, err := box.Shell(ctx, desk.Folder(), script, defaultTimeout)
+		if result := report(outcome, defaultTimeout); err != nil || result.Status != store.StatusOK {
+			return result, err
+		}
+		name = preview
+	}
+	file, err := desk.Take(ctx, box, name, maxImageBytes)
+	if err != nil {
+		return store.Result{}, err
+	}
+	return store.Result{Text: "The image follows.", Images: []store.File{file}}, nil
+}
+
+// explain puts a file error into words that suggest a next step.
+func explain(err error, name string) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s does not exist; list the folder to find the right name", name)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("%s is not yours to use; only %s and /tmp can be written", name, sandbox.Workspace)
+	case errors.Is(err, sandbox.ErrNotRegular):
+		return fmt.Errorf("%s is a folder or a special file; use shell for it", name)
+	}
+	return err
+}

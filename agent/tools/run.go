@@ -1,0 +1,160 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const (
+	defaultTimeout = 5 * time.Minute
+	maxTimeout     = time.Hour
+	// glance is long enough for a background command to fail at once, or to answer its input.
+	glance = 500 * time.Millisecond
+)
+
+type pythonArguments struct {
+	Code    string  `json:"code"`
+	Title   string  `json:"title,omitempty" jsonschema:"a few plain words that tell the person what this step does"`
+	Timeout float64 `json:"timeout,omitempty" jsonschema:"seconds, default 300"`
+}
+
+func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Result, error) {
+	var cell sandbox.Cell
+	limit := timeout(a.Timeout)
+	err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
+		cell, err = box.Python(ctx, desk.Folder(), a.Code, limit)
+		return err
+	})
+	if err != nil {
+		return store.Result{Text: cell.Output}, err
+	}
+	result := report(cell.Outcome, limit)
+	result.Figures = cell.Figures
+	if result.Status == store.StatusOK && (cell.Raised || cell.KernelDied) {
+		result.Status = store.StatusFailed
+	}
+	if cell.KernelDied {
+		result.Text = agent.Lines(result.Text, "The Python process has ended; the next call starts a new one.")
+	}
+	for _, figure := range cell.Figures {
+		result.Text = agent.Lines(result.Text, figureNote(desk, figure))
+	}
+	return result, nil
+}
+
+func figureNote(desk *agent.Desk, figure store.Figure) string {
+	relative := func(name string) string { return strings.TrimPrefix(name, desk.Folder()+"/") }
+	if len(figure.Saved) > 0 {
+		return fmt.Sprintf("[Figure saved as %.200s]", relative(figure.Saved[0]))
+	}
+	return fmt.Sprintf("[Figure shown; it will be sent with your answer. To look at it, read %.200s]", relative(figure.Shown))
+}
+
+type shellArguments struct {
+	Command    string  `json:"command"`
+	Title      string  `json:"title,omitempty" jsonschema:"as for python"`
+	Timeout    float64 `json:"timeout,omitempty" jsonschema:"seconds, default 300"`
+	Background bool    `json:"background,omitempty" jsonschema:"keep it running, and return an id for the process tool"`
+}
+
+func shell(ctx context.Context, desk *agent.Desk, a shellArguments) (result store.Result, err error) {
+	err = desk.Use(ctx, func(box *sandbox.Box) error {
+		if a.Background {
+			job, err := box.Start(desk.Folder(), a.Command)
+			if err == nil {
+				result, err = watch(ctx, job, glance)
+			}
+			return err
+		}
+		outcome, err := box.Shell(ctx, desk.Folder(), a.Command, timeout(a.Timeout))
+		result = report(outcome, timeout(a.Timeout))
+		return err
+	})
+	return result, err
+}
+
+type processArguments struct {
+	ID      int     `json:"id"`
+	Action  string  `json:"action" jsonschema:"view (new output), wait, write or kill"`
+	Input   string  `json:"input,omitempty" jsonschema:"the line to write"`
+	Timeout float64 `json:"timeout,omitempty" jsonschema:"seconds to wait"`
+}
+
+func process(ctx context.Context, desk *agent.Desk, a processArguments) (result store.Result, err error) {
+	err = desk.Use(ctx, func(box *sandbox.Box) (err error) {
+		job := box.Background(a.ID)
+		if job == nil {
+			return fmt.Errorf("there is no background process %d", a.ID)
+		}
+		var wait time.Duration
+		switch a.Action {
+		case "view":
+		case "wait":
+			wait = timeout(a.Timeout)
+		case "write":
+			if !job.Running() || job.Write(strings.TrimSuffix(a.Input, "\n")+"\n") != nil {
+				return fmt.Errorf("process %d takes no more input; view it to see why", a.ID)
+			}
+			wait = glance
+		case "kill":
+			job.Kill()
+			outcome, err := job.Wait(ctx, 0)
+			result.Text = agent.Lines(outcome.Output, fmt.Sprintf("Process %d was killed.", a.ID))
+			return err
+		default:
+			return errors.New("the action must be view, wait, write or kill")
+		}
+		result, err = watch(ctx, job, wait)
+		return err
+	})
+	return result, err
+}
+
+func watch(ctx context.Context, job *sandbox.Background, wait time.Duration) (store.Result, error) {
+	outcome, err := job.Wait(ctx, wait)
+	if outcome.Cut == sandbox.TimedOut {
+		return store.Result{Text: agent.Lines(outcome.Output, fmt.Sprintf("Process %d is running.", job.ID))}, err
+	}
+	result := report(outcome, wait)
+	if outcome.Cut == sandbox.NotCut {
+		result.Text = agent.Lines(result.Text, fmt.Sprintf("Process %d has ended.", job.ID))
+	}
+	return result, err
+}
+
+func timeout(seconds float64) time.Duration {
+	if seconds <= 0 {
+		return defaultTimeout
+	}
+	return time.Duration(min(seconds, maxTimeout.Seconds()) * float64(time.Second))
+}
+
+// report puts an outcome into words, with a next step for each way of failing.
+func report(outcome sandbox.Outcome, limit time.Duration) store.Result {
+	const killedStatus = 128 + 9
+	var note string
+	switch {
+	case outcome.Cut == sandbox.Cancelled:
+		return store.Result{Status: store.StatusCancelled, Text: outcome.Output}
+	case outcome.Cut == sandbox.TimedOut:
+		note = fmt.Sprintf("Timed out after %s, and was stopped. Do less at once, raise the timeout, or run it in the background.", limit)
+	case outcome.Cut == sandbox.Flooded:
+		note = fmt.Sprintf("Stopped after printing %d MB. Print less, or write to a file.", sandbox.MaxOutput>>20)
+	case outcome.Signal == "KILL" || outcome.Status == killedStatus:
+		note = "Killed, most likely for using more memory than the sandbox has. Work on less data at a time."
+	case outcome.Signal != "":
+		note = "Killed by signal " + outcome.Signal + "."
+	case outcome.Status != 0:
+		note = fmt.Sprintf("Exit status %d.", outcome.Status)
+	default:
+		return store.Result{Status: store.StatusOK, Text: outcome.Output}
+	}
+	return store.Result{Status: store.StatusFailed, Text: agent.Lines(outcome.Output, note)}
+}

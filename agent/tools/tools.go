@@ -1,0 +1,21 @@
+// Package tools holds the tools that work on the person's sandbox, and ask.
+package tools
+
+import "deckhand/agent"
+
+// Lead returns the tools of the agent that talks to the person. Their order is
+// part of every request's cached prefix.
+func Lead() []agent.Tool {
+	return []agent.Tool{
+		agent.NewTool("python", "Run Python in a notebook that keeps its variables. The last expression is printed. "+
+			"It has pandas, numpy, scipy, scikit-learn, statsmodels, matplotlib, seaborn, duckdb, pyarrow, "+
+			"openpyxl, python-docx, python-pptx, pdfplumber and reportlab.", python),
+		agent.NewTool("shell", "Run a bash command.", shell),
+		agent.NewTool("process", "Manage a background command.", process),
+		agent.NewTool("read_file", "Read a text file, or look at an image.", readFile),
+		agent.NewTool("write_file", "Create or replace a text file.", writeFile),
+		agent.NewTool("edit_file", "Replace text that occurs once in a file.", editFile),
+		agent.NewTool("send_file", "Send a file to the person now.", sendFile),
+		agent.NewTool("ask", "Ask the person a question and wait for the answer.", ask),
+	}
+}
