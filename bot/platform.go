@@ -17,9 +17,6 @@ import (
 // sets the wait.
 type Platform interface {
 	Traits() Traits
-	// Listen feeds the inbox until ctx ends, reconnecting by itself. It returns
-	// early only for a fault that retrying cannot mend, such as a bad token.
-	Listen(ctx context.Context, inbox Inbox) error
 	// Render turns Markdown into parts that each fit one message.
 	Render(markdown string) []markup.Part
 	// Post sends one part, as plain text if its formatting is refused.
@@ -30,6 +27,14 @@ type Platform interface {
 	Upload(ctx context.Context, to store.Thread, name, path string) error
 	// Download opens an attachment. The caller bounds what it reads.
 	Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error)
+}
+
+// Listener is a platform whose messages come over the network.
+type Listener interface {
+	Platform
+	// Listen feeds the inbox until ctx ends, reconnecting by itself. It returns
+	// early only for a fault that retrying cannot mend, such as a bad token.
+	Listen(ctx context.Context, inbox Inbox) error
 }
 
 // Typist is a platform that can show, for a few seconds, that a reply is coming.

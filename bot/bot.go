@@ -1,0 +1,147 @@
+// Package bot is the chat-neutral core. It takes messages from platforms, has
+// the agent work on them, and sees that each ends in an answer or a plain reason.
+package bot
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+// sendGrace is how long a post that is under way at shutdown may go on. Cut
+// short, it would be sent again at the next start.
+const sendGrace = 5 * time.Second
+
+// Config sets up a [Bot].
+type Config struct {
+	// Agent also brings the store and the sandboxes.
+	Agent     *agent.Agent
+	Platforms []Platform
+	Access    Access
+	// ModelName is for the status command.
+	ModelName string
+	// MaxUpload bounds each file that a person sends, in bytes.
+	MaxUpload int64
+	// Abandon drops the work that an earlier process left, where nobody is still waiting for it.
+	Abandon bool
+}
+
+// Bot is an [Inbox]. The store holds all its queues, and a goroutine runs for
+// one only while there is something in it.
+type Bot struct {
+	config    Config
+	store     *store.Store
+	platforms map[string]Platform
+	health    health
+
+	life context.Context
+	end  context.CancelFunc
+	// workers run tasks, clerks answer the commands that need not wait for a task, and senders deliver.
+	workers, clerks lanes[store.Seat]
+	senders         lanes[store.Thread]
+}
+
+// Start takes up whatever an earlier process left unfinished.
+func Start(config Config) (*Bot, error) {
+	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]Platform{}}
+	for _, platform := range config.Platforms {
+		b.platforms[platform.Traits().Name] = platform
+	}
+	b.life, b.end = context.WithCancel(context.Background())
+
+	var left backlog
+	if err := b.store.View(left.read); err != nil {
+		return nil, err
+	}
+	if config.Abandon {
+		return b, b.store.Update(left.drop)
+	}
+	for _, task := range left.tasks {
+		b.attend(task.Seat)
+	}
+	for _, in := range left.inbound {
+		b.attend(in.Seat)
+	}
+	for _, out := range left.outgoing {
+		b.send(out.Thread)
+	}
+	return b, nil
+}
+
+// Close interrupts the work under way, which the next start resumes.
+func (b *Bot) Close() {
+	b.end()
+	b.workers.close()
+	b.clerks.close()
+	b.senders.close()
+}
+
+// Settle waits until all that a seat has sent is dealt with and the replies are
+// delivered. It returns how the seat's latest task ended, if there was one, or
+// else that the task waits for an answer.
+func (b *Bot) Settle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error) {
+	if errors.Join(b.workers.wait(ctx, seat), b.clerks.wait(ctx, seat), b.senders.wait(ctx, seat.Thread)) != nil {
+		return "", false, ctx.Err()
+	}
+	_, events, err := b.conversation(seat)
+	if n := len(events); n > 0 && events[n-1].End != nil {
+		outcome = events[n-1].End.Outcome
+	}
+	return outcome, agent.Pending(events) != nil, err
+}
+
+// conversation returns a seat's current conversation, which may be nil, and its log.
+func (b *Bot) conversation(seat store.Seat) (conversation *store.Conversation, events []store.Event, err error) {
+	err = b.store.View(func(tx *store.Tx) (err error) {
+		if conversation, err = tx.CurrentConversation(seat); conversation != nil {
+			events, err = tx.Events(conversation)
+		}
+		return err
+	})
+	return conversation, events, err
+}
+
+// attend has a seat's inbox looked at. Work for a platform that is not running now stays in the store.
+func (b *Bot) attend(seat store.Seat) {
+	if b.platforms[seat.Thread.Platform] != nil {
+		b.workers.kick(b.life, seat, b.work)
+		b.clerks.kick(b.life, seat, b.clerk)
+	}
+}
+
+func (b *Bot) send(thread store.Thread) {
+	if b.platforms[thread.Platform] != nil {
+		b.senders.kick(b.life, thread, b.deliver)
+	}
+}
+
+// backlog is all the unfinished work in the store.
+type backlog struct {
+	tasks    []store.Task
+	inbound  []store.Inbound
+	outgoing []store.Outgoing
+}
+
+func (l *backlog) read(tx *store.Tx) error {
+	var failures [3]error
+	l.tasks, failures[0] = tx.Tasks()
+	l.inbound, failures[1] = tx.AllInbound()
+	l.outgoing, failures[2] = tx.AllOutgoing()
+	return errors.Join(failures[:]...)
+}
+
+func (l *backlog) drop(tx *store.Tx) (err error) {
+	for _, task := range l.tasks {
+		err = errors.Join(err, tx.CloseTask(task.Conversation), tx.LeaveConversation(task.Seat))
+	}
+	for _, in := range l.inbound {
+		err = errors.Join(err, tx.DeleteInbound(in))
+	}
+	for _, out := range l.outgoing {
+		err = errors.Join(err, tx.DeleteOutgoing(out))
+	}
+	return err
+}

@@ -1,0 +1,119 @@
+package say
+
+import "deckhand/store"
+
+// Commands and their replies. These are Markdown.
+const (
+	Help Phrase = `I'm Deckhand. I have a computer of my own for you, where I run code, analyse your files and make charts and documents. Send me a file and say what you want to know.
+
+- **stop** ends the task that is running
+- **new** starts a fresh conversation
+- **status** shows what I am doing
+- **files** lists this conversation's files
+- **reset** replaces my computer and keeps your files
+- **help** shows this`
+	UnknownCommand Phrase = "I have no command %s. Send **help** to see the ones I have."
+
+	NothingToStop   Phrase = "Nothing is running."
+	StoppedOthers   Phrase = "Stopping %s in this chat."
+	NewConversation Phrase = "Your next message starts a new conversation. Your files are kept."
+	ResetDone       Phrase = "Your sandbox has been reset. Your files are kept; running programs and Python variables are gone."
+	SandboxDown     Phrase = "I can't reach your sandbox just now. Try again shortly, and if it goes on, tell whoever runs this bot."
+
+	NoFiles        Phrase = "There are no files yet. Send me one, or ask me to make one."
+	FilesHere      Phrase = "Files in this conversation:"
+	FilesElsewhere Phrase = "Files from your earlier conversations:"
+	FileLine       Phrase = "- %s (%s)"
+	MoreFiles      Phrase = "…and more. Ask me to list them."
+
+	StatusIdle       Phrase = "- **Task:** none running"
+	StatusWorking    Phrase = "- **Task:** working, for %s"
+	StatusWaiting    Phrase = "- **Task:** waiting for your answer"
+	StatusOthers     Phrase = "- **In other threads here:** %s"
+	StatusSandboxOff Phrase = "- **Sandbox:** not running; it starts when needed, with your files"
+	StatusSandboxOn  Phrase = "- **Sandbox:** in use"
+	StatusSandboxDue Phrase = "- **Sandbox:** idle, and put away in %s; your files are kept"
+	StatusModel      Phrase = "- **Model:** %s, %d tokens today"
+	StatusUnhealthy  Phrase = "- **Connection:** trouble receiving from %s, for %s"
+
+	Refused      Phrase = "This bot is private, and you are not on its list. Your id is `%s`. Ask %s to add it to `DECKHAND_ALLOW`."
+	RefusedAdmin Phrase = "an admin (%s)"
+	RefusedOwner Phrase = "whoever runs it"
+)
+
+// Files that did not get through. These are Markdown.
+const (
+	UploadFailed   Phrase = "I couldn't get **%s**. %s"
+	UploadTooLarge Phrase = "It is over the %s that I take. Compress or split it."
+	UploadBroke    Phrase = "The download kept failing. Please send it again."
+	UploadStopped  Phrase = "The task was stopped first."
+	SendRefused    Phrase = "I couldn't send **%s**. %s"
+)
+
+// Undelivered says why the named files did not come with an answer.
+var Undelivered = map[store.FileProblem]Phrase{
+	store.FileMissing:    "Not attached, because no such file was made: %s.",
+	store.FileEmpty:      "Not attached, because there is nothing in it: %s.",
+	store.FileTooLarge:   "Too large for this chat: %s. Ask me to compress or split it.",
+	store.FileTooMany:    "Too many to attach at once: %s. Ask me for a zip.",
+	store.FileUnreadable: "I couldn't get this out of the sandbox: %s. Ask me to send it again.",
+}
+
+// Ending is the plain reason for each way of ending without a full answer.
+var Ending = map[store.Outcome]Phrase{
+	store.Stopped:      "Stopped.",
+	store.StepLimit:    "I reached my step limit before finishing. Say **continue** and I'll go on.",
+	store.Crashed:      "I was restarted three times at the same point in this task, so I have given it up. Try asking for a smaller piece of it.",
+	store.ModelSilent:  "The model kept giving empty replies, so I have no answer. Try putting it another way.",
+	store.ModelDown:    "I couldn't get a reply from the model, after several tries. Nothing is lost: say **continue** in a little while.",
+	store.ModelBadKey:  "The model's provider refused this bot's API key. Whoever runs the bot needs to check `OPENAI_API_KEY`.",
+	store.ModelNoQuota: "This bot's account with the model's provider is out of credit. Whoever runs the bot needs to top it up.",
+	store.ModelUnknown: "The provider doesn't have the model that this bot asks for. Whoever runs the bot needs to check `DECKHAND_MODEL` and `OPENAI_BASE_URL`.",
+	store.ModelRefused: "The model's provider refused the request; the bot's log says why. Send **new** to try in a fresh conversation.",
+	store.ContextFull:  "This conversation has grown too long for the model. Send **new** to start a fresh one; your files are kept.",
+}
+
+// The progress card and its buttons. These are plain text.
+const (
+	CardWorking   Phrase = "Working"
+	CardQueued    Phrase = "Waiting for a free sandbox"
+	CardWaiting   Phrase = "Waiting for your answer"
+	CardDone      Phrase = "Done"
+	CardStopped   Phrase = "Stopped"
+	CardFailed    Phrase = "Not finished"
+	CardSummary   Phrase = "%s · %s"
+	CardEarlier   Phrase = "%s before these"
+	StopButton    Phrase = "Stop"
+	PressStale    Phrase = "That button no longer does anything."
+	PressNotYours Phrase = "Only the person who asked can use this button."
+
+	StepPython     Phrase = "Running Python"
+	StepPythonPlot Phrase = "Drawing a chart"
+	StepShell      Phrase = "Running %s"
+	StepProcess    Phrase = "Checking on a background program"
+	StepKill       Phrase = "Stopping a background program"
+	StepRead       Phrase = "Reading %s"
+	StepWrite      Phrase = "Writing %s"
+	StepEdit       Phrase = "Editing %s"
+	StepSend       Phrase = "Sending %s"
+	StepAsk        Phrase = "Asking you a question"
+	StepOther      Phrase = "Using %s"
+)
+
+// Noun is something that is counted.
+type Noun struct{ one, many Phrase }
+
+// The nouns.
+var (
+	Steps  = Noun{"%d step", "%d steps"}
+	Tasks  = Noun{"%d task", "%d tasks"}
+	Others = Noun{"%d other", "%d others"}
+)
+
+// Count puts a number before the noun.
+func (n Noun) Count(count int) string {
+	if count == 1 {
+		return n.one.With(count)
+	}
+	return n.many.With(count)
+}

@@ -1,0 +1,65 @@
+package bot
+
+import (
+	"strings"
+
+	"deckhand/bot/internal/say"
+	"deckhand/bot/markup"
+	"deckhand/store"
+)
+
+// posts returns what the person is to be sent because of an event.
+func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
+	var files []store.File
+	switch {
+	case event.Result != nil && event.Result.Question != nil:
+		question := store.Outgoing{Markdown: event.Result.Question.Text}
+		for i, option := range event.Result.Question.Options {
+			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: press{j.conversation.ID, event.Seq, i}.String()})
+		}
+		posts = append(posts, question)
+	case event.Result != nil:
+		files = event.Result.Sent
+	case event.End != nil:
+		// Apart, since an answer that ends in an open code fence would swallow what follows.
+		for _, text := range []string{event.End.Text, remarks(event.End)} {
+			if text != "" {
+				posts = append(posts, store.Outgoing{Markdown: text})
+			}
+		}
+		files = event.End.Files
+	}
+	for _, file := range files {
+		posts = append(posts, store.Outgoing{File: &file})
+	}
+	return posts
+}
+
+// remarks is what the program has to add to an answer, or to say in place of one.
+func remarks(end *store.End) string {
+	const maxNames = 5
+	var paragraphs []string
+	if ending, ok := say.Ending[end.Outcome]; ok {
+		paragraphs = append(paragraphs, ending.With())
+	}
+	var problems []store.FileProblem
+	names := map[store.FileProblem][]string{}
+	for _, file := range end.Undelivered {
+		if names[file.Problem] == nil {
+			problems = append(problems, file.Problem)
+		}
+		names[file.Problem] = append(names[file.Problem], markup.Escape(file.Name))
+	}
+	for _, problem := range problems {
+		list := names[problem]
+		if len(list) > maxNames {
+			list = append(list[:maxNames], say.Others.Count(len(list)-maxNames))
+		}
+		paragraphs = append(paragraphs, say.Undelivered[problem].With(strings.Join(list, ", ")))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+func reply(tx *store.Tx, to store.Thread, markdown string) error {
+	return tx.PutOutgoing(store.Outgoing{Thread: to, Markdown: markdown})
+}

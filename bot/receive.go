@@ -1,0 +1,155 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"deckhand/bot/internal/say"
+	"deckhand/store"
+)
+
+// Receive implements [Inbox].
+func (b *Bot) Receive(_ context.Context, message Incoming) error {
+	admitted := b.config.Access.admits(message)
+	in := store.Inbound{Seat: message.Seat, Text: message.Text, Files: message.Files, Command: commandIn(message)}
+	var seats []store.Seat
+	if err := b.store.Update(func(tx *store.Tx) (err error) {
+		if first, err := tx.FirstSight(message.Thread, message.ID); !first || err != nil {
+			return err
+		}
+		if !admitted {
+			return reply(tx, message.Thread, b.config.Access.refusal(message.Person))
+		}
+		seats, err = enqueue(tx, in)
+		return err
+	}); err != nil {
+		return err
+	}
+	if !admitted {
+		slog.Info("refused someone who is not in DECKHAND_ALLOW", "person", message.Person)
+	}
+	for _, seat := range seats {
+		b.attend(seat)
+	}
+	b.send(message.Thread)
+	return nil
+}
+
+// enqueue returns the seats that got something. A stop in a thread with nothing
+// of its own to stop, such as a new message in a Slack DM, is meant for the rest of that chat.
+func enqueue(tx *store.Tx, in store.Inbound) ([]store.Seat, error) {
+	seats := []store.Seat{in.Seat}
+	if in.Command == stopCommand && !tx.HasSeat(in.Seat) {
+		others, err := tasksInChat(tx, in.Seat)
+		if err != nil {
+			return nil, err
+		}
+		if len(others) > 0 {
+			seats = nil
+			for _, task := range others {
+				seats = append(seats, task.Seat)
+			}
+			if err := reply(tx, in.Thread, say.StoppedOthers.With(say.Tasks.Count(len(others)))); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, in.Seat = range seats {
+		if _, err := tx.PutInbound(in); err != nil {
+			return nil, err
+		}
+	}
+	return seats, nil
+}
+
+// tasksInChat returns the person's open tasks in all of a chat's threads.
+func tasksInChat(tx *store.Tx, seat store.Seat) ([]store.Task, error) {
+	tasks, err := tx.Tasks()
+	return slices.DeleteFunc(tasks, func(task store.Task) bool {
+		return task.Person != seat.Person || task.Thread.Chat != seat.Thread.Chat
+	}), err
+}
+
+// Follows implements [Inbox].
+func (b *Bot) Follows(seat store.Seat) (follows bool) {
+	_ = b.store.View(func(tx *store.Tx) error {
+		follows = tx.HasSeat(seat)
+		return nil
+	})
+	return follows
+}
+
+// press is what a button stands for: the Stop of the task that begins at seq,
+// or an option of the question at seq.
+type press struct {
+	conversation string
+	seq          uint64
+	option       int
+}
+
+const stopOption = -1
+
+func (p press) String() string { return fmt.Sprintf("%s:%d:%d", p.conversation, p.seq, p.option) }
+
+// parsePress gives a zero press, which matches no task, for a value that is not ours.
+func parsePress(value string) (p press) {
+	if _, err := fmt.Sscan(strings.ReplaceAll(value, ":", " "), &p.conversation, &p.seq, &p.option); err != nil {
+		return press{}
+	}
+	return p
+}
+
+// Press implements [Inbox]. A press becomes the message that it stands for.
+func (b *Bot) Press(_ context.Context, by store.Person, value string) (Pressed, error) {
+	p := parsePress(value)
+	var pressed Pressed
+	var in *store.Inbound
+	err := b.store.Update(func(tx *store.Tx) error {
+		pressed, in = Pressed{Notice: say.PressStale.With()}, nil
+		task, err := tx.Task(p.conversation)
+		if task == nil {
+			return err
+		}
+		if by != task.Person && (p.option != stopOption || !slices.Contains(b.config.Access.Admins, by)) {
+			pressed.Notice = say.PressNotYours.With()
+			return nil
+		}
+		meaning, err := p.meaning(tx, task)
+		if meaning == nil {
+			return err
+		}
+		// A question takes one answer, however fast its buttons are pressed.
+		if first, err := tx.FirstSight(task.Thread, fmt.Sprint("press ", p.conversation, p.seq, meaning.Command)); !first || err != nil {
+			return err
+		}
+		pressed, in = Pressed{Choice: meaning.Text}, meaning
+		_, err = tx.PutInbound(*in)
+		return err
+	})
+	if err == nil && in != nil {
+		b.attend(in.Seat)
+	}
+	return pressed, err
+}
+
+// meaning is nil for a button that is out of date.
+func (p press) meaning(tx *store.Tx, task *store.Task) (*store.Inbound, error) {
+	if p.option == stopOption && p.seq == task.First {
+		return &store.Inbound{Seat: task.Seat, Command: stopCommand}, nil
+	}
+	if task.Question == 0 || p.seq != task.Question {
+		return nil, nil
+	}
+	event, err := tx.Event(p.conversation, p.seq)
+	if event == nil {
+		return nil, errors.Join(err, errors.New("an open question is not in its log"))
+	}
+	if options := event.Result.Question.Options; p.option >= 0 && p.option < len(options) {
+		return &store.Inbound{Seat: task.Seat, Text: options[p.option]}, nil
+	}
+	return nil, nil
+}

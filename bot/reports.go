@@ -1,0 +1,113 @@
+package bot
+
+import (
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/docker/go-units"
+
+	"deckhand/agent"
+	"deckhand/bot/internal/say"
+	"deckhand/bot/markup"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+// status answers the command of that name.
+func (b *Bot) status(seat store.Seat) (string, error) {
+	var tasks []store.Task
+	var used store.Usage
+	if err := b.store.View(func(tx *store.Tx) error {
+		var failures [2]error
+		tasks, failures[0] = tasksInChat(tx, seat)
+		used, failures[1] = tx.Usage(seat.Person, time.Now())
+		return errors.Join(failures[:]...)
+	}); err != nil {
+		return "", err
+	}
+
+	lines := []string{say.StatusIdle.With()}
+	if i := slices.IndexFunc(tasks, func(task store.Task) bool { return task.Seat == seat }); i >= 0 {
+		if lines[0] = say.StatusWaiting.With(); tasks[i].Question == 0 {
+			lines[0] = say.StatusWorking.With(elapsed(time.Since(tasks[i].Started)))
+		}
+		tasks = slices.Delete(tasks, i, i+1)
+	}
+	if len(tasks) > 0 {
+		lines = append(lines, say.StatusOthers.With(say.Tasks.Count(len(tasks))))
+	}
+	switch state := b.config.Agent.Sandboxes.State(sandbox.OwnerOf(seat), ""); {
+	case state.Box == "":
+		lines = append(lines, say.StatusSandboxOff.With())
+	case state.Deadline.IsZero():
+		lines = append(lines, say.StatusSandboxOn.With())
+	default:
+		lines = append(lines, say.StatusSandboxDue.With(elapsed(time.Until(state.Deadline))))
+	}
+	lines = append(lines, say.StatusModel.With(markup.Escape(b.config.ModelName), used.Input+used.Output))
+	for _, name := range slices.Sorted(maps.Keys(b.platforms)) {
+		if health := b.Health(name); health.Problem != nil {
+			lines = append(lines, say.StatusUnhealthy.With(name, elapsed(time.Since(health.Since))))
+		}
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// files answers the command of that name. Outside a conversation it lists the whole workspace.
+func (b *Bot) files(seat store.Seat) (string, error) {
+	const maxShown = 40
+	conversation, events, err := b.conversation(seat)
+	if err != nil {
+		return "", err
+	}
+	root, heading := sandbox.Workspace, say.FilesElsewhere
+	if conversation != nil {
+		root, heading = agent.Folder(conversation), say.FilesHere
+	}
+	entries, err := b.list(seat, root)
+	if err != nil {
+		if b.life.Err() != nil {
+			return "", err
+		}
+		slog.Error("cannot list files", "person", seat.Person, "error", err)
+		return say.SandboxDown.With(), nil
+	}
+
+	slices.SortStableFunc(entries, func(a, b sandbox.Entry) int { return b.Modified.Compare(a.Modified) })
+	var lines []string
+	add := func(name string, size int64) {
+		if line := say.FileLine.With(markup.Escape(name), units.HumanSizeWithPrecision(float64(size), 3)); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	for _, upload := range agent.Uncopied(events) {
+		add(upload.Name, upload.Size)
+	}
+	for _, entry := range entries {
+		add(strings.TrimPrefix(entry.Path, root+"/"), entry.Size)
+	}
+	if len(lines) == 0 {
+		return say.NoFiles.With(), nil
+	}
+	if len(lines) > maxShown {
+		lines = append(lines[:maxShown], "", say.MoreFiles.With())
+	}
+	return heading.With() + "\n\n" + strings.Join(lines, "\n"), nil
+}
+
+func (b *Bot) list(seat store.Seat, root string) ([]sandbox.Entry, error) {
+	lease, err := b.config.Agent.Sandboxes.Acquire(b.life, sandbox.OwnerOf(seat), func() {})
+	if err != nil {
+		return nil, err
+	}
+	defer lease.Release()
+	box, err := lease.Box(b.life)
+	if err != nil {
+		return nil, err
+	}
+	return box.Find(b.life, 2000, root)
+}

@@ -1,0 +1,123 @@
+package terminal
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/say"
+	"deckhand/store"
+)
+
+const (
+	attachCommand = "/attach"
+	sample        = "examples/sales.csv"
+)
+
+// Chat is a conversation that goes on from one start to the next.
+type Chat struct {
+	*terminal
+	// live is nil when input or output is not a terminal.
+	live     *liveScreen
+	attached []store.Attachment
+}
+
+// NewChat shows nothing until [Chat.Talk]. Result files go to outDir.
+func NewChat(user, outDir string) *Chat {
+	c := &Chat{terminal: newTerminal(user, "", outDir, plainScreen{})}
+	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
+		c.live = newLiveScreen()
+		c.screen = c.live
+	}
+	return c
+}
+
+// Platform is the chat as the bot sees it.
+func (c *Chat) Platform() bot.Platform { return c.terminal }
+
+// Log is where the program's log should go while the chat has the screen.
+func (c *Chat) Log() io.Writer { return noteWriter{c.screen} }
+
+// Talk returns when the person leaves or the input ends.
+func (c *Chat) Talk(ctx context.Context, core Core, modelName string) error {
+	if c.live == nil {
+		// Piped lines are turns of a conversation, so each waits for the reply to the last.
+		return c.converse(ctx, core, readLines(ctx, os.Stdin), func() { _, _, _ = core.Settle(ctx, c.seat) })
+	}
+	ctx, leave := context.WithCancel(ctx)
+	defer leave()
+	failure := make(chan error, 1)
+	go func() {
+		defer leave()
+		c.welcome(ctx, core, modelName)
+		failure <- c.converse(ctx, core, c.live.lines, func() {
+			c.live.busy(+1)
+			go func() {
+				defer c.live.busy(-1)
+				_, _, _ = core.Settle(ctx, c.seat)
+			}()
+		})
+	}()
+	err := c.live.run(ctx)
+	leave()
+	if err != nil {
+		return err
+	}
+	return <-failure
+}
+
+func (c *Chat) welcome(ctx context.Context, core Core, modelName string) {
+	c.screen.note(say.TerminalWelcome.With(modelName))
+	if !core.Follows(c.seat) {
+		if _, err := os.Stat(sample); err == nil {
+			c.screen.note(say.TerminalSample.With(sample))
+		}
+		return
+	}
+	c.screen.note(say.TerminalContinuing.With())
+	go func() {
+		if _, waiting, _ := core.Settle(ctx, c.seat); waiting {
+			c.screen.note(say.TerminalStillWaiting.With())
+		}
+	}()
+}
+
+func (c *Chat) converse(ctx context.Context, core Core, lines <-chan string, awaitReply func()) error {
+	for awaitReply(); ; {
+		line, ok := nextLine(ctx, lines)
+		if !ok || line == "/quit" || line == "/exit" {
+			return nil
+		}
+		if command, path, _ := strings.Cut(line, " "); command == attachCommand {
+			c.attach(strings.TrimSpace(path))
+			continue
+		}
+		// Files wait for a message: sent with a command, they would turn it into one.
+		var files []store.Attachment
+		if !bot.IsCommand(line) {
+			files, c.attached = c.attached, nil
+		}
+		if err := c.submit(ctx, core, line, files); err != nil {
+			return err
+		}
+		awaitReply()
+	}
+}
+
+func (c *Chat) attach(typed string) {
+	if typed == "" {
+		c.screen.note(say.TerminalAttachUsage.With())
+		return
+	}
+	file, err := attachment(typedPath(typed))
+	if err != nil {
+		c.screen.note(printable(err.Error()))
+		return
+	}
+	c.attached = append(c.attached, file)
+	c.screen.note(say.TerminalAttached.With(printable(file.Name)))
+}

@@ -1,0 +1,66 @@
+package terminal
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"io"
+	"strconv"
+	"strings"
+
+	"deckhand/bot"
+	"deckhand/store"
+)
+
+// submit hands over what the person typed. A number picks an option of the open question.
+func (t *terminal) submit(ctx context.Context, core Core, text string, files []store.Attachment) error {
+	t.mu.Lock()
+	options := t.options
+	t.mu.Unlock()
+	if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= len(options) && len(files) == 0 && !isLabel(text, options) {
+		if pressed, err := core.Press(ctx, t.seat.Person, options[n-1].Value); err != nil || pressed.Choice != "" {
+			return err
+		}
+	}
+	return core.Receive(ctx, bot.Incoming{Seat: t.seat, ID: rand.Text(), Text: text, Files: files})
+}
+
+// isLabel keeps "2" from picking the second option where "2" is itself one.
+func isLabel(text string, options []store.Button) bool {
+	for _, option := range options {
+		if option.Label == text {
+			return true
+		}
+	}
+	return false
+}
+
+// readLines sends each line that is not blank, and closes the channel at the end of the input.
+func readLines(ctx context.Context, input io.Reader) <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for reader := bufio.NewReader(input); ; {
+			line, err := reader.ReadString('\n')
+			if line = strings.TrimSpace(line); line != "" {
+				select {
+				case lines <- line:
+				case <-ctx.Done():
+					return
+				}
+			}
+			if err != nil {
+				return
+			}
+		}
+	}()
+	return lines
+}
+
+func nextLine(ctx context.Context, lines <-chan string) (line string, ok bool) {
+	select {
+	case line, ok = <-lines:
+	case <-ctx.Done():
+	}
+	return line, ok
+}

@@ -1,0 +1,62 @@
+package terminal
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"charm.land/glamour/v2"
+	"charm.land/glamour/v2/styles"
+	"charm.land/lipgloss/v2"
+	"golang.org/x/term"
+
+	"deckhand/bot"
+)
+
+// plainScreen writes line by line: the bot's words to standard output, the rest to standard error.
+type plainScreen struct{}
+
+func (plainScreen) post(markdown string) error { return printMarkdown(os.Stdout, markdown) }
+
+func (plainScreen) note(text string) { fmt.Fprintln(os.Stderr, text) }
+
+func (s plainScreen) step(step bot.Step) {
+	if step.State != bot.StepDone {
+		s.note(string(step.State) + " " + step.Text)
+	}
+}
+
+func (s plainScreen) card(card bot.Card) {
+	if card.Stop == nil {
+		s.note(card.Title + " · " + card.Summary)
+	}
+}
+
+// printMarkdown leaves Markdown as it is for a pipe or a file.
+func printMarkdown(to *os.File, markdown string) error {
+	if width, _, err := term.GetSize(int(to.Fd())); err == nil {
+		_, err := lipgloss.Fprintln(to, render(markdown, width))
+		return err
+	}
+	_, err := fmt.Fprintln(to, strings.TrimRight(markdown, "\n"))
+	return err
+}
+
+// render keeps the terminal's own colour for the text, so it reads on any background.
+func render(markdown string, width int) string {
+	const widest = 110
+	style := styles.DarkStyleConfig
+	style.Document.Color, style.Document.BlockPrefix, style.Document.BlockSuffix = nil, "", ""
+	style.H2.Prefix, style.H3.Prefix, style.H4.Prefix = "", "", ""
+	style.CodeBlock.Chroma, style.CodeBlock.Color = nil, nil
+	renderer, err := glamour.NewTermRenderer(
+		glamour.WithStyles(style), glamour.WithWordWrap(min(max(width, 20), widest)), glamour.WithPreservedNewLines())
+	if err != nil {
+		return markdown
+	}
+	rendered, err := renderer.Render(markdown)
+	if err != nil {
+		return markdown
+	}
+	return strings.Trim(rendered, "\n")
+}

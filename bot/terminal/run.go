@@ -1,0 +1,102 @@
+package terminal
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"sync"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/say"
+	"deckhand/store"
+)
+
+// ErrNotAnswered means that a task ended without an answer. The reason has been printed.
+var ErrNotAnswered = errors.New("the task was not answered")
+
+// Run is one task, in a conversation of its own.
+type Run struct {
+	*terminal
+	held  *heldScreen
+	files []store.Attachment
+}
+
+// NewRun checks the files to be attached. Result files go to outDir.
+func NewRun(user, outDir string, paths []string) (*Run, error) {
+	r := &Run{held: &heldScreen{}}
+	r.terminal = newTerminal(user, rand.Text(), outDir, r.held)
+	for _, path := range paths {
+		file, err := attachment(path)
+		if err != nil {
+			return nil, err
+		}
+		r.files = append(r.files, file)
+	}
+	return r, nil
+}
+
+// Platform is the run as the bot sees it.
+func (r *Run) Platform() bot.Platform { return r.terminal }
+
+// Do returns when the task has ended. A question from the bot is answered with
+// the next line of standard input.
+func (r *Run) Do(ctx context.Context, core Core, task string) error {
+	input := sync.OnceValue(func() <-chan string { return readLines(ctx, os.Stdin) })
+	for files := r.files; ; files = nil {
+		if err := r.submit(ctx, core, task, files); err != nil {
+			return err
+		}
+		outcome, waiting, err := core.Settle(ctx, r.seat)
+		if err != nil {
+			return err
+		}
+		switch {
+		case waiting:
+			r.held.release(os.Stderr)
+		case outcome != store.Answered && outcome != "": // a chat command is no task, and has no outcome
+			r.held.release(os.Stderr)
+			return ErrNotAnswered
+		case r.unsaved:
+			r.held.release(os.Stdout)
+			return errors.New(say.TerminalNotSaved.With())
+		default:
+			r.held.release(os.Stdout)
+			return nil
+		}
+		var ok bool
+		if task, ok = nextLine(ctx, input()); !ok {
+			return errors.New(say.TerminalNoAnswer.With())
+		}
+	}
+}
+
+// heldScreen holds the bot's words back until it is known whether they are the
+// answer, since nothing else may reach standard output.
+type heldScreen struct {
+	plainScreen
+	mu   sync.Mutex
+	held []func(postsTo *os.File)
+}
+
+func (s *heldScreen) post(markdown string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held = append(s.held, func(to *os.File) { _ = printMarkdown(to, markdown) })
+	return nil
+}
+
+func (s *heldScreen) note(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held = append(s.held, func(*os.File) { s.plainScreen.note(text) })
+}
+
+func (s *heldScreen) release(postsTo *os.File) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, show := range s.held {
+		show(postsTo)
+	}
+	s.held = nil
+}

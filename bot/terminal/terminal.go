@@ -1,0 +1,135 @@
+// Package terminal is the bot for one person at a keyboard, or for a script.
+package terminal
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/say"
+	"deckhand/bot/markup"
+	"deckhand/store"
+)
+
+const name = "terminal"
+
+// Core is the bot, as the terminal drives it.
+type Core interface {
+	bot.Inbox
+	Settle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error)
+}
+
+// screen is where the terminal's output goes. Its text has no control characters.
+type screen interface {
+	post(markdown string) error
+	// note shows the program's own words, set apart from the bot's.
+	note(text string)
+	// step is called whenever a step begins or changes state, and card after that.
+	step(step bot.Step)
+	card(card bot.Card)
+}
+
+// terminal is the [bot.Platform] that [Chat] and [Run] share.
+type terminal struct {
+	seat   store.Seat
+	outDir string
+	screen screen
+
+	mu sync.Mutex
+	// steps holds the states already shown for the current task.
+	steps map[int]bot.StepState
+	// options belong to the open question.
+	options []store.Button
+	unsaved bool
+}
+
+// Person is the person that a user name stands for.
+func Person(user string) store.Person { return store.Person(name + ":" + user) }
+
+func newTerminal(user, thread, outDir string, screen screen) *terminal {
+	return &terminal{
+		seat:   store.Seat{Person: Person(user), Thread: store.Thread{Platform: name, Chat: user, ID: thread, Private: true}},
+		outDir: outDir, screen: screen, steps: map[int]bot.StepState{},
+	}
+}
+
+func (t *terminal) Traits() bot.Traits { return bot.Traits{Name: name, MaxUpload: 4 << 30} }
+
+// localLink is a link into the sandbox, whose file is saved beside the answer.
+var localLink = regexp.MustCompile(`!?\[([^\]\n]*)\]\(<?(?:sandbox:|/workspace/|(?:\./)?outputs/)(?:[^)\n]*/)?([^)>\n]*)>?\)`)
+
+func (t *terminal) Render(markdown string) []markup.Part {
+	markdown = localLink.ReplaceAllStringFunc(printable(markdown), func(link string) string {
+		parts := localLink.FindStringSubmatch(link)
+		if parts[1] == "" {
+			return parts[2]
+		}
+		return parts[1]
+	})
+	return []markup.Part{{Rich: markdown, Plain: markdown}}
+}
+
+func (t *terminal) Post(_ context.Context, _ store.Thread, part markup.Part, buttons []store.Button) error {
+	if err := t.screen.post(part.Rich); err != nil || len(buttons) == 0 {
+		return err
+	}
+	t.mu.Lock()
+	t.options = buttons
+	t.mu.Unlock()
+	var list strings.Builder
+	for i, button := range buttons {
+		fmt.Fprintf(&list, "%d. %s\n", i+1, markup.Escape(printable(button.Label)))
+	}
+	err := t.screen.post(list.String())
+	t.screen.note(say.TerminalChoose.With())
+	return err
+}
+
+func (t *terminal) Show(_ context.Context, _ store.Thread, _ string, card bot.Card) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, step := range card.Steps {
+		if t.steps[step.Number] != step.State {
+			t.steps[step.Number] = step.State
+			t.screen.step(step)
+		}
+	}
+	t.screen.card(card)
+	if card.Stop == nil {
+		clear(t.steps)
+		t.options = nil
+	}
+	return "card", nil
+}
+
+func (t *terminal) Download(_ context.Context, file store.Attachment) (io.ReadCloser, error) {
+	content, err := os.Open(file.Ref)
+	if err != nil {
+		return nil, &bot.Refusal{Reason: err.Error()}
+	}
+	return content, nil
+}
+
+// printable removes what a terminal would take for a command of its own.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// noteWriter shows the program's log on a screen.
+type noteWriter struct{ screen screen }
+
+func (w noteWriter) Write(line []byte) (int, error) {
+	w.screen.note(printable(strings.TrimSpace(string(line))))
+	return len(line), nil
+}

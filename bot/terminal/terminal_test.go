@@ -1,0 +1,37 @@
+package terminal
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestANameFromASandboxCannotChooseItsPath(t *testing.T) {
+	dir := t.TempDir()
+	for name, want := range map[string]string{"../../x.png": "x.png", ".env": "_env", "..": "_", "a\x1b[2J\n.txt": "a[2J .txt"} {
+		if got, err := save(dir, name, os.DevNull); err != nil || got != filepath.Join(dir, want) {
+			t.Errorf("%q was saved as %q (%v), want %q", name, got, err, want)
+		}
+	}
+}
+
+func TestAnswersCarryNoEscapesOrDeadLinks(t *testing.T) {
+	got := (&terminal{}).Render("\x1b]52;c;x\a[Chart](sandbox:/workspace/a/c.png), ![](outputs/d.png), [web](https://example.com)")[0].Rich
+	if want := "]52;c;xChart, d.png, [web](https://example.com)"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestCompletionGoesAsFarAsNamesAgree(t *testing.T) {
+	dir := t.TempDir() + "/"
+	for _, name := range []string{"sales-2025", "sales-2026", "zoo"} {
+		if err := os.Mkdir(dir+name, 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for typed, want := range map[string]string{"s": "sales-202", "z": "zoo/", "q": "q", "": ""} {
+		if got := complete(dir + typed); got != dir+want {
+			t.Errorf("%q became %q, want %q", typed, got, dir+want)
+		}
+	}
+}

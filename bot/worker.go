@@ -1,0 +1,140 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+// work takes a seat one stage on: it runs the open task, or deals with the next thing in the inbox.
+func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
+	queue, err := b.queue(seat)
+	if err != nil {
+		return false, err
+	}
+	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform]}
+	var open *store.Task
+	if err := b.store.View(func(tx *store.Tx) (err error) {
+		if j.conversation, err = tx.CurrentConversation(seat); j.conversation != nil {
+			open, err = tx.Task(j.conversation.ID)
+		}
+		return err
+	}); err != nil {
+		return false, err
+	}
+
+	switch {
+	case len(queue) == 0 && (open == nil || open.Question != 0):
+		return false, nil
+	case open == nil && queue[0].Command != "":
+		return true, b.obey(queue[0])
+	case j.conversation == nil:
+		if err := b.store.Update(func(tx *store.Tx) (err error) {
+			j.conversation, err = tx.StartConversation(seat, topic(queue[0]))
+			return err
+		}); err != nil {
+			return false, err
+		}
+	}
+	if err := b.store.View(func(tx *store.Tx) (err error) {
+		j.events, err = tx.Events(j.conversation)
+		return err
+	}); err != nil {
+		return false, err
+	}
+
+	ctx, release := b.untilInterrupted(seat, wake)
+	defer release()
+	if open != nil {
+		j.task = *open
+		return true, b.runTask(ctx, j, open.Question == 0)
+	}
+	if dismissed, err := j.dismissIfUseless(ctx, queue[0]); dismissed || err != nil {
+		return true, err
+	}
+	j.task = store.Task{Conversation: j.conversation.ID, Seat: seat, First: uint64(len(j.events)) + 1, Started: time.Now()}
+	return true, b.runTask(ctx, j, false)
+}
+
+func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
+	j.progress = b.startProgress(j.task, j.events)
+	defer j.progress.stop()
+	end, err := b.config.Agent.Run(ctx, agent.Task{
+		Conversation: j.conversation, Journal: j, First: j.task.First,
+		Resumed: resumed, MaxFile: j.platform.Traits().MaxUpload,
+	})
+	if err != nil {
+		return err
+	}
+	if end == nil {
+		j.progress.pause()
+		return nil
+	}
+	slog.Info("task ended", "person", j.task.Person, "outcome", end.Outcome,
+		"took", time.Since(j.task.Started).Round(time.Millisecond))
+	return j.finish(end)
+}
+
+// queue returns what is in a seat's inbox for its worker, and not for its clerk.
+func (b *Bot) queue(seat store.Seat) (queue []store.Inbound, err error) {
+	err = b.store.View(func(tx *store.Tx) (err error) {
+		queue, err = workerShare(tx, seat)
+		return err
+	})
+	return queue, err
+}
+
+func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {
+	queue, err := tx.Inbox(seat)
+	return slices.DeleteFunc(queue, forClerk), err
+}
+
+// untilInterrupted returns a context that ends when the seat's inbox holds a
+// command that stops its task. Being in the store, a stop outlives a crash.
+func (b *Bot) untilInterrupted(seat store.Seat, wake <-chan struct{}) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(b.life)
+	look := func() {
+		if queue, _ := b.queue(seat); slices.ContainsFunc(queue, interrupts) {
+			cancel(agent.ErrStopped)
+		}
+	}
+	look()
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for {
+			select {
+			case <-wake:
+				look()
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return ctx, func() {
+		cancel(errors.New("the task is over"))
+		watcher.Wait()
+	}
+}
+
+// topic gives a conversation's folder a name that a person would recognise.
+func topic(first store.Inbound) string {
+	const maxRunes = 24
+	text := first.Text
+	if len(first.Files) > 0 {
+		text, _, _ = strings.Cut(safeName(first.Files[0].Name), ".")
+	}
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if len(words) == 0 {
+		return "chat"
+	}
+	name := []rune(strings.Join(words[:min(len(words), 4)], "-"))
+	return strings.TrimSuffix(string(name[:min(len(name), maxRunes)]), "-")
+}

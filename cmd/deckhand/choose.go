@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/term"
+
+	"deckhand/agent/model"
+)
+
+var errNoEndpoint = errors.New("no model is set up: set OPENAI_API_KEY for OpenAI, or OPENAI_BASE_URL " +
+	"for another endpoint (http://localhost:11434/v1 for Ollama), in the environment or in ./.env")
+
+// notForChat matches the other kinds of model that an endpoint lists beside those that talk.
+var notForChat = regexp.MustCompile(`(?i)embed|rerank|whisper|transcribe|tts|dall-e|moderation|realtime|-image|sora`)
+
+// offeredModels lists what DECKHAND_MODEL could be.
+func offeredModels(ctx context.Context, s *settings) ([]string, error) {
+	if s.model.BaseURL == "" && s.model.APIKey == "" {
+		return nil, errNoEndpoint
+	}
+	names, err := model.New(s.model).Models(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("DECKHAND_MODEL is not set, and the endpoint's models cannot be listed; "+
+			"check OPENAI_BASE_URL and OPENAI_API_KEY (%w)", errors.Unwrap(err))
+	}
+	if names = slices.DeleteFunc(names, notForChat.MatchString); len(names) == 0 {
+		return nil, errors.New("DECKHAND_MODEL is not set, and the endpoint lists no model")
+	}
+	return names, nil
+}
+
+// chooseModel fills in an unset DECKHAND_MODEL: with the endpoint's only model, or else by asking.
+func chooseModel(ctx context.Context, s *settings) error {
+	if s.model.Name != "" && (s.model.BaseURL != "" || s.model.APIKey != "") {
+		return nil
+	}
+	names, err := offeredModels(ctx, s)
+	switch {
+	case err != nil:
+		return err
+	case len(names) == 1:
+		s.model.Name = names[0]
+		return nil
+	case !term.IsTerminal(int(os.Stdin.Fd())):
+		return fmt.Errorf("DECKHAND_MODEL takes one of the endpoint's models: %s", strings.Join(names, ", "))
+	}
+	chosen := make(chan string, 1)
+	go func() { chosen <- askForModel(names) }()
+	select {
+	case s.model.Name = <-chosen:
+	case <-ctx.Done():
+	}
+	if s.model.Name == "" {
+		return errors.New("no model was chosen; set DECKHAND_MODEL")
+	}
+	if err := appendLine(".env", "DECKHAND_MODEL="+strconv.Quote(s.model.Name)); err != nil {
+		fmt.Fprintln(os.Stderr, "The choice could not be saved:", err)
+	} else {
+		fmt.Fprintln(os.Stderr, "Saved as DECKHAND_MODEL in ./.env.")
+	}
+	return nil
+}
+
+// askForModel returns nothing at the end of the input.
+func askForModel(names []string) string {
+	for i, name := range names {
+		fmt.Fprintf(os.Stderr, "%3d  %s\n", i+1, name)
+	}
+	for input := bufio.NewScanner(os.Stdin); ; {
+		fmt.Fprint(os.Stderr, "Which model? It must be able to call tools. Give its number or name: ")
+		if !input.Scan() {
+			return ""
+		}
+		answer := strings.TrimSpace(input.Text())
+		if n, err := strconv.Atoi(answer); err == nil && n >= 1 && n <= len(names) {
+			return names[n-1]
+		}
+		if slices.Contains(names, answer) {
+			return answer
+		}
+	}
+}
+
+func appendLine(path, line string) error {
+	if before, _ := os.ReadFile(path); len(before) > 0 && before[len(before)-1] != '\n' {
+		line = "\n" + line
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(file, line)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/docker/go-units"
+
+	"deckhand/agent"
+	"deckhand/agent/model"
+	"deckhand/agent/tools"
+	"deckhand/sandbox"
+	"deckhand/sandbox/docker"
+	"deckhand/store"
+)
+
+type doctorCommand struct{}
+
+// examination prints each check as it ends.
+type examination struct{ failures int }
+
+func (e *examination) check(name string, examine func() (string, error)) bool {
+	finding, err := examine()
+	mark := "✓"
+	if err != nil {
+		mark, finding = "✗", err.Error()
+		e.failures++
+	}
+	fmt.Printf("%s %-9s %s\n", mark, name, strings.ReplaceAll(finding, "\n", "\n            "))
+	return err == nil
+}
+
+func (doctorCommand) Run(ctx context.Context, s *settings) error {
+	logProblemsTo(os.Stderr)
+	var e examination
+	e.check("data", func() (string, error) { return checkData(s) })
+
+	engine, err := docker.Connect(ctx, s.dockerHost)
+	if e.check("engine", func() (string, error) {
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("Docker %s with %s and %d CPUs; up to %d sandboxes at once", engine.Version,
+			units.BytesSize(float64(engine.Memory)), engine.CPUs, cmp.Or(s.maxSandboxes, sandbox.Capacity(engine.Memory, s.limits))), nil
+	}) {
+		defer func() { _ = engine.Close() }()
+		if e.check("image", func() (string, error) { return checkImage(ctx, s, engine) }) {
+			e.check("sandbox", func() (string, error) { return checkSandbox(ctx, s) })
+		}
+	}
+	e.check("model", func() (string, error) { return checkModel(ctx, s) })
+	if e.failures > 0 {
+		return fmt.Errorf("%d of the checks failed", e.failures)
+	}
+	return nil
+}
+
+func checkData(s *settings) (string, error) {
+	st, err := store.Open(s.dataDir)
+	if errors.Is(err, store.ErrBusy) {
+		return s.dataDir + ", in use by a running gateway", nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w\nDECKHAND_DATA_DIR chooses another folder", err)
+	}
+	return s.dataDir, st.Close()
+}
+
+func checkImage(ctx context.Context, s *settings, engine *docker.Engine) (string, error) {
+	present, err := engine.HasImage(ctx, s.imageName())
+	if err == nil && !present {
+		err = fmt.Errorf("the engine does not have %s yet; run `deckhand image`", s.imageName())
+	}
+	return s.imageName(), err
+}
+
+// checkSandbox runs a cell in a real container, and leaves nothing behind.
+func checkSandbox(ctx context.Context, s *settings) (string, error) {
+	st, remove, err := temporaryStore()
+	if err != nil {
+		return "", err
+	}
+	defer remove()
+	g, err := openGateway(ctx, s, st)
+	if err != nil {
+		return "", err
+	}
+	defer g.close(true)
+	lease, err := g.sandboxes.Acquire(ctx, sandbox.OwnerOf(store.Seat{Person: "terminal:doctor"}), func() {})
+	if err != nil {
+		return "", err
+	}
+	defer lease.Release()
+
+	const advice = "check that DECKHAND_IMAGE, if set, is built on Deckhand's own, and that the engine can limit memory, CPUs and processes"
+	box, err := lease.Box(ctx)
+	if err != nil {
+		return "", fmt.Errorf("%w\n%s", err, advice)
+	}
+	cell, err := box.Python(ctx, sandbox.Workspace, "import pandas; print(pandas.__version__)", time.Minute)
+	if err != nil || cell.Raised || cell.KernelDied || cell.Cut != sandbox.NotCut {
+		return "", errors.Join(err, fmt.Errorf("a Python cell failed: %s\n%s", cell.Output, advice))
+	}
+	return "started, and ran pandas " + strings.TrimSpace(cell.Output), nil
+}
+
+var modelAdvice = map[store.Outcome]string{
+	store.ModelBadKey:  "check OPENAI_API_KEY",
+	store.ModelNoQuota: "add credit to the account that OPENAI_API_KEY belongs to",
+	store.ModelUnknown: "check DECKHAND_MODEL, and that OPENAI_BASE_URL ends as the provider says, usually in /v1",
+	store.ModelDown:    "check OPENAI_BASE_URL, and that its server is running",
+}
+
+func checkModel(ctx context.Context, s *settings) (string, error) {
+	config := s.model
+	if config.Name == "" || config.BaseURL == "" && config.APIKey == "" {
+		names, err := offeredModels(ctx, s)
+		if err != nil {
+			return "", err
+		}
+		if config.Name = names[0]; len(names) > 1 {
+			return "", fmt.Errorf("set DECKHAND_MODEL to one of: %s", strings.Join(names, ", "))
+		}
+	}
+	config.Tries = 2
+	const needsTools = "choose a model that calls tools through Chat Completions; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice"
+	reply, err := model.New(config).Complete(ctx, agent.Request{
+		Prompt: "You are a helpful assistant.",
+		Tools:  tools.Lead()[:1],
+		Turns:  []agent.Turn{{Text: "Use the python tool to compute 1234 * 5678."}},
+	})
+	if failure, ok := errors.AsType[*agent.ModelError](err); ok {
+		return "", fmt.Errorf("%w\n%s", failure.Cause, cmp.Or(modelAdvice[failure.Outcome], needsTools))
+	}
+	if err == nil && len(reply.Calls) == 0 {
+		err = fmt.Errorf("%s replied without calling the tool\n%s", config.Name, needsTools)
+	}
+	return config.Name + " called a tool", err
+}

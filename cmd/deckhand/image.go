@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"deckhand/image"
+	"deckhand/sandbox/docker"
+)
+
+type imageCommand struct{}
+
+func (imageCommand) Run(ctx context.Context, s *settings) error {
+	engine, err := docker.Connect(ctx, s.dockerHost)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = engine.Close() }()
+	name, err := ensureImage(ctx, s, engine)
+	if err == nil {
+		_, err = fmt.Println(name)
+	}
+	return err
+}
+
+func (s *settings) imageName() string { return cmp.Or(s.image, image.Recipe{Base: s.baseImage}.Tag()) }
+
+// ensureImage builds the sandbox image, or pulls the one that the operator named, if the engine lacks it.
+func ensureImage(ctx context.Context, s *settings, engine *docker.Engine) (string, error) {
+	name := s.imageName()
+	if present, err := engine.HasImage(ctx, name); present || err != nil {
+		return name, err
+	}
+	if s.image != "" {
+		display := showProgress("Pulling " + name + ".")
+		defer display.stop()
+		if err := engine.Pull(ctx, name, display.update); err != nil {
+			return "", fmt.Errorf("DECKHAND_IMAGE names %s, which the engine neither has nor can pull: %w", name, err)
+		}
+		return name, nil
+	}
+
+	recipe, err := recipeHere(s.baseImage)
+	if err != nil {
+		return "", err
+	}
+	display := showProgress("Building the sandbox image. The first build takes a few minutes.")
+	defer display.stop()
+	if err := engine.Build(ctx, recipe, display.update); err != nil {
+		return "", fmt.Errorf("cannot build the sandbox image on %s (DECKHAND_BASE_IMAGE); "+
+			"behind a proxy, check HTTPS_PROXY and SSL_CERT_FILE: %w", s.baseImage, err)
+	}
+	return name, nil
+}
+
+// recipeHere lets the build reach its packages as this machine does.
+func recipeHere(base string) (image.Recipe, error) {
+	recipe := image.Recipe{Base: base, Network: map[string]string{}}
+	pass := func(argument, value string) {
+		if value != "" {
+			recipe.Network[argument] = value
+		}
+	}
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "PIP_INDEX_URL"} {
+		lower := strings.ToLower(name)
+		value := cmp.Or(os.Getenv(name), os.Getenv(lower))
+		pass(name, value)
+		if strings.HasSuffix(name, "_PROXY") { // apt reads only these
+			pass(lower, value)
+		}
+	}
+	pass("COREPACK_NPM_REGISTRY", strings.TrimSuffix(cmp.Or(os.Getenv("NPM_CONFIG_REGISTRY"), os.Getenv("npm_config_registry")), "/"))
+	if bundle := os.Getenv("SSL_CERT_FILE"); bundle != "" {
+		var err error
+		if recipe.ExtraCA, err = os.ReadFile(bundle); err != nil {
+			return recipe, fmt.Errorf("SSL_CERT_FILE takes a file of certificates: %w", err)
+		}
+	}
+	return recipe, nil
+}
+
+// buildDisplay is one line that changes on a terminal, and a line for each step elsewhere.
+type buildDisplay struct {
+	started time.Time
+	// width is zero if standard error is not a terminal.
+	width  int
+	quit   chan struct{}
+	ticker sync.WaitGroup
+
+	mu           sync.Mutex
+	step, latest string
+}
+
+func showProgress(heading string) *buildDisplay {
+	fmt.Fprintln(os.Stderr, heading)
+	d := &buildDisplay{started: time.Now(), quit: make(chan struct{})}
+	if d.width, _, _ = term.GetSize(int(os.Stderr.Fd())); d.width > 0 {
+		d.ticker.Go(d.redraw)
+	}
+	return d
+}
+
+func (d *buildDisplay) update(line string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.latest = strings.Join(strings.Fields(ansi.Strip(line)), " ")
+	if step, _, ok := strings.Cut(d.latest, " : "); ok && strings.HasPrefix(step, "Step ") {
+		if d.step = step; d.width <= 0 {
+			fmt.Fprintf(os.Stderr, "%6s  %s\n", time.Since(d.started).Round(time.Second), ansi.Truncate(d.latest, 70, "…"))
+		}
+	}
+}
+
+func (d *buildDisplay) redraw() {
+	for {
+		select {
+		case <-d.quit:
+			fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
+			return
+		case <-time.After(100 * time.Millisecond):
+		}
+		d.mu.Lock()
+		line := fmt.Sprintf("%s  %s  %s", d.step, time.Since(d.started).Round(time.Second), strings.TrimPrefix(d.latest, d.step+" : "))
+		d.mu.Unlock()
+		fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine+ansi.Truncate(line, d.width-1, "…"))
+	}
+}
+
+func (d *buildDisplay) stop() {
+	close(d.quit)
+	d.ticker.Wait()
+}

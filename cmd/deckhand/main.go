@@ -1,0 +1,95 @@
+// Deckhand is an agent with a computer of its own for each person, in Slack,
+// Telegram and the terminal.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"deckhand/bot/terminal"
+)
+
+// version is set by the Makefile.
+var version = "dev"
+
+type commandLine struct {
+	flags
+
+	Chat    chatCommand    `cmd:"" help:"Talk to the bot in the terminal."`
+	Run     runCommand     `cmd:"" help:"Do one task: steps on stderr, the answer on stdout."`
+	Image   imageCommand   `cmd:"" help:"Build the sandbox image if it is missing, and print its tag."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the engine, image, model and tokens, and say how to fix each."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+const description = `An agent with a computer of its own for each person.
+
+Each flag can also be an environment variable or a line of ./.env. So can the secrets, which have no flag: OPENAI_API_KEY, SLACK_BOT_TOKEN, SLACK_APP_TOKEN and TELEGRAM_BOT_TOKEN.`
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A closed pipe must not end the process before its containers are removed.
+	signal.Ignore(syscall.SIGPIPE)
+
+	err := execute(ctx, os.Args[1:])
+	switch {
+	case err == nil:
+		return
+	case errors.Is(err, terminal.ErrNotAnswered):
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "deckhand: interrupted")
+	default:
+		fmt.Fprintln(os.Stderr, "deckhand:", err)
+	}
+	os.Exit(1)
+}
+
+func execute(ctx context.Context, arguments []string) error {
+	if err := loadEnvFile(".env"); err != nil {
+		return err
+	}
+	if len(arguments) == 0 || arguments[0] == "help" {
+		arguments = append(arguments[min(1, len(arguments)):], "--help")
+	}
+	var line commandLine
+	parser, err := kong.New(&line, kong.Name("deckhand"), kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindToProvider(func() (*settings, error) { return line.settings() }))
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(arguments)
+	if err != nil {
+		return fmt.Errorf("%w; see deckhand --help", err)
+	}
+	return command.Run()
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	_, err := fmt.Println("deckhand", version)
+	return err
+}
+
+// logProblemsTo sets up the log for a person at a terminal, who needs no running commentary.
+func logProblemsTo(w io.Writer) {
+	slog.SetDefault(slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{
+		Level: slog.LevelWarn,
+		ReplaceAttr: func(_ []string, attribute slog.Attr) slog.Attr {
+			if attribute.Key == slog.TimeKey || attribute.Key == slog.LevelKey || attribute.Key == "person" {
+				return slog.Attr{}
+			}
+			return attribute
+		},
+	})))
+}

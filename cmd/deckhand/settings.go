@@ -1,0 +1,191 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/docker/go-units"
+	"github.com/joho/godotenv"
+
+	"deckhand/agent/model"
+	"deckhand/bot"
+	"deckhand/image"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+// flags are the settings as they were typed. All are text, so that one place
+// can say what each takes.
+type flags struct {
+	BaseURL string `name:"openai-base-url" env:"OPENAI_BASE_URL" placeholder:"URL" group:"Model" help:"Any OpenAI-compatible endpoint; OpenAI's by default."`
+	Model   string `env:"DECKHAND_MODEL" placeholder:"NAME" group:"Model" help:"The model, which must be able to call tools."`
+	Steps   string `name:"max-steps" env:"DECKHAND_MAX_STEPS" default:"60" group:"Model" help:"Model calls per task."`
+
+	Allow       string `env:"DECKHAND_ALLOW" placeholder:"PEOPLE" group:"Chat" help:"Who may use the bot, such as slack:U123,telegram:42; telegram:* opens a platform."`
+	Admins      string `env:"DECKHAND_ADMINS" placeholder:"PEOPLE" group:"Chat" help:"Who runs the bot."`
+	SlackURL    string `name:"slack-api-url" env:"DECKHAND_SLACK_API_URL" placeholder:"URL" group:"Chat" help:"Another Slack API; it ends in /api/."`
+	TelegramURL string `name:"telegram-api-url" env:"DECKHAND_TELEGRAM_API_URL" placeholder:"URL" group:"Chat" help:"The root of another Bot API server."`
+	DataDir     string `env:"DECKHAND_DATA_DIR" placeholder:"DIR" group:"Chat" help:"The store and its files; in the user's data folder by default."`
+
+	DockerHost   string `env:"DOCKER_HOST" placeholder:"ADDRESS" group:"Sandboxes" help:"The engine; the active Docker context's by default."`
+	Driver       string `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" help:"What runs them."`
+	Image        string `env:"DECKHAND_IMAGE" placeholder:"NAME" group:"Sandboxes" help:"A ready image to use, in place of building one."`
+	BaseImage    string `env:"DECKHAND_BASE_IMAGE" placeholder:"NAME" group:"Sandboxes" help:"The Debian 13 image to build on."`
+	IdleTimeout  string `env:"DECKHAND_IDLE_TIMEOUT" default:"15m" group:"Sandboxes" help:"How long an unused container stays."`
+	MaxSandboxes string `env:"DECKHAND_MAX_SANDBOXES" placeholder:"N" group:"Sandboxes" help:"Containers at once; from the engine's memory by default."`
+	Memory       string `env:"DECKHAND_MEMORY,DECKHAND_MAX_MEMORY" default:"2g" group:"Sandboxes" help:"Memory for each."`
+	CPUs         string `name:"cpus" env:"DECKHAND_CPUS,DECKHAND_MAX_CPUS" default:"1" group:"Sandboxes" help:"CPUs for each."`
+	Disk         string `env:"DECKHAND_DISK,DECKHAND_MAX_DISK" default:"5g" group:"Sandboxes" help:"Size of each workspace."`
+}
+
+// settings are checked and ready for use.
+type settings struct {
+	model    model.Config
+	maxSteps int
+	access   bot.Access
+	dataDir  string
+
+	slackBotToken, slackAppToken, slackURL string
+	telegramToken, telegramURL             string
+
+	dockerHost, image, baseImage string
+	idleTimeout                  time.Duration
+	// maxSandboxes is zero when it is left to the engine's memory.
+	maxSandboxes int
+	limits       sandbox.Limits
+}
+
+func (f *flags) settings() (*settings, error) {
+	var c checker
+	s := &settings{
+		model:    model.Config{BaseURL: c.url("OPENAI_BASE_URL", f.BaseURL), APIKey: c.secret("OPENAI_API_KEY"), Name: f.Model},
+		maxSteps: c.count("DECKHAND_MAX_STEPS", f.Steps, 2),
+		access: bot.Access{
+			Allow:  c.people("DECKHAND_ALLOW", f.Allow, true),
+			Admins: c.people("DECKHAND_ADMINS", f.Admins, false),
+		},
+		dataDir: cmp.Or(f.DataDir, defaultDataDir()),
+
+		slackBotToken: c.secret("SLACK_BOT_TOKEN"), slackAppToken: c.secret("SLACK_APP_TOKEN"),
+		slackURL:      c.url("DECKHAND_SLACK_API_URL", f.SlackURL),
+		telegramToken: c.secret("TELEGRAM_BOT_TOKEN"), telegramURL: c.url("DECKHAND_TELEGRAM_API_URL", f.TelegramURL),
+
+		dockerHost: f.DockerHost, image: f.Image, baseImage: cmp.Or(f.BaseImage, image.DefaultBase),
+		limits: sandbox.Limits{
+			Memory: c.size("DECKHAND_MEMORY", f.Memory, "256m"),
+			Disk:   c.size("DECKHAND_DISK", f.Disk, "16m"),
+		},
+	}
+	var err error
+	s.idleTimeout, err = time.ParseDuration(f.IdleTimeout)
+	c.require(err == nil && s.idleTimeout > 0, "DECKHAND_IDLE_TIMEOUT", f.IdleTimeout, "a duration such as 30s or 15m")
+	s.limits.CPUs, err = strconv.ParseFloat(f.CPUs, 64)
+	c.require(err == nil && s.limits.CPUs >= 0.1 && s.limits.CPUs <= 4096, "DECKHAND_CPUS", f.CPUs, "a number of CPUs from 0.1 up")
+	c.require(f.Driver == "docker", "DECKHAND_SANDBOX", f.Driver, "docker")
+	c.require(f.SlackURL == "" || strings.HasSuffix(f.SlackURL, "/api/"), "DECKHAND_SLACK_API_URL", f.SlackURL, "a URL that ends in /api/")
+	c.require(s.dataDir != "", "DECKHAND_DATA_DIR", "", "a folder, since this user has no home")
+	if f.MaxSandboxes != "" {
+		s.maxSandboxes = c.count("DECKHAND_MAX_SANDBOXES", f.MaxSandboxes, 1)
+	}
+	return s, c.err
+}
+
+// checker gathers every bad value, so that one start shows them all.
+type checker struct{ err error }
+
+func (c *checker) require(ok bool, name, value, takes string) {
+	if !ok {
+		c.err = errors.Join(c.err, fmt.Errorf("%s takes %s, not %q", name, takes, value))
+	}
+}
+
+func (c *checker) count(name, value string, least int) int {
+	n, err := strconv.Atoi(value)
+	c.require(err == nil && n >= least, name, value, fmt.Sprintf("a whole number from %d up", least))
+	return n
+}
+
+func (c *checker) size(name, value, least string) int64 {
+	bytes, err := units.RAMInBytes(value)
+	floor, _ := units.RAMInBytes(least)
+	c.require(err == nil && bytes >= floor, name, value, "a size such as 512m or 2g, from "+least+" up")
+	return bytes
+}
+
+func (c *checker) url(name, value string) string {
+	u, err := url.Parse(value)
+	c.require(value == "" || err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "",
+		name, value, "a URL that begins with http:// or https://")
+	return value
+}
+
+// secret never shows the value.
+func (c *checker) secret(name string) string {
+	value := strings.TrimSpace(os.Getenv(name))
+	if strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		c.err = errors.Join(c.err, fmt.Errorf("%s takes a token, which has no spaces, line breaks or unusual characters", name))
+	}
+	return value
+}
+
+var personForm = regexp.MustCompile(`^(slack:[UW][A-Z0-9]+|telegram:[0-9]+|terminal:\S+)$`)
+
+func (c *checker) people(name, value string, wildcards bool) (people []store.Person) {
+	for entry := range strings.SplitSeq(value, ",") {
+		if entry = strings.TrimSpace(entry); entry != "" {
+			c.require(personForm.MatchString(entry) || wildcards && (entry == "slack:*" || entry == "telegram:*"),
+				name, entry, "ids separated by commas, such as slack:U0123ABC,telegram:42")
+			people = append(people, store.Person(entry))
+		}
+	}
+	return people
+}
+
+func defaultDataDir() string {
+	home, err := os.UserHomeDir()
+	switch xdg := os.Getenv("XDG_DATA_HOME"); {
+	case xdg != "":
+		return filepath.Join(xdg, "deckhand")
+	case err != nil:
+		return ""
+	case runtime.GOOS == "darwin":
+		return filepath.Join(home, "Library", "Application Support", "deckhand")
+	}
+	return filepath.Join(home, ".local", "share", "deckhand")
+}
+
+// loadEnvFile fills in what the environment leaves unset. In both, an empty value counts as unset.
+func loadEnvFile(path string) error {
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); value == "" {
+			_ = os.Unsetenv(name)
+		}
+	}
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
+		return nil // a folder of that name is somebody's Python environment
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	values, err := godotenv.Unmarshal(strings.TrimPrefix(string(content), "\uFEFF"))
+	if err != nil { // the parser's own message quotes the file, secrets and all
+		return fmt.Errorf("%s cannot be read: each line takes NAME=value, with any quotes closed", path)
+	}
+	for name, value := range values {
+		if name != "" && value != "" && os.Getenv(name) == "" {
+			err = errors.Join(err, os.Setenv(name, value))
+		}
+	}
+	return err
+}

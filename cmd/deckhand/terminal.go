@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"deckhand/bot"
+	"deckhand/bot/terminal"
+	"deckhand/store"
+)
+
+type terminalFlags struct {
+	User string `placeholder:"NAME" help:"Whose workspace to use; your login name by default."`
+	Out  string `default:"." placeholder:"DIR" help:"Where result files are saved, never overwriting."`
+}
+
+var userForm = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@-]{0,63}$`)
+
+// prepare checks the flags before any work is done that they could waste.
+func (f *terminalFlags) prepare() error {
+	logProblemsTo(os.Stderr)
+	if f.User == "" {
+		f.User = "me"
+		if login, err := user.Current(); err == nil && userForm.MatchString(login.Username) {
+			f.User = login.Username
+		}
+	}
+	if !userForm.MatchString(f.User) {
+		return fmt.Errorf("--user takes a name of letters, digits, dots and dashes, not %q", f.User)
+	}
+	if err := os.MkdirAll(f.Out, 0o755); err != nil {
+		return fmt.Errorf("--out takes a folder: %w", err)
+	}
+	return nil
+}
+
+// openStore opens the store that one command keeps for this user. bbolt admits
+// one process, so it is apart from serve's.
+func (f *terminalFlags) openStore(s *settings, command string) (*store.Store, error) {
+	return store.Open(filepath.Join(s.dataDir, command, f.User))
+}
+
+func (f *terminalFlags) botConfig(platform bot.Platform) bot.Config {
+	return bot.Config{Platforms: []bot.Platform{platform}, Access: bot.Access{Allow: []store.Person{terminal.Person(f.User)}}}
+}
+
+type chatCommand struct{ terminalFlags }
+
+func (c *chatCommand) Run(ctx context.Context, s *settings) error {
+	if err := c.prepare(); err != nil {
+		return err
+	}
+	st, err := c.openStore(s, "chat")
+	if errors.Is(err, store.ErrBusy) {
+		return fmt.Errorf("%w; close that chat, or give this one another --user", err)
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = st.Close() }()
+	if err := chooseModel(ctx, s); err != nil {
+		return err
+	}
+	g, err := openGateway(ctx, s, st)
+	if err != nil {
+		return err
+	}
+	defer g.close(false)
+
+	chat := terminal.NewChat(c.User, c.Out)
+	logProblemsTo(chat.Log())
+	core, err := g.startBot(c.botConfig(chat.Platform()))
+	if err != nil {
+		return err
+	}
+	defer core.Close()
+	return chat.Talk(ctx, core, s.model.Name)
+}
+
+type runCommand struct {
+	terminalFlags
+	Files []string `name:"file" sep:"none" placeholder:"FILE" help:"A file to attach; may be repeated."`
+	Task  []string `arg:"" help:"What to do."`
+}
+
+func (c *runCommand) Run(ctx context.Context, s *settings) error {
+	task := strings.TrimSpace(strings.Join(c.Task, " "))
+	if task == "" {
+		return errors.New("the task is empty; say what to do")
+	}
+	if err := c.prepare(); err != nil {
+		return err
+	}
+	run, err := terminal.NewRun(c.User, c.Out, c.Files)
+	if err != nil {
+		return err
+	}
+	st, err := c.openStore(s, "run")
+	temporary, closeStore := errors.Is(err, store.ErrBusy), func() { _ = st.Close() }
+	if temporary {
+		fmt.Fprintf(os.Stderr, "Another run has %s's workspace, so this one gets a temporary one.\n", c.User)
+		st, closeStore, err = temporaryStore()
+	}
+	if err != nil {
+		return err
+	}
+	defer closeStore()
+	if err := chooseModel(ctx, s); err != nil {
+		return err
+	}
+	g, err := openGateway(ctx, s, st)
+	if err != nil {
+		return err
+	}
+	defer g.close(temporary)
+
+	config := c.botConfig(run.Platform())
+	config.Abandon = true
+	core, err := g.startBot(config)
+	if err != nil {
+		return err
+	}
+	defer core.Close()
+	return run.Do(ctx, core, task)
+}
+
+func temporaryStore() (st *store.Store, remove func(), err error) {
+	dir, err := os.MkdirTemp("", "deckhand-")
+	if err != nil {
+		return nil, nil, err
+	}
+	if st, err = store.Open(dir); err != nil {
+		return nil, nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return st, func() {
+		_ = st.Close()
+		_ = os.RemoveAll(dir)
+	}, nil
+}

@@ -1,0 +1,140 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"deckhand/e2e/internal/standin"
+)
+
+func (i *install) write(file standin.File) string {
+	path := filepath.Join(i.dir, file.Name)
+	if err := os.WriteFile(path, file.Data, 0o600); err != nil {
+		i.tb.Fatal(err)
+	}
+	return path
+}
+
+// saved returns the files in a folder of the installation, by name.
+func (i *install) saved(folder string) map[string][]byte {
+	files := map[string][]byte{}
+	entries, _ := os.ReadDir(filepath.Join(i.dir, folder))
+	for _, entry := range entries {
+		files[entry.Name()] = must(os.ReadFile(filepath.Join(i.dir, folder, entry.Name())))
+	}
+	return files
+}
+
+func TestRunPrintsTheAnswerAloneAndNeverOverwrites(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{sampleTask: sampleMoves}.script)
+	for range 2 {
+		p := i.run("--file", i.write(sampleCSV()), "--out", "out", sampleTask).wantExit(0)
+		if got, want := p.stdout.String(), "Total revenue is **"+sampleTotal+"**.\n"; got != want {
+			t.Errorf("stdout is %q, want %q", got, want)
+		}
+		wantIn(t, p.stderr.String(), "✗ Loading the sales", "Charting revenue by region", "Done · 2 steps", "Saved out/chart")
+		if left := i.containers(); len(left) > 0 {
+			t.Errorf("%d containers were left", len(left))
+		}
+	}
+	files := i.saved("out")
+	if len(files) != 2 {
+		t.Fatalf("got %d files, want one for each run", len(files))
+	}
+	wantChart(t, files["chart.png"])
+	wantChart(t, files["chart-2.png"])
+}
+
+func TestRunFailsWithAReasonWhenThereIsNoAnswer(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{
+		"key":   {reply(standin.HTTPError(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key: "+standin.ModelKey))},
+		"quota": {reply(standin.HTTPError(http.StatusTooManyRequests, "insufficient_quota", "You exceeded your quota"))},
+		"long":  {reply(standin.HTTPError(http.StatusBadRequest, "context_length_exceeded", "Too long"))},
+		"empty": {says("")},
+		"loop":  {python("1/0")},
+		"ask":   {calls("ask", args{"question": "Which year?"})},
+	}.script)
+	i.set("DECKHAND_MAX_STEPS=4")
+	for task, want := range map[string]struct {
+		reason string
+		calls  int
+	}{
+		"key": {"API key", 1}, "quota": {"out of credit", 1}, "long": {"too long", 1},
+		"empty": {"empty replies", 3}, "loop": {"step limit", 4}, "ask": {"Which year?", 1},
+	} {
+		before := len(i.model.Requests())
+		p := i.run(task).wantExit(1)
+		wantIn(t, p.stderr.String(), want.reason)
+		wantNotIn(t, p.output(), standin.ModelKey)
+		if calls := len(i.model.Requests()) - before; p.stdout.String() != "" || calls != want.calls {
+			t.Errorf("%s: stdout %q after %d model calls, want none after %d", task, p.stdout.String(), calls, want.calls)
+		}
+	}
+}
+
+func TestRunTakesAnAnswerFromStandardInput(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{"go": {calls("ask", args{"question": "Which?", "options": []string{"Red", "Blue"}}), reports}}.script)
+	p := i.command("run", "--user", "ada", "go")
+	p.command.Stdin = strings.NewReader("2\n")
+	if got := p.start().wait().wantExit(0).stdout.String(); got != "Result: The person answered: Blue\n" {
+		t.Errorf("stdout is %q", got)
+	}
+}
+
+func TestRunsOverlapAndAnInterruptedOneIsNotResumed(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{"slow": {shell("sleep 999"), says("too late")}, "quick": {shell("echo hi"), reports}}.script)
+	slow := i.command("run", "--user", "ada", "slow").start()
+	eventually(t, "the first run's container", func() bool { return len(i.containers()) == 1 && len(i.model.Requests()) == 1 })
+	wantIn(t, i.run("quick").wantExit(0).output(), "Result: hi", "temporary")
+
+	slow.signal(syscall.SIGINT).wantExit(1)
+	if left := i.containers(); len(left) > 0 {
+		t.Errorf("%d containers were left", len(left))
+	}
+	wantNotIn(t, i.run("quick").wantExit(0).output(), "too late", "temporary")
+}
+
+func TestBadSettingsAreNamedAtStart(t *testing.T) {
+	t.Parallel()
+	for _, setting := range []string{
+		"DECKHAND_IDLE_TIMEOUT=soon", "DECKHAND_MAX_STEPS=0", "DECKHAND_MEMORY=lots", "DECKHAND_CPUS=-1", "DECKHAND_DISK=1k",
+		"DECKHAND_MAX_SANDBOXES=0", "DECKHAND_ALLOW=@ada", "DECKHAND_ADMINS=telegram:*", "DECKHAND_SANDBOX=vm",
+		"OPENAI_BASE_URL=localhost:11434", "DECKHAND_SLACK_API_URL=http://127.0.0.1/", "TELEGRAM_BOT_TOKEN=1:hidden part",
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, ".env"), []byte(setting+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		name, _, _ := strings.Cut(setting, "=")
+		output := deckhand(t, dir, nil, "run", "hi").start().wait().wantExit(1).output()
+		wantIn(t, output, name+" takes")
+		wantNotIn(t, output, "hidden")
+	}
+}
+
+func TestWhatIsMissingIsNamedAtStart(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	fails := func(env []string, arguments ...string) string {
+		return deckhand(t, dir, env, arguments...).start().wait().wantExit(1).output()
+	}
+	wantIn(t, fails(nil, "run", "hi"), "OPENAI_API_KEY", "OPENAI_BASE_URL")
+	wantIn(t, fails(nil, "run", "--file", "absent.csv", "hi"), "absent.csv", "no such file")
+	model := standin.NewModel(t, says("unused"))
+	wantIn(t, fails(append(model.Env(), "DOCKER_HOST=unix://"+dir+"/none.sock"), "run", "hi"), "no Docker engine", "DOCKER_HOST")
+}
+
+func TestTheOnlyModelIsTakenWithoutBeingNamed(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, says("hello"))
+	i.set("DECKHAND_MODEL=")
+	wantIn(t, i.run("hi").wantExit(0).stdout.String(), "hello")
+}
