@@ -1,0 +1,40 @@
+// Package remote holds what the adapters of remote chat services have in common.
+package remote
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"deckhand/bot"
+)
+
+// Every request to a service ends within one of these.
+const (
+	CallTimeout     = 30 * time.Second
+	TransferTimeout = 10 * time.Minute
+)
+
+// Backoff spaces out attempts to reach a service. The zero value is ready.
+type Backoff struct {
+	last time.Duration
+}
+
+// Wait pauses after a failure, longer each time or as long as a
+// [*bot.Throttled] asks, or until ctx ends.
+func (b *Backoff) Wait(ctx context.Context, cause error) {
+	b.last = min(max(2*b.last, 100*time.Millisecond), 5*time.Second)
+	if throttled, ok := errors.AsType[*bot.Throttled](cause); ok {
+		Pause(ctx, max(throttled.Wait, b.last))
+		return
+	}
+	Pause(ctx, b.last)
+}
+
+// Pause waits for a time, or until ctx ends.
+func Pause(ctx context.Context, wait time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(wait):
+	}
+}

@@ -1,0 +1,53 @@
+package remote
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"deckhand/bot"
+)
+
+// Length counts UTF-16 units, which no service's count of characters exceeds.
+func Length(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// Line makes text one line, never blank, whose [Length] is at most limit.
+func Line(text string, limit int) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	line := strings.Join(words, " ")
+	if line != "" && Length(line) <= limit {
+		return line
+	}
+	for i, r := range line {
+		if limit -= utf16.RuneLen(r); limit < 1 {
+			return line[:i] + "…"
+		}
+	}
+	return "…"
+}
+
+// With these a full card fits Telegram's 4,096 characters, even in emoji.
+const (
+	maxHeadline = 150
+	maxStepLine = 120
+)
+
+// Headline is a card's state and summary, on one line.
+func Headline(card bot.Card) string {
+	if card.Summary == "" {
+		return Line(card.Title, maxHeadline)
+	}
+	return Line(card.Title+" · "+card.Summary, maxHeadline)
+}
+
+// StepLines is the rest of a card, as plain text.
+func StepLines(card bot.Card) []string {
+	var lines []string
+	if card.Earlier != "" {
+		lines = append(lines, Line(card.Earlier, maxStepLine))
+	}
+	for _, step := range card.Steps {
+		lines = append(lines, Line(string(step.State)+" "+step.Text, maxStepLine))
+	}
+	return lines
+}

@@ -1,0 +1,25 @@
+package say
+
+// What the Slack adapter says.
+const (
+	SlackRefused      Phrase = "Slack refused it (%s)."
+	SlackMissingScope Phrase = "The Slack app lacks the %s scope. Ask an admin to add it and reinstall the app."
+	SlackNotInChannel Phrase = "I can't post in that channel. Invite me to it and try again."
+	SlackNoUploads    Phrase = "This Slack workspace doesn't allow that upload (%s). Ask for the content as text or in another format."
+	SlackEmptyFile    Phrase = "Slack doesn't take empty files."
+	SlackFileHidden   Phrase = "Slack wouldn't let me read it. Ask an admin to check that the app has the files:read scope, and to reinstall it."
+	SlackFileGone     Phrase = "Slack no longer has it. Please upload it again."
+	SlackFileExternal Phrase = "It is kept outside Slack, where I can't sign in. Download it and upload the file itself."
+	SlackChoice       Phrase = "✓ %s"
+)
+
+// What the Telegram adapter says.
+const (
+	TelegramRefused     Phrase = "Telegram refused it (%s)."
+	TelegramEmptyFile   Phrase = "Telegram doesn't take empty files."
+	TelegramFileTooBig  Phrase = "Telegram lets bots download files of up to 20 MB. Compress it, or send it in smaller parts."
+	TelegramFileGone    Phrase = "Telegram no longer has it. Please send it again."
+	TelegramLocalServer Phrase = "The Bot API server runs with --local, so it serves no files. Ask an admin to run it without."
+	TelegramPressWaits  Phrase = "I can't record that just now, and will keep trying."
+	TelegramChoice      Phrase = "✓ %s"
+)

@@ -1,0 +1,76 @@
+package slack
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/store"
+)
+
+// Slack's limits on blocks.
+const (
+	maxLabel        = 75
+	buttonsPerBlock = 25
+	// These two keep a text under 3,000 characters, even in emoji.
+	runesPerSection = 1500
+	stepsPerBlock   = 16
+)
+
+// literal is text in which Slack reads no formatting, mention or emoji code.
+func literal(text string) *slack.TextBlockObject {
+	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
+}
+
+func smallPrint(text string) slack.Block { return slack.NewContextBlock("", literal(text)) }
+
+func sections(text string) []slack.Block {
+	var blocks []slack.Block
+	for chunk := range slices.Chunk([]rune(text), runesPerSection) {
+		blocks = append(blocks, slack.NewSectionBlock(literal(string(chunk)), nil, nil))
+	}
+	return blocks
+}
+
+func actions(buttons []store.Button) []slack.Block {
+	elements := make([]slack.BlockElement, len(buttons))
+	for i, button := range buttons {
+		elements[i] = slack.NewButtonBlockElement("button-"+strconv.Itoa(i), button.Value, literal(remote.Line(button.Label, maxLabel)))
+	}
+	var blocks []slack.Block
+	for row := range slices.Chunk(elements, buttonsPerBlock) {
+		blocks = append(blocks, slack.NewActionBlock("", row...))
+	}
+	return blocks
+}
+
+func flatCard(card bot.Card) []slack.Block {
+	blocks := append(sections(remote.Headline(card)), steps(card)...)
+	if card.Stop != nil {
+		blocks = append(blocks, actions([]store.Button{*card.Stop})...)
+	}
+	return blocks
+}
+
+// collapsedCard shows only the headline until it is clicked.
+func collapsedCard(card bot.Card) []slack.Block {
+	return []slack.Block{slack.ContainerBlock{
+		Type:             slack.MBTContainer,
+		Title:            literal(remote.Headline(card)),
+		IsCollapsible:    true,
+		DefaultCollapsed: true,
+		ChildBlocks:      slack.Blocks{BlockSet: steps(card)},
+	}}
+}
+
+func steps(card bot.Card) []slack.Block {
+	var blocks []slack.Block
+	for lines := range slices.Chunk(remote.StepLines(card), stepsPerBlock) {
+		blocks = append(blocks, smallPrint(strings.Join(lines, "\n")))
+	}
+	return blocks
+}

@@ -1,0 +1,87 @@
+package slack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/slack-go/slack"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/bot/internal/say"
+)
+
+var (
+	errBotToken = errors.New("Slack does not accept SLACK_BOT_TOKEN: copy the Bot User OAuth Token (xoxb-) from the app's OAuth & Permissions page")
+	errAppToken = errors.New("Slack does not accept SLACK_APP_TOKEN: turn on Socket Mode, and make an app-level token (xapp-) with the connections:write scope on the app's Basic Information page")
+	// errNoResult stands for a failure with no code, which the library takes for success.
+	errNoResult = errors.New("the answer holds neither a result nor an error")
+)
+
+// Slack's error codes, by what to do about them.
+var (
+	badToken  = []string{"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired", "not_allowed_token_type"}
+	passing   = []string{"internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org", "org_login_required"}
+	overLimit = []string{"ratelimited", "rate_limited"}
+	badBlocks = []string{"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
+	noEdit    = []string{"message_not_found", "cant_update_message", "edit_window_closed"}
+)
+
+func hasCode(err error, codes ...string) bool {
+	answer, ok := errors.AsType[slack.SlackErrorResponse](err)
+	return ok && slices.Contains(codes, answer.Err)
+}
+
+// classify sorts an error as [bot.Platform] asks. A bad token is no final
+// refusal: what waits to be sent should outlast its repair.
+func classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
+		return remote.Throttle(limited.RetryAfter)
+	}
+	status, _ := errors.AsType[slack.StatusCodeError](err)
+	answer, answered := errors.AsType[slack.SlackErrorResponse](err)
+	switch {
+	case status.Code == http.StatusTooManyRequests || hasCode(err, overLimit...):
+		return remote.Throttle(0)
+	case status.Code == http.StatusRequestEntityTooLarge:
+		return &bot.Refusal{Reason: say.SlackRefused.With(status.Status)}
+	case !answered || hasCode(err, passing...) || hasCode(err, badToken...):
+		return fmt.Errorf("slack: %w", err)
+	default:
+		return &bot.Refusal{Reason: reason(answer)}
+	}
+}
+
+func reason(answer slack.SlackErrorResponse) string {
+	switch answer.Err {
+	case "missing_scope":
+		return say.SlackMissingScope.With(cmp.Or(answer.Needed, "required"))
+	case "not_in_channel", "channel_not_found":
+		return say.SlackNotInChannel.With()
+	case "file_uploads_disabled", "file_type_not_allowed", "file_upload_size_restricted":
+		return say.SlackNoUploads.With(answer.Err)
+	case "file_not_found", "file_deleted":
+		return say.SlackFileGone.With()
+	default:
+		return say.SlackRefused.With(answer.Err)
+	}
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*bot.Refusal](err)
+	return refused
+}
+
+// explainSocket tells a bad app token from a passing failure to connect.
+func explainSocket(err error) error {
+	if hasCode(err, badToken...) || hasCode(err, "missing_scope") {
+		return fmt.Errorf("%w (%w)", errAppToken, err)
+	}
+	return fmt.Errorf("cannot open Slack's socket: %w", err)
+}

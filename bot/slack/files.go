@@ -1,0 +1,168 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/bot/internal/say"
+	"deckhand/store"
+)
+
+const (
+	maxFileName  = 255
+	maxRedirects = 10
+)
+
+// Upload implements [bot.Platform].
+func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string) error {
+	content, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	info, err := content.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() == 0 {
+		return &bot.Refusal{Reason: say.SlackEmptyFile.With()}
+	}
+	name = remote.Line(name, maxFileName)
+	// The library's one-call upload would give the two short steps the long deadline.
+	slot, err := a.api.GetUploadURLExternalContext(ctx, slack.GetUploadURLExternalParameters{FileName: name, FileSize: int(info.Size())})
+	if err != nil {
+		return classify(err)
+	}
+	err = a.uploader.UploadToURL(ctx, slack.UploadToURLParameters{UploadURL: slot.UploadURL, Filename: name, Reader: content})
+	if err != nil {
+		return classify(withoutURL(err))
+	}
+	shared, err := a.api.CompleteUploadExternalContext(ctx, slack.CompleteUploadExternalParameters{
+		Files: []slack.FileSummary{{ID: slot.FileID, Title: name}}, Channel: to.Chat, ThreadTimestamp: to.ID,
+	})
+	if err == nil && len(shared.Files) == 0 {
+		err = errNoResult
+	}
+	return classify(err)
+}
+
+// withoutURL drops a signed address from a network error.
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// attachments names a message's files. In a shared channel an event gives only
+// their ids.
+func (a *Adapter) attachments(ctx context.Context, files []file) ([]store.Attachment, error) {
+	var attachments []store.Attachment
+	for _, f := range files {
+		if f.Name == "" {
+			// A refusal comes up again on download, where the person hears of it.
+			if info, err := a.fileInfo(ctx, f.ID); err == nil {
+				f.Name, f.Size = info.Name, int64(info.Size)
+			} else if !isRefusal(err) {
+				return nil, err
+			}
+		}
+		attachments = append(attachments, store.Attachment{Name: cmp.Or(f.Name, f.ID), Size: f.Size, Ref: f.ID})
+	}
+	return attachments, nil
+}
+
+func (a *Adapter) fileInfo(ctx context.Context, id string) (*slack.File, error) {
+	info, _, _, err := a.api.GetFileInfoContext(ctx, id, 1, 1)
+	if err == nil && info.ID == "" {
+		err = errNoResult
+	}
+	return info, classify(err)
+}
+
+// Download implements [bot.Platform].
+func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error) {
+	info, err := a.fileInfo(ctx, file.Ref)
+	if err != nil {
+		return nil, err
+	}
+	if info.URLPrivate == "" {
+		return nil, &bot.Refusal{Reason: say.SlackFileGone.With()}
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, info.URLPrivate, nil)
+	if err != nil || info.IsExternal || !a.mayHoldToken(request.URL) {
+		return nil, &bot.Refusal{Reason: say.SlackFileExternal.With()}
+	}
+	request.Header.Set("Authorization", "Bearer "+a.botToken)
+	response, err := a.downloader.Do(request)
+	if err != nil {
+		return nil, classify(withoutURL(err))
+	}
+	if err := checkDownload(response, info); err != nil {
+		response.Body.Close()
+		return nil, err
+	}
+	return response.Body, nil
+}
+
+func checkDownload(response *http.Response, info *slack.File) error {
+	switch response.StatusCode {
+	case http.StatusOK:
+		if isSignInPage(response, info) {
+			return &bot.Refusal{Reason: say.SlackFileHidden.With()}
+		}
+		return nil
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return &bot.Refusal{Reason: say.SlackFileHidden.With()}
+	case http.StatusNotFound, http.StatusGone:
+		return &bot.Refusal{Reason: say.SlackFileGone.With()}
+	default:
+		return fmt.Errorf("slack download: %w", remote.Busy(response))
+	}
+}
+
+// isSignInPage spots how Slack refuses a download: with a web page, and status 200.
+func isSignInPage(response *http.Response, info *slack.File) bool {
+	switch {
+	case response.Request.URL.Query().Has("redir"):
+		return true
+	case !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
+		return false
+	case response.ContentLength >= 0 && info.Size > 0:
+		return response.ContentLength != int64(info.Size)
+	default:
+		return info.Filetype != "html" && !strings.Contains(info.Mimetype, "html")
+	}
+}
+
+// mayHoldToken reports whether an address is Slack's, or the configured API's.
+func (a *Adapter) mayHoldToken(address *url.URL) bool {
+	if api, err := url.Parse(a.apiURL); err == nil && address.Scheme == api.Scheme && address.Host == api.Host {
+		return true
+	}
+	host := "." + strings.ToLower(address.Hostname())
+	return address.Scheme == "https" && (strings.HasSuffix(host, ".slack.com") || strings.HasSuffix(host, ".slack-gov.com"))
+}
+
+// checkRedirect is stricter than net/http, which lets a token follow to another
+// port or to plain HTTP.
+func (a *Adapter) checkRedirect(request *http.Request, via []*http.Request) error {
+	if len(via) >= maxRedirects {
+		return errors.New("too many redirects")
+	}
+	if !a.mayHoldToken(request.URL) {
+		request.Header.Del("Authorization")
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package slack
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+
+	"github.com/slack-go/slack"
+	"github.com/slack-go/slack/socketmode"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/store"
+)
+
+var errReconnecting = errors.New("Slack's socket closed or fell silent; reconnecting")
+
+// listener is one run of [Adapter.Listen].
+type listener struct {
+	*Adapter
+	inbox   bot.Inbox
+	socket  *socketmode.Client
+	botID   string
+	members *members
+	lanes   lanes
+}
+
+// Listen implements [bot.Platform].
+func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
+	self, err := a.signIn(ctx, inbox)
+	if err == nil {
+		l := &listener{
+			Adapter: a, inbox: inbox, socket: socketmode.New(a.api), botID: self.UserID,
+			members: &members{team: self.TeamID, lookUp: a.api.GetUserInfoContext},
+		}
+		err = l.run(ctx)
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	inbox.Report(platform, err)
+	return err
+}
+
+func (a *Adapter) signIn(ctx context.Context, inbox bot.Inbox) (*slack.AuthTestResponse, error) {
+	var backoff remote.Backoff
+	for {
+		self, err := a.whoAmI(ctx)
+		if err == nil || errors.Is(err, errBotToken) || ctx.Err() != nil {
+			return self, err
+		}
+		inbox.Report(platform, err)
+		backoff.Wait(ctx, err)
+	}
+}
+
+// run reads the socket until ctx ends or the app token is refused. It never
+// waits on a handler: while events back up, the library answers no pings.
+func (l *listener) run(ctx context.Context) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer l.lanes.wait()
+	defer stop(nil)
+	go func() {
+		defer close(l.socket.Events)
+		stop(l.keepOpen(ctx))
+	}()
+	for event := range l.socket.Events {
+		if ctx.Err() != nil {
+			continue
+		}
+		switch data := event.Data.(type) {
+		case *slack.ConnectingEvent:
+			if data.ConnectionCount > 0 && data.Attempt == 1 {
+				l.inbox.Report(platform, errReconnecting)
+			}
+		case *slack.ConnectionErrorEvent:
+			// The library would retry some bad tokens for ever.
+			if problem := explainSocket(data.ErrorObj); errors.Is(problem, errAppToken) {
+				stop(problem)
+			} else {
+				l.inbox.Report(platform, problem)
+			}
+		case *socketmode.ErrorBadMessage:
+			// The library gives up on a whole event over one unfamiliar block.
+			var request socketmode.Request
+			if json.Unmarshal(data.Message, &request) == nil {
+				l.route(ctx, request)
+			}
+		default:
+			if event.Request != nil {
+				l.route(ctx, *event.Request)
+			}
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// keepOpen restarts the library's own loop, which also ends on a stray 404.
+func (l *listener) keepOpen(ctx context.Context) error {
+	var backoff remote.Backoff
+	for {
+		problem := explainSocket(l.socket.RunContext(ctx))
+		if ctx.Err() != nil || errors.Is(problem, errAppToken) {
+			return problem
+		}
+		l.inbox.Report(platform, problem)
+		backoff.Wait(ctx, problem)
+	}
+}
+
+func (l *listener) route(ctx context.Context, request socketmode.Request) {
+	// A lost ack is harmless: Slack sends the event again, and the inbox ignores it.
+	ack := func() { _ = l.socket.AckCtx(ctx, request.EnvelopeID, nil) }
+	var body payload
+	// A field of an unexpected type is left empty, and the rest still read.
+	_ = json.Unmarshal(request.Payload, &body)
+	switch {
+	case request.Type == socketmode.RequestTypeHello:
+		l.inbox.Report(platform, nil)
+	case body.Event.isFromPerson(l.botID):
+		l.handle(ctx, "messages from "+body.Event.User, func() error { return l.receive(ctx, body.Event, ack) })
+	case body.Type == "block_actions" && len(body.Actions) > 0:
+		// A lane apart, so that Stop never waits behind a message.
+		l.handle(ctx, "presses by "+body.User.ID, func() error { return l.press(ctx, body.click, ack) })
+	case request.EnvelopeID != "":
+		ack()
+	}
+}
+
+func (l *listener) handle(ctx context.Context, lane string, handler func() error) {
+	queued := l.lanes.add(lane, func() {
+		if ctx.Err() != nil {
+			return
+		}
+		if err := handler(); err != nil && ctx.Err() == nil {
+			slog.Warn("left a Slack event unacknowledged", "lane", lane, "error", err)
+		}
+	})
+	if !queued {
+		slog.Warn("left a Slack event unacknowledged, as too many are waiting", "lane", lane)
+	}
+}
+
+// receive acknowledges a message once it is stored, or known not to be for the bot.
+func (l *listener) receive(ctx context.Context, m message, ack func()) error {
+	seat := store.Seat{Person: person(m.User), Thread: m.thread()}
+	if !m.addresses(l.botID, func() bool { return l.inbox.Follows(seat) }) {
+		ack()
+		return nil
+	}
+	member, err := l.members.has(ctx, m.User)
+	if err != nil {
+		return err
+	}
+	files, err := l.attachments(ctx, m.files())
+	if err != nil {
+		return err
+	}
+	err = l.inbox.Receive(ctx, bot.Incoming{Seat: seat, ID: m.TS, Text: m.words(l.botID), Files: files, Member: member})
+	if err == nil {
+		ack()
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+
+	"github.com/slack-go/slack"
+
+	"deckhand/bot/internal/remote"
+	"deckhand/bot/internal/say"
+)
+
+const maxNotice = 500
+
+// click is a block_actions payload.
+type click struct {
+	User struct {
+		ID string `json:"id"`
+	} `json:"user"`
+	Channel struct {
+		ID string `json:"id"`
+	} `json:"channel"`
+	Container struct {
+		MessageTS string `json:"message_ts"`
+		ThreadTS  string `json:"thread_ts"`
+	} `json:"container"`
+	Message struct {
+		ThreadTS string            `json:"thread_ts"`
+		Text     string            `json:"text"`
+		Blocks   []json.RawMessage `json:"blocks"`
+	} `json:"message"`
+	Actions []struct {
+		Value string `json:"value"`
+	} `json:"actions"`
+}
+
+func (l *listener) press(ctx context.Context, c click, ack func()) error {
+	outcome, err := l.inbox.Press(ctx, person(c.User.ID), c.Actions[0].Value)
+	if err != nil {
+		return err
+	}
+	ack()
+	if outcome.Notice != "" {
+		if err := l.whisper(ctx, c, remote.Line(outcome.Notice, maxNotice)); err != nil {
+			slog.Warn("could not answer a Slack button", "error", err)
+		}
+	}
+	if outcome.Choice != "" {
+		if err := l.showChoice(ctx, c, say.SlackChoice.With(remote.Line(outcome.Choice, maxNotice))); err != nil {
+			slog.Warn("could not replace Slack buttons with the choice", "error", err)
+		}
+	}
+	return nil
+}
+
+// whisper shows a notice to the presser alone.
+func (a *Adapter) whisper(ctx context.Context, c click, notice string) error {
+	options := []slack.MsgOption{slack.MsgOptionText(escape(notice), false)}
+	if thread := cmp.Or(c.Message.ThreadTS, c.Container.ThreadTS); thread != "" {
+		options = append(options, slack.MsgOptionTS(thread))
+	}
+	_, err := a.api.PostEphemeralContext(ctx, c.Channel.ID, c.User.ID, options...)
+	return err
+}
+
+// showChoice sends the message's blocks back as they came, with the choice in
+// place of the buttons.
+func (a *Adapter) showChoice(ctx context.Context, c click, choice string) error {
+	var kept []slack.Block
+	for _, raw := range c.Message.Blocks {
+		if block, err := slack.BlockFromJSON(string(raw)); err == nil && block.BlockType() != slack.MBTAction {
+			kept = append(kept, block)
+		}
+	}
+	update := func(question []slack.Block) error {
+		return a.update(ctx, c.Channel.ID, c.Container.MessageTS, c.Message.Text, append(question, smallPrint(choice)))
+	}
+	if len(kept) > 0 {
+		if err := update(kept); !hasCode(err, badBlocks...) {
+			return err
+		}
+	}
+	return update(sections(unescape(c.Message.Text)))
+}

@@ -1,0 +1,84 @@
+package slack
+
+import (
+	"context"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/bot/markup"
+	"deckhand/store"
+)
+
+// maxUpdateText is in bytes, unlike the limit on a new message.
+const maxUpdateText = 4000
+
+// Post implements [bot.Platform].
+func (a *Adapter) Post(ctx context.Context, to store.Thread, part markup.Part, buttons []store.Button) error {
+	choices := actions(buttons)
+	_, err := a.post(ctx, to, part.Plain, append([]slack.Block{slack.NewMarkdownBlock("", part.Rich)}, choices...))
+	if hasCode(err, badBlocks...) {
+		var blocks []slack.Block
+		// Slack hides the text of a message that has blocks.
+		if len(choices) > 0 {
+			blocks = append(sections(unescape(part.Plain)), choices...)
+		}
+		_, err = a.post(ctx, to, part.Plain, blocks)
+	}
+	return classify(err)
+}
+
+// Show implements [bot.Platform]. A card that was deleted is posted anew.
+func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card bot.Card) (string, error) {
+	text := escape(remote.Headline(card))
+	if card.Stop == nil && len(card.Steps) > 0 && !a.flatCards.Load() {
+		shown, err := a.place(ctx, to, id, text, collapsedCard(card))
+		if !hasCode(err, badBlocks...) {
+			return shown, classify(err)
+		}
+		a.flatCards.Store(true)
+	}
+	shown, err := a.place(ctx, to, id, text, flatCard(card))
+	return shown, classify(err)
+}
+
+// place edits a message if it still can, and otherwise posts one.
+func (a *Adapter) place(ctx context.Context, to store.Thread, ts, text string, blocks []slack.Block) (string, error) {
+	if ts != "" {
+		if err := a.update(ctx, to.Chat, ts, text, blocks); !hasCode(err, noEdit...) {
+			return ts, err
+		}
+	}
+	return a.post(ctx, to, text, blocks)
+}
+
+func (a *Adapter) post(ctx context.Context, to store.Thread, text string, blocks []slack.Block) (ts string, err error) {
+	// An unfurl would make Slack fetch whatever URL a model wrote.
+	options := []slack.MsgOption{
+		slack.MsgOptionText(text, false), slack.MsgOptionDisableMarkdown(),
+		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
+	}
+	if to.ID != "" {
+		options = append(options, slack.MsgOptionTS(to.ID))
+	}
+	if len(blocks) > 0 {
+		options = append(options, slack.MsgOptionBlocks(blocks...))
+	}
+	_, ts, err = a.api.PostMessageContext(ctx, to.Chat, options...)
+	if err == nil && ts == "" {
+		return "", errNoResult
+	}
+	return ts, err
+}
+
+func (a *Adapter) update(ctx context.Context, channel, ts, text string, blocks []slack.Block) error {
+	// Beside blocks the text is only for notifications, so nothing is lost.
+	text = strings.ToValidUTF8(text[:min(len(text), maxUpdateText)], "")
+	_, updated, _, err := a.api.UpdateMessageContext(ctx, channel, ts, slack.MsgOptionText(text, false), slack.MsgOptionBlocks(blocks...))
+	if err == nil && updated == "" {
+		return errNoResult
+	}
+	return err
+}
