@@ -1,0 +1,93 @@
+package telegram
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/say"
+)
+
+var (
+	errBadToken     = errors.New("Telegram does not accept TELEGRAM_BOT_TOKEN: copy it again from @BotFather (/mybots, then API Token)")
+	errSecondPoller = errors.New("another program is polling Telegram with this token, and takes some of the messages: stop it, or give each its own bot")
+	errWebhook      = errors.New("this Telegram bot has a webhook, which blocks polling: remove it by opening https://api.telegram.org/bot<token>/deleteWebhook, or use another bot")
+)
+
+// apiError is Telegram's own answer to a call that failed.
+type apiError struct {
+	code        int
+	description string
+}
+
+func (e *apiError) Error() string { return fmt.Sprintf("%d %s", e.code, e.description) }
+
+// Telegram gives many faults one code, so only these words tell them apart.
+const (
+	notModified   = "message is not modified"
+	nothingToEdit = "message to edit not found"
+	cannotEdit    = "message can't be edited"
+	fileTooBig    = "file is too big"
+	webhookActive = "webhook"
+)
+
+func says(err error, words string) bool {
+	answer, ok := errors.AsType[*apiError](err)
+	return ok && strings.Contains(answer.description, words)
+}
+
+// code is that of Telegram's answer, or zero if it gave none.
+func code(err error) int {
+	if answer, ok := errors.AsType[*apiError](err); ok {
+		return answer.code
+	}
+	return 0
+}
+
+// isBadToken covers a revoked token (401) and a misshapen one (404).
+func isBadToken(err error) bool {
+	return code(err) == http.StatusUnauthorized || code(err) == http.StatusNotFound || errors.Is(err, errBadToken)
+}
+
+// classify marks the final refusals. A bad token is not one: what waits to be
+// sent should outlast its repair.
+func classify(err error) error {
+	answer, ok := errors.AsType[*apiError](err)
+	if !ok {
+		return err
+	}
+	switch answer.code {
+	case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge:
+		return &bot.Refusal{Reason: say.TelegramRefused.With(answer.description)}
+	default:
+		return err
+	}
+}
+
+// withoutToken drops the URL, which holds the token, from a network error.
+func (a *Adapter) withoutToken(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		if _, rootErr := url.Parse(a.root); failed.Op == "parse" && rootErr == nil {
+			return errBadToken
+		}
+		err = failed.Err
+	}
+	// A confused server may echo the request.
+	if text := a.redact(err.Error()); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
+}
+
+// redact hides the secret half of the token, so that it goes however the colon
+// before it was escaped.
+func (a *Adapter) redact(text string) string {
+	secret := a.token[strings.LastIndex(a.token, ":")+1:]
+	if secret == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, secret, "<token>")
+}

@@ -1,0 +1,136 @@
+package telegram
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/jpeg" // for the size of a photo
+	_ "image/png"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/bot/internal/say"
+	"deckhand/store"
+)
+
+// Telegram's limits on files.
+const (
+	maxDownload   = 20 << 20
+	maxFileName   = 255
+	maxPhotoBytes = 10_000_000
+	maxPhotoSides = 10_000 // width plus height
+	maxPhotoRatio = 20
+)
+
+const maxErrorBody = 4 << 10
+
+// Upload implements [bot.Platform]. A picture goes as a photo, which shows in
+// the chat, if Telegram will take it as one.
+func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() == 0 {
+		return &bot.Refusal{Reason: say.TelegramEmptyFile.With()}
+	}
+	// Each try has its own offset, since a failed one may still be reading.
+	content := func() io.Reader { return io.NewSectionReader(file, 0, info.Size()) }
+	if info.Size() <= maxPhotoBytes && isPhoto(content()) {
+		err := a.upload(ctx, "sendPhoto", "photo", to, name, content())
+		if code(err) != http.StatusBadRequest && code(err) != http.StatusRequestEntityTooLarge {
+			return classify(err)
+		}
+	}
+	return classify(a.upload(ctx, "sendDocument", "document", to, name, content()))
+}
+
+func isPhoto(content io.Reader) bool {
+	picture, format, err := image.DecodeConfig(content)
+	long, short := max(picture.Width, picture.Height), min(picture.Width, picture.Height)
+	return err == nil && (format == "png" || format == "jpeg") && long+short <= maxPhotoSides && long <= short*maxPhotoRatio
+}
+
+func (a *Adapter) upload(ctx context.Context, method, field string, to store.Thread, name string, content io.Reader) error {
+	file := tgbotapi.RequestFile{Name: field, Data: tgbotapi.FileReader{Name: remote.Line(name, maxFileName), Reader: content}}
+	response, err := a.library(ctx).UploadFiles(method, destination(to), []tgbotapi.RequestFile{file})
+	return a.failure(method, response, err)
+}
+
+// Download implements [bot.Platform].
+func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error) {
+	tooBig := &bot.Refusal{Reason: say.TelegramFileTooBig.With()}
+	if file.Size > maxDownload {
+		return nil, tooBig
+	}
+	var location struct {
+		Path string `json:"file_path"`
+	}
+	err := a.call(ctx, "getFile", tgbotapi.Params{"file_id": file.Ref}, &location)
+	switch {
+	case says(err, fileTooBig):
+		return nil, tooBig
+	case err != nil:
+		return nil, classify(err)
+	case strings.HasPrefix(location.Path, "/"):
+		return nil, &bot.Refusal{Reason: say.TelegramLocalServer.With()}
+	}
+	body, err := a.fetch(ctx, location.Path)
+	if err != nil {
+		return nil, fmt.Errorf("telegram download: %w", a.withoutToken(err))
+	}
+	return download{body, a}, nil
+}
+
+func (a *Adapter) fetch(ctx context.Context, path string) (io.ReadCloser, error) {
+	address := a.root + "/file/bot" + a.token + "/" + (&url.URL{Path: path}).EscapedPath()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := a.http.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotFound {
+		return nil, &bot.Refusal{Reason: say.TelegramFileGone.With()}
+	}
+	var answer tgbotapi.APIResponse
+	if json.NewDecoder(io.LimitReader(response.Body, maxErrorBody)).Decode(&answer) == nil && answer.Parameters != nil {
+		return nil, remote.Throttle(time.Duration(answer.Parameters.RetryAfter) * time.Second)
+	}
+	return nil, remote.Busy(response)
+}
+
+// download keeps the token out of the errors of a body.
+type download struct {
+	io.ReadCloser
+	adapter *Adapter
+}
+
+func (d download) Read(p []byte) (int, error) {
+	n, err := d.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = d.adapter.withoutToken(err)
+	}
+	return n, err
+}

@@ -1,0 +1,80 @@
+package telegram
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+
+	"deckhand/store"
+)
+
+func parseMessage(t *testing.T, fields string) *message {
+	t.Helper()
+	m := &message{ID: 7, From: &user{ID: 42}, Chat: chat{ID: 42, Type: "private"}}
+	if err := json.Unmarshal([]byte("{"+fields+"}"), m); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestText(t *testing.T) {
+	const link = `[{"type": "text_link", "offset": 3, "length": 4, "url": "https://x.test"}]`
+	for fields, want := range map[string]string{
+		`"text": "/stop@Deckhand_Bot now"`:                   "/stop now",
+		`"text": "/stop@other_bot"`:                          "/stop@other_bot",
+		`"text": "@deckhand_bot hello"`:                      "hello",
+		`"text": "@deckhand_bot"`:                            "@deckhand_bot",
+		`"text": "😀 this one", "entities": ` + link:          "😀 this (https://x.test) one",
+		`"caption": "😀 this", "caption_entities": ` + link:   "😀 this (https://x.test)",
+		`"text": "cut", "entities": ` + link:                 "cut",
+		`"document": {"file_id": "f"}`:                       "",
+		`"sticker": {"emoji": "👍"}`:                          "[a sticker 👍]",
+		`"location": {"latitude": 59.9, "longitude": 10.75}`: "[a location: latitude 59.9, longitude 10.75]",
+		`"story": {}`: "[a kind of Telegram message that cannot be read here]",
+	} {
+		if got := parseMessage(t, fields).incoming("deckhand_bot").Text; got != want {
+			t.Errorf("%s: got %q, want %q", fields, got, want)
+		}
+	}
+}
+
+func TestAttachments(t *testing.T) {
+	for fields, want := range map[string]store.Attachment{
+		`"document": {"file_id": "f", "file_name": "a.csv", "file_size": 3}`:                                    {Name: "a.csv", Size: 3, Ref: "f"},
+		`"document": {"file_id": "f", "mime_type": "application/pdf"}`:                                          {Name: "file-7.pdf", Ref: "f"},
+		`"voice": {"file_id": "f"}`:                                                                             {Name: "voice-7.ogg", Ref: "f"},
+		`"animation": {"file_id": "f"}, "document": {"file_id": "f", "file_name": "a.mp4"}`:                     {Name: "a.mp4", Ref: "f"},
+		`"photo": [{"file_id": "big", "width": 9, "height": 9}, {"file_id": "small", "width": 2, "height": 2}]`: {Name: "photo-7.jpg", Ref: "big"},
+	} {
+		if got := parseMessage(t, fields).attachments(); !slices.Equal(got, []store.Attachment{want}) {
+			t.Errorf("%s: got %v, want %v", fields, got, want)
+		}
+	}
+}
+
+func TestOnlyATopicIsAThread(t *testing.T) {
+	for fields, want := range map[string]string{
+		`"message_thread_id": 2, "is_topic_message": true`: "2",
+		`"message_thread_id": 2`:                           "",
+	} {
+		if got := parseMessage(t, fields).incoming("").Thread.ID; got != want {
+			t.Errorf("%s: got %q, want %q", fields, got, want)
+		}
+	}
+}
+
+func TestWhichMessagesAreForTheBot(t *testing.T) {
+	for fields, want := range map[string]bool{
+		`"text": "hello"`:                        true,
+		`"chat": {"type": "supergroup"}`:         false,
+		`"from": null`:                           false,
+		`"from": {"is_bot": true}`:               false,
+		`"sender_chat": {"id": -1}`:              false,
+		`"pinned_message": {"message_id": 1}`:    false,
+		`"forum_topic_created": {"name": "Tax"}`: false,
+	} {
+		if got := parseMessage(t, fields).isForBot(); got != want {
+			t.Errorf("%s: got %v, want %v", fields, got, want)
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package telegram
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+)
+
+const (
+	// longPoll leaves room within remote.CallTimeout.
+	longPoll = 20 * time.Second
+	// rivalPause is the wait after another program has cut a poll short.
+	rivalPause = time.Second
+	// recoveryPoll follows a failure: short, so that health is soon known, yet
+	// long enough for a rival to show itself again.
+	recoveryPoll = 2 * rivalPause
+)
+
+// listener is one run of [Adapter.Listen].
+type listener struct {
+	*Adapter
+	inbox    bot.Inbox
+	username string
+	// offset confirms, on the next poll, every update below it.
+	offset int64
+	// replies are the answers to presses that are still being sent.
+	replies sync.WaitGroup
+}
+
+// Listen implements [bot.Platform].
+func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
+	l := &listener{Adapter: a, inbox: inbox}
+	defer l.replies.Wait()
+	var (
+		backoff remote.Backoff
+		wait    time.Duration
+	)
+	for {
+		err := explain(l.poll(ctx, wait))
+		if ctx.Err() != nil {
+			return nil
+		}
+		inbox.Report(platform, err)
+		wait = recoveryPoll
+		switch {
+		case err == nil:
+			backoff, wait = remote.Backoff{}, longPoll
+		case errors.Is(err, errBadToken):
+			return err
+		case errors.Is(err, errSecondPoller):
+			remote.Pause(ctx, rivalPause)
+		default:
+			backoff.Wait(ctx, err)
+		}
+	}
+}
+
+// explain puts the faults that an operator can mend in words that say how.
+func explain(err error) error {
+	switch {
+	case isBadToken(err):
+		return errBadToken
+	case code(err) != http.StatusConflict:
+		return err
+	case says(err, webhookActive):
+		return errWebhook
+	default:
+		return errSecondPoller
+	}
+}
+
+// poll fetches one batch, and moves the offset past each update that is stored.
+func (l *listener) poll(ctx context.Context, wait time.Duration) error {
+	if l.username == "" {
+		var err error
+		if l.username, err = l.whoAmI(ctx); err != nil {
+			return err
+		}
+	}
+	params := tgbotapi.Params{"allowed_updates": `["message","callback_query"]`, "timeout": strconv.Itoa(int(wait.Seconds()))}
+	params.AddNonZero64("offset", l.offset)
+	var batch []json.RawMessage
+	if err := l.call(ctx, "getUpdates", params, &batch); err != nil {
+		return err
+	}
+	// It has done its work. Kept, it could swallow updates, whose ids start
+	// anywhere after an idle week.
+	l.offset = 0
+	for _, raw := range batch {
+		var u update
+		// A field of an unexpected type is left empty, and the rest still read.
+		if err := json.Unmarshal(raw, &u); err != nil {
+			slog.Warn("could not read all of a Telegram update", "update", u.ID, "error", err)
+		}
+		if err := l.deliver(ctx, u); err != nil {
+			return fmt.Errorf("storing a Telegram update: %w", err)
+		}
+		l.offset = u.ID + 1
+	}
+	return nil
+}
+
+func (l *listener) deliver(ctx context.Context, u update) error {
+	if u.Press != nil {
+		return l.press(ctx, *u.Press)
+	}
+	if u.Message != nil && u.Message.isForBot() {
+		return l.inbox.Receive(ctx, u.Message.incoming(l.username))
+	}
+	return nil
+}
+
+func (a *Adapter) whoAmI(ctx context.Context) (username string, err error) {
+	var me user
+	err = a.call(ctx, "getMe", nil, &me)
+	return me.Username, err
+}

@@ -1,0 +1,62 @@
+package telegram
+
+import (
+	"context"
+	"log/slog"
+
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/bot/internal/say"
+)
+
+const (
+	maxText   = 4096
+	maxNotice = 200
+)
+
+func (l *listener) press(ctx context.Context, query callbackQuery) error {
+	outcome, err := l.inbox.Press(ctx, query.From.person(), query.Data)
+	if err != nil {
+		outcome = bot.Pressed{Notice: say.TelegramPressWaits.With()}
+	}
+	// In the background, so that a slow reply holds up nobody's messages.
+	l.replies.Go(func() {
+		if err := l.answer(ctx, query, outcome.Notice); err != nil {
+			slog.Warn("could not answer a Telegram button", "error", err)
+		}
+		if outcome.Choice == "" || query.Message == nil {
+			return
+		}
+		if err := l.showChoice(ctx, query, outcome.Choice); err != nil && !says(err, notModified) {
+			slog.Warn("could not replace Telegram buttons with the choice", "error", err)
+		}
+	})
+	return err
+}
+
+// answer ends the button's spinner, which otherwise runs for many seconds.
+func (a *Adapter) answer(ctx context.Context, query callbackQuery, notice string) error {
+	params := tgbotapi.Params{"callback_query_id": query.ID}
+	if notice != "" {
+		params["text"] = remote.Line(notice, maxNotice)
+	}
+	return a.call(ctx, "answerCallbackQuery", params, nil)
+}
+
+func (a *Adapter) showChoice(ctx context.Context, query callbackQuery, choice string) error {
+	question := query.Message
+	params := tgbotapi.Params{
+		"chat_id":      decimal(question.Chat.ID),
+		"message_id":   decimal(question.ID),
+		"reply_markup": keyboard(nil),
+	}
+	text := question.Text + "\n\n" + say.TelegramChoice.With(remote.Line(choice, maxNotice))
+	if question.Text == "" || remote.Length(text) > maxText {
+		return a.call(ctx, "editMessageReplyMarkup", params, nil)
+	}
+	params["text"], params["link_preview_options"] = text, noPreview
+	params.AddNonEmpty("entities", string(question.Entities))
+	return a.call(ctx, "editMessageText", params, nil)
+}

@@ -1,0 +1,55 @@
+// Package telegram connects the bot to Telegram's direct messages, by long polling.
+package telegram
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+	"time"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/bot/markup"
+)
+
+const platform = "telegram"
+
+// Config is what it takes to reach Telegram.
+type Config struct {
+	Token string
+	// APIURL is the root of a Bot API server. Empty means Telegram's own.
+	APIURL string
+}
+
+// Adapter is Telegram as a [bot.Platform] and a [bot.Typist].
+type Adapter struct {
+	token, root string
+	http        *http.Client
+}
+
+var (
+	_ bot.Platform = (*Adapter)(nil)
+	_ bot.Typist   = (*Adapter)(nil)
+)
+
+// New returns an adapter. It does no network I/O.
+func New(config Config) *Adapter {
+	return &Adapter{
+		token: strings.TrimSpace(config.Token),
+		root:  strings.TrimRight(cmp.Or(config.APIURL, "https://api.telegram.org"), "/"),
+		http: &http.Client{
+			Timeout: remote.TransferTimeout,
+			// The token is in the URL, which a redirect would pass on as the Referer.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}
+}
+
+// Traits implements [bot.Platform]. A chat takes about a message a second,
+// edits included, so cards use at most half of that.
+func (a *Adapter) Traits() bot.Traits {
+	return bot.Traits{Name: platform, EditInterval: 2 * time.Second, MaxUpload: 50_000_000}
+}
+
+// Render implements [bot.Platform].
+func (a *Adapter) Render(markdown string) []markup.Part { return markup.Telegram(markdown) }
