@@ -1,0 +1,119 @@
+package adapters
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"deckhand/bot"
+	"deckhand/store"
+)
+
+const patience = time.Minute
+
+// inbox records what an adapter hands over.
+type inbox struct {
+	t *testing.T
+	// arrivals has the first copy of each message, and presses every press.
+	arrivals chan bot.Incoming
+	presses  chan press
+	health   chan error
+
+	mu     sync.Mutex
+	stored []bot.Incoming
+	// before, if set, runs ahead of each Receive and may fail it.
+	before  func(bot.Incoming) error
+	outcome bot.Pressed
+}
+
+type press struct {
+	by    store.Person
+	value string
+}
+
+func newInbox(t *testing.T) *inbox {
+	const plenty = 1000
+	return &inbox{t: t, arrivals: make(chan bot.Incoming, plenty), presses: make(chan press, plenty), health: make(chan error, plenty)}
+}
+
+func (in *inbox) Receive(_ context.Context, message bot.Incoming) error {
+	in.mu.Lock()
+	before := in.before
+	in.mu.Unlock()
+	if before != nil {
+		if err := before(message); err != nil {
+			return err
+		}
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if !slices.ContainsFunc(in.stored, func(m bot.Incoming) bool { return m.Thread.Chat == message.Thread.Chat && m.ID == message.ID }) {
+		in.stored = append(in.stored, message)
+		in.arrivals <- message
+	}
+	return nil
+}
+
+func (in *inbox) Press(_ context.Context, by store.Person, value string) (bot.Pressed, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.presses <- press{by, value}
+	return in.outcome, nil
+}
+
+func (in *inbox) Follows(seat store.Seat) bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return slices.ContainsFunc(in.stored, func(m bot.Incoming) bool { return m.Seat == seat })
+}
+
+func (in *inbox) Report(_ string, problem error) { in.health <- problem }
+
+func (in *inbox) beforeReceive(hook func(bot.Incoming) error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.before = hook
+}
+
+func (in *inbox) answerPresses(outcome bot.Pressed) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.outcome = outcome
+}
+
+// expect returns the next message, which must have this text.
+func (in *inbox) expect(text string) bot.Incoming {
+	in.t.Helper()
+	message := next(in.t, in.arrivals)
+	if message.Text != text {
+		in.t.Fatalf("the next message is %q, want %q", message.Text, text)
+	}
+	return message
+}
+
+func (in *inbox) waitHealthy() {
+	in.t.Helper()
+	for next(in.t, in.health) != nil {
+	}
+}
+
+func (in *inbox) waitProblem() error {
+	in.t.Helper()
+	for {
+		if problem := next(in.t, in.health); problem != nil {
+			return problem
+		}
+	}
+}
+
+func next[T any](t *testing.T, from <-chan T) (value T) {
+	t.Helper()
+	select {
+	case value = <-from:
+	case <-time.After(patience):
+		t.Fatalf("waited %s for a %T", patience, value)
+	}
+	return value
+}

@@ -1,0 +1,118 @@
+package adapters
+
+import (
+	"strings"
+	"testing"
+
+	"deckhand/bot"
+	"deckhand/bot/slack"
+	"deckhand/e2e/internal/standin"
+	"deckhand/store"
+)
+
+func TestSlackChannelsNeedAMentionAndThenFollow(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	server.WaitAcked(server.Channel("general", r.ada).Send("chatter"))
+	thread := server.Channel("general", r.ada)
+	id := thread.Mention("total this")
+	thread.Send("and by month")
+	want := store.Thread{Platform: "slack", Chat: "CGENERAL", ID: id}
+	// A mention comes twice, and the second copy would show here if its id differed.
+	for _, text := range []string{"total this", "and by month"} {
+		if got := r.inbox.expect(text).Thread; got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+	server.WaitAcked(thread.As(server.NewUser("bob")).Send("nice"))
+	r.to = want
+	must(t, r.post("12"))
+	server.WaitAcked(thread.Posts()[0].ID)
+	thread.Send("thanks")
+	r.inbox.expect("thanks")
+}
+
+func TestSlackVouchesForNoGuestOrOutsider(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	for _, user := range []standin.User{server.NewGuest("guest"), server.NewOutsider("outsider")} {
+		server.DM(user).Send(user.Name)
+		if r.inbox.expect(user.Name).Member {
+			t.Errorf("the %s counts as a member", user.Name)
+		}
+	}
+}
+
+func TestSlackWaitsOutAFailedLookUp(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	server.Fail("users.info", 1, standin.APIError("internal_error"))
+	server.DM(server.NewUser("bob")).Send("me too")
+	if !r.inbox.expect("me too").Member {
+		t.Error("a member was turned away")
+	}
+}
+
+func TestSlackKeepsReadingPastASlowMessage(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	must(t, r.post("Go on?", *stop))
+	release := make(chan struct{})
+	r.inbox.beforeReceive(func(m bot.Incoming) error {
+		if m.Text == "slow" {
+			select {
+			case <-release:
+			case <-t.Context().Done():
+			}
+		}
+		return nil
+	})
+	slow := r.dm.Send("slow")
+	r.dm.Send("after")
+	server.DM(server.NewUser("bob")).Send("bob's")
+	r.inbox.expect("bob's")
+	r.dm.Press(r.ada, r.only(), "Stop")
+	next(t, r.inbox.presses)
+	if server.Acked(slow) {
+		t.Error("a message was acknowledged before it was stored")
+	}
+	close(release)
+	r.inbox.expect("slow")
+	r.inbox.expect("after")
+}
+
+func TestSlackNamesAMissingScope(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	server.RemoveScope("files:read")
+	server.RemoveScope("files:write")
+	_, err := r.download(r.attach(standin.File{Name: "a.png", Data: picture(t, 4, 4)}))
+	wantRefusal(t, err, "files:read")
+	wantRefusal(t, r.upload("a.csv", []byte("a")), "files:write")
+	_, err = r.Check(t.Context())
+	wantError(t, err, "files:read, files:write", "reinstall")
+}
+
+func TestSlackKeepsTheStepsWhereACardCannotCollapse(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	server.Fail(standin.Posting, 1, standin.APIError("invalid_blocks"))
+	_, err := r.Show(t.Context(), r.to, "", bot.Card{Title: "Done", Steps: []bot.Step{{Text: "Summed", State: bot.StepDone}}})
+	must(t, err)
+	if post := r.only(); post.Text != "Done\n✓ Summed" || strings.Contains(post.Raw, "container") {
+		t.Errorf("got %s", post.Raw)
+	}
+}
+
+func TestSlackNamesABadToken(t *testing.T) {
+	for name, test := range map[string]struct{ bot, app, setting string }{
+		"wrong bot token":   {"xoxb-wrong", standin.SlackAppToken, "SLACK_BOT_TOKEN"},
+		"wrong app token":   {standin.SlackBotToken, "xapp-wrong", "SLACK_APP_TOKEN"},
+		"one token for two": {standin.SlackBotToken, standin.SlackBotToken, "SLACK_APP_TOKEN"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			adapter := slack.New(slack.Config{BotToken: test.bot, AppToken: test.app, APIURL: standin.NewSlack(t).URL})
+			wantBadToken(t, adapter, test.setting)
+		})
+	}
+}

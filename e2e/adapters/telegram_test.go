@@ -1,0 +1,87 @@
+package adapters
+
+import (
+	"testing"
+
+	"deckhand/bot"
+	"deckhand/bot/telegram"
+	"deckhand/e2e/internal/standin"
+	"deckhand/store"
+)
+
+func TestTelegramIgnoresGroups(t *testing.T) {
+	r, server := onTelegram(t)
+	r.open()
+	server.WaitAcked(server.Group(r.ada).Mention("chatter"))
+	r.dm.Send("/stop@" + standin.TelegramBotName)
+	r.inbox.expect("/stop")
+}
+
+func TestTelegramRepliesInTheTopic(t *testing.T) {
+	r, server := onTelegram(t)
+	r.dm = server.Topic(r.dm)
+	r.open()
+	must(t, r.adapter.(bot.Typist).Typing(t.Context(), r.to))
+	_, err := r.Show(t.Context(), r.to, "", bot.Card{Title: "Working"})
+	must(t, err)
+	must(t, r.post("12"))
+	must(t, r.upload("a.csv", []byte("a")))
+	if posts := r.dm.Posts(); len(posts) != 3 {
+		t.Errorf("the topic has %v, of %v", posts, server.Posts())
+	}
+}
+
+func TestTelegramKeepsPollingThroughAConflict(t *testing.T) {
+	for description, want := range map[string]string{
+		"Conflict: terminated by other getUpdates request":              "another program is polling",
+		"Conflict: can't use getUpdates method while webhook is active": "deleteWebhook",
+	} {
+		t.Run(want, func(t *testing.T) {
+			r, server := onTelegram(t)
+			server.Fail("getUpdates", 3, standin.APIError(description))
+			r.dm.Send("anyone?")
+			r.listen()
+			wantError(t, r.inbox.waitProblem(), want)
+			r.inbox.expect("anyone?")
+			r.inbox.waitHealthy()
+		})
+	}
+}
+
+func TestTelegramExplainsItsDownloadLimit(t *testing.T) {
+	r, _ := onTelegram(t)
+	r.open()
+	file := r.attach(standin.File{Name: "big.csv", Data: make([]byte, 25<<20)})
+	for _, size := range []int64{file.Size, 0} {
+		file.Size = size
+		_, err := r.download(file)
+		wantRefusal(t, err, "20 MB", "Compress it")
+	}
+}
+
+func TestTelegramSendsAnAwkwardPictureAsADocument(t *testing.T) {
+	r, server := onTelegram(t)
+	r.open()
+	must(t, r.upload("strip.png", picture(t, 420, 20)))
+	must(t, r.upload("wide.png", picture(t, 9600, 500)))
+	server.Fail("sendPhoto", 1, standin.APIError("Bad Request: IMAGE_PROCESS_FAILED"))
+	must(t, r.upload("refused.png", picture(t, 64, 48)))
+	if photos, documents := server.Calls("sendPhoto"), server.Calls("sendDocument"); photos != 1 || documents != 3 {
+		t.Errorf("tried %d photos and %d documents, want 1 and 3", photos, documents)
+	}
+}
+
+func TestTelegramAnswersAPressThatChangesNothing(t *testing.T) {
+	r, server := onTelegram(t)
+	r.open()
+	must(t, r.post("Go on?", store.Button{Label: "Yes", Value: "stale"}))
+	r.dm.Press(r.ada, r.only(), "Yes")
+	server.WaitCalls("answerCallbackQuery", 1)
+	if notices := server.Notices(r.ada); len(notices) > 0 {
+		t.Errorf("got %q", notices)
+	}
+}
+
+func TestTelegramNamesABadToken(t *testing.T) {
+	wantBadToken(t, telegram.New(telegram.Config{Token: "1:wrong", APIURL: standin.NewTelegram(t).URL}), "TELEGRAM_BOT_TOKEN")
+}
