@@ -26,7 +26,7 @@ type listener struct {
 	lanes   lanes
 }
 
-// Listen implements [bot.Platform].
+// Listen feeds the inbox until ctx ends. It returns early only for a bad token.
 func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
 	self, err := a.signIn(ctx, inbox)
 	if err == nil {

@@ -38,7 +38,7 @@ type listener struct {
 	replies sync.WaitGroup
 }
 
-// Listen implements [bot.Platform].
+// Listen feeds the inbox until ctx ends. It returns early only for a bad token.
 func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
 	l := &listener{Adapter: a, inbox: inbox}
 	defer l.replies.Wait()

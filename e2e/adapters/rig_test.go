@@ -25,6 +25,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type adapter interface {
 	bot.Platform
+	Listen(context.Context, bot.Inbox) error
 	Check(context.Context) (string, error)
 }
 
