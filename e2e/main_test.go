@@ -22,7 +22,7 @@ import (
 )
 
 // patience is how long any condition may take to come true. It only bounds a failure.
-const patience = 2 * time.Minute
+const patience = 40 * time.Second
 
 var scratch string
 

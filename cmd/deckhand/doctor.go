@@ -54,10 +54,24 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 		}
 	}
 	e.check("model", func() (string, error) { return checkModel(ctx, s) })
+	e.checkPlatforms(ctx, s)
 	if e.failures > 0 {
 		return fmt.Errorf("%d of the checks failed", e.failures)
 	}
 	return nil
+}
+
+func (e *examination) checkPlatforms(ctx context.Context, s *settings) {
+	adapters, err := s.adapters()
+	if err != nil || len(adapters) == 0 {
+		e.check("platforms", func() (string, error) { return "none has a token; chat and run work without", err })
+	}
+	for _, a := range adapters {
+		e.check(a.Traits().Name, func() (string, error) {
+			summary, err := a.Check(ctx)
+			return agent.Lines(summary, s.closedNote(a.Traits().Name)), err
+		})
+	}
 }
 
 func checkData(s *settings) (string, error) {
@@ -86,7 +100,7 @@ func checkSandbox(ctx context.Context, s *settings) (string, error) {
 		return "", err
 	}
 	defer remove()
-	g, err := openGateway(ctx, s, st)
+	g, err := openSandboxes(ctx, s, st)
 	if err != nil {
 		return "", err
 	}
@@ -130,9 +144,9 @@ func checkModel(ctx context.Context, s *settings) (string, error) {
 	config.Tries = 2
 	const needsTools = "choose a model that calls tools through Chat Completions; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice"
 	reply, err := model.New(config).Complete(ctx, agent.Request{
-		Prompt: "You are a helpful assistant.",
-		Tools:  tools.Lead()[:1],
-		Turns:  []agent.Turn{{Text: "Use the python tool to compute 1234 * 5678."}},
+		Prompt: agent.LeadPrompt,
+		Tools:  tools.Lead(),
+		Turns:  []agent.Turn{{Text: "Run this Python code: print(1234 * 5678)"}},
 	})
 	if failure, ok := errors.AsType[*agent.ModelError](err); ok {
 		return "", fmt.Errorf("%w\n%s", failure.Cause, cmp.Or(modelAdvice[failure.Outcome], needsTools))

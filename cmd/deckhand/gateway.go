@@ -24,8 +24,16 @@ type gateway struct {
 	sandboxes *sandbox.Manager
 }
 
-// openGateway builds the image if need be. The caller keeps the store.
+// openGateway settles on a model, and builds the image if need be. The caller keeps the store.
 func openGateway(ctx context.Context, s *settings, st *store.Store) (*gateway, error) {
+	if err := chooseModel(ctx, s); err != nil {
+		return nil, err
+	}
+	return openSandboxes(ctx, s, st)
+}
+
+// openSandboxes is for a gateway that will start no bot.
+func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway, error) {
 	engine, err := docker.Connect(ctx, s.dockerHost)
 	if err != nil {
 		return nil, err

@@ -23,6 +23,7 @@ var version = "dev"
 type commandLine struct {
 	flags
 
+	Serve   serveCommand   `cmd:"" help:"Run every platform that has a token."`
 	Chat    chatCommand    `cmd:"" help:"Talk to the bot in the terminal."`
 	Run     runCommand     `cmd:"" help:"Do one task: steps on stderr, the answer on stdout."`
 	Image   imageCommand   `cmd:"" help:"Build the sandbox image if it is missing, and print its tag."`

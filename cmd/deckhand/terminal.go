@@ -63,9 +63,6 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer func() { _ = st.Close() }()
-	if err := chooseModel(ctx, s); err != nil {
-		return err
-	}
 	g, err := openGateway(ctx, s, st)
 	if err != nil {
 		return err
@@ -110,9 +107,6 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer closeStore()
-	if err := chooseModel(ctx, s); err != nil {
-		return err
-	}
 	g, err := openGateway(ctx, s, st)
 	if err != nil {
 		return err

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"deckhand/bot"
+	"deckhand/bot/slack"
+	"deckhand/bot/telegram"
+	"deckhand/store"
+)
+
+// adapter is a chat platform that has a token.
+type adapter interface {
+	bot.Listener
+	Check(ctx context.Context) (summary string, err error)
+}
+
+func (s *settings) adapters() (adapters []adapter, err error) {
+	if (s.slackBotToken == "") != (s.slackAppToken == "") {
+		err = errors.New("Slack takes two tokens: SLACK_BOT_TOKEN (xoxb-…) and SLACK_APP_TOKEN (xapp-…)")
+	} else if s.slackBotToken != "" {
+		adapters = append(adapters, slack.New(slack.Config{BotToken: s.slackBotToken, AppToken: s.slackAppToken, APIURL: s.slackURL}))
+	}
+	if s.telegramToken != "" {
+		adapters = append(adapters, telegram.New(telegram.Config{Token: s.telegramToken, APIURL: s.telegramURL}))
+	}
+	return adapters, err
+}
+
+// closedNote is for the platform that lets nobody in until someone is listed.
+func (s *settings) closedNote(platform string) string {
+	listed := slices.ContainsFunc(slices.Concat(s.access.Allow, s.access.Admins), func(p store.Person) bool { return p.Platform() == platform })
+	if platform != "telegram" || listed {
+		return ""
+	}
+	return "nobody is let in yet: write to the bot to learn your id, and add it to DECKHAND_ALLOW"
+}
+
+type serveCommand struct{}
+
+func (serveCommand) Run(ctx context.Context, s *settings) error {
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	adapters, err := s.adapters()
+	if err != nil {
+		return err
+	}
+	if len(adapters) == 0 {
+		return errors.New("no platform has a token: set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or TELEGRAM_BOT_TOKEN; `deckhand chat` needs none")
+	}
+	st, err := store.Open(s.dataDir)
+	if errors.Is(err, store.ErrBusy) {
+		return fmt.Errorf("%w; stop that one, or give this one another DECKHAND_DATA_DIR", err)
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = st.Close() }()
+	g, err := openGateway(ctx, s, st)
+	if err != nil {
+		return err
+	}
+	defer g.close(false)
+
+	config := bot.Config{Access: s.access}
+	for _, a := range adapters {
+		config.Platforms = append(config.Platforms, a)
+		if note := s.closedNote(a.Traits().Name); note != "" {
+			slog.Warn(note, "platform", a.Traits().Name)
+		}
+	}
+	core, err := g.startBot(config)
+	if err != nil {
+		return err
+	}
+	defer core.Close()
+	return listen(ctx, core, adapters)
+}
+
+// listen fails on a token that never worked. One that is revoked later takes
+// down only its own platform, unless that is the last.
+func listen(ctx context.Context, core *bot.Bot, adapters []adapter) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var ended atomic.Int32
+	for _, a := range adapters {
+		group.Go(func() error {
+			name, err := a.Traits().Name, a.Listen(ctx, core)
+			if ctx.Err() != nil {
+				return nil
+			}
+			if int(ended.Add(1)) == len(adapters) || !core.Health(name).Worked {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			core.Report(name, err)
+			return nil
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/pkg/stdcopy"
+
+	"deckhand/sandbox"
+)
+
+// Each benchmark takes turns with its baseline, so that both meet the same
+// load, and reports medians. The baselines use the engine's API, and so are
+// spared the start of the docker command.
+
+const oneLiner = "import pandas as pd; print(pd.Series([1, 2, 3]).sum())"
+
+type timings []time.Duration
+
+// time checks the work's output, so that a quick failure cannot pass for speed.
+func (t *timings) time(b *testing.B, want string, work func() string) {
+	began := time.Now()
+	output := work()
+	*t = append(*t, time.Since(began))
+	if !strings.Contains(output, want) {
+		b.Fatalf("got %q, want %q", output, want)
+	}
+}
+
+func (t timings) milliseconds() float64 {
+	return float64(slices.Sorted(slices.Values(t))[len(t)/2]) / float64(time.Millisecond)
+}
+
+func (e *engine) create(command ...string) string {
+	return must(e.api.ContainerCreate(context.Background(), &container.Config{Image: e.image, Cmd: command, AttachStdout: true},
+		&container.HostConfig{NetworkMode: "none"}, nil, nil, "")).ID
+}
+
+func (e *engine) remove(id string) {
+	_ = e.api.ContainerRemove(context.Background(), id, container.RemoveOptions{Force: true})
+}
+
+func (e *engine) exec(id string, command ...string) string {
+	ctx := context.Background()
+	exec := must(e.api.ContainerExecCreate(ctx, id, container.ExecOptions{Cmd: command, AttachStdout: true, AttachStderr: true}))
+	stream := must(e.api.ContainerExecAttach(ctx, exec.ID, container.ExecAttachOptions{}))
+	defer stream.Close()
+	var output bytes.Buffer
+	must(stdcopy.StdCopy(&output, &output, stream.Reader))
+	return output.String()
+}
+
+// runToEnd is `docker run`, short of removing the container.
+func (e *engine) runToEnd(command ...string) (id, output string) {
+	ctx, id := context.Background(), e.create(command...)
+	stream := must(e.api.ContainerAttach(ctx, id, container.AttachOptions{Stream: true, Stdout: true, Stderr: true}))
+	defer stream.Close()
+	must(0, e.api.ContainerStart(ctx, id, container.StartOptions{}))
+	var text bytes.Buffer
+	must(stdcopy.StdCopy(&text, &text, stream.Reader))
+	return id, text.String()
+}
+
+func cell(box *sandbox.Box, code string) string {
+	return must(box.Python(context.Background(), "/workspace/bench", code, patience)).Output
+}
+
+func BenchmarkWarmCell(b *testing.B) {
+	e := needEngine(b)
+	id := e.create("sleep", "infinity")
+	defer e.remove(id)
+	must(0, e.api.ContainerStart(b.Context(), id, container.StartOptions{}))
+
+	var ours, baseline timings
+	use(newManager(b, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
+		cell(box, oneLiner)
+		for range 15 {
+			baseline.time(b, "6", func() string { return e.exec(id, "python", "-c", oneLiner) })
+			for n := range 20 {
+				// No two cells are the same, as in real use, so no cache of compiled code helps.
+				ours.time(b, "6", func() string { return cell(box, fmt.Sprint(oneLiner, " #", len(baseline), n)) })
+			}
+		}
+	})
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ours.milliseconds(), "ms/cell")
+	b.ReportMetric(baseline.milliseconds(), "ms/docker-exec")
+	b.ReportMetric(baseline.milliseconds()/ours.milliseconds(), "times-faster")
+}
+
+func BenchmarkFirstResult(b *testing.B) {
+	e, m := needEngine(b), newManager(b, time.Hour, 20, nil)
+	var ours, baseline timings
+	for n := range 15 {
+		var id string
+		baseline.time(b, "6", func() (output string) {
+			id, output = e.runToEnd("python", "-c", oneLiner)
+			return output
+		})
+		e.remove(id)
+		ours.time(b, "6", func() (output string) {
+			use(m, fmt.Sprint("newcomer", n), func(box *sandbox.Box) { output = cell(box, oneLiner) })
+			return output
+		})
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ours.milliseconds(), "ms/first-result")
+	b.ReportMetric(baseline.milliseconds(), "ms/docker-run")
+	b.ReportMetric(ours.milliseconds()/baseline.milliseconds(), "times-as-long")
+}
