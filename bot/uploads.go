@@ -50,12 +50,12 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (uploads, error) 
 		}
 	}
 	for _, attachment := range in.Files {
-		name := freeName(safeName(attachment.Name), taken)
-		file, err := j.download(ctx, attachment, name)
+		name := safeName(attachment.Name)
+		file, err := j.download(ctx, attachment, freeName(name, taken))
 		refusal, refused := errors.AsType[*Refusal](err)
 		switch {
 		case err == nil:
-			taken[name] = true
+			taken[file.Name] = true
 			files.kept = append(files.kept, file)
 		case j.bot.life.Err() != nil:
 			return files, err

@@ -56,15 +56,14 @@ func (e *engine) exec(id string, command ...string) string {
 	return output.String()
 }
 
-// runToEnd is `docker run`, short of removing the container.
-func (e *engine) runToEnd(command ...string) (id, output string) {
+// runUntilOutput is `docker run` up to its first line, so the container's exit does not count against it.
+func (e *engine) runUntilOutput(command ...string) (id, output string) {
 	ctx, id := context.Background(), e.create(command...)
 	stream := must(e.api.ContainerAttach(ctx, id, container.AttachOptions{Stream: true, Stdout: true, Stderr: true}))
 	defer stream.Close()
 	must(0, e.api.ContainerStart(ctx, id, container.StartOptions{}))
-	var text bytes.Buffer
-	must(stdcopy.StdCopy(&text, &text, stream.Reader))
-	return id, text.String()
+	must(stream.Reader.Discard(8)) // the frame's header
+	return id, must(stream.Reader.ReadString('\n'))
 }
 
 func cell(box *sandbox.Box, code string) string {
@@ -100,7 +99,7 @@ func BenchmarkFirstResult(b *testing.B) {
 	for n := range 15 {
 		var id string
 		baseline.time(b, "6", func() (output string) {
-			id, output = e.runToEnd("python", "-c", oneLiner)
+			id, output = e.runUntilOutput("python", "-u", "-c", oneLiner)
 			return output
 		})
 		e.remove(id)

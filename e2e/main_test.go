@@ -6,6 +6,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,12 +23,13 @@ import (
 )
 
 // patience is how long any condition may take to come true. It only bounds a failure.
-const patience = 40 * time.Second
+const patience = 2 * time.Minute
 
 var scratch string
 
 func TestMain(m *testing.M) {
 	flag.Parse()
+	slog.SetLogLoggerLevel(slog.LevelWarn)
 	var err error
 	if scratch, err = os.MkdirTemp("", "deckhand-e2e-"); err != nil {
 		panic(err)

@@ -87,7 +87,7 @@ func TestALongAnswerIsSplitInOrder(t *testing.T) {
 }
 
 func TestBrokenConnectionsLoseNothingAndLeakNoToken(t *testing.T) {
-	onPlatforms(t, plays{sampleTask: sampleMoves}, func(t *testing.T, s *server) {
+	onPlatforms(t, plays{sampleTask: sampleMoves, "and this?": {says("I lack the file")}}, func(t *testing.T, s *server) {
 		ada := s.start().dm("ada")
 		for _, method := range []standin.Method{standin.Posting, standin.Editing, standin.Uploading, standin.Downloading} {
 			s.chat.Fail(method, 2, standin.Reset())
@@ -99,8 +99,8 @@ func TestBrokenConnectionsLoseNothingAndLeakNoToken(t *testing.T) {
 
 		s.chat.Fail(standin.Downloading, 99, standin.ResetInBody())
 		ada.send("and this?", sampleCSV())
-		ada.see("download kept failing")
-		ada.see("No script for")
+		ada.see("sales.csv. The download kept failing")
+		ada.see("I lack the file")
 
 		s.process.signal(syscall.SIGTERM).wantExit(0)
 		wantIn(t, s.process.output(), "cannot download a file")

@@ -21,6 +21,9 @@ const sftpBlock = 128 << 10
 // ErrNotRegular is returned for a folder, or for a pipe or device, which could block for ever.
 var ErrNotRegular = errors.New("not a regular file")
 
+// errRefused stands for all that SFTP reports as a bare "failure".
+var errRefused = errors.New("the file system refused; only " + Workspace + " and /tmp can be written, and they may be full")
+
 // Entry describes a regular file in the sandbox.
 type Entry struct {
 	Path     string
@@ -58,6 +61,9 @@ func (b *Box) withFiles(exchange func(*sftp.Client) error) (err error) {
 	}
 	if err = exchange(client); errors.Is(err, sftp.ErrSSHFxConnectionLost) || err != nil && !b.alive() {
 		return b.lose(causeGone)
+	}
+	if _, vague := errors.AsType[*sftp.StatusError](err); vague {
+		return errRefused
 	}
 	return err
 }
