@@ -89,6 +89,7 @@ func TestKernelIsANotebook(t *testing.T) {
 		python("print('é' * 50000 + 'END')"),
 		shell("cat .results/*.txt | wc -c"),
 		shell("echo "+strings.Repeat("a", 200_000)+" | wc -c"),
+		python("def total(frame):\n    return frame['Absent'].sum()\ntotal(pd.DataFrame())"),
 	)
 	for n, want := range map[int]string{0: "(no output)", 1: "42", 2: "one\ntwo\nthree\nfour\nfive", 3: "'awaited'", 7: "6", 10: "200001"} {
 		if results[n] != want {
@@ -96,6 +97,8 @@ func TestKernelIsANotebook(t *testing.T) {
 		}
 	}
 	wantIn(t, results[4], "SyntaxError")
+	wantIn(t, results[11], "line 3: total(pd.DataFrame())", "line 2: return frame['Absent'].sum()", "KeyError: 'Absent'")
+	wantNotIn(t, results[11], "dist-packages")
 	wantIn(t, results[5], "child")
 	wantIn(t, results[8], "ééEND", "the whole is in .results/")
 	wantIn(t, results[9], "100004")

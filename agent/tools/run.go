@@ -40,6 +40,9 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 	if result.Status == store.StatusOK && (cell.Raised || cell.KernelDied) {
 		result.Status = store.StatusFailed
 	}
+	if cell.Raised && cell.Cut == sandbox.NotCut {
+		result.Text = agent.Lines(result.Text, "The cell failed. Mend the code, and run it again.")
+	}
 	if cell.KernelDied {
 		result.Text = agent.Lines(result.Text, "The Python process has ended; the next call starts a new one.")
 	}

@@ -146,7 +146,7 @@ func checkModel(ctx context.Context, s *settings) (string, error) {
 	reply, err := model.New(config).Complete(ctx, agent.Request{
 		Prompt: agent.LeadPrompt,
 		Tools:  tools.Lead(),
-		Turns:  []agent.Turn{{Text: "Run this Python code: print(1234 * 5678)"}},
+		Turns:  []agent.Turn{{Text: "What is the sum of the amount column in orders.csv? Compute it with the python tool."}},
 	})
 	if failure, ok := errors.AsType[*agent.ModelError](err); ok {
 		return "", fmt.Errorf("%w\n%s", failure.Cause, cmp.Or(modelAdvice[failure.Outcome], needsTools))

@@ -2,6 +2,8 @@
 
 import contextlib
 import subprocess
+import sys
+import traceback
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +21,21 @@ class PlainDisplayHook(DisplayHook):
         pass
 
 
+def brief_traceback(error: BaseException) -> str:
+    report = traceback.TracebackException.from_exception(error)
+    lines = [
+        f"  {'cell' if frame.filename.startswith('<ipython') else frame.filename}"
+        f", line {frame.lineno}: {frame.line}\n"
+        for frame in report.stack
+        if frame.filename.startswith(("<ipython", "/workspace/", "/tmp/"))
+        and "/site-packages/" not in frame.filename
+    ]
+    cause = error.__cause__
+    if cause is not None and str(cause) != str(error):
+        lines.append(f"Caused by {type(cause).__name__}: {cause}\n")
+    return "".join(["Traceback:\n", *lines[-12:], *report.format_exception_only()])
+
+
 class Shell(InteractiveShell):
     def system(self, cmd: str) -> None:
         """Runs a !command on the kernel's own output."""
@@ -33,6 +50,11 @@ class Shell(InteractiveShell):
     def _tee(self, channel: str) -> Iterator[None]:
         """IPython would keep a copy of all output for as long as the kernel lives."""
         yield
+
+    def showtraceback(self, *_arguments: object, **_options: object) -> None:
+        """Leaves out the libraries' frames, which cost hundreds of tokens and bury the cause."""
+        if (error := sys.exception()) is not None:
+            print(brief_traceback(error), end="", file=sys.stderr)
 
     def init_virtualenv(self) -> None:
         pass
