@@ -61,7 +61,7 @@ func TestHistoryAnswersEveryCallInPlace(t *testing.T) {
 
 func TestLocalLinks(t *testing.T) {
 	got := localLinks("[a](sandbox:/workspace/x/a.png) ![b](outputs/my%20b.png) [c](<c d.csv>) [a](sandbox:/workspace/x/a.png)\n" +
-		"[web](https://example.com/e.png) [mail](mailto:a@example.com) [top](#f.g) [site](www.example.com) `[code](h.txt)` [word](word)")
+		"[web](https://example.com/e.png) [mail](mailto:a@example.com) [top](#f.g) [site](www.example.com) [docs](docs.example.org/a.html) `[code](h.txt)` [word](word)")
 	if diff := cmp.Diff([]string{"/workspace/x/a.png", "outputs/my b.png", "c d.csv"}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -20,7 +20,7 @@ const (
 
 // call runs one tool call. Whatever goes wrong becomes a result for the model to read.
 func (r *run) call(ctx context.Context, call store.Call) *store.Result {
-	r.desk.used = nil
+	r.desk.clear()
 	result, err := r.dispatch(ctx, call)
 	result.CallID, result.Status = call.ID, cmp.Or(result.Status, store.StatusOK)
 	result.Text = r.shorten(ctx, result.Text)
@@ -42,7 +42,7 @@ func (r *run) call(ctx context.Context, call store.Call) *store.Result {
 		if result.BoxLost {
 			loss = boxLost
 		}
-		result.Text = Lines(result.Text, loss)
+		result.Text, result.Uncopied = Lines(result.Text, loss, Lines(r.desk.why...)), r.desk.uncopied
 	}
 	result.Text = cmp.Or(result.Text, "(no output)")
 	return &result

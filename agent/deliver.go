@@ -25,8 +25,8 @@ type delivery struct {
 	desk *Desk
 	box  *sandbox.Box
 	end  *store.End
-	// handled holds what the person has had, or been told of, in this conversation.
-	handled []store.File
+	// earlier holds what the person had, or was told of, in earlier tasks, and current in this one.
+	earlier, current []store.File
 }
 
 // collect adds to end the files that the answer links to, those that are new in
@@ -39,15 +39,21 @@ func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 	}
 	err := r.desk.Use(ctx, func(box *sandbox.Box) error {
 		end.Files, end.Undelivered = nil, nil
-		d := &delivery{ctx: ctx, desk: r.desk, box: box, end: end, handled: handedOver(r.Journal.Events())}
+		d := &delivery{ctx: ctx, desk: r.desk, box: box, end: end, earlier: handedOver(r.Journal.Events()[:r.First-1]), current: handedOver(r.events())}
 		var linked []string
 		linked, missing = d.resolve(links)
 		entries, err := box.Find(ctx, maxListed, append(linked, r.desk.Path("outputs"))...)
 		if err != nil {
 			return err
 		}
+		// A link is the model's own choice to send a file, so it goes first, and even if it has gone before.
 		for _, entry := range entries {
-			d.add(path.Base(entry.Path), entry.Path, entry.Version())
+			if slices.Contains(linked, entry.Path) {
+				d.add(path.Base(entry.Path), entry.Path, entry.Version(), nil)
+			}
+		}
+		for _, entry := range entries {
+			d.add(path.Base(entry.Path), entry.Path, entry.Version(), d.earlier)
 		}
 		d.addFigures(figures(r.events()))
 		return nil
@@ -63,7 +69,7 @@ func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 func (d *delivery) resolve(links []string) (linked, missing []string) {
 	for _, link := range links {
 		// Models often misremember the folder of a file that they did make.
-		candidates := []string{d.desk.Path(link), d.desk.Path("outputs/" + path.Base(link)), d.desk.Path(path.Base(link))}
+		candidates := []string{d.desk.Path(link), d.desk.Path("outputs/" + path.Base(link)), d.desk.Path(path.Base(link)), d.desk.Path(withoutAnchor(link))}
 		exists := slices.ContainsFunc(candidates, func(candidate string) bool {
 			file, _, err := d.box.Open(d.ctx, candidate)
 			if err == nil {
@@ -80,8 +86,9 @@ func (d *delivery) resolve(links []string) (linked, missing []string) {
 	return linked, missing
 }
 
-func (d *delivery) add(name, source, version string) {
-	if slices.ContainsFunc(d.handled, func(f store.File) bool { return f.Source == source && f.Version == version }) {
+func (d *delivery) add(name, source, version string, alsoHad []store.File) {
+	had := slices.Concat(d.current, alsoHad)
+	if slices.ContainsFunc(had, func(f store.File) bool { return f.Source == source && f.Version == version }) {
 		return
 	}
 	file, problem := d.take(source)
@@ -89,10 +96,10 @@ func (d *delivery) add(name, source, version string) {
 	switch {
 	case problem != "":
 		d.end.Undelivered = append(d.end.Undelivered, store.Undelivered{File: file, Problem: problem})
-	case !slices.ContainsFunc(d.handled, sameContent(file)):
+	case !slices.ContainsFunc(had, sameContent(file)):
 		d.end.Files = append(d.end.Files, file)
 	}
-	d.handled = append(d.handled, file)
+	d.current = append(d.current, file)
 }
 
 func (d *delivery) take(source string) (store.File, store.FileProblem) {
@@ -117,16 +124,16 @@ func (d *delivery) take(source string) (store.File, store.FileProblem) {
 func (d *delivery) addFigures(figures []store.Figure) {
 	for _, figure := range figures {
 		sentAlready := slices.ContainsFunc(figure.Saved, func(saved string) bool {
-			return slices.ContainsFunc(d.handled, func(f store.File) bool { return f.Name == path.Base(saved) })
+			return slices.ContainsFunc(d.current, func(f store.File) bool { return f.Name == path.Base(saved) })
 		})
 		if figure.Shown == "" || sentAlready {
 			continue
 		}
 		name := "figure.png"
-		for n := 2; slices.ContainsFunc(d.handled, func(f store.File) bool { return f.Name == name }); n++ {
+		for n := 2; slices.ContainsFunc(slices.Concat(d.earlier, d.current), func(f store.File) bool { return f.Name == name }); n++ {
 			name = fmt.Sprintf("figure-%d.png", n)
 		}
-		d.add(name, figure.Shown, figure.ID)
+		d.add(name, figure.Shown, figure.ID, nil)
 	}
 }
 

@@ -20,6 +20,9 @@ type Desk struct {
 	lease *sandbox.Lease
 	// used is the box that served the current call, if one did.
 	used *sandbox.Box
+	// uncopied holds the uploads that the current call had to do without, and why says why.
+	uncopied []store.File
+	why      []string
 }
 
 // Folder is the absolute path of a conversation's folder in its sandbox.
@@ -72,9 +75,7 @@ func (d *Desk) try(ctx context.Context, work func(*sandbox.Box) error) error {
 		return errors.New("the sandbox could not be started; if a second try fails too, tell the person that whoever runs Deckhand should check its Docker engine")
 	}
 	if d.used == nil {
-		if err := d.copyUploads(ctx, box); err != nil {
-			return err
-		}
+		d.copyUploads(ctx, box)
 	}
 	d.used = box
 	return work(box)
@@ -98,14 +99,18 @@ func (d *Desk) release() {
 	}
 }
 
-func (d *Desk) copyUploads(ctx context.Context, box *sandbox.Box) error {
+// copyUploads lets the call go on after a failure, since that call may be the one that mends it.
+func (d *Desk) copyUploads(ctx context.Context, box *sandbox.Box) {
 	for _, upload := range Uncopied(d.run.Journal.Events()) {
 		if err := d.copyUpload(ctx, box, upload); err != nil {
-			return fmt.Errorf("could not copy %s into the workspace: %w", upload.Name, err)
+			d.uncopied = append(d.uncopied, upload)
+			d.why = append(d.why, fmt.Sprintf(uncopiedNote, upload.Name, err))
 		}
 	}
-	return nil
 }
+
+// clear readies the desk for the next call.
+func (d *Desk) clear() { d.used, d.uncopied, d.why = nil, nil, nil }
 
 func (d *Desk) copyUpload(ctx context.Context, box *sandbox.Box, upload store.File) error {
 	content, err := os.Open(d.run.Store.Path(d.run.Conversation.ID, upload))
@@ -113,7 +118,7 @@ func (d *Desk) copyUpload(ctx context.Context, box *sandbox.Box, upload store.Fi
 		return err
 	}
 	defer func() { _ = content.Close() }()
-	return box.Add(ctx, path.Join(d.Folder(), upload.Name), content)
+	return box.Add(ctx, path.Join(d.Folder(), upload.Name), content, upload.Size)
 }
 
 // Take copies a file out of the sandbox, so that using it later needs none. Past

@@ -15,7 +15,8 @@ import (
 
 var (
 	localScheme = regexp.MustCompile(`^(?:sandbox|file|attachment):(?://)?`)
-	notLocal    = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|#|//|www\.)`)
+	notLocal    = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|#|//|www\.|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}/)`)
+	anchor      = regexp.MustCompile(`(?:[#?].*|:\d+)$`)
 )
 
 // localLinks returns the paths in the sandbox that an answer links to or shows as images.
@@ -36,6 +37,9 @@ func localLinks(markdown string) (paths []string) {
 	})
 	return paths[:min(len(paths), 2*MaxFiles)]
 }
+
+// withoutAnchor drops what points within a file, as in "a.py#L3" or "a.py:3".
+func withoutAnchor(link string) string { return anchor.ReplaceAllString(link, "") }
 
 func localPath(target string) string {
 	name := localScheme.ReplaceAllString(target, "")

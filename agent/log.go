@@ -55,11 +55,11 @@ func Pending(events []store.Event) *store.Event {
 }
 
 // Uncopied returns the uploads that are not in the workspace yet: those that
-// came after the last call that used the sandbox.
+// came after the last call that used the sandbox, or that it could not copy.
 func Uncopied(events []store.Event) (uploads []store.File) {
 	for _, event := range slices.Backward(events) {
 		if event.Result != nil && event.Result.Box != "" {
-			break
+			return append(uploads, event.Result.Uncopied...)
 		}
 		if event.Message != nil {
 			uploads = append(uploads, event.Message.Uploads...)

@@ -35,8 +35,9 @@ const (
 	missingNotice  = "Your answer was not sent, because it links to files that do not exist: %s. Create them or correct the links, then give the whole answer again."
 	lastStepNotice = "You have reached the step limit. Call no more tools. Tell the person what you have found so far, and what is left to do."
 
-	boxLost    = "The sandbox was restarted. Files in the workspace are kept, but earlier Python variables and background processes are gone."
-	kernelLost = "Python was restarted. Files are kept, but earlier variables and imports are gone."
+	uncopiedNote = "%s is not in the folder yet: %v. It will be tried again before your next call."
+	boxLost      = "The sandbox was restarted. Files in the workspace are kept, but earlier Python variables and background processes are gone."
+	kernelLost   = "Python was restarted. Files are kept, but earlier variables and imports are gone."
 
 	interruptedResult = "Interrupted, outcome unknown: the program went down during this call. Check what it did before you repeat it."
 	cancelledResult   = "Cancelled: the person stopped the task."

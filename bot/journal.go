@@ -65,7 +65,8 @@ func (j *journal) admit(ctx context.Context, in store.Inbound) error {
 	var events []store.Event
 	if in.Text != "" || len(files.kept) > 0 {
 		message := &store.Message{Text: in.Text, Uploads: files.kept}
-		if question := agent.Pending(j.events); question != nil {
+		// What was said before a question was put cannot be its answer, least of all a "yes".
+		if question := agent.Pending(j.events); question != nil && in.At.After(question.At) {
 			message.Answers = question.Result.CallID
 		}
 		events = append(events, store.Event{Message: message})

@@ -43,7 +43,7 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 		switch {
 		case retry:
 			next.Failures, next.NotBefore = out.Failures+1, time.Now().Add(wait)
-		case failure == nil && !done:
+		case !done: // a part that was refused does not take the rest with it
 			next.Failures, next.PartsSent = 0, out.PartsSent+1
 		case failure != nil && out.File != nil:
 			next.File, next.Failures = nil, 0

@@ -39,21 +39,26 @@ func (b *Bot) Receive(_ context.Context, message Incoming) error {
 	return nil
 }
 
-// enqueue returns the seats that got something. A stop in a thread with nothing
-// of its own to stop, such as a new message in a Slack DM, is meant for the rest of that chat.
+// enqueue returns the seats that got something. A stop in a thread with no
+// conversation, such as a new message in a Slack DM, is meant for the rest of that chat.
 func enqueue(tx *store.Tx, in store.Inbound) ([]store.Seat, error) {
 	seats := []store.Seat{in.Seat}
-	if in.Command == stopCommand && !tx.HasSeat(in.Seat) {
-		others, err := tasksInChat(tx, in.Seat)
-		if err != nil {
+	if in.Command != "" {
+		tasks, err := tasksInChat(tx, in.Seat)
+		queue, queueErr := workerShare(tx, in.Seat)
+		own, ownErr := tx.CurrentConversation(in.Seat)
+		if err = errors.Join(err, queueErr, ownErr); err != nil {
 			return nil, err
 		}
-		if len(others) > 0 {
+		switch {
+		case slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Seat == in.Seat && offers(tx, task, in.Text) }):
+			in.Command = "" // the word is an option of the open question, such as "New"
+		case in.Command == stopCommand && own == nil && len(queue) == 0 && len(tasks) > 0:
 			seats = nil
-			for _, task := range others {
+			for _, task := range tasks {
 				seats = append(seats, task.Seat)
 			}
-			if err := reply(tx, in.Thread, say.StoppedOthers.With(say.Tasks.Count(len(others)))); err != nil {
+			if err := reply(tx, in.Thread, say.StoppedOthers.With(say.Tasks.Count(len(tasks)))); err != nil {
 				return nil, err
 			}
 		}
@@ -64,6 +69,18 @@ func enqueue(tx *store.Tx, in store.Inbound) ([]store.Seat, error) {
 		}
 	}
 	return seats, nil
+}
+
+// optionsOf returns the options of a task's open question, if it has one.
+func optionsOf(tx *store.Tx, task store.Task) []string {
+	if event, _ := tx.Event(task.Conversation, task.Question); event != nil {
+		return event.Result.Question.Options
+	}
+	return nil
+}
+
+func offers(tx *store.Tx, task store.Task, text string) bool {
+	return slices.ContainsFunc(optionsOf(tx, task), func(option string) bool { return strings.EqualFold(option, strings.TrimSpace(text)) })
 }
 
 // tasksInChat returns the person's open tasks in all of a chat's threads.
@@ -118,9 +135,9 @@ func (b *Bot) Press(_ context.Context, by store.Person, value string) (Pressed, 
 			pressed.Notice = say.PressNotYours.With()
 			return nil
 		}
-		meaning, err := p.meaning(tx, task)
+		meaning := p.meaning(tx, *task)
 		if meaning == nil {
-			return err
+			return nil
 		}
 		// A question takes one answer, however fast its buttons are pressed.
 		if first, err := tx.FirstSight(task.Thread, fmt.Sprint("press ", p.conversation, p.seq, meaning.Command)); !first || err != nil {
@@ -137,19 +154,12 @@ func (b *Bot) Press(_ context.Context, by store.Person, value string) (Pressed, 
 }
 
 // meaning is nil for a button that is out of date.
-func (p press) meaning(tx *store.Tx, task *store.Task) (*store.Inbound, error) {
+func (p press) meaning(tx *store.Tx, task store.Task) *store.Inbound {
 	if p.option == stopOption && p.seq == task.First {
-		return &store.Inbound{Seat: task.Seat, Command: stopCommand}, nil
+		return &store.Inbound{Seat: task.Seat, Command: stopCommand}
 	}
-	if task.Question == 0 || p.seq != task.Question {
-		return nil, nil
+	if options := optionsOf(tx, task); p.seq == task.Question && p.option >= 0 && p.option < len(options) {
+		return &store.Inbound{Seat: task.Seat, Text: options[p.option]}
 	}
-	event, err := tx.Event(p.conversation, p.seq)
-	if event == nil {
-		return nil, errors.Join(err, errors.New("an open question is not in its log"))
-	}
-	if options := event.Result.Question.Options; p.option >= 0 && p.option < len(options) {
-		return &store.Inbound{Seat: task.Seat, Text: options[p.option]}, nil
-	}
-	return nil, nil
+	return nil
 }

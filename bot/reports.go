@@ -1,6 +1,8 @@
 package bot
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 	"maps"
@@ -69,7 +71,9 @@ func (b *Bot) files(seat store.Seat) (string, error) {
 		root, heading = agent.Folder(conversation), say.FilesHere
 	}
 	entries, err := b.list(seat, root)
-	if err != nil {
+	if errors.Is(err, errAllBusy) {
+		return say.SandboxesBusy.With(), nil
+	} else if err != nil {
 		if b.life.Err() != nil {
 			return "", err
 		}
@@ -99,10 +103,15 @@ func (b *Bot) files(seat store.Seat) (string, error) {
 	return heading.With() + "\n\n" + strings.Join(lines, "\n"), nil
 }
 
+var errAllBusy = errors.New("every sandbox is in use")
+
+// list does not queue for a sandbox, which would hold up the other commands.
 func (b *Bot) list(seat store.Seat, root string) ([]sandbox.Entry, error) {
-	lease, err := b.config.Agent.Sandboxes.Acquire(b.life, sandbox.OwnerOf(seat), func() {})
+	ctx, giveUp := context.WithCancelCause(b.life)
+	defer giveUp(nil)
+	lease, err := b.config.Agent.Sandboxes.Acquire(ctx, sandbox.OwnerOf(seat), func() { giveUp(errAllBusy) })
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	defer lease.Release()
 	box, err := lease.Box(b.life)

@@ -97,3 +97,29 @@ func TestUploadsOverwriteNothing(t *testing.T) {
 		ada.see("Result: 1 2 3 mine 4")
 	})
 }
+
+func TestAFileIsSentAgainWhenTheModelMeansIt(t *testing.T) {
+	t.Parallel()
+	draw := func(colour string) move {
+		return python("import matplotlib.pyplot as plt\nplt.bar([1], [1], color='" + colour + "'); plt.savefig('chart.png'); plt.show()")
+	}
+	i := newInstall(t, plays{
+		"draw":  {draw("blue"), says("[chart](chart.png)")},
+		"again": {says("[chart](chart.png#top)")},
+		"red":   {draw("red"), says("now red")},
+	}.script)
+	wantIn(t, i.pipe("draw", "again", "red").stderr.String(), "Saved chart.png", "Saved chart-2.png", "Saved figure.png")
+}
+
+func TestAnUploadWithNoRoomArrivesOnceThereIsSome(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{
+		"fill": {shell("head -c 30M /dev/zero > old"), says("filled")},
+		"use":  {shell("rm old"), shell("wc -c big.bin"), says("used")},
+	}.script)
+	i.set("DECKHAND_DISK=64m")
+	i.pipe("fill", "/attach "+i.write(standin.File{Name: "big.bin", Data: make([]byte, 40<<20)}), "use")
+	results := i.results()
+	wantIn(t, results[1], "big.bin is not in the folder yet", "delete files")
+	wantIn(t, results[2], "41943040 big.bin")
+}

@@ -138,3 +138,19 @@ func TestTheOnlyModelIsTakenWithoutBeingNamed(t *testing.T) {
 	i.set("DECKHAND_MODEL=")
 	wantIn(t, i.run("hi").wantExit(0).stdout.String(), "hello")
 }
+
+func TestAnAnswerThatCannotBeWrittenIsAFailure(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, says("hello"))
+	for _, command := range [][]string{{"run", "--user", "ada", "hi"}, {"chat", "--user", "ada"}} {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = reader.Close()
+		p := i.command(command...)
+		p.command.Stdin, p.command.Stdout = strings.NewReader("hi\n"), writer
+		wantIn(t, p.start().wait().wantExit(1).output(), "broken pipe")
+		_ = writer.Close()
+	}
+}

@@ -142,7 +142,12 @@ var abuses = []struct {
 	{"endless output in Python", python("while True: print('y' * 1000)"), []string{"Stopped after printing"}},
 	{"one huge file", shell("head -c 1G /dev/zero > big; s=$?; rm big; exit $s"), []string{"File size limit", "limit of 64MiB"}},
 	{"full disk", shell("for n in $(seq 200); do head -c 10M /dev/zero > junk$n; sleep 0.1; done"), []string{"limit of 64MiB"}},
-	{"full /tmp", shell("rm junk*; for n in $(seq 20); do head -c 50M /dev/zero > /tmp/$n; done; rm /tmp/[0-9]*"), []string{"No space left"}},
+	{"writing on to a full disk", shell("head -c 10M /dev/zero > junk0"), []string{"File size limit"}},
+	{"full /tmp", reply(standin.Call("shell", args{"command": "rm junk*"}).AndCall("python", args{"code": `
+try:
+    for n in range(20): open(f'/tmp/{n}', 'wb').write(bytes(50 << 20))
+finally:
+    !rm /tmp/[0-9]*`})), []string{"No space left"}},
 	{"kill -9 -1", shell("kill -9 -1; sleep 9"), []string{"shut down"}},
 	{"os._exit", python("import os; os._exit(0)"), []string{"Python process has ended"}},
 	{"input", python("input('name? ')"), []string{"ask tool"}},

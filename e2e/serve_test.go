@@ -351,6 +351,8 @@ func TestAtCapacityATaskQueuesAndSaysSo(t *testing.T) {
 	s.waitForProcess("sleep 999")
 	bob.send("go")
 	bob.see("Waiting for a free sandbox")
+	bob.send("files")
+	bob.see("Every sandbox is in use")
 	ada.send("stop")
 	bob.see("Result: ran")
 	if containers := s.containers(); len(containers) != 1 || containers[0].Labels["deckhand.person"] != bob.user.Person {
@@ -389,4 +391,21 @@ func TestABadTokenStopsServeAndDoctorSaysWhatToFix(t *testing.T) {
 	output += i.command("serve").start().wait().wantExit(1).output()
 	wantNotIn(t, output, "wrong-token", "wrong-key")
 	i.model = standin.NewModel(t, says("")) // the first has, rightly, refused the wrong key
+}
+
+func TestOnlyWhatFollowsAQuestionAnswersIt(t *testing.T) {
+	t.Parallel()
+	arrived := make(chan struct{})
+	s := newServer(t, standin.NewTelegram(t), plays{"tidy": {func(standin.Request) standin.Reply {
+		<-arrived
+		return standin.Call("ask", args{"question": "Which sheet?", "options": []string{"New", "Existing"}})
+	}}, "yes": {reports}}).start()
+	ada := s.dm("ada")
+	ada.send("tidy")
+	s.model.Wait("the first call", func(r []standin.Request) bool { return len(r) == 1 })
+	s.chat.WaitAcked(ada.Send("yes"))
+	close(arrived)
+	ada.see("Waiting for your answer")
+	ada.send("new") // an option here, and not the command
+	ada.see("The person answered: new")
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pkg/sftp"
@@ -31,6 +32,8 @@ type Box struct {
 	ID string
 
 	limits Limits
+	// full is set while the disk is, and keeps new processes from writing much.
+	full   *atomic.Bool
 	stream io.Closer
 	client *ssh.Client
 	files  func() (*sftp.Client, error)
@@ -46,8 +49,8 @@ type Box struct {
 	lastID     int
 }
 
-func connect(stream io.ReadWriteCloser, limits Limits) (*Box, error) {
-	b := &Box{ID: rand.Text()[:10], limits: limits, stream: stream, kernels: map[string]*kernel{}}
+func connect(stream io.ReadWriteCloser, limits Limits, full *atomic.Bool) (*Box, error) {
+	b := &Box{ID: rand.Text()[:10], limits: limits, full: full, stream: stream, kernels: map[string]*kernel{}}
 	b.life, b.end = context.WithCancelCause(context.Background())
 	b.files = sync.OnceValues(b.openSFTP)
 

@@ -2,9 +2,9 @@ package sandbox
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/docker/go-units"
 	"github.com/pkg/sftp"
 )
 
@@ -102,7 +103,7 @@ func (b *Box) Write(ctx context.Context, name string, content io.Reader) error {
 		if err := client.MkdirAll(path.Dir(name)); err != nil {
 			return err
 		}
-		if remote.file, err = client.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL); err != nil || old == nil {
+		if remote.file, err = client.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC); err != nil || old == nil {
 			return err
 		}
 		return remote.file.Chmod(old.Mode().Perm())
@@ -121,7 +122,12 @@ func (b *Box) Write(ctx context.Context, name string, content io.Reader) error {
 
 // Add is Write for a file that must not replace anything: what has its name
 // already is kept as a numbered backup, unless it is the same.
-func (b *Box) Add(ctx context.Context, name string, content io.Reader) error {
+func (b *Box) Add(ctx context.Context, name string, content io.Reader, size int64) error {
+	if size > diskSlack {
+		if used, ok := b.diskUse(ctx); ok && used+size > b.limits.Disk {
+			return fmt.Errorf("the workspace has %s free, so delete files to make room", units.BytesSize(float64(max(0, b.limits.Disk-used))))
+		}
+	}
 	err := b.withFiles(func(client *sftp.Client) error {
 		_, err := client.Lstat(name)
 		return err
@@ -141,7 +147,10 @@ func (b *Box) Add(ctx context.Context, name string, content io.Reader) error {
 	return err
 }
 
-func partialBeside(name string) string { return path.Join(path.Dir(name), ".partial-"+rand.Text()[:8]) }
+// partialBeside is the same on every try, so that what one leaves the next replaces.
+func partialBeside(name string) string {
+	return path.Join(path.Dir(name), fmt.Sprintf(".partial-%x", crc32.ChecksumIEEE([]byte(name))))
+}
 
 // Find lists, by name, up to limit regular files at or under the given absolute
 // paths. It skips hidden files and folders, and paths that do not exist.

@@ -25,6 +25,14 @@ type start struct {
 
 // Box returns the running sandbox, after starting it or replacing a dead one.
 func (l *Lease) Box(ctx context.Context) (*Box, error) {
+	box, err := l.liveBox(ctx)
+	if err == nil {
+		box.unfreezeIfTidied(ctx)
+	}
+	return box, err
+}
+
+func (l *Lease) liveBox(ctx context.Context) (*Box, error) {
 	m, s := l.manager, l.slot
 	m.mu.Lock()
 	box := s.box
@@ -98,7 +106,7 @@ func (l *Lease) boot() (*Box, error) {
 	if err != nil {
 		return nil, fmt.Errorf("attaching to the container: %w", err)
 	}
-	return connect(stream, m.config.Limits)
+	return connect(stream, m.config.Limits, &l.slot.full)
 }
 
 // Release ends the lease and renews the sandbox's deadline. Call it once.

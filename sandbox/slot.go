@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deckhand/store"
@@ -22,6 +23,9 @@ type slot struct {
 
 	idleSince, deadline time.Time
 	timer               *time.Timer
+
+	// full outlives the box that was stopped for filling its disk.
+	full atomic.Bool
 
 	// engine puts this sandbox's starts and removals in order. It is taken before Manager.mu.
 	engine sync.Mutex

@@ -2,26 +2,14 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"math"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/docker/go-units"
-	"github.com/pkg/sftp"
 )
 
-const (
-	busyPoll, idlePoll = 500 * time.Millisecond, 5 * time.Second
-	// hostReserve is the free space on the engine's disk that no sandbox may eat into.
-	hostReserve = 2 << 30
-	// diskSlack is what a full workspace may still write, so that it can be tidied.
-	diskSlack = 32 << 20
-	// remeasureAfter covers writes that were masked by someone else's deleting.
-	remeasureAfter = time.Minute
-)
+const busyPoll, idlePoll = 500 * time.Millisecond, 5 * time.Second
 
 // watch enforces the limits that the engine cannot, until the box or ctx ends.
 func (b *Box) watch(ctx context.Context, leased func() bool) {
@@ -75,55 +63,4 @@ func (b *Box) settle() {
 		}
 		before = now
 	}
-}
-
-// diskWatch stands in for the quota that volumes lack. Walking a workspace is
-// slow, so it follows the disk's free space, and walks only once enough of that
-// has gone for this workspace to be over.
-type diskWatch struct {
-	box *Box
-	// least is the smallest size seen: a workspace that began over its limit may stay there.
-	least, size int64
-	measured    time.Time
-	// free is the disk's free space at the last look, and taken its fall since the last walk.
-	free, taken int64
-}
-
-func (d *diskWatch) check(ctx context.Context) {
-	var stat *sftp.StatVFS
-	if d.box.withFiles(func(client *sftp.Client) (err error) {
-		stat, err = client.StatVFS(Workspace)
-		return err
-	}) != nil {
-		return
-	}
-	free := int64(stat.Bavail * stat.Frsize)
-	d.taken += max(0, d.free-free)
-	d.free = free
-
-	allowed, cause := d.allowance()
-	if !d.measured.IsZero() && d.size+d.taken <= allowed && (d.taken == 0 || time.Since(d.measured) < remeasureAfter) {
-		return
-	}
-	outcome, _ := d.box.Shell(ctx, "/", "du -sxB1 "+Workspace+" 2>/dev/null", 10*patience)
-	var size int64
-	if _, err := fmt.Sscan(outcome.Output, &size); err != nil {
-		return
-	}
-	if !d.measured.IsZero() && size > allowed {
-		_ = d.box.lose(cause + ", so all that was writing has been stopped. Delete files before writing more")
-	}
-	if free > hostReserve || d.measured.IsZero() {
-		d.size = size
-	}
-	d.least, d.taken, d.measured = min(d.least, size), 0, time.Now()
-}
-
-// allowance is the size that the workspace may reach, and what sets it.
-func (d *diskWatch) allowance() (int64, string) {
-	limit := max(d.box.limits.Disk, d.least+diskSlack)
-	if d.free <= hostReserve && d.size+diskSlack < limit {
-		return d.size + diskSlack, "the host's disk is nearly full"
-	}
-	return limit, "the workspace went over its limit of " + units.BytesSize(float64(d.box.limits.Disk))
 }

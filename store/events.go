@@ -96,6 +96,8 @@ type Result struct {
 	// call, so that a later call can tell when their state is gone.
 	Box    string `json:"box,omitempty"`
 	Kernel string `json:"kernel,omitempty"`
+	// Uncopied holds the uploads that could not be put in the workspace, to be tried again.
+	Uncopied []File `json:"uncopied,omitempty"`
 	// BoxLost is set if that container did not outlive the call.
 	BoxLost bool `json:"box_lost,omitempty"`
 }

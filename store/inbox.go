@@ -4,8 +4,9 @@ import "time"
 
 // Inbound is an accepted message that no conversation has taken yet.
 type Inbound struct {
-	// Seq is filled in by [Tx.PutInbound], and rises in order of arrival.
-	Seq uint64 `json:"seq"`
+	// Seq and At are filled in by [Tx.PutInbound], and rise in order of arrival.
+	Seq uint64    `json:"seq"`
+	At  time.Time `json:"at"`
 	Seat
 	Text  string       `json:"text,omitempty"`
 	Files []Attachment `json:"files,omitempty"`
@@ -25,6 +26,7 @@ func (tx *Tx) FirstSight(thread Thread, messageID string) (bool, error) {
 // PutInbound adds a message to the end of its seat's queue.
 func (tx *Tx) PutInbound(in Inbound) (Inbound, error) {
 	inbox := tx.bolt.Bucket(inboxBucket)
+	in.At = time.Now()
 	var err error
 	if in.Seq, err = inbox.NextSequence(); err != nil {
 		return in, err

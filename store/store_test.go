@@ -43,6 +43,7 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	dir := t.TempDir()
 	first := must(Open(dir))
 	var logged []Event
+	var queued Inbound
 	update(t, first, func(tx *Tx) error {
 		c := must(tx.StartConversation(ada, "sales"))
 		logged = must(tx.Append(c,
@@ -50,7 +51,7 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 			Event{Reply: &Reply{Text: "7", Usage: Usage{Input: 10, Output: 2}, Opaque: Opaque{"k": []byte(`"v"`)}}},
 			Event{Reply: &Reply{Usage: Usage{Input: 20, Cached: 5}}},
 		))
-		must(tx.PutInbound(Inbound{Seat: ada, Text: "and the mean?"}))
+		queued = must(tx.PutInbound(Inbound{Seat: ada, Text: "and the mean?"}))
 		return errors.Join(
 			tx.PutOutgoing(Outgoing{Thread: ada.Thread, Markdown: "7"}),
 			tx.PutDeadline(Deadline{Sandbox: "key", At: time.Unix(99, 0)}))
@@ -70,7 +71,7 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 		}
 		want := []any{
 			logged, Usage{Input: 30, Cached: 5, Output: 2},
-			[]Inbound{{Seq: 1, Seat: ada, Text: "and the mean?"}},
+			[]Inbound{{Seq: 1, At: queued.At, Seat: ada, Text: "and the mean?"}},
 			[]Outgoing{{Seq: 1, Thread: ada.Thread, Markdown: "7"}},
 			[]Deadline{{Sandbox: "key", At: time.Unix(99, 0)}},
 		}

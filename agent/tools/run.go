@@ -43,6 +43,9 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 	if cell.Raised && cell.Cut == sandbox.NotCut {
 		result.Text = agent.Lines(result.Text, "The cell failed. Mend the code, and run it again.")
 	}
+	if cell.Cut != sandbox.NotCut {
+		result.Text = agent.Lines(result.Text, "Any programs that cells had started were stopped too.")
+	}
 	if cell.KernelDied {
 		result.Text = agent.Lines(result.Text, "The Python process has ended; the next call starts a new one.")
 	}

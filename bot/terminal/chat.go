@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -23,12 +24,14 @@ type Chat struct {
 	*terminal
 	// live is nil when input or output is not a terminal.
 	live     *liveScreen
+	broken   chan error
 	attached []store.Attachment
 }
 
 // NewChat shows nothing until [Chat.Talk]. Result files go to outDir.
 func NewChat(user, outDir string) *Chat {
-	c := &Chat{terminal: newTerminal(user, "", outDir, plainScreen{})}
+	c := &Chat{broken: make(chan error, 1)}
+	c.terminal = newTerminal(user, "", outDir, plainScreen{c.broken})
 	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
 		c.live = newLiveScreen()
 		c.screen = c.live
@@ -45,8 +48,7 @@ func (c *Chat) Log() io.Writer { return noteWriter{c.screen} }
 // Talk returns when the person leaves or the input ends.
 func (c *Chat) Talk(ctx context.Context, core Core, modelName string) error {
 	if c.live == nil {
-		// Piped lines are turns of a conversation, so each waits for the reply to the last.
-		return c.converse(ctx, core, readLines(ctx, os.Stdin), func() { _, _, _ = core.Settle(ctx, c.seat) })
+		return c.talkPiped(ctx, core)
 	}
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
@@ -68,6 +70,21 @@ func (c *Chat) Talk(ctx context.Context, core Core, modelName string) error {
 		return err
 	}
 	return <-failure
+}
+
+// talkPiped takes lines as turns of a conversation, so each waits for the reply to the last.
+func (c *Chat) talkPiped(ctx context.Context, core Core) error {
+	ctx, leave := context.WithCancelCause(ctx)
+	defer leave(nil)
+	go func() {
+		select {
+		case err := <-c.broken:
+			leave(err)
+		case <-ctx.Done():
+		}
+	}()
+	err := c.converse(ctx, core, readLines(ctx, os.Stdin), func() { _, _, _ = core.Settle(ctx, c.seat) })
+	return cmp.Or(err, context.Cause(ctx))
 }
 
 func (c *Chat) welcome(ctx context.Context, core Core, modelName string) {

@@ -14,9 +14,21 @@ import (
 )
 
 // plainScreen writes line by line: the bot's words to standard output, the rest to standard error.
-type plainScreen struct{}
+type plainScreen struct {
+	// broken, if set, is told when standard output fails, as a closed pipe does.
+	broken chan<- error
+}
 
-func (plainScreen) post(markdown string) error { return printMarkdown(os.Stdout, markdown) }
+func (s plainScreen) post(markdown string) error {
+	err := printMarkdown(os.Stdout, markdown)
+	if err != nil {
+		select {
+		case s.broken <- err:
+		default:
+		}
+	}
+	return err
+}
 
 func (plainScreen) note(text string) { fmt.Fprintln(os.Stderr, text) }
 

@@ -43,7 +43,7 @@ func (r *Run) Platform() bot.Platform { return r.terminal }
 // the next line of standard input.
 func (r *Run) Do(ctx context.Context, core Core, task string) error {
 	input := sync.OnceValue(func() <-chan string { return readLines(ctx, os.Stdin) })
-	for files := r.files; ; files = nil {
+	for files, first := r.files, true; ; files, first = nil, false {
 		if err := r.submit(ctx, core, task, files); err != nil {
 			return err
 		}
@@ -51,18 +51,15 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 		if err != nil {
 			return err
 		}
-		switch {
-		case waiting:
-			r.held.release(os.Stderr)
-		case outcome != store.Answered && outcome != "": // a chat command is no task, and has no outcome
-			r.held.release(os.Stderr)
-			return ErrNotAnswered
-		case r.unsaved:
-			r.held.release(os.Stdout)
+		// A chat command is no task, and has no outcome.
+		if outcome == store.Answered || outcome == "" && first && !waiting {
+			if err := r.held.release(os.Stdout); err != nil || !r.unsaved {
+				return err
+			}
 			return errors.New(say.TerminalNotSaved.With())
-		default:
-			r.held.release(os.Stdout)
-			return nil
+		}
+		if _ = r.held.release(os.Stderr); !waiting {
+			return ErrNotAnswered
 		}
 		var ok bool
 		if task, ok = nextLine(ctx, input()); !ok {
@@ -76,27 +73,31 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 type heldScreen struct {
 	plainScreen
 	mu   sync.Mutex
-	held []func(postsTo *os.File)
+	held []func(postsTo *os.File) error
 }
 
 func (s *heldScreen) post(markdown string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.held = append(s.held, func(to *os.File) { _ = printMarkdown(to, markdown) })
+	s.held = append(s.held, func(to *os.File) error { return printMarkdown(to, markdown) })
 	return nil
 }
 
 func (s *heldScreen) note(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.held = append(s.held, func(*os.File) { s.plainScreen.note(text) })
+	s.held = append(s.held, func(*os.File) error {
+		s.plainScreen.note(text)
+		return nil
+	})
 }
 
-func (s *heldScreen) release(postsTo *os.File) {
+func (s *heldScreen) release(postsTo *os.File) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, show := range s.held {
-		show(postsTo)
+		err = errors.Join(err, show(postsTo))
 	}
 	s.held = nil
+	return err
 }

@@ -18,6 +18,7 @@ const (
 	StoppedOthers   Phrase = "Stopping %s in this chat."
 	NewConversation Phrase = "Your next message starts a new conversation. Your files are kept."
 	ResetDone       Phrase = "Your sandbox has been reset. Your files are kept; running programs and Python variables are gone."
+	SandboxesBusy   Phrase = "Every sandbox is in use just now, so I can't look at your files. Try again shortly."
 	SandboxDown     Phrase = "I can't reach your sandbox just now. Try again shortly, and if it goes on, tell whoever runs this bot."
 
 	NoFiles        Phrase = "There are no files yet. Send me one, or ask me to make one."

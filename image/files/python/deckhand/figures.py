@@ -41,7 +41,8 @@ def _report(figure: "Figure") -> Report:
 def note_saved(figure: "Figure", path: str) -> None:
     path = os.path.abspath(path)
     if _folder and os.path.dirname(path) != _folder:
-        _report(figure)["saved"].append(path)
+        report = _report(figure)
+        report["saved"] = [*report["saved"][-4:], path]  # an animation saves thousands
 
 
 def show(figure: "Figure") -> None:
