@@ -14,7 +14,8 @@ import (
 
 // The patterns leave out __pycache__, which would make the tag depend on the checkout.
 //
-//go:embed files/Dockerfile files/requirements.txt files/etc files/python/deckhand/*.py
+//go:embed files/Dockerfile files/requirements.txt files/etc files/skills
+//go:embed files/python/deckhand/*.py files/python/deckhand/*/*.py
 var sources embed.FS
 
 // DefaultBase is the image that the sandbox is built on unless another is set.

@@ -14,6 +14,7 @@ RUN export DEBIAN_FRONTEND=noninteractive \
       ca-certificates chromium-headless-shell curl file git jq node-corepack nodejs \
       openssh-server procps python-is-python3 python3 python3-pip ripgrep \
       systemd-standalone-sysusers tzdata unzip xz-utils zip \
+      tesseract-ocr tesseract-ocr-chi-sim tesseract-ocr-chi-tra tesseract-ocr-eng \
       fontconfig fonts-dejavu-core fonts-liberation fonts-noto-cjk fonts-noto-color-emoji \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/* /usr/lib/python3*/EXTERNALLY-MANAGED \
@@ -60,10 +61,11 @@ RUN useradd --uid 1000 --home-dir /workspace --shell /bin/sh --no-create-home ag
  && find /usr -xdev -type f -perm /6000 -exec chmod a-s {} +
 
 COPY etc/ /etc/deckhand/
+COPY skills/ /opt/deckhand/skills/
 COPY python/ /opt/deckhand/python/
 RUN echo /opt/deckhand/python > "$(python -c 'import site; print(site.getsitepackages()[0])')/deckhand.pth" \
  && python -m compileall -q /opt/deckhand/python \
- && chmod -R a+rX /etc/deckhand /opt/deckhand/python
+ && chmod -R a+rX /etc/deckhand /opt/deckhand/python /opt/deckhand/skills
 
 USER 1000:1000
 WORKDIR /workspace
