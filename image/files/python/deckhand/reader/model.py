@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    import pandas as pd
     import pyarrow as pa
 
 ColumnType = Literal["text", "integer", "number", "boolean", "date", "datetime", "time"]
@@ -47,6 +48,42 @@ class Table:
     # Set when a DataFrame of it might not fit in a sandbox's memory.
     large: bool = False
 
+    def __repr__(self) -> str:
+        return f"<Table {self.name!r}: {self.row_count} rows of {[c.name for c in self.columns]}>"
+
+    def schema(self) -> pa.Schema:
+        import pyarrow as pa
+
+        for batch in self.batches():
+            return batch.schema
+        return pa.schema([(column.name, pa.string()) for column in self.columns])
+
+    def rows(self, limit: int | None = None) -> Iterator[tuple[object, ...]]:
+        """Yields rows as Python values."""
+        left = self.row_count if limit is None else limit
+        for batch in self.batches():
+            for start in range(0, min(left, batch.num_rows), 4096):
+                part = batch.slice(start, min(4096, left - start))
+                yield from zip(*(column.to_pylist() for column in part.columns), strict=True)
+            left -= batch.num_rows
+            if left <= 0:
+                return
+
+    def to_pandas(self) -> pd.DataFrame:
+        import pandas as pd
+        import pyarrow as pa
+
+        batches = list(self.batches())
+        data = pa.Table.from_batches(batches, None if batches else self.schema())
+        frame = data.to_pandas(date_as_object=False)
+        # With a gap in them, whole numbers would turn into floats and lose digits.
+        for name, values in zip(data.column_names, data.columns, strict=True):
+            if values.null_count and pa.types.is_integer(values.type):
+                frame[name] = values.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+            elif values.null_count and pa.types.is_boolean(values.type):
+                frame[name] = frame[name].astype("boolean")
+        return frame
+
 
 @dataclass
 class Reading:
@@ -58,3 +95,16 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     # Its size in its own terms, such as "12 pages", where row counts do not say it.
     extent: str = ""
+    # Where the file is not what its name says. The person is told these.
+    surprises: list[str] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<Reading of {self.format}: {len(self.text)} characters of .text, .tables={self.tables}>"
+
+    def all_notes(self) -> list[str]:
+        """Returns the file's notes and its tables', which are named if there are several."""
+        notes = self.surprises + self.notes
+        for table in self.tables:
+            prefix = f"{table.name}: " if len(self.tables) > 1 else ""
+            notes += [prefix + note for note in table.notes]
+        return notes

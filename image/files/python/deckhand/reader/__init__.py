@@ -1,0 +1,109 @@
+"""The one reader of people's files: profiles, read_file, inspect and the kernel all use it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from deckhand.reader.model import Reading, ReadError, Table, TableFormat
+
+if TYPE_CHECKING:
+    import duckdb
+    import pandas as pd
+
+__all__ = ["ReadError", "load_file", "load_table", "read", "scan_table"]
+
+AnyPath = str | os.PathLike[str]
+
+
+def read(path: AnyPath, *, quick: bool = False, **options: Any) -> Reading:
+    """Reads any file as what it really is. With quick, a long document is only begun."""
+    from deckhand.reader.sniff import identify
+
+    path = Path(path)
+    if not path.is_file():
+        raise ReadError(f"There is no file {str(path)!r}.")
+    format, notes = identify(path)
+    if format in get_args(TableFormat):
+        from deckhand import tables
+
+        reading = tables.read(path, format, **options)
+    else:
+        from deckhand import documents
+
+        reading = documents.read(path, format, quick=quick, **options)
+    reading.surprises = notes
+    return reading
+
+
+def load_file(path: AnyPath, **options: Any) -> Reading:
+    """Reads any file. The result has .text, .tables (each with .to_pandas()) and .notes."""
+    reading = read(path, **options)
+    _tell(path, reading.all_notes())
+    return reading
+
+
+def load_table(path: AnyPath, sheet: str | int | None = None, **options: Any) -> pd.DataFrame:
+    """Reads one table as a DataFrame, and prints what was set aside or assumed."""
+    table = _one_table(path, sheet, options)
+    if table.large:
+        raise ReadError(
+            f"{table.row_count:,} rows may not fit in memory. Use scan_table, which gives a "
+            "DuckDB relation, and call .df() on a result that is small."
+        )
+    return table.to_pandas()
+
+
+def scan_table(
+    path: AnyPath, sheet: str | int | None = None, **options: Any
+) -> duckdb.DuckDBPyRelation:
+    """Reads one table of any size as a lazy DuckDB relation."""
+    import duckdb
+    import pyarrow.parquet as pq
+
+    table = _one_table(path, sheet, options)
+    # Queries run on a Parquet copy, so each of them need not parse the file again.
+    stat = os.stat(path)
+    source = (os.path.abspath(path), table.name, sorted(options.items()))
+    cache = Path(".scans", hashlib.sha256(repr(source).encode()).hexdigest()[:16]).absolute()
+    copy = cache / f"{stat.st_size}-{stat.st_mtime_ns}.parquet"
+    if not copy.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        for outdated in cache.iterdir():
+            outdated.unlink()
+        with pq.ParquetWriter(cache / "partial", table.schema()) as writer:
+            for batch in table.batches():
+                writer.write_batch(batch)
+        (cache / "partial").rename(copy)
+    return duckdb.read_parquet(str(copy))
+
+
+def _one_table(path: AnyPath, sheet: str | int | None, options: dict[str, Any]) -> Table:
+    reading = read(path, **options)
+    names = [table.name for table in reading.tables]
+    notes = reading.surprises + reading.notes
+    if not names:
+        raise ReadError(" ".join([f"{path} holds no table; load_file gives its text.", *notes]))
+    if sheet is None:
+        table = reading.tables[0]
+        if len(names) > 1:
+            notes.append(f"This is {names[0]!r} alone; sheet= takes any of {_some(names)}.")
+    elif str(sheet) in names:
+        table = reading.tables[names.index(str(sheet))]
+    elif isinstance(sheet, int) and 0 <= sheet < len(names):
+        table = reading.tables[sheet]
+    else:
+        raise ReadError(f"{path} has no table {sheet!r}; it has {_some(names)}.")
+    _tell(path, notes + table.notes)
+    return table
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(map(repr, names[:30])) + (", …" if len(names) > 30 else "")
+
+
+def _tell(path: AnyPath, notes: list[str]) -> None:
+    for note in notes:
+        print(f"[{os.path.basename(path)}] {note}")

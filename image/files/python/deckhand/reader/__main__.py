@@ -1,0 +1,48 @@
+"""The reader as the gateway's sandbox/reader.go calls it.
+
+A file that cannot be read gives exit status 3, and the cause on standard error.
+"""
+
+import argparse
+import io
+import json
+import sys
+import warnings
+
+from deckhand.reader import ReadError, read
+from deckhand.reader.present import write_json, write_text
+from deckhand.reader.profile import profile
+
+UNREADABLE = 3
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m deckhand.reader")
+    parser.add_argument("form", choices=["profile", "json", "text"])
+    parser.add_argument("file")
+    parser.add_argument("--budget", type=int, default=4000, help="characters, for a profile")
+    arguments = parser.parse_args()
+
+    warnings.simplefilter("ignore")
+    out = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", errors="replace")
+    try:
+        reading = read(arguments.file, quick=arguments.form == "profile")
+        if arguments.form == "profile":
+            text = profile(reading, arguments.file, arguments.budget)
+            has_notes = bool(reading.all_notes())
+            json.dump({"text": text, "surprises": reading.surprises, "has_notes": has_notes}, out)
+        elif arguments.form == "json":
+            write_json(reading, out)
+        else:
+            write_text(reading, out)
+    except ReadError as error:
+        print(error, file=sys.stderr)
+        return UNREADABLE
+    finally:
+        out.flush()
+        out.detach()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

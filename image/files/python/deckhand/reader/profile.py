@@ -1,0 +1,100 @@
+"""Describes a reading in a bounded number of characters, for a model's first look at a file."""
+
+import json
+from collections.abc import Sequence
+
+from deckhand.reader.model import Column, Reading, Table
+from deckhand.reader.present import as_text
+
+SAMPLE_ROWS = 4
+# A table that cannot have this much is only named.
+LEAST_PER_TABLE = 450
+
+
+def profile(reading: Reading, name: str, budget: int) -> str:
+    """Where not all fits, notes outrank columns, and columns outrank sample rows."""
+    path = json.dumps(name, ensure_ascii=False)
+    extent = f", {reading.extent}" if reading.extent else ""
+    count = f", {len(reading.tables)} tables" if len(reading.tables) > 1 else ""
+    lines = [f"Format: {reading.format}{extent}{count}."]
+    if reading.format in ("zip", "tar"):
+        lines.append(f"Unpack it with: paths = unpack({path})")
+    elif reading.text:
+        lines.append(f"Load it with: text = load_file({path}).text")
+    lines += _notes(reading.surprises + reading.notes, budget // 3)
+
+    if reading.text:
+        room = (budget - _size(lines)) // (2 if reading.tables else 1) - 60
+        whole = len(reading.text) <= room
+        lines.append("Its text:" if whole else "Its text begins (read_file gives the rest):")
+        lines.append(_clip(reading.text.strip(), room))
+
+    for index, table in enumerate(reading.tables):
+        room, later = budget - _size(lines), len(reading.tables) - index - 1
+        reserve = min(40 * later, budget // 6)
+        if index and room - reserve < LEAST_PER_TABLE:
+            lines.append(_names_only(reading.tables[index:], room))
+            break
+        share = max(LEAST_PER_TABLE, (room - reserve) // min(later + 1, 4))
+        several = len(reading.tables) > 1
+        lines += _table(table, path, several, share)
+    return _clip("\n".join(lines), budget)
+
+
+def _table(table: Table, path: str, several: bool, budget: int) -> list[str]:
+    name = json.dumps(table.name, ensure_ascii=False)
+    arguments = f"{path}, sheet={name}" if several else path
+    load = f"df = load_table({arguments})"
+    if table.large:
+        load = f"rel = scan_table({arguments})  # too large for pandas; query it: duckdb.sql('… from rel').df()"
+    shape = f"{table.row_count:,} rows, {len(table.columns)} columns"
+    lines = [f"{f'Table {name}: ' if several else ''}{shape}. Load it with: {load}"]
+    notes = _notes(table.notes, (budget - _size(lines)) * 3 // 5)
+    columns = [_column(column) for column in table.columns]
+    lines.append("Columns: " + ", ".join(_fit(columns, budget - _size(lines + notes) - 10)))
+
+    rows = [
+        " | ".join(_clip(" ".join(as_text(value).split()), 40) for value in row)
+        for row in table.rows(SAMPLE_ROWS)
+    ]
+    room = budget - _size(lines + notes) - 12
+    while rows and _size(rows) > room:
+        rows.pop()
+    return lines + (["First rows:", *rows] if rows else []) + notes
+
+
+def _column(column: Column) -> str:
+    facts = [column.type, column.unit, f"{column.missing:,} missing" if column.missing else ""]
+    return f"{_clip(column.name, 100)!r} ({', '.join(filter(None, facts))})"
+
+
+def _notes(notes: list[str], budget: int) -> list[str]:
+    notes = [_clip(note, max(budget - 60, 80)) for note in notes]
+    return [f"Note: {note}" for note in _fit(notes, budget - 6 * min(len(notes), 8))]
+
+
+def _names_only(tables: Sequence[Table], budget: int) -> str:
+    names = [
+        f"{table.name!r} ({table.row_count:,} rows{', has notes' if table.notes else ''})"
+        for table in tables
+    ]
+    return "Other tables: " + ", ".join(_fit(names, budget - 16))
+
+
+def _fit(items: list[str], budget: int) -> list[str]:
+    """Keeps as many items as fit, and counts the rest, so that none goes unmentioned."""
+    used = 0
+    if _size(items) + len(items) > budget:
+        for index, item in enumerate(items):
+            used += len(item) + 2
+            if used > budget - 40:
+                return [*items[:index], f"and {len(items) - index} more, shown on loading"]
+    return items
+
+
+def _size(lines: Sequence[str]) -> int:
+    return sum(len(line) + 1 for line in lines)
+
+
+def _clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: max(length - 1, 0)] + "…"
