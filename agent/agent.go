@@ -40,6 +40,8 @@ type Task struct {
 	Resumed bool
 	// MaxFile is the size of the largest file that can be sent to the person.
 	MaxFile int64
+	// MaxAnswer, if set, is the length in characters past which an answer goes as a file.
+	MaxAnswer int
 }
 
 // Journal is a task's hold on its log. Only the task's own goroutine calls it.
@@ -90,6 +92,9 @@ func (r *run) loop(ctx context.Context) (*store.End, error) {
 	}
 	for ctx.Err() == nil {
 		if err := r.Journal.Join(ctx); err != nil || Pending(r.Journal.Events()) != nil {
+			return nil, err
+		}
+		if err := r.profileUploads(ctx); err != nil {
 			return nil, err
 		}
 		last := steps(r.events()) >= r.MaxSteps-1

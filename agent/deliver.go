@@ -92,7 +92,10 @@ func (d *delivery) add(name, source, version string, alsoHad []store.File) {
 		return
 	}
 	file, problem := d.take(source)
-	file.Name, file.Source, file.Version = name, source, version
+	if file.Name != name+".zip" {
+		file.Name = name
+	}
+	file.Source, file.Version = source, version
 	switch {
 	case problem != "":
 		d.end.Undelivered = append(d.end.Undelivered, store.Undelivered{File: file, Problem: problem})
@@ -106,7 +109,7 @@ func (d *delivery) take(source string) (store.File, store.FileProblem) {
 	if len(d.end.Files) >= MaxFiles {
 		return store.File{}, store.FileTooMany
 	}
-	file, err := d.desk.Take(d.ctx, d.box, source, d.desk.MaxFile())
+	file, err := d.desk.TakeToSend(d.ctx, d.box, source)
 	switch {
 	case errors.Is(err, store.ErrTooLarge):
 		return file, store.FileTooLarge

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -133,6 +134,29 @@ func (d *Desk) Take(ctx context.Context, box *sandbox.Box, source string, limit 
 		return store.File{Size: size}, store.ErrTooLarge
 	}
 	file, err := d.run.Store.Keep(d.run.Conversation.ID, path.Base(source), content, limit)
+	file.Source = source
+	return file, err
+}
+
+// TakeToSend is Take for a file that goes to the person. One that is too large
+// for their chat is zipped, if that makes it fit.
+func (d *Desk) TakeToSend(ctx context.Context, box *sandbox.Box, source string) (store.File, error) {
+	file, err := d.Take(ctx, box, source, d.MaxFile())
+	if !errors.Is(err, store.ErrTooLarge) {
+		return file, err
+	}
+	// The limit on file size ends the attempt as soon as it is hopeless.
+	const folder = sandbox.Workspace + "/.zipping"
+	zipped := path.Join(folder, d.run.Conversation.ID, path.Base(source)+".zip")
+	script := fmt.Sprintf("ulimit -Sf %d; mkdir -p %s && zip -qj -nw %s %s",
+		d.MaxFile()>>10, sandbox.Quote(path.Dir(zipped)), sandbox.Quote(zipped), sandbox.Quote(source))
+	defer func() {
+		_, _ = box.Shell(context.WithoutCancel(ctx), "/", "rm -rf "+sandbox.Quote(path.Dir(zipped)), time.Minute)
+	}()
+	if outcome, _ := box.Shell(ctx, "/", script, 10*time.Minute); outcome != (sandbox.Outcome{}) {
+		return file, err
+	}
+	file, err = d.Take(ctx, box, zipped, d.MaxFile())
 	file.Source = source
 	return file, err
 }

@@ -58,28 +58,29 @@ func (r *run) request(noTools bool) Request {
 // straight after its reply, so results are placed by call and not by time.
 func history(events []store.Event, path func(store.File) string) []Turn {
 	events = replaced(events)
+	profiled := profiles(events)
 	var turns []Turn
 	for i, event := range events {
 		switch {
 		case event.Message != nil && event.Message.Answers == "":
-			turns = append(turns, Turn{Text: describe(event.Message)})
+			turns = append(turns, Turn{Text: describe(event.Message, profiled)})
 		case event.Notice != nil:
 			turns = append(turns, Turn{Text: noticePrefix + event.Notice.Text})
 		case event.Reply != nil && (strings.TrimSpace(event.Reply.Text) != "" || len(event.Reply.Calls) > 0):
 			turns = append(turns, Turn{Reply: event.Reply})
-			turns = append(turns, answers(event.Reply.Calls, events[i+1:], path)...)
+			turns = append(turns, answers(event.Reply.Calls, events[i+1:], profiled, path)...)
 		}
 	}
 	return turns
 }
 
-func answers(calls []store.Call, following []store.Event, path func(store.File) string) []Turn {
+func answers(calls []store.Call, following []store.Event, profiled map[string]*store.Profile, path func(store.File) string) []Turn {
 	var turns []Turn
 	var images []string
 	for _, call := range calls {
 		turn := Turn{CallID: call.ID, Text: interruptedResult}
 		if outcome := outcomeOf(call.ID, following); outcome != nil && outcome.Message != nil {
-			turn.Text = answerPrefix + describe(outcome.Message)
+			turn.Text = answerPrefix + describe(outcome.Message, profiled)
 		} else if outcome != nil {
 			turn.Text = outcome.Result.Text
 			for _, image := range outcome.Result.Images {
@@ -94,10 +95,17 @@ func answers(calls []store.Call, following []store.Event, path func(store.File) 
 	return turns
 }
 
-func describe(message *store.Message) string {
+// describe puts the person's words last, where a model heeds them most.
+func describe(message *store.Message, profiled map[string]*store.Profile) string {
 	var text strings.Builder
 	for _, file := range message.Uploads {
-		fmt.Fprintf(&text, uploadLine, file.Name, units.HumanSize(float64(file.Size)))
+		fmt.Fprintf(&text, uploadLine, file.Name, units.HumanSizeWithPrecision(float64(file.Size), 3))
+		if profile := profiled[file.Name]; profile != nil {
+			text.WriteString(profile.Text + "\n\n")
+		}
+	}
+	if message.Text == "" && message.Answers == "" {
+		text.WriteString(noticePrefix + wordlessNotice)
 	}
 	text.WriteString(message.Text)
 	return strings.TrimSpace(text.String())

@@ -64,6 +64,9 @@ func (r *run) conclude(ctx context.Context, reply *store.Reply, last bool) (*sto
 	if len(missing) > 0 && !last && notices(r.events(), store.NoticeMissing) == 0 {
 		return nil, r.notify(store.NoticeMissing, fmt.Sprintf(missingNotice, strings.Join(missing, ", ")))
 	}
+	if err := r.attachIfLong(ctx, end); err != nil {
+		return nil, err
+	}
 	return end, nil
 }
 

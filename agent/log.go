@@ -54,15 +54,16 @@ func Pending(events []store.Event) *store.Event {
 	return nil
 }
 
-// Uncopied returns the uploads that are not in the workspace yet: those that
-// came after the last call that used the sandbox, or that it could not copy.
+// Uncopied returns the uploads that are not in the workspace yet.
 func Uncopied(events []store.Event) (uploads []store.File) {
-	for _, event := range slices.Backward(events) {
-		if event.Result != nil && event.Result.Box != "" {
-			return append(uploads, event.Result.Uncopied...)
-		}
-		if event.Message != nil {
+	for _, event := range events {
+		switch {
+		case event.Message != nil:
 			uploads = append(uploads, event.Message.Uploads...)
+		case event.Profile != nil && event.Profile.Copied:
+			uploads = slices.DeleteFunc(uploads, func(upload store.File) bool { return upload.Name == event.Profile.Name })
+		case event.Result != nil && event.Result.Box != "":
+			uploads = slices.Clone(event.Result.Uncopied)
 		}
 	}
 	return uploads

@@ -31,7 +31,7 @@ func (j *journal) Append(events ...store.Event) error {
 		return nil
 	}
 	speaks := slices.ContainsFunc(events, func(e store.Event) bool { return len(j.posts(e)) > 0 })
-	if speaks {
+	if speaks && events[0].Result != nil {
 		j.progress.awaitCard()
 	}
 	err := j.commit(events, j.keepOpen)

@@ -51,6 +51,8 @@ type Traits struct {
 	EditInterval time.Duration
 	// MaxUpload is the size of the largest file that it takes from the bot.
 	MaxUpload int64
+	// MaxAnswer, if set, is the length in characters past which an answer goes as a summary and a file.
+	MaxAnswer int
 }
 
 // Inbox is how a platform hands over what it hears. Its methods return once the

@@ -12,6 +12,8 @@ import (
 func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 	var files []store.File
 	switch {
+	case event.Profile != nil && event.Profile.Warning != "":
+		posts = append(posts, store.Outgoing{Markdown: say.UploadWarning.With(markup.Escape(event.Profile.Name), markup.Escape(event.Profile.Warning))})
 	case event.Result != nil && event.Result.Question != nil:
 		question := store.Outgoing{Markdown: event.Result.Question.Text}
 		for i, option := range event.Result.Question.Options {
@@ -41,6 +43,9 @@ func remarks(end *store.End) string {
 	var paragraphs []string
 	if ending, ok := say.Ending[end.Outcome]; ok {
 		paragraphs = append(paragraphs, ending.With())
+	}
+	if end.Summarised {
+		paragraphs = append(paragraphs, say.WholeAttached.With(end.Files[0].Name))
 	}
 	var problems []store.FileProblem
 	names := map[store.FileProblem][]string{}

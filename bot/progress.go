@@ -125,7 +125,7 @@ func (p *progress) show(ctx context.Context) (hasCard bool, pause time.Duration)
 	events, queued := p.events, p.queued
 	p.mu.Unlock()
 	card := cardOf(p.task, events, queued, time.Now())
-	if len(card.Steps) == 0 || reflect.DeepEqual(card, p.shown) || time.Now().Before(p.notBefore) {
+	if len(card.Steps) == 0 && !queued && p.task.Card == "" || reflect.DeepEqual(card, p.shown) || time.Now().Before(p.notBefore) {
 		return p.task.Card != "", time.Until(p.notBefore)
 	}
 

@@ -69,7 +69,7 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 	defer j.progress.stop()
 	end, err := b.config.Agent.Run(ctx, agent.Task{
 		Conversation: j.conversation, Journal: j, First: j.task.First,
-		Resumed: resumed, MaxFile: j.platform.Traits().MaxUpload,
+		Resumed: resumed, MaxFile: j.platform.Traits().MaxUpload, MaxAnswer: j.platform.Traits().MaxAnswer,
 	})
 	if err != nil {
 		return err

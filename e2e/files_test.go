@@ -30,7 +30,7 @@ func TestFileTools(t *testing.T) {
 		calls("write_file", `{"path":"a","content":"abc`),
 	)
 	for n, want := range map[int]string{
-		1: "occurs 2 times", 2: "not in the file", 4: "1\r\n2\r\ntwo", 6: "read on with offset", 7: "100000", 8: "not plain text",
+		1: "occurs 2 times", 2: "not in the file", 4: "1\r\n2\r\ntwo", 6: "read on with offset", 7: "100000", 8: "Error",
 		9: "does not exist", 10: "/workspace and /tmp", 11: "folder", 12: "the tools are python", 13: "not run",
 	} {
 		wantIn(t, results[n], want)

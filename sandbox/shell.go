@@ -16,6 +16,10 @@ type Outcome struct {
 	Signal string
 }
 
+// Killed reports whether the process or its last command got SIGKILL. Unless
+// the gateway cut it short, that nearly always means that memory ran out.
+func (o Outcome) Killed() bool { return o.Signal == "KILL" || o.Status == 128+9 }
+
 // Cut is a reason for ending work early.
 type Cut int
 

@@ -12,6 +12,7 @@ type Event struct {
 	At  time.Time `json:"at"`
 
 	Message     *Message     `json:"message,omitempty"`
+	Profile     *Profile     `json:"profile,omitempty"`
 	Notice      *Notice      `json:"notice,omitempty"`
 	Reply       *Reply       `json:"reply,omitempty"`
 	Result      *Result      `json:"result,omitempty"`
@@ -25,6 +26,16 @@ type Message struct {
 	Uploads []File `json:"uploads,omitempty"`
 	// Answers is the pending call that this message closes, if any.
 	Answers string `json:"answers,omitempty"`
+}
+
+// Profile is what the reader made of an upload. It is logged before the model sees the message.
+type Profile struct {
+	Name string `json:"name"`
+	// Text is for the model, and Warning, if any, for the person.
+	Text    string `json:"text"`
+	Warning string `json:"warning,omitempty"`
+	// Copied is set if the upload is in the workspace.
+	Copied bool `json:"copied,omitempty"`
 }
 
 // Notice is something the program tells the model.
@@ -46,6 +57,7 @@ const (
 	NoticeEmpty     NoticeKind = "empty_reply"
 	NoticeCutOff    NoticeKind = "cut_off"
 	NoticeLastStep  NoticeKind = "last_step"
+	NoticeLong      NoticeKind = "long_answer"
 	NoticeStopped   NoticeKind = "stopped"
 )
 
@@ -143,6 +155,8 @@ type End struct {
 	// Text is the model's answer, or its write-up at a limit.
 	Text  string `json:"text,omitempty"`
 	Files []File `json:"files,omitempty"`
+	// Summarised is set if Text stands for a longer answer, which is the first of Files.
+	Summarised bool `json:"summarised,omitempty"`
 	// Undelivered lists the files that should have gone with the answer and could not.
 	Undelivered []Undelivered `json:"undelivered,omitempty"`
 }

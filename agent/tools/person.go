@@ -23,12 +23,12 @@ type sendArguments struct {
 func sendFile(ctx context.Context, desk *agent.Desk, a sendArguments) (store.Result, error) {
 	var file store.File
 	err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
-		file, err = desk.Take(ctx, box, desk.Path(a.Path), desk.MaxFile())
+		file, err = desk.TakeToSend(ctx, box, desk.Path(a.Path))
 		return err
 	})
 	switch {
 	case errors.Is(err, store.ErrTooLarge):
-		return store.Result{}, fmt.Errorf("%s is over the %s that this chat takes; compress or split it",
+		return store.Result{}, fmt.Errorf("%s is over the %s that this chat takes, even zipped; split it or leave something out",
 			a.Path, units.HumanSize(float64(desk.MaxFile())))
 	case err != nil:
 		return store.Result{}, explain(err, a.Path)

@@ -3,7 +3,9 @@ package tools
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"image"
@@ -13,9 +15,9 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"path"
 	"strings"
-
-	"github.com/docker/go-units"
+	"unicode/utf8"
 
 	"deckhand/agent"
 	"deckhand/sandbox"
@@ -48,14 +50,46 @@ func readFile(ctx context.Context, desk *agent.Desk, a readArguments) (result st
 		switch kind := http.DetectContentType(start); {
 		case kind == "image/png" || kind == "image/jpeg" || kind == "image/gif" || kind == "image/webp":
 			result, err = readImage(ctx, desk, box, desk.Path(a.Path), size <= maxImageBytes && fitsModels(start))
-		case bytes.IndexByte(start, 0) >= 0 || kind == "application/pdf":
-			err = fmt.Errorf("%s is not plain text (%s, %s); open it with python", a.Path, kind, units.HumanSize(float64(size)))
+		case !isPlainText(a.Path, kind, start):
+			result.Text, err = readRendition(ctx, desk, box, desk.Path(a.Path), max(a.Offset, 1))
 		default:
 			result.Text, err = readPage(content, max(a.Offset, 1))
 		}
 		return err
 	})
 	return result, err
+}
+
+// isPlainText picks the files that are shown exactly as they are, so that edit_file can match them.
+func isPlainText(name, kind string, start []byte) bool {
+	if extension := strings.ToLower(path.Ext(name)); extension == ".csv" || extension == ".tsv" {
+		return false
+	}
+	for cut := 0; cut < utf8.UTFMax-1 && len(start) > pageBytes && !utf8.Valid(start); cut++ {
+		start = start[:len(start)-1] // the sample may end within a character
+	}
+	return utf8.Valid(start) && bytes.IndexByte(start, 0) < 0 && kind != "application/pdf"
+}
+
+// readRendition pages through what the reader makes of a file. That is kept
+// until the file changes, since a scan takes seconds a page.
+func readRendition(ctx context.Context, desk *agent.Desk, box *sandbox.Box, name string, first int) (string, error) {
+	entries, err := box.Find(ctx, 1, name)
+	if err != nil || len(entries) == 0 {
+		return "", cmp.Or(err, explain(fs.ErrNotExist, name))
+	}
+	kept := desk.Path(fmt.Sprintf(".results/%.8x.txt", sha256.Sum256([]byte(name+entries[0].Version()))))
+	rendition, _, err := box.Open(ctx, kept)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = box.Render(ctx, name, sandbox.AsText, kept); err == nil {
+			rendition, _, err = box.Open(ctx, kept)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = rendition.Close() }()
+	return readPage(bufio.NewReaderSize(io.LimitReader(rendition, maxSkip), 128<<10), first)
 }
 
 // readPage returns whole lines from the given one on, and says how to read further.

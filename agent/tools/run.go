@@ -144,7 +144,6 @@ func timeout(seconds float64) time.Duration {
 
 // report puts an outcome into words, with a next step for each way of failing.
 func report(outcome sandbox.Outcome, limit time.Duration) store.Result {
-	const killedStatus = 128 + 9
 	var note string
 	switch {
 	case outcome.Cut == sandbox.Cancelled:
@@ -153,7 +152,7 @@ func report(outcome sandbox.Outcome, limit time.Duration) store.Result {
 		note = fmt.Sprintf("Timed out after %s, and was stopped. Do less at once, raise the timeout, or run it in the background.", limit)
 	case outcome.Cut == sandbox.Flooded:
 		note = fmt.Sprintf("Stopped after printing %d MB. Print less, or write to a file.", sandbox.MaxOutput>>20)
-	case outcome.Signal == "KILL" || outcome.Status == killedStatus:
+	case outcome.Killed():
 		note = "Killed, most likely for using more memory than the sandbox has. Work on less data at a time."
 	case outcome.Signal != "":
 		note = "Killed by signal " + outcome.Signal + "."

@@ -8,11 +8,11 @@ import "deckhand/agent"
 func Lead() []agent.Tool {
 	return []agent.Tool{
 		agent.NewTool("python", "Run Python in a notebook that keeps its variables. The last expression is printed. "+
-			"It has pandas, numpy, scipy, scikit-learn, statsmodels, matplotlib, seaborn, duckdb, pyarrow, "+
-			"openpyxl, python-docx, python-pptx, pdfplumber and reportlab.", python),
+			"Already imported: pd, np, load_table, load_file, unpack, save_excel, save_pdf, save_docx, save_pptx. "+
+			"Installed: matplotlib, seaborn, scipy, scikit-learn, statsmodels, duckdb, pyarrow.", python),
 		agent.NewTool("shell", "Run a bash command.", shell),
 		agent.NewTool("process", "Manage a background command.", process),
-		agent.NewTool("read_file", "Read a text file, or look at an image.", readFile),
+		agent.NewTool("read_file", "Read a text file, document or spreadsheet, or look at an image.", readFile),
 		agent.NewTool("write_file", "Create or replace a text file.", writeFile),
 		agent.NewTool("edit_file", "Replace text that occurs once in a file.", editFile),
 		agent.NewTool("send_file", "Send a file to the person now.", sendFile),

@@ -57,7 +57,7 @@ func New(config Config) *Adapter {
 // Traits implements [bot.Platform]. A workspace gets 50 edits a minute, for all
 // its cards together.
 func (a *Adapter) Traits() bot.Traits {
-	return bot.Traits{Name: platform, EditInterval: 3 * time.Second, MaxUpload: 1_000_000_000}
+	return bot.Traits{Name: platform, EditInterval: 3 * time.Second, MaxUpload: 1_000_000_000, MaxAnswer: remote.MaxAnswer}
 }
 
 // Render implements [bot.Platform].

@@ -48,7 +48,7 @@ func New(config Config) *Adapter {
 // Traits implements [bot.Platform]. A chat takes about a message a second,
 // edits included, so cards use at most half of that.
 func (a *Adapter) Traits() bot.Traits {
-	return bot.Traits{Name: platform, EditInterval: 2 * time.Second, MaxUpload: 50_000_000}
+	return bot.Traits{Name: platform, EditInterval: 2 * time.Second, MaxUpload: 50_000_000, MaxAnswer: remote.MaxAnswer}
 }
 
 // Render implements [bot.Platform].

@@ -132,9 +132,9 @@ func (c *Chat) attach(typed string) {
 	}
 	file, err := attachment(typedPath(typed))
 	if err != nil {
-		c.screen.note(printable(err.Error()))
+		c.screen.note(Printable(err.Error()))
 		return
 	}
 	c.attached = append(c.attached, file)
-	c.screen.note(say.TerminalAttached.With(printable(file.Name)))
+	c.screen.note(say.TerminalAttached.With(Printable(file.Name)))
 }

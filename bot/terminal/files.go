@@ -65,7 +65,7 @@ func (t *terminal) Upload(_ context.Context, _ store.Thread, name, path string) 
 
 func save(dir, name, source string) (string, error) {
 	// The name comes from a sandbox. It may not leave the folder, nor plant a file such as .env.
-	name = filepath.Base(strings.Join(strings.Fields(printable(name)), " "))
+	name = filepath.Base(strings.Join(strings.Fields(Printable(name)), " "))
 	if strings.HasPrefix(name, ".") || name == "/" {
 		name = "_" + strings.TrimLeft(name, "./")
 	}

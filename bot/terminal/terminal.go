@@ -65,7 +65,7 @@ func (t *terminal) Traits() bot.Traits { return bot.Traits{Name: name, MaxUpload
 var localLink = regexp.MustCompile(`!?\[([^\]\n]*)\]\(<?(?:sandbox:|/workspace/|(?:\./)?outputs/)(?:[^)\n]*/)?([^)>\n]*)>?\)`)
 
 func (t *terminal) Render(markdown string) []markup.Part {
-	markdown = localLink.ReplaceAllStringFunc(printable(markdown), func(link string) string {
+	markdown = localLink.ReplaceAllStringFunc(Printable(markdown), func(link string) string {
 		parts := localLink.FindStringSubmatch(link)
 		if parts[1] == "" {
 			return parts[2]
@@ -84,7 +84,7 @@ func (t *terminal) Post(_ context.Context, _ store.Thread, part markup.Part, but
 	t.mu.Unlock()
 	var list strings.Builder
 	for i, button := range buttons {
-		fmt.Fprintf(&list, "%d. %s\n", i+1, markup.Escape(printable(button.Label)))
+		fmt.Fprintf(&list, "%d. %s\n", i+1, markup.Escape(Printable(button.Label)))
 	}
 	err := t.screen.post(list.String())
 	t.screen.note(say.TerminalChoose.With())
@@ -116,8 +116,8 @@ func (t *terminal) Download(_ context.Context, file store.Attachment) (io.ReadCl
 	return content, nil
 }
 
-// printable removes what a terminal would take for a command of its own.
-func printable(text string) string {
+// Printable removes what a terminal would take for a command of its own.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
@@ -130,6 +130,6 @@ func printable(text string) string {
 type noteWriter struct{ screen screen }
 
 func (w noteWriter) Write(line []byte) (int, error) {
-	w.screen.note(printable(strings.TrimSpace(string(line))))
+	w.screen.note(Printable(strings.TrimSpace(string(line))))
 	return len(line), nil
 }

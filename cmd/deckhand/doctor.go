@@ -93,32 +93,19 @@ func checkImage(ctx context.Context, s *settings, engine *docker.Engine) (string
 	return s.imageName(), err
 }
 
-// checkSandbox runs a cell in a real container, and leaves nothing behind.
+// checkSandbox runs a cell in a real container.
 func checkSandbox(ctx context.Context, s *settings) (string, error) {
-	st, remove, err := temporaryStore()
+	var cell sandbox.Cell
+	err := withThrowawayBox(ctx, s, func(box *sandbox.Box) (err error) {
+		cell, err = box.Python(ctx, sandbox.Workspace, "print(pd.__version__)", time.Minute)
+		if err == nil && (cell.Raised || cell.KernelDied || cell.Cut != sandbox.NotCut) {
+			err = fmt.Errorf("a Python cell failed: %s", cell.Output)
+		}
+		return err
+	})
 	if err != nil {
-		return "", err
-	}
-	defer remove()
-	g, err := openSandboxes(ctx, s, st)
-	if err != nil {
-		return "", err
-	}
-	defer g.close(true)
-	lease, err := g.sandboxes.Acquire(ctx, sandbox.OwnerOf(store.Seat{Person: "terminal:doctor"}), func() {})
-	if err != nil {
-		return "", err
-	}
-	defer lease.Release()
-
-	const advice = "check that DECKHAND_IMAGE, if set, is built on Deckhand's own, and that the engine can limit memory, CPUs and processes"
-	box, err := lease.Box(ctx)
-	if err != nil {
-		return "", fmt.Errorf("%w\n%s", err, advice)
-	}
-	cell, err := box.Python(ctx, sandbox.Workspace, "import pandas; print(pandas.__version__)", time.Minute)
-	if err != nil || cell.Raised || cell.KernelDied || cell.Cut != sandbox.NotCut {
-		return "", errors.Join(err, fmt.Errorf("a Python cell failed: %s\n%s", cell.Output, advice))
+		return "", fmt.Errorf("%w\ncheck that DECKHAND_IMAGE, if set, is built on Deckhand's own, "+
+			"and that the engine can limit memory, CPUs and processes", err)
 	}
 	return "started, and ran pandas " + strings.TrimSpace(cell.Output), nil
 }

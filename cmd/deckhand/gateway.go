@@ -14,7 +14,8 @@ import (
 	"deckhand/store"
 )
 
-const maxUpload = 2 << 30
+// maxUpload bounds each file that a person sends, in bytes.
+func (s *settings) maxUpload() int64 { return min(2<<30, s.limits.Disk) }
 
 // gateway is the parts plugged together, short of the platforms.
 type gateway struct {
@@ -54,10 +55,34 @@ func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway,
 	return g, nil
 }
 
+// withThrowawayBox lends work a sandbox of which nothing is left afterwards.
+func withThrowawayBox(ctx context.Context, s *settings, work func(*sandbox.Box) error) error {
+	st, remove, err := temporaryStore()
+	if err != nil {
+		return err
+	}
+	defer remove()
+	g, err := openSandboxes(ctx, s, st)
+	if err != nil {
+		return err
+	}
+	defer g.close(true)
+	lease, err := g.sandboxes.Acquire(ctx, sandbox.OwnerOf(store.Seat{Person: "terminal:throwaway"}), func() {})
+	if err != nil {
+		return err
+	}
+	defer lease.Release()
+	box, err := lease.Box(ctx)
+	if err != nil {
+		return err
+	}
+	return work(box)
+}
+
 // startBot completes config and starts the bot, which must be closed before the gateway.
 func (g *gateway) startBot(config bot.Config) (*bot.Bot, error) {
 	s := g.settings
-	config.ModelName, config.MaxUpload = s.model.Name, min(maxUpload, s.limits.Disk)
+	config.ModelName, config.MaxUpload = s.model.Name, s.maxUpload()
 	config.Agent = &agent.Agent{
 		Profile: agent.Profile{Prompt: agent.LeadPrompt, Tools: tools.Lead(), Model: model.New(s.model)},
 		Store:   g.store, Sandboxes: g.sandboxes, MaxSteps: s.maxSteps,

@@ -26,6 +26,7 @@ type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Run every platform that has a token."`
 	Chat    chatCommand    `cmd:"" help:"Talk to the bot in the terminal."`
 	Run     runCommand     `cmd:"" help:"Do one task: steps on stderr, the answer on stdout."`
+	Inspect inspectCommand `cmd:"" help:"Show how a file is read. It needs no model."`
 	Image   imageCommand   `cmd:"" help:"Build the sandbox image if it is missing, and print its tag."`
 	Doctor  doctorCommand  `cmd:"" help:"Check the engine, image, model and tokens, and say how to fix each."`
 	Version versionCommand `cmd:"" help:"Print the version."`

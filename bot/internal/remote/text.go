@@ -51,3 +51,6 @@ func StepLines(card bot.Card) []string {
 	}
 	return lines
 }
+
+// MaxAnswer is about three full messages, past which an answer reads better as a file.
+const MaxAnswer = 12_000

@@ -10,6 +10,7 @@ const (
 - **new** starts a fresh conversation
 - **status** shows what I am doing
 - **files** lists this conversation's files
+- **notebook** sends this conversation as a Jupyter notebook that you can rerun
 - **reset** replaces my computer and keeps your files
 - **help** shows this`
 	UnknownCommand Phrase = "I have no command %s. Send **help** to see the ones I have."
@@ -48,6 +49,8 @@ const (
 	UploadTooLarge Phrase = "It is over the %s that I take. Compress or split it."
 	UploadBroke    Phrase = "The download kept failing. Please send it again."
 	UploadStopped  Phrase = "The task was stopped first."
+	UploadWarning  Phrase = "About **%s**: %s"
+	WholeAttached  Phrase = "The whole answer is in **%s**."
 	SendRefused    Phrase = "I couldn't send **%s**. %s"
 )
 
@@ -55,7 +58,7 @@ const (
 var Undelivered = map[store.FileProblem]Phrase{
 	store.FileMissing:    "Not attached, because no such file was made: %s.",
 	store.FileEmpty:      "Not attached, because there is nothing in it: %s.",
-	store.FileTooLarge:   "Too large for this chat: %s. Ask me to compress or split it.",
+	store.FileTooLarge:   "Too large for this chat, even zipped: %s. Ask me to split it.",
 	store.FileTooMany:    "Too many to attach at once: %s. Ask me for a zip.",
 	store.FileUnreadable: "I couldn't get this out of the sandbox: %s. Ask me to send it again.",
 }

@@ -41,15 +41,17 @@ def no_input(_prompt: object = "") -> NoReturn:
 def preload() -> dict[str, object]:
     """Imports what nearly every task needs, while the model is still thinking."""
     try:
-        import numpy as np
         import pandas as pd
-    except Exception:
-        # A package that the person installed is broken; their own import will say how.
+
+        from deckhand import prelude
+    except Exception as error:
+        # A package that the person installed may be broken, and the kernel is how they mend it.
+        print(f"The usual names could not be imported: {error!r}")
         return {}
     # A model takes news of a later version for an error, and spends a step on it.
     warnings.simplefilter("ignore", pd.errors.PandasChangeWarning)
     pd.set_option("display.width", 160, "display.max_columns", 40)
-    return {"np": np, "pd": pd}
+    return {name: getattr(prelude, name) for name in prelude.__all__}
 
 
 def flush_output() -> None:

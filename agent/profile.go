@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+// The profiles of the files that come together share ProfileBudget characters,
+// about 1,500 tokens, unless that would leave each less than leastProfile.
+const ProfileBudget, leastProfile = 5000, 600
+
+// defuse keeps a file's own words, quoted in its profile, from passing for the program's or the person's.
+var defuse = strings.NewReplacer(strings.TrimSpace(noticePrefix), "(Deckhand)", "</profile>", "(/profile)")
+
+// profileUploads describes each new upload, which saves the model the step of looking.
+func (r *run) profileUploads(ctx context.Context) error {
+	events := r.Journal.Events()
+	described := profiles(events)
+	var fresh []store.File
+	for _, event := range events {
+		if event.Message != nil {
+			fresh = append(fresh, event.Message.Uploads...)
+		}
+	}
+	fresh = slices.DeleteFunc(fresh, func(upload store.File) bool { return described[upload.Name] != nil })
+	for _, upload := range fresh {
+		profile := r.profile(ctx, upload, max(ProfileBudget/len(fresh), leastProfile))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := r.Journal.Append(store.Event{Profile: profile}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) profile(ctx context.Context, upload store.File, budget int) *store.Profile {
+	profile := &store.Profile{Name: upload.Name}
+	box, err := r.desk.box(ctx)
+	if err == nil {
+		err = r.desk.copyUpload(ctx, box, upload)
+	}
+	var found sandbox.Profile
+	if profile.Copied = err == nil; profile.Copied {
+		found, err = box.Profile(ctx, path.Join(r.desk.Folder(), upload.Name), budget)
+	}
+	switch unreadable, refused := errors.AsType[*sandbox.UnreadableError](err); {
+	case refused:
+		profile.Text, profile.Warning = fmt.Sprintf(unreadableProfile, unreadable.Reason), unreadable.Reason
+	case err != nil:
+		profile.Text = fmt.Sprintf(failedProfile, err)
+	default:
+		profile.Text = "<profile>\n" + defuse.Replace(found.Text) + "\n</profile>"
+		profile.Warning = fmt.Sprintf("%.600s", strings.Join(found.Surprises, " "))
+		if found.HasNotes {
+			profile.Text = Lines(profile.Text, heedNotes)
+		}
+	}
+	return profile
+}
+
+// profiles returns a log's profiles by file name.
+func profiles(events []store.Event) map[string]*store.Profile {
+	byName := map[string]*store.Profile{}
+	for _, event := range events {
+		if event.Profile != nil {
+			byName[event.Profile.Name] = event.Profile
+		}
+	}
+	return byName
+}

@@ -1,0 +1,92 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/pkg/sftp"
+)
+
+// This is the gateway's end of image/files/python/deckhand/reader. The reader
+// has a process of its own, so that a file that exhausts it costs no variables.
+
+const (
+	profileTimeout   = 5 * time.Minute
+	renditionTimeout = 30 * time.Minute
+	unreadableStatus = 3
+)
+
+// UnreadableError is the reader's refusal of a file.
+type UnreadableError struct {
+	// Reason is for a person, and names the cause.
+	Reason string
+}
+
+func (e *UnreadableError) Error() string { return strings.TrimSuffix(e.Reason, ".") }
+
+// Profile is a short description of a file.
+type Profile struct {
+	Text string `json:"text"`
+	// Surprises say, for a person, that the file is not what its name claims.
+	Surprises []string `json:"surprises"`
+	// HasNotes is set if the reader set something aside or had to choose.
+	HasNotes bool `json:"has_notes"`
+}
+
+// Profile describes a file in at most budget characters.
+func (b *Box) Profile(ctx context.Context, name string, budget int) (Profile, error) {
+	var profile Profile
+	output, err := b.read(ctx, name, fmt.Sprint("profile --budget ", budget), "", profileTimeout)
+	if err == nil {
+		// C libraries may have printed before it.
+		err = json.Unmarshal([]byte(output[strings.LastIndex(output, "\n")+1:]), &profile)
+	}
+	profile.Text = fmt.Sprintf("%.*s", budget, profile.Text)
+	return profile, err
+}
+
+// Form is a way of writing out all that was read from a file.
+type Form string
+
+// The forms.
+const (
+	AsText Form = "text"
+	AsJSON Form = "json"
+)
+
+// Render writes what is read from a file to another, whole or not at all.
+func (b *Box) Render(ctx context.Context, name string, form Form, to string) error {
+	if err := b.withFiles(func(client *sftp.Client) error { return client.MkdirAll(path.Dir(to)) }); err != nil {
+		return err
+	}
+	partial := Quote(partialBeside(to))
+	then := fmt.Sprintf(`> %[1]s && mv %[1]s %[2]s || { s=$?; rm -f %[1]s; exit $s; }`, partial, Quote(to))
+	_, err := b.read(ctx, name, string(form), then, renditionTimeout)
+	return err
+}
+
+func (b *Box) read(ctx context.Context, name, arguments, then string, timeout time.Duration) (string, error) {
+	script := fmt.Sprintf("cd %s && python -P -m deckhand.reader %s -- %s %s", Quote(path.Dir(name)), arguments, Quote(path.Base(name)), then)
+	outcome, err := b.Shell(ctx, "/", script, timeout)
+	lines := strings.Split(strings.TrimSpace(outcome.Output), "\n")
+	switch last := fmt.Sprintf("%.600s", lines[len(lines)-1]); {
+	case err != nil:
+		return "", err
+	case outcome.Cut == Cancelled:
+		return "", ctx.Err()
+	case outcome.Cut != NotCut:
+		return "", fmt.Errorf("reading it took over %s", timeout)
+	case outcome.Killed():
+		return "", errors.New("reading it took more than the sandbox's memory")
+	case outcome.Status == unreadableStatus:
+		return "", &UnreadableError{Reason: last}
+	case outcome.Status != 0 || outcome.Signal != "":
+		return "", fmt.Errorf("the reader failed on it (%s)", last)
+	}
+	return outcome.Output, nil
+}
