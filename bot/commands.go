@@ -14,13 +14,14 @@ import (
 )
 
 const (
-	stopCommand    = "stop"
-	newCommand     = "new"
-	resetCommand   = "reset"
-	helpCommand    = "help"
-	statusCommand  = "status"
-	filesCommand   = "files"
-	unknownCommand = "unknown"
+	stopCommand     = "stop"
+	newCommand      = "new"
+	resetCommand    = "reset"
+	helpCommand     = "help"
+	statusCommand   = "status"
+	filesCommand    = "files"
+	notebookCommand = "notebook"
+	unknownCommand  = "unknown"
 )
 
 // A command is a whole message of one word, so "new sales figures attached" is not one.
@@ -37,7 +38,7 @@ func commandIn(message Incoming) string {
 	}
 	switch word := oneWord.FindStringSubmatch(text); {
 	case word == nil:
-	case slices.Contains([]string{stopCommand, newCommand, resetCommand, helpCommand, statusCommand, filesCommand}, word[2]):
+	case slices.Contains([]string{stopCommand, newCommand, resetCommand, helpCommand, statusCommand, filesCommand, notebookCommand}, word[2]):
 		return word[2]
 	case word[1] == "/":
 		return unknownCommand
@@ -69,6 +70,7 @@ func (b *Bot) clerk(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
 // obey carries out a command. For one that interrupts, the task has ended by now.
 func (b *Bot) obey(in store.Inbound) (err error) {
 	var answer string
+	var files []store.Outgoing
 	switch in.Command {
 	case stopCommand:
 		answer = say.NothingToStop.With()
@@ -86,6 +88,8 @@ func (b *Bot) obey(in store.Inbound) (err error) {
 		answer, err = b.status(in.Seat)
 	case filesCommand:
 		answer, err = b.files(in.Seat)
+	case notebookCommand:
+		answer, files, err = b.notebook(in.Seat)
 	default:
 		answer = say.UnknownCommand.With(markup.Escape(strings.TrimSpace(in.Text)))
 	}
@@ -97,7 +101,11 @@ func (b *Bot) obey(in store.Inbound) (err error) {
 		if in.Command == newCommand {
 			err = tx.LeaveConversation(in.Seat)
 		}
-		return errors.Join(err, tx.DeleteInbound(in), reply(tx, in.Thread, answer))
+		err = errors.Join(err, tx.DeleteInbound(in), reply(tx, in.Thread, answer))
+		for _, file := range files {
+			err = errors.Join(err, tx.PutOutgoing(file))
+		}
+		return err
 	})
 }
 

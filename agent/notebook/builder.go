@@ -1,0 +1,161 @@
+package notebook
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"deckhand/store"
+)
+
+// maxPictures bounds the bytes of the charts in a notebook, which must itself fit every chat.
+const maxPictures = 15 << 20
+
+var pictureTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
+
+// builder makes the cells that tell a conversation. It holds what all of a
+// conversation's logs share: one folder, one sandbox and one kernel at a time.
+type builder struct {
+	cells   []cell
+	uploads []input
+	// box and kernel are those that the steps so far have used.
+	box, kernel string
+	usedShell   bool
+	// drawn says, for each chart's path in the sandbox, which cell last wrote it.
+	drawn        map[string]int
+	pictureBytes int64
+}
+
+// addLog adds a log's events in the order in which they took effect, so a step
+// stands where its result does. Replacements are for the model alone.
+func (b *builder) addLog(log Log) {
+	var open []store.Call
+	for i, event := range log.Events {
+		switch {
+		case event.Message != nil:
+			b.addMessage(log, event.Message)
+		case event.Reply != nil:
+			if open = slices.Clone(event.Reply.Calls); len(open) > 0 && strings.TrimSpace(event.Reply.Text) != "" {
+				b.text(prose(event.Reply.Text))
+			}
+		case event.Result != nil:
+			if n := slices.IndexFunc(open, func(call store.Call) bool { return call.ID == event.Result.CallID }); n >= 0 {
+				b.addStep(newStep(open[n], log.Events[i:]))
+				open = slices.Delete(open, n, n+1)
+			}
+			b.addDelivered(log, event.Result.Sent)
+		case event.End != nil:
+			b.addEnd(log, event.End, log.Events[:i])
+		}
+	}
+	if len(open) > 0 {
+		b.text("*A step was still running when this notebook was made, and is left out.*")
+	}
+}
+
+func (b *builder) finish() {
+	if b.usedShell {
+		b.code(replayCall("stop_programs")+"  # any that a step left running", "")
+	}
+}
+
+func (b *builder) text(paragraphs ...string) {
+	paragraphs = slices.DeleteFunc(paragraphs, func(paragraph string) bool { return paragraph == "" })
+	b.cells = append(b.cells, cell{source: strings.Join(paragraphs, "\n\n")})
+}
+
+func (b *builder) code(source, output string) {
+	b.cells = append(b.cells, cell{isCode: true, source: source, output: output})
+}
+
+func (b *builder) addMessage(log Log, message *store.Message) {
+	heading := "## You"
+	if message.Answers != "" {
+		heading = "### You answered"
+	}
+	b.text(heading, prose(message.Text))
+	// An upload arrives here and not at the start, since a step before it may have used its name.
+	var calls []string
+	for _, upload := range message.Uploads {
+		b.uploads = append(b.uploads, input{upload, log.Path(upload)})
+		calls = append(calls, replayCall("upload", literal(upload.Name)))
+	}
+	if len(calls) > 0 {
+		b.code(strings.Join(calls, "\n"), "")
+	}
+}
+
+func (b *builder) addEnd(log Log, end *store.End, earlier []store.Event) {
+	if answer := wholeAnswer(end, earlier); answer != "" {
+		b.text("## Deckhand", prose(answer))
+	}
+	if end.Outcome != store.Answered {
+		b.text(fmt.Sprintf("*The task ended unfinished: %s.*", strings.ReplaceAll(string(end.Outcome), "_", " ")))
+	}
+	b.addDelivered(log, end.Files)
+}
+
+// wholeAnswer looks behind the summary that a chat got in place of a long answer.
+func wholeAnswer(end *store.End, earlier []store.Event) string {
+	answer := end.Text
+	for _, event := range slices.Backward(earlier) {
+		if !end.Summarised || event.Message != nil || event.Result != nil {
+			break
+		}
+		if event.Reply != nil && len(event.Reply.Text) > len(answer) {
+			answer = event.Reply.Text
+		}
+	}
+	return answer
+}
+
+// addDelivered names the files that the person was sent, and shows each chart under the cell that drew it.
+func (b *builder) addDelivered(log Log, files []store.File) {
+	var names []string
+	for _, file := range files {
+		names = append(names, file.Name)
+		at, drawn := b.drawn[file.Source]
+		chart := picture{pictureTypes[strings.ToLower(path.Ext(file.Name))], log.Path(file)}
+		if !drawn || chart.mediaType == "" || b.pictureBytes+file.Size > maxPictures || slices.Contains(b.cells[at].pictures, chart) {
+			continue
+		}
+		if _, err := os.Stat(chart.path); err == nil {
+			b.cells[at].pictures, b.pictureBytes = append(b.cells[at].pictures, chart), b.pictureBytes+file.Size
+		}
+	}
+	if len(names) > 0 {
+		b.text("Sent: " + plainList(names))
+	}
+}
+
+// noteFigures credits a step's charts to the latest cell.
+func (b *builder) noteFigures(figures []store.Figure) {
+	if b.drawn == nil {
+		b.drawn = map[string]int{}
+	}
+	for _, figure := range figures {
+		for _, name := range append(slices.Clone(figure.Saved), figure.Shown) {
+			b.drawn[name] = len(b.cells) - 1
+		}
+	}
+}
+
+// noteRestart drops what the conversation had lost by the time of a step.
+func (b *builder) noteRestart(s step) {
+	switch {
+	case b.box != "" && s.Box != "" && s.Box != b.box && (b.kernel != "" || b.usedShell):
+		b.code("# The sandbox was restarted here. Files were kept; variables and running programs were lost.\n"+
+			replayCall("stop_programs")+"\n"+replayCall("restart_python"), "")
+		b.kernel = ""
+	case s.tool == "python" && b.kernel != "" && s.Kernel != "" && s.Kernel != b.kernel:
+		b.code("# Python was restarted here. Files were kept; variables were lost.\n"+replayCall("restart_python"), "")
+	}
+	if s.Box != "" {
+		b.box = s.Box
+	}
+	if s.tool == "python" && s.Kernel != "" {
+		b.kernel = s.Kernel
+	}
+}

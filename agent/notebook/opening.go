@@ -1,0 +1,60 @@
+package notebook
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"deckhand/image"
+	"deckhand/store"
+)
+
+const introductionText = `# A conversation with Deckhand, %s
+
+This notebook holds the conversation, each step with the output that it gave, and the files and code needed to run it again. With Python 3.11 or later (%s has the very same library versions):
+
+%s
+
+Or choose **Run All** in Jupyter. Each run works in a new folder, ` + "`rerun`" + `, beside the notebook.
+
+- **A model wrote this code, and here no sandbox surrounds it.** Read it before you run it.
+- Shell steps need bash. Reading a scan or a photo needs tesseract, and making a PDF may need Chromium. A step may call other programs, such as node, jq or rg.`
+
+func introduction(conversation *store.Conversation, export *Export) cell {
+	commands := fmt.Sprintf("pip install -r %s\njupyter nbconvert --to html --execute %s.ipynb", requirementsName, conversation.Folder)
+	text := fmt.Sprintf(introductionText, conversation.Started.Format("2 January 2006"), image.Python, fenced("sh", commands))
+	if export.Archive != "" {
+		text += fmt.Sprintf("\n- The larger inputs came in %s. Keep that file beside the notebook.", plain(export.Archive))
+	}
+	if len(export.LeftOut) > 0 {
+		text += fmt.Sprintf("\n- **Not included:** %s. Put your own copy beside the notebook, under that name.", plainList(export.LeftOut))
+	}
+	return cell{source: text}
+}
+
+// The variable keeps a second run in one kernel from starting inside the first one's folder.
+const bundleCode = `# Set-up: unpacks the inputs, Deckhand's reader and requirements.txt into a new folder.
+import base64, io, itertools, os, pathlib, sys, zipfile
+
+home = pathlib.Path(os.environ.setdefault("DECKHAND_NOTEBOOK_FOLDER", os.getcwd()))
+names = itertools.chain(["rerun"], (f"rerun-{n}" for n in itertools.count(2)))
+root = next(home / name for name in names if not (home / name).exists())
+bundle = zipfile.ZipFile(io.BytesIO(base64.b64decode("` + payloadMark + `")))
+bundle.extractall(root)
+if not (home / "requirements.txt").exists():
+    bundle.extract("requirements.txt", home)
+sys.path.insert(0, str(root / "python"))`
+
+func bundleCell(ctx context.Context, embedded []input) cell {
+	return cell{isCode: true, source: bundleCode, payload: func(w io.Writer) error { return writeBundle(ctx, w, embedded) }}
+}
+
+func startCell(conversation *store.Conversation, export *Export) cell {
+	arguments := []string{"home", "root", "folder=" + literal(conversation.Folder)}
+	if export.Archive != "" {
+		arguments = append(arguments, "archive="+literal(export.Archive))
+	}
+	return cell{isCode: true, source: "import deckhand.replay\n\n" +
+		"# Moves to the conversation's folder, applies the chart style and runs `from deckhand.prelude import *`.\n" +
+		replayCall("start", arguments...)}
+}
