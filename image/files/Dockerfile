@@ -39,14 +39,14 @@ RUN COREPACK_HOME=/tmp/corepack corepack install --global \
  && rm -rf /tmp/corepack
 
 # The root is read-only at run time, so bytecode is compiled here, after the
-# libraries' own test suites are gone.
+# libraries' own test suites are gone. olefile2 is a leftover in Python 2.
 ARG PIP_INDEX_URL
 COPY requirements.txt /opt/deckhand/requirements.txt
 RUN pip install --no-cache-dir --no-compile --no-deps --ignore-installed --only-binary :all: \
       --root-user-action ignore --progress-bar off -r /opt/deckhand/requirements.txt \
  && cd /usr/local/lib/python3*/dist-packages \
  && find pandas scipy sklearn statsmodels matplotlib pyarrow -type d -name tests -prune -exec rm -rf {} + \
- && python -m compileall -q -j 0 . \
+ && python -m compileall -q -j 0 -x olefile2 . \
  && MPLCONFIGDIR=/opt/deckhand/matplotlib python -c 'import matplotlib.font_manager' \
  && chmod -R a+rX /opt/deckhand
 
