@@ -1,0 +1,44 @@
+"""Reads documents as Markdown with their tables, and lists and unpacks archives."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from pathlib import Path
+
+from deckhand.documents.options import Options
+from deckhand.reader.model import Format, ReadError, Reading
+
+# Each module loads its own heavy libraries, so it is imported only when its format turns up.
+_MODULES = {
+    "pdf": "pdf",
+    "image": "picture",
+    "docx": "word",
+    "pptx": "slides",
+    "html": "web_page",
+    "text": "plain_text",
+    "zip": "archive",
+    "tar": "archive",
+}
+
+
+def read(path: Path, format: Format, **options: object) -> Reading:
+    """Reads a document or lists an archive. See Options for what may be passed."""
+    if format not in _MODULES:
+        raise ReadError(f"{path.name} is {format}, not a document. Read it with load_table.")
+    module = importlib.import_module(f"{__name__}.{_MODULES[format]}")
+    reading: Reading = module.read(path, Options.checked(format, options))
+    return reading
+
+
+def unpack(path: str | os.PathLike[str], into: str | os.PathLike[str] | None = None) -> list[Path]:
+    """Extracts an archive into a new folder beside it, or `into` one, and returns the files.
+
+    Nothing is overwritten, and whatever was renamed or skipped is printed.
+    """
+    from deckhand.documents.unpacking import extract
+
+    files, notes = extract(Path(path), None if into is None else Path(into))
+    for note in notes:
+        print(note)
+    return files

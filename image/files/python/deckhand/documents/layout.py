@@ -1,0 +1,78 @@
+"""Puts a page's words in reading order: column by column, with tables in their places."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import groupby
+
+from deckhand.documents.unruled import Grid, with_tables
+from deckhand.documents.words import Line, Word, lines_of, overlap
+
+Block = Line | Grid
+
+_MIN_COLUMN_LINES = 4
+
+
+def arrange(words: list[Word], ruled: list[Grid]) -> list[Block]:
+    lines = lines_of(words)
+    split = _text_columns(lines)
+    if split is None:
+        return _in_one_column(lines, ruled)
+    gutter, band = split
+    top, bottom = band[0].top, band[-1].bottom
+    beside = [grid for grid in ruled if top <= grid.top <= bottom]
+    inside = [word for line in band for word in line.words]
+    parts = [
+        (
+            [word for line in lines[: lines.index(band[0])] for word in line.words],
+            [grid for grid in ruled if grid.top < top],
+        ),
+        (
+            [word for word in inside if word.right <= gutter],
+            [grid for grid in beside if grid.columns[0][0] < gutter],
+        ),
+        (
+            [word for word in inside if word.right > gutter],
+            [grid for grid in beside if grid.columns[0][0] >= gutter],
+        ),
+        (
+            [word for line in lines[lines.index(band[-1]) + 1 :] for word in line.words],
+            [grid for grid in ruled if grid.top > bottom],
+        ),
+    ]
+    return [block for part in parts for block in arrange(*part)]
+
+
+def _in_one_column(lines: list[Line], ruled: list[Grid]) -> list[Block]:
+    blocks: list[Block] = []
+    for grid in sorted(ruled, key=lambda grid: grid.top):
+        blocks += [*with_tables([line for line in lines if line.top < grid.top]), grid]
+        lines = [line for line in lines if line.top >= grid.top]
+    return blocks + with_tables(lines)
+
+
+def _text_columns(lines: list[Line]) -> tuple[float, list[Line]] | None:
+    """Finds the leftmost gutter with prose on both sides, and the lines that it runs through."""
+    starts = Counter(
+        round(phrase.span[0] - line.size / 2)
+        for line in lines
+        for phrase in line.phrases
+        if phrase.is_prose
+    )
+    for gutter in sorted(starts):
+        crossed = [
+            any(overlap(phrase.span, (gutter - 0.5, gutter + 0.5)) > 0 for phrase in line.phrases)
+            for line in lines
+        ]
+        for is_crossed, group in groupby(zip(crossed, lines, strict=True), lambda pair: pair[0]):
+            band = [line for _, line in group]
+            if not is_crossed and _is_prose(band, gutter, True) and _is_prose(band, gutter, False):
+                return gutter, band
+    return None
+
+
+def _is_prose(band: list[Line], gutter: float, on_left: bool) -> bool:
+    sides = [[p for p in line.phrases if (p.span[1] <= gutter) == on_left] for line in band]
+    sides = [phrases for phrases in sides if phrases]
+    prose = sum(all(phrase.is_prose for phrase in phrases) for phrases in sides)
+    return prose >= _MIN_COLUMN_LINES and prose > 0.5 * len(sides)

@@ -1,0 +1,129 @@
+"""Reads a PDF from its text where it has any, and by OCR where it is a scan."""
+
+from __future__ import annotations
+
+import logging
+import math
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pdfplumber
+import pdfplumber.page
+import pypdfium2 as pdfium
+
+from deckhand.documents import errors, layout, pages, pdf_page
+from deckhand.documents.budget import Budget
+from deckhand.documents.ocr import MAX_PIXELS, Ocr
+from deckhand.documents.options import Options, counted, spans, unread_note
+from deckhand.documents.pdf_file import open_pdf
+from deckhand.documents.words import Word
+from deckhand.reader.model import Reading
+
+_OCR_DPI = 250
+# A scan may carry this much real text, as a scanner's stamp or a page number.
+_STAMP_CHARACTERS = 200
+
+# It warns of every harmless flaw in a font or a colour.
+logging.getLogger("pdfminer").setLevel(logging.ERROR)
+
+
+def read(path: Path, options: Options) -> Reading:
+    with closing(open_pdf(path)) as document, errors.parsing(path, "PDF"):
+        numbers, notes = options.selected(len(document), "page")
+        reading = Reading("pdf", notes=notes, extent=counted(len(document), "page"))
+        budget = Budget(options.quick)
+        reader = _PageReader(document, options, Ocr(budget))
+        wanted = budget.first_pages(numbers)
+        with pdfplumber.open(path, pages=wanted) as parsed:
+            sources = {source.page_number: source for source in parsed.pages}
+            for number in wanted:
+                if number != wanted[0] and budget.is_spent():
+                    break
+                reader.read(number, sources.get(number))
+        if attached := document.count_attachments():
+            notes.append(f"It has {counted(attached, 'attached file')}, which pypdf can extract.")
+    done = {page.number for page in reader.pages}.union(reader.broken, reader.declined)
+    unread = [number for number in numbers if number not in done]
+    reading.notes[:0] = ([unread_note(unread)] if unread else []) + reader.notes()
+    pages.write(reading, reader.pages, unread)
+    return reading
+
+
+@dataclass
+class _PageReader:
+    document: pdfium.PdfDocument
+    options: Options
+    ocr: Ocr
+    pages: list[pages.Page] = field(default_factory=list)
+    broken: list[int] = field(default_factory=list)
+    declined: list[int] = field(default_factory=list)
+    illustrated: list[int] = field(default_factory=list)
+
+    def read(self, number: int, source: pdfplumber.page.Page | None) -> None:
+        page = self._from_text(number, source) if source and not self.options.ocr else None
+        if page:
+            self.pages.append(page)
+        elif self.options.ocr is False:
+            self.declined.append(number)
+        else:
+            self._by_ocr(number)
+
+    def _from_text(self, number: int, source: pdfplumber.page.Page) -> pages.Page | None:
+        """Gives None for a scan, and for a page whose text cannot be decoded."""
+        try:
+            source = pdf_page.upright(source)
+            words, pictures = pdf_page.words_of(source), pdf_page.picture_share(source)
+            if self._needs_ocr(words, pictures, drawn=len(source.curves) > 50):
+                return None
+            if pictures > 0.1:
+                self.illustrated.append(number)
+            grids, words = pdf_page.ruled_tables(source, words)
+            return pages.Page(number, layout.arrange(words, grids), asides=pdf_page.asides(source))
+        except pdfplumber.utils.exceptions.PdfminerException:
+            return None  # the renderer forgives more than the parser
+        finally:
+            source.close()
+
+    def _needs_ocr(self, words: list[Word], pictures: float, drawn: bool) -> bool:
+        text = "".join(word.text for word in words)
+        if not text:
+            return pictures > 0 or drawn
+        if self.options.ocr is False:
+            return False
+        undecoded = sum("(cid:" in word.text or "\ufffd" in word.text for word in words)
+        return (pictures > 0.6 and len(text) < _STAMP_CHARACTERS) or undecoded > len(words) / 3
+
+    def _by_ocr(self, number: int) -> None:
+        if not self.ocr.has_time():
+            return
+        try:
+            with closing(self.document[number - 1]) as source:
+                area = max(source.get_width() * source.get_height(), 1)
+                scale = min(_OCR_DPI / 72, math.sqrt(MAX_PIXELS / area))
+                picture = source.render(scale=scale, grayscale=True).to_pil()
+                exact = source.get_textpage().get_text_bounded().split()
+        except pdfium.PdfiumError:
+            self.broken.append(number)
+            return
+        if page := self.ocr.page(number, picture):
+            # Real text over a picture is exact, so it is given too unless OCR found all of it.
+            text = " ".join(exact)
+            is_stamp = text.isprintable() and len(text) < 2 * _STAMP_CHARACTERS
+            if is_stamp and not set(exact) <= self.ocr.last_words:
+                page.asides.append(f"[Text on the page: {text}]")
+            self.pages.append(page)
+
+    def notes(self) -> list[str]:
+        notes = self.ocr.notes(paged=True)
+        if self.broken:
+            notes.append(f"Damaged and not read: {spans(self.broken)}.")
+        if self.declined:
+            notes.append(f"Not read, since they need OCR and ocr=False: {spans(self.declined)}.")
+        if self.illustrated:
+            notes.append(
+                f"Pictures on {spans(self.illustrated)} were not read; ocr=True reads text in them."
+            )
+        if self.pages and not any(page.blocks or page.asides or page.by_ocr for page in self.pages):
+            notes.append("The pages that were read hold no text.")
+        return notes

@@ -1,0 +1,18 @@
+"""Opens a PDF, or says why it cannot be opened."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import pypdfium2 as pdfium
+
+from deckhand.documents import errors
+
+
+def open_pdf(path: Path) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise errors.protected(path, "PDF") from error
+        raise errors.damaged(path, "PDF", "its pages cannot be found") from error

@@ -1,0 +1,69 @@
+"""Reads the text in a photo, a screenshot or a scan."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from deckhand.documents import errors, limits, pages
+from deckhand.documents.budget import Budget
+from deckhand.documents.ocr import Ocr
+from deckhand.documents.options import Options, counted, unread_note
+from deckhand.reader.model import ReadError, Reading
+
+
+def read(path: Path, options: Options) -> Reading:
+    ocr = Ocr(Budget(options.quick))
+    found = []
+    with errors.parsing(path, "image"), _open(path) as image:
+        frames: int = getattr(image, "n_frames", 1)
+        count = frames if image.format == "TIFF" else 1  # a fax or a scanner's batch
+        numbers, notes = options.selected(count, "page")
+        if frames > count and image.format != "MPO":
+            notes.append(f"Only the first of its {frames} frames was read.")
+        for number in numbers:
+            if not ocr.has_time():
+                break
+            image.seek(number - 1)
+            grey = _grey(path, image)
+            extent = f"{grey.width}×{grey.height} pixels" if count == 1 else counted(count, "page")
+            if page := ocr.page(number, grey):
+                found.append(page)
+    unread = sorted(set(numbers) - {page.number for page in found})
+    notes += ([unread_note(unread)] if unread else []) + ocr.notes(paged=count > 1)
+    reading = Reading("image", notes=notes, extent=extent)
+    pages.write(reading, found, unread, marks=count > 1)
+    return reading
+
+
+def _open(path: Path) -> Image.Image:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return Image.open(path)
+    except Image.DecompressionBombError:
+        raise _too_large(path) from None
+    except Image.UnidentifiedImageError:
+        raise errors.damaged(path, "image", "it is truncated, or its header is broken") from None
+
+
+def _too_large(path: Path) -> ReadError:
+    return ReadError(
+        f"{path.name} has more than the limit of {limits.MAX_PIXELS // 10**6} million pixels. "
+        "Send a smaller copy."
+    )
+
+
+def _grey(path: Path, image: Image.Image) -> Image.Image:
+    """Decodes a picture the right way up, on white where it is transparent."""
+    if image.width * image.height > limits.MAX_PIXELS:
+        raise _too_large(path)
+    image.draft("L", image.size)
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith("I"):  # 16-bit scans would clip to white
+        return image.convert("I").point(lambda value: value / 256).convert("L")
+    if not image.has_transparency_data:
+        return image.convert("L")
+    grey, opacity = image.convert("RGBA").convert("LA").split()
+    return Image.composite(grey, Image.new("L", image.size, 255), opacity)

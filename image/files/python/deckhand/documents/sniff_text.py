@@ -1,0 +1,160 @@
+"""Tells text from binary data, and one kind of text from another, by a file's first bytes."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+from deckhand.documents import errors
+from deckhand.reader.model import Format
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+# Control characters, less those that separate fields or colour a log.
+_CONTROL = re.compile("[\x00\x02-\x07\x0e-\x19]")
+_ASCII = re.compile("[\t\n\r -~]")
+_PROLOGUE = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+", re.DOTALL)
+_PAGE = re.compile(r"<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_FRAGMENT = re.compile(r"<(table|meta|style|script|title|link|div|h[1-3]|p)[\s>]", re.IGNORECASE)
+_SIGN_IN = re.compile(r"""type=["']?password|\b(sign|log)[ -]?(in|on)\b|登录""", re.IGNORECASE)
+# Prose and code, whose commas, tags and braces do not make them something else.
+_WRITING = re.compile(
+    r"\.(md|markdown|rst|tex|log|py|ipynb|r|[jt]sx?|go|rs|java|c|h|cpp|rb|php|sh|sql|css|vue"
+    r"|ya?ml|toml|ini|cfg|conf|xml|svg|srt|vtt|eml|ics|vcf|diff|patch)"
+)
+
+
+def as_text(head: bytes) -> str | None:
+    """Decodes well enough to show the structure, or returns None for binary data."""
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return _unless_binary(head.decode(encoding, "replace"))
+    if not any(head):
+        return None
+    if b"\x00" in head and (wide := _unmarked_utf16(head)):
+        return wide
+    return _unless_binary(head.decode("utf-8-sig", "replace"))
+
+
+def _unless_binary(text: str) -> str | None:
+    unpadded = text.rstrip("\x00")
+    controls = len(_CONTROL.findall(unpadded))
+    stray = controls == 1 and "\n" in unpadded and "\ufffd" not in unpadded
+    if controls > len(unpadded) // 50 and not stray:
+        return None
+    # A short signature before a run of zeros is a binary header, not padded text.
+    return unpadded if unpadded == text or "\n" in unpadded else None
+
+
+def _unmarked_utf16(head: bytes) -> str | None:
+    """In UTF-16 the zero bytes are the upper halves of digits, separators and line ends."""
+    readings = [head.decode(encoding, "ignore") for encoding in ("utf-16-le", "utf-16-be")]
+    text = max(readings, key=lambda reading: len(_ASCII.findall(reading)))
+    explains_zeros = 2 * len(_ASCII.findall(text)) > head.count(0) > 1
+    keeps_lines = "\n" in text or b"\n" not in head
+    is_valid = 2 * len(text) + 2 * sum(char > "\uffff" for char in text) >= len(head) - 3
+    return _unless_binary(text) if explains_zeros and keeps_lines and is_valid else None
+
+
+def text_format(path: Path, text: str, tail: bytes, whole: bool) -> Format:
+    suffix = path.suffix.lower()
+    if text.startswith("{\\rtf"):
+        raise errors.unsupported(path, "a Rich Text (RTF) document", "Save it as docx or PDF.")
+    if _WRITING.fullmatch(suffix):
+        is_json_log = suffix == ".log" and _json_format(suffix, text, tail, whole) == "jsonl"
+        return "jsonl" if is_json_log else "text"
+    markup = _PROLOGUE.sub("", text, count=1)
+    if _PAGE.match(markup):
+        return "html"
+    if _FRAGMENT.match(markup) and (suffix not in (".csv", ".tsv") or "<table" in markup.lower()):
+        return "html"
+    if re.match(r"<\?mso-application|<(\w+:)?Workbook\s", markup):
+        raise errors.unsupported(path, "an Office 2003 XML file", "Save it as xlsx or docx.")
+    if found := _json_format(suffix, text, tail, whole):
+        return found
+    if suffix in (".csv", ".tsv"):
+        return "csv"
+    if suffix in (".html", ".htm") and re.search(r"<\w+[^>]*>", text):
+        return "html"
+    return "csv" if not markup.startswith("<") and _is_delimited(text, whole) else "text"
+
+
+def _json_format(suffix: str, text: str, tail: bytes, whole: bool) -> Format | None:
+    text = text.strip()
+    if not text.startswith(("{", "[")):
+        return None
+    by_name: dict[str, Format] = {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+    named = by_name.get(suffix)
+    try:
+        _, end = json.JSONDecoder(strict=False).raw_decode(text)
+    except json.JSONDecodeError as error:
+        # Sound as far as it goes: either we hold only its start, or the file was cut short.
+        near_end = error.pos > max(len(text) - 8, 4) or error.msg.startswith("Unterminated string")
+        if not near_end or (whole and '"' not in text):
+            return named
+        if "\n" not in text and re.search(rb"\}\r?\n\{", tail):
+            return "jsonl"
+        return "json" if "\n" in text else named or "json"
+    except (RecursionError, ValueError):
+        return named
+    if end == len(text):
+        return "json" if "\n" in text else named or "json"
+    if "\n" not in text[:end] and re.match(r"[ \t\r]*\n\s*[\[{]", text[end:]):
+        return "jsonl"
+    return named
+
+
+def _is_delimited(text: str, whole: bool) -> bool:
+    if re.match(r'"?sep=."?\s', text, re.IGNORECASE):
+        return True
+    if re.match(r"\W?[\d/-]+[ T]\d\d:\d\d:\d\d,\d{3}\W? ", text):
+        return False  # a log whose times have a comma before the milliseconds
+    lines = text.splitlines(keepends=True)
+    lines = (lines if whole else lines[:-1])[:200]
+    return any(_has_columns(lines, separator) for separator in "\t;,|")
+
+
+def _has_columns(lines: list[str], separator: str) -> bool:
+    try:
+        rows = [row for row in csv.reader(lines, delimiter=separator) if "".join(row).strip()]
+    except csv.Error:
+        return False
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return False
+    width, count = widths.most_common(1)[0]
+    # A title and a footer may surround the table, but they do not outweigh it.
+    if count < 2 or count < 0.6 * len(rows) or count < 0.75 * widths.total():
+        return False
+    body = [row for row in rows if len(row) == width]
+    if any(not any(row[edge].strip() for row in body) for edge in (0, -1)) and width == 2:
+        return False  # lines that are indented, or end in a comma or semicolon
+    if separator == "\t":
+        return True
+    # Sentences have commas too, but a header is made of short labels.
+    is_sentence = body[0][-1].rstrip().endswith((".", "!", "?")) and body[0][-1].startswith(" ")
+    spaced = all(cell.startswith(" ") for row in body for cell in row[1:])
+    longest = max(len(cell.split()) for cell in body[0])
+    return not is_sentence and longest <= (3 if spaced else 12)
+
+
+def cautions(found: Format, text: str, misnamed: bool) -> list[str]:
+    """A download that needed a session saves the site's page under the wanted file's name."""
+    if found != "html" or not misnamed:
+        return []
+    if _SIGN_IN.search(text) and (len(re.findall("(?i)<tr", text)) < 3 or "password" in text):
+        return [
+            "It looks like a sign-in page that was saved in place of the file. Sign in, download "
+            "the file and send that."
+        ]
+    if "<table" not in text.lower():
+        return ["A download may have saved a web page in place of the file that was wanted."]
+    return []

@@ -1,0 +1,160 @@
+"""Reads HTML, be it a saved page or the table that a web application calls an Excel export."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from pathlib import Path
+
+import lxml.html
+from lxml.html import HtmlElement
+
+from deckhand.documents import errors, grid, limits
+from deckhand.documents.options import Options
+from deckhand.reader.model import ReadError, Reading
+from deckhand.tables.encoding import decode
+
+QUICK_BYTES = 3_000_000
+_MAX_COLUMN_SPAN = 200
+_UNSEEN = "//script|//style|//template|//svg|//comment()|//xml"
+# Browsers read these labels as the wider encodings that pages so labelled really use.
+_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "iso8859-1": "cp1252"}
+_PLACE = "\ue000{}\ue001"
+
+
+def read(path: Path, options: Options) -> Reading:
+    size = path.stat().st_size
+    if size > limits.MAX_MARKUP_BYTES:
+        raise ReadError(
+            f"{path.name} is a web page over the limit of "
+            f"{limits.in_units(limits.MAX_MARKUP_BYTES)}. Export its data as CSV instead."
+        )
+    reading = Reading("html")
+    with path.open("rb") as file:
+        data = file.read(QUICK_BYTES if options.quick else -1)
+    cut = len(data) < size
+    if cut and b"\x00" not in data[:1024]:
+        data = data[: data.rfind(b">") + 1] or data
+    source, reading.notes = decode(data, options.encoding or _declared_encoding(data))
+    if cut:
+        reading.notes.insert(
+            0,
+            f"Only the first {limits.in_units(len(data))} were read, so tables may lack rows. "
+            "load_file reads it all.",
+        )
+    elif len(re.findall("(?i)<table", source)) > len(re.findall("(?i)</table", source)):
+        reading.notes.append("A table is never closed: the file may be truncated and lack rows.")
+    with errors.parsing(path, "web page"):
+        parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+        reading.text = _markdown(lxml.html.document_fromstring(source.encode(), parser), reading)
+    if not reading.text:
+        reading.notes.append("The page has no text; scripts, which are not run, may supply it.")
+    return reading
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    """The page's own charset, unless its bytes say otherwise: editors re-save without fixing it."""
+    match = re.search(
+        rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)=["' ]*([\w-]+)""", data[:8192]
+    )
+    if not match or _decodes(data, "utf-8"):
+        return None
+    try:
+        name = codecs.lookup(match[1].decode()).name
+    except LookupError:
+        return None
+    name = _WIDER.get(name, name)
+    return name if not name.startswith("utf") and _decodes(data, name) else None
+
+
+def _decodes(data: bytes, encoding: str) -> bool:
+    try:
+        data.decode(encoding)
+    except (UnicodeError, LookupError):
+        return False
+    return True
+
+
+def _markdown(root: HtmlElement, reading: Reading) -> str:
+    from markdownify import markdownify
+
+    title = " ".join((root.findtext("head/title") or "").split())
+    for element in root.xpath(f"{_UNSEEN}|/html/head"):
+        if element.getparent() is not None:
+            element.drop_tree()
+    for image in list(root.iter("img")):  # its address may be megabytes of base64
+        _replace(image, "span", f"[Picture: {image.get('alt')}]" if image.get("alt") else "")
+    tables: list[str] = []
+    for table in list(root.iter("table")):
+        if _is_layout(table):
+            for part in [table, *table.xpath("./*|./tr/*|./*/tr|./*/tr/*")]:
+                part.tag = "div"
+        else:
+            caption = "".join(_text(caption) for caption in table.findall("caption"))
+            rows = grid.spread(_cells(table))
+            tables.append(grid.paragraphs([caption, grid.add_table(reading, rows)]))
+            _replace(table, "p", _PLACE.format(len(tables) - 1))
+    text = markdownify(
+        lxml.html.tostring(root, encoding="unicode"),
+        heading_style="ATX",
+        bullets="-",
+        escape_underscores=False,
+        escape_asterisks=False,
+    )
+    text = re.sub(_PLACE.format(r"(\d+)"), lambda place: tables[int(place[1])], text)
+    text = re.sub(r"\n\s*\n", "\n\n", text).strip()
+    return grid.paragraphs([f"# {title}" if title and title not in text[:500] else "", text])
+
+
+def _replace(element: HtmlElement, tag: str, text: str) -> None:
+    element.clear(keep_tail=True)
+    element.tag, element.text = tag, text
+
+
+def _is_layout(table: HtmlElement) -> bool:
+    """Older pages and e-mail use tables to place things, among them the real tables."""
+    return table.get("role") == "presentation" or table.find(".//table") is not None
+
+
+def _cells(table: HtmlElement) -> list[grid.Cell]:
+    # A footer may be written before the body.
+    rows = [
+        row
+        for part in ("thead//tr", "tr|tbody//tr|form//tr", "tfoot//tr")
+        for row in table.xpath(part)
+    ]
+    cells = []
+    free_from: dict[int, int] = {}  # by column, the first row that no cell from above covers
+    for number, row in enumerate(rows):
+        column = 0
+        for element in row.iter("td", "th"):
+            while free_from.get(column, 0) > number:
+                column += 1
+            across = min(_span(element, "colspan") or 1, _MAX_COLUMN_SPAN)
+            down = _span(element, "rowspan") or len(rows)
+            cells.append(grid.Cell(_text(element), number, column, down, across))
+            if down > 1:
+                free_from.update(dict.fromkeys(range(column, column + across), number + down))
+            column += across
+    # A title is often told to span more columns than there are.
+    width = max((cell.column + 1 for cell in cells), default=0)
+    for cell in cells:
+        cell.columns = min(cell.columns, width - cell.column)
+    return cells
+
+
+def _span(cell: HtmlElement, name: str) -> int:
+    value = (cell.get(name) or "").strip()
+    return int(value) if value.isdecimal() and len(value) < 9 else 1
+
+
+def _text(cell: HtmlElement) -> str:
+    if len(cell):
+        for element in list(cell.iterdescendants()):
+            if re.search(r"display:\s*none", element.get("style") or ""):
+                element.drop_tree()  # a sort key, whose digits would join the number
+            elif element.tag == "sup" and element.text_content().isdecimal():
+                element.text = "^" + (element.text or "")
+            elif element.tag in ("br", "p", "div", "li"):
+                element.text, element.tail = " " + (element.text or ""), " " + (element.tail or "")
+    return " ".join(cell.text_content().split())

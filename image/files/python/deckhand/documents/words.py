@@ -1,0 +1,108 @@
+"""Words with their places on a page, from a PDF or from OCR, and the lines that they form."""
+
+from __future__ import annotations
+
+import re
+import statistics
+from dataclasses import dataclass
+from functools import cached_property
+
+HAN = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_SPACE_IN_HAN = re.compile(f"(?<=[{HAN}]) (?=[{HAN},.:;!?])|(?<=[{HAN}][,.:;!?]) (?=[{HAN}])")
+# A gap of this many type sizes is wider than any space between words.
+_CELL_GAP = 0.9
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+    @property
+    def size(self) -> float:
+        return self.bottom - self.top
+
+
+@dataclass
+class Phrase:
+    """Words with only ordinary spaces between them: a line of prose, or a table's cell."""
+
+    words: list[Word]
+
+    @property
+    def span(self) -> Span:
+        return self.words[0].left, self.words[-1].right
+
+    @cached_property
+    def text(self) -> str:
+        texts = [word.text for word in self.words]
+        if 2 * sum(bool(RIGHT_TO_LEFT.search(text)) for text in texts) >= len(texts):
+            texts.reverse()
+        return join(texts)
+
+    @property
+    def is_prose(self) -> bool:
+        return len(self.text.split()) >= 4 or len(re.findall(f"[{HAN}]", self.text)) >= 12
+
+
+@dataclass
+class Line:
+    words: list[Word]
+
+    @cached_property
+    def top(self) -> float:
+        return statistics.median(word.top for word in self.words)
+
+    @cached_property
+    def size(self) -> float:
+        return statistics.median(word.size for word in self.words)
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.size
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        groups = [[self.words[0]]]
+        for word in self.words[1:]:
+            last = groups[-1][-1]
+            near = word.left - last.right < _CELL_GAP * self.size
+            # Accounts set the currency sign at the far left of its amount's cell.
+            if word.text == "$" and near and last.text[-1] in "0123456789)":
+                groups.append([word])
+            elif near or (len(groups[-1]) == 1 and last.text in ("$", "€", "£", "¥", "•")):
+                groups[-1].append(word)
+            else:
+                groups.append([word])
+        return [Phrase(group) for group in groups]
+
+    @property
+    def text(self) -> str:
+        return "  ".join(phrase.text for phrase in self.phrases)
+
+
+def join(texts: list[str]) -> str:
+    """Joins with spaces, except between Chinese characters."""
+    return _SPACE_IN_HAN.sub("", " ".join(filter(None, texts)))
+
+
+def lines_of(words: list[Word]) -> list[Line]:
+    groups: list[list[Word]] = []
+    for word in sorted(words, key=lambda word: word.top + word.bottom):
+        first = groups[-1][0] if groups else None
+        if first and word.top + word.bottom - first.top - first.bottom < max(word.size, first.size):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return [Line(sorted(group, key=lambda word: word.left)) for group in groups]
+
+
+def overlap(one: Span, other: Span) -> float:
+    """Negative when there is a gap between them."""
+    return min(one[1], other[1]) - max(one[0], other[0])

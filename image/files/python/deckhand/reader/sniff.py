@@ -1,0 +1,172 @@
+"""Tells a file's format from its first and last bytes. Its name only breaks ties."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from pathlib import Path
+
+from deckhand.reader.model import Format, ReadError
+
+_END_BYTES = 65_536 + 1_024  # a zip's directory record may lie behind a comment of 64 KB
+
+# For each format, what to call it and the extensions that promise it.
+_KNOWN: dict[Format, tuple[str, str]] = {
+    "csv": ("delimited text", ".csv .tsv"),
+    "xlsx": ("an Excel workbook (xlsx)", ".xlsx .xlsm .xltx .xltm"),
+    "xls": ("an Excel 97-2003 workbook (xls)", ".xls .xlt"),
+    "ods": ("an OpenDocument spreadsheet (ods)", ".ods"),
+    "json": ("JSON", ".json .jsonl .ndjson"),
+    "jsonl": ("JSON Lines", ".json .jsonl .ndjson"),
+    "parquet": ("a Parquet file", ".parquet"),
+    "sqlite": ("a SQLite database", ".sqlite .sqlite3"),
+    "pdf": ("a PDF", ".pdf"),
+    "image": ("an image", ".png .jpg .jpeg .gif .webp .tif .tiff .bmp .avif .heic"),
+    "docx": ("a Word document (docx)", ".docx .docm .dotx"),
+    "pptx": ("a PowerPoint deck (pptx)", ".pptx .pptm .ppsx .potx"),
+    "html": ("a web page (HTML)", ".html .htm"),
+    "text": ("plain text", ".txt"),
+    "zip": ("a compressed archive", ".zip .gz .bz2 .xz"),
+    "tar": ("a tar archive", ".tar .tgz .gz .bz2 .xz"),
+}
+_PROMISING = {".doc", ".ppt"}.union(*(names.split() for _, names in _KNOWN.values()))
+
+_REPACK = "Pack the files as a zip instead."
+_TRANSCRIPT = "Send a transcript or still pictures instead."
+_UNSUPPORTED = [
+    (rb"Rar!\x1a", "a RAR archive", _REPACK),
+    (rb"7z\xbc\xaf", "a 7z archive", _REPACK),
+    (rb"\x28\xb5\x2f\xfd", "compressed with Zstandard", _REPACK),
+    (rb"....ftyp(hei|hev|mif1|msf1)", "a HEIC photo", "Export it as JPEG or PNG."),
+    (rb"ID3|OggS|fLaC|#!AMR|RIFF....WAVE|FORM....AIF|....ftypM4A", "audio", "Send a transcript."),
+    (rb"\xff[\xf1-\xf3\xf9-\xfb]", "audio", "Send a transcript."),
+    (rb"....(ftyp|moov)|\x1a\x45\xdf\xa3|RIFF....AVI|FLV\x01", "a video", _TRANSCRIPT),
+    (rb"MZ|\x7fELF|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe", "a program", "Send its output."),
+    (rb"....Standard (Jet|ACE) DB", "an Access database", "Export its tables as xlsx or CSV."),
+    (rb"PARE", "an encrypted Parquet file", "Save a copy without encryption."),
+]
+_IMAGE = (
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\x00|MM\x00[*+]|RIFF....WEBP|....ftypavif"
+    rb"|BM.{12}[\x0c\x28\x34\x38\x6c\x7c]\x00\x00\x00"
+)
+
+
+def identify(path: Path) -> tuple[Format, list[str]]:
+    """Returns the file's format and notes about it, or raises ReadError with the cause."""
+    head, tail, size = _ends(path)
+    found = _by_signature(path, head, tail, size)
+    if found:
+        return found, _misnamed(path, found)
+
+    # Imported here because that package imports this one.
+    from deckhand.documents import sniff_text
+
+    text = sniff_text.as_text(head)
+    if text is None:
+        raise _unsupported(path, head)
+    whole = size == len(head)
+    if whole and not text.strip():
+        raise ReadError(f"{path.name} is empty: it holds only blanks. Save or export it again.")
+    found = sniff_text.text_format(path, text, tail, whole)
+    notes = _misnamed(path, found)
+    return found, notes + sniff_text.cautions(found, text, misnamed=bool(notes))
+
+
+def _ends(path: Path) -> tuple[bytes, bytes, int]:
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise ReadError(f"{path.name or path} is a folder. Name one of the files in it.")
+        if not stat.S_ISREG(status.st_mode):
+            raise ReadError(f"{path.name} is a pipe or a device. Name an ordinary file.")
+        if status.st_size == 0:
+            raise ReadError(f"{path.name} is empty (0 bytes). Save or export it again.")
+        with path.open("rb") as file:
+            head = file.read(_END_BYTES)
+            file.seek(-len(head), os.SEEK_END)
+            return head, file.read(_END_BYTES), status.st_size
+    except FileNotFoundError:
+        raise ReadError(f"There is no file {path}. Check its name and folder.") from None
+    except OSError as error:
+        raise ReadError(f"{path.name} cannot be opened: {error.strerror}.") from error
+
+
+def _by_signature(path: Path, head: bytes, tail: bytes, size: int) -> Format | None:
+    """Knows only signatures that no text starts with: a CSV may well begin "BMI" or "PAR1"."""
+    from deckhand.documents import errors, sniff_container
+
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
+        return sniff_container.zip_format(path, tail)
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        return sniff_container.ole_format(path, size)
+    if sniff_container.compression(head):
+        return sniff_container.compressed_format(path)
+    if sniff_container.is_tar(head):
+        if size % 512 or any(tail[-512:]):
+            raise errors.truncated(path, "tar archive")
+        return "tar"
+    if head.startswith(b"SQLite format 3\x00"):
+        if size < _sqlite_size(head):
+            raise errors.truncated(path, "SQLite database")
+        return "sqlite"
+    if re.match(rb"PAR1([\x15\x16]|\Z)", head) or head[:4] == tail[-4:] == b"PAR1":
+        if size < 12 or not tail.endswith(b"PAR1"):
+            raise errors.truncated(path, "Parquet file")
+        return "parquet"
+    if re.match(_IMAGE, head, re.DOTALL):
+        return "image"  # phones append data to photos, so only decoding shows one to be cut short
+    if head.lstrip().startswith(b"%PDF-") or (b"%PDF-" in head[:1024] and b"startxref" in tail):
+        _check_pdf(path, head, tail)
+        return "pdf"
+    return None
+
+
+def _sqlite_size(head: bytes) -> int:
+    """The least size that the header allows."""
+    page = int.from_bytes(head[16:18])
+    page = 65_536 if page == 1 else max(page, 512)
+    count_is_current = head[24:28] == head[92:96]
+    return page * max(int.from_bytes(head[28:32]) if count_is_current else 1, 1)
+
+
+def _check_pdf(path: Path, head: bytes, tail: bytes) -> None:
+    from deckhand.documents import errors
+
+    # An edited or web-optimised PDF has several end marks; no object may follow the last.
+    _, mark, rest = tail.rpartition(b"%%EOF")
+    if not mark or re.search(rb"\d+ \d+ obj", rest):
+        raise errors.truncated(path, "PDF")
+    if b"/Encrypt" in head or b"/Encrypt" in tail:
+        from deckhand.documents.pdf_file import open_pdf
+
+        open_pdf(path).close()  # succeeds if there is only an owner's password
+
+
+def _unsupported(path: Path, head: bytes) -> ReadError:
+    from deckhand.documents import errors
+
+    for signature, kind, cure in _UNSUPPORTED:
+        if re.match(signature, head, re.DOTALL):
+            return errors.unsupported(path, kind, cure)
+    if not any(head):
+        return ReadError(f"{path.name} starts with nothing but zero bytes. Copy or send it again.")
+    for kind, extensions in _KNOWN.values():
+        if path.suffix.lower() in extensions.split():
+            return ReadError(
+                f"{path.name} is named as {kind} but holds binary data of an unknown kind: it is "
+                "damaged, encrypted or misnamed. Export it again from the program that made it."
+            )
+    return errors.unsupported(
+        path, "binary data of an unknown kind", "Export it as CSV, xlsx, PDF or text."
+    )
+
+
+def _misnamed(path: Path, found: Format) -> list[str]:
+    kind, extensions = _KNOWN[found]
+    suffix = path.suffix.lower()
+    if suffix not in _PROMISING or suffix in extensions.split():
+        return []
+    if suffix == ".txt" and found in ("csv", "json", "jsonl"):
+        return [f"This {suffix} file holds {kind}, and was read as that."]
+    return [f"The file is named {suffix} but is really {kind}, and was read as that."]
