@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from typing import TypeAlias
 from zipfile import ZipFile
 
 from lxml import etree
@@ -10,7 +11,7 @@ from lxml import etree
 from deckhand.documents import grid
 from deckhand.reader.model import Reading
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 class Package:

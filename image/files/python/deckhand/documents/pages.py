@@ -40,7 +40,9 @@ class _Joined:
     name: str = ""
 
 
-def write(reading: Reading, pages: list[Page], unread: list[int], marks: bool = True) -> None:
+def write(reading: Reading, pages: list[Page], count: int, marks: bool = True) -> None:
+    """Sets the reading's text and tables from these of its `count` pages."""
+    unread = set(range(1, count + 1)) - {page.number for page in pages}
     owners: dict[int, _Joined] = {}
     for before, page in zip([None, *pages], pages, strict=False):
         if before and before.number == page.number - 1:
@@ -122,10 +124,12 @@ def _is_like(row: list[str], body: list[list[str]]) -> bool:
     return not amounts or any(map(grid.is_amount, amounts))
 
 
-def _notes(table: _Joined, unread: list[int]) -> list[str]:
+def _notes(table: _Joined, unread: set[int]) -> list[str]:
     notes = []
     if (following := table.pages[-1].number + 1) in unread:
         notes.append(f"It may go on to page {following}, which was not read, so it may lack rows.")
+    if (preceding := table.pages[0].number - 1) in unread:
+        notes.append(f"It may begin on page {preceding}, which was not read, so it may lack rows.")
     if any(page.by_ocr for page in table.pages):
         notes.append(f"It was read by OCR: {OCR_CAUTION}.")
     if len(table.pages) > 1:

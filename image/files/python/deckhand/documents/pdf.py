@@ -12,10 +12,11 @@ import pdfplumber
 import pdfplumber.page
 import pypdfium2 as pdfium
 
-from deckhand.documents import errors, layout, pages, pdf_page
+from deckhand.documents import errors, layout, pdf_page
 from deckhand.documents.budget import Budget
 from deckhand.documents.ocr import MAX_PIXELS, Ocr
 from deckhand.documents.options import Options, counted, spans, unread_note
+from deckhand.documents.pages import Page, write
 from deckhand.documents.pdf_file import open_pdf
 from deckhand.documents.words import Word
 from deckhand.reader.model import Reading
@@ -30,8 +31,9 @@ logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
 def read(path: Path, options: Options) -> Reading:
     with closing(open_pdf(path)) as document, errors.parsing(path, "PDF"):
-        numbers, notes = options.selected(len(document), "page")
-        reading = Reading("pdf", notes=notes, extent=counted(len(document), "page"))
+        count = len(document)
+        numbers, notes = options.selected(count, "page")
+        reading = Reading("pdf", notes=notes, extent=counted(count, "page"))
         budget = Budget(options.quick)
         reader = _PageReader(document, options, Ocr(budget))
         wanted = budget.first_pages(numbers)
@@ -46,7 +48,7 @@ def read(path: Path, options: Options) -> Reading:
     done = {page.number for page in reader.pages}.union(reader.broken, reader.declined)
     unread = [number for number in numbers if number not in done]
     reading.notes[:0] = ([unread_note(unread)] if unread else []) + reader.notes()
-    pages.write(reading, reader.pages, unread)
+    write(reading, reader.pages, count)
     return reading
 
 
@@ -55,7 +57,7 @@ class _PageReader:
     document: pdfium.PdfDocument
     options: Options
     ocr: Ocr
-    pages: list[pages.Page] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
     broken: list[int] = field(default_factory=list)
     declined: list[int] = field(default_factory=list)
     illustrated: list[int] = field(default_factory=list)
@@ -69,7 +71,7 @@ class _PageReader:
         else:
             self._by_ocr(number)
 
-    def _from_text(self, number: int, source: pdfplumber.page.Page) -> pages.Page | None:
+    def _from_text(self, number: int, source: pdfplumber.page.Page) -> Page | None:
         """Gives None for a scan, and for a page whose text cannot be decoded."""
         try:
             source = pdf_page.upright(source)
@@ -79,7 +81,7 @@ class _PageReader:
             if pictures > 0.1:
                 self.illustrated.append(number)
             grids, words = pdf_page.ruled_tables(source, words)
-            return pages.Page(number, layout.arrange(words, grids), asides=pdf_page.asides(source))
+            return Page(number, layout.arrange(words, grids), asides=pdf_page.asides(source))
         except pdfplumber.utils.exceptions.PdfminerException:
             return None  # the renderer forgives more than the parser
         finally:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from deckhand.documents import errors, limits, pages
 from deckhand.documents.budget import Budget
@@ -34,7 +34,7 @@ def read(path: Path, options: Options) -> Reading:
     unread = sorted(set(numbers) - {page.number for page in found})
     notes += ([unread_note(unread)] if unread else []) + ocr.notes(paged=count > 1)
     reading = Reading("image", notes=notes, extent=extent)
-    pages.write(reading, found, unread, marks=count > 1)
+    pages.write(reading, found, count, marks=count > 1)
     return reading
 
 
@@ -44,7 +44,7 @@ def _open(path: Path) -> Image.Image:
             return Image.open(path)
     except Image.DecompressionBombError:
         raise _too_large(path) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise errors.damaged(path, "image", "it is truncated, or its header is broken") from None
 
 

@@ -54,15 +54,16 @@ class _Walker:
 
     def _margins(self, kind: str) -> list[str]:
         texts = []
-        for self._part in self._package.linked(self._main, kind):
-            texts.append(self._flat(self._package.xml(self._part)))
-        self._part = self._main
+        for part in self._package.linked(self._main, kind):
+            self._part = part
+            texts.append(self._flat(self._package.xml(part)))
         return [f"[Page {kind}: {text}]" for text in dict.fromkeys(texts) if text]
 
     def _annotations(self) -> Iterator[str]:
         for kind, mark in _REFERENCES.items():
-            for self._part in self._package.linked(self._main, kind + "s"):
-                for note in find_all(self._package.xml(self._part), kind):
+            for part in self._package.linked(self._main, kind + "s"):
+                self._part = part
+                for note in find_all(self._package.xml(part), kind):
                     if text := self._flat(note):
                         self._seen[kind] += 1
                         author = attribute(note, "author")

@@ -1,0 +1,96 @@
+import random
+import struct
+import zlib
+from unittest import mock
+
+from document_fixtures import FileTest, drawn_pdf, names, rows, saved, saying
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from reportlab.lib.utils import ImageReader
+
+from deckhand.documents import budget
+
+ENGLISH = ["The harbour was busy in March.", "We shipped 4,250 crates to Lisbon."]
+CHINESE = ["本季度销售收入增长了百分之十二。", "上海分公司的订单数量为 4250 件。"]
+STOCK = [["Item", "Units", "Price"], ["Rope", 7, 12.75], ["Anchor", 25, 340.25], ["Sail", 3, 98.15]]
+
+
+def scan(lines, table=(), ruled=False):
+    is_english = lines[0].isascii()
+    font = ImageFont.truetype(
+        "LiberationSerif-Regular.ttf" if is_english else "NotoSansCJK-Regular.ttc",
+        32,
+        index=0 if is_english else 2,
+    )
+    page = Image.new("L", (1100, 700), 240)
+    pen = ImageDraw.Draw(page)
+    for number, line in enumerate(lines):
+        pen.text((80, 60 + 52 * number), line, 20, font)
+    for down, row in enumerate(table):
+        for across, cell in enumerate(row):
+            x, y = 80 + 260 * across, 260 + 60 * down
+            pen.text((x + 15, y + 10), str(cell), 20, font)
+            if ruled:
+                pen.rectangle((x, y, x + 260, y + 60), outline=20, width=1)
+    return page.rotate(1.2, Image.Resampling.BICUBIC, fillcolor=240)
+
+
+def showing(picture):
+    def draw(canvas):
+        size = picture.width * 0.36, picture.height * 0.36
+        canvas.setPageSize(size)
+        canvas.drawImage(ImageReader(picture), 0, 0, *size)
+
+    return draw
+
+
+class Ocr(FileTest):
+    def test_scanned_english_page_with_a_table(self):
+        data = drawn_pdf(saying("Cover"), showing(scan(ENGLISH, STOCK, ruled=True)))
+        reading = self.read("a.pdf", data)
+        self.assertInOrder(reading.text, "[Page 1]", "Cover", "[Page 2, by OCR]", *ENGLISH)
+        self.assertNoted(reading, "page 2 was read by OCR: digits")
+        (table,) = reading.tables
+        self.assertEqual([names(table), *rows(table)], STOCK)
+        self.assertNoted(table, "misread")
+
+    def test_scanned_chinese_page(self):
+        text = self.read("a.pdf", drawn_pdf(showing(scan(CHINESE)))).text
+        self.assertInOrder(text, "本季度销售收入增长了百分之十二", "上海分公司的订单数量为", "4250")
+
+    def test_sideways_scan(self):
+        data = drawn_pdf(showing(scan(ENGLISH).rotate(90, expand=True)))
+        self.assertInOrder(self.read("a.pdf", data).text, *ENGLISH)
+
+    def test_photo_turned_by_exif_and_unevenly_lit(self):
+        page = scan(ENGLISH)
+        shadow = Image.linear_gradient("L").rotate(90).resize(page.size)
+        photo = Image.composite(page, page.point(lambda value: value * 0.4), shadow)
+        exif = Image.Exif()
+        exif[0x0112] = 6
+        reading = self.read("a.jpg", saved(photo.rotate(90, expand=True), "JPEG", exif=exif))
+        self.assertInOrder(reading.text, *ENGLISH)
+        self.assertEqual(reading.extent, "1100×700 pixels")
+
+    def test_photo_without_text(self):
+        noise = Image.frombytes("RGB", (40, 30), random.Random(1).randbytes(3600))
+        photo = noise.resize((400, 300), Image.Resampling.BICUBIC).filter(ImageFilter.SHARPEN)
+        reading = self.read("a.jpg", saved(photo, "JPEG"))
+        self.assertEqual(reading.text, "")
+        self.assertNoted(reading, "no legible")
+
+    def test_quick_names_the_scans_it_left(self):
+        page = showing(scan(ENGLISH))
+        data = drawn_pdf(page, page, saying("Typed"), page)
+        limits = {"QUICK_SECONDS": 1000, "QUICK_OCR_SECONDS": 1000, "QUICK_OCR_PAGES": 1}
+        with mock.patch.multiple(budget, **limits):
+            reading = self.read("a.pdf", data, quick=True)
+        self.assertInOrder(reading.text, *ENGLISH, "Typed")
+        self.assertNoted(reading, "Not read yet: pages 2, 4. load_file")
+        self.assertNoted(self.read("a.pdf", data, ocr=False), "ocr=False: pages 1-2, 4")
+
+    def test_pixel_bomb(self):
+        for side in (12_000, 60_000):
+            data = bytearray(saved(Image.new("L", (8, 8)), "PNG"))
+            struct.pack_into(">II", data, 16, side, side)
+            struct.pack_into(">I", data, 29, zlib.crc32(data[12:29]))
+            self.refused("a.png", bytes(data), "limit of 120 million pixels")
