@@ -1,0 +1,82 @@
+"""Reads tables as people really save them. Heavy libraries load only when a file is read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from deckhand.reader.model import Format, ReadError, Reading, Table
+from deckhand.tables import wording
+from deckhand.tables.options import Options, parse_options
+
+
+def read(path: Path, format: Format, **options: Any) -> Reading:
+    """Reads every table in a file. Options lists what may be said about how."""
+    chosen = parse_options(options)
+    try:
+        reading = _read(path, format, chosen)
+    except OSError as error:
+        raise ReadError(f"The file cannot be read: {error.strerror or error}.") from error
+    _name_apart(reading.tables)
+    if chosen.sheet is not None:
+        reading.tables = [_pick(reading.tables, chosen.sheet)]
+    columns = [column.name for table in reading.tables for column in table.columns]
+    if unknown := [name for name in chosen.types if name not in columns]:
+        known = wording.some([wording.quoted(name) for name in columns], shown=30)
+        raise ReadError(f"types names no column: {wording.names(unknown)}. There are {known}.")
+    return reading
+
+
+def from_rows(name: str, rows: Sequence[Sequence[object]]) -> list[Table]:
+    """Finds the header and the types in a grid of cells, such as a document's table."""
+    from deckhand.tables.assemble import Grid, tables_in
+    from deckhand.tables.cells import cell_text
+    from deckhand.tables.chunks import Row, chunks_of
+
+    numbered = (Row(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1))
+    chunks = [chunk.without_blank_rows() for chunk in chunks_of(numbered)]
+    return tables_in(Grid(name, lambda: iter(chunks)), Options())
+
+
+def _read(path: Path, format: Format, options: Options) -> Reading:
+    match format:
+        case "csv":
+            from deckhand.tables.delimited import read_delimited
+
+            return read_delimited(path, options)
+        case "xlsx" | "xls" | "ods":
+            from deckhand.tables.workbook import read_workbook
+
+            return read_workbook(path, format, options)
+        case "json" | "jsonl":
+            from deckhand.tables.records import read_json, read_json_lines
+
+            return (read_json if format == "json" else read_json_lines)(path, options)
+        case "parquet":
+            from deckhand.tables.parquet import read_parquet
+
+            return read_parquet(path, options)
+        case "sqlite":
+            from deckhand.tables.sqlite import read_sqlite
+
+            return read_sqlite(path, options)
+    raise ReadError(f"A {format} file is not a table.")
+
+
+def _name_apart(tables: Sequence[Table]) -> None:
+    taken: set[str] = set()
+    for table in tables:
+        while table.name in taken:
+            table.name += "_"
+        taken.add(table.name)
+
+
+def _pick(tables: Sequence[Table], sheet: str | int) -> Table:
+    names = [table.name for table in tables]
+    if str(sheet) in names:
+        return tables[names.index(str(sheet))]
+    if isinstance(sheet, int) and 0 <= sheet < len(tables):
+        return tables[sheet]
+    known = wording.some([wording.quoted(name) for name in names], shown=30) or "none"
+    raise ReadError(f"There is no sheet {sheet!r} with a table in it. The file has {known}.")

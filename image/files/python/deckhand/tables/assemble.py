@@ -1,0 +1,193 @@
+"""Makes tables of a stream of rows.
+
+One pass counts and types every row. A table with rows that may be totals gets a second, to add
+it up. The rows themselves are converted only when they are asked for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+
+from deckhand.reader.model import Column, Table
+from deckhand.tables import arrays, wording
+from deckhand.tables.choose import choose_plans
+from deckhand.tables.chunks import Chunk, Row, Stream, between, chunk_of
+from deckhand.tables.convert import convert, units
+from deckhand.tables.header import Header, Spans, find_header, unique_names
+from deckhand.tables.numerals import Numeral
+from deckhand.tables.options import Options
+from deckhand.tables.ragged import Ragged
+from deckhand.tables.screen import Screen
+from deckhand.tables.survey import Survey
+from deckhand.tables.totals import Totals
+
+# Loading holds the data about three times over, and analysis copies it again.
+LARGE_BYTES = 350_000_000
+_HEAD_ROWS = 200
+_MOST_TABLES = 50
+
+
+@dataclass
+class Grid:
+    """Rows in which the tables have yet to be found. Blank rows are left out, but numbered."""
+
+    name: str
+    stream: Stream
+    spans: Spans = field(default_factory=dict)
+    delimiter: str = ""
+
+
+def tables_in(grid: Grid, options: Options) -> list[Table]:
+    tables: list[Table] = []
+    start: int | None = 1
+    while start is not None:
+        chunks = between(grid.stream(), start)
+        head, chunks = _peek(chunks, _HEAD_ROWS + max(options.header_rows or [0]))
+        if not head:
+            break
+        header = find_header(head, grid.spans, options)
+        guided = options.header is False or options.header_rows or options.keep_rows
+        first_rows = [row for row in head if row.number >= header.body]
+        screen = Screen(header, first_rows, may_split=not guided and len(tables) < _MOST_TABLES)
+        name = f"{grid.name} ({len(tables) + 1})" if tables else grid.name
+        tables.append(_table(name, grid, header, screen, between(chunks, header.body), options))
+        start = screen.stop
+        if start is not None:
+            tables[-1].notes.insert(0, f"This table ends before row {start}, where another begins.")
+    return tables
+
+
+def table_of_records(name: str, names: Sequence[str], stream: Stream, options: Options) -> Table:
+    """Types rows that are all data. The names may grow in number while the stream is read."""
+    columns = _Columns(names, options)
+    for chunk in stream():
+        columns.add(chunk)
+    return columns.table(name, stream, range(len(names)))
+
+
+def _peek(chunks: Iterator[Chunk], count: int) -> tuple[list[Row], Iterator[Chunk]]:
+    seen: list[Chunk] = []
+    rows: list[Row] = []
+    for chunk in chunks:
+        seen.append(chunk)
+        rows += chunk.slice(0, count - len(rows)).rows()
+        if len(rows) >= count:
+            break
+    return chunk_of(rows).rows(), chain(seen, chunks)
+
+
+def _table(
+    name: str, grid: Grid, header: Header, screen: Screen, body: Iterable[Chunk], options: Options
+) -> Table:
+    columns = _Columns(header.names, options, grid.delimiter)
+    ragged = Ragged(header)
+    for chunk in body if options.keep_rows else screen.data(body):
+        columns.add(chunk)
+        ragged.add(chunk)
+
+    def rows_without(numbers: Sequence[int]) -> Stream:
+        excluded = np.array(numbers, np.int64)
+        return lambda: (
+            chunk.where(~np.isin(chunk.numbers, excluded))
+            for chunk in between(grid.stream(), header.body, screen.stop)
+        )
+
+    excluded, notes = screen.excluded, []
+    if screen.too_many_candidates:
+        columns.add(chunk_of(screen.candidates))
+        notes.append(
+            'Very many rows have no label, or one like "Total". All were kept, so check before adding them up.'
+        )
+    elif screen.candidates:
+        held = chunk_of(screen.candidates)
+        columns.widen(len(held.columns))
+        plans, _ = choose_plans(columns.surveys, options, grid.delimiter)
+        amounts = {i: plan for i, plan in enumerate(plans) if plan.type in ("integer", "number")}
+        totals = Totals(amounts, [s.name for s in columns.surveys], screen.keys, screen.typed)
+        verdict = totals.judge(screen.candidates, rows_without(excluded + held.numbers.tolist())())
+        columns.add(chunk_of(verdict.kept))
+        excluded, notes = excluded + [row.number for row in verdict.aside], verdict.notes
+
+    columns.widen(len(header.names))
+    written = [*header.names, *[""] * len(columns.surveys)]
+    present = [i for i, survey in enumerate(columns.surveys) if survey.filled or written[i]]
+    table = columns.table(name, rows_without(excluded), present, header.units)
+    table.notes = ragged.notes() + notes + table.notes + header.notes + screen.notes()
+    if not table.row_count:
+        table.notes.insert(0, "There is a header, but no rows of data.")
+    return table
+
+
+class _Columns:
+    """The surveys of one table's columns."""
+
+    def __init__(self, names: Sequence[str], options: Options, delimiter: str = "") -> None:
+        self._written = names
+        self._options = options
+        self._delimiter = delimiter
+        self._row_count = 0
+        self._bytes = 0
+        self.surveys: list[Survey] = []
+
+    def widen(self, width: int) -> None:
+        if width > len(self.surveys):
+            names = unique_names([*self._written, *[""] * (width - len(self._written))])
+            self.surveys += [
+                Survey(n, self._options.types.get(n)) for n in names[len(self.surveys) : width]
+            ]
+
+    def add(self, chunk: Chunk) -> None:
+        self.widen(len(chunk.columns))
+        self._row_count += len(chunk)
+        for survey, texts in zip(self.surveys, chunk.columns, strict=False):
+            survey.add(texts, chunk.numbers)
+            self._bytes += len(arrays.to_bytes(texts)[1]) if survey.only_text else 0
+
+    def table(
+        self, name: str, stream: Stream, indices: Sequence[int], given_units: Sequence[str] = ()
+    ) -> Table:
+        self.widen(max(indices, default=-1) + 1)
+        surveys = [self.surveys[index] for index in indices]
+        plans, notes = choose_plans(surveys, self._options, self._delimiter)
+        columns: list[Column] = []
+        readers: list[tuple[int, Callable[[pa.Array], pa.Array]]] = []
+        for index, survey, plan in zip(indices, surveys, plans, strict=True):
+            unit = plan.unit or "".join(given_units[index : index + 1])
+            columns.append(Column(survey.name, plan.type, self._row_count - plan.present, unit))
+            readers.append((index, partial(convert, plan=plan)))
+            if plan.currencies:
+                marked = sum(
+                    t.count for f, t in survey.tallies.values() if isinstance(f, Numeral) and f.unit
+                )
+                *_, label = unique_names([*(s.name for s in surveys), f"{survey.name} currency"])
+                columns.append(Column(label, "text", self._row_count - marked))
+                readers.append((index, units))
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            # A table with no rows still has types.
+            for chunk in filter(len, stream()) if self._row_count else [chunk_of([])]:
+                values = [read(chunk.column(index)) for index, read in readers]
+                yield pa.RecordBatch.from_arrays(values, [column.name for column in columns])
+
+        large = self._bytes + 8 * self._row_count * len(columns) > LARGE_BYTES
+        return Table(
+            name, columns, self._row_count, batches, notes + self._naming_notes(indices), large
+        )
+
+    def _naming_notes(self, indices: Sequence[int]) -> list[str]:
+        if not self._written:
+            return []
+        written = [*self._written, *[""] * len(self.surveys)]
+        changed = [i for i in indices if self.surveys[i].name != written[i]]
+        notes = []
+        if repeated := [self.surveys[i].name for i in changed if written[i]]:
+            notes.append(f"Repeated column names were numbered: {wording.names(repeated)}.")
+        if blank := [self.surveys[i].name for i in changed if not written[i]]:
+            notes.append(f"Columns with no name were given one: {wording.names(blank)}.")
+        return notes

@@ -1,0 +1,127 @@
+"""Turns a column's text into the type that was chosen for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deckhand.reader.model import ColumnType
+from deckhand.tables import arrays
+from deckhand.tables.arrays import Mask, Numbers
+from deckhand.tables.cells import STORED
+from deckhand.tables.moments import DAY, Moment, Order, microseconds, read_fields
+from deckhand.tables.numerals import Numeral
+from deckhand.tables.shapes import Form, Group, Shapes, form_of
+
+_SERIAL_OF_1970 = 25569
+_MAX_INTEGER_DIGITS = 18
+
+
+@dataclass
+class Plan:
+    type: ColumnType
+    # How many rows have a value under this plan.
+    present: int = 0
+    unit: str = ""
+    decimal: str = "."
+    order: Order = "dmy"
+    compact_dates: bool = False
+    utc: bool = False
+    # Its amounts are in several currencies, which go into a column of their own.
+    currencies: bool = False
+
+    def accepts(self, form: Form) -> bool:
+        if isinstance(form, Numeral):
+            digits = form.under(self.decimal)
+            if self.type == "integer":
+                short = len(digits.positions) <= _MAX_INTEGER_DIGITS
+                return digits.whole and short and not form.percent
+            return self.type == "number"
+        if isinstance(form, Moment):
+            return self.type in (("date", "datetime") if "year" in form.spans else ("time",))
+        return self.type == "boolean" and form in ("true", "false")
+
+
+@dataclass
+class SerialPlan(Plan):
+    """Dates, where a number is a spreadsheet's count of days."""
+
+    def accepts(self, form: Form) -> bool:
+        if isinstance(form, Numeral):
+            whole_part = form.under(self.decimal)
+            return not form.negative and (len(whole_part.positions) <= 5 or not whole_part.whole)
+        return super().accepts(form)
+
+
+def convert(texts: pa.Array, plan: Plan) -> pa.Array:
+    if plan.type == "text":
+        return arrays.empty_as_null(_as_shown(texts))
+    values, valid = read_values(texts, plan)
+    if plan.type == "date":
+        return arrays.from_numpy((values // DAY).astype(np.int32), pa.date32(), valid)
+    kinds = {
+        "integer": pa.int64(),
+        "number": pa.float64(),
+        "boolean": pa.bool_(),
+        "datetime": pa.timestamp("us", "UTC" if plan.utc else None),
+        "time": pa.time64("us"),
+    }
+    return arrays.from_numpy(values, kinds[plan.type], valid)
+
+
+def read_values(texts: pa.Array, plan: Plan) -> tuple[Numbers, Mask]:
+    """Returns the values, with zero where there is none, and which of them are real."""
+    values = np.zeros(len(texts), np.float64 if plan.type == "number" else np.int64)
+    valid = np.zeros(len(texts), np.bool_)
+    for group in Shapes(texts):
+        form = form_of(group.shape, plan.compact_dates)
+        if not plan.accepts(form):
+            continue
+        rows = group.positions()
+        valid[rows] = True
+        if isinstance(form, Moment):
+            fields = read_fields(form, group.matrix())
+            values[rows], valid[rows] = microseconds(form, fields, plan.order)
+        elif not isinstance(form, Numeral):
+            values[rows] = form == "true"
+        elif isinstance(plan, SerialPlan):
+            days = np.clip(_numbers(group, form, plan), 0, 2_958_465) - _SERIAL_OF_1970
+            values[rows] = np.round(days * 86_400) * 1_000_000
+        else:
+            values[rows] = _numbers(group, form, plan)
+    return values, valid
+
+
+def units(texts: pa.Array) -> pa.Array:
+    found = np.full(len(texts), "", object)
+    for group in Shapes(texts):
+        if isinstance(form := form_of(group.shape), Numeral):
+            found[group.positions()] = form.unit
+    return arrays.empty_as_null(arrays.strings(found.tolist()))
+
+
+def _numbers(group: Group, form: Numeral, plan: Plan) -> Numbers:
+    matrix = group.matrix().take(form.under(plan.decimal).positions, axis=1)
+    matrix[matrix == ord(",")] = ord(".")
+    if form.percent and not form.exponent:
+        # Dividing would round twice, and make 0.011000000000000001 of 1.1%.
+        matrix = np.hstack([matrix, np.tile(np.frombuffer(b"e-2", np.uint8), (len(matrix), 1))])
+    bounds = np.arange(len(matrix) + 1, dtype=np.int32) * np.int32(matrix.shape[1])
+    plain = arrays.from_bytes(bounds, np.ascontiguousarray(matrix).reshape(-1))
+    if plan.type == "integer":
+        values = arrays.to_numpy(plain.cast(pa.int64()), np.int64)
+    else:
+        values = arrays.to_numpy(plain.cast(pa.float64()), np.float64)
+    if form.percent and form.exponent:
+        values = values / 100
+    return 0 - values if form.negative else values
+
+
+def _as_shown(texts: pa.Array) -> pa.Array:
+    _, data = arrays.to_bytes(texts)
+    if not len(data) or data.min() > ord(STORED):
+        return texts
+    return pc.replace_substring_regex(texts, f"^{STORED}([^{STORED}]*).*", r"\1")

@@ -1,0 +1,224 @@
+"""Reads CSV and its relatives, a block of lines at a time.
+
+Arrow parses a block in which every line is one well-formed row. Any other block goes to the csv
+module, which is slower but lets each fault be found and named.
+"""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from deckhand.reader.model import ReadError, Reading
+from deckhand.tables import arrays
+from deckhand.tables.assemble import Grid, tables_in
+from deckhand.tables.chunks import Chunk, Row, chunks_of, tidy
+from deckhand.tables.dialect import find_dialect
+from deckhand.tables.encoding import BLOCK_BYTES, detect, file_blocks, utf8_blocks
+from deckhand.tables.options import Options
+from deckhand.tables.wording import Places
+
+_SAMPLE_BYTES = 1 << 16
+_LONGEST_LINE = 64 << 20
+_MOST_COLUMNS = 20_000
+# A quote that stays open for longer than this was never meant to open a field.
+_LONGEST_QUOTED = 2 * BLOCK_BYTES
+
+
+@dataclass
+class _Faults:
+    stray_quotes: Places = field(default_factory=Places)
+    unclosed_quotes: Places = field(default_factory=Places)
+    swallowed: Places = field(default_factory=Places)
+
+
+def read_delimited(path: Path, options: Options) -> Reading:
+    file = _File(path, options)
+    tables = tables_in(Grid(path.stem, file.chunks, delimiter=file.dialect.delimiter), options)
+    if not tables:
+        raise ReadError("The file is empty: it has nothing but blank lines or separators.")
+    return Reading("csv", tables, notes=file.notes())
+
+
+class _File:
+    def __init__(self, path: Path, options: Options) -> None:
+        csv.field_size_limit(_LONGEST_LINE)
+        self._path = path
+        self._encoding = detect(file_blocks(path), options.encoding)
+        self._guessed_escape = not options.escape_char
+        start = next(self._blocks(), b"")
+        sample = start[:_SAMPLE_BYTES]
+        if len(sample) < len(start):
+            sample = sample[: sample.rfind(b"\n") + 1] or sample
+        self.dialect = find_dialect(sample.decode(errors="ignore"), options)
+        # Those of the last pass that reached the end of the file.
+        self._faults = _Faults()
+
+    def notes(self) -> list[str]:
+        faults, notes = self._faults, []
+        if faults.unclosed_quotes:
+            notes.append(
+                f"A quote opens and never closes in {faults.unclosed_quotes.as_rows()}, so the file may have been cut short. Each line was read as a row."
+            )
+        if faults.stray_quotes:
+            notes.append(
+                f"Quotes are out of place in {faults.stray_quotes.as_rows()}; check those values."
+            )
+        if faults.swallowed:
+            notes.append(
+                f"A quoted value in {faults.swallowed.as_rows()} holds lines that look like rows; a stray quote may have swallowed them."
+            )
+        if self.dialect.escape and self._guessed_escape:
+            notes.append("A backslash was taken to escape the character after it.")
+        return notes + list(self._encoding.notes)
+
+    def chunks(self) -> Iterator[Chunk]:
+        faults = _Faults()
+        number, open_record = 1 + bool(self.dialect.hint), b""
+        blocks = self._blocks()
+        block = next(blocks, b"").removeprefix(self.dialect.hint.encode())
+        block = block or next(blocks, b"")
+        while block:
+            following = next(blocks, b"")
+            if not open_record and (chunk := self._parse_regular(block, number)):
+                number += len(chunk)
+                yield chunk.without_blank_rows()
+            else:
+                rows, open_record = self._parse(
+                    open_record + block, number, bool(following), faults
+                )
+                number += len(rows)
+                yield from (chunk.without_blank_rows() for chunk in chunks_of(rows))
+            block = following
+        self._faults = faults
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Yields blocks that end where a line does."""
+        rest = b""
+        for block in utf8_blocks(self._path, self._encoding):
+            end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+            if end:
+                yield b"".join((rest, memoryview(block)[:end]))
+                rest = b""
+            rest += block[end:]
+            if len(rest) > _LONGEST_LINE:
+                raise ReadError("A line is over 64 MB long, so this does not seem to be a table.")
+        # DOS programs end a file with Ctrl-Z.
+        if rest := rest.rstrip(b"\x1a\0"):
+            yield rest
+
+    def _parse_regular(self, block: bytes, number: int) -> Chunk | None:
+        dialect = self.dialect
+        if dialect.escape or not " " != dialect.delimiter < "\x7f":
+            return None
+        quote = dialect.quote.encode()
+        if quote in block and not self._is_well_quoted(block):
+            return None
+        first_line = re.match(rb"[^\r\n]*", block)
+        assert first_line
+        most = min(first_line[0].count(dialect.delimiter.encode()) + 1, _MOST_COLUMNS)
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(block),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(block) + 1, autogenerate_column_names=True
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=dialect.delimiter, quote_char=dialect.quote, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types={f"f{i}": pa.string() for i in range(most)}
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if table.num_columns > most or not first_line[0]:
+            return None
+        columns = [
+            tidy(c.chunk(0) if c.num_chunks == 1 else c.combine_chunks()) for c in table.columns
+        ]
+        numbers = np.arange(number, number + table.num_rows)
+        return Chunk(numbers, columns, np.full(len(numbers), len(columns), np.int32))
+
+    def _is_well_quoted(self, block: bytes) -> bool:
+        q, d = self.dialect.quote, f"\\x{ord(self.dialect.delimiter):02x}"
+        cell = rf"(?:{q}(?:[^{q}\r\n]|{q}{q})*{q}| *(?:[^ {q}{d}\r\n][^{d}\r\n]*)?)"
+        whole = arrays.from_bytes(np.array([0, len(block)], np.int32), block)
+        return bool(arrays.matching(whole, rf"\A(?:{cell}[{d}\r\n])*{cell}\z")[0])
+
+    def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
+        dialect = self.dialect
+        return csv.reader(
+            lines,
+            delimiter=dialect.delimiter,
+            quotechar=dialect.quote,
+            escapechar=dialect.escape,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def _parse(
+        self, block: bytes, number: int, more: bool, faults: _Faults
+    ) -> tuple[list[Row], bytes]:
+        """Returns the rows, and the start of one whose quoted value runs on into the next block."""
+        lines = io.StringIO(block.decode(), newline="").readlines()
+        rows: list[Row] = []
+        position = 0
+
+        def unread() -> Iterator[str]:
+            nonlocal position
+            while position < len(lines):
+                position += 1
+                yield lines[position - 1]
+
+        reader = self._reader(unread(), strict=True)
+        while (start := position) < len(lines):
+            row = number + len(rows)
+            try:
+                cells = next(reader)
+                if position > start + 1 and self._look_like_rows(lines[start:position], cells):
+                    faults.swallowed.add(row)
+            except csv.Error as error:
+                unclosed = "end of data" in str(error)
+                if unclosed and more and len(rest := "".join(lines[start:])) < _LONGEST_QUOTED:
+                    return rows, rest.encode()
+                cells = self._mend(lines[start], row, unclosed, faults)
+                position = start + 1
+                reader = self._reader(unread(), strict=True)
+            if len(cells) > _MOST_COLUMNS:
+                raise ReadError(
+                    f"Row {row} has over {_MOST_COLUMNS:,} fields, so this does not seem to be a table."
+                )
+            rows.append(Row(row, cells, len(cells)))
+        return rows, b""
+
+    def _look_like_rows(self, lines: list[str], cells: list[str]) -> bool:
+        return len(cells) > 1 and all(
+            line.count(self.dialect.delimiter) == len(cells) - 1 for line in lines
+        )
+
+    def _mend(self, line: str, row: int, unclosed: bool, faults: _Faults) -> list[str]:
+        """Reads one line by itself, so that its stray quote cannot swallow the lines after it."""
+        line, quote, delimiter = line.rstrip("\r\n"), self.dialect.quote, self.dialect.delimiter
+        edge = re.escape(delimiter)
+        # A quote closes a value only where a delimiter follows it.
+        cells = []
+        for match in re.finditer(
+            rf" *{quote}(.*?){quote} *(?:{edge}|$)|([^{edge}]*)(?:{edge}|$)", line
+        ):
+            cells.append(match[2] if match[1] is None else match[1].replace(quote * 2, quote))
+            if not match[0].endswith(delimiter):
+                break
+        if unclosed:
+            faults.unclosed_quotes.add(row)
+        elif any(quote in cell for cell in cells):
+            faults.stray_quotes.add(row)
+        return cells

@@ -1,0 +1,112 @@
+"""Works out how a delimited file separates and quotes its fields."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from deckhand.tables.options import Options
+from deckhand.tables.shapes import is_value
+
+# In the order that settles a tie: a comma in a file with tabs or semicolons is part of a value.
+_DELIMITERS = "\t;|,\x1f\x01，"
+_UNUSUAL = "~^: "
+_SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    quote: str = '"'
+    escape: str | None = None
+    # A first line such as "sep=;", which is no row.
+    hint: str = ""
+
+
+def find_dialect(sample: str, options: Options) -> Dialect:
+    hint = re.match(r'"?sep=([^"\r\n])"?[^\w\r\n]*(\r\n|\r|\n)', sample, re.IGNORECASE)
+    sample = sample[hint.end() :] if hint else sample
+    delimiter = options.delimiter or (hint[1] if hint else _likeliest_delimiter(sample))
+    edge = re.escape(delimiter)
+    quote, escape = '"', options.escape_char
+    single = re.findall(rf"(?m)(?:^|{edge})'[^'\n]*'(?={edge}|\r?$)", sample)
+    if len(single) >= max(sample.count("\n"), 2) and not re.search(rf'(?m)(^|{edge})"', sample):
+        quote = "'"
+    if (
+        not escape
+        and '\\"' in sample
+        and _faults(sample, delimiter, "\\") < _faults(sample, delimiter, None)
+    ):
+        escape = "\\"
+    return Dialect(delimiter, quote, escape, hint[0] if hint else "")
+
+
+def _faults(sample: str, delimiter: str, escape: str | None) -> int:
+    reader = csv.reader(
+        io.StringIO(sample, newline=""),
+        delimiter=delimiter,
+        escapechar=escape,
+        skipinitialspace=True,
+        strict=True,
+    )
+    faults = 0
+    while True:
+        try:
+            next(reader)
+        except csv.Error:
+            faults += 1
+        except StopIteration:
+            return faults
+
+
+def _likeliest_delimiter(sample: str) -> str:
+    scores = {d: _score(sample, d) for d in _DELIMITERS + _UNUSUAL if d in sample}
+    usual = [d for d in scores if d in _DELIMITERS and scores[d] > 0]
+    unusual = [d for d in scores if d in _UNUSUAL and scores[d] > 1.2]
+    # With one column, any character that is not in the file will do.
+    absent = next((d for d in ",;\t\x1f" if d not in sample), "\x1e")
+    return max(usual or unusual, key=scores.__getitem__, default=absent)
+
+
+def _score(sample: str, delimiter: str) -> float:
+    """Rates a delimiter by how even the rows come out, and how clean their cells."""
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = [row for row in islice(reader, _SAMPLE_ROWS) if any(row)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width = max(widths, key=lambda w: (widths[w] * min(w, 4), w))
+    even = [row for row in rows if len(row) == width]
+    if len(rows[0]) == 1 and delimiter in _UNUSUAL:
+        return 0
+    if len(rows[0]) == 1 and delimiter == ",":
+        # One column of 1,5 or of "Smith, John" under a name that has no comma.
+        first = next(row for row in rows if len(row) > 1)
+        amounts = all(is_value(",".join(row)) for row in rows[1:] if len(row) > 1)
+        prose = all(
+            cell[:1] == " " for line in sample.splitlines()[:50] for cell in line.split(",")[1:]
+        )
+        if (
+            amounts
+            or widths.total() * 3 < len(rows)
+            or (prose and width == 2 and not any(map(is_value, first + even[-1])))
+        ):
+            return 0
+    cells = [cell.strip() for row in even[:30] for cell in row]
+    values = sum(map(is_value, cells)) / len(cells)
+    if delimiter in _UNUSUAL:
+        return (
+            1.3
+            if len(even) == len(rows) > 2
+            and values > 0.2
+            and not is_value(delimiter.join(even[-1]))
+            else 0
+        )
+    mixed = sum(bool(re.search(r'[;\t|]|"$', cell)) for cell in cells) / len(cells)
+    # Rows that lack their last cells still vouch for the delimiter.
+    share = (len(even) + 0.8 * (widths.total() - len(even))) / len(rows)
+    return share * (1 - 0.6 * mixed) + 0.02 * min(width, 10) - 0.1 * (delimiter in ",，")

@@ -1,0 +1,99 @@
+"""What a spreadsheet's number format makes of a stored number."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from deckhand.tables.cells import STORED, cell_text
+from deckhand.tables.numerals import is_currency
+
+# The formats that a workbook names only by number. Those from 27 on are East Asian.
+BUILT_IN = {
+    1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00",
+    37: "#,##0;(#,##0)", 38: "#,##0;(#,##0)", 39: "#,##0.00;(#,##0.00)", 40: "#,##0.00;(#,##0.00)",
+    46: "[h]:mm:ss",
+    **dict.fromkeys([14, 15, 16, 17, 22, *range(27, 32), 34, 35, 36, *range(50, 59)], "yyyy-mm-dd"),
+    **dict.fromkeys([18, 19, 20, 21, 32, 33, 45, 47], "hh:mm:ss"),
+}  # fmt: skip
+_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].')
+_LAST_SERIAL = 2_958_465
+
+
+class _Format(NamedTuple):
+    kind: Literal["number", "date", "time", "duration"]
+    unit: str = ""
+    # The width of a code such as 00501, which is stored as 501.
+    padding: str = ""
+
+
+@lru_cache(maxsize=1000)
+def _understand(code: str) -> _Format:
+    section = code.split(";")[0]
+    bare = _LITERAL.sub("", section).lower().replace("general", "").replace("standard", "")
+    if re.search(r"\[(h+|m+|s+)\]", section, re.IGNORECASE):
+        return _Format("duration")
+    if re.search("[hs]", bare) and not re.search("[dy]", bare):
+        return _Format("time")
+    if re.search("[dmy]", bare):
+        return _Format("date")
+    visible = _without_markup(section)
+    if re.fullmatch(r"0[0 -]*0", visible) and len(visible) > 2:
+        return _Format("number", padding=visible)
+    unit = re.sub(r"^[-#?0,.() ]+|[-#?0,.() ]+$", "", visible)
+    return _Format("number", unit if unit == "%" or is_currency(unit) else "")
+
+
+def _without_markup(section: str) -> str:
+    return _LITERAL.sub(lambda match: match[1] or match[2] or match[3] or "", section)
+
+
+def number_text(value: float, code: str, epoch_1904: bool, as_displayed: bool) -> str:
+    """Returns a stored number as a cell's text; see cells.py."""
+    kind, unit, padding = _understand(code)
+    if kind != "number" and 0 <= value <= _LAST_SERIAL:
+        return _moment(value, kind, epoch_1904)
+    whole = value.is_integer() and abs(value) < 1e20
+    if padding and whole and value >= 0:
+        digits = list(f"{int(value):0{padding.count('0')}}")
+        tail = [digits.pop() if c == "0" else c for c in reversed(padding)]
+        return "".join(digits + tail[::-1])
+    if as_displayed and (displayed := _displayed(value, code)):
+        return displayed
+    if unit:
+        return f"{STORED}{int(value) if whole else value}{STORED}{unit}"
+    return str(int(value)) if whole else f"{STORED}{value}"
+
+
+def _moment(days: float, kind: str, epoch_1904: bool) -> str:
+    span = datetime.timedelta(milliseconds=round(days * 86_400_000))
+    if kind == "duration" or (kind == "time" and days < 366) or (days < 1 and not epoch_1904):
+        return clock(span.total_seconds())
+    if epoch_1904:
+        return cell_text(datetime.datetime(1904, 1, 1) + span)
+    # Excel counts a 29 February 1900 that never was.
+    return cell_text(datetime.datetime(1899, 12, 31 if days < 60 else 30) + span)
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(seconds, 60)
+    return f"{int(minutes // 60):02}:{int(minutes % 60):02}:{rest:06.3f}".removesuffix(".000")
+
+
+def _displayed(value: float, code: str) -> str | None:
+    sections = code.split(";")
+    own_section = value < 0 and len(sections) > 1
+    pattern = _without_markup(sections[own_section])
+    match = re.fullmatch(r"([^#0]*)([#0,]*[#0])(?:\.([0#]+))?([^#0]*)", pattern)
+    if not match:
+        return None
+    before, whole, fraction, after = match.groups("")
+    number = Decimal(repr(value)) * (100 if "%" in pattern else 1)
+    rounded = number.quantize(Decimal(10) ** -len(fraction), ROUND_HALF_UP, Context(prec=400))
+    if not (before + after).strip("()- ") and "," not in whole:
+        return cell_text(rounded) if fraction else str(rounded)
+    sign = "-" if value < 0 and not own_section else ""
+    return f"{sign}{before}{abs(rounded):{',' * (',' in whole)}f}{after}".strip()

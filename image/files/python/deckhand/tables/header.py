@@ -1,0 +1,311 @@
+"""Finds a table's header among its first rows."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from deckhand.reader.model import ReadError
+from deckhand.tables import wording
+from deckhand.tables.cells import shown
+from deckhand.tables.chunks import Row
+from deckhand.tables.numerals import is_currency, is_measure
+from deckhand.tables.options import Options
+from deckhand.tables.shapes import Kind, is_value, kind_of
+
+# For a row number, the first and last column of each merged range that starts in that row.
+Spans = Mapping[int, Sequence[tuple[int, int]]]
+
+_LOOK_AHEAD = 40
+_YEAR = re.compile(r"(1[89]|20|21)\d\d")
+
+
+@dataclass
+class Header:
+    # As written; "" where a column has no name.
+    names: list[str]
+    # The number of the first row that may be data.
+    body: int
+    rows: list[Row] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def used(row: Row) -> list[int]:
+    return [index for index, cell in enumerate(row.cells) if cell]
+
+
+def describe(row: Row, limit: int = 70) -> str:
+    return wording.quoted(" | ".join(shown(cell) for cell in row.cells if cell), limit)
+
+
+def describe_all(rows: Sequence[Row], total: int | None = None) -> str:
+    return wording.some(
+        [f"row {row.number} {describe(row)}" for row in rows[:6]], total or len(rows), 6
+    )
+
+
+def typed_columns(rows: Sequence[Row]) -> dict[int, Kind]:
+    """Returns the columns that mostly hold numbers, dates or the like, and which."""
+    typed = {}
+    for index, cells in enumerate(zip(*(row.cells for row in rows), strict=False)):
+        kinds = Counter(map(kind_of, cells))
+        del kinds["blank"], kinds["marker"]
+        if kinds and kinds["word"] * 2 <= kinds.total():
+            del kinds["word"]
+            typed[index] = kinds.most_common(1)[0][0]
+    return typed
+
+
+def is_comment(row: Row) -> bool:
+    """Tells "# Exported on Monday" from a column that is called "#" or "# of items"."""
+    return row.cells[0].startswith(("#", "```", "//")) and len(used(row)) == 1
+
+
+def heads(row: Row, below: Sequence[Row]) -> bool:
+    """Says whether a row stands out as names over the values below it."""
+    below = below[:_LOOK_AHEAD]
+    typed = typed_columns(below)
+    kinds = {index: kind_of(row.cells[index]) for index in used(row)}
+    words = [index for index in typed if kinds.get(index) == "word"]
+    values = [index for index in kinds if is_value(row.cells[index])]
+    alike = [index for index in values if typed.get(index) == kinds[index]]
+    if not alike:
+        return bool(words) or any(index in typed for index in values)
+    return _are_periods(row, alike, below) or len(words) > len(alike)
+
+
+def _are_periods(row: Row, columns: list[int], below: Sequence[Row]) -> bool:
+    """Recognises columns that are named 2023, 2024 or 1, 2, 3."""
+    cells = [row.cells[index] for index in columns]
+    if not all(cell.isascii() and cell.isdigit() and len(cell) < 5 for cell in cells):
+        return False
+    steps = {int(b) - int(a) for a, b in pairwise(cells)}
+    if all(map(_YEAR.fullmatch, cells)):
+        under = [other.cells[index] for other in below for index in columns]
+        in_order = len(steps) <= 1 or min(steps) > 0 or max(steps) < 0 or len(cells) > 3
+        return in_order and sum(bool(_YEAR.fullmatch(cell)) for cell in under) * 2 < len(under)
+    labelled = any(kind_of(cell) == "word" for cell in row.cells) or not row.cells[0]
+    return labelled and len(cells) >= 4 and steps == {1} and int(cells[0]) <= 1
+
+
+def find_header(rows: Sequence[Row], spans: Spans, options: Options) -> Header:
+    """The rows are the first that are not blank, and all have one width."""
+    if options.header is False:
+        return Header([], rows[0].number)
+    if options.header_rows:
+        wanted = [row for row in rows if row.number in options.header_rows]
+        if not wanted:
+            raise ReadError(
+                f"header_rows={list(options.header_rows)} names no row that has text in it."
+            )
+        header = Header(_joined(wanted, spans), max(options.header_rows) + 1, wanted)
+        _note_preamble(header, [r for r in rows if r.number < header.body and r not in wanted])
+        return header
+
+    rows = _first_table(rows)
+    top = bottom = _main_row(rows)
+    row, below = rows[top], rows[top + 1 :]
+    if not options.header and not heads(row, below) and _looks_like_data(row, below):
+        note = f"Row {row.number} looks like data, so the columns were numbered; header=True takes it as their names."
+        header = Header([], row.number, notes=[note])
+        _note_preamble(header, rows[:top])
+        return header
+
+    while top and bottom - top < 3 and _groups(rows[top - 1], rows[top], spans):
+        top -= 1
+    while bottom - top < 3 and _completes(rows, bottom, spans):
+        bottom += 1
+    own = list(rows[top : bottom + 1])
+    header = Header(_joined(own, spans), own[-1].number + 1, own)
+    _note_preamble(header, rows[:top])
+    if len(own) > 1:
+        header.notes.append(
+            f"Rows {own[0].number} to {own[-1].number} were joined as the header; header_rows=[…] overrides."
+        )
+    if not options.keep_rows:
+        _skip_descriptions(header, rows[bottom + 1 :])
+    return header
+
+
+def _note_preamble(header: Header, rows: Sequence[Row]) -> None:
+    if rows:
+        header.notes.insert(0, f"Set aside above the table: {describe_all(rows)}.")
+
+
+def _first_table(rows: Sequence[Row]) -> Sequence[Row]:
+    """Leaves out what follows a first small table, lest a wider one below make a title of it."""
+    start = 0
+    for end in range(1, len(rows)):
+        if rows[end].number > rows[end - 1].number + 1:
+            block = [row for row in rows[start:end] if len(used(row)) > 1]
+            labels = any(row.cells[used(row)[0]].endswith(":") for row in block)
+            if len(block) > 2 and not labels and heads(block[0], block[1:]):
+                kinds = typed_columns(block[1:])
+                uniform = all(
+                    kind_of(r.cells[i]) in (k, "blank", "marker")
+                    for r in block[1:]
+                    for i, k in kinds.items()
+                )
+                if uniform:
+                    return rows[:end]
+            start = end
+    return rows
+
+
+def _main_row(rows: Sequence[Row]) -> int:
+    """Returns the position of the first row that is as wide as the table."""
+    counts = [0 if is_comment(row) else len(used(row)) for row in rows]
+    # One overlong row does not make a title of the header.
+    ranked = sorted(counts, reverse=True)
+    wide = ranked[1] if len(ranked) > 2 else ranked[0]
+    first = next((i for i, count in enumerate(counts) if count * 2 > wide), 0)
+    if wide == 1 and rows[first + 2 :] and rows[first + 1].number > rows[first].number + 1:
+        title = kind_of(rows[first + 1].cells[used(rows[first + 1])[0]]) == "word"
+        first += title and heads(rows[first + 1], rows[first + 2 :])
+
+    for later in range(first + 1, min(first + _LOOK_AHEAD, len(rows))):
+        wider = counts[later] > max(counts[first:later])
+        apart = rows[later].number > rows[later - 1].number + 1
+        if not wider and not (apart and later == first + 1 and counts[later] == counts[first]):
+            continue
+        below = rows[later + 1 :]
+        wordy = not any(map(is_value, rows[later].cells))
+        between = rows[first + 1 : later]
+        if heads(rows[later], below):
+            # Under a real header, a wider row of words is a fault or another table.
+            if len(between) < 3 or apart or not heads(rows[first], between):
+                first = later
+        elif wider and wordy and apart and below and not typed_columns(below[:_LOOK_AHEAD]):
+            first = later
+
+    if first and not heads(rows[first], rows[first + 1 :]):
+        # A header that names few of its columns is narrower than its data.
+        above = rows[first - 1]
+        adjacent = above.number + 1 == rows[first].number
+        lone_title = used(above) == used(rows[first])[:1]
+        if adjacent and not lone_title and heads(above, rows[first:]):
+            return first - 1
+    return first
+
+
+def _looks_like_data(row: Row, below: Sequence[Row]) -> bool:
+    if not below:
+        return sum(map(is_value, row.cells)) * 2 >= len(used(row))
+    typed = typed_columns(below[:_LOOK_AHEAD])
+    if any(is_value(row.cells[index]) for index in typed):
+        return True
+    recurring = [
+        i
+        for i in used(row)
+        if any(r.cells[i] == row.cells[i] and r.cells != row.cells for r in below)
+    ]
+    return not typed and len(recurring) * 2 >= len(used(row)) > 1
+
+
+def _groups(upper: Row, lower: Row, spans: Spans) -> bool:
+    """Says whether a row names groups of the columns that the next row names."""
+    cells, columns = used(upper), used(lower)
+    if upper.number + 1 != lower.number or is_comment(upper):
+        return False
+    if any(re.search(r"[:：]( |$)", cell) for cell in upper.cells):
+        return False
+    merged = [span for span in spans.get(upper.number, ()) if span[0] < span[1]]
+    if merged:
+        return len(cells) > 1 or merged[0][0] > columns[0] or columns[0] > merged[0][0] + 1
+    names = [cell for cell in lower.cells if cell]
+    repeats = len(set(names)) < len(names)
+    if len(cells) == 1:
+        return repeats and cells[0] > columns[0]
+    # "Account, 12345" is a label and its value.
+    return repeats or (
+        cells[-1] > columns[0] + 1
+        and not any(is_value(c) and not _YEAR.fullmatch(c) for c in upper.cells)
+    )
+
+
+def _completes(rows: Sequence[Row], position: int, spans: Spans) -> bool:
+    """Says whether the next row names the columns that this one only groups."""
+    upper, below = rows[position], rows[position + 2 :]
+    if not below or (lower := rows[position + 1]).number != upper.number + 1:
+        return False
+    names = [cell for cell in upper.cells if cell]
+    gaps = [index for index in used(lower) if not upper.cells[index] and index > used(upper)[0]]
+    if len(used(lower)) < 2 or not (gaps or len(set(names)) < len(names)):
+        return False
+    merged = any(first < last for first, last in spans.get(upper.number, ()))
+    all_text = not typed_columns(below[:_LOOK_AHEAD]) and not any(map(is_value, lower.cells))
+    return heads(lower, below) or (merged and all_text)
+
+
+def _skip_descriptions(header: Header, body: Sequence[Row]) -> None:
+    """Sets aside rows of units or of question texts, as laboratories and surveys export them."""
+    skipped = []
+    for position, row in enumerate(body[:2]):
+        below = body[position + 1 : position + _LOOK_AHEAD]
+        typed = typed_columns(below)
+        over_values = [row.cells[index] for index in typed if row.cells[index]]
+        if not over_values or any(map(is_value, row.cells)):
+            break
+        bare = [cell.strip("()[]") for cell in row.cells]
+        units = [
+            cell if cell == "%" or is_currency(cell) or is_measure(cell) else "" for cell in bare
+        ]
+        if (
+            len(used(row)) == len(over_values)
+            and used(row) != [0]
+            and (any(units) or (0 not in typed and set(over_values) == {"-"}))
+        ):
+            header.units = [unit if unit != "%" else "" for unit in units]
+        elif sum(kind_of(cell) == "word" for cell in over_values) < max(2, len(typed) * 0.6):
+            break
+        skipped.append(row)
+        header.body = row.number + 1
+    if skipped:
+        header.notes.append(
+            f"Set aside as describing the columns: {describe_all(skipped)}. keep_rows=True keeps such rows."
+        )
+
+
+def _joined(rows: Sequence[Row], spans: Spans) -> list[str]:
+    levels = []
+    width = len(rows[0].cells)
+    boundaries: set[int] = set()
+    for position, row in enumerate(rows):
+        cells = [" ".join(shown(cell).split()) for cell in row.cells]
+        last = position == len(rows) - 1
+        for first, final in spans.get(row.number, ()):
+            for index in range(first + 1, min(final + 1, width)):
+                cells[index] = cells[first]
+        if not last and not any(first < final for first, final in spans.get(row.number, ())):
+            # Text has no merged cells: a group's name stands over its first column alone.
+            for index in range(1, width):
+                named_below = all(
+                    any(r.cells[i] for r in rows[position + 1 :]) for i in (index - 1, index)
+                )
+                if not cells[index] and named_below and index not in boundaries:
+                    cells[index] = cells[index - 1]
+        boundaries.update(used(row))
+        levels.append(cells)
+    return [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*levels, strict=True)]
+
+
+def unique_names(written: Sequence[str]) -> list[str]:
+    """Numbers the blank and the repeated. Case does not tell names apart, as in SQL."""
+    reserved = {name.casefold() for name in written}
+    taken: set[str] = set()
+    names = []
+    for position, name in enumerate(written, 1):
+        base = candidate = name or f"column_{position}"
+        copy = 1
+        while candidate.casefold() in taken or (
+            candidate != name and candidate.casefold() in reserved
+        ):
+            copy += 1
+            candidate = f"{base}_{copy}"
+        taken.add(candidate.casefold())
+        names.append(candidate)
+    return names

@@ -1,0 +1,108 @@
+"""Reads Parquet, whose own types are trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from deckhand.reader.model import Column, ColumnType, ReadError, Reading, Table
+from deckhand.tables import arrays, wording
+from deckhand.tables.assemble import LARGE_BYTES, table_of_records
+from deckhand.tables.cells import cell_text, shown
+from deckhand.tables.chunks import CHUNK_CELLS, Chunk, Row, chunks_of
+from deckhand.tables.header import unique_names
+from deckhand.tables.options import Options
+
+_TYPES: tuple[tuple[Callable[[pa.DataType], bool], ColumnType], ...] = (
+    (pa.types.is_integer, "integer"),
+    (pa.types.is_floating, "number"),
+    (pa.types.is_boolean, "boolean"),
+    (pa.types.is_date, "date"),
+    (pa.types.is_timestamp, "datetime"),
+    (pa.types.is_time, "time"),
+)
+
+
+def read_parquet(path: Path, options: Options) -> Reading:
+    path = path.absolute()
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        try:
+            with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+                if not file.metadata.num_rows:
+                    schema = file.schema_arrow
+                    yield _plain(
+                        pa.RecordBatch.from_arrays(
+                            [pa.nulls(0, f.type) for f in schema], schema.names
+                        )
+                    )
+                size = max(CHUNK_CELLS // max(file.metadata.num_columns, 1), 100)
+                for batch in file.iter_batches(size, use_threads=False):
+                    yield _plain(batch)
+        except (pa.ArrowException, OSError) as error:
+            cause = wording.quoted(str(error), 100)
+            raise ReadError(
+                f"The Parquet file is damaged, encrypted or was cut short: {cause}."
+            ) from error
+
+    columns: list[Column] = []
+    count = size = 0
+    for batch in batches():
+        columns = columns or [Column(field.name, _type(field.type)) for field in batch.schema]
+        count, size = count + batch.num_rows, size + batch.nbytes
+        for column, values in zip(columns, batch.columns, strict=True):
+            column.missing += values.null_count
+    table = Table(path.stem, columns, count, batches, large=size > LARGE_BYTES)
+    return Reading("parquet", [_retyped(table, options) if options.types else table])
+
+
+def _retyped(table: Table, options: Options) -> Table:
+    """Reads the table by the rules for text, so that what a forced type loses is noted."""
+    types = {column.name: column.type for column in table.columns} | dict(options.types)
+
+    def stream() -> Iterator[Chunk]:
+        return chunks_of(Row(n, list(map(cell_text, row))) for n, row in enumerate(table.rows(), 1))
+
+    names = [column.name for column in table.columns]
+    return table_of_records(table.name, names, stream, replace(options, types=types))
+
+
+def _type(kind: pa.DataType) -> ColumnType:
+    return next((name for test, name in _TYPES if test(kind)), "text")
+
+
+def _plain(batch: pa.RecordBatch) -> pa.RecordBatch:
+    data = pa.Table.from_batches([batch])
+    while any(pa.types.is_struct(field.type) for field in data.schema):
+        data = data.flatten()
+    names = unique_names(data.column_names)
+    columns = [_plain_column(column.combine_chunks()) for column in data.columns]
+    return pa.RecordBatch.from_arrays(columns, names)
+
+
+def _plain_column(values: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    kind = values.type
+    if pa.types.is_decimal(kind) and kind.scale == 0 and kind.precision <= 18:
+        return values.cast(pa.int64())
+    if pa.types.is_decimal(kind):
+        # By way of text, which rounds once.
+        return values.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_floating(kind):
+        values = values.cast(pa.float64())
+        return pc.if_else(pc.is_nan(values), pa.nulls(len(values), pa.float64()), values)
+    if pa.types.is_integer(kind) and kind != pa.uint64():
+        return values.cast(pa.int64())  # sums of small integers would wrap around
+    if pa.types.is_timestamp(kind):
+        return values.cast(pa.timestamp("us", kind.tz), safe=False)
+    if _type(kind) != "text" or pa.types.is_string(kind):
+        return values
+    if pa.types.is_large_string(kind):
+        return values.cast(pa.string())
+    return arrays.empty_as_null(arrays.strings([shown(cell_text(v)) for v in values.to_pylist()]))

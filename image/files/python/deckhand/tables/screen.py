@@ -1,0 +1,318 @@
+"""Tells a table's data from the other rows that people put among it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from deckhand.tables import arrays, totals
+from deckhand.tables.arrays import Mask
+from deckhand.tables.chunks import Chunk, Row, chunk_of
+from deckhand.tables.header import (
+    Header,
+    describe,
+    describe_all,
+    heads,
+    is_comment,
+    typed_columns,
+    used,
+)
+from deckhand.tables.shapes import is_value, kind_of
+from deckhand.tables.wording import Places
+
+# The last rows wait here until it is known whether they end the table.
+_TAIL_ROWS = 40
+# More rows than this that look like totals are a kind of data.
+_MOST_CANDIDATES = 20_000
+_MOST_GAPS = 200
+_LETTERS = ord("A")
+_FOOTNOTE = re.compile(
+    r"[*†©¹²³_=]|--|\(?\d\)|\(?\d+ (rows?|records?)\b|(sources?|notes?|quelle|stand|fuente|nota"
+    r"|footnotes?|disclaimer)\s*[:：]|(generated|exported|printed|created|downloaded|prepared) "
+    r"(on|by|at|from|with)\b|page \d|end of |copyright|confidential\b|注[:：]|备注[:：]|(数据)?来源|制表",
+    re.IGNORECASE,
+)
+_STATISTIC = re.compile(
+    r"(average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|平均值?)[.:]?",
+    re.IGNORECASE,
+)
+
+
+class Screen:
+    """Passes on the rows that are plainly data, and keeps account of the rest."""
+
+    def __init__(self, header: Header, first_rows: Sequence[Row], may_split: bool) -> None:
+        self._header = header
+        self._may_split = may_split
+        sample = [row for row in first_rows if len(used(row)) > 1] or first_rows
+        sample = [row for row in sample if row.cells not in (own.cells for own in header.rows)]
+        self.typed = typed_columns(sample)
+        width = len(first_rows[0].cells) if first_rows else 0
+        # The columns that nearly every row fills, and that hold no amounts.
+        self.keys = [
+            index
+            for index in range(width)
+            if self.typed.get(index) != "number"
+            and sum(bool(row.cells[index]) for row in sample) * 3 >= len(sample) * 2
+        ]
+        self._width = max(
+            len(list(filter(None, header.names))), *(len(used(r)) for r in sample[:1]), 0
+        )
+        # In a table of statistics or of ratings, "Average" is a row like any other.
+        self._statistics_are_data = any(
+            _STATISTIC.fullmatch(c) for row in sample[:-3] for c in row.cells
+        )
+        self._gaps_checked = 0
+        self._blank, self._repeats, self._headings = Places(), Places(), Places()
+        self._footer: list[Row] = []
+        self._doubtful: list[Row] = []
+        self.excluded: list[int] = []
+        # Rows that may be totals; totals.py decides.
+        self.candidates: list[Row] = []
+        self.too_many_candidates = False
+        # The row where another table starts, if one does.
+        self.stop: int | None = None
+        self.last_row = 0
+
+    def data(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        tail: list[Row] = []
+        for chunk in chunks:
+            if len(chunk) >= _TAIL_ROWS:
+                if tail:
+                    yield self._screened(chunk_of(tail), chunk)
+                body, tail = chunk.slice(0, -_TAIL_ROWS), chunk.slice(-_TAIL_ROWS).rows()
+            else:
+                rows = chunk_of(tail + chunk.rows()).rows()
+                body, tail = chunk_of(rows[:-_TAIL_ROWS]), rows[-_TAIL_ROWS:]
+            if self.stop is None and len(body):
+                yield self._screened(body, chunk_of(tail))
+            if self.stop is not None:
+                return
+        if tail:
+            yield self._screened(chunk_of(tail), None)
+
+    def notes(self) -> list[str]:
+        keep = "keep_rows=True keeps such rows."
+        notes = []
+        if self._footer:
+            notes.append(f"Set aside below the table: {describe_all(self._footer)}. {keep}")
+        if self._headings:
+            notes.append(
+                f"Set aside as headings or remarks among the data: {self._headings}. {keep}"
+            )
+        if self._doubtful:
+            notes.append(
+                f"Kept, though perhaps a footer rather than data: {describe_all(self._doubtful)}."
+            )
+        if self._repeats:
+            notes.append(
+                f"The header is repeated, and was set aside, in {self._repeats.as_rows()}."
+            )
+        if self._blank:
+            notes.append(f"Skipped as blank: {self._blank.as_rows()}.")
+        return notes
+
+    def _screened(self, chunk: Chunk, following: Chunk | None) -> Chunk:
+        if (start := self._next_table(chunk, following)) is not None:
+            self.stop = int(chunk.numbers[start])
+            chunk, following = chunk.slice(0, start), None
+        if following is None:
+            chunk = self._without_footer(chunk)
+        if not len(chunk):
+            return chunk
+        self._count_blanks(chunk)
+        repeats = self._repeated_headers(chunk)
+        headings = self._lone_words(chunk) & ~repeats
+        candidates = self._possible_totals(chunk) & ~repeats & ~headings
+        if repeats.any():
+            self._repeats.extend(chunk.numbers[repeats].tolist(), int(repeats.sum()))
+        if headings.any():
+            listed = (
+                f"row {r.number} {describe(r)}" for r in chunk.where(headings).slice(0, 5).rows()
+            )
+            self._headings.extend(listed, int(headings.sum()))
+        if len(self.candidates) + candidates.sum() > _MOST_CANDIDATES:
+            self.too_many_candidates = True
+        if self.too_many_candidates:
+            candidates[:] = False
+        elif candidates.any():
+            self.candidates += chunk.where(candidates).rows()
+        self.excluded += chunk.numbers[repeats | headings].tolist()
+        return chunk.where(~(repeats | headings | candidates))
+
+    def _before(self, chunk: Chunk) -> int:
+        return self.last_row or int(chunk.numbers[0]) - 1
+
+    def _count_blanks(self, chunk: Chunk) -> None:
+        previous = self._before(chunk)
+        self.last_row = int(chunk.numbers[-1])
+        if self.last_row - previous > len(chunk):
+            footer = [row.number for row in self._footer if row.number < self.last_row]
+            edges = np.sort(np.concatenate([[previous, *footer], chunk.numbers]))
+            count = self.last_row - previous - len(edges) + 1
+            gaps = np.flatnonzero(np.diff(edges) > 1)
+            self._blank.extend((n for i in gaps for n in range(edges[i] + 1, edges[i + 1])), count)
+
+    def _next_table(self, chunk: Chunk, following: Chunk | None) -> int | None:
+        """Finds a blank row after which, perhaps under a title, come other names over values."""
+        if not self._may_split or chunk.numbers[-1] - self._before(chunk) == len(chunk):
+            return None
+        gaps = np.flatnonzero(np.diff(chunk.numbers, prepend=self._before(chunk)) > 1)
+        for start in gaps[: _MOST_GAPS - self._gaps_checked].tolist():
+            self._gaps_checked += 1
+            rows = chunk.slice(start, start + 12).rows()
+            if following and len(rows) < 12:
+                rows = chunk_of(rows + following.slice(0, 12).rows()).rows()
+            titles = next((i for i, row in enumerate(rows[:4]) if len(used(row)) > 1), None)
+            if titles is None or not rows[titles + 1 :]:
+                continue
+            names, below = rows[titles], rows[titles + 1 :]
+            ends = (i for i in range(1, len(below)) if below[i].number > below[i - 1].number + 1)
+            below = below[: next(ends, None)]
+            if self._is_header_again(names):
+                # The same columns under a new title are another table; with none, a page break.
+                if titles and not _FOOTNOTE.match(
+                    rows[titles - 1].cells[used(rows[titles - 1])[0]]
+                ):
+                    return int(start)
+            elif self._starts_table(names, below):
+                return int(start)
+        return None
+
+    def _starts_table(self, names: Row, below: Sequence[Row]) -> bool:
+        if totals.label_of(names) and any(map(is_value, names.cells)):
+            return False
+        if any(_FOOTNOTE.match(cell) or cell.endswith(":") for cell in names.cells):
+            return False
+        if heads(names, below):
+            # A row of this table with a word for one amount does not start another.
+            unlike = sum(
+                kind_of(names.cells[i]) != kind
+                for i, kind in self.typed.items()
+                if i < len(names.cells)
+            )
+            return unlike > 1 or len(self.typed) < 2 or len(used(names)) != self._width
+        misfit = bool(self.typed) and len(below) > 1
+        return (
+            misfit
+            and not any(is_value(cell) for row in (names, *below) for cell in row.cells)
+            and all(used(row) == used(names) for row in below)
+        )
+
+    def _is_header_again(self, row: Row) -> bool:
+        cells = list(filter(None, row.cells))
+        return any(cells == list(filter(None, own.cells)) for own in self._header.rows)
+
+    def _without_footer(self, chunk: Chunk) -> Chunk:
+        rows = chunk.slice(-_TAIL_ROWS).rows()
+        numbers = (
+            [self._before(chunk) if len(rows) == len(chunk) else int(chunk.numbers[-len(rows) - 1])]
+            if rows
+            else []
+        )
+        numbers += [row.number for row in rows]
+        # Footers are narrow. Look for where they begin within the last run of narrow rows.
+        start = len(rows)
+        while start and (
+            self._is_narrow(rows[start - 1])
+            or totals.label_of(rows[start - 1])
+            or self._is_statistic(rows[start - 1])
+        ):
+            start -= 1
+        apart = False
+        for position in range(start, len(rows)):
+            row = rows[position]
+            apart |= row.number > numbers[position] + 1
+            lone = len(used(row)) == 1
+            first = row.cells[used(row)[0]]
+            if totals.label_of(row) and not lone:
+                apart = apart or position > start or totals.has_plain_label(row)
+                continue
+            if self._width < 2:
+                remark = is_comment(row) and first.startswith("```")
+            else:
+                misplaced = used(row)[0] in self.typed and kind_of(first) == "word"
+                wordy = kind_of(first) == "word" and (lone or first.endswith(":"))
+                remark = (
+                    bool(_FOOTNOTE.match(first))
+                    or is_comment(row)
+                    or misplaced
+                    or (apart and wordy)
+                )
+            if remark or self._is_statistic(row):
+                self._footer.append(row)
+                apart = True
+            elif self._width > 1 and (
+                apart or (lone and self._width > 2 and len(first.split()) > 3)
+            ):
+                self._doubtful.append(row)
+        footer = [row.number for row in self._footer]
+        self.excluded += footer
+        return chunk.where(~np.isin(chunk.numbers, footer))
+
+    def _is_narrow(self, row: Row) -> bool:
+        count = len(used(row))
+        return count == 1 or count * 2 <= self._width
+
+    def _is_statistic(self, row: Row) -> bool:
+        words = [cell for cell in row.cells if kind_of(cell) == "word"]
+        others_are_numbers = all(kind_of(cell) != "date" for cell in row.cells)
+        return (
+            len(words) == 1
+            and others_are_numbers
+            and bool(_STATISTIC.fullmatch(words[0]))
+            and row.cells[used(row)[0]] == words[0]
+            and self._width > 1
+            and not self._statistics_are_data
+        )
+
+    def _repeated_headers(self, chunk: Chunk) -> Mask:
+        found = np.zeros(len(chunk), np.bool_)
+        for own in self._header.rows if self._width > 1 or self.typed else ():
+            same = np.ones(len(chunk), np.bool_)
+            # Lengths rule out nearly every row, at little cost.
+            for index in used(own):
+                bounds, _ = arrays.to_bytes(chunk.column(index))
+                same &= np.diff(bounds) == len(own.cells[index].encode())
+                if not same.any():
+                    break
+            for index in used(own):
+                if same.any():
+                    texts = arrays.take(chunk.column(index), np.flatnonzero(same))
+                    same[same] = arrays.to_mask(
+                        pc.equal(texts, arrays.strings([own.cells[index]])[0])
+                    )
+            found |= same
+        return found
+
+    def _lone_words(self, chunk: Chunk) -> Mask:
+        """Finds rows whose only cell is a comment, or words where a number or date belongs."""
+        found = np.zeros(len(chunk), np.bool_)
+        if self._width < 2 or not (lone := chunk.cell_counts() == 1).any():
+            return found
+        first = min([*self.typed, *self.keys], default=0)
+        texts = arrays.take(chunk.column(first), np.flatnonzero(lone)).to_pylist()
+        found[lone] = [
+            kind_of(text) == "word" and (first in self.typed or text.startswith("# "))
+            for text in texts
+        ]
+        return found
+
+    def _possible_totals(self, chunk: Chunk) -> Mask:
+        found = np.zeros(len(chunk), np.bool_)
+        if self._width < 2 or self.too_many_candidates:
+            return found
+        for column in chunk.columns[: totals.LABEL_COLUMNS]:
+            _, data = arrays.to_bytes(column)
+            if len(data) and data.max() >= _LETTERS and arrays.mentions(column, totals.STEMS):
+                found |= arrays.matching(column, totals.LABEL)
+        if self.keys and "number" in self.typed.values():
+            # A total may have no label at all.
+            unlabelled = np.ones(len(chunk), np.bool_)
+            for index in self.keys:
+                unlabelled &= ~arrays.filled(chunk.column(index))
+            found |= unlabelled
+        return found

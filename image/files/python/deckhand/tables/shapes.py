@@ -1,0 +1,145 @@
+"""Groups a column's values by shape, which is a value with its digits turned into nines.
+
+A million amounts have a few dozen shapes. So each shape can be studied at leisure in Python,
+while the values themselves are only touched in bulk.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deckhand.tables import arrays
+from deckhand.tables.arrays import Numbers
+from deckhand.tables.moments import Moment, parse_moment
+from deckhand.tables.numerals import Numeral, parse_numeral
+
+Plain = Literal["blank", "marker", "true", "false", "code", "word"]
+Form = Numeral | Moment | Plain
+Kind = Literal["blank", "marker", "boolean", "word", "number", "date", "time"]
+
+# What people and programs write where a value is missing.
+_MARKER = re.compile(
+    r"n/?a|n\.a\.?|n/d|n\.d\.|k\.a\.|nan|nat|null|none|nil|missing|\\n|<na>|\(null\)|\(blank\)"
+    r"|[$€£]? ?[-–—]{1,3} ?€?|\.{1,3}|…|:|\?"
+    r"|#(n/a|div/\d!|value!|ref!|name\?|num!|null!|nv|wert!)",
+    re.IGNORECASE,
+)
+_TRUE, _FALSE = ("true", "wahr", "vrai", "verdadero"), ("false", "falsch", "faux", "falso")
+_LONGEST_VALUE = 64
+_OTHER_DIGITS = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
+    **{zero + n: 48 + n for zero in (0x660, 0x6F0, 0x966) for n in range(10)},
+    0x66B: ord("."),
+    0x66C: ord(","),
+}
+_NINES = str.maketrans("012345678", "9" * 9)
+_ZERO, _NINE = ord("0"), ord("9")
+
+
+@lru_cache(maxsize=20_000)
+def form_of(shape: str, compact_dates: bool = False) -> Form:
+    if not shape:
+        return "blank"
+    if len(shape) > _LONGEST_VALUE:
+        return "word"
+    if _MARKER.fullmatch(shape):
+        return "marker"
+    if shape.lower() in _TRUE + _FALSE:
+        return "true" if shape.lower() in _TRUE else "false"
+    if compact_dates and (moment := parse_moment(shape, compact=True)):
+        return moment
+    code = re.fullmatch(r"(?=.*\d)[\w/.-]+", shape)
+    return parse_numeral(shape) or parse_moment(shape) or ("code" if code else "word")
+
+
+def kind_of(cell: str) -> Kind:
+    """Says roughly what one cell holds, for judging a table's layout."""
+    form = form_of(cell.translate(_NINES))
+    if isinstance(form, Numeral):
+        return "number"
+    if isinstance(form, Moment):
+        return "date" if "year" in form.spans else "time"
+    if form == "true" or form == "false":
+        return "boolean"
+    return "word" if form == "code" else form
+
+
+def is_value(cell: str) -> bool:
+    return kind_of(cell) not in ("blank", "marker", "word")
+
+
+@dataclass
+class Group:
+    """The values of one shape."""
+
+    shapes: Shapes
+    index: int
+    shape: str
+    count: int
+
+    def positions(self) -> Numbers:
+        return self.shapes.positions(self.index)
+
+    def matrix(self) -> Numbers:
+        """Returns the values' bytes, a row for each."""
+        texts = self.shapes.texts
+        if self.count < len(texts):
+            texts = arrays.take(texts, self.positions())
+        return arrays.to_bytes(texts)[1].reshape(self.count, -1)
+
+
+class Shapes:
+    def __init__(self, texts: pa.Array) -> None:
+        self.texts = _with_plain_digits(texts)
+        bounds, data = arrays.to_bytes(self.texts)
+        masked = np.maximum(data, (data - np.uint8(_ZERO) < 10).view(np.uint8) * np.uint8(_NINE))
+        # A first zero stays: it marks a code such as 007, and shows that 0,125 is no thousand.
+        if len(data):
+            starts = bounds[:-1]
+            masked[starts[(data.take(starts, mode="clip") == _ZERO) & (starts < len(data))]] = _ZERO
+        encoded = pc.dictionary_encode(arrays.from_bytes(bounds, masked))
+        self._indices = arrays.to_numpy(encoded.indices, np.int32)
+        self._shapes: list[str] = encoded.dictionary.to_pylist()
+        self._keep_inner_zeros()
+        self._counts = np.bincount(self._indices, minlength=len(self._shapes))
+        self._ends = np.cumsum(self._counts)
+        self._order: Numbers | None = None
+
+    def __iter__(self) -> Iterator[Group]:
+        for index, count in enumerate(self._counts.tolist()):
+            if count:
+                yield Group(self, index, self._shapes[index], count)
+
+    def positions(self, index: int) -> Numbers:
+        if self._order is None:
+            small = len(self._shapes) < 1 << 16  # which NumPy sorts in linear time
+            keys = self._indices.astype(np.uint16) if small else self._indices
+            self._order = np.argsort(keys, kind="stable")
+        return self._order[self._ends[index] - self._counts[index] : self._ends[index]]
+
+    def _keep_inner_zeros(self) -> None:
+        """Gives -0,125 and €0,125 a shape apart from -1,125 and €1,125."""
+        bounds, data = arrays.to_bytes(self.texts)
+        for index, shape in enumerate(list(self._shapes)):
+            if match := re.fullmatch(r"([^\d\x01]{1,6})9([.,]999\D{0,6})", shape):
+                rows = np.flatnonzero(self._indices == index)
+                zeros = rows[data[bounds[rows] + len(match[1].encode())] == _ZERO]
+                self._indices = self._indices.copy()
+                self._indices[zeros] = len(self._shapes)
+                self._shapes.append(f"{match[1]}0{match[2]}")
+
+
+def _with_plain_digits(texts: pa.Array) -> pa.Array:
+    _, data = arrays.to_bytes(texts)
+    pattern = "[０-９٠-٩۰-۹०-९]"
+    if not len(data) or data.max() < 128 or not arrays.mentions(texts, pattern):
+        return texts
+    return arrays.strings([text.translate(_OTHER_DIGITS) for text in texts.to_pylist()])

@@ -1,0 +1,65 @@
+"""Reads every table of an SQLite database, and changes nothing in it."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from deckhand.reader.model import ReadError, Reading, Table
+from deckhand.tables import wording
+from deckhand.tables.assemble import table_of_records
+from deckhand.tables.cells import cell_text
+from deckhand.tables.chunks import Chunk, Row, chunks_of
+from deckhand.tables.options import Options
+
+_LISTING = "SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\'"
+
+
+def read_sqlite(path: Path, options: Options) -> Reading:
+    path = path.absolute()
+    with _opened(path) as database:
+        listed = database.execute(_LISTING).fetchall()
+    # A view is a query, which may take any time, and a virtual table needs its extension.
+    stored = [
+        name for name, kind, sql in listed if kind == "table" and "VIRTUAL" not in sql.upper()[:20]
+    ]
+    reading = Reading("sqlite", [_table(path, name, options) for name in stored])
+    if others := [name for name, _, _ in listed if name not in stored]:
+        reading.notes.append(
+            f"Views and virtual tables were not read; query them with sqlite3: {wording.names(others)}."
+        )
+    if not listed:
+        raise ReadError("The database is empty: it has no tables.")
+    return reading
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    # Without immutable, even a reader leaves files beside the database; with it, a log is ignored.
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    try:
+        # DuckDB may draw a table's batches from any of its threads.
+        with closing(
+            sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, check_same_thread=False)
+        ) as database:
+            database.text_factory = lambda data: data.decode(errors="replace")
+            yield database
+    except sqlite3.Error as error:
+        raise ReadError(
+            f"The database is damaged, encrypted or was cut short ({error})."
+        ) from error
+
+
+def _table(path: Path, name: str, options: Options) -> Table:
+    query = 'SELECT * FROM "{}"'.format(name.replace('"', '""'))
+    with _opened(path) as database:
+        names = [column[0] for column in database.execute(f"{query} LIMIT 0").description]
+
+    def stream() -> Iterator[Chunk]:
+        with _opened(path) as database:
+            rows = enumerate(database.execute(query), 1)
+            yield from chunks_of(Row(number, list(map(cell_text, row))) for number, row in rows)
+
+    return table_of_records(name, names, stream, options)

@@ -1,0 +1,119 @@
+"""Counts what a column holds, a chunk at a time and in bounded memory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deckhand.tables import arrays
+from deckhand.tables.arrays import Numbers
+from deckhand.tables.cells import shown
+from deckhand.tables.moments import ORDERS, Moment, Order, microseconds, read_fields
+from deckhand.tables.shapes import Form, Group, Shapes, form_of
+from deckhand.tables.wording import SHOWN
+
+# A column is text for good once this many values are words, and they are most of it.
+_ENOUGH_WORDS = 500
+_FIRST_LOOK = 1000
+_MOST_LABELS = 300
+_DATE_NAME = re.compile(r"date|datum|fecha|\bdata\b|day|\bdt\b|_dt$|日期|日付|дата", re.IGNORECASE)
+
+
+@dataclass
+class Tally:
+    count: int = 0
+    # Row numbers and values of the first few.
+    examples: list[tuple[int, str]] = field(default_factory=list)
+
+    def add(self, positions: Numbers, texts: pa.Array, numbers: Numbers) -> None:
+        self.count += len(positions)
+        for position in positions[: SHOWN - len(self.examples)].tolist():
+            self.examples.append((int(numbers[position]), shown(texts[position].as_py())))
+
+
+def merged(tallies: Iterable[Tally]) -> Tally:
+    total = Tally()
+    for tally in tallies:
+        total.count += tally.count
+        total.examples = sorted(total.examples + tally.examples)[:SHOWN]
+    return total
+
+
+class Survey:
+    def __init__(self, name: str, forced: str | None) -> None:
+        self.name = name
+        self.forced = forced
+        self.dated_name = forced in ("date", "datetime") or bool(_DATE_NAME.search(name))
+        self.compact_dates = forced in ("date", "datetime")
+        self.filled = 0
+        self.only_text = forced == "text"
+        # By shape; words of every shape share one tally, and so do codes.
+        self.tallies: dict[str, tuple[Form, Tally]] = {}
+        # Dates and times that do not exist when they are read in each order.
+        self.impossible: dict[Order, Tally] = {order: Tally() for order in ORDERS}
+        # The least and greatest of each field, among dates that do not tell their order.
+        self.ranges: dict[str, tuple[int, int]] = {}
+        # Its distinct values, while it is text and they are few.
+        self.labels: set[str] | None = set()
+
+    def add(self, texts: pa.Array, numbers: Numbers) -> None:
+        if not self.filled and len(texts) > _FIRST_LOOK:
+            # Prose has as many shapes as values, so find out early whether this is prose.
+            self._add(texts[:_FIRST_LOOK], numbers[:_FIRST_LOOK])
+            texts, numbers = texts[_FIRST_LOOK:], numbers[_FIRST_LOOK:]
+        self._add(texts, numbers)
+
+    def tally(self, *forms: str) -> Tally:
+        return merged(tally for form, tally in self.tallies.values() if form in forms)
+
+    def _add(self, texts: pa.Array, numbers: Numbers) -> None:
+        present = arrays.filled(texts)
+        count = int(np.count_nonzero(present))
+        if not count:
+            return
+        if not self.filled and self.dated_name and not self.compact_dates:
+            pattern = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d$"
+            self.compact_dates = arrays.matching(texts, pattern).sum() > 0.8 * count
+        self.filled += count
+        if not self.only_text:
+            for group in Shapes(texts):
+                self._add_group(group, texts, numbers)
+            words = self.tally("word", "code").count
+            self.only_text = not self.forced and words > max(_ENOUGH_WORDS, self.filled * 0.7)
+        if self.labels is not None and (self.only_text or "word" in self.tallies):
+            distinct = pc.unique(texts)
+            self.labels.update(distinct[: _MOST_LABELS + 1].to_pylist())
+            if len(self.labels) > _MOST_LABELS:
+                self.labels = None
+
+    def _add_group(self, group: Group, texts: pa.Array, numbers: Numbers) -> None:
+        form = form_of(group.shape, self.compact_dates)
+        if form == "blank":
+            return
+        key = form if isinstance(form, str) else group.shape
+        _, tally = self.tallies.setdefault(key, (form, Tally()))
+        if len(tally.examples) < SHOWN:
+            tally.add(group.positions(), texts, numbers)
+        else:
+            tally.count += group.count
+        if isinstance(form, Moment):
+            self._check_calendar(form, group, texts, numbers)
+
+    def _check_calendar(
+        self, form: Moment, group: Group, texts: pa.Array, numbers: Numbers
+    ) -> None:
+        fields = read_fields(form, group.matrix())
+        unordered = "a" in fields
+        for order in ORDERS:
+            if unordered or order == ORDERS[0]:
+                _, valid = microseconds(form, fields, order)
+            if not valid.all():
+                self.impossible[order].add(group.positions()[~valid], texts, numbers)
+        for name in ("a", "b", "year") if unordered else ():
+            low, high = self.ranges.get(name, (10_000, 0))
+            self.ranges[name] = min(low, fields[name].min()), max(high, fields[name].max())

@@ -1,0 +1,282 @@
+"""Decides which rows are totals, by their labels and by adding up the rows around them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from deckhand.tables import wording
+from deckhand.tables.arrays import Mask, Numbers
+from deckhand.tables.cells import shown
+from deckhand.tables.chunks import Chunk, Row, chunk_of
+from deckhand.tables.convert import Plan, read_values
+from deckhand.tables.header import describe, describe_all
+from deckhand.tables.shapes import kind_of
+
+LABEL_COLUMNS = 12
+# These patterns are for both RE2 and Python.
+_WORDS = (
+    "(?:grand |sub[- ]?|sous[- ])?tota(?:l|ls|le|al|ux|lt|les)|sum|summe|summa|suma|somme|soma"
+    "|(?:zwischen|gesamt|end)summe|gesamt(?:ergebnis|betrag)?|insgesamt|ergebnis|razem|ogółem|celkem"
+    "|összesen|toplam|yhteensä|итого|всего|المجموع|الإجمالي"
+)
+_IDEOGRAPHS = "合计|总计|小计|合計|總計|総計|小計|汇总|합계|총계|소계"
+_BALANCE = (
+    "(?:opening|closing|beginning|ending) balance|balance (?:brought|carried) forward"
+    "|anfangssaldo|endsaldo|期初余额|期末余额"
+)
+STEMS = f"(?i)tota|sum|som|gesamt|ergebnis|razem|ogółem|celkem|összesen|toplam|yhteensä|итого|всего|المجموع|الإجمالي|balance|saldo|余额|合 +计|{_IDEOGRAPHS}"
+LABEL = rf"(?i)^[*( ]*(?:{_WORDS}|{_BALANCE})(?:[ :(].{{0,40}}|[*).]*)$|^.{{1,40}} (?:{_WORDS}):?$|^.{{0,12}}(?:{_IDEOGRAPHS}|合 +计).{{0,6}}$"
+_PLAIN = re.compile(
+    rf"(?i)[*( ]*(?:{_WORDS}|{_IDEOGRAPHS}|合 +计|total g[eé]n[eé]ral|total geral)(?: ?\(.*\))?[*).:： ]*"
+)
+# How many earlier totals a total may reach back over.
+_REACH = 200
+
+
+def label_of(row: Row) -> str:
+    return next((cell for cell in row.cells[:LABEL_COLUMNS] if re.search(LABEL, cell)), "")
+
+
+def has_plain_label(row: Row) -> bool:
+    """Tells "Total" from "Total SA" and from "North total", which need more evidence."""
+    return _PLAIN.fullmatch(label_of(row)) is not None
+
+
+@dataclass
+class Verdict:
+    aside: list[Row] = field(default_factory=list)
+    kept: list[Row] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Candidate:
+    row: Row
+    label: str
+    # For each column of numbers: its value, whether it has one, and how far rounding may put it off.
+    values: Numbers
+    present: Mask
+    slack: Numbers
+    # The sums and the count of the data rows above it.
+    above: Numbers
+    rows_above: int
+    # The sums that it should equal, and where it does.
+    expected: Numbers
+    agrees: Mask
+    covered: int = 0
+
+    @property
+    def adds_up(self) -> bool:
+        return bool((self.agrees & (self.values != 0)).any())
+
+
+class Totals:
+    def __init__(
+        self,
+        plans: Mapping[int, Plan],
+        names: Sequence[str],
+        keys: Collection[int],
+        typed: Collection[int],
+    ) -> None:
+        """The plans are for the columns of numbers. Keys and typed are as in Screen."""
+        self._plans = plans
+        self._names = [names[index] for index in plans]
+        self._keys = keys
+        self._typed = typed
+
+    def judge(self, rows: Sequence[Row], data: Iterable[Chunk]) -> Verdict:
+        candidates, sums, count = self._measure(rows, data)
+        # Where a run of rows may have begun: the sums and the count before it.
+        starts = [(np.zeros(len(self._plans)), 0)]
+        kept_sums, kept_count = starts[0]
+        aside, kept = [], []
+        for position, candidate in enumerate(candidates):
+            here = (candidate.above + kept_sums, candidate.rows_above + kept_count)
+            later = candidates[position + 1 : position + 2]
+            next_stop = (later[0].above, later[0].rows_above) if later else (sums, count)
+            runs = [(here[0] - s, here[1] - n) for s, n in [starts[0], *starts[:-_REACH:-1]]]
+            # Statistics offices put a total above its parts.
+            runs += [
+                (s - candidate.above, n - candidate.rows_above)
+                for s, n in (next_stop, (sums, count))
+            ]
+            is_last = candidate.rows_above == count
+            fallback = runs[0] if is_last and not later else runs[1] if here[1] else runs[-1]
+            self._compare(candidate, runs, fallback)
+            if self._is_total(candidate, is_last):
+                aside.append(candidate)
+                starts.append(here)
+            else:
+                kept.append(candidate)
+                kept_sums, kept_count = kept_sums + candidate.values, kept_count + 1
+
+        # Among many rows of one sort, a few add up by chance, or only some can be checked.
+        for sort in (self._is_unlabelled, self._is_category):
+            unproven = [c for c in kept if sort(c) and (not c.label or has_plain_label(c.row))]
+            proven = [c for c in aside if sort(c) and (c.label or c.rows_above < count)]
+            if proven and len(unproven) > (0 if proven[0].label else len(proven)):
+                moved = {c.row.number for c in proven}
+                aside = [c for c in aside if c.row.number not in moved]
+                kept = sorted(kept + proven, key=lambda c: c.row.number)
+        notes = self._aside_notes(aside) + self._kept_notes(kept, count)
+        return Verdict([c.row for c in aside], [c.row for c in kept], notes)
+
+    def _measure(
+        self, rows: Sequence[Row], data: Iterable[Chunk]
+    ) -> tuple[list[_Candidate], Numbers, int]:
+        own = chunk_of(rows)
+        values, present = self._values(own)
+        above = np.zeros(values.shape)
+        rows_above = np.zeros(len(rows), np.int64)
+        sums, count = np.zeros(len(self._plans)), 0
+        for chunk in data:
+            running = np.vstack([np.zeros(len(sums)), np.cumsum(self._values(chunk)[0], axis=0)])
+            before = np.searchsorted(chunk.numbers, own.numbers)
+            above += running[before]
+            rows_above += before
+            sums, count = sums + running[-1], count + len(chunk)
+        candidates = []
+        for i, row in enumerate(own.rows()):
+            cells = [row.cells[index] if index < len(row.cells) else "" for index in self._plans]
+            slack = np.array(
+                [_rounding(c, p) for c, p in zip(cells, self._plans.values(), strict=True)]
+            )
+            nowhere = np.zeros(len(sums), np.bool_)
+            candidates.append(
+                _Candidate(
+                    row,
+                    label_of(row),
+                    values[i],
+                    present[i],
+                    slack,
+                    above[i],
+                    int(rows_above[i]),
+                    above[i],
+                    nowhere,
+                )
+            )
+        return candidates, sums, count
+
+    def _values(self, chunk: Chunk) -> tuple[Numbers, Mask]:
+        values = np.zeros((len(chunk), len(self._plans)))
+        present = np.zeros(values.shape, np.bool_)
+        for position, (index, plan) in enumerate(self._plans.items()):
+            values[:, position], present[:, position] = read_values(chunk.column(index), plan)
+        return np.nan_to_num(values, posinf=0, neginf=0), present
+
+    def _compare(
+        self, candidate: _Candidate, runs: list[tuple[Numbers, int]], fallback: tuple[Numbers, int]
+    ) -> None:
+        """Finds the run of rows whose sums the candidate matches best."""
+        runs = [fallback, *(run for run in runs if run[1])]
+        sums = np.array([run[0] for run in runs])
+        close = np.abs(sums - candidate.values) <= candidate.slack + np.abs(sums) * 1e-12
+        close &= candidate.present
+        best = int(np.argmax((close & (candidate.values != 0)).sum(axis=1)))
+        candidate.expected, candidate.covered = runs[best]
+        candidate.agrees = close[best]
+
+    def _other_keys(self, candidate: _Candidate) -> list[str]:
+        cells = candidate.row.cells
+        return [cells[i] for i in self._keys if i < len(cells) and not re.search(LABEL, cells[i])]
+
+    def _is_unlabelled(self, candidate: _Candidate) -> bool:
+        return not candidate.label
+
+    def _is_category(self, candidate: _Candidate) -> bool:
+        """Says whether the row is filled in like any other, as in "France, Total, 67"."""
+        others = self._other_keys(candidate)
+        return bool(others) and all(kind_of(cell) not in ("blank", "marker") for cell in others)
+
+    def _is_total(self, candidate: _Candidate, is_last: bool) -> bool:
+        row, label = candidate.row, candidate.label
+        proven = candidate.adds_up and candidate.covered > 1
+        if not label:
+            return proven
+        misplaced = row.cells.index(label) in self._typed
+        if self._is_category(candidate) and not misplaced:
+            return proven and (
+                has_plain_label(row)
+                or (candidate.agrees[candidate.present].all()
+                and candidate.covered > 2)
+            )
+        sparse = bool(self._other_keys(candidate))
+        if has_plain_label(row):
+            return misplaced or sparse or is_last or candidate.adds_up
+        return misplaced or proven or (sparse and candidate.adds_up) or label.endswith(":")
+
+    def _aside_notes(self, aside: Sequence[_Candidate]) -> list[str]:
+        if not aside:
+            return []
+        main = max(reversed(aside), key=lambda c: (c.covered, c.adds_up))
+        keep = "keep_rows=True keeps such rows."
+        notes = [f"Set aside the total in {_named(main)}. {self._check(main)} {keep}"]
+        if others := [c for c in aside if c is not main]:
+            listed = wording.some(
+                [f"row {c.row.number} {describe(c.row, 45)}" for c in others[:5]], len(others)
+            )
+            wrong = [c for c in others if c.present.any() and not c.adds_up and c.values.any()]
+            check = (
+                f"These do NOT match the rows they follow: {wording.rows([c.row.number for c in wrong])}."
+                if wrong
+                else "They match the rows they cover."
+            )
+            notes.append(f"Also set aside as subtotals: {listed}. {check}")
+        return notes
+
+    def _check(self, candidate: _Candidate) -> str:
+        right, wrong = [], []
+        for i in np.flatnonzero(candidate.present).tolist():
+            stated = f"{wording.quoted(self._names[i])} {wording.figure(candidate.values[i])}"
+            if candidate.agrees[i]:
+                right.append(stated)
+            else:
+                wrong.append(
+                    f"{stated} (the rows add up to {wording.figure(candidate.expected[i])})"
+                )
+        covered = wording.counted(candidate.covered, "row")
+        said = [f"It does NOT agree for {wording.some(wrong, shown=3)}."] if wrong else []
+        if right:
+            said.append(f"It agrees with the sum of {covered} for {wording.some(right, shown=3)}.")
+        return " ".join(said) or "It has no figure to check."
+
+    def _kept_notes(self, kept: Sequence[_Candidate], count: int) -> list[str]:
+        doubtful = [
+            c.row
+            for c in kept
+            if c.present.any()
+            and (
+                has_plain_label(c.row)
+                or re.match(f"(?i){_BALANCE}", c.label)
+                or (
+                    c.label
+                    and not self._is_category(c)
+                    and (self._other_keys(c) or c.rows_above == count)
+                )
+                or (not c.label and c.rows_above == count and len(kept) == 1)
+            )
+        ]
+        if not doubtful:
+            return []
+        return [
+            f"Kept as data, but perhaps totals or balances, which a sum should leave out: {describe_all(doubtful)}."
+        ]
+
+
+def _named(candidate: _Candidate) -> str:
+    label = f" ({wording.quoted(candidate.label)})" if candidate.label else ""
+    return f"row {candidate.row.number}{label}"
+
+
+def _rounding(cell: str, plan: Plan) -> float:
+    """Returns how far a total may be from the true sum, given the digits that it shows."""
+    if plan.type == "integer":
+        return 0.0
+    mark = plan.decimal if shown(cell) == cell else "."
+    decimals = re.search(rf"[{mark}](\d+)", shown(cell))
+    places = len(decimals[1]) if decimals else 0
+    return 0.51 * 10.0 ** -(max(places, 2) + 2 * cell.endswith("%"))

@@ -1,0 +1,244 @@
+"""Finds the tables on a workbook's sheets."""
+
+from __future__ import annotations
+
+import zipfile
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pyarrow as pa
+
+from deckhand.reader.model import Format, ReadError, Reading, Table
+from deckhand.tables import arrays, wording
+from deckhand.tables.arrays import Numbers
+from deckhand.tables.assemble import Grid, tables_in
+from deckhand.tables.chunks import CHUNK_CELLS, Chunk, tidy
+from deckhand.tables.options import Options
+from deckhand.tables.shapes import kind_of
+from deckhand.tables.sheet import Merge, Sheet, SparseRow, address
+from deckhand.tables.wording import Places
+
+# A workbook's cells are held as compact text, and these limits keep that within a sandbox.
+_MOST_BYTES = 700_000_000
+_MOST_CELLS = 60_000_000
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ElementTree.ParseError,
+    LookupError,
+    ValueError,
+    ArithmeticError,
+    NotImplementedError,
+)
+
+
+@dataclass
+class _Block:
+    """Some rows, in just the columns that they use."""
+
+    numbers: Numbers
+    columns: dict[int, pa.Array]
+
+
+def read_workbook(path: Path, format: Format, options: Options) -> Reading:
+    reading = Reading(format)
+    hidden: list[Table] = []
+    for sheet, blocks, notes in _loaded(path, format, options):
+        tables = [t for grid in _grids(sheet, blocks, options) for t in tables_in(grid, options)]
+        for position, table in enumerate(tables[1:], 2):
+            table.name = f"{sheet.name} ({position})"
+        if len(tables) > 1:
+            notes.insert(0, f"The sheet holds {len(tables)} tables.")
+        if not tables:
+            reading.notes += [f"{sheet.name}: {note}" for note in notes]
+            continue
+        tables[0].notes[:0] = notes
+        for table in tables if sheet.hidden else ():
+            table.notes.insert(0, "This sheet is hidden in the workbook.")
+        (hidden if sheet.hidden else reading.tables).extend(tables)
+    # The first table is the one loaded by default, which a cover sheet should not be.
+    reading.tables.sort(key=lambda table: table.row_count == 0)
+    reading.tables += hidden
+    if not reading.tables:
+        raise ReadError(
+            " ".join(["The workbook is empty: no sheet has a value in it.", *reading.notes])
+        )
+    return reading
+
+
+def _loaded(
+    path: Path, format: Format, options: Options
+) -> Iterator[tuple[Sheet, list[_Block], list[str]]]:
+    if format == "xlsx":
+        from deckhand.tables.xlsx import xlsx_sheets as sheets_of
+    elif format == "xls":
+        from deckhand.tables.xls import xls_sheets as sheets_of
+    else:
+        from deckhand.tables.ods import ods_sheets as sheets_of
+
+    cells = size = 0
+    try:
+        for sheet in sheets_of(path, options):
+            filled, blocks = Places(), []
+            for block in _blocks(_with_merges_filled(sheet, options, filled)):
+                blocks.append(block)
+                cells += len(block.numbers) * len(block.columns)
+                size += sum(column.nbytes for column in block.columns.values())
+                if cells > _MOST_CELLS or size > _MOST_BYTES:
+                    raise ReadError(
+                        f"The workbook is too large to read (over {_MOST_CELLS:,} cells or {_MOST_BYTES // 10**6} MB of text). Export its sheets as CSV."
+                    )
+            yield sheet, blocks, _notes(sheet, blocks, filled)
+    except _DAMAGE as error:
+        raise ReadError(
+            f"The {format} workbook is damaged or was cut short ({error}). Save or export it again."
+        ) from error
+
+
+def _notes(sheet: Sheet, blocks: Sequence[_Block], filled: Places) -> list[str]:
+    notes = []
+    if sheet.uncalculated:
+        notes.append(
+            f"Formulas with no stored value were read as null: {sheet.uncalculated}. Open and save the workbook in a spreadsheet program to calculate them."
+        )
+    if sheet.errors:
+        notes.append(f"Error cells were read as null: {sheet.errors}.")
+    if sheet.hidden_rows:
+        notes.append(f"Hidden or filtered-out rows are included: {sheet.hidden_rows.as_rows()}.")
+    if columns := sorted(sheet.hidden_columns & {i for block in blocks for i in block.columns}):
+        notes.append(
+            f"Hidden columns are included: {wording.some(list(map(wording.column_letters, columns)))}."
+        )
+    if filled:
+        notes.append(
+            f"Labels in merged cells were repeated down their rows: {filled}. fill_merged_cells=False leaves those null."
+        )
+    return notes
+
+
+def _with_merges_filled(sheet: Sheet, options: Options, filled: Places) -> Iterator[SparseRow]:
+    """Repeats a label down the rows that it spans. An amount would then be counted twice."""
+    everything = options.fill_merged_cells
+    active: list[tuple[Merge, str]] = []
+
+    def fill(number: int, cells: dict[int, str]) -> SparseRow:
+        for merge, text in active:
+            if number <= merge.bottom:
+                right = merge.right if everything else merge.left
+                cells.update(dict.fromkeys(range(merge.left, right + 1), text))
+        return number, cells
+
+    last = 0
+    for number, cells in sheet.rows:
+        if number <= last:
+            raise ValueError(f"row {number} comes after row {last}")
+        if active and everything:
+            end = min(number, max(merge.bottom for merge, _ in active) + 1)
+            yield from (fill(skipped, {}) for skipped in range(last + 1, end))
+        last = number
+        if active:
+            active = [(merge, text) for merge, text in active if merge.bottom >= number]
+        for merge in sheet.merges.get(number, ()) if everything is not False else ():
+            text = cells.get(merge.left, "")
+            is_label = kind_of(text) in ("word", "date") or (
+                merge.left == min(cells, default=0) and text.isdigit()
+            )
+            if text and (everything or (merge.bottom > number and is_label)):
+                active.append((merge, text))
+                if not everything:
+                    filled.add(
+                        f"{address(number, merge.left)}:{address(merge.bottom, merge.right)}"
+                    )
+        yield fill(number, cells) if cells or everything else (number, cells)
+    end = max((merge.bottom for merge, _ in active), default=0) if everything else 0
+    yield from (fill(skipped, {}) for skipped in range(last + 1, end + 1))
+
+
+def _blocks(rows: Iterable[SparseRow]) -> Iterator[_Block]:
+    held: list[SparseRow] = []
+    used: set[int] = set()
+
+    def block() -> _Block:
+        columns = {i: tidy(arrays.strings([cells.get(i, "") for _, cells in held])) for i in used}
+        numbers = np.array([number for number, _ in held], np.int64)
+        return _Block(numbers, {i: c for i, c in columns.items() if arrays.filled(c).any()})
+
+    for row in rows:
+        if row[1]:
+            held.append(row)
+            used.update(row[1])
+            if len(held) * len(used) >= CHUNK_CELLS:
+                yield block()
+                held, used = [], set()
+    if held:
+        yield block()
+
+
+def _grids(sheet: Sheet, blocks: Sequence[_Block], options: Options) -> Iterator[Grid]:
+    used = sorted({index for block in blocks for index in block.columns})
+    guided = options.header is False or options.header_rows or options.keep_rows
+    for columns in [used] if guided or not used else _side_by_side(blocks, used):
+        yield _grid(sheet, blocks, columns)
+
+
+def _grid(sheet: Sheet, blocks: Sequence[_Block], columns: Sequence[int]) -> Grid:
+    def stream() -> Iterator[Chunk]:
+        for block in blocks:
+            blank = arrays.blanks(len(block.numbers))
+            texts = [block.columns.get(index, blank) for index in columns]
+            yield Chunk(block.numbers, texts, np.zeros(len(blank), np.int32)).without_blank_rows()
+
+    spans = {
+        row: [
+            (bisect_left(columns, merge.left), bisect_right(columns, merge.right) - 1)
+            for merge in merges
+            if merge.left in columns
+        ]
+        for row, merges in sheet.merges.items()
+    }
+    return Grid(sheet.name, stream, spans)
+
+
+def _side_by_side(blocks: Sequence[_Block], used: Sequence[int]) -> list[list[int]]:
+    """Splits at empty columns, unless they only space out the columns of one table."""
+    runs = [[used[0]]]
+    for previous, index in pairwise(used):
+        if index == previous + 1:
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    groups = runs[:1]
+    for run in runs[1:]:
+        if (
+            len(groups) < 20
+            and len(run) > 1
+            and len(groups[-1]) > 1
+            and _stand_apart(blocks, groups[-1], run)
+        ):
+            groups.append(run)
+        else:
+            groups[-1] += run
+    return groups
+
+
+def _stand_apart(blocks: Sequence[_Block], left: list[int], right: list[int]) -> bool:
+    first = next(block for block in blocks if any(index in block.columns for index in right))
+    ours, theirs = (_grid(Sheet("", False), [first], side).stream() for side in (left, right))
+    left_rows, right_rows = (
+        [row for row in next(side).slice(0, 2000).rows() if sum(map(bool, row.cells)) > 1]
+        for side in (ours, theirs)
+    )
+    if len(left_rows) < 2 or len(right_rows) < 2:
+        return False
+    labelled = kind_of(right_rows[-1].cells[0]) in ("word", "date")
+    if not labelled and right_rows[0].cells[0] != left_rows[0].cells[0]:
+        return False
+    same_rows = [row.number for row in left_rows] == [row.number for row in right_rows]
+    return not same_rows or right_rows[0].cells[0] == left_rows[0].cells[0]

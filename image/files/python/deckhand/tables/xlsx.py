@@ -1,0 +1,181 @@
+"""Streams an xlsx workbook's cells.
+
+The libraries at hand either allocate the whole used range, which one stray cell can make vast,
+or do not tell hidden rows and formulas with no stored value.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from deckhand.reader.model import ReadError
+from deckhand.tables.formats import BUILT_IN, number_text
+from deckhand.tables.options import Options
+from deckhand.tables.sheet import Merge, Sheet, SparseRow, address
+
+_MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
+_TRUE = ("1", "true")
+_LAST_COLUMN = 16_384
+
+
+def xlsx_sheets(path: Path, options: Options) -> Iterator[Sheet]:
+    with zipfile.ZipFile(path) as archive:
+        yield from _Workbook(archive, options).sheets()
+
+
+@cache
+def _column(letters: str) -> int:
+    index = 0
+    for letter in letters:
+        index = index * 26 + ord(letter) - 64
+    return index - 1
+
+
+def _text(node: Element) -> str:
+    """Joins a string's runs, but not the pronunciation that Japanese Excel adds."""
+    text = ""
+    for child in node:
+        if child.tag.endswith("}t"):
+            text += child.text or ""
+        elif child.tag.endswith("}r"):
+            text += child.findtext("{*}t") or ""
+    if "_x" in text:
+        return re.sub(r"_x(00[01][\dA-F]|005F)_", lambda match: chr(int(match[1], 16)), text)
+    return text
+
+
+class _Workbook:
+    def __init__(self, archive: zipfile.ZipFile, options: Options) -> None:
+        self._archive = archive
+        self._as_displayed = options.preserve_formatting
+        # Some writers differ from their own index in case or in slashes.
+        self._members = {n.lower().replace("\\", "/"): n for n in archive.namelist()}
+        main = dict(self._links("").values()).get("officeDocument", "xl/workbook.xml")
+        if main.endswith(".bin"):
+            raise ReadError("This is a binary workbook (xlsb). Save it as xlsx and send that.")
+        self._book = self._parse(main)
+        self._parts = self._links(main)
+        by_kind = dict(self._parts.values())
+        settings = self._book.find("{*}workbookPr")
+        self._epoch_1904 = settings is not None and settings.get("date1904") in _TRUE
+        self._strings = self._shared_strings(by_kind.get("sharedStrings", "xl/sharedStrings.xml"))
+        self._codes = self._format_codes(by_kind.get("styles", "xl/styles.xml"))
+
+    def sheets(self) -> Iterator[Sheet]:
+        for node in self._book.iterfind("{*}sheets/{*}sheet"):
+            link = next((value for key, value in node.items() if key.endswith("}id")), "")
+            kind, part = self._parts[link]
+            if kind == "worksheet":
+                sheet = Sheet(node.get("name", ""), node.get("state", "visible") != "visible")
+                sheet.rows = self._rows(part, sheet)
+                yield sheet
+
+    def _member(self, part: str) -> str:
+        if part.lower() not in self._members:
+            raise ReadError(f"The workbook is damaged: its part {part} is missing.")
+        return self._members[part.lower()]
+
+    def _parse(self, part: str) -> Element:
+        return ElementTree.fromstring(self._archive.read(self._member(part)))
+
+    def _links(self, part: str) -> dict[str, tuple[str, str]]:
+        """Returns the kind and the path of each part that this one refers to."""
+        folder, name = posixpath.split(part)
+        index = posixpath.join(folder, "_rels", f"{name}.rels")
+        return {
+            node.get("Id", ""): (
+                posixpath.basename(node.get("Type", "")),
+                posixpath.normpath(posixpath.join(folder, node.get("Target", ""))).lstrip("/"),
+            )
+            for node in (self._parse(index) if index.lower() in self._members else ())
+        }
+
+    def _elements(self, part: str, *tags: str) -> Iterator[Element]:
+        with self._archive.open(self._member(part)) as file:
+            for _, node in ElementTree.iterparse(file):
+                if node.tag.endswith(tags):
+                    yield node
+                    node.clear()
+
+    def _shared_strings(self, part: str) -> list[str]:
+        return (
+            [_text(node) for node in self._elements(part, "}si")]
+            if part.lower() in self._members
+            else []
+        )
+
+    def _format_codes(self, part: str) -> dict[str, str]:
+        if part.lower() not in self._members:
+            return {}
+        styles = self._parse(part)
+        codes = BUILT_IN | {
+            int(node.get("numFmtId", 0)): node.get("formatCode", "")
+            for node in styles.iterfind("{*}numFmts/{*}numFmt")
+        }
+        nodes = styles.iterfind("{*}cellXfs/{*}xf")
+        return {str(i): codes.get(int(node.get("numFmtId", 0)), "") for i, node in enumerate(nodes)}
+
+    def _find_merges(self, part: str, sheet: Sheet) -> None:
+        """They are listed after the rows, but are needed with them."""
+        with self._archive.open(self._member(part)) as file:
+            rest = b""
+            while block := file.read(1 << 20):
+                whole, _, rest = (rest[-200:] + block).rpartition(b">")
+                for left, top, right, bottom in _MERGE.findall(whole):
+                    merge = Merge(int(bottom), _column(left.decode()), _column(right.decode()))
+                    sheet.merges[int(top)].append(merge)
+
+    def _rows(self, part: str, sheet: Sheet) -> Iterator[SparseRow]:
+        self._find_merges(part, sheet)
+        number = 0
+        for node in self._elements(part, "}row", "}col"):
+            hidden = node.get("hidden") in _TRUE
+            if node.tag.endswith("col"):
+                last = min(int(node.get("max", 0)), _LAST_COLUMN) if hidden else 0
+                sheet.hidden_columns.update(range(int(node.get("min", 1)) - 1, last))
+                continue
+            number = int(node.get("r", number + 1))
+            cells, column = {}, -1
+            for cell in node:
+                place = cell.get("r")
+                column = _column(place.rstrip("0123456789")) if place else column + 1
+                if len(cell) and (text := self._cell(cell, sheet, number, column)):
+                    cells[column] = text
+            if cells and hidden:
+                sheet.hidden_rows.add(number)
+            yield number, cells
+
+    def _cell(self, cell: Element, sheet: Sheet, row: int, column: int) -> str:
+        value, formula = None, False
+        for child in cell:
+            tag = child.tag[-2:]
+            if tag == "}v":
+                value = child.text
+            elif tag == "is":
+                return _text(child)
+            formula |= tag == "}f"
+        kind = cell.get("t", "n")
+        if not value:
+            if formula and (kind != "str" or len(cell) == 1):
+                sheet.uncalculated.add(address(row, column))
+            return ""
+        if kind == "n":
+            code = self._codes.get(cell.get("s", "0"), "")
+            if not code and len(value) > 15 and value.isdigit():
+                return value  # an id with more digits than a float holds
+            return number_text(float(value), code, self._epoch_1904, self._as_displayed)
+        if kind == "s":
+            return self._strings[int(value)]
+        if kind == "b":
+            return "true" if value in _TRUE else "false"
+        if kind == "e":
+            sheet.errors.add(f"{address(row, column)} {value}")
+            return ""
+        return value.removesuffix("T00:00:00") if kind == "d" else value
