@@ -1,5 +1,5 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build run test bench lint pins
+.PHONY: build run test test-notebook bench lint pins
 
 build:
 	@scripts/build
@@ -14,6 +14,10 @@ run:
 # Go's test cache cannot see the engine, or the source of a binary that a test builds.
 test:
 	@scripts/test -race -count 1 -timeout 30m ./...
+
+# Reruns an exported notebook outside the image, which needs the Python package index.
+test-notebook:
+	@scripts/test -tags notebook -count 1 -timeout 30m -run Rerun ./e2e
 
 bench:
 	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/...

@@ -114,7 +114,7 @@ func (b *builder) addUnfinished(s step) {
 		again = ""
 	}
 	heading := fmt.Sprintf("### %s (%s)", plain(cmp.Or(s.argument("title"), strings.TrimSpace(s.tool+" "+s.argument("path")))), s.Status)
-	b.text(heading, shown, fenced("text", s.output()))
+	b.text(heading, shown, "It ended with:", fenced("text", s.output()))
 	if again != "" {
 		b.code("# What the step above did before it stopped, which later steps may rely on.\n"+again, "")
 		b.noteFigures(s.Figures)

@@ -35,14 +35,15 @@ def edit_file(path: str, old: str, new: str) -> None:
     content = target.read_bytes()
     # The cell's paths were translated, and those in a file that was uploaded were not.
     untranslated = old.replace(here().workspace.as_posix(), "/workspace")
-    for text, spell in itertools.product((old, untranslated), (str.encode, _as_on_windows)):
-        if content.count(spell(text)) == 1:
-            target.write_bytes(content.replace(spell(text), spell(new)))
-            return
+    for text in (old, untranslated):
+        for before, after in ((text, new), (_as_on_windows(text), _as_on_windows(new))):
+            if content.count(before.encode()) == 1:
+                target.write_bytes(content.replace(before.encode(), after.encode()))
+                return
     raise ValueError(
         f"{path} differs from the conversation's: the old text is not in it just once."
     )
 
 
-def _as_on_windows(text: str) -> bytes:
-    return text.replace("\r\n", "\n").replace("\n", "\r\n").encode()
+def _as_on_windows(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\n", "\r\n")

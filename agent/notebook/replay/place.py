@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from deckhand import figures
+
 # Taken before a run changes it, so that a second run in one kernel starts as the first did.
 _ENVIRONMENT = {**os.environ, "PYTHONUSERBASE": site.getuserbase()}
 
@@ -52,7 +54,7 @@ class Place:
             "PATH": os.pathsep.join([*search, str(self.workspace / ".local/bin")]),
             "PYTHONPATH": str(self.root / "python"),
             "PYTHONUNBUFFERED": "1",
-            "MPLBACKEND": "Agg",
+            "MPLBACKEND": figures.BACKEND,  # which brings the chart style
             "NPM_CONFIG_PREFIX": str(self.workspace / ".local"),
             "PAGER": "cat",
         }
