@@ -9,6 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from deckhand import figures
+from deckhand.deliver import style
 
 
 class FigureManager(FigureManagerBase):
@@ -39,3 +40,4 @@ def _noted_savefig(figure: Figure, fname: Any, **options: Any) -> None:
 
 
 Figure.savefig = _noted_savefig  # type: ignore[method-assign,assignment]
+style.apply()

@@ -3,10 +3,13 @@
 Nothing here imports matplotlib until a cell has: it would double the kernel's start.
 """
 
+import importlib
 import os
 import sys
 import uuid
-from typing import TYPE_CHECKING, TypedDict
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypedDict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,10 +30,31 @@ _reports: dict[str, Report] = {}
 last_shown: "Figure | None" = None
 
 
+class _PyplotLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        importlib.import_module("deckhand.backend")
+
+
+class _PyplotFinder:
+    """Loads our backend, and so the style, along with pyplot.
+
+    Left alone, pyplot would load it after seaborn has picked its first colours, and never
+    after matplotlib.use("Agg").
+    """
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name == "matplotlib.pyplot" else None
+        if spec and spec.origin:
+            spec.loader = _PyplotLoader(name, spec.origin)
+        return spec
+
+
 def install(folder: str) -> None:
     global _folder
     _folder = os.path.join(folder, ".figures")
     os.environ["MPLBACKEND"] = BACKEND
+    sys.meta_path.insert(0, _PyplotFinder())
 
 
 def _report(figure: "Figure") -> Report:

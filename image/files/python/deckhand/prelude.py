@@ -11,6 +11,7 @@ from deckhand.deliver import (
     save_excel,
     save_pdf,
     save_pptx,
+    text_cells,
 )
 from deckhand.documents import unpack
 from deckhand.reader import load_file, load_table, scan_table
@@ -30,3 +31,5 @@ __all__ = [
     "scan_table",
     "unpack",
 ]
+
+text_cells.guard_pandas()

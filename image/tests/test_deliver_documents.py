@@ -1,0 +1,110 @@
+"""PDF, Word and slides from Markdown."""
+
+import contextlib
+import io
+import itertools
+import tempfile
+import unittest
+from pathlib import Path
+
+import docx
+import pptx
+import pypdf
+from PIL import Image
+
+from deckhand.deliver import save_docx, save_pdf, save_pptx
+
+REPORT = """
+# Review
+
+## Findings
+**注意：**销售额 <b>raw</b> [source](https://example.com/a) [local](file:///etc/hostname)
+
+1. First
+2. Second
+
+![Chart](chart.png)
+
+![Tracker](http://127.0.0.1:9/pixel.png)
+
+## Orders
+| Customer | Amount |
+|---|---|
+""" + "".join(f"| Name{n} | {n},000.50 |\n" for n in range(70))
+
+
+class Documents(unittest.TestCase):
+    def setUp(self):
+        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
+        self.printed = self.enterContext(contextlib.redirect_stdout(io.StringIO()))
+        Image.new("RGB", (3000, 1000), "blue").save("chart.png")
+
+    def test_pdf(self):
+        pages = pypdf.PdfReader(save_pdf(REPORT, "outputs/a.pdf")).pages
+        texts = [page.extract_text() for page in pages]
+        self.assertGreater(len(pages), 1)
+        for number, text in enumerate(texts, 1):
+            self.assertIn("Customer", text)
+            self.assertIn(f"{number} / {len(pages)}", text)
+        for expected in ("销售额", "<b>raw</b>", "Tracker"):
+            self.assertIn(expected, texts[0])
+        self.assertIn("Name69", texts[-1])
+        self.assertEqual(len(pages[0].images), 1)
+        links = [note.get_object()["/A"]["/URI"] for note in pages[0]["/Annots"]]
+        self.assertEqual(links, ["https://example.com/a"])
+        self.assertIn("Left out the picture http://127.0.0.1", self.printed.getvalue())
+
+    def test_word(self):
+        Path("report.md").write_text(REPORT, encoding="utf-8")
+        document = docx.Document(save_docx("report.md", "a.docx"))
+        self.assertEqual(
+            [paragraph.style.name for paragraph in document.paragraphs[:5]],
+            ["Title", "Heading 1", "Normal", "List Number", "List Number"],
+        )
+        prose = document.paragraphs[2]
+        self.assertEqual((prose.runs[0].text, prose.runs[0].bold), ("注意：", True))
+        self.assertEqual([link.url for link in prose.hyperlinks], ["https://example.com/a"])
+        self.assertEqual(document.tables[0].cell(70, 1).text, "69,000.50")
+        page = document.sections[0]
+        self.assertLess(document.inline_shapes[0].width, page.page_width - page.left_margin)
+
+    def test_slides_hold_everything_within_their_edges(self):
+        bullets = "".join(f"- Point{n} " + "word " * 25 + "\n" for n in range(20))
+        deck = pptx.Presentation(
+            save_pptx(f"{REPORT}\n## Long\n{bullets}\n{'很长' * 900}", "a.pptx")
+        )
+        self.assertEqual(deck.slides[0].slide_layout.name, "Title Slide")
+        names, texts = [], []
+        for slide in deck.slides:
+            boxes = [(s.left, s.top, s.left + s.width, s.top + s.height) for s in slide.shapes]
+            for _, _, right, bottom in boxes:
+                self.assertLessEqual(right, deck.slide_width)
+                self.assertLessEqual(bottom, deck.slide_height)
+            for a, b in itertools.combinations(boxes, 2):
+                self.assertTrue(a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1])
+            for shape in slide.shapes:
+                if shape.has_table:
+                    heading, *rows = (row.cells[0].text for row in shape.table.rows)
+                    self.assertEqual(heading, "Customer")
+                    names += rows
+                elif shape.has_text_frame:
+                    texts.append(shape.text_frame.text)
+        self.assertEqual(names, [f"Name{n}" for n in range(70)])
+        self.assertEqual(sum(text.count("Point") for text in texts), 20)
+        self.assertEqual(sum(text.count("很") for text in texts), 900)
+        self.assertLessEqual(max(text.count("Point") for text in texts), 8)
+
+    def test_bad_input_is_explained(self):
+        outside = Path(self.enterContext(tempfile.TemporaryDirectory(dir="/tmp")), "other.png")
+        Image.new("RGB", (4, 4)).save(outside)
+        Path("link.png").symlink_to(outside)
+        Path("text.png").write_text("not a picture")
+        for markdown, cause in {
+            f"![]({outside})": "outside the workspace",
+            "![](link.png)": "outside the workspace",
+            "![](absent.png)": "no picture absent.png",
+            "![](text.png)": "not a picture",
+            " ": "empty",
+        }.items():
+            with self.assertRaisesRegex((ValueError, FileNotFoundError), cause):
+                save_pdf(markdown, "a.pdf")
