@@ -54,8 +54,16 @@ class Ocr(FileTest):
         self.assertNoted(table, "misread")
 
     def test_scanned_chinese_page(self):
-        text = self.read("a.pdf", drawn_pdf(showing(scan(CHINESE)))).text
+        cells = [["地区", "数量", "金额"], ["北京", 12, 3400.55], ["上海", 7, 980.25]]
+        reading = self.read("a.pdf", drawn_pdf(showing(scan(CHINESE, cells, ruled=True))))
+        self.assertEqual([names(reading.tables[0]), *rows(reading.tables[0])], cells)
+        text = reading.text
         self.assertInOrder(text, "本季度销售收入增长了百分之十二", "上海分公司的订单数量为", "4250")
+
+    def test_one_chinese_line_among_english(self):
+        page = scan(ENGLISH * 3)
+        page.paste(scan(CHINESE).crop((0, 0, 1100, 112)), (0, 400))
+        self.assertInOrder(self.read("a.png", saved(page, "PNG")).text, *ENGLISH, "销售收入增长")
 
     def test_sideways_scan(self):
         data = drawn_pdf(showing(scan(ENGLISH).rotate(90, expand=True)))
@@ -71,12 +79,24 @@ class Ocr(FileTest):
         self.assertInOrder(reading.text, *ENGLISH)
         self.assertEqual(reading.extent, "1100×700 pixels")
 
+    def test_sheet_on_a_desk(self):
+        grain = Image.frombytes("L", (150, 100), random.Random(2).randbytes(15_000))
+        desk = grain.resize((1500, 1000), Image.Resampling.BICUBIC).point(lambda value: value * 0.6)
+        desk.paste(scan(ENGLISH, STOCK), (200, 150))
+        reading = self.read("a.jpg", saved(desk, "JPEG"))
+        self.assertEqual(reading.text.splitlines()[:2], ENGLISH)
+        self.assertEqual(rows(reading.tables[0]), STOCK[1:])
+        self.assertNoted(reading, "Only the sheet")
+
     def test_photo_without_text(self):
         noise = Image.frombytes("RGB", (40, 30), random.Random(1).randbytes(3600))
         photo = noise.resize((400, 300), Image.Resampling.BICUBIC).filter(ImageFilter.SHARPEN)
         reading = self.read("a.jpg", saved(photo, "JPEG"))
         self.assertEqual(reading.text, "")
         self.assertNoted(reading, "no legible")
+        quick = self.read("a.jpg", saved(photo, "JPEG"), quick=True)
+        self.assertEqual(quick.text, "")
+        self.assertNoted(quick, "load_file")
 
     def test_quick_names_the_scans_it_left(self):
         page = showing(scan(ENGLISH))

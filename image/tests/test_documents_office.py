@@ -138,6 +138,9 @@ class WebPages(FileTest):
                 (table,) = self.read("a.xls", page.encode(encoding)).tables
                 self.assertEqual(names(table), [word, "n"])
 
+    def test_tags_that_are_never_closed(self):
+        self.assertEqual(self.read("a.html", "<html>" + "<div>word " * 900).text.count("word"), 900)
+
     def test_an_export_cut_short_says_so(self):
         self.assertNoted(self.read("a.xls", "<table><tr><td>a<tr><td>1"), "may be truncated")
 

@@ -77,6 +77,13 @@ class Pdf(FileTest):
             ],
         )
 
+    def test_accounts_with_a_bare_corner_a_section_and_leaders(self):
+        body = [[f"{name} {'.' * 40}", "1", "2"] for name in ("Boats", "Rope")]
+        data = flowed_pdf(Table([["", "Plan", "Actual"], ["Sales", "", ""], *body]))
+        self.assertInOrder(
+            self.read("a.pdf", data).text, "|  | Plan | Actual |", "| Sales |", "| Rope | 1 | 2 |"
+        )
+
     def test_columns_of_prose_are_read_in_turn(self):
         def page(canvas):
             canvas.drawCentredString(300, 760, "A title that runs across both of the columns")

@@ -8,7 +8,7 @@ QUICK_PAGES = 30
 QUICK_OCR_PAGES = 2
 # No page is begun after the first of these, and OCR is broken off at the second.
 QUICK_SECONDS = 3.0
-QUICK_OCR_SECONDS = 10.0
+QUICK_OCR_SECONDS = 8.0
 
 
 class Budget:

@@ -34,6 +34,7 @@ class _Joined:
     """A whole table, and the pages that it is on."""
 
     first: Grid
+    last: Grid
     rows: list[list[str]]
     pages: list[Page]
     repeated_header: bool = False
@@ -49,7 +50,7 @@ def write(reading: Reading, pages: list[Page], count: int, marks: bool = True) -
             _continue_table(before, page, owners)
         for block in page.blocks:
             if isinstance(block, Grid) and id(block) not in owners:
-                owners[id(block)] = _Joined(block, list(block.rows), [page])
+                owners[id(block)] = _Joined(block, block, list(block.rows), [page])
     for table in {id(table): table for table in owners.values()}.values():
         table.name = grid.register(reading, table.rows, *_notes(table, unread))
     reading.text = grid.paragraphs(_markdown(page, owners, marks) for page in pages)
@@ -72,7 +73,7 @@ def _continue_table(before: Page, page: Page, owners: dict[int, _Joined]) -> Non
         if not repeats and not _is_like(rows[0], table.rows[1:]):
             return
         part = page.blocks[index] = Grid(rows, table.first.columns, block.top)
-        owners[id(part)] = table
+        owners[id(part)], table.last = table, part
         table.rows += rows[header:]
         table.repeated_header |= repeats
         table.pages += [page] if is_first else []
@@ -126,9 +127,10 @@ def _is_like(row: list[str], body: list[list[str]]) -> bool:
 
 def _notes(table: _Joined, unread: set[int]) -> list[str]:
     notes = []
-    if (following := table.pages[-1].number + 1) in unread:
+    first, last = ([b for b in table.pages[at].blocks if isinstance(b, Grid)] for at in (0, -1))
+    if (following := table.pages[-1].number + 1) in unread and last[-1] is table.last:
         notes.append(f"It may go on to page {following}, which was not read, so it may lack rows.")
-    if (preceding := table.pages[0].number - 1) in unread:
+    if (preceding := table.pages[0].number - 1) in unread and first[0] is table.first:
         notes.append(f"It may begin on page {preceding}, which was not read, so it may lack rows.")
     if any(page.by_ocr for page in table.pages):
         notes.append(f"It was read by OCR: {OCR_CAUTION}.")
@@ -143,10 +145,11 @@ def _notes(table: _Joined, unread: set[int]) -> list[str]:
 def _markdown(page: Page, owners: dict[int, _Joined], marks: bool) -> str:
     sizes = [word.size for block in page.blocks if isinstance(block, Line) for word in block.words]
     heading_size = 1.25 * statistics.median(sizes or [0])
+    reach = 2.1 if page.by_ocr else 1.7  # OCR measures letters, which are less than the type size
     text = f"[Page {page.number}{', by OCR' if page.by_ocr else ''}]" if marks else ""
     for above, block in zip([None, *page.blocks], page.blocks, strict=False):
         if isinstance(block, Line):
-            near = isinstance(above, Line) and 0 < block.top - above.top < 1.7 * block.size
+            near = isinstance(above, Line) and 0 < block.top - above.top < reach * block.size
             mark = "## " if block.size > heading_size and not page.by_ocr else ""
             text += ("\n" if near else "\n\n") + mark + block.text
         elif above and owners.get(id(above)) is owners[id(block)]:

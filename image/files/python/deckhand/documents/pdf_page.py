@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from typing import Any
@@ -49,6 +50,11 @@ def words_of(page: Page) -> list[Word]:
         if _angle(char) == 0 and all(abs(char["x0"] - x) > 0.3 * char["width"] for x in places):
             places.append(char["x0"])
             chars.append(char)
+    # The dots that lead from a label to its figure are a gap between two cells.
+    letters = "".join(char["text"][:1] or " " for char in chars)
+    for leader in re.finditer(r"(?: ?\.){5,}", letters):
+        for char in chars[leader.start() : leader.end()]:
+            char["text"] = " "
     return [
         Word(_logical(word["text"]), word["x0"], word["x1"], word["top"], word["bottom"])
         for word in extract_words(chars, x_tolerance_ratio=0.15)

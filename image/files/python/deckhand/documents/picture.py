@@ -32,7 +32,10 @@ def read(path: Path, options: Options) -> Reading:
             if page := ocr.page(number, grey):
                 found.append(page)
     unread = sorted(set(numbers) - {page.number for page in found})
-    notes += ([unread_note(unread)] if unread else []) + ocr.notes(paged=count > 1)
+    notes += ocr.notes(paged=count > 1)
+    if unread:
+        alone = "It has not had full OCR yet; load_file does that."
+        notes.append(unread_note(unread) if count > 1 else alone)
     reading = Reading("image", notes=notes, extent=extent)
     pages.write(reading, found, count, marks=count > 1)
     return reading

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 _INK = 160
 _MAX_TILT_DEGREES = 6
@@ -67,3 +67,61 @@ def _thin_runs(ink: NDArray[np.bool_], length: int) -> NDArray[np.bool_]:
     thin = runs & ~np.roll(runs, thickness, axis=0) & ~np.roll(runs, -thickness, axis=0)
     with_fringe: NDArray[np.bool_] = thin | np.roll(thin, 1, axis=0) | np.roll(thin, -1, axis=0)
     return with_fringe
+
+
+def is_mostly_paper(picture: Image.Image) -> bool:
+    """Whether most of it is of one shade, as a page or a screen is and a scene is not."""
+    shades = np.bincount(np.asarray(picture.reduce(2)).ravel(), minlength=256)
+    return bool(np.convolve(shades, np.ones(24)).max() > 0.6 * shades.sum())
+
+
+def ink_bands(picture: Image.Image) -> list[tuple[int, int]]:
+    """The top and bottom of each strip of ink that has the height of a line of text."""
+    inked = (np.asarray(picture) < _INK).sum(axis=1) >= 6
+    edges = np.flatnonzero(np.diff(np.pad(inked, 1)))
+    bands = zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True)
+    return [(top, bottom) for top, bottom in bands if 14 <= bottom - top <= 120]
+
+
+def only(picture: Image.Image, bands: list[tuple[int, int]]) -> Image.Image:
+    """A copy that is blank outside the bands."""
+    copy = Image.new("L", picture.size, 255)
+    for top, bottom in bands:
+        top, bottom = max(top - 4, 0), min(bottom + 4, picture.height)
+        copy.paste(picture.crop((0, top, picture.width, bottom)), (0, top))
+    return copy
+
+
+def sheet_in(picture: Image.Image) -> Image.Image | None:
+    """Whitens what lies around a photographed sheet, since a desk's grain reads as letters."""
+    small = picture.reduce(max(picture.size) // 200 + 1)
+    shades = np.asarray(small.filter(ImageFilter.MaxFilter(5)).filter(ImageFilter.MinFilter(5)))
+    if min(small.size) < 20:
+        return None
+    rise = np.hypot(*np.gradient(shades.astype(np.float32)))
+    # Paper is smooth up to its edges, however it is lit.
+    smooth = Image.fromarray((rise < 6).astype(np.uint8)).copy()
+    centre = small.width // 2, small.height // 2
+    if not smooth.getpixel(centre):
+        return None
+    ImageDraw.floodfill(smooth, centre, 2)
+    paper = np.asarray(smooth) == 2
+    sheet = _between(paper) | _between(paper.T).T
+    around = np.asarray(small)[~sheet]
+    if not 0.15 < sheet.mean() < 0.9 or paper.sum() < 0.7 * sheet.sum():
+        return None
+    is_screen = np.bincount(around).max() > 0.3 * around.size  # a panel of one exact shade
+    if is_screen or around.mean() > 0.9 * shades[paper].mean():
+        return None
+    mask = Image.fromarray(sheet.astype(np.uint8) * 255).resize(picture.size)
+    blank = Image.new("L", picture.size, int(np.median(shades[paper])))
+    return Image.composite(picture, blank, mask).crop(mask.getbbox())
+
+
+def _between(marks: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Fills each row from its first mark to its last."""
+    from_left = np.logical_or.accumulate(marks, axis=1)
+    filled: NDArray[np.bool_] = (
+        from_left & np.logical_or.accumulate(marks[:, ::-1], axis=1)[:, ::-1]
+    )
+    return filled

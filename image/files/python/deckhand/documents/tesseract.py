@@ -25,7 +25,10 @@ class Guess:
 def recognise(picture: Image.Image, languages: str, seconds: float | None) -> list[list[Guess]]:
     """Returns the lines of words. Raises subprocess.TimeoutExpired after `seconds`."""
     # As one block of text: its own layout analysis drops lone digits from tables.
-    done = _run(picture, ["-l", languages, "--psm", "6", "-c", "tessedit_create_tsv=1"], seconds)
+    arguments = ["-l", languages, "--psm", "6", "-c", "tessedit_create_tsv=1"]
+    # The many small strokes of a short Chinese word would be thrown out as specks.
+    arguments += ["-c", "textord_noise_rejrows=0", "-c", "textord_noise_rejwords=0"]
+    done = _run(picture, arguments, seconds)
     if done.returncode:
         raise ReadError(f"OCR failed: {done.stderr.decode(errors='replace').strip()[-300:]}")
     lines: dict[tuple[str, ...], list[list[str]]] = {}

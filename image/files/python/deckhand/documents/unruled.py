@@ -49,10 +49,10 @@ def _run(lines: list[Line]) -> list[Line]:
             end = len(run)
             continue
         touched = _touched(line.phrases[0].span, _columns(run[-20:]))
-        if len(touched) != 1 or len(run) - end >= _MAX_LONE_LINES or line.size > 1.2 * run[0].size:
+        if len(touched) > 1 or len(run) - end >= _MAX_LONE_LINES or line.size > 1.2 * run[0].size:
             break
         run.append(line)
-        if touched != [0] and end == len(run) - 1 and step < 1.4 * line.size:
+        if any(touched) and end == len(run) - 1 and step < 1.4 * line.size:
             end = len(run)  # the last row's cell may wrap too
     return run[:end]
 

@@ -14,7 +14,10 @@ from deckhand.documents.options import Options
 from deckhand.reader.model import ReadError, Reading
 from deckhand.tables.encoding import decode
 
-QUICK_BYTES = 3_000_000
+QUICK_BYTES = 1_000_000
+# Cells are far quicker to read than prose, and an export's row count matters.
+QUICK_TABLE_BYTES = 8_000_000
+_MAX_DEPTH = 100
 _MAX_COLUMN_SPAN = 200
 _UNSEEN = "//script|//style|//template|//svg|//comment()|//xml"
 # Browsers read these labels as the wider encodings that pages so labelled really use.
@@ -32,6 +35,8 @@ def read(path: Path, options: Options) -> Reading:
     reading = Reading("html")
     with path.open("rb") as file:
         data = file.read(QUICK_BYTES if options.quick else -1)
+        if options.quick and data.lower().count(b"<td") > len(data) // 200:
+            data += file.read(QUICK_TABLE_BYTES - len(data))
     cut = len(data) < size
     if cut and b"\x00" not in data[:1024]:
         data = data[: data.rfind(b">") + 1] or data
@@ -94,6 +99,9 @@ def _markdown(root: HtmlElement, reading: Reading) -> str:
             rows = grid.spread(_cells(table))
             tables.append(grid.paragraphs([caption, grid.add_table(reading, rows)]))
             _replace(table, "p", _PLACE.format(len(tables) - 1))
+    # Tags that are never closed nest deeper than markdownify can recurse.
+    for deep in root.xpath("/*" * _MAX_DEPTH):
+        _replace(deep, "div", " ".join(deep.itertext()))
     text = markdownify(
         lxml.html.tostring(root, encoding="unicode"),
         heading_style="ATX",
