@@ -8,7 +8,7 @@ import "deckhand/agent"
 func Lead() []agent.Tool {
 	return []agent.Tool{
 		agent.NewTool("python", "Run Python in a notebook that keeps its variables. The last expression is printed. "+
-			"Already imported: pd, np, load_table, load_file, unpack, save_excel, save_pdf, save_docx, save_pptx. "+
+			"Already imported: pd, np, load_table, load_file, unpack, save_excel, save_csv, save_pdf, save_docx, save_pptx. "+
 			"Installed: matplotlib, seaborn, scipy, scikit-learn, statsmodels, duckdb, pyarrow.", python),
 		agent.NewTool("shell", "Run a bash command.", shell),
 		agent.NewTool("process", "Manage a background command.", process),
