@@ -59,7 +59,10 @@ def tables_in(grid: Grid, options: Options) -> list[Table]:
         tables.append(_table(name, grid, header, screen, between(chunks, header.body), options))
         start = screen.stop
         if start is not None:
-            tables[-1].notes.insert(0, f"This table ends before row {start}, where another begins.")
+            tables[-1].notes.insert(
+                0,
+                f"This table ends before row {start}, where another begins; keep_rows=True reads on.",
+            )
     return tables
 
 

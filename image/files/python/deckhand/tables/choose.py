@@ -21,7 +21,7 @@ _PHONE_OR_POSTCODE = re.compile(
     r"(_?(no|nr|number|code|\d))?_?$|(^|_)mobile_(no|number)|电话|電話|手机号|邮编"
 )
 _IDENTIFIER = re.compile(
-    r"(^|_)(id|no|nr|num|number|code|key|sku|ref|reference|version|ean|upc|isbn|iban|account"
+    r"(^|_)(id|no|nr|num|number|code|key|sku|ref|reference|ver|version|ean|upc|isbn|iban|account"
     r"|konto|fips|ip)_?$|^(id|code)_|nummer$|编号|代码|番号"
 )
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -356,7 +356,7 @@ class _Table:
                     "In {}, times were converted to UTC; those with no zone were taken to be in UTC.",
                 )
             )
-        elif any(form.zone or "east" in form.spans for form in zoned):
+        elif survey.has_offsets:
             remarks.append(
                 (
                     False,

@@ -114,6 +114,8 @@ def tidy(texts: pa.Array) -> pa.Array:
     lowest = data.min()
     if lowest == 0:
         texts = pc.replace_substring(texts, "\0", "")
+    if lowest > _SPACE and data.max() < _EQUALS_SIGN:
+        return texts
     firsts = data.take(bounds[:-1], mode="clip")
     if (
         lowest <= _SPACE

@@ -33,6 +33,9 @@ def _latin(alphabets: tuple[str, ...], word: str) -> float:
     if not letters.isalpha():
         return 0.0
     score = 1.0 if any(accents <= set(alphabet) for alphabet in alphabets) else 0.5
+    # These letters have their places in Portuguese and Icelandic, and elsewhere are misread.
+    if re.search(r"õ(?!e)|.þ|^ð|ý$|Ý[a-z]", letters) and alphabets is _WESTERN:
+        score *= 0.9
     if len(odd) == len(word):
         score *= 0.6 if len(word) == 1 else 0.3
     return score if _well_cased(letters) else score * 0.4
@@ -45,7 +48,9 @@ def _alphabet(letters_of_script: str, frequent: str, word: str) -> float:
     if not re.fullmatch(f"[{letters_of_script}]+", letters):
         return 0.0
     share = sum(c in frequent for c in letters.lower()) / len(letters)
-    score = min(0.65 + 0.4 * share, 0.97) * (0.6 if len(letters) == 1 else 1)
+    score = min(0.65 + 0.4 * share, 0.995 if len(letters) > 3 else 0.97) * (
+        0.6 if len(letters) == 1 else 1
+    )
     if letters.isupper():
         return score * 0.9
     return score if _well_cased(letters) else score * 0.3
@@ -79,7 +84,7 @@ _PAGES: tuple[tuple[str, str, float, Callable[[str], float]], ...] = (
     ("cp1252", "Western European", 1.0, partial(_latin, _WESTERN)),
     ("cp1250", "Central European", 0.98, partial(_latin, _CENTRAL)),
     ("cp1254", "Turkish", 0.96, partial(_latin, _TURKISH)),
-    ("cp1251", "Cyrillic", 1.0, partial(_alphabet, "А-яЁёІіЇїЄєҐґЎў", "оеаинтсрвлкмдпу")),
+    ("cp1251", "Cyrillic", 1.0, partial(_alphabet, "А-яЁёІіЇїЄєҐґЎў", "оеаинтсрвлкмдпуії")),
     ("cp1253", "Greek", 0.93, partial(_alphabet, "Ά-ώ", "αοιετσνηυρπκμλςάέίόή")),
     ("cp1256", "Arabic", 0.92, partial(_alphabet, "\u060c-\u06d2", "اليمونرتبةعدسح")),
     ("cp1255", "Hebrew", 0.9, partial(_alphabet, "א-ת", "יוהלארתבמשםנ")),

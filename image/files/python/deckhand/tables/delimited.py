@@ -209,10 +209,11 @@ class _File:
         """Reads one line by itself, so that its stray quote cannot swallow the lines after it."""
         line, quote, delimiter = line.rstrip("\r\n"), self.dialect.quote, self.dialect.delimiter
         edge = re.escape(delimiter)
-        # A quote closes a value only where a delimiter follows it.
+        # A quote closes a value only where a delimiter follows it, and quotes inside it pair up.
+        inner = f"(?:[^{quote}]|{quote}[^{quote}]*{quote})*?|[^{edge}]*"
         cells = []
         for match in re.finditer(
-            rf" *{quote}(.*?){quote} *(?:{edge}|$)|([^{edge}]*)(?:{edge}|$)", line
+            rf" *{quote}({inner}){quote} *(?:{edge}|$)|([^{edge}]*)(?:{edge}|$)", line
         ):
             cells.append(match[2] if match[1] is None else match[1].replace(quote * 2, quote))
             if not match[0].endswith(delimiter):

@@ -35,6 +35,8 @@ class Encoding:
     codec: str
     errors: str = "strict"
     notes: tuple[str, ...] = ()
+    # Every byte was seen to be UTF-8, and need not be decoded again.
+    verified: bool = False
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
@@ -73,7 +75,9 @@ def detect(blocks: Iterable[bytes], named: str | None = None) -> Encoding:
             note = "The file ends in the middle of a character, so it may have been cut short."
             return Encoding("utf-8", "replace", (note,))
         evidence += _odd_lines(block[-200:])
-    return _guess(bytes(evidence), good_characters) if evidence else Encoding("utf-8")
+    return (
+        _guess(bytes(evidence), good_characters) if evidence else Encoding("utf-8", verified=True)
+    )
 
 
 def file_blocks(path: Path) -> Iterator[bytes]:
@@ -88,7 +92,7 @@ def file_texts(path: Path, encoding: Encoding) -> Iterator[str]:
 
 def utf8_blocks(path: Path, encoding: Encoding) -> Iterator[bytes]:
     """Yields the file as UTF-8 without a byte-order mark."""
-    if encoding == Encoding("utf-8"):
+    if encoding.verified:
         for index, block in enumerate(file_blocks(path)):
             yield block if index else block.removeprefix(codecs.BOM_UTF8)
     else:
@@ -103,7 +107,7 @@ def _texts(blocks: Iterable[bytes], encoding: Encoding) -> Iterator[str]:
             yield text if index else text.lstrip("\ufeff")
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
-        cut = "truncated" in str(error) or "end of data" in str(error)
+        cut = "truncated" in str(error) or "unexpected end" in str(error)
         raise ReadError(
             "The file ends in the middle of a character, so it seems to have been cut short."
             if cut

@@ -65,6 +65,11 @@ def is_comment(row: Row) -> bool:
     return row.cells[0].startswith(("#", "```", "//")) and len(used(row)) == 1
 
 
+def is_rule(row: Row) -> bool:
+    """Recognises the lines of dashes that reports and Markdown draw."""
+    return all(re.fullmatch(r"[-=_+: |]{2,}", row.cells[index]) for index in used(row))
+
+
 def heads(row: Row, below: Sequence[Row]) -> bool:
     """Says whether a row stands out as names over the values below it."""
     below = below[:_LOOK_AHEAD]
@@ -87,7 +92,7 @@ def _are_periods(row: Row, columns: list[int], below: Sequence[Row]) -> bool:
     if all(map(_YEAR.fullmatch, cells)):
         under = [other.cells[index] for other in below for index in columns]
         in_order = len(steps) <= 1 or min(steps) > 0 or max(steps) < 0 or len(cells) > 3
-        return in_order and sum(bool(_YEAR.fullmatch(cell)) for cell in under) * 2 < len(under)
+        return in_order and sum(bool(_YEAR.fullmatch(cell)) for cell in under) < 0.8 * len(under)
     labelled = any(kind_of(cell) == "word" for cell in row.cells) or not row.cells[0]
     return labelled and len(cells) >= 4 and steps == {1} and int(cells[0]) <= 1
 
@@ -158,7 +163,7 @@ def _first_table(rows: Sequence[Row]) -> Sequence[Row]:
 
 def _main_row(rows: Sequence[Row]) -> int:
     """Returns the position of the first row that is as wide as the table."""
-    counts = [0 if is_comment(row) else len(used(row)) for row in rows]
+    counts = [0 if is_comment(row) or is_rule(row) else len(used(row)) for row in rows]
     # One overlong row does not make a title of the header.
     ranked = sorted(counts, reverse=True)
     wide = ranked[1] if len(ranked) > 2 else ranked[0]
@@ -176,19 +181,25 @@ def _main_row(rows: Sequence[Row]) -> int:
         wordy = not any(map(is_value, rows[later].cells))
         between = rows[first + 1 : later]
         if heads(rows[later], below):
-            # Under a real header, a wider row of words is a fault or another table.
-            if len(between) < 3 or apart or not heads(rows[first], between):
+            # Under a real header, one wider row is a fault: a value with a separator in it.
+            amounts = any(
+                kind_of(c) == "number" and not _YEAR.fullmatch(c) for c in rows[later].cells
+            )
+            goes_on = max(len(used(row)) for row in below[:_LOOK_AHEAD]) >= counts[later] * 0.7
+            early = len(between) < 3 or not heads(rows[first], between)
+            if apart or (goes_on and early and not amounts):
                 first = later
         elif wider and wordy and apart and below and not typed_columns(below[:_LOOK_AHEAD]):
             first = later
 
     if first and not heads(rows[first], rows[first + 1 :]):
         # A header that names few of its columns is narrower than its data.
-        above = rows[first - 1]
-        adjacent = above.number + 1 == rows[first].number
-        lone_title = used(above) == used(rows[first])[:1]
-        if adjacent and not lone_title and heads(above, rows[first:]):
-            return first - 1
+        for above in range(first - 1, -1, -1):
+            if rows[above].number + 1 != rows[above + 1].number or is_comment(rows[above]):
+                break
+            # A lone first cell is a title, or the heading of a section.
+            if used(rows[above]) != used(rows[first])[:1]:
+                return above if heads(rows[above], rows[first:]) else first
     return first
 
 
@@ -209,7 +220,7 @@ def _looks_like_data(row: Row, below: Sequence[Row]) -> bool:
 def _groups(upper: Row, lower: Row, spans: Spans) -> bool:
     """Says whether a row names groups of the columns that the next row names."""
     cells, columns = used(upper), used(lower)
-    if upper.number + 1 != lower.number or is_comment(upper):
+    if upper.number + 1 != lower.number or is_comment(upper) or is_rule(upper):
         return False
     if any(re.search(r"[:：]( |$)", cell) for cell in upper.cells):
         return False
@@ -238,6 +249,8 @@ def _completes(rows: Sequence[Row], position: int, spans: Spans) -> bool:
         return False
     merged = any(first < last for first, last in spans.get(upper.number, ()))
     all_text = not typed_columns(below[:_LOOK_AHEAD]) and not any(map(is_value, lower.cells))
+    if not merged and any(kind_of(c) == "number" and not _YEAR.fullmatch(c) for c in lower.cells):
+        return False
     return heads(lower, below) or (merged and all_text)
 
 
@@ -248,7 +261,7 @@ def _skip_descriptions(header: Header, body: Sequence[Row]) -> None:
         below = body[position + 1 : position + _LOOK_AHEAD]
         typed = typed_columns(below)
         over_values = [row.cells[index] for index in typed if row.cells[index]]
-        if not over_values or any(map(is_value, row.cells)):
+        if not over_values or any(map(is_value, row.cells)) or is_rule(row):
             break
         bare = [cell.strip("()[]") for cell in row.cells]
         units = [

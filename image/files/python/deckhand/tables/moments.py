@@ -82,7 +82,7 @@ class Moment:
 
 def parse_moment(text: str, compact: bool = False) -> Moment | None:
     """With compact, eight bare digits are a date too."""
-    if not re.search(r"\d[-/.: 年년]|\d\w{3}\d", text) and not compact:
+    if not re.search(r"\d\D+\d", text) and not compact:
         return None
     for pattern in [*_PATTERNS, _COMPACT] if compact else _PATTERNS:
         match = re.fullmatch(pattern, text, re.IGNORECASE)
@@ -143,7 +143,8 @@ def microseconds(moment: Moment, fields: dict[str, Numbers], order: Order) -> tu
         total = days * DAY
     if "hour" in fields:
         zero = np.zeros(count, np.int64)
-        hour, minute, second = fields["hour"], fields["minute"], fields.get("second", zero)
+        hour = fields["hour"].astype(np.int64)
+        minute, second = fields["minute"], fields.get("second", zero)
         valid &= (hour < 24) & (minute < 60) & (second < 60)
         if moment.half:
             hour = np.where(hour > 12, hour, hour % 12 + 12 * (moment.half == "pm"))

@@ -17,6 +17,7 @@ from deckhand.tables.header import (
     describe_all,
     heads,
     is_comment,
+    is_rule,
     typed_columns,
     used,
 )
@@ -35,6 +36,7 @@ _FOOTNOTE = re.compile(
     r"(on|by|at|from|with)\b|page \d|end of |copyright|confidential\b|注[:：]|备注[:：]|(数据)?来源|制表",
     re.IGNORECASE,
 )
+_UNKNOWN = re.compile(r"unknown|pending|tb[acd]|not \w+|see .*|cancell?ed", re.IGNORECASE)
 _STATISTIC = re.compile(
     r"(average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|平均值?)[.:]?",
     re.IGNORECASE,
@@ -47,7 +49,9 @@ class Screen:
     def __init__(self, header: Header, first_rows: Sequence[Row], may_split: bool) -> None:
         self._header = header
         self._may_split = may_split
-        sample = [row for row in first_rows if len(used(row)) > 1] or first_rows
+        sample = [
+            row for row in first_rows if len(used(row)) > 1 and not is_rule(row)
+        ] or first_rows
         sample = [row for row in sample if row.cells not in (own.cells for own in header.rows)]
         self.typed = typed_columns(sample)
         width = len(first_rows[0].cells) if first_rows else 0
@@ -101,7 +105,7 @@ class Screen:
             notes.append(f"Set aside below the table: {describe_all(self._footer)}. {keep}")
         if self._headings:
             notes.append(
-                f"Set aside as headings or remarks among the data: {self._headings}. {keep}"
+                f"Set aside as headings, remarks or lines among the data: {self._headings}. {keep}"
             )
         if self._doubtful:
             notes.append(
@@ -125,7 +129,7 @@ class Screen:
             return chunk
         self._count_blanks(chunk)
         repeats = self._repeated_headers(chunk)
-        headings = self._lone_words(chunk) & ~repeats
+        headings = (self._lone_words(chunk) | _rules(chunk)) & ~repeats
         candidates = self._possible_totals(chunk) & ~repeats & ~headings
         if repeats.any():
             self._repeats.extend(chunk.numbers[repeats].tolist(), int(repeats.sum()))
@@ -186,6 +190,8 @@ class Screen:
         if totals.label_of(names) and any(map(is_value, names.cells)):
             return False
         if any(_FOOTNOTE.match(cell) or cell.endswith(":") for cell in names.cells):
+            return False
+        if any(_UNKNOWN.fullmatch(cell) for cell in names.cells):
             return False
         if heads(names, below):
             # A row of this table with a word for one amount does not start another.
@@ -316,3 +322,13 @@ class Screen:
                 unlabelled &= ~arrays.filled(chunk.column(index))
             found |= unlabelled
         return found
+
+
+def _rules(chunk: Chunk) -> Mask:
+    found = np.zeros(len(chunk), np.bool_)
+    for column in chunk.columns[:2]:
+        _, data = arrays.to_bytes(column)
+        if ((data == ord("-")) | (data == ord("="))).any() and arrays.mentions(column, "--|=="):
+            found |= arrays.matching(column, "^[-=+:]{2}")
+    found[found] = [is_rule(row) for row in chunk.where(found).rows()] if found.any() else False
+    return found

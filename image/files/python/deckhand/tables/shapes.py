@@ -40,6 +40,7 @@ _OTHER_DIGITS = {
     0x66B: ord("."),
     0x66C: ord(","),
 }
+_ONE_DIGIT_AND_THREE = re.compile(r"([^\d\x01]{1,6})9([.,]999\D{0,6})")
 _NINES = str.maketrans("012345678", "9" * 9)
 _ZERO, _NINE = ord("0"), ord("9")
 
@@ -88,28 +89,22 @@ class Group:
     def positions(self) -> Numbers:
         return self.shapes.positions(self.index)
 
+    def texts(self) -> pa.Array:
+        every = self.shapes.texts
+        return every if self.count == len(every) else arrays.take(every, self.positions())
+
     def matrix(self) -> Numbers:
         """Returns the values' bytes, a row for each."""
-        texts = self.shapes.texts
-        if self.count < len(texts):
-            texts = arrays.take(texts, self.positions())
-        return arrays.to_bytes(texts)[1].reshape(self.count, -1)
+        return arrays.to_bytes(self.texts())[1].reshape(self.count, -1)
 
 
 class Shapes:
     def __init__(self, texts: pa.Array) -> None:
         self.texts = _with_plain_digits(texts)
-        bounds, data = arrays.to_bytes(self.texts)
-        masked = np.maximum(data, (data - np.uint8(_ZERO) < 10).view(np.uint8) * np.uint8(_NINE))
-        # A first zero stays: it marks a code such as 007, and shows that 0,125 is no thousand.
-        if len(data):
-            starts = bounds[:-1]
-            masked[starts[(data.take(starts, mode="clip") == _ZERO) & (starts < len(data))]] = _ZERO
-        encoded = pc.dictionary_encode(arrays.from_bytes(bounds, masked))
-        self._indices = arrays.to_numpy(encoded.indices, np.int32)
-        self._shapes: list[str] = encoded.dictionary.to_pylist()
+        self._indices, self._shapes = _index_by_shape(self.texts)
         self._keep_inner_zeros()
-        self._counts = np.bincount(self._indices, minlength=len(self._shapes))
+        one_shape = len(self._shapes) == 1
+        self._counts = np.array([len(texts)]) if one_shape else np.bincount(self._indices)
         self._ends = np.cumsum(self._counts)
         self._order: Numbers | None = None
 
@@ -127,14 +122,34 @@ class Shapes:
 
     def _keep_inner_zeros(self) -> None:
         """Gives -0,125 and €0,125 a shape apart from -1,125 and €1,125."""
-        bounds, data = arrays.to_bytes(self.texts)
         for index, shape in enumerate(list(self._shapes)):
-            if match := re.fullmatch(r"([^\d\x01]{1,6})9([.,]999\D{0,6})", shape):
+            if match := _ONE_DIGIT_AND_THREE.fullmatch(shape):
+                bounds, data = arrays.to_bytes(self.texts)
                 rows = np.flatnonzero(self._indices == index)
                 zeros = rows[data[bounds[rows] + len(match[1].encode())] == _ZERO]
                 self._indices = self._indices.copy()
                 self._indices[zeros] = len(self._shapes)
                 self._shapes.append(f"{match[1]}0{match[2]}")
+
+
+def _index_by_shape(texts: pa.Array) -> tuple[Numbers, list[str]]:
+    bounds, data = arrays.to_bytes(texts)
+    if not len(data):
+        return np.zeros(len(texts), np.int32), [""]
+    starts, lengths = bounds[:-1], np.diff(bounds)
+    longest = int(lengths.max())
+    # A first zero stays: it marks a code such as 007, and shows that 0,125 is no thousand.
+    zero_first = data.take(starts, mode="clip") == _ZERO
+    if longest < _LONGEST_VALUE and data.min() >= _ZERO and data.max() <= _NINE:
+        # Bare digits differ only in number, which spares hashing them.
+        shapes = [(first + "9" * n)[:n] for n in range(longest + 1) for first in "90"]
+        return lengths * 2 + zero_first, shapes
+    masked = np.maximum(data, (data - np.uint8(_ZERO) < 10).view(np.uint8) * np.uint8(_NINE))
+    masked[starts[zero_first & (lengths > 0)]] = _ZERO
+    if lengths.min() == longest and (masked[longest:] == masked[:-longest]).all():
+        return np.zeros(len(texts), np.int32), [masked[:longest].tobytes().decode()]
+    encoded = pc.dictionary_encode(arrays.from_bytes(bounds, masked))
+    return arrays.to_numpy(encoded.indices, np.int32), encoded.dictionary.to_pylist()
 
 
 def _with_plain_digits(texts: pa.Array) -> pa.Array:

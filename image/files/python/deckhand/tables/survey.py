@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,6 +22,7 @@ from deckhand.tables.wording import SHOWN
 _ENOUGH_WORDS = 500
 _FIRST_LOOK = 1000
 _MOST_LABELS = 300
+_ISO_SHAPES = {"9999-99-99": pa.date32(), "9999-99-99 99:99:99": pa.timestamp("s")}
 _DATE_NAME = re.compile(r"date|datum|fecha|\bdata\b|day|\bdt\b|_dt$|日期|日付|дата", re.IGNORECASE)
 
 
@@ -58,6 +60,7 @@ class Survey:
         self.impossible: dict[Order, Tally] = {order: Tally() for order in ORDERS}
         # The least and greatest of each field, among dates that do not tell their order.
         self.ranges: dict[str, tuple[int, int]] = {}
+        self.has_offsets = False
         # Its distinct values, while it is text and they are few.
         self.labels: set[str] | None = set()
 
@@ -78,7 +81,7 @@ class Survey:
             return
         if not self.filled and self.dated_name and not self.compact_dates:
             pattern = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d$"
-            self.compact_dates = arrays.matching(texts, pattern).sum() > 0.8 * count
+            self.compact_dates = int(arrays.matching(texts, pattern).sum()) > 0.8 * count
         self.filled += count
         if not self.only_text:
             for group in Shapes(texts):
@@ -107,6 +110,10 @@ class Survey:
     def _check_calendar(
         self, form: Moment, group: Group, texts: pa.Array, numbers: Numbers
     ) -> None:
+        if group.shape in _ISO_SHAPES:
+            with suppress(pa.ArrowInvalid):  # Arrow checks these faster, but cannot say which fail
+                group.texts().cast(_ISO_SHAPES[group.shape])
+                return
         fields = read_fields(form, group.matrix())
         unordered = "a" in fields
         for order in ORDERS:
@@ -114,6 +121,9 @@ class Survey:
                 _, valid = microseconds(form, fields, order)
             if not valid.all():
                 self.impossible[order].add(group.positions()[~valid], texts, numbers)
+        self.has_offsets |= bool(form.zone) or any(
+            fields[n].any() for n in ("east", "rest") if n in fields
+        )
         for name in ("a", "b", "year") if unordered else ():
             low, high = self.ranges.get(name, (10_000, 0))
             self.ranges[name] = min(low, fields[name].min()), max(high, fields[name].max())

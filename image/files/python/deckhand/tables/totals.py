@@ -33,6 +33,9 @@ LABEL = rf"(?i)^[*( ]*(?:{_WORDS}|{_BALANCE})(?:[ :(].{{0,40}}|[*).]*)$|^.{{1,40
 _PLAIN = re.compile(
     rf"(?i)[*( ]*(?:{_WORDS}|{_IDEOGRAPHS}|合 +计|total g[eé]n[eé]ral|total geral)(?: ?\(.*\))?[*).:： ]*"
 )
+_COMPANY = re.compile(
+    r"\b(S\.?[AE]|SAS|Inc|Ltd|Limited|LLC|PLC|plc|GmbH|AG|Corp|Co|[BN]V|Energies)\b"
+)
 # How many earlier totals a total may reach back over.
 _REACH = 200
 
@@ -122,7 +125,7 @@ class Totals:
                 moved = {c.row.number for c in proven}
                 aside = [c for c in aside if c.row.number not in moved]
                 kept = sorted(kept + proven, key=lambda c: c.row.number)
-        notes = self._aside_notes(aside) + self._kept_notes(kept, count)
+        notes = self._aside_notes(aside, count + len(kept)) + self._kept_notes(kept, count)
         return Verdict([c.row for c in aside], [c.row for c in kept], notes)
 
     def _measure(
@@ -192,40 +195,43 @@ class Totals:
         others = self._other_keys(candidate)
         return bool(others) and all(kind_of(cell) not in ("blank", "marker") for cell in others)
 
+    def _lacks_keys(self, candidate: _Candidate) -> bool:
+        return bool(self._other_keys(candidate)) and not self._is_category(candidate)
+
     def _is_total(self, candidate: _Candidate, is_last: bool) -> bool:
         row, label = candidate.row, candidate.label
         proven = candidate.adds_up and candidate.covered > 1
         if not label:
             return proven
+        if _COMPANY.search(label) and not self._lacks_keys(candidate):
+            return False
         misplaced = row.cells.index(label) in self._typed
         if self._is_category(candidate) and not misplaced:
             return proven and (
                 has_plain_label(row)
-                or (candidate.agrees[candidate.present].all()
-                and candidate.covered > 2)
+                or (bool(candidate.agrees[candidate.present].all()) and candidate.covered > 2)
             )
-        sparse = bool(self._other_keys(candidate))
+        sparse = self._lacks_keys(candidate)
         if has_plain_label(row):
             return misplaced or sparse or is_last or candidate.adds_up
         return misplaced or proven or (sparse and candidate.adds_up) or label.endswith(":")
 
-    def _aside_notes(self, aside: Sequence[_Candidate]) -> list[str]:
-        if not aside:
-            return []
-        main = max(reversed(aside), key=lambda c: (c.covered, c.adds_up))
-        keep = "keep_rows=True keeps such rows."
-        notes = [f"Set aside the total in {_named(main)}. {self._check(main)} {keep}"]
-        if others := [c for c in aside if c is not main]:
-            listed = wording.some(
-                [f"row {c.row.number} {describe(c.row, 45)}" for c in others[:5]], len(others)
-            )
-            wrong = [c for c in others if c.present.any() and not c.adds_up and c.values.any()]
-            check = (
-                f"These do NOT match the rows they follow: {wording.rows([c.row.number for c in wrong])}."
-                if wrong
-                else "They match the rows they cover."
-            )
-            notes.append(f"Also set aside as subtotals: {listed}. {check}")
+    def _aside_notes(self, aside: Sequence[_Candidate], count: int) -> list[str]:
+        """The file's own total is one that covers every row."""
+        whole = next((c for c in reversed(aside) if c.covered >= count), None)
+        parts = [c for c in aside if c is not whole]
+        if len(aside) == 1:
+            whole, parts = aside[0], []
+        notes = [f"Set aside the total in {_named(whole)}. {self._check(whole)}"] if whole else []
+        if parts:
+            listed = [f"row {c.row.number} {describe(c.row, 45)}" for c in parts[:5]]
+            wrong = [c.row.number for c in parts if (c.present & ~c.agrees).any()]
+            check = "They agree with the rows they cover."
+            if wrong:
+                check = f"Some figures do NOT agree with the sums, in {wording.rows(wrong)}."
+            notes.append(f"Set aside as subtotals: {wording.some(listed, len(parts))}. {check}")
+        if notes:
+            notes[-1] += " keep_rows=True keeps such rows."
         return notes
 
     def _check(self, candidate: _Candidate) -> str:
@@ -255,6 +261,7 @@ class Totals:
                 or (
                     c.label
                     and not self._is_category(c)
+                    and not _COMPANY.search(c.label)
                     and (self._other_keys(c) or c.rows_above == count)
                 )
                 or (not c.label and c.rows_above == count and len(kept) == 1)
