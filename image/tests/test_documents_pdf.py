@@ -84,6 +84,21 @@ class Pdf(FileTest):
             self.read("a.pdf", data).text, "|  | Plan | Actual |", "| Sales |", "| Rope | 1 | 2 |"
         )
 
+    def test_cells_that_nearly_touch(self):
+        tight = [("LEFTPADDING", (0, 0), (-1, -1), 2), ("RIGHTPADDING", (0, 0), (-1, -1), 2)]
+        cells = [
+            ["Item", "Details", "Cost"],
+            *[["Rope", "paid in full", 1000 + n] for n in range(4)],
+        ]
+        (found,) = self.read("a.pdf", flowed_pdf(Table(cells, style=tight))).tables
+        self.assertEqual([names(found), *rows(found)], cells)
+
+    def test_a_nested_list_is_no_table(self):
+        items = [["1.", "Load", ""], ["2.", "Sail", ""], ["", "a.", "North"], ["", "b.", "West"]]
+        reading = self.read("a.pdf", flowed_pdf(Table(items)))
+        self.assertEqual(reading.tables, [])
+        self.assertInOrder(reading.text, "2.", "Sail", "a.", "North")
+
     def test_columns_of_prose_are_read_in_turn(self):
         def page(canvas):
             canvas.drawCentredString(300, 760, "A title that runs across both of the columns")

@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 from pdfminer.pdftypes import resolve1
@@ -55,9 +56,18 @@ def words_of(page: Page) -> list[Word]:
     for leader in re.finditer(r"(?: ?\.){5,}", letters):
         for char in chars[leader.start() : leader.end()]:
             char["text"] = " "
+    words = extract_words(chars, x_tolerance_ratio=0.15, return_chars=True)
+    # Where spaces are written out, as most programs but TeX do, a gap with none divides cells.
+    spaced = {id(char) for char, after in pairwise(chars) if after["text"].isspace()}
+    has_space = [id(word["chars"][-1]) in spaced for word in words]
+    writes_spaces = sum(has_space) > len(words) / 3
     return [
-        Word(_logical(word["text"]), word["x0"], word["x1"], word["top"], word["bottom"])
-        for word in extract_words(chars, x_tolerance_ratio=0.15)
+        Word(
+            _logical(word["text"]),
+            *(word["x0"], word["x1"], word["top"], word["bottom"]),
+            ends_phrase=writes_spaces and not space and not RIGHT_TO_LEFT.search(word["text"]),
+        )
+        for word, space in zip(words, has_space, strict=True)
     ]
 
 

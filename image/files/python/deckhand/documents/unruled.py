@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import statistics
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +12,7 @@ from deckhand.documents.words import Line, Phrase, Span, join, overlap
 
 # Lines of one phrase that may lie between two rows: a wrapped cell, or a section's label.
 _MAX_LONE_LINES = 3
+_LIST_MARK = re.compile(r"\(?\w{1,3}[.)]|[\d.]+\.|\W|o")
 
 
 @dataclass
@@ -137,6 +139,10 @@ def _is_table(rows: list[list[str]]) -> bool:
     full = [row for row in rows if sum(map(bool, row)) > 1]
     with_amounts = sum(any(is_amount(cell) for cell in row[1:]) for row in full)
     if 2 * sum(row[0].endswith((":", "：")) for row in full) > len(full):
+        return False
+    filled = [[cell for cell in row if cell] for row in full]
+    items = sum(len(cells) == 2 and bool(_LIST_MARK.fullmatch(cells[0])) for cells in filled)
+    if 2 * items > len(full):
         return False
     if len(rows[0]) == 2:
         return len(full) >= 3 and with_amounts >= 0.6 * len(full)

@@ -12,6 +12,7 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdf
 _SPACE_IN_HAN = re.compile(f"(?<=[{HAN}]) (?=[{HAN},.:;!?])|(?<=[{HAN}][,.:;!?]) (?=[{HAN}])")
 # A gap of this many type sizes is wider than any space between words.
 _CELL_GAP = 0.9
+_TIGHT_CELL_GAP = 0.2
 
 Span = tuple[float, float]
 
@@ -23,6 +24,8 @@ class Word:
     right: float
     top: float
     bottom: float
+    # Whether the file shows that no ordinary space follows, however small the gap.
+    ends_phrase: bool = False
 
     @property
     def size(self) -> float:
@@ -73,6 +76,8 @@ class Line:
         for word in self.words[1:]:
             last = groups[-1][-1]
             near = word.left - last.right < _CELL_GAP * self.size
+            if last.ends_phrase and not re.search(f"[{HAN}]", last.text[-1] + word.text[0]):
+                near = word.left - last.right < _TIGHT_CELL_GAP * self.size
             # Accounts set the currency sign at the far left of its amount's cell.
             if word.text == "$" and near and last.text[-1] in "0123456789)":
                 groups.append([word])
