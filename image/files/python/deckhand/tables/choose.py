@@ -24,6 +24,7 @@ _IDENTIFIER = re.compile(
     r"(^|_)(id|no|nr|num|number|code|key|sku|ref|reference|ver|version|ean|upc|isbn|iban|account"
     r"|konto|fips|ip)_?$|^(id|code)_|nummer$|编号|代码|番号"
 )
+_ID_DIGITS = re.compile(r"0\d+|\d{16,}(\.0)?")
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _MOST_COLUMN_NOTES = 12
 
@@ -259,8 +260,12 @@ class _Table:
             for f, t in numerals
         ):
             return True
-        if not whole or any(form.unit for form, _ in numerals):
+        if any(form.unit for form, _ in numerals):
             return False
+        if not whole:
+            # One decimal among long ids, or ".0" after each, does not make amounts of them.
+            ids = merged(t for f, t in numerals if not f.stored and _ID_DIGITS.fullmatch(t.examples[0][1]))
+            return ids.count * 2 > survey.filled
         lengths = {len(form.under(decimal).positions) for form, _ in numerals}
         if max(lengths) > MAX_EXACT_DIGITS:
             return True

@@ -23,7 +23,7 @@ _ENOUGH_WORDS = 500
 _FIRST_LOOK = 1000
 _MOST_LABELS = 300
 _ISO_SHAPES = {"9999-99-99": pa.date32(), "9999-99-99 99:99:99": pa.timestamp("s")}
-_DATE_NAME = re.compile(r"date|datum|fecha|\bdata\b|day|\bdt\b|_dt$|日期|日付|дата", re.IGNORECASE)
+_DATE_NAME = re.compile(r"date|datum|fecha|\bdata\b|day|\bdt\b|_(dt|at|on)$|\b(born|dob|due|created|updated|posted|ordered|shipped)\b|日期|日付|дата", re.IGNORECASE)
 
 
 @dataclass
