@@ -88,14 +88,18 @@ linters:
             - { pkg: deckhand/bot/telegram, desc: cmd plugs adapters in }
             - { pkg: deckhand/bot/terminal, desc: cmd plugs adapters in }
         parent-agent:
-          files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools}/**"]
+          files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools,web,browser,research}/**"]
           deny:
             - { pkg: deckhand/agent/model, desc: cmd plugs the model in }
             - { pkg: deckhand/agent/tools, desc: cmd plugs tools in }
+            - { pkg: deckhand/agent/web, desc: cmd plugs tools in }
+            - { pkg: deckhand/agent/browser, desc: cmd plugs tools in }
+            - { pkg: deckhand/agent/research, desc: cmd plugs tools in }
         parent-sandbox:
-          files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/docker/**"]
+          files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/{docker,egress}/**"]
           deny:
             - { pkg: deckhand/sandbox/docker, desc: cmd plugs drivers in }
+            - { pkg: deckhand/sandbox/egress, desc: cmd plugs the proxy in }
 
         # Each of these libraries is known to one package.
         library-slack:

@@ -28,12 +28,16 @@ type Agent struct {
 	Sandboxes *sandbox.Manager
 	// MaxSteps bounds a task's model calls. The last is kept for a write-up.
 	MaxSteps int
+	// Secrets holds the passwords that people have given.
+	Secrets Secrets
 }
 
 // Task is the work to do.
 type Task struct {
 	Conversation *store.Conversation
 	Journal      Journal
+	// Log names a sub-agent's log within the conversation. The lead's has no name.
+	Log string
 	// First is the Seq of its first event.
 	First uint64
 	// Resumed is set if the gateway went down while working on it.
@@ -65,12 +69,16 @@ type run struct {
 // Run works on a task and returns its end, for the caller to log. The end is nil
 // if the task waits for the person's answer. After an error, or an end of ctx
 // other than [ErrStopped], the task can be resumed.
-func (a *Agent) Run(ctx context.Context, task Task) (*store.End, error) {
+func (a *Agent) Run(ctx context.Context, task Task) (end *store.End, err error) {
 	r := &run{Agent: a, Task: task}
 	r.desk = &Desk{run: r}
-	defer r.desk.release()
+	defer func() {
+		if r.desk.leave(end != nil); end != nil && task.Log == "" {
+			a.Secrets.forget(task.Conversation.ID)
+		}
+	}()
 
-	end, err := r.loop(ctx)
+	end, err = r.loop(ctx)
 	var failure *ModelError
 	switch {
 	case end != nil:

@@ -52,7 +52,7 @@ func TestHistoryAnswersEveryCallInPlace(t *testing.T) {
 		t.Error("the question is not open exactly until its answer")
 	}
 
-	want[3] = "b " + blindResult
+	want[3] = "b seen\n" + blindResult
 	want = append(want[:5], want[6:]...)
 	if diff := cmp.Diff(want, outline(history(numbered(append(log, withoutImages(log)...)...), blob))); diff != "" {
 		t.Errorf("without images: %s", diff)

@@ -23,6 +23,7 @@ func (r *run) call(ctx context.Context, call store.Call) *store.Result {
 	r.desk.clear()
 	result, err := r.dispatch(ctx, call)
 	result.CallID, result.Status = call.ID, cmp.Or(result.Status, store.StatusOK)
+	r.desk.redactResult(&result)
 	result.Text = r.shorten(ctx, result.Text)
 
 	var note string
@@ -32,7 +33,7 @@ func (r *run) call(ctx context.Context, call store.Call) *store.Result {
 	case ctx.Err() != nil && (err != nil || result.Status == store.StatusCancelled):
 		result.Status, note = store.StatusInterrupted, interruptedResult
 	case err != nil:
-		result.Status, note = store.StatusFailed, fmt.Sprintf("Error: %.1000s.", err.Error())
+		result.Status, note = store.StatusFailed, fmt.Sprintf("Error: %.1000s.", r.desk.Redact(err.Error()))
 	}
 	result.Text = Lines(result.Text, note)
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path"
@@ -24,6 +25,8 @@ type Desk struct {
 	// uncopied holds the uploads that the current call had to do without, and why says why.
 	uncopied []store.File
 	why      []string
+	// closers run when the desk is left.
+	closers []func(finished bool)
 }
 
 // Folder is the absolute path of a conversation's folder in its sandbox.
@@ -43,6 +46,35 @@ func (d *Desk) Path(name string) string {
 	}
 	return path.Join(d.Folder(), name)
 }
+
+// Name is different for each agent's log, and the same each time that agent resumes.
+func (d *Desk) Name() string { return path.Join(d.run.Conversation.ID, d.run.Log) }
+
+// Seat is the person for whom the agent works, and where they asked.
+func (d *Desk) Seat() store.Seat { return d.run.Conversation.Seat }
+
+// Events returns the agent's own log, which ends with the reply whose call is running, or with that reply's earlier results.
+func (d *Desk) Events() []store.Event { return d.run.Journal.Events() }
+
+// Sees reports whether it is worth showing the agent's model a picture.
+func (d *Desk) Sees() bool {
+	model, knows := d.run.Model.(interface{ Blind() bool })
+	return !knows || !model.Blind()
+}
+
+// Keep streams content into the gateway's own files. Past the limit its error is [store.ErrTooLarge].
+func (d *Desk) Keep(name string, content io.Reader, limit int64) (store.File, error) {
+	return d.run.Store.Keep(d.run.Conversation.ID, name, content, limit)
+}
+
+// Open opens a file that the gateway has kept.
+func (d *Desk) Open(file store.File) (*os.File, error) {
+	return os.Open(d.run.Store.Path(d.run.Conversation.ID, file))
+}
+
+// OnLeave has work done when the agent stops running, while it still holds its
+// sandbox. Unless it has finished, it waits for an answer or a restart and will be back.
+func (d *Desk) OnLeave(work func(finished bool)) { d.closers = append(d.closers, work) }
 
 // Waiting reports whether a question is open already.
 func (d *Desk) Waiting() bool { return Pending(d.run.Journal.Events()) != nil }
@@ -94,9 +126,17 @@ func (d *Desk) box(ctx context.Context) (*sandbox.Box, error) {
 	return d.lease.Box(ctx)
 }
 
+func (d *Desk) leave(finished bool) {
+	for _, work := range d.closers {
+		work(finished)
+	}
+	d.release()
+}
+
 func (d *Desk) release() {
 	if d.lease != nil {
 		d.lease.Release()
+		d.lease = nil
 	}
 }
 
@@ -114,7 +154,7 @@ func (d *Desk) copyUploads(ctx context.Context, box *sandbox.Box) {
 func (d *Desk) clear() { d.used, d.uncopied, d.why = nil, nil, nil }
 
 func (d *Desk) copyUpload(ctx context.Context, box *sandbox.Box, upload store.File) error {
-	content, err := os.Open(d.run.Store.Path(d.run.Conversation.ID, upload))
+	content, err := d.Open(upload)
 	if err != nil {
 		return err
 	}
@@ -133,7 +173,7 @@ func (d *Desk) Take(ctx context.Context, box *sandbox.Box, source string, limit 
 	if size > limit {
 		return store.File{Size: size}, store.ErrTooLarge
 	}
-	file, err := d.run.Store.Keep(d.run.Conversation.ID, path.Base(source), content, limit)
+	file, err := d.Keep(path.Base(source), content, limit)
 	file.Source = source
 	return file, err
 }

@@ -135,7 +135,7 @@ func withoutImages(events []store.Event) []store.Event {
 	for _, event := range replaced(events) {
 		if event.Result != nil && len(event.Result.Images) > 0 {
 			swaps = append(swaps, store.Event{
-				Replacement: &store.Replacement{From: event.Seq, To: event.Seq, Text: blindResult},
+				Replacement: &store.Replacement{From: event.Seq, To: event.Seq, Text: Lines(event.Result.Text, blindResult)},
 			})
 		}
 	}

@@ -54,7 +54,7 @@ func Pending(events []store.Event) *store.Event {
 	return nil
 }
 
-// Uncopied returns the uploads that are not in the workspace yet.
+// Uncopied returns the uploads and saved files that are not in the workspace yet.
 func Uncopied(events []store.Event) (uploads []store.File) {
 	for _, event := range events {
 		switch {
@@ -62,8 +62,15 @@ func Uncopied(events []store.Event) (uploads []store.File) {
 			uploads = append(uploads, event.Message.Uploads...)
 		case event.Profile != nil && event.Profile.Copied:
 			uploads = slices.DeleteFunc(uploads, func(upload store.File) bool { return upload.Name == event.Profile.Name })
-		case event.Result != nil && event.Result.Box != "":
-			uploads = slices.Clone(event.Result.Uncopied)
+		case event.Result != nil:
+			if event.Result.Box != "" {
+				uploads = slices.Clone(event.Result.Uncopied)
+			}
+			for _, file := range event.Result.Saved {
+				if file.Source == "" {
+					uploads = append(uploads, file)
+				}
+			}
 		}
 	}
 	return uploads

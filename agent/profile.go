@@ -16,9 +16,6 @@ import (
 // about 1,500 tokens, unless that would leave each less than leastProfile.
 const ProfileBudget, leastProfile = 5000, 600
 
-// defuse keeps a file's own words, quoted in its profile, from passing for the program's or the person's.
-var defuse = strings.NewReplacer(strings.TrimSpace(noticePrefix), "(Deckhand)", "</profile>", "(/profile)")
-
 // profileUploads describes each new upload, which saves the model the step of looking.
 func (r *run) profileUploads(ctx context.Context) error {
 	events := r.Journal.Events()
@@ -58,7 +55,7 @@ func (r *run) profile(ctx context.Context, upload store.File, budget int) *store
 	case err != nil:
 		profile.Text = fmt.Sprintf(failedProfile, err)
 	default:
-		profile.Text = "<profile>\n" + defuse.Replace(found.Text) + "\n</profile>"
+		profile.Text = Quote("profile", found.Text)
 		profile.Warning = fmt.Sprintf("%.600s", strings.Join(found.Surprises, " "))
 		if found.HasNotes {
 			profile.Text = Lines(profile.Text, heedNotes)

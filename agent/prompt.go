@@ -51,7 +51,7 @@ const (
 	cancelledResult   = "Cancelled: the person stopped the task."
 	stepLimitResult   = "Not run: the step limit was reached."
 	cutOffResult      = "Not run: your reply ran into the length limit, so the arguments may be cut off. Send it again in smaller pieces."
-	blindResult       = "You cannot see images. Examine this one with code instead."
+	blindResult       = "You cannot see images, so the image was left out. Go by the text, or examine it with code."
 )
 
 // UploadFailed is the notice for a file that the person sent and that could not be fetched.

@@ -13,6 +13,9 @@ import (
 	"deckhand/store"
 )
 
+// ErrSpent, within a tool's error, says that a quota has run out, so that trying again will not help.
+var ErrSpent = errors.New("the quota is spent")
+
 // Tool is something that the model can call.
 type Tool struct {
 	Name, Description string

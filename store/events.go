@@ -102,6 +102,15 @@ type Result struct {
 	// Images are shown to the model, Sent to the person.
 	Images []File `json:"images,omitempty"`
 	Sent   []File `json:"sent,omitempty"`
+	// Saved came from outside, and each Name is a path within the conversation's
+	// folder. One with no Source is put there when the sandbox is next used.
+	Saved []File `json:"saved,omitempty"`
+	// Pages are the gateway's own copies of the web pages that the call read.
+	Pages []Page `json:"pages,omitempty"`
+	// Brief, if set, takes the place of Text and Images once later results have outdated them.
+	Brief string `json:"brief,omitempty"`
+	// Outlook is the agent's account of where it stands, for the progress card.
+	Outlook *Outlook `json:"outlook,omitempty"`
 	// Figures are the charts that a cell showed or saved.
 	Figures []Figure `json:"figures,omitempty"`
 	// Box and Kernel name the container and the Python process that served the
@@ -130,6 +139,27 @@ const (
 type Question struct {
 	Text    string   `json:"text"`
 	Options []string `json:"options,omitempty"`
+	// SecretFor, if set, is the origin of the site whose password is asked for.
+	// The answer is then logged as a placeholder.
+	SecretFor string `json:"secret_for,omitempty"`
+}
+
+// Page is a web page as it was read.
+type Page struct {
+	// URL is where it was found, and Asked the address that led there, if that differs.
+	URL   string `json:"url"`
+	Asked string `json:"asked,omitempty"`
+	Title string `json:"title,omitempty"`
+	// Text is all of its text, as UTF-8 Markdown.
+	Text File `json:"text"`
+}
+
+// Outlook is how a long piece of work is going, in a line for each field.
+type Outlook struct {
+	State     string `json:"state,omitempty"`
+	Progress  string `json:"progress,omitempty"`
+	Obstacles string `json:"obstacles,omitempty"`
+	Next      string `json:"next,omitempty"`
 }
 
 // Figure is one chart. Its paths are in the sandbox.

@@ -75,6 +75,9 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	return names, nil
 }
 
+// Blind reports whether the endpoint has refused an image.
+func (c *Client) Blind() bool { return c.blind.Load() }
+
 // Complete implements [agent.Model].
 func (c *Client) Complete(ctx context.Context, request agent.Request) (*store.Reply, error) {
 	hasImages := slices.ContainsFunc(request.Turns, func(turn agent.Turn) bool { return len(turn.Images) > 0 })

@@ -1,0 +1,86 @@
+package agent
+
+import (
+	"crypto/rand"
+	"html"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"deckhand/store"
+)
+
+// Placeholder matches what stands for a password in the log and in the model's view.
+var Placeholder = regexp.MustCompile(`\{\{password-[a-z0-9]{6}\}\}`)
+
+// Secrets holds passwords in memory alone, each until its task ends. The zero value is ready for use.
+type Secrets struct {
+	mu             sync.Mutex
+	byConversation map[string]map[string]Secret
+}
+
+// Secret is a password, and the origin of the one site that may be given it.
+type Secret struct{ Value, Site string }
+
+// Put returns the placeholder to log in a password's stead.
+func (s *Secrets) Put(conversation string, secret Secret) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byConversation == nil {
+		s.byConversation = map[string]map[string]Secret{}
+	}
+	if s.byConversation[conversation] == nil {
+		s.byConversation[conversation] = map[string]Secret{}
+	}
+	placeholder := "{{password-" + strings.ToLower(rand.Text()[:6]) + "}}"
+	s.byConversation[conversation][placeholder] = secret
+	return placeholder
+}
+
+func (s *Secrets) forget(conversation string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.byConversation, conversation)
+}
+
+// Secret returns what a placeholder stands for. There is none after its task or a restart.
+func (d *Desk) Secret(placeholder string) (Secret, bool) {
+	s := &d.run.Secrets
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	secret, ok := s.byConversation[d.run.Conversation.ID][placeholder]
+	return secret, ok
+}
+
+// Redact puts placeholders in place of the task's passwords, in the forms in which a page may echo them.
+func (d *Desk) Redact(text string) string {
+	s := &d.run.Secrets
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var pairs []string
+	for placeholder, secret := range s.byConversation[d.run.Conversation.ID] {
+		quoted := strconv.Quote(secret.Value)
+		pairs = append(pairs, placeholder, placeholder) // a password such as "password" is in its own placeholder
+		for _, form := range []string{
+			secret.Value, url.QueryEscape(secret.Value), url.PathEscape(secret.Value), html.EscapeString(secret.Value), quoted[1 : len(quoted)-1],
+		} {
+			pairs = append(pairs, form, placeholder)
+		}
+	}
+	if pairs == nil {
+		return text
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+func (d *Desk) redactResult(result *store.Result) {
+	result.Text, result.Brief = d.Redact(result.Text), d.Redact(result.Brief)
+	if result.Question != nil {
+		result.Question.Text = d.Redact(result.Question.Text)
+	}
+	for i, page := range result.Pages {
+		result.Pages[i].URL, result.Pages[i].Asked, result.Pages[i].Title = d.Redact(page.URL), d.Redact(page.Asked), d.Redact(page.Title)
+	}
+}
