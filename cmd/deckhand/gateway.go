@@ -5,10 +5,6 @@ import (
 	"context"
 	"log/slog"
 
-	"deckhand/agent"
-	"deckhand/agent/model"
-	"deckhand/agent/tools"
-	"deckhand/bot"
 	"deckhand/sandbox"
 	"deckhand/sandbox/docker"
 	"deckhand/store"
@@ -77,17 +73,6 @@ func withThrowawayBox(ctx context.Context, s *settings, work func(*sandbox.Box) 
 		return err
 	}
 	return work(box)
-}
-
-// startBot completes config and starts the bot, which must be closed before the gateway.
-func (g *gateway) startBot(config bot.Config) (*bot.Bot, error) {
-	s := g.settings
-	config.ModelName, config.MaxUpload = s.model.Name, s.maxUpload()
-	config.Agent = &agent.Agent{
-		Profile: agent.Profile{Prompt: agent.LeadPrompt, Tools: tools.Lead(), Model: model.New(s.model)},
-		Store:   g.store, Sandboxes: g.sandboxes, MaxSteps: s.maxSteps,
-	}
-	return bot.Start(config)
 }
 
 // close removes the containers, and the workspaces too if the store is only temporary.

@@ -46,6 +46,9 @@ type flags struct {
 	Memory       string `env:"DECKHAND_MEMORY,DECKHAND_MAX_MEMORY" default:"2g" group:"Sandboxes" help:"Memory for each."`
 	CPUs         string `name:"cpus" env:"DECKHAND_CPUS,DECKHAND_MAX_CPUS" default:"1" group:"Sandboxes" help:"CPUs for each."`
 	Disk         string `env:"DECKHAND_DISK,DECKHAND_MAX_DISK" default:"5g" group:"Sandboxes" help:"Size of each workspace."`
+
+	Egress egressFlags `embed:"" group:"Web"`
+	Search searchFlags `embed:"" group:"Web"`
 }
 
 // settings are checked and ready for use.
@@ -63,6 +66,9 @@ type settings struct {
 	// maxSandboxes is zero when it is left to the engine's memory.
 	maxSandboxes int
 	limits       sandbox.Limits
+
+	egress egressSettings
+	search searchSettings
 }
 
 func (f *flags) settings() (*settings, error) {
@@ -86,6 +92,7 @@ func (f *flags) settings() (*settings, error) {
 			Disk:   c.size("DECKHAND_DISK", f.Disk, "16m"),
 		},
 	}
+	s.egress, s.search = f.Egress.settings(&c), f.Search.settings(&c)
 	var err error
 	s.idleTimeout, err = time.ParseDuration(f.IdleTimeout)
 	c.require(err == nil && s.idleTimeout > 0, "DECKHAND_IDLE_TIMEOUT", f.IdleTimeout, "a duration such as 30s or 15m")
