@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +26,8 @@ const DefaultBase = "debian:trixie-slim"
 // Recipe says how to build the image.
 type Recipe struct {
 	Base string
+	// Packages are more Debian packages to install. Each must pass [IsPackageName].
+	Packages []string
 	// ExtraCA holds more certificate authorities to trust, as PEM. Like Network,
 	// it says how to reach the packages, not which, and is no part of the tag.
 	ExtraCA []byte
@@ -32,11 +36,21 @@ type Recipe struct {
 }
 
 // Tag names the image by what goes into it.
-func (r Recipe) Tag() string { return tag(sources, r.Base) }
+func (r Recipe) Tag() string { return tag(sources, r.Base+" "+r.packages()) }
 
-func tag(files fs.FS, base string) string {
+// Debian's rule, less a final hyphen, which would tell apt to remove the package.
+var packageName = regexp.MustCompile(`^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$`)
+
+// IsPackageName reports whether a Debian package could have the name.
+func IsPackageName(name string) bool { return packageName.MatchString(name) }
+
+func (r Recipe) packages() string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Packages))), " ")
+}
+
+func tag(files fs.FS, choices string) string {
 	sum := sha256.New()
-	sum.Write([]byte(base))
+	sum.Write([]byte(choices))
 	walk(files, func(name string, content []byte) {
 		_, _ = fmt.Fprintf(sum, "\x00%s\x00%d\x00%s", name, len(content), content)
 	})
@@ -45,7 +59,7 @@ func tag(files fs.FS, base string) string {
 
 // Arguments returns the build arguments.
 func (r Recipe) Arguments() map[string]*string {
-	arguments := map[string]*string{"BASE_IMAGE": &r.Base}
+	arguments := map[string]*string{"BASE_IMAGE": &r.Base, "PACKAGES": new(r.packages())}
 	for name, value := range r.Network {
 		arguments[name] = &value
 	}

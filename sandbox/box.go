@@ -40,6 +40,8 @@ type Box struct {
 	life   context.Context
 	end    context.CancelCauseFunc
 
+	refusals refusals
+
 	// launching is held while a kernel starts, so that a folder gets only one.
 	launching sync.Mutex
 

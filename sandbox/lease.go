@@ -106,7 +106,15 @@ func (l *Lease) boot() (*Box, error) {
 	if err != nil {
 		return nil, fmt.Errorf("attaching to the container: %w", err)
 	}
-	return connect(stream, m.config.Limits, &l.slot.full)
+	box, err := connect(stream, m.config.Limits, &l.slot.full)
+	if err != nil {
+		return nil, err
+	}
+	if err := box.openNetwork(m.config.Egress, m.config.Network, l.person); err != nil {
+		_ = box.lose(causeGone)
+		return nil, err
+	}
+	return box, nil
 }
 
 // Release ends the lease and renews the sandbox's deadline. Call it once.

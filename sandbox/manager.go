@@ -27,6 +27,9 @@ type Config struct {
 	Driver Driver
 	Store  *store.Store
 	Limits Limits
+	// Egress may be nil, which leaves sandboxes no way out.
+	Egress  Egress
+	Network Network
 	// Capacity bounds the containers that exist, and Starts those that are
 	// starting: started all together, they all finish late.
 	Capacity, Starts int

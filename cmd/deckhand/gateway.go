@@ -7,6 +7,7 @@ import (
 
 	"deckhand/sandbox"
 	"deckhand/sandbox/docker"
+	"deckhand/sandbox/egress"
 	"deckhand/store"
 )
 
@@ -19,6 +20,7 @@ type gateway struct {
 	store     *store.Store
 	driver    *docker.Driver
 	sandboxes *sandbox.Manager
+	egress    *egress.Proxy
 }
 
 // openGateway settles on a model, and builds the image if need be. The caller keeps the store.
@@ -31,16 +33,20 @@ func openGateway(ctx context.Context, s *settings, st *store.Store) (*gateway, e
 
 // openSandboxes is for a gateway that will start no bot.
 func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway, error) {
+	proxy, err := s.egress.proxy()
+	if err != nil {
+		return nil, err
+	}
 	engine, err := docker.Connect(ctx, s.dockerHost)
 	if err != nil {
 		return nil, err
 	}
-	g := &gateway{settings: s, store: st, driver: &docker.Driver{Engine: engine, Install: st.Install(), Limits: s.limits}}
+	g := &gateway{settings: s, store: st, egress: proxy, driver: &docker.Driver{Engine: engine, Install: st.Install(), Limits: s.limits}}
 	if g.driver.Image, err = ensureImage(ctx, s, engine); err == nil {
 		capacity := cmp.Or(s.maxSandboxes, sandbox.Capacity(engine.Memory, s.limits))
-		slog.Info("sandboxes are ready", "image", g.driver.Image, "capacity", capacity)
+		slog.Info("sandboxes are ready", "image", g.driver.Image, "capacity", capacity, "egress", s.egress.mode)
 		g.sandboxes, err = sandbox.NewManager(ctx, sandbox.Config{
-			Driver: g.driver, Store: st, Limits: s.limits,
+			Driver: g.driver, Store: st, Limits: s.limits, Egress: proxy, Network: s.egress.network,
 			Capacity: capacity, Starts: max(2, engine.CPUs), IdleTimeout: s.idleTimeout,
 		})
 	}
@@ -78,6 +84,7 @@ func withThrowawayBox(ctx context.Context, s *settings, work func(*sandbox.Box) 
 // close removes the containers, and the workspaces too if the store is only temporary.
 func (g *gateway) close(temporary bool) {
 	g.sandboxes.Close()
+	g.egress.Close()
 	if temporary {
 		if err := g.driver.RemoveWorkspaces(context.Background()); err != nil {
 			slog.Warn("a temporary workspace was left behind", "error", err)

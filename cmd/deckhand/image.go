@@ -31,7 +31,11 @@ func (imageCommand) Run(ctx context.Context, s *settings) error {
 	return err
 }
 
-func (s *settings) imageName() string { return cmp.Or(s.image, image.Recipe{Base: s.baseImage}.Tag()) }
+func (s *settings) recipe() image.Recipe {
+	return image.Recipe{Base: s.baseImage, Packages: s.egress.packages}
+}
+
+func (s *settings) imageName() string { return cmp.Or(s.image, s.recipe().Tag()) }
 
 // ensureImage builds the sandbox image, or pulls the one that the operator named, if the engine lacks it.
 func ensureImage(ctx context.Context, s *settings, engine *docker.Engine) (string, error) {
@@ -48,41 +52,44 @@ func ensureImage(ctx context.Context, s *settings, engine *docker.Engine) (strin
 		return name, nil
 	}
 
-	recipe, err := recipeHere(s.baseImage)
+	recipe, err := recipeHere(s)
 	if err != nil {
 		return "", err
 	}
 	display := showProgress("Building the sandbox image. The first build takes a few minutes.")
 	defer display.stop()
 	if err := engine.Build(ctx, recipe, display.update); err != nil {
-		return "", fmt.Errorf("cannot build the sandbox image on %s (DECKHAND_BASE_IMAGE); "+
-			"behind a proxy, check HTTPS_PROXY and SSL_CERT_FILE: %w", s.baseImage, err)
+		advice := "behind a proxy, check HTTPS_PROXY and DECKHAND_CA_CERTS"
+		if len(recipe.Packages) > 0 {
+			advice = "check the names in DECKHAND_PACKAGES; " + advice
+		}
+		return "", fmt.Errorf("cannot build the sandbox image on %s (DECKHAND_BASE_IMAGE); %s: %w", s.baseImage, advice, err)
 	}
 	return name, nil
 }
 
 // recipeHere lets the build reach its packages as this machine does.
-func recipeHere(base string) (image.Recipe, error) {
-	recipe := image.Recipe{Base: base, Network: map[string]string{}}
+func recipeHere(s *settings) (image.Recipe, error) {
+	recipe := s.recipe()
+	recipe.Network, recipe.ExtraCA = map[string]string{}, s.egress.network.AuthoritiesPEM()
 	pass := func(argument, value string) {
 		if value != "" {
 			recipe.Network[argument] = value
 		}
 	}
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "PIP_INDEX_URL"} {
-		lower := strings.ToLower(name)
-		value := cmp.Or(os.Getenv(name), os.Getenv(lower))
-		pass(name, value)
+		pass(name, eitherCase(name))
 		if strings.HasSuffix(name, "_PROXY") { // apt reads only these
-			pass(lower, value)
+			pass(strings.ToLower(name), eitherCase(name))
 		}
 	}
-	pass("COREPACK_NPM_REGISTRY", strings.TrimSuffix(cmp.Or(os.Getenv("NPM_CONFIG_REGISTRY"), os.Getenv("npm_config_registry")), "/"))
+	pass("COREPACK_NPM_REGISTRY", strings.TrimSuffix(eitherCase("NPM_CONFIG_REGISTRY"), "/"))
 	if bundle := os.Getenv("SSL_CERT_FILE"); bundle != "" {
-		var err error
-		if recipe.ExtraCA, err = os.ReadFile(bundle); err != nil {
+		certificates, err := os.ReadFile(bundle)
+		if err != nil {
 			return recipe, fmt.Errorf("SSL_CERT_FILE takes a file of certificates: %w", err)
 		}
+		recipe.ExtraCA = append(recipe.ExtraCA, certificates...)
 	}
 	return recipe, nil
 }

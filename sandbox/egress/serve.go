@@ -1,0 +1,118 @@
+package egress
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"strings"
+	"sync"
+
+	"deckhand/store"
+)
+
+// Serve is an HTTP proxy for a person's sandbox until the listener fails, and then
+// ends every connection. It passes the text of each refusal to refused.
+func (p *Proxy) Serve(listener net.Listener, person store.Person, refused func(string)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	// A pool of its own, since some servers tie a login to the connection.
+	s := &session{visitor: visitor{proxy: p, pool: p.newPool(), person: person, from: "sandbox"}, life: ctx, refused: refused}
+	defer s.pool.close()
+	s.pool.direct.DisableCompression, s.pool.upstream.DisableCompression = true, true
+
+	quiet := log.New(io.Discard, "", 0)
+	s.relay = &httputil.ReverseProxy{
+		Transport: s, FlushInterval: -1, ErrorLog: quiet,
+		// The query goes on as it came, even where Go could not parse it.
+		Rewrite:      func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
+		ErrorHandler: s.fail,
+	}
+	server := &http.Server{
+		Handler: s, ErrorLog: quiet, ReadHeaderTimeout: dialTimeout, IdleTimeout: keepAlive, MaxHeaderBytes: maxHeaderBytes,
+	}
+	_ = server.Serve(&gate{Listener: listener, life: ctx, open: make(chan struct{}, maxConnections), full: func() {
+		refused(fmt.Sprintf("Deckhand closed a connection because the sandbox already had %d open. Use fewer at once.", maxConnections))
+	}})
+}
+
+// session serves one sandbox.
+type session struct {
+	visitor
+	life    context.Context
+	relay   *httputil.ReverseProxy
+	refused func(string)
+}
+
+func (s *session) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	switch {
+	case request.Method == http.MethodConnect:
+		s.tunnel(w, request)
+	case request.URL.IsAbs():
+		w.Header()["Content-Type"] = nil // or the server would guess one where the site gave none
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		s.relay.ServeHTTP(w, request)
+	default:
+		http.Error(w, "This port is the sandbox's HTTP proxy. Run your own server on another.", http.StatusBadRequest)
+	}
+}
+
+func (s *session) tunnel(w http.ResponseWriter, request *http.Request) {
+	near, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer func() { _ = near.Close() }()
+	var far net.Conn
+	t, err := targetOf(request.URL)
+	if err == nil {
+		far, err = s.proxy.connect(s.life, t)
+	}
+	if s.log(request, err); err != nil {
+		s.explain(near, request, err)
+		return
+	}
+	defer func() { _ = far.Close() }()
+	defer context.AfterFunc(near.(*conn).life, func() { _ = far.Close() })()
+	if _, err := io.WriteString(near, "HTTP/1.1 200 Connection established\r\n\r\n"); err != nil {
+		return
+	}
+
+	// An orderly end closes one direction and leaves the other; a failure closes both.
+	pass := func(to net.Conn, from io.Reader) {
+		if _, err := io.Copy(to, from); err != nil || closeWrite(to) != nil {
+			_ = near.Close()
+		}
+	}
+	var sending sync.WaitGroup
+	sending.Go(func() { pass(far, io.MultiReader(io.LimitReader(buffered, int64(buffered.Reader.Buffered())), near)) })
+	pass(near, far)
+	sending.Wait()
+}
+
+func (s *session) fail(w http.ResponseWriter, request *http.Request, cause error) {
+	if near, _, err := http.NewResponseController(w).Hijack(); err == nil {
+		s.explain(near, request, cause)
+		_ = near.Close()
+	}
+}
+
+// explain puts the cause in the status line as well as the body: of a failed
+// CONNECT, that line is the most that any client shows.
+func (s *session) explain(near io.Writer, request *http.Request, cause error) {
+	status, text := http.StatusBadGateway, "Deckhand could not connect: "+oneLine(cause)
+	if refusal, ok := errors.AsType[*Refusal](cause); ok {
+		status, text = http.StatusForbidden, oneLine(refusal)
+		s.refused(text)
+	}
+	response := &http.Response{
+		StatusCode: status, Status: text, ProtoMajor: 1, ProtoMinor: 1, Close: true, Request: request,
+		Header: http.Header{"Content-Type": {"text/plain"}, "X-Content-Type-Options": {"nosniff"}, "Cache-Control": {"no-store"}},
+		Body:   io.NopCloser(strings.NewReader(text + "\n")), ContentLength: int64(len(text) + 1),
+	}
+	_ = response.Write(near)
+}

@@ -1,0 +1,140 @@
+package egress
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"deckhand/store"
+)
+
+// Transport carries the gateway's own requests for a person, under the same
+// checks as their sandbox's. Each redirect is a request, and so is checked too.
+// A destination that is ruled out gives a [*Refusal].
+func (p *Proxy) Transport(person store.Person) http.RoundTripper {
+	return &visitor{proxy: p, pool: p.fetches, person: person, from: "gateway"}
+}
+
+// pool keeps connections for reuse. They are apart so that the operator's proxy,
+// which is dialled unchecked, can never be mistaken for a destination.
+type pool struct{ direct, upstream *http.Transport }
+
+func (p *Proxy) newPool() *pool {
+	direct := &http.Transport{
+		TLSClientConfig: p.tls.Clone(), ForceAttemptHTTP2: true, TLSHandshakeTimeout: dialTimeout,
+		MaxIdleConns: 64, MaxIdleConnsPerHost: 8, IdleConnTimeout: keepAlive, MaxResponseHeaderBytes: maxHeaderBytes,
+	}
+	upstream := direct.Clone()
+	direct.DialContext = func(ctx context.Context, _, address string) (net.Conn, error) {
+		t, err := targetOf(&url.URL{Host: address})
+		if err != nil {
+			return nil, err
+		}
+		return p.dialDirect(ctx, t)
+	}
+	upstream.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		return p.dial(ctx, network, address)
+	}
+	upstream.Proxy = func(r *http.Request) (*url.URL, error) { return r.Context().Value(viaKey{}).(*url.URL), nil }
+	upstream.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, r *http.Response) error {
+		if r.StatusCode != http.StatusOK {
+			return upstreamError(r.StatusCode)
+		}
+		return nil
+	}
+	return &pool{direct, upstream}
+}
+
+// viaKey holds a request's upstream proxy in its context.
+type viaKey struct{}
+
+func (p *pool) close() {
+	p.direct.CloseIdleConnections()
+	p.upstream.CloseIdleConnections()
+}
+
+// visitor makes one person's connections.
+type visitor struct {
+	proxy  *Proxy
+	pool   *pool
+	person store.Person
+	from   string
+}
+
+// RoundTrip implements [http.RoundTripper].
+func (v *visitor) RoundTrip(request *http.Request) (*http.Response, error) {
+	transport, checked, err := v.prepare(request)
+	if err != nil {
+		if request.Body != nil {
+			_ = request.Body.Close()
+		}
+		v.log(request, err)
+		return nil, err
+	}
+	response, err := transport.RoundTrip(checked)
+	if err == nil && transport == v.pool.upstream && response.StatusCode == http.StatusProxyAuthRequired {
+		_ = response.Body.Close()
+		err = upstreamError(response.StatusCode)
+	}
+	if v.log(request, err); err != nil {
+		return nil, err
+	}
+	response.Request = request
+	return response, nil
+}
+
+// prepare respells the request's host, so that an upstream proxy reads it as the check did.
+func (v *visitor) prepare(request *http.Request) (*http.Transport, *http.Request, error) {
+	ctx, scheme := request.Context(), request.URL.Scheme
+	if defaultPorts[scheme] == "" {
+		return nil, nil, fmt.Errorf("only http and https URLs can be requested, not %.20q", scheme)
+	}
+	t, err := targetOf(request.URL)
+	if err != nil {
+		return nil, nil, err
+	}
+	via, err := v.proxy.route(ctx, scheme, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	checked := request.Clone(context.WithValue(ctx, viaKey{}, via))
+	checked.URL.Host, checked.URL.Opaque, checked.Host = strings.TrimSuffix(t.String(), ":"+defaultPorts[scheme]), "", ""
+	switch {
+	case via == nil:
+		return v.pool.direct, checked, nil
+	case strings.EqualFold(request.Method, http.MethodTrace): // its answer would repeat the proxy's credentials
+		return nil, nil, &Refusal{t.String(), "TRACE is not passed on", "Use another method"}
+	}
+	return v.pool.upstream, checked, nil
+}
+
+// log keeps only the host and port, since a path can be as secret as a query.
+func (v *visitor) log(request *http.Request, err error) {
+	destination := "(malformed)"
+	if t, err := targetOf(request.URL); err == nil {
+		destination = t.String()
+	}
+	fields := []any{"person", v.person, "from", v.from, "method", fmt.Sprintf("%.16s", request.Method), "to", destination}
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		slog.Info("egress refused", append(fields, "because", refusal.reason)...)
+	} else if err != nil {
+		slog.Info("egress failed", append(fields, "error", oneLine(err))...)
+	} else {
+		slog.Info("egress", fields...)
+	}
+}
+
+// oneLine makes an error, which may quote a server, fit for a status line.
+func oneLine(err error) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || r > '~' {
+			return '?'
+		}
+		return r
+	}, fmt.Sprintf("%.800s", err))
+}

@@ -1,0 +1,101 @@
+package sandbox
+
+import (
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"slices"
+	"sync"
+
+	"deckhand/store"
+)
+
+// ProxyAddress is where programs in a sandbox find their only way out.
+// The image's sshd_config names it too.
+const ProxyAddress = "127.0.0.1:3128"
+
+// Egress is the HTTP proxy behind each sandbox's [ProxyAddress].
+type Egress interface {
+	// Serve returns when the listener fails. It must keep accepting, since a
+	// connection left waiting blocks all else in the box. It tells refused, in
+	// words for the model, of each connection that it turns down.
+	Serve(listener net.Listener, person store.Person, refused func(string))
+}
+
+// Network is what programs in a sandbox must know of the operator's network. None of it is secret.
+type Network struct {
+	// Authorities are trusted besides the image's.
+	Authorities []*x509.Certificate
+	// PipIndex and NpmRegistry are the URLs of mirrors, or empty.
+	PipIndex, NpmRegistry string
+}
+
+// AuthoritiesPEM returns the authorities as a bundle.
+func (n Network) AuthoritiesPEM() (bundle []byte) {
+	for _, authority := range n.Authorities {
+		bundle = append(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Raw})...)
+	}
+	return bundle
+}
+
+// openNetwork serves the box's proxy port for as long as it lives, and sets its programs up to use it.
+func (b *Box) openNetwork(egress Egress, network Network, person store.Person) error {
+	defer b.deadline()()
+	if egress != nil {
+		listener, err := b.client.Listen("tcp", ProxyAddress)
+		if err != nil {
+			return fmt.Errorf("opening the sandbox's proxy port: %w", err)
+		}
+		go egress.Serve(listener, person, b.refusals.add)
+	}
+	script := fmt.Sprintf("authorities=%s pip_index=%s npm_registry=%s; . /etc/deckhand/network.sh",
+		Quote(string(network.AuthoritiesPEM())), Quote(network.PipIndex), Quote(network.NpmRegistry))
+	outcome, err := b.Shell(b.life, "/", script, patience)
+	if err == nil && outcome.Status != 0 {
+		err = fmt.Errorf("setting up the sandbox's network: %.500s", outcome.Output)
+	}
+	return err
+}
+
+// WatchRefusals returns a function that lists the last few connections that the
+// proxy has refused since, in words for the model. Few programs show the proxy's
+// own answer. The list covers the whole box, as the proxy cannot tell who asked.
+func (b *Box) WatchRefusals() func() []string {
+	r := &b.refusals
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	before := r.count
+	return func() (texts []string) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, each := range r.latest {
+			if each.number > before {
+				texts = append(texts, each.text)
+			}
+		}
+		return texts
+	}
+}
+
+const maxRefusals = 5
+
+// refusals keeps the latest ones that differ.
+type refusals struct {
+	mu     sync.Mutex
+	count  int
+	latest []refusal
+}
+
+type refusal struct {
+	number int
+	text   string
+}
+
+func (r *refusals) add(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.count++
+	others := slices.DeleteFunc(r.latest, func(old refusal) bool { return old.text == text })
+	r.latest = append(others[max(0, len(others)-maxRefusals+1):], refusal{r.count, text})
+}
