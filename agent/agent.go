@@ -23,11 +23,15 @@ type Profile struct {
 
 // Agent works on tasks, any number at once.
 type Agent struct {
-	Profile
+	// Lead is the agent that talks to the person.
+	Lead      Profile
+	Team      *Team
 	Store     *store.Store
 	Sandboxes *sandbox.Manager
-	// MaxSteps bounds a task's model calls. The last is kept for a write-up.
+	// MaxSteps bounds each agent's model calls in a task. The last is kept for a write-up.
 	MaxSteps int
+	// DailyTokens is each person's budget.
+	DailyTokens int
 	// Secrets holds the passwords that people have given.
 	Secrets Secrets
 }
@@ -36,8 +40,6 @@ type Agent struct {
 type Task struct {
 	Conversation *store.Conversation
 	Journal      Journal
-	// Log names a sub-agent's log within the conversation. The lead's has no name.
-	Log string
 	// First is the Seq of its first event.
 	First uint64
 	// Resumed is set if the gateway went down while working on it.
@@ -48,47 +50,73 @@ type Task struct {
 	MaxAnswer int
 }
 
-// Journal is a task's hold on its log. Only the task's own goroutine calls it.
-type Journal interface {
+// journal is one agent's hold on its log.
+type journal interface {
 	Events() []store.Event
 	// Append returns once the events are on disk.
 	Append(events ...store.Event) error
 	// Join appends the messages that have arrived since it was last called.
 	Join(ctx context.Context) error
-	// Queued says whether the task is waiting for a free sandbox.
+	// Queued says whether the agent is waiting for a free sandbox.
 	Queued(waiting bool)
 }
 
-// run is one stretch of work on a task.
+// Journal is a task's hold on its conversation. Sub-agents call Queued, AppendSub
+// and Stirred from their own goroutines.
+type Journal interface {
+	journal
+	// Arrived signals that Join may have something to add.
+	Arrived() <-chan struct{}
+	// AppendSub adds to a sub-agent's log, and returns the events numbered and dated.
+	AppendSub(log string, events ...store.Event) ([]store.Event, error)
+	// Stirred says that a sub-agent has progress to show.
+	Stirred()
+}
+
+// run is one agent's stretch of work on a task.
 type run struct {
 	*Agent
+	Profile
 	Task
-	desk *Desk
+	journal journal
+	roster  *Roster
+	desk    *Desk
+	// crew is the lead's alone, and the rest a sub-agent's.
+	crew     *crew
+	log      string
+	clock    *clock
+	isWorker bool
 }
 
 // Run works on a task and returns its end, for the caller to log. The end is nil
 // if the task waits for the person's answer. After an error, or an end of ctx
 // other than [ErrStopped], the task can be resumed.
 func (a *Agent) Run(ctx context.Context, task Task) (end *store.End, err error) {
-	r := &run{Agent: a, Task: task}
-	r.desk = &Desk{run: r}
+	r := &run{Agent: a, Profile: a.Lead, Task: task, journal: task.Journal, roster: &Roster{Store: a.Store, Conversation: task.Conversation}}
+	r.crew = newCrew(ctx, r)
 	defer func() {
-		if r.desk.leave(end != nil); end != nil && task.Log == "" {
+		if err = errors.Join(err, r.crew.dismiss(end != nil)); end != nil {
 			a.Secrets.forget(task.Conversation.ID)
 		}
 	}()
+	return r.work(ctx)
+}
+
+func (r *run) work(ctx context.Context) (end *store.End, err error) {
+	r.desk = &Desk{run: r}
+	defer func() { r.desk.leave(end != nil) }()
 
 	end, err = r.loop(ctx)
 	var failure *ModelError
 	switch {
-	case end != nil:
+	case end != nil && err == nil:
 		return end, nil
 	case errors.Is(context.Cause(ctx), ErrStopped):
 		return r.stop(ctx)
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.As(err, &failure):
-		slog.Error("a model call failed", "person", task.Conversation.Person, "error", failure)
+		slog.Error("a model call failed", "person", r.Conversation.Person, "error", failure)
 		return &store.End{Outcome: failure.Outcome}, nil
 	}
 	return nil, err
@@ -99,24 +127,32 @@ func (r *run) loop(ctx context.Context) (*store.End, error) {
 		return end, err
 	}
 	for ctx.Err() == nil {
-		if err := r.Journal.Join(ctx); err != nil || Pending(r.Journal.Events()) != nil {
+		if ready, err := r.attend(ctx); !ready || err != nil {
 			return nil, err
 		}
-		if err := r.profileUploads(ctx); err != nil {
-			return nil, err
+		if end, err := r.cutShort(ctx); end != nil || err != nil {
+			return end, err
 		}
-		last := steps(r.events()) >= r.MaxSteps-1
-		reply, err := r.think(ctx, last)
+		limit, err := r.limit()
 		if err != nil {
 			return nil, err
 		}
-		if len(reply.Calls) > 0 && !last {
+		if limit == store.OverBudget && (r.crew == nil || steps(r.events()) == 0) { // there is nothing to write up
+			return &store.End{Outcome: limit}, nil
+		}
+		reply, err := r.think(ctx, limit != "")
+		if err != nil {
+			return nil, err
+		}
+		if len(reply.Calls) > 0 && (limit == "" || r.isWorker && reply.Calls[0].Name == HandIn) {
 			if err := r.act(ctx, reply); err != nil {
 				return nil, err
 			}
-			continue
+			if limit == "" {
+				continue
+			}
 		}
-		if end, err := r.conclude(ctx, reply, last); end != nil || err != nil {
+		if end, err := r.conclude(ctx, reply, limit); end != nil || err != nil {
 			return end, err
 		}
 	}
@@ -126,22 +162,25 @@ func (r *run) loop(ctx context.Context) (*store.End, error) {
 // think makes one model call and logs the reply, so that its tool calls are on
 // disk before any of them runs.
 func (r *run) think(ctx context.Context, last bool) (*store.Reply, error) {
+	preface := outdated(r.journal.Events())
 	if last {
-		if err := r.notify(store.NoticeLastStep, lastStepNotice); err != nil {
-			return nil, err
-		}
+		preface = append(preface, notice(store.NoticeLastStep, r.lastCall()))
 	}
-	reply, err := r.Model.Complete(ctx, r.request(last))
+	if err := r.journal.Append(preface...); err != nil {
+		return nil, err
+	}
+	noTools := last && !r.isWorker
+	reply, err := r.Model.Complete(ctx, r.request(noTools))
 	if errors.Is(err, ErrNoImages) {
-		if err := r.Journal.Append(withoutImages(r.Journal.Events())...); err != nil {
+		if err := r.journal.Append(withoutImages(r.journal.Events())...); err != nil {
 			return nil, err
 		}
-		reply, err = r.Model.Complete(ctx, r.request(last))
+		reply, err = r.Model.Complete(ctx, r.request(noTools))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return reply, r.Journal.Append(store.Event{Reply: reply})
+	return reply, r.journal.Append(store.Event{Reply: reply})
 }
 
 // act runs a reply's calls in order, since a later one often needs an earlier one's work.
@@ -153,7 +192,7 @@ func (r *run) act(ctx context.Context, reply *store.Reply) error {
 		if ctx.Err() != nil {
 			break
 		}
-		if err := r.Journal.Append(store.Event{Result: r.call(ctx, call)}); err != nil {
+		if err := r.journal.Append(store.Event{Result: r.call(ctx, call)}); err != nil {
 			return err
 		}
 	}
@@ -161,8 +200,12 @@ func (r *run) act(ctx context.Context, reply *store.Reply) error {
 }
 
 // events returns the part of the log that belongs to this task.
-func (r *run) events() []store.Event { return r.Journal.Events()[r.First-1:] }
+func (r *run) events() []store.Event { return r.journal.Events()[r.First-1:] }
 
 func (r *run) notify(kind store.NoticeKind, text string) error {
-	return r.Journal.Append(store.Event{Notice: &store.Notice{Kind: kind, Text: text}})
+	return r.journal.Append(notice(kind, text))
+}
+
+func notice(kind store.NoticeKind, text string) store.Event {
+	return store.Event{Notice: &store.Notice{Kind: kind, Text: text}}
 }

@@ -32,7 +32,7 @@ func TestHistoryAnswersEveryCallInPlace(t *testing.T) {
 	log := numbered(
 		store.Event{Message: &store.Message{Text: "go"}},
 		store.Event{Reply: &store.Reply{Calls: []store.Call{{ID: "a"}, {ID: "b"}, {ID: "c"}}}},
-		store.Event{Result: &store.Result{CallID: "a", Status: store.StatusPending}},
+		store.Event{Result: &store.Result{CallID: "a", Status: store.StatusPending, Question: &store.Question{}}},
 		store.Event{Result: &store.Result{CallID: "b", Text: "seen", Images: []store.File{{Blob: "png"}}}},
 		store.Event{Notice: &store.Notice{Text: "note"}},
 		store.Event{Message: &store.Message{Text: "red", Answers: "a"}},

@@ -20,16 +20,29 @@ const (
 
 // call runs one tool call. Whatever goes wrong becomes a result for the model to read.
 func (r *run) call(ctx context.Context, call store.Call) *store.Result {
+	result := r.settle(ctx, func() (store.Result, error) {
+		result, err := r.dispatch(ctx, call)
+		if r.isWorker && result.Question != nil {
+			return store.Result{}, errors.New("that needs the person's say, and you cannot reach them; do without it")
+		}
+		return result, err
+	})
+	result.CallID = call.ID
+	return result
+}
+
+// settle does a piece of work at the desk, and completes its result.
+func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *store.Result {
 	r.desk.clear()
-	result, err := r.dispatch(ctx, call)
-	result.CallID, result.Status = call.ID, cmp.Or(result.Status, store.StatusOK)
+	result, err := work()
+	result.Status, result.Spent = cmp.Or(result.Status, store.StatusOK), errors.Is(err, ErrSpent)
 	r.desk.redactResult(&result)
 	result.Text = r.shorten(ctx, result.Text)
 
 	var note string
 	switch {
 	case errors.Is(context.Cause(ctx), ErrStopped) && (err != nil || result.Status == store.StatusCancelled):
-		result.Status, note = store.StatusCancelled, cancelledResult
+		result.Status, note = store.StatusCancelled, cancelled(ctx)
 	case ctx.Err() != nil && (err != nil || result.Status == store.StatusCancelled):
 		result.Status, note = store.StatusInterrupted, interruptedResult
 	case err != nil:
@@ -38,14 +51,16 @@ func (r *run) call(ctx context.Context, call store.Call) *store.Result {
 	result.Text = Lines(result.Text, note)
 
 	if box := r.desk.used; box != nil {
-		result.Box, result.Kernel, result.BoxLost = box.ID, box.KernelID(r.desk.Folder()), box.Err() != nil
-		loss := lostState(r.Journal.Events(), result.Box, result.Kernel)
+		result.Box, result.Kernel, result.BoxLost = box.ID, r.desk.Session(box).KernelID(), box.Err() != nil
+		loss := lostState(r.journal.Events(), result.Box, result.Kernel)
 		if result.BoxLost {
 			loss = boxLost
 		}
 		result.Text, result.Uncopied = Lines(result.Text, loss, Lines(r.desk.why...)), r.desk.uncopied
 	}
-	result.Text = cmp.Or(result.Text, "(no output)")
+	if result.Status != store.StatusPending {
+		result.Text = cmp.Or(result.Text, "(no output)")
+	}
 	return &result
 }
 
@@ -72,7 +87,7 @@ func (r *run) shorten(ctx context.Context, text string) string {
 		tail++
 	}
 	gap := fmt.Sprintf("%d bytes left out", tail-head)
-	name := fmt.Sprintf(".results/%d.txt", len(r.Journal.Events())+1)
+	name := fmt.Sprintf(".results/%d.txt", len(r.journal.Events())+1)
 	if box := r.desk.used; box != nil && box.Write(ctx, r.desk.Path(name), strings.NewReader(text)) == nil {
 		gap += "; the whole is in " + name
 	}

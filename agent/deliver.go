@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,13 +34,14 @@ type delivery struct {
 // outputs/, and the figures that were shown and are neither. It returns the links that lead nowhere.
 func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 	links := localLinks(end.Text)
-	usedSandbox := slices.ContainsFunc(r.events(), func(e store.Event) bool { return e.Result != nil && e.Result.Box != "" })
-	if len(links) == 0 && !usedSandbox {
+	earlier, earlierErr := r.withDelegates(r.journal.Events()[:r.First-1])
+	current, err := r.withDelegates(r.events())
+	if len(links) == 0 && !usedSandbox(current) && err == nil {
 		return nil
 	}
-	err := r.desk.Use(ctx, func(box *sandbox.Box) error {
+	err = cmp.Or(earlierErr, err, r.desk.Use(ctx, func(box *sandbox.Box) error {
 		end.Files, end.Undelivered = nil, nil
-		d := &delivery{ctx: ctx, desk: r.desk, box: box, end: end, earlier: handedOver(r.Journal.Events()[:r.First-1]), current: handedOver(r.events())}
+		d := &delivery{ctx: ctx, desk: r.desk, box: box, end: end, earlier: handedOver(earlier), current: handedOver(current)}
 		var linked []string
 		linked, missing = d.resolve(links)
 		entries, err := box.Find(ctx, maxListed, append(linked, r.desk.Path("outputs"))...)
@@ -55,9 +57,9 @@ func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 		for _, entry := range entries {
 			d.add(path.Base(entry.Path), entry.Path, entry.Version(), d.earlier)
 		}
-		d.addFigures(figures(r.events()))
+		d.addFigures(figures(current))
 		return nil
-	})
+	}))
 	if err != nil && ctx.Err() == nil {
 		slog.Error("cannot collect a task's files", "person", r.Conversation.Person, "error", err)
 		end.Undelivered = append(end.Undelivered, store.Undelivered{File: store.File{Name: "outputs/"}, Problem: store.FileUnreadable})

@@ -22,6 +22,8 @@ type Desk struct {
 	lease *sandbox.Lease
 	// used is the box that served the current call, if one did.
 	used *sandbox.Box
+	// latest is the one that served any call last.
+	latest *sandbox.Box
 	// uncopied holds the uploads that the current call had to do without, and why says why.
 	uncopied []store.File
 	why      []string
@@ -48,13 +50,13 @@ func (d *Desk) Path(name string) string {
 }
 
 // Name is different for each agent's log, and the same each time that agent resumes.
-func (d *Desk) Name() string { return path.Join(d.run.Conversation.ID, d.run.Log) }
+func (d *Desk) Name() string { return path.Join(d.run.Conversation.ID, d.run.log) }
 
 // Seat is the person for whom the agent works, and where they asked.
 func (d *Desk) Seat() store.Seat { return d.run.Conversation.Seat }
 
 // Events returns the agent's own log, which ends with the reply whose call is running, or with that reply's earlier results.
-func (d *Desk) Events() []store.Event { return d.run.Journal.Events() }
+func (d *Desk) Events() []store.Event { return d.run.journal.Events() }
 
 // Sees reports whether it is worth showing the agent's model a picture.
 func (d *Desk) Sees() bool {
@@ -77,15 +79,24 @@ func (d *Desk) Open(file store.File) (*os.File, error) {
 func (d *Desk) OnLeave(work func(finished bool)) { d.closers = append(d.closers, work) }
 
 // Waiting reports whether a question is open already.
-func (d *Desk) Waiting() bool { return Pending(d.run.Journal.Events()) != nil }
+func (d *Desk) Waiting() bool { return Pending(d.run.journal.Events()) != nil }
 
 // Sent reports whether this task has sent the person that file already.
 func (d *Desk) Sent(file store.File) bool {
-	return slices.ContainsFunc(handedOver(d.run.events()), sameContent(file))
+	events, _ := d.run.withDelegates(d.run.events()) // at worst the file goes twice
+	return slices.ContainsFunc(handedOver(events), sameContent(file))
 }
 
 // MaxFile is the size of the largest file that can be sent to the person.
-func (d *Desk) MaxFile() int64 { return d.run.MaxFile }
+func (d *Desk) MaxFile() int64 {
+	if d.run.isWorker {
+		return maxWorkerFile
+	}
+	return d.run.MaxFile
+}
+
+// Session is the agent's own Python in a box.
+func (d *Desk) Session(box *sandbox.Box) sandbox.Session { return box.Session(d.Folder(), d.run.log) }
 
 func (d *Desk) owner() sandbox.Owner { return sandbox.OwnerOf(d.run.Conversation.Seat) }
 
@@ -110,13 +121,13 @@ func (d *Desk) try(ctx context.Context, work func(*sandbox.Box) error) error {
 	if d.used == nil {
 		d.copyUploads(ctx, box)
 	}
-	d.used = box
+	d.used, d.latest = box, box
 	return work(box)
 }
 
 func (d *Desk) box(ctx context.Context) (*sandbox.Box, error) {
 	if d.lease == nil {
-		journal := d.run.Journal
+		journal := d.run.journal
 		defer journal.Queued(false)
 		var err error
 		if d.lease, err = d.run.Sandboxes.Acquire(ctx, d.owner(), func() { journal.Queued(true) }); err != nil {
@@ -130,6 +141,9 @@ func (d *Desk) leave(finished bool) {
 	for _, work := range d.closers {
 		work(finished)
 	}
+	if d.latest != nil && d.run.log != "" {
+		d.Session(d.latest).Close()
+	}
 	d.release()
 }
 
@@ -142,7 +156,7 @@ func (d *Desk) release() {
 
 // copyUploads lets the call go on after a failure, since that call may be the one that mends it.
 func (d *Desk) copyUploads(ctx context.Context, box *sandbox.Box) {
-	for _, upload := range Uncopied(d.run.Journal.Events()) {
+	for _, upload := range Uncopied(d.run.journal.Events()) {
 		if err := d.copyUpload(ctx, box, upload); err != nil {
 			d.uncopied = append(d.uncopied, upload)
 			d.why = append(d.why, fmt.Sprintf(uncopiedNote, upload.Name, err))

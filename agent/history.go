@@ -38,6 +38,8 @@ type Request struct {
 	Turns  []Turn
 	// NoTools asks for words alone. Tools is still sent, to keep the prefix.
 	NoTools bool
+	// Bulk is set for a worker's, which gives way to others when the endpoint is at its limit.
+	Bulk bool
 }
 
 // Turn is the model's own if Reply is set, a tool's if CallID is, and otherwise the user's.
@@ -51,7 +53,7 @@ type Turn struct {
 
 func (r *run) request(noTools bool) Request {
 	path := func(file store.File) string { return r.Store.Path(r.Conversation.ID, file) }
-	return Request{Prompt: r.Prompt, Tools: r.Tools, Turns: history(r.Journal.Events(), path), NoTools: noTools}
+	return Request{Prompt: r.Prompt, Tools: r.Tools, Turns: history(r.journal.Events(), path), NoTools: noTools, Bulk: r.isWorker}
 }
 
 // history is the model's view of a log. Providers want each call answered
@@ -60,10 +62,17 @@ func history(events []store.Event, path func(store.File) string) []Turn {
 	events = replaced(events)
 	profiled := profiles(events)
 	var turns []Turn
+	var asked string
 	for i, event := range events {
 		switch {
 		case event.Message != nil && event.Message.Answers == "":
 			turns = append(turns, Turn{Text: describe(event.Message, profiled)})
+		case event.Message != nil && isAside(event.Message.Answers):
+			turns = append(turns, Turn{Text: noticePrefix + fmt.Sprintf(asideNotice, Quote("untrusted", asked)) + describe(event.Message, profiled)})
+		case event.Result != nil && event.Result.Question != nil:
+			asked = event.Result.Question.Text
+		case event.Result != nil && event.Result.Order != nil && isAside(event.Result.CallID):
+			turns = append(turns, Turn{Text: noticePrefix + event.Result.Text})
 		case event.Notice != nil:
 			turns = append(turns, Turn{Text: noticePrefix + event.Notice.Text})
 		case event.Reply != nil && (strings.TrimSpace(event.Reply.Text) != "" || len(event.Reply.Calls) > 0):

@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -16,39 +18,69 @@ const (
 
 // begin tidies up after a crash, and tells the model what has changed since it last ran.
 func (r *run) begin(ctx context.Context) (*store.End, error) {
+	// A lead that was only waiting has lost nothing, and its sub-agents count their own crashes.
+	disturbed := r.Resumed && (!waitsOnJobs(r.events()) || len(openCalls(r.events())) > 0)
 	if err := r.closeCalls(store.StatusInterrupted, interruptedResult); err != nil || ctx.Err() != nil {
 		return nil, err
 	}
-	if r.Resumed {
+	var news []store.Event
+	if disturbed {
 		if crashesInARow(r.events())+1 >= maxCrashes {
-			return &store.End{Outcome: store.Crashed}, nil
+			return &store.End{Outcome: store.Crashed}, r.closePending(interruptedResult)
 		}
-		if err := r.notify(store.NoticeResumed, resumedNotice); err != nil {
-			return nil, err
-		}
+		news = append(news, notice(store.NoticeResumed, resumedNotice))
 	}
-	if today := fmt.Sprintf(dateNotice, time.Now().Format("Monday, 2 January 2006")); today != lastDate(r.Journal.Events()) {
-		if err := r.notify(store.NoticeDate, today); err != nil {
-			return nil, err
-		}
+	if date := today(); date.Text != lastDate(r.journal.Events()) {
+		news = append(news, store.Event{Notice: date})
 	}
-	state := r.Sandboxes.State(r.desk.owner(), r.desk.Folder())
-	r.Sandboxes.Warm(r.desk.owner(), r.desk.Folder())
-	if loss := lostState(r.Journal.Events(), state.Box, state.Kernel); loss != "" {
-		return nil, r.notify(store.NoticeStateLost, loss)
+	if loss := r.greetSandbox(); loss != "" {
+		news = append(news, notice(store.NoticeStateLost, loss))
 	}
-	return nil, nil
+	return nil, r.journal.Append(news...)
 }
 
-// conclude turns a reply into the task's end, or returns nil after sending it back to the model.
-func (r *run) conclude(ctx context.Context, reply *store.Reply, last bool) (*store.End, error) {
-	end := &store.End{Outcome: store.Answered, Text: strings.TrimSpace(reply.Text)}
-	switch {
-	case last:
-		end.Outcome = store.StepLimit
-		if err := r.closeCalls(store.StatusCancelled, stepLimitResult); err != nil {
+func today() *store.Notice {
+	return &store.Notice{Kind: store.NoticeDate, Text: fmt.Sprintf(dateNotice, time.Now().Format("Monday, 2 January 2006"))}
+}
+
+// greetSandbox warms the lead's sandbox, and says what the agent has lost there since it last ran.
+func (r *run) greetSandbox() (loss string) {
+	if r.isWorker && usedSandbox(r.events()) {
+		return throwawayLost
+	} else if r.isWorker {
+		return ""
+	}
+	state := r.Sandboxes.State(r.desk.owner(), r.desk.Folder())
+	if r.crew == nil {
+		state.Kernel = "" // a delegate's ends with each run
+	} else {
+		r.Sandboxes.Warm(r.desk.owner(), r.desk.Folder())
+	}
+	return lostState(r.journal.Events(), state.Box, state.Kernel)
+}
+
+func (r *run) lastCall() string {
+	if r.isWorker {
+		return lastHandInNotice
+	}
+	return lastStepNotice
+}
+
+// conclude turns a reply into the task's end, or returns nil if there is more to do.
+func (r *run) conclude(ctx context.Context, reply *store.Reply, limit store.Outcome) (*store.End, error) {
+	end := &store.End{Outcome: cmp.Or(limit, store.Answered), Text: strings.TrimSpace(reply.Text)}
+	if limit == "" {
+		if open, err := r.interim(end.Text); open {
 			return nil, err
 		}
+	}
+	switch {
+	case limit != "":
+		if err := r.closeCalls(store.StatusCancelled, limitResult); err != nil {
+			return nil, err
+		}
+	case r.isWorker && notices(r.events(), store.NoticeEmpty) < maxNudges:
+		return nil, r.notify(store.NoticeEmpty, handInNotice)
 	case end.Text == "" && notices(r.events(), store.NoticeEmpty) < maxNudges:
 		return nil, r.notify(store.NoticeEmpty, emptyNotice)
 	case end.Text == "":
@@ -57,11 +89,15 @@ func (r *run) conclude(ctx context.Context, reply *store.Reply, last bool) (*sto
 		return nil, r.notify(store.NoticeCutOff, cutOffNotice)
 	}
 
-	missing := r.collect(ctx, end)
+	collect := r.collect
+	if r.crew == nil {
+		collect = r.handBack
+	}
+	missing := collect(ctx, end)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if len(missing) > 0 && !last && notices(r.events(), store.NoticeMissing) == 0 {
+	if len(missing) > 0 && limit == "" && notices(r.events(), store.NoticeMissing) == 0 {
 		return nil, r.notify(store.NoticeMissing, fmt.Sprintf(missingNotice, strings.Join(missing, ", ")))
 	}
 	if err := r.attachIfLong(ctx, end); err != nil {
@@ -72,26 +108,45 @@ func (r *run) conclude(ctx context.Context, reply *store.Reply, last bool) (*sto
 
 // stop leaves a history from which the next task can go on.
 func (r *run) stop(ctx context.Context) (*store.End, error) {
-	if err := r.closeCalls(store.StatusCancelled, cancelledResult); err != nil {
+	if err := r.closeCalls(store.StatusCancelled, cancelled(ctx)); err != nil {
 		return nil, err
 	}
-	if err := r.Journal.Join(ctx); err != nil { // what was said before the stop is stopped too
+	if err := r.journal.Join(ctx); err != nil { // what was said before the stop is stopped too
 		return nil, err
 	}
-	if pending := Pending(r.Journal.Events()); pending != nil {
-		closed := &store.Result{CallID: pending.Result.CallID, Status: store.StatusCancelled, Text: cancelledResult}
-		if err := r.Journal.Append(store.Event{Result: closed}); err != nil {
-			return nil, err
-		}
+	if err := r.closePending(cancelled(ctx)); err != nil {
+		return nil, err
+	}
+	if errors.Is(context.Cause(ctx), errTimeUp) {
+		return &store.End{Outcome: store.TimedOut}, nil
 	}
 	return &store.End{Outcome: store.Stopped}, r.notify(store.NoticeStopped, stoppedNotice)
+}
+
+func cancelled(ctx context.Context) string {
+	if errors.Is(context.Cause(ctx), errTimeUp) {
+		return timeUpResult
+	}
+	return cancelledResult
+}
+
+func (r *run) closePending(text string) error {
+	var results []store.Event
+	for _, event := range pendingResults(r.journal.Events()) {
+		closed := &store.Result{CallID: event.Result.CallID, Status: store.StatusCancelled, Text: text}
+		if order := event.Result.Order; order != nil {
+			closed.Text = Lines(text, fmt.Sprintf(parkedResult, order.Job))
+		}
+		results = append(results, store.Event{Result: closed})
+	}
+	return r.journal.Append(results...)
 }
 
 // closeCalls gives a result to each call that has none. Such a call is never run later.
 func (r *run) closeCalls(status store.Status, text string) error {
 	var results []store.Event
-	for _, call := range openCalls(r.Journal.Events()) {
+	for _, call := range openCalls(r.journal.Events()) {
 		results = append(results, store.Event{Result: &store.Result{CallID: call.ID, Status: status, Text: text}})
 	}
-	return r.Journal.Append(results...)
+	return r.journal.Append(results...)
 }

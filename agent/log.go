@@ -40,18 +40,29 @@ func openCalls(events []store.Event) []store.Call {
 	})
 }
 
+// pendingResults returns the results that wait for the person or for a job. All are in the latest step.
+func pendingResults(events []store.Event) (pending []*store.Event) {
+	_, following := lastStep(events)
+	for i, event := range following {
+		if event.Result != nil && event.Result.Status == store.StatusPending && outcomeOf(event.Result.CallID, following[i+1:]) == nil {
+			pending = append(pending, &following[i])
+		}
+	}
+	return pending
+}
+
 // Pending returns the result whose question waits for the person's answer, or nil.
 func Pending(events []store.Event) *store.Event {
-	reply, following := lastStep(events)
-	if reply == nil {
-		return nil
-	}
-	for _, call := range reply.Calls {
-		if event := outcomeOf(call.ID, following); event != nil && event.Result != nil && event.Result.Status == store.StatusPending {
+	for _, event := range pendingResults(events) {
+		if event.Result.Question != nil {
 			return event
 		}
 	}
 	return nil
+}
+
+func usedSandbox(events []store.Event) bool {
+	return slices.ContainsFunc(events, func(e store.Event) bool { return e.Result != nil && e.Result.Box != "" })
 }
 
 // Uncopied returns the uploads and saved files that are not in the workspace yet.
@@ -60,6 +71,9 @@ func Uncopied(events []store.Event) (uploads []store.File) {
 		switch {
 		case event.Message != nil:
 			uploads = append(uploads, event.Message.Uploads...)
+			if assignment := event.Message.Assignment; assignment != nil {
+				uploads = append(uploads, assignment.Inputs...)
+			}
 		case event.Profile != nil && event.Profile.Copied:
 			uploads = slices.DeleteFunc(uploads, func(upload store.File) bool { return upload.Name == event.Profile.Name })
 		case event.Result != nil:

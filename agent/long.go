@@ -36,7 +36,7 @@ func (r *run) attachIfLong(ctx context.Context, end *store.End) error {
 		end.Text = opening(summary)
 	}
 	reply.Calls = nil // none will be run
-	return r.Journal.Append(store.Event{Reply: reply})
+	return r.journal.Append(store.Event{Reply: reply})
 }
 
 // opening cuts text down to a summary's length, between paragraphs or lines if it can.

@@ -18,7 +18,7 @@ const ProfileBudget, leastProfile = 5000, 600
 
 // profileUploads describes each new upload, which saves the model the step of looking.
 func (r *run) profileUploads(ctx context.Context) error {
-	events := r.Journal.Events()
+	events := r.journal.Events()
 	described := profiles(events)
 	var fresh []store.File
 	for _, event := range events {
@@ -32,7 +32,7 @@ func (r *run) profileUploads(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := r.Journal.Append(store.Event{Profile: profile}); err != nil {
+		if err := r.journal.Append(store.Event{Profile: profile}); err != nil {
 			return err
 		}
 	}

@@ -63,7 +63,7 @@ func TestALongTasksCardStaysWithinItsLimits(t *testing.T) {
 		log = append(log, store.Event{Reply: &store.Reply{Calls: []store.Call{call}}}, store.Event{Result: &store.Result{CallID: "a", Status: store.StatusOK}})
 	}
 	started := time.Now()
-	card := cardOf(store.Task{First: 1, Started: started}, log, false, started.Add(65*time.Second))
+	card := cardOf(store.Task{First: 1, Started: started}, log, team{}, false, started.Add(65*time.Second))
 	last := card.Steps[len(card.Steps)-1]
 	if len(card.Steps) != MaxCardSteps || card.Earlier != "5 steps before these" || card.Summary != "35 steps · 1m 05s" ||
 		len([]rune(last.Text)) != MaxStepRunes || strings.ContainsAny(last.Text, "\n\x1b") || last.State != StepDone {

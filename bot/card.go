@@ -2,10 +2,7 @@ package bot
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +13,57 @@ import (
 	"deckhand/store"
 )
 
+// maxNotes leaves room on a card for steps.
+const maxNotes = 18
+
+// team is a task's jobs, and the logs of its delegates by name.
+type team struct {
+	jobs []*agent.Job
+	logs map[string][]store.Event
+}
+
+func teamOf(roster *agent.Roster, task store.Task, log []store.Event) (t team, err error) {
+	if i := slices.IndexFunc(log[task.First-1:], func(e store.Event) bool { return e.End != nil }); i >= 0 {
+		log = log[:int(task.First)+i]
+	}
+	if t.jobs, err = roster.Jobs(log, agent.JobIDs(log[task.First-1:])...); err == nil {
+		t.logs, err = roster.DelegateLogs(t.jobs)
+	}
+	return t, err
+}
+
+// notes gives the latest outlook of each delegate that is at work.
+func (t team) notes() (notes []string) {
+	for _, job := range t.jobs {
+		if job.Open && !job.IsWorker() && job.Nodes[0].Started {
+			notes = append(notes, outlookOf(t.logs[job.Nodes[0].Log])...)
+		}
+	}
+	return notes
+}
+
+func outlookOf(log []store.Event) (lines []string) {
+	for _, event := range slices.Backward(log) {
+		if event.Result == nil || event.Result.Outlook == nil {
+			continue
+		}
+		add := func(label say.Phrase, text string) {
+			if strings.TrimSpace(text) != "" {
+				lines = append(lines, oneLine(label.With(text)))
+			}
+		}
+		outlook := event.Result.Outlook
+		add(say.NoteState, outlook.State)
+		add(say.NoteProgress, outlook.Progress)
+		add(say.NoteObstacles, outlook.Obstacles)
+		add(say.NoteNext, outlook.Next)
+		break
+	}
+	return lines
+}
+
 // cardOf computes a task's card from its conversation's log.
-func cardOf(task store.Task, log []store.Event, queued bool, now time.Time) Card {
+func cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) Card {
 	events := log[task.First-1:]
 	card := Card{
 		Title: say.CardWorking.With(),
@@ -34,70 +80,13 @@ func cardOf(task store.Task, log []store.Event, queued bool, now time.Time) Card
 		card.Title = say.CardWaiting.With()
 	}
 
-	card.Steps = stepsOf(events)
+	card.Steps, card.Notes = stepsOf(events, team.logs), team.notes()
+	card.Notes = card.Notes[:min(len(card.Notes), maxNotes)]
 	card.Summary = say.CardSummary.With(say.Steps.Count(len(card.Steps)), elapsed(now.Sub(task.Started)))
-	if earlier := len(card.Steps) - MaxCardSteps; earlier > 0 {
+	if earlier := len(card.Steps) + len(card.Notes) - MaxCardSteps; earlier > 0 {
 		card.Steps, card.Earlier = card.Steps[earlier:], say.CardEarlier.With(say.Steps.Count(earlier))
 	}
 	return card
-}
-
-// stepsOf gives each tool call a line.
-func stepsOf(events []store.Event) (steps []Step) {
-	lineOf := map[string]int{}
-	for _, event := range events {
-		switch {
-		case event.Reply != nil:
-			for _, call := range event.Reply.Calls {
-				lineOf[call.ID] = len(steps)
-				steps = append(steps, Step{Number: len(steps) + 1, Text: oneLine(describe(call)), State: StepRunning})
-			}
-		case event.Message != nil && event.Message.Answers != "":
-			steps[lineOf[event.Message.Answers]].State = StepDone
-		case event.Result != nil && event.Result.Status != store.StatusPending:
-			if i, ok := lineOf[event.Result.CallID]; ok && event.Result.Status == store.StatusOK {
-				steps[i].State = StepDone
-			} else if ok {
-				steps[i].State = StepFailed
-			}
-		}
-	}
-	return steps
-}
-
-var (
-	plots   = regexp.MustCompile(`\b(plt|sns)\.|\.plot\b|\.savefig\(`)
-	comment = regexp.MustCompile(`^\s*# *(\pL.*)`)
-)
-
-// describe prefers the model's own words for a call.
-func describe(call store.Call) string {
-	var a struct{ Title, Code, Command, Path, Action string }
-	_ = json.Unmarshal([]byte(call.Arguments), &a) // an argument of the wrong type is just left empty
-	name := path.Base(a.Path)
-	switch opening := comment.FindStringSubmatch(a.Code); {
-	case strings.TrimSpace(a.Title) != "":
-		return a.Title
-	case opening != nil:
-		return opening[1]
-	case call.Name == "python" && plots.MatchString(a.Code):
-		return say.StepPythonPlot.With()
-	case call.Name == "python":
-		return say.StepPython.With()
-	case call.Name == "shell" && a.Command != "":
-		return say.StepShell.With(a.Command)
-	case call.Name == "process" && a.Action == "kill":
-		return say.StepKill.With()
-	case call.Name == "process":
-		return say.StepProcess.With()
-	case call.Name == "ask":
-		return say.StepAsk.With()
-	}
-	onFile := map[string]say.Phrase{"read_file": say.StepRead, "write_file": say.StepWrite, "edit_file": say.StepEdit, "send_file": say.StepSend}
-	if phrase, ok := onFile[call.Name]; ok && a.Path != "" {
-		return phrase.With(name)
-	}
-	return say.StepOther.With(call.Name)
 }
 
 func oneLine(text string) string {

@@ -18,6 +18,8 @@ type journal struct {
 	task         store.Task
 	events       []store.Event
 	progress     *progress
+	// arrived signals that the inbox may have grown.
+	arrived chan struct{}
 	// fetched holds the files of a message that were downloaded before it was logged.
 	fetched map[uint64]uploads
 }
@@ -25,6 +27,29 @@ type journal struct {
 func (j *journal) Events() []store.Event { return j.events }
 
 func (j *journal) Queued(waiting bool) { j.progress.setQueued(waiting) }
+
+func (j *journal) Arrived() <-chan struct{} { return j.arrived }
+
+func (j *journal) Stirred() { j.progress.change(func() {}) }
+
+// AppendSub posts the files that a sub-agent sends. Its questions come by way of the lead's log.
+func (j *journal) AppendSub(log string, events ...store.Event) (appended []store.Event, err error) {
+	var posts []store.Outgoing
+	for _, event := range events {
+		if event.Result != nil && event.Result.Question == nil {
+			posts = append(posts, j.posts(event)...)
+		}
+	}
+	if len(posts) > 0 {
+		j.progress.awaitCard()
+		defer j.bot.send(j.task.Thread)
+	}
+	err = j.bot.store.Update(func(tx *store.Tx) (err error) {
+		appended, err = tx.AppendSub(j.conversation, log, events...)
+		return errors.Join(err, j.post(tx, posts))
+	})
+	return appended, err
+}
 
 func (j *journal) Append(events ...store.Event) error {
 	if len(events) == 0 {
@@ -101,7 +126,9 @@ func (j *journal) dismissIfUseless(ctx context.Context, in store.Inbound) (bool,
 // finish logs the task's end together with all that is to be posted about it.
 func (j *journal) finish(end *store.End) error {
 	j.task.Card = j.progress.stop()
-	hasCard := j.task.Card != "" || len(stepsOf(j.events[j.task.First-1:])) > 0
+	hasCard := j.task.Card != "" || slices.ContainsFunc(j.events[j.task.First-1:], func(e store.Event) bool {
+		return e.Reply != nil && len(e.Reply.Calls) > 0
+	})
 	defer j.bot.send(j.task.Thread)
 	return j.bot.store.Update(func(tx *store.Tx) error {
 		if hasCard {
@@ -139,12 +166,17 @@ func (j *journal) commit(events []store.Event, also func(*store.Tx, []store.Even
 func (j *journal) log(tx *store.Tx, events []store.Event) ([]store.Event, error) {
 	appended, err := tx.Append(j.conversation, events...)
 	for _, event := range appended {
-		for _, out := range j.posts(event) {
-			out.Thread, out.Conversation = j.task.Thread, j.conversation.ID
-			err = errors.Join(err, tx.PutOutgoing(out))
-		}
+		err = errors.Join(err, j.post(tx, j.posts(event)))
 	}
 	return append(j.events, appended...), err
+}
+
+func (j *journal) post(tx *store.Tx, posts []store.Outgoing) (err error) {
+	for _, out := range posts {
+		out.Thread, out.Conversation = j.task.Thread, j.conversation.ID
+		err = errors.Join(err, tx.PutOutgoing(out))
+	}
+	return err
 }
 
 // keepOpen writes the task's record when it is new, or its open question has changed.

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"deckhand/agent"
 	"deckhand/bot/internal/say"
 	"deckhand/bot/markup"
 	"deckhand/store"
@@ -78,13 +79,18 @@ func (b *Bot) sendOnce(ctx context.Context, platform Platform, out store.Outgoin
 		return true, platform.Upload(ctx, out.Thread, out.File.Name, b.store.Path(out.Conversation, *out.File))
 	case out.Finished != nil:
 		var events []store.Event
+		conversation := &store.Conversation{ID: out.Finished.Conversation}
 		if err := b.store.View(func(tx *store.Tx) (err error) {
-			events, err = tx.Events(&store.Conversation{ID: out.Finished.Conversation})
+			events, err = tx.Events(conversation)
 			return err
 		}); err != nil {
 			return false, err
 		}
-		_, err := platform.Show(ctx, out.Thread, out.Finished.Card, cardOf(*out.Finished, events, false, time.Now()))
+		team, err := teamOf(&agent.Roster{Store: b.store, Conversation: conversation}, *out.Finished, events)
+		if err != nil {
+			return false, err
+		}
+		_, err = platform.Show(ctx, out.Thread, out.Finished.Card, cardOf(*out.Finished, events, team, false, time.Now()))
 		return true, err
 	}
 	parts := platform.Render(out.Markdown)

@@ -98,6 +98,8 @@ type Card struct {
 	// how many came before them.
 	Steps   []Step
 	Earlier string
+	// Notes say where the work stands. Each takes the place of a step.
+	Notes []string
 	// Stop is nil once the task has finished, when the steps should collapse.
 	Stop *store.Button
 }

@@ -14,7 +14,12 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 	switch {
 	case event.Profile != nil && event.Profile.Warning != "":
 		posts = append(posts, store.Outgoing{Markdown: say.UploadWarning.With(markup.Escape(event.Profile.Name), markup.Escape(event.Profile.Warning))})
+	case event.Notice != nil && event.Notice.Post != "":
+		posts = append(posts, store.Outgoing{Markdown: event.Notice.Post})
 	case event.Result != nil && event.Result.Question != nil:
+		for _, file := range event.Result.Sent { // what the question is about
+			posts = append(posts, store.Outgoing{File: &file})
+		}
 		question := store.Outgoing{Markdown: event.Result.Question.Text}
 		for i, option := range event.Result.Question.Options {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: press{j.conversation.ID, event.Seq, i}.String()})

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"deckhand/agent"
 	"deckhand/store"
 )
 
@@ -24,6 +25,7 @@ const (
 type progress struct {
 	bot      *Bot
 	platform Platform
+	roster   *agent.Roster
 	interval time.Duration
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -43,9 +45,10 @@ type progress struct {
 	notBefore time.Time
 }
 
-func (b *Bot) startProgress(task store.Task, events []store.Event) *progress {
+func (b *Bot) startProgress(task store.Task, conversation *store.Conversation, events []store.Event) *progress {
 	p := &progress{
 		bot: b, platform: b.platforms[task.Thread.Platform], task: task, events: events,
+		roster:  &agent.Roster{Store: b.store, Conversation: conversation},
 		changed: make(chan struct{}, 1), posted: make(chan struct{}), quit: make(chan struct{}), done: make(chan struct{}),
 	}
 	p.interval = p.platform.Traits().EditInterval
@@ -124,7 +127,11 @@ func (p *progress) show(ctx context.Context) (hasCard bool, pause time.Duration)
 	p.mu.Lock()
 	events, queued := p.events, p.queued
 	p.mu.Unlock()
-	card := cardOf(p.task, events, queued, time.Now())
+	team, err := teamOf(p.roster, p.task, events)
+	if err != nil {
+		slog.Warn("cannot read a task's jobs", "error", err)
+	}
+	card := cardOf(p.task, events, team, queued, time.Now())
 	if len(card.Steps) == 0 && !queued && p.task.Card == "" || reflect.DeepEqual(card, p.shown) || time.Now().Before(p.notBefore) {
 		return p.task.Card != "", time.Until(p.notBefore)
 	}

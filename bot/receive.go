@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/agent"
 	"deckhand/bot/internal/say"
 	"deckhand/store"
 )
@@ -24,7 +25,7 @@ func (b *Bot) Receive(_ context.Context, message Incoming) error {
 		if !admitted {
 			return reply(tx, message.Thread, b.config.Access.refusal(message.Person))
 		}
-		seats, err = enqueue(tx, in)
+		seats, err = enqueue(tx, b.hidePassword(tx, in))
 		return err
 	}); err != nil {
 		return err
@@ -37,6 +38,22 @@ func (b *Bot) Receive(_ context.Context, message Incoming) error {
 	}
 	b.send(message.Thread)
 	return nil
+}
+
+// hidePassword puts a placeholder in place of a message that answers a request for a password, so that none is stored.
+func (b *Bot) hidePassword(tx *store.Tx, in store.Inbound) store.Inbound {
+	conversation, _ := tx.CurrentConversation(in.Seat)
+	if conversation == nil || in.Command != "" && in.Command != unknownCommand || strings.TrimSpace(in.Text) == "" {
+		return in
+	}
+	task, _ := tx.Task(conversation.ID)
+	if task == nil || offers(tx, *task, in.Text) {
+		return in
+	}
+	if site := questionOf(tx, *task).SecretFor; site != "" {
+		in.Text, in.Command = b.config.Agent.Secrets.Put(conversation.ID, agent.Secret{Value: strings.TrimSpace(in.Text), Site: site}), ""
+	}
+	return in
 }
 
 // enqueue returns the seats that got something. A stop in a thread with no
@@ -71,16 +88,16 @@ func enqueue(tx *store.Tx, in store.Inbound) ([]store.Seat, error) {
 	return seats, nil
 }
 
-// optionsOf returns the options of a task's open question, if it has one.
-func optionsOf(tx *store.Tx, task store.Task) []string {
+// questionOf returns a task's open question, which is empty if it has none.
+func questionOf(tx *store.Tx, task store.Task) store.Question {
 	if event, _ := tx.Event(task.Conversation, task.Question); event != nil {
-		return event.Result.Question.Options
+		return *event.Result.Question
 	}
-	return nil
+	return store.Question{}
 }
 
 func offers(tx *store.Tx, task store.Task, text string) bool {
-	return slices.ContainsFunc(optionsOf(tx, task), func(option string) bool { return strings.EqualFold(option, strings.TrimSpace(text)) })
+	return slices.ContainsFunc(questionOf(tx, task).Options, func(option string) bool { return strings.EqualFold(option, strings.TrimSpace(text)) })
 }
 
 // tasksInChat returns the person's open tasks in all of a chat's threads.
@@ -158,7 +175,7 @@ func (p press) meaning(tx *store.Tx, task store.Task) *store.Inbound {
 	if p.option == stopOption && p.seq == task.First {
 		return &store.Inbound{Seat: task.Seat, Command: stopCommand}
 	}
-	if options := optionsOf(tx, task); p.seq == task.Question && p.option >= 0 && p.option < len(options) {
+	if options := questionOf(tx, task).Options; p.seq == task.Question && p.option >= 0 && p.option < len(options) {
 		return &store.Inbound{Seat: task.Seat, Text: options[p.option]}
 	}
 	return nil

@@ -20,7 +20,7 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 	if err != nil {
 		return false, err
 	}
-	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform]}
+	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform], arrived: make(chan struct{}, 1)}
 	var open *store.Task
 	if err := b.store.View(func(tx *store.Tx) (err error) {
 		if j.conversation, err = tx.CurrentConversation(seat); j.conversation != nil {
@@ -51,7 +51,7 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 		return false, err
 	}
 
-	ctx, release := b.untilInterrupted(seat, wake)
+	ctx, release := b.untilInterrupted(seat, wake, j.arrived)
 	defer release()
 	if open != nil {
 		j.task = *open
@@ -65,7 +65,7 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 }
 
 func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
-	j.progress = b.startProgress(j.task, j.events)
+	j.progress = b.startProgress(j.task, j.conversation, j.events)
 	defer j.progress.stop()
 	end, err := b.config.Agent.Run(ctx, agent.Task{
 		Conversation: j.conversation, Journal: j, First: j.task.First,
@@ -99,7 +99,8 @@ func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {
 
 // untilInterrupted returns a context that ends when the seat's inbox holds a
 // command that stops its task. Being in the store, a stop outlives a crash.
-func (b *Bot) untilInterrupted(seat store.Seat, wake <-chan struct{}) (context.Context, func()) {
+// Each wake is passed on to arrived.
+func (b *Bot) untilInterrupted(seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(b.life)
 	look := func() {
 		if queue, _ := b.queue(seat); slices.ContainsFunc(queue, interrupts) {
@@ -113,6 +114,10 @@ func (b *Bot) untilInterrupted(seat store.Seat, wake <-chan struct{}) (context.C
 			select {
 			case <-wake:
 				look()
+				select {
+				case arrived <- struct{}{}:
+				default:
+				}
 			case <-ctx.Done():
 				return
 			}

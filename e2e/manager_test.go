@@ -115,7 +115,7 @@ func TestOnlyThreeIdleKernelsStay(t *testing.T) {
 			must(box.Python(t.Context(), "/workspace/"+folder, "1", patience))
 		}
 		for folder, want := range map[string]bool{"a": true, "b": false, "c": true, "d": true} {
-			if up := box.KernelID("/workspace/"+folder) != ""; up != want {
+			if up := box.Session("/workspace/"+folder, "").KernelID() != ""; up != want {
 				t.Errorf("the kernel of %s is up: %v", folder, up)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"io"
+	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -52,10 +53,33 @@ type kernelReply struct {
 	Figures []store.Figure `json:"figures"`
 }
 
-// Python runs code in the folder's kernel, starting that if need be. A folder
-// runs one cell at a time. The output so far comes back even with an error.
+// Session is one agent's Python in a folder. Its kernel starts when it is first needed.
+type Session struct {
+	box *Box
+	key string
+}
+
+// nameMark parts a session's folder from its name in a kernel's key.
+const nameMark = "\x00"
+
+// Session returns the folder's own session if name is empty. One with a name
+// shares no variables with that, and its kernel stays until it is closed.
+func (b *Box) Session(folder, name string) Session {
+	if name != "" {
+		folder += nameMark + name
+	}
+	return Session{b, folder}
+}
+
+// Python runs code in the folder's own session.
 func (b *Box) Python(ctx context.Context, folder, code string, timeout time.Duration) (Cell, error) {
-	k, err := b.kernelFor(folder)
+	return b.Session(folder, "").Python(ctx, code, timeout)
+}
+
+// Python runs one cell at a time. The output so far comes back even with an error.
+func (s Session) Python(ctx context.Context, code string, timeout time.Duration) (Cell, error) {
+	b := s.box
+	k, err := b.kernelFor(s.key)
 	if err != nil {
 		return Cell{}, err
 	}
@@ -65,18 +89,25 @@ func (b *Box) Python(ctx context.Context, folder, code string, timeout time.Dura
 	return cell, b.Err()
 }
 
-// KernelID is different for each Python process, and empty if the folder has none.
-func (b *Box) KernelID(folder string) string {
-	if k := b.liveKernel(folder); k != nil {
+// KernelID is different for each Python process, and empty if the session has none.
+func (s Session) KernelID() string {
+	if k := s.box.liveKernel(s.key); k != nil {
 		return k.id
 	}
 	return ""
 }
 
-func (b *Box) liveKernel(folder string) *kernel {
+// Close ends the session's kernel, if it has one.
+func (s Session) Close() {
+	if k := s.box.liveKernel(s.key); k != nil {
+		k.process.send(ssh.SIGKILL)
+	}
+}
+
+func (b *Box) liveKernel(key string) *kernel {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if k := b.kernels[folder]; k != nil && k.process.running() {
+	if k := b.kernels[key]; k != nil && k.process.running() {
 		return k
 	}
 	return nil
@@ -88,13 +119,18 @@ func (b *Box) setIdle(k *kernel, since time.Time) {
 	k.idleSince = since
 }
 
-func (b *Box) kernelFor(folder string) (*kernel, error) {
+func (b *Box) kernelFor(key string) (*kernel, error) {
 	b.launching.Lock()
 	defer b.launching.Unlock()
-	if k := b.liveKernel(folder); k != nil {
+	if k := b.liveKernel(key); k != nil {
 		return k, nil
 	}
-	for spare := b.spareKernel(); spare != nil; spare = b.spareKernel() {
+	folder, _, named := strings.Cut(key, nameMark)
+	for !named {
+		spare := b.spareKernel()
+		if spare == nil {
+			break
+		}
 		spare.process.send(ssh.SIGKILL)
 	}
 	id := rand.Text()[:10]
@@ -111,7 +147,7 @@ func (b *Box) kernelFor(folder string) (*kernel, error) {
 	go k.readReplies()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.kernels[folder] = k
+	b.kernels[key] = k
 	return k, nil
 }
 
@@ -124,7 +160,7 @@ func (b *Box) spareKernel() *kernel {
 		switch {
 		case !k.process.running():
 			delete(b.kernels, folder)
-		case !k.idleSince.IsZero():
+		case !k.idleSince.IsZero() && !strings.Contains(folder, nameMark):
 			if idle++; oldest == "" || k.idleSince.Before(b.kernels[oldest].idleSince) {
 				oldest = folder
 			}

@@ -218,7 +218,7 @@ func (m *Manager) State(owner Owner, folder string) State {
 	if s == nil || s.leaving || !s.box.alive() {
 		return State{}
 	}
-	state := State{Box: s.box.ID, Kernel: s.box.KernelID(folder)}
+	state := State{Box: s.box.ID, Kernel: s.box.Session(folder, "").KernelID()}
 	if s.leases == 0 {
 		state.Deadline = s.deadline
 	}

@@ -3,6 +3,8 @@ package store
 import (
 	"fmt"
 	"time"
+
+	bolt "go.etcd.io/bbolt"
 )
 
 // Conversation is a log, a folder in a workspace and a Python kernel.
@@ -65,7 +67,21 @@ func (tx *Tx) CurrentConversation(seat Seat) (*Conversation, error) {
 // Append adds events to a log and returns them numbered and dated. A reply's
 // tokens are counted against the log's owner.
 func (tx *Tx) Append(c *Conversation, events ...Event) ([]Event, error) {
-	log := tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID))
+	return tx.appendTo(tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)), c, events)
+}
+
+// AppendSub is Append for the log of one of a conversation's sub-agents, which it starts if need be.
+func (tx *Tx) AppendSub(c *Conversation, name string, events ...Event) ([]Event, error) {
+	log, err := tx.bolt.Bucket(logsBucket).CreateBucketIfNotExists(subKey(c, name))
+	if err != nil {
+		return nil, err
+	}
+	return tx.appendTo(log, c, events)
+}
+
+func subKey(c *Conversation, name string) []byte { return []byte(c.ID + "/" + name) }
+
+func (tx *Tx) appendTo(log *bolt.Bucket, c *Conversation, events []Event) ([]Event, error) {
 	log.FillPercent = 1 // nothing is ever inserted in the middle
 	appended := make([]Event, len(events))
 	for i, event := range events {
@@ -90,6 +106,24 @@ func (tx *Tx) Append(c *Conversation, events ...Event) ([]Event, error) {
 // Events returns a conversation's whole log.
 func (tx *Tx) Events(c *Conversation) ([]Event, error) {
 	return scan[Event](tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)), nil)
+}
+
+// SubEvents returns a sub-agent's whole log, which is empty until it starts.
+func (tx *Tx) SubEvents(c *Conversation, name string) ([]Event, error) {
+	log := tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
+	if log == nil {
+		return nil, nil
+	}
+	return scan[Event](log, nil)
+}
+
+// LastEvent returns the latest event of a sub-agent's log, or nil.
+func (tx *Tx) LastEvent(c *Conversation, name string) (*Event, error) {
+	log := tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
+	if log == nil {
+		return nil, nil
+	}
+	return get[Event](log, numbered(nil, log.Sequence()))
 }
 
 // Event returns one event of a conversation's log, or nil.
@@ -137,8 +171,5 @@ func (tx *Tx) count(person Person, day time.Time, used Usage) error {
 	if err != nil {
 		return err
 	}
-	total.Input += used.Input
-	total.Cached += used.Cached
-	total.Output += used.Output
-	return put(tx.bolt.Bucket(usageBucket), usageKey(person, day), total)
+	return put(tx.bolt.Bucket(usageBucket), usageKey(person, day), total.Plus(used))
 }

@@ -26,6 +26,10 @@ type Message struct {
 	Uploads []File `json:"uploads,omitempty"`
 	// Answers is the pending call that this message closes, if any.
 	Answers string `json:"answers,omitempty"`
+	// Relayed, in a sub-agent's log, is the Seq of this message in the conversation's.
+	Relayed uint64 `json:"relayed,omitempty"`
+	// Assignment is set on a worker's first message.
+	Assignment *Assignment `json:"assignment,omitempty"`
 }
 
 // Profile is what the reader made of an upload. It is logged before the model sees the message.
@@ -42,6 +46,8 @@ type Profile struct {
 type Notice struct {
 	Kind NoticeKind `json:"kind"`
 	Text string     `json:"text"`
+	// Post, if set, is sent to the person.
+	Post string `json:"post,omitempty"`
 }
 
 // NoticeKind says why a notice was written.
@@ -59,6 +65,7 @@ const (
 	NoticeLastStep  NoticeKind = "last_step"
 	NoticeLong      NoticeKind = "long_answer"
 	NoticeStopped   NoticeKind = "stopped"
+	NoticeInterim   NoticeKind = "interim"
 )
 
 // Reply is the outcome of one model call.
@@ -90,6 +97,14 @@ type Usage struct {
 	Output int `json:"output,omitempty"`
 }
 
+// Plus adds two counts.
+func (u Usage) Plus(other Usage) Usage {
+	return Usage{u.Input + other.Input, u.Cached + other.Cached, u.Output + other.Output}
+}
+
+// Charged is what counts against a budget, in which cached input costs a tenth.
+func (u Usage) Charged() int { return u.Input - u.Cached + u.Cached/10 + u.Output }
+
 // Result is what a tool call gave. A pending one is followed by a [Message]
 // that answers it, or by a second result that closes it.
 type Result struct {
@@ -97,8 +112,13 @@ type Result struct {
 	Status Status `json:"status"`
 	Text   string `json:"text,omitempty"`
 
-	// Question is what a pending call waits for.
+	// Question or Order is what a pending call waits for.
 	Question *Question `json:"question,omitempty"`
+	Order    *Order    `json:"order,omitempty"`
+	// Findings is what a worker handed in.
+	Findings *Findings `json:"findings,omitempty"`
+	// Spent is set if the call failed because a quota has run out.
+	Spent bool `json:"spent,omitempty"`
 	// Images are shown to the model, Sent to the person.
 	Images []File `json:"images,omitempty"`
 	Sent   []File `json:"sent,omitempty"`
@@ -179,7 +199,7 @@ type Replacement struct {
 	Text string `json:"text"`
 }
 
-// End closes a task.
+// End closes a task, or a sub-agent's log. A delegate's Files are only named, since they stay in the folder.
 type End struct {
 	Outcome Outcome `json:"outcome"`
 	// Text is the model's answer, or its write-up at a limit.
@@ -189,6 +209,9 @@ type End struct {
 	Summarised bool `json:"summarised,omitempty"`
 	// Undelivered lists the files that should have gone with the answer and could not.
 	Undelivered []Undelivered `json:"undelivered,omitempty"`
+	// Findings and Usage are a sub-agent's.
+	Findings *Findings `json:"findings,omitempty"`
+	Usage    Usage     `json:"usage,omitzero"`
 }
 
 // Undelivered is a file that could not be taken out of the sandbox.
@@ -217,6 +240,9 @@ const (
 	Answered     Outcome = "answered"
 	Stopped      Outcome = "stopped"
 	StepLimit    Outcome = "step_limit"
+	TimedOut     Outcome = "timed_out"
+	OverBudget   Outcome = "over_budget"
+	SearchSpent  Outcome = "search_spent"
 	Crashed      Outcome = "crashed"
 	ModelSilent  Outcome = "model_silent"
 	ModelDown    Outcome = "model_down"

@@ -24,7 +24,7 @@ var (
 	metaBucket          = []byte("meta")          // "format", "install"
 	conversationsBucket = []byte("conversations") // id → Conversation
 	seatsBucket         = []byte("seats")         // seat → id of its current conversation, or ""
-	logsBucket          = []byte("logs")          // id → bucket of seq → Event
+	logsBucket          = []byte("logs")          // id, or id/name for a sub-agent's → bucket of seq → Event
 	tasksBucket         = []byte("tasks")         // conversation id → its open Task
 	inboxBucket         = []byte("inbox")         // seat, seq → Inbound
 	seenBucket          = []byte("seen")          // platform, chat, message id → time

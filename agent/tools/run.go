@@ -29,7 +29,7 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 	var cell sandbox.Cell
 	limit := timeout(a.Timeout)
 	err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
-		cell, err = box.Python(ctx, desk.Folder(), a.Code, limit)
+		cell, err = desk.Session(box).Python(ctx, a.Code, limit)
 		return err
 	})
 	if err != nil {

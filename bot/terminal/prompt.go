@@ -145,8 +145,10 @@ func (p *prompt) View() tea.View {
 }
 
 func (p *prompt) activity() string {
-	if i := slices.IndexFunc(p.card.Steps, func(step bot.Step) bool { return step.State == bot.StepRunning }); i >= 0 {
-		return p.card.Steps[i].Text
+	for _, step := range slices.Backward(p.card.Steps) {
+		if step.State == bot.StepRunning {
+			return step.Text
+		}
 	}
 	return say.TerminalThinking.With()
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -44,6 +45,7 @@ type terminal struct {
 	mu sync.Mutex
 	// steps holds the states already shown for the current task.
 	steps map[int]bot.StepState
+	notes []string
 	// options belong to the open question.
 	options []store.Button
 	unsaved bool
@@ -100,10 +102,16 @@ func (t *terminal) Show(_ context.Context, _ store.Thread, _ string, card bot.Ca
 			t.screen.step(step)
 		}
 	}
+	for _, note := range card.Notes {
+		if !slices.Contains(t.notes, note) {
+			t.screen.note("  " + note)
+		}
+	}
+	t.notes = card.Notes
 	t.screen.card(card)
 	if card.Stop == nil {
 		clear(t.steps)
-		t.options = nil
+		t.options, t.notes = nil, nil
 	}
 	return "card", nil
 }

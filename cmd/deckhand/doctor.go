@@ -132,7 +132,7 @@ func checkModel(ctx context.Context, s *settings) (string, error) {
 	const needsTools = "choose a model that calls tools through Chat Completions; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice"
 	reply, err := model.New(config).Complete(ctx, agent.Request{
 		Prompt: agent.LeadPrompt,
-		Tools:  tools.Lead(),
+		Tools:  []agent.Tool{tools.Python, tools.Shell},
 		Turns:  []agent.Turn{{Text: "What is the sum of the amount column in orders.csv? Compute it with the python tool."}},
 	})
 	if failure, ok := errors.AsType[*agent.ModelError](err); ok {

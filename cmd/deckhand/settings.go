@@ -29,7 +29,10 @@ import (
 type flags struct {
 	BaseURL string `name:"openai-base-url" env:"OPENAI_BASE_URL" placeholder:"URL" group:"Model" help:"Any OpenAI-compatible endpoint; OpenAI's by default."`
 	Model   string `env:"DECKHAND_MODEL" placeholder:"NAME" group:"Model" help:"The model, which must be able to call tools."`
-	Steps   string `name:"max-steps" env:"DECKHAND_MAX_STEPS" default:"60" group:"Model" help:"Model calls per task."`
+	Steps   string `name:"max-steps" env:"DECKHAND_MAX_STEPS" default:"60" group:"Model" help:"Model calls per agent and task."`
+	Tokens  string `name:"daily-tokens" env:"DECKHAND_DAILY_TOKENS" default:"20000000" group:"Model" help:"Tokens per person and day, cached input counting a tenth."`
+
+	Team teamFlags `embed:"" group:"Sub-agents"`
 
 	Allow       string `env:"DECKHAND_ALLOW" placeholder:"PEOPLE" group:"Chat" help:"Who may use the bot, such as slack:U123,telegram:42; telegram:* opens a platform."`
 	Admins      string `env:"DECKHAND_ADMINS" placeholder:"PEOPLE" group:"Chat" help:"Who runs the bot."`
@@ -53,10 +56,11 @@ type flags struct {
 
 // settings are checked and ready for use.
 type settings struct {
-	model    model.Config
-	maxSteps int
-	access   bot.Access
-	dataDir  string
+	model                 model.Config
+	maxSteps, dailyTokens int
+	team                  teamSettings
+	access                bot.Access
+	dataDir               string
 
 	slackBotToken, slackAppToken, slackURL string
 	telegramToken, telegramURL             string
@@ -74,8 +78,9 @@ type settings struct {
 func (f *flags) settings() (*settings, error) {
 	var c checker
 	s := &settings{
-		model:    model.Config{BaseURL: c.url("OPENAI_BASE_URL", f.BaseURL), APIKey: c.secret("OPENAI_API_KEY"), Name: f.Model},
-		maxSteps: c.count("DECKHAND_MAX_STEPS", f.Steps, 2),
+		model:       model.Config{BaseURL: c.url("OPENAI_BASE_URL", f.BaseURL), APIKey: c.secret("OPENAI_API_KEY"), Name: f.Model},
+		maxSteps:    c.count("DECKHAND_MAX_STEPS", f.Steps, 2),
+		dailyTokens: c.count("DECKHAND_DAILY_TOKENS", f.Tokens, 1),
 		access: bot.Access{
 			Allow:  c.people("DECKHAND_ALLOW", f.Allow, true),
 			Admins: c.people("DECKHAND_ADMINS", f.Admins, false),
@@ -93,9 +98,8 @@ func (f *flags) settings() (*settings, error) {
 		},
 	}
 	s.egress, s.search = f.Egress.settings(&c), f.Search.settings(&c)
+	s.team, s.idleTimeout = f.Team.settings(&c), c.duration("DECKHAND_IDLE_TIMEOUT", f.IdleTimeout)
 	var err error
-	s.idleTimeout, err = time.ParseDuration(f.IdleTimeout)
-	c.require(err == nil && s.idleTimeout > 0, "DECKHAND_IDLE_TIMEOUT", f.IdleTimeout, "a duration such as 30s or 15m")
 	s.limits.CPUs, err = strconv.ParseFloat(f.CPUs, 64)
 	c.require(err == nil && s.limits.CPUs >= 0.1 && s.limits.CPUs <= 4096, "DECKHAND_CPUS", f.CPUs, "a number of CPUs from 0.1 up")
 	c.require(f.Driver == "docker", "DECKHAND_SANDBOX", f.Driver, "docker")
@@ -120,6 +124,12 @@ func (c *checker) count(name, value string, least int) int {
 	n, err := strconv.Atoi(value)
 	c.require(err == nil && n >= least, name, value, fmt.Sprintf("a whole number from %d up", least))
 	return n
+}
+
+func (c *checker) duration(name, value string) time.Duration {
+	d, err := time.ParseDuration(value)
+	c.require(err == nil && d > 0, name, value, "a duration such as 30s or 15m")
+	return d
 }
 
 func (c *checker) size(name, value, least string) int64 {

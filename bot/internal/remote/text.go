@@ -49,6 +49,9 @@ func StepLines(card bot.Card) []string {
 	for _, step := range card.Steps {
 		lines = append(lines, Line(string(step.State)+" "+step.Text, maxStepLine))
 	}
+	for _, note := range card.Notes {
+		lines = append(lines, Line(note, maxStepLine))
+	}
 	return lines
 }
 

@@ -67,6 +67,7 @@ var Undelivered = map[store.FileProblem]Phrase{
 var Ending = map[store.Outcome]Phrase{
 	store.Stopped:      "Stopped.",
 	store.StepLimit:    "I reached my step limit before finishing. Say **continue** and I'll go on.",
+	store.OverBudget:   "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask whoever runs this bot to raise `DECKHAND_DAILY_TOKENS`.",
 	store.Crashed:      "I was restarted three times at the same point in this task, so I have given it up. Try asking for a smaller piece of it.",
 	store.ModelSilent:  "The model kept giving empty replies, so I have no answer. Try putting it another way.",
 	store.ModelDown:    "I couldn't get a reply from the model, after several tries. Nothing is lost: say **continue** in a little while.",
@@ -101,8 +102,21 @@ const (
 	StepEdit       Phrase = "Editing %s"
 	StepSend       Phrase = "Sending %s"
 	StepAsk        Phrase = "Asking you a question"
+	StepSearch     Phrase = "Searching for %s"
+	StepPage       Phrase = "a page"
+	StepBrowse     Phrase = "Browsing"
 	StepOther      Phrase = "Using %s"
+	StepOwn        Phrase = "%s"
+	StepDelegated  Phrase = "↳ %s"
+
+	NoteState     Phrase = "Now: %s"
+	NoteProgress  Phrase = "So far: %s"
+	NoteObstacles Phrase = "In the way: %s"
+	NoteNext      Phrase = "Next: %s"
 )
+
+// StepDelegate gives a goal to each kind of sub-agent.
+var StepDelegate = map[string]Phrase{"coder": "Coder: %s", "browser": "Browser: %s", "researcher": "Researcher: %s"}
 
 // Noun is something that is counted.
 type Noun struct{ one, many Phrase }

@@ -1,0 +1,238 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"deckhand/store"
+)
+
+// Job is where a piece of work for sub-agents stands.
+type Job struct {
+	ID          int
+	Agent, Goal string
+	Columns     []store.Column
+	Nodes       []*Node
+	// Trial, if set, is how many nodes may start.
+	Trial int
+	// Ordered is the Seq of the latest order to run or cancel it.
+	Ordered uint64
+	// Open is set from such an order until its outcome is logged or the task ends.
+	Open, Cancelled bool
+
+	byID map[string]*Node
+}
+
+// Node is one sub-agent's part of a job. Each try at it has a log of its own.
+type Node struct {
+	store.Node
+	// Number counts from 1 within the job.
+	Number  int
+	Dropped bool
+	// Tries holds those that have ended, oldest first.
+	Tries []Try
+	// Log is that of the try that is under way or still to come, if there is one.
+	Log     string
+	Started bool
+
+	// ordered holds the Seq of each order that asked for a try.
+	ordered []uint64
+	// since is the one that asked for Log.
+	since uint64
+}
+
+// Try is one sub-agent's go at a node.
+type Try struct {
+	Log string
+	End *store.End
+}
+
+// End returns how the node ended, or nil if it has a try to come.
+func (n *Node) End() *store.End {
+	if n.Log != "" || len(n.Tries) == 0 {
+		return nil
+	}
+	return n.Tries[len(n.Tries)-1].End
+}
+
+// Parked reports whether the node has yet to get a fair try.
+func (n *Node) Parked() bool {
+	end := n.End()
+	return !n.Dropped && (end == nil || end.Outcome == store.Stopped || halts(end.Outcome))
+}
+
+// halts reports whether what ended one node would end all the others too.
+func halts(outcome store.Outcome) bool {
+	return slices.Contains([]store.Outcome{
+		store.OverBudget, store.SearchSpent, store.ModelNoQuota, store.ModelBadKey, store.ModelUnknown, store.ModelDown,
+	}, outcome)
+}
+
+// Node returns nil for an id that the job does not have.
+func (j *Job) Node(id string) *Node { return j.byID[id] }
+
+// Halt returns what keeps any more of the job's nodes from starting, if anything does.
+func (j *Job) Halt() store.Outcome {
+	for _, node := range j.Nodes {
+		if end := node.End(); end != nil && !node.Dropped && halts(end.Outcome) {
+			return end.Outcome
+		}
+	}
+	return ""
+}
+
+// Progress counts the nodes that are done with, among those not dropped.
+func (j *Job) Progress() (done, total int) {
+	for _, node := range j.Nodes {
+		if !node.Dropped {
+			if total++; !node.Parked() {
+				done++
+			}
+		}
+	}
+	return done, total
+}
+
+// due returns the nodes that have a try under way, or may begin one.
+func (j *Job) due() (nodes []*Node) {
+	mayStart, place := !j.Cancelled && j.Halt() == "", 0
+	for _, node := range j.Nodes {
+		if !node.Dropped {
+			place++
+		}
+		held := j.Trial > 0 && place > j.Trial || slices.ContainsFunc(node.Needs, func(id string) bool { return j.Node(id).Parked() })
+		if node.Started || node.Log != "" && mayStart && !node.Dropped && !held {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+func (j *Job) obey(order *store.Order, seq uint64) {
+	switch order.Action {
+	case store.JobRun, store.JobCancel:
+		j.Open, j.Cancelled, j.Trial, j.Ordered = true, order.Action == store.JobCancel, order.Trial, seq
+	case store.JobClose:
+		j.Open = false
+	case store.JobRead:
+	}
+	j.Columns = append(j.Columns, order.Columns...)
+	for _, added := range order.Add {
+		node := &Node{Node: added, Number: len(j.Nodes) + 1, ordered: []uint64{seq}}
+		j.Nodes, j.byID[node.ID] = append(j.Nodes, node), node
+	}
+	for _, id := range order.Drop {
+		j.Node(id).Dropped = true
+	}
+	for _, id := range order.Redo {
+		j.Node(id).Dropped, j.Node(id).ordered = false, append(j.Node(id).ordered, seq)
+	}
+}
+
+// jobsIn returns a log's jobs by their orders alone, with nothing of how far their nodes have come.
+func jobsIn(events []store.Event) (jobs []*Job) {
+	for _, event := range events {
+		if event.End != nil {
+			for _, job := range jobs {
+				job.Open = false
+			}
+		}
+		if event.Result == nil || event.Result.Order == nil {
+			continue
+		}
+		order := event.Result.Order
+		if order.Job > len(jobs) {
+			jobs = append(jobs, &Job{ID: order.Job, Agent: order.Agent, Goal: order.Goal, byID: map[string]*Node{}})
+		}
+		jobs[order.Job-1].obey(order, event.Seq)
+	}
+	return jobs
+}
+
+// JobIDs returns the jobs that some of the events have to do with.
+func JobIDs(events []store.Event) (ids []int) {
+	for _, event := range events {
+		if event.Result != nil && event.Result.Order != nil && !slices.Contains(ids, event.Result.Order.Job) {
+			ids = append(ids, event.Result.Order.Job)
+		}
+	}
+	return ids
+}
+
+// Roster reads a conversation's jobs, and its sub-agents' logs. It is safe for concurrent use.
+type Roster struct {
+	Store        *store.Store
+	Conversation *store.Conversation
+
+	// ends holds the end of each log that has one, since that never changes.
+	ends sync.Map
+}
+
+// Jobs returns those of the conversation's jobs that have one of the ids, as its log stands in events.
+func (r *Roster) Jobs(events []store.Event, ids ...int) ([]*Job, error) {
+	return r.fill(slices.DeleteFunc(jobsIn(events), func(job *Job) bool { return !slices.Contains(ids, job.ID) }))
+}
+
+func (r *Roster) open(events []store.Event) ([]*Job, error) {
+	return r.fill(slices.DeleteFunc(jobsIn(events), func(job *Job) bool { return !job.Open }))
+}
+
+func (r *Roster) fill(jobs []*Job) ([]*Job, error) {
+	if len(jobs) == 0 {
+		return nil, nil
+	}
+	return jobs, r.Store.View(func(tx *store.Tx) error {
+		for _, job := range jobs {
+			for _, node := range job.Nodes {
+				if err := r.fillNode(tx, job, node); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// fillNode passes over a try that a later order replaced before it began.
+func (r *Roster) fillNode(tx *store.Tx, job *Job, node *Node) error {
+	for _, seq := range node.ordered {
+		node.Log, node.since = fmt.Sprintf("%d.%d.%d", job.ID, node.Number, seq), seq
+		end, ended := r.ends.Load(node.Log)
+		if !ended {
+			last, err := tx.LastEvent(r.Conversation, node.Log)
+			if err != nil {
+				return err
+			}
+			if last == nil {
+				continue
+			}
+			if node.Started = last.End == nil; node.Started {
+				return nil
+			}
+			end, _ = r.ends.LoadOrStore(node.Log, last.End)
+		}
+		node.Tries, node.Log = append(node.Tries, Try{node.Log, end.(*store.End)}), ""
+	}
+	return nil
+}
+
+// Log returns a sub-agent's log, which is empty until it starts.
+func (r *Roster) Log(name string) (events []store.Event, err error) {
+	err = r.Store.View(func(tx *store.Tx) (err error) {
+		events, err = tx.SubEvents(r.Conversation, name)
+		return err
+	})
+	return events, err
+}
+
+// Logs names the logs of a node's tries so far.
+func (n *Node) Logs() (names []string) {
+	for _, try := range n.Tries {
+		names = append(names, try.Log)
+	}
+	if n.Started {
+		names = append(names, n.Log)
+	}
+	return names
+}

@@ -1,0 +1,78 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"deckhand/store"
+)
+
+// errTimeUp ends a sub-agent as a stop does.
+var errTimeUp = fmt.Errorf("out of time, so %w", ErrStopped)
+
+// limit returns what makes the next model call the last, if anything does.
+func (r *run) limit() (store.Outcome, error) {
+	left, err := r.desk.TokensLeft()
+	switch {
+	case err != nil:
+		return "", err
+	case left == 0:
+		return store.OverBudget, nil
+	case steps(r.events()) >= r.MaxSteps-1:
+		return store.StepLimit, nil
+	case r.clock != nil && r.clock.nearlyUp():
+		return store.TimedOut, nil
+	}
+	return "", nil
+}
+
+// TokensLeft is what the agent may still use of the person's budget for today.
+// Sub-agents leave the lead a twentieth, with which to deliver what they found.
+func (d *Desk) TokensLeft() (left int, err error) {
+	budget := d.run.DailyTokens
+	if d.run.log != "" {
+		budget -= budget / 20
+	}
+	err = d.run.Store.View(func(tx *store.Tx) error {
+		used, err := tx.Usage(d.run.Conversation.Person, time.Now())
+		left = max(0, budget-used.Charged())
+		return err
+	})
+	return left, err
+}
+
+// clock ends a sub-agent's context when its time is up. Only that agent's goroutine calls it.
+type clock struct {
+	limit     time.Duration
+	deadline  time.Time
+	heldSince time.Time
+	timer     *time.Timer
+	cancel    context.CancelCauseFunc
+}
+
+func startClock(ctx context.Context, limit time.Duration) (context.Context, *clock) {
+	c := &clock{limit: limit, deadline: time.Now().Add(limit)}
+	ctx, c.cancel = context.WithCancelCause(ctx)
+	c.timer = time.AfterFunc(limit, func() { c.cancel(errTimeUp) })
+	return ctx, c
+}
+
+// hold stops the clock, or starts it again.
+func (c *clock) hold(held bool) {
+	switch {
+	case held && c.heldSince.IsZero():
+		c.heldSince = time.Now()
+		c.timer.Stop()
+	case !held && !c.heldSince.IsZero():
+		c.deadline, c.heldSince = c.deadline.Add(time.Since(c.heldSince)), time.Time{}
+		c.timer.Reset(time.Until(c.deadline))
+	}
+}
+
+func (c *clock) nearlyUp() bool { return time.Until(c.deadline) < c.limit/10 }
+
+func (c *clock) stop() {
+	c.timer.Stop()
+	c.cancel(nil)
+}

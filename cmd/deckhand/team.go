@@ -1,0 +1,49 @@
+package main
+
+import (
+	"cmp"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/agent/model"
+)
+
+type teamFlags struct {
+	CoderModel      string `env:"DECKHAND_CODER_MODEL" placeholder:"NAME" help:"The coder's model; the main one by default."`
+	CoderBaseURL    string `name:"coder-base-url" env:"DECKHAND_CODER_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_CODER_API_KEY."`
+	BrowserModel    string `env:"DECKHAND_BROWSER_MODEL" placeholder:"NAME" help:"The browser agent's model."`
+	BrowserBaseURL  string `name:"browser-base-url" env:"DECKHAND_BROWSER_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_BROWSER_API_KEY."`
+	ResearchModel   string `env:"DECKHAND_RESEARCH_MODEL" placeholder:"NAME" help:"The researchers' model."`
+	ResearchBaseURL string `name:"research-base-url" env:"DECKHAND_RESEARCH_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_RESEARCH_API_KEY."`
+	AgentTimeout    string `env:"DECKHAND_AGENT_TIMEOUT" default:"20m" help:"How long a sub-agent may work."`
+}
+
+type teamSettings struct {
+	// models holds, for each kind of sub-agent, what differs from the main model.
+	models  map[string]model.Config
+	timeout time.Duration
+}
+
+func (f teamFlags) settings(c *checker) teamSettings {
+	own := func(prefix, name, baseURL string) model.Config {
+		return model.Config{Name: name, BaseURL: c.url(prefix+"_BASE_URL", baseURL), APIKey: c.secret(prefix + "_API_KEY")}
+	}
+	return teamSettings{
+		models: map[string]model.Config{
+			agent.Coder:      own("DECKHAND_CODER", f.CoderModel, f.CoderBaseURL),
+			agent.Browser:    own("DECKHAND_BROWSER", f.BrowserModel, f.BrowserBaseURL),
+			agent.Researcher: own("DECKHAND_RESEARCH", f.ResearchModel, f.ResearchBaseURL),
+		},
+		timeout: c.duration("DECKHAND_AGENT_TIMEOUT", f.AgentTimeout),
+	}
+}
+
+// modelFor never sends the main endpoint's key to another.
+func (s *settings) modelFor(kind string) model.Config {
+	own := s.team.models[kind]
+	own.Name = cmp.Or(own.Name, s.model.Name)
+	if own.BaseURL == "" || own.BaseURL == s.model.BaseURL {
+		own.BaseURL, own.APIKey = s.model.BaseURL, cmp.Or(own.APIKey, s.model.APIKey)
+	}
+	return own
+}
