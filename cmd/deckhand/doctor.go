@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -53,6 +54,7 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 			e.check("sandbox", func() (string, error) { return checkSandbox(ctx, s) })
 		}
 	}
+	e.check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
 	e.check("model", func() (string, error) { return checkModel(ctx, s) })
 	e.checkPlatforms(ctx, s)
 	if e.failures > 0 {
@@ -108,6 +110,45 @@ func checkSandbox(ctx context.Context, s *settings) (string, error) {
 			"and that the engine can limit memory, CPUs and processes", err)
 	}
 	return "started, and ran pandas " + strings.TrimSpace(cell.Output), nil
+}
+
+// checkEgress asks nothing of the network but that the mirrors answer, as they must for a sandbox.
+func checkEgress(ctx context.Context, s egressSettings) (string, error) {
+	proxy, err := s.proxy()
+	if err != nil {
+		return "", err
+	}
+	defer proxy.Close()
+	client := &http.Client{Transport: proxy.Transport("terminal:doctor"), Timeout: 15 * time.Second}
+	findings := []string{string(s.mode)}
+	for _, extra := range []struct {
+		present bool
+		finding string
+	}{
+		{len(s.allow) > 0, fmt.Sprintf("%d listed", len(s.allow))},
+		{s.upstream.HTTP != "" || s.upstream.HTTPS != "", "through an upstream proxy"},
+		{len(s.network.Authorities) > 0, fmt.Sprintf("%d more certificates trusted", len(s.network.Authorities))},
+	} {
+		if extra.present {
+			findings = append(findings, extra.finding)
+		}
+	}
+	for _, mirror := range []string{s.network.PipIndex, s.network.NpmRegistry} {
+		if mirror == "" {
+			continue
+		}
+		request, err := http.NewRequestWithContext(ctx, http.MethodHead, mirror, nil)
+		if err != nil {
+			return "", err
+		}
+		response, err := client.Do(request)
+		if err != nil {
+			return "", fmt.Errorf("sandboxes cannot reach a mirror: %w", err)
+		}
+		_ = response.Body.Close()
+		findings = append(findings, mirror+" answers")
+	}
+	return strings.Join(findings, "; "), nil
 }
 
 var modelAdvice = map[store.Outcome]string{

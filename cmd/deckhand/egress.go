@@ -75,10 +75,13 @@ func listed(value string) []string {
 
 // mirror does not show the value, which is refused for holding a password.
 func (c *checker) mirror(name, value string) string {
-	if u, err := url.Parse(value); err != nil || u.User != nil {
+	u, err := url.Parse(value)
+	if err != nil || strings.Contains(value, "@") {
 		c.err = errors.Join(c.err, fmt.Errorf("%s takes a URL with no user or password, since every sandbox can read it", name))
 		return ""
 	}
+	c.require(!slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname()),
+		name, value, "another of this machine's addresses, since in a sandbox that one means the sandbox")
 	return c.url(name, value)
 }
 

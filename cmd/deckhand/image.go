@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -40,6 +41,9 @@ func (s *settings) imageName() string { return cmp.Or(s.image, s.recipe().Tag())
 // ensureImage builds the sandbox image, or pulls the one that the operator named, if the engine lacks it.
 func ensureImage(ctx context.Context, s *settings, engine *docker.Engine) (string, error) {
 	name := s.imageName()
+	if s.image != "" && len(s.egress.packages) > 0 {
+		return "", errors.New("DECKHAND_PACKAGES adds to the image that Deckhand builds, so it cannot be set with DECKHAND_IMAGE")
+	}
 	if present, err := engine.HasImage(ctx, name); present || err != nil {
 		return name, err
 	}

@@ -26,14 +26,17 @@ const (
 )
 
 const (
-	dialTimeout = 30 * time.Second
+	dialTimeout      = 30 * time.Second
+	handshakeTimeout = 10 * time.Second
 	// idleTimeout ends a connection on which nothing has moved either way.
 	idleTimeout = 10 * time.Minute
 	// keepAlive is how long a connection is kept for another request.
 	keepAlive = 90 * time.Second
 	// maxConnections is for each sandbox. SSH may buffer 2 MiB for every one.
 	maxConnections = 128
-	maxHeaderBytes = 256 << 10
+	// requestRate is for each sandbox too, a second. It bounds the log and the lookups.
+	requestRate, requestBurst = 200, 1000
+	maxHeaderBytes            = 256 << 10
 )
 
 // Config sets up a [Proxy]. The zero value allows public addresses.

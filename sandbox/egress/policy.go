@@ -5,7 +5,12 @@ import (
 	"slices"
 )
 
-const smtpPort = 25
+const (
+	smtpPort = 25
+
+	forMail      = "that port is for delivering mail"
+	notOnTheList = "this installation reaches only the hosts on its list"
+)
 
 // policy decides, and does no I/O.
 type policy struct {
@@ -36,8 +41,6 @@ func (p policy) checkName(t target) error {
 	return nil
 }
 
-const notOnTheList = "this installation reaches only the hosts on its list"
-
 func (p policy) checkAddress(t target, address netip.Addr) error {
 	address = arrival(address)
 	within, named := narrowest(p.ranges, address), p.listsName(t)
@@ -56,7 +59,7 @@ func (p policy) checkAddress(t target, address netip.Addr) error {
 	case p.mode == Allowlist:
 		return unlisted(t, notOnTheList)
 	case t.port == smtpPort:
-		return unlisted(t, "that port is for delivering mail")
+		return unlisted(t, forMail)
 	}
 	return nil
 }

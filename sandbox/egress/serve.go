@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/time/rate"
+
 	"deckhand/store"
 )
 
@@ -21,7 +23,10 @@ func (p *Proxy) Serve(listener net.Listener, person store.Person, refused func(s
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	// A pool of its own, since some servers tie a login to the connection.
-	s := &session{visitor: visitor{proxy: p, pool: p.newPool(), person: person, from: "sandbox"}, life: ctx, refused: refused}
+	s := &session{
+		visitor: visitor{proxy: p, pool: p.newPool(), person: person, from: "sandbox"},
+		life:    ctx, pace: rate.NewLimiter(requestRate, requestBurst), refused: refused,
+	}
 	defer s.pool.close()
 	s.pool.direct.DisableCompression, s.pool.upstream.DisableCompression = true, true
 
@@ -34,6 +39,12 @@ func (p *Proxy) Serve(listener net.Listener, person store.Person, refused func(s
 	}
 	server := &http.Server{
 		Handler: s, ErrorLog: quiet, ReadHeaderTimeout: dialTimeout, IdleTimeout: keepAlive, MaxHeaderBytes: maxHeaderBytes,
+		// The server stops watching a connection once it is upgraded.
+		ConnContext: func(ctx context.Context, near net.Conn) context.Context {
+			ctx, cancel := context.WithCancel(ctx)
+			context.AfterFunc(near.(*conn).life, cancel)
+			return ctx
+		},
 	}
 	_ = server.Serve(&gate{Listener: listener, life: ctx, open: make(chan struct{}, maxConnections), full: func() {
 		refused(fmt.Sprintf("Deckhand closed a connection because the sandbox already had %d open. Use fewer at once.", maxConnections))
@@ -44,12 +55,15 @@ func (p *Proxy) Serve(listener net.Listener, person store.Person, refused func(s
 type session struct {
 	visitor
 	life    context.Context
+	pace    *rate.Limiter
 	relay   *httputil.ReverseProxy
 	refused func(string)
 }
 
 func (s *session) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	switch {
+	case s.pace.Wait(s.life) != nil:
+		panic(http.ErrAbortHandler) // the sandbox is gone
 	case request.Method == http.MethodConnect:
 		s.tunnel(w, request)
 	case request.URL.IsAbs():

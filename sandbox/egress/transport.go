@@ -26,7 +26,7 @@ type pool struct{ direct, upstream *http.Transport }
 
 func (p *Proxy) newPool() *pool {
 	direct := &http.Transport{
-		TLSClientConfig: p.tls.Clone(), ForceAttemptHTTP2: true, TLSHandshakeTimeout: dialTimeout,
+		TLSClientConfig: p.tls.Clone(), ForceAttemptHTTP2: true, TLSHandshakeTimeout: handshakeTimeout,
 		MaxIdleConns: 64, MaxIdleConnsPerHost: 8, IdleConnTimeout: keepAlive, MaxResponseHeaderBytes: maxHeaderBytes,
 	}
 	upstream := direct.Clone()
@@ -35,12 +35,12 @@ func (p *Proxy) newPool() *pool {
 		if err != nil {
 			return nil, err
 		}
-		return p.dialDirect(ctx, t)
+		return p.dialDirect(journeyOf(ctx).life, t)
 	}
 	upstream.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-		return p.dial(ctx, network, address)
+		return p.dial(journeyOf(ctx).life, network, address)
 	}
-	upstream.Proxy = func(r *http.Request) (*url.URL, error) { return r.Context().Value(viaKey{}).(*url.URL), nil }
+	upstream.Proxy = func(r *http.Request) (*url.URL, error) { return journeyOf(r.Context()).via, nil }
 	upstream.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, r *http.Response) error {
 		if r.StatusCode != http.StatusOK {
 			return upstreamError(r.StatusCode)
@@ -50,8 +50,16 @@ func (p *Proxy) newPool() *pool {
 	return &pool{direct, upstream}
 }
 
-// viaKey holds a request's upstream proxy in its context.
-type viaKey struct{}
+// journey goes with a request, in its context.
+type journey struct {
+	via *url.URL
+	// life is the request's. net/http would let a dial outlive it, and so let abandoned ones pile up.
+	life context.Context
+}
+
+type journeyKey struct{}
+
+func journeyOf(ctx context.Context) journey { return ctx.Value(journeyKey{}).(journey) }
 
 func (p *pool) close() {
 	p.direct.CloseIdleConnections()
@@ -77,7 +85,7 @@ func (v *visitor) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	response, err := transport.RoundTrip(checked)
-	if err == nil && transport == v.pool.upstream && response.StatusCode == http.StatusProxyAuthRequired {
+	if err == nil && transport == v.pool.upstream && isUpstreamsOwn(response) {
 		_ = response.Body.Close()
 		err = upstreamError(response.StatusCode)
 	}
@@ -102,7 +110,7 @@ func (v *visitor) prepare(request *http.Request) (*http.Transport, *http.Request
 	if err != nil {
 		return nil, nil, err
 	}
-	checked := request.Clone(context.WithValue(ctx, viaKey{}, via))
+	checked := request.Clone(context.WithValue(ctx, journeyKey{}, journey{via, ctx}))
 	checked.URL.Host, checked.URL.Opaque, checked.Host = strings.TrimSuffix(t.String(), ":"+defaultPorts[scheme]), "", ""
 	switch {
 	case via == nil:

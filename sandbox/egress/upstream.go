@@ -80,7 +80,7 @@ func (p *Proxy) route(ctx context.Context, scheme string, t target) (*url.URL, e
 			"Check the spelling; if no name is ever found, the operator can set DECKHAND_PROXY_RESOLVES=true",
 		}
 	case t.port == smtpPort:
-		return nil, unlisted(t, "that port is for delivering mail")
+		return nil, unlisted(t, forMail)
 	}
 	return via, nil
 }
@@ -91,6 +91,11 @@ func upstreamError(status int) error {
 		return errors.New("the operator's upstream proxy wants other credentials than those in HTTPS_PROXY or HTTP_PROXY")
 	}
 	return fmt.Errorf("the operator's upstream proxy answered %d %s", status, http.StatusText(status))
+}
+
+// isUpstreamsOwn tells the proxy's error from a site's answer. Squid's pages can quote the request's headers.
+func isUpstreamsOwn(response *http.Response) bool {
+	return response.StatusCode == http.StatusProxyAuthRequired || response.Header.Get("X-Squid-Error") != ""
 }
 
 // connect opens a tunnel's far end.
