@@ -1,0 +1,143 @@
+package browser
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"deckhand/store"
+)
+
+const (
+	verbsOfWeight = `pay|buy|purchase|donate|subscribe|transfer|withdraw|send|delete|erase|destroy|publish|tweet|` +
+		`(?:place|confirm|complete|submit|finish|make|cancel)(?: \pL+){0,2} (?:order|payment|purchase|booking|reservation|subscription)|` +
+		`(?:order|book|reserve) now|(?:close|deactivate)(?: \pL+)? account|empty (?:the )?(?:trash|bin)|move to (?:the )?(?:trash|bin)|` +
+		`bezahlen|kaufen|(?:ab)?senden|löschen|zahlungspflichtig|payer|acheter|envoyer|supprimer|pagar|comprar|enviar|eliminar|borrar`
+	// These are also nouns, so they count only at the start of a label.
+	leadingVerbs  = `post|reply|remove|trash|order$`
+	wordsOfWeight = `支付|付款|购买|購買|下单|下單|提交订单|提交訂單|确认订单|確認訂單|转账|轉帳|捐款|发送|發送|傳送|发布|發布|發佈|发表|發表|删除|刪除|移除|注销账|清空|` +
+		`購入|支払|送信|削除|注文を確定`
+	// mere marks a label that only names a subject, such as "payment methods".
+	mere = `(?:支付|付款|购买|購買|发送|發送|发布|發布)(?:方式|记录|記錄|须知|須知|时间|時間|日期|帮助|宝)|已(?:发送|發送|删除|刪除|支付|付款|购买)|purchase history`
+
+	usedApproval = "The person's yes is now used up."
+)
+
+var (
+	weighty     = regexp.MustCompile(`(?i)(?:^|[^\pL])(?:` + verbsOfWeight + `)(?:$|[^\pL])|^[^\pL]*(?:` + leadingVerbs + `)(?:$|[^\pL])|` + wordsOfWeight)
+	merelyNamed = regexp.MustCompile(`(?i)` + mere)
+	submits     = regexp.MustCompile(`(?i)^[^\pL]*(?:submit\b|提交)`)
+	// acting matches a script that does what a click would.
+	acting = regexp.MustCompile(`(?i)\b(?:click|submit|requestSubmit|dispatchEvent|sendBeacon)\s*\(|["'\x60](?:post|put|patch|delete)["'\x60]`)
+	yes    = regexp.MustCompile(`(?i)^\s*(?:yes|y|yes,? please|ok|okay|sure|go ahead|是|是的|好|好的|可以|确认|確認|同意)[\s.!。！]*$`)
+
+	errAskFirst = errors.New("a question must be a step's first action")
+)
+
+// needsApproval judges a control by its words. On a routine form, such as a search or a login, "Submit" sends nothing of weight.
+func needsApproval(kind, name string, routine bool) bool {
+	// A headline may speak of paying, and its link still only leads to a page.
+	if longest := map[string]int{"link": 4, "clickable": 8}[kind]; longest > 0 && (len(strings.Fields(name)) > longest || len(name) > 10*longest) {
+		return false
+	}
+	if slices.Contains([]string{"checkbox", "radio", "tab", "combobox", "option"}, kind) {
+		return false
+	}
+	return weighty.MatchString(merelyNamed.ReplaceAllString(name, "")) || !routine && submits.MatchString(name)
+}
+
+// approveInput reports whether a click on an element, or a key in the focused one, may go ahead.
+func (s *step) approveInput(ctx context.Context, w *world, id int, key string) (bool, error) {
+	for range maxFrameDepth + 1 {
+		effect, err := run[struct {
+			Frame    int
+			Controls []part
+			Routine  bool
+		}](ctx, w, "effect", id, key)
+		if err != nil {
+			return false, err
+		}
+		for _, control := range effect.Controls {
+			if needsApproval(control.Kind, control.Name, effect.Routine) {
+				return s.approve(ctx, w.tab, "press "+s.writer.quoted(control.Name, 120), fmt.Sprint(w.library, control.ID))
+			}
+		}
+		if effect.Frame == 0 {
+			return true, nil
+		}
+		if w, err = w.inside(ctx, effect.Frame); err != nil {
+			return false, err
+		}
+		id = 0
+	}
+	return false, errors.New("the focus is too deep in frames")
+}
+
+// approve reports whether the person has said yes to this very deed, and asks them if not.
+// The log is the only record: the question's result names the deed, and the result that acts on a yes says so.
+func (s *step) approve(ctx context.Context, t *tab, deed string, identity any) (bool, error) {
+	address := t.address()
+	token := fmt.Sprintf("Asked for approval %.8x.", sha256.Sum256(encode([]any{address, deed, identity})))
+	if !s.approved && saidYes(s.desk.Events(), token) {
+		s.approved = true
+		s.say(usedApproval)
+		return true, nil
+	}
+	site := "this page"
+	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
+		site = parsed.Host
+	}
+	// As code, a page's words cannot become a link or a mention.
+	text := fmt.Sprintf("May I do this on `%s`?\n`%s`", site, strings.ReplaceAll(deed, "`", "'"))
+	err := s.ask(ctx, &store.Question{Text: text, Options: []string{"Yes", "No"}})
+	if err == nil {
+		s.say("%s", token)
+	}
+	return false, err
+}
+
+// saidYes reports whether the latest answer is a yes to the question with that token, and is unused.
+func saidYes(events []store.Event, token string) bool {
+	var answer *store.Message
+	for _, event := range slices.Backward(events) {
+		switch result := event.Result; {
+		case answer == nil && event.Message != nil:
+			if answer = event.Message; answer.Answers == "" || !yes.MatchString(answer.Text) {
+				return false
+			}
+		case result == nil:
+		case answer != nil && result.CallID == answer.Answers:
+			return result.Status == store.StatusPending && strings.HasPrefix(result.Text, token)
+		case answer == nil && (result.Status == store.StatusInterrupted || strings.Contains(result.Text, usedApproval)):
+			return false
+		}
+	}
+	return false
+}
+
+// ask puts a question to the person, beside a screenshot if one can be had. The model will read
+// the answer in place of this step's result, so nothing may have been done in the step.
+func (s *step) ask(ctx context.Context, question *store.Question) error {
+	if s.acted {
+		return errAskFirst
+	}
+	if v, err := s.lookAtFront(ctx); err == nil {
+		if picture, err := s.picture(ctx, v, false); err == nil {
+			s.result.Sent = []store.File{picture}
+		}
+	}
+	s.result.Status, s.result.Question, s.account = store.StatusPending, question, nil
+	return nil
+}
+
+func (s *step) askPerson(ctx context.Context, a action) error {
+	if strings.TrimSpace(a.Text) == "" {
+		return errors.New("give text, the question")
+	}
+	return s.ask(ctx, &store.Question{Text: a.Text})
+}

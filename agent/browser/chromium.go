@@ -1,0 +1,129 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/target"
+
+	"deckhand/sandbox"
+)
+
+const (
+	// home holds what outlasts a container. The profile is in memory, so that no cache holds what was typed.
+	home  = sandbox.Workspace + "/.browser"
+	proxy = "127.0.0.1:3128"
+
+	width, height = 1280, 900
+)
+
+// launchScript keeps a page's frames in one process. A process for each site would
+// take a page with many advertisements past the sandbox's limit on processes.
+var launchScript = fmt.Sprintf(`rm -rf %[1]s; mkdir -p %[1]s; exec chromium-headless-shell --no-sandbox --remote-debugging-pipe \
+	--proxy-server=http://%[2]s --proxy-bypass-list='<-loopback>;localhost;*.localhost;127.0.0.1;[::1]' \
+	--window-size=%[3]d,%[4]d --hide-scrollbars --mute-audio --disable-gpu --disable-dev-shm-usage --disable-smooth-scrolling \
+	--disable-site-isolation-trials --disable-back-forward-cache --disable-quic --deny-permission-prompts \
+	--disable-background-networking --disable-component-update --disable-domain-reliability --disable-sync --no-pings \
+	--disable-client-side-phishing-detection --disable-breakpad --no-first-run \
+	3<&0 4>&1 </dev/null >/dev/null 2>&1`, incoming, proxy, width, height)
+
+// chromium is one life of a sandbox's browser.
+type chromium struct {
+	*conn
+	box *sandbox.Box
+	jar jar
+
+	// mu guards what events change: these fields, and those so marked in windows and tabs.
+	mu        sync.Mutex
+	windows   map[string]*window
+	tabs      map[target.SessionID]*tab
+	downloads map[string]*download
+	// scripted holds the origins on which a model's script has run, and sealed those
+	// that have been given a password. No origin is in both.
+	scripted, sealed map[string]bool
+}
+
+func launch(ctx context.Context, box *sandbox.Box) (*chromium, error) {
+	stream, err := box.Pipe(launchScript)
+	if err != nil {
+		return nil, err
+	}
+	c := &chromium{
+		conn: newConn(stream), box: box, jar: jar{secret: map[string]bool{}}, windows: map[string]*window{}, tabs: map[target.SessionID]*tab{},
+		downloads: map[string]*download{}, scripted: map[string]bool{}, sealed: map[string]bool{},
+	}
+	go c.serve(c.onEvent)
+
+	ctx, cancel := within(ctx, time.Minute, errHung)
+	defer cancel()
+	// Each new tab waits until it is set up, so that none of its events is missed.
+	err = do(ctx, c, target.SetAutoAttach, target.SetAutoAttachParams{
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "page"}},
+	})
+	if err == nil {
+		err = do(ctx, c, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
+			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: incoming, EventsEnabled: new(true),
+		})
+	}
+	if err != nil {
+		c.close()
+		return nil, fmt.Errorf("the browser did not start (%w); the sandbox may be out of memory, so end other work there and try again", err)
+	}
+	c.restoreCookies(ctx)
+	return c, nil
+}
+
+func (c *chromium) onEvent(message *cdproto.Message) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if t := c.tabs[message.SessionID]; t != nil {
+		t.onEvent(message)
+		return
+	}
+	handle(message, target.AttachedToTarget, c.onAttached)
+	handle(message, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
+		if t := c.tabs[e.SessionID]; t != nil {
+			t.drop(errClosed)
+		}
+	})
+	handle(message, cdpbrowser.DownloadWillBegin, c.onDownload)
+	handle(message, cdpbrowser.DownloadProgress, c.onDownloadProgress)
+}
+
+func (c *chromium) locked(work func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	work()
+}
+
+// is reads a condition that events change.
+func (c *chromium) is(condition func() bool) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return condition()
+}
+
+// await reports whether a condition that events change came true in time.
+func (c *chromium) await(ctx context.Context, limit time.Duration, condition func() bool) bool {
+	for deadline := time.Now().Add(limit); !c.is(condition); {
+		if time.Now().After(deadline) || !c.pause(ctx, 10*time.Millisecond) {
+			return false
+		}
+	}
+	return true
+}
+
+// pause reports false if it was cut short.
+func (c *chromium) pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+		return true
+	case <-ctx.Done():
+	case <-c.life.Done():
+	}
+	return false
+}

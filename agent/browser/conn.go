@@ -1,0 +1,211 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	// patience is how long a call may take, unless its context has a deadline of its own.
+	patience   = 15 * time.Second
+	maxMessage = 32 << 20
+)
+
+var (
+	errHung = errors.New("the page stopped responding")
+	errGone = errors.New("the browser crashed or was closed")
+)
+
+// conn routes the DevTools protocol between calls and Chromium. chromedp's own
+// router is not used: it drops the sessions that Chromium opens for pop-ups, and
+// it trusts events to be well formed, which those from a sandbox need not be.
+type conn struct {
+	pipe   *chromedp.PipeConn
+	outbox chan *cdproto.Message
+	life   context.Context
+	end    context.CancelFunc
+
+	mu      sync.Mutex
+	lastID  int64
+	waiting map[int64]chan *cdproto.Message
+}
+
+func newConn(stream io.ReadWriteCloser) *conn {
+	c := &conn{
+		pipe:   chromedp.NewPipeConn(&boundedMessages{ReadCloser: stream}, stream),
+		outbox: make(chan *cdproto.Message, 1024), waiting: map[int64]chan *cdproto.Message{},
+	}
+	c.life, c.end = context.WithCancel(context.Background())
+	return c
+}
+
+// serve runs until the connection ends. onEvent may post, but not call.
+func (c *conn) serve(onEvent func(*cdproto.Message)) {
+	defer c.close()
+	go c.write()
+	for {
+		message := new(cdproto.Message)
+		if c.pipe.Read(c.life, message) != nil {
+			return
+		}
+		if message.ID == 0 {
+			onEvent(message)
+		} else if reply := c.forget(message.ID); reply != nil {
+			reply <- message
+		}
+	}
+}
+
+func (c *conn) write() {
+	for {
+		select {
+		case <-c.life.Done():
+			return
+		case message := <-c.outbox:
+			if c.pipe.Write(c.life, message) != nil {
+				c.close()
+			}
+		}
+	}
+}
+
+// close returns once Chromium is dead.
+func (c *conn) close() {
+	c.end()
+	_ = c.pipe.Close()
+}
+
+func (c *conn) alive() bool { return c.life.Err() == nil }
+
+func (c *conn) forget(id int64) chan *cdproto.Message {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	reply := c.waiting[id]
+	delete(c.waiting, id)
+	return reply
+}
+
+// compose numbers a command. Its answer goes to reply, unless that is nil.
+func (c *conn) compose(session target.SessionID, method string, params any, reply chan *cdproto.Message) (*cdproto.Message, error) {
+	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lastID++; reply != nil {
+		c.waiting[c.lastID] = reply
+	}
+	return &cdproto.Message{ID: c.lastID, SessionID: session, Method: cdproto.MethodType(method), Params: encoded}, nil
+}
+
+func (c *conn) exchange(ctx context.Context, session target.SessionID, method string, params, result any) error {
+	if _, limited := ctx.Value(ownDeadline{}).(bool); !limited {
+		var cancel context.CancelFunc
+		ctx, cancel = within(ctx, patience, errHung)
+		defer cancel()
+	}
+	reply := make(chan *cdproto.Message, 1)
+	message, err := c.compose(session, method, params, reply)
+	if err != nil {
+		return err
+	}
+	defer c.forget(message.ID)
+	for outbox := c.outbox; ctx.Err() == nil; {
+		select {
+		case outbox <- message:
+			outbox = nil
+		case answer := <-reply:
+			if answer.Error != nil {
+				return answer.Error
+			}
+			return jsonv2.Unmarshal(answer.Result, result, chromedp.DefaultUnmarshalOptions)
+		case <-c.life.Done():
+			return errGone
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
+}
+
+type ownDeadline struct{}
+
+// within gives the calls made under it one deadline, in place of patience for each.
+func within(ctx context.Context, limit time.Duration, cause error) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(context.WithValue(ctx, ownDeadline{}, true), limit, cause)
+}
+
+// session is Chromium itself, or one of its tabs.
+type session interface {
+	send(ctx context.Context, method string, params, result any) error
+}
+
+func (c *conn) send(ctx context.Context, method string, params, result any) error {
+	return c.exchange(ctx, "", method, params, result)
+}
+
+func call[P, R any](ctx context.Context, s session, command cdp.Command[P, R], params P) (result R, err error) {
+	err = s.send(ctx, command.Method, params, &result)
+	return result, err
+}
+
+func do[P, R any](ctx context.Context, s session, command cdp.Command[P, R], params P) error {
+	return s.send(ctx, command.Method, params, new(cdp.Empty))
+}
+
+// post sends a command without waiting. A Chromium that has stopped reading is given up.
+func post[P, R any](c *conn, session target.SessionID, command cdp.Command[P, R], params P) {
+	if message, err := c.compose(session, command.Method, params, nil); err == nil {
+		select {
+		case c.outbox <- message:
+		default:
+			go c.close()
+		}
+	}
+}
+
+// handle runs work if the event is of that kind.
+func handle[E any](message *cdproto.Message, kind cdp.Event[E], work func(E)) {
+	var event E
+	if string(message.Method) == kind.Method && jsonv2.Unmarshal(message.Params, &event, chromedp.DefaultUnmarshalOptions) == nil {
+		work(event)
+	}
+}
+
+// refused reports whether an error is Chromium's answer to a call, as when its page has moved on.
+func refused(err error) bool {
+	_, is := errors.AsType[*cdproto.Error](err)
+	return is
+}
+
+func encode(value any) []byte {
+	encoded, _ := json.Marshal(value)
+	return encoded
+}
+
+// boundedMessages fails on a message that is too long. Each ends in a zero byte.
+type boundedMessages struct {
+	io.ReadCloser
+	length int
+}
+
+func (b *boundedMessages) Read(data []byte) (int, error) {
+	n, err := b.ReadCloser.Read(data)
+	if end := bytes.LastIndexByte(data[:n], 0); end >= 0 {
+		b.length = n - end
+	} else if b.length += n; b.length > maxMessage {
+		return 0, errors.New("the browser sent too long a message")
+	}
+	return n, err
+}

@@ -1,0 +1,166 @@
+package browser
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+const (
+	maxScreenshot = 3 << 20
+	// margin is room in a result for what the loop and the quotation add.
+	margin = 700
+)
+
+var errEchoed = errors.New("the page shows a password, so no screenshot is taken")
+
+// state is a page in words. Its heading stays in the model's view when the rest is outdated.
+type state struct{ heading, body string }
+
+// keptPage saves storing the same text at every step.
+type keptPage struct {
+	sum  [sha256.Size]byte
+	file store.File
+}
+
+// observe looks at the tab in front, and adds its text and its picture to the result.
+func (s *step) observe(ctx context.Context) (state, error) {
+	if !s.alive() {
+		return state{}, errGone
+	}
+	var notes []string
+	s.locked(func() { notes, s.notes = s.notes, nil })
+	for _, note := range append(notes, s.refusals(ctx)...) {
+		s.quote(clip(s.writer.plain(note), 500))
+	}
+	if d := s.openDialog(); d != nil {
+		return state{s.heading(d.tab, ""), fmt.Sprintf("A %.20s dialog is open, and waits for accept or dismiss: %s", d.Type, s.writer.quoted(d.Message, 1000))}, nil
+	}
+	if s.enough {
+		return state{}, nil
+	}
+	t, err := s.front(ctx)
+	if err != nil {
+		return state{}, err
+	}
+	v, err := s.survey(ctx, t)
+	if err != nil {
+		return state{}, err
+	}
+	s.number(v)
+	heading := s.heading(t, v.Title)
+	room := agent.MaxResult - margin - len(heading) - len(agent.Lines(s.account...)) - len(agent.Lines(s.output...))
+	body := cmp.Or(s.writer.view(v, room), "(Nothing is in view.)")
+	if v.Above > 4 || v.Below > 4 {
+		body += fmt.Sprintf("\n(%.1f screens above, %.1f below)", v.Above/height, max(v.Below, 0)/height)
+	}
+	if t.address() == blank && len(v.elements) <= 1 {
+		return state{heading, body}, nil
+	}
+	if s.desk.Sees() && s.result.Question == nil {
+		picture, err := s.picture(ctx, v, true)
+		if err == nil {
+			s.result.Images = []store.File{picture}
+		} else if errors.Is(err, errEchoed) {
+			s.say("There is no screenshot, because the page shows a password.")
+		}
+	}
+	return state{heading, body}, s.keepText(ctx, t, v)
+}
+
+func (s *step) heading(front *tab, title string) string {
+	var lines, others []string
+	s.locked(func() {
+		line := fmt.Sprintf("Tab %d: %s", front.number, clip(s.desk.Redact(front.url), 300))
+		if title != "" {
+			line += " " + s.writer.quoted(title, 120)
+		}
+		if front.status >= http.StatusBadRequest {
+			line += fmt.Sprintf(" (HTTP status %d)", front.status)
+		}
+		lines = append(lines, line)
+		for _, t := range s.open {
+			if t != front {
+				others = append(others, fmt.Sprintf("%d: %s", t.number, clip(s.desk.Redact(t.url), 80)))
+			}
+		}
+	})
+	if slices.Sort(others); len(others) > 0 {
+		lines = append(lines, "Other tabs: "+strings.Join(others, ", "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// photograph refuses a view that shows a password.
+func (s *step) photograph(ctx context.Context, v *view, marked bool) ([]byte, error) {
+	checker := writer{redact: s.desk.Redact}
+	if text := checker.lines(v, maxPageText); checker.echoed || s.desk.Redact(text) != text {
+		return nil, errEchoed
+	}
+	picture, err := v.photograph(ctx, marked)
+	if err == nil && (len(picture) > maxScreenshot || http.DetectContentType(picture) != "image/jpeg") {
+		err = errors.New("the browser gave no usable screenshot")
+	}
+	return picture, err
+}
+
+func (s *step) picture(ctx context.Context, v *view, marked bool) (store.File, error) {
+	picture, err := s.photograph(ctx, v, marked)
+	if err != nil {
+		return store.File{}, err
+	}
+	return s.desk.Keep("screenshot.jpg", bytes.NewReader(picture), maxScreenshot)
+}
+
+// keepText records all the text of the page and of its frames in view, so that quotes can be checked.
+func (s *step) keepText(ctx context.Context, t *tab, v *view) error {
+	var texts []string
+	left := maxPageText
+	for _, w := range v.worlds {
+		text, err := run[string](ctx, w, "wholeText", max(left, 0))
+		if err != nil && !refused(err) {
+			return err
+		}
+		texts, left = append(texts, clip(text, 3*left)), left-len(text)
+	}
+	return s.keepPage(t.address(), v.Title, agent.Lines(texts...))
+}
+
+func (s *step) keepPage(url, title, text string) error {
+	text = s.desk.Redact(text)
+	if sum := sha256.Sum256([]byte(text)); sum != s.kept.sum {
+		file, err := s.desk.Keep("page.md", strings.NewReader(text), int64(len(text)))
+		if err != nil {
+			return err
+		}
+		s.kept = keptPage{sum, file}
+	}
+	s.result.Pages = []store.Page{{URL: url, Title: bound(title), Text: s.kept.file}}
+	return nil
+}
+
+// write puts the result into words.
+func (s *step) write(now state) {
+	compose := func(page ...string) string {
+		if quoted := agent.Lines(slices.Concat(s.output, page)...); quoted != "" {
+			return agent.Lines(agent.Lines(s.account...), agent.Untrusted(quoted))
+		}
+		return agent.Lines(s.account...)
+	}
+	s.result.Text = compose(now.heading, now.body)
+	if now.body != "" {
+		s.result.Brief = agent.Lines(compose(now.heading), "(This view of the page is outdated and left out.)")
+	}
+	if planDue(append(results(s.desk.Events()), &s.result)) {
+		s.result.Text = agent.Lines(s.result.Text, planReminder)
+	}
+}

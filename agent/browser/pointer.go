@@ -1,0 +1,224 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/chromedp/cdproto/input"
+)
+
+// verdict is what the scripts say of an attempt on an element.
+type verdict struct {
+	Problem string
+	Cover   *part
+	Options []string
+
+	Name string
+	At   point
+	Done bool
+}
+
+// attempt runs one of the scripts' functions on an element, and makes an error of any problem.
+func (s *step) attempt(ctx context.Context, n number, e *element, function string, arguments ...any) (verdict, error) {
+	v, err := run[verdict](ctx, e.world, function, append([]any{e.ID}, arguments...)...)
+	what := fmt.Sprintf("element %d %.120s", n, v.Problem)
+	switch {
+	case refused(err):
+		return v, stale(n)
+	case err != nil || v.Problem == "":
+		return v, err
+	case v.Cover != nil:
+		return v, &pageError{what + " something else", fmt.Sprintf("%.20s %s", v.Cover.Kind, s.writer.quoted(v.Cover.Name, 200))}
+	case v.Options != nil:
+		return v, &pageError{what, "it has " + s.writer.quoted(strings.Join(v.Options, " | "), 2000)}
+	}
+	return v, errors.New(what)
+}
+
+func stale(n number) error {
+	return fmt.Errorf("there is no element %d on this page now; use a number from below", n)
+}
+
+// find returns an element if it is still what the model was shown. Lists reuse their elements for other rows.
+func (s *step) find(ctx context.Context, n number) (*element, error) {
+	if n == 0 {
+		return nil, errors.New("give element, the number shown before it")
+	}
+	t, err := s.front(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e := t.numbered(int(n))
+	if e == nil {
+		return nil, stale(n)
+	}
+	now, err := s.attempt(ctx, n, e, "inspect")
+	if err == nil && now.Name != e.Name && e.Kind != "scrollable" && e.Kind != frameKind {
+		err = &pageError{fmt.Sprintf("element %d has changed", n), fmt.Sprintf("it was %s and is now %s", s.writer.quoted(e.Name, 100), s.writer.quoted(now.Name, 100))}
+	}
+	return e, err
+}
+
+// aim finds an element, and the point of the tab at which a click reaches it.
+func (s *step) aim(ctx context.Context, n number) (*element, point, error) {
+	e, err := s.find(ctx, n)
+	if err != nil {
+		return nil, point{}, err
+	}
+	at, err := s.pointOn(ctx, n, e)
+	if err != nil && !errors.Is(err, errHung) {
+		if _, err = run[any](ctx, e.world, "reveal", e.ID); err == nil {
+			at, err = s.pointOn(ctx, n, e)
+		}
+	}
+	return e, at, err
+}
+
+func (s *step) pointOn(ctx context.Context, n number, e *element) (point, error) {
+	v, err := s.attempt(ctx, n, e, "aim")
+	for depth, host := 0, e.world.host; err == nil && host != nil && depth < maxFrameDepth; depth, host = depth+1, host.world.host {
+		v, err = s.attempt(ctx, n, host, "aimThrough", v.At)
+	}
+	return v.At, err
+}
+
+// dispatched passes over the errors which show that an input took effect.
+func dispatched(err error) error {
+	if errors.Is(err, errDialog) || errors.Is(err, errClosed) {
+		return nil
+	}
+	return err
+}
+
+func (t *tab) mouse(ctx context.Context, kind input.DispatchMouseEventType, at point, button input.MouseButton, clicks int64) error {
+	event := input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: button, ClickCount: clicks}
+	if button == input.MouseButtonLeft && kind != input.DispatchMouseEventTypeMouseReleased {
+		event.Buttons = 1
+	}
+	return dispatched(do(ctx, t, input.DispatchMouseEvent, event))
+}
+
+func (t *tab) move(ctx context.Context, to point) error {
+	return t.mouse(ctx, input.DispatchMouseEventTypeMouseMoved, to, input.MouseButtonNone, 0)
+}
+
+func clicker(button input.MouseButton, clicks int64) func(*step, context.Context, action) error {
+	return func(s *step, ctx context.Context, a action) error { return s.click(ctx, a.Element, button, clicks) }
+}
+
+func (s *step) click(ctx context.Context, n number, button input.MouseButton, clicks int64) error {
+	e, at, err := s.aim(ctx, n)
+	if err != nil {
+		return err
+	}
+	if e.Kind == frameKind {
+		return errors.New("that is a frame; click one of the elements in it")
+	}
+	if button == input.MouseButtonLeft {
+		if done, err := s.approveInput(ctx, e.world, e.ID, ""); !done {
+			return err
+		}
+	}
+	t := e.world.tab
+	err = t.move(ctx, at)
+	for count := int64(1); count <= clicks && err == nil; count++ {
+		if err = t.mouse(ctx, input.DispatchMouseEventTypeMousePressed, at, button, count); err == nil {
+			err = t.mouse(ctx, input.DispatchMouseEventTypeMouseReleased, at, button, count)
+		}
+	}
+	return err
+}
+
+func (s *step) hover(ctx context.Context, a action) error {
+	e, at, err := s.aim(ctx, a.Element)
+	if err != nil {
+		return err
+	}
+	return e.world.tab.move(ctx, at)
+}
+
+// drag serves both pages that follow the mouse and those that use the browser's own drag and drop.
+func (s *step) drag(ctx context.Context, a action) error {
+	e, from, err := s.aim(ctx, a.Element)
+	if err != nil {
+		return err
+	}
+	t, to := e.world.tab, from.plus(point{a.X, a.Y})
+	if a.To != 0 {
+		target, err := s.find(ctx, a.To)
+		if err == nil {
+			to, err = s.pointOn(ctx, a.To, target)
+		}
+		if err != nil {
+			return err
+		}
+	} else if math.Hypot(a.X, a.Y) < 10 {
+		return errors.New("give to, or x and y of at least 10 pixels") // less would be a click
+	}
+	if done, err := s.approveInput(ctx, e.world, e.ID, ""); !done { // as on "Slide to pay"
+		return err
+	}
+	s.locked(func() { t.dragged = nil })
+	post(s.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
+	defer post(s.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
+	if err = t.move(ctx, from); err == nil {
+		err = t.mouse(ctx, input.DispatchMouseEventTypeMousePressed, from, input.MouseButtonLeft, 1)
+	}
+	for _, share := range []float64{.1, .3, .6, .9, 1} {
+		if err == nil {
+			on := from.plus(point{(to.X - from.X) * share, (to.Y - from.Y) * share})
+			err = t.mouse(ctx, input.DispatchMouseEventTypeMouseMoved, on, input.MouseButtonLeft, 0)
+		}
+	}
+	var data *input.DragData
+	s.locked(func() { data = t.dragged })
+	for _, kind := range []input.DispatchDragEventType{input.DispatchDragEventTypeDragEnter, input.DispatchDragEventTypeDragOver, input.DispatchDragEventTypeDrop} {
+		if data != nil && err == nil {
+			err = dispatched(do(ctx, t, input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: to.X, Y: to.Y, Data: data}))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.mouse(ctx, input.DispatchMouseEventTypeMouseReleased, to, input.MouseButtonLeft, 1)
+}
+
+func (s *step) scroll(ctx context.Context, a action) error {
+	w, err := s.topOfFront(ctx)
+	if err != nil {
+		return err
+	}
+	id := 0
+	if a.Element != 0 {
+		e, err := s.find(ctx, a.Element)
+		if err != nil {
+			return err
+		}
+		if w, id = e.world, e.ID; e.Kind == frameKind {
+			if w, err = w.inside(ctx, id); err != nil {
+				return err
+			}
+			id = 0
+		}
+	}
+	if a.Text != "" {
+		found, err := run[bool](ctx, w, "scrollToText", a.Text)
+		if err == nil && !found {
+			err = errors.New("the page does not have that text")
+		}
+		return err
+	}
+	if a.X == 0 {
+		a.Y = cmp.Or(a.Y, 1)
+	}
+	const overlap = 0.9 // so that a line at the edge, or under a fixed bar, is not missed
+	moved, err := run[bool](ctx, w, "scroll", id, a.X*overlap, a.Y*overlap)
+	if err == nil && !moved {
+		s.say("It scrolls no further that way.")
+	}
+	return err
+}

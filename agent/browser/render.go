@@ -1,0 +1,68 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/sandbox"
+)
+
+// A page with less than thinText characters is given thinWait to draw more, as one behind a spinner will.
+const (
+	thinText = 200
+	thinWait = 2 * time.Second
+)
+
+type markup struct{ URL, HTML string }
+
+// Render returns a page as its scripts have drawn it, in UTF-8, and the address
+// where it ended up. It uses a tab of its own, which has the person's cookies.
+func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) (finalURL string, html []byte, err error) {
+	var drawn markup
+	err = desk.Use(ctx, func(box *sandbox.Box) error {
+		c, err := b.chromium(ctx, box)
+		if err != nil {
+			return err
+		}
+		w := c.newWindow()
+		w.unattended = true
+		defer w.closeTabs()
+		drawn, err = w.render(ctx, address)
+		return err
+	})
+	if failure, ok := errors.AsType[*pageError](err); ok {
+		err = fmt.Errorf("%w: %.400q", err, failure.words)
+	}
+	return desk.Redact(drawn.URL), []byte(desk.Redact(drawn.HTML)), err
+}
+
+func (w *window) render(ctx context.Context, address string) (markup, error) {
+	t, err := w.newTab(ctx)
+	if err != nil {
+		return markup{}, err
+	}
+	if download, err := t.navigate(ctx, address); err != nil {
+		return markup{}, err
+	} else if download {
+		return markup{}, errors.New("that address is a file, not a page")
+	}
+	var top *world
+	for began := time.Now(); ; {
+		w.settle(ctx)
+		v, err := w.survey(ctx, t) // which finds closed shadow roots
+		if err != nil {
+			return markup{}, err
+		}
+		top = v.worlds[0]
+		if text, _ := run[string](ctx, top, "wholeText", thinText); len(text) >= thinText || time.Since(began) > thinWait {
+			break
+		}
+	}
+	if w.is(func() bool { return t.status >= 400 }) {
+		return markup{}, errors.New("the site answered the browser with an error page")
+	}
+	return run[markup](ctx, top, "markup", maxPageText)
+}

@@ -1,0 +1,78 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+)
+
+func (t *tab) onWorldCreated(e runtime.EventExecutionContextCreated) {
+	var about struct {
+		IsDefault bool
+		FrameID   cdp.FrameID
+	}
+	if e.Context != nil && json.Unmarshal(e.Context.AuxData, &about) == nil && about.IsDefault && about.FrameID == t.mainFrame() {
+		t.own = bound(e.Context.UniqueID)
+	}
+}
+
+// script runs in the page's own world, where its variables are.
+func (s *step) script(ctx context.Context, a action) error {
+	if strings.TrimSpace(a.Text) == "" {
+		return errors.New("give text, the JavaScript to run")
+	}
+	top, err := s.topOfFront(ctx)
+	if err != nil {
+		return err
+	}
+	// The id names one document, so the script cannot land in another that has taken its place.
+	var own string
+	s.locked(func() { own = top.tab.own })
+	origin, err := run[string](ctx, top, "origin")
+	if err != nil {
+		return err
+	}
+	if s.is(func() bool { return s.sealed[origin] }) {
+		return errSealed
+	}
+	if acting.MatchString(a.Text) {
+		if done, err := s.approve(ctx, top.tab, "run a script that clicks or sends: "+s.writer.quoted(a.Text, 600), a.Text); !done {
+			return err
+		}
+	}
+	if !s.claim(origin, s.scripted, s.sealed) {
+		return errSealed
+	}
+	evaluate := func(source string) (*runtime.RemoteObject, error) {
+		evaluated, err := call(ctx, top.tab, runtime.Evaluate, runtime.EvaluateParams{
+			Expression: source, UniqueContextID: own, ReplMode: new(true), AwaitPromise: new(true), ObjectGroup: handles,
+		})
+		return outcome(evaluated.Result, evaluated.ExceptionDetails, err)
+	}
+	value, err := evaluate(a.Text)
+	if failure, ok := errors.AsType[*pageError](err); ok && strings.HasPrefix(failure.words, "SyntaxError: Illegal return") {
+		value, err = evaluate("(async () => {\n" + a.Text + "\n})()")
+	}
+	if err == nil && value.ObjectID != "" {
+		var called runtime.CallFunctionOnResult
+		called, err = call(ctx, top.tab, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+			ObjectID: value.ObjectID, FunctionDeclaration: stringify, AwaitPromise: new(true),
+		})
+		value, err = outcome(called.Result, called.ExceptionDetails, err)
+	}
+	if err == nil {
+		s.quote("The script gave: " + clip(s.desk.Redact(show(value)), 6000))
+	}
+	return dispatched(err)
+}
+
+var errSealed = errors.New("scripts cannot run on a site that has been given a password; use the other actions, or restart the browser, which keeps cookies")
+
+const stringify = `async function() {
+	const plain = (_, v) => v instanceof Node ? v.outerHTML ?? v.textContent : v instanceof NodeList || v instanceof HTMLCollection || v instanceof Set ? [...v] : v;
+	return String(JSON.stringify(await this, plain)).slice(0, 100000);
+}`

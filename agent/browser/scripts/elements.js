@@ -1,0 +1,165 @@
+// What an element is, what it is called, and whether a click would reach it.
+// The scripts in this folder share one scope, in an isolated world: a page can
+// change its own DOM, but none of the functions and tables used here.
+
+const listening = new WeakSet();
+const closedRoots = new WeakMap();
+const secretFields = new WeakSet();
+
+const ROLES = new Set(('button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio ' +
+  'option combobox textbox searchbox slider spinbutton treeitem').split(' '));
+const BUTTON_INPUTS = new Set(['button', 'submit', 'reset', 'image']);
+const SHOWN = {opacityProperty: true, visibilityProperty: true};
+
+const squeeze = (text) => (text ?? '').replace(/\s+/g, ' ').trim();
+const rootOf = (el) => el.shadowRoot ?? closedRoots.get(el);
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
+const isField = (el) => el.localName === 'textarea' || el.localName === 'select' ||
+  el.localName === 'input' && !BUTTON_INPUTS.has(el.type);
+const isFrame = (el) => el.localName === 'iframe' || el.localName === 'frame';
+const isDisabled = (el) => el.matches(':disabled') || el.getAttribute('aria-disabled') === 'true';
+const hasArea = (box) => box.right - box.left > 1 && box.bottom - box.top > 1;
+const viewport = () => ({left: 0, top: 0, right: innerWidth, bottom: innerHeight});
+const overlap = (a, b) => ({
+  left: Math.max(a.left, b.left), top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom),
+});
+
+function holds(outer, node) {
+  while (node && node !== outer) node = parentOf(node);
+  return Boolean(node);
+}
+
+function topmost(x, y) {
+  let el = document.elementFromPoint(x, y);
+  for (let inner; el && (inner = rootOf(el)?.elementFromPoint(x, y)) && inner !== el;) el = inner;
+  return el;
+}
+
+function reaches(el, x, y) {
+  const hit = topmost(x, y);
+  if (holds(el, hit) || [...el.labels ?? []].some((label) => holds(label, hit))) return true;
+  // Text that is slotted into an element counts as its host's.
+  return hit !== null && hit === el.getRootNode().host && el.getRootNode().elementsFromPoint(x, y).includes(el);
+}
+
+const SPOTS = [[.5, .5], [.15, .15], [.85, .85], [.85, .15], [.15, .85]];
+
+// pointOn finds a place within view where a click would land on the element.
+function pointOn(el, view) {
+  for (const whole of el.getClientRects()) {
+    const box = overlap(whole, view);
+    if (!hasArea(box)) continue;
+    for (const [across, down] of SPOTS) {
+      const x = box.left + (box.right - box.left) * across, y = box.top + (box.bottom - box.top) * down;
+      if (reaches(el, x, y)) return {x, y};
+    }
+  }
+  return null;
+}
+
+// controlKind names an element that declares itself a control.
+function controlKind(el) {
+  const role = el.getAttribute('role');
+  switch (el.localName) {
+    case 'input':
+      if (BUTTON_INPUTS.has(el.type)) return 'button';
+      return el.type === 'text' ? (role === 'combobox' ? role : 'textbox') : el.type;
+    case 'select':
+      return 'select';
+    case 'textarea':
+      return 'textarea';
+    case 'label': // it stands in for a control that is styled away
+      return el.control && !isPlainToSee(el.control) && el.control.type !== 'file' ? controlKind(el.control) : '';
+  }
+  if (ROLES.has(role)) return role;
+  if (el.localName === 'button' || el.localName === 'summary') return 'button';
+  if (el.localName === 'a' && el.hasAttribute('href')) return 'link';
+  return el.isContentEditable && !el.parentElement?.isContentEditable ? 'textarea' : '';
+}
+
+function isPlainToSee(el) {
+  const box = el.getBoundingClientRect();
+  return hasArea(box) && box.right > 0 && el.checkVisibility(SHOWN);
+}
+
+// inferredKind names an element that only behaves like a control.
+function inferredKind(el, style, box) {
+  if (el === document.body || el === document.documentElement) return '';
+  if (/auto|scroll/.test(style.overflow) && (el.scrollHeight > el.clientHeight + 4 || el.scrollWidth > el.clientWidth + 4)) {
+    return 'scrollable';
+  }
+  if (el.localName === 'label' && el.control) return '';
+  if (el.getAttribute('draggable') === 'true') return 'draggable';
+  if (el.localName === 'canvas') return 'canvas';
+  // Frameworks listen on their outermost element for every click within it.
+  if (el.firstElementChild && box.width * box.height > innerWidth * innerHeight / 2) return '';
+  const parent = parentOf(el);
+  const points = style.cursor === 'pointer' && (!parent || getComputedStyle(parent).cursor !== 'pointer');
+  return listening.has(el) || points || el.hasAttribute('onclick') || el.getAttribute('tabindex') === '0' ? 'clickable' : '';
+}
+
+function childrenOf(el) {
+  const assigned = el.localName === 'slot' ? el.assignedNodes() : [];
+  return assigned.length ? assigned : (rootOf(el) ?? el).childNodes;
+}
+
+// wordsIn is the start of an element's text as it is drawn, shadow roots and pictures included.
+function wordsIn(el) {
+  let text = '';
+  (function gather(parent) {
+    for (const node of childrenOf(parent)) {
+      if (text.length > 300) return;
+      if (node.nodeType === Node.TEXT_NODE) text += node.data.replace(/\s+/g, ' ');
+      if (node.nodeType !== Node.ELEMENT_NODE || isField(node)) continue;
+      const {display, visibility} = getComputedStyle(node);
+      if (display === 'none' || visibility === 'hidden' || node.localName === 'style') continue;
+      const gap = display === 'inline' || display === 'contents' ? '' : ' ';
+      const label = node.getAttribute('aria-label') ?? node.getAttribute('alt');
+      text += gap;
+      if (label) text += ` ${label} `; else gather(node);
+      text += gap;
+    }
+  })(el);
+  return squeeze(text);
+}
+
+function nameOf(el) {
+  const attribute = (name) => squeeze(el.getAttribute(name));
+  const labels = [...attribute('aria-labelledby').split(' ').map((id) => id && el.getRootNode().getElementById?.(id)), ...el.labels ?? []];
+  const own = () => {
+    if (el.localName === 'input') return BUTTON_INPUTS.has(el.type) ? el.value || attribute('alt') || el.type : '';
+    return isField(el) || el.isContentEditable || isFrame(el) ? '' : wordsIn(el);
+  };
+  const stated = attribute('aria-label') || squeeze(labels.filter(Boolean).map(wordsIn).join(' '));
+  const drawn = own();
+  const both = stated && drawn && !stated.includes(drawn) ? `${stated}: ${drawn}` : stated || drawn;
+  return (both || attribute('placeholder') || attribute('title') || attribute('alt') || attribute('name') ||
+    attribute('id') || attribute('href') || attribute('class')).slice(0, 300);
+}
+
+// describe gives all that the model is told of an element, but for its number.
+function describe(el, kind) {
+  const control = el.localName === 'label' && el.control || el;
+  const flags = ['checked', 'selected', 'expanded', 'pressed', 'invalid'].filter((flag) => el.getAttribute('aria-' + flag) === 'true');
+  const about = {kind, name: kind === 'scrollable' ? squeeze(el.getAttribute('aria-label')) : nameOf(el), flags};
+  if (control.type === 'password') secretFields.add(control); // and so it stays, if the page offers to show it
+  if (secretFields.has(control)) {
+    if (control.value) flags.push('filled');
+  } else if (control.type === 'checkbox' || control.type === 'radio') {
+    if (control.checked) flags.push('checked');
+  } else if (control.localName === 'select') {
+    about.value = [...control.selectedOptions].map((option) => option.label).join(', ');
+    about.options = [...control.options].slice(0, 8).map((option) => option.label.slice(0, 300));
+    if (control.length > 8) flags.push(`${control.length} options`);
+  } else if (control.type === 'file') {
+    about.value = [...control.files].map((file) => file.name).join(', ');
+  } else if (isField(control) || el.isContentEditable) {
+    about.value = (isField(control) ? control.value : el.innerText).slice(0, 600).trim();
+  } else if (el.localName === 'summary' && el.parentElement?.open) {
+    flags.push('expanded');
+  } else if (kind === 'scrollable' && el.scrollTop + el.clientHeight < el.scrollHeight - 4) {
+    flags.push('more below');
+  }
+  return about;
+}

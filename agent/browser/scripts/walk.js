@@ -1,0 +1,193 @@
+// The walk that turns what is in view into a list of texts and elements.
+
+// An element keeps its id for as long as it lives. The gateway maps ids to the model's numbers.
+const ids = new WeakMap();
+const byId = new Map();
+const probed = new WeakSet();
+let suspects = [];
+let roots = [];
+
+const UNDRAWN = new Set(['head', 'script', 'style', 'noscript', 'template']);
+
+function idOf(el) {
+  if (!ids.has(el)) {
+    ids.set(el, byId.size + 1);
+    byId.set(byId.size + 1, new WeakRef(el));
+  }
+  return ids.get(el);
+}
+
+// veiled reports whether text at a point is scrolled out of its box, or under something that is painted.
+function veiled(el, x, y) {
+  const top = topmost(x, y);
+  if (top === el || top && holds(el, top)) return false;
+  while (getComputedStyle(el).display === 'contents' && parentOf(el)) el = parentOf(el);
+  const paints = (cover) => isFrame(cover) || cover.localName === 'img' ||
+    getComputedStyle(cover).backgroundColor !== 'rgba(0, 0, 0, 0)';
+  if (getComputedStyle(el).pointerEvents === 'none') {
+    return Boolean(top) && !holds(top, el) && getComputedStyle(top).position === 'fixed' && paints(top);
+  }
+  const stack = el.getRootNode().elementsFromPoint(x, y);
+  const depth = stack.findIndex((layer) => layer === el || layer === el.getRootNode().host);
+  return depth < 0 || stack.slice(0, depth).some(paints);
+}
+
+const range = new Range();
+
+// partInView cuts a long text, such as a whole file in one <pre>, down to its lines in view.
+function partInView(node, view) {
+  const firstBelow = (y) => {
+    let low = 0, high = node.length;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      range.setStart(node, middle);
+      range.setEnd(node, Math.min(middle + 40, node.length));
+      if (range.getBoundingClientRect().top < y) low = middle + 1; else high = middle;
+    }
+    return low;
+  };
+  return node.data.slice(firstBelow(view.top), firstBelow(view.bottom)).slice(0, 20000);
+}
+
+function walk(limits) {
+  const view = limits ? overlap(limits, viewport()) : viewport();
+  const inView = (box) => box.bottom > view.top && box.top < view.bottom && box.right > view.left && box.left < view.right;
+  const parts = [];
+  const say = (text) => {
+    if (typeof parts.at(-1)?.text === 'string') parts.at(-1).text += text; else parts.push({text});
+  };
+  const list = (el, about, at, box) => parts.push({id: idOf(el), ...about, at, box: overlap(box, view)});
+  suspects = [];
+  roots = [];
+
+  function visitText(node, parent, style) {
+    if (!/\S/.test(node.data)) return say(' ');
+    range.selectNodeContents(node);
+    for (const line of range.getClientRects()) {
+      const box = overlap(line, view);
+      if (!hasArea(box)) continue;
+      if (veiled(parent, (box.left + box.right) / 2, (box.top + box.bottom) / 2)) return;
+      const text = node.length > 500 ? partInView(node, view) : node.data;
+      return say(style.whiteSpaceCollapse === 'collapse' ? text.replace(/\s+/g, ' ') : text);
+    }
+  }
+
+  // visitChildren is given a style only if the element's own text is to be shown.
+  function visitChildren(el, style, within) {
+    const root = rootOf(el);
+    if (root) roots.push(root);
+    if (style || el.localName === 'slot') {
+      for (const node of childrenOf(el)) {
+        if (node.nodeType === Node.ELEMENT_NODE) visit(node, within, style);
+        else if (style && node.nodeType === Node.TEXT_NODE) visitText(node, el, style);
+      }
+    } else {
+      for (let child = (root ?? el).firstElementChild; child; child = child.nextElementSibling) visit(child, within);
+    }
+  }
+
+  // within is set inside an element whose name has given its text already.
+  function visit(el, within, parentStyle) {
+    const tag = el.localName;
+    if (UNDRAWN.has(tag)) return;
+    if (tag === 'br') return parentStyle && say('\n');
+    const box = el.getBoundingClientRect();
+    if (el.type === 'file' && tag === 'input' && (inView(box) || parentStyle) && !el.disabled) {
+      return list(el, describe(el, 'file'), null, box); // usually hidden behind a prettier button
+    }
+    // Styles are costly, and are read only in view. But a fixed child can be anywhere.
+    const boxless = box.width === 0 && box.height === 0;
+    if (!inView(box) && !(boxless && parentStyle) && el !== document.body) return visitChildren(el, null, within);
+
+    const style = getComputedStyle(el);
+    if (style.display === 'none') return;
+    const shown = style.display === 'contents' ? style.visibility === 'visible' : el.checkVisibility(SHOWN);
+    const edge = style.display === 'table-cell' ? '\t' : /^(inline|contents)/.test(style.display) ? '' : '\n';
+    say(edge);
+    if (isFrame(el)) {
+      if (shown && box.width >= 10 && box.height >= 10 && pointOn(el, view)) {
+        list(el, {kind: 'frame', name: squeeze(el.title || el.name), origin: contentCorner(el)}, null, box);
+      }
+      return;
+    }
+    if (!rootOf(el) && !probed.has(el) && hasArea(box) && (tag.includes('-') || (tag === 'div' || tag === 'span') && !el.firstChild)) {
+      suspects.push(el);
+    }
+    const named = visitControl(el, style, box, shown, within);
+    if (!named && !within && shown && tag === 'img' && el.alt && hasArea(box)) say(` (image: ${squeeze(el.alt)}) `);
+    const isCaption = tag === 'label' && el.control && isPlainToSee(el.control);
+    if (!isField(el) && tag !== 'svg' || tag === 'svg' && !named && !within) {
+      visitChildren(el, shown && !named && !within && !isCaption ? style : null, within || named);
+    }
+    say(edge === '\t' ? '' : edge);
+  }
+
+  // visitControl lists an element if it is interactive, and reports whether its name gave all of its text.
+  function visitControl(el, style, box, shown, within) {
+    const declared = controlKind(el);
+    const kind = declared || (within && !listening.has(el) ? '' : inferredKind(el, style, box));
+    // A transparent field is often laid over a drawing of one.
+    const seeThrough = isField(el) && style.opacity === '0' && !el.labels?.length && parentOf(el).checkVisibility(SHOWN);
+    if (!kind || !shown && !seeThrough) return false;
+    if (isDisabled(el)) {
+      if (!veiled(el, (box.left + box.right) / 2, (box.top + box.bottom) / 2)) say(` (disabled ${kind}: ${nameOf(el)}) `);
+      return true;
+    }
+    const at = pointOn(el, view);
+    if (!at) return false;
+    const about = describe(el, kind);
+    const named = kind !== 'scrollable' && (about.name.length <= 80 || isField(el));
+    list(el, {...about, long: !named}, at, box);
+    return named;
+  }
+
+  if (document.documentElement) visit(document.documentElement, false);
+  const scroller = document.scrollingElement;
+  return {
+    url: location.href.slice(0, 2000), title: document.title.slice(0, 300), parts: parts.slice(0, 3000), suspects: Math.min(suspects.length, 100),
+    above: scrollY, below: scroller ? scroller.scrollHeight - scrollY - innerHeight : 0,
+  };
+}
+
+function contentCorner(frame) {
+  const box = frame.getBoundingClientRect(), style = getComputedStyle(frame);
+  return {x: box.left + frame.clientLeft + parseFloat(style.paddingLeft), y: box.top + frame.clientTop + parseFloat(style.paddingTop)};
+}
+
+// suspect gives an element that may hide a closed shadow root, which only the gateway can open.
+function suspect(index) {
+  probed.add(suspects[index]);
+  return suspects[index];
+}
+
+// learn takes closed roots, and nodes that have a listener.
+function learn(...nodes) {
+  for (const node of nodes) {
+    listening.add(node);
+    for (let root = node.getRootNode(); root.host; root = root.host.getRootNode()) closedRoots.set(root.host, root);
+  }
+}
+
+// wholeText is all of the document's text, in view or not, as of the last walk.
+function wholeText(limit) {
+  const inRoots = roots.flatMap((root) => [...root.childNodes]).filter((node) => !UNDRAWN.has(node.localName));
+  return [document.body, ...inRoots].map((node) => node?.innerText ?? node?.data ?? '').join('\n').slice(0, limit);
+}
+
+// markup is the document as it is drawn: with shadow roots in place, and without hidden parts, scripts or what was typed.
+function markup(limit) {
+  const inert = document.implementation.createHTMLDocument();
+  function copy(el) {
+    if (el.localName === 'script' && el.type !== 'application/ld+json' || el.localName === 'style' || el.localName === 'noscript') return '';
+    if (document.body?.contains(el) && el.localName !== 'script' && getComputedStyle(el).display === 'none') return '';
+    const twin = inert.importNode(el, false);
+    if (el.localName === 'input') twin.removeAttribute('value');
+    if (el.localName === 'meta' && (el.hasAttribute('charset') || el.httpEquiv)) return '';
+    for (const node of childrenOf(el)) {
+      if (node.nodeType === Node.ELEMENT_NODE) twin.append(copy(node));
+      else if (node.nodeType === Node.TEXT_NODE) twin.append(node.data);
+    }
+    return twin;
+  }
+  return {url: location.href, html: ('<!doctype html><meta charset="utf-8">' + copy(document.documentElement).outerHTML).slice(0, limit)};
+}

@@ -1,0 +1,117 @@
+package browser
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// pageError is a failure with a page's own words in it, which the model must read as data.
+type pageError struct{ what, words string }
+
+func (e *pageError) Error() string { return e.what }
+
+// bound cuts what Chromium sent to a length that can be held. It drops the word
+// that it cuts, since half a password would not be recognised.
+func bound(text string) string {
+	const limit = 2000
+	if len(text) <= limit {
+		return text
+	}
+	return strings.Clone(text[:max(0, strings.LastIndexAny(text[:limit], " \n&?/\""))]) + "…"
+}
+
+// clip cuts text to about that many bytes.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return text[:runeStart(text, max(limit, 0))] + "…"
+}
+
+func runeStart(text string, i int) int {
+	for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
+		i--
+	}
+	return i
+}
+
+// numberLike matches page text that could pass for an element's number.
+var numberLike = regexp.MustCompile(`\[(\s*\d+\s*)\]`)
+
+// writer puts a view into words. Passwords are taken out before anything is cut or escaped.
+type writer struct {
+	redact func(string) string
+	// echoed is set once a password has been found in what the page shows.
+	echoed bool
+}
+
+func (w *writer) plain(text string) string {
+	redacted := w.redact(text)
+	w.echoed = w.echoed || redacted != text
+	if !strings.Contains(redacted, "[") {
+		return redacted
+	}
+	return numberLike.ReplaceAllString(redacted, "($1)")
+}
+
+func (w *writer) quoted(text string, limit int) string {
+	return `"` + strings.ReplaceAll(clip(strings.Join(strings.Fields(w.plain(text)), " "), limit), `"`, "'") + `"`
+}
+
+func (w *writer) element(e *element, nameLimit int) string {
+	words := []string{fmt.Sprintf("[%d] %.20s", e.number, e.Kind)}
+	if e.Name != "" && !e.Long {
+		words = append(words, w.quoted(e.Name, nameLimit))
+	}
+	if e.Kind == frameKind {
+		words = append(words, "at "+w.quoted(e.Value, 80))
+	} else if e.Value != "" {
+		words = append(words, "= "+w.quoted(e.Value, 200))
+	}
+	if len(e.Options) > 0 {
+		words = append(words, "of "+w.quoted(strings.Join(e.Options, " | "), 200))
+	}
+	if len(e.Flags) > 0 {
+		words = append(words, "("+strings.Join(e.Flags, ", ")+")")
+	}
+	return strings.Join(words, " ")
+}
+
+// view writes a line for each block of the page. To fit the limit it shortens texts before it leaves elements out.
+func (w *writer) view(v *view, limit int) (text string) {
+	for _, room := range []int{limit, 400, 120, 40} {
+		if text = w.lines(v, room); len(text) <= limit {
+			return text
+		}
+	}
+	const more = "\n(The rest of what is in view is left out. Scroll down to see it.)"
+	text = clip(text, limit-len(more))
+	return text[:max(strings.LastIndexAny(text, "\n["), 0)] + more
+}
+
+func (w *writer) lines(v *view, room int) string {
+	var all strings.Builder
+	for _, e := range v.elements {
+		switch {
+		case e.Kind == frameKind:
+			all.WriteString("\n" + w.element(e, 80) + "\n")
+		case e.ID != 0:
+			all.WriteString(" " + w.element(e, min(room, 240)) + " ")
+		default:
+			all.WriteString(clip(w.plain(e.Text), room))
+		}
+	}
+	var lines []string
+	for line := range strings.Lines(all.String()) {
+		cells := strings.Split(strings.TrimSpace(line), "\t")
+		for i, cell := range cells {
+			cells[i] = strings.Join(strings.Fields(cell), " ")
+		}
+		if line = strings.Join(cells, " | "); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

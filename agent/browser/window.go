@@ -1,0 +1,174 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"deckhand/agent"
+)
+
+const (
+	maxTabs  = 8
+	maxNotes = 10
+)
+
+var errDialog = errors.New("a dialog is open; answer it with accept or dismiss first")
+
+// window is one agent's tabs.
+type window struct {
+	*chromium
+	// unattended is set if there is no model to answer dialogs or use pop-ups.
+	unattended bool
+
+	// These belong to the agent's goroutine.
+	desk       *agent.Desk
+	lastNumber int
+	kept       keptPage
+
+	// chromium.mu guards these. The last of the tabs is the one in front.
+	open    []*tab
+	lastTab int
+	dialog  *dialog
+	// unblocked ends when a dialog opens, since a page answers no call from then on.
+	unblocked context.Context
+	block     context.CancelFunc
+	// notes tell of what happened by itself since the model last looked. They hold pages' words.
+	notes []string
+	// unreached holds the addresses to which the proxy opened no tunnel.
+	unreached []string
+}
+
+type dialog struct {
+	tab *tab
+	page.EventJavascriptDialogOpening
+	// approved is set if it was opened by an action to which the person said yes.
+	approved bool
+}
+
+func (c *chromium) newWindow() *window {
+	w := &window{chromium: c}
+	w.unblocked, w.block = context.WithCancel(context.Background())
+	return w
+}
+
+// windowFor returns an agent's window, and whether it is new. It closes when the agent finishes.
+func (c *chromium) windowFor(desk *agent.Desk) (w *window, fresh bool) {
+	name := desk.Name()
+	c.locked(func() {
+		if w = c.windows[name]; w == nil {
+			w, fresh = c.newWindow(), true
+			c.windows[name] = w
+		}
+	})
+	if w.desk != desk {
+		w.desk = desk
+		desk.OnLeave(func(finished bool) {
+			c.saveCookies(context.Background(), desk)
+			if finished {
+				c.locked(func() { delete(c.windows, name) })
+				w.closeTabs()
+			}
+		})
+	}
+	return w, fresh
+}
+
+func (w *window) closeTabs() {
+	w.locked(func() {
+		for len(w.open) > 0 {
+			w.open[0].discard(errClosed)
+		}
+		for id, d := range w.downloads {
+			if d.window == w {
+				w.abandonDownload(id)
+			}
+		}
+	})
+}
+
+// front returns the tab in front, which is a new one if there was none.
+func (w *window) front(ctx context.Context) (t *tab, err error) {
+	if w.locked(func() { t = w.frontLocked() }); t != nil {
+		return t, nil
+	}
+	return w.newTab(ctx)
+}
+
+func (w *window) frontLocked() *tab {
+	if len(w.open) == 0 {
+		return nil
+	}
+	return w.open[len(w.open)-1]
+}
+
+func (w *window) newTab(ctx context.Context) (t *tab, err error) {
+	if w.is(func() bool { return len(w.open) >= maxTabs }) {
+		return nil, errors.New("too many tabs are open; close one first")
+	}
+	created, err := call(ctx, w.conn, target.CreateTarget, target.CreateTargetParams{URL: blank})
+	if errors.Is(err, errHung) {
+		w.close()
+		return nil, errGone
+	} else if err != nil {
+		return nil, err
+	}
+	if !w.await(ctx, patience, func() bool {
+		if t = w.tabOf(created.TargetID); t != nil {
+			w.adopt(t)
+		}
+		return t != nil
+	}) {
+		return nil, errGone
+	}
+	return t, nil
+}
+
+func (w *window) adopt(t *tab) {
+	w.lastTab++
+	t.window, t.number = w, w.lastTab
+	w.open = append(w.open, t)
+}
+
+func (w *window) raise(t *tab) {
+	w.open = append(slices.DeleteFunc(w.open, func(other *tab) bool { return other == t }), t)
+}
+
+func (w *window) note(text string) {
+	if len(w.notes) < maxNotes && !slices.Contains(w.notes, text) {
+		w.notes = append(w.notes, text)
+	}
+}
+
+func (w *window) openDialog() (d *dialog) {
+	w.locked(func() { d = w.dialog })
+	return d
+}
+
+// onDialog leaves to the model only the dialogs that offer a choice.
+func (w *window) onDialog(t *tab, e page.EventJavascriptDialogOpening) {
+	e.Message = bound(e.Message)
+	switch {
+	case e.Type == page.DialogTypeAlert:
+		w.note("An alert said: " + e.Message)
+		fallthrough
+	case e.Type == page.DialogTypeBeforeunload:
+		post(w.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+	case w.unattended || w.dialog != nil:
+		post(w.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
+	default:
+		w.dialog = &dialog{tab: t, EventJavascriptDialogOpening: e}
+		w.raise(t)
+		w.block()
+	}
+}
+
+func (w *window) onDialogClosed(t *tab) {
+	if w.dialog != nil && w.dialog.tab == t {
+		w.dialog = nil
+		w.unblocked, w.block = context.WithCancel(context.Background())
+	}
+}
