@@ -18,7 +18,7 @@ with open('big.csv', 'w') as out:
     block = pd.DataFrame({
         'date': pd.Timestamp('2020-01-01') + pd.to_timedelta(rng.integers(0, 2000, n), 'D'),
         'region': rng.choice(['North', 'South', 'East', 'West'], n),
-        'customer': [f'Customer {k}' for k in rng.integers(0, 50_000, n)],
+        'customer': [f'%s' for k in rng.integers(0, 50_000, n)],
         'units': rng.integers(1, 500, n), 'price': rng.integers(100, 99_999, n) / 100,
     }).to_csv(index=False).splitlines()
     out.write('id,' + block[0] + '\n')
@@ -27,27 +27,54 @@ with open('big.csv', 'w') as out:
         rows += n
 print(f'{rows:,} rows')`
 
-func withCSV(b *testing.B, megabytes int, work func(box *sandbox.Box, rows string)) {
+// What a customer is called, as a Python f-string. The second needs quotes, and is not ASCII.
+const (
+	plainName  = "Customer {k}"
+	quotedName = "Müller {k}, Anna"
+)
+
+func withCSV(b *testing.B, megabytes int, name string, work func(box *sandbox.Box, rows string)) {
 	use(newManager(b, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
-		made := must(box.Python(b.Context(), "/workspace/bench", fmt.Sprintf(writeCSV, megabytes), time.Hour))
+		made := must(box.Python(b.Context(), "/workspace/bench", fmt.Sprintf(writeCSV, name, megabytes), time.Hour))
 		work(box, strings.TrimSpace(made.Output))
 	})
 	b.ReportMetric(0, "ns/op")
 }
 
-// BenchmarkProfile100MB times the whole profile, its process's start included,
-// against the call to read_csv alone, in a kernel that has pandas loaded.
+// BenchmarkProfile100MB sets the whole profile against pandas.read_csv. Warm, each is a call
+// in a kernel that has its libraries loaded. Cold, each is a new process that imports them.
+// An upload's profile is always cold, so that is also set against the warm read_csv.
 func BenchmarkProfile100MB(b *testing.B) {
-	var ours, baseline timings
-	withCSV(b, 100, func(box *sandbox.Box, rows string) {
+	b.Run("plain", func(b *testing.B) { profileAgainstPandas(b, plainName) })
+	b.Run("quoted", func(b *testing.B) { profileAgainstPandas(b, quotedName) })
+}
+
+func profileAgainstPandas(b *testing.B, name string) {
+	const (
+		readCSV = `import pandas as pd; print(format(len(pd.read_csv("big.csv")), ","), "rows")`
+		profile = `from deckhand.reader import read; from deckhand.reader.profile import profile
+print(profile(read("big.csv", quick=True), "big.csv", 4000))`
+	)
+	var warm, warmBaseline, cold, coldBaseline timings
+	withCSV(b, 100, name, func(box *sandbox.Box, rows string) {
 		for range 7 {
-			baseline.time(b, rows, func() string { return cell(box, "print(f\"{len(pd.read_csv('big.csv')):,} rows\")") })
-			ours.time(b, rows, func() string { return must(box.Profile(b.Context(), "/workspace/bench/big.csv", 4000)).Text })
+			warmBaseline.time(b, rows, func() string { return cell(box, readCSV) })
+			warm.time(b, rows, func() string { return cell(box, profile) })
+			coldBaseline.time(b, rows, func() string {
+				// With one BLAS thread, like the reader's process.
+				script := "OPENBLAS_NUM_THREADS=1 python -c " + sandbox.Quote(readCSV)
+				return must(box.Shell(b.Context(), "/workspace/bench", script, time.Hour)).Output
+			})
+			cold.time(b, rows, func() string { return must(box.Profile(b.Context(), "/workspace/bench/big.csv", 4000)).Text })
 		}
 	})
-	b.ReportMetric(ours.milliseconds(), "ms/profile")
-	b.ReportMetric(baseline.milliseconds(), "ms/read_csv")
-	b.ReportMetric(ours.milliseconds()/baseline.milliseconds(), "times-as-long")
+	b.ReportMetric(warm.milliseconds(), "ms/warm-profile")
+	b.ReportMetric(warmBaseline.milliseconds(), "ms/warm-read_csv")
+	b.ReportMetric(cold.milliseconds(), "ms/cold-profile")
+	b.ReportMetric(coldBaseline.milliseconds(), "ms/cold-read_csv")
+	b.ReportMetric(warm.milliseconds()/warmBaseline.milliseconds(), "times-warm/warm")
+	b.ReportMetric(cold.milliseconds()/coldBaseline.milliseconds(), "times-cold/cold")
+	b.ReportMetric(cold.milliseconds()/warmBaseline.milliseconds(), "times-cold/warm")
 }
 
 func BenchmarkProfile1GB(b *testing.B) {
@@ -55,7 +82,7 @@ func BenchmarkProfile1GB(b *testing.B) {
 	const measure = `python -c "import resource, subprocess
 subprocess.run(['python', '-m', 'deckhand.reader', 'profile', 'big.csv'], check=True)
 print(); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, end='')"`
-	withCSV(b, 1000, func(box *sandbox.Box, rows string) {
+	withCSV(b, 1000, plainName, func(box *sandbox.Box, rows string) {
 		var took timings
 		var output string
 		took.time(b, rows, func() string {

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -60,6 +59,8 @@ def scan_table(
     path: AnyPath, sheet: str | int | None = None, **options: Any
 ) -> duckdb.DuckDBPyRelation:
     """Reads one table of any size as a lazy DuckDB relation."""
+    import hashlib
+
     import duckdb
     import pyarrow.parquet as pq
 

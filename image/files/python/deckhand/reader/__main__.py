@@ -4,8 +4,10 @@ A file that cannot be read gives exit status 3, and the cause on standard error.
 """
 
 import argparse
+import gc
 import io
 import json
+import os
 import sys
 import warnings
 
@@ -45,4 +47,11 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # NumPy would start a thread for each of the host's cores, and each would spin for a while.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    # Once glibc has freed a block this large it keeps its heap, and each chunk reuses the last's.
+    bytes(16 << 20)
+    status = main()
+    gc.freeze()  # nor is a last collection worth its time
+    sys.exit(status)

@@ -5,7 +5,8 @@ pyarrow.array and pyarrow.scalar import pandas, which takes longer than most fil
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[Any]
 Mask = NDArray[np.bool_]
+# UTF-8 with no higher byte than this has only the letters of Latin-1.
+LAST_LATIN_1 = 0xC3
 
 
 def strings(texts: Sequence[str]) -> pa.Array:
@@ -36,16 +39,30 @@ def from_bytes(bounds: Numbers, data: Numbers | bytes) -> pa.Array:
 
 def to_bytes(texts: pa.Array) -> tuple[Numbers, Numbers]:
     """Returns where each text starts (and the last one ends), and all their bytes."""
-    _, offsets, data = texts.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, texts.offset * 4)
-    content = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
-    return (bounds - bounds[0] if bounds[0] else bounds), content
+    bounds = _offsets(texts)
+    return (bounds - bounds[0] if bounds[0] else bounds), content(texts)
 
 
 def filled(texts: pa.Array) -> Mask:
-    bounds, _ = to_bytes(texts)
+    bounds = _offsets(texts)
     mask: Mask = bounds[1:] > bounds[:-1]
     return mask
+
+
+def lengths(texts: pa.Array) -> Numbers:
+    """Returns each text's length in bytes."""
+    bounds = _offsets(texts)
+    return bounds[1:] - bounds[:-1]
+
+
+def content(texts: pa.Array) -> Numbers:
+    """Returns all the texts' bytes."""
+    bounds = _offsets(texts)
+    return np.frombuffer(texts.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
+
+
+def _offsets(texts: pa.Array) -> Numbers:
+    return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, texts.offset * 4)
 
 
 def from_numpy(values: Numbers, kind: pa.DataType, valid: Mask | None = None) -> pa.Array:
@@ -78,8 +95,30 @@ def matching(texts: pa.Array, pattern: str) -> Mask:
 
 def mentions(texts: pa.Array, pattern: str) -> bool:
     """Searches all the texts as one, which is far quicker than searching each."""
-    _, data = to_bytes(texts)
+    data = content(texts)
     return bool(matching(from_bytes(np.array([0, len(data)], np.int32), data), pattern)[0])
+
+
+def perhaps_containing(texts: pa.Array, words: Iterable[bytes]) -> Numbers:
+    """Returns the positions of the texts that hold any of these lower-case ASCII words, in either
+    case, and of a few others. It is several times as quick as a regular expression."""
+    data = content(texts)
+    letters = bytearray(len(data))
+    lowered = np.bitwise_or(data, 0x20, out=np.frombuffer(letters, np.uint8))
+    places = cache(lambda letter: lowered == letter)
+    starts = [np.zeros(0, np.int64)]
+    for word in words:
+        if len(letters) < len(word) or not all(letter in letters for letter in word):
+            continue
+        found = places(word[0])[: len(letters) - len(word) + 1]
+        for offset, letter in enumerate(word[1:], 1):
+            found = found & places(letter)[offset : offset + len(found)]
+            if not found.any():
+                break
+        else:
+            starts.append(np.flatnonzero(found))
+    bounds = _offsets(texts)
+    return np.searchsorted(bounds, np.concatenate(starts).astype(np.int32) + bounds[0], "right") - 1
 
 
 def _bits(mask: Mask) -> pa.Buffer:

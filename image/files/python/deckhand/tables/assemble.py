@@ -150,7 +150,7 @@ class _Columns:
         self._row_count += len(chunk)
         for survey, texts in zip(self.surveys, chunk.columns, strict=False):
             survey.add(texts, chunk.numbers)
-            self._bytes += len(arrays.to_bytes(texts)[1]) if survey.only_text else 0
+            self._bytes += len(arrays.content(texts)) if survey.only_text else 0
 
     def table(
         self, name: str, stream: Stream, indices: Sequence[int], given_units: Sequence[str] = ()

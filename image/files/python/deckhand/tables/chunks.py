@@ -17,6 +17,7 @@ from deckhand.tables.arrays import Mask, Numbers
 
 CHUNK_CELLS = 200_000
 _EQUALS_SIGN, _SPACE, _LAST_ASCII = 61, 32, 127
+_NO_BREAK = "\xa0".encode()[0]
 
 
 class Row(NamedTuple):
@@ -107,14 +108,15 @@ def tidy(texts: pa.Array) -> pa.Array:
     bounds, data = arrays.to_bytes(texts)
     if not len(data):
         return texts
-    if data.max() > _LAST_ASCII and arrays.mentions(texts, r"[\pM\x{a0}\x{202f}\x{feff}\x{200b}\x{200e}\x{200f}\x{2000}-\x{200a}\x{3000}\x{1161}-\x{1175}]"):  # fmt: skip
+    lowest, highest = data.min(), data.max()
+    unusual = highest > arrays.LAST_LATIN_1 or (highest > _LAST_ASCII and (data == _NO_BREAK).any())
+    if unusual and arrays.mentions(texts, r"[\pM\x{a0}\x{202f}\x{feff}\x{200b}\x{200e}\x{200f}\x{2000}-\x{200a}\x{3000}\x{1161}-\x{1175}]"):  # fmt: skip
         texts = pc.replace_substring_regex(texts, r"[\x{a0}\x{202f}\x{2009}]", " ")
         texts = pc.replace_substring_regex(texts, r"^[\x{feff}\x{200b}\x{200e}\x{200f}]+|[\x{200b}\x{200e}\x{200f}]+$", "")  # fmt: skip
         texts = pc.utf8_trim_whitespace(_composed(texts))
-    lowest = data.min()
     if lowest == 0:
         texts = pc.replace_substring(texts, "\0", "")
-    if lowest > _SPACE and data.max() < _EQUALS_SIGN:
+    if lowest > _SPACE and (highest < _EQUALS_SIGN or not (data == _EQUALS_SIGN).any()):
         return texts
     firsts = data.take(bounds[:-1], mode="clip")
     if (

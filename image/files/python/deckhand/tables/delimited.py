@@ -1,6 +1,6 @@
 """Reads CSV and its relatives, a block of lines at a time.
 
-Arrow parses a block in which every line is one well-formed row. Any other block goes to the csv
+A block in which every line is one well-formed row is split in bulk. Any other goes to the csv
 module, which is slower but lets each fault be found and named.
 """
 
@@ -14,21 +14,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from deckhand.reader.model import ReadError, Reading
-from deckhand.tables import arrays
 from deckhand.tables.assemble import Grid, tables_in
 from deckhand.tables.chunks import Chunk, Row, chunks_of, tidy
 from deckhand.tables.dialect import find_dialect
-from deckhand.tables.encoding import BLOCK_BYTES, detect, file_blocks, utf8_blocks
+from deckhand.tables.encoding import BLOCK_BYTES, Utf8File
 from deckhand.tables.options import Options
+from deckhand.tables.regular import MOST_COLUMNS, regular_columns
 from deckhand.tables.wording import Places
 
 _SAMPLE_BYTES = 1 << 16
 _LONGEST_LINE = 64 << 20
-_MOST_COLUMNS = 20_000
 # A quote that stays open for longer than this was never meant to open a field.
 _LONGEST_QUOTED = 2 * BLOCK_BYTES
 
@@ -51,8 +48,7 @@ def read_delimited(path: Path, options: Options) -> Reading:
 class _File:
     def __init__(self, path: Path, options: Options) -> None:
         csv.field_size_limit(_LONGEST_LINE)
-        self._path = path
-        self._encoding = detect(file_blocks(path), options.encoding)
+        self._text = Utf8File(path, options.encoding)
         self._guessed_escape = not options.escape_char
         start = next(self._blocks(), b"")
         sample = start[:_SAMPLE_BYTES]
@@ -78,7 +74,7 @@ class _File:
             )
         if self.dialect.escape and self._guessed_escape:
             notes.append("A backslash was taken to escape the character after it.")
-        return notes + list(self._encoding.notes)
+        return notes + self._text.notes()
 
     def chunks(self) -> Iterator[Chunk]:
         faults = _Faults()
@@ -103,10 +99,10 @@ class _File:
     def _blocks(self) -> Iterator[bytes]:
         """Yields blocks that end where a line does."""
         rest = b""
-        for block in utf8_blocks(self._path, self._encoding):
+        for block in self._text.blocks():
             end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
             if end:
-                yield b"".join((rest, memoryview(block)[:end]))
+                yield rest + block[:end]
                 rest = b""
             rest += block[end:]
             if len(rest) > _LONGEST_LINE:
@@ -116,43 +112,12 @@ class _File:
             yield rest
 
     def _parse_regular(self, block: bytes, number: int) -> Chunk | None:
-        dialect = self.dialect
-        if dialect.escape or not " " != dialect.delimiter < "\x7f":
+        columns = regular_columns(block, self.dialect)
+        if columns is None:
             return None
-        quote = dialect.quote.encode()
-        if quote in block and not self._is_well_quoted(block):
-            return None
-        first_line = re.match(rb"[^\r\n]*", block)
-        assert first_line
-        most = min(first_line[0].count(dialect.delimiter.encode()) + 1, _MOST_COLUMNS)
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(block),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(block) + 1, autogenerate_column_names=True
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=dialect.delimiter, quote_char=dialect.quote, ignore_empty_lines=False
-                ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False, column_types={f"f{i}": pa.string() for i in range(most)}
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        if table.num_columns > most or not first_line[0]:
-            return None
-        columns = [
-            tidy(c.chunk(0) if c.num_chunks == 1 else c.combine_chunks()) for c in table.columns
-        ]
-        numbers = np.arange(number, number + table.num_rows)
-        return Chunk(numbers, columns, np.full(len(numbers), len(columns), np.int32))
-
-    def _is_well_quoted(self, block: bytes) -> bool:
-        q, d = self.dialect.quote, f"\\x{ord(self.dialect.delimiter):02x}"
-        cell = rf"(?:{q}(?:[^{q}\r\n]|{q}{q})*{q}| *(?:[^ {q}{d}\r\n][^{d}\r\n]*)?)"
-        whole = arrays.from_bytes(np.array([0, len(block)], np.int32), block)
-        return bool(arrays.matching(whole, rf"\A(?:{cell}[{d}\r\n])*{cell}\z")[0])
+        count = len(columns[0])
+        fields = np.full(count, len(columns), np.int32)
+        return Chunk(np.arange(number, number + count), list(map(tidy, columns)), fields)
 
     def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
         dialect = self.dialect
@@ -193,9 +158,9 @@ class _File:
                 cells = self._mend(lines[start], row, unclosed, faults)
                 position = start + 1
                 reader = self._reader(unread(), strict=True)
-            if len(cells) > _MOST_COLUMNS:
+            if len(cells) > MOST_COLUMNS:
                 raise ReadError(
-                    f"Row {row} has over {_MOST_COLUMNS:,} fields, so this does not seem to be a table."
+                    f"Row {row} has over {MOST_COLUMNS:,} fields, so this does not seem to be a table."
                 )
             rows.append(Row(row, cells, len(cells)))
         return rows, b""

@@ -11,6 +11,7 @@ from deckhand.reader.model import ReadError
 from deckhand.tables.codepages import likeliest
 
 BLOCK_BYTES = 1 << 21
+_FIRST_BLOCK_BYTES = 1 << 17
 _EVIDENCE_BYTES = 20_000
 # UTF-32's mark begins with UTF-16's, so it comes first.
 _MARKS = (
@@ -80,23 +81,53 @@ def detect(blocks: Iterable[bytes], named: str | None = None) -> Encoding:
     )
 
 
-def file_blocks(path: Path) -> Iterator[bytes]:
+def file_blocks(path: Path, start: int = 0) -> Iterator[bytes]:
+    # The first is small, since often only the first rows are wanted.
+    size = min(BLOCK_BYTES, _FIRST_BLOCK_BYTES)
     with path.open("rb") as file:
-        while block := file.read(BLOCK_BYTES):
+        while True:
+            # Ending a block with its line spares readers of lines from copying it.
+            file.seek(start + size)
+            size += len(file.readline(BLOCK_BYTES >> 7))
+            file.seek(start)
+            if not (block := file.read(size)):
+                return
             yield block
+            start, size = start + len(block), BLOCK_BYTES
 
 
 def file_texts(path: Path, encoding: Encoding) -> Iterator[str]:
     return _texts(file_blocks(path), encoding)
 
 
-def utf8_blocks(path: Path, encoding: Encoding) -> Iterator[bytes]:
-    """Yields the file as UTF-8 without a byte-order mark."""
-    if encoding.verified:
-        for index, block in enumerate(file_blocks(path)):
-            yield block if index else block.removeprefix(codecs.BOM_UTF8)
-    else:
-        yield from (text.encode() for text in file_texts(path, encoding))
+class Utf8File:
+    """A file as UTF-8 without a byte-order mark. Its encoding is worked out only once a byte
+    needs it, so a file in ASCII is read just once."""
+
+    def __init__(self, path: Path, named: str | None) -> None:
+        self._path = path
+        self._encoding = detect((), named) if named else None
+
+    def notes(self) -> list[str]:
+        return list(self._encoding.notes) if self._encoding else []
+
+    def blocks(self) -> Iterator[bytes]:
+        start = 0
+        if self._encoding is None:
+            for block in file_blocks(self._path):
+                if not block.isascii() or (not start and _wide_encoding(block)):
+                    break
+                yield block
+                start += len(block)
+            else:
+                return
+            self._encoding = self._encoding or detect(file_blocks(self._path))
+        rest = file_blocks(self._path, start)
+        if self._encoding.verified:
+            yield next(rest, b"").removeprefix(codecs.BOM_UTF8)
+            yield from rest
+        else:
+            yield from (text.encode() for text in _texts(rest, self._encoding))
 
 
 def _texts(blocks: Iterable[bytes], encoding: Encoding) -> Iterator[str]:
@@ -131,7 +162,7 @@ def _wide_encoding(start: bytes) -> Encoding | None:
 
 def _odd_lines(block: bytes) -> bytes:
     lines = block.splitlines()
-    if len(block) == BLOCK_BYTES and len(lines) > 2:
+    if len(block) >= min(BLOCK_BYTES, _FIRST_BLOCK_BYTES) and len(lines) > 2:
         # The block's edges may split a character.
         lines = [line for line in lines[1:-1] if not line.isascii()] or lines
     odd = (line for line in lines if not line.isascii())

@@ -80,6 +80,9 @@ class Moment:
         return end - start == 2
 
 
+_ISO_DATE = Moment({"year": (0, 4), "month": (5, 7), "day": (8, 10)})
+
+
 def parse_moment(text: str, compact: bool = False) -> Moment | None:
     """With compact, eight bare digits are a date too."""
     if not re.search(r"\d\D+\d", text) and not compact:
@@ -132,6 +135,26 @@ def read_fields(moment: Moment, matrix: Numbers) -> dict[str, Numbers]:
             value = value * 10 + matrix[:, position]
         fields[name] = value - ord("0") * int("1" * (end - start))
     return fields
+
+
+def iso_dates_exist(matrix: Numbers) -> bool:
+    """Checks a row of bytes for each 2026-03-04 or 2026-03-04 10:00:00, without reading them."""
+
+    def pair(start: int) -> Numbers:
+        # Two digits' bytes sort as their number does.
+        return matrix[:, start : start + 2].view(">u2")[:, 0].astype(np.uint16)
+
+    def within(pairs: Numbers, low: bytes, high: bytes) -> bool:
+        return bool(int.from_bytes(low) <= pairs.min() and pairs.max() <= int.from_bytes(high))
+
+    clock = ((11, b"23"), (14, b"59"), (17, b"59")) if matrix.shape[1] > 10 else ()
+    day = pair(8)
+    if not (within(pair(5), b"01", b"12") and within(day, b"01", b"31")):
+        return False
+    if not all(within(pair(start), b"00", high) for start, high in clock):
+        return False
+    late = matrix.take(np.flatnonzero(day > int.from_bytes(b"28")), axis=0)
+    return bool(_days(_ISO_DATE, read_fields(_ISO_DATE, late), "ymd")[1].all())
 
 
 def microseconds(moment: Moment, fields: dict[str, Numbers], order: Order) -> tuple[Numbers, Mask]:

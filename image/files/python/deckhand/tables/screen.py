@@ -24,12 +24,11 @@ from deckhand.tables.header import (
 from deckhand.tables.shapes import is_value, kind_of
 from deckhand.tables.wording import Places
 
-# The last rows wait here until it is known whether they end the table.
+# A footer is looked for in this many rows, which the last chunk is made to have.
 _TAIL_ROWS = 40
 # More rows than this that look like totals are a kind of data.
 _MOST_CANDIDATES = 20_000
 _MOST_GAPS = 200
-_LETTERS = ord("A")
 _FOOTNOTE = re.compile(
     r"[*†©¹²³_=]|--|\(?\d\)|\(?\d+ (rows?|records?)\b|(sources?|notes?|quelle|stand|fuente|nota"
     r"|footnotes?|disclaimer)\s*[:：]|(generated|exported|printed|created|downloaded|prepared) "
@@ -82,21 +81,18 @@ class Screen:
         self.last_row = 0
 
     def data(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-        tail: list[Row] = []
+        held = chunk_of([])
         for chunk in chunks:
-            if len(chunk) >= _TAIL_ROWS:
-                if tail:
-                    yield self._screened(chunk_of(tail), chunk)
-                body, tail = chunk.slice(0, -_TAIL_ROWS), chunk.slice(-_TAIL_ROWS).rows()
-            else:
-                rows = chunk_of(tail + chunk.rows()).rows()
-                body, tail = chunk_of(rows[:-_TAIL_ROWS]), rows[-_TAIL_ROWS:]
-            if self.stop is None and len(body):
-                yield self._screened(body, chunk_of(tail))
+            if len(chunk) < _TAIL_ROWS:
+                chunk = chunk_of(held.slice(-_TAIL_ROWS).rows() + chunk.rows())
+                held = held.slice(0, -_TAIL_ROWS)
+            if len(held):
+                yield self._screened(held, chunk)
             if self.stop is not None:
                 return
-        if tail:
-            yield self._screened(chunk_of(tail), None)
+            held = chunk
+        if len(held):
+            yield self._screened(held, None)
 
     def notes(self) -> list[str]:
         keep = "keep_rows=True keeps such rows."
@@ -281,8 +277,7 @@ class Screen:
             same = np.ones(len(chunk), np.bool_)
             # Lengths rule out nearly every row, at little cost.
             for index in used(own):
-                bounds, _ = arrays.to_bytes(chunk.column(index))
-                same &= np.diff(bounds) == len(own.cells[index].encode())
+                same &= arrays.lengths(chunk.column(index)) == len(own.cells[index].encode())
                 if not same.any():
                     break
             for index in used(own):
@@ -297,7 +292,9 @@ class Screen:
     def _lone_words(self, chunk: Chunk) -> Mask:
         """Finds rows whose only cell is a comment, or words where a number or date belongs."""
         found = np.zeros(len(chunk), np.bool_)
-        if self._width < 2 or not (lone := chunk.cell_counts() == 1).any():
+        if self._width < 2 or all(arrays.filled(chunk.column(i)).all() for i in (0, 1)):
+            return found
+        if not (lone := chunk.cell_counts() == 1).any():
             return found
         first = min([*self.typed, *self.keys], default=0)
         texts = arrays.take(chunk.column(first), np.flatnonzero(lone)).to_pylist()
@@ -312,14 +309,13 @@ class Screen:
         if self._width < 2 or self.too_many_candidates:
             return found
         for column in chunk.columns[: totals.LABEL_COLUMNS]:
-            _, data = arrays.to_bytes(column)
-            if len(data) and data.max() >= _LETTERS and arrays.mentions(column, totals.STEMS):
-                found |= arrays.matching(column, totals.LABEL)
+            found[totals.labelled(column)] = True
         if self.keys and "number" in self.typed.values():
             # A total may have no label at all.
             unlabelled = np.ones(len(chunk), np.bool_)
             for index in self.keys:
-                unlabelled &= ~arrays.filled(chunk.column(index))
+                if unlabelled.any():
+                    unlabelled &= ~arrays.filled(chunk.column(index))
             found |= unlabelled
         return found
 
@@ -327,8 +323,11 @@ class Screen:
 def _rules(chunk: Chunk) -> Mask:
     found = np.zeros(len(chunk), np.bool_)
     for column in chunk.columns[:2]:
-        _, data = arrays.to_bytes(column)
-        if ((data == ord("-")) | (data == ord("="))).any() and arrays.mentions(column, "--|=="):
+        data = arrays.content(column)
+        strokes = (data == ord("-")) | (data == ord("="))
+        if (strokes[1:] & strokes[:-1]).any():
             found |= arrays.matching(column, "^[-=+:]{2}")
+        if arrays.filled(column).all():
+            break  # a rule has no other kind of cell
     found[found] = [is_rule(row) for row in chunk.where(found).rows()] if found.any() else False
     return found

@@ -34,6 +34,8 @@ _MARKER = re.compile(
 )
 _TRUE, _FALSE = ("true", "wahr", "vrai", "verdadero"), ("false", "falsch", "faux", "falso")
 _LONGEST_VALUE = 64
+# Up to this many, counting each in turn is quicker than counting all at once.
+_FEW_SHAPES = 16
 _OTHER_DIGITS = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
     **{zero + n: 48 + n for zero in (0x660, 0x6F0, 0x966) for n in range(10)},
@@ -95,7 +97,7 @@ class Group:
 
     def matrix(self) -> Numbers:
         """Returns the values' bytes, a row for each."""
-        return arrays.to_bytes(self.texts())[1].reshape(self.count, -1)
+        return arrays.content(self.texts()).reshape(self.count, -1)
 
 
 class Shapes:
@@ -103,8 +105,7 @@ class Shapes:
         self.texts = _with_plain_digits(texts)
         self._indices, self._shapes = _index_by_shape(self.texts)
         self._keep_inner_zeros()
-        one_shape = len(self._shapes) == 1
-        self._counts = np.array([len(texts)]) if one_shape else np.bincount(self._indices)
+        self._counts = _counted(self._indices, len(self._shapes))
         self._ends = np.cumsum(self._counts)
         self._order: Numbers | None = None
 
@@ -127,9 +128,18 @@ class Shapes:
                 bounds, data = arrays.to_bytes(self.texts)
                 rows = np.flatnonzero(self._indices == index)
                 zeros = rows[data[bounds[rows] + len(match[1].encode())] == _ZERO]
-                self._indices = self._indices.copy()
+                self._indices = self._indices.astype(np.int32)
                 self._indices[zeros] = len(self._shapes)
                 self._shapes.append(f"{match[1]}0{match[2]}")
+
+
+def _counted(indices: Numbers, kinds: int) -> Numbers:
+    if kinds == 1:
+        return np.array([len(indices)])
+    if kinds > _FEW_SHAPES:
+        return np.bincount(indices)
+    narrow = indices.astype(np.uint8)
+    return np.array([np.count_nonzero(narrow == index) for index in range(kinds)])
 
 
 def _index_by_shape(texts: pa.Array) -> tuple[Numbers, list[str]]:
@@ -137,23 +147,27 @@ def _index_by_shape(texts: pa.Array) -> tuple[Numbers, list[str]]:
     if not len(data):
         return np.zeros(len(texts), np.int32), [""]
     starts, lengths = bounds[:-1], np.diff(bounds)
-    longest = int(lengths.max())
+    shortest, longest = int(lengths.min()), int(lengths.max())
     # A first zero stays: it marks a code such as 007, and shows that 0,125 is no thousand.
-    zero_first = data.take(starts, mode="clip") == _ZERO
+    firsts = data[::longest] if shortest == longest else data.take(starts, mode="clip")
+    zero_first = firsts == _ZERO
     if longest < _LONGEST_VALUE and data.min() >= _ZERO and data.max() <= _NINE:
         # Bare digits differ only in number, which spares hashing them.
-        shapes = [(first + "9" * n)[:n] for n in range(longest + 1) for first in "90"]
-        return lengths * 2 + zero_first, shapes
-    masked = np.maximum(data, (data - np.uint8(_ZERO) < 10).view(np.uint8) * np.uint8(_NINE))
-    masked[starts[zero_first & (lengths > 0)]] = _ZERO
-    if lengths.min() == longest and (masked[longest:] == masked[:-longest]).all():
+        shapes = [(first + "9" * n)[:n] for n in range(shortest, longest + 1) for first in "90"]
+        return (lengths - shortest).astype(np.uint8) * 2 + zero_first, shapes
+    masked = np.uint8(_NINE) - data  # what a digit lacks to be a nine
+    masked *= (masked < 10).view(np.uint8)
+    masked += data
+    if zero_first.any():
+        masked[starts[zero_first & (lengths > 0)]] = _ZERO
+    if shortest == longest and (masked[longest:] == masked[:-longest]).all():
         return np.zeros(len(texts), np.int32), [masked[:longest].tobytes().decode()]
     encoded = pc.dictionary_encode(arrays.from_bytes(bounds, masked))
     return arrays.to_numpy(encoded.indices, np.int32), encoded.dictionary.to_pylist()
 
 
 def _with_plain_digits(texts: pa.Array) -> pa.Array:
-    _, data = arrays.to_bytes(texts)
+    data = arrays.content(texts)
     pattern = "[０-９٠-٩۰-۹०-९]"
     if not len(data) or data.max() < 128 or not arrays.mentions(texts, pattern):
         return texts

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 from deckhand.tables import arrays
 from deckhand.tables.arrays import Numbers
 from deckhand.tables.cells import shown
-from deckhand.tables.moments import ORDERS, Moment, Order, microseconds, read_fields
+from deckhand.tables.moments import ORDERS, Moment, Order, iso_dates_exist, microseconds, read_fields
 from deckhand.tables.shapes import Form, Group, Shapes, form_of
 from deckhand.tables.wording import SHOWN
 
@@ -22,7 +21,7 @@ from deckhand.tables.wording import SHOWN
 _ENOUGH_WORDS = 500
 _FIRST_LOOK = 1000
 _MOST_LABELS = 300
-_ISO_SHAPES = {"9999-99-99": pa.date32(), "9999-99-99 99:99:99": pa.timestamp("s")}
+_ISO_SHAPES = ("9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99T99:99:99Z")
 _DATE_NAME = re.compile(r"date|datum|fecha|\bdata\b|day|\bdt\b|_(dt|at|on)$|\b(born|dob|due|created|updated|posted|ordered|shipped)\b|日期|日付|дата", re.IGNORECASE)
 
 
@@ -110,10 +109,8 @@ class Survey:
     def _check_calendar(
         self, form: Moment, group: Group, texts: pa.Array, numbers: Numbers
     ) -> None:
-        if group.shape in _ISO_SHAPES:
-            with suppress(pa.ArrowInvalid):  # Arrow checks these faster, but cannot say which fail
-                group.texts().cast(_ISO_SHAPES[group.shape])
-                return
+        if group.shape in _ISO_SHAPES and iso_dates_exist(group.matrix()):
+            return
         fields = read_fields(form, group.matrix())
         unordered = "a" in fields
         for order in ORDERS:

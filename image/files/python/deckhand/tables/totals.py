@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
-from deckhand.tables import wording
+from deckhand.tables import arrays, wording
 from deckhand.tables.arrays import Mask, Numbers
 from deckhand.tables.cells import shown
 from deckhand.tables.chunks import Chunk, Row, chunk_of
@@ -28,7 +29,9 @@ _BALANCE = (
     "(?:opening|closing|beginning|ending) balance|balance (?:brought|carried) forward"
     "|anfangssaldo|endsaldo|期初余额|期末余额"
 )
-STEMS = f"(?i)tota|sum|som|gesamt|ergebnis|razem|ogółem|celkem|összesen|toplam|yhteensä|итого|всего|المجموع|الإجمالي|balance|saldo|余额|合 +计|{_IDEOGRAPHS}"
+# Every label holds one of these, which are far quicker to look for.
+_STEMS = b"tota sum som gesam geb zem kem plam bala sald sszes yhtee".split()
+_WIDE_STEMS = f"(?i)ogółem|итого|всего|المجموع|الإجمالي|余额|合 +计|{_IDEOGRAPHS}"
 LABEL = rf"(?i)^[*( ]*(?:{_WORDS}|{_BALANCE})(?:[ :(].{{0,40}}|[*).]*)$|^.{{1,40}} (?:{_WORDS}):?$|^.{{0,12}}(?:{_IDEOGRAPHS}|合 +计).{{0,6}}$"
 _PLAIN = re.compile(
     rf"(?i)[*( ]*(?:{_WORDS}|{_IDEOGRAPHS}|合 +计|total g[eé]n[eé]ral|total geral)(?: ?\(.*\))?[*).:： ]*"
@@ -42,6 +45,16 @@ _REACH = 200
 
 def label_of(row: Row) -> str:
     return next((cell for cell in row.cells[:LABEL_COLUMNS] if re.search(LABEL, cell)), "")
+
+
+def labelled(texts: pa.Array) -> Numbers:
+    """Returns the positions of the texts that could be a total's label."""
+    highest = arrays.content(texts).max(initial=0)
+    if highest > arrays.LAST_LATIN_1 and arrays.mentions(texts, _WIDE_STEMS):
+        return np.flatnonzero(arrays.matching(texts, LABEL))
+    if highest < ord("A") or not len(likely := arrays.perhaps_containing(texts, _STEMS)):
+        return np.zeros(0, np.int64)
+    return likely[arrays.matching(arrays.take(texts, likely), LABEL)]
 
 
 def has_plain_label(row: Row) -> bool:
