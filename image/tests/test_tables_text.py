@@ -11,6 +11,7 @@ from table_fixtures import ORDERS, SAMPLES, VALUES, TableTest, as_csv, names, sa
 from deckhand import tables
 from deckhand.reader import ReadError
 from deckhand.tables.encoding import decode
+from deckhand.tables.options import Options
 
 
 class Encodings(TableTest):
@@ -249,10 +250,10 @@ class Layout(TableTest):
 
     def test_grid_from_a_document(self):
         (table,) = tables.from_rows(
-            "t", [["Item", "Cost"], ["a", "$1,200.50"], ["b", None], ["c", 3]]
+            "t", [["Item", "Cost"], ["a", "$1,200.50"], ["b", None], ["c", 3]], Options()
         )
         self.assertRows(table, [("a", 1200.5), ("b", None), ("c", 3)])
-        self.assertEqual(tables.from_rows("t", [[], [""]]), [])
+        self.assertEqual(tables.from_rows("t", [[], [""]], Options()), [])
 
     def test_bad_options(self):
         cases = [

@@ -6,7 +6,7 @@ import importlib
 import os
 from pathlib import Path
 
-from deckhand.documents.options import Options
+from deckhand.documents.options import TABLE_OPTIONS, Options
 from deckhand.reader.model import Format, ReadError, Reading
 
 # Each module loads its own heavy libraries, so it is imported only when its format turns up.
@@ -27,7 +27,13 @@ def read(path: Path, format: Format, **options: object) -> Reading:
     if format not in _MODULES:
         raise ReadError(f"{path.name} is {format}, not a document. Read it with load_table.")
     module = importlib.import_module(f"{__name__}.{_MODULES[format]}")
+    for_tables = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
     reading: Reading = module.read(path, Options.checked(format, options))
+    if for_tables:
+        from deckhand.documents.grid import retype
+        from deckhand.tables.options import parse_options
+
+        retype(reading, parse_options(for_tables))
     return reading
 
 

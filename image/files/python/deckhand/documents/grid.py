@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deckhand.reader.model import Reading
+from deckhand.tables import from_rows, narrow
+from deckhand.tables.options import Options
 
 _AMOUNT = re.compile(r"\W{0,4}(?:[A-Z]{1,3}\W{0,2})?\d[\d\s.,'’]*\W{0,3}(?:[A-Z]{2,3}|元)?")
 _HEADER_ROWS = 2
@@ -64,10 +66,23 @@ def register(reading: Reading, rows: Sequence[Sequence[object]], *notes: str) ->
     """Adds a table to the reading and returns its name, or "" if it is only a box or a strip."""
     if len(rows) < 2:
         return ""
-    from deckhand.tables import from_rows
+    reading.grids.append((rows, notes))
+    return _typed(reading, rows, notes, Options())
 
-    grid: list[list[object]] = [[None if cell == "" else cell for cell in row] for row in rows]
-    tables = from_rows("Table", grid)
+
+def retype(reading: Reading, options: Options) -> None:
+    """Reads a document's tables again, in the way that a caller asked for."""
+    if replace(options, sheet=None) != Options():
+        reading.tables = []
+        for rows, notes in reading.grids:
+            _typed(reading, rows, notes, options)
+    narrow(reading, options)
+
+
+def _typed(
+    reading: Reading, rows: Sequence[Sequence[object]], notes: Sequence[str], options: Options
+) -> str:
+    tables = from_rows("Table", rows, options)
     for table in tables:
         table.name = f"Table {len(reading.tables) + 1}"
         table.notes[:0] = notes

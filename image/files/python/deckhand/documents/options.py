@@ -15,6 +15,17 @@ _FORMAT_OPTIONS = {
     "html": ["encoding"],
     "text": ["encoding"],
 }
+# Those of the table reader that bear on a document's tables.
+TABLE_OPTIONS = (
+    "sheet",
+    "header",
+    "header_rows",
+    "keep_rows",
+    "decimal",
+    "dayfirst",
+    "yearfirst",
+    "types",
+)
 
 
 @dataclass(frozen=True)
@@ -29,9 +40,9 @@ class Options:
 
     @classmethod
     def checked(cls, format: Format, given: dict[str, object]) -> Options:
-        known = [*_FORMAT_OPTIONS.get(format, []), "quick"]
+        known = [*_FORMAT_OPTIONS.get(format, []), *TABLE_OPTIONS]
         for name in given:
-            if name not in known:
+            if name not in (*known, "quick"):
                 raise ReadError(
                     f"There is no option {name!r} for {format} files. They take: {', '.join(known)}."
                 )

@@ -6,10 +6,10 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from deckhand.reader.model import Reading, ReadError, Table, TableFormat
+from deckhand.reader.model import ReadError, Reading, Table, TableFormat
 
 if TYPE_CHECKING:
-    import duckdb
+    import duckdb  # type: ignore[import-not-found, unused-ignore]
     import pandas as pd
 
 __all__ = ["ReadError", "load_file", "load_table", "read", "scan_table"]
@@ -82,27 +82,15 @@ def scan_table(
 
 
 def _one_table(path: AnyPath, sheet: str | int | None, options: dict[str, Any]) -> Table:
-    reading = read(path, **options)
-    names = [table.name for table in reading.tables]
+    reading = read(path, sheet=sheet, **options)
     notes = reading.surprises + reading.notes
-    if not names:
+    if not reading.tables:
         raise ReadError(" ".join([f"{path} holds no table; load_file gives its text.", *notes]))
-    if sheet is None:
-        table = reading.tables[0]
-        if len(names) > 1:
-            notes.append(f"This is {names[0]!r} alone; sheet= takes any of {_some(names)}.")
-    elif str(sheet) in names:
-        table = reading.tables[names.index(str(sheet))]
-    elif isinstance(sheet, int) and 0 <= sheet < len(names):
-        table = reading.tables[sheet]
-    else:
-        raise ReadError(f"{path} has no table {sheet!r}; it has {_some(names)}.")
+    table, *others = reading.tables
+    if others:
+        notes.append(f"This is {table.name!r} alone; sheet= takes any of {reading.table_names()}.")
     _tell(path, notes + table.notes)
     return table
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:30])) + (", …" if len(names) > 30 else "")
 
 
 def _tell(path: AnyPath, notes: list[str]) -> None:

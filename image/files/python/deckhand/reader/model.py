@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -97,9 +97,26 @@ class Reading:
     extent: str = ""
     # Where the file is not what its name says. The person is told these.
     surprises: list[str] = field(default_factory=list)
+    # The cells of a document's tables, with the notes on each, so that options can retype them.
+    grids: list[tuple[Sequence[Sequence[object]], Sequence[str]]] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Reading of {self.format}: {len(self.text)} characters of .text, .tables={self.tables}>"
+
+    def table(self, sheet: str | int) -> Table:
+        """Picks a table by its name, or else by its position from 0."""
+        names = [table.name for table in self.tables]
+        if str(sheet) in names:
+            return self.tables[names.index(str(sheet))]
+        if isinstance(sheet, int) and 0 <= sheet < len(names):
+            return self.tables[sheet]
+        raise ReadError(
+            f"There is no sheet {sheet!r} with a table in it. The file has {self.table_names()}."
+        )
+
+    def table_names(self) -> str:
+        names = [repr(table.name) for table in self.tables]
+        return (", ".join(names[:30]) or "none") + (", …" if len(names) > 30 else "")
 
     def all_notes(self) -> list[str]:
         """Returns the file's notes and its tables', which are named if there are several."""

@@ -19,16 +19,21 @@ def read(path: Path, format: Format, **options: Any) -> Reading:
     except OSError as error:
         raise ReadError(f"The file cannot be read: {error.strerror or error}.") from error
     _name_apart(reading.tables)
-    if chosen.sheet is not None:
-        reading.tables = [_pick(reading.tables, chosen.sheet)]
-    columns = [column.name for table in reading.tables for column in table.columns]
-    if unknown := [name for name in chosen.types if name not in columns]:
-        known = wording.some([wording.quoted(name) for name in columns], shown=30)
-        raise ReadError(f"types names no column: {wording.names(unknown)}. There are {known}.")
+    narrow(reading, chosen)
     return reading
 
 
-def from_rows(name: str, rows: Sequence[Sequence[object]]) -> list[Table]:
+def narrow(reading: Reading, options: Options) -> None:
+    """Keeps just the table that was asked for, and refuses a type for a column that is not there."""
+    if options.sheet is not None:
+        reading.tables = [reading.table(options.sheet)]
+    columns = [column.name for table in reading.tables for column in table.columns]
+    if unknown := [name for name in options.types if name not in columns]:
+        known = wording.some([wording.quoted(name) for name in columns], shown=30)
+        raise ReadError(f"types names no column: {wording.names(unknown)}. There are {known}.")
+
+
+def from_rows(name: str, rows: Sequence[Sequence[object]], options: Options) -> list[Table]:
     """Finds the header and the types in a grid of cells, such as a document's table."""
     from deckhand.tables.assemble import Grid, tables_in
     from deckhand.tables.cells import cell_text
@@ -36,7 +41,7 @@ def from_rows(name: str, rows: Sequence[Sequence[object]]) -> list[Table]:
 
     numbered = (Row(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1))
     chunks = [chunk.without_blank_rows() for chunk in chunks_of(numbered)]
-    return tables_in(Grid(name, lambda: iter(chunks)), Options())
+    return tables_in(Grid(name, lambda: iter(chunks)), options)
 
 
 def _read(path: Path, format: Format, options: Options) -> Reading:
@@ -70,13 +75,3 @@ def _name_apart(tables: Sequence[Table]) -> None:
         while table.name in taken:
             table.name += "_"
         taken.add(table.name)
-
-
-def _pick(tables: Sequence[Table], sheet: str | int) -> Table:
-    names = [table.name for table in tables]
-    if str(sheet) in names:
-        return tables[names.index(str(sheet))]
-    if isinstance(sheet, int) and 0 <= sheet < len(tables):
-        return tables[sheet]
-    known = wording.some([wording.quoted(name) for name in names], shown=30) or "none"
-    raise ReadError(f"There is no sheet {sheet!r} with a table in it. The file has {known}.")

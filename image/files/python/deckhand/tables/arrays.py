@@ -118,7 +118,8 @@ def perhaps_containing(texts: pa.Array, words: Iterable[bytes]) -> Numbers:
         else:
             starts.append(np.flatnonzero(found))
     bounds = _offsets(texts)
-    return np.searchsorted(bounds, np.concatenate(starts).astype(np.int32) + bounds[0], "right") - 1
+    places_found: Numbers = np.concatenate(starts).astype(np.int32) + bounds[0]
+    return np.searchsorted(bounds, places_found, "right") - 1
 
 
 def _bits(mask: Mask) -> pa.Buffer:

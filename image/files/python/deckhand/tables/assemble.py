@@ -7,7 +7,7 @@ it up. The rows themselves are converted only when they are asked for.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 
@@ -15,10 +15,10 @@ import numpy as np
 import pyarrow as pa
 
 from deckhand.reader.model import Column, Table
-from deckhand.tables import arrays, wording
+from deckhand.tables import arrays, doubts, wording
 from deckhand.tables.choose import choose_plans
 from deckhand.tables.chunks import Chunk, Row, Stream, between, chunk_of
-from deckhand.tables.convert import convert, units
+from deckhand.tables.convert import Plan, convert, units
 from deckhand.tables.header import Header, Spans, find_header, unique_names
 from deckhand.tables.numerals import Numeral
 from deckhand.tables.options import Options
@@ -31,6 +31,7 @@ from deckhand.tables.totals import Totals
 LARGE_BYTES = 350_000_000
 _HEAD_ROWS = 200
 _MOST_TABLES = 50
+_FEW_CELLS = 500_000
 
 
 @dataclass
@@ -51,6 +52,17 @@ def tables_in(grid: Grid, options: Options) -> list[Table]:
         head, chunks = _peek(chunks, _HEAD_ROWS + max(options.header_rows or [0]))
         if not head:
             break
+        # A file that is not delimited text may have several grids, and they be meant for another.
+        if (
+            options.header_rows
+            and not grid.delimiter
+            and not any(row.number in options.header_rows for row in head)
+        ):
+            tables = tables_in(grid, replace(options, header_rows=None))
+            tables[0].notes.insert(
+                0, "header_rows names no row with text here, so it was not used."
+            )
+            break
         header = find_header(head, grid.spans, options)
         guided = options.header is False or options.header_rows or options.keep_rows
         first_rows = [row for row in head if row.number >= header.body]
@@ -69,9 +81,14 @@ def tables_in(grid: Grid, options: Options) -> list[Table]:
 def table_of_records(name: str, names: Sequence[str], stream: Stream, options: Options) -> Table:
     """Types rows that are all data. The names may grow in number while the stream is read."""
     columns = _Columns(names, options)
+    held: list[Chunk] = []
     for chunk in stream():
         columns.add(chunk)
-    return columns.table(name, stream, range(len(names)))
+        held = [*held, chunk] if columns.are_few() else []
+    table = columns.table(name, stream, range(len(names)))
+    if held:
+        table.notes[:0] = doubts.unnamed_totals(held, columns.amounts(), columns.names())
+    return table
 
 
 def _peek(chunks: Iterator[Chunk], count: int) -> tuple[list[Row], Iterator[Chunk]]:
@@ -110,17 +127,20 @@ def _table(
     elif screen.candidates:
         held = chunk_of(screen.candidates)
         columns.widen(len(held.columns))
-        plans, _ = choose_plans(columns.surveys, options, grid.delimiter)
-        amounts = {i: plan for i, plan in enumerate(plans) if plan.type in ("integer", "number")}
-        totals = Totals(amounts, [s.name for s in columns.surveys], screen.keys, screen.typed)
+        totals = Totals(columns.amounts(), columns.names(), screen.keys, screen.typed)
         verdict = totals.judge(screen.candidates, rows_without(excluded + held.numbers.tolist())())
         columns.add(chunk_of(verdict.kept))
         excluded, notes = excluded + [row.number for row in verdict.aside], verdict.notes
+        notes += doubts.rows_after_total(screen.last_rows, verdict.aside)
 
     columns.widen(len(header.names))
     written = [*header.names, *[""] * len(columns.surveys)]
     present = [i for i, survey in enumerate(columns.surveys) if survey.filled or written[i]]
     table = columns.table(name, rows_without(excluded), present, header.units)
+    if table.row_count and columns.are_few() and not options.keep_rows:
+        chunks = list(rows_without(excluded)())
+        notes += doubts.unnamed_totals(chunks, columns.amounts(), columns.names())
+        notes += doubts.labels_written_once(chunks, columns.surveys[0])
     table.notes = ragged.notes() + notes + table.notes + header.notes + screen.notes()
     if not table.row_count:
         table.notes.insert(0, "There is a header, but no rows of data.")
@@ -151,6 +171,18 @@ class _Columns:
         for survey, texts in zip(self.surveys, chunk.columns, strict=False):
             survey.add(texts, chunk.numbers)
             self._bytes += len(arrays.content(texts)) if survey.only_text else 0
+
+    def are_few(self) -> bool:
+        """Larger tables come from programs rather than reports, and are spared a second look."""
+        return self._row_count * len(self.surveys) <= _FEW_CELLS and self._bytes <= _FEW_CELLS * 100
+
+    def names(self) -> list[str]:
+        return [survey.name for survey in self.surveys]
+
+    def amounts(self) -> dict[int, Plan]:
+        """Returns how to read the columns of numbers, by what has been added so far."""
+        plans, _ = choose_plans(self.surveys, self._options, self._delimiter)
+        return {i: plan for i, plan in enumerate(plans) if plan.type in ("integer", "number")}
 
     def table(
         self, name: str, stream: Stream, indices: Sequence[int], given_units: Sequence[str] = ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from deckhand.reader.model import ColumnType
@@ -21,10 +21,12 @@ _PHONE_OR_POSTCODE = re.compile(
     r"(_?(no|nr|number|code|\d))?_?$|(^|_)mobile_(no|number)|电话|電話|手机号|邮编"
 )
 _IDENTIFIER = re.compile(
-    r"(^|_)(id|no|nr|num|number|code|key|sku|ref|reference|ver|version|ean|upc|isbn|iban|account"
+    r"(^|_)(id|no|nr|num|number|code|key|sku|ref|reference|ver|version|release|ean|upc|isbn|iban|account"
     r"|konto|fips|ip)_?$|^(id|code)_|nummer$|编号|代码|番号"
 )
 _ID_DIGITS = re.compile(r"0\d+|\d{16,}(\.0)?")
+_ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d{5}E\+1[1-9]")
+_SENTINEL = re.compile(r"-9{3,}([.,][09]+)?")
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _MOST_COLUMN_NOTES = 12
 
@@ -105,6 +107,29 @@ def _examples(tally: Tally) -> str:
     return wording.some(listed, tally.count, shown=3)
 
 
+def _doubtful_values(survey: Survey) -> Iterator[str]:
+    """Finds numbers that were read as written, but may not mean what they say."""
+
+    def all_like(pattern: re.Pattern[str]) -> Tally:
+        tallies = (tally for _, tally in _numerals(survey))
+        return merged(t for t in tallies if all(pattern.fullmatch(v) for _, v in t.examples))
+
+    if (found := all_like(_SENTINEL)).count:
+        yield f"{{}} has what may be a code for a missing value, which was kept as a number: {_examples(found)}."
+    if (found := all_like(_ROUNDED_BY_EXCEL)).count:
+        yield f"In {{}}, a spreadsheet seems to have rounded long numbers, which ruins ids: {_examples(found)}."
+
+
+def _doubtful_dates(survey: Survey, order: Order) -> Iterator[str]:
+    if order == "ymd":
+        return
+    if survey.ranges["a"][1] > 12 and 12 < survey.ranges["b"][1] <= 31:
+        yield "{} has dates that are day first and dates that are month first, so any with a day up to 12 may be wrong."
+    converted = any("month" in form.spans for form, _ in _moments(survey))
+    if converted and survey.ranges["a" if order == "dmy" else "b"][0] > 12:
+        yield "In {}, only dates with a day over 12 are written out. If a spreadsheet converted the rest in the wrong order, their days and months are swapped."
+
+
 def _forcing(survey: Survey, kind: str) -> str:
     return f'types={{{wording.quoted(survey.name, 200)}: "{kind}"}}'
 
@@ -141,6 +166,11 @@ class _Table:
             plan = Plan("boolean") if kind == "boolean" else None
         if plan is None or not self._settle_misfits(survey, plan):
             self._note_spellings(survey)
+            if survey.unsurveyed_values * 2 > survey.filled and not survey.forced:
+                self._warn(
+                    survey,
+                    f'{{}} was kept as text, since it begins with many words, but most later values are numbers or dates. {_forcing(survey, "number")} or "date" makes the words null.',
+                )
             return Plan("text", present=survey.filled)
         for weighty, text in remarks:
             (self.remarks.warnings if weighty else self.remarks.asides)[text].append(survey.name)
@@ -232,6 +262,7 @@ class _Table:
                 )
         if any(form.debit for form, _ in numerals):
             remarks.append((True, "In {}, amounts marked DR were made negative."))
+        remarks += [(True, text) for text in _doubtful_values(survey)]
         firsts = [value for _, tally in numerals for _, value in tally.examples]
         serials = all(re.fullmatch(r"[2-5]\d{4}(\.\d+)?", value) for value in firsts)
         if survey.dated_name and serials and not survey.forced:
@@ -264,10 +295,20 @@ class _Table:
             return False
         if not whole:
             # One decimal among long ids, or ".0" after each, does not make amounts of them.
-            ids = merged(t for f, t in numerals if not f.stored and _ID_DIGITS.fullmatch(t.examples[0][1]))
+            ids = merged(
+                t for f, t in numerals if not f.stored and _ID_DIGITS.fullmatch(t.examples[0][1])
+            )
             return ids.count * 2 > survey.filled
         lengths = {len(form.under(decimal).positions) for form, _ in numerals}
         if max(lengths) > MAX_EXACT_DIGITS:
+            if not named and min(lengths) < 10:
+                long = merged(
+                    t for f, t in numerals if len(f.under(decimal).positions) > MAX_EXACT_DIGITS
+                )
+                self._warn(
+                    survey,
+                    f"{{}} was kept as text for its long values: {_examples(long)}. {_forcing(survey, 'number')} reads numbers.",
+                )
             return True
         if any(form.negative for form, _ in numerals):
             return False
@@ -293,7 +334,13 @@ class _Table:
                 )
             )
         elif comma and not self.options.decimal:
-            remarks.append((False, "In {}, the comma was read as the decimal mark."))
+            only_grouped = all(form.under(",").whole for form, _ in _numerals(survey))
+            role = (
+                "points were read as thousands marks"
+                if only_grouped
+                else "the comma was read as the decimal mark"
+            )
+            remarks.append((False, f"In {{}}, {role}."))
         unsure = [(form, tally) for form, tally in _numerals(survey) if form.ambiguous]
         if self.options.decimal or point or comma or not unsure:
             return mark
@@ -331,7 +378,13 @@ class _Table:
     ) -> Plan | None:
         if kind == "time":
             # 37:30 is a length of time, and the column is then no time of day.
-            return Plan("time") if survey.forced or not survey.impossible["dmy"].count else None
+            if survey.forced or not (long := survey.impossible["dmy"]).count:
+                return Plan("time")
+            self._warn(
+                survey,
+                f"{{}} was kept as text, since it seems to hold lengths of time: {_examples(long)}.",
+            )
+            return None
         dates = [form for form, _ in _moments(survey) if "year" in form.spans]
         timed = [form for form in dates if "hour" in form.spans]
         with_time = survey.forced == "datetime" or (bool(timed) and not survey.forced)
@@ -339,6 +392,7 @@ class _Table:
         plan.compact_dates = survey.compact_dates
         if unordered := [form for form in dates if "a" in form.spans]:
             plan.order = self._date_order(survey, unordered, remarks)
+            remarks += [(True, text) for text in _doubtful_dates(survey, plan.order)]
         mostly_impossible = survey.impossible[plan.order].count * 2 > survey.filled
         if mostly_impossible and not survey.forced and self.options.dayfirst is None:
             return None  # such as the sort code 40-47-84
@@ -377,15 +431,33 @@ class _Table:
             return "ymd"
         if self.options.dayfirst is not None:
             return "dmy" if self.options.dayfirst else "mdy"
-        if order := _proven_order(survey):
+        ranges, order = survey.ranges, _proven_order(survey)
+        year_may_lead = (
+            all(form.short_year for form in forms) and not survey.impossible["ymd"].count
+        )
+        # Years that run from 1 to 31, beside days that hardly vary, are the other way round.
+        if (
+            year_may_lead
+            and order == "dmy"
+            and ranges["a"][1] - ranges["a"][0] < 10
+            and ranges["year"][0] <= 3
+            and ranges["year"][1] >= 28
+        ):
             remarks.append(
                 (
-                    False,
-                    f"Dates in {{}} were read {_ORDER_NAMES[order]}, as some of them can only be.",
+                    True,
+                    "Dates in {} are ambiguous and were read year first (a guess). dayfirst=True takes the other reading.",
                 )
             )
+            return "ymd"
+        if order:
+            proof = (
+                "since some of them cannot be month first"
+                if year_may_lead and order == "dmy"
+                else "as some of them can only be"
+            )
+            remarks.append((False, f"Dates in {{}} were read {_ORDER_NAMES[order]}, {proof}."))
             return order
-        ranges = survey.ranges
         years_vary = ranges["year"][0] < ranges["year"][1]
         unpadded = any(
             end - start == 1 for f in forms for start, end in (f.spans["a"], f.spans["b"])

@@ -66,16 +66,27 @@ def _faults(sample: str, delimiter: str, escape: str | None) -> int:
 def _likeliest_delimiter(sample: str) -> str:
     scores = {d: _score(sample, d) for d in _DELIMITERS + _UNUSUAL if d in sample}
     usual = [d for d in scores if d in _DELIMITERS and scores[d] > 0]
+    if "," in usual and _splits_every_row(sample, ","):
+        # Lists within cells, as in "a|b", are no rival if the header has none.
+        usual = [d for d in usual if d == "," or d in sample.lstrip().splitlines()[0]]
     unusual = [d for d in scores if d in _UNUSUAL and scores[d] > 1.2]
     # With one column, any character that is not in the file will do.
     absent = next((d for d in ",;\t\x1f" if d not in sample), "\x1e")
     return max(usual or unusual, key=scores.__getitem__, default=absent)
 
 
+def _rows(sample: str, delimiter: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return [row for row in islice(reader, _SAMPLE_ROWS) if any(row)]
+
+
+def _splits_every_row(sample: str, delimiter: str) -> bool:
+    return len(set(map(len, _rows(sample, delimiter)))) == 1
+
+
 def _score(sample: str, delimiter: str) -> float:
     """Rates a delimiter by how even the rows come out, and how clean their cells."""
-    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows = [row for row in islice(reader, _SAMPLE_ROWS) if any(row)]
+    rows = _rows(sample, delimiter)
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0

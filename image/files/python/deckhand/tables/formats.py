@@ -24,7 +24,8 @@ _LAST_SERIAL = 2_958_465
 
 
 class _Format(NamedTuple):
-    kind: Literal["number", "date", "time", "duration"]
+    # Hundredths are shown with a % that is mere text, so that 52% is stored as 52.
+    kind: Literal["number", "hundredths", "date", "time", "duration"]
     unit: str = ""
     # The width of a code such as 00501, which is stored as 501.
     padding: str = ""
@@ -36,14 +37,18 @@ def _understand(code: str) -> _Format:
     bare = _LITERAL.sub("", section).lower().replace("general", "").replace("standard", "")
     if re.search(r"\[(h+|m+|s+)\]", section, re.IGNORECASE):
         return _Format("duration")
-    if re.search("[hs]", bare) and not re.search("[dy]", bare):
+    # Beside places for digits, letters are a unit that lacks its quotes, as in #,##0 USD.
+    has_digits = re.search("[#0]", re.sub(r"s[.,]0+", "", bare))
+    if re.search("[hs]", bare) and not re.search("[dy]", bare) and not has_digits:
         return _Format("time")
-    if re.search("[dmy]", bare):
+    if re.search("[dmy]", bare) and not has_digits:
         return _Format("date")
     visible = _without_markup(section)
     if re.fullmatch(r"0[0 -]*0", visible) and len(visible) > 2:
         return _Format("number", padding=visible)
     unit = re.sub(r"^[-#?0,.() ]+|[-#?0,.() ]+$", "", visible)
+    if unit == "%" and "%" not in bare:
+        return _Format("hundredths", unit)
     return _Format("number", unit if unit == "%" or is_currency(unit) else "")
 
 
@@ -54,6 +59,8 @@ def _without_markup(section: str) -> str:
 def number_text(value: float, code: str, epoch_1904: bool, as_displayed: bool) -> str:
     """Returns a stored number as a cell's text; see cells.py."""
     kind, unit, padding = _understand(code)
+    if kind == "hundredths":
+        return f"{STORED}{float(Decimal(repr(value)) / 100)}{STORED}{unit}"
     if kind != "number" and 0 <= value <= _LAST_SERIAL:
         return _moment(value, kind, epoch_1904)
     whole = value.is_integer() and abs(value) < 1e20

@@ -19,6 +19,8 @@ from deckhand.tables.shapes import Kind, is_value, kind_of
 # For a row number, the first and last column of each merged range that starts in that row.
 Spans = Mapping[int, Sequence[tuple[int, int]]]
 
+# What people write in a row of data, in place of a value.
+UNKNOWN = re.compile(r"unknown|pending|tb[acd]|not \w+|see .*|cancell?ed", re.IGNORECASE)
 _LOOK_AHEAD = 40
 _YEAR = re.compile(r"(1[89]|20|21)\d\d")
 
@@ -263,6 +265,8 @@ def _skip_descriptions(header: Header, body: Sequence[Row]) -> None:
         over_values = [row.cells[index] for index in typed if row.cells[index]]
         if not over_values or any(map(is_value, row.cells)) or is_rule(row):
             break
+        if any(map(UNKNOWN.fullmatch, over_values)):
+            break
         bare = [cell.strip("()[]") for cell in row.cells]
         units = [
             cell if cell == "%" or is_currency(cell) or is_measure(cell) else "" for cell in bare
@@ -273,6 +277,8 @@ def _skip_descriptions(header: Header, body: Sequence[Row]) -> None:
             and (any(units) or (0 not in typed and set(over_values) == {"-"}))
         ):
             header.units = [unit if unit != "%" else "" for unit in units]
+        elif len(set(over_values)) == 1 and not any(units) and len(used(row)) > len(over_values):
+            break  # such as a name, and "absent" for each mark
         elif sum(kind_of(cell) == "word" for cell in over_values) < max(2, len(typed) * 0.6):
             break
         skipped.append(row)

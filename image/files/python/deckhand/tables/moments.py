@@ -168,7 +168,9 @@ def microseconds(moment: Moment, fields: dict[str, Numbers], order: Order) -> tu
         zero = np.zeros(count, np.int64)
         hour = fields["hour"].astype(np.int64)
         minute, second = fields["minute"], fields.get("second", zero)
-        valid &= (hour < 24) & (minute < 60) & (second < 60)
+        # Meters and timetables end a day at 24:00.
+        day_end = ("year" in fields) & (hour == 24) & (minute + second == 0)
+        valid &= ((hour < 24) | day_end) & (minute < 60) & (second < 60)
         if moment.half:
             hour = np.where(hour > 12, hour, hour % 12 + 12 * (moment.half == "pm"))
         offset = moment.sign * (fields.get("east", zero) * 60 + fields.get("rest", zero))

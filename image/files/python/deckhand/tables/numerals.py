@@ -84,6 +84,8 @@ def parse_numeral(text: str) -> Numeral | None:
     signs = re.sub(r"[^-+()]", "", re.sub("[−–]", "-", match["before"] + match["after"]))
     start = len(match["before"].encode())
     body, exponent = match["digits"], match["exponent"] or ""
+    if re.fullmatch(r"\d\d+E\d+", text):
+        return None  # a part number such as 12E3
     point, comma = (_digits(body, exponent, mark, start) for mark in ".,")
     if signs not in _SIGNS or not (point or comma):
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import zipfile
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
@@ -41,6 +42,7 @@ def ods_sheets(path: Path, options: Options) -> Iterator[Sheet]:
                     sheet = Sheet(node.get(f"{_TABLE}name", ""), hidden)
                     sheet.rows = _rows(events, node, sheet, options)
                     yield sheet
+                    deque(sheet.rows, 0)  # frees those of a sheet that was not wanted
 
 
 def _count(node: Element, what: str) -> int:

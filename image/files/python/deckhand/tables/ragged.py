@@ -17,11 +17,13 @@ class Ragged:
         self._named = max((i + 1 for i, name in enumerate(header.names) if name), default=0)
         self._short, self._long = Places(), Places()
         self._short_last_row = 0
+        self._count = 0
 
     def add(self, chunk: Chunk) -> None:
         if not len(chunk) or not chunk.fields[0]:
             return
         self._fields = self._fields or int(chunk.fields[0])
+        self._count += len(chunk)
         short = chunk.fields < (self._named or self._fields)
         long = np.zeros(len(chunk), np.bool_)
         for column in chunk.columns[self._fields :]:
@@ -43,7 +45,11 @@ class Ragged:
                 f"There are too few fields in {self._short.as_rows()}; the rest were left null."
                 + cut * bool(self._short_last_row)
             )
-        if self._long:
+        if self._long.count == self._count > 0:
+            notes.append(
+                f"Every row has more fields than the header's {self._fields}, so the names may be over the wrong columns. If the header leaves out the first column, as R writes it, each name belongs one column to the right."
+            )
+        elif self._long:
             notes.append(
                 f"There are more than {self._fields} fields in {self._long.as_rows()}. The extra ones were kept in new columns; if a value held an unquoted separator, those after it are in the wrong columns."
             )

@@ -134,7 +134,7 @@ def _tables_in(
     """Finds tables at the top of a document or under its keys, and lists what else is there."""
     name = key or stem
     if isinstance(value, list) and value and all(isinstance(row, list) for row in value):
-        yield from from_rows(name, value)
+        yield from from_rows(name, value, options)
     elif (records := _as_records(value)) is not None:
         yield _table(name, lambda: enumerate(records, 1), options)
     elif isinstance(value, dict) and key.count(".") < _DEEPEST:

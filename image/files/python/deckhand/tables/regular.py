@@ -53,7 +53,7 @@ def _cut_at_separators(block: bytes, dialect: Dialect, width: int) -> list[pa.Ar
             return None
         bounds[2 * width - 1 :: 2 * width] -= returns
     pieces = arrays.from_bytes(bounds, block)
-    firsts = np.arange(0, len(pieces), 2 * width, np.int32)
+    firsts = np.arange(0, len(pieces), 2 * width, dtype=np.int32)
     positions = (arrays.from_numpy(firsts + 2 * index, pa.int32()) for index in range(width))
     return [pc.take(pieces, column, boundscheck=False) for column in positions]
 

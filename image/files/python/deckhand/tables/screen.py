@@ -12,6 +12,7 @@ from deckhand.tables import arrays, totals
 from deckhand.tables.arrays import Mask
 from deckhand.tables.chunks import Chunk, Row, chunk_of
 from deckhand.tables.header import (
+    UNKNOWN,
     Header,
     describe,
     describe_all,
@@ -35,11 +36,16 @@ _FOOTNOTE = re.compile(
     r"(on|by|at|from|with)\b|page \d|end of |copyright|confidential\b|注[:：]|备注[:：]|(数据)?来源|制表",
     re.IGNORECASE,
 )
-_UNKNOWN = re.compile(r"unknown|pending|tb[acd]|not \w+|see .*|cancell?ed", re.IGNORECASE)
 _STATISTIC = re.compile(
     r"(average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|平均值?)[.:]?",
     re.IGNORECASE,
 )
+# Max is also a name, so these count only below a total or an average.
+_LESSER_STATISTIC = re.compile(
+    r"(min|max|minimum|maximum|count|anzahl|st(d|andard)?\.? ?dev(iation)?|std|sd)[.:]?",
+    re.IGNORECASE,
+)
+_LAST_ROWS = 6
 
 
 class Screen:
@@ -65,8 +71,9 @@ class Screen:
             len(list(filter(None, header.names))), *(len(used(r)) for r in sample[:1]), 0
         )
         # In a table of statistics or of ratings, "Average" is a row like any other.
+        above = [row for row in sample if not any(map(_LESSER_STATISTIC.fullmatch, row.cells))]
         self._statistics_are_data = any(
-            _STATISTIC.fullmatch(c) for row in sample[:-3] for c in row.cells
+            _STATISTIC.fullmatch(c) for row in above[:-3] for c in row.cells
         )
         self._gaps_checked = 0
         self._blank, self._repeats, self._headings = Places(), Places(), Places()
@@ -79,6 +86,8 @@ class Screen:
         # The row where another table starts, if one does.
         self.stop: int | None = None
         self.last_row = 0
+        # The last few above any footer.
+        self.last_rows: list[Row] = []
 
     def data(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         held = chunk_of([])
@@ -121,6 +130,7 @@ class Screen:
             chunk, following = chunk.slice(0, start), None
         if following is None:
             chunk = self._without_footer(chunk)
+            self.last_rows = chunk.slice(-_LAST_ROWS).rows()
         if not len(chunk):
             return chunk
         self._count_blanks(chunk)
@@ -187,7 +197,7 @@ class Screen:
             return False
         if any(_FOOTNOTE.match(cell) or cell.endswith(":") for cell in names.cells):
             return False
-        if any(_UNKNOWN.fullmatch(cell) for cell in names.cells):
+        if any(UNKNOWN.fullmatch(cell) for cell in names.cells):
             return False
         if heads(names, below):
             # A row of this table with a word for one amount does not start another.
@@ -221,10 +231,11 @@ class Screen:
         while start and (
             self._is_narrow(rows[start - 1])
             or totals.label_of(rows[start - 1])
-            or self._is_statistic(rows[start - 1])
+            or self._is_statistic(rows[start - 1], _STATISTIC)
+            or self._is_statistic(rows[start - 1], _LESSER_STATISTIC)
         ):
             start -= 1
-        apart = False
+        apart = summed = False
         for position in range(start, len(rows)):
             row = rows[position]
             apart |= row.number > numbers[position] + 1
@@ -232,6 +243,7 @@ class Screen:
             first = row.cells[used(row)[0]]
             if totals.label_of(row) and not lone:
                 apart = apart or position > start or totals.has_plain_label(row)
+                summed |= totals.has_plain_label(row)
                 continue
             if self._width < 2:
                 remark = is_comment(row) and first.startswith("```")
@@ -244,7 +256,9 @@ class Screen:
                     or misplaced
                     or (apart and wordy)
                 )
-            if remark or self._is_statistic(row):
+            average = self._is_statistic(row, _STATISTIC)
+            summed |= average
+            if remark or average or (summed and self._is_statistic(row, _LESSER_STATISTIC)):
                 self._footer.append(row)
                 apart = True
             elif self._width > 1 and (
@@ -259,13 +273,13 @@ class Screen:
         count = len(used(row))
         return count == 1 or count * 2 <= self._width
 
-    def _is_statistic(self, row: Row) -> bool:
+    def _is_statistic(self, row: Row, label: re.Pattern[str]) -> bool:
         words = [cell for cell in row.cells if kind_of(cell) == "word"]
         others_are_numbers = all(kind_of(cell) != "date" for cell in row.cells)
         return (
             len(words) == 1
             and others_are_numbers
-            and bool(_STATISTIC.fullmatch(words[0]))
+            and bool(label.fullmatch(words[0]))
             and row.cells[used(row)[0]] == words[0]
             and self._width > 1
             and not self._statistics_are_data

@@ -13,8 +13,15 @@ import pyarrow.compute as pc
 from deckhand.tables import arrays
 from deckhand.tables.arrays import Numbers
 from deckhand.tables.cells import shown
-from deckhand.tables.moments import ORDERS, Moment, Order, iso_dates_exist, microseconds, read_fields
-from deckhand.tables.shapes import Form, Group, Shapes, form_of
+from deckhand.tables.moments import (
+    ORDERS,
+    Moment,
+    Order,
+    iso_dates_exist,
+    microseconds,
+    read_fields,
+)
+from deckhand.tables.shapes import Form, Group, Shapes, form_of, is_value
 from deckhand.tables.wording import SHOWN
 
 # A column is text for good once this many values are words, and they are most of it.
@@ -22,7 +29,10 @@ _ENOUGH_WORDS = 500
 _FIRST_LOOK = 1000
 _MOST_LABELS = 300
 _ISO_SHAPES = ("9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99T99:99:99Z")
-_DATE_NAME = re.compile(r"date|datum|fecha|\bdata\b|day|\bdt\b|_(dt|at|on)$|\b(born|dob|due|created|updated|posted|ordered|shipped)\b|日期|日付|дата", re.IGNORECASE)
+_DATE_NAME = re.compile(
+    r"date|datum|fecha|\bdata\b|day|\bdt\b|_(dt|at|on)$|\b(born|dob|due|created|updated|posted|ordered|shipped)\b|日期|日付|дата",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -53,6 +63,8 @@ class Survey:
         self.compact_dates = forced in ("date", "datetime")
         self.filled = 0
         self.only_text = forced == "text"
+        # Roughly how many numbers or dates came after that was settled.
+        self.unsurveyed_values = 0
         # By shape; words of every shape share one tally, and so do codes.
         self.tallies: dict[str, tuple[Form, Tally]] = {}
         # Dates and times that do not exist when they are read in each order.
@@ -82,7 +94,10 @@ class Survey:
             pattern = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d$"
             self.compact_dates = int(arrays.matching(texts, pattern).sum()) > 0.8 * count
         self.filled += count
-        if not self.only_text:
+        if self.only_text:
+            spots = texts[0].as_py(), texts[len(texts) // 2].as_py(), texts[-1].as_py()
+            self.unsurveyed_values += count * all(map(is_value, spots))
+        else:
             for group in Shapes(texts):
                 self._add_group(group, texts, numbers)
             words = self.tally("word", "code").count

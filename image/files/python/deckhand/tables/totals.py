@@ -24,17 +24,19 @@ _WORDS = (
     "|(?:zwischen|gesamt|end)summe|gesamt(?:ergebnis|betrag)?|insgesamt|ergebnis|razem|ogółem|celkem"
     "|összesen|toplam|yhteensä|итого|всего|المجموع|الإجمالي"
 )
+# Rows of data are called these too, so only their sums can show them to be totals.
+_VAGUE = "all|alle|overall|all (?:items|regions|products|categories|countries|groups)"
 _IDEOGRAPHS = "合计|总计|小计|合計|總計|総計|小計|汇总|합계|총계|소계"
 _BALANCE = (
     "(?:opening|closing|beginning|ending) balance|balance (?:brought|carried) forward"
     "|anfangssaldo|endsaldo|期初余额|期末余额"
 )
 # Every label holds one of these, which are far quicker to look for.
-_STEMS = b"tota sum som gesam geb zem kem plam bala sald sszes yhtee".split()
-_WIDE_STEMS = f"(?i)ogółem|итого|всего|المجموع|الإجمالي|余额|合 +计|{_IDEOGRAPHS}"
-LABEL = rf"(?i)^[*( ]*(?:{_WORDS}|{_BALANCE})(?:[ :(].{{0,40}}|[*).]*)$|^.{{1,40}} (?:{_WORDS}):?$|^.{{0,12}}(?:{_IDEOGRAPHS}|合 +计).{{0,6}}$"
+_STEMS = b"tota sum som gesam geb zem kem plam all bala sald sszes yhtee".split()
+_WIDE_STEMS = f"(?i)ogółem|итого|всего|المجموع|الإجمالي|余额|计|計|{_IDEOGRAPHS}"
+LABEL = rf"(?i)^[*( ]*(?:{_WORDS}|{_BALANCE})(?:[ :(].{{0,40}}|[*).]*)$|^.{{1,40}} (?:{_WORDS}):?$|^.{{0,12}}(?:{_IDEOGRAPHS}|合 +计).{{0,6}}$|^(?:{_VAGUE}|计|計)$"
 _PLAIN = re.compile(
-    rf"(?i)[*( ]*(?:{_WORDS}|{_IDEOGRAPHS}|合 +计|total g[eé]n[eé]ral|total geral)(?: ?\(.*\))?[*).:： ]*"
+    rf"(?i)[*( ]*(?:{_WORDS}|{_IDEOGRAPHS}|计|計|合 +计|total g[eé]n[eé]ral|total geral)(?: ?\(.*\))?[*).:： ]*"
 )
 _COMPANY = re.compile(
     r"\b(S\.?[AE]|SAS|Inc|Ltd|Limited|LLC|PLC|plc|GmbH|AG|Corp|Co|[BN]V|Energies)\b"
@@ -132,7 +134,11 @@ class Totals:
 
         # Among many rows of one sort, a few add up by chance, or only some can be checked.
         for sort in (self._is_unlabelled, self._is_category):
-            unproven = [c for c in kept if sort(c) and (not c.label or has_plain_label(c.row))]
+            unproven = [
+                c
+                for c in kept
+                if sort(c) and (re.fullmatch(f"(?i)|{_VAGUE}", c.label) or has_plain_label(c.row))
+            ]
             proven = [c for c in aside if sort(c) and (c.label or c.rows_above < count)]
             if proven and len(unproven) > (0 if proven[0].label else len(proven)):
                 moved = {c.row.number for c in proven}
@@ -198,7 +204,9 @@ class Totals:
 
     def _other_keys(self, candidate: _Candidate) -> list[str]:
         cells = candidate.row.cells
-        return [cells[i] for i in self._keys if i < len(cells) and not re.search(LABEL, cells[i])]
+        keys = (cells[i] for i in self._keys if i < len(cells))
+        # Hours such as 25:25 are added up like any amount.
+        return [key for key in keys if not re.search(LABEL, key) and kind_of(key) != "time"]
 
     def _is_unlabelled(self, candidate: _Candidate) -> bool:
         return not candidate.label
@@ -248,11 +256,16 @@ class Totals:
         return notes
 
     def _check(self, candidate: _Candidate) -> str:
-        right, wrong = [], []
+        right, wrong, averages = [], [], []
         for i in np.flatnonzero(candidate.present).tolist():
             stated = f"{wording.quoted(self._names[i])} {wording.figure(candidate.values[i])}"
             if candidate.agrees[i]:
                 right.append(stated)
+            elif candidate.covered > 1 and (
+                abs(candidate.expected[i] / candidate.covered - candidate.values[i])
+                <= candidate.slack[i]
+            ):
+                averages.append(stated)
             else:
                 wrong.append(
                     f"{stated} (the rows add up to {wording.figure(candidate.expected[i])})"
@@ -261,6 +274,8 @@ class Totals:
         said = [f"It does NOT agree for {wording.some(wrong, shown=3)}."] if wrong else []
         if right:
             said.append(f"It agrees with the sum of {covered} for {wording.some(right, shown=3)}.")
+        if averages:
+            said.append(f"It gives their average for {wording.some(averages, shown=3)}.")
         return " ".join(said) or "It has no figure to check."
 
     def _kept_notes(self, kept: Sequence[_Candidate], count: int) -> list[str]:

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
@@ -66,6 +66,8 @@ def read_workbook(path: Path, format: Format, options: Options) -> Reading:
     # The first table is the one loaded by default, which a cover sheet should not be.
     reading.tables.sort(key=lambda table: table.row_count == 0)
     reading.tables += hidden
+    if isinstance(options.sheet, str) and options.sheet not in (t.name for t in reading.tables):
+        return read_workbook(path, format, replace(options, sheet=None))  # to say what there is
     if not reading.tables:
         raise ReadError(
             " ".join(["The workbook is empty: no sheet has a value in it.", *reading.notes])
@@ -86,6 +88,9 @@ def _loaded(
     cells = size = 0
     try:
         for sheet in sheets_of(path, options):
+            # A second table on a sheet has the sheet's name and a number.
+            if isinstance(options.sheet, str) and not options.sheet.startswith(sheet.name):
+                continue
             filled, blocks = Places(), []
             for block in _blocks(_with_merges_filled(sheet, options, filled)):
                 blocks.append(block)
