@@ -1,12 +1,47 @@
 package main
 
-import "deckhand/agent"
+import (
+	"log/slog"
+	"time"
 
-type (
-	searchFlags    struct{}
-	searchSettings struct{}
+	"deckhand/agent"
+	"deckhand/agent/web"
+	"deckhand/sandbox/egress"
 )
 
-func (searchFlags) settings(*checker) searchSettings { return searchSettings{} }
+type searchFlags struct {
+	SearXNG   string `name:"searxng-url" env:"DECKHAND_SEARXNG_URL" placeholder:"URL" help:"A SearXNG to search with, which has json in its search.formats."`
+	BraveURL  string `name:"brave-api-url" env:"DECKHAND_BRAVE_API_URL" placeholder:"URL" help:"The root of another Brave Search API."`
+	TavilyURL string `name:"tavily-api-url" env:"DECKHAND_TAVILY_API_URL" placeholder:"URL" help:"The root of another Tavily API."`
+	Rate      string `name:"search-rate" env:"DECKHAND_SEARCH_RATE" placeholder:"N" help:"Searches a minute on each engine; what its free plan allows by default."`
+}
 
-func (g *gateway) webTools(any) []agent.Tool { return nil }
+type searchSettings = web.SearchConfig
+
+func (f searchFlags) settings(c *checker) searchSettings {
+	s := searchSettings{
+		SearXNGURL: c.url("DECKHAND_SEARXNG_URL", f.SearXNG),
+		BraveKey:   c.secret("BRAVE_API_KEY"), BraveURL: c.url("DECKHAND_BRAVE_API_URL", f.BraveURL),
+		TavilyKey: c.secret("TAVILY_API_KEY"), TavilyURL: c.url("DECKHAND_TAVILY_API_URL", f.TavilyURL),
+	}
+	if f.Rate != "" {
+		s.Interval = max(time.Minute/time.Duration(max(c.count("DECKHAND_SEARCH_RATE", f.Rate, 1), 1)), 1)
+	}
+	return s
+}
+
+// webTools is called once, since all agents share the search engines' limits. The renderer may be nil.
+func (g *gateway) webTools(renderer web.Renderer) (tools []agent.Tool) {
+	search, mode := g.settings.search, g.settings.egress.mode
+	if search.Keyless() && mode == egress.Public {
+		slog.Info("no search engine is set, so searches go to Tavily without a key, up to its daily cap; " +
+			"DECKHAND_SEARXNG_URL, BRAVE_API_KEY or TAVILY_API_KEY sets one")
+	}
+	if !search.Keyless() || mode == egress.Public {
+		tools = append(tools, web.Search(search))
+	}
+	if mode != egress.None {
+		tools = append(tools, web.Fetch(g.egress.Transport, renderer))
+	}
+	return tools
+}

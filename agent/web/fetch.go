@@ -1,0 +1,190 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"runtime"
+
+	"golang.org/x/sync/semaphore"
+
+	"deckhand/agent"
+	"deckhand/agent/internal/page"
+	"deckhand/store"
+)
+
+// Renderer loads a page in a browser, and returns its HTML, in UTF-8, once its scripts have run.
+type Renderer interface {
+	Render(ctx context.Context, desk *agent.Desk, address string) (finalURL string, html []byte, err error)
+}
+
+type fetchArguments struct {
+	URL     string `json:"url"`
+	Offset  int    `json:"offset,omitempty" jsonschema:"to read on in a long page"`
+	Scripts bool   `json:"scripts,omitempty" jsonschema:"run its JavaScript, if content was missing"`
+}
+
+// Fetch makes the fetch tool. The renderer may be nil. If a transport refuses a
+// destination, its error has a method Refused, and its text is for the model.
+func Fetch(transport func(store.Person) http.RoundTripper, renderer Renderer) agent.Tool {
+	return agent.NewTool("fetch",
+		"Read a web page as Markdown, or a PDF, a data file, or a shared Google or Dropbox link. All of it is saved in web/ for your code.",
+		newFetcher(transport, renderer).fetch)
+}
+
+type fetcher struct {
+	transport func(store.Person) http.RoundTripper
+	renderer  Renderer
+	// parsing bounds the pages that are trees at one time, each many times its own size.
+	parsing *semaphore.Weighted
+}
+
+func newFetcher(transport func(store.Person) http.RoundTripper, renderer Renderer) *fetcher {
+	return &fetcher{transport, renderer, semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 4)))}
+}
+
+// document is what was found at an address.
+type document struct {
+	address *url.URL
+	// file is the download, if that is not HTML. It is still unread.
+	file *download
+	html []byte
+	page page.Page
+	// note is for the model, on how far the content can be relied on.
+	note string
+}
+
+func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments) (store.Result, error) {
+	asked, err := parseAddress(a.URL)
+	if err != nil {
+		return store.Result{}, err
+	}
+	if a.Offset < 0 {
+		return store.Result{}, errors.New("offset cannot be negative")
+	}
+	if earlier, ok := fetchedBefore(desk.Events(), asked.String()); ok && a.Offset > 0 {
+		return readOn(desk, earlier, a.Offset)
+	}
+
+	v := newVisit(ctx, f.transport(desk.Seat().Person))
+	defer v.end()
+	found, err := f.load(v, asked)
+	if err == nil && found.file == nil && (a.Scripts || needsScripts(found.page)) {
+		found, err = f.render(ctx, desk, found)
+	}
+	if err != nil {
+		if said := oneLine(found.page.Main); said != "" {
+			return store.Result{Text: agent.Untrusted(fmt.Sprintf("%.300s", said))}, err
+		}
+		return store.Result{}, err
+	}
+
+	r := &reading{desk: desk, asked: asked, found: found.address, notes: found.note}
+	if found.file == nil {
+		err = r.takePage(found)
+	} else {
+		err = r.takeFile(ctx, found.file)
+	}
+	if err != nil {
+		return store.Result{Text: r.notes, Saved: r.saved}, err
+	}
+	return r.result(a.Offset)
+}
+
+// load follows an address to its content. With an error comes the page that stood in its place, if one did.
+func (f *fetcher) load(v *visit, asked *url.URL) (document, error) {
+	export, err := exportOf(asked)
+	if err != nil {
+		return document{}, err
+	}
+	d, err := v.get(cmp.Or(export, asked))
+	if err != nil {
+		return document{}, err
+	}
+	found := document{address: d.Request.URL}
+	if behind, _ := exportOf(found.address); export == nil && behind != nil && d.form() == asHTML {
+		return f.follow(v, found.address) // a short link led to a sharing link
+	}
+	if export != nil {
+		found.address = asked // the export's own address is signed, and soon expires
+		if d.StatusCode < http.StatusInternalServerError && d.StatusCode != http.StatusTooManyRequests &&
+			(d.StatusCode != http.StatusOK || d.form() == asHTML && !d.attached) {
+			return document{}, errPrivate
+		}
+	}
+	if encoding := d.Header.Get("Content-Encoding"); encoding == "br" || encoding == "zstd" || encoding == "deflate" {
+		return document{}, fmt.Errorf("the site sent it compressed as %s, unasked; try curl --compressed", encoding)
+	}
+	// A firewall's challenge can come as 202.
+	ok := d.StatusCode/100 == 2 && d.Header.Get("X-Amzn-Waf-Action") == ""
+	if ok && d.form() != asHTML {
+		found.file = d
+		return found, nil
+	}
+
+	var cut bool
+	if found.html, cut, err = d.text(); err == nil && (d.form() == asHTML || d.form() == asText) {
+		found.page, err = f.parse(v.ctx, found.html, found.address)
+	}
+	found.page.Cut = found.page.Cut || cut
+	switch p := found.page; {
+	case !ok:
+		return found, statusError(d.Response, p)
+	case err != nil:
+		return document{}, err
+	case p.Refresh != nil && p.Letters < thin && p.Refresh.String() != found.address.String():
+		return f.follow(v, p.Refresh)
+	}
+	return found, wall(found.page, asked, found.address)
+}
+
+func (f *fetcher) follow(v *visit, address *url.URL) (document, error) {
+	if err := v.redirect(); err != nil {
+		return document{}, err
+	}
+	return f.load(v, address)
+}
+
+func (f *fetcher) parse(ctx context.Context, html []byte, address *url.URL) (page.Page, error) {
+	if err := f.parsing.Acquire(ctx, 1); err != nil {
+		return page.Page{}, context.Cause(ctx)
+	}
+	defer f.parsing.Release(1)
+	return page.Read(html, address)
+}
+
+// render reads a page again in the browser. Failing that, it makes do with what the page says without its scripts.
+func (f *fetcher) render(ctx context.Context, desk *agent.Desk, plain document) (document, error) {
+	rendered, err := f.browse(ctx, desk, plain.address)
+	switch {
+	case err == nil:
+		return rendered, wall(rendered.page, plain.address, rendered.address)
+	case ctx.Err() != nil:
+		return document{}, ctx.Err()
+	case plain.page.Whole == "":
+		return document{}, fmt.Errorf("the page is empty without JavaScript, which could not be run (%w); use another source", err)
+	}
+	plain.note = fmt.Sprintf("Content may be missing, since its JavaScript could not be run (%.200s).", err)
+	return plain, nil
+}
+
+func (f *fetcher) browse(ctx context.Context, desk *agent.Desk, address *url.URL) (found document, err error) {
+	if f.renderer == nil {
+		return found, errors.New("there is no browser")
+	}
+	final, html, err := f.renderer.Render(ctx, desk, address.String())
+	if err != nil {
+		return found, err
+	}
+	if found.address, err = parseAddress(final); err != nil {
+		return found, errors.New("the browser ended on no web page")
+	}
+	// The browser may be signed in, and a page may echo the password.
+	found.html = []byte(desk.Redact(string(html[:min(len(html), maxPageBytes)])))
+	found.page, err = f.parse(ctx, found.html, found.address)
+	found.page.Cut = found.page.Cut || len(html) > maxPageBytes
+	return found, err
+}

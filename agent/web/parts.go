@@ -1,0 +1,93 @@
+package web
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+const (
+	// partBytes leaves room in a result for a title, an address and the notes.
+	partBytes = agent.MaxResult - 2500
+	// restDivider parts a page's main content from the rest of it.
+	restDivider = "\n\n<!-- the rest of the page -->\n\n"
+)
+
+// show gives the model one part of a page's text, and says how to get the next.
+func show(read store.Page, published, text string, offset int) (string, error) {
+	if offset >= len(text) {
+		return "", fmt.Errorf("there is nothing at offset %d, since the text ends at %d", offset, len(text))
+	}
+	for offset > 0 && !utf8.RuneStart(text[offset]) {
+		offset--
+	}
+	part, next := text[offset:], ""
+	main, rest, divided := strings.Cut(part, restDivider)
+	switch {
+	case len(main) > partBytes:
+		part = main[:partEnd(main)]
+		next = fmt.Sprintf("More follows: read on with offset %d (of %d).", offset+len(part), offset+len(main))
+	case divided:
+		part = main
+		next = fmt.Sprintf("That ends the main content. The rest of the page, such as menus and comments, is at offset %d.", len(text)-len(rest))
+		if strings.Contains(rest, "\n|---|") {
+			next += " It has a table."
+		}
+	}
+	heading := fmt.Sprintf("URL: %.500s", read.URL)
+	if read.Title != "" {
+		heading += "\nTitle: " + read.Title
+	}
+	if published != "" {
+		heading += "\nPublished: " + published
+	}
+	return agent.Lines(agent.Untrusted(heading+"\n\n"+part), next), nil
+}
+
+// partEnd ends a part after a line, or failing that after a word or a character.
+func partEnd(text string) int {
+	for _, separator := range []string{"\n", " "} {
+		if end := strings.LastIndex(text[:partBytes], separator); end > partBytes/2 {
+			return end + 1
+		}
+	}
+	end := partBytes
+	for !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return end
+}
+
+// fetchedBefore finds this agent's latest copy of an address. The browser's copies do not count: their offsets differ.
+func fetchedBefore(events []store.Event, address string) (latest store.Page, found bool) {
+	var calls []store.Call
+	for _, event := range events {
+		if event.Reply != nil {
+			calls = event.Reply.Calls
+		}
+		if event.Result == nil || !slices.ContainsFunc(calls, func(c store.Call) bool { return c.ID == event.Result.CallID && c.Name == "fetch" }) {
+			continue
+		}
+		for _, read := range event.Result.Pages {
+			if read.URL == address || read.Asked == address {
+				latest, found = read, true
+			}
+		}
+	}
+	return latest, found
+}
+
+// readOn shows more of a page from the gateway's copy.
+func readOn(desk *agent.Desk, read store.Page, offset int) (store.Result, error) {
+	text, err := loadText(desk, read.Text, read.Text.Size)
+	if err != nil {
+		return store.Result{}, fmt.Errorf("the copy of that page is gone (%w); fetch it again with no offset", err)
+	}
+	text, err = show(read, "", text, offset)
+	// A later task that reads on has read the page too.
+	return store.Result{Text: text, Pages: []store.Page{read}}, err
+}

@@ -1,0 +1,190 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const (
+	maxReading    = 5 * time.Minute
+	profileBudget = 2000
+	cutNote       = "It is too large to read to its end."
+)
+
+// reading is a download on its way to being a tool's result.
+type reading struct {
+	desk         *agent.Desk
+	asked, found *url.URL
+
+	title, published string
+	// text is all that the model can be shown, and kept is the gateway's copy of it.
+	text  string
+	kept  store.File
+	saved []store.File
+	notes string
+}
+
+func (r *reading) note(format string, values ...any) {
+	r.notes = agent.Lines(r.notes, fmt.Sprintf(format, values...))
+}
+
+func (r *reading) save(extension string, content io.Reader) (store.File, error) {
+	file, err := r.desk.Keep(savedName(r.asked)+extension, content, maxFileBytes)
+	if errors.Is(err, store.ErrTooLarge) {
+		return file, errTooLarge
+	}
+	if err == nil {
+		r.saved = append(r.saved, file)
+	}
+	return file, err
+}
+
+func (r *reading) takePage(found document) (err error) {
+	p := found.page
+	if p.Whole == "" {
+		return errors.New("the page has no text; use another source")
+	}
+	r.title, r.published, r.text = p.Title, p.Published, withRest(p.Main, p.Whole)
+	if r.kept, err = r.save(".md", strings.NewReader(r.text)); err != nil {
+		return err
+	}
+	// The mark overrules the charset that the page declares, which it is no longer in.
+	source, err := r.save(".html", io.MultiReader(strings.NewReader(byteOrderMark), bytes.NewReader(found.html)))
+	if err != nil {
+		return err
+	}
+	r.note("Saved as %s, and its HTML as %s", r.kept.Name, source.Name)
+	if p.Cut {
+		r.note(cutNote)
+	}
+	return nil
+}
+
+// withRest puts what the main content leaves out after it, so that a wrong guess at the main content loses nothing.
+func withRest(main, whole string) string {
+	shown := map[string]bool{}
+	for block := range strings.SplitSeq(main, "\n\n") {
+		shown[block] = true
+	}
+	rest := slices.DeleteFunc(strings.Split(whole, "\n\n"), func(block string) bool { return shown[block] })
+	if len(rest) == 0 {
+		return main
+	}
+	return main + restDivider + strings.Join(rest, "\n\n")
+}
+
+func (r *reading) takeFile(ctx context.Context, d *download) error {
+	if d.ContentLength > maxFileBytes {
+		return errTooLarge
+	}
+	file, err := r.save(d.extension(), d.content)
+	if err != nil {
+		return err
+	}
+	if file.Size == 0 {
+		r.saved = nil
+		return errors.New("the site answered with nothing; use another source")
+	}
+	r.note("Saved as %s", file.Name)
+	switch d.form() {
+	case asPicture:
+		r.note("It is a picture, which read_file can show.")
+		return nil
+	case asText:
+		r.text, err = r.load(file, maxPageBytes)
+		r.text = string(toUTF8([]byte(r.text), d.Header.Get("Content-Type")))
+	default:
+		ctx, cancel := context.WithTimeoutCause(ctx, maxReading, fmt.Errorf("that took over %s", maxReading))
+		defer cancel()
+		err = r.desk.Use(ctx, func(box *sandbox.Box) error { return r.runReader(ctx, box, &r.saved[0]) })
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the file is saved, but could not be read: %w; look at it with code", err)
+	}
+	r.kept, err = r.desk.Keep(file.Name+".md", strings.NewReader(r.text), maxFileBytes)
+	return err
+}
+
+func (r *reading) load(file store.File, limit int64) (string, error) {
+	if file.Size > limit {
+		r.note(cutNote)
+	}
+	return loadText(r.desk, file, limit)
+}
+
+func loadText(desk *agent.Desk, file store.File, limit int64) (string, error) {
+	content, err := desk.Open(file)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = content.Close() }()
+	text, err := io.ReadAll(io.LimitReader(content, limit))
+	return string(text), err
+}
+
+// runReader has the sandbox read a file, since the gateway opens no PDF or workbook itself.
+func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.File) error {
+	content, err := r.desk.Open(*file)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }()
+	place := r.desk.Path(file.Name)
+	if err := box.Add(ctx, place, content, file.Size); err != nil {
+		return err
+	}
+	file.Source = place
+
+	// Data begins with its profile, which says how to load it. A document's would only repeat its text.
+	var profile sandbox.Profile
+	if !slices.Contains([]string{".pdf", ".docx", ".pptx"}, path.Ext(place)) {
+		if profile, err = box.Profile(ctx, place, profileBudget); err != nil {
+			return err
+		}
+		profile.Text = strings.ReplaceAll(profile.Text, path.Base(place), file.Name) + "\n\n"
+	}
+	rendition := r.desk.Path(path.Join(".results", path.Base(place)+".txt"))
+	if err := box.Render(ctx, place, sandbox.AsText, rendition); err != nil {
+		return err
+	}
+	read, size, err := box.Open(ctx, rendition)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = read.Close() }()
+	if size > maxPageBytes {
+		r.note(cutNote)
+	}
+	text, err := io.ReadAll(io.LimitReader(read, maxPageBytes))
+	r.text = profile.Text + strings.ToValidUTF8(string(text), "\uFFFD")
+	return err
+}
+
+func (r *reading) result(offset int) (store.Result, error) {
+	result := store.Result{Text: r.notes, Saved: r.saved}
+	if r.text == "" {
+		return result, nil
+	}
+	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept}
+	if asked := r.asked.String(); asked != read.URL {
+		read.Asked = asked
+	}
+	shown, err := show(read, r.published, r.text, offset)
+	result.Text, result.Pages = agent.Lines(r.notes, shown), []store.Page{read}
+	return result, err
+}

@@ -1,0 +1,160 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+const (
+	maxHits = 10
+	// attempts is how often a search asks an engine that is limiting its rate.
+	attempts = 4
+
+	// These keep within the free plans, and spare the engines behind a SearXNG.
+	searxngInterval = 500 * time.Millisecond
+	braveInterval   = 1100 * time.Millisecond
+	tavilyInterval  = 650 * time.Millisecond
+)
+
+// SearchConfig says which engines to use. If it names none, that is Tavily without a key.
+type SearchConfig struct {
+	SearXNGURL, BraveKey, TavilyKey string
+	// BraveURL and TavilyURL replace the roots of the services' own APIs.
+	BraveURL, TavilyURL string
+	// Interval, if set, replaces each engine's own time between searches.
+	Interval time.Duration
+}
+
+// Keyless reports whether no engine is named.
+func (c SearchConfig) Keyless() bool {
+	return c.SearXNGURL == "" && c.BraveKey == "" && c.TavilyKey == ""
+}
+
+// Search makes the search tool.
+func Search(config SearchConfig) agent.Tool {
+	s := newSearcher(config)
+	return agent.NewTool("search", "Search the web. A snippet is not a source: fetch a page before you rely on it.",
+		func(ctx context.Context, desk *agent.Desk, a searchArguments) (store.Result, error) {
+			text, err := s.search(ctx, desk.Seat().Person, a)
+			return store.Result{Text: text}, err
+		})
+}
+
+type searcher struct {
+	client  *http.Client
+	engines []*engine
+}
+
+func newSearcher(c SearchConfig) *searcher {
+	s := &searcher{client: &http.Client{
+		Timeout: searchTimeout,
+		// A redirect would take a key with it.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	add := func(name string, interval time.Duration) *engine {
+		e := &engine{name: name, limiter: limiter{interval: cmp.Or(c.Interval, interval)}}
+		s.engines = append(s.engines, e)
+		return e
+	}
+	if c.SearXNGURL != "" {
+		add("SearXNG", searxngInterval).service = searxng{c.SearXNGURL}
+	}
+	if c.BraveKey != "" {
+		e := add("Brave", braveInterval)
+		e.service = brave{cmp.Or(strings.TrimRight(c.BraveURL, "/"), "https://api.search.brave.com"), c.BraveKey,
+			func(interval time.Duration) { e.limiter.setInterval(cmp.Or(c.Interval, interval)) }}
+	}
+	if c.TavilyKey != "" || c.Keyless() {
+		add("Tavily", tavilyInterval).service = tavily{cmp.Or(strings.TrimRight(c.TavilyURL, "/"), "https://api.tavily.com"), c.TavilyKey}
+	}
+	return s
+}
+
+// search asks each engine in turn until one has hits. It waits for an engine
+// that is limiting its rate only when the others have had their go.
+func (s *searcher) search(ctx context.Context, person store.Person, a searchArguments) (string, error) {
+	q, err := a.query()
+	if err != nil {
+		return "", err
+	}
+	var ready, held []*engine
+	for _, e := range s.engines {
+		if e.limiter.held() {
+			held = append(held, e)
+		} else {
+			ready = append(ready, e)
+		}
+	}
+	troubles, tries := map[*engine]*trouble{}, map[*engine]int{}
+	for line := append(ready, held...); len(line) > 0; line = line[1:] {
+		e := line[0]
+		hits, err := e.ask(ctx, s.client, person, q, tries[e])
+		if hits = slices.DeleteFunc(hits, func(h hit) bool { return !q.admits(h) }); len(hits) > 0 {
+			return listHits(q, hits), nil
+		}
+		problem, troubled := errors.AsType[*trouble](err)
+		if err != nil && !troubled {
+			return "", err
+		}
+		troubles[e] = problem
+		if tries[e]++; troubled && problem.kind == limited && problem.wait <= maxPause && tries[e] < attempts {
+			line = append(line, e)
+		}
+	}
+	return s.explain(troubles)
+}
+
+// explain says why there are no hits. An engine with no trouble looked and found nothing.
+func (s *searcher) explain(troubles map[*engine]*trouble) (string, error) {
+	var accounts []string
+	count := map[troubleKind]int{}
+	for _, e := range s.engines {
+		if problem := troubles[e]; problem != nil {
+			accounts = append(accounts, e.name+" "+problem.Error())
+			count[problem.kind]++
+		}
+	}
+	const noHits = "No results. Try fewer or other words, or without sites and dates."
+	switch account := strings.Join(accounts, "; "); {
+	case len(accounts) == 0:
+		return noHits, nil
+	case len(accounts) < len(s.engines):
+		return noHits + " Not every engine looked: " + account + ".", nil
+	case count[spent] == len(s.engines):
+		return "", fmt.Errorf("%w: %s. Do not search again; go on with what you have, and tell the person", agent.ErrSpent, account)
+	case count[spent]+count[badKey] == len(s.engines):
+		return "", fmt.Errorf("nothing was searched: %s. Trying again will not help; tell the person", account)
+	default:
+		return "", fmt.Errorf("nothing was searched: %s. Try once more later, or fetch a site that you know; if that fails, tell the person", account)
+	}
+}
+
+func listHits(q query, hits []hit) string {
+	var list strings.Builder
+	var note string
+	listed := map[string]bool{}
+	for _, h := range hits {
+		entry := fmt.Sprintf("%d. %.200s", len(listed)+1, oneLine(h.title))
+		if !h.day.IsZero() {
+			entry += h.day.Format(" (2006-01-02)")
+		}
+		entry = agent.Lines(entry, h.url, fmt.Sprintf("%.400s", oneLine(h.snippet)))
+		if listed[h.url] || len(listed) == maxHits || list.Len()+len(entry) > partBytes {
+			continue
+		}
+		if listed[h.url] = true; q.dated() && h.day.IsZero() {
+			note = "A result with no date may lie outside the range."
+		}
+		list.WriteString(entry + "\n\n")
+	}
+	return agent.Lines(agent.Untrusted(strings.TrimSpace(list.String())), note)
+}
