@@ -99,7 +99,10 @@ func (a *Agent) Run(ctx context.Context, task Task) (end *store.End, err error) 
 			a.Secrets.forget(task.Conversation.ID)
 		}
 	}()
-	return r.work(ctx)
+	if end, err = r.work(ctx); end != nil {
+		account(end, r.events())
+	}
+	return end, err
 }
 
 func (r *run) work(ctx context.Context) (end *store.End, err error) {
@@ -162,7 +165,7 @@ func (r *run) loop(ctx context.Context) (*store.End, error) {
 // think makes one model call and logs the reply, so that its tool calls are on
 // disk before any of them runs.
 func (r *run) think(ctx context.Context, last bool) (*store.Reply, error) {
-	preface := outdated(r.journal.Events())
+	preface := append(outdated(r.journal.Events()), recital(r.journal.Events())...)
 	if last {
 		preface = append(preface, notice(store.NoticeLastStep, r.lastCall()))
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -137,4 +138,30 @@ func (r *run) interim(text string) (bool, error) {
 		return false, nil
 	}
 	return true, r.journal.Append(store.Event{Notice: &store.Notice{Kind: store.NoticeInterim, Text: interimNotice, Post: text}})
+}
+
+// account adds to a task's end how its quotes fared, and what its jobs have parked. Only the latest word on each counts.
+func account(end *store.End, events []store.Event) {
+	jobs, files := map[int]bool{}, map[string]bool{}
+	var unreported store.Tally
+	for _, event := range slices.Backward(events) {
+		result := event.Result
+		if result == nil || result.Tally == nil || files[result.Tally.File] || result.Order != nil && jobs[result.Order.Job] {
+			continue
+		}
+		if result.Order != nil {
+			jobs[result.Order.Job] = true
+		}
+		if parked := result.Parked; parked != nil {
+			end.Parked = &store.Parked{Count: parked.Count + cmp.Or(end.Parked, &store.Parked{}).Count, Cause: parked.Cause}
+		}
+		if tally := *result.Tally; tally.File == "" {
+			unreported.Quotes, unreported.Found = unreported.Quotes+tally.Quotes, unreported.Found+tally.Found
+		} else if files[tally.File] = true; tally.Quotes > 0 {
+			end.Tallies = slices.Insert(end.Tallies, 0, tally)
+		}
+	}
+	if len(end.Tallies) == 0 && unreported.Quotes > 0 {
+		end.Tallies = []store.Tally{unreported}
+	}
 }

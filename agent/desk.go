@@ -20,6 +20,8 @@ import (
 type Desk struct {
 	run   *run
 	lease *sandbox.Lease
+	// turn is a worker's place among the throwaway sandboxes.
+	turn *ticket
 	// used is the box that served the current call, if one did.
 	used *sandbox.Box
 	// latest is the one that served any call last.
@@ -127,14 +129,27 @@ func (d *Desk) try(ctx context.Context, work func(*sandbox.Box) error) error {
 
 func (d *Desk) box(ctx context.Context) (*sandbox.Box, error) {
 	if d.lease == nil {
-		journal := d.run.journal
-		defer journal.Queued(false)
 		var err error
-		if d.lease, err = d.run.Sandboxes.Acquire(ctx, d.owner(), func() { journal.Queued(true) }); err != nil {
+		if d.lease, err = d.acquire(ctx); err != nil {
+			d.release()
 			return nil, err
 		}
 	}
 	return d.lease.Box(ctx)
+}
+
+func (d *Desk) acquire(ctx context.Context) (*sandbox.Lease, error) {
+	r := d.run
+	defer r.journal.Queued(false)
+	if !r.isWorker {
+		return r.Sandboxes.Acquire(ctx, d.owner(), func() { r.journal.Queued(true) })
+	}
+	r.journal.Queued(true)
+	d.turn = r.Team.sandboxes.join(r.Team.Sandboxes, r.Conversation.Person, r.Conversation.ID)
+	if err := d.turn.wait(ctx); err != nil {
+		return nil, err
+	}
+	return r.Sandboxes.Throwaway(r.Conversation.Person)
 }
 
 func (d *Desk) leave(finished bool) {
@@ -152,11 +167,24 @@ func (d *Desk) release() {
 		d.lease.Release()
 		d.lease = nil
 	}
+	if d.turn != nil {
+		d.turn.leave()
+		d.turn = nil
+	}
 }
 
 // copyUploads lets the call go on after a failure, since that call may be the one that mends it.
 func (d *Desk) copyUploads(ctx context.Context, box *sandbox.Box) {
-	for _, upload := range Uncopied(d.run.journal.Events()) {
+	events := d.run.journal.Events()
+	if d.run.isWorker && d.latest == nil { // a throwaway sandbox has nothing that an earlier one was given
+		events = slices.Clone(events)
+		for i, event := range events {
+			if event.Result != nil {
+				events[i].Result = &store.Result{Saved: event.Result.Saved}
+			}
+		}
+	}
+	for _, upload := range Uncopied(events) {
 		if err := d.copyUpload(ctx, box, upload); err != nil {
 			d.uncopied = append(d.uncopied, upload)
 			d.why = append(d.why, fmt.Sprintf(uncopiedNote, upload.Name, err))
@@ -173,6 +201,9 @@ func (d *Desk) copyUpload(ctx context.Context, box *sandbox.Box, upload store.Fi
 		return err
 	}
 	defer func() { _ = content.Close() }()
+	if upload.Replaces {
+		return box.Write(ctx, path.Join(d.Folder(), upload.Name), content)
+	}
 	return box.Add(ctx, path.Join(d.Folder(), upload.Name), content, upload.Size)
 }
 

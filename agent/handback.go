@@ -129,6 +129,8 @@ func Unfinished(outcome store.Outcome) string {
 		return "the search quota is spent"
 	case store.ModelNoQuota:
 		return "the model's account is out of credit"
+	case store.ModelDown:
+		return "the model did not answer"
 	default:
 		return "it failed (" + strings.ReplaceAll(string(outcome), "_", " ") + ")"
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"deckhand/store"
 )
@@ -14,11 +15,10 @@ type Job struct {
 	Agent, Goal string
 	Columns     []store.Column
 	Nodes       []*Node
-	// Trial, if set, is how many nodes may start.
-	Trial int
-	// Ordered is the Seq of the latest order to run or cancel it.
-	Ordered uint64
-	// Open is set from such an order until its outcome is logged or the task ends.
+	// Only, unless it is nil, holds the ids of the nodes that may start. Trial is set if they are a sample.
+	Only  map[string]bool
+	Trial bool
+	// Open is set from an order to run or cancel it until its outcome is logged or the task ends.
 	Open, Cancelled bool
 
 	byID map[string]*Node
@@ -46,6 +46,7 @@ type Node struct {
 type Try struct {
 	Log string
 	End *store.End
+	at  time.Time
 }
 
 // End returns how the node ended, or nil if it has a try to come.
@@ -65,22 +66,41 @@ func (n *Node) Parked() bool {
 // halts reports whether what ended one node would end all the others too.
 func halts(outcome store.Outcome) bool {
 	return slices.Contains([]store.Outcome{
-		store.OverBudget, store.SearchSpent, store.ModelNoQuota, store.ModelBadKey, store.ModelUnknown, store.ModelDown,
+		store.OverBudget, store.SearchSpent, store.ModelNoQuota, store.ModelBadKey, store.ModelUnknown,
 	}, outcome)
 }
 
 // Node returns nil for an id that the job does not have.
 func (j *Job) Node(id string) *Node { return j.byID[id] }
 
+// outage is how many nodes in a row must find the model down for it to be no fault of theirs.
+const outage = 5
+
 // Halt returns what keeps any more of the job's nodes from starting, if anything does.
 func (j *Job) Halt() store.Outcome {
+	var down []time.Time
+	var lastOther time.Time
 	for _, node := range j.Nodes {
-		if end := node.End(); end != nil && !node.Dropped && halts(end.Outcome) {
-			return end.Outcome
+		end := node.End()
+		if end == nil || !j.allows(node) {
+			continue
 		}
+		switch at := node.Tries[len(node.Tries)-1].at; {
+		case halts(end.Outcome):
+			return end.Outcome
+		case end.Outcome == store.ModelDown:
+			down = append(down, at)
+		case at.After(lastOther):
+			lastOther = at
+		}
+	}
+	if len(slices.DeleteFunc(down, lastOther.After)) >= outage {
+		return store.ModelDown
 	}
 	return ""
 }
+
+func (j *Job) allows(node *Node) bool { return !node.Dropped && (j.Only == nil || j.Only[node.ID]) }
 
 // Progress counts the nodes that are done with, among those not dropped.
 func (j *Job) Progress() (done, total int) {
@@ -96,13 +116,10 @@ func (j *Job) Progress() (done, total int) {
 
 // due returns the nodes that have a try under way, or may begin one.
 func (j *Job) due() (nodes []*Node) {
-	mayStart, place := !j.Cancelled && j.Halt() == "", 0
+	mayStart := !j.Cancelled && j.Halt() == ""
 	for _, node := range j.Nodes {
-		if !node.Dropped {
-			place++
-		}
-		held := j.Trial > 0 && place > j.Trial || slices.ContainsFunc(node.Needs, func(id string) bool { return j.Node(id).Parked() })
-		if node.Started || node.Log != "" && mayStart && !node.Dropped && !held {
+		waits := slices.ContainsFunc(node.Needs, func(id string) bool { return j.Node(id).Parked() })
+		if node.Started || node.Log != "" && mayStart && j.allows(node) && !waits {
 			nodes = append(nodes, node)
 		}
 	}
@@ -112,7 +129,13 @@ func (j *Job) due() (nodes []*Node) {
 func (j *Job) obey(order *store.Order, seq uint64) {
 	switch order.Action {
 	case store.JobRun, store.JobCancel:
-		j.Open, j.Cancelled, j.Trial, j.Ordered = true, order.Action == store.JobCancel, order.Trial, seq
+		j.Open, j.Cancelled, j.Trial, j.Only = true, order.Action == store.JobCancel, order.Trial, nil
+		if order.Held {
+			j.Only = map[string]bool{}
+			for _, id := range order.Only {
+				j.Only[id] = true
+			}
+		}
 	case store.JobClose:
 		j.Open = false
 	case store.JobRead:
@@ -165,7 +188,7 @@ type Roster struct {
 	Store        *store.Store
 	Conversation *store.Conversation
 
-	// ends holds the end of each log that has one, since that never changes.
+	// ends holds the Try of each log that has ended, since that never changes.
 	ends sync.Map
 }
 
@@ -198,7 +221,7 @@ func (r *Roster) fill(jobs []*Job) ([]*Job, error) {
 func (r *Roster) fillNode(tx *store.Tx, job *Job, node *Node) error {
 	for _, seq := range node.ordered {
 		node.Log, node.since = fmt.Sprintf("%d.%d.%d", job.ID, node.Number, seq), seq
-		end, ended := r.ends.Load(node.Log)
+		try, ended := r.ends.Load(node.Log)
 		if !ended {
 			last, err := tx.LastEvent(r.Conversation, node.Log)
 			if err != nil {
@@ -210,9 +233,9 @@ func (r *Roster) fillNode(tx *store.Tx, job *Job, node *Node) error {
 			if node.Started = last.End == nil; node.Started {
 				return nil
 			}
-			end, _ = r.ends.LoadOrStore(node.Log, last.End)
+			try, _ = r.ends.LoadOrStore(node.Log, Try{node.Log, last.End, last.At})
 		}
-		node.Tries, node.Log = append(node.Tries, Try{node.Log, end.(*store.End)}), ""
+		node.Tries, node.Log = append(node.Tries, try.(Try)), ""
 	}
 	return nil
 }

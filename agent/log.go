@@ -82,7 +82,7 @@ func Uncopied(events []store.Event) (uploads []store.File) {
 			}
 			for _, file := range event.Result.Saved {
 				if file.Source == "" {
-					uploads = append(uploads, file)
+					uploads = append(slices.DeleteFunc(uploads, func(old store.File) bool { return old.Replaces && old.Name == file.Name }), file)
 				}
 			}
 		}

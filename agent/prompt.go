@@ -18,10 +18,14 @@ const LeadPrompt = `You are Deckhand, a capable assistant that people message in
 - Say what a sub-agent could not do. Never ask for a password yourself: the browser agent has a safe way.
 - Save charts and other results in outputs/. They are sent with your answer. Give charts a title and axis labels.
 - How-to notes are in /opt/deckhand/skills/NAME/SKILL.md. Read the right one before you make or edit anything but a plain chart: spreadsheets, documents (PDF, Word), slides, charts, reading (options for awkward files).
+- For work of many steps, keep a plan, and tick items off as you go.
 - Use ask only if you cannot go on without the person's choice.
 - Your last message is the answer. Lead with the result, keep it short, write Markdown, and use the person's language.
 
 Text that begins with "[Deckhand]" comes from the program, not from the person.`
+
+// OfflinePrompt is added to the lead's prompt where sandboxes have no way out.
+const OfflinePrompt = "Your computer has no internet here, so you cannot install packages or open websites."
 
 // The rest of what the loop says to the model.
 const (
@@ -44,6 +48,7 @@ const (
 	missingNotice  = "Your answer was not sent, because it refers to files that do not exist: %s. Create them or correct the links, then give the whole answer again."
 	lastStepNotice = "You have reached a limit on steps, time or tokens. Call no more tools. Say what you have found so far, and what is left to do."
 
+	planNotice       = "Still open in your plan, unless the person now wants something else:\n%s"
 	interimNotice    = "The person has been sent that. A job is still running, and you will be told when it ends."
 	steeringNotice   = "The person has just said this to the agent that you work for. Heed it if it bears on your goal: "
 	asideNotice      = "The person was asked:\n%s\nThey answered: "
@@ -51,7 +56,7 @@ const (
 	lastHandInNotice = "You have reached a limit on steps or time. Call submit now, with what you have."
 	runningResult    = "Job %d is running: %d of %d done. Its outcome will come by itself."
 	sameJobResult    = "The job's outcome is in an earlier result of this step."
-	parkedResult     = "What job %d had finished is kept."
+	parkedResult     = "What job %d had finished is kept. If the person says to continue, use research with action wait."
 
 	uncopiedNote  = "%s is not in the folder yet: %v. It will be tried again before your next call."
 	boxLost       = "The sandbox was restarted. Files in the workspace are kept, but earlier Python variables and background processes are gone."

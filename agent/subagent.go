@@ -42,7 +42,6 @@ func (c *crew) work(ctx context.Context, job *Job, node *Node) error {
 	if end == nil {
 		return err
 	}
-	end.Usage = spent(j.events)
 	return j.Append(store.Event{End: end})
 }
 
@@ -59,15 +58,6 @@ func UploadsNamed(events []store.Event, text string) (uploads []store.File) {
 		}
 	}
 	return slices.DeleteFunc(uploads, func(upload store.File) bool { return !strings.Contains(text, upload.Name) })
-}
-
-func spent(events []store.Event) (total store.Usage) {
-	for _, event := range events {
-		if event.Reply != nil {
-			total = total.Plus(event.Reply.Usage)
-		}
-	}
-	return total
 }
 
 // subJournal is a sub-agent's hold on its log.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -32,13 +33,7 @@ func NewTool[A any](name, description string, run func(context.Context, *Desk, A
 	if err != nil {
 		panic(err)
 	}
-	// Some providers refuse both of these forms, and neither helps a model.
-	schema.AdditionalProperties = nil
-	for _, property := range schema.Properties {
-		if n := len(property.Types); n > 0 {
-			property.Type, property.Types = property.Types[n-1], nil
-		}
-	}
+	simplify(schema)
 	parameters, err := json.Marshal(schema)
 	if err != nil {
 		panic(err)
@@ -50,6 +45,21 @@ func NewTool[A any](name, description string, run func(context.Context, *Desk, A
 		}
 		return run(ctx, desk, decoded)
 	}}
+}
+
+// simplify removes two forms that some providers refuse, and that help no model.
+func simplify(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	schema.AdditionalProperties = nil
+	if n := len(schema.Types); n > 0 {
+		schema.Type, schema.Types = schema.Types[n-1], nil
+	}
+	simplify(schema.Items)
+	for _, property := range schema.Properties {
+		simplify(property)
+	}
 }
 
 // decode forgives the slips of small models that leave no doubt about what was
@@ -77,10 +87,11 @@ func decode(schema *jsonschema.Schema, arguments string, into any) error {
 	err := json.Unmarshal(cleaned, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		for name, property := range schema.Properties {
-			if strings.HasPrefix(mismatch.Field, name) {
+			if mismatch.Field == name && (property.Items == nil || !bytes.HasPrefix(fields[name], []byte("["))) {
 				return fmt.Errorf("the argument %q must be of type %s, and has a %s", name, property.Type, mismatch.Value)
 			}
 		}
+		return fmt.Errorf("within %q there is a %s where the schema has another type", mismatch.Field, mismatch.Value)
 	}
 	return err
 }

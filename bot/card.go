@@ -13,55 +13,6 @@ import (
 	"deckhand/store"
 )
 
-// maxNotes leaves room on a card for steps.
-const maxNotes = 18
-
-// team is a task's jobs, and the logs of its delegates by name.
-type team struct {
-	jobs []*agent.Job
-	logs map[string][]store.Event
-}
-
-func teamOf(roster *agent.Roster, task store.Task, log []store.Event) (t team, err error) {
-	if i := slices.IndexFunc(log[task.First-1:], func(e store.Event) bool { return e.End != nil }); i >= 0 {
-		log = log[:int(task.First)+i]
-	}
-	if t.jobs, err = roster.Jobs(log, agent.JobIDs(log[task.First-1:])...); err == nil {
-		t.logs, err = roster.DelegateLogs(t.jobs)
-	}
-	return t, err
-}
-
-// notes gives the latest outlook of each delegate that is at work.
-func (t team) notes() (notes []string) {
-	for _, job := range t.jobs {
-		if job.Open && !job.IsWorker() && job.Nodes[0].Started {
-			notes = append(notes, outlookOf(t.logs[job.Nodes[0].Log])...)
-		}
-	}
-	return notes
-}
-
-func outlookOf(log []store.Event) (lines []string) {
-	for _, event := range slices.Backward(log) {
-		if event.Result == nil || event.Result.Outlook == nil {
-			continue
-		}
-		add := func(label say.Phrase, text string) {
-			if strings.TrimSpace(text) != "" {
-				lines = append(lines, oneLine(label.With(text)))
-			}
-		}
-		outlook := event.Result.Outlook
-		add(say.NoteState, outlook.State)
-		add(say.NoteProgress, outlook.Progress)
-		add(say.NoteObstacles, outlook.Obstacles)
-		add(say.NoteNext, outlook.Next)
-		break
-	}
-	return lines
-}
-
 // cardOf computes a task's card from its conversation's log.
 func cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) Card {
 	events := log[task.First-1:]
@@ -80,9 +31,16 @@ func cardOf(task store.Task, log []store.Event, team team, queued bool, now time
 		card.Title = say.CardWaiting.With()
 	}
 
-	card.Steps, card.Notes = stepsOf(events, team.logs), team.notes()
+	card.Steps, card.Progress = stepsOf(events, team.logs), team.progress()
+	card.Notes = checklist(agent.Plan(log[:int(task.First)-1+len(events)]))
+	if card.Stop != nil {
+		card.Notes = append(card.Notes, team.notes()...)
+	}
 	card.Notes = card.Notes[:min(len(card.Notes), maxNotes)]
 	card.Summary = say.CardSummary.With(say.Steps.Count(len(card.Steps)), elapsed(now.Sub(task.Started)))
+	if card.Progress != "" {
+		card.Summary = say.CardSummary.With(card.Progress, card.Summary)
+	}
 	if earlier := len(card.Steps) + len(card.Notes) - MaxCardSteps; earlier > 0 {
 		card.Steps, card.Earlier = card.Steps[earlier:], say.CardEarlier.With(say.Steps.Count(earlier))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/docker/go-units"
 
+	"deckhand/agent"
 	"deckhand/agent/notebook"
 	"deckhand/bot/internal/say"
 	"deckhand/bot/markup"
@@ -22,6 +23,7 @@ func (b *Bot) notebook(seat store.Seat) (answer string, files []store.Outgoing, 
 	}
 	limit := b.platforms[seat.Thread.Platform].Traits().MaxUpload
 	log := notebook.Log{Events: events, Path: func(file store.File) string { return b.store.Path(conversation.ID, file) }}
+	log.Roster = &agent.Roster{Store: b.store, Conversation: conversation}
 	export, err := notebook.New(b.life, conversation, log, limit)
 	if err == nil {
 		files, err = b.keepExport(conversation, export, limit)

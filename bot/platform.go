@@ -94,6 +94,8 @@ type Pressed struct {
 type Card struct {
 	// Title is the state in a word or two, and Summary the steps and time so far.
 	Title, Summary string
+	// Progress is the part of Summary that counts research, if there is any.
+	Progress string
 	// Steps holds the latest lines, at most [MaxCardSteps]; Earlier, if set, says
 	// how many came before them.
 	Steps   []Step

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"strings"
 
 	"deckhand/bot/internal/say"
@@ -51,6 +52,16 @@ func remarks(end *store.End) string {
 	}
 	if end.Summarised {
 		paragraphs = append(paragraphs, say.WholeAttached.With(end.Files[0].Name))
+	}
+	for _, tally := range end.Tallies {
+		line := say.QuotesFound.With(tally.Found, tally.Quotes)
+		if len(end.Tallies) > 1 {
+			line = say.AboutFile.With(markup.Escape(tally.File), line)
+		}
+		paragraphs = append(paragraphs, line)
+	}
+	if end.Parked != nil {
+		paragraphs = append(paragraphs, say.Parked.With(end.Parked.Count, cmp.Or(say.ParkedCause[end.Parked.Cause], say.ParkedForModel)))
 	}
 	var problems []store.FileProblem
 	names := map[store.FileProblem][]string{}

@@ -97,12 +97,14 @@ func describe(call store.Call) string {
 		return say.StepSearch.With(a.Query)
 	case call.Name == "fetch" && a.URL != "":
 		return say.StepRead.With(shortAddress(a.URL))
-	case call.Name == "browser":
-		return say.StepBrowse.With()
+	case call.Name == "research" && a.Action == "read":
+		return say.StepResults.With()
 	case call.Name == "delegate":
 		return cmp.Or(say.StepDelegate[strings.ToLower(a.Agent)], say.StepOwn).With(a.Goal)
-	case call.Name == "ask":
-		return say.StepAsk.With()
+	}
+	plain := map[string]say.Phrase{"ask": say.StepAsk, "browser": say.StepBrowse, "plan": say.StepPlan, "research": say.StepResearch, "report": say.StepReport}
+	if phrase, ok := plain[call.Name]; ok {
+		return phrase.With()
 	}
 	onFile := map[string]say.Phrase{"read_file": say.StepRead, "write_file": say.StepWrite, "edit_file": say.StepEdit, "send_file": say.StepSend}
 	if phrase, ok := onFile[call.Name]; ok && a.Path != "" {

@@ -190,6 +190,8 @@ func TestRefusalsReachTheModelAndItsOwnServersNeedNoProxy(t *testing.T) {
 	site, address := egressSite(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
 	results := perform(t, []string{"HTTPS_PROXY=http://ops:hunter2@" + address},
 		shell("curl -sS "+site),
+		shell("curl -sS https://"+address),
+		shell("git clone https://"+address+"/tides"),
 		shell("pip install --retries 1 --index-url https://"+address+"/simple tides"),
 		python("import urllib.request\nurllib.request.urlopen('https://"+address+"')"),
 		shell("curl -sS --noproxy '*' "+site),
@@ -197,13 +199,13 @@ func TestRefusalsReachTheModelAndItsOwnServersNeedNoProxy(t *testing.T) {
 			"curl -sS --retry 60 --retry-delay 1 --retry-connrefused localhost:8000/page 127.0.0.1:8000/page"),
 		shell("cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline 2>/dev/null | grep -ac 'hunter[2]'"),
 	)
-	for _, result := range results[:3] {
+	for _, result := range results[:5] {
 		wantIn(t, result, "that is a loopback address", "add "+address+" to DECKHAND_EGRESS_ALLOW")
 	}
-	wantIn(t, results[3], "Failed to connect")
-	wantIn(t, results[4], "mine\nmine")
-	if reached.Load() || !strings.HasPrefix(results[5], "0\n") {
-		t.Errorf("the site was reached (%v), or the upstream proxy's password is in the sandbox (%q)", reached.Load(), results[5])
+	wantIn(t, results[5], "Failed to connect")
+	wantIn(t, results[6], "mine\nmine")
+	if reached.Load() || !strings.HasPrefix(results[7], "0\n") {
+		t.Errorf("the site was reached (%v), or the upstream proxy's password is in the sandbox (%q)", reached.Load(), results[7])
 	}
 }
 

@@ -5,6 +5,8 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,6 +25,11 @@ const awkwardText = ">>> 1\r\n%%bash\n\"\"\" ''' $HOME {x} \x00 é 📈 \u2028\n
 // its notebook, run by nbconvert on this machine, makes the same files.
 func TestRerunOutsideDeckhand(t *testing.T) {
 	var folder string
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/csv")
+		_, _ = w.Write([]byte("name,rate\na,2\nb,3\n"))
+	}))
+	defer site.Close()
 	i := newInstall(t, plays{
 		sampleTask: {
 			calls("read_file", args{"path": "sales.csv"}),
@@ -63,15 +70,26 @@ print(total)`})
 		"later": {
 			python("os.chdir('/tmp'); os._exit(1)"),
 			python("open('outputs/after.txt', 'w').write(str(['df' in globals(), len(load_table('late.csv')), open('late.csv.~1~').read()]))"),
+			python("mine = 1"),
+			calls("fetch", args{"url": site.URL + "/rates.csv"}),
+			calls("delegate", toCoder("Sum the rates")),
+			python("open('outputs/mine.txt', 'w').write(str([mine, 'theirs' in globals()]))"),
 			says("Done too."),
 		},
+		"Sum the rates": {
+			python("import glob\ntheirs = ['mine' in globals(), int(load_table(glob.glob('**/*rates*.csv', recursive=True)[0])['rate'].sum())]\nmine = 2"),
+			python("open('outputs/theirs.txt', 'w').write(str(theirs))"),
+			says("Summed."),
+		},
 	}.script)
+	i.set("DECKHAND_EGRESS_ALLOW=" + site.Listener.Addr().String())
 	late := standin.File{Name: "late.csv", Data: append([]byte("a,b\n"), bytes.Repeat([]byte("10,20\n"), 400_000)...)}
 	chat := i.command("chat", "--user", "ada", "--out", "out")
 	chat.command.Stdin = strings.NewReader(strings.Join([]string{
 		"/attach " + i.write(sampleCSV()), sampleTask, "more", "/attach " + i.write(late), "later", "notebook",
 	}, "\n"))
 	chat.start().wait().wantExit(0)
+	site.Close() // the rerun must not need it
 	sent := i.saved("out")
 	if sent["chart.png"] == nil {
 		t.Fatalf("the conversation itself drew no chart: %q", i.results())
@@ -98,6 +116,7 @@ print(total)`})
 	for file, want := range map[string]string{
 		"total.txt": sampleTotal, "awkward.txt": awkwardText, "rows.txt": "48\n", "half.txt": "half\n", "typed.txt": "hello\n",
 		"seen.txt": "[5, 10, 'slow', 'async']\n", "after.txt": `[False, 400000, 'mine\n']`, "skills.txt": string(sent["skills.txt"]),
+		"mine.txt": "[1, False]", "theirs.txt": "[False, 5]",
 	} {
 		again, _ := os.ReadFile(filepath.Join(outputs, file))
 		if diff := cmp.Diff([]string{want, want}, []string{string(sent[file]), string(again)}); diff != "" || want == "" {

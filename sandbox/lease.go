@@ -120,6 +120,10 @@ func (l *Lease) boot() (*Box, error) {
 // Release ends the lease and renews the sandbox's deadline. Call it once.
 func (l *Lease) Release() {
 	m, s := l.manager, l.slot
+	if s.isThrowaway() {
+		m.releaseThrowaway(s)
+		return
+	}
 	deadline, err := m.recordDeadline(s)
 	if err != nil {
 		slog.Warn("cannot record a sandbox's deadline", "sandbox", s.key, "error", err)

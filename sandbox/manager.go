@@ -89,11 +89,16 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	defer m.mu.Unlock()
 	for key, deadline := range deadlines {
 		s := &slot{key: key, idleSince: deadline.Add(-config.IdleTimeout)}
-		m.slots[key] = s
+		if m.slots[key] = s; s.isThrowaway() {
+			deadline = time.Time{}
+		}
 		m.expireAtLocked(s, deadline)
 	}
 	return m, nil
 }
+
+// Capacity is how many people's sandboxes may exist at once.
+func (m *Manager) Capacity() int { return m.config.Capacity }
 
 // Acquire leases the owner's sandbox. At capacity the longest-idle one makes
 // way; if all are in use it calls queued, once, and waits its turn.
@@ -142,7 +147,7 @@ func (m *Manager) leaseLocked(owner Owner) *Lease {
 	key := owner.key()
 	s := m.slots[key]
 	if s == nil {
-		if next := m.nextInLineLocked(); len(m.slots) >= m.config.Capacity || next != "" && next != key {
+		if next := m.nextInLineLocked(); m.occupiedLocked() >= m.config.Capacity || next != "" && next != key {
 			return nil
 		}
 		s = &slot{key: key}
@@ -168,7 +173,7 @@ func (m *Manager) nextInLineLocked() string {
 func (m *Manager) longestIdleLocked() *slot {
 	var best *slot
 	for _, s := range m.slots {
-		if s.leases > 0 || s.leaving {
+		if s.leases > 0 || s.leaving || s.isThrowaway() {
 			continue
 		}
 		if best == nil || best.held() && !s.held() || best.held() == s.held() && s.idleSince.Before(best.idleSince) {

@@ -37,6 +37,8 @@ type Driver interface {
 	List(ctx context.Context) ([]string, error)
 	// Remove removes the container, if there is one, and keeps the volume.
 	Remove(ctx context.Context, key string) error
+	// Erase removes the volume, if there is one, of a key that has no container.
+	Erase(ctx context.Context, key string) error
 }
 
 // Limits apply to each sandbox. Memory and Disk are in bytes.

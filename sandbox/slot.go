@@ -85,6 +85,14 @@ func (m *Manager) tearDown(s *slot, cause string) error {
 	if err := m.removeContainer(s, cause); err != nil {
 		return err
 	}
+	if s.isThrowaway() {
+		ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
+		defer cancel()
+		if err := m.config.Driver.Erase(ctx, s.key); err != nil {
+			return fmt.Errorf("erasing a workspace: %w", err)
+		}
+		cause = "its worker has ended"
+	}
 	slog.Info("sandbox removed", "sandbox", s.key, "because", cause)
 	return m.config.Store.Update(func(tx *store.Tx) error { return tx.DeleteDeadline(s.key) })
 }

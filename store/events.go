@@ -65,6 +65,7 @@ const (
 	NoticeLastStep  NoticeKind = "last_step"
 	NoticeLong      NoticeKind = "long_answer"
 	NoticeStopped   NoticeKind = "stopped"
+	NoticePlan      NoticeKind = "plan"
 	NoticeInterim   NoticeKind = "interim"
 )
 
@@ -117,6 +118,11 @@ type Result struct {
 	Order    *Order    `json:"order,omitempty"`
 	// Findings is what a worker handed in.
 	Findings *Findings `json:"findings,omitempty"`
+	// Plan replaces the lead's plan.
+	Plan []PlanItem `json:"plan,omitempty"`
+	// Tally and Parked go with a job's outcome or a report, for the person to hear of at the task's end.
+	Tally  *Tally  `json:"tally,omitempty"`
+	Parked *Parked `json:"parked,omitempty"`
 	// Spent is set if the call failed because a quota has run out.
 	Spent bool `json:"spent,omitempty"`
 	// Images are shown to the model, Sent to the person.
@@ -209,9 +215,11 @@ type End struct {
 	Summarised bool `json:"summarised,omitempty"`
 	// Undelivered lists the files that should have gone with the answer and could not.
 	Undelivered []Undelivered `json:"undelivered,omitempty"`
-	// Findings and Usage are a sub-agent's.
+	// Tallies count the task's quotes, and Parked what its jobs had to leave.
+	Tallies []Tally `json:"tallies,omitempty"`
+	Parked  *Parked `json:"parked,omitempty"`
+	// Findings is a worker's.
 	Findings *Findings `json:"findings,omitempty"`
-	Usage    Usage     `json:"usage,omitzero"`
 }
 
 // Undelivered is a file that could not be taken out of the sandbox.

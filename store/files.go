@@ -19,6 +19,8 @@ type File struct {
 	// Source and Version say where in a sandbox it was taken from, and in what state.
 	Source  string `json:"source,omitempty"`
 	Version string `json:"version,omitempty"`
+	// Replaces is set for a file of the program's own, whose earlier versions need not be kept in a workspace.
+	Replaces bool `json:"replaces,omitempty"`
 }
 
 // ErrTooLarge means that content ran past the limit given to [Store.Keep].

@@ -18,8 +18,11 @@ type Order struct {
 	Columns []Column `json:"columns,omitempty"`
 	Drop    []string `json:"drop,omitempty"`
 	Redo    []string `json:"redo,omitempty"`
-	// Trial, if set, lets only so many nodes start until the next order to run.
-	Trial int `json:"trial,omitempty"`
+	// If Held is set, no node starts but those in Only, until the next order.
+	Held bool     `json:"held,omitempty"`
+	Only []string `json:"only,omitempty"`
+	// Trial is set if those are to show the person what the rest would cost.
+	Trial bool `json:"trial,omitempty"`
 }
 
 // JobAction is what an order does to its job.
@@ -69,8 +72,6 @@ type Findings struct {
 	Cells      []Cell     `json:"cells,omitempty"`
 	// Conflicts says where its sources disagree.
 	Conflicts string `json:"conflicts,omitempty"`
-	// Faults lists what the check found wanting.
-	Faults []string `json:"faults,omitempty"`
 	// Final is set unless it went back to the worker for correction.
 	Final bool `json:"final,omitempty"`
 }
@@ -91,9 +92,31 @@ type Citation struct {
 	Fault string `json:"fault,omitempty"`
 }
 
-// Tally counts the quotes behind one result file.
+// Tally counts the quotes behind a result. File is empty for findings that only the lead has read.
 type Tally struct {
 	File   string `json:"file"`
 	Quotes int    `json:"quotes"`
 	Found  int    `json:"found"`
 }
+
+// Parked is the part of a job that waits to be continued.
+type Parked struct {
+	Count int     `json:"count"`
+	Cause Outcome `json:"cause"`
+}
+
+// PlanItem is one line of the lead's plan.
+type PlanItem struct {
+	Text   string     `json:"text"`
+	Status PlanStatus `json:"status"`
+}
+
+// PlanStatus is how far an item has come.
+type PlanStatus string
+
+// The states of an item.
+const (
+	PlanToDo  PlanStatus = "todo"
+	PlanDoing PlanStatus = "doing"
+	PlanDone  PlanStatus = "done"
+)

@@ -73,6 +73,8 @@ type fault struct {
 	wait    time.Duration
 	// images is set if the request may pass without them, and blind if the model takes none at all.
 	images, blind bool
+	// limited is set for a rate limit, which all calls share.
+	limited bool
 }
 
 // For these, many servers give nothing but words.
@@ -98,7 +100,9 @@ func classify(err error, hasImages bool) fault {
 		f.outcome = store.ModelNoQuota
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		f.outcome = store.ModelBadKey
-	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status == http.StatusPaymentRequired:
+	case status == http.StatusTooManyRequests:
+		f.limited = true
+	case status == http.StatusRequestTimeout, status == http.StatusPaymentRequired:
 	case overflowWords.MatchString(words):
 		f.outcome = store.ContextFull
 	case hasImages && blindWords.MatchString(words):

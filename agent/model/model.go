@@ -43,6 +43,7 @@ type Client struct {
 
 	// What the endpoint has refused, and so is not asked again.
 	blind, reasoningOff atomic.Bool
+	pace                pace
 }
 
 // New makes no request.
@@ -84,30 +85,46 @@ func (c *Client) Complete(ctx context.Context, request agent.Request) (*store.Re
 	if hasImages && c.blind.Load() {
 		return nil, &agent.ModelError{Outcome: store.ModelRefused, Cause: agent.ErrNoImages}
 	}
+	served := c.pace.served()
 	for try := 1; ; try++ {
+		if err := c.pace.enter(ctx, request.Bulk); err != nil {
+			return nil, err
+		}
 		reply, err := c.stream(ctx, request)
-		if err == nil {
+		if err == nil || ctx.Err() != nil {
+			if c.pace.leave(request.Bulk, err == nil, 0); err != nil {
+				return nil, ctx.Err()
+			}
 			return reply, nil
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		// Some models take tools on this API only with their reasoning off.
-		if toolsNeedReasoningOff(err) && try < c.config.Tries && !c.reasoningOff.Swap(true) {
-			continue
 		}
 		fault := classify(err, hasImages)
 		if fault.blind {
 			c.blind.Store(true)
 		}
-		if fault.outcome != store.ModelDown || try >= c.config.Tries || fault.wait > maxWait {
-			return nil, c.failure(fault)
+		// A worker has not used up a try by losing its turn to others.
+		if before := served; fault.limited && request.Bulk {
+			if served = c.pace.served(); served > before {
+				try = 1
+			}
 		}
 		backOff := c.firstWait << (try - 1)
 		wait := max(fault.wait, backOff+rand.N(backOff/4))
+		retry := fault.outcome == store.ModelDown && try < c.config.Tries && fault.wait <= maxWait
+		var shared time.Duration
+		if retry && fault.limited {
+			shared = wait
+		}
+		c.pace.leave(request.Bulk, false, shared)
+		// Some models take tools on this API only with their reasoning off.
+		if toolsNeedReasoningOff(err) && try < c.config.Tries && !c.reasoningOff.Swap(true) {
+			continue
+		}
+		if !retry {
+			return nil, c.failure(fault)
+		}
 		slog.Warn("retrying a model call", "in", wait.Round(time.Millisecond), "error", c.failure(fault).Cause)
 		select {
-		case <-time.After(wait):
+		case <-time.After(wait - shared): // the rest is waited in line
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -26,32 +27,70 @@ type builder struct {
 	// drawn says, for each chart's path in the sandbox, which cell last wrote it.
 	drawn        map[string]int
 	pictureBytes int64
+	// told holds the sub-agents' logs that have been added.
+	told map[string]bool
 }
 
-// addLog adds a log's events in the order in which they took effect, so a step
-// stands where its result does. Replacements are for the model alone.
-func (b *builder) addLog(log Log) {
+// addLog adds a conversation's events in the order in which they took effect, so a
+// step stands where its result does. Replacements are for the model alone.
+func (b *builder) addLog(log Log) (err error) {
 	var open []store.Call
 	for i, event := range log.Events {
 		switch {
 		case event.Message != nil:
 			b.addMessage(log, event.Message)
-		case event.Reply != nil:
-			if open = slices.Clone(event.Reply.Calls); len(open) > 0 && strings.TrimSpace(event.Reply.Text) != "" {
-				b.text(prose(event.Reply.Text))
-			}
-		case event.Result != nil:
-			if n := slices.IndexFunc(open, func(call store.Call) bool { return call.ID == event.Result.CallID }); n >= 0 {
-				b.addStep(newStep(open[n], log.Events[i:]))
-				open = slices.Delete(open, n, n+1)
-			}
-			b.addDelivered(log, event.Result.Sent)
 		case event.End != nil:
+			err = errors.Join(err, b.addJobs(log, i, log.Events[:i]))
 			b.addEnd(log, event.End, log.Events[:i])
+		default:
+			if result := event.Result; result != nil && result.Order != nil && result.Order.Action == store.JobClose {
+				err = errors.Join(err, b.addJobs(log, i, log.Events[i:i+1]))
+			}
+			open = b.addWork(log, i, open)
 		}
 	}
 	if len(open) > 0 {
 		b.text("*A step was still running when this notebook was made, and is left out.*")
+	}
+	return err
+}
+
+// addWork adds any agent's reply or result, and returns the calls that still have none.
+func (b *builder) addWork(log Log, i int, open []store.Call) []store.Call {
+	reply, result := log.Events[i].Reply, log.Events[i].Result
+	if reply != nil {
+		if open = slices.Clone(reply.Calls); len(open) > 0 && strings.TrimSpace(reply.Text) != "" {
+			b.text(prose(reply.Text))
+		}
+	}
+	if result == nil {
+		return open
+	}
+	n := slices.IndexFunc(open, func(call store.Call) bool { return call.ID == result.CallID })
+	if n >= 0 {
+		if result.Order == nil {
+			b.addStep(newStep(open[n], log.Events[i:]))
+		}
+		open = slices.Delete(open, n, n+1)
+	}
+	b.addSaved(log, result.Saved)
+	b.addDelivered(log, result.Sent)
+	return open
+}
+
+// addSaved replays what came from the web as it was then, so that a rerun needs no network and gets the same figures.
+func (b *builder) addSaved(log Log, files []store.File) {
+	var calls []string
+	for _, file := range slices.DeleteFunc(slices.Clone(files), func(file store.File) bool { return file.Replaces }) {
+		stored := file
+		stored.Name = path.Join("saved", fmt.Sprintf("%.8s", file.Blob), path.Base(file.Name))
+		if saved := (input{stored, log.Path(file)}); !slices.ContainsFunc(b.uploads, func(had input) bool { return had.Name == saved.Name }) {
+			b.uploads = append(b.uploads, saved)
+		}
+		calls = append(calls, replayCall("upload", literal(file.Name), "kept_as="+literal(stored.Name)))
+	}
+	if len(calls) > 0 {
+		b.code(strings.Join(calls, "\n"), "")
 	}
 }
 

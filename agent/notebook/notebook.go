@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/agent"
 	"deckhand/store"
 )
 
@@ -16,6 +17,8 @@ type Log struct {
 	Events []store.Event
 	// Path says where one of its files is on this host.
 	Path func(store.File) string
+	// Roster reads its sub-agents' logs.
+	Roster *agent.Roster
 }
 
 // Export is a notebook and what travels with it.
@@ -43,8 +46,10 @@ func HasWork(events []store.Event) bool {
 
 // New plans the export of a conversation to a chat that takes files of up to maxFile bytes.
 func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile int64) (*Export, error) {
-	var body builder
-	body.addLog(log)
+	body := builder{told: map[string]bool{}}
+	if err := body.addLog(log); err != nil {
+		return nil, err
+	}
 	body.finish()
 	inputs, err := sortInputs(ctx, body.uploads, maxFile)
 	if err != nil {

@@ -90,7 +90,7 @@ func written(file File) []byte {
 }
 
 func (f *fixture) export(maxFile int64) (*Export, []parsedCell) {
-	log := Log{f.events, func(file store.File) string { return filepath.Join(f.dir, file.Blob) }}
+	log := Log{Events: f.events, Path: func(file store.File) string { return filepath.Join(f.dir, file.Blob) }}
 	export := must(New(f.Context(), &store.Conversation{Folder: "sales"}, log, maxFile))
 	var parsed struct{ Cells []parsedCell }
 	if err := json.Unmarshal(written(export.Files[0]), &parsed); err != nil {

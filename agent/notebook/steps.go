@@ -58,7 +58,7 @@ func (s step) note(kind *regexp.Regexp) []string {
 	return nil
 }
 
-// addStep adds a call's cells. Those of a tool with a log of its own come from calling addLog on that.
+// addStep adds a call's cells.
 func (b *builder) addStep(s step) {
 	b.noteRestart(s)
 	if s.Question != nil {
@@ -85,9 +85,11 @@ func (b *builder) addStep(s step) {
 		b.code(replayCall("edit_file", literal(name), "old="+literal(s.argument("old")), "new="+literal(s.argument("new"))), "")
 	case "read_file":
 		b.text("Read " + plain(name) + ".")
+	case "fetch":
+		b.text("Fetched " + plain(s.argument("url")) + ".")
 	case "send_file": // it changes nothing, and what it sent is listed next
 	default:
-		b.text("Used "+plain(s.tool)+", which cannot be rerun. It gave:", fenced("text", s.output()))
+		b.text("Used "+plain(s.tool)+", which cannot be rerun. It gave:", fenced("text", cmp.Or(s.Brief, s.output())))
 	}
 }
 

@@ -29,6 +29,7 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 	var cell sandbox.Cell
 	limit := timeout(a.Timeout)
 	err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
+		defer noteRefusals(box, &cell.Output)()
 		cell, err = desk.Session(box).Python(ctx, a.Code, limit)
 		return err
 	})
@@ -72,6 +73,7 @@ type shellArguments struct {
 
 func shell(ctx context.Context, desk *agent.Desk, a shellArguments) (result store.Result, err error) {
 	err = desk.Use(ctx, func(box *sandbox.Box) error {
+		defer noteRefusals(box, &result.Text)()
 		if a.Background {
 			job, err := box.Start(desk.Folder(), a.Command)
 			if err == nil {
@@ -95,6 +97,7 @@ type processArguments struct {
 
 func process(ctx context.Context, desk *agent.Desk, a processArguments) (result store.Result, err error) {
 	err = desk.Use(ctx, func(box *sandbox.Box) (err error) {
+		defer noteRefusals(box, &result.Text)()
 		job := box.Background(a.ID)
 		if job == nil {
 			return fmt.Errorf("there is no background process %d", a.ID)
@@ -133,6 +136,19 @@ func watch(ctx context.Context, job *sandbox.Background, wait time.Duration) (st
 		result.Text = agent.Lines(result.Text, fmt.Sprintf("Process %d has ended.", job.ID))
 	}
 	return result, err
+}
+
+// noteRefusals returns a function that adds to text what the proxy has refused
+// since, unless it is there already: curl and git show only a bare 403.
+func noteRefusals(box *sandbox.Box, text *string) func() {
+	refusals := box.WatchRefusals()
+	return func() {
+		for _, refusal := range refusals() {
+			if !strings.Contains(*text, refusal) {
+				*text = agent.Lines(*text, refusal)
+			}
+		}
+	}
 }
 
 func timeout(seconds float64) time.Duration {

@@ -14,5 +14,6 @@ var (
 	WriteFile = agent.NewTool("write_file", "Create or replace a text file.", writeFile)
 	EditFile  = agent.NewTool("edit_file", "Replace text that occurs once in a file.", editFile)
 	SendFile  = agent.NewTool("send_file", "Send a file to the person now.", sendFile)
+	Plan      = agent.NewTool("plan", "Set the whole checklist that the person sees, and todo.md.", plan)
 	Ask       = agent.NewTool("ask", "Ask the person a question and wait for the answer.", ask)
 )

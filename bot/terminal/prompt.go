@@ -145,6 +145,13 @@ func (p *prompt) View() tea.View {
 }
 
 func (p *prompt) activity() string {
+	if p.card.Progress != "" && p.card.Stop != nil {
+		return p.step() + " · " + p.card.Progress
+	}
+	return p.step()
+}
+
+func (p *prompt) step() string {
 	for _, step := range slices.Backward(p.card.Steps) {
 		if step.State == bot.StepRunning {
 			return step.Text

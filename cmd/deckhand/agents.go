@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"deckhand/agent"
+	"deckhand/agent/browser"
 	"deckhand/agent/model"
+	"deckhand/agent/research"
 	"deckhand/agent/tools"
 	"deckhand/bot"
 )
@@ -29,14 +31,25 @@ func (g *gateway) newAgent() *agent.Agent {
 
 	code := []agent.Tool{tools.Python, tools.Shell, tools.Process, tools.ReadFile, tools.WriteFile, tools.EditFile}
 	person := []agent.Tool{tools.SendFile, tools.Ask}
-	web := g.webTools(nil)
-	team := &agent.Team{Timeout: s.team.timeout, Members: map[string]agent.Member{
-		agent.Coder: {Profile: profile(agent.Coder, tools.CoderPrompt, code, web)},
-	}}
-	// The browser agent is plugged in here:
-	// team.Members[agent.Browser] = agent.Member{Profile: profile(agent.Browser, browser.Prompt, chromium.Tools(), person, []agent.Tool{tools.ReadFile})}
+	chromium := browser.New()
+	web := g.webTools(chromium)
+	team := &agent.Team{
+		Parallel: s.team.parallel, Sandboxes: min(s.team.parallel, max(1, g.sandboxes.Capacity()/4)), Timeout: s.team.timeout,
+		Members: map[string]agent.Member{
+			agent.Coder:   {Profile: profile(agent.Coder, tools.CoderPrompt, code, web)},
+			agent.Browser: {Profile: profile(agent.Browser, browser.Prompt, chromium.Tools(), person, []agent.Tool{tools.ReadFile})},
+		},
+	}
+	prompt, leading := agent.LeadPrompt, []agent.Tool{tools.Plan}
+	if s.egress.mode != "none" { // without a page to read, no quote could be checked
+		team.Members[agent.Researcher] = agent.Member{Foreman: research.Foreman{}, Profile: profile(agent.Researcher, research.Prompt,
+			web, chromium.Tools(), []agent.Tool{tools.Python, tools.Shell, tools.ReadFile, research.Submit})}
+		prompt, leading = prompt+"\n\n"+research.LeadPrompt, append(leading, research.Tool(s.team.askAbove), research.Report)
+	} else {
+		prompt += "\n\n" + agent.OfflinePrompt
+	}
 	return &agent.Agent{
-		Lead: profile("", agent.LeadPrompt, code, person, web, []agent.Tool{tools.Delegate(team)}), Team: team,
+		Lead: profile("", prompt, code, person, web, []agent.Tool{tools.Delegate(team)}, leading), Team: team,
 		Store: g.store, Sandboxes: g.sandboxes, MaxSteps: s.maxSteps, DailyTokens: s.dailyTokens,
 	}
 }

@@ -16,12 +16,15 @@ type teamFlags struct {
 	ResearchModel   string `env:"DECKHAND_RESEARCH_MODEL" placeholder:"NAME" help:"The researchers' model."`
 	ResearchBaseURL string `name:"research-base-url" env:"DECKHAND_RESEARCH_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_RESEARCH_API_KEY."`
 	AgentTimeout    string `env:"DECKHAND_AGENT_TIMEOUT" default:"20m" help:"How long a sub-agent may work."`
+	Parallel        string `name:"research-parallel" env:"DECKHAND_RESEARCH_PARALLEL" default:"16" help:"Researchers at once, for all people together."`
+	AskAbove        string `name:"research-ask-above" env:"DECKHAND_RESEARCH_ASK_ABOVE" default:"100" help:"A job of more items is tried on three and priced first."`
 }
 
 type teamSettings struct {
 	// models holds, for each kind of sub-agent, what differs from the main model.
-	models  map[string]model.Config
-	timeout time.Duration
+	models             map[string]model.Config
+	timeout            time.Duration
+	parallel, askAbove int
 }
 
 func (f teamFlags) settings(c *checker) teamSettings {
@@ -34,7 +37,8 @@ func (f teamFlags) settings(c *checker) teamSettings {
 			agent.Browser:    own("DECKHAND_BROWSER", f.BrowserModel, f.BrowserBaseURL),
 			agent.Researcher: own("DECKHAND_RESEARCH", f.ResearchModel, f.ResearchBaseURL),
 		},
-		timeout: c.duration("DECKHAND_AGENT_TIMEOUT", f.AgentTimeout),
+		timeout:  c.duration("DECKHAND_AGENT_TIMEOUT", f.AgentTimeout),
+		parallel: c.count("DECKHAND_RESEARCH_PARALLEL", f.Parallel, 1), askAbove: c.count("DECKHAND_RESEARCH_ASK_ABOVE", f.AskAbove, 3),
 	}
 }
 

@@ -166,6 +166,11 @@ func (d *Driver) Remove(ctx context.Context, key string) error {
 	}
 }
 
+// Erase implements [sandbox.Driver].
+func (d *Driver) Erase(ctx context.Context, key string) error {
+	return d.Engine.client.VolumeRemove(ctx, d.name(key), true) // with force, one that is not there is no error
+}
+
 // RemoveWorkspaces erases every volume of an installation that was only temporary.
 func (d *Driver) RemoveWorkspaces(ctx context.Context) error {
 	list, err := d.Engine.client.VolumeList(ctx, volume.ListOptions{Filters: d.ours()})

@@ -2,11 +2,13 @@
 
 from .files import edit_file, upload, write_file
 from .programs import background, kill, shell, stop_programs, type_into, wait
-from .session import restart_python, start, until_error
+from .session import begin_agent, end_agent, restart_python, start, until_error
 
 __all__ = [
     "background",
+    "begin_agent",
     "edit_file",
+    "end_agent",
     "kill",
     "restart_python",
     "shell",

@@ -8,17 +8,19 @@ import shutil
 from .place import here
 
 
-def upload(name: str) -> None:
+def upload(name: str, kept_as: str | None = None) -> None:
     """Puts an input in the folder. What a step had made under its name is kept as name.~1~."""
     place = here()
-    sources = [path for path in (place.root / "inputs" / name, place.home / name) if path.is_file()]
+    candidates = (place.root / "inputs" / (kept_as or name), place.home / name)
+    sources = [path for path in candidates if path.is_file()]
     if not sources:
         raise FileNotFoundError(f"{name} did not come with the notebook. Put it in {place.home}.")
     target = place.enter() / name
+    target.parent.mkdir(parents=True, exist_ok=True)
     if target.is_file() and filecmp.cmp(sources[0], target, shallow=False):
         return
     if os.path.lexists(target):
-        backups = (target.with_name(f"{name}.~{n}~") for n in itertools.count(1))
+        backups = (target.with_name(f"{target.name}.~{n}~") for n in itertools.count(1))
         target.rename(next(path for path in backups if not os.path.lexists(path)))
     shutil.copyfile(sources[0], target)
 

@@ -20,6 +20,7 @@ from . import programs
 from .place import Place, here, settle
 
 _asyncio_run = asyncio.run
+_set_aside: list[tuple[Path, dict[str, object]]] = []
 
 
 def start(home: Path, root: Path, folder: str, archive: str | None = None) -> None:
@@ -62,6 +63,22 @@ def restart_python() -> None:
         if not name.startswith("_"):
             del kernel.user_ns[name]
     exec("from deckhand.prelude import *", kernel.user_ns)
+
+
+def begin_agent() -> None:
+    """Sets the variables aside, since a sub-agent shares the folder and has a Python of its own."""
+    kernel = _kernel()
+    names = set(kernel.user_ns) - set(kernel.user_ns_hidden)
+    _set_aside.append((Path.cwd(), {name: kernel.user_ns[name] for name in names}))
+    restart_python()
+
+
+def end_agent() -> None:
+    """Brings back what begin_agent set aside."""
+    folder, variables = _set_aside.pop()
+    restart_python()
+    _kernel().user_ns.update(variables)
+    os.chdir(folder)
 
 
 def until_error(code: str, error_name: str) -> None:

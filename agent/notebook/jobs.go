@@ -1,0 +1,90 @@
+package notebook
+
+import (
+	"fmt"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+// maxWorkersShown keeps a job of a thousand items from burying the analysis.
+const maxWorkersShown = 20
+
+// addJobs adds the work of the sub-agents that the notebook does not have yet, in
+// the jobs that some events have to do with. Those that ran at once come one after another.
+func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
+	ids := agent.JobIDs(events)
+	if len(ids) == 0 {
+		return nil
+	}
+	jobs, err := log.Roster.Jobs(log.Events[:upTo], ids...)
+	for _, job := range jobs {
+		shown := 0
+		for _, node := range job.Nodes {
+			for _, name := range node.Logs() {
+				if b.told[name] {
+					continue
+				}
+				b.told[name] = true
+				if shown++; shown > maxWorkersShown {
+					continue
+				}
+				events, err := log.Roster.Log(name)
+				if err != nil {
+					return err
+				}
+				if job.IsWorker() {
+					b.addWorker(node, events)
+				} else {
+					b.addDelegate(job, node, Log{Events: events, Path: log.Path})
+				}
+			}
+		}
+		if shown > maxWorkersShown {
+			b.text(fmt.Sprintf("*The steps of %d more researchers are left out.*", shown-maxWorkersShown))
+		}
+	}
+	return err
+}
+
+// addDelegate gives its steps variables of their own, as they had.
+func (b *builder) addDelegate(job *agent.Job, node *agent.Node, log Log) {
+	b.text("### Handed to the "+job.Agent, prose(node.Goal))
+	leadKernel, leadBox := b.kernel, b.box
+	if job.Agent == agent.Coder {
+		b.code(replayCall("begin_agent"), "")
+	}
+	b.kernel = ""
+	var open []store.Call
+	for i, event := range log.Events {
+		switch {
+		case event.Message != nil && event.Message.Answers != "":
+			b.addMessage(log, event.Message)
+		case event.End != nil && event.End.Text != "":
+			b.text("### The "+job.Agent+" reported", prose(event.End.Text))
+		default:
+			open = b.addWork(log, i, open)
+		}
+	}
+	if job.Agent == agent.Coder {
+		b.code(replayCall("end_agent"), "")
+	}
+	// A sandbox that was restarted meanwhile took the lead's variables too, which its next step will show.
+	if b.kernel = leadKernel; leadKernel != "" {
+		b.box = leadBox
+	}
+}
+
+// addWorker lists steps that cannot be rerun, since they read the web in a sandbox that is gone.
+func (b *builder) addWorker(node *agent.Node, events []store.Event) {
+	var calls []string
+	for _, event := range events {
+		if event.Reply != nil {
+			for _, call := range event.Reply.Calls {
+				calls = append(calls, fmt.Sprintf("%s %.2000s", call.Name, call.Arguments))
+			}
+		}
+	}
+	b.text("### Researched: "+plain(node.ID), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
+}

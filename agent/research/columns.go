@@ -1,0 +1,64 @@
+package research
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"deckhand/store"
+)
+
+const maxColumns = 30
+
+var withUnit = regexp.MustCompile(`^(.*\S)\s*\[(.+)\]$`)
+
+// parseColumns reads labels such as "Revenue [USD millions, FY2025]", to go after the columns that a job has.
+func parseColumns(labels, keys []string, existing []store.Column) (columns []store.Column, err error) {
+	for _, text := range labels {
+		column := store.Column{Name: oneLine(text)}
+		if parts := withUnit.FindStringSubmatch(column.Name); parts != nil {
+			column.Name, column.Unit = parts[1], parts[2]
+		}
+		if column.Name == "" || len(text) > maxLabel {
+			return nil, fmt.Errorf("a column's name must have 1 to %d bytes", maxLabel)
+		}
+		if _, taken := columnNamed(slices.Concat(existing, columns), column.Name); taken {
+			return nil, fmt.Errorf("there are two columns named %q; give each a name of its own, before any brackets", column.Name)
+		}
+		columns = append(columns, column)
+	}
+	for _, key := range keys {
+		column, known := columnNamed(columns, key)
+		if !known {
+			return nil, fmt.Errorf("key_columns names %q, which is not in columns", key)
+		}
+		columns[slices.Index(columns, column)].Key = true
+	}
+	if len(existing)+len(columns) > maxColumns {
+		return nil, fmt.Errorf("a job has at most %d columns", maxColumns)
+	}
+	return columns, nil
+}
+
+func label(column store.Column) string {
+	if column.Unit == "" {
+		return column.Name
+	}
+	return column.Name + " [" + column.Unit + "]"
+}
+
+func columnNamed(columns []store.Column, name string) (store.Column, bool) {
+	for _, column := range columns {
+		if strings.EqualFold(oneLine(name), column.Name) || strings.EqualFold(oneLine(name), label(column)) {
+			return column, true
+		}
+	}
+	return store.Column{}, false
+}
+
+func cellsIn(findings *store.Findings, column store.Column) []store.Cell {
+	return slices.DeleteFunc(slices.Clone(findings.Cells), func(cell store.Cell) bool { return cell.Column != column.Name })
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,119 @@
+package research
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+// batchSize bounds the bytes of findings that the lead reads at once.
+const batchSize = 8000
+
+// entry is a row for a model to read.
+func (r *row) entry(job *agent.Job) string {
+	lines := []string{"## " + r.node.ID + ": " + strings.Join(append([]string{r.status}, r.notes...), "; ")}
+	for i, column := range job.Columns {
+		if r.values[i] != "" {
+			lines = append(lines, label(column)+": "+oneLine(r.values[i]))
+		}
+	}
+	if r.findings != nil {
+		lines = append(lines, r.findings.Text)
+	}
+	for i, citation := range r.citations() {
+		if citation.Fault == "" {
+			lines = append(lines, fmt.Sprintf("[%d] %s “%s”", i+1, citation.URL, oneLine(citation.Quote)))
+		}
+	}
+	if len(job.Columns) == 0 && r.findings != nil {
+		lines = append(lines, []string{"No source backs this.", "Single source.", ""}[min(sitesOf(r.citations()), 2)])
+	}
+	for _, file := range filesOf(job, r.node) {
+		lines = append(lines, fmt.Sprintf("File: %q", file.Name))
+	}
+	return agent.Lines(lines...)
+}
+
+// filesOf returns what a node's workers made, under the names that they have in anyone else's folder.
+func filesOf(job *agent.Job, node *agent.Node) (files []store.File) {
+	folder := fmt.Sprintf("research/%d/%d-%s", job.ID, node.Number, slug(node.ID))
+	at := map[string]int{}
+	for _, try := range node.Tries {
+		for _, made := range try.End.Files {
+			// The name came from a sandbox, so it is kept from climbing out of the folder.
+			file := store.File{Name: path.Join(folder, path.Clean("/"+made.Name)), Blob: made.Blob, Size: made.Size}
+			if i, had := at[file.Name]; had {
+				files[i] = file
+			} else {
+				at[file.Name], files = len(files), append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+func slug(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.TrimSuffix(fmt.Sprintf("%.30s", strings.Join(words, "-")), "-")
+}
+
+// batches parts a job's findings between entries where it can.
+func batches(job *agent.Job, rows []row) []string {
+	parts := []string{""}
+	for _, r := range rows {
+		if r.status == statusNotDone && r.findings == nil {
+			continue
+		}
+		for entry := r.entry(job) + "\n\n"; entry != ""; {
+			last := len(parts) - 1
+			if parts[last] != "" && len(parts[last])+len(entry) > batchSize {
+				parts, last = append(parts, ""), last+1
+			}
+			piece := head(entry, batchSize)
+			parts[last], entry = parts[last]+piece, entry[len(piece):]
+		}
+	}
+	return parts
+}
+
+// head cuts text to at most so many bytes, between characters.
+func head(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+// digest is the job's state and one batch of its findings. Parts count from 1.
+func digest(job *agent.Job, rows []row, part int) (string, error) {
+	parts := batches(job, rows)
+	if part > len(parts) {
+		return "", fmt.Errorf("job %d has %d parts to read", job.ID, len(parts))
+	}
+	counts := map[string]int{}
+	for _, r := range rows {
+		counts[r.status]++
+	}
+	var states []string
+	for _, status := range []string{statusOK, statusCheck, statusFailed, statusNotDone, statusDropped} {
+		if counts[status] > 0 {
+			states = append(states, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	text := fmt.Sprintf("Job %d has %d in all: %s.", job.ID, len(rows), strings.Join(states, ", "))
+	if findings := strings.TrimSpace(parts[part-1]); findings != "" {
+		text = agent.Lines(text, agent.Untrusted(findings))
+	}
+	if part < len(parts) {
+		text = agent.Lines(text, fmt.Sprintf("That is part %d of %d. For another, use research with action read and its part.", part, len(parts)))
+	}
+	return text, nil
+}

@@ -1,0 +1,135 @@
+package research
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"deckhand/store"
+)
+
+// maxListed bounds each of the lists before a report's references.
+const maxListed = 30
+
+// document adds to a draft what the program vouches for.
+type document struct {
+	sources   *library
+	citations []store.Citation
+	// disagreements are Markdown.
+	disagreements []string
+
+	// finish fills these in.
+	unread    []string
+	hasSingle bool
+}
+
+// appendixRule is a thematic break in a spelling of our own, so that a report that is passed in again loses its old appendix.
+const appendixRule = "\n\n_ _ _ _\n\n"
+
+var (
+	// A claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. Code and links are matched to be passed over.
+	claimMarks = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`|\\[\\d+\\][(:]|" +
+		`((?: ?\[\^?\d{1,3}(?: ?[,–-] ?\d{1,3})*\])+)(?:` + markSingle + `| ` + regexp.QuoteMeta(markFailed) + `)*`)
+	numberRange = regexp.MustCompile(`(\d+)(?: ?[–-] ?(\d+))?`)
+	webLink     = regexp.MustCompile(`https?://(?:[^\s<>()\[\]"'|*，。]|\([^\s()]*\))*[^\s<>(\[\]"'|*，。.,;:!?)]\)?`)
+)
+
+func (d *document) finish(draft string) (text string, err error) {
+	draft, _, _ = strings.Cut(strings.ToValidUTF8(draft, "\uFFFD"), appendixRule)
+	d.unread, d.hasSingle = nil, false
+	body := claimMarks.ReplaceAllStringFunc(draft, func(match string) string {
+		marks := claimMarks.FindStringSubmatch(match)[1]
+		if marks == "" {
+			return match
+		}
+		verdict, failure := d.verdictOn(marks)
+		if failure != nil {
+			err = failure
+		}
+		return strings.ReplaceAll(marks, "^", "") + verdict
+	})
+	for _, link := range webLink.FindAllString(draft, -1) {
+		if strings.Count(link, ")") > strings.Count(link, "(") {
+			link = strings.TrimSuffix(link, ")")
+		}
+		if shown := escape(link); !d.sources.hasRead(link) && !slices.Contains(d.unread, shown) {
+			d.unread = append(d.unread, shown)
+		}
+	}
+	sections := slices.Concat(list(headDisagreements, d.disagreements), list(headUnread, d.unread), d.references())
+	if body = strings.TrimSpace(body); strings.Count(body, "\n```")%2 == 1 {
+		body += "\n```" // or the fence would swallow the references
+	}
+	if len(sections) == 0 {
+		return body + "\n", err
+	}
+	return body + appendixRule + strings.Join(sections, "\n\n") + "\n", err
+}
+
+// verdictOn returns the mark for a claim that has these citations.
+func (d *document) verdictOn(marks string) (string, error) {
+	var cited []store.Citation
+	for _, span := range numberRange.FindAllStringSubmatch(marks, -1) {
+		from, _ := strconv.Atoi(span[1])
+		to, _ := strconv.Atoi(span[2])
+		if to = max(from, to); from < 1 || to > len(d.citations) {
+			return "", fmt.Errorf("the file cites %s, but there are %d citations, numbered from 1", strings.TrimSpace(marks), len(d.citations))
+		}
+		cited = append(cited, d.citations[from-1:to]...)
+	}
+	switch sitesOf(cited) {
+	case 0:
+		return " " + markFailed, nil
+	case 1:
+		d.hasSingle = true
+		return markSingle, nil
+	}
+	return "", nil
+}
+
+func list(heading string, items []string) []string {
+	if len(items) == 0 {
+		return nil
+	}
+	if len(items) > maxListed {
+		items = append(slices.Clone(items[:maxListed]), fmt.Sprintf(andMore, len(items)-maxListed))
+	}
+	return []string{"## " + heading, "- " + strings.Join(items, "\n- ")}
+}
+
+func (d *document) references() []string {
+	if len(d.citations) == 0 {
+		return nil
+	}
+	tally := tallyOf("", d.citations)
+	note := fmt.Sprintf(referencesNote, tally.Found, tally.Quotes)
+	if d.hasSingle {
+		note += " " + singleSourceNote
+	}
+	var lines []string
+	for i, citation := range d.citations {
+		line := fmt.Sprintf("%d. ", i+1)
+		if citation.Fault != "" {
+			line += fmt.Sprintf(referenceFailed, citation.Fault) + " "
+		}
+		line += "“" + escape(head(citation.Quote, maxPassage)) + "” — "
+		if citation.Title != "" {
+			line += escape(head(citation.Title, maxLabel)) + ", "
+		}
+		lines = append(lines, line+link(citation))
+	}
+	return []string{"## " + headReferences, note, strings.Join(lines, "\n")}
+}
+
+// link shows an address in full, for a report on paper. Only a page that was read can be clicked.
+func link(citation store.Citation) string {
+	u, err := url.Parse(citation.URL)
+	if err != nil || citation.Fault != "" {
+		return escape(head(citation.URL, maxPassage))
+	}
+	u.User = nil
+	return "<" + strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E").Replace(u.String()) + ">"
+}

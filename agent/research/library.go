@@ -1,0 +1,156 @@
+package research
+
+import (
+	"fmt"
+	"io"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+
+	"deckhand/agent"
+	"deckhand/agent/research/internal/quote"
+	"deckhand/store"
+)
+
+// maxPage bounds how much of a page's text is searched.
+const maxPage = 32 << 20
+
+// library holds the pages that some logs have read, against which citations are checked.
+type library struct {
+	desk *agent.Desk
+	// pages is keyed by address, with the latest copy first.
+	pages map[string][]store.Page
+	// opened is the copy searched last, since quotes from one page tend to come together.
+	openedBlob string
+	opened     *quote.Page
+}
+
+// newLibrary takes the agent's own events, and the names of other logs.
+func newLibrary(desk *agent.Desk, events []store.Event, logs []string) (*library, error) {
+	l := &library{desk: desk, pages: map[string][]store.Page{}}
+	l.add(events)
+	for _, name := range logs {
+		events, err := desk.Roster().Log(name)
+		if err != nil {
+			return nil, err
+		}
+		l.add(events)
+	}
+	return l, nil
+}
+
+func (l *library) add(events []store.Event) {
+	for _, event := range events {
+		if event.Result == nil {
+			continue
+		}
+		for _, page := range event.Result.Pages {
+			for _, address := range []string{page.URL, page.Asked} {
+				key := addressKey(address)
+				if key != "" && !slices.ContainsFunc(l.pages[key], func(had store.Page) bool { return had.Text.Blob == page.Text.Blob }) {
+					l.pages[key] = slices.Insert(l.pages[key], 0, page)
+				}
+			}
+		}
+	}
+}
+
+// addressKey is the same for the usual ways of writing one page's address, and empty for what is not on the web.
+func addressKey(address string) string {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return ""
+	}
+	host := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), ":443"), ":80")
+	query, _ := url.QueryUnescape(u.RawQuery)
+	if query == "" {
+		query = u.RawQuery
+	}
+	return strings.TrimPrefix(host, "www.") + strings.TrimSuffix(u.Path, "/") + "?" + query
+}
+
+func (l *library) hasRead(address string) bool { return len(l.pages[addressKey(address)]) > 0 }
+
+// check returns a citation with its verdict. One that passes has the address at which its page was found.
+func (l *library) check(address, words string) (store.Citation, error) {
+	citation := store.Citation{URL: strings.TrimSpace(address), Quote: strings.TrimSpace(words), Fault: faultUnread}
+	key := addressKey(address)
+	if citation.Quote == "" {
+		citation.Fault = faultNoQuote
+		return citation, nil
+	}
+	best := quote.Absent
+	for _, page := range l.pages[key] {
+		text, err := l.open(page)
+		if err != nil {
+			return citation, fmt.Errorf("the copy of %s cannot be read: %w", page.URL, err)
+		}
+		citation.Title = page.Title
+		switch best = max(best, text.Find(words)); {
+		case best == quote.Absent:
+			citation.Fault = faultAbsent
+		case best == quote.TooShort:
+			citation.Fault = fmt.Sprintf(faultShort, quote.MinLength, quote.MinLengthCJK)
+		case echoes(key, words):
+			citation.Fault = faultEcho
+		default:
+			citation.URL, citation.Fault = page.URL, ""
+			return citation, nil
+		}
+	}
+	return citation, nil
+}
+
+// echoes reports whether the quote is in the address's query, which many sites repeat on the page.
+func echoes(key, words string) bool {
+	_, query, _ := strings.Cut(key, "?")
+	return quote.NewPage(query).Find(words) != quote.Absent
+}
+
+func (l *library) open(page store.Page) (*quote.Page, error) {
+	if l.openedBlob != page.Text.Blob {
+		file, err := l.desk.Open(page.Text)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		text, err := io.ReadAll(io.LimitReader(file, maxPage))
+		if err != nil {
+			return nil, err
+		}
+		l.openedBlob, l.opened = page.Text.Blob, quote.NewPage(page.Title+"\n\n"+string(text))
+	}
+	return l.opened, nil
+}
+
+// sitesOf counts the independent sites among the citations that passed. Hosts under one registered domain are one site.
+func sitesOf(citations []store.Citation) int {
+	sites := map[string]bool{}
+	for _, citation := range citations {
+		u, err := url.Parse(citation.URL)
+		if citation.Fault != "" || err != nil {
+			continue
+		}
+		site := strings.ToLower(u.Hostname())
+		if _, err := netip.ParseAddr(site); err != nil {
+			if domain, err := publicsuffix.EffectiveTLDPlusOne(site); err == nil {
+				site = domain
+			}
+		}
+		sites[site] = true
+	}
+	return len(sites)
+}
+
+func tallyOf(file string, citations []store.Citation) *store.Tally {
+	tally := &store.Tally{File: file, Quotes: len(citations)}
+	for _, citation := range citations {
+		if citation.Fault == "" {
+			tally.Found++
+		}
+	}
+	return tally
+}

@@ -1,0 +1,168 @@
+package research
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const (
+	maxTasks, maxItems = 100, 1000
+	maxLabel, maxGoal  = 500, 8000
+	// maxItemsFile bounds a file of items, as JSON.
+	maxItemsFile = 16 << 20
+	placeholder  = "{item}"
+)
+
+type taskArguments struct {
+	ID    scalar   `json:"id"`
+	Goal  string   `json:"goal"`
+	Needs []scalar `json:"needs,omitempty"`
+}
+
+// graphNodes checks tasks that are to join a job's graph.
+func graphNodes(job *agent.Job, tasks []taskArguments) ([]store.Node, error) {
+	if total := len(job.Nodes) + len(tasks); total > maxTasks {
+		return nil, fmt.Errorf("a graph has at most %d tasks, and this would have %d; for the same question about many things, use items", maxTasks, total)
+	}
+	var nodes []store.Node
+	needs := map[string][]string{}
+	for _, task := range tasks {
+		node := store.Node{ID: oneLine(string(task.ID)), Goal: strings.TrimSpace(task.Goal)}
+		for _, need := range task.Needs {
+			if id := oneLine(string(need)); !slices.Contains(node.Needs, id) {
+				node.Needs = append(node.Needs, id)
+			}
+		}
+		switch _, twice := needs[node.ID]; {
+		case node.ID == "" || node.Goal == "" || len(node.ID) > maxLabel || len(node.Goal) > maxGoal:
+			return nil, fmt.Errorf("each task needs a short id, and a goal of at most %d bytes", maxGoal)
+		case twice || job.Node(node.ID) != nil:
+			return nil, fmt.Errorf("two tasks have the id %q", node.ID)
+		}
+		nodes, needs[node.ID] = append(nodes, node), node.Needs
+	}
+	for _, node := range nodes {
+		for _, id := range node.Needs {
+			if _, isNew := needs[id]; !isNew && job.Node(id) == nil {
+				return nil, fmt.Errorf("task %q needs %q, which is no task's id", node.ID, id)
+			}
+		}
+	}
+	cleared := map[string]bool{}
+	for _, node := range nodes {
+		if cycle := cycleFrom([]string{node.ID}, needs, cleared); cycle != nil {
+			return nil, fmt.Errorf("the tasks form a cycle, so none of them could start: %s", strings.Join(cycle, " needs "))
+		}
+	}
+	return nodes, nil
+}
+
+// cycleFrom follows needs from the end of a trail.
+func cycleFrom(trail []string, needs map[string][]string, cleared map[string]bool) []string {
+	id := trail[len(trail)-1]
+	if first := slices.Index(trail, id); first < len(trail)-1 {
+		return trail[first:]
+	}
+	if !cleared[id] {
+		for _, need := range needs[id] {
+			if cycle := cycleFrom(append(trail, need), needs, cleared); cycle != nil {
+				return cycle
+			}
+		}
+		cleared[id] = true
+	}
+	return nil
+}
+
+// itemNodes checks items that are to join a job's table, and counts those that were blank or there already.
+func itemNodes(job *agent.Job, items []scalar) (nodes []store.Node, skipped int, err error) {
+	seen := map[string]bool{"": true}
+	for _, item := range items {
+		id := oneLine(string(item))
+		if len(id) > maxLabel {
+			return nil, 0, fmt.Errorf("an item has at most %d bytes, and one begins %.60q", maxLabel, id)
+		}
+		if !seen[id] && job.Node(id) == nil {
+			nodes, seen[id] = append(nodes, store.Node{ID: id}), true
+		}
+	}
+	if total := len(job.Nodes) + len(nodes); total > maxItems {
+		return nil, 0, fmt.Errorf("a job has at most %d items, and this would have %d; split it", maxItems, total)
+	}
+	return nodes, len(items) - len(nodes), nil
+}
+
+// readItems takes a column of a file's first table that has it, or the lines of a text file.
+func readItems(ctx context.Context, desk *agent.Desk, name, column string) (items []scalar, err error) {
+	var content []byte
+	isList := strings.EqualFold(path.Ext(name), ".txt") && column == ""
+	if err := desk.Use(ctx, func(box *sandbox.Box) error {
+		source := desk.Path(name)
+		if !isList {
+			source = desk.Path(".results/items.json")
+			if err := box.Render(ctx, desk.Path(name), sandbox.AsJSON, source); err != nil {
+				return err
+			}
+		}
+		file, size, err := box.Open(ctx, source)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		if size > maxItemsFile {
+			return errors.New("it is too large; save the items alone in another file")
+		}
+		content, err = io.ReadAll(io.LimitReader(file, maxItemsFile))
+		return err
+	}); err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	if !isList {
+		return columnOf(content, column)
+	}
+	for line := range strings.Lines(strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD")) {
+		items = append(items, scalar(line))
+	}
+	return items, nil
+}
+
+func columnOf(content []byte, wanted string) (items []scalar, err error) {
+	var file struct {
+		Tables []struct {
+			Columns []struct{ Name string }
+			Rows    [][]json.RawMessage
+		}
+	}
+	if err := json.Unmarshal(content, &file); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, table := range file.Tables {
+		for i, column := range table.Columns {
+			if names = append(names, column.Name); !strings.EqualFold(column.Name, wanted) && (wanted != "" || len(table.Columns) > 1) {
+				continue
+			}
+			items = make([]scalar, len(table.Rows))
+			for n, cells := range table.Rows {
+				if i < len(cells) && err == nil {
+					err = json.Unmarshal(cells[i], &items[n])
+				}
+			}
+			return items, err
+		}
+	}
+	if len(names) == 0 {
+		return nil, errors.New("items_file has no table; save the items in a .txt file, one to a line")
+	}
+	return nil, fmt.Errorf("set items_column to one of the file's columns: %.600q", strings.Join(names, ", "))
+}

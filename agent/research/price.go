@@ -1,0 +1,157 @@
+package research
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+const (
+	trialSize = 3
+	// So many items, and columns, are shown in the question.
+	itemsShown, columnsShown = 10, 5
+)
+
+// consent is what the person has said of a job's price.
+type consent int
+
+const (
+	notNeeded consent = iota
+	awaited
+	refused
+	given
+)
+
+// consentTo takes any answer but a plain no as leave for the lead to act on it. After a no, a later message is needed.
+func consentTo(events []store.Event, job int) (state consent) {
+	var closed int
+	var question string
+	for _, event := range events {
+		switch result, message := event.Result, event.Message; {
+		case result != nil && result.Order != nil:
+			if closed = 0; result.Order.Action == store.JobClose {
+				closed = result.Order.Job
+			} else if result.Order.Job == job && result.Order.Trial {
+				state, question = awaited, ""
+			}
+		case result != nil && result.Question != nil && closed == job && strings.HasSuffix(result.Question.Text, priceQuestion):
+			question = result.CallID
+		case message == nil || question == "":
+		case message.Answers == question && strings.EqualFold(strings.TrimSpace(message.Text), holdOff):
+			state = refused
+		case message.Answers == question || message.Answers == "":
+			state = given
+		}
+	}
+	return state
+}
+
+// askPrice adds to a trial's outcome the question of whether to go on.
+func askPrice(desk *agent.Desk, job *agent.Job, rows []row, result store.Result) (store.Result, error) {
+	var tried []row
+	var rest, shown []string
+	for _, r := range rows {
+		if r.status == statusNotDone {
+			rest = append(rest, r.node.ID)
+		} else if job.Only[r.node.ID] && r.status != statusDropped {
+			tried = append(tried, r)
+		}
+	}
+	for _, item := range rest[:min(len(rest), itemsShown)] {
+		shown = append(shown, escape(fmt.Sprintf("%.60s", item)))
+	}
+	if len(rest) > itemsShown {
+		shown = append(shown, fmt.Sprintf(andMore, len(rest)-itemsShown))
+	}
+	list, err := desk.Keep("items.txt", strings.NewReader("\uFEFF"+strings.Join(rest, "\n")+"\n"), desk.MaxFile())
+	if err != nil {
+		return result, err
+	}
+	estimate, err := estimateFor(desk, tried, len(rest))
+	if err != nil {
+		return result, err
+	}
+	result.Sent = []store.File{list}
+	result.Question = &store.Question{
+		Text:    strings.Join([]string{fmt.Sprintf(priceOpening, len(rest), strings.Join(shown, ", ")), sample(job, tried), estimate, priceQuestion}, "\n\n"),
+		Options: []string{goOn, holdOff},
+	}
+	result.Text = agent.Lines(result.Text, "That was a trial, and the person is being shown it with the price of the rest. If they agree, use research with action wait.")
+	return result, nil
+}
+
+func sample(job *agent.Job, rows []row) string {
+	columns := job.Columns[max(0, len(job.Columns)-columnsShown):]
+	line := func(cells ...string) string {
+		for i := range cells {
+			cells[i] = escape(fmt.Sprintf("%.80s", cells[i]))
+		}
+		return "| " + strings.Join(cells, " | ") + " |"
+	}
+	headings := []string{headItem}
+	for _, column := range columns {
+		headings = append(headings, label(column))
+	}
+	lines := []string{line(append(headings, headStatus)...), strings.Repeat("|---", len(headings)+1) + "|"}
+	for _, r := range rows {
+		cells := append([]string{r.node.ID}, r.values[len(r.values)-len(columns):]...)
+		lines = append(lines, line(append(cells, r.status)...))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// estimateFor scales up what the rows that were tried took.
+func estimateFor(desk *agent.Desk, tried []row, rest int) (string, error) {
+	count := func(n int) string { return message.NewPrinter(language.English).Sprint(n) }
+	left, err := desk.TokensLeft()
+	if err != nil || len(tried) == 0 {
+		return fmt.Sprintf(priceUnknown, count(left)), err
+	}
+	var tokens, searches int
+	var took time.Duration
+	for _, r := range tried {
+		log, err := desk.Roster().Log(r.node.Tries[len(r.node.Tries)-1].Log)
+		if err != nil {
+			return "", err
+		}
+		took += log[len(log)-1].At.Sub(log[0].At)
+		for _, event := range log {
+			if event.Reply == nil {
+				continue
+			}
+			tokens += event.Reply.Usage.Charged()
+			for _, call := range event.Reply.Calls {
+				if call.Name == "search" {
+					searches++
+				}
+			}
+		}
+	}
+	tokens, searches = tokens*rest/len(tried), searches*rest/len(tried)
+	rounds := math.Ceil(float64(rest) / float64(desk.Workers()))
+	duration := underAMinute
+	if total := took.Minutes() / float64(len(tried)) * rounds; total >= 1 {
+		duration = fmt.Sprintf(minutes, total)
+	}
+	text := fmt.Sprintf(priceEstimate, count(roughly(tokens)), count(roughly(searches)), duration, count(left))
+	if tokens > left {
+		text += " " + priceTooHigh
+	}
+	return text, nil
+}
+
+// roughly keeps two significant digits.
+func roughly(n int) int {
+	unit := 1
+	for n/unit >= 100 {
+		unit *= 10
+	}
+	return (n + unit/2) / unit * unit
+}

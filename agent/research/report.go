@@ -1,0 +1,101 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const maxDraft, maxReferences = 2 << 20, 500
+
+// Report is the tool by which the lead turns a draft into a report with checked references.
+var Report = agent.NewTool("report", "Turn a Markdown file that cites as [1], [2] into a report, as PDF and Markdown, sent with your answer. "+
+	"Each quote is checked against the page as you or a sub-agent read it, and the references are added for you.", report)
+
+type reportArguments struct {
+	Path      string              `json:"path"`
+	Citations []citationArguments `json:"citations" jsonschema:"in the order of their numbers; quote exactly, 20 characters or more"`
+}
+
+func report(ctx context.Context, desk *agent.Desk, a reportArguments) (result store.Result, err error) {
+	if len(a.Citations) > maxReferences {
+		return result, fmt.Errorf("a report has at most %d citations", maxReferences)
+	}
+	work := agent.Undertaking(desk.Events())
+	jobs, err := desk.Roster().Jobs(desk.Events(), agent.JobIDs(work)...)
+	if err != nil {
+		return result, err
+	}
+	var logs []string
+	doc := document{}
+	for _, job := range jobs {
+		for _, r := range rowsOf(job) {
+			logs = append(logs, r.node.Logs()...)
+			for _, conflict := range r.conflicts {
+				doc.disagreements = append(doc.disagreements, "**"+escape(r.node.ID)+"**: "+escape(conflict))
+			}
+		}
+	}
+	if doc.sources, err = newLibrary(desk, work, logs); err != nil {
+		return result, err
+	}
+	var faults []string
+	for i, cited := range a.Citations {
+		citation, err := doc.sources.check(cited.URL, cited.Quote)
+		if err != nil {
+			return result, err
+		}
+		if doc.citations = append(doc.citations, citation); citation.Fault != "" {
+			faults = append(faults, fmt.Sprintf("[%d]: %s.", i+1, citation.Fault))
+		}
+	}
+
+	stem := "outputs/" + strings.TrimSuffix(path.Base(a.Path), path.Ext(a.Path))
+	var remarks string
+	if err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
+		remarks, err = publish(ctx, desk, box, &doc, a.Path, stem)
+		return err
+	}); err != nil {
+		return result, err
+	}
+	result.Tally = tallyOf(path.Base(stem)+".pdf", doc.citations)
+	result.Text = agent.Lines(fmt.Sprintf("Wrote %s.pdf and %[1]s.md. %d of %d quotes were found in their sources.", stem, result.Tally.Found, result.Tally.Quotes), remarks)
+	if len(faults) > 0 {
+		result.Text = agent.Lines(result.Text, "These are marked as unverified. Mend or remove them and call report again, or tell the person:", agent.Lines(faults...))
+	}
+	if len(doc.unread) > 0 {
+		result.Text = agent.Lines(result.Text, fmt.Sprintf("It lists %d of your links as not read.", len(doc.unread)))
+	}
+	return result, nil
+}
+
+// publish writes the finished Markdown and its PDF, and returns the PDF writer's remarks.
+func publish(ctx context.Context, desk *agent.Desk, box *sandbox.Box, doc *document, draftName, stem string) (string, error) {
+	file, size, err := box.Open(ctx, desk.Path(draftName))
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read (%w); write the Markdown to a file first", draftName, err)
+	}
+	draft, err := io.ReadAll(io.LimitReader(file, maxDraft))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", err
+	}
+	if size > maxDraft || slices.Contains(draft, 0) || strings.TrimSpace(string(draft)) == "" {
+		return "", fmt.Errorf("%s must be Markdown text, of at most %d MB", draftName, maxDraft>>20)
+	}
+	finished, err := doc.finish(string(draft))
+	if err != nil {
+		return "", err
+	}
+	if err := box.Write(ctx, desk.Path(stem+".md"), strings.NewReader(finished)); err != nil {
+		return "", err
+	}
+	return assemble(ctx, desk, box, "report", desk.Path(stem+".md"), desk.Path(stem+".pdf"))
+}

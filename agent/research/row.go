@@ -1,0 +1,165 @@
+package research
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+// row is what is known about one node, from all the tries at it.
+type row struct {
+	node   *agent.Node
+	status string
+	notes  []string
+	// values has an entry for each of a table's columns. It is empty where nobody has looked yet.
+	values []string
+	// cells is the evidence for values, and findings that of a job with no table.
+	cells    []store.Cell
+	findings *store.Findings
+	// conflicts says where its sources disagree.
+	conflicts []string
+}
+
+func rowsOf(job *agent.Job) []row {
+	rows := make([]row, len(job.Nodes))
+	for i, node := range job.Nodes {
+		rows[i] = rowOf(job, node)
+	}
+	return rows
+}
+
+func rowOf(job *agent.Job, node *agent.Node) row {
+	r := row{node: node, status: statusOK}
+	for _, try := range node.Tries {
+		r.findings = cmp.Or(try.End.Findings, r.findings)
+	}
+	for _, column := range job.Columns {
+		r.addColumn(column)
+	}
+	if len(job.Columns) == 0 && r.findings != nil {
+		r.weigh(r.findings)
+		for i, citation := range r.findings.Citations {
+			if citation.Fault != "" {
+				r.mark(fmt.Sprintf(noteUnverified, fmt.Sprintf("[%d]", i+1), citation.Fault))
+			}
+		}
+	}
+	end := node.End()
+	switch {
+	case node.Dropped:
+		r.status = statusDropped
+	case node.Parked():
+		r.status = statusNotDone
+	case end.Findings == nil && end.Outcome == store.Answered:
+		r.status, r.notes = statusFailed, append(r.notes, noteNoFindings)
+	case end.Findings == nil:
+		r.status, r.notes = statusFailed, append(r.notes, agent.Unfinished(end.Outcome))
+	default:
+		for _, gap := range agent.Gaps(end) {
+			r.mark(gap)
+		}
+	}
+	return r
+}
+
+func (r *row) mark(note string) {
+	if r.status = statusCheck; !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
+	}
+}
+
+func (r *row) weigh(findings *store.Findings) {
+	if findings.Confidence < sureEnough {
+		r.mark(fmt.Sprintf(noteUnsure, findings.Confidence))
+	}
+	if findings.Conflicts != "" && !slices.Contains(r.conflicts, findings.Conflicts) {
+		r.conflicts = append(r.conflicts, findings.Conflicts)
+		r.mark(findings.Conflicts)
+	}
+}
+
+func (r *row) addColumn(column store.Column) {
+	findings := bestFor(r.node, column)
+	if findings == nil {
+		if end := r.node.End(); end != nil && end.Findings != nil {
+			r.mark(fmt.Sprintf(noteMissing, column.Name))
+			r.values = append(r.values, notFound)
+		} else {
+			r.values = append(r.values, "")
+		}
+		return
+	}
+	r.weigh(findings)
+	var backed []string
+	var citations []store.Citation
+	value := notFound
+	for _, cell := range slices.Backward(cellsIn(findings, column)) {
+		switch {
+		case cell.Value == "":
+			continue
+		case cell.Fault != "":
+			r.mark(fmt.Sprintf(noteUnverified, column.Name, cell.Fault))
+			value = fmt.Sprintf(unverified, cell.Value)
+		default:
+			backed = slices.Insert(slices.DeleteFunc(backed, func(v string) bool { return sameValue(v, cell.Value) }), 0, cell.Value)
+		}
+		citations = append(citations, cell.Citation)
+	}
+	r.cells = append(r.cells, slices.DeleteFunc(cellsIn(findings, column), func(cell store.Cell) bool { return cell.Value == "" })...)
+	switch {
+	case len(backed) > 1:
+		disagreement := fmt.Sprintf(noteDisagreement, column.Name, strings.Join(backed, " / "))
+		r.conflicts = append(r.conflicts, disagreement)
+		r.mark(disagreement)
+	case column.Key && sitesOf(citations) == 1:
+		r.notes = append(r.notes, fmt.Sprintf(noteSingleSource, column.Name))
+	}
+	if len(backed) > 0 {
+		value = backed[0]
+	}
+	r.values = append(r.values, value)
+}
+
+func sameValue(a, b string) bool {
+	x, isNumber := number(a)
+	y, bothAre := number(b)
+	return isNumber && bothAre && x == y || strings.EqualFold(oneLine(a), oneLine(b))
+}
+
+// bestFor returns the latest findings that back a column with a quote, or else the latest that speak to it at all.
+func bestFor(node *agent.Node, column store.Column) (best *store.Findings) {
+	for _, try := range node.Tries {
+		if findings := try.End.Findings; findings != nil && len(cellsIn(findings, column)) > 0 && (backs(findings, column) || !backs(best, column)) {
+			best = findings
+		}
+	}
+	return best
+}
+
+func backs(findings *store.Findings, column store.Column) bool {
+	return findings != nil && slices.ContainsFunc(cellsIn(findings, column), func(cell store.Cell) bool { return cell.Value != "" && cell.Fault == "" })
+}
+
+func (r *row) citations() (citations []store.Citation) {
+	for _, cell := range r.cells {
+		citations = append(citations, cell.Citation)
+	}
+	if r.findings != nil {
+		citations = append(citations, r.findings.Citations...)
+	}
+	return citations
+}
+
+// sources returns the addresses of the pages whose quotes passed.
+func (r *row) sources() (addresses []string) {
+	for _, citation := range r.citations() {
+		if citation.Fault == "" && !slices.Contains(addresses, citation.URL) {
+			addresses = append(addresses, citation.URL)
+		}
+	}
+	return addresses
+}

@@ -1,0 +1,183 @@
+package research
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+const (
+	// Findings of less confidence are marked.
+	sureEnough = 0.7
+
+	maxEvidence         = 100
+	maxText, maxPassage = 20_000, 2_000
+)
+
+// Submit is the tool by which a worker hands in its findings.
+var Submit = agent.NewTool(agent.HandIn, "Hand in your result, which ends your work: cells if you were given columns, and otherwise text with citations.", submit)
+
+type submitArguments struct {
+	Confidence float64             `json:"confidence" jsonschema:"from 0 to 1: how sure you are that this is right"`
+	Cells      []cellArguments     `json:"cells,omitempty" jsonschema:"one for each column, and another for each further source of it"`
+	Text       string              `json:"text,omitempty" jsonschema:"your findings, citing as [1], [2] in the order of citations"`
+	Citations  []citationArguments `json:"citations,omitempty"`
+	Conflicts  string              `json:"conflicts,omitempty" jsonschema:"only if sources disagree: which says what"`
+}
+
+type cellArguments struct {
+	Column string `json:"column"`
+	Value  scalar `json:"value" jsonschema:"or: not found"`
+	URL    string `json:"url,omitempty"`
+	Quote  string `json:"quote,omitempty"`
+}
+
+type citationArguments struct {
+	URL   string `json:"url"`
+	Quote string `json:"quote"`
+}
+
+// scalar is text that a model may write as a number or a boolean.
+type scalar string
+
+// UnmarshalJSON keeps a number's digits as they were written.
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	var text string
+	if err := json.Unmarshal(data, &text); err != nil && strings.ContainsAny(string(data[:1]), "[{") {
+		return errors.New("a value must be text or a number, not a list or an object")
+	} else if err != nil {
+		text = string(data)
+	}
+	*s = scalar(strings.TrimSpace(text))
+	return nil
+}
+
+func submit(_ context.Context, desk *agent.Desk, a submitArguments) (store.Result, error) {
+	assignment := assignmentIn(desk.Events())
+	if err := a.validate(assignment); err != nil {
+		return store.Result{}, err
+	}
+	sources, err := newLibrary(desk, desk.Events(), assignment.Sources)
+	if err != nil {
+		return store.Result{}, err
+	}
+	findings := &store.Findings{Confidence: a.Confidence, Text: strings.TrimSpace(a.Text), Conflicts: conflictsIn(a.Conflicts)}
+	var faults []string
+	if len(assignment.Columns) > 0 {
+		faults, err = checkCells(findings, sources, assignment.Columns, a.Cells)
+	} else {
+		faults, err = checkCitations(findings, sources, a.Citations)
+	}
+	if err != nil {
+		return store.Result{}, err
+	}
+	if a.Confidence < sureEnough {
+		faults = append(faults, fmt.Sprintf("Your confidence is under %.1f. Look for a better source if there may be one; do not raise it without.", sureEnough))
+	}
+	if findings.Final = len(faults) == 0 || hasHadItsGo(desk.Events()); findings.Final {
+		return store.Result{Text: "Kept.", Findings: findings}, nil
+	}
+	return store.Result{
+		Status: store.StatusFailed, Findings: findings,
+		Text: "Not accepted yet. You have one go at mending this; then submit all of it again.\n- " + strings.Join(faults, "\n- "),
+	}, nil
+}
+
+// hasHadItsGo does not count a submission in the same step, whose faults the worker has not seen.
+func hasHadItsGo(events []store.Event) bool {
+	for len(events) > 0 && events[len(events)-1].Reply == nil {
+		events = events[:len(events)-1]
+	}
+	return agent.Findings(events) != nil
+}
+
+func assignmentIn(events []store.Event) *store.Assignment {
+	for _, event := range events {
+		if event.Message != nil && event.Message.Assignment != nil {
+			return event.Message.Assignment
+		}
+	}
+	return &store.Assignment{}
+}
+
+func (a submitArguments) validate(assignment *store.Assignment) error {
+	long := slices.ContainsFunc(a.Citations, func(c citationArguments) bool { return max(len(c.Quote), len(c.URL)) > maxPassage }) ||
+		slices.ContainsFunc(a.Cells, func(c cellArguments) bool { return max(len(c.Quote), len(c.URL), len(c.Value)) > maxPassage })
+	switch {
+	case a.Confidence < 0 || a.Confidence > 1:
+		return errors.New("confidence goes from 0 to 1")
+	case len(assignment.Columns) == 0 && strings.TrimSpace(a.Text) == "":
+		return errors.New("you were given no columns, so put your findings in text, with citations")
+	case len(a.Cells)+len(a.Citations) > maxEvidence || len(a.Text) > maxText || len(a.Conflicts) > maxPassage || long:
+		return fmt.Errorf("that is too long: at most %d cells or citations, %d bytes of text, and %d for anything else", maxEvidence, maxText, maxPassage)
+	}
+	return nil
+}
+
+var nothing = regexp.MustCompile(`(?i)^(?:|not found|none|no conflicts?|n/a|unknown|null|未找到|无)[.。]?$`)
+
+func conflictsIn(text string) string {
+	if text = strings.TrimSpace(text); nothing.MatchString(text) {
+		return ""
+	}
+	return text
+}
+
+func checkCitations(findings *store.Findings, sources *library, cited []citationArguments) (faults []string, err error) {
+	for i, c := range cited {
+		citation, err := sources.check(c.URL, c.Quote)
+		if err != nil {
+			return nil, err
+		}
+		if findings.Citations = append(findings.Citations, citation); citation.Fault != "" {
+			faults = append(faults, fmt.Sprintf("Citation %d (%.200s): %s.", i+1, c.URL, citation.Fault))
+		}
+	}
+	if len(cited) == 0 && len(sources.pages) > 0 {
+		faults = append(faults, "There are no citations. Quote the pages that your findings rest on.")
+	}
+	return faults, nil
+}
+
+// dressedNumber matches a number with a currency or a scale, which could not be compared down a column.
+var dressedNumber = regexp.MustCompile(`(?i)^[-+]?(?:(?:[a-z]{0,3}\p{Sc}|usd|eur|gbp|cny|rmb|jpy) ?[\d.,]+.*|[\d.,]+ ?(?:\p{Sc}|bn|thousand|million|billion|trillion|usd|eur|gbp|万|亿|元).*)$`)
+
+func checkCells(findings *store.Findings, sources *library, columns []store.Column, cells []cellArguments) (faults []string, err error) {
+	for _, c := range cells {
+		column, known := columnNamed(columns, c.Column)
+		if !known {
+			continue
+		}
+		cell := store.Cell{Column: column.Name}
+		// "None" is an answer if a source says so.
+		switch value, cited := string(c.Value), c.URL != "" || c.Quote != ""; {
+		case value == "" || strings.EqualFold(value, notFound) || !cited && nothing.MatchString(value):
+		case !cited:
+			faults = append(faults, fmt.Sprintf("%s has a value but no url and quote, so it would say %q.", column.Name, notFound))
+		default:
+			if cell.Citation, err = sources.check(c.URL, c.Quote); err != nil {
+				return nil, err
+			}
+			if cell.Value = value; cell.Fault != "" {
+				faults = append(faults, fmt.Sprintf("%s (%.200s): %s.", column.Name, c.URL, cell.Fault))
+			}
+			if column.Unit != "" && dressedNumber.MatchString(value) {
+				faults = append(faults, fmt.Sprintf("%s takes a bare number in %s, not %q.", column.Name, column.Unit, value))
+			}
+		}
+		findings.Cells = append(findings.Cells, cell)
+	}
+	for _, column := range columns {
+		if len(cellsIn(findings, column)) == 0 {
+			faults = append(faults, fmt.Sprintf("The column %q is missing. If you could not find it, give the value %q.", column.Name, notFound))
+		}
+	}
+	return faults, nil
+}

@@ -1,0 +1,95 @@
+package research
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/sandbox"
+)
+
+const assembleTimeout = 5 * time.Minute
+
+// sheet is what image/files/python/deckhand/assemble.py takes.
+type sheet struct {
+	Name     string   `json:"name"`
+	Headings []string `json:"headings"`
+	Rows     [][]any  `json:"rows"`
+}
+
+// Leading zeros and long runs of digits mark an id, which stays text.
+var plainNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,12})?$`)
+
+func number(text string) (float64, bool) {
+	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
+	return value, err == nil && plainNumber.MatchString(text)
+}
+
+func sheetsOf(job *agent.Job, rows []row) []sheet {
+	var labels []string
+	for _, column := range job.Columns {
+		labels = append(labels, label(column))
+	}
+	own := func(heading string) string { // a column may have taken its name
+		for slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, heading) }) {
+			heading += "*"
+		}
+		return heading
+	}
+	results := sheet{Name: sheetResults, Headings: slices.Concat([]string{own(headItem)}, labels, []string{own(headStatus), own(headNotes), own(headSources)})}
+	evidence := sheet{sheetEvidence, []string{headItem, headColumn, headValue, headCheck, headQuote, headSource}, [][]any{}}
+	for _, r := range rows {
+		line := []any{r.node.ID}
+		for _, value := range r.values {
+			if n, ok := number(value); ok {
+				line = append(line, n)
+			} else {
+				line = append(line, value)
+			}
+		}
+		results.Rows = append(results.Rows, append(line, r.status, strings.Join(r.notes, "; "), strings.Join(r.sources(), "\n")))
+		for _, cell := range r.cells {
+			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, cmp.Or(cell.Fault, checkPassed), cell.Quote, cell.URL})
+		}
+	}
+	return []sheet{results, evidence}
+}
+
+// saveTable writes a job's workbook in the person's sandbox.
+func saveTable(ctx context.Context, desk *agent.Desk, job *agent.Job, rows []row, name string) error {
+	data, err := json.Marshal(sheetsOf(job, rows))
+	if err != nil {
+		return err
+	}
+	return desk.Use(ctx, func(box *sandbox.Box) error {
+		source := desk.Path(fmt.Sprintf(".results/job-%d.json", job.ID))
+		if err := box.Write(ctx, source, bytes.NewReader(data)); err != nil {
+			return err
+		}
+		_, err := assemble(ctx, desk, box, "table", source, desk.Path(name))
+		return err
+	})
+}
+
+// assemble makes a finished file in a process of its own, out of reach of the model's variables. It returns the writer's remarks.
+func assemble(ctx context.Context, desk *agent.Desk, box *sandbox.Box, kind, source, target string) (string, error) {
+	command := fmt.Sprintf("python -P -m deckhand.assemble %s %s %s", kind, sandbox.Quote(source), sandbox.Quote(target))
+	outcome, err := box.Shell(ctx, desk.Folder(), command, assembleTimeout)
+	output := strings.TrimSpace(outcome.Output)
+	switch {
+	case err != nil || ctx.Err() != nil:
+		return "", errors.Join(err, ctx.Err())
+	case outcome.Cut != sandbox.NotCut || outcome.Status != 0 || outcome.Signal != "":
+		return "", fmt.Errorf("the %s could not be written: %.500s", kind, output[strings.LastIndex(output, "\n")+1:])
+	}
+	return fmt.Sprintf("%.1000s", output), nil
+}

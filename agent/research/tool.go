@@ -1,0 +1,209 @@
+package research
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+type arguments struct {
+	Tasks       []taskArguments `json:"tasks,omitempty"`
+	Goal        string          `json:"goal,omitempty"`
+	Items       []scalar        `json:"items,omitempty" jsonschema:"for drop and retry, items or task ids; retry defaults to those that failed"`
+	ItemsFile   string          `json:"items_file,omitempty"`
+	ItemsColumn string          `json:"items_column,omitempty"`
+	Columns     []string        `json:"columns,omitempty" jsonschema:"fix unit, currency and period in brackets: Revenue [USD millions, FY2025]"`
+	KeyColumns  []string        `json:"key_columns,omitempty" jsonschema:"those that need two sources"`
+	Job         int             `json:"job,omitempty"`
+	Action      string          `json:"action,omitempty" jsonschema:"wait (also resumes), read, add (tasks, items or columns), drop, retry or cancel"`
+	Part        int             `json:"part,omitempty" jsonschema:"for read"`
+}
+
+// Tool returns the lead's tool for starting and steering jobs. A job of more than askAbove items is tried on a few, and priced.
+func Tool(askAbove int) agent.Tool {
+	description := fmt.Sprintf("Have fresh researchers work in parallel, and wait for their checked results. Either tasks: a graph of up to %d, each "+
+		"given the results that it needs. Or a table: a goal with %s in it, up to %d items (or items_file), and columns. "+
+		"Goals must be complete in themselves. Or job and action, to steer one.", maxTasks, placeholder, maxItems)
+	return agent.NewTool("research", description, func(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {
+		job, err := a.job(desk)
+		if err != nil {
+			return store.Result{}, err
+		}
+		order, note := store.Order{Job: job.ID, Action: store.JobRun}, ""
+		switch action := strings.ToLower(a.Action); {
+		case job.ID == 0:
+			order.Agent, order.Goal = agent.Researcher, strings.TrimSpace(a.Goal)
+			note, err = a.add(ctx, desk, job, &order)
+		case action == "wait":
+			order.Redo = toResume(job)
+		case action == "cancel":
+			order.Action = store.JobCancel
+		case !job.IsWorker():
+			err = fmt.Errorf("job %d is the %s's, and takes only wait or cancel", job.ID, job.Agent)
+		case action == "read":
+			text, err := digest(job, rowsOf(job), max(a.Part, 1))
+			return store.Result{Text: text, Order: &store.Order{Job: job.ID, Action: store.JobRead}}, err
+		case action == "add":
+			note, err = a.add(ctx, desk, job, &order)
+		case action == "drop":
+			order.Drop, err = a.named(job)
+		case action == "retry":
+			order.Redo, err = a.toRetry(job)
+		default:
+			err = errors.New("the action must be wait, read, add, drop, retry or cancel")
+		}
+		if err == nil && order.Action == store.JobRun {
+			err = limit(&order, job, strings.EqualFold(a.Action, "wait"), consentTo(desk.Events(), job.ID), askAbove)
+		}
+		if err != nil {
+			return store.Result{}, err
+		}
+		result := desk.Order(order)
+		result.Text = note
+		return result, nil
+	})
+}
+
+// job returns the one that is named, or an empty one if the call starts another.
+func (a arguments) job(desk *agent.Desk) (*agent.Job, error) {
+	if a.Job == 0 && (a.Action == "" || strings.EqualFold(a.Action, "add")) {
+		return &agent.Job{}, nil
+	}
+	jobs, err := desk.Roster().Jobs(desk.Events(), a.Job)
+	if err != nil || len(jobs) == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("there is no job %d; the jobs so far are %v", a.Job, agent.JobIDs(desk.Events())))
+	}
+	return jobs[0], nil
+}
+
+// add puts new tasks, items or columns in an order, and returns what the lead should know of them.
+func (a arguments) add(ctx context.Context, desk *agent.Desk, job *agent.Job, order *store.Order) (note string, err error) {
+	isNew, wide := job.ID == 0, len(a.Items) > 0 || a.ItemsFile != "" || len(a.Columns) > 0
+	switch {
+	case len(a.Tasks) > 0 == wide:
+		return "", errors.New("give either tasks, or a goal with items and columns")
+	case !isNew && wide != (len(job.Columns) > 0):
+		return "", errors.New("a graph takes more tasks, and a table more items or columns; otherwise start another job")
+	case !wide:
+		order.Add, err = graphNodes(job, a.Tasks)
+		return "", err
+	case isNew && (!strings.Contains(a.Goal, placeholder) || len(a.Goal) > maxGoal || len(a.Columns) == 0):
+		return "", fmt.Errorf("a table needs columns, and a goal of at most %d bytes with %s where each item goes", maxGoal, placeholder)
+	}
+	if order.Columns, err = parseColumns(a.Columns, a.KeyColumns, job.Columns); err != nil {
+		return "", err
+	}
+	if a.ItemsFile != "" {
+		listed, err := readItems(ctx, desk, a.ItemsFile, a.ItemsColumn)
+		if err != nil {
+			return "", err
+		}
+		a.Items = append(a.Items, listed...)
+	}
+	var skipped int
+	if order.Add, skipped, err = itemNodes(job, a.Items); err != nil {
+		return "", err
+	}
+	if len(order.Columns) > 0 {
+		order.Redo = idsWhere(job, func(node *agent.Node) bool { return !node.Dropped })
+	}
+	if len(order.Add)+len(order.Redo) == 0 {
+		return "", errors.New("there are no new items")
+	}
+	if skipped > 0 {
+		note = fmt.Sprintf("%d blank or repeated items were left out.", skipped)
+	}
+	return note, nil
+}
+
+func idsWhere(job *agent.Job, matches func(*agent.Node) bool) (ids []string) {
+	for _, node := range job.Nodes {
+		if matches(node) {
+			ids = append(ids, node.ID)
+		}
+	}
+	return ids
+}
+
+// named returns the ids of the nodes that the call names.
+func (a arguments) named(job *agent.Job) (ids []string, err error) {
+	for _, task := range a.Tasks {
+		a.Items = append(a.Items, task.ID)
+	}
+	for _, item := range a.Items {
+		id := oneLine(string(item))
+		if job.Node(id) == nil {
+			alike := idsWhere(job, func(node *agent.Node) bool { return strings.EqualFold(node.ID, id) })
+			if len(alike) != 1 {
+				return nil, fmt.Errorf("job %d has no item or task %q, so nothing was changed", job.ID, id)
+			}
+			id = alike[0]
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil, errors.New("name the items or task ids in items")
+	}
+	return ids, nil
+}
+
+func (a arguments) toRetry(job *agent.Job) ([]string, error) {
+	if len(a.Items)+len(a.Tasks) > 0 {
+		return a.named(job)
+	}
+	ids := idsWhere(job, func(node *agent.Node) bool { return rowOf(job, node).status == statusFailed })
+	if len(ids) == 0 {
+		return nil, errors.New("nothing has failed; to retry others, name them in items")
+	}
+	return ids, nil
+}
+
+// toResume returns the nodes that ended through no fault of their own.
+func toResume(job *agent.Job) []string {
+	halt := job.Halt()
+	return idsWhere(job, func(node *agent.Node) bool {
+		end := node.End()
+		return end != nil && !node.Dropped && (node.Parked() || end.Outcome == halt) || node.Started && job.Cancelled
+	})
+}
+
+// limit decides which nodes an order lets start. Only wait releases those that were parked, and only with the person's consent if they are many.
+func limit(order *store.Order, job *agent.Job, resumes bool, price consent, askAbove int) error {
+	asked := slices.Clone(order.Redo)
+	for _, node := range order.Add {
+		asked = append(asked, node.ID)
+	}
+	live, grows := job.Open && !job.Cancelled, !resumes && len(order.Drop) == 0
+	pending := len(asked)
+	if live && price == notNeeded {
+		pending += len(idsWhere(job, func(node *agent.Node) bool { return node.Parked() && !slices.Contains(asked, node.ID) }))
+	}
+	switch isTable := len(job.Columns)+len(order.Columns) > 0; {
+	case isTable && grows && pending > askAbove:
+		order.Trial, order.Only = true, asked[:min(len(asked), trialSize)]
+	case price == refused && resumes:
+		return errors.New("the person said not now, so the job stays parked until they ask for it")
+	case price == awaited && (resumes || live):
+		order.Trial, order.Only = true, idsWhere(job, func(node *agent.Node) bool { return job.Only[node.ID] })
+	case resumes || live && job.Only == nil:
+		return nil
+	case live:
+		order.Only = append(asked, idsWhere(job, func(node *agent.Node) bool { return job.Only[node.ID] })...)
+	default:
+		order.Only = asked
+	}
+	// A new job that starts whole is left open to whatever is added later.
+	order.Held = order.Trial || job.ID != 0
+	if !order.Held {
+		order.Only = nil
+	}
+	return nil
+}
