@@ -1,5 +1,5 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build run test test-notebook bench lint pins
+.PHONY: build run test test-notebook test-pages bench lint pins
 
 build:
 	@scripts/build
@@ -18,6 +18,10 @@ test:
 # Reruns an exported notebook outside the image, which needs the Python package index.
 test-notebook:
 	@scripts/test -tags notebook -count 1 -timeout 30m -run Rerun ./e2e
+
+# Measures fetch on the real pages under $DECKHAND_TEST_DATA/articles; see docs/web.md.
+test-pages:
+	@scripts/test -tags quality -count 1 -v -run Extraction ./agent/web
 
 bench:
 	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/...

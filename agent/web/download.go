@@ -103,7 +103,7 @@ func mediaType(contentType string) string {
 	return strings.ToLower(strings.TrimSpace(media))
 }
 
-// watchedBody puts off the visit's timeout while bytes arrive, and repeats its first error.
+// watchedBody times each wait for bytes, and repeats its first error.
 type watchedBody struct {
 	*visit
 	body io.Reader
@@ -115,6 +115,7 @@ func (w *watchedBody) Read(p []byte) (n int, err error) {
 		return 0, w.err
 	}
 	w.silence.Reset(maxSilence)
+	defer w.silence.Stop() // time spent here is not the site's
 	if n, w.err = w.body.Read(p); w.err != nil && !errors.Is(w.err, io.EOF) {
 		w.err = w.explain(w.err)
 	}

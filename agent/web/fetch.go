@@ -72,7 +72,7 @@ func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments)
 	v := newVisit(ctx, f.transport(desk.Seat().Person))
 	defer v.end()
 	found, err := f.load(v, asked)
-	if err == nil && found.file == nil && (a.Scripts || needsScripts(found.page)) {
+	if err == nil && found.file == nil && (a.Scripts || needsScripts(found.page, found.html)) {
 		found, err = f.render(ctx, desk, found)
 	}
 	if err != nil {

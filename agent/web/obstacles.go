@@ -42,8 +42,9 @@ func wall(p page.Page, asked, found *url.URL) error {
 }
 
 // needsScripts reports whether a page seems to be a shell that its scripts fill.
-func needsScripts(p page.Page) bool {
-	return p.Scripted && (p.Letters < bare || p.Letters < thin && scriptNotice.MatchString(p.Main))
+func needsScripts(p page.Page, source []byte) bool {
+	const bulky = 50 << 10
+	return p.Scripted && (p.Letters < bare || p.Letters < thin && (len(source) > bulky || scriptNotice.MatchString(p.Main)))
 }
 
 // statusError explains a response that is not the page. p is what it said instead.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxMarkdown = 16 << 20
+	maxMarkdown = 12 << 20
 	// maxIndent keeps deeply nested lists and quotations from being mostly margin.
 	maxIndent = 24
 )
@@ -21,6 +21,8 @@ const (
 type writer struct {
 	out  strings.Builder
 	base *url.URL
+	// discarded counts the bytes of empty rows, which took time to make.
+	discarded int
 
 	breaks int
 	space  bool
@@ -31,13 +33,13 @@ type writer struct {
 	oneLine, tight, linked bool
 }
 
-func markdown(n *html.Node, base *url.URL) string {
+func markdown(n *html.Node, base *url.URL) (text string, cut bool) {
 	w := writer{base: base}
 	w.node(n)
-	return w.out.String()
+	return w.out.String(), w.full()
 }
 
-func (w *writer) full() bool { return w.out.Len() >= maxMarkdown }
+func (w *writer) full() bool { return w.out.Len()+w.discarded >= maxMarkdown }
 
 // put writes text as it is, after whatever was waiting.
 func (w *writer) put(text string) {

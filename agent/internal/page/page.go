@@ -19,7 +19,7 @@ type Page struct {
 	Main, Whole string
 	// Published is the date that the page declares, as YYYY-MM-DD, if it does.
 	Published string
-	// Letters counts the visible characters outside menus, headers and footers, spaces aside.
+	// Letters counts the visible characters outside menus and footers, spaces aside.
 	Letters int
 	// Scripted is set if the page has scripts, and AsksPassword if it shows a field for one.
 	Scripted, AsksPassword bool
@@ -45,8 +45,8 @@ func Read(source []byte, address *url.URL) (p Page, err error) {
 	p.AsksPassword = first(root, func(n *html.Node) bool {
 		return n.DataAtom == atom.Input && strings.EqualFold(attribute(n, "type"), "password")
 	}) != nil
-	p.Whole = markdown(root, base)
-	p.Cut = cut || len(p.Whole) >= maxMarkdown
+	p.Whole, p.Cut = markdown(root, base)
+	p.Cut = p.Cut || cut
 	p.readMain(root, base)
 	p.Title = fmt.Sprintf("%.200s", strings.Join(strings.Fields(p.Title), " "))
 	return p, nil

@@ -10,15 +10,18 @@ import (
 )
 
 const (
-	maxTags = 400_000
-	// maxAttributes bounds those of one tag, repeats of a name included.
-	maxAttributes = 24
+	// maxTags counts end tags too.
+	maxTags = 500_000
+	// A tree over maxEffort is read without its nesting.
+	maxEffort = 10_000_000
+	// The parser copies a text whenever it adds to it, so texts are parted after every maxRun bytes.
+	maxRun = 4 << 10
 )
 
 // parse builds the tree. cut says that the end of the page is not in it.
 func parse(source []byte) (root *html.Node, cut bool, err error) {
 	simple, cut := simplify(source, false)
-	if root, err = html.Parse(simple); err != nil { // it is nested more deeply than the parser allows
+	if root, err = html.Parse(simple); err != nil || effort(root, 0) > maxEffort { // the parser refuses deep nesting
 		simple, cut = simplify(source, true)
 		root, err = html.Parse(simple)
 	}
@@ -31,19 +34,25 @@ func simplify(source []byte, flat bool) (simple *bytes.Buffer, cut bool) {
 	simple = &bytes.Buffer{}
 	tokens := html.NewTokenizer(bytes.NewReader(source))
 	var open html.Token // the start tag just before, if there was one
-	for tags := 0; tags < maxTags; {
+	for tags, run := 0, 0; tags < maxTags; {
 		switch kind := tokens.Next(); kind {
 		case html.ErrorToken:
 			return simple, false
 		case html.TextToken:
-			simple.WriteString(simpleText(open, tokens))
+			text := simpleText(open, tokens)
+			if run += len(text); run > maxRun && open.DataAtom != atom.Title && open.DataAtom != atom.Script && open.DataAtom != atom.Textarea {
+				simple.WriteString("<!---->")
+				if run = 0; strings.TrimSpace(text) != "" {
+					simple.WriteString("<wbr/>") // a table's stray text is moved out of it, but a comment is not
+				}
+			}
+			simple.WriteString(text)
 		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
 			tag := simpleTag(tokens, kind)
 			if open = (html.Token{}); kind != html.EndTagToken {
 				open = tag
-				tags++
 			}
-			switch {
+			switch tags++; {
 			case kind == html.SelfClosingTagToken && (tag.DataAtom == atom.Title || tag.DataAtom == atom.Style || tag.DataAtom == atom.Script):
 				tokens.NextIsNotRawText() // as in SVG and XHTML
 				open = html.Token{}
@@ -84,15 +93,22 @@ func simpleTag(tokens *html.Tokenizer, kind html.TokenType) html.Token {
 	case atom.Xmp, atom.Plaintext:
 		tag.Data = "pre"
 	}
-	for more && len(tag.Attr) < maxAttributes {
+	wanted := usedAttributes
+	if tag.DataAtom == atom.A { // which is reopened likewise
+		wanted = wanted[:4]
+	}
+	for more {
 		var key, value []byte
-		switch key, value, more = tokens.TagAttr(); string(key) {
-		case "href", "src", "alt", "class", "id", "role", "style", "hidden", "open", "type", "start", "colspan", "rowspan",
-			"name", "property", "itemprop", "content", "http-equiv", "rel", "selected", "shadowrootmode":
-			if len(value) <= 4096 {
-				tag.Attr = append(tag.Attr, html.Attribute{Key: string(key), Val: strings.ToValidUTF8(string(value), "\uFFFD")})
-			}
+		key, value, more = tokens.TagAttr()
+		if i := slices.Index(wanted, string(key)); i >= 0 && len(value) <= 4096 && !has(&html.Node{Attr: tag.Attr}, wanted[i]) {
+			tag.Attr = append(tag.Attr, html.Attribute{Key: wanted[i], Val: strings.ToValidUTF8(string(value), "\uFFFD")})
 		}
 	}
 	return tag
+}
+
+// usedAttributes begin with the four that a link needs.
+var usedAttributes = []string{
+	"href", "style", "hidden", "class", "id", "role", "src", "alt", "open", "type", "start", "colspan", "rowspan",
+	"name", "property", "itemprop", "content", "http-equiv", "shadowrootmode",
 }

@@ -69,7 +69,7 @@ func (w *writer) table(table *html.Node) {
 	var lines []string
 	var columns []column
 	var width, headerWidth int
-	room := maxMarkdown - w.out.Len()
+	room := maxMarkdown - w.out.Len() - w.discarded
 	for _, row := range rows(table) {
 		columns = w.fill(columns, row, room)
 		var line strings.Builder
@@ -84,6 +84,8 @@ func (w *writer) table(table *html.Node) {
 				headerWidth = len(columns)
 			}
 			lines = append(lines, line.String()+"|")
+		} else {
+			w.discarded += line.Len()
 		}
 		if room <= 0 {
 			break

@@ -60,6 +60,19 @@ func letters(n *html.Node) (count int) {
 	return count
 }
 
+// effort is the cost of work that goes over each node once for every ancestor.
+func effort(n *html.Node, depth int) int {
+	size := len(n.Data)
+	for _, a := range n.Attr {
+		size += len(a.Val)
+	}
+	sum := depth * (1 + size/100)
+	for child := range n.ChildNodes() {
+		sum += effort(child, depth+1)
+	}
+	return sum
+}
+
 // isSilent picks the elements that stay in the tree for what they declare, and show nothing.
 func isSilent(a atom.Atom) bool { return a == atom.Head || a == atom.Title || a == atom.Script }
 
