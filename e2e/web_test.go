@@ -153,6 +153,19 @@ func TestWebToolsAreOfferedOnlyWhereTheyCanWork(t *testing.T) {
 	}
 }
 
+func TestSearchWithoutAKeyIsAnnouncedOnce(t *testing.T) {
+	t.Parallel()
+	tavily := standin.NewTavily(t, func(standin.Query) standin.Found { return searchHit("Keyless tea") })
+	s := newServer(t, standin.NewTelegram(t), plays{"go": {calls("search", args{"query": "tea"}), reports}})
+	s.set("DECKHAND_TAVILY_API_URL=" + tavily.URL)
+	ada := s.start().dm("ada")
+	ada.send("go")
+	ada.see("Keyless tea")
+	if said := strings.Count(s.process.output(), "Tavily without a key"); said != 1 || !tavily.Queries()[0].Keyless {
+		t.Errorf("it was said %d times, and the search was %+v", said, tavily.Queries())
+	}
+}
+
 // fetchSite serves a site that the installation may reach.
 func fetchSite(t *testing.T, routes map[string]http.HandlerFunc) (root, allow string) {
 	mux := http.NewServeMux()

@@ -82,7 +82,7 @@ func (v *visit) get(address *url.URL) (*download, error) {
 	request.Header.Set("User-Agent", userAgent)
 	request.Header.Set("Accept", "text/html,application/xhtml+xml,*/*;q=0.8")
 	v.silence.Reset(maxSilence)
-	response, err := v.client.Do(request) //nolint:bodyclose // the visit's end does
+	response, err := v.client.Do(request)
 	if err != nil {
 		return nil, v.explain(err)
 	}
@@ -144,7 +144,7 @@ func (v *visit) explain(err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the site broke off before the end; try once more")
 	}
-	return fmt.Errorf("the download failed (%.200s); try once more, or use another source", withoutURL(err))
+	return fmt.Errorf("the download failed (%.200s); try once more, or use another source", withoutURL(err).Error())
 }
 
 // text reads at most a page's worth, and returns it as UTF-8.

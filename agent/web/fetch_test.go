@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -30,19 +31,22 @@ func load(t *testing.T, address string, transport canned) (document, error) {
 }
 
 // site has an answer for each address, less its scheme.
-type site map[string]func() *http.Response
+type site map[string]resource
 
-func (s site) serve(r *http.Request) *http.Response {
-	if respond := s[r.URL.Host+r.URL.RequestURI()]; respond != nil {
-		return respond()
-	}
-	return answer(http.StatusNotFound, "")
+type resource struct {
+	status  int
+	body    string
+	headers []string
 }
 
-func always(status int, body string, headers ...string) func() *http.Response {
-	return func() *http.Response {
-		return answer(status, body, append([]string{"Content-Type", "text/html"}, headers...)...)
-	}
+func (s site) serve(request *http.Request) *http.Response {
+	r := s[request.URL.Host+request.URL.RequestURI()]
+	return answer(cmp.Or(r.status, http.StatusNotFound), r.body, r.headers...)
+}
+
+// always is HTML unless its headers say otherwise.
+func always(status int, body string, headers ...string) resource {
+	return resource{status, body, append([]string{"Content-Type", "text/html"}, headers...)}
 }
 
 func TestSharedLinksAreFetchedAsExports(t *testing.T) {
@@ -63,7 +67,7 @@ func TestSharedLinksAreFetchedAsExports(t *testing.T) {
 		if found, err := load(t, link, web.serve); err != nil || found.file == nil || found.address.String() != "https://"+link {
 			t.Errorf("%s gave %+v, %v", link, found, err)
 		}
-		for _, private := range []func() *http.Response{
+		for _, private := range []resource{
 			always(http.StatusUnauthorized, ""), always(http.StatusFound, "", "Location", "https://accounts.example/"),
 		} {
 			web[export] = private
@@ -76,7 +80,7 @@ func TestSharedLinksAreFetchedAsExports(t *testing.T) {
 func TestWhatStandsInAPagesPlaceIsAnError(t *testing.T) {
 	article := strings.Repeat("<p>Sites ask you to verify you are human, and this is an article about why they do.", 30)
 	for name, c := range map[string]struct {
-		respond func() *http.Response
+		respond resource
 		want    string
 	}{
 		"challenge":         {always(http.StatusForbidden, "", "Cf-Mitigated", "challenge"), "checks for bots"},
