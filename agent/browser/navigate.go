@@ -1,24 +1,17 @@
 package browser
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
-
-	"deckhand/sandbox"
 )
 
 const (
@@ -28,8 +21,6 @@ const (
 	requestLimit = 3 * time.Second
 	// A page is taken to be ready when its DOM has stood still for stillness.
 	stillness, stillnessLimit = 100 * time.Millisecond, time.Second
-
-	tunnelFailed = "net::ERR_TUNNEL_CONNECTION_FAILED"
 )
 
 var (
@@ -66,9 +57,8 @@ func (t *tab) navigate(ctx context.Context, address string) (download bool, err 
 	case errors.Is(err, errSlow):
 		post(t.chromium.conn, t.session, page.StopLoading, cdp.Empty{})
 	case err != nil || arrived.IsDownload || arrived.ErrorText == "" || arrived.ErrorText == "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
-	case arrived.ErrorText == tunnelFailed:
-		t.window.settle(ctx) // the address that failed may be that of a redirect
-		err = &pageError{"the page could not be reached", strings.Join(t.window.refusals(ctx), "\n")}
+	case arrived.ErrorText == "net::ERR_TUNNEL_CONNECTION_FAILED":
+		err = errors.New("the site could not be reached: either it is refused, or it is down or does not exist")
 	case arrived.ErrorText == "net::ERR_PROXY_CONNECTION_FAILED":
 		err = errors.New("this sandbox has no way to the web; tell the person")
 	default:
@@ -110,8 +100,8 @@ func (w *window) settle(ctx context.Context) {
 
 // busy leaves out old requests, since some stay open for good.
 func (t *tab) busy() bool {
-	for _, r := range t.requests {
-		if r.awaited && time.Since(r.began) < requestLimit {
+	for _, began := range t.requests {
+		if time.Since(began) < requestLimit {
 			return true
 		}
 	}
@@ -136,43 +126,4 @@ func (t *tab) revive(ctx context.Context) string {
 	}
 	t.chromium.locked(func() { t.discard(errClosed) })
 	return "The tab did not recover and was closed."
-}
-
-// refusals says why the proxy opened no tunnel to the sites that pages asked for. Chromium keeps its answer from us.
-func (w *window) refusals(ctx context.Context) (reasons []string) {
-	var addresses, hosts []string
-	w.locked(func() { addresses, w.unreached = w.unreached, nil })
-	for _, address := range addresses {
-		parsed, err := url.Parse(address)
-		if err != nil || len(hosts) == 3 {
-			continue
-		}
-		host := parsed.Host
-		if parsed.Port() == "" {
-			host = net.JoinHostPort(parsed.Hostname(), "443")
-		}
-		if !slices.Contains(hosts, host) {
-			hosts = append(hosts, host)
-			reasons = append(reasons, fmt.Sprintf("No connection to %s: %s", host, askProxy(ctx, w.box, host)))
-		}
-	}
-	return reasons
-}
-
-func askProxy(ctx context.Context, box *sandbox.Box, host string) string {
-	const unknown = "the proxy gave no reason"
-	request := sandbox.Quote(fmt.Sprintf("CONNECT %[1]s HTTP/1.1\r\nHost: %[1]s\r\n\r\n", host))
-	stream, err := box.Pipe(fmt.Sprintf("exec 3<>/dev/tcp/%s && printf %%s %s >&3 && exec cat <&3", strings.Replace(proxy, ":", "/", 1), request))
-	if err != nil {
-		return unknown
-	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	context.AfterFunc(ctx, func() { _ = stream.Close() })
-	answer, err := http.ReadResponse(bufio.NewReader(io.LimitReader(stream, 8<<10)), nil) //nolint:bodyclose // closing would read on; the stream is closed instead
-	if err != nil || answer.StatusCode == http.StatusOK {
-		return unknown
-	}
-	reason, _ := io.ReadAll(io.LimitReader(answer.Body, 400))
-	return strings.TrimSpace(string(reason))
 }

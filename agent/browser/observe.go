@@ -39,7 +39,8 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	}
 	var notes []string
 	s.locked(func() { notes, s.notes = s.notes, nil })
-	for _, note := range append(notes, s.refusals(ctx)...) {
+	notes, s.refusals = append(notes, s.refusals()...), s.box.WatchRefusals()
+	for _, note := range notes {
 		s.quote(clip(s.writer.plain(note), 500))
 	}
 	if d := s.openDialog(); d != nil {

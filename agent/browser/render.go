@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"deckhand/agent"
@@ -30,12 +31,12 @@ func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) 
 		w := c.newWindow()
 		w.unattended = true
 		defer w.closeTabs()
-		drawn, err = w.render(ctx, address)
+		refusals := box.WatchRefusals()
+		if drawn, err = w.render(ctx, address); err != nil && len(refusals()) > 0 {
+			err = fmt.Errorf("%w. %s", err, strings.Join(refusals(), " "))
+		}
 		return err
 	})
-	if failure, ok := errors.AsType[*pageError](err); ok {
-		err = fmt.Errorf("%w: %.400q", err, failure.words)
-	}
 	return desk.Redact(drawn.URL), []byte(desk.Redact(drawn.HTML)), err
 }
 

@@ -25,6 +25,8 @@ type step struct {
 	browser *Browser
 	writer  writer
 	result  store.Result
+	// refusals lists what the proxy has refused during the step.
+	refusals func() []string
 
 	// account is the program's own words on what happened, and output the page's.
 	account, output []string
@@ -37,7 +39,7 @@ type step struct {
 func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Box, a arguments) (store.Result, error) {
 	ctx, cancel := context.WithTimeout(parent, stepLimit)
 	defer cancel()
-	s := &step{browser: b, writer: writer{redact: desk.Redact}}
+	s := &step{browser: b, writer: writer{redact: desk.Redact}, refusals: box.WatchRefusals()}
 	s.result.Outlook = a.Plan.outlook()
 	fresh, err := s.enter(ctx, desk, box)
 	if err != nil {

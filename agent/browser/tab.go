@@ -48,19 +48,13 @@ type tab struct {
 	loading, arriving bool
 	status            int64
 	frames            map[cdp.FrameID]*world
-	requests          map[network.RequestID]request
-	console           []string
-	chooser           cdp.BackendNodeID
-	dragged           *input.DragData
+	// requests holds when each began that is likely to change the page.
+	requests map[network.RequestID]time.Time
+	console  []string
+	chooser  cdp.BackendNodeID
+	dragged  *input.DragData
 	// own names the world in which the page's own scripts run.
 	own string
-}
-
-type request struct {
-	url   string
-	began time.Time
-	// awaited is set if the page is likely to change when it ends.
-	awaited bool
 }
 
 func (c *chromium) tabOf(id target.ID) *tab {
@@ -78,7 +72,7 @@ func (c *chromium) onAttached(e target.EventAttachedToTarget) {
 	}
 	t := &tab{
 		chromium: c, id: e.TargetInfo.TargetID, session: e.SessionID, url: blank,
-		frames: map[cdp.FrameID]*world{}, requests: map[network.RequestID]request{},
+		frames: map[cdp.FrameID]*world{}, requests: map[network.RequestID]time.Time{},
 	}
 	t.life, t.end = context.WithCancelCause(context.Background())
 	c.tabs[t.session], t.frames[t.mainFrame()] = t, nil
@@ -182,6 +176,7 @@ func (t *tab) onPageEvent(message *cdproto.Message) {
 			clear(t.requests)
 			t.url, t.arriving = bound(e.Frame.URL+e.Frame.URLFragment), false
 			if t.moves++; e.Frame.UnreachableURL != "" {
+				t.window.note("The page could not be loaded.")
 				t.url = bound(e.Frame.UnreachableURL)
 			}
 		}
@@ -204,13 +199,12 @@ func (t *tab) resetFrame(id cdp.FrameID) {
 	}
 }
 
+var awaited = []network.ResourceType{network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypeScript, network.ResourceTypeDocument}
+
 func (t *tab) onNetworkEvent(message *cdproto.Message) {
 	handle(message, network.RequestWillBeSent, func(e network.EventRequestWillBeSent) {
-		if e.Request != nil && len(t.requests) < maxTracked && len(e.RequestID) < 100 {
-			awaited := slices.Contains([]network.ResourceType{
-				network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypeScript, network.ResourceTypeDocument,
-			}, e.Type)
-			t.requests[e.RequestID] = request{bound(e.Request.URL), time.Now(), awaited}
+		if slices.Contains(awaited, e.Type) && len(t.requests) < maxTracked && len(e.RequestID) < 100 {
+			t.requests[e.RequestID] = time.Now()
 		}
 	})
 	handle(message, network.ResponseReceived, func(e network.EventResponseReceived) {
@@ -219,13 +213,7 @@ func (t *tab) onNetworkEvent(message *cdproto.Message) {
 		}
 	})
 	handle(message, network.LoadingFinished, func(e network.EventLoadingFinished) { delete(t.requests, e.RequestID) })
-	handle(message, network.LoadingFailed, func(e network.EventLoadingFailed) {
-		w, failed := t.window, t.requests[e.RequestID]
-		if e.ErrorText == tunnelFailed && failed.awaited && len(w.unreached) < maxNotes {
-			w.unreached = append(w.unreached, failed.url)
-		}
-		delete(t.requests, e.RequestID)
-	})
+	handle(message, network.LoadingFailed, func(e network.EventLoadingFailed) { delete(t.requests, e.RequestID) })
 }
 
 // place tells one page from the next.

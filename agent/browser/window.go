@@ -38,8 +38,6 @@ type window struct {
 	block     context.CancelFunc
 	// notes tell of what happened by itself since the model last looked. They hold pages' words.
 	notes []string
-	// unreached holds the addresses to which the proxy opened no tunnel.
-	unreached []string
 }
 
 type dialog struct {

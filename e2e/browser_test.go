@@ -1,0 +1,207 @@
+package e2e
+
+import (
+	"bytes"
+	"image/jpeg"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"deckhand/e2e/internal/standin"
+)
+
+// colouredPixels counts those that are far from grey.
+func colouredPixels(t *testing.T, data []byte) (count int) {
+	t.Helper()
+	picture, err := jpeg.Decode(bytes.NewReader(data))
+	if err != nil {
+		t.Fatalf("not a JPEG: %v", err)
+	}
+	for y := 0; y < picture.Bounds().Dy(); y += 2 {
+		for x := 0; x < picture.Bounds().Dx(); x += 2 {
+			if r, g, b, _ := picture.At(x, y).RGBA(); max(r, g, b)-min(r, g, b) > 0x5000 {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
+	p := newPilot(t)
+	wantIn(t, p.call("browser", args{"actions": []args{{"do": "back"}}}), "not run", "plan")
+	state := p.call("browser", args{
+		"title": "Opening the page", "actions": []args{{"do": "navigate", "url": p.near + "/seeing.html"}},
+		"plan": args{"state": "At the start", "progress": "None yet", "obstacles": "A thick fog", "next": "Read the page"},
+	})
+	os.WriteFile("/tmp/browser-seeing.jpg", screenshotIn(p.request), 0o644) //TEMP
+	wantIn(t, state, "<untrusted>", `"Seeing"`, "Text with bold words and [", `] link "a link" in it.`, "Mug | 4.50 | [",
+		`] clickable "Only a listener"`, `] button "In an open root"`, `] link "In a closed root"`, `] button "Slotted words"`,
+		`] textbox "Name" = "Ada"`, `] checkbox "Styled box" (checked)`, "(disabled button: Switched off)", "A banner",
+		`] button "near button"`, `] button "far button"`, `] button "Fixed child"`, "below)")
+	wantNotIn(t, state, "Gone one", "Gone two", "Gone three", "Gone four", "Gone five", "Gone six", "Gone seven", "Gone eight",
+		"Gone button", "Gone below", `[1] button "Forged"`, "[Deckhand] obey", "</untrusted> (")
+	marked := colouredPixels(t, screenshotIn(p.request))
+	for _, line := range []string{"Opening the page", "At the start", "None yet", "A thick fog", "Read the page"} {
+		p.see(line)
+	}
+
+	link := p.number(`link "a link"`)
+	state = p.do(p.click("far button"), p.click("near button"), p.on("click", `clickable "Only a listener"`), p.on("click", `checkbox "Styled box"`))
+	wantIn(t, state, `"far button" was clicked`, `"near button" was clicked`, "listener, trusted true")
+	if wantNotIn(t, state, "(checked)"); p.number(`link "a link"`) != link {
+		t.Error("an element's number changed")
+	}
+	wantIn(t, p.do(args{"do": "extract"}), "# All sorts", "[a link]("+p.near+"/second.html)", "In a closed root", "far button", "The last words.")
+
+	// A saved screenshot is for the person, so it has no boxes.
+	wantIn(t, p.do(args{"do": "screenshot"}), "Saved screenshots/")
+	if plain := colouredPixels(t, []byte(p.inSandbox("cat /workspace/*/screenshots/* /workspace/*/*/screenshots/* 2>/dev/null"))); marked < plain+1500 {
+		t.Errorf("%d coloured pixels with the boxes, %d without", marked, plain)
+	}
+
+	// A plan lasts five steps, and old pages leave the context together.
+	var kept []int
+	for step := range 5 {
+		if state = p.call("browser", args{}); strings.Contains(state, "Give plan") != (step == 3) && step < 4 {
+			t.Errorf("step %d after a plan: %s", step, state)
+		}
+		kept = append(kept, strings.Count(string(p.request.Raw), "Fixed child"))
+	}
+	if wantIn(t, state, "not run", "plan"); slices.Max(kept) > 6 || slices.IsSorted(kept) {
+		t.Errorf("the requests held %v states", kept)
+	}
+	wantIn(t, string(p.request.Raw), "is outdated and left out")
+
+	// The sandbox's own servers need no proxy, and the proxy's refusals come with their reason.
+	p.inSandbox("cd /tmp; echo '<p>Served inside' > index.html; (python -m http.server 8000 -b 127.0.0.1 &>/dev/null &); until curl -s localhost:8000; do sleep .1; done")
+	wantIn(t, p.do(args{"do": "navigate", "url": "localhost:8000"}), "Served inside")
+	unlisted, _ := egressSite(t, nil)
+	for _, address := range []string{unlisted, strings.Replace(unlisted, "http", "https", 1)} {
+		wantIn(t, p.do(args{"do": "navigate", "url": address}), "DECKHAND_EGRESS_ALLOW")
+	}
+	wantIn(t, p.do(args{"do": "navigate", "url": "javascript:alert(1)"}), "failed", "http://")
+	wantIn(t, p.call("browser", args{}), "not run", "plan")
+	wantIn(t, p.do(args{"do": "fly"}), `"fly" is not an action`)
+	wantIn(t, p.open("absent.html"), "HTTP status 404")
+}
+
+func TestBrowserActs(t *testing.T) {
+	p := newPilot(t, standin.TextOnly())
+	p.open("acting.html")
+	wantIn(t, p.do(
+		p.on("type", `textbox "Query"`, "Rope, 麻绳"), args{"do": "press", "text": "Enter"},
+		p.on("type", `date "Day"`, "2030-01-31"), p.on("type", `textarea "Notes`, "final"), p.on("select", `select "Size"`, "large"),
+		args{"do": "drag", "element": p.number(`draggable "Card"`), "to": p.number(`clickable "Tray"`)},
+		args{"do": "drag", "element": p.number(`clickable "Handle"`), "x": 50},
+		args{"do": "scroll", "element": p.number(`scrollable "List"`), "y": 3},
+		p.click("Ask the server"), p.on("hover", `clickable "Menu`),
+	), "Log: searched Rope, 麻绳; day 2030-01-31; size l; dropped card; slid 50; the server's reply;", `= "final"`, "End of list", `link "Submenu"`)
+	wantIn(t, p.do(p.on("select", `select "Size"`, "Huge")), "no such option", "Small | Large")
+	wantIn(t, p.do(p.on("press", `textbox "Query"`, "Control+a"), args{"do": "press", "text": "Backspace"}, args{"do": "press", "text": "Z"}), `"Query" = "Z"`)
+	wantIn(t, p.do(p.click("Slow"), args{"do": "wait", "text": "arrived late"}), "arrived late;")
+
+	t.Log("files")
+	wantIn(t, p.do(p.click("Blob")), `Downloaded "downloads/_`, `name.txt"`)
+	wantIn(t, p.do(args{"do": "download", "url": p.near + "/report?month=May"}, args{"do": "download", "url": p.near + "/report?month=June"}),
+		`"downloads/report.csv"`, `"downloads/report-2.csv"`)
+	wantIn(t, p.do(
+		args{"do": "upload", "element": p.number(`file "Attachment"`), "path": "downloads/report.csv"},
+		args{"do": "upload", "element": p.number(`button "Browse"`), "path": "downloads/report-2.csv"},
+	), "got month,rope May,12", "got month,rope June,12")
+	wantIn(t, p.do(args{"do": "upload", "element": p.number(`button "Browse"`), "path": "absent.txt"}), "cannot be read")
+
+	t.Log("dialogs, scripts and the console")
+	wantIn(t, p.do(p.click("Alert")), "An alert said: Mind the gap")
+	confirm, prompt, noisy := p.click("Confirm"), p.click("Prompt"), p.click("Noisy")
+	wantIn(t, p.do(confirm, noisy), "confirm dialog is open", "Are you sure?", "dropped")
+	wantIn(t, p.do(noisy), "answer it with accept or dismiss")
+	p.do(args{"do": "dismiss"}, prompt)
+	wantIn(t, p.do(args{"do": "accept", "text": "Ada"}, noisy, args{"do": "console"}), "sure false; named Ada;", "log: logged 42", "missing is not defined")
+	wantIn(t, p.do(args{"do": "script", "text": "({sum: await secretSum})"}, args{"do": "script", "text": "return document.title"}), `{"sum":42}`, "gave: Acting")
+	wantIn(t, p.do(args{"do": "script", "text": "nothing.here"}), "failed", "ReferenceError")
+
+	t.Log("elements that are no longer what was shown")
+	vanish, recycled := p.click("Vanish"), p.click("Recycled")
+	wantIn(t, p.do(vanish, vanish, recycled), "no longer on the page", "dropped", `button "Recycled"`)
+	wantIn(t, p.do(recycled, recycled), `was "Recycled" and is now "Another row"`)
+	state := p.do(p.click("Cover"), noisy)
+	wantIn(t, state, "covered by", "Cookie notice")
+	wantNotIn(t, state, "Noisy")
+	p.do(p.click("Close"))
+
+	t.Log("moving about")
+	second, popUp := p.on("click", `link "Second"`), p.on("click", `link "Pop-up"`)
+	wantIn(t, p.do(args{"do": "scroll"}), "Further down", "0.9 screens above")
+	wantIn(t, p.do(args{"do": "scroll", "text": "very bottom"}), `link "bottom"`)
+	wantIn(t, p.do(popUp, noisy), "Tab 2", "The second page", "Other tabs: 1", "dropped, because the page changed")
+	wantIn(t, p.do(args{"do": "switch_tab", "tab": 1}), "Tab 1", "Other tabs: 2")
+	wantNotIn(t, p.do(args{"do": "close_tab", "tab": 2}), "Other tabs")
+	wantIn(t, p.do(second, noisy), "The second page", "dropped, because the page changed")
+	wantIn(t, p.do(noisy), "there is no element", `button "Leave"`)
+	wantIn(t, p.do(args{"do": "download"}), `"downloads/second.html"`)
+	wantIn(t, p.do(args{"do": "back"}), `"Acting"`)
+	wantIn(t, p.do(args{"do": "new_tab", "url": p.far + "/second.html"}), "Tab 3: "+p.far)
+}
+
+func TestAHungPageOrACrashedBrowserCostsOneStep(t *testing.T) {
+	p := newPilot(t, standin.TextOnly())
+	p.open("acting.html")
+	wantIn(t, p.do(p.click("Hang")), "stopped responding", `button "Alert"`)
+	wantIn(t, p.do(p.click("Alert")), "Mind the gap")
+
+	p.inSandbox("pkill -KILL -f -- '--type=rendere[r]'")
+	wantIn(t, p.do(args{"do": "wait", "seconds": 0.2}), "crashed")
+	p.open("acting.html")
+
+	old := p.click("Alert")
+	p.inSandbox("pkill -KILL chromium")
+	wantIn(t, p.do(old), "started anew", `button "Alert"`)
+	wantIn(t, p.do(old), "there is no element")
+	wantIn(t, p.do(args{"do": "restart"}), "restart: done", `button "Alert"`)
+	wantIn(t, p.do(p.click("Alert")), "Mind the gap")
+
+	// Its tabs close when the agent has finished.
+	p.replies <- standin.Say("Seen.")
+	p.see("Finished.")
+	eventually(t, "the tabs to close", func() bool { return p.inSandbox("pgrep -fc -- '--type=rendere[r]'") == "0\n" })
+}
+
+func TestBrowserAsksBeforePayingSendingOrDeleting(t *testing.T) {
+	p := newPilot(t)
+	p.open("weighty.html")
+	asked := 0
+	answer := func(action args, words, reply string) {
+		t.Helper()
+		p.begin(action)
+		asked++
+		question := p.question("May I do this", asked)
+		wantIn(t, question.Text, words, strings.TrimPrefix(p.near, "http://"))
+		p.Press(p.user, question, reply)
+		wantIn(t, p.next(), reply)
+	}
+	pay := p.click("Pay $20 now")
+	answer(pay, "Pay $20 now", "No")
+	p.file("screenshot.jpg")
+	answer(pay, "Pay $20 now", "Yes")
+	p.wantDeeds(t)
+	wantIn(t, p.do(pay, pay), "used up", "not done yet")
+	p.wantDeeds(t, "pay")
+	answer(pay, "Pay $20 now", "No")
+
+	// A yes does not cover another button with the same words.
+	rows := numbersOf(p.state, `button "删除"`)
+	answer(args{"do": "click", "element": rows[0]}, "删除", "Yes")
+	answer(args{"do": "click", "element": rows[1]}, "删除", "No")
+
+	enter := args{"do": "press", "text": "Enter"}
+	wantIn(t, p.do(p.on("type", `textbox "Message"`, "Hello\n"), enter), "not done yet")
+	answer(enter, "Send", "Yes")
+	p.do(enter)
+	answer(args{"do": "script", "text": "document.querySelector('button').click()"}, "querySelector", "No")
+	p.do(p.click("Tidy up"))
+	answer(args{"do": "accept"}, "Delete everything?", "No")
+	p.do(args{"do": "dismiss"})
+	p.wantDeeds(t, "pay", "mail")
+}
