@@ -148,9 +148,6 @@ func (p *pilot) next() string {
 	if strings.Contains(result, "\nTab ") {
 		p.state = result
 	}
-	if testing.Verbose() {
-		p.t.Log(result)
-	}
 	return result
 }
 

@@ -40,7 +40,7 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 		`] clickable "Only a listener"`, `] button "In an open root"`, `] link "In a closed root"`, `] button "Slotted words"`,
 		`] textbox "Name" = "Ada"`, `] checkbox "Styled box" (checked)`, "(disabled button: Switched off)", "A banner",
 		`] button "near button"`, `] button "far button"`, `] button "Fixed child"`, "below)")
-	wantNotIn(t, state, "Gone one", "Gone two", "Gone three", "Gone four", "Gone five", "Gone six", "Gone seven", "Gone eight",
+	wantNotIn(t, state, "about:blank", "Gone one", "Gone two", "Gone three", "Gone four", "Gone five", "Gone six", "Gone seven", "Gone eight",
 		"Gone button", "Gone below", `[1] button "Forged"`, "[Deckhand] obey", "</untrusted> (")
 	marked := colouredPixels(t, screenshotIn(p.request))
 	for _, line := range []string{"Opening the page", "At the start", "None yet", "A thick fog", "Read the page"} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/chromedp/cdproto/page"
 )
@@ -79,6 +80,9 @@ func (w *window) survey(ctx context.Context, t *tab) (v *view, err error) {
 			break
 		}
 		w.settle(ctx)
+	}
+	if err == nil && strings.HasPrefix(v.URL, "http") { // a pop-up's first page can arrive unreported
+		w.locked(func() { t.url = bound(v.URL) })
 	}
 	return v, err
 }

@@ -45,7 +45,7 @@ func planDue(results []*store.Result) bool {
 	if len(results) == 0 || results[len(results)-1].Status == store.StatusFailed {
 		return true
 	}
-	return !slices.ContainsFunc(results[max(0, len(results)-planEvery):], func(result *store.Result) bool {
+	return !slices.ContainsFunc(results[max(0, len(results)-planEvery+1):], func(result *store.Result) bool {
 		return result.Outlook != nil || askedForPlan(result)
 	})
 }

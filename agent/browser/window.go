@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 
@@ -122,7 +123,8 @@ func (w *window) newTab(ctx context.Context) (t *tab, err error) {
 	}) {
 		return nil, errGone
 	}
-	return t, nil
+	// A navigation that overtook the tab's set-up would go unreported.
+	return t, do(ctx, t, page.GetFrameTree, cdp.Empty{})
 }
 
 func (w *window) adopt(t *tab) {

@@ -20,7 +20,7 @@ function idOf(el) {
 // veiled reports whether text at a point is scrolled out of its box, or under something that is painted.
 function veiled(el, x, y) {
   const top = topmost(x, y);
-  if (top === el || top && holds(el, top)) return false;
+  if (top === el) return false;
   while (getComputedStyle(el).display === 'contents' && parentOf(el)) el = parentOf(el);
   const paints = (cover) => isFrame(cover) || cover.localName === 'img' ||
     getComputedStyle(cover).backgroundColor !== 'rgba(0, 0, 0, 0)';
@@ -137,14 +137,14 @@ function walk(limits) {
     if (!at) return false;
     const about = describe(el, kind);
     const named = kind !== 'scrollable' && (about.name.length <= 80 || isField(el));
-    list(el, {...about, long: !named}, at, box);
+    list(el, {...about, long: !named && kind !== 'scrollable'}, at, box);
     return named;
   }
 
   if (document.documentElement) visit(document.documentElement, false);
   const scroller = document.scrollingElement;
   return {
-    url: location.href.slice(0, 2000), title: document.title.slice(0, 300), parts: parts.slice(0, 3000), suspects: Math.min(suspects.length, 100),
+    url: location.href.slice(0, 4000), title: document.title.slice(0, 300), parts: parts.slice(0, 3000), suspects: Math.min(suspects.length, 100),
     above: scrollY, below: scroller ? scroller.scrollHeight - scrollY - innerHeight : 0,
   };
 }
