@@ -32,7 +32,7 @@ type browserSites struct {
 	deeds []string
 }
 
-func newBrowserSites(t *testing.T, i *install) *browserSites {
+func newBrowserSites(t testing.TB, i *install) *browserSites {
 	s, mux, session := &browserSites{}, http.NewServeMux(), rand.Text()
 	mux.HandleFunc("/{page}", func(w http.ResponseWriter, r *http.Request) {
 		page, err := os.ReadFile(filepath.Join("testdata/browser", filepath.Base(r.PathValue("page"))))
@@ -77,12 +77,17 @@ func newBrowserSites(t *testing.T, i *install) *browserSites {
 	return s
 }
 
-func (s *browserSites) wantDeeds(t *testing.T, want ...string) {
-	t.Helper()
+// done lists what pages have reported to /did.
+func (s *browserSites) done() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !slices.Equal(s.deeds, want) {
-		t.Errorf("the site was asked for %q, want %q", s.deeds, want)
+	return slices.Clone(s.deeds)
+}
+
+func (s *browserSites) wantDeeds(t *testing.T, want ...string) {
+	t.Helper()
+	if got := s.done(); !slices.Equal(got, want) {
+		t.Errorf("the site was asked for %q, want %q", got, want)
 	}
 }
 
@@ -98,7 +103,7 @@ var somePlan = args{"state": "On the page", "next": "Go on"}
 
 // pilot lets a test be the browser agent's model, one step at a time.
 type pilot struct {
-	t *testing.T
+	t testing.TB
 	*thread
 	*browserSites
 	requests chan standin.Request
@@ -110,9 +115,13 @@ type pilot struct {
 
 func newPilot(t *testing.T, options ...standin.ModelOption) *pilot {
 	t.Parallel()
+	return startPilot(t, nil, options...)
+}
+
+func startPilot(t testing.TB, settings []string, options ...standin.ModelOption) *pilot {
 	p := &pilot{t: t, requests: make(chan standin.Request), replies: make(chan standin.Reply)}
 	lead := plays{"browse": {calls("delegate", args{"agent": "browser", "goal": "Look around"}), says("Finished.")}}
-	chat := standin.NewTelegram(t)
+	chat := standin.NewSlack(t)
 	s := &server{chat: chat, install: newInstall(t, func(request standin.Request) standin.Reply {
 		if !slices.Contains(request.ToolNames, "browser") {
 			return lead.script(request)
@@ -128,7 +137,7 @@ func newPilot(t *testing.T, options ...standin.ModelOption) *pilot {
 		}
 		return standin.Say("too late")
 	}, options...)}
-	s.set(append(chat.Env(), "DECKHAND_ALLOW=telegram:*")...)
+	s.set(append(chat.Env(), settings...)...)
 	p.browserSites = newBrowserSites(t, s.install)
 	p.thread = s.start().dm("ada")
 	p.send("browse")

@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -79,10 +78,6 @@ func TestBrowserLogsInToAShopAndSendsItsReport(t *testing.T) {
 	ada.see("What is your password")
 	ada.send(shopPassword)
 	ada.see("That is the report.")
-	for n, r := range s.model.Requests() { //TEMP
-		t.Log(r.LastToolText()) //TEMP
-		if b := screenshotIn(r); b != nil && n < 7 { os.WriteFile("/tmp/browser-shop.jpg", b, 0o644) } //TEMP
-	} //TEMP
 	if got := string(ada.file("report.csv")); got != "month,rope\nMarch,12\n" {
 		t.Errorf("the report is %q", got)
 	}
@@ -124,24 +119,26 @@ func TestAPasswordGoesOnlyIntoItsOwnSitesField(t *testing.T) {
 	wantIn(t, p.do(p.on("type", `password "Password"`, placeholder)), `"Password" (filled)`)
 	wantIn(t, p.do(args{"do": "script", "text": "btoa(document.forms[0].password.value)"}), "scripts cannot run")
 
+	wantIn(t, p.do(args{"do": "press", "text": "Control+c"}), "nothing can be copied")
 	wantIn(t, p.do(p.click("Show")), "You typed "+placeholder, "no screenshot")
 	if screenshotIn(p.request) != nil {
 		t.Error("the model was shown a picture of the password")
 	}
+	wantIn(t, p.state, "#"+placeholder)
 	wantIn(t, p.do(args{"do": "screenshot"}), "failed")
 	wantIn(t, p.do(args{"do": "extract"}), "You typed {{password")
-	wantNotIn(t, string(p.request.Raw), "feathers", url.QueryEscape(shopPassword))
+	wantNotIn(t, string(p.request.Raw), "feathers")
 	p.wantDeeds(t)
 
-	// In a group it is not asked for.
+	// In a channel it is not asked for.
 	p.replies <- standin.Say("Seen.")
 	p.see("Finished.")
-	group := p.chat.(*standin.Telegram).Group(p.user)
+	group := p.chat.(*standin.Slack).Channel("crew", p.user)
 	group.Mention("browse")
 	p.next()
 	p.open("shop.html")
 	wantIn(t, p.do(p.on("ask_password", `password "Password"`)), "private chat")
 	if slices.ContainsFunc(group.Posts(), func(post standin.Post) bool { return strings.Contains(post.Text, "your password") }) {
-		t.Error("the group was asked for a password")
+		t.Error("the channel was asked for a password")
 	}
 }

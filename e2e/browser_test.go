@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"image/jpeg"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -35,11 +34,10 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 		"title": "Opening the page", "actions": []args{{"do": "navigate", "url": p.near + "/seeing.html"}},
 		"plan": args{"state": "At the start", "progress": "None yet", "obstacles": "A thick fog", "next": "Read the page"},
 	})
-	os.WriteFile("/tmp/browser-seeing.jpg", screenshotIn(p.request), 0o644) //TEMP
 	wantIn(t, state, "<untrusted>", `"Seeing"`, "Text with bold words and [", `] link "a link" in it.`, "Mug | 4.50 | [",
 		`] clickable "Only a listener"`, `] button "In an open root"`, `] link "In a closed root"`, `] button "Slotted words"`,
 		`] textbox "Name" = "Ada"`, `] checkbox "Styled box" (checked)`, "(disabled button: Switched off)", "A banner",
-		`] button "near button"`, `] button "far button"`, `] button "Fixed child"`, "below)")
+		`] button "near button"`, `] button "far button"`, `] button "Fixed child"`, `] link "Floated"`, "below)")
 	wantNotIn(t, state, "about:blank", "Gone one", "Gone two", "Gone three", "Gone four", "Gone five", "Gone six", "Gone seven", "Gone eight",
 		"Gone button", "Gone below", `[1] button "Forged"`, "[Deckhand] obey", "</untrusted> (")
 	marked := colouredPixels(t, screenshotIn(p.request))
@@ -87,6 +85,14 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 	wantIn(t, p.open("absent.html"), "HTTP status 404")
 }
 
+func TestFetchFallsBackToTheBrowser(t *testing.T) {
+	t.Parallel()
+	script := plays{}
+	i := newInstall(t, script.script)
+	script["go"] = []move{calls("fetch", args{"url": newBrowserSites(t, i).near + "/drawn.html"}), reports}
+	wantIn(t, i.run("go").wantExit(0).stdout.String(), "Tide table", "the server's reply", "潮汐")
+}
+
 func TestBrowserActs(t *testing.T) {
 	p := newPilot(t, standin.TextOnly())
 	p.open("acting.html")
@@ -103,7 +109,7 @@ func TestBrowserActs(t *testing.T) {
 	wantIn(t, p.do(p.click("Slow"), args{"do": "wait", "text": "arrived late"}), "arrived late;")
 
 	t.Log("files")
-	wantIn(t, p.do(p.click("Blob")), `Downloaded "downloads/_`, `name.txt"`)
+	wantIn(t, p.do(p.on("download", `button "Blob"`)), `Downloaded "downloads/_`, `name.txt"`)
 	wantIn(t, p.do(args{"do": "download", "url": p.near + "/report?month=May"}, args{"do": "download", "url": p.near + "/report?month=June"}),
 		`"downloads/report.csv"`, `"downloads/report-2.csv"`)
 	wantIn(t, p.do(
@@ -119,7 +125,7 @@ func TestBrowserActs(t *testing.T) {
 	wantIn(t, p.do(noisy), "answer it with accept or dismiss")
 	p.do(args{"do": "dismiss"}, prompt)
 	wantIn(t, p.do(args{"do": "accept", "text": "Ada"}, noisy, args{"do": "console"}), "sure false; named Ada;", "log: logged 42", "missing is not defined")
-	wantIn(t, p.do(args{"do": "script", "text": "({sum: await secretSum})"}, args{"do": "script", "text": "return document.title"}), `{"sum":42}`, "gave: Acting")
+	wantIn(t, p.do(args{"do": "script", "text": "({sum: await secretSum})"}, args{"do": "script", "text": "return document.title"}), `{"sum":42}`, `"Acting"`+"\nTab")
 	wantIn(t, p.do(args{"do": "script", "text": "nothing.here"}), "failed", "ReferenceError")
 
 	t.Log("elements that are no longer what was shown")

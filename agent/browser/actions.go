@@ -151,7 +151,7 @@ func (s *step) wait(ctx context.Context, a action) error {
 			return err
 		}
 		for _, w := range v.worlds {
-			if text, _ := run[string](ctx, w, "wholeText", maxPageText); strings.Contains(s.desk.Redact(text), a.Text) {
+			if text, _ := run[string](ctx, w, "wholeText", maxPageText); strings.Contains(s.redact(text), a.Text) {
 				return nil
 			}
 		}
@@ -203,7 +203,7 @@ func (s *step) readConsole(ctx context.Context, _ action) error {
 	var lines []string
 	s.locked(func() { lines, t.console = t.console, nil })
 	for i, line := range lines {
-		lines[i] = clip(s.desk.Redact(line), min(1000, 5000/len(lines)))
+		lines[i] = clip(s.redact(line), min(1000, 5000/len(lines)))
 	}
 	s.quote("Console:\n" + cmp.Or(strings.Join(lines, "\n"), "(nothing new)"))
 	return nil
@@ -242,11 +242,11 @@ func (s *step) extract(ctx context.Context, a action) error {
 		if err != nil {
 			return err
 		}
-		address, err := url.Parse(s.desk.Redact(drawn.URL))
+		address, err := url.Parse(s.redact(drawn.URL))
 		if err != nil {
 			address = new(url.URL)
 		}
-		read, err := reader.Read([]byte(s.desk.Redact(drawn.HTML)), address)
+		read, err := reader.Read([]byte(s.redact(drawn.HTML)), address)
 		if err != nil && i == 0 {
 			return err
 		}

@@ -89,7 +89,7 @@ func (s *step) collectDownloads(ctx context.Context) {
 		}
 	})
 	for id, d := range all {
-		name := fileName(s.desk.Redact(d.name))
+		name := fileName(s.redact(d.name))
 		switch {
 		case d.running():
 			s.say("%q is still downloading; wait for it.", name)

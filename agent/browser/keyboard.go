@@ -81,6 +81,10 @@ func (s *step) press(ctx context.Context, a action) error {
 	if err != nil {
 		return err
 	}
+	copies := held&(control|meta) != 0 && (key.Key == "c" || key.Key == "x" || key.Key == "Insert") || held&shift != 0 && key.Key == "Delete"
+	if copies && s.is(func() bool { return len(s.sealed) > 0 }) {
+		return errors.New("nothing can be copied once a password has been typed; type the text instead")
+	}
 	top, err := s.topOfFront(ctx)
 	if err != nil {
 		return err
@@ -110,8 +114,12 @@ func (s *step) typeText(ctx context.Context, a action) error {
 	if agent.Placeholder.MatchString(a.Text) {
 		return s.fillPassword(ctx, a, e)
 	}
-	if ready, err := s.attempt(ctx, a.Element, e, "readyToType", a.Text); err != nil || ready.Done {
+	ready, err := s.attempt(ctx, a.Element, e, "readyToType", a.Text)
+	if err != nil || ready.Done {
 		return err
+	}
+	if ready.OneLine { // there even a pasted line break sends the form
+		a.Text = strings.Join(strings.FieldsFunc(a.Text, func(r rune) bool { return r == '\r' || r == '\n' }), " ")
 	}
 	t, letters := e.world.tab, []rune(a.Text)
 	if len(letters) == 0 {
@@ -120,6 +128,9 @@ func (s *step) typeText(ctx context.Context, a action) error {
 	paste := func(text []rune) error {
 		return do(ctx, t, input.InsertText, input.InsertTextParams{Text: string(text)})
 	}
+	if strings.ContainsAny(a.Text, "\r\n\t") { // as keys, these would send a message or move the focus to a button
+		return paste(letters)
+	}
 	if bulk := len(letters) - maxKeystrokes; bulk > 0 {
 		err, letters = paste(letters[:bulk]), letters[bulk:]
 	}
@@ -127,7 +138,6 @@ func (s *step) typeText(ctx context.Context, a action) error {
 		if err != nil {
 			break
 		}
-		// A line break or a tab is never a keystroke: it would send a form, or move the focus to a button.
 		if key := kb.Keys[letter]; key != nil && letter >= ' ' && letter <= '~' {
 			err = t.strike(ctx, key, 0)
 		} else {

@@ -67,7 +67,7 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	if t.address() == blank && len(v.elements) <= 1 {
 		return state{heading, body}, nil
 	}
-	if s.desk.Sees() && s.result.Question == nil {
+	if s.desk.Sees() {
 		picture, err := s.picture(ctx, v, true)
 		if err == nil {
 			s.result.Images = []store.File{picture}
@@ -81,7 +81,7 @@ func (s *step) observe(ctx context.Context) (state, error) {
 func (s *step) heading(front *tab, title string) string {
 	var lines, others []string
 	s.locked(func() {
-		line := fmt.Sprintf("Tab %d: %s", front.number, clip(s.desk.Redact(front.url), 300))
+		line := fmt.Sprintf("Tab %d: %s", front.number, clip(s.redact(front.url), 300))
 		if title != "" {
 			line += " " + s.writer.quoted(title, 120)
 		}
@@ -91,7 +91,7 @@ func (s *step) heading(front *tab, title string) string {
 		lines = append(lines, line)
 		for _, t := range s.open {
 			if t != front {
-				others = append(others, fmt.Sprintf("%d: %s", t.number, clip(s.desk.Redact(t.url), 80)))
+				others = append(others, fmt.Sprintf("%d: %s", t.number, clip(s.redact(t.url), 80)))
 			}
 		}
 	})
@@ -103,8 +103,8 @@ func (s *step) heading(front *tab, title string) string {
 
 // photograph refuses a view that shows a password.
 func (s *step) photograph(ctx context.Context, v *view, marked bool) ([]byte, error) {
-	checker := writer{redact: s.desk.Redact}
-	if text := checker.lines(v, maxPageText); checker.echoed || s.desk.Redact(text) != text {
+	checker := writer{redact: s.redact}
+	if text := checker.lines(v, maxPageText); checker.echoed || s.redact(text) != text {
 		return nil, errEchoed
 	}
 	picture, err := v.photograph(ctx, marked)
@@ -137,7 +137,7 @@ func (s *step) keepText(ctx context.Context, t *tab, v *view) error {
 }
 
 func (s *step) keepPage(url, title, text string) error {
-	text = s.desk.Redact(text)
+	text = s.redact(text)
 	if sum := sha256.Sum256([]byte(text)); sum != s.kept.sum {
 		file, err := s.desk.Keep("page.md", strings.NewReader(text), int64(len(text)))
 		if err != nil {
@@ -145,7 +145,7 @@ func (s *step) keepPage(url, title, text string) error {
 		}
 		s.kept = keptPage{sum, file}
 	}
-	s.result.Pages = []store.Page{{URL: url, Title: bound(title), Text: s.kept.file}}
+	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file}}
 	return nil
 }
 

@@ -19,7 +19,8 @@ type verdict struct {
 
 	Name string
 	At   point
-	Done bool
+	// Done is set if a field has been filled without typing, and OneLine if it takes no line breaks.
+	Done, OneLine bool
 }
 
 // attempt runs one of the scripts' functions on an element, and makes an error of any problem.

@@ -65,7 +65,7 @@ func (s *step) script(ctx context.Context, a action) error {
 		value, err = outcome(called.Result, called.ExceptionDetails, err)
 	}
 	if err == nil {
-		s.quote("The script gave: " + clip(s.desk.Redact(show(value)), 6000))
+		s.quote("The script gave: " + clip(s.redact(show(value)), 6000))
 	}
 	return dispatched(err)
 }

@@ -39,7 +39,8 @@ type step struct {
 func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Box, a arguments) (store.Result, error) {
 	ctx, cancel := context.WithTimeout(parent, stepLimit)
 	defer cancel()
-	s := &step{browser: b, writer: writer{redact: desk.Redact}, refusals: box.WatchRefusals()}
+	s := &step{browser: b, refusals: box.WatchRefusals()}
+	s.writer.redact = s.redact
 	s.result.Outlook = a.Plan.outlook()
 	fresh, err := s.enter(ctx, desk, box)
 	if err != nil {
@@ -50,7 +51,10 @@ func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Bo
 		s.say("Your actions were not done.")
 		actions = nil
 	}
-	s.perform(ctx, actions)
+	if s.perform(ctx, actions); s.result.Question != nil {
+		s.result.Text = agent.Lines(s.account...)
+		return s.result, nil
+	}
 	s.collectDownloads(ctx)
 	state, err := s.observe(ctx)
 	if err != nil && parent.Err() == nil && box.Err() == nil {
@@ -181,7 +185,7 @@ func (s *step) fail(what string, err error) {
 		s.say("%s failed: %s (see below).", what, failure.what)
 		s.quote(failure.what + ": " + failure.words)
 	} else {
-		s.say("%s failed: %s.", what, clip(s.desk.Redact(err.Error()), 300))
+		s.say("%s failed: %s.", what, clip(s.redact(err.Error()), 300))
 	}
 }
 
@@ -191,6 +195,6 @@ const maxOutput = 9000
 // quote adds a page's words to the result, as far as there is room.
 func (s *step) quote(text string) {
 	if room := maxOutput - len(agent.Lines(s.output...)); room > 0 {
-		s.output = append(s.output, clip(s.desk.Redact(text), room))
+		s.output = append(s.output, clip(s.redact(text), room))
 	}
 }

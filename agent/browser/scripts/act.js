@@ -28,7 +28,7 @@ function coverAt(x, y) {
 // aim finds where to click on an element.
 function aim(id) {
   const el = element(id);
-  if (!el?.checkVisibility({visibilityProperty: true}) || !hasArea(el.getBoundingClientRect())) return {problem: 'is hidden now'};
+  if (!el?.checkVisibility({visibilityProperty: true}) || !boxesOf(el).length) return {problem: 'is hidden now'};
   const at = pointOn(el, viewport()), box = el.getBoundingClientRect();
   return at ? {at} : coverAt(box.left + box.width / 2, box.top + box.height / 2);
 }
@@ -54,13 +54,15 @@ function readyToType(id, text) {
   }
   if (el.readOnly) return {problem: 'is read-only; try clicking it'};
   el.focus();
+  typedInto.add(el); // so that masking cannot confirm a guess at part of a password
   if (['date', 'time', 'datetime-local', 'month', 'week', 'range', 'color'].includes(el.type)) {
     el.value = text;
     announce(el);
     return el.value === text ? {done: true} : {problem: `did not take that as a ${el.type}; dates are written as 2030-12-31, times as 23:59`};
   }
   if (isField(el)) el.select(); else getSelection().selectAllChildren(el);
-  return {};
+  if (!holds(el, focused())) return {problem: 'would not take the focus'}; // the keys would go elsewhere
+  return {oneLine: el.localName === 'input'};
 }
 
 // fillSecret checks and fills in one turn, so that no change of page or focus can come between.
@@ -71,7 +73,8 @@ function fillSecret(id, site, secret) {
   el.focus();
   el.select();
   if (focused() !== el) return {problem: 'would not take the focus'};
-  el.style.setProperty('-webkit-text-security', 'disc', 'important');
+  secrets.push(secret);
+  mask(el);
   return document.execCommand('insertText', false, secret) ? {} : {problem: 'does not take text'};
 }
 

@@ -5,6 +5,8 @@
 const listening = new WeakSet();
 const closedRoots = new WeakMap();
 const secretFields = new WeakSet();
+const secrets = [];
+const typedInto = new WeakSet();
 
 const ROLES = new Set(('button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio ' +
   'option combobox textbox searchbox slider spinbutton treeitem').split(' '));
@@ -45,9 +47,15 @@ function reaches(el, x, y) {
 
 const SPOTS = [[.5, .5], [.15, .15], [.85, .85], [.85, .15], [.15, .85]];
 
+// boxesOf takes those of an element's children if it has none, as a link around a floated picture has not.
+function boxesOf(el) {
+  const own = [...el.getClientRects()].filter(hasArea);
+  return own.length ? own : [...el.children].map((child) => child.getBoundingClientRect()).filter(hasArea);
+}
+
 // pointOn finds a place within view where a click would land on the element.
 function pointOn(el, view) {
-  for (const whole of el.getClientRects()) {
+  for (const whole of boxesOf(el)) {
     const box = overlap(whole, view);
     if (!hasArea(box)) continue;
     for (const [across, down] of SPOTS) {
@@ -138,12 +146,19 @@ function nameOf(el) {
     attribute('id') || attribute('href') || attribute('class')).slice(0, 300);
 }
 
+function mask(field) {
+  secretFields.add(field);
+  field.style.setProperty('-webkit-text-security', 'disc', 'important');
+}
+
 // describe gives all that the model is told of an element, but for its number.
 function describe(el, kind) {
   const control = el.localName === 'label' && el.control || el;
   const flags = ['checked', 'selected', 'expanded', 'pressed', 'invalid'].filter((flag) => el.getAttribute('aria-' + flag) === 'true');
   const about = {kind, name: kind === 'scrollable' ? squeeze(el.getAttribute('aria-label')) : nameOf(el), flags};
   if (control.type === 'password') secretFields.add(control); // and so it stays, if the page offers to show it
+  const echoes = (secret) => control.value.length > 3 && secret.includes(control.value);
+  if (isField(control) && !typedInto.has(control) && secrets.some(echoes)) mask(control); // or shows it in another field
   if (secretFields.has(control)) {
     if (control.value) flags.push('filled');
   } else if (control.type === 'checkbox' || control.type === 'radio') {

@@ -56,7 +56,7 @@ function walk(limits) {
   const say = (text) => {
     if (typeof parts.at(-1)?.text === 'string') parts.at(-1).text += text; else parts.push({text});
   };
-  const list = (el, about, at, box) => parts.push({id: idOf(el), ...about, at, box: overlap(box, view)});
+  const list = (el, about, at, box) => parts.push({id: idOf(el), ...about, at, box: overlap(hasArea(box) ? box : boxesOf(el)[0] ?? box, view)});
   suspects = [];
   roots = [];
 
