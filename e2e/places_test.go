@@ -70,7 +70,11 @@ type server struct {
 }
 
 func newServer(t *testing.T, chat standin.Chat, p plays) *server {
-	s := &server{install: newInstall(t, p.script), chat: chat}
+	return serverFor(t, chat, p.script)
+}
+
+func serverFor(t *testing.T, chat standin.Chat, script move) *server {
+	s := &server{install: newInstall(t, script), chat: chat}
 	s.set(append(chat.Env(), "DECKHAND_ALLOW=telegram:*")...)
 	t.Cleanup(func() {
 		if refusals := chat.Refusals(); len(refusals) > 0 {

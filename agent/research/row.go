@@ -99,12 +99,16 @@ func (r *row) addColumn(column store.Column) {
 	value := notFound
 	for _, cell := range slices.Backward(cellsIn(findings, column)) {
 		switch {
+		case cell.Fault != "":
+			if r.mark(fmt.Sprintf(noteUnverified, column.Name, cell.Fault)); cell.Value != "" {
+				value = fmt.Sprintf(unverified, cell.Value)
+			}
 		case cell.Value == "":
 			continue
-		case cell.Fault != "":
-			r.mark(fmt.Sprintf(noteUnverified, column.Name, cell.Fault))
-			value = fmt.Sprintf(unverified, cell.Value)
 		default:
+			if column.Unit != "" && dressedNumber.MatchString(cell.Value) {
+				r.mark(fmt.Sprintf(noteUnit, column.Name, column.Unit))
+			}
 			backed = slices.Insert(slices.DeleteFunc(backed, func(v string) bool { return sameValue(v, cell.Value) }), 0, cell.Value)
 		}
 		citations = append(citations, cell.Citation)

@@ -160,6 +160,7 @@ func checkCells(findings *store.Findings, sources *library, columns []store.Colu
 		switch value, cited := string(c.Value), c.URL != "" || c.Quote != ""; {
 		case value == "" || strings.EqualFold(value, notFound) || !cited && nothing.MatchString(value):
 		case !cited:
+			cell.Fault = faultNoSource
 			faults = append(faults, fmt.Sprintf("%s has a value but no url and quote, so it would say %q.", column.Name, notFound))
 		default:
 			if cell.Citation, err = sources.check(c.URL, c.Quote); err != nil {

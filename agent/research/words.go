@@ -22,11 +22,12 @@ const LeadPrompt = `Research:
 
 // The rest is what people read: in a workbook, in a report, and when they are asked about a job's price.
 const (
-	faultUnread  = "this page was not read"
-	faultAbsent  = "the quote is not in the page"
-	faultNoQuote = "there is no quote"
-	faultEcho    = "the page only repeats what it was asked"
-	faultShort   = "the quote is under %d characters (%d in CJK) and is not a whole table row"
+	faultUnread   = "this page was not read"
+	faultAbsent   = "the quote is not in the page"
+	faultNoQuote  = "there is no quote"
+	faultNoSource = "a value was given with no source"
+	faultEcho     = "the page only repeats what it was asked"
+	faultShort    = "the quote is under %d characters (%d in CJK) and is not a whole table row"
 
 	notFound   = "not found"
 	unverified = "unverified: %s"
@@ -39,6 +40,7 @@ const (
 
 	noteUnsure       = "confidence only %.2f"
 	noteUnverified   = "%s: %s"
+	noteUnit         = "%s: not a bare number in %s"
 	noteMissing      = "%s: left out"
 	noteSingleSource = "%s: single source"
 	noteDisagreement = "%s: sources disagree (%s)"
