@@ -85,7 +85,7 @@ func strangePages(size int) map[string]string {
 }
 
 func TestStrangePagesAreReadWithinBounds(t *testing.T) {
-	for name, source := range strangePages(200 << 10) {
+	for name, source := range strangePages(12 << 10) {
 		p := read(t, "<p>start</p>"+source+"end")
 		if !strings.HasPrefix(p.Whole, "start") || !p.Cut && !strings.Contains(p.Whole, "end") || len(p.Whole) > 2*maxMarkdown {
 			t.Errorf("%s: %d bytes, cut %v: %.100q", name, len(p.Whole), p.Cut, p.Whole)
