@@ -7,6 +7,8 @@ import unittest
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+import xlsxwriter
+
 from deckhand.reader import read
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -68,6 +70,14 @@ class TableTest(unittest.TestCase):
         path = self.folder / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
+
+    def workbook(self, sheets):
+        with xlsxwriter.Workbook(self.folder / "book.xlsx") as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for number, row in enumerate(rows):
+                    sheet.write_row(number, 0, row)
+        return self.folder / "book.xlsx"
 
     def load(self, content, name="data.csv", **options):
         """Returns the only table, and keeps all the notes in self.notes."""

@@ -68,6 +68,20 @@ class Layout(TableTest):
             table = self.load(f"name,tags\na,x{mark}y\nb,z{mark}w\nc,q{mark}r\n")
             self.assertEqual((names(table), table.row_count), (["name", "tags"], 3))
 
+    def test_json_under_a_comment_or_in_a_fence(self):
+        bodies = {"a.json": '[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]'}
+        bodies["a.jsonl"] = bodies["a.json"][1:-1].replace(",\n", "\n")
+        for name, body in bodies.items():
+            for content in (f"// exported today\n{body}\n", f"```json\n{body}\n```\n"):
+                self.assertRows(self.load(content, name), [(1, 2), (3, 4)])
+                self.assertNotIn("cut short", self.notes)
+
+    def test_a_sheet_of_remarks_is_not_the_first_table(self):
+        sheets = {"Read me": [["Exported from Shop"], ["Ask Ann"]], "Sales": [["n"], [1]]}
+        self.assertEqual(
+            [t.name for t in self.load_all(self.workbook(sheets))], ["Sales", "Read me"]
+        )
+
     def test_labels_written_once(self):
         self.load("region,city,sales\nNorth,A,1\n,B,2\n,C,9\nSouth,D,4\n,E,7\n")
         self.assertNoted("ffill")
@@ -110,6 +124,7 @@ class Values(TableTest):
             "code for a missing value": ["12.5", "-9999", "13.1"],
             "rounded long numbers": ["1.23457E+17", "1.23458E+17"],
             "long values": ["1234567890123456", "12"],
+            "stay as text": ["007", "008", "#N/A"],
             "lengths of time": ["8:30", "25:10"],
             "points were read as thousands marks": ["3.600.000", "1.500"],
             "day first and dates that are month first": ["13/01/2026"] * 9 + ["01/14/2026"],
@@ -161,12 +176,7 @@ class Options(TableTest):
                 self.load(content, name, types={"x": "text"})
 
     def test_they_apply_to_the_sheet_that_was_picked(self):
-        book, path = openpyxl.Workbook(), self.folder / "book.xlsx"
-        for title, rows in {"Sheet": [["a"], [1]], "2026": [["x"], ["y"], ["b"], [2]]}.items():
-            sheet = book[title] if title in book else book.create_sheet(title)
-            for row in rows:
-                sheet.append(row)
-        book.save(path)
+        path = self.workbook({"Sheet": [["a"], [1]], "2026": [["x"], ["y"], ["b"], [2]]})
         self.enterContext(contextlib.redirect_stdout(io.StringIO()))
         for sheet in ("2026", 2026, 1):
             self.assertEqual(load_table(path, sheet, header_rows=[3]).to_dict("list"), {"b": [2]})

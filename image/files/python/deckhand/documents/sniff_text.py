@@ -88,11 +88,11 @@ def text_format(path: Path, text: str, tail: bytes, whole: bool) -> Format:
 
 
 def _json_format(suffix: str, text: str, tail: bytes, whole: bool) -> Format | None:
-    text = text.strip()
-    if not text.startswith(("{", "[")):
-        return None
     by_name: dict[str, Format] = {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
     named = by_name.get(suffix)
+    text = text.strip()
+    if not text.startswith(("{", "[")):
+        return named if re.match(r"((```|//|#).*\n\s*)+[\[{]", text) else None
     try:
         _, end = json.JSONDecoder(strict=False).raw_decode(text)
     except json.JSONDecodeError as error:

@@ -166,6 +166,11 @@ class _Table:
             plan = Plan("boolean") if kind == "boolean" else None
         if plan is None or not self._settle_misfits(survey, plan):
             self._note_spellings(survey)
+            if plan is None and kind == "number" and (marks := survey.tally("marker")).count:
+                self._warn(
+                    survey,
+                    f"{{}} holds codes, so marks of a missing value stay as text: {_examples(marks)}.",
+                )
             if survey.unsurveyed_values * 2 > survey.filled and not survey.forced:
                 self._warn(
                     survey,

@@ -22,7 +22,8 @@ _STREAM_FROM_BYTES = 10_000_000
 _MOST_COLUMNS = 5000
 _DEEPEST = 6
 _DECODER = json.JSONDecoder(strict=False)
-_FENCE = re.compile(r"\A\s*```\w*\s*\n|\n```\s*\Z")
+# Comments above the JSON, and the fence of Markdown that it was copied from.
+_WRAPPING = re.compile(r"\A\s*(?:(?:```|//|#).*\n\s*)+|\n```\s*\Z")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 Records = Callable[[], Iterable[tuple[int, Any]]]
 
@@ -40,7 +41,10 @@ def read_json(path: Path, options: Options) -> Reading:
         raise ReadError(
             "JSON of over 100 MB is read only as a plain list of records, or as JSON Lines."
         )
-    text = _FENCE.sub("", "".join(file_texts(path, encoding)))
+    # Line ends stay, so that a fault's line number is the file's own.
+    text = _WRAPPING.sub(
+        lambda match: "\n" * match[0].count("\n"), "".join(file_texts(path, encoding))
+    )
     try:
         document = _DECODER.decode(text)
     except (ValueError, RecursionError) as error:
@@ -67,6 +71,8 @@ def read_json_lines(path: Path, options: Options) -> Reading:
         bad = wording.Places()
         for number, line in enumerate(_lines(path, encoding), 1):
             if line := line.strip(" \t\r\n\x1e\ufeff,"):
+                if line.startswith("```"):
+                    continue
                 try:
                     record, last_is_bad = _DECODER.decode(line), False
                 except (ValueError, RecursionError):

@@ -44,18 +44,20 @@ def _cut_at_separators(block: bytes, dialect: Dialect, width: int) -> list[pa.Ar
     if data[-1] != _LF or len(ends) != lines * width or (data.take(line_ends) != _LF).any():
         return None
     # The block as an array in which cells and their separators alternate.
-    bounds = np.empty(2 * len(ends) + 1, np.int32)
-    bounds[0], bounds[1::2] = 0, ends
-    np.add(bounds[1::2], 1, out=bounds[2::2])
+    # Each separator's start and end are written at once, as the halves of one 64-bit number.
+    pairs = np.empty(len(ends) + 1, "<i8")
+    pairs[0] = 0
+    np.multiply(ends, 1 + (1 << 32), out=pairs[1:])
+    pairs[1:] += 1 << 32
+    bounds = pairs.view("<i4")[1:]
     if _CR in block:
         returns = data.take(line_ends - 1) == _CR
         if np.count_nonzero(returns) != np.count_nonzero(data == _CR):
             return None
         bounds[2 * width - 1 :: 2 * width] -= returns
     pieces = arrays.from_bytes(bounds, block)
-    firsts = np.arange(0, len(pieces), 2 * width, dtype=np.int32)
-    positions = (arrays.from_numpy(firsts + 2 * index, pa.int32()) for index in range(width))
-    return [pc.take(pieces, column, boundscheck=False) for column in positions]
+    firsts = arrays.from_numpy(np.arange(0, len(pieces), 2 * width, dtype=np.int32), pa.int32())
+    return [pc.take(pieces[2 * index :], firsts, boundscheck=False) for index in range(width)]
 
 
 def _parsed(block: bytes, dialect: Dialect, width: int) -> list[pa.Array] | None:

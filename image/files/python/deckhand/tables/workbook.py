@@ -64,7 +64,7 @@ def read_workbook(path: Path, format: Format, options: Options) -> Reading:
             table.notes.insert(0, "This sheet is hidden in the workbook.")
         (hidden if sheet.hidden else reading.tables).extend(tables)
     # The first table is the one loaded by default, which a cover sheet should not be.
-    reading.tables.sort(key=lambda table: table.row_count == 0)
+    reading.tables.sort(key=_is_cover)
     reading.tables += hidden
     if isinstance(options.sheet, str) and options.sheet not in (t.name for t in reading.tables):
         return read_workbook(path, format, replace(options, sheet=None))  # to say what there is
@@ -73,6 +73,11 @@ def read_workbook(path: Path, format: Format, options: Options) -> Reading:
             " ".join(["The workbook is empty: no sheet has a value in it.", *reading.notes])
         )
     return reading
+
+
+def _is_cover(table: Table) -> bool:
+    only_remarks = [column.type for column in table.columns] == ["text"] and table.row_count < 10
+    return only_remarks or not table.row_count
 
 
 def _loaded(
