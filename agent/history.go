@@ -15,6 +15,8 @@ import (
 type Model interface {
 	// Complete retries what is worth retrying. Unless ctx has ended, its error is a [*ModelError].
 	Complete(ctx context.Context, request Request) (*store.Reply, error)
+	// Window is how many tokens a request and its reply may have together.
+	Window(ctx context.Context) int
 }
 
 // ErrNoImages is the cause of a [ModelError] when the request's images were refused.
@@ -25,6 +27,8 @@ type ModelError struct {
 	// Outcome is for the person, and Cause for the operator's log.
 	Outcome store.Outcome
 	Cause   error
+	// Window, with a full context, is the model's window in tokens if the server named it.
+	Window int
 }
 
 func (e *ModelError) Error() string { return fmt.Sprintf("%s: %v", e.Outcome, e.Cause) }

@@ -80,6 +80,8 @@ type Incoming struct {
 	// Member is set when the platform vouches for the person as a full member
 	// of the team that installed the bot.
 	Member bool
+	// Album is set for one of several files that were sent together, and arrive as a message each.
+	Album bool
 }
 
 // Pressed is the outcome of a button press.

@@ -26,6 +26,8 @@ type progress struct {
 	bot      *Bot
 	platform Platform
 	roster   *agent.Roster
+	// resumed is set if the task was cut by a restart.
+	resumed  bool
 	interval time.Duration
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -45,9 +47,9 @@ type progress struct {
 	notBefore time.Time
 }
 
-func (b *Bot) startProgress(task store.Task, conversation *store.Conversation, events []store.Event) *progress {
+func (b *Bot) startProgress(task store.Task, conversation *store.Conversation, events []store.Event, resumed bool) *progress {
 	p := &progress{
-		bot: b, platform: b.platforms[task.Thread.Platform], task: task, events: events,
+		bot: b, platform: b.platforms[task.Thread.Platform], task: task, events: events, resumed: resumed,
 		roster:  &agent.Roster{Store: b.store, Conversation: conversation},
 		changed: make(chan struct{}, 1), posted: make(chan struct{}), quit: make(chan struct{}), done: make(chan struct{}),
 	}

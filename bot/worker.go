@@ -65,7 +65,7 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 }
 
 func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
-	j.progress = b.startProgress(j.task, j.conversation, j.events)
+	j.progress = b.startProgress(j.task, j.conversation, j.events, resumed)
 	defer j.progress.stop()
 	end, err := b.config.Agent.Run(ctx, agent.Task{
 		Conversation: j.conversation, Journal: j, First: j.task.First,

@@ -76,6 +76,8 @@ type Reply struct {
 	// CutOff is set when the model ran into its output limit.
 	CutOff bool   `json:"cut_off,omitempty"`
 	Opaque Opaque `json:"opaque,omitempty"`
+	// Source names the endpoint and model that Opaque, and that of the calls, came from.
+	Source string `json:"source,omitempty"`
 	Usage  Usage  `json:"usage,omitzero"`
 }
 
@@ -245,18 +247,19 @@ type Outcome string
 
 // Every way in which a task ends.
 const (
-	Answered     Outcome = "answered"
-	Stopped      Outcome = "stopped"
-	StepLimit    Outcome = "step_limit"
-	TimedOut     Outcome = "timed_out"
-	OverBudget   Outcome = "over_budget"
-	SearchSpent  Outcome = "search_spent"
-	Crashed      Outcome = "crashed"
-	ModelSilent  Outcome = "model_silent"
-	ModelDown    Outcome = "model_down"
-	ModelBadKey  Outcome = "model_bad_key"
-	ModelNoQuota Outcome = "model_no_quota"
-	ModelUnknown Outcome = "model_unknown"
-	ModelRefused Outcome = "model_refused"
-	ContextFull  Outcome = "context_full"
+	Answered      Outcome = "answered"
+	Stopped       Outcome = "stopped"
+	StepLimit     Outcome = "step_limit"
+	TimedOut      Outcome = "timed_out"
+	OverBudget    Outcome = "over_budget"
+	SearchSpent   Outcome = "search_spent"
+	Crashed       Outcome = "crashed"
+	ModelSilent   Outcome = "model_silent"
+	ModelDown     Outcome = "model_down"
+	ModelBadKey   Outcome = "model_bad_key"
+	ModelNoQuota  Outcome = "model_no_quota"
+	ModelUnknown  Outcome = "model_unknown"
+	ModelRefused  Outcome = "model_refused"
+	ModelFiltered Outcome = "model_filtered"
+	ContextFull   Outcome = "context_full"
 )

@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	usualTries = 6
+	usualTries  = 6
+	usualWindow = 128_000
 	// maxWait is the longest Retry-After that is worth keeping a person waiting for.
 	maxWait = 2 * time.Minute
 )
@@ -30,6 +31,8 @@ type Config struct {
 	BaseURL, APIKey, Name string
 	// Tries, if set, replaces the usual number of tries at each call.
 	Tries int
+	// Window, if set, replaces the server's figure.
+	Window int
 }
 
 // Client is an [agent.Model].
@@ -75,6 +78,9 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	slices.Sort(names)
 	return names, nil
 }
+
+// Window implements [agent.Model].
+func (c *Client) Window(context.Context) int { return cmp.Or(c.config.Window, usualWindow) }
 
 // Blind reports whether the endpoint has refused an image.
 func (c *Client) Blind() bool { return c.blind.Load() }

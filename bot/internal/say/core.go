@@ -65,17 +65,18 @@ var Undelivered = map[store.FileProblem]Phrase{
 
 // Ending is the plain reason for each way of ending without a full answer.
 var Ending = map[store.Outcome]Phrase{
-	store.Stopped:      "Stopped.",
-	store.StepLimit:    "I reached my step limit before finishing. Say **continue** and I'll go on.",
-	store.OverBudget:   "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask whoever runs this bot to raise `DECKHAND_DAILY_TOKENS`.",
-	store.Crashed:      "I was restarted three times at the same point in this task, so I have given it up. Try asking for a smaller piece of it.",
-	store.ModelSilent:  "The model kept giving empty replies, so I have no answer. Try putting it another way.",
-	store.ModelDown:    "I couldn't get a reply from the model, after several tries. Nothing is lost: say **continue** in a little while.",
-	store.ModelBadKey:  "The model's provider refused this bot's API key. Whoever runs the bot needs to check `OPENAI_API_KEY`.",
-	store.ModelNoQuota: "This bot's account with the model's provider is out of credit. Whoever runs the bot needs to top it up.",
-	store.ModelUnknown: "The provider doesn't have the model that this bot asks for. Whoever runs the bot needs to check `DECKHAND_MODEL` and `OPENAI_BASE_URL`.",
-	store.ModelRefused: "The model's provider refused the request; the bot's log says why. Send **new** to try in a fresh conversation.",
-	store.ContextFull:  "This conversation has grown too long for the model. Send **new** to start a fresh one; your files are kept.",
+	store.Stopped:       "Stopped.",
+	store.StepLimit:     "I reached my step limit before finishing. Say **continue** and I'll go on.",
+	store.OverBudget:    "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask whoever runs this bot to raise `DECKHAND_DAILY_TOKENS`.",
+	store.Crashed:       "I was restarted three times at the same point in this task, so I have given it up. Try asking for a smaller piece of it.",
+	store.ModelSilent:   "The model kept giving empty replies, so I have no answer. Try putting it another way.",
+	store.ModelDown:     "I couldn't get a reply from the model, after several tries. Nothing is lost: say **continue** in a little while.",
+	store.ModelBadKey:   "The model's provider refused this bot's API key. Whoever runs the bot needs to check `OPENAI_API_KEY`.",
+	store.ModelNoQuota:  "This bot's account with the model's provider is out of credit. Whoever runs the bot needs to top it up.",
+	store.ModelUnknown:  "The provider doesn't have the model that this bot asks for. Whoever runs the bot needs to check `DECKHAND_MODEL` and `OPENAI_BASE_URL`.",
+	store.ModelRefused:  "The model's provider refused the request; the bot's log says why. Send **new** to try in a fresh conversation.",
+	store.ModelFiltered: "The provider's content filter refused this, so I have no answer. I have set it aside: try putting it another way.",
+	store.ContextFull:   "This conversation has grown too long for the model. Send **new** to start a fresh one; your files are kept.",
 }
 
 // The progress card and its buttons. These are plain text.
