@@ -33,6 +33,7 @@ func (m *message) incoming(botName string) bot.Incoming {
 		ID:    decimal(m.ID),
 		Text:  withoutName(text, botName),
 		Files: files,
+		Album: m.Album != "",
 	}
 }
 

@@ -44,12 +44,13 @@ type chat struct {
 }
 
 type message struct {
-	ID         int64 `json:"message_id"`
-	From       *user `json:"from"`
-	SenderChat *chat `json:"sender_chat"`
-	Chat       chat  `json:"chat"`
-	ThreadID   int64 `json:"message_thread_id"`
-	InTopic    bool  `json:"is_topic_message"`
+	ID         int64  `json:"message_id"`
+	From       *user  `json:"from"`
+	SenderChat *chat  `json:"sender_chat"`
+	Chat       chat   `json:"chat"`
+	ThreadID   int64  `json:"message_thread_id"`
+	InTopic    bool   `json:"is_topic_message"`
+	Album      string `json:"media_group_id"`
 
 	Text            string   `json:"text"`
 	Entities        []entity `json:"entities"`
