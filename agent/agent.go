@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -81,6 +82,8 @@ type run struct {
 	journal journal
 	roster  *Roster
 	desk    *Desk
+	// window, if set, is what the server has shown the model's to be at most.
+	window int
 	// crew is the lead's alone, and the rest a sub-agent's.
 	crew     *crew
 	log      string
@@ -107,7 +110,11 @@ func (a *Agent) Run(ctx context.Context, task Task) (end *store.End, err error) 
 
 func (r *run) work(ctx context.Context) (end *store.End, err error) {
 	r.desk = &Desk{run: r}
-	defer func() { r.desk.leave(end != nil) }()
+	defer func() {
+		if r.desk.leave(end != nil); end != nil {
+			end.Withheld = anyWithheld(r.events())
+		}
+	}()
 
 	end, err = r.loop(ctx)
 	var failure *ModelError
@@ -136,6 +143,9 @@ func (r *run) loop(ctx context.Context) (*store.End, error) {
 		if end, err := r.cutShort(ctx); end != nil || err != nil {
 			return end, err
 		}
+		if repeats(r.events()) >= maxRepeats && !r.hasOpenJobs() {
+			return &store.End{Outcome: store.Stuck}, nil
+		}
 		limit, err := r.limit()
 		if err != nil {
 			return nil, err
@@ -162,30 +172,6 @@ func (r *run) loop(ctx context.Context) (*store.End, error) {
 	return nil, ctx.Err()
 }
 
-// think makes one model call and logs the reply, so that its tool calls are on
-// disk before any of them runs.
-func (r *run) think(ctx context.Context, last bool) (*store.Reply, error) {
-	preface := append(outdated(r.journal.Events()), recital(r.journal.Events())...)
-	if last {
-		preface = append(preface, notice(store.NoticeLastStep, r.lastCall()))
-	}
-	if err := r.journal.Append(preface...); err != nil {
-		return nil, err
-	}
-	noTools := last && !r.isWorker
-	reply, err := r.Model.Complete(ctx, r.request(noTools))
-	if errors.Is(err, ErrNoImages) {
-		if err := r.journal.Append(withoutImages(r.journal.Events())...); err != nil {
-			return nil, err
-		}
-		reply, err = r.Model.Complete(ctx, r.request(noTools))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return reply, r.journal.Append(store.Event{Reply: reply})
-}
-
 // act runs a reply's calls in order, since a later one often needs an earlier one's work.
 func (r *run) act(ctx context.Context, reply *store.Reply) error {
 	if reply.CutOff {
@@ -200,6 +186,10 @@ func (r *run) act(ctx context.Context, reply *store.Reply) error {
 		}
 	}
 	return nil
+}
+
+func (r *run) hasOpenJobs() bool {
+	return slices.ContainsFunc(jobsIn(r.journal.Events()), func(job *Job) bool { return job.Open })
 }
 
 // events returns the part of the log that belongs to this task.

@@ -6,17 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"deckhand/store"
 )
 
-// A result longer than MaxResult bytes keeps its head, its tail and the path of the whole.
-const (
-	MaxResult  = 12_000
-	resultHead = 6_000
-	resultTail = 4_000
-)
+// MaxResult is the most bytes that a result has in any window. A longer one keeps its head, its tail and the path of the whole.
+const MaxResult = 12_000
 
 // call runs one tool call. Whatever goes wrong becomes a result for the model to read.
 func (r *run) call(ctx context.Context, call store.Call) *store.Result {
@@ -37,7 +32,7 @@ func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *st
 	result, err := work()
 	result.Status, result.Spent = cmp.Or(result.Status, store.StatusOK), errors.Is(err, ErrSpent)
 	r.desk.redactResult(&result)
-	result.Text = r.shorten(ctx, result.Text)
+	r.shorten(ctx, &result)
 
 	var note string
 	switch {
@@ -75,23 +70,20 @@ func (r *run) dispatch(ctx context.Context, call store.Call) (store.Result, erro
 	return store.Result{}, fmt.Errorf("there is no tool named %q; the tools are %s", call.Name, strings.Join(names, ", "))
 }
 
-func (r *run) shorten(ctx context.Context, text string) string {
-	if len(text) <= MaxResult {
-		return text
+func (r *run) shorten(ctx context.Context, result *store.Result) {
+	const resultHead, resultTail = 6_000, 4_000
+	text, room := result.Text, r.resultRoom(ctx)
+	if len(text) <= MaxResult && tokensIn(text) <= room {
+		return
 	}
-	head, tail := resultHead, len(text)-resultTail
-	for !utf8.RuneStart(text[head]) {
-		head--
+	head, tail := ends(text, room-40)
+	head = strings.ToValidUTF8(head[:min(len(head), resultHead)], "")
+	tail = strings.ToValidUTF8(tail[max(0, len(tail)-resultTail):], "")
+	gap := fmt.Sprintf("%d bytes left out", len(text)-len(head)-len(tail))
+	if file, err := r.keepWhole(fmt.Sprintf("%d.txt", len(r.journal.Events())+1), text); err == nil {
+		gap, result.Saved = gap+"; the whole is in "+file.Name, append(result.Saved, file)
 	}
-	for !utf8.RuneStart(text[tail]) {
-		tail++
-	}
-	gap := fmt.Sprintf("%d bytes left out", tail-head)
-	name := fmt.Sprintf(".results/%d.txt", len(r.journal.Events())+1)
-	if box := r.desk.used; box != nil && box.Write(ctx, r.desk.Path(name), strings.NewReader(text)) == nil {
-		gap += "; the whole is in " + name
-	}
-	return text[:head] + "\n[" + gap + "]\n" + text[tail:]
+	result.Text = head + "\n[" + gap + "]\n" + tail
 }
 
 // Lines joins the parts that are not blank, each on a line of its own.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/docker/go-units"
@@ -55,15 +56,21 @@ type Turn struct {
 	Images []string
 }
 
-func (r *run) request(noTools bool) Request {
-	path := func(file store.File) string { return r.Store.Path(r.Conversation.ID, file) }
-	return Request{Prompt: r.Prompt, Tools: r.Tools, Turns: history(r.journal.Events(), path), NoTools: noTools, Bulk: r.isWorker}
+// request is the next model call, as it would be with the swaps in the log.
+func (r *run) request(noTools bool, swaps ...store.Event) Request {
+	turns := history(append(slices.Clip(r.journal.Events()), swaps...), r.path)
+	return Request{Prompt: r.Prompt, Tools: r.Tools, Turns: turns, NoTools: noTools, Bulk: r.isWorker}
 }
+
+func (r *run) path(file store.File) string { return r.Store.Path(r.Conversation.ID, file) }
 
 // history is the model's view of a log. Providers want each call answered
 // straight after its reply, so results are placed by call and not by time.
 func history(events []store.Event, path func(store.File) string) []Turn {
-	events = replaced(events)
+	return turnsOf(replaced(events), path)
+}
+
+func turnsOf(events []store.Event, path func(store.File) string) []Turn {
 	profiled := profiles(events)
 	var turns []Turn
 	var asked string
@@ -126,18 +133,22 @@ func describe(message *store.Message, profiled map[string]*store.Profile) string
 
 // replaced applies a log's replacements to a copy of it. An event's index is its Seq less one.
 func replaced(events []store.Event) []store.Event {
-	view := append([]store.Event(nil), events...)
+	view := slices.Clone(events)
+	hidden := uint64(0)
 	for _, event := range events {
 		swap := event.Replacement
-		if swap == nil {
+		if swap == nil || swap.To <= hidden && !swap.Summary {
 			continue
 		}
-		first := store.Event{Notice: &store.Notice{Text: swap.Text}}
-		if result := events[swap.From-1].Result; result != nil && swap.From == swap.To {
-			first = store.Event{Result: &store.Result{CallID: result.CallID, Text: swap.Text}}
+		switch old := events[swap.From-1]; {
+		case swap.Summary:
+			clear(view[hidden:max(hidden, swap.To)])
+			hidden, view[0] = swap.To, store.Event{Notice: &store.Notice{Text: swap.Text}}
+		case old.Result != nil:
+			view[swap.From-1] = store.Event{Result: &store.Result{CallID: old.Result.CallID, Order: old.Result.Order, Text: swap.Text}}
+		case old.Message != nil:
+			view[swap.From-1] = store.Event{Message: &store.Message{Answers: old.Message.Answers, Text: swap.Text}}
 		}
-		clear(view[swap.From-1 : swap.To])
-		view[swap.From-1] = first
 	}
 	return view
 }
@@ -147,9 +158,7 @@ func withoutImages(events []store.Event) []store.Event {
 	var swaps []store.Event
 	for _, event := range replaced(events) {
 		if event.Result != nil && len(event.Result.Images) > 0 {
-			swaps = append(swaps, store.Event{
-				Replacement: &store.Replacement{From: event.Seq, To: event.Seq, Text: Lines(event.Result.Text, blindResult)},
-			})
+			swaps = append(swaps, swapOne(event.Seq, Lines(event.Result.Text, blindResult)))
 		}
 	}
 	return swaps

@@ -76,6 +76,8 @@ func Uncopied(events []store.Event) (uploads []store.File) {
 			}
 		case event.Profile != nil && event.Profile.Copied:
 			uploads = slices.DeleteFunc(uploads, func(upload store.File) bool { return upload.Name == event.Profile.Name })
+		case event.Replacement != nil:
+			uploads = append(uploads, event.Replacement.Saved...)
 		case event.Result != nil:
 			if event.Result.Box != "" {
 				uploads = slices.Clone(event.Result.Uncopied)

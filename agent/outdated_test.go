@@ -19,7 +19,7 @@ func TestOldStatesLeaveInBatchesAndTheLatestStays(t *testing.T) {
 			result = &store.Result{CallID: "a", Text: "another tool"}
 		}
 		log = numbered(append(log, store.Event{Reply: &store.Reply{Calls: []store.Call{{ID: "a"}}}}, store.Event{Result: result})...)
-		log = numbered(append(log, outdated(log)...)...)
+		log = numbered(append(log, outdated(log, outdatedBatch)...)...)
 		view := outline(history(log, nil))
 		if !slices.Equal(view[:len(previous)], previous) {
 			breaks++

@@ -53,6 +53,9 @@ func remarks(end *store.End) string {
 	if end.Summarised {
 		paragraphs = append(paragraphs, say.WholeAttached.With(end.Files[0].Name))
 	}
+	if end.Withheld {
+		paragraphs = append(paragraphs, say.Withheld.With())
+	}
 	for _, tally := range end.Tallies {
 		line := say.QuotesFound.With(tally.Found, tally.Quotes)
 		if len(end.Tallies) > 1 {

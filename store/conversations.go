@@ -94,9 +94,12 @@ func (tx *Tx) appendTo(log *bolt.Bucket, c *Conversation, events []Event) ([]Eve
 			return nil, err
 		}
 		if event.Reply != nil {
-			if err := tx.count(c.Person, event.At, event.Reply.Usage); err != nil {
-				return nil, err
-			}
+			err = tx.count(c.Person, event.At, event.Reply.Usage)
+		} else if event.Replacement != nil {
+			err = tx.count(c.Person, event.At, event.Replacement.Usage)
+		}
+		if err != nil {
+			return nil, err
 		}
 		appended[i] = event
 	}

@@ -65,6 +65,7 @@ const (
 	NoticeLastStep  NoticeKind = "last_step"
 	NoticeLong      NoticeKind = "long_answer"
 	NoticeStopped   NoticeKind = "stopped"
+	NoticeRepeating NoticeKind = "repeating"
 	NoticePlan      NoticeKind = "plan"
 	NoticeInterim   NoticeKind = "interim"
 )
@@ -76,6 +77,8 @@ type Reply struct {
 	// CutOff is set when the model ran into its output limit.
 	CutOff bool   `json:"cut_off,omitempty"`
 	Opaque Opaque `json:"opaque,omitempty"`
+	// Estimate is our own count of the request's tokens, to set beside the server's.
+	Estimate int `json:"estimate,omitempty"`
 	// Source names the endpoint and model that Opaque, and that of the calls, came from.
 	Source string `json:"source,omitempty"`
 	Usage  Usage  `json:"usage,omitzero"`
@@ -199,12 +202,19 @@ type Figure struct {
 	Saved []string `json:"saved,omitempty"`
 }
 
-// Replacement swaps the events From to To, inclusive, for other text in the
-// model's view alone. A replaced result keeps its place as its call's answer.
+// Replacement swaps the events From to To, inclusive, for other text in the model's
+// view alone. It covers one result or message, which keeps its place, unless it is a summary.
 type Replacement struct {
 	From uint64 `json:"from"`
 	To   uint64 `json:"to"`
 	Text string `json:"text"`
+	// Summary is set if it stands for the log from its start. Usage is what that cost.
+	Summary bool  `json:"summary,omitempty"`
+	Usage   Usage `json:"usage,omitzero"`
+	// Withheld is set if the provider refused what it replaces.
+	Withheld bool `json:"withheld,omitempty"`
+	// Saved holds the whole of what it shortens, as in a [Result].
+	Saved []File `json:"saved,omitempty"`
 }
 
 // End closes a task, or a sub-agent's log. A delegate's Files are only named, since they stay in the folder.
@@ -217,6 +227,8 @@ type End struct {
 	Summarised bool `json:"summarised,omitempty"`
 	// Undelivered lists the files that should have gone with the answer and could not.
 	Undelivered []Undelivered `json:"undelivered,omitempty"`
+	// Withheld is set if the model had to go on without something that its provider refused.
+	Withheld bool `json:"withheld,omitempty"`
 	// Tallies count the task's quotes, and Parked what its jobs had to leave.
 	Tallies []Tally `json:"tallies,omitempty"`
 	Parked  *Parked `json:"parked,omitempty"`
@@ -253,6 +265,7 @@ const (
 	TimedOut      Outcome = "timed_out"
 	OverBudget    Outcome = "over_budget"
 	SearchSpent   Outcome = "search_spent"
+	Stuck         Outcome = "stuck"
 	Crashed       Outcome = "crashed"
 	ModelSilent   Outcome = "model_silent"
 	ModelDown     Outcome = "model_down"

@@ -53,7 +53,7 @@ func readFile(ctx context.Context, desk *agent.Desk, a readArguments) (result st
 		case !isPlainText(a.Path, kind, start):
 			result.Text, err = readRendition(ctx, desk, box, desk.Path(a.Path), max(a.Offset, 1))
 		default:
-			result.Text, err = readPage(content, max(a.Offset, 1))
+			result.Text, err = readPage(content, max(a.Offset, 1), desk.Fit(ctx))
 		}
 		return err
 	})
@@ -89,19 +89,26 @@ func readRendition(ctx context.Context, desk *agent.Desk, box *sandbox.Box, name
 		return "", err
 	}
 	defer func() { _ = rendition.Close() }()
-	return readPage(bufio.NewReaderSize(io.LimitReader(rendition, maxSkip), 128<<10), first)
+	return readPage(bufio.NewReaderSize(io.LimitReader(rendition, maxSkip), 128<<10), first, desk.Fit(ctx))
 }
 
 // readPage returns whole lines from the given one on, and says how to read further.
-func readPage(content *bufio.Reader, first int) (string, error) {
+func readPage(content *bufio.Reader, first int, fit func(string) int) (string, error) {
 	var page strings.Builder
+	room := pageBytes
 	for number := 1; ; number++ {
+		if number == first {
+			ahead, _ := content.Peek(pageBytes)
+			if fitting := fit(string(ahead)); fitting < len(ahead) {
+				room = fitting
+			}
+		}
 		line, cut, err := readLine(content)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return "", err
 		}
 		if number >= first {
-			if page.Len() > 0 && page.Len()+len(line) > pageBytes {
+			if page.Len() > 0 && page.Len()+len(line) > room {
 				return fmt.Sprintf("%s[More follows: read on with offset %d]", &page, number), nil
 			}
 			if page.WriteString(strings.ToValidUTF8(line, "\uFFFD")); cut {

@@ -66,7 +66,7 @@ func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments)
 		return store.Result{}, errors.New("offset cannot be negative")
 	}
 	if earlier, ok := fetchedBefore(desk.Events(), asked.String()); ok && a.Offset > 0 {
-		return readOn(desk, earlier, a.Offset)
+		return readOn(ctx, desk, earlier, a.Offset)
 	}
 
 	v := newVisit(ctx, f.transport(desk.Seat().Person))
@@ -91,7 +91,7 @@ func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments)
 	if err != nil {
 		return store.Result{Text: r.notes, Saved: r.saved}, err
 	}
-	return r.result(a.Offset)
+	return r.result(ctx, a.Offset)
 }
 
 // load follows an address to its content. With an error comes the page that stood in its place, if one did.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ const (
 )
 
 // show gives the model one part of a page's text, and says how to get the next.
-func show(read store.Page, published, text string, offset int) (string, error) {
+func show(read store.Page, published, text string, offset int, fit func(string) int) (string, error) {
 	if offset >= len(text) {
 		return "", fmt.Errorf("there is nothing at offset %d, since the text ends at %d", offset, len(text))
 	}
@@ -27,9 +28,9 @@ func show(read store.Page, published, text string, offset int) (string, error) {
 	}
 	part, next := text[offset:], ""
 	main, rest, divided := strings.Cut(part, restDivider)
-	switch {
-	case len(main) > partBytes:
-		part = main[:partEnd(main)]
+	switch room := fit(main[:min(len(main), partBytes)]); {
+	case len(main) > room:
+		part = main[:partEnd(main, room)]
 		next = fmt.Sprintf("More follows: read on with offset %d (of %d).", offset+len(part), offset+len(main))
 	case divided:
 		part = main
@@ -49,13 +50,13 @@ func show(read store.Page, published, text string, offset int) (string, error) {
 }
 
 // partEnd ends a part after a line, or failing that after a word or a character.
-func partEnd(text string) int {
+func partEnd(text string, room int) int {
 	for _, separator := range []string{"\n", " "} {
-		if end := strings.LastIndex(text[:partBytes], separator); end > partBytes/2 {
+		if end := strings.LastIndex(text[:room], separator); end > room/2 {
 			return end + 1
 		}
 	}
-	end := partBytes
+	end := room
 	for !utf8.RuneStart(text[end]) {
 		end--
 	}
@@ -82,12 +83,12 @@ func fetchedBefore(events []store.Event, address string) (latest store.Page, fou
 }
 
 // readOn shows more of a page from the gateway's copy.
-func readOn(desk *agent.Desk, read store.Page, offset int) (store.Result, error) {
+func readOn(ctx context.Context, desk *agent.Desk, read store.Page, offset int) (store.Result, error) {
 	text, err := loadText(desk, read.Text, read.Text.Size)
 	if err != nil {
 		return store.Result{}, fmt.Errorf("the copy of that page is gone (%w); fetch it again with no offset", err)
 	}
-	text, err = show(read, "", text, offset)
+	text, err = show(read, "", text, offset, desk.Fit(ctx))
 	// A later task that reads on has read the page too.
 	return store.Result{Text: text, Pages: []store.Page{read}}, err
 }

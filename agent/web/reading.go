@@ -175,7 +175,7 @@ func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.F
 	return err
 }
 
-func (r *reading) result(offset int) (store.Result, error) {
+func (r *reading) result(ctx context.Context, offset int) (store.Result, error) {
 	result := store.Result{Text: r.notes, Saved: r.saved}
 	if r.text == "" {
 		return result, nil
@@ -184,7 +184,7 @@ func (r *reading) result(offset int) (store.Result, error) {
 	if asked := r.asked.String(); asked != read.URL {
 		read.Asked = asked
 	}
-	shown, err := show(read, r.published, r.text, offset)
+	shown, err := show(read, r.published, r.text, offset, r.desk.Fit(ctx))
 	result.Text, result.Pages = agent.Lines(r.notes, shown), []store.Page{read}
 	return result, err
 }

@@ -51,6 +51,7 @@ const (
 	UploadStopped  Phrase = "The task was stopped first."
 	UploadWarning  Phrase = "About **%s**: %s"
 	WholeAttached  Phrase = "The whole answer is in **%s**."
+	Withheld       Phrase = "The model's provider refused some of what I had read, so I went on without it."
 	SendRefused    Phrase = "I couldn't send **%s**. %s"
 )
 
@@ -68,6 +69,7 @@ var Ending = map[store.Outcome]Phrase{
 	store.Stopped:       "Stopped.",
 	store.StepLimit:     "I reached my step limit before finishing. Say **continue** and I'll go on.",
 	store.OverBudget:    "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask whoever runs this bot to raise `DECKHAND_DAILY_TOKENS`.",
+	store.Stuck:         "I kept repeating a step that fails, so I have given up. Try putting it another way, or tell me what else to try.",
 	store.Crashed:       "I was restarted three times at the same point in this task, so I have given it up. Try asking for a smaller piece of it.",
 	store.ModelSilent:   "The model kept giving empty replies, so I have no answer. Try putting it another way.",
 	store.ModelDown:     "I couldn't get a reply from the model, after several tries. Nothing is lost: say **continue** in a little while.",
@@ -76,7 +78,7 @@ var Ending = map[store.Outcome]Phrase{
 	store.ModelUnknown:  "The provider doesn't have the model that this bot asks for. Whoever runs the bot needs to check `DECKHAND_MODEL` and `OPENAI_BASE_URL`.",
 	store.ModelRefused:  "The model's provider refused the request; the bot's log says why. Send **new** to try in a fresh conversation.",
 	store.ModelFiltered: "The provider's content filter refused this, so I have no answer. I have set it aside: try putting it another way.",
-	store.ContextFull:   "This conversation has grown too long for the model. Send **new** to start a fresh one; your files are kept.",
+	store.ContextFull:   "Even summarised, this is too long for the model. Whoever runs the bot needs to give it a window of at least 8,000 tokens.",
 }
 
 // The progress card and its buttons. These are plain text.
