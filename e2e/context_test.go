@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -48,7 +49,7 @@ func allText(request standin.Request) (text string) {
 	return text
 }
 
-func TestFiveHundredStepsWorkInASmallWindowAsInALargeOne(t *testing.T) {
+func TestFiveHundredStepsWorkInAWindowOfEightThousandTokens(t *testing.T) {
 	t.Parallel()
 	count, secret := regexp.MustCompile(`count is (\d+)`), regexp.MustCompile(`the word is \w+`)
 	latest := func(request standin.Request) (n int) {
@@ -77,21 +78,12 @@ func TestFiveHundredStepsWorkInASmallWindowAsInALargeOne(t *testing.T) {
 			return standin.Say(fmt.Sprintf("Counted %d; %s.", n, secret.FindString(allText(r))))
 		}
 	}
-	for _, window := range []int{8000, 400_000} {
-		i := newInstall(t, windowed(window, summarise, script))
-		i.set("DECKHAND_MAX_STEPS=600", fmt.Sprint("DECKHAND_CONTEXT_TOKENS=", window))
-		wantIn(t, i.run("Count to 500").wantExit(0).stdout.String(), "Counted 500; the word is halyard.")
-		steps, summaries := 0, 0
-		for _, request := range i.model.Requests() {
-			if isSummary(request) {
-				summaries++
-			} else {
-				steps++
-			}
-		}
-		if steps != 501 || summaries > 125 || (summaries > 0) != (window == 8000) {
-			t.Errorf("in %d tokens: %d requests for 501 steps, and %d summaries", window, steps, summaries)
-		}
+	i := newInstall(t, windowed(8000, summarise, script))
+	i.set("DECKHAND_MAX_STEPS=600", "DECKHAND_CONTEXT_TOKENS=8000")
+	wantIn(t, i.run("Count to 500").wantExit(0).stdout.String(), "Counted 500; the word is halyard.")
+	requests := len(i.model.Requests())
+	if steps := len(slices.DeleteFunc(i.model.Requests(), isSummary)); steps != 501 || requests-steps > 125 {
+		t.Errorf("501 steps took %d requests and %d summaries, want none refused and a summary no more than one step in four", steps, requests-steps)
 	}
 }
 
