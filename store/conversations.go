@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -29,6 +30,8 @@ type Task struct {
 	Question uint64 `json:"question,omitempty"`
 	// Card is the platform's id for its progress message, once that is posted.
 	Card string `json:"card,omitempty"`
+	// Parked is set from an orderly shutdown until it is taken up again.
+	Parked bool `json:"parked,omitempty"`
 }
 
 // StartConversation makes a conversation the seat's current one. Its folder is
@@ -47,10 +50,13 @@ func (tx *Tx) StartConversation(seat Seat, topic string) (*Conversation, error) 
 
 // LeaveConversation makes the seat's next message start a new one. The log stays.
 func (tx *Tx) LeaveConversation(seat Seat) error {
-	return put(tx.bolt.Bucket(seatsBucket), seat.key(), "")
+	return errors.Join(put(tx.bolt.Bucket(seatsBucket), seat.key(), ""), put(tx.bolt.Bucket(seenBucket), leftKey(seat.key()), time.Now()))
 }
 
-// HasSeat reports whether the person has ever written to the bot in that thread.
+// leftKey dates a seat that has no conversation to do so.
+func leftKey(seat []byte) []byte { return append(key("left"), seat...) }
+
+// HasSeat reports whether the person has written to the bot in that thread, as far as is remembered.
 func (tx *Tx) HasSeat(seat Seat) bool {
 	return tx.bolt.Bucket(seatsBucket).Get(seat.key()) != nil
 }
@@ -127,6 +133,15 @@ func (tx *Tx) LastEvent(c *Conversation, name string) (*Event, error) {
 		return nil, nil
 	}
 	return get[Event](log, numbered(nil, log.Sequence()))
+}
+
+// LastActive returns when a conversation's log last grew, or else when it started.
+func (tx *Tx) LastActive(c *Conversation) (time.Time, error) {
+	last, err := tx.Event(c.ID, tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)).Sequence())
+	if last == nil {
+		return c.Started, err
+	}
+	return last.At, nil
 }
 
 // Event returns one event of a conversation's log, or nil.

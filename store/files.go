@@ -27,8 +27,20 @@ type File struct {
 var ErrTooLarge = errors.New("the file is too large")
 
 // Keep streams content to disk as one of a conversation's files. Once it
-// returns, a record may refer to the file.
+// returns, a record may refer to the file. It waits for a full disk to have some
+// room, but content that does not fit then is dropped with [ErrFull]: half a file
+// must not hold the space that everything else is waiting for.
 func (s *Store) Keep(conversation, name string, content io.Reader, limit int64) (File, error) {
+	for !s.HasRoom(0) {
+		if !s.room.pause() {
+			return File{}, ErrFull
+		}
+	}
+	file, err := s.keep(conversation, name, content, limit)
+	return file, namingFull(err)
+}
+
+func (s *Store) keep(conversation, name string, content io.Reader, limit int64) (File, error) {
 	dir := s.filesDir(conversation)
 	if err := errors.Join(os.MkdirAll(dir, 0o700), os.MkdirAll(s.partialDir(), 0o700)); err != nil {
 		return File{}, err

@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"bytes"
+	"time"
+)
 
 // Inbound is an accepted message that no conversation has taken yet.
 type Inbound struct {
@@ -12,6 +15,8 @@ type Inbound struct {
 	Files []Attachment `json:"files,omitempty"`
 	// Command is set when the message is for the bot itself and not for the model.
 	Command string `json:"command,omitempty"`
+	// OpenUntil is set on an album to which more files may yet be added.
+	OpenUntil time.Time `json:"open_until,omitzero"`
 }
 
 // FirstSight records a platform's message id, and reports whether it is new.
@@ -36,7 +41,12 @@ func (tx *Tx) PutInbound(in Inbound) (Inbound, error) {
 			return in, err
 		}
 	}
-	return in, put(inbox, numbered(in.key(), in.Seq), in)
+	return in, tx.ReplaceInbound(in)
+}
+
+// ReplaceInbound changes a message, which keeps its place in the queue.
+func (tx *Tx) ReplaceInbound(in Inbound) error {
+	return put(tx.bolt.Bucket(inboxBucket), numbered(in.key(), in.Seq), in)
 }
 
 // DeleteInbound removes a message, in the transaction that deals with it.
@@ -47,6 +57,15 @@ func (tx *Tx) DeleteInbound(in Inbound) error {
 // Inbox returns a seat's queue, oldest first.
 func (tx *Tx) Inbox(seat Seat) ([]Inbound, error) {
 	return scan[Inbound](tx.bolt.Bucket(inboxBucket), seat.key())
+}
+
+// CountInbound counts a person's waiting messages, in all threads.
+func (tx *Tx) CountInbound(person Person) (count int) {
+	cursor, prefix := tx.bolt.Bucket(inboxBucket).Cursor(), key(string(person))
+	for k, _ := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, _ = cursor.Next() {
+		count++
+	}
+	return count
 }
 
 // AllInbound returns every seat's queue.

@@ -27,7 +27,7 @@ var (
 	logsBucket          = []byte("logs")          // id, or id/name for a sub-agent's → bucket of seq → Event
 	tasksBucket         = []byte("tasks")         // conversation id → its open Task
 	inboxBucket         = []byte("inbox")         // seat, seq → Inbound
-	seenBucket          = []byte("seen")          // platform, chat, message id → time
+	seenBucket          = []byte("seen")          // platform, chat, message id → time; and "left", seat → time
 	outboxBucket        = []byte("outbox")        // thread, seq → Outgoing
 	deadlinesBucket     = []byte("deadlines")     // sandbox key → Deadline
 	usageBucket         = []byte("usage")         // person, day → Usage
@@ -45,6 +45,7 @@ type Store struct {
 	dir     string
 	install string
 	writer  *writer
+	room    room
 }
 
 // Open opens the store in dir, creating both if need be. It does not wait for
@@ -62,7 +63,7 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
 	}
-	s := &Store{db: db, dir: dir}
+	s := &Store{db: db, dir: dir, room: newRoom(dir)}
 	if err := errors.Join(db.Update(s.prepare), os.RemoveAll(s.partialDir())); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
@@ -110,10 +111,21 @@ func (s *Store) View(read func(*Tx) error) error {
 
 // Update makes a change and returns once it is on disk. It shares a commit with
 // other waiting changes, so change may be run more than once, and must do no I/O.
-func (s *Store) Update(change func(*Tx) error) error { return s.writer.submit(change) }
+// On a full disk it waits for room, so that work which is done need not be done again.
+func (s *Store) Update(change func(*Tx) error) error {
+	for {
+		if err := s.TryUpdate(change); !errors.Is(err, ErrFull) || !s.room.pause() {
+			return err
+		}
+	}
+}
+
+// TryUpdate is Update, except that on a full disk it returns [ErrFull] at once.
+func (s *Store) TryUpdate(change func(*Tx) error) error { return namingFull(s.writer.submit(change)) }
 
 // Close finishes the changes under way and releases the store.
 func (s *Store) Close() error {
+	s.StopWaiting()
 	s.writer.stop()
 	return s.db.Close()
 }

@@ -1,0 +1,191 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+)
+
+const (
+	// leastMemory is how long message ids and token counts are kept, however short
+	// the retention: platforms repeat a message for days, and budgets last one.
+	leastMemory = 7 * 24 * time.Hour
+	// pruneBatch bounds the keys that one transaction looks at, so that no message waits long behind it.
+	pruneBatch = 200
+)
+
+// Prune removes the conversations that have been idle for the retention, and all
+// else that is as old and of no more use. It returns how many conversations went.
+//
+// A conversation goes in one commit, of its record and its seat. That orphans its
+// logs and files, and orphans are what the later sweeps remove, so a pass that is
+// cut anywhere is completed by the next.
+func (s *Store) Prune(ctx context.Context, retention time.Duration) (conversations int, err error) {
+	idleSince, forgetBefore := time.Now().Add(-retention), time.Now().Add(-max(retention, leastMemory))
+	conversations, err = s.sweep(ctx, sweep{conversationsBucket, idleConversation(idleSince), (*Tx).dropConversation})
+	err = errors.Join(err, s.removeOrphanedFiles(ctx))
+	for _, rest := range []sweep{
+		{logsBucket, orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }},
+		{seenBucket, seenBefore(forgetBefore), deleteFrom(seenBucket)},
+		{seatsBucket, vacantSeat, deleteFrom(seatsBucket)},
+		{usageBucket, usedBefore(forgetBefore), deleteFrom(usageBucket)},
+	} {
+		_, failure := s.sweep(ctx, rest)
+		err = errors.Join(err, failure)
+	}
+	return conversations, err
+}
+
+// sweep says which of a bucket's keys are dead, and how to remove one.
+type sweep struct {
+	bucket []byte
+	dead   verdict
+	remove func(tx *Tx, k []byte) error
+}
+
+type verdict func(tx *Tx, k []byte) (bool, error)
+
+// sweep judges each key again as it removes it, since a message may have arrived
+// meanwhile. A record that cannot be read is kept and reported, and holds up no other.
+func (s *Store) sweep(ctx context.Context, sw sweep) (removed int, unread error) {
+	for next := []byte{0}; next != nil && ctx.Err() == nil; {
+		var dead [][]byte
+		if err := s.View(func(tx *Tx) error {
+			cursor := tx.bolt.Bucket(sw.bucket).Cursor()
+			k, _ := cursor.Seek(next)
+			for range pruneBatch {
+				if k == nil {
+					break
+				}
+				if isDead, err := sw.dead(tx, k); err != nil {
+					unread = err
+				} else if isDead {
+					dead = append(dead, bytes.Clone(k))
+				}
+				k, _ = cursor.Next()
+			}
+			next = bytes.Clone(k)
+			return nil
+		}); err != nil {
+			return removed, err
+		}
+		n, err := s.removeIfDead(sw, dead)
+		if err != nil {
+			return removed, err
+		}
+		removed += n
+	}
+	return removed, errors.Join(unread, ctx.Err())
+}
+
+func (s *Store) removeIfDead(sw sweep, keys [][]byte) (removed int, err error) {
+	if len(keys) == 0 {
+		return 0, nil
+	}
+	err = s.TryUpdate(func(tx *Tx) error {
+		removed = 0
+		for _, k := range keys {
+			if isDead, err := sw.dead(tx, k); !isDead || err != nil {
+				continue
+			}
+			if err := sw.remove(tx, k); err != nil {
+				return err
+			}
+			removed++
+		}
+		return nil
+	})
+	return removed, err
+}
+
+func deleteFrom(bucket []byte) func(*Tx, []byte) error {
+	return func(tx *Tx, k []byte) error { return tx.bolt.Bucket(bucket).Delete(k) }
+}
+
+// idleConversation spares one that a task, a waiting message or a waiting post may still read.
+func idleConversation(since time.Time) verdict {
+	return func(tx *Tx, id []byte) (bool, error) {
+		c, err := get[Conversation](tx.bolt.Bucket(conversationsBucket), id)
+		if c == nil || tx.bolt.Bucket(tasksBucket).Get(id) != nil || tx.hasInbound(c.key()) {
+			return false, err
+		}
+		if active, err := tx.LastActive(c); err != nil || active.After(since) {
+			return false, err
+		}
+		posts, err := tx.Outbox(c.Thread)
+		return !slices.ContainsFunc(posts, func(out Outgoing) bool {
+			return out.Conversation == c.ID || out.Finished != nil && out.Finished.Conversation == c.ID
+		}), err
+	}
+}
+
+func (tx *Tx) dropConversation(id []byte) error {
+	conversations, seats := tx.bolt.Bucket(conversationsBucket), tx.bolt.Bucket(seatsBucket)
+	c, err := get[Conversation](conversations, id)
+	if c == nil {
+		return err
+	}
+	current, err := get[string](seats, c.key())
+	if current != nil && *current == c.ID {
+		err = put(seats, c.key(), "")
+	}
+	return errors.Join(err, conversations.Delete(id))
+}
+
+func (tx *Tx) hasConversation(id []byte) bool {
+	return tx.bolt.Bucket(conversationsBucket).Get(id) != nil
+}
+
+func (tx *Tx) hasInbound(seat []byte) bool {
+	k, _ := tx.bolt.Bucket(inboxBucket).Cursor().Seek(seat)
+	return bytes.HasPrefix(k, seat)
+}
+
+func orphanedLog(tx *Tx, name []byte) (bool, error) {
+	id, _, _ := bytes.Cut(name, []byte("/"))
+	return !tx.hasConversation(id), nil
+}
+
+func seenBefore(limit time.Time) verdict {
+	return func(tx *Tx, k []byte) (bool, error) {
+		at, err := get[time.Time](tx.bolt.Bucket(seenBucket), k)
+		return at != nil && at.Before(limit), err
+	}
+}
+
+// vacantSeat is one with no conversation, whose last was not left lately.
+func vacantSeat(tx *Tx, seat []byte) (bool, error) {
+	id, err := get[string](tx.bolt.Bucket(seatsBucket), seat)
+	return id != nil && *id == "" && !tx.hasInbound(seat) && tx.bolt.Bucket(seenBucket).Get(leftKey(seat)) == nil, err
+}
+
+func usedBefore(limit time.Time) verdict {
+	return func(_ *Tx, k []byte) (bool, error) {
+		day, err := time.Parse(time.DateOnly, string(k[max(0, len(k)-len(time.DateOnly)):]))
+		return day.AddDate(0, 0, 1).Before(limit), err
+	}
+}
+
+// removeOrphanedFiles can race with nothing: a conversation has its record
+// before its first file, and no id is used twice.
+func (s *Store) removeOrphanedFiles(ctx context.Context) error {
+	folders, err := os.ReadDir(s.filesDir(""))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, folder := range folders {
+		owned := true
+		err = errors.Join(err, s.View(func(tx *Tx) error {
+			owned = tx.hasConversation([]byte(folder.Name()))
+			return nil
+		}))
+		if !owned && ctx.Err() == nil {
+			err = errors.Join(err, os.RemoveAll(s.filesDir(folder.Name())))
+		}
+	}
+	return err
+}

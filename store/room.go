@@ -1,0 +1,69 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	// reserve is the free space under which the disk counts as full.
+	reserve = 1 << 20
+	// Those who wait for room look every roomPause, and the log hears of it every reminderPause.
+	roomPause     = 500 * time.Millisecond
+	reminderPause = time.Minute
+)
+
+// ErrFull means that something was not stored for lack of space. What was stored before is unharmed.
+var ErrFull = errors.New("the data folder's disk is full")
+
+// room is where writers wait while the disk is full.
+type room struct {
+	dir      string
+	shut     chan struct{}
+	close    func()
+	reminded *atomic.Int64
+}
+
+func newRoom(dir string) room {
+	shut := make(chan struct{})
+	return room{dir: dir, shut: shut, close: sync.OnceFunc(func() { close(shut) }), reminded: new(atomic.Int64)}
+}
+
+// pause reports whether it is worth trying again.
+func (r room) pause() bool {
+	if last, now := r.reminded.Load(), time.Now(); now.Sub(time.Unix(last, 0)) >= reminderPause && r.reminded.CompareAndSwap(last, now.Unix()) {
+		slog.Error("the disk is full; work waits, and goes on when there is room", "folder", r.dir)
+	}
+	select {
+	case <-time.After(roomPause):
+		return true
+	case <-r.shut:
+		return false
+	}
+}
+
+// StopWaiting is for a shutdown: from now on, whatever would wait for room fails with [ErrFull].
+func (s *Store) StopWaiting() { s.room.close() }
+
+// HasRoom reports whether that many more bytes would leave the disk short of full.
+// A file system that cannot say is taken to have room.
+func (s *Store) HasRoom(size int64) bool {
+	var disk syscall.Statfs_t
+	if syscall.Statfs(s.dir, &disk) != nil || disk.Blocks == 0 {
+		return true
+	}
+	return float64(disk.Bavail)*float64(disk.Bsize) >= float64(size)+reserve
+}
+
+// namingFull marks the errors that freeing space would mend.
+func namingFull(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("%w: %w", ErrFull, err)
+	}
+	return err
+}
