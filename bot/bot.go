@@ -5,6 +5,8 @@ package bot
 import (
 	"context"
 	"errors"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"deckhand/agent"
@@ -25,6 +27,8 @@ type Config struct {
 	ModelName string
 	// MaxUpload bounds each file that a person sends, in bytes.
 	MaxUpload int64
+	// Retention is how long an idle conversation is kept. Zero keeps all.
+	Retention time.Duration
 	// Abandon drops the work that an earlier process left, where nobody is still waiting for it.
 	Abandon bool
 }
@@ -37,16 +41,21 @@ type Bot struct {
 	platforms map[string]Platform
 	health    health
 
-	life context.Context
-	end  context.CancelFunc
+	started time.Time
+	life    context.Context
+	end     context.CancelFunc
+	// finishing is set once no more tasks are to begin.
+	finishing atomic.Bool
+	upkeep    sync.WaitGroup
 	// workers run tasks, clerks answer the commands that need not wait for a task, and senders deliver.
-	workers, clerks lanes[store.Seat]
-	senders         lanes[store.Thread]
+	// gatherers wait for the rest of an album.
+	workers, clerks, gatherers lanes[store.Seat]
+	senders                    lanes[store.Thread]
 }
 
 // Start takes up whatever an earlier process left unfinished.
 func Start(config Config) (*Bot, error) {
-	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]Platform{}}
+	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]Platform{}, started: time.Now()}
 	for _, platform := range config.Platforms {
 		b.platforms[platform.Traits().Name] = platform
 	}
@@ -57,7 +66,13 @@ func Start(config Config) (*Bot, error) {
 		return nil, err
 	}
 	if config.Abandon {
-		return b, b.store.Update(left.drop)
+		if err := b.store.TryUpdate(left.drop); err != nil {
+			return nil, err
+		}
+		left = backlog{}
+	}
+	if config.Retention > 0 {
+		b.upkeep.Go(b.prune)
 	}
 	for _, task := range left.tasks {
 		b.attend(task.Seat)
@@ -69,14 +84,6 @@ func Start(config Config) (*Bot, error) {
 		b.send(out.Thread)
 	}
 	return b, nil
-}
-
-// Close interrupts the work under way, which the next start resumes.
-func (b *Bot) Close() {
-	b.end()
-	b.workers.close()
-	b.clerks.close()
-	b.senders.close()
 }
 
 // Settle waits until all that a seat has sent is dealt with and the replies are
@@ -109,6 +116,7 @@ func (b *Bot) attend(seat store.Seat) {
 	if b.platforms[seat.Thread.Platform] != nil {
 		b.workers.kick(b.life, seat, b.work)
 		b.clerks.kick(b.life, seat, b.clerk)
+		b.gatherers.kick(b.life, seat, b.gather)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"deckhand/agent"
 	"deckhand/bot/internal/say"
@@ -17,13 +18,21 @@ import (
 func (b *Bot) Receive(_ context.Context, message Incoming) error {
 	admitted := b.config.Access.admits(message)
 	in := store.Inbound{Seat: message.Seat, Text: message.Text, Files: message.Files, Command: commandIn(message)}
+	if message.Album {
+		in.OpenUntil = time.Now().Add(albumPause)
+	}
 	var seats []store.Seat
-	if err := b.store.Update(func(tx *store.Tx) (err error) {
+	if err := b.accept(func(tx *store.Tx) error {
+		seats = nil
 		if first, err := tx.FirstSight(message.Thread, message.ID); !first || err != nil {
 			return err
 		}
 		if !admitted {
-			return reply(tx, message.Thread, b.config.Access.refusal(message.Person))
+			return refuse(tx, in.Seat, b.config.Access.refusal(message.Person))
+		}
+		over, err := overLimit(tx, in)
+		if over || err != nil {
+			return err
 		}
 		seats, err = enqueue(tx, b.hidePassword(tx, in))
 		return err
@@ -38,6 +47,16 @@ func (b *Bot) Receive(_ context.Context, message Incoming) error {
 	}
 	b.send(message.Thread)
 	return nil
+}
+
+// accept stores what a platform hands over. It does not wait on a full disk,
+// since the platform keeps what is not acknowledged, and what little room is
+// left belongs to the work that was accepted before.
+func (b *Bot) accept(change func(*store.Tx) error) error {
+	if !b.store.HasRoom(0) {
+		return store.ErrFull
+	}
+	return b.store.TryUpdate(change)
 }
 
 // hidePassword puts a placeholder in place of a message that answers a request for a password, so that none is stored.
@@ -60,6 +79,9 @@ func (b *Bot) hidePassword(tx *store.Tx, in store.Inbound) store.Inbound {
 // conversation, such as a new message in a Slack DM, is meant for the rest of that chat.
 func enqueue(tx *store.Tx, in store.Inbound) ([]store.Seat, error) {
 	seats := []store.Seat{in.Seat}
+	if joined, err := joinAlbum(tx, in); joined || err != nil {
+		return seats, err
+	}
 	if in.Command != "" {
 		tasks, err := tasksInChat(tx, in.Seat)
 		queue, queueErr := workerShare(tx, in.Seat)
@@ -142,7 +164,7 @@ func (b *Bot) Press(_ context.Context, by store.Person, value string) (Pressed, 
 	p := parsePress(value)
 	var pressed Pressed
 	var in *store.Inbound
-	err := b.store.Update(func(tx *store.Tx) error {
+	err := b.accept(func(tx *store.Tx) error {
 		pressed, in = Pressed{Notice: say.PressStale.With()}, nil
 		task, err := tx.Task(p.conversation)
 		if task == nil {
@@ -161,7 +183,7 @@ func (b *Bot) Press(_ context.Context, by store.Person, value string) (Pressed, 
 			return err
 		}
 		pressed, in = Pressed{Choice: meaning.Text}, meaning
-		_, err = tx.PutInbound(*in)
+		_, err = enqueue(tx, *in)
 		return err
 	})
 	if err == nil && in != nil {

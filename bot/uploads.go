@@ -51,7 +51,7 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (uploads, error) 
 	}
 	for _, attachment := range in.Files {
 		name := safeName(attachment.Name)
-		file, err := j.download(ctx, attachment, freeName(name, taken))
+		file, err := j.downloadWhenItFits(ctx, in.Thread, attachment, freeName(name, taken))
 		refusal, refused := errors.AsType[*Refusal](err)
 		switch {
 		case err == nil:
@@ -72,6 +72,28 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (uploads, error) 
 	return files, nil
 }
 
+// downloadWhenItFits waits, having said so, while the disk has no room for the file.
+func (j *journal) downloadWhenItFits(ctx context.Context, from store.Thread, attachment store.Attachment, name string) (store.File, error) {
+	for try := 1; ; try++ {
+		file, err := j.download(ctx, attachment, name)
+		if !errors.Is(err, store.ErrFull) || ctx.Err() != nil {
+			return file, err
+		}
+		if try == 1 {
+			slog.Error("an upload waits for room on the data folder's disk", "bytes", attachment.Size)
+			if err := j.bot.store.Update(func(tx *store.Tx) error { return reply(tx, from, say.UploadWaits.With(markup.Escape(name))) }); err != nil {
+				return file, err
+			}
+			j.bot.send(from)
+		}
+		// It backs off as well, since a size may be unknown, and a quota does not show in the free space.
+		wait, _ := retryIn(err, try)
+		for sleep(ctx, wait, nil) && !j.bot.store.HasRoom(attachment.Size) {
+			wait = time.Second
+		}
+	}
+}
+
 func (j *journal) download(ctx context.Context, attachment store.Attachment, name string) (store.File, error) {
 	limit := j.bot.config.MaxUpload
 	tooLarge := &Refusal{Reason: say.UploadTooLarge.With(units.BytesSize(float64(limit)))}
@@ -80,6 +102,9 @@ func (j *journal) download(ctx context.Context, attachment store.Attachment, nam
 	}
 	for try := 1; ; try++ {
 		var file store.File
+		if !j.bot.store.HasRoom(attachment.Size) {
+			return file, store.ErrFull
+		}
 		content, err := j.platform.Download(ctx, attachment)
 		if err == nil {
 			file, err = j.bot.store.Keep(j.conversation.ID, name, content, limit)
@@ -89,7 +114,7 @@ func (j *journal) download(ctx context.Context, attachment store.Attachment, nam
 			return file, tooLarge
 		}
 		wait, retry := retryIn(err, try)
-		if !retry || try == downloadTries || wait > time.Minute || !sleep(ctx, wait, nil) {
+		if !retry || errors.Is(err, store.ErrFull) || try == downloadTries || wait > time.Minute || !sleep(ctx, wait, nil) {
 			return file, err
 		}
 	}

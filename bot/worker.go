@@ -17,7 +17,7 @@ import (
 // work takes a seat one stage on: it runs the open task, or deals with the next thing in the inbox.
 func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
 	queue, err := b.queue(seat)
-	if err != nil {
+	if err != nil || b.finishing.Load() {
 		return false, err
 	}
 	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform], arrived: make(chan struct{}, 1)}
@@ -43,6 +43,10 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 		}); err != nil {
 			return false, err
 		}
+	case open == nil:
+		if j.conversation, err = b.renewIfOld(j.conversation, queue[0]); err != nil {
+			return false, err
+		}
 	}
 	if err := b.store.View(func(tx *store.Tx) (err error) {
 		j.events, err = tx.Events(j.conversation)
@@ -65,11 +69,19 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 }
 
 func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
+	// Only crashes count toward giving a task up, and the next may be one.
+	crashed := resumed && !j.task.Parked
+	if j.task.Parked {
+		j.task.Parked = false
+		if err := b.store.Update(func(tx *store.Tx) error { return tx.PutTask(j.task) }); err != nil {
+			return err
+		}
+	}
 	j.progress = b.startProgress(j.task, j.conversation, j.events, resumed)
 	defer j.progress.stop()
 	end, err := b.config.Agent.Run(ctx, agent.Task{
 		Conversation: j.conversation, Journal: j, First: j.task.First,
-		Resumed: resumed, MaxFile: j.platform.Traits().MaxUpload, MaxAnswer: j.platform.Traits().MaxAnswer,
+		Resumed: crashed, MaxFile: j.platform.Traits().MaxUpload, MaxAnswer: j.platform.Traits().MaxAnswer,
 	})
 	if err != nil {
 		return err
@@ -83,7 +95,7 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 	return j.finish(end)
 }
 
-// queue returns what is in a seat's inbox for its worker, and not for its clerk.
+// queue returns what is in a seat's inbox for its worker, and not for its clerk or gatherer.
 func (b *Bot) queue(seat store.Seat) (queue []store.Inbound, err error) {
 	err = b.store.View(func(tx *store.Tx) (err error) {
 		queue, err = workerShare(tx, seat)
@@ -94,7 +106,7 @@ func (b *Bot) queue(seat store.Seat) (queue []store.Inbound, err error) {
 
 func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {
 	queue, err := tx.Inbox(seat)
-	return slices.DeleteFunc(queue, forClerk), err
+	return slices.DeleteFunc(queue, func(in store.Inbound) bool { return forClerk(in) || isOpenAlbum(in) }), err
 }
 
 // untilInterrupted returns a context that ends when the seat's inbox holds a

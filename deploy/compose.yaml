@@ -21,7 +21,8 @@ services:
     extra_hosts:
       - host.docker.internal:host-gateway
     restart: unless-stopped
-    stop_grace_period: 30s
+    # Deckhand finishes or parks its work, and exits, within 20 s of SIGTERM.
+    stop_grace_period: 25s
 
 volumes:
   data:

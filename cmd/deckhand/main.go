@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -36,9 +37,20 @@ const description = `An agent with a computer of its own for each person.
 
 Each flag can also be an environment variable or a line of ./.env. So can the secrets, which have no flag: OPENAI_API_KEY, SLACK_BOT_TOKEN, SLACK_APP_TOKEN and TELEGRAM_BOT_TOKEN.`
 
+// After a signal, serve lets its tasks run on for finishTime, and parks those
+// that need longer. Every command is gone within shutdownTime, which
+// deploy/compose.yaml allows for.
+const (
+	finishTime   = 5 * time.Second
+	shutdownTime = 20 * time.Second
+)
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal ends the process at once
+		time.AfterFunc(shutdownTime-time.Second, giveUp)
+	})
 	// A closed pipe must not end the process before its containers are removed.
 	signal.Ignore(syscall.SIGPIPE)
 
@@ -52,6 +64,13 @@ func main() {
 	default:
 		fmt.Fprintln(os.Stderr, "deckhand:", err)
 	}
+	os.Exit(1)
+}
+
+// giveUp is as safe as a crash, which the store is made to survive.
+func giveUp() {
+	time.AfterFunc(time.Second/2, func() { os.Exit(1) }) // standard error may be what hangs
+	fmt.Fprintln(os.Stderr, "deckhand: the engine or a platform is holding up the shutdown; the next start tidies up what is left")
 	os.Exit(1)
 }
 

@@ -68,7 +68,7 @@ func (serveCommand) Run(ctx context.Context, s *settings) error {
 	}
 	defer g.close(false)
 
-	config := bot.Config{Access: s.access}
+	config := bot.Config{Access: s.access, Retention: s.retention}
 	for _, a := range adapters {
 		config.Platforms = append(config.Platforms, a)
 		if note := s.closedNote(a.Traits().Name); note != "" {
@@ -80,7 +80,18 @@ func (serveCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer core.Close()
-	return listen(ctx, core, adapters)
+	// From the signal on, and not from when a platform that hangs lets go.
+	finished := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(finished)
+		slog.Info("shutting down", "tasks_may_finish_for", finishTime, "exits_within", shutdownTime)
+		core.Finish(finishTime)
+	})
+	err = listen(ctx, core, adapters)
+	if !stop() {
+		<-finished
+	}
+	return err
 }
 
 // listen fails on a token that never worked. One that is revoked later takes

@@ -39,6 +39,7 @@ type flags struct {
 	SlackURL    string `name:"slack-api-url" env:"DECKHAND_SLACK_API_URL" placeholder:"URL" group:"Chat" help:"Another Slack API; it ends in /api/."`
 	TelegramURL string `name:"telegram-api-url" env:"DECKHAND_TELEGRAM_API_URL" placeholder:"URL" group:"Chat" help:"The root of another Bot API server."`
 	DataDir     string `env:"DECKHAND_DATA_DIR" placeholder:"DIR" group:"Chat" help:"The store and its files; in the user's data folder by default."`
+	Retention   string `env:"DECKHAND_RETENTION" default:"4320h" group:"Chat" help:"How long an idle conversation's log and the gateway's copies of its files are kept. Workspaces stay."`
 
 	DockerHost   string `env:"DOCKER_HOST" placeholder:"ADDRESS" group:"Sandboxes" help:"The engine; the active Docker context's by default."`
 	Driver       string `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" help:"What runs them."`
@@ -61,6 +62,7 @@ type settings struct {
 	team                  teamSettings
 	access                bot.Access
 	dataDir               string
+	retention             time.Duration
 
 	slackBotToken, slackAppToken, slackURL string
 	telegramToken, telegramURL             string
@@ -85,7 +87,8 @@ func (f *flags) settings() (*settings, error) {
 			Allow:  c.people("DECKHAND_ALLOW", f.Allow, true),
 			Admins: c.people("DECKHAND_ADMINS", f.Admins, false),
 		},
-		dataDir: cmp.Or(f.DataDir, defaultDataDir()),
+		dataDir:   cmp.Or(f.DataDir, defaultDataDir()),
+		retention: c.duration("DECKHAND_RETENTION", f.Retention),
 
 		slackBotToken: c.secret("SLACK_BOT_TOKEN"), slackAppToken: c.secret("SLACK_APP_TOKEN"),
 		slackURL:      c.url("DECKHAND_SLACK_API_URL", f.SlackURL),

@@ -46,8 +46,9 @@ func (f *terminalFlags) openStore(s *settings, command string) (*store.Store, er
 	return store.Open(filepath.Join(s.dataDir, command, f.User))
 }
 
-func (f *terminalFlags) botConfig(platform bot.Platform) bot.Config {
-	return bot.Config{Platforms: []bot.Platform{platform}, Access: bot.Access{Allow: []store.Person{terminal.Person(f.User)}}}
+func (f *terminalFlags) botConfig(s *settings, platform bot.Platform) bot.Config {
+	access := bot.Access{Allow: []store.Person{terminal.Person(f.User)}}
+	return bot.Config{Platforms: []bot.Platform{platform}, Access: access, Retention: s.retention}
 }
 
 type chatCommand struct{ terminalFlags }
@@ -71,7 +72,7 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 
 	chat := terminal.NewChat(c.User, c.Out)
 	logProblemsTo(chat.Log())
-	core, err := g.startBot(c.botConfig(chat.Platform()))
+	core, err := g.startBot(c.botConfig(s, chat.Platform()))
 	if err != nil {
 		return err
 	}
@@ -89,6 +90,9 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 	task := strings.TrimSpace(strings.Join(c.Task, " "))
 	if task == "" {
 		return errors.New("the task is empty; say what to do")
+	}
+	if refusal := bot.Oversized(task, len(c.Files)); refusal != "" {
+		return errors.New(refusal)
 	}
 	if err := c.prepare(); err != nil {
 		return err
@@ -113,7 +117,7 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 	}
 	defer g.close(temporary)
 
-	config := c.botConfig(run.Platform())
+	config := c.botConfig(s, run.Platform())
 	config.Abandon = true
 	core, err := g.startBot(config)
 	if err != nil {

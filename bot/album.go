@@ -1,0 +1,64 @@
+package bot
+
+import (
+	"slices"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+// albumPause is how long an album stays open after its latest file. Nothing
+// marks the last one, so only a pause can.
+const albumPause = 2 * time.Second
+
+// An open album is one entry of the inbox, which grows and which the worker does not see yet.
+func isOpenAlbum(in store.Inbound) bool { return !in.OpenUntil.IsZero() }
+
+// openAlbum returns a seat's open album, or nil.
+func openAlbum(tx *store.Tx, seat store.Seat) (*store.Inbound, error) {
+	queue, err := tx.Inbox(seat)
+	if i := slices.IndexFunc(queue, isOpenAlbum); i >= 0 {
+		return &queue[i], nil
+	}
+	return nil, err
+}
+
+// joinAlbum adds a message to the seat's open album if it belongs there. Any
+// other that is for the worker closes the album, and so cannot overtake it.
+func joinAlbum(tx *store.Tx, in store.Inbound) (joined bool, err error) {
+	album, err := openAlbum(tx, in.Seat)
+	if album == nil || forClerk(in) {
+		return false, err
+	}
+	album.OpenUntil = time.Time{}
+	text, files := agent.Lines(album.Text, in.Text), slices.Concat(album.Files, in.Files)
+	if joined = isOpenAlbum(in) && Oversized(text, len(files)) == ""; joined {
+		album.Text, album.Files, album.OpenUntil = text, files, in.OpenUntil
+	}
+	return joined, tx.ReplaceInbound(*album)
+}
+
+// gather closes a seat's album when its time is up, and hands it to the worker.
+func (b *Bot) gather(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
+	var seen *store.Inbound
+	if err := b.store.View(func(tx *store.Tx) (err error) {
+		seen, err = openAlbum(tx, seat)
+		return err
+	}); seen == nil {
+		return false, err
+	}
+	// After a restart the platform has yet to send the rest. A clock that was set back must not hold it longer.
+	if !sleep(b.life, min(albumPause, max(time.Until(seen.OpenUntil), time.Until(b.started.Add(albumPause)))), nil) {
+		return false, nil
+	}
+	defer b.attend(seat)
+	return true, b.store.Update(func(tx *store.Tx) error {
+		album, err := openAlbum(tx, seat)
+		if album == nil || !album.OpenUntil.Equal(seen.OpenUntil) {
+			return err
+		}
+		album.OpenUntil = time.Time{}
+		return tx.ReplaceInbound(*album)
+	})
+}

@@ -1,0 +1,106 @@
+package bot
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/bot/internal/say"
+	"deckhand/bot/markup"
+	"deckhand/store"
+)
+
+const (
+	// A conversation is not renewed before leastAge, however short the retention,
+	// and by preference only after a lull.
+	leastAge, lull = 24 * time.Hour, time.Hour
+	// Its successor starts with the latest exchanges: carriedBytes in all, and carriedRunes of each side of one.
+	carriedBytes, carriedRunes = 6000, 700
+
+	renewedNotice = "This conversation follows on from a long one, of which only the last exchanges are repeated here. " +
+		"That one's files are still in %s: look there for any that the person mentions. Its Python variables are gone."
+	noticeRenewed store.NoticeKind = "renewed"
+)
+
+// prune runs at the start, and then often enough that nothing stays much past its time.
+func (b *Bot) prune() {
+	for {
+		removed, err := b.store.Prune(b.life, b.config.Retention)
+		if err != nil && b.life.Err() == nil {
+			slog.Warn("cannot prune all of the store; will try again", "error", err)
+		}
+		if removed > 0 {
+			slog.Info("pruned idle conversations", "count", removed, "retention", b.config.Retention)
+		}
+		if !sleep(b.life, min(max(b.config.Retention/10, time.Second), time.Hour), nil) {
+			return
+		}
+	}
+}
+
+// renewIfOld bounds the conversation that is never idle. Between two tasks, one
+// that is older than the retention gets a successor, and is pruned in its turn.
+func (b *Bot) renewIfOld(old *store.Conversation, next store.Inbound) (current *store.Conversation, err error) {
+	span, age := max(b.config.Retention, leastAge), time.Since(old.Started)
+	if b.config.Retention == 0 || age < span {
+		return old, nil
+	}
+	var events []store.Event
+	if err := b.store.View(func(tx *store.Tx) (err error) {
+		events, err = tx.Events(old)
+		return err
+	}); err != nil || len(events) > 0 && time.Since(events[len(events)-1].At) < lull && age < span+leastAge {
+		return old, err
+	}
+
+	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, agent.Folder(old))}
+	opening := append([]store.Event{{Notice: notice}}, lastExchanges(events)...)
+	defer b.send(old.Thread)
+	err = b.store.Update(func(tx *store.Tx) (err error) {
+		if current, err = tx.StartConversation(old.Seat, topic(next)); err != nil {
+			return err
+		}
+		_, err = tx.Append(current, opening...)
+		return errors.Join(err, reply(tx, old.Thread, say.Renewed.With(old.Started.Format("2 January 2006"), markup.Escape(old.Folder))))
+	})
+	return current, err
+}
+
+// lastExchanges retells the latest tasks as what was asked and what was answered.
+func lastExchanges(events []store.Event) (retold []store.Event) {
+	var asked, answered string
+	room := carriedBytes
+	keep := func() {
+		asked, answered = abridged(asked), abridged(answered)
+		if room -= len(asked) + len(answered); room >= 0 && asked != "" && answered != "" {
+			retold = slices.Insert(retold, 0, store.Event{Message: &store.Message{Text: asked}}, store.Event{Reply: &store.Reply{Text: answered}})
+		}
+	}
+	for _, event := range slices.Backward(events) {
+		switch {
+		case room < 0:
+			return retold
+		case event.End != nil:
+			keep()
+			asked, answered = "", event.End.Text
+		case event.Message != nil:
+			var names string
+			for _, upload := range event.Message.Uploads {
+				names += "[" + upload.Name + "] "
+			}
+			asked = agent.Lines(names+event.Message.Text, asked)
+		}
+	}
+	keep()
+	return retold
+}
+
+func abridged(text string) string {
+	if short := fmt.Sprintf("%.*s", carriedRunes, text); short != text {
+		return short + "…"
+	}
+	return text
+}
