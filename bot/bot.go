@@ -40,6 +40,7 @@ type Bot struct {
 	store     *store.Store
 	platforms map[string]Platform
 	health    health
+	delivery  delivery
 
 	started time.Time
 	life    context.Context
@@ -65,6 +66,7 @@ func Start(config Config) (*Bot, error) {
 	if err := b.store.View(left.read); err != nil {
 		return nil, err
 	}
+	b.prepareDelivery(left.outgoing)
 	if config.Abandon {
 		if err := b.store.TryUpdate(left.drop); err != nil {
 			return nil, err

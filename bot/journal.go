@@ -126,17 +126,25 @@ func (j *journal) dismissIfUseless(ctx context.Context, in store.Inbound) (bool,
 // finish logs the task's end together with all that is to be posted about it.
 func (j *journal) finish(end *store.End) error {
 	j.task.Card = j.progress.stop()
-	hasCard := j.task.Card != "" || slices.ContainsFunc(j.events[j.task.First-1:], func(e store.Event) bool {
+	hasCard := j.task.Card != "" || j.progress.unsure || slices.ContainsFunc(j.events[j.task.First-1:], func(e store.Event) bool {
 		return e.Reply != nil && len(e.Reply.Calls) > 0
 	})
-	defer j.bot.send(j.task.Thread)
-	return j.bot.store.Update(func(tx *store.Tx) error {
+	var admins []store.Thread
+	defer func() {
+		for _, thread := range append(admins, j.task.Thread) {
+			j.bot.send(thread)
+		}
+	}()
+	return j.bot.store.Update(func(tx *store.Tx) (err error) {
 		if hasCard {
-			if err := tx.PutOutgoing(store.Outgoing{Thread: j.task.Thread, Finished: &j.task}); err != nil {
+			if err := tx.PutOutgoing(store.Outgoing{Thread: j.task.Thread, Finished: &j.task, Unsure: j.progress.unsure}); err != nil {
 				return err
 			}
 		}
 		if _, err := j.log(tx, []store.Event{{End: end}}); err != nil {
+			return err
+		}
+		if admins, err = j.bot.alert(tx, j.task.Person, end); err != nil {
 			return err
 		}
 		queue, err := workerShare(tx, j.task.Seat)

@@ -3,6 +3,8 @@ package bot
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"log/slog"
 	"time"
 
@@ -34,26 +36,67 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 	ctx, cancel := context.WithCancel(context.WithoutCancel(b.life))
 	defer cancel()
 	defer context.AfterFunc(b.life, func() { time.AfterFunc(sendGrace, cancel) })()
-	done, failure := b.sendOnce(ctx, platform, out)
-	wait, retry := retryIn(failure, out.Failures+1)
-	if failure != nil {
-		slog.Warn("cannot deliver", "platform", thread.Platform, "chat", thread.Chat, "retrying", retry, "error", failure)
+	e := errand{bot: b, to: thread, rank: rankAnswer, life: b.life, giveUp: wake}
+	if isEdit(out, platform.Traits()) {
+		e.rank = rankCard
+	} else if _, inherited := b.delivery.inherited.Load(thread); inherited {
+		out.Unsure = true
 	}
-	return true, b.store.Update(func(tx *store.Tx) error {
-		next := out
-		switch {
-		case retry:
-			next.Failures, next.NotBefore = out.Failures+1, time.Now().Add(wait)
-		case !done: // a part that was refused does not take the rest with it
-			next.Failures, next.PartsSent = 0, out.PartsSent+1
-		case failure != nil && out.File != nil:
-			next.File, next.Failures = nil, 0
-			next.Markdown = say.SendRefused.With(markup.Escape(out.File.Name), markup.Escape(failure.Error()))
-		default:
-			return tx.DeleteOutgoing(out)
+	done, failure := e.sendOnce(ctx, out)
+	if errors.Is(failure, errGaveWay) {
+		return true, nil
+	}
+	if _, retry := retryIn(failure, 0); retry {
+		slog.Warn("cannot deliver, and will try again", "platform", thread.Platform, "chat", thread.Chat, "error", failure)
+	} else if failure != nil {
+		slog.Error("delivery was refused for good", "platform", thread.Platform, "chat", thread.Chat, "error", failure)
+	}
+	// To return with the try unrecorded, as on a full disk, would be to post it again and again.
+	for {
+		err := b.store.Update(func(tx *store.Tx) error { return recordTry(tx, out, done, failure) })
+		if err == nil {
+			break
 		}
-		return tx.PutOutgoing(next)
-	})
+		slog.Error("cannot record a delivery", "platform", thread.Platform, "chat", thread.Chat, "error", err)
+		if !sleep(b.life, pauseAfterError, nil) {
+			return false, err
+		}
+	}
+	if e.rank == rankAnswer {
+		b.delivery.inherited.Delete(thread)
+	}
+	return true, nil
+}
+
+// recordTry leaves in the outbox what remains to be done about an entry.
+func recordTry(tx *store.Tx, out store.Outgoing, done bool, failure error) error {
+	if wait, retry := retryIn(failure, out.Failures+1); retry {
+		out.Failures, out.NotBefore, out.Unsure = out.Failures+1, time.Now().Add(wait), out.Unsure || isUncertain(failure)
+		return tx.PutOutgoing(out)
+	}
+	out.Failures, out.Unsure = 0, false
+	switch {
+	case isUnreachable(failure):
+		return tx.DeleteOutgoing(out)
+	case failure != nil && out.File != nil:
+		out.Markdown = say.SendRefused.With(markup.Escape(out.File.Name), markup.Escape(failure.Error()))
+		out.File, out.Apology = nil, true
+		return tx.PutOutgoing(out)
+	case failure != nil && out.Markdown != "" && !out.Apology:
+		out.Apology = true // one is enough for all its parts
+		if err := tx.PutOutgoing(store.Outgoing{Thread: out.Thread, Markdown: say.TextRefused.With(markup.Escape(failure.Error())), Apology: true}); err != nil {
+			return err
+		}
+	}
+	if done {
+		return tx.DeleteOutgoing(out)
+	}
+	out.PartsSent++ // a part that was refused does not take the rest with it
+	return tx.PutOutgoing(out)
+}
+
+func isEdit(out store.Outgoing, traits Traits) bool {
+	return out.Finished != nil && out.Finished.Card != "" && traits.EditInterval > 0
 }
 
 // nextToSend keeps to the queue's order, except that an answer never waits
@@ -61,8 +104,7 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 func nextToSend(queue []store.Outgoing, traits Traits) store.Outgoing {
 	soonest := queue[0]
 	for _, out := range queue {
-		isEdit := out.Finished != nil && out.Finished.Card != "" && traits.EditInterval > 0
-		if !isEdit && (out.Markdown != "" || out.Failures < stubborn) {
+		if !isEdit(out, traits) && (out.Markdown != "" || out.Failures < stubborn) {
 			return out
 		}
 		if out.NotBefore.Before(soonest.NotBefore) {
@@ -72,25 +114,20 @@ func nextToSend(queue []store.Outgoing, traits Traits) store.Outgoing {
 	return soonest
 }
 
-// sendOnce makes one call to the platform, and reports whether that was all of the entry.
-func (b *Bot) sendOnce(ctx context.Context, platform Platform, out store.Outgoing) (done bool, err error) {
+// sendOnce sends one message, and reports whether that was all of the entry.
+func (e errand) sendOnce(ctx context.Context, out store.Outgoing) (done bool, err error) {
+	platform := e.bot.platforms[e.to.Platform]
 	switch {
 	case out.File != nil:
-		return true, platform.Upload(ctx, out.Thread, out.File.Name, b.store.Path(out.Conversation, *out.File))
+		err = e.do(CallUpload, func() error {
+			return platform.Upload(ctx, e.to, out.File.Name, e.bot.store.Path(out.Conversation, *out.File))
+		})
+		if errors.Is(err, fs.ErrNotExist) {
+			err = &Refusal{Reason: say.FileLost.With()}
+		}
+		return true, err
 	case out.Finished != nil:
-		var events []store.Event
-		conversation := &store.Conversation{ID: out.Finished.Conversation}
-		if err := b.store.View(func(tx *store.Tx) (err error) {
-			events, err = tx.Events(conversation)
-			return err
-		}); err != nil {
-			return false, err
-		}
-		team, err := teamOf(&agent.Roster{Store: b.store, Conversation: conversation}, *out.Finished, events)
-		if err != nil {
-			return false, err
-		}
-		_, err = platform.Show(ctx, out.Thread, out.Finished.Card, cardOf(*out.Finished, events, team, false, time.Now()))
+		_, err = e.showCard(ctx, *out.Finished, out.Unsure, out.Failures, func() (Card, error) { return e.bot.storedCard(*out.Finished) })
 		return true, err
 	}
 	parts := platform.Render(out.Markdown)
@@ -100,10 +137,28 @@ func (b *Bot) sendOnce(ctx context.Context, platform Platform, out store.Outgoin
 	if out.PartsSent >= len(parts) {
 		return true, nil
 	}
-	if out.PartsSent < len(parts)-1 {
-		return false, platform.Post(ctx, out.Thread, parts[out.PartsSent], nil)
+	var buttons []store.Button
+	if done = out.PartsSent == len(parts)-1; done {
+		buttons = out.Buttons
 	}
-	return true, platform.Post(ctx, out.Thread, parts[out.PartsSent], out.Buttons)
+	platform, found, err := e.once(ctx, posting{name: fmt.Sprint(out.Seq, ".", out.PartsSent), since: out.At, unsure: out.Unsure, failures: out.Failures})
+	if found != "" || err != nil {
+		return done, err
+	}
+	return done, e.do(CallPost, func() error { return platform.Post(ctx, e.to, parts[out.PartsSent], buttons) })
+}
+
+func (b *Bot) storedCard(task store.Task) (Card, error) {
+	var events []store.Event
+	conversation := &store.Conversation{ID: task.Conversation}
+	if err := b.store.View(func(tx *store.Tx) (err error) {
+		events, err = tx.Events(conversation)
+		return err
+	}); err != nil {
+		return Card{}, err
+	}
+	team, err := teamOf(&agent.Roster{Store: b.store, Conversation: conversation}, task, events)
+	return cardOf(task, events, team, false, time.Now()), err
 }
 
 // retryIn says whether, and after how long, to follow a platform's nth failure with another try.

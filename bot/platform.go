@@ -42,6 +42,51 @@ type Typist interface {
 	Typing(ctx context.Context, to store.Thread) error
 }
 
+// Labeller is a platform that can hide a label in a message and find it again,
+// so that a text or a card whose fate is unknown is not posted twice.
+type Labeller interface {
+	// Labelled returns the platform, with the label on whatever it posts.
+	Labelled(label string) Platform
+	// Find returns the id of the message with a label, or nothing. It was not posted before since.
+	Find(ctx context.Context, in store.Thread, label string, since time.Time) (id string, err error)
+}
+
+// Caller is a platform on which the bot can write first.
+type Caller interface {
+	Direct(to store.Person) store.Thread
+}
+
+// Call is a kind of call to a platform, or a set of kinds.
+type Call uint8
+
+// The kinds of call.
+const (
+	CallPost Call = 1 << iota
+	CallEdit
+	CallUpload
+	CallTyping
+	CallRead
+)
+
+// Rate is one of a platform's limits: Burst calls at once, then one each Every.
+type Rate struct {
+	Calls Call
+	Scope Scope
+	Burst int
+	Every time.Duration
+}
+
+// Scope says which calls share a [Rate].
+type Scope int
+
+// A call that is throttled always holds up its own chat.
+const (
+	EachChat Scope = iota
+	AllChats
+	// Method is like AllChats, and a call that is throttled holds up its like in every chat.
+	Method
+)
+
 // Traits are the fixed facts about a platform.
 type Traits struct {
 	// Name is the prefix of its people and the Platform of its threads.
@@ -49,6 +94,7 @@ type Traits struct {
 	// EditInterval is the least time between two edits of a card. Zero means
 	// that edits are free, so none is skipped.
 	EditInterval time.Duration
+	Rates        []Rate
 	// MaxUpload is the size of the largest file that it takes from the bot.
 	MaxUpload int64
 	// MaxAnswer, if set, is the length in characters past which an answer goes as a summary and a file.
@@ -66,6 +112,13 @@ type Inbox interface {
 	Follows(seat store.Seat) bool
 	// Report records the connection's health: nil while messages can arrive.
 	Report(platform string, problem error)
+	// Paced makes a call of the adapter's own when its turn comes, and again whenever it is throttled.
+	Paced(ctx context.Context, to store.Thread, call Call, request func() error) error
+	// Heard is for a platform that keeps no messages for an absent bot. It returns the
+	// latest time given to SetHeard, if any, and the threads in which the bot is spoken to.
+	Heard(platform string) (until time.Time, threads []store.Thread, err error)
+	// SetHeard records that no message from before a time is missing.
+	SetHeard(platform string, until time.Time) error
 }
 
 // Incoming is a message from a person.
@@ -80,7 +133,7 @@ type Incoming struct {
 	// Member is set when the platform vouches for the person as a full member
 	// of the team that installed the bot.
 	Member bool
-	// Album is set for one of several files that were sent together, and arrive as a message each.
+	// Album is set for one of several files, or pieces of a long text, that were sent together and arrive as a message each.
 	Album bool
 }
 
@@ -136,6 +189,8 @@ const (
 type Refusal struct {
 	// Reason is safe to show to the person, and says what to do if anything can be done.
 	Reason string
+	// Unreachable is set when nothing gets to the thread: the bot is blocked, or the channel is gone.
+	Unreachable bool
 }
 
 func (r *Refusal) Error() string { return r.Reason }

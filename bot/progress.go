@@ -2,12 +2,14 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"reflect"
 	"sync"
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/internal/say"
 	"deckhand/store"
 )
 
@@ -45,6 +47,10 @@ type progress struct {
 	shown     Card
 	failures  int
 	notBefore time.Time
+	// unsure is set if a card may have been posted whose id never came back.
+	unsure bool
+	// unreachable is set once the platform has said that nothing gets to the thread.
+	unreachable bool
 }
 
 func (b *Bot) startProgress(task store.Task, conversation *store.Conversation, events []store.Event, resumed bool) *progress {
@@ -54,7 +60,12 @@ func (b *Bot) startProgress(task store.Task, conversation *store.Conversation, e
 		changed: make(chan struct{}, 1), posted: make(chan struct{}), quit: make(chan struct{}), done: make(chan struct{}),
 	}
 	p.interval = p.platform.Traits().EditInterval
-	p.ctx, p.cancel = context.WithCancel(b.life)
+	p.unsure = task.Card == "" && uint64(len(events)) >= task.First
+	if task.Card != "" {
+		close(p.posted)
+	}
+	// Even at shutdown only stop ends a call, since a card whose id is lost may be posted twice.
+	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(b.life))
 	p.stop = sync.OnceValue(func() string {
 		close(p.quit)
 		defer time.AfterFunc(cardPatience, p.cancel).Stop()
@@ -75,7 +86,7 @@ func (p *progress) change(apply func()) {
 	apply()
 	p.mu.Unlock()
 	if p.interval == 0 {
-		p.show(p.ctx)
+		p.show(p.ctx, nil)
 		return
 	}
 	select {
@@ -85,14 +96,23 @@ func (p *progress) change(apply func()) {
 }
 
 // awaitCard lets the card be posted ahead of a question or a file.
-func (p *progress) awaitCard() { sleep(p.ctx, cardPatience, p.posted) }
+func (p *progress) awaitCard() { sleep(p.bot.life, cardPatience, p.posted) }
 
 // pause leaves the card saying that the task waits.
 func (p *progress) pause() {
-	p.stop()
-	ctx, cancel := context.WithTimeout(p.bot.life, cardPatience)
-	defer cancel()
-	p.show(ctx)
+	if p.stop() == "" || p.interval == 0 {
+		ctx, cancel := context.WithTimeout(p.bot.life, cardPatience)
+		defer cancel()
+		p.show(ctx, ctx.Done())
+		return
+	}
+	// No later edit would make good a failed one, so this goes by the outbox.
+	defer p.bot.send(p.task.Thread)
+	if err := p.bot.store.Update(func(tx *store.Tx) error {
+		return tx.PutOutgoing(store.Outgoing{Thread: p.task.Thread, Finished: &p.task})
+	}); err != nil {
+		slog.Warn("cannot show that a task waits", "error", err)
+	}
 }
 
 func (p *progress) run() {
@@ -100,12 +120,12 @@ func (p *progress) run() {
 	typist, types := p.platform.(Typist)
 	var typed time.Time
 	for {
-		hasCard, pause := p.show(p.ctx)
+		hasCard, pause := p.show(p.ctx, p.quit)
 		tick := min(max(typingEvery, time.Since(p.task.Started)/10), slowestTick)
 		if !hasCard && types {
 			if tick = typingEvery; time.Since(typed) >= typingEvery {
 				typed = time.Now()
-				_ = typist.Typing(p.ctx, p.task.Thread) // only a courtesy
+				p.typing(typist)
 			}
 		}
 		sleep(p.ctx, pause, p.quit)
@@ -122,10 +142,24 @@ func (p *progress) run() {
 	}
 }
 
-// show brings the card up to date, and says how long to leave it alone.
-func (p *progress) show(ctx context.Context) (hasCard bool, pause time.Duration) {
+// typing is only a courtesy, so it waits for no turn.
+func (p *progress) typing(typist Typist) {
 	p.showing.Lock()
 	defer p.showing.Unlock()
+	if !p.unreachable {
+		atOnce := make(chan struct{})
+		close(atOnce)
+		err := p.errand(rankTyping, atOnce).do(CallTyping, func() error { return typist.Typing(p.ctx, p.task.Thread) })
+		p.unreachable = isUnreachable(err)
+	}
+}
+
+func (p *progress) errand(rank rank, giveUp <-chan struct{}) errand {
+	return errand{bot: p.bot, to: p.task.Thread, rank: rank, life: p.bot.life, giveUp: giveUp}
+}
+
+// draw returns the card as it should be now, and whether it has anything to tell.
+func (p *progress) draw() (card Card, telling bool) {
 	p.mu.Lock()
 	events, queued := p.events, p.queued
 	p.mu.Unlock()
@@ -133,35 +167,67 @@ func (p *progress) show(ctx context.Context) (hasCard bool, pause time.Duration)
 	if err != nil {
 		slog.Warn("cannot read a task's jobs", "error", err)
 	}
-	card := cardOf(p.task, events, team, queued, time.Now())
-	if len(card.Steps) == 0 && !queued && p.task.Card == "" || reflect.DeepEqual(card, p.shown) || time.Now().Before(p.notBefore) {
+	card = cardOf(p.task, events, team, queued, time.Now())
+	if p.resumed && card.Title == say.CardWorking.With() {
+		card.Title = say.CardResumed.With()
+	}
+	return card, len(card.Steps) > 0 || queued || p.resumed || p.task.Card != ""
+}
+
+// show brings the card up to date, and says how long to leave it alone.
+func (p *progress) show(ctx context.Context, giveUp <-chan struct{}) (hasCard bool, pause time.Duration) {
+	p.showing.Lock()
+	defer p.showing.Unlock()
+	card, telling := p.draw()
+	if !telling || reflect.DeepEqual(card, p.shown) || time.Now().Before(p.notBefore) {
 		return p.task.Card != "", time.Until(p.notBefore)
 	}
-
-	id, err := p.platform.Show(ctx, p.task.Thread, p.task.Card, card)
 	select {
 	case <-p.posted:
 	default:
-		close(p.posted)
+		defer close(p.posted)
 	}
+	if p.unreachable {
+		return p.task.Card != "", 0
+	}
+
+	e := p.errand(rankProgress, giveUp)
+	if p.shown.Title == "" {
+		e.rank = rankCard
+	}
+	id, err := e.showCard(ctx, p.task, p.unsure, p.failures, func() (Card, error) {
+		if p.interval > 0 { // or else there was no wait
+			card, _ = p.draw()
+		}
+		return card, nil
+	})
 	if err != nil {
-		if ctx.Err() == nil {
-			slog.Warn("cannot show progress", "platform", p.task.Thread.Platform, "error", err)
-		}
-		p.failures++
-		wait, retry := retryIn(err, p.failures)
-		if !retry {
-			wait = slowestTick
-		}
-		p.notBefore = time.Now().Add(wait)
-		return p.task.Card != "", wait
+		return p.task.Card != "", p.failed(ctx, err)
 	}
-	p.shown, p.failures = card, 0
+	p.shown, p.failures, p.unsure = card, 0, false
 	if id != p.task.Card {
 		p.task.Card = id
 		p.remember(id)
 	}
 	return true, p.interval
+}
+
+// failed returns how long to wait before the next try.
+func (p *progress) failed(ctx context.Context, err error) time.Duration {
+	if errors.Is(err, errGaveWay) {
+		return 0
+	}
+	if ctx.Err() == nil {
+		slog.Warn("cannot show progress", "platform", p.task.Thread.Platform, "chat", p.task.Thread.Chat, "error", err)
+	}
+	p.failures++
+	p.unsure, p.unreachable = p.unsure || isUncertain(err), isUnreachable(err)
+	wait, retry := retryIn(err, p.failures)
+	if !retry {
+		wait = slowestTick
+	}
+	p.notBefore = time.Now().Add(wait)
+	return wait
 }
 
 // remember records the card's id, so that after a restart the same one is edited.

@@ -20,6 +20,7 @@ oauth_config:
       - files:write # result files
       - groups:history # follow-ups in private channels
       - im:history # direct messages
+      - im:read # finding direct messages sent while the bot was down
       - mpim:history # follow-ups in group messages
       - users:read # telling members from guests and outsiders
 settings:

@@ -4,9 +4,10 @@ import "time"
 
 // Outgoing is something still to be delivered: a text, a file or a finished card.
 type Outgoing struct {
-	// Seq is filled in by [Tx.PutOutgoing], and rises in order of delivery.
-	Seq    uint64 `json:"seq"`
-	Thread Thread `json:"thread"`
+	// Seq and At are filled in by [Tx.PutOutgoing], and rise in order of delivery.
+	Seq    uint64    `json:"seq"`
+	At     time.Time `json:"at,omitzero"`
+	Thread Thread    `json:"thread"`
 	// Conversation owns File.
 	Conversation string `json:"conversation,omitempty"`
 
@@ -14,19 +15,24 @@ type Outgoing struct {
 	Buttons  []Button `json:"buttons,omitempty"`
 	// PartsSent counts the messages of a long text that have gone already.
 	PartsSent int `json:"parts_sent,omitempty"`
+	// Apology marks a text that says that something was refused, or about which that is said already.
+	Apology bool `json:"apology,omitempty"`
 
 	File *File `json:"file,omitempty"`
-	// Finished is a task whose card is to be shown in its last state.
+	// Finished is a task that has ended or waits for an answer, whose card is to say so.
 	Finished *Task `json:"finished,omitempty"`
 
 	Failures  int       `json:"failures,omitempty"`
 	NotBefore time.Time `json:"not_before,omitzero"`
+	// Unsure is set when a try that failed may have got through.
+	Unsure bool `json:"unsure,omitempty"`
 }
 
 // PutOutgoing adds an entry to the end of its thread's queue, or updates one that has a Seq.
 func (tx *Tx) PutOutgoing(out Outgoing) error {
 	outbox := tx.bolt.Bucket(outboxBucket)
 	if out.Seq == 0 {
+		out.At = time.Now()
 		var err error
 		if out.Seq, err = outbox.NextSequence(); err != nil {
 			return err

@@ -72,7 +72,7 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 		want := []any{
 			logged, Usage{Input: 30, Cached: 5, Output: 2},
 			[]Inbound{{Seq: 1, At: queued.At, Seat: ada, Text: "and the mean?"}},
-			[]Outgoing{{Seq: 1, Thread: ada.Thread, Markdown: "7"}},
+			[]Outgoing{{Seq: 1, At: must(tx.AllOutgoing())[0].At, Thread: ada.Thread, Markdown: "7"}},
 			[]Deadline{{Sandbox: "key", At: time.Unix(99, 0)}},
 		}
 		if diff := cmp.Diff(want, got); diff != "" {

@@ -13,7 +13,7 @@ import (
 // scopes are those of deploy/slack-manifest.yaml.
 var scopes = []string{
 	"app_mentions:read", "channels:history", "chat:write", "files:read", "files:write",
-	"groups:history", "im:history", "mpim:history", "users:read",
+	"groups:history", "im:history", "im:read", "mpim:history", "users:read",
 }
 
 // Check verifies both tokens and the bot's scopes. It opens no socket, since

@@ -23,8 +23,16 @@ var (
 
 // Slack's error codes, by what to do about them.
 var (
-	badToken  = []string{"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired", "not_allowed_token_type"}
-	passing   = []string{"internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org", "org_login_required"}
+	badToken = []string{"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired", "not_allowed_token_type"}
+	passing  = []string{
+		"internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org", "org_login_required",
+		"update_failed", "file_update_failed", "external_channel_migrating",
+	}
+	unreachable = []string{
+		"channel_not_found", "not_in_channel", "is_archived", "is_inactive", "messages_tab_disabled", "cannot_reply_to_message",
+		"restricted_action_read_only_channel", "restricted_action_thread_locked", "restricted_action_non_threadable_channel",
+	}
+	badLabel  = []string{"invalid_metadata_format", "invalid_metadata_schema", "metadata_must_be_sent_from_app", "metadata_too_large"}
 	overLimit = []string{"ratelimited", "rate_limited"}
 	badBlocks = []string{"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
 	noEdit    = []string{"message_not_found", "cant_update_message", "edit_window_closed"}
@@ -54,7 +62,7 @@ func classify(err error) error {
 	case !answered || hasCode(err, passing...) || hasCode(err, badToken...):
 		return fmt.Errorf("slack: %w", err)
 	default:
-		return &bot.Refusal{Reason: reason(answer)}
+		return &bot.Refusal{Reason: reason(answer), Unreachable: hasCode(err, unreachable...)}
 	}
 }
 
@@ -64,7 +72,7 @@ func reason(answer slack.SlackErrorResponse) string {
 		return say.SlackMissingScope.With(cmp.Or(answer.Needed, "required"))
 	case "not_in_channel", "channel_not_found":
 		return say.SlackNotInChannel.With()
-	case "file_uploads_disabled", "file_type_not_allowed", "file_upload_size_restricted":
+	case "file_uploads_disabled", "file_uploads_except_images_disabled", "storage_limit_reached", "file_type_not_allowed", "file_upload_size_restricted":
 		return say.SlackNoUploads.With(answer.Err)
 	case "file_not_found", "file_deleted":
 		return say.SlackFileGone.With()

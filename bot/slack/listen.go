@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"sync"
+	"sync/atomic"
 
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
@@ -24,14 +26,21 @@ type listener struct {
 	botID   string
 	members *members
 	lanes   lanes
+	// connected is set while a socket is open, and opened signals each new one.
+	connected atomic.Bool
+	opened    chan struct{}
+	// missed is set when a message may have gone unstored since the last catch-up began.
+	missed atomic.Bool
 }
 
 // Listen feeds the inbox until ctx ends. It returns early only for a bad token.
 func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
+	markFirstStart(inbox)
 	self, err := a.signIn(ctx, inbox)
 	if err == nil {
 		l := &listener{
-			Adapter: a, inbox: inbox, socket: socketmode.New(a.api), botID: self.UserID,
+			Adapter: a, inbox: inbox, botID: self.UserID, opened: make(chan struct{}, 1),
+			socket:  socketmode.New(a.api, socketmode.OptionPingInterval(a.silence)),
 			members: &members{team: self.TeamID, lookUp: a.api.GetUserInfoContext},
 		}
 		err = l.run(ctx)
@@ -60,7 +69,10 @@ func (a *Adapter) signIn(ctx context.Context, inbox bot.Inbox) (*slack.AuthTestR
 func (l *listener) run(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer l.lanes.wait()
+	var catcher sync.WaitGroup
+	defer catcher.Wait()
 	defer stop(nil)
+	catcher.Go(func() { l.keepUp(ctx) })
 	go func() {
 		defer close(l.socket.Events)
 		stop(l.keepOpen(ctx))
@@ -71,6 +83,7 @@ func (l *listener) run(ctx context.Context) error {
 		}
 		switch data := event.Data.(type) {
 		case *slack.ConnectingEvent:
+			l.connected.Store(false)
 			if data.ConnectionCount > 0 && data.Attempt == 1 {
 				l.inbox.Report(platform, errReconnecting)
 			}
@@ -118,6 +131,12 @@ func (l *listener) route(ctx context.Context, request socketmode.Request) {
 	switch {
 	case request.Type == socketmode.RequestTypeHello:
 		l.inbox.Report(platform, nil)
+		l.missed.Store(true)
+		l.connected.Store(true)
+		select {
+		case l.opened <- struct{}{}:
+		default:
+		}
 	case body.Event.isFromPerson(l.botID):
 		l.handle(ctx, "messages from "+body.Event.User, func() error { return l.receive(ctx, body.Event, ack) })
 	case body.Type == "block_actions" && len(body.Actions) > 0:
@@ -134,10 +153,12 @@ func (l *listener) handle(ctx context.Context, lane string, handler func() error
 			return
 		}
 		if err := handler(); err != nil && ctx.Err() == nil {
+			l.missed.Store(true)
 			slog.Warn("left a Slack event unacknowledged", "lane", lane, "error", err)
 		}
 	})
 	if !queued {
+		l.missed.Store(true)
 		slog.Warn("left a Slack event unacknowledged, as too many are waiting", "lane", lane)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slack-go/slack"
+
 	"deckhand/store"
 )
 
@@ -25,6 +27,9 @@ type message struct {
 	ChannelType string `json:"channel_type"`
 	TS          string `json:"ts"`
 	ThreadTS    string `json:"thread_ts"`
+	// LatestReply and Metadata come only from a history.
+	LatestReply string              `json:"latest_reply"`
+	Metadata    slack.SlackMetadata `json:"metadata"`
 	content
 	// Attachments holds forwarded messages and pasted tables, and link previews.
 	Attachments []struct {
@@ -63,11 +68,14 @@ func (m message) thread() store.Thread {
 // addresses reports whether the message is for the bot. A follow-up in a thread
 // is, unless it names someone else.
 func (m message) addresses(botID string, follows func() bool) bool {
-	named := mentioned(m.Text)
-	if m.thread().Private || m.Type == "app_mention" || slices.Contains(named, "@"+botID) {
+	if m.thread().Private || m.mentions(botID) {
 		return true
 	}
-	return m.ThreadTS != "" && len(named) == 0 && follows()
+	return m.thread().ID != m.TS && len(mentioned(m.Text)) == 0 && follows()
+}
+
+func (m message) mentions(botID string) bool {
+	return m.Type == "app_mention" || slices.Contains(mentioned(m.Text), "@"+botID)
 }
 
 // words is the text, then any pasted tables and forwarded messages.

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 
 	"github.com/slack-go/slack"
 
+	"deckhand/bot"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/internal/say"
+	"deckhand/store"
 )
 
 const maxNotice = 500
@@ -42,17 +45,28 @@ func (l *listener) press(ctx context.Context, c click, ack func()) error {
 		return err
 	}
 	ack()
-	if outcome.Notice != "" {
-		if err := l.whisper(ctx, c, remote.Line(outcome.Notice, maxNotice)); err != nil {
+	// In a lane apart, since a wait for its turn must not hold up the next press.
+	l.lanes.add("replies to "+c.User.ID, func() {
+		if err := l.showOutcome(ctx, c, outcome); err != nil && ctx.Err() == nil {
 			slog.Warn("could not answer a Slack button", "error", err)
 		}
+	})
+	return nil
+}
+
+func (l *listener) showOutcome(ctx context.Context, c click, outcome bot.Pressed) (err error) {
+	chat := store.Thread{Platform: platform, Chat: c.Channel.ID}
+	if outcome.Notice != "" {
+		err = l.inbox.Paced(ctx, chat, bot.CallPost, func() error {
+			return classify(l.whisper(ctx, c, remote.Line(outcome.Notice, maxNotice)))
+		})
 	}
 	if outcome.Choice != "" {
-		if err := l.showChoice(ctx, c, say.SlackChoice.With(remote.Line(outcome.Choice, maxNotice))); err != nil {
-			slog.Warn("could not replace Slack buttons with the choice", "error", err)
-		}
+		err = errors.Join(err, l.inbox.Paced(ctx, chat, bot.CallEdit, func() error {
+			return classify(l.showChoice(ctx, c, say.SlackChoice.With(remote.Line(outcome.Choice, maxNotice))))
+		}))
 	}
-	return nil
+	return err
 }
 
 // whisper shows a notice to the presser alone.

@@ -66,7 +66,10 @@ func (a *Adapter) post(ctx context.Context, to store.Thread, text string, blocks
 	if len(blocks) > 0 {
 		options = append(options, slack.MsgOptionBlocks(blocks...))
 	}
-	_, ts, err = a.api.PostMessageContext(ctx, to.Chat, options...)
+	_, ts, err = a.api.PostMessageContext(ctx, to.Chat, append(a.metadata(), options...)...)
+	if hasCode(err, badLabel...) {
+		_, ts, err = a.api.PostMessageContext(ctx, to.Chat, options...)
+	}
 	if err == nil && ts == "" {
 		return "", errNoResult
 	}

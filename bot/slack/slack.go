@@ -13,6 +13,7 @@ import (
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
+	"deckhand/store"
 )
 
 const platform = "slack"
@@ -23,25 +24,36 @@ type Config struct {
 	BotToken, AppToken string
 	// APIURL ends in /api/. Empty means Slack's own.
 	APIURL string
+	// Silence is how long the socket may go without a ping before it counts as dead. Zero means 30 seconds.
+	Silence time.Duration
 }
 
 // Adapter is Slack as a [bot.Platform].
 type Adapter struct {
 	botToken, apiURL string
 	// api makes the calls and uploader the slower transfers, each with its deadline.
-	api, uploader *slack.Client
-	downloader    *http.Client
+	api, uploader      *slack.Client
+	caller, downloader *http.Client
+	silence            time.Duration
+	// label, if any, goes into the metadata of each post.
+	label string
 	// flatCards is set once the workspace has refused a collapsible card.
-	flatCards atomic.Bool
+	flatCards *atomic.Bool
 }
 
-var _ bot.Platform = (*Adapter)(nil)
+var (
+	_ bot.Listener = (*Adapter)(nil)
+	_ bot.Labeller = (*Adapter)(nil)
+	_ bot.Caller   = (*Adapter)(nil)
+)
 
 // New returns an adapter. It does no network I/O.
 func New(config Config) *Adapter {
 	a := &Adapter{
-		botToken: strings.TrimSpace(config.BotToken),
-		apiURL:   strings.TrimRight(cmp.Or(config.APIURL, slack.APIURL), "/") + "/",
+		botToken:  strings.TrimSpace(config.BotToken),
+		apiURL:    strings.TrimRight(cmp.Or(config.APIURL, slack.APIURL), "/") + "/",
+		silence:   cmp.Or(config.Silence, 30*time.Second),
+		flatCards: new(atomic.Bool),
 	}
 	client := func(timeout time.Duration) *slack.Client {
 		return slack.New(a.botToken,
@@ -50,14 +62,29 @@ func New(config Config) *Adapter {
 			slack.OptionHTTPClient(&http.Client{Timeout: timeout}))
 	}
 	a.api, a.uploader = client(remote.CallTimeout), client(remote.TransferTimeout)
+	a.caller = &http.Client{Timeout: remote.CallTimeout, CheckRedirect: a.checkRedirect}
 	a.downloader = &http.Client{Timeout: remote.TransferTimeout, CheckRedirect: a.checkRedirect}
 	return a
 }
 
-// Traits implements [bot.Platform]. A workspace gets 50 edits a minute, for all
-// its cards together.
+// Traits implements [bot.Platform]. A burst and a minute's refill add up to a
+// method's limit, which is for the whole workspace.
 func (a *Adapter) Traits() bot.Traits {
-	return bot.Traits{Name: platform, EditInterval: 3 * time.Second, MaxUpload: 1_000_000_000, MaxAnswer: remote.MaxAnswer}
+	return bot.Traits{
+		Name: platform, EditInterval: 3 * time.Second, MaxUpload: 1_000_000_000, MaxAnswer: remote.MaxAnswer,
+		Rates: []bot.Rate{
+			{Calls: bot.CallPost | bot.CallUpload, Scope: bot.EachChat, Burst: 10, Every: time.Second},
+			{Calls: bot.CallPost, Scope: bot.AllChats, Burst: 100, Every: 300 * time.Millisecond},
+			{Calls: bot.CallEdit, Scope: bot.Method, Burst: 10, Every: 1500 * time.Millisecond},
+			{Calls: bot.CallUpload, Scope: bot.Method, Burst: 20, Every: 750 * time.Millisecond},
+			{Calls: bot.CallRead, Scope: bot.Method, Burst: 20, Every: 2 * time.Second},
+		},
+	}
+}
+
+// Direct implements [bot.Caller]. Slack takes a user's id for their chat with the app.
+func (a *Adapter) Direct(to store.Person) store.Thread {
+	return store.Thread{Platform: platform, Chat: strings.TrimPrefix(string(to), platform+":"), Private: true}
 }
 
 // Render implements [bot.Platform].

@@ -31,6 +31,8 @@ const (
 	nothingToEdit = "message to edit not found"
 	cannotEdit    = "message can't be edited"
 	fileTooBig    = "file is too big"
+	noChat        = "chat not found"
+	noTopic       = "message thread not found"
 	webhookActive = "webhook"
 )
 
@@ -52,6 +54,10 @@ func isBadToken(err error) bool {
 	return code(err) == http.StatusUnauthorized || code(err) == http.StatusNotFound || errors.Is(err, errBadToken)
 }
 
+func isUnreachable(err error) bool {
+	return code(err) == http.StatusForbidden || says(err, noChat) || says(err, noTopic)
+}
+
 // classify marks the final refusals. A bad token is not one: what waits to be
 // sent should outlast its repair.
 func classify(err error) error {
@@ -61,7 +67,7 @@ func classify(err error) error {
 	}
 	switch answer.code {
 	case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge:
-		return &bot.Refusal{Reason: say.TelegramRefused.With(answer.description)}
+		return &bot.Refusal{Reason: say.TelegramRefused.With(answer.description), Unreachable: isUnreachable(err)}
 	default:
 		return err
 	}

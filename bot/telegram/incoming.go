@@ -9,8 +9,12 @@ import (
 	"unicode/utf16"
 
 	"deckhand/bot"
+	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
+
+// splitPaste is the length from which a text may be one piece of a longer paste. Nothing marks those.
+const splitPaste = 3800
 
 // isForBot reports whether a person wrote the message, in a private chat.
 func (m *message) isForBot() bool {
@@ -23,7 +27,7 @@ func (m *message) incoming(botName string) bot.Incoming {
 	if m.InTopic {
 		thread.ID = decimal(m.ThreadID)
 	}
-	text := withLinks(m.Text, m.Entities) + withLinks(m.Caption, m.CaptionEntities)
+	text := withLinks(m.Text, m.Entities) + withLinks(m.Caption, m.CaptionEntities) + strings.TrimSpace(richText(m.Rich))
 	files := m.attachments()
 	if text == "" && len(files) == 0 {
 		text = m.describe()
@@ -33,7 +37,7 @@ func (m *message) incoming(botName string) bot.Incoming {
 		ID:    decimal(m.ID),
 		Text:  withoutName(text, botName),
 		Files: files,
-		Album: m.Album != "",
+		Album: m.Album != "" || remote.Length(m.Text) >= splitPaste,
 	}
 }
 
@@ -49,6 +53,45 @@ func withLinks(text string, entities []entity) string {
 		}
 	}
 	return out.String() + string(utf16.Decode(units[done:]))
+}
+
+// richText returns the words in any part of a rich message: a line for each
+// block, and a table's rows with tabs between their cells.
+func richText(node any) string {
+	var out strings.Builder
+	switch node := node.(type) {
+	case string:
+		return node
+	case []any:
+		for _, child := range node {
+			out.WriteString(richText(child))
+		}
+	case map[string]any:
+		if label, ok := node["label"].(string); ok {
+			out.WriteString(label + " ")
+		}
+		out.WriteString(richText([]any{node["summary"], node["text"], node["expression"], node["alternative_text"], node["items"]}))
+		if url, ok := node["url"].(string); ok && url != out.String() {
+			out.WriteString(" (" + url + ")")
+		}
+		for _, block := range listOf(node["blocks"]) {
+			out.WriteString(strings.TrimSuffix(richText(block), "\n") + "\n")
+		}
+		for _, row := range listOf(node["cells"]) {
+			var cells []string
+			for _, cell := range listOf(row) {
+				cells = append(cells, richText(cell))
+			}
+			out.WriteString(strings.Join(cells, "\t") + "\n")
+		}
+		out.WriteString(richText(node["caption"]))
+	}
+	return out.String()
+}
+
+func listOf(node any) []any {
+	list, _ := node.([]any)
+	return list
 }
 
 var address = regexp.MustCompile(`^(/\w+)?@(\w+)`)

@@ -9,6 +9,7 @@ import (
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/internal/say"
+	"deckhand/store"
 )
 
 const (
@@ -29,7 +30,9 @@ func (l *listener) press(ctx context.Context, query callbackQuery) error {
 		if outcome.Choice == "" || query.Message == nil {
 			return
 		}
-		if err := l.showChoice(ctx, query, outcome.Choice); err != nil && !says(err, notModified) {
+		chat := store.Thread{Platform: platform, Chat: decimal(query.Message.Chat.ID)}
+		err := l.inbox.Paced(ctx, chat, bot.CallEdit, func() error { return l.showChoice(ctx, query, outcome.Choice) })
+		if err != nil && !says(err, notModified) {
 			slog.Warn("could not replace Telegram buttons with the choice", "error", err)
 		}
 	})

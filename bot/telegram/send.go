@@ -70,11 +70,11 @@ func (a *Adapter) send(ctx context.Context, to store.Thread, part markup.Part, b
 }
 
 // write sends or edits a text. Refused markup goes by many descriptions, so any
-// bad request that is not about the edit itself gets a second try, in plain text.
+// bad request that is not about the chat or the edit gets a second try, in plain text.
 func (a *Adapter) write(ctx context.Context, method string, params tgbotapi.Params, part markup.Part, result any) error {
 	params["text"], params["parse_mode"], params["link_preview_options"] = part.Rich, "HTML", noPreview
 	err := a.call(ctx, method, params, result)
-	if code(err) != http.StatusBadRequest || says(err, notModified) || says(err, nothingToEdit) || says(err, cannotEdit) {
+	if code(err) != http.StatusBadRequest || isUnreachable(err) || says(err, notModified) || says(err, nothingToEdit) || says(err, cannotEdit) {
 		return err
 	}
 	params["text"] = part.Plain

@@ -10,6 +10,7 @@ import (
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
+	"deckhand/store"
 )
 
 const platform = "telegram"
@@ -30,6 +31,7 @@ type Adapter struct {
 var (
 	_ bot.Platform = (*Adapter)(nil)
 	_ bot.Typist   = (*Adapter)(nil)
+	_ bot.Caller   = (*Adapter)(nil)
 )
 
 // New returns an adapter. It does no network I/O.
@@ -48,7 +50,19 @@ func New(config Config) *Adapter {
 // Traits implements [bot.Platform]. A chat takes about a message a second,
 // edits included, so cards use at most half of that.
 func (a *Adapter) Traits() bot.Traits {
-	return bot.Traits{Name: platform, EditInterval: 2 * time.Second, MaxUpload: 50_000_000, MaxAnswer: remote.MaxAnswer}
+	const all = bot.CallPost | bot.CallEdit | bot.CallUpload | bot.CallTyping
+	return bot.Traits{
+		Name: platform, EditInterval: 2 * time.Second, MaxUpload: 50_000_000, MaxAnswer: remote.MaxAnswer,
+		Rates: []bot.Rate{
+			{Calls: all, Scope: bot.EachChat, Burst: 10, Every: time.Second},
+			{Calls: all, Scope: bot.AllChats, Burst: 5, Every: 40 * time.Millisecond}, // 30 in any second
+		},
+	}
+}
+
+// Direct implements [bot.Caller]. Telegram refuses a post there until the person has written to the bot.
+func (a *Adapter) Direct(to store.Person) store.Thread {
+	return store.Thread{Platform: platform, Chat: strings.TrimPrefix(string(to), platform+":"), Private: true}
 }
 
 // Render implements [bot.Platform].

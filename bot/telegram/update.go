@@ -56,6 +56,8 @@ type message struct {
 	Entities        []entity `json:"entities"`
 	Caption         string   `json:"caption"`
 	CaptionEntities []entity `json:"caption_entities"`
+	// Rich is a tree of blocks, which comes in place of Text.
+	Rich any `json:"rich_message"`
 
 	Photo     []media `json:"photo"`
 	Document  *media  `json:"document"`
@@ -85,12 +87,14 @@ type message struct {
 
 // service holds the notices that Telegram itself puts in a private chat.
 type service struct {
-	Pinned       *struct{} `json:"pinned_message"`
-	TopicCreated *struct{} `json:"forum_topic_created"`
-	TopicEdited  *struct{} `json:"forum_topic_edited"`
-	TimerChanged *struct{} `json:"message_auto_delete_timer_changed"`
-	Background   *struct{} `json:"chat_background_set"`
-	WriteAllowed *struct{} `json:"write_access_allowed"`
+	Pinned        *struct{} `json:"pinned_message"`
+	TopicCreated  *struct{} `json:"forum_topic_created"`
+	TopicEdited   *struct{} `json:"forum_topic_edited"`
+	TopicClosed   *struct{} `json:"forum_topic_closed"`
+	TopicReopened *struct{} `json:"forum_topic_reopened"`
+	TimerChanged  *struct{} `json:"message_auto_delete_timer_changed"`
+	Background    *struct{} `json:"chat_background_set"`
+	WriteAllowed  *struct{} `json:"write_access_allowed"`
 }
 
 // entity marks a stretch of text, counted in UTF-16 units.

@@ -26,6 +26,7 @@ type inbox struct {
 	// before, if set, runs ahead of each Receive and may fail it.
 	before  func(bot.Incoming) error
 	outcome bot.Pressed
+	heard   time.Time
 }
 
 type press struct {
@@ -70,6 +71,30 @@ func (in *inbox) Follows(seat store.Seat) bool {
 }
 
 func (in *inbox) Report(_ string, problem error) { in.health <- problem }
+
+func (in *inbox) Paced(_ context.Context, _ store.Thread, _ bot.Call, request func() error) error {
+	return request()
+}
+
+func (in *inbox) Heard(string) (until time.Time, threads []store.Thread, err error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, m := range in.stored {
+		if !slices.Contains(threads, m.Thread) {
+			threads = append(threads, m.Thread)
+		}
+	}
+	return in.heard, threads, nil
+}
+
+func (in *inbox) SetHeard(_ string, until time.Time) error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if until.After(in.heard) {
+		in.heard = until
+	}
+	return nil
+}
 
 func (in *inbox) beforeReceive(hook func(bot.Incoming) error) {
 	in.mu.Lock()

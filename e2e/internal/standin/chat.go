@@ -2,7 +2,10 @@ package standin
 
 import (
 	"fmt"
+	"maps"
+	"net/url"
 	"slices"
+	"time"
 )
 
 // Chat is what [Slack] and [Telegram] share, so that one suite covers both.
@@ -30,14 +33,25 @@ type Chat interface {
 	WaitAcked(id string)
 	// Drop cuts the connection on which the bot listens.
 	Drop()
-	// Fail makes the next n calls of a method meet the fault, and have no effect.
+	// Fail makes the next n calls of a method meet the fault, and unless it says otherwise have no effect.
 	Fail(method Method, n int, fault Fault)
 	// Calls counts the calls of a method so far, failed ones included.
 	Calls(Method) int
 	// WaitCalls waits until Calls reaches n.
 	WaitCalls(method Method, n int)
+	// Received returns the API calls so far, failed ones included.
+	Received() []APICall
 	// Refusals lists the requests that were refused as malformed.
 	Refusals() []string
+}
+
+// APICall is a call as it arrived.
+type APICall struct {
+	At     time.Time
+	Method string
+	Args   url.Values
+	// Files names the arguments that came as files.
+	Files []string
 }
 
 // User is someone who can write to the bot.
@@ -106,11 +120,12 @@ func (p *posted) edit(next Post) {
 // chat is the state that both platforms keep.
 type chat struct {
 	server
-	serial  int
-	posts   []*posted
-	notices map[string][]string
-	faults  map[Method][]Fault
-	calls   map[Method]int
+	serial   int
+	posts    []*posted
+	notices  map[string][]string
+	faults   map[Method][]Fault
+	calls    map[Method]int
+	received []APICall
 }
 
 func newChat() chat {
@@ -122,6 +137,17 @@ func (c *chat) Name() string { return c.name }
 
 // Posts implements [Chat].
 func (c *chat) Posts() []Post { return c.postsWhere(func(place) bool { return true }) }
+
+// Received implements [Chat].
+func (c *chat) Received() []APICall {
+	return read(&c.server, func() []APICall { return slices.Clone(c.received) })
+}
+
+func (c *chat) record(method string, args form) {
+	c.locked(func() {
+		c.received = append(c.received, APICall{time.Now(), method, maps.Clone(args.Values), slices.Collect(maps.Keys(args.files))})
+	})
+}
 
 // Notices implements [Chat].
 func (c *chat) Notices(user User) []string {

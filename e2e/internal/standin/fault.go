@@ -33,6 +33,8 @@ type Fault struct {
 	status     int
 	apiError   string
 	cutAfter   string
+	// late lets the call have its effect first. With no cutAfter, it is then never answered.
+	late bool
 }
 
 // RateLimited is a 429 that asks for a wait, rounded up to whole seconds.
@@ -58,6 +60,22 @@ func ResetInBody() Fault {
 	return Fault{cutAfter: "HTTP/1.1 200 OK\r\nContent-Length: 1000\r\n\r\n{"}
 }
 
+// ResetAfterEffect lets the call have its effect, and then resets the connection.
+func ResetAfterEffect() Fault { return Fault{cutAfter: Reset().cutAfter, late: true} }
+
+// HangAfterEffect lets the call have its effect, and leaves it unanswered until the caller goes.
+func HangAfterEffect() Fault { return Fault{late: true} }
+
+// lostResponse meets a fault in place of a response.
+type lostResponse struct {
+	http.ResponseWriter
+	fault Fault
+}
+
+func (l lostResponse) WriteHeader(int) { l.fault.reset(l.ResponseWriter) }
+
+func (lostResponse) Write(data []byte) (int, error) { return len(data), nil }
+
 // Fail implements [Chat].
 func (c *chat) Fail(method Method, n int, fault Fault) {
 	c.locked(func() { c.faults[method] = append(c.faults[method], slices.Repeat([]Fault{fault}, n)...) })
@@ -76,12 +94,15 @@ func (c *chat) WaitCalls(method Method, n int) {
 
 // intercept counts a call, and reports whether a fault has answered it. The
 // faults whose form is the platform's own are left to writeAPIFault.
-func (c *chat) intercept(w http.ResponseWriter, method Method, writeAPIFault func(http.ResponseWriter, Fault)) bool {
+// Otherwise the response goes to the writer that it returns.
+func (c *chat) intercept(w http.ResponseWriter, method Method, writeAPIFault func(http.ResponseWriter, Fault)) (http.ResponseWriter, bool) {
 	var fault Fault
 	c.locked(func() { fault = c.takeFaultLocked(method) })
 	switch {
 	case fault == Fault{}:
-		return false
+		return w, false
+	case fault.late:
+		return lostResponse{w, fault}, false
 	case fault.cutAfter != "":
 		fault.reset(w)
 	case fault.status != 0:
@@ -89,7 +110,7 @@ func (c *chat) intercept(w http.ResponseWriter, method Method, writeAPIFault fun
 	default:
 		writeAPIFault(w, fault)
 	}
-	return true
+	return w, true
 }
 
 func (c *chat) takeFaultLocked(method Method) (fault Fault) {
@@ -107,6 +128,10 @@ func (f Fault) reset(w http.ResponseWriter) {
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		panic(http.ErrAbortHandler)
+	}
+	if f.cutAfter == "" {
+		_ = conn.SetReadDeadline(time.Now().Add(patience))
+		_, _ = io.Copy(io.Discard, conn)
 	}
 	_, _ = io.WriteString(conn, f.cutAfter)
 	if tcp, ok := conn.(*net.TCPConn); ok {

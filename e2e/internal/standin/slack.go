@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // The app's tokens, and its ids in the workspace.
@@ -37,6 +38,8 @@ type Slack struct {
 	files    map[string]*slackFile
 	sockets  []*slackSocket
 	events   []*slackEvent
+	// clock is the latest ts, in tens of microseconds.
+	clock int64
 }
 
 var _ Chat = (*Slack)(nil)
@@ -51,7 +54,7 @@ func NewSlack(tb testing.TB) *Slack {
 	s := &Slack{
 		chat: newChat(),
 		scopes: strings.Fields(`app_mentions:read chat:write channels:history groups:history
-			im:history mpim:history files:read files:write users:read`),
+			im:history im:read mpim:history files:read files:write users:read`),
 		users:    map[string]slackUser{SlackBotUser: {name: "deckhand", team: SlackTeam}},
 		channels: map[string]string{},
 		messages: map[string]*slackMessage{},
@@ -99,7 +102,14 @@ func (s *Slack) addUser(user slackUser) User {
 }
 
 // DM implements [Chat].
-func (s *Slack) DM(user User) *Thread { return s.newThread("D"+user.ID[1:], "im", user) }
+func (s *Slack) DM(user User) *Thread { return s.newThread(directChannel(user.ID), "im", user) }
+
+// TopOfDM is for reading what the bot posts in a user's chat outside any thread.
+func (s *Slack) TopOfDM(user User) *Thread {
+	return &Thread{chat: &s.chat, platform: s, user: user, place: &place{chat: directChannel(user.ID)}}
+}
+
+func directChannel(userID string) string { return "D" + userID[1:] }
 
 // Channel opens a new thread, written by user, in the public channel of that name.
 func (s *Slack) Channel(name string, user User) *Thread {
@@ -110,13 +120,16 @@ func (s *Slack) newThread(channel, channelType string, user User) *Thread {
 	thread := &Thread{chat: &s.chat, platform: s, user: user}
 	s.locked(func() {
 		s.channels[channel] = channelType
-		thread.place = place{channel, s.timestampLocked()}
+		thread.place = &place{channel, "unstarted"}
 	})
 	return thread
 }
 
 // timestampLocked ends each ts in zero, which a client that reads it as a number loses.
-func (s *Slack) timestampLocked() string { return fmt.Sprintf("1800000000.%05d0", s.nextLocked()) }
+func (s *Slack) timestampLocked() string {
+	s.clock = max(s.clock+1, time.Now().UnixMicro()/10)
+	return fmt.Sprintf("%d.%05d0", s.clock/1e5, s.clock%1e5)
+}
 
 // RemoveScope takes a scope, such as "files:read", away from the bot token.
 func (s *Slack) RemoveScope(scope string) {
@@ -139,6 +152,9 @@ var slackMethods = map[string]struct {
 	"auth.test":                    {SlackBotToken, "", (*Slack).authTestLocked},
 	"apps.connections.open":        {SlackAppToken, "", (*Slack).openConnectionLocked},
 	"users.info":                   {SlackBotToken, "users:read", (*Slack).userInfoLocked},
+	"users.conversations":          {SlackBotToken, "im:read", (*Slack).conversationsLocked},
+	"conversations.history":        {SlackBotToken, "", (*Slack).historyLocked},
+	"conversations.replies":        {SlackBotToken, "", (*Slack).repliesLocked},
 	"chat.postMessage":             {SlackBotToken, "chat:write", (*Slack).postMessageLocked},
 	"chat.update":                  {SlackBotToken, "chat:write", (*Slack).updateLocked},
 	"chat.postEphemeral":           {SlackBotToken, "chat:write", (*Slack).postEphemeralLocked},
@@ -150,11 +166,13 @@ var slackMethods = map[string]struct {
 
 func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
 	method, args := r.PathValue("method"), readForm(r)
-	if s.intercept(w, Method(method), writeSlackFault) {
-		return
-	}
 	if token := bearer(r); token != "" {
 		args.Set("token", token)
+	}
+	s.record(method, args)
+	w, answered := s.intercept(w, Method(method), writeSlackFault)
+	if answered {
+		return
 	}
 	var answer object
 	s.locked(func() {

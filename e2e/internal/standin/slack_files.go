@@ -43,7 +43,8 @@ func (s *Slack) fileInfoLocked(args form) (object, error) {
 }
 
 func (s *Slack) serveDownload(w http.ResponseWriter, r *http.Request) {
-	if s.intercept(w, Downloading, writeSlackFault) {
+	w, answered := s.intercept(w, Downloading, writeSlackFault)
+	if answered {
 		return
 	}
 	var file *File
@@ -77,7 +78,8 @@ func (s *Slack) beginUploadLocked(args form) (object, error) {
 
 func (s *Slack) serveUpload(w http.ResponseWriter, r *http.Request) {
 	data := readForm(r).files["file"].Data
-	if s.intercept(w, Uploading, writeSlackFault) {
+	w, answered := s.intercept(w, Uploading, writeSlackFault)
+	if answered {
 		return
 	}
 	status := http.StatusOK

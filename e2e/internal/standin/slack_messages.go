@@ -23,15 +23,17 @@ type slackMessage struct {
 
 var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
-func (s *Slack) sendLocked(at place, message userMessage) string {
+func (s *Slack) sendLocked(at *place, message userMessage) string {
 	text, team := slackEscaper.Replace(message.text), s.users[message.from.ID].team
 	if message.mention {
 		text = strings.TrimSpace("<@" + SlackBotUser + "> " + text)
 	}
-	ts := at.thread
+	ts := s.timestampLocked()
 	fields := object{"type": "message", "user": message.from.ID, "text": text, "team": team}
 	if s.messages[at.thread] != nil {
-		ts, fields["thread_ts"] = s.timestampLocked(), at.thread
+		fields["thread_ts"] = at.thread
+	} else {
+		at.thread = ts
 	}
 	fields["ts"] = ts
 	if team != SlackTeam {
@@ -123,13 +125,21 @@ func (s *Slack) readPostLocked(args form) (place, Post, error) {
 }
 
 func (s *Slack) postMessageLocked(args form) (object, error) {
+	if user := args.Get("channel"); s.users[user].name != "" {
+		args.Set("channel", directChannel(user))
+		s.channels[directChannel(user)] = "im"
+	}
 	at, post, err := s.readPostLocked(args)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := readMetadata(args)
 	if err != nil {
 		return nil, err
 	}
 	previews := args.Get("unfurl_links") != "false" || args.Get("unfurl_media") != "false"
 	post.Unfurls = post.Unfurls && previews
-	message := s.publishLocked(at, post, setContent(object{}, args))
+	message := s.publishLocked(at, post, setContent(fields, args))
 	message.previews = previews
 	return object{"channel": at.chat, "ts": message.fields["ts"], "message": message.fields}, nil
 }
@@ -187,6 +197,7 @@ func (s *Slack) deleteLocked(args form) (object, error) {
 		return nil, err
 	}
 	s.posts = slices.DeleteFunc(s.posts, func(p *posted) bool { return p == post })
+	delete(s.messages, post.ID)
 	s.noteLocked("bot deleted %s", post.ID)
 	s.emitLocked(post.chat, object{
 		"type": "message", "subtype": "message_deleted", "hidden": true, "ts": s.timestampLocked(), "deleted_ts": post.ID,

@@ -21,6 +21,7 @@ const (
 type slackSocket struct {
 	conn   *websocket.Conn
 	outbox []object
+	silent bool
 }
 
 // slackEvent is a payload and the state of its delivery. Each attempt travels in
@@ -47,6 +48,21 @@ func (s *Slack) Drop() {
 		}
 		s.sockets = nil
 	})
+}
+
+// Silence keeps the sockets that are open now from carrying anything more, pings included.
+func (s *Slack) Silence() {
+	s.locked(func() {
+		for _, socket := range s.sockets {
+			socket.silent = true
+		}
+	})
+}
+
+// Forget gives up on the events that are not yet acknowledged, as Slack does
+// after five minutes. Their messages are then only in the history.
+func (s *Slack) Forget() {
+	s.locked(func() { s.events = slices.DeleteFunc(s.events, func(e *slackEvent) bool { return !e.acked }) })
 }
 
 // Acked reports whether every event for the message with this id is acknowledged.
@@ -135,7 +151,7 @@ func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	var helpers sync.WaitGroup
 	helpers.Go(func() { s.writeEnvelopes(ctx, socket) })
-	helpers.Go(func() { s.keepTime(ctx, conn) })
+	helpers.Go(func() { s.keepTime(ctx, socket) })
 	s.readAcks(conn)
 	s.locked(func() {
 		s.noteLocked("socket closed")
@@ -149,7 +165,7 @@ func (s *Slack) writeEnvelopes(ctx context.Context, socket *slackSocket) {
 	var batch []object
 	take := func() bool {
 		batch, socket.outbox = socket.outbox, nil
-		return len(batch) > 0
+		return len(batch) > 0 && !socket.silent
 	}
 	for s.until(ctx, func() bool { return read(&s.server, take) }) {
 		for _, envelope := range batch {
@@ -162,11 +178,13 @@ func (s *Slack) writeEnvelopes(ctx context.Context, socket *slackSocket) {
 
 // keepTime pings, and makes each event's first retry. Slack's later retries are
 // minutes apart, so here they wait for a new socket.
-func (s *Slack) keepTime(ctx context.Context, conn *websocket.Conn) {
+func (s *Slack) keepTime(ctx context.Context, socket *slackSocket) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for {
-		_ = conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(slackAckTime))
+		if !read(&s.server, func() bool { return socket.silent }) {
+			_ = socket.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(slackAckTime))
+		}
 		s.locked(func() {
 			s.retryLocked(func(e *slackEvent) bool { return len(e.envelopes) == 1 && time.Since(e.sentAt) > slackAckTime })
 		})

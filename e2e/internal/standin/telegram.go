@@ -67,7 +67,7 @@ func (t *Telegram) NewUser(name string) User {
 // DM implements [Chat].
 func (t *Telegram) DM(user User) *Thread {
 	t.locked(func() { t.chats[user.ID] = object{"id": number(user.ID), "type": "private", "first_name": user.Name} })
-	return &Thread{chat: &t.chat, platform: t, place: place{chat: user.ID}, user: user}
+	return &Thread{chat: &t.chat, platform: t, place: &place{chat: user.ID}, user: user}
 }
 
 // Group opens a new supergroup in which user writes.
@@ -77,15 +77,15 @@ func (t *Telegram) Group(user User) *Thread {
 		id = fmt.Sprintf("-1001%09d", t.nextLocked())
 		t.chats[id] = object{"id": number(id), "type": "supergroup", "title": "Crew"}
 	})
-	return &Thread{chat: &t.chat, platform: t, place: place{chat: id}, user: user}
+	return &Thread{chat: &t.chat, platform: t, place: &place{chat: id}, user: user}
 }
 
 // Topic opens a new topic in the chat of a thread from DM or Group.
 func (t *Telegram) Topic(in *Thread) *Thread {
 	topic := *in
 	t.locked(func() {
-		topic.place.thread = strconv.Itoa(t.nextLocked())
-		t.topics[topic.place] = true
+		topic.place = &place{in.place.chat, strconv.Itoa(t.nextLocked())}
+		t.topics[*topic.place] = true
 	})
 	return &topic
 }
@@ -151,7 +151,9 @@ var telegramMethods = map[string]func(*Telegram, form) (any, error){
 
 func (t *Telegram) serveAPI(w http.ResponseWriter, r *http.Request) {
 	method, args := r.PathValue("method"), readForm(r)
-	if t.intercept(w, Method(method), writeTelegramFault) {
+	t.record(method, args)
+	w, answered := t.intercept(w, Method(method), writeTelegramFault)
+	if answered {
 		return
 	}
 	var result any

@@ -51,7 +51,8 @@ func (t *Telegram) getFileLocked(args form) (any, error) {
 }
 
 func (t *Telegram) serveDownload(w http.ResponseWriter, r *http.Request) {
-	if t.intercept(w, Downloading, writeTelegramFault) {
+	w, answered := t.intercept(w, Downloading, writeTelegramFault)
+	if answered {
 		return
 	}
 	var file File

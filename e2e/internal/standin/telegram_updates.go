@@ -137,7 +137,8 @@ func (t *Telegram) newMessageLocked(at place) string {
 }
 
 // sendLocked returns the id of an album's last message.
-func (t *Telegram) sendLocked(at place, sent userMessage) (id string) {
+func (t *Telegram) sendLocked(in *place, sent userMessage) (id string) {
+	at := *in
 	if sent.mention {
 		sent.text = strings.TrimSpace("@" + TelegramBotName + " " + sent.text)
 	}

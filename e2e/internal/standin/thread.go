@@ -6,13 +6,14 @@ import "slices"
 type Thread struct {
 	chat     *chat
 	platform platform
-	place    place
-	user     User
+	// place is shared with the copies, since on Slack the first message settles it.
+	place *place
+	user  User
 }
 
 // platform turns what a user does into a platform's events.
 type platform interface {
-	sendLocked(at place, message userMessage) (id string)
+	sendLocked(at *place, message userMessage) (id string)
 	pressLocked(at place, by User, post Post, button Button)
 }
 
@@ -44,7 +45,7 @@ func (t *Thread) Mention(text string, files ...File) string {
 func (t *Thread) send(message userMessage) (id string) {
 	t.chat.locked(func() {
 		id = t.platform.sendLocked(t.place, message)
-		t.chat.noteLocked("%s sent %s in %v: %q and %d files", t.user.Name, id, t.place, message.text, len(message.files))
+		t.chat.noteLocked("%s sent %s in %v: %q and %d files", t.user.Name, id, *t.place, message.text, len(message.files))
 	})
 	return id
 }
@@ -52,7 +53,7 @@ func (t *Thread) send(message userMessage) (id string) {
 // Posts returns the bot's messages and files in this very thread, oldest first,
 // as they now stand.
 func (t *Thread) Posts() []Post {
-	return t.chat.postsWhere(func(at place) bool { return at == t.place })
+	return t.chat.postsWhere(func(at place) bool { return at == *t.place })
 }
 
 // Wait returns the posts once they satisfy done.
@@ -76,6 +77,6 @@ func (t *Thread) Press(by User, post Post, label string) {
 	}
 	t.chat.locked(func() {
 		t.chat.noteLocked("%s pressed %q on %s", by.Name, label, post.ID)
-		t.platform.pressLocked(t.place, by, post, post.Buttons[i])
+		t.platform.pressLocked(*t.place, by, post, post.Buttons[i])
 	})
 }

@@ -1,0 +1,153 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"deckhand/store"
+)
+
+// errGaveWay is for a call that was not made, since something came up while it waited for its turn.
+var errGaveWay = errors.New("gave up waiting for a turn to call the platform")
+
+// delivery is what a bot keeps in memory about its calls to the platforms.
+type delivery struct {
+	gates map[string]*gate
+	// inherited holds the threads whose next post an earlier process may have made, and not recorded.
+	inherited sync.Map
+}
+
+func (b *Bot) prepareDelivery(left []store.Outgoing) {
+	for _, out := range left {
+		b.delivery.inherited.Store(out.Thread, true)
+	}
+	b.delivery.gates = map[string]*gate{}
+	for name, platform := range b.platforms {
+		var holds map[string]time.Time
+		if err := b.store.View(func(tx *store.Tx) (err error) {
+			holds, err = tx.Holds(name)
+			return err
+		}); err != nil {
+			slog.Warn("cannot read the waits that a platform asked for", "platform", name, "error", err)
+		}
+		b.delivery.gates[name] = newGate(platform.Traits().Rates, holds)
+	}
+}
+
+// errand is a reason to call a platform about a thread. Every such call goes through one.
+type errand struct {
+	bot  *Bot
+	to   store.Thread
+	rank rank
+	// life and giveUp end the wait for a turn, and not the call itself.
+	life   context.Context
+	giveUp <-chan struct{}
+}
+
+func (e errand) do(call Call, request func() error) error {
+	gate := e.bot.delivery.gates[e.to.Platform]
+	if !gate.wait(e.life, e.giveUp, e.to.Chat, call, e.rank) {
+		return errGaveWay
+	}
+	err := request()
+	if throttled, ok := errors.AsType[*Throttled](err); ok {
+		gate.hold(e.to.Chat, call, throttled.Wait)
+		if err := e.bot.store.Update(func(tx *store.Tx) error { return tx.PutHolds(e.to.Platform, gate.held()) }); err != nil {
+			slog.Warn("cannot record a wait that a platform asked for", "platform", e.to.Platform, "error", err)
+		}
+	}
+	return err
+}
+
+// Paced implements [Inbox].
+func (b *Bot) Paced(ctx context.Context, to store.Thread, call Call, request func() error) error {
+	e := errand{bot: b, to: to, rank: rankCard, life: ctx}
+	if call == CallRead {
+		e.rank = rankProgress
+	}
+	for {
+		if err := e.do(call, request); !isThrottled(err) {
+			return err
+		}
+	}
+}
+
+// posting is a message that is to appear once.
+type posting struct {
+	// name is unique within the store, and since is a time before the first try.
+	name  string
+	since time.Time
+	// unsure is set if an earlier try may have got through, and failures counts the tries.
+	unsure   bool
+	failures int
+}
+
+// lookUps is the number of failures after which a repeat is risked rather than silence.
+const lookUps = 8
+
+// once returns the platform through which to post a message, and its id if it is there already.
+func (e errand) once(ctx context.Context, message posting) (platform Platform, id string, err error) {
+	platform = e.bot.platforms[e.to.Platform]
+	labeller, ok := platform.(Labeller)
+	if !ok {
+		return platform, "", nil
+	}
+	label := e.bot.store.Install() + ":" + message.name
+	if message.unsure {
+		err = e.do(CallRead, func() (err error) {
+			id, err = labeller.Find(ctx, e.to, label, message.since)
+			return err
+		})
+	}
+	if _, refused := errors.AsType[*Refusal](err); refused || isUncertain(err) && message.failures >= lookUps {
+		slog.Warn("cannot tell whether a message was posted, so posting it again", "platform", e.to.Platform, "chat", e.to.Chat, "error", err)
+		err = nil
+	}
+	return labeller.Labelled(label), id, err
+}
+
+// showCard posts or edits a task's card, and returns its id. It draws the card
+// only when its turn has come, so that changes made meanwhile merge.
+func (e errand) showCard(ctx context.Context, task store.Task, unsure bool, failures int, draw func() (Card, error)) (string, error) {
+	platform, found, err := e.once(ctx, posting{
+		name: fmt.Sprint(task.Conversation, ":", task.First), since: task.Started,
+		unsure: unsure && task.Card == "", failures: failures,
+	})
+	if err != nil {
+		return "", err
+	}
+	id, call := cmp.Or(task.Card, found), CallEdit
+	if id == "" {
+		call = CallPost
+	}
+	err = e.do(call, func() error {
+		card, err := draw()
+		if err == nil {
+			id, err = platform.Show(ctx, e.to, id, card)
+		}
+		return err
+	})
+	return id, err
+}
+
+func isThrottled(err error) bool {
+	_, throttled := errors.AsType[*Throttled](err)
+	return throttled
+}
+
+// isUncertain reports whether a call that failed may have had its effect all the same.
+func isUncertain(err error) bool {
+	_, refused := errors.AsType[*Refusal](err)
+	return err != nil && !refused && !isThrottled(err) && !errors.Is(err, errGaveWay)
+}
+
+// isUnreachable reports whether a platform has said that nothing gets to the thread.
+func isUnreachable(err error) bool {
+	refusal, refused := errors.AsType[*Refusal](err)
+	return refused && refusal.Unreachable
+}

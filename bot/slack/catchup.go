@@ -1,0 +1,189 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
+	"deckhand/store"
+)
+
+// Slack gives up on an event after five minutes, so whenever the bot may have
+// missed one it reads the history. The inbox ignores what it has had already.
+const (
+	markEvery = time.Minute
+	// overlap covers a socket that was dead before that showed, and a clock that is fast.
+	overlap = 5 * time.Minute
+	// These bound a catch-up.
+	maxAge            = 24 * time.Hour
+	maxThreadsPerChat = 50
+	catchUpTries      = 3
+)
+
+// markFirstStart keeps what was said before the bot first ran out of every catch-up.
+func markFirstStart(inbox bot.Inbox) {
+	until, _, err := inbox.Heard(platform)
+	if err == nil && until.IsZero() {
+		err = inbox.SetHeard(platform, time.Now())
+	}
+	if err != nil {
+		slog.Warn("cannot record the first start on Slack", "error", err)
+	}
+}
+
+// keepUp records how far the bot has heard, after catching up if need be, until ctx ends.
+func (l *listener) keepUp(ctx context.Context) {
+	var marked time.Time
+	for {
+		select {
+		case <-l.opened:
+		case <-time.After(markEvery):
+		case <-ctx.Done():
+			return
+		}
+		if !l.connected.Load() {
+			continue
+		}
+		// By the wall clock, which unlike the other runs on while a machine sleeps.
+		now := time.Now().Round(0)
+		var err error
+		if l.missed.Swap(false) || now.Sub(marked) > overlap/2 {
+			err = l.catchUp(ctx)
+		}
+		if err == nil {
+			marked, err = time.Now().Round(0), l.inbox.SetHeard(platform, now.Add(-overlap))
+		}
+		if err != nil && ctx.Err() == nil {
+			l.missed.Store(true)
+			slog.Warn("cannot catch up with Slack, and will try again", "error", err)
+		}
+	}
+}
+
+// catchUp goes through the chats in which the bot is spoken to, the latest first, and then all other direct ones.
+func (l *listener) catchUp(ctx context.Context) error {
+	until, threads, err := l.inbox.Heard(platform)
+	if err != nil || until.IsZero() {
+		return err
+	}
+	c := catchUp{l, max(timestamp(until), timestamp(time.Now().Add(-maxAge)))}
+	slices.SortFunc(threads, func(a, b store.Thread) int { return strings.Compare(b.ID, a.ID) })
+	var chats []string
+	known := map[string][]string{}
+	for _, thread := range threads {
+		if known[thread.Chat] == nil {
+			chats = append(chats, thread.Chat)
+		}
+		known[thread.Chat] = append(known[thread.Chat], thread.ID)
+	}
+	direct, err := reader(c.read).directChats(ctx)
+	for _, chat := range direct {
+		if known[chat.ID] == nil {
+			chats = append(chats, chat.ID)
+		}
+	}
+	err = unlessRefused(err, "the list of direct chats")
+	for _, chat := range chats {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		err = errors.Join(err, unlessRefused(c.chat(ctx, chat, known[chat]), chat))
+	}
+	return err
+}
+
+func unlessRefused(err error, what string) error {
+	if isRefusal(err) {
+		slog.Warn("Slack keeps something back from a catch-up", "what", what, "error", err)
+		return nil
+	}
+	return err
+}
+
+// catchUp takes in the messages that are later than a ts.
+type catchUp struct {
+	*listener
+	after string
+}
+
+func (c catchUp) read(ctx context.Context, method string, args url.Values) (p page, err error) {
+	err = persist(ctx, func() error {
+		return c.inbox.Paced(ctx, store.Thread{Platform: platform}, bot.CallRead, func() (err error) {
+			p, err = c.readPage(ctx, method, args)
+			return err
+		})
+	})
+	return p, err
+}
+
+func persist(ctx context.Context, try func() error) error {
+	var backoff remote.Backoff
+	for n := 1; ; n++ {
+		err := try()
+		if err == nil || isRefusal(err) || n == catchUpTries || ctx.Err() != nil {
+			return err
+		}
+		backoff.Wait(ctx, err)
+	}
+}
+
+// chat reads at least a page however old, since that tells which threads have
+// new replies. A known thread that is older still has to be asked.
+func (c catchUp) chat(ctx context.Context, chat string, known []string) error {
+	history, err := reader(c.read).list(ctx, "conversations.history", url.Values{"channel": {chat}}, func(p page) bool {
+		return slices.ContainsFunc(p.Messages, func(m message) bool { return m.TS <= c.after })
+	})
+	if err != nil {
+		return err
+	}
+	threads := slices.Clone(known)
+	for _, m := range history.Messages {
+		switch {
+		case m.thread().ID != m.TS: // a reply that was also sent to the channel
+		case m.LatestReply <= c.after:
+			threads = slices.DeleteFunc(threads, func(ts string) bool { return ts == m.TS })
+		case !slices.Contains(threads, m.TS):
+			threads = append(threads, m.TS)
+		}
+	}
+	outside := slices.DeleteFunc(history.Messages, func(m message) bool { return m.thread().ID != m.TS })
+	slices.Reverse(outside)
+	if err := c.take(ctx, chat, outside); err != nil {
+		return err
+	}
+	for _, thread := range threads[:min(len(threads), maxThreadsPerChat)] {
+		replies, err := reader(c.read).list(ctx, "conversations.replies", url.Values{"channel": {chat}, "ts": {thread}}, nil)
+		if replies.Error == "thread_not_found" {
+			continue
+		}
+		if err == nil {
+			err = c.take(ctx, chat, replies.Messages)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// take is given messages from their beginning, oldest first, since what someone
+// said in a channel before they first mentioned the bot was not for it.
+func (c catchUp) take(ctx context.Context, chat string, messages []message) error {
+	asked := map[string]bool{}
+	for _, m := range messages {
+		m.Channel = chat
+		asked[m.User] = asked[m.User] || m.thread().Private || m.mentions(c.botID)
+		if m.TS > c.after && asked[m.User] && m.isFromPerson(c.botID) {
+			if err := persist(ctx, func() error { return c.receive(ctx, m, func() {}) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package slack
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deckhand/bot/internal/remote"
+)
+
+// No list is read past its first thousand items.
+const pageSize, maxPages = "200", 5
+
+// page is part of a list of messages or of chats.
+type page struct {
+	OK       bool         `json:"ok"`
+	Error    string       `json:"error"`
+	Needed   string       `json:"needed"`
+	Messages []message    `json:"messages"`
+	Chats    []directChat `json:"channels"`
+	More     struct {
+		Cursor string `json:"next_cursor"`
+	} `json:"response_metadata"`
+}
+
+type directChat struct {
+	ID   string `json:"id"`
+	User string `json:"user"`
+}
+
+// reader fetches one page.
+type reader func(ctx context.Context, method string, args url.Values) (page, error)
+
+// readPage goes past the library, whose messages lack what forwarded ones hold,
+// and which gives up on a whole page over one unfamiliar block.
+func (a *Adapter) readPage(ctx context.Context, method string, args url.Values) (p page, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.apiURL+method, strings.NewReader(args.Encode()))
+	if err != nil {
+		return p, err
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Authorization", "Bearer "+a.botToken)
+	response, err := a.caller.Do(request)
+	if err != nil {
+		return p, classify(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return p, fmt.Errorf("slack %s: %w", method, remote.Busy(response))
+	}
+	err = json.NewDecoder(response.Body).Decode(&p)
+	if _, oddField := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !oddField {
+		return p, classify(err)
+	}
+	switch {
+	case p.OK:
+		return p, nil
+	case p.Error == "":
+		return p, classify(errNoResult)
+	}
+	return p, classify(slack.SlackErrorResponse{Err: p.Error, Needed: p.Needed})
+}
+
+// list joins the pages of a list, up to the first that is enough.
+func (read reader) list(ctx context.Context, method string, args url.Values, enough func(page) bool) (all page, err error) {
+	args.Set("limit", pageSize)
+	for range maxPages {
+		p, err := read(ctx, method, args)
+		all.Error, all.Messages, all.Chats = p.Error, append(all.Messages, p.Messages...), append(all.Chats, p.Chats...)
+		if err != nil || p.More.Cursor == "" || enough != nil && enough(p) {
+			return all, err
+		}
+		args.Set("cursor", p.More.Cursor)
+	}
+	return all, nil
+}
+
+func (read reader) directChats(ctx context.Context) ([]directChat, error) {
+	all, err := read.list(ctx, "users.conversations", url.Values{"types": {"im"}}, nil)
+	return all.Chats, err
+}
+
+// timestamp writes a time as a ts. These are all of one width, so they compare as text.
+func timestamp(t time.Time) string {
+	return fmt.Sprintf("%d.%06d", t.Unix(), t.Nanosecond()/1000)
+}

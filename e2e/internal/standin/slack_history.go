@@ -1,0 +1,116 @@
+package standin
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// slackPage is the most items in one answer. Slack too may give fewer than were asked for.
+const slackPage = 100
+
+var (
+	slackTimestamp = regexp.MustCompile(`^(\d{10}(\.\d{1,6})?|0|)$`)
+	historyScopes  = map[string]string{"im": "im:history", "channel": "channels:history"}
+)
+
+// readMetadata returns the fields that a post's metadata gives its message.
+func readMetadata(args form) (object, error) {
+	var metadata object
+	if !args.Has("metadata") {
+		return object{}, nil
+	}
+	if json.Unmarshal([]byte(args.Get("metadata")), &metadata) != nil {
+		return nil, slackError("invalid_metadata_format")
+	}
+	if _, isObject := metadata["event_payload"].(object); !isObject || stringAt(metadata, "event_type") == "" {
+		return nil, slackError("invalid_metadata_schema")
+	}
+	return object{"metadata": metadata}, nil
+}
+
+// messagesLocked returns all of a channel's messages as a history shows them, oldest first.
+func (s *Slack) messagesLocked(args form) ([]object, error) {
+	kind := s.channels[args.Get("channel")]
+	switch {
+	case kind == "":
+		return nil, slackError("channel_not_found")
+	case !slices.Contains(s.scopes, historyScopes[kind]):
+		return nil, missingScope(historyScopes[kind])
+	case !slackTimestamp.MatchString(args.Get("oldest")):
+		return nil, slackError("invalid_ts_oldest")
+	}
+	var all []object
+	byTS := map[string]object{}
+	for _, ts := range slices.Sorted(maps.Keys(s.messages)) {
+		if s.messages[ts].channel != args.Get("channel") {
+			continue
+		}
+		message := maps.Clone(s.messages[ts].fields)
+		if metadata, ok := message["metadata"].(object); ok && !slices.Contains([]string{"1", "true"}, args.Get("include_all_metadata")) {
+			message["metadata"] = object{"event_type": metadata["event_type"]}
+		}
+		if parent := byTS[stringAt(message, "thread_ts")]; parent != nil {
+			parent["thread_ts"], parent["latest_reply"] = parent["ts"], ts
+		}
+		byTS[ts], all = message, append(all, message)
+	}
+	return all, nil
+}
+
+// historyLocked lists the messages outside threads, newest first.
+func (s *Slack) historyLocked(args form) (object, error) {
+	messages, err := s.messagesLocked(args)
+	if err != nil {
+		return nil, err
+	}
+	messages = slices.DeleteFunc(messages, func(m object) bool {
+		return m["thread_ts"] != nil && m["thread_ts"] != m["ts"] || stringAt(m, "ts") <= args.Get("oldest")
+	})
+	slices.Reverse(messages)
+	return pageOf("messages", messages, args)
+}
+
+// repliesLocked lists a thread, oldest first. Its parent comes however old it is.
+func (s *Slack) repliesLocked(args form) (object, error) {
+	messages, err := s.messagesLocked(args)
+	if err != nil {
+		return nil, err
+	}
+	messages = slices.DeleteFunc(messages, func(m object) bool {
+		return m["ts"] != args.Get("ts") && (m["thread_ts"] != args.Get("ts") || stringAt(m, "ts") <= args.Get("oldest"))
+	})
+	if len(messages) == 0 {
+		return nil, slackError("thread_not_found")
+	}
+	return pageOf("messages", messages, args)
+}
+
+func (s *Slack) conversationsLocked(args form) (object, error) {
+	if args.Get("types") != "im" {
+		return nil, missingScope("channels:read")
+	}
+	var chats []object
+	for _, id := range slices.Sorted(maps.Keys(s.channels)) {
+		if s.channels[id] == "im" {
+			chats = append(chats, object{"id": id, "is_im": true, "user": "U" + id[1:]})
+		}
+	}
+	return pageOf("channels", chats, args)
+}
+
+func pageOf(name string, items []object, args form) (object, error) {
+	from, err := strconv.Atoi(strings.TrimPrefix(cmp.Or(args.Get("cursor"), "0"), "next-"))
+	if err != nil || from < 0 || from > len(items) {
+		return nil, slackError("invalid_cursor")
+	}
+	to, cursor := min(len(items), from+min(slackPage, cmp.Or(int(number(args.Get("limit"))), slackPage))), ""
+	if to < len(items) {
+		cursor = "next-" + strconv.Itoa(to)
+	}
+	return object{name: append([]object{}, items[from:to]...), "has_more": cursor != "", "response_metadata": object{"next_cursor": cursor}}, nil
+}
