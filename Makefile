@@ -1,5 +1,5 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build run test test-notebook test-pages bench lint pins
+.PHONY: build run test test-notebook test-pages test-markdown fuzz bench lint pins
 
 build:
 	@scripts/build
@@ -22,6 +22,14 @@ test-notebook:
 # Measures fetch on the real pages under $DECKHAND_TEST_DATA/articles; see docs/web.md.
 test-pages:
 	@scripts/test -tags quality -count 1 -v -run Extraction ./agent/web
+
+# Renders CommonMark's examples, from $DECKHAND_TEST_DATA/markdown, for each platform.
+test-markdown:
+	@scripts/test -tags quality -count 1 -run CommonMark ./bot/markup
+
+# Runs every fuzz target for FUZZTIME each.
+fuzz:
+	@scripts/fuzz $(or $(FUZZTIME),10s)
 
 bench:
 	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/...

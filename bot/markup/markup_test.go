@@ -6,9 +6,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"go.uber.org/goleak"
 
 	"deckhand/bot/markup"
 )
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const joiner = "\u2060"
 
@@ -22,6 +25,9 @@ func TestShortAnswers(t *testing.T) {
 		{"escaped marks", `\*a\*`, "*a*", `\*a\*`},
 		{"heading", "## Total\n12", "<b>Total</b>\n\n12", "## Total\n\n12"},
 		{"lists", "1. a\n   - b\n2. [x] c", "1. a\n   • b\n2. ☑ c", "1. a\n   - b\n2. ☑ c"},
+		{"dashes as an item", "+ --", "• --", `- \--`},
+		{"brackets as an item", `- \[ ] a`, "• [ ] a", `- \[ \] a`},
+		{"an item after an empty one", "1.\n2. a", "1.\n2. a", "1\\.\n\n2. a"},
 		{"nested quotes", "> a\n>> b", "<blockquote>a\n\nb</blockquote>", "> a\n>\n> > b"},
 		{"code", "```go\na < b\n```", `<pre><code class="language-go">a &lt; b</code></pre>`, "```go\na < b\n```"},
 		{"a fence in code", "````\n```\n````", "<pre>```</pre>", "````\n```\n````"},

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 
 	"github.com/yuin/goldmark"
@@ -34,7 +35,7 @@ var platforms = []platform{{"Telegram", markup.Telegram, checkTelegram}, {"Slack
 
 var (
 	numberedWord = regexp.MustCompile(`w\d+x`)
-	anyTag       = regexp.MustCompile(`<[^>]*>`)
+	anyTag       = regexp.MustCompile(`<([^>"]|"[^"]*")*>`)
 	ping         = regexp.MustCompile(`<(!channel|!here|!everyone|!subteam|@U)`)
 	ownBlock     = regexp.MustCompile(`<(h\d|hr|table)>`)
 )
@@ -58,6 +59,56 @@ func (p platform) checkDocument(t failer, markdown string) {
 	}
 }
 
+// checkAgainst checks every part, and that all which a reference's HTML shows is there.
+// It must be in order too, unless a table may have been rearranged.
+func (p platform) checkAgainst(t failer, markdown, reference string) {
+	t.Helper()
+	var rich, plain string
+	for _, part := range p.render(markdown) {
+		rich += p.check(t, part)
+		plain += part.Plain
+	}
+	if p.name == "Slack" {
+		plain = html.UnescapeString(plain)
+	}
+	for _, shown := range []string{rich, plain} {
+		want, got := visible(textOf(reference)), visible(shown)
+		if strings.Contains(reference, "<table>") {
+			slices.Sort(want)
+			slices.Sort(got)
+		}
+		for _, r := range want {
+			at := slices.Index(got, r)
+			if at < 0 {
+				t.Fatalf("%s lost %q of %q, and shows %q", p.name, r, markdown, shown)
+			}
+			got = got[at+1:]
+		}
+	}
+}
+
+func visible(text string) []rune {
+	return slices.DeleteFunc([]rune(text), func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) || r == '\u2800' })
+}
+
+func pageOf(markdown string) string {
+	// CommonMark asks for this, and goldmark leaves it to its caller.
+	markdown = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD").Replace(strings.ToValidUTF8(markdown, "\uFFFD"))
+	var page strings.Builder
+	_ = goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(markdown), &page) // a strings.Builder cannot fail
+	return page.String()
+}
+
+func textOf(page string) string { return html.UnescapeString(anyTag.ReplaceAllString(page, "")) }
+
+// forXML replaces the characters that Telegram takes and XML does not.
+func forXML(r rune) rune {
+	if r < ' ' || r == 0xFFFE || r == 0xFFFF {
+		return ' '
+	}
+	return r
+}
+
 func units(text string) int { return len(utf16.Encode([]rune(text))) }
 
 func checkTelegram(t failer, part markup.Part) string {
@@ -67,7 +118,7 @@ func checkTelegram(t failer, part markup.Part) string {
 		open               []string
 		entities, urlBytes int
 	)
-	for decoder := xml.NewDecoder(strings.NewReader(part.Rich)); ; {
+	for decoder := xml.NewDecoder(strings.NewReader(strings.Map(forXML, part.Rich))); ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			break
@@ -101,11 +152,7 @@ func checkTelegram(t failer, part markup.Part) string {
 
 func checkSlack(t failer, part markup.Part) string {
 	t.Helper()
-	var out strings.Builder
-	if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(part.Rich), &out); err != nil {
-		t.Fatalf("%v", err)
-	}
-	page := out.String()
+	page := pageOf(part.Rich)
 	for problem, found := range map[string]bool{
 		"blank":            strings.TrimSpace(part.Rich) == "" || strings.TrimSpace(part.Plain) == "",
 		"too long":         units(part.Rich) > 12000 || units(part.Plain) > 4000,
@@ -121,5 +168,5 @@ func checkSlack(t failer, part markup.Part) string {
 			t.Fatalf("%s: %q", problem, part.Rich)
 		}
 	}
-	return html.UnescapeString(anyTag.ReplaceAllString(page, ""))
+	return textOf(page)
 }

@@ -43,6 +43,37 @@ func TestAnyDocumentGivesValidPartsWithAllItsText(t *testing.T) {
 	}
 }
 
+// scraps are smaller than fragments, so that syntax meets syntax in every order.
+var scraps = append(strings.Split("a b 1 . ) ( [ ] ]: ![ ]( * _ ~ ` ``` ~~~ \\ | - + = : # > < & ; ! @ \" ' / \t \r \x00 \x01 \xff \u00a0 \u200b \u0301 😀", " "),
+	" ", " ", "    ", "\n", "\n", "\n\n", "|-|\n", "- ", "1. ", "[ ] ", "&#10;", "&#0;", "&lt;", "<a>", "<!here>", "@here", "http://x.y", "www.x.y", "a@b.c")
+
+func TestAnyScrapOfSyntaxGivesValidPartsThatShowWhatABrowserWould(t *testing.T) {
+	for _, p := range platforms {
+		t.Run(p.name, rapid.MakeCheck(func(t *rapid.T) {
+			markdown := strings.Join(rapid.SliceOfN(rapid.SampledFrom(scraps), 6, 30).Draw(t, "scraps"), "")
+			p.checkAgainst(t, markdown, pageOf(markdown))
+		}))
+	}
+}
+
+func FuzzTelegram(f *testing.F) { platforms[0].fuzz(f) }
+
+func FuzzSlack(f *testing.F) { platforms[1].fuzz(f) }
+
+// fuzz repeats a stretch of the text, since a fuzzer would seldom reach a message's length by itself.
+func (p platform) fuzz(f *testing.F) {
+	for i, fragment := range fragments {
+		f.Add(strings.Join(fragments[i:min(i+4, len(fragments))], ""), fragment, i%8 == 0)
+	}
+	f.Fuzz(func(t *testing.T, start, stretch string, long bool) {
+		markdown := start + stretch
+		if long {
+			markdown += strings.Repeat(stretch, 5000/(len(stretch)+1))
+		}
+		p.checkAgainst(t, markdown, pageOf(markdown))
+	})
+}
+
 func TestEscapedTextStandsForItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := "a" + rapid.StringOfN(rapid.RuneFrom([]rune("ab1 \\`*_[]()<>#|~&!;-")), 0, 20, -1).Draw(t, "text") + "z"

@@ -51,7 +51,8 @@ func writeSlack(blocks []block) (Part, bool) {
 		}
 		if i > 0 {
 			out.WriteString("\n")
-			if !b.tight || blocks[i-1].kind == grid {
+			// An item cannot follow straight on from what is in no list, such as a table.
+			if !b.tight || len(blocks[i-1].within) == 0 {
 				out.WriteString(strings.TrimRight(indents.continuing(b), " ") + "\n")
 			}
 		}

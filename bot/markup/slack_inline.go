@@ -17,8 +17,8 @@ var (
 	blockMarker  = regexp.MustCompile(`(?m)^(\d+)([.)])|^([-+=:])`)
 	backticks    = regexp.MustCompile("`+")
 	// keptAsText is syntax that parse shows as text and Slack would not: a link
-	// definition, or an empty list item.
-	keptAsText = regexp.MustCompile(`\]:|^(\d+\.|-)$`)
+	// definition, an empty list item, or what a bullet before it makes a rule or a tick box.
+	keptAsText = regexp.MustCompile(`\]:|^\d+\.$|^-[- \t]*(\n|$)|^\[[\sxX]\]`)
 )
 
 func slackParagraph(text spans) string { return slackInline(text, "") }
