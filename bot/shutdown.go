@@ -22,6 +22,7 @@ func (b *Bot) Finish(within time.Duration) {
 	for _, thread := range b.senders.busy() {
 		_ = b.senders.wait(ctx, thread)
 	}
+	b.store.StopWaiting() // or a listener that waits for room would never return
 }
 
 // Close interrupts the work under way, which the next start resumes.

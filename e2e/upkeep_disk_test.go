@@ -80,22 +80,33 @@ func TestOnAFullDiskAMessageIsLeftWithThePlatform(t *testing.T) {
 
 func TestATaskWaitsOutAFullDiskAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
-	filled := make(chan struct{})
-	// The call is too large for the store's spare pages.
-	s := newServer(t, standin.NewTelegram(t), plays{"go": {
-		heldUntil(filled, shell("echo x >> ran; echo ran $(wc -l < ran) time #"+strings.Repeat("x", 100_000))), reports,
-	}})
-	disk := s.onSmallDisk()
-	ada := s.start().dm("ada")
-	ada.send("go")
-	s.waitForModelCalls(1)
-	disk.fill(0)
-	close(filled)
-	s.process.waitToLog("work waits")
-	disk.free()
-	ada.see("Result: ran 1 time")
-	if wantNotIn(t, s.process.output(), "work failed"); len(s.model.Requests()) != 2 {
-		t.Errorf("%d model calls, want 2", len(s.model.Requests()))
+	// A shutdown meanwhile costs the one reply that could not be stored.
+	for restarts, name := range []string{"running", "restarted"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			filled := make(chan struct{})
+			// The call is too large for the store's spare pages.
+			s := newServer(t, standin.NewTelegram(t), plays{"go": {
+				heldUntil(filled, shell("echo x >> ran; echo ran $(wc -l < ran) time #"+strings.Repeat("x", 100_000))), reports,
+			}})
+			disk := s.onSmallDisk()
+			ada := s.start().dm("ada")
+			ada.send("go")
+			s.waitForModelCalls(1)
+			disk.fill(0)
+			close(filled)
+			s.process.waitToLog("work waits")
+			if restarts > 0 {
+				s.process.signal(syscall.SIGTERM).wantExit(0)
+			}
+			if disk.free(); restarts > 0 {
+				s.start()
+			}
+			ada.see("Result: ran 1 time")
+			if wantNotIn(t, s.process.output(), "work failed"); len(s.model.Requests()) != 2+restarts {
+				t.Errorf("%d model calls, want %d", len(s.model.Requests()), 2+restarts)
+			}
+		})
 	}
 }
 

@@ -13,9 +13,11 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"deckhand/e2e/internal/standin"
+	"deckhand/store"
 )
 
 // interceptTelegram shows each of the bot's requests to before, on its way to the stand-in.
@@ -117,6 +119,30 @@ func TestRetentionPrunesTheLogAndKeepsTheWorkspace(t *testing.T) {
 	ada.see("Result: ")
 	wantIn(t, s.results()[0], "sales.csv")
 	wantNotIn(t, string(s.model.Requests()[1].Raw), `"kept"`)
+}
+
+func TestAnOldConversationIsRenewedWithItsLastExchanges(t *testing.T) {
+	t.Parallel()
+	s := newServer(t, standin.NewTelegram(t), hello)
+	ada := s.dm("ada")
+	seat := store.Seat{Person: store.Person(ada.user.Person), Thread: store.Thread{Platform: "telegram", Chat: ada.user.ID, Private: true}}
+	change := func(apply func(*store.Tx)) {
+		st := must(store.Open(filepath.Join(s.dir, "data")))
+		defer st.Close()
+		must(0, st.Update(func(tx *store.Tx) error { apply(tx); return nil }))
+	}
+	var old *store.Conversation
+	synctest.Test(t, func(*testing.T) { // where it is the year 2000
+		change(func(tx *store.Tx) { old = must(tx.StartConversation(seat, "boats")) })
+	})
+	change(func(tx *store.Tx) {
+		must(tx.Append(old, store.Event{Message: &store.Message{Text: "my boat is Petrel"}}, store.Event{End: &store.End{Text: "A fine name"}}))
+	})
+	s.start()
+	ada.send("hi")
+	ada.see("Hello")
+	wantIn(t, ada.shown(), "starting a fresh one", old.Folder)
+	wantIn(t, string(s.model.Requests()[0].Raw), "my boat is Petrel", "A fine name", "/workspace/"+old.Folder)
 }
 
 func TestChatAndRunPruneTheirOwnStores(t *testing.T) {
