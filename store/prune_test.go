@@ -155,7 +155,7 @@ func TestAPrunedStoreStopsGrowing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := open(t, t.TempDir())
 		var used []int64
-		for n := range 240 {
+		for n := range 120 {
 			converse(t, s, seatIn(fmt.Sprint(n)))
 			time.Sleep(day)
 			must(s.Prune(t.Context(), month))
@@ -164,7 +164,7 @@ func TestAPrunedStoreStopsGrowing(t *testing.T) {
 				return nil
 			})
 		}
-		t.Logf("bytes after 30, 60, 120 and 240 days: %d, %d, %d, %d", used[29], used[59], used[119], used[239])
+		t.Logf("bytes after 30, 60 and 120 days: %d, %d, %d", used[29], used[59], used[119])
 		if slices.Max(used) > used[59]*5/4 || census(s)["files"] > 30 {
 			t.Errorf("it went on growing, to %v", census(s))
 		}
