@@ -12,8 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sashabaranov/go-openai"
-
+	"deckhand/agent"
 	"deckhand/store"
 )
 
@@ -22,100 +21,151 @@ type apiError struct {
 	status  int
 	wait    time.Duration
 	message string
-	// labels holds its type, code and param.
+	// labels holds its type, code, param and the like, but nothing that quotes the request.
 	labels string
 }
 
-func (e *apiError) Error() string { return fmt.Sprintf("status %d: %.500s", e.status, e.message) }
+func (e *apiError) Error() string { return fmt.Sprintf("status %d: %s", e.status, e.message) }
 
 // newAPIError takes a status of zero for an error that came within a stream.
 func newAPIError(status int, header http.Header, body []byte) *apiError {
 	type fields struct {
 		Message           string
 		Type, Code, Param any
+		Details           json.RawMessage      // Gemini's
+		Metadata          struct{ Raw string } // what OpenRouter was told by the provider behind it
+		Window            int                  `json:"n_ctx"` // llama.cpp's
 	}
 	var outer struct {
 		fields
 		Error json.RawMessage
 	}
-	_ = json.Unmarshal(bytes.Trim(body, "[] \r\n"), &outer) // Gemini wraps it in an array
+	body = bytes.Trim(body[:min(len(body), maxErrorBody)], "[] \r\n") // Gemini wraps it in an array
+	_ = json.Unmarshal(body, &outer)
 	found := outer.fields
 	if json.Unmarshal(outer.Error, &found) != nil {
 		_ = json.Unmarshal(outer.Error, &found.Message)
 	}
-	if code, ok := found.Code.(float64); ok && status == 0 {
-		status = int(code)
+	e := &apiError{
+		status:  status,
+		message: strings.Join(strings.Fields(cmp.Or(found.Message, string(body))+" "+found.Metadata.Raw), " "),
+		labels:  fmt.Sprintln(found.Type, found.Code, found.Param, string(found.Details), "n_ctx", found.Window),
 	}
-	return &apiError{
-		status: status, wait: retryAfter(header),
-		message: cmp.Or(found.Message, strings.Join(strings.Fields(string(body)), " ")),
-		labels:  fmt.Sprintln(found.Type, found.Code, found.Param),
+	if status == 0 {
+		e.status, _ = strconv.Atoi(fmt.Sprint(found.Code))
+		if strings.Contains(e.labels, "rate_limit") {
+			e.status = http.StatusTooManyRequests
+		} else if strings.Contains(e.labels, "invalid_") {
+			e.status = cmp.Or(e.status, http.StatusBadRequest)
+		}
 	}
+	e.wait = retryAfter(header, e.labels+e.message)
+	return e
 }
 
-func retryAfter(header http.Header) time.Duration {
-	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
-		return time.Duration(ms * float64(time.Millisecond))
+var waitWords = regexp.MustCompile(`(?:"retryDelay":\s*"|try again in )((?:[\d.]+(?:ms|h|m|s))+)`)
+
+func retryAfter(header http.Header, words string) (wait time.Duration) {
+	var err error
+	if wait, err = time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
+		return wait
 	}
-	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil {
-		return time.Duration(seconds * float64(time.Second))
+	if wait, err = time.ParseDuration(header.Get("Retry-After") + "s"); err == nil {
+		return wait
 	}
 	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
 		return time.Until(at)
 	}
-	return 0
+	if match := waitWords.FindStringSubmatch(words); match != nil {
+		wait, _ = time.ParseDuration(match[1])
+	}
+	return wait
 }
 
 // fault says what to do about an error. Only [store.ModelDown] is retried.
 type fault struct {
+	// cause is fit for the log.
 	cause   error
 	outcome store.Outcome
+	status  int
+	words   string
 	wait    time.Duration
+	// window is the limit that an overflow named.
+	window int
 	// images is set if the request may pass without them, and blind if the model takes none at all.
 	images, blind bool
 	// limited is set for a rate limit, which all calls share.
 	limited bool
 }
 
+func (f *fault) modelError() *agent.ModelError {
+	cause := f.cause
+	if f.images {
+		cause = errors.Join(agent.ErrNoImages, cause)
+	}
+	return &agent.ModelError{Outcome: f.outcome, Cause: cause, Window: f.window}
+}
+
 // For these, many servers give nothing but words.
 var (
-	overflowWords = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|context (window|size|length)|prompt is too long|input token count`)
-	quotaWords    = regexp.MustCompile(`insufficient_quota|credit_balance_exhausted|spend_limit_reached`)
-	blindWords    = regexp.MustCompile(`(?i)(image[ _](input|url)s?|vision|multimodal).*support|(support|required for|unknown variant).*(image[ _](input|url)|images|vision|multimodal)`)
+	filterWords = regexp.MustCompile(`(?i)content[_ ]filter|content_policy|content management policy|Content Exists Risk|` +
+		`(input|prompt|content) was flagged|PROHIBITED_CONTENT|data_?inspection_?failed|unsafe or sensitive content`)
+	quotaWords = regexp.MustCompile(`(?i)insufficient_quota|credit_balance_exhausted|spend_limit_reached|billing_hard_limit|` +
+		`credit balance is too low|key limit exceeded|PerDay|free-models-per-day`)
+	keyWords      = regexp.MustCompile(`(?i)API_KEY_INVALID|invalid_api_key|API key (not valid|expired)|pass a valid API key|incorrect API key`)
+	overflowWords = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|context (window|size|length)|(prompt|input) is too long|` +
+		`input token count|maximum (model|prompt) length|string_above_max_length`)
+	blindWords = regexp.MustCompile(`(?i)(image[ _](input|url)s?|\bvision|multimodal).*support|not a multimodal|at most 0 image|` +
+		`(support|required for|unknown variant).*(image[ _](input|url)|images|\bvision|multimodal)`)
+	unknownWords = regexp.MustCompile(`(?i)model_not_found|DeploymentNotFound|not a valid model|model not exist|invalid model`)
+	// setUpWords come with a status that would mislead.
+	setUpWords = regexp.MustCompile(`(?i)requires --jinja|support tool use|Item with id`)
+
+	windowWords = regexp.MustCompile(`(?i)(?:(?:context|model|prompt) (?:length|window|size) (?:is |of |\()(?:only )?|` +
+		`tokens allowed \(?|configured limit of |tokens > |TPM\): Limit |n_ctx )([1-9][\d,]*)`)
 )
 
-func classify(err error, hasImages bool) fault {
-	f := fault{cause: err, outcome: store.ModelDown}
+func (c *Client) classify(err error, hasImages bool) *fault {
+	text := err.Error()
+	if len(c.config.APIKey) >= 8 { // some servers quote a key that they refuse
+		text = strings.ReplaceAll(text, c.config.APIKey, "[key]")
+	}
+	f := &fault{cause: errors.New(clip(text, 600)), outcome: store.ModelDown}
 	api, ok := errors.AsType[*apiError](err)
 	if !ok {
-		if toolsNeedReasoningOff(err) || errors.Is(err, openai.ErrReasoningEffortUnsupported) || errors.Is(err, openai.ErrChatCompletionInvalidModel) {
-			f.outcome = store.ModelRefused
+		if errors.Is(err, errFiltered) {
+			f.outcome = store.ModelFiltered
 		}
 		return f
 	}
-	f.cause, f.wait = api, api.wait
-	words := api.labels + api.message
-	switch status := api.status; {
+	f.status, f.wait, f.words = api.status, api.wait, api.message+" "+api.labels
+	switch status, words := f.status, f.words; {
+	case filterWords.MatchString(words) && status < http.StatusInternalServerError && status != http.StatusTooManyRequests:
+		f.outcome = store.ModelFiltered
 	case quotaWords.MatchString(words), status == http.StatusPaymentRequired && api.wait == 0:
 		f.outcome = store.ModelNoQuota
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, keyWords.MatchString(words):
 		f.outcome = store.ModelBadKey
+	case status == http.StatusTooManyRequests && strings.Contains(words, "Request too large"): // for a whole minute's allowance
+		f.outcome = store.ContextFull
 	case status == http.StatusTooManyRequests:
 		f.limited = true
-	case status == http.StatusRequestTimeout, status == http.StatusPaymentRequired:
-	case overflowWords.MatchString(words):
+	case status == http.StatusRequestTimeout, status == http.StatusPaymentRequired, status == http.StatusConflict:
+	case strings.Contains(words, "tool_use_failed"): // Groq could not read the model's call, and may read the next
+	case overflowWords.MatchString(words), status == http.StatusRequestEntityTooLarge && !hasImages:
 		f.outcome = store.ContextFull
 	case hasImages && blindWords.MatchString(words):
 		f.outcome, f.images, f.blind = store.ModelRefused, true, true
-	case status == http.StatusNotFound:
+	case setUpWords.MatchString(words), status == http.StatusNotImplemented:
+		f.outcome = store.ModelRefused
+	case status == http.StatusNotFound, unknownWords.MatchString(words):
 		f.outcome = store.ModelUnknown
 	case status >= http.StatusBadRequest && status < http.StatusInternalServerError:
 		f.outcome, f.images = store.ModelRefused, hasImages
 	}
+	if match := windowWords.FindStringSubmatch(f.words); match != nil && f.outcome == store.ContextFull {
+		tokens, _ := strconv.Atoi(strings.ReplaceAll(match[1], ",", ""))
+		f.window = plausible(tokens)
+	}
 	return f
-}
-
-func toolsNeedReasoningOff(err error) bool {
-	api, ok := errors.AsType[*apiError](err)
-	return errors.Is(err, openai.ErrReasoningToolsRequireResponses) || ok && strings.Contains(api.labels, "reasoning_effort")
 }

@@ -1,4 +1,4 @@
-// Package model talks to any endpoint that speaks OpenAI's Chat Completions.
+// Package model talks to any endpoint that speaks OpenAI's Chat Completions or Responses API.
 package model
 
 import (
@@ -20,7 +20,7 @@ import (
 
 const (
 	usualTries  = 6
-	usualWindow = 128_000
+	usualStalls = 3
 	// maxWait is the longest Retry-After that is worth keeping a person waiting for.
 	maxWait = 2 * time.Minute
 )
@@ -37,30 +37,34 @@ type Config struct {
 
 // Client is an [agent.Model].
 type Client struct {
-	config Config
-	api    *openai.Client
+	config    Config
+	baseURL   string
+	transport transport
+	api       *openai.Client
 	// firstWait doubles with each retry.
 	firstWait time.Duration
-	// A model on a CPU can read for minutes before its first word; one that goes quiet after that has stalled.
-	firstSilence, laterSilence time.Duration
+	// A model can read or think for minutes before its first word; one that goes quiet after that has likely stalled.
+	longSilence, shortSilence time.Duration
 
-	// What the endpoint has refused, and so is not asked again.
-	blind, reasoningOff atomic.Bool
-	pace                pace
+	habits atomic.Pointer[habits]
+	// These are set once the endpoint has refused all images, gone on after a long silence, or closed reasoning that it never opened.
+	blind, halting, unopened atomic.Bool
+	pace                     pace
+	window                   window
+	outage                   outage
 }
 
 // New makes no request.
 func New(config Config) *Client {
 	config.Tries = cmp.Or(config.Tries, usualTries)
-	options := openai.DefaultConfig(config.APIKey)
-	if config.BaseURL != "" {
-		options.BaseURL = strings.TrimRight(config.BaseURL, "/")
+	options, transport := openai.DefaultConfig(config.APIKey), newTransport()
+	options.BaseURL, options.HTTPClient = cmp.Or(strings.TrimRight(config.BaseURL, "/"), options.BaseURL), transport
+	c := &Client{
+		config: config, baseURL: options.BaseURL, transport: transport, api: openai.NewClientWithConfig(options),
+		firstWait: 500 * time.Millisecond, longSilence: 10 * time.Minute, shortSilence: time.Minute,
 	}
-	options.HTTPClient = newTransport()
-	return &Client{
-		config: config, api: openai.NewClientWithConfig(options),
-		firstWait: 500 * time.Millisecond, firstSilence: 10 * time.Minute, laterSilence: 5 * time.Minute,
-	}
+	c.habits.Store(new(habitsOf(config.Name)))
+	return c
 }
 
 // Models returns the names that the endpoint offers, sorted.
@@ -69,7 +73,7 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	defer cancel()
 	list, err := c.api.ListModels(ctx)
 	if err != nil {
-		return nil, c.failure(classify(err, false))
+		return nil, c.classify(err, false).modelError()
 	}
 	var names []string
 	for _, model := range list.Models {
@@ -79,72 +83,113 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	return names, nil
 }
 
-// Window implements [agent.Model].
-func (c *Client) Window(context.Context) int { return cmp.Or(c.config.Window, usualWindow) }
-
 // Blind reports whether the endpoint has refused an image.
 func (c *Client) Blind() bool { return c.blind.Load() }
 
 // Complete implements [agent.Model].
 func (c *Client) Complete(ctx context.Context, request agent.Request) (*store.Reply, error) {
-	hasImages := slices.ContainsFunc(request.Turns, func(turn agent.Turn) bool { return len(turn.Images) > 0 })
-	if hasImages && c.blind.Load() {
-		return nil, &agent.ModelError{Outcome: store.ModelRefused, Cause: agent.ErrNoImages}
+	reply, failed := c.complete(ctx, request, c.fullEffort())
+	return conclude(ctx, reply, failed)
+}
+
+func conclude(ctx context.Context, reply *store.Reply, failed *fault) (*store.Reply, error) {
+	switch {
+	case failed == nil:
+		return reply, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
 	}
-	served := c.pace.served()
+	return nil, failed.modelError()
+}
+
+// effort is how much one call puts up with.
+type effort struct {
+	tries, stalls int
+	wait          time.Duration
+}
+
+func (c *Client) fullEffort() effort { return effort{c.config.Tries, usualStalls, maxWait} }
+
+// complete rewords a request for as long as the server's refusals suggest how.
+// Only a wording that has worked is kept for later calls.
+func (c *Client) complete(ctx context.Context, request agent.Request, effort effort) (*store.Reply, *fault) {
+	if hasImages(request) && c.blind.Load() {
+		return nil, &fault{outcome: store.ModelRefused, images: true}
+	}
+	known := *c.habits.Load()
+	for h := known; ; {
+		reply, failed := c.persist(ctx, request, h, effort)
+		if failed == nil {
+			if h.disown {
+				reply.Opaque[disownedKey], h.disown = []byte("true"), false
+			}
+			if h != known {
+				c.habits.Store(&h)
+			}
+			c.window.served()
+			return reply, nil
+		}
+		next := h.after(failed, hasOwnMarks(request.Turns, c.source(h)))
+		if next != h && ctx.Err() == nil {
+			slog.Info("rewording a model call", "model", c.config.Name, "refusal", failed.cause)
+			h = next
+			continue
+		}
+		switch {
+		case failed.blind:
+			c.blind.Store(true)
+		case failed.outcome == store.ContextFull:
+			c.window.overflowed(failed.window)
+		case failed.outcome == store.ModelRefused, failed.outcome == store.ModelUnknown:
+			c.habits.Store(new(habitsOf(c.config.Name))) // what was learned may be what is wrong
+		}
+		return nil, failed
+	}
+}
+
+// persist retries one wording of a request through passing faults.
+func (c *Client) persist(ctx context.Context, request agent.Request, h habits, effort effort) (*store.Reply, *fault) {
+	served, stalls := c.pace.served(), 0
 	for try := 1; ; try++ {
 		if err := c.pace.enter(ctx, request.Bulk); err != nil {
-			return nil, err
+			return nil, &fault{cause: err}
 		}
-		reply, err := c.stream(ctx, request)
+		reply, err := c.stream(ctx, request, h, stalls > 0)
 		if err == nil || ctx.Err() != nil {
 			if c.pace.leave(request.Bulk, err == nil, 0); err != nil {
-				return nil, ctx.Err()
+				return nil, &fault{cause: ctx.Err()}
 			}
 			return reply, nil
 		}
-		fault := classify(err, hasImages)
-		if fault.blind {
-			c.blind.Store(true)
+		failed := c.classify(err, hasImages(request))
+		if errors.Is(err, errStalled) {
+			stalls++
 		}
 		// A worker has not used up a try by losing its turn to others.
-		if before := served; fault.limited && request.Bulk {
+		if before := served; failed.limited && request.Bulk {
 			if served = c.pace.served(); served > before {
 				try = 1
 			}
 		}
 		backOff := c.firstWait << (try - 1)
-		wait := max(fault.wait, backOff+rand.N(backOff/4))
-		retry := fault.outcome == store.ModelDown && try < c.config.Tries && fault.wait <= maxWait
+		wait := max(failed.wait, backOff+rand.N(backOff/4))
+		retry := failed.outcome == store.ModelDown && try < effort.tries && stalls < effort.stalls && failed.wait <= effort.wait
 		var shared time.Duration
-		if retry && fault.limited {
+		if retry && failed.limited {
 			shared = wait
 		}
-		c.pace.leave(request.Bulk, false, shared)
-		// Some models take tools on this API only with their reasoning off.
-		if toolsNeedReasoningOff(err) && try < c.config.Tries && !c.reasoningOff.Swap(true) {
-			continue
+		if c.pace.leave(request.Bulk, false, shared); !retry {
+			return nil, failed
 		}
-		if !retry {
-			return nil, c.failure(fault)
-		}
-		slog.Warn("retrying a model call", "in", wait.Round(time.Millisecond), "error", c.failure(fault).Cause)
+		slog.Warn("retrying a model call", "in", wait.Round(time.Millisecond), "error", failed.cause)
 		select {
 		case <-time.After(wait - shared): // the rest is waited in line
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return nil, &fault{cause: ctx.Err()}
 		}
 	}
 }
 
-func (c *Client) failure(f fault) *agent.ModelError {
-	text := f.cause.Error()
-	if len(c.config.APIKey) >= 8 { // some servers quote a key that they refuse
-		text = strings.ReplaceAll(text, c.config.APIKey, "[key]")
-	}
-	cause := errors.New(text)
-	if f.images {
-		cause = errors.Join(agent.ErrNoImages, cause)
-	}
-	return &agent.ModelError{Outcome: f.outcome, Cause: cause}
+func hasImages(request agent.Request) bool {
+	return slices.ContainsFunc(request.Turns, func(turn agent.Turn) bool { return len(turn.Images) > 0 })
 }

@@ -4,176 +4,166 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/sashabaranov/go-openai"
-
 	"deckhand/agent"
 	"deckhand/store"
+)
+
+const (
+	// A reply past either of these has run away, and is taken as cut off.
+	maxReply = 1 << 20
+	maxCalls = 256
+	// lastWords is how long a finished reply's usage is waited for.
+	lastWords = 5 * time.Second
 )
 
 var (
 	errStalled  = errors.New("the model's server went silent")
 	errCutShort = errors.New("the model's stream ended before its reply did")
+	errFiltered = errors.New("the provider's content filter stopped the reply")
+	errTooLong  = errors.New("the model's reply is too long")
 )
 
-// stream makes one try at a call.
-func (c *Client) stream(ctx context.Context, request agent.Request) (*store.Reply, error) {
+// events is an open stream.
+type events interface {
+	RecvRaw() ([]byte, error)
+	Close() error
+}
+
+// assembler puts a reply together from the events of one API.
+type assembler interface {
+	add(event []byte) error
+	state() progress
+	// reply returns what there is so far.
+	reply() *store.Reply
+}
+
+type progress struct {
+	// writing is set while more should follow at once.
+	writing bool
+	end     ending
+}
+
+// ending is why a reply ended.
+type ending int
+
+const (
+	notEnded ending = iota
+	whole
+	outOfRoom
+	filtered
+	// garbled is a call that the server could not read, and so did not pass on.
+	garbled
+)
+
+// stream makes one try at a call. A patient one allows a long silence in mid-reply.
+func (c *Client) stream(ctx context.Context, request agent.Request, h habits, patient bool) (*store.Reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(c.firstSilence, func() { cancel(errStalled) })
+	allowed, lastEvent := c.longSilence, time.Now()
+	silence := time.AfterFunc(allowed, func() { cancel(errStalled) })
 	defer silence.Stop()
-	ctx = context.WithValue(ctx, exchangeKey{}, exchange{messages(request), func() { silence.Reset(c.laterSilence) }})
+	ctx = context.WithValue(ctx, keepAliveKey{}, func() {
+		if time.Since(lastEvent) < c.longSilence && allowed != lastWords { // or they could hold a task for ever
+			silence.Reset(allowed)
+		}
+	})
 
-	stream, err := c.api.CreateChatCompletionStream(ctx, c.chatRequest(request))
+	open, parts := c.openChat, assembler(&chatReply{})
+	if h.usesResponses() {
+		open, parts = c.openResponses, &responsesReply{}
+	}
+	request.Turns = mend(request.Turns, c.source(h), h)
+	stream, err := open(ctx, request, h)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	defer func() { _ = stream.Close() }()
-	var reply assembly
-	for {
-		data, err := stream.RecvRaw()
-		switch {
-		case errors.Is(err, io.EOF) || err != nil && reply.finish != "":
-			return reply.result()
-		case err != nil:
-			return nil, cmp.Or(context.Cause(ctx), err)
+
+	reply, err := assemble(stream, parts, func(before, now progress) {
+		if before.writing && patient && time.Since(lastEvent) > c.shortSilence {
+			c.halting.Store(true) // such as Ollama on a CPU, which holds a call back until it is whole
 		}
-		if err := reply.add(data); err != nil {
+		allowed, lastEvent = c.longSilence, time.Now()
+		if now.end != notEnded {
+			allowed = lastWords
+		} else if now.writing && !patient && !c.halting.Load() {
+			allowed = c.shortSilence
+		}
+		silence.Reset(allowed)
+	})
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	// Reasoning that was never opened, and was cut off before it closed, has no tag at all.
+	if text := parts.reply().Text; endOfUnopened(text) > 0 {
+		c.unopened.Store(true)
+	} else if reply.CutOff && c.unopened.Load() && !thinkEnd.MatchString(text) {
+		reply.Text = ""
+	}
+	reply.Source = c.source(h)
+	return reply, nil
+}
+
+// assemble reads a stream to its end, and tells heard of each event.
+func assemble(stream events, parts assembler, heard func(before, now progress)) (*store.Reply, error) {
+	for {
+		before := parts.state()
+		event, err := stream.RecvRaw()
+		if err == nil {
+			err = parts.add(event)
+		}
+		switch end := parts.state().end; {
+		case err == nil:
+			heard(before, parts.state())
+		case errors.Is(err, errTooLong) && before.end == notEnded:
+			return settle(parts.reply(), outOfRoom)
+		case end != notEnded:
+			return settle(parts.reply(), end)
+		case errors.Is(err, io.EOF):
+			return nil, errCutShort
+		default:
 			return nil, err
 		}
 	}
 }
 
-type chunk struct {
-	Choices []struct {
-		Delta struct {
-			Content, Refusal string
-			Reasoning        *string            `json:"reasoning_content"`
-			Details          *[]json.RawMessage `json:"reasoning_details"`
-			Calls            []callDelta        `json:"tool_calls"`
-		}
-		Finish openai.FinishReason `json:"finish_reason"`
+// settle makes a reply fit for the log.
+func settle(reply *store.Reply, end ending) (*store.Reply, error) {
+	reply.CutOff = end == outOfRoom || end == filtered
+	reply.Text = withoutThinking(clip(reply.Text, maxReply), reply.CutOff)
+	usage := &reply.Usage
+	usage.Input, usage.Output = plausible(usage.Input), plausible(usage.Output)
+	usage.Cached = min(plausible(usage.Cached), usage.Input)
+	switch {
+	case end == filtered && strings.TrimSpace(reply.Text) == "":
+		return nil, errFiltered
+	case end == garbled: // its words lead up to a call that never came, so they are no answer
+		return &store.Reply{Usage: reply.Usage, Opaque: store.Opaque{}}, nil
 	}
-	Usage *openai.Usage
-}
-
-type callDelta struct {
-	Index    *int
-	ID       string
-	Function openai.FunctionCall
-	Extra    json.RawMessage `json:"extra_content"`
-}
-
-// assembly puts a reply together from its chunks.
-type assembly struct {
-	text      strings.Builder
-	reasoning *strings.Builder
-	details   []json.RawMessage
-	calls     []*partialCall
-	finish    openai.FinishReason
-	usage     store.Usage
-}
-
-type partialCall struct {
-	callDelta
-	arguments strings.Builder
-}
-
-func (a *assembly) add(data []byte) error {
-	var c chunk
-	if err := json.Unmarshal(data, &c); err != nil {
-		return fmt.Errorf("the model's stream is malformed: %w", err)
-	}
-	if c.Usage != nil {
-		a.usage = store.Usage{Input: c.Usage.PromptTokens, Output: c.Usage.CompletionTokens}
-		if c.Usage.PromptTokensDetails != nil {
-			a.usage.Cached = c.Usage.PromptTokensDetails.CachedTokens
-		}
-	}
-	if len(c.Choices) == 0 {
-		return nil
-	}
-	delta := c.Choices[0].Delta
-	a.finish = cmp.Or(c.Choices[0].Finish, a.finish)
-	a.text.WriteString(delta.Content + delta.Refusal)
-	if delta.Reasoning != nil {
-		a.reasoning = cmp.Or(a.reasoning, &strings.Builder{})
-		a.reasoning.WriteString(*delta.Reasoning)
-	}
-	if delta.Details != nil {
-		a.details = append(append([]json.RawMessage{}, a.details...), *delta.Details...)
-	}
-	for _, part := range delta.Calls {
-		call := a.callFor(part)
-		call.ID, call.Function.Name = cmp.Or(call.ID, part.ID), cmp.Or(call.Function.Name, part.Function.Name)
-		call.arguments.WriteString(part.Function.Arguments)
-		if len(part.Extra) > 0 && string(part.Extra) != "null" {
-			call.Extra = part.Extra
-		}
-	}
-	return nil
-}
-
-// callFor finds the call that a fragment belongs to. Providers differ in whether
-// they send an index, an id or neither, and some give every call the same one.
-func (a *assembly) callFor(part callDelta) *partialCall {
-	for _, call := range slices.Backward(a.calls) {
-		otherID := part.ID != "" && call.ID != "" && part.ID != call.ID
-		otherIndex := part.Index != nil && call.Index != nil && *part.Index != *call.Index
-		if otherID || otherIndex {
-			continue
-		}
-		if part.Function.Name == "" || call.Function.Name == "" || !json.Valid([]byte(call.arguments.String())) {
-			return call
-		}
-		break // a name after whole arguments starts the next call
-	}
-	call := &partialCall{callDelta: callDelta{Index: part.Index}}
-	a.calls = append(a.calls, call)
-	return call
-}
-
-func (a *assembly) result() (*store.Reply, error) {
-	if a.finish == "" || a.finish == "error" {
-		return nil, errCutShort
-	}
-	reply := &store.Reply{
-		Text: withoutThinking(a.text.String()), CutOff: a.finish == openai.FinishReasonLength,
-		Usage: a.usage, Opaque: store.Opaque{},
-	}
-	if a.reasoning != nil {
-		reply.Opaque["reasoning_content"], _ = json.Marshal(a.reasoning.String())
-	}
-	if a.details != nil {
-		reply.Opaque["reasoning_details"], _ = json.Marshal(a.details)
-	}
-	for _, part := range a.calls {
-		call := store.Call{ID: part.ID, Name: part.Function.Name, Arguments: part.arguments.String()}
-		if call.ID == "" || slices.ContainsFunc(reply.Calls, func(c store.Call) bool { return c.ID == call.ID }) {
+	for i := range reply.Calls {
+		call := &reply.Calls[i]
+		call.Name, call.Arguments = clip(call.Name, 200), clip(call.Arguments, maxReply)
+		if call.ID == "" || slices.ContainsFunc(reply.Calls[:i], func(earlier store.Call) bool { return earlier.ID == call.ID }) {
 			call.ID = "call_" + rand.Text()[:12]
 		}
-		if part.Extra != nil {
-			call.Opaque = store.Opaque{"extra_content": part.Extra}
-		}
-		reply.Calls = append(reply.Calls, call)
 	}
 	return reply, nil
 }
 
-// withoutThinking drops the reasoning that a server with no parser for it leaves
-// at the head of the text. Its opening tag may have been part of the prompt.
-func withoutThinking(text string) string {
-	opened := strings.HasPrefix(strings.TrimSpace(text), "<think>")
-	before, after, closed := strings.Cut(text, "</think>")
-	if opened || closed && !strings.Contains(before, "<think>") && !strings.HasSuffix(before, "`") {
-		return strings.TrimSpace(after)
+// plausible keeps a wild count of tokens from spending, or refunding, a person's budget.
+func plausible(tokens int) int {
+	if tokens < 0 || tokens > maxWindow {
+		return 0
 	}
-	return text
+	return tokens
+}
+
+func clip(text string, bytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), bytes)], "")
 }

@@ -3,25 +3,29 @@ package model
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"encoding/json"
+	"errors"
 	"io"
+	"maps"
 	"net/http"
+	"strings"
 )
 
 const (
 	maxErrorBody = 64 << 10
-	maxStream    = 64 << 20
+	maxLine      = 16 << 20
+	maxStream    = 128 << 20
 )
 
-// exchange is what one streamed call hands to the transport, through its context.
-type exchange struct {
-	messages []object
-	// heard is called for every line from the server, keep-alives included.
-	heard func()
-}
+var errWebPage = errors.New("the endpoint answered with a web page, so its URL may be wrong")
 
-type exchangeKey struct{}
+// What a streamed call hands to the transport, through its context.
+type (
+	// patchKey holds an [object] of fields to set in the request.
+	patchKey struct{}
+	// keepAliveKey holds a function to call for each line that is not an event.
+	keepAliveKey struct{}
+)
 
 // transport sits under go-openai, to do what its types and stream reader cannot.
 type transport struct{ client *http.Client }
@@ -29,14 +33,22 @@ type transport struct{ client *http.Client }
 func newTransport() transport {
 	base := http.DefaultTransport.(*http.Transport).Clone()
 	base.MaxIdleConnsPerHost = 64 // every call goes to one host
-	return transport{&http.Client{Transport: base}}
+	return transport{&http.Client{Transport: base, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		// net/http would pass the key on to another port or a subdomain.
+		if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme != first.Scheme && next.URL.Scheme != "https" {
+			next.Header.Del("Authorization")
+		}
+		if len(via) > 5 {
+			return errors.New("too many redirects")
+		}
+		return nil
+	}}}
 }
 
 func (t transport) Do(request *http.Request) (*http.Response, error) {
-	call, streamed := request.Context().Value(exchangeKey{}).(exchange)
-	if streamed {
+	if fields, ok := request.Context().Value(patchKey{}).(object); ok {
 		var err error
-		if request, err = withMessages(request.Context(), request, call.messages); err != nil {
+		if request, err = patched(request, fields); err != nil {
 			return nil, err
 		}
 	}
@@ -44,64 +56,108 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if response.StatusCode >= http.StatusBadRequest {
+	keepAlive, streamed := request.Context().Value(keepAliveKey{}).(func())
+	switch {
+	case response.StatusCode >= http.StatusBadRequest:
 		// go-openai's errors lose the headers, and any body not in OpenAI's shape.
 		defer func() { _ = response.Body.Close() }()
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 		return nil, newAPIError(response.StatusCode, response.Header, body)
-	}
-	if streamed {
-		response.Body = &dataLines{Closer: response.Body, lines: bufio.NewReader(io.LimitReader(response.Body, maxStream)), heard: call.heard}
+	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
+		_ = response.Body.Close()
+		return nil, errWebPage
+	case streamed:
+		response.Body = newDataLines(response.Body, keepAlive)
+	default:
+		response.Body = http.MaxBytesReader(nil, response.Body, maxLine)
 	}
 	return response, nil
 }
 
-func withMessages(ctx context.Context, request *http.Request, messages []object) (*http.Request, error) {
-	var fields map[string]json.RawMessage
-	if err := json.NewDecoder(request.Body).Decode(&fields); err != nil {
+func patched(request *http.Request, patch object) (*http.Request, error) {
+	var own map[string]json.RawMessage
+	if err := json.NewDecoder(request.Body).Decode(&own); err != nil {
 		return nil, err
 	}
-	var err error
-	if fields["messages"], err = json.Marshal(messages); err != nil {
-		return nil, err
+	fields := object{}
+	for name, value := range own {
+		fields[name] = value
 	}
+	maps.Copy(fields, patch)
 	body, err := json.Marshal(fields)
 	if err != nil {
 		return nil, err
 	}
-	patched, err := http.NewRequestWithContext(ctx, request.Method, request.URL.String(), bytes.NewReader(body))
+	result, err := http.NewRequestWithContext(request.Context(), request.Method, request.URL.String(), bytes.NewReader(body))
 	if err == nil {
-		patched.Header = request.Header
+		result.Header = request.Header
 	}
-	return patched, err
+	return result, err
 }
 
 // dataLines passes on a stream's data lines alone, since go-openai trips over
 // comments. It turns an error sent as data into a read error, with its body whole.
 type dataLines struct {
 	io.Closer
-	lines   *bufio.Reader
-	heard   func()
-	pending []byte
+	lines     *bufio.Scanner
+	keepAlive func()
+	size      int
+	// plain gathers JSON that is not an event: an error, or a whole reply from a server that does not stream.
+	plain, pending []byte
+}
+
+func newDataLines(body io.ReadCloser, keepAlive func()) *dataLines {
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, maxLine)
+	return &dataLines{Closer: body, lines: lines, keepAlive: keepAlive}
 }
 
 func (d *dataLines) Read(p []byte) (int, error) {
 	for len(d.pending) == 0 {
-		line, err := d.lines.ReadBytes('\n')
-		if len(line) == 0 {
+		data, err := d.next()
+		if err != nil {
 			return 0, err
 		}
-		d.heard()
-		data, isData := bytes.CutPrefix(bytes.TrimSpace(line), []byte("data:"))
-		var fields struct{ Error *json.RawMessage }
-		if bytes.Contains(data, []byte(`"error"`)) && json.Unmarshal(data, &fields) == nil && fields.Error != nil {
+		var fields struct{ Error any }
+		if bytes.Contains(data, []byte(`"error"`)) && json.Unmarshal(bytes.Trim(data, "[] "), &fields) == nil && fields.Error != nil && fields.Error != "" {
 			return 0, newAPIError(0, nil, data)
 		}
-		if isData && len(data) > 0 {
-			d.pending = append(bytes.TrimSpace(line), '\n')
+		if len(data) > 0 {
+			d.pending = append(append([]byte("data: "), data...), '\n')
 		}
 	}
 	n := copy(p, d.pending)
 	d.pending = d.pending[n:]
 	return n, nil
+}
+
+// next returns the data of the next line, which may be none.
+func (d *dataLines) next() (data []byte, err error) {
+	if !d.lines.Scan() {
+		switch err = d.lines.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			return nil, errTooLong
+		case err != nil:
+			return nil, err
+		case len(d.plain) == 0:
+			return nil, io.EOF
+		}
+		data, d.plain = d.plain, nil
+		return data, nil
+	}
+	line := bytes.TrimSpace(bytes.TrimPrefix(d.lines.Bytes(), []byte("\uFEFF")))
+	if d.size += len(d.lines.Bytes()) + 1; d.size > maxStream || len(d.plain) > maxLine {
+		return nil, errTooLong
+	}
+	field, value, _ := bytes.Cut(line, []byte(":"))
+	switch {
+	case string(field) == "data":
+		return bytes.TrimSpace(value), nil
+	case string(field) == "error": // llama.cpp's
+		return nil, newAPIError(0, nil, value)
+	case len(d.plain) > 0, bytes.HasPrefix(line, []byte("{")), bytes.HasPrefix(line, []byte("[")):
+		d.plain = append(d.plain, line...)
+	}
+	d.keepAlive()
+	return nil, nil
 }

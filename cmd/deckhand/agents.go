@@ -5,7 +5,6 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/browser"
-	"deckhand/agent/model"
 	"deckhand/agent/research"
 	"deckhand/agent/tools"
 	"deckhand/bot"
@@ -20,13 +19,9 @@ func (g *gateway) startBot(config bot.Config) (*bot.Bot, error) {
 // newAgent gives each kind of agent its prompt, model and tools. The tools' order is part of every request's cached prefix.
 func (g *gateway) newAgent() *agent.Agent {
 	s := g.settings
-	clients := map[model.Config]*model.Client{} // agents on one model share what it has refused, and its limits
+	modelFor := s.modelsByKind()
 	profile := func(kind, prompt string, kit ...[]agent.Tool) agent.Profile {
-		config := s.modelFor(kind)
-		if clients[config] == nil {
-			clients[config] = model.New(config)
-		}
-		return agent.Profile{Prompt: prompt, Tools: slices.Concat(kit...), Model: clients[config]}
+		return agent.Profile{Prompt: prompt, Tools: slices.Concat(kit...), Model: modelFor(kind)}
 	}
 
 	code := []agent.Tool{tools.Python, tools.Shell, tools.Process, tools.ReadFile, tools.WriteFile, tools.EditFile}

@@ -13,8 +13,6 @@ import (
 	"github.com/docker/go-units"
 
 	"deckhand/agent"
-	"deckhand/agent/model"
-	"deckhand/agent/tools"
 	"deckhand/sandbox"
 	"deckhand/sandbox/docker"
 	"deckhand/store"
@@ -55,7 +53,7 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 		}
 	}
 	e.check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
-	e.check("model", func() (string, error) { return checkModel(ctx, s) })
+	e.checkModels(ctx, s)
 	e.checkPlatforms(ctx, s)
 	if e.failures > 0 {
 		return fmt.Errorf("%d of the checks failed", e.failures)
@@ -149,38 +147,4 @@ func checkEgress(ctx context.Context, s egressSettings) (string, error) {
 		findings = append(findings, mirror+" answers")
 	}
 	return strings.Join(findings, "; "), nil
-}
-
-var modelAdvice = map[store.Outcome]string{
-	store.ModelBadKey:  "check OPENAI_API_KEY",
-	store.ModelNoQuota: "add credit to the account that OPENAI_API_KEY belongs to",
-	store.ModelUnknown: "check DECKHAND_MODEL, and that OPENAI_BASE_URL ends as the provider says, usually in /v1",
-	store.ModelDown:    "check OPENAI_BASE_URL, and that its server is running",
-}
-
-func checkModel(ctx context.Context, s *settings) (string, error) {
-	config := s.model
-	if config.Name == "" || config.BaseURL == "" && config.APIKey == "" {
-		names, err := offeredModels(ctx, s)
-		if err != nil {
-			return "", err
-		}
-		if config.Name = names[0]; len(names) > 1 {
-			return "", fmt.Errorf("set DECKHAND_MODEL to one of: %s", strings.Join(names, ", "))
-		}
-	}
-	config.Tries = 2
-	const needsTools = "choose a model that calls tools through Chat Completions; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice"
-	reply, err := model.New(config).Complete(ctx, agent.Request{
-		Prompt: agent.LeadPrompt,
-		Tools:  []agent.Tool{tools.Python, tools.Shell},
-		Turns:  []agent.Turn{{Text: "What is the sum of the amount column in orders.csv? Compute it with the python tool."}},
-	})
-	if failure, ok := errors.AsType[*agent.ModelError](err); ok {
-		return "", fmt.Errorf("%w\n%s", failure.Cause, cmp.Or(modelAdvice[failure.Outcome], needsTools))
-	}
-	if err == nil && len(reply.Calls) == 0 {
-		err = fmt.Errorf("%s replied without calling the tool\n%s", config.Name, needsTools)
-	}
-	return config.Name + " called a tool", err
 }

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,14 +17,22 @@ const (
 
 // Model is an OpenAI chat completions endpoint whose replies come from a script.
 type Model struct {
-	// URL is the base URL, ending in /v1.
+	// URL is the base URL, ending in /v1 unless a [Provider] has another path.
 	URL string
+	// Name and Key are [ModelName] and [ModelKey] unless an option changes them.
+	Name, Key string
 
 	server
 	script   func(Request) Reply
 	textOnly bool
 	requests []Request
 	calls    int
+
+	provider Provider
+	window   int
+	// signed holds what each signature that it has given out is for.
+	signed   map[string]string
+	declined []string
 }
 
 // ModelOption adjusts a [Model].
@@ -32,23 +41,57 @@ type ModelOption func(*Model)
 // TextOnly makes the model refuse every request that holds an image.
 func TextOnly() ModelOption { return func(m *Model) { m.textOnly = true } }
 
+// As makes the model stream, list, check and refuse as a provider does.
+func As(provider Provider) ModelOption {
+	return func(m *Model) { m.provider, m.Name, m.textOnly = provider, provider.Model, provider.textOnly }
+}
+
+// Named, after [As], gives the model another name.
+func Named(name string) ModelOption { return func(m *Model) { m.Name = name } }
+
+// Keyed gives the model another key.
+func Keyed(key string) ModelOption { return func(m *Model) { m.Key = key } }
+
+// Listing has the model tell of a window, if its [Provider] does.
+func Listing(tokens int) ModelOption { return func(m *Model) { m.window = tokens } }
+
 // NewModel starts a model that answers each well-formed request by calling
 // script. Calls may overlap, and may block until [Request.Context] ends.
 func NewModel(tb testing.TB, script func(Request) Reply, options ...ModelOption) *Model {
-	m := &Model{script: script}
+	m := &Model{Name: ModelName, Key: ModelKey, script: script, signed: map[string]string{}}
 	for _, option := range options {
 		option(m)
 	}
-	mux := http.NewServeMux()
-	mux.Handle("GET /v1/models", m.endpoint(m.list))
-	mux.Handle("POST /v1/chat/completions", m.endpoint(m.complete))
-	m.URL = m.start(tb, "model", mux) + "/v1"
+	mux, path := http.NewServeMux(), cmp.Or(m.provider.path, "/v1")
+	mux.Handle("GET "+path+"/models", m.endpoint(m.list))
+	mux.Handle("POST "+path+"/chat/completions", m.endpoint(m.complete(m.parseChat, m.streamChat)))
+	if m.provider.hasResponses {
+		mux.Handle("POST "+path+"/responses", m.endpoint(m.complete(m.parseResponses, m.streamResponses)))
+	}
+	if page := m.provider.page; page != nil {
+		mux.Handle("GET "+m.provider.pagePath, m.endpoint(func(w http.ResponseWriter, _ *http.Request) *modelError {
+			writeJSON(w, http.StatusOK, page(m))
+			return nil
+		}))
+	}
+	m.URL = m.start(tb, "model", mux) + path
 	return m
 }
 
 // Env returns the settings that point Deckhand at this model.
 func (m *Model) Env() []string {
-	return []string{"OPENAI_BASE_URL=" + m.URL, "OPENAI_API_KEY=" + ModelKey, "DECKHAND_MODEL=" + ModelName}
+	return []string{"OPENAI_BASE_URL=" + m.URL, "OPENAI_API_KEY=" + m.Key, "DECKHAND_MODEL=" + m.Name}
+}
+
+// EnvAs returns the settings that give it another part, such as "FALLBACK".
+func (m *Model) EnvAs(part string) []string {
+	prefix := "DECKHAND_" + part
+	return []string{prefix + "_BASE_URL=" + m.URL, prefix + "_API_KEY=" + m.Key, prefix + "_MODEL=" + m.Name}
+}
+
+// Declined lists the refusals that a correct client also meets, since nothing else tells it what the server wants.
+func (m *Model) Declined() []string {
+	return read(&m.server, func() []string { return slices.Clone(m.declined) })
 }
 
 // Requests returns the requests that have reached the script, oldest first.
@@ -71,58 +114,69 @@ func (m *Model) Wait(what string, done func([]Request) bool) []Request {
 func (m *Model) endpoint(handle func(http.ResponseWriter, *http.Request) *modelError) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		refusal := errWrongKey
-		if bearer(r) == ModelKey {
+		if bearer(r) == m.Key {
 			refusal = handle(w, r)
 		}
 		if refusal == nil {
 			return
 		}
 		m.locked(func() {
-			if refusal == errNoVision {
-				m.noteLocked("declined an image")
+			if refusal.fair {
+				m.declined = append(m.declined, refusal.message)
+				m.noteLocked("declined: %v", refusal)
 			} else {
 				m.refuseLocked(r.URL.Path, refusal)
 			}
 		})
-		writeJSON(w, refusal.status, refusal.body())
+		writeJSON(w, refusal.status, m.provider.errorBody(refusal))
 	}
 }
 
 func (m *Model) list(w http.ResponseWriter, _ *http.Request) *modelError {
-	writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{
-		{"id": ModelName, "object": "model", "created": 1, "owned_by": "system"},
-	}})
+	entry := object{"id": m.Name, "object": "model", "created": 1, "owned_by": "system"}
+	if m.provider.windowField != "" && m.window > 0 {
+		entry[m.provider.windowField] = m.window
+	}
+	writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{entry}})
 	return nil
 }
 
-func (m *Model) complete(w http.ResponseWriter, r *http.Request) *modelError {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		panic(http.ErrAbortHandler)
-	}
-	request, refusal := parseRequest(body)
-	if refusal != nil {
-		return refusal
-	}
-	if m.textOnly && slices.ContainsFunc(request.Messages, func(m Message) bool { return m.Images > 0 }) {
-		return errNoVision
-	}
-	request.Context = r.Context()
-	m.locked(func() {
-		m.requests = append(m.requests, request)
-		m.noteLocked("request of %d messages, ending %s: %q", len(request.Messages), request.Last().Role, request.Last().Text)
-	})
+// complete serves one of the two APIs.
+func (m *Model) complete(parse func([]byte) (Request, *modelError), stream func(eventWriter, Reply, Request)) func(http.ResponseWriter, *http.Request) *modelError {
+	return func(w http.ResponseWriter, r *http.Request) *modelError {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			panic(http.ErrAbortHandler)
+		}
+		request, refusal := parse(body)
+		if refusal != nil {
+			return refusal
+		}
+		if m.textOnly && slices.ContainsFunc(request.Messages, func(m Message) bool { return m.Images > 0 }) {
+			return cmp.Or(m.provider.noVision, errNoVision)
+		}
+		request.Context = r.Context()
+		m.locked(func() {
+			m.requests = append(m.requests, request)
+			m.noteLocked("request of %d messages, ending %s: %q", len(request.Messages), request.Last().Role, request.Last().Text)
+		})
 
-	// A script that never returns must not hold up the end of the test.
-	replies := make(chan Reply, 1)
-	go func() { replies <- m.script(request) }()
-	select {
-	case reply := <-replies:
-		m.numbered(reply).write(w, request)
-	case <-r.Context().Done():
-		m.locked(func() { m.noteLocked("the client went away") })
+		// A script that never returns must not hold up the end of the test.
+		replies := make(chan Reply, 1)
+		go func() { replies <- m.script(request) }()
+		select {
+		case reply := <-replies:
+			if reply = m.numbered(reply); reply.Status != 0 {
+				reply.writeError(w)
+			} else {
+				w.Header().Set("Content-Type", "text/event-stream")
+				stream(eventWriter{w}, reply, request)
+			}
+		case <-r.Context().Done():
+			m.locked(func() { m.noteLocked("the client went away") })
+		}
+		return nil
 	}
-	return nil
 }
 
 // numbered gives an id to each call that lacks one.
@@ -132,7 +186,7 @@ func (m *Model) numbered(reply Reply) Reply {
 		for i := range reply.Calls {
 			if reply.Calls[i].ID == "" {
 				m.calls++
-				reply.Calls[i].ID = fmt.Sprintf("call_%d", m.calls)
+				reply.Calls[i].ID = fmt.Sprintf(cmp.Or(m.provider.idFormat, "call_%d"), m.calls)
 			}
 		}
 		m.noteLocked("reply: status %d, text %q, calls %v", reply.Status, reply.Text, reply.Calls)

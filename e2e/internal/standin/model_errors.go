@@ -9,15 +9,21 @@ import (
 type modelError struct {
 	status               int
 	code, param, message string
+	// fair is set if a correct client meets it too.
+	fair bool
 }
 
 var (
 	errWrongKey = &modelError{status: http.StatusUnauthorized, code: "invalid_api_key", message: "Incorrect API key provided."}
-	errNoVision = invalid("messages", "Invalid content type. image_url is only supported by certain models.")
+	errNoVision = decline("messages", "Invalid content type. image_url is only supported by certain models.")
 )
 
 func invalid(param, format string, args ...any) *modelError {
 	return &modelError{status: http.StatusBadRequest, param: param, message: fmt.Sprintf(format, args...)}
+}
+
+func decline(param, message string) *modelError {
+	return &modelError{status: http.StatusBadRequest, param: param, message: message, fair: true}
 }
 
 func unknownModel(name string) *modelError {

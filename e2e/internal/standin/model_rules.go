@@ -10,7 +10,7 @@ import (
 
 var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
-func parseRequest(body []byte) (Request, *modelError) {
+func parseRequest(body []byte, model string) (Request, *modelError) {
 	var wire struct {
 		Model    string
 		Messages []json.RawMessage
@@ -23,7 +23,7 @@ func parseRequest(body []byte) (Request, *modelError) {
 	switch err := json.Unmarshal(body, &wire); {
 	case err != nil:
 		return Request{}, invalid("", "We could not parse the JSON body of your request: %v", err)
-	case wire.Model != ModelName:
+	case wire.Model != model:
 		return Request{}, unknownModel(wire.Model)
 	case len(wire.Messages) == 0:
 		return Request{}, invalid("messages", "Invalid 'messages': empty array.")

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/agent/model"
+	"deckhand/agent/tools"
+	"deckhand/store"
+)
+
+// modelVariables name the settings behind one model.
+type modelVariables struct{ name, url, key string }
+
+// checkModels makes a real call to the main model, and to each other that is set.
+func (e *examination) checkModels(ctx context.Context, s *settings) {
+	main := modelVariables{"DECKHAND_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"}
+	e.check("model", func() (string, error) {
+		if s.model.Name == "" || s.model.BaseURL == "" && s.model.APIKey == "" {
+			names, err := offeredModels(ctx, s)
+			if err != nil {
+				return "", err
+			}
+			if len(names) > 1 {
+				return "", fmt.Errorf("set DECKHAND_MODEL to one of: %s", strings.Join(names, ", "))
+			}
+			s.model.Name = names[0]
+		}
+		return checkToolCall(ctx, s.modelFor(""), main)
+	})
+	for _, other := range []struct{ label, kind string }{
+		{"coder", agent.Coder}, {"browser", agent.Browser}, {"research", agent.Researcher}, {"fallback", fallbackModel}, {"vision", visionModel},
+	} {
+		if !s.hasModel(other.kind) {
+			continue
+		}
+		prefix, config, check := "DECKHAND_"+strings.ToUpper(other.label), s.modelFor(other.kind), checkToolCall
+		variables := modelVariables{prefix + "_MODEL", prefix + "_BASE_URL", prefix + "_API_KEY"}
+		if config.BaseURL == s.model.BaseURL && config.APIKey == s.model.APIKey {
+			variables.url, variables.key = main.url, main.key
+		}
+		if other.kind == visionModel {
+			check = checkSight
+		}
+		e.check(other.label, func() (string, error) { return check(ctx, config, variables) })
+	}
+}
+
+// advise adds what to do to a model's error.
+func (v modelVariables) advise(err error, otherwise string) error {
+	failure, ok := errors.AsType[*agent.ModelError](err)
+	if !ok {
+		return err
+	}
+	advice := map[store.Outcome]string{
+		store.ModelBadKey:  "check " + v.key,
+		store.ModelNoQuota: "add credit to the account that " + v.key + " belongs to",
+		store.ModelUnknown: "check " + v.name + ", and that " + v.url + " ends as the provider says, usually in /v1",
+		store.ModelDown:    "check " + v.url + ", and that its server is running",
+	}[failure.Outcome]
+	if small := model.CheckWindow(failure.Window); failure.Outcome == store.ContextFull && failure.Window > 0 && small != nil {
+		advice = small.Error()
+	}
+	return fmt.Errorf("%w\n%s", failure.Cause, cmp.Or(advice, otherwise))
+}
+
+func checkToolCall(ctx context.Context, config model.Config, variables modelVariables) (string, error) {
+	const needsTools = "choose a model that calls tools; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice and --tool-call-parser"
+	config.Tries = 2
+	client := model.New(config)
+	reply, err := client.Complete(ctx, agent.Request{
+		Prompt: agent.LeadPrompt,
+		Tools:  []agent.Tool{tools.Python, tools.Shell},
+		Turns:  []agent.Turn{{Text: "What is the sum of the amount column in orders.csv? Compute it with the python tool."}},
+	})
+	if err != nil {
+		return "", variables.advise(err, needsTools)
+	}
+	if len(reply.Calls) == 0 {
+		return "", fmt.Errorf("%s replied without calling the tool\n%s", config.Name, needsTools)
+	}
+	window := client.Window(ctx) // after the call, which has made Ollama load the model
+	return fmt.Sprintf("%s called a tool; its window is taken as %d tokens", config.Name, window), model.CheckWindow(window)
+}
+
+func checkSight(ctx context.Context, config model.Config, variables modelVariables) (string, error) {
+	file, err := os.CreateTemp("", "deckhand-doctor-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	if err := errors.Join(png.Encode(file, image.NewGray(image.Rect(0, 0, 64, 64))), file.Close()); err != nil {
+		return "", err
+	}
+	config.Tries = 2
+	_, err = model.New(config).Complete(ctx, agent.Request{Turns: []agent.Turn{{Text: "What colour is this?", Images: []string{file.Name()}}}})
+	return config.Name + " took an image", variables.advise(err, "set "+variables.name+" to a model that takes images")
+}
