@@ -2,9 +2,13 @@ package e2e
 
 import (
 	"context"
+	"errors"
+	"io"
 	"strings"
 	"testing"
 	"time"
+
+	"go.uber.org/goleak"
 
 	"deckhand/sandbox"
 	"deckhand/sandbox/docker"
@@ -122,5 +126,107 @@ func TestOnlyThreeIdleKernelsStay(t *testing.T) {
 		eventually(t, "three kernel processes", func() bool {
 			return strings.TrimSpace(must(box.Shell(t.Context(), "/", "pgrep -fc deckhand.kernel", patience)).Output) == "3"
 		})
+	})
+}
+
+// unluckyDriver is the real one, with a mishap in place of each of its next starts.
+type unluckyDriver struct {
+	sandbox.Driver
+	mishaps chan func(key string) error
+}
+
+func (d unluckyDriver) Ensure(ctx context.Context, key string, person store.Person) error {
+	select {
+	case mishap := <-d.mishaps:
+		return mishap(key)
+	default:
+		return d.Driver.Ensure(ctx, key, person)
+	}
+}
+
+func TestAStartOutlastsARestartingEngineAndARemovalButNotALastingFault(t *testing.T) {
+	t.Parallel()
+	unlucky := unluckyDriver{mishaps: make(chan func(string) error, 9)}
+	m := newManager(t, time.Hour, 2, func(real sandbox.Driver) sandbox.Driver {
+		unlucky.Driver = real
+		return unlucky
+	})
+	for range 4 {
+		unlucky.mishaps <- func(string) error { return sandbox.ErrEngineDown }
+	}
+	unlucky.mishaps <- func(key string) error {
+		return errors.Join(unlucky.Driver.Ensure(t.Context(), key, "terminal:ada"), unlucky.Remove(t.Context(), key))
+	}
+	wantIn(t, runIn(m, "ada", "echo up"), "up")
+
+	lasting := errors.New("no such image")
+	for range 3 {
+		unlucky.mishaps <- func(string) error { return lasting }
+	}
+	lease := must(m.Acquire(t.Context(), owner("bob"), func() {}))
+	defer lease.Release()
+	if _, err := lease.Box(t.Context()); !errors.Is(err, lasting) {
+		t.Errorf("got %v, want the fault itself", err)
+	}
+}
+
+func TestAContainerThatTurnsUpAfterTheStartIsRemovedToo(t *testing.T) {
+	t.Parallel()
+	var driver sandbox.Driver
+	m := newManager(t, time.Second, 1, func(real sandbox.Driver) sandbox.Driver {
+		driver = real
+		return real
+	})
+	use(m, "ada", func(box *sandbox.Box) {
+		// As the engine does for a gateway that was killed after asking. The removal may come mid-way, and fail it.
+		if err := driver.Ensure(t.Context(), "0123456789abcdef", "terminal:bob"); err != nil {
+			t.Log(err)
+		}
+		eventually(t, "the stray to go", func() bool { return len(must(driver.List(t.Context()))) == 1 })
+		wantIn(t, must(box.Shell(t.Context(), "/", "echo spared", patience)).Output, "spared")
+	})
+}
+
+func TestAListingThatIsKilledIsNotTakenForAnEmptyFolder(t *testing.T) {
+	t.Parallel()
+	use(newManager(t, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
+		must(box.Start(sandbox.Workspace, `until pid=$(pgrep -x find); do :; done; pkill -KILL -s $(ps -o sid= -p $pid)`))
+		eventually(t, "a listing to be killed", func() bool {
+			entries, err := box.Find(t.Context(), 1, "/usr")
+			if err == nil && len(entries) == 0 {
+				t.Fatal("a killed listing passed for an empty one")
+			}
+			return err != nil
+		})
+	})
+}
+
+// It is not parallel, so that every new goroutine is its own.
+func TestAManagerLeavesNoGoroutineBehind(t *testing.T) {
+	shared := needEngine(t)
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	defer shared.Close() // its idle connections have goroutines
+
+	t.Run("life", func(t *testing.T) {
+		m, ctx := newManager(t, time.Hour, 1, nil), t.Context()
+		m.Warm(owner("ada"), sandbox.Workspace)
+		use(m, "ada", func(box *sandbox.Box) {
+			must(box.Python(ctx, sandbox.Workspace, "while True: pass", time.Millisecond))
+			must(box.Shell(ctx, sandbox.Workspace, "sleep 999 &", patience))
+			must(box.Shell(ctx, sandbox.Workspace, "sleep 999", time.Millisecond))
+			must(box.Start(sandbox.Workspace, "sleep 999"))
+			must(0, box.Write(ctx, "/workspace/file", strings.NewReader("kept")))
+			must(io.WriteString(must(box.Pipe("cat")), "never read"))
+			if _, err := box.Shell(ctx, "/", "kill -9 -1; sleep 9", patience); err == nil {
+				t.Error("the sandbox outlived all its processes")
+			}
+		})
+		wantIn(t, runIn(m, "ada", "cat file"), "kept")
+		must(0, m.Reset(owner("ada")))
+		runIn(m, "bob", "sleep 999 &") // takes the one place, and is still up at the end
+
+		worker := must(m.Throwaway("terminal:ada"))
+		must(must(worker.Box(ctx)).Start(sandbox.Workspace, "sleep 999"))
+		worker.Release()
 	})
 }

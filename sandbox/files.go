@@ -168,6 +168,9 @@ func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, er
 	if outcome.Cut != NotCut {
 		return nil, errors.New("listing files took too long")
 	}
+	if outcome.Status != 0 || outcome.Signal != "" { // or a list that was cut would pass for the whole
+		return nil, errors.New("listing files was cut short")
+	}
 	var entries []Entry
 	for line := range strings.SplitSeq(outcome.Output, "\x00") {
 		var entry Entry

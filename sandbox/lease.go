@@ -2,11 +2,20 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
 	"deckhand/store"
+)
+
+const (
+	// startTries covers a container that is removed while it starts.
+	startTries = 3
+	startPause = 200 * time.Millisecond
+	// EngineWait is how long a start waits for an engine that is restarting.
+	EngineWait = time.Minute
 )
 
 // Lease keeps a sandbox from being removed as idle.
@@ -69,11 +78,20 @@ func (l *Lease) liveBox(ctx context.Context) (*Box, error) {
 
 func (l *Lease) start(attempt *start) {
 	m, s := l.manager, l.slot
-	m.starts <- struct{}{}
-	s.engine.Lock()
+	for failures, began := 0, time.Now(); ; time.Sleep(startPause) {
+		m.starts <- struct{}{}
+		s.engine.Lock()
+		attempt.box, attempt.err = l.boot()
+		<-m.starts
+		if !errors.Is(attempt.err, ErrEngineDown) {
+			failures++
+		}
+		if attempt.err == nil || m.life.Err() != nil || failures == startTries || time.Since(began) > EngineWait {
+			break
+		}
+		s.engine.Unlock()
+	}
 	defer s.engine.Unlock()
-	attempt.box, attempt.err = l.boot()
-	<-m.starts
 
 	m.mu.Lock()
 	s.box, s.starting = attempt.box, nil

@@ -88,13 +88,41 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for key, deadline := range deadlines {
-		s := &slot{key: key, idleSince: deadline.Add(-config.IdleTimeout)}
-		if m.slots[key] = s; s.isThrowaway() {
-			deadline = time.Time{}
-		}
-		m.expireAtLocked(s, deadline)
+		m.adoptLocked(key, deadline)
 	}
+	m.work.Go(m.sweep)
 	return m, nil
+}
+
+// adoptLocked takes charge of a container that this process did not start.
+func (m *Manager) adoptLocked(key string, deadline time.Time) {
+	s := &slot{key: key, idleSince: deadline.Add(-m.config.IdleTimeout)}
+	if m.slots[key] = s; s.isThrowaway() {
+		deadline = time.Time{}
+	}
+	m.expireAtLocked(s, deadline)
+}
+
+// sweep removes containers that turn up late: the engine finishes creating one
+// even if the process that asked for it has been killed.
+func (m *Manager) sweep() {
+	for {
+		select {
+		case <-time.After(max(m.config.IdleTimeout, time.Second)):
+		case <-m.life.Done():
+			return
+		}
+		ctx, cancel := context.WithTimeout(m.life, engineTimeout)
+		found, _ := m.config.Driver.List(ctx) // the next round makes up for a failure
+		cancel()
+		m.mu.Lock()
+		for _, key := range found {
+			if m.slots[key] == nil {
+				m.adoptLocked(key, time.Time{})
+			}
+		}
+		m.mu.Unlock()
+	}
 }
 
 // Capacity is how many people's sandboxes may exist at once.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
 
 	"deckhand/store"
@@ -25,10 +26,13 @@ const MaxProcesses = 512
 // It is safe because an idle sandbox holds about a twentieth of its limit.
 const Overcommit = 8
 
+// ErrEngineDown marks a driver's failure to reach its engine, which is worth waiting out.
+var ErrEngineDown = errors.New("the engine does not answer")
+
 // Driver runs containers for one installation. Each is known by an opaque key.
 type Driver interface {
 	// Ensure starts a fresh container, in place of any that has the key, on the
-	// key's volume, which it creates if need be.
+	// key's volume, which it creates if need be. Its error may be [ErrEngineDown].
 	Ensure(ctx context.Context, key string, person store.Person) error
 	// Attach runs a command in the container and returns its standard input and
 	// output. The stream outlives ctx.

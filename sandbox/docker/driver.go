@@ -15,6 +15,7 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/api/types/volume"
+	"github.com/docker/docker/client"
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"deckhand/sandbox"
@@ -50,16 +51,38 @@ func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) er
 		_, err := d.Engine.client.ContainerCreate(ctx, config, d.hostConfig(key, labels), nil, nil, d.name(key))
 		return err
 	}
-	err := create()
-	if errdefs.IsConflict(err) {
-		if err = d.Remove(ctx, key); err == nil {
-			err = create()
+	// A container that a killed gateway asked for holds its name before it can be removed.
+	err := untilNoConflict(ctx, func() error {
+		err := create()
+		if errdefs.IsConflict(err) {
+			if err = d.Remove(ctx, key); err == nil {
+				err = create()
+			}
+		}
+		return err
+	})
+	if err == nil {
+		err = d.Engine.client.ContainerStart(ctx, d.name(key), container.StartOptions{})
+	}
+	if client.IsErrConnectionFailed(err) {
+		return fmt.Errorf("%w: %w", sandbox.ErrEngineDown, err)
+	}
+	return err
+}
+
+// untilNoConflict repeats a call while the engine is busy with another for the same name.
+func untilNoConflict(ctx context.Context, call func() error) error {
+	for {
+		err := call()
+		if !errdefs.IsConflict(err) {
+			return err
+		}
+		select {
+		case <-time.After(50 * time.Millisecond):
+		case <-ctx.Done():
+			return err
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return d.Engine.client.ContainerStart(ctx, d.name(key), container.StartOptions{})
 }
 
 func (d *Driver) hostConfig(key string, labels map[string]string) *container.HostConfig {
@@ -149,21 +172,14 @@ func (d *Driver) List(ctx context.Context) ([]string, error) {
 
 // Remove implements [sandbox.Driver].
 func (d *Driver) Remove(ctx context.Context, key string) error {
-	for {
-		err := d.Engine.client.ContainerRemove(ctx, d.name(key), container.RemoveOptions{Force: true})
-		if errdefs.IsNotFound(err) {
-			return nil
-		}
-		if !errdefs.IsConflict(err) {
-			return err
-		}
-		// Someone else is removing it, and its name is not free until they have.
-		select {
-		case <-time.After(50 * time.Millisecond):
-		case <-ctx.Done():
-			return err
-		}
+	// If someone else is removing it, its name is not free until they have.
+	err := untilNoConflict(ctx, func() error {
+		return d.Engine.client.ContainerRemove(ctx, d.name(key), container.RemoveOptions{Force: true})
+	})
+	if errdefs.IsNotFound(err) {
+		return nil
 	}
+	return err
 }
 
 // Erase implements [sandbox.Driver].
