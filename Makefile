@@ -1,5 +1,5 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build run test test-notebook test-pages test-markdown fuzz bench lint pins
+.PHONY: build run test test-crash test-notebook test-pages test-markdown fuzz bench lint pins
 
 build:
 	@scripts/build
@@ -14,6 +14,10 @@ run:
 # Go's test cache cannot see the engine, or the source of a binary that a test builds.
 test:
 	@scripts/test -race -count 1 -timeout 30m ./...
+
+# The long crash test. It restarts an engine of its own, so it needs Linux, dockerd and root.
+test-crash:
+	@scripts/test -tags crash -count 1 -timeout 60m -v -run EngineRestarts ./e2e
 
 # Reruns an exported notebook outside the image, which needs the Python package index.
 test-notebook:
