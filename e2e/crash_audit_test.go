@@ -74,17 +74,10 @@ func (s *storm) auditCalls(p *stormPerson, files map[string]string) {
 			s.tally.add("calls cut by a kill before they ran")
 		case strings.Contains(result, "sandbox was shut down"):
 			s.tally.add("calls cut by the loss of a container")
-		case strings.Contains(result, "cannot stat 'draft-") && s.crowd.taskOf(id).errand == withTwoCallsInAStep:
-			// It came second in a step whose first call was cut.
 		default:
 			s.tb.Errorf("%s gave the model %q", id, result)
 		}
 	}
-}
-
-func (c *crowd) taskOf(callID string) *stormTask {
-	task, _ := c.byTag.Load(strings.Split(callID, "_")[1])
-	return task.(*stormTask)
 }
 
 func (s *storm) auditTasks(p *stormPerson, files map[string]string) {
@@ -106,6 +99,11 @@ func (s *storm) auditTasks(p *stormPerson, files map[string]string) {
 			if files[name] != task.content {
 				s.tb.Errorf("%s's workspace has %q for %s, want %q", p.user.Person, files[name], name, task.content)
 			}
+		}
+	}
+	for _, card := range postsOfKind(all, "card", "") {
+		if len(card.Buttons) > 0 {
+			s.tally.add("cards left unfinished on " + p.chat.Name() + ", each replaced by another")
 		}
 	}
 	for _, post := range postsOfKind(all, "other", "") {
@@ -135,6 +133,9 @@ func repeats(posts []standin.Post) (kinds []string) {
 func (s *storm) countRepeats(p *stormPerson) {
 	for _, kind := range repeats(p.Posts()) {
 		s.tally.add(fmt.Sprintf("duplicates on %s: %s", p.chat.Name(), kind))
+		if p.chat.Name() == "slack" && kind != "file" && kind != "card" {
+			s.tb.Errorf("Slack's text is posted exactly once, yet %s has a second %s: %v", p.user.Person, kind, p.Posts())
+		}
 	}
 }
 

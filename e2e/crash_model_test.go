@@ -16,6 +16,9 @@ import (
 // These leave a kill something to land in.
 const thinkingTime, stepTime = 20 * time.Millisecond, 120 * time.Millisecond
 
+// lastPart is the number of calls that a task needs to succeed.
+const lastPart = 4
+
 // ledger is a file in each workspace, to which every call adds its id before it does anything else.
 const ledger = "ledger"
 
@@ -101,40 +104,51 @@ func (m *stormModel) record(id, result string) bool {
 }
 
 func (m *stormModel) next(task *stormTask, isCoder bool, heard string) standin.Reply {
-	lacks := func(part int) bool { return !strings.Contains(heard, fmt.Sprintf("did %s.%d", task.tag, part)) }
-	// The second part needs the first one's file, which may have been through a crash since.
-	draft := "draft-" + task.tag
-	first, second := "printf %s "+sandbox.Quote(task.content)+" > "+draft, "cp "+draft+" outputs/"+task.result()
-	if task.errand == withUpload {
-		first = "cp " + task.upload() + " " + draft
+	part := 1
+	if isCoder {
+		part = 2
+	}
+	for part <= lastPart && strings.Contains(heard, fmt.Sprintf("did %s.%d", task.tag, part)) {
+		part++
 	}
 	asks := task.errand == withButton || task.errand == withTypedAnswer
 
 	switch {
-	case lacks(1) && task.errand == withTwoCallsInAStep:
-		return standin.Reply{Calls: []standin.ToolCall{m.part(task, 1, first), m.part(task, 2, second)}}
-	case lacks(1) && !isCoder:
-		return standin.Reply{Calls: []standin.ToolCall{m.part(task, 1, first)}}
-	case asks && !strings.Contains(heard, "The person answered: "+task.choice()):
+	case part == 2 && asks && !strings.Contains(heard, "The person answered: "+task.choice()):
 		return standin.Call("ask", args{"question": "Which way for " + task.tag + "?", "options": []string{task.choice(), "Right"}})
-	case lacks(2) && task.errand == withDelegate && !isCoder:
-		return standin.Call("delegate", args{"agent": "coder", "goal": "Code " + task.tag})
-	case lacks(2):
-		return standin.Reply{Calls: []standin.ToolCall{m.part(task, 2, second)}}
+	case part == 2 && task.errand == withTwoCallsInAStep:
+		return standin.Reply{Calls: []standin.ToolCall{m.call(task, 2), m.call(task, 3)}}
+	case part == 2 && task.errand == withDelegate && !isCoder:
+		if !strings.Contains(heard, "Coded "+task.tag) {
+			return standin.Call("delegate", args{"agent": "coder", "goal": "Code " + task.tag})
+		}
+	case part <= lastPart:
+		return standin.Reply{Calls: []standin.ToolCall{m.call(task, part)}}
 	case isCoder:
-		return standin.Say("I did " + task.tag + ".2")
+		return standin.Say("Coded " + task.tag)
 	case task.errand == withNote && !strings.Contains(heard, "Note on "+task.tag):
 		return standin.Say("Answer to " + task.tag + ", so far.")
 	}
 	return standin.Say(task.answer())
 }
 
-func (m *stormModel) part(task *stormTask, n int, work string) standin.ToolCall {
+// call carries a draft from part to part, so each needs a file that may have been through a crash.
+func (m *stormModel) call(task *stormTask, part int) standin.ToolCall {
+	draft := "draft-" + task.tag
+	work := "test -s " + draft
+	switch {
+	case part == 1 && task.errand == withUpload:
+		work = "cp " + task.upload() + " " + draft
+	case part == 1:
+		work = "printf %s " + sandbox.Quote(task.content) + " > " + draft
+	case part == lastPart:
+		work = "cp " + draft + " outputs/" + task.result()
+	}
 	id := fmt.Sprintf("call_%s_%d", task.tag, m.calls.Add(1))
-	script := fmt.Sprintf("echo %s >> ~/%s; sleep %.2f; %s && echo did %s.%d", id, ledger, stepTime.Seconds(), work, task.tag, n)
-	title := fmt.Sprintf("Part %d of %s", n, task.tag)
+	script := fmt.Sprintf("echo %s >> ~/%s; sleep %.2f; %s && echo did %s.%d", id, ledger, stepTime.Seconds(), work, task.tag, part)
+	title := fmt.Sprintf("Part %d of %s", part, task.tag)
 	call := standin.Call("shell", args{"command": script, "title": title}).Calls[0]
-	if task.errand == withPython && n == 2 {
+	if task.errand == withPython && part == lastPart {
 		call = standin.Call("python", args{"code": fmt.Sprintf("import os; _ = os.system(%q)", script), "title": title}).Calls[0]
 	}
 	call.ID = id

@@ -78,6 +78,9 @@ func kindOfPost(post standin.Post) (kind, identity string) {
 			return known.name, match
 		}
 	}
+	if strings.Contains(post.Text, "0 steps") { // the card of a task that was cut before its first
+		return "card", post.ID
+	}
 	return "other", post.Text
 }
 

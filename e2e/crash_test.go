@@ -63,6 +63,7 @@ type cue struct {
 // they interleave is up to the machine.
 type storm struct {
 	*install
+	slack  *standin.Slack
 	chats  []standin.Chat
 	crowd  *crowd
 	mind   *stormModel
@@ -87,9 +88,10 @@ func newStorm(t *testing.T, people, atOnce int) *storm {
 	}
 	t.Logf("DECKHAND_TEST_SEED=%d", seed)
 
+	slack := standin.NewSlack(t)
 	s := &storm{
-		chats: []standin.Chat{standin.NewSlack(t), standin.NewTelegram(t)},
-		dice:  rand.New(rand.NewPCG(seed, 0)), cues: map[moment]chan *stormPerson{}, armed: map[string]int{},
+		slack: slack, chats: []standin.Chat{slack, standin.NewTelegram(t)},
+		dice: rand.New(rand.NewPCG(seed, 0)), cues: map[moment]chan *stormPerson{}, armed: map[string]int{},
 	}
 	s.kills.all = []moment{atBoot, atMessage, atModelCall, atToolCall, atToolCall, atToolCall, atAnswer, atPost, atPost, atPost}
 	for at := range reach {
@@ -168,6 +170,11 @@ func (s *storm) live(cues ...cue) {
 		s.tally.add("sandboxes started")
 	}
 	s.crowd.wantNoRepeatsInThisLife()
+	if s.dice.IntN(8) == 0 {
+		s.crowd.tend(false, true)
+		s.slack.Forget()
+		s.tally.add("absences too long for Slack's own retries")
+	}
 }
 
 // mishaps come in half of the gateway's lives.
@@ -259,6 +266,9 @@ func (s *storm) armFaults() {
 	for _, chat := range s.chats {
 		method := pick(s.dice, standin.Posting, standin.Editing, standin.Uploading, standin.Downloading)
 		fault := pick(s.dice, standin.RateLimited(time.Second), standin.ServerError(http.StatusInternalServerError), standin.Reset())
+		if chat == s.slack && method == standin.Posting && s.dice.IntN(2) == 0 {
+			fault = standin.ResetAfterEffect() // which on Telegram is bound to make a duplicate
+		}
 		key, calls := chat.Name()+string(method), chat.Calls(method)
 		if before, armed := s.armed[key]; !armed || calls > before+1 {
 			chat.Fail(method, 1, fault)
