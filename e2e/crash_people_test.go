@@ -32,7 +32,7 @@ type stormTask struct {
 	content string
 
 	// The rest is the person's: from is how many posts came before it.
-	from                      int
+	from, killsBefore         int
 	replied, ended, confirmed bool
 }
 
@@ -112,13 +112,13 @@ func (p *stormPerson) current() *stormTask {
 
 // crowd takes turns, so that a few tasks are always under way.
 type crowd struct {
-	storm       *storm
-	dice        *rand.Rand
-	people      []*stormPerson
-	atOnce      int
-	errands     deck[errand]
-	turn, begun int
-	byTag       sync.Map
+	storm                *storm
+	dice                 *rand.Rand
+	people               []*stormPerson
+	atOnce               int
+	errands              deck[errand]
+	turn, begun, givenUp int
+	byTag                sync.Map
 }
 
 func newCrowd(s *storm, dice *rand.Rand, people, atOnce int) *crowd {
@@ -167,7 +167,7 @@ func (c *crowd) begin(p *stormPerson) {
 	c.begun++
 	task := &stormTask{
 		tag: fmt.Sprintf("T%03d", c.begun), errand: c.errands.deal(c.dice), by: p,
-		content: fmt.Sprintf("lot %d\n", c.dice.Uint64()), from: len(p.Posts()),
+		content: fmt.Sprintf("lot %d\n", c.dice.Uint64()), from: len(p.Posts()), killsBefore: c.storm.tally.of("kills"),
 	}
 	p.tasks = append(p.tasks, task)
 	c.byTag.Store(task.tag, task)
@@ -194,6 +194,12 @@ func (c *crowd) follow(task *stormTask, listening bool) {
 	case len(postsOfKind(posts, "answer", task.answer()))+len(postsOfKind(posts, "reason", "")) > 0:
 		// The reply comes after any repeat of this task's text, which so cannot pass for the next one's.
 		task.ended = true
+		if len(postsOfKind(posts, "answer", task.answer())) == 0 {
+			c.givenUp++
+			if kills := c.storm.tally.of("kills") - task.killsBefore; kills < 3 {
+				c.storm.tb.Errorf("%s was given up after %d kills", task.tag, kills)
+			}
+		}
 		c.write(p, command)
 	case task.errand == withNote && !task.replied && c.storm.mind.hasBegun(task):
 		task.replied = true

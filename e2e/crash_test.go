@@ -154,6 +154,10 @@ func (s *storm) live(cues ...cue) {
 		cues = append(cues, s.cue(func(*stormPerson) {}, atResult))
 	}
 
+	if 4*s.crowd.givenUp > s.crowd.begun { // on a slow machine, tasks need longer lives
+		cues = append(cues, cue{atAnswer, 0, func(*stormPerson) {}})
+	}
+
 	s.boot()
 	ctx, cancel := context.WithCancel(context.Background())
 	var helpers sync.WaitGroup
