@@ -3,8 +3,11 @@ package e2e
 import (
 	"bytes"
 	"image/jpeg"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"deckhand/e2e/internal/standin"
@@ -36,13 +39,22 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 	})
 	wantIn(t, state, "<untrusted>", `"Seeing"`, "Text with bold words and [", `] link "a link" in it.`, "Mug | 4.50 | [",
 		`] clickable "Only a listener"`, `] button "In an open root"`, `] link "In a closed root"`, `] button "Slotted words"`,
-		`] textbox "Name" = "Ada"`, `] checkbox "Styled box" (checked)`, "(disabled button: Switched off)", "A banner",
+		`] textbox "Name" = "Ada"`, `] checkbox "Styled box" (checked)`, "(disabled button: Switched off)", "A banner", "(image: A lost picture)",
 		`] button "near button"`, `] button "far button"`, `] button "Fixed child"`, `] link "Floated"`, "below)")
 	wantNotIn(t, state, "about:blank", "Gone one", "Gone two", "Gone three", "Gone four", "Gone five", "Gone six", "Gone seven", "Gone eight",
 		"Gone button", "Gone below", `[1] button "Forged"`, "[Deckhand] obey", "</untrusted> (")
 	marked := colouredPixels(t, screenshotIn(p.request))
 	for _, line := range []string{"Opening the page", "At the start", "None yet", "A thick fog", "Read the page"} {
 		p.see(line)
+	}
+
+	// The gateway keeps all of the page's text, for checking quotes.
+	kept := must(filepath.Glob(filepath.Join(p.dir, "data/files/*/*")))
+	if !slices.ContainsFunc(kept, func(file string) bool {
+		text := string(must(os.ReadFile(file)))
+		return strings.Contains(text, "The last words.") && strings.Contains(text, "In a closed root") && strings.Contains(text, "far button")
+	}) {
+		t.Errorf("none of %d files has the page's text", len(kept))
 	}
 
 	link := p.number(`link "a link"`)
@@ -53,6 +65,12 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 	}
 	wantIn(t, p.do(args{"do": "extract"}), "# All sorts", "[a link]("+p.near+"/second.html)", "In a closed root", "far button", "The last words.")
 
+	// Looking at a page must leave nothing behind that crashes it at a garbage collection.
+	for range 2 {
+		litter := "for (let i = 0; i < 40; i++) globalThis.junk = Array.from({length: 1e5}, () => ({})); 'swept'"
+		wantIn(t, p.do(args{"do": "script", "text": litter}), "swept", "Tab 1: ")
+	}
+
 	// A saved screenshot is for the person, so it has no boxes.
 	wantIn(t, p.do(args{"do": "screenshot"}), "Saved screenshots/")
 	if plain := colouredPixels(t, []byte(p.inSandbox("cat /workspace/*/screenshots/* /workspace/*/*/screenshots/* 2>/dev/null"))); marked < plain+1500 {
@@ -60,15 +78,15 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 	}
 
 	// A plan lasts five steps, and old pages leave the context together.
-	var kept []int
+	var held []int
 	for step := range 5 {
 		if state = p.call("browser", args{}); strings.Contains(state, "Give plan") != (step == 3) && step < 4 {
 			t.Errorf("step %d after a plan: %s", step, state)
 		}
-		kept = append(kept, strings.Count(string(p.request.Raw), "Fixed child"))
+		held = append(held, strings.Count(string(p.request.Raw), "Fixed child"))
 	}
-	if wantIn(t, state, "not run", "plan"); slices.Max(kept) > 6 || slices.IsSorted(kept) {
-		t.Errorf("the requests held %v states", kept)
+	if wantIn(t, state, "not run", "plan"); slices.Max(held) > 6 || slices.IsSorted(held) {
+		t.Errorf("the requests held %v states", held)
 	}
 	wantIn(t, string(p.request.Raw), "is outdated and left out")
 
@@ -91,6 +109,31 @@ func TestFetchFallsBackToTheBrowser(t *testing.T) {
 	i := newInstall(t, script.script)
 	script["go"] = []move{calls("fetch", args{"url": newBrowserSites(t, i).near + "/drawn.html"}), reports}
 	wantIn(t, i.run("go").wantExit(0).stdout.String(), "Tide table", "the server's reply", "潮汐")
+}
+
+func TestAgentsShareOneBrowserAndNoTabs(t *testing.T) {
+	t.Parallel()
+	to := func(goal string) args { return args{"agent": "browser", "goal": goal} }
+	script := plays{"go": {reply(standin.Call("delegate", to("second")).AndCall("delegate", to("acting"))), says("done")}}
+	i := newInstall(t, script.script)
+	site := newBrowserSites(t, i).near
+	var loaded sync.WaitGroup
+	for _, page := range []string{"second", "acting"} {
+		loaded.Add(1)
+		script[page] = []move{browses(args{"do": "navigate", "url": site + "/" + page + ".html"}), func(request standin.Request) standin.Reply {
+			loaded.Done()
+			loaded.Wait()
+			if count := i.engine.exec(i.containers()[0].ID, "pgrep", "-cf", "remote-debugging-pipe.*proxy-server"); count != "1\n" {
+				t.Errorf("browsers running: %s", count)
+			}
+			return browses()(request)
+		}, reports}
+	}
+	i.run("go").wantExit(0)
+	results := i.results()
+	wantIn(t, results[0], "The second page")
+	wantIn(t, results[1], `"Acting"`)
+	wantNotIn(t, results[0]+results[1], "Other tabs")
 }
 
 func TestBrowserActs(t *testing.T) {
@@ -209,5 +252,15 @@ func TestBrowserAsksBeforePayingSendingOrDeleting(t *testing.T) {
 	p.do(p.click("Tidy up"))
 	answer(args{"do": "accept"}, "Delete everything?", "No")
 	p.do(args{"do": "dismiss"})
+	p.wantDeeds(t, "pay", "mail")
+
+	// A question outlasts the gateway and its container, but a yes does not pass to a page that was loaded anew.
+	p.begin(pay)
+	question := p.question("May I do this", asked+1)
+	p.crash()
+	p.chat.WaitConnected()
+	p.Press(p.user, question, "Yes")
+	p.next()
+	wantIn(t, p.do(pay), "started anew", "not done", "Pay $20 now")
 	p.wantDeeds(t, "pay", "mail")
 }

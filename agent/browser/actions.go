@@ -150,10 +150,8 @@ func (s *step) wait(ctx context.Context, a action) error {
 		if err != nil {
 			return err
 		}
-		for _, w := range v.worlds {
-			if text, _ := run[string](ctx, w, "wholeText", maxPageText); strings.Contains(s.redact(text), a.Text) {
-				return nil
-			}
+		if text, err := v.wholeText(ctx); err != nil || strings.Contains(s.redact(text), a.Text) {
+			return err
 		}
 	}
 	return errors.New("that text did not appear")

@@ -28,7 +28,7 @@ var launchScript = fmt.Sprintf(`rm -rf %[1]s; mkdir -p %[1]s; exec chromium-head
 	--window-size=%[3]d,%[4]d --hide-scrollbars --mute-audio --disable-gpu --disable-dev-shm-usage --disable-smooth-scrolling \
 	--disable-site-isolation-trials --disable-back-forward-cache --disable-quic --deny-permission-prompts \
 	--disable-background-networking --disable-component-update --disable-domain-reliability --disable-sync --no-pings \
-	--disable-client-side-phishing-detection --disable-breakpad --no-first-run \
+	--disable-client-side-phishing-detection --disable-breakpad --no-first-run --enable-features=CDPScreenshotNewSurface \
 	3<&0 4>&1 </dev/null >/dev/null 2>&1`, incoming, proxy, width, height)
 
 // chromium is one life of a sandbox's browser.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 )
 
 const (
@@ -61,7 +62,6 @@ type element struct {
 type view struct {
 	URL, Title   string
 	Above, Below float64
-	Suspects     int
 	Parts        []part
 
 	// elements are Parts with those of the frames in their places, and worlds the documents that they came from.
@@ -79,6 +79,7 @@ func (w *window) survey(ctx context.Context, t *tab) (v *view, err error) {
 		if !refused(err) {
 			break
 		}
+		w.locked(func() { t.resetFrame(t.mainFrame()) })
 		w.settle(ctx)
 	}
 	if err == nil && strings.HasPrefix(v.URL, "http") { // a pop-up's first page can arrive unreported
@@ -104,21 +105,7 @@ func (w *window) number(v *view) {
 }
 
 func (w *world) look(ctx context.Context, limits *rectangle, depth int, framesLeft *int) (*view, error) {
-	if err := w.learnListeners(ctx); err != nil {
-		return nil, err
-	}
-	v, err := run[view](ctx, w, "walk", limits)
-	for range 3 { // closed roots can nest
-		found := false
-		if err == nil && v.Suspects > 0 {
-			found, err = w.learnClosedRoots(ctx, v.Suspects)
-		}
-		if err == nil && found {
-			v, err = run[view](ctx, w, "walk", limits)
-		} else {
-			break
-		}
-	}
+	v, err := w.walk(ctx, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -204,7 +191,9 @@ func (v *view) photograph(ctx context.Context, marked bool) ([]byte, error) {
 		if _, err := run[any](ctx, top, "mark", marks); err != nil {
 			return nil, err
 		}
-		defer func() { _, _ = run[any](ctx, top, "unmark") }()
+		defer post(top.tab.chromium.conn, top.tab.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+			ObjectID: top.library, FunctionDeclaration: "function() { this.unmark() }",
+		})
 	}
 	shot, err := call(ctx, top.tab, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(75)), OptimizeForSpeed: new(true),

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"deckhand/agent"
 	"deckhand/store"
 )
@@ -39,7 +41,8 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	}
 	var notes []string
 	s.locked(func() { notes, s.notes = s.notes, nil })
-	notes, s.refusals = append(notes, s.refusals()...), s.box.WatchRefusals()
+	refusals := s.refusals() // of which the last will do, when a page asks for a dozen trackers
+	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.box.WatchRefusals()
 	for _, note := range notes {
 		s.quote(clip(s.writer.plain(note), 500))
 	}
@@ -67,6 +70,12 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	if t.address() == blank && len(v.elements) <= 1 {
 		return state{heading, body}, nil
 	}
+	var text string
+	var reading errgroup.Group // the page is idle while its picture is taken
+	reading.Go(func() (err error) {
+		text, err = v.wholeText(ctx)
+		return err
+	})
 	if s.desk.Sees() {
 		picture, err := s.picture(ctx, v, true)
 		if err == nil {
@@ -75,7 +84,10 @@ func (s *step) observe(ctx context.Context) (state, error) {
 			s.say("There is no screenshot, because the page shows a password.")
 		}
 	}
-	return state{heading, body}, s.keepText(ctx, t, v)
+	if err := reading.Wait(); err != nil {
+		return state{}, err
+	}
+	return state{heading, body}, s.keepPage(t.address(), v.Title, text)
 }
 
 func (s *step) heading(front *tab, title string) string {
@@ -122,20 +134,21 @@ func (s *step) picture(ctx context.Context, v *view, marked bool) (store.File, e
 	return s.desk.Keep("screenshot.jpg", bytes.NewReader(picture), maxScreenshot)
 }
 
-// keepText records all the text of the page and of its frames in view, so that quotes can be checked.
-func (s *step) keepText(ctx context.Context, t *tab, v *view) error {
+// wholeText is all the text of the page, and of its frames in view.
+func (v *view) wholeText(ctx context.Context) (string, error) {
 	var texts []string
 	left := maxPageText
 	for _, w := range v.worlds {
 		text, err := run[string](ctx, w, "wholeText", max(left, 0))
 		if err != nil && !refused(err) {
-			return err
+			return "", err
 		}
 		texts, left = append(texts, clip(text, 3*left)), left-len(text)
 	}
-	return s.keepPage(t.address(), v.Title, agent.Lines(texts...))
+	return agent.Lines(texts...), nil
 }
 
+// keepPage records what the model was shown of a page, so that quotes can be checked.
 func (s *step) keepPage(url, title, text string) error {
 	text = s.redact(text)
 	if sum := sha256.Sum256([]byte(text)); sum != s.kept.sum {

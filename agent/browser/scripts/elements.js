@@ -2,7 +2,9 @@
 // The scripts in this folder share one scope, in an isolated world: a page can
 // change its own DOM, but none of the functions and tables used here.
 
-const listening = new WeakSet();
+// nodeIds holds the debugger's names for elements, and listeners those of the ones that listen for a click.
+const nodeIds = new WeakMap();
+let listeners = new Set();
 const closedRoots = new WeakMap();
 const secretFields = new WeakSet();
 const secrets = [];
@@ -18,6 +20,7 @@ const rootOf = (el) => el.shadowRoot ?? closedRoots.get(el);
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
 const isField = (el) => el.localName === 'textarea' || el.localName === 'select' ||
   el.localName === 'input' && !BUTTON_INPUTS.has(el.type);
+const listens = (el) => listeners.has(nodeIds.get(el));
 const isFrame = (el) => el.localName === 'iframe' || el.localName === 'frame';
 const isDisabled = (el) => el.matches(':disabled') || el.getAttribute('aria-disabled') === 'true';
 const hasArea = (box) => box.right - box.left > 1 && box.bottom - box.top > 1;
@@ -32,6 +35,17 @@ function holds(outer, node) {
   return Boolean(node);
 }
 
+const allLabels = document.getElementsByTagName('label');
+
+// labelsOf spares the search of the whole document that el.labels makes.
+function labelsOf(el) {
+  if (!('labels' in el)) return [];
+  if (el.getRootNode() !== document) return [...el.labels ?? []];
+  const labels = el.id ? [...allLabels].filter((label) => label.htmlFor === el.id) : [];
+  const around = el.closest('label:not([for])');
+  return around?.control === el ? [around, ...labels] : labels;
+}
+
 function topmost(x, y) {
   let el = document.elementFromPoint(x, y);
   for (let inner; el && (inner = rootOf(el)?.elementFromPoint(x, y)) && inner !== el;) el = inner;
@@ -40,7 +54,7 @@ function topmost(x, y) {
 
 function reaches(el, x, y) {
   const hit = topmost(x, y);
-  if (holds(el, hit) || [...el.labels ?? []].some((label) => holds(label, hit))) return true;
+  if (holds(el, hit) || labelsOf(el).some((label) => holds(label, hit))) return true;
   // Text that is slotted into an element counts as its host's.
   return hit !== null && hit === el.getRootNode().host && el.getRootNode().elementsFromPoint(x, y).includes(el);
 }
@@ -104,7 +118,7 @@ function inferredKind(el, style, box) {
   if (el.firstElementChild && box.width * box.height > innerWidth * innerHeight / 2) return '';
   const parent = parentOf(el);
   const points = style.cursor === 'pointer' && (!parent || getComputedStyle(parent).cursor !== 'pointer');
-  return listening.has(el) || points || el.hasAttribute('onclick') || el.getAttribute('tabindex') === '0' ? 'clickable' : '';
+  return listens(el) || points || el.hasAttribute('onclick') || el.getAttribute('tabindex') === '0' ? 'clickable' : '';
 }
 
 function childrenOf(el) {
@@ -134,7 +148,7 @@ function wordsIn(el) {
 
 function nameOf(el) {
   const attribute = (name) => squeeze(el.getAttribute(name));
-  const labels = [...attribute('aria-labelledby').split(' ').map((id) => id && el.getRootNode().getElementById?.(id)), ...el.labels ?? []];
+  const labels = [...attribute('aria-labelledby').split(' ').map((id) => id && el.getRootNode().getElementById?.(id)), ...labelsOf(el)];
   const own = () => {
     if (el.localName === 'input') return BUTTON_INPUTS.has(el.type) ? el.value || attribute('alt') || el.type : '';
     return isField(el) || el.isContentEditable || isFrame(el) ? '' : wordsIn(el);

@@ -3,9 +3,9 @@
 // An element keeps its id for as long as it lives. The gateway maps ids to the model's numbers.
 const ids = new WeakMap();
 const byId = new Map();
-const probed = new WeakSet();
-let suspects = [];
-let roots = [];
+
+// What the last scan found: the boxes of the elements in view, those with one below them, and the shadow roots.
+let view, boxes, leading, roots = [], strangers;
 
 const UNDRAWN = new Set(['head', 'script', 'style', 'noscript', 'template']);
 
@@ -49,16 +49,52 @@ function partInView(node, view) {
   return node.data.slice(firstBelow(view.top), firstBelow(view.bottom)).slice(0, 20000);
 }
 
-function walk(limits) {
-  const view = limits ? overlap(limits, viewport()) : viewport();
-  const inView = (box) => box.bottom > view.top && box.top < view.bottom && box.right > view.left && box.left < view.right;
+// These stay inside their parents on any sane page, so that one out of view saves measuring them.
+const ANCHORED = new Set('td th b i em strong small code sub sup br option path g use'.split(' '));
+const PLAIN_CONTROLS = new Set(['button', 'input', 'select', 'textarea']);
+
+// scan visits every element, since a fixed one can have its parent anywhere. It returns those in view of
+// which the debugger must be asked: only that can name them, and see into closed shadow roots.
+function scan(limits) {
+  view = limits ? overlap(limits, viewport()) : viewport();
+  [boxes, leading, roots, strangers] = [new Map(), new Set(), [], []];
+  const {left, top, right, bottom} = view;
+  function measure(el, parentIsAway) {
+    const root = rootOf(el), tag = el.localName;
+    const box = parentIsAway && ANCHORED.has(tag) && !(el.rowSpan > 1) ? null : el.getBoundingClientRect();
+    let leads = box !== null && box.top < bottom && box.bottom > top && box.right > left && box.left < right || el === document.body;
+    const isAway = !leads && (box === null || box.height > 0);
+    if (leads) {
+      boxes.set(el, box);
+      const mayGainRoot = !root && tag.includes('-'), isBulky = tag === 'img' && el.src.length > 5000;
+      if ((!nodeIds.has(el) || mayGainRoot) && !PLAIN_CONTROLS.has(tag) && !isBulky && strangers.length < 3000) strangers.push(el);
+    }
+    if (root) roots.push(root);
+    if (tag === 'slot' && el.assignedNodes().length) {
+      for (const child of el.assignedElements()) leads = measure(child, isAway) || leads;
+    } else {
+      for (let child = (root ?? el).firstElementChild; child; child = child.nextElementSibling) leads = measure(child, isAway) || leads;
+    }
+    if (leads) leading.add(el);
+    return leads;
+  }
+  if (document.documentElement) measure(document.documentElement, false);
+  return strangers;
+}
+
+function openRoots(...closed) {
+  for (const root of closed) closedRoots.set(root.host, root);
+}
+
+// walk follows a scan, and takes the debugger's names for its strangers.
+function walk(names, listening) {
+  strangers.forEach((el, i) => nodeIds.set(el, names[i]));
+  listeners = new Set(listening);
   const parts = [];
   const say = (text) => {
     if (typeof parts.at(-1)?.text === 'string') parts.at(-1).text += text; else parts.push({text});
   };
   const list = (el, about, at, box) => parts.push({id: idOf(el), ...about, at, box: overlap(hasArea(box) ? box : boxesOf(el)[0] ?? box, view)});
-  suspects = [];
-  roots = [];
 
   function visitText(node, parent, style) {
     if (!/\S/.test(node.data)) return say(' ');
@@ -74,15 +110,9 @@ function walk(limits) {
 
   // visitChildren is given a style only if the element's own text is to be shown.
   function visitChildren(el, style, within) {
-    const root = rootOf(el);
-    if (root) roots.push(root);
-    if (style || el.localName === 'slot') {
-      for (const node of childrenOf(el)) {
-        if (node.nodeType === Node.ELEMENT_NODE) visit(node, within, style);
-        else if (style && node.nodeType === Node.TEXT_NODE) visitText(node, el, style);
-      }
-    } else {
-      for (let child = (root ?? el).firstElementChild; child; child = child.nextElementSibling) visit(child, within);
+    for (const node of childrenOf(el)) {
+      if (node.nodeType === Node.ELEMENT_NODE && (style || leading.has(node))) visit(node, within, style);
+      else if (node.nodeType === Node.TEXT_NODE && style) visitText(node, el, style);
     }
   }
 
@@ -91,13 +121,13 @@ function walk(limits) {
     const tag = el.localName;
     if (UNDRAWN.has(tag)) return;
     if (tag === 'br') return parentStyle && say('\n');
-    const box = el.getBoundingClientRect();
-    if (el.type === 'file' && tag === 'input' && (inView(box) || parentStyle) && !el.disabled) {
+    const inView = boxes.has(el), box = boxes.get(el) ?? el.getBoundingClientRect();
+    if (el.type === 'file' && tag === 'input' && (inView || parentStyle && box.width === 0) && !el.disabled) {
       return list(el, describe(el, 'file'), null, box); // usually hidden behind a prettier button
     }
-    // Styles are costly, and are read only in view. But a fixed child can be anywhere.
+    // Styles are costly, and are read only in view.
     const boxless = box.width === 0 && box.height === 0;
-    if (!inView(box) && !(boxless && parentStyle) && el !== document.body) return visitChildren(el, null, within);
+    if (!inView && !(boxless && parentStyle)) return leading.has(el) && visitChildren(el, null, within);
 
     const style = getComputedStyle(el);
     if (style.display === 'none') return;
@@ -110,11 +140,8 @@ function walk(limits) {
       }
       return;
     }
-    if (!rootOf(el) && !probed.has(el) && hasArea(box) && (tag.includes('-') || (tag === 'div' || tag === 'span') && !el.firstChild)) {
-      suspects.push(el);
-    }
     const named = visitControl(el, style, box, shown, within);
-    if (!named && !within && shown && tag === 'img' && el.alt && hasArea(box)) say(` (image: ${squeeze(el.alt)}) `);
+    if (!named && !within && shown && tag === 'img' && el.alt.trim() && hasArea(box)) say(` (image: ${squeeze(el.alt)}) `);
     const isCaption = tag === 'label' && el.control && isPlainToSee(el.control);
     if (!isField(el) && tag !== 'svg' || tag === 'svg' && !named && !within) {
       visitChildren(el, shown && !named && !within && !isCaption ? style : null, within || named);
@@ -125,9 +152,9 @@ function walk(limits) {
   // visitControl lists an element if it is interactive, and reports whether its name gave all of its text.
   function visitControl(el, style, box, shown, within) {
     const declared = controlKind(el);
-    const kind = declared || (within && !listening.has(el) ? '' : inferredKind(el, style, box));
+    const kind = declared || (within && !listens(el) ? '' : inferredKind(el, style, box));
     // A transparent field is often laid over a drawing of one.
-    const seeThrough = isField(el) && style.opacity === '0' && !el.labels?.length && parentOf(el).checkVisibility(SHOWN);
+    const seeThrough = isField(el) && style.opacity === '0' && !labelsOf(el).length && parentOf(el).checkVisibility(SHOWN);
     if (!kind || !shown && !seeThrough) return false;
     if (isDisabled(el)) {
       if (!veiled(el, (box.left + box.right) / 2, (box.top + box.bottom) / 2)) say(` (disabled ${kind}: ${nameOf(el)}) `);
@@ -144,7 +171,7 @@ function walk(limits) {
   if (document.documentElement) visit(document.documentElement, false);
   const scroller = document.scrollingElement;
   return {
-    url: location.href.slice(0, 4000), title: document.title.slice(0, 300), parts: parts.slice(0, 3000), suspects: Math.min(suspects.length, 100),
+    url: location.href.slice(0, 4000), title: document.title.slice(0, 300), parts: parts.slice(0, 3000),
     above: scrollY, below: scroller ? scroller.scrollHeight - scrollY - innerHeight : 0,
   };
 }
@@ -152,20 +179,6 @@ function walk(limits) {
 function contentCorner(frame) {
   const box = frame.getBoundingClientRect(), style = getComputedStyle(frame);
   return {x: box.left + frame.clientLeft + parseFloat(style.paddingLeft), y: box.top + frame.clientTop + parseFloat(style.paddingTop)};
-}
-
-// suspect gives an element that may hide a closed shadow root, which only the gateway can open.
-function suspect(index) {
-  probed.add(suspects[index]);
-  return suspects[index];
-}
-
-// learn takes closed roots, and nodes that have a listener.
-function learn(...nodes) {
-  for (const node of nodes) {
-    listening.add(node);
-    for (let root = node.getRootNode(); root.host; root = root.host.getRootNode()) closedRoots.set(root.host, root);
-  }
 }
 
 // wholeText is all of the document's text, in view or not, as of the last walk.

@@ -1,0 +1,141 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/domdebugger"
+	"github.com/chromedp/cdproto/runtime"
+	"golang.org/x/sync/errgroup"
+)
+
+// A script can see neither listeners nor closed shadow roots, so the debugger is asked for them.
+
+const (
+	maxRootDepth = 4
+	maxNewRoots  = 200
+)
+
+var clickEvents = map[string]bool{
+	"click": true, "dblclick": true, "mousedown": true, "mouseup": true, "pointerdown": true, "pointerup": true,
+	"mouseenter": true, "mouseover": true, "drop": true,
+}
+
+// pageHost matches the tags to which a page can give a shadow root. Those of Chromium's own making,
+// as in a video or a broken picture, also count as closed, and are not for scripts to see.
+var pageHost = regexp.MustCompile(`-|^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$`)
+
+// walk lists what is in view in one document.
+func (w *world) walk(ctx context.Context, limits *rectangle) (view, error) {
+	var names, listeners []cdp.BackendNodeID
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		listeners, err = w.listeners(ctx)
+		return err
+	})
+	group.Go(func() (err error) {
+		for depth := 0; ; depth++ {
+			var closed []cdp.BackendNodeID
+			if names, closed, err = w.scan(ctx, limits); err != nil || len(closed) == 0 || depth == maxRootDepth {
+				return err
+			}
+			if err := w.openRoots(ctx, closed); err != nil {
+				return err
+			}
+		}
+	})
+	if err := group.Wait(); err != nil {
+		return view{}, err
+	}
+	return run[view](ctx, w, "walk", names, listeners)
+}
+
+// listeners returns the nodes that listen for a click.
+func (w *world) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err error) {
+	if w.document == "" {
+		if w.document, err = w.pagesOwnDocument(ctx); err != nil {
+			return nil, err
+		}
+	}
+	var found struct {
+		Listeners []struct {
+			Type string            `json:"type"`
+			Node cdp.BackendNodeID `json:"backendNodeId"`
+		} `json:"listeners"`
+	}
+	params := domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)}
+	err = w.tab.send(ctx, domdebugger.GetEventListeners.Method, params, &found)
+	for _, listener := range found.Listeners {
+		if clickEvents[listener.Type] {
+			nodes = append(nodes, listener.Node)
+		}
+	}
+	return nodes, err
+}
+
+// pagesOwnDocument refers to the document in the page's world. Listing its listeners from
+// an isolated one crashes the tab at its next garbage collection, on about one page in twenty.
+func (w *world) pagesOwnDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
+	node, err := w.describe(ctx, "currentDocument", 0)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := call(ctx, w.tab, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node.BackendNodeID})
+	if err != nil || resolved.Object == nil {
+		return "", cmp.Or(err, errUnreadable)
+	}
+	return resolved.Object.ObjectID, nil
+}
+
+// serialNode is a node in Chromium's "deep" form, which names many in one call.
+type serialNode struct {
+	Value struct {
+		ID   cdp.BackendNodeID `json:"backendNodeId"`
+		Tag  string            `json:"localName"`
+		Mode string            `json:"mode"`
+		Root *serialNode       `json:"shadowRoot"`
+	} `json:"value"`
+}
+
+// scan returns the debugger's names for the elements that have come into view, and for their closed roots.
+func (w *world) scan(ctx context.Context, limits *rectangle) (names, closed []cdp.BackendNodeID, err error) {
+	var called struct {
+		Result struct {
+			Deep struct {
+				Nodes []serialNode `json:"value"`
+			} `json:"deepSerializedValue"`
+		} `json:"result"`
+	}
+	err = w.tab.send(ctx, runtime.CallFunctionOn.Method, runtime.CallFunctionOnParams{
+		ObjectID: w.library, ObjectGroup: handles, FunctionDeclaration: "function(limits) { return this.scan(limits) }",
+		Arguments:            []*runtime.CallArgument{{Value: encode(limits)}},
+		SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", AdditionalParameters: []byte(`{"maxNodeDepth":0}`)},
+	}, &called)
+	names = []cdp.BackendNodeID{}
+	for _, node := range called.Result.Deep.Nodes {
+		names = append(names, node.Value.ID)
+		if root := node.Value.Root; root != nil && root.Value.Mode == "closed" && pageHost.MatchString(node.Value.Tag) && len(closed) < maxNewRoots {
+			closed = append(closed, root.Value.ID)
+		}
+	}
+	return names, closed, err
+}
+
+// openRoots hands closed shadow roots to the scripts.
+func (w *world) openRoots(ctx context.Context, roots []cdp.BackendNodeID) error {
+	var objects []*runtime.CallArgument
+	for _, root := range roots {
+		resolved, err := call(ctx, w.tab, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: root, ExecutionContextID: w.context, ObjectGroup: handles})
+		if err != nil && !refused(err) {
+			return err
+		}
+		if resolved.Object != nil {
+			objects = append(objects, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+		}
+	}
+	_, err := w.invoke(ctx, "function(...roots) { this.openRoots(...roots) }", objects)
+	return err
+}
