@@ -123,7 +123,7 @@ func TestAgentsShareOneBrowserAndNoTabs(t *testing.T) {
 		script[page] = []move{browses(args{"do": "navigate", "url": site + "/" + page + ".html"}), func(request standin.Request) standin.Reply {
 			loaded.Done()
 			loaded.Wait()
-			if count := i.engine.exec(i.containers()[0].ID, "pgrep", "-cf", "remote-debugging-pipe.*proxy-server"); count != "1\n" {
+			if count := i.engine.exec(i.containers()[0].ID, "sh", "-c", "ps -o sid= -p $(pgrep -d, chromium) | sort -u | wc -l"); count != "1\n" {
 				t.Errorf("browsers running: %s", count)
 			}
 			return browses()(request)

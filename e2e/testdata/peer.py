@@ -13,7 +13,9 @@ from rs_bpe.bpe import openai
 
 
 async def serve(address: str) -> None:
-    session = BrowserSession(cdp_url=address, viewport={"width": 1280, "height": 900}, enable_default_extensions=False)
+    session = BrowserSession(
+        cdp_url=address, viewport={"width": 1280, "height": 900}, enable_default_extensions=False
+    )
     await session.start()
     while line := await asyncio.to_thread(sys.stdin.readline):
         request = json.loads(line)
@@ -24,7 +26,9 @@ async def serve(address: str) -> None:
             answer["tokens"] = openai.o200k_base().count(request["count"])
         else:
             began = time.perf_counter_ns()
-            state = await session.get_browser_state_summary(include_screenshot=request["screenshot"])
+            state = await session.get_browser_state_summary(
+                include_screenshot=request["screenshot"]
+            )
             answer["state"] = state.dom_state.llm_representation()
             answer["took"] = time.perf_counter_ns() - began
             answer["pictured"] = bool(state.screenshot)
