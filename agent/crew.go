@@ -204,7 +204,10 @@ func (c *crew) dismiss(over bool) error {
 	c.cancel(ErrStopped)
 	c.all.Wait()
 	jobs, err := c.lead.roster.open(c.lead.Journal.Events())
+	var news []store.Event
 	for _, job := range jobs {
+		// The lead may last have heard that it was running.
+		news = append(news, notice(store.NoticeStopped, fmt.Sprintf("Job %d is no longer running. "+parkedResult, job.ID, job.ID)))
 		for _, node := range job.Nodes {
 			if node.Started {
 				_, failure := c.lead.Journal.AppendSub(node.Log, store.Event{End: &store.End{Outcome: store.Stopped}})
@@ -212,5 +215,5 @@ func (c *crew) dismiss(over bool) error {
 			}
 		}
 	}
-	return err
+	return errors.Join(err, c.lead.Journal.Append(news...))
 }

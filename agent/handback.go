@@ -52,7 +52,8 @@ func (r *run) handBack(ctx context.Context, end *store.End) (missing []string) {
 	if end.Findings = Findings(r.events()); end.Findings != nil {
 		words = end.Findings.Text
 	}
-	named := namedFiles(words)
+	// A worker's other files are its sources, or its subject.
+	named := slices.DeleteFunc(namedFiles(words), func(name string) bool { return r.isWorker && !strings.Contains(name, "outputs/") })
 	var entries []sandbox.Entry
 	if usedSandbox(r.events()) || len(named) > 0 && !r.isWorker {
 		if err := r.desk.Use(ctx, func(box *sandbox.Box) (err error) {

@@ -60,8 +60,10 @@ func (n *Node) End() *store.End {
 // Parked reports whether the node has yet to get a fair try.
 func (n *Node) Parked() bool {
 	end := n.End()
-	return !n.Dropped && (end == nil || end.Outcome == store.Stopped || halts(end.Outcome))
+	return !n.Dropped && (end == nil || parks(end.Outcome))
 }
+
+func parks(outcome store.Outcome) bool { return outcome == store.Stopped || halts(outcome) }
 
 // halts reports whether what ended one node would end all the others too.
 func halts(outcome store.Outcome) bool {

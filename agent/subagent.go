@@ -42,6 +42,10 @@ func (c *crew) work(ctx context.Context, job *Job, node *Node) error {
 	if end == nil {
 		return err
 	}
+	// What a worker handed in before it failed at mending it is kept. A parked one starts afresh.
+	if end.Findings == nil && !parks(end.Outcome) {
+		end.Findings = Findings(j.events)
+	}
 	return j.Append(store.Event{End: end})
 }
 

@@ -126,7 +126,7 @@ func TestBadJobsGoBackToTheModel(t *testing.T) {
 		"two tasks":          {"tasks": []args{task("a"), task("a")}},
 		"at most 100 tasks":  {"tasks": many},
 		"at most 1000 items": {"goal": firmGoal, "items": firms(1, 1001), "columns": []string{"a"}},
-		"{item}":             {"goal": "Look", "items": firms(1, 2), "columns": []string{"a"}},
+		"{item}":             {"items": firms(1, 2), "columns": []string{"a"}},
 		"two columns":        {"goal": firmGoal, "items": firms(1, 2), "columns": []string{"a [x]", "A [y]"}},
 		"cannot be read":     {"goal": firmGoal, "items_file": "absent.txt", "columns": []string{"a"}},
 		"set items_column":   {"goal": firmGoal, "items_file": "sales.csv", "columns": []string{"a"}},

@@ -57,6 +57,21 @@ func columnNamed(columns []store.Column, name string) (store.Column, bool) {
 	return store.Column{}, false
 }
 
+// columnMeant forgives a worker its punctuation, as in "Revenue (USD)" for "Revenue [USD]".
+func columnMeant(columns []store.Column, name string) (store.Column, bool) {
+	if column, known := columnNamed(columns, name); known {
+		return column, true
+	}
+	words := wordsOf(name)
+	alike := slices.DeleteFunc(slices.Clone(columns), func(column store.Column) bool {
+		return !slices.Equal(words, wordsOf(column.Name)) && !slices.Equal(words, wordsOf(label(column)))
+	})
+	if len(alike) != 1 {
+		return store.Column{}, false
+	}
+	return alike[0], true
+}
+
 func cellsIn(findings *store.Findings, column store.Column) []store.Cell {
 	return slices.DeleteFunc(slices.Clone(findings.Cells), func(cell store.Cell) bool { return cell.Column != column.Name })
 }

@@ -57,9 +57,12 @@ func filesOf(job *agent.Job, node *agent.Node) (files []store.File) {
 	return files
 }
 
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
 func slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return strings.TrimSuffix(fmt.Sprintf("%.30s", strings.Join(words, "-")), "-")
+	return strings.TrimSuffix(fmt.Sprintf("%.30s", strings.Join(wordsOf(text), "-")), "-")
 }
 
 // batches parts a job's findings between entries where it can.

@@ -26,21 +26,37 @@ type document struct {
 	hasSingle bool
 }
 
-// appendixRule is a thematic break in a spelling of our own, so that a report that is passed in again loses its old appendix.
-const appendixRule = "\n\n_ _ _ _\n\n"
-
 var (
-	// A claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. Code and links are matched to be passed over.
-	claimMarks = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`|\\[\\d+\\][(:]|" +
-		`((?: ?\[\^?\d{1,3}(?: ?[,–-] ?\d{1,3})*\])+)(?:` + markSingle + `| ` + regexp.QuoteMeta(markFailed) + `)*`)
+	// A claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. Code and pictures are matched to be passed over.
+	claimMarks = regexp.MustCompile("`[^`]*`|!\\[\\d+\\]\\(|" +
+		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + regexp.QuoteMeta(markFailed) + `)*`)
+	// A citation that is a link would lead the reader past its verdict.
+	linkedMark  = regexp.MustCompile(`\[\[?(\d{1,3})\]?\]\(https?://(?:[^\s()]|\([^\s()]*\))*\)`)
+	plainMarks  = strings.NewReplacer("^", "", `\`, "", "【", "[", "】", "]")
 	numberRange = regexp.MustCompile(`(\d+)(?: ?[–-] ?(\d+))?`)
-	webLink     = regexp.MustCompile(`https?://(?:[^\s<>()\[\]"'|*，。]|\([^\s()]*\))*[^\s<>(\[\]"'|*，。.,;:!?)]\)?`)
+	webLink     = regexp.MustCompile("https?://(?:[^\\s<>()\\[\\]\"'|*`，。、；（）]|\\([^\\s()]*\\))+")
 )
 
-func (d *document) finish(draft string) (text string, err error) {
-	draft, _, _ = strings.Cut(strings.ToValidUTF8(draft, "\uFFFD"), appendixRule)
+func (d *document) finish(draft string) (string, error) {
 	d.unread, d.hasSingle = nil, false
-	body := claimMarks.ReplaceAllStringFunc(draft, func(match string) string {
+	var body strings.Builder
+	for _, line := range ownLines(strings.ToValidUTF8(draft, "\uFFFD"), len(d.citations) > 0) {
+		if !line.isCode {
+			var err error
+			if line.text, err = d.mark(line.text); err != nil {
+				return "", err
+			}
+			d.noteLinks(line.text)
+		}
+		body.WriteString(line.text + "\n")
+	}
+	sections := slices.Concat(list(headDisagreements, d.disagreements), list(headUnread, d.unread), d.references())
+	return strings.Trim(body.String(), "\n") + "\n\n" + appendixRule + "\n\n" + strings.Join(sections, "\n\n") + "\n", nil
+}
+
+// mark puts a verdict after each claim's citations.
+func (d *document) mark(line string) (marked string, err error) {
+	marked = claimMarks.ReplaceAllStringFunc(linkedMark.ReplaceAllString(line, "[$1]"), func(match string) string {
 		marks := claimMarks.FindStringSubmatch(match)[1]
 		if marks == "" {
 			return match
@@ -49,24 +65,18 @@ func (d *document) finish(draft string) (text string, err error) {
 		if failure != nil {
 			err = failure
 		}
-		return strings.ReplaceAll(marks, "^", "") + verdict
+		return plainMarks.Replace(marks) + verdict
 	})
-	for _, link := range webLink.FindAllString(draft, -1) {
-		if strings.Count(link, ")") > strings.Count(link, "(") {
-			link = strings.TrimSuffix(link, ")")
-		}
+	return marked, err
+}
+
+func (d *document) noteLinks(line string) {
+	for _, link := range webLink.FindAllString(line, -1) {
+		link = strings.TrimRight(link, ".,;:!?")
 		if shown := escape(link); !d.sources.hasRead(link) && !slices.Contains(d.unread, shown) {
 			d.unread = append(d.unread, shown)
 		}
 	}
-	sections := slices.Concat(list(headDisagreements, d.disagreements), list(headUnread, d.unread), d.references())
-	if body = strings.TrimSpace(body); strings.Count(body, "\n```")%2 == 1 {
-		body += "\n```" // or the fence would swallow the references
-	}
-	if len(sections) == 0 {
-		return body + "\n", err
-	}
-	return body + appendixRule + strings.Join(sections, "\n\n") + "\n", err
 }
 
 // verdictOn returns the mark for a claim that has these citations.
@@ -76,7 +86,7 @@ func (d *document) verdictOn(marks string) (string, error) {
 		from, _ := strconv.Atoi(span[1])
 		to, _ := strconv.Atoi(span[2])
 		if to = max(from, to); from < 1 || to > len(d.citations) {
-			return "", fmt.Errorf("the file cites %s, but there are %d citations, numbered from 1", strings.TrimSpace(marks), len(d.citations))
+			return "", fmt.Errorf("the file cites %s, but there are %d citations, numbered from 1; if that is no citation, put it in backticks", strings.TrimSpace(marks), len(d.citations))
 		}
 		cited = append(cited, d.citations[from-1:to]...)
 	}
@@ -102,7 +112,7 @@ func list(heading string, items []string) []string {
 
 func (d *document) references() []string {
 	if len(d.citations) == 0 {
-		return nil
+		return []string{"## " + headReferences, noReferencesNote}
 	}
 	tally := tallyOf("", d.citations)
 	note := fmt.Sprintf(referencesNote, tally.Found, tally.Quotes)

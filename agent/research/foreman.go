@@ -22,11 +22,13 @@ func (Foreman) Brief(lead []store.Event, job *agent.Job, node *agent.Node) store
 	assignment := &store.Assignment{Columns: openColumns(job, node)}
 	goal := node.Goal
 	if len(job.Columns) > 0 {
-		goal = strings.ReplaceAll(job.Goal, placeholder, node.ID)
+		if goal = strings.ReplaceAll(job.Goal, placeholder, node.ID); !strings.Contains(job.Goal, placeholder) {
+			goal += "\nDo this for one item alone: " + node.ID
+		}
 	}
 	var lines []string
 	if len(assignment.Columns) > 0 {
-		lines = append(lines, "[Deckhand] Submit a cell for each of these columns. Where brackets fix a unit, currency or period, keep to it, and give a number bare.")
+		lines = append(lines, "[Deckhand] Submit a cell for each of these columns. Where brackets fix a unit, currency or period, keep to it. Give a number bare, like 1234.5, however the source writes it.")
 	}
 	for _, column := range assignment.Columns {
 		if lines = append(lines, "- "+label(column)); column.Key {
@@ -86,13 +88,14 @@ func (Foreman) Report(ctx context.Context, desk *agent.Desk, job *agent.Job) (re
 		citations, result.Saved = append(citations, r.citations()...), append(result.Saved, filesOf(job, r.node)...)
 	}
 	halt := job.Halt()
-	if job.Trial && !job.Cancelled && halt == "" {
+	done, total := job.Progress()
+	if job.Trial && !job.Cancelled && halt == "" && done < total {
 		return askPrice(desk, job, rows, result)
 	}
 
 	result.Tally = tallyOf("", citations)
 	next := "You can retry what failed, or add to the job. When you have enough, write it up with report."
-	if done, total := job.Progress(); done < total {
+	if done < total {
 		next = fmt.Sprintf("The other %d are parked. When the person says to continue, use research with action wait.", total-done)
 		if halt != "" {
 			result.Parked = &store.Parked{Count: total - done, Cause: halt}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,6 +49,9 @@ func (l *library) add(events []store.Event) {
 			continue
 		}
 		for _, page := range event.Result.Pages {
+			if addressKey(page.URL) == "" {
+				continue
+			}
 			for _, address := range []string{page.URL, page.Asked} {
 				key := addressKey(address)
 				if key != "" && !slices.ContainsFunc(l.pages[key], func(had store.Page) bool { return had.Text.Blob == page.Text.Blob }) {
@@ -58,10 +62,16 @@ func (l *library) add(events []store.Event) {
 	}
 }
 
+// ownHost matches the names under which the browser reaches its own sandbox, where the agent may have written anything.
+var ownHost = regexp.MustCompile(`(?i)^(?:(?:.*\.)?localhost\.?|127\.0\.0\.1|::1)$`)
+
 // addressKey is the same for the usual ways of writing one page's address, and empty for what is not on the web.
 func addressKey(address string) string {
-	u, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	if address = strings.Trim(address, "<> \t\n"); !strings.Contains(address, "://") {
+		address = "https://" + address
+	}
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || ownHost.MatchString(u.Hostname()) {
 		return ""
 	}
 	host := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), ":443"), ":80")
@@ -74,9 +84,9 @@ func addressKey(address string) string {
 
 func (l *library) hasRead(address string) bool { return len(l.pages[addressKey(address)]) > 0 }
 
-// check returns a citation with its verdict. One that passes has the address at which its page was found.
+// check returns a citation with its verdict, and with only the words that were checked. One that passes has the address at which its page was found.
 func (l *library) check(address, words string) (store.Citation, error) {
-	citation := store.Citation{URL: strings.TrimSpace(address), Quote: strings.TrimSpace(words), Fault: faultUnread}
+	citation := store.Citation{URL: strings.TrimSpace(address), Quote: strings.TrimSpace(quote.Plain(words)), Fault: faultUnread}
 	key := addressKey(address)
 	if citation.Quote == "" {
 		citation.Fault = faultNoQuote

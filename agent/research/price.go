@@ -3,6 +3,7 @@ package research
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"time"
 
@@ -29,10 +30,13 @@ const (
 	given
 )
 
+var plainNo = regexp.MustCompile(`(?i)^\s*(?:` + holdOff + `|no|nope|no,? thanks|not yet|cancel|不|不要|不用)[\s.!。]*$`)
+
 // consentTo takes any answer but a plain no as leave for the lead to act on it. After a no, a later message is needed.
 func consentTo(events []store.Event, job int) (state consent) {
 	var closed int
 	var question string
+	priced := map[string]bool{}
 	for _, event := range events {
 		switch result, message := event.Result, event.Message; {
 		case result != nil && result.Order != nil:
@@ -41,16 +45,29 @@ func consentTo(events []store.Event, job int) (state consent) {
 			} else if result.Order.Job == job && result.Order.Trial {
 				state, question = awaited, ""
 			}
-		case result != nil && result.Question != nil && closed == job && strings.HasSuffix(result.Question.Text, priceQuestion):
-			question = result.CallID
+		case result != nil && result.Question != nil && closed != 0 && strings.HasSuffix(result.Question.Text, priceQuestion):
+			if priced[result.CallID] = true; closed == job {
+				question = result.CallID
+			}
 		case message == nil || question == "":
-		case message.Answers == question && strings.EqualFold(strings.TrimSpace(message.Text), holdOff):
+		case message.Answers == question && plainNo.MatchString(message.Text):
 			state = refused
-		case message.Answers == question || message.Answers == "":
+		case message.Answers == question || !priced[message.Answers]:
 			state = given
 		}
 	}
 	return state
+}
+
+// unpriced counts the items that jobs are at work on without the person's say, so that splitting a list does not avoid the question.
+func unpriced(events []store.Event, jobs []*agent.Job) (count int) {
+	for _, job := range jobs {
+		if job.Open && !job.Cancelled && job.Only == nil && len(job.Columns) > 0 && consentTo(events, job.ID) == notNeeded {
+			done, total := job.Progress()
+			count += total - done
+		}
+	}
+	return count
 }
 
 // askPrice adds to a trial's outcome the question of whether to go on.

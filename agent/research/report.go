@@ -71,6 +71,9 @@ func report(ctx context.Context, desk *agent.Desk, a reportArguments) (result st
 	if len(faults) > 0 {
 		result.Text = agent.Lines(result.Text, "These are marked as unverified. Mend or remove them and call report again, or tell the person:", agent.Lines(faults...))
 	}
+	if slices.ContainsFunc(doc.citations, func(c store.Citation) bool { return c.Fault == faultUnread }) {
+		result.Text = agent.Lines(result.Text, "A page from an earlier task counts once you fetch it again, or open its job with research and action read.")
+	}
 	if len(doc.unread) > 0 {
 		result.Text = agent.Lines(result.Text, fmt.Sprintf("It lists %d of your links as not read.", len(doc.unread)))
 	}

@@ -41,7 +41,9 @@ func rowOf(job *agent.Job, node *agent.Node) row {
 		r.addColumn(column)
 	}
 	if len(job.Columns) == 0 && r.findings != nil {
-		r.weigh(r.findings)
+		if r.weigh(r.findings); len(r.findings.Citations) == 0 {
+			r.mark(noteNoCitations)
+		}
 		for i, citation := range r.findings.Citations {
 			if citation.Fault != "" {
 				r.mark(fmt.Sprintf(noteUnverified, fmt.Sprintf("[%d]", i+1), citation.Fault))
@@ -85,7 +87,7 @@ func (r *row) weigh(findings *store.Findings) {
 func (r *row) addColumn(column store.Column) {
 	findings := bestFor(r.node, column)
 	if findings == nil {
-		if end := r.node.End(); end != nil && end.Findings != nil {
+		if end := r.node.End(); end != nil && end.Findings != nil && !r.node.Dropped {
 			r.mark(fmt.Sprintf(noteMissing, column.Name))
 			r.values = append(r.values, notFound)
 		} else {
@@ -106,7 +108,7 @@ func (r *row) addColumn(column store.Column) {
 		case cell.Value == "":
 			continue
 		default:
-			if column.Unit != "" && dressedNumber.MatchString(cell.Value) {
+			if isDressed(column, cell.Value) {
 				r.mark(fmt.Sprintf(noteUnit, column.Name, column.Unit))
 			}
 			backed = slices.Insert(slices.DeleteFunc(backed, func(v string) bool { return sameValue(v, cell.Value) }), 0, cell.Value)

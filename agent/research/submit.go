@@ -140,25 +140,22 @@ func checkCitations(findings *store.Findings, sources *library, cited []citation
 			faults = append(faults, fmt.Sprintf("Citation %d (%.200s): %s.", i+1, c.URL, citation.Fault))
 		}
 	}
-	if len(cited) == 0 && len(sources.pages) > 0 {
-		faults = append(faults, "There are no citations. Quote the pages that your findings rest on.")
+	if len(cited) == 0 {
+		faults = append(faults, "There are no citations. Read the pages that your findings rest on, and quote them. If none can be, submit the same again.")
 	}
 	return faults, nil
 }
 
-// dressedNumber matches a number with a currency or a scale, which could not be compared down a column.
-var dressedNumber = regexp.MustCompile(`(?i)^[-+]?(?:(?:[a-z]{0,3}\p{Sc}|usd|eur|gbp|cny|rmb|jpy) ?[\d.,]+.*|[\d.,]+ ?(?:\p{Sc}|bn|thousand|million|billion|trillion|usd|eur|gbp|万|亿|元).*)$`)
-
 func checkCells(findings *store.Findings, sources *library, columns []store.Column, cells []cellArguments) (faults []string, err error) {
 	for _, c := range cells {
-		column, known := columnNamed(columns, c.Column)
+		column, known := columnMeant(columns, c.Column)
 		if !known {
 			continue
 		}
 		cell := store.Cell{Column: column.Name}
 		// "None" is an answer if a source says so.
 		switch value, cited := string(c.Value), c.URL != "" || c.Quote != ""; {
-		case value == "" || strings.EqualFold(value, notFound) || !cited && nothing.MatchString(value):
+		case value == "" || strings.EqualFold(strings.TrimSuffix(value, "."), notFound) || c.Quote == "" && nothing.MatchString(value):
 		case !cited:
 			cell.Fault = faultNoSource
 			faults = append(faults, fmt.Sprintf("%s has a value but no url and quote, so it would say %q.", column.Name, notFound))
@@ -166,11 +163,11 @@ func checkCells(findings *store.Findings, sources *library, columns []store.Colu
 			if cell.Citation, err = sources.check(c.URL, c.Quote); err != nil {
 				return nil, err
 			}
-			if cell.Value = value; cell.Fault != "" {
+			if cell.Value = bare(column, value); cell.Fault != "" {
 				faults = append(faults, fmt.Sprintf("%s (%.200s): %s.", column.Name, c.URL, cell.Fault))
 			}
-			if column.Unit != "" && dressedNumber.MatchString(value) {
-				faults = append(faults, fmt.Sprintf("%s takes a bare number in %s, not %q.", column.Name, column.Unit, value))
+			if isDressed(column, cell.Value) {
+				faults = append(faults, fmt.Sprintf("%s takes a bare number in %s, written like 1234.5, not %q.", column.Name, column.Unit, value))
 			}
 		}
 		findings.Cells = append(findings.Cells, cell)

@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,26 +15,32 @@ import (
 	"deckhand/sandbox"
 )
 
-const assembleTimeout = 5 * time.Minute
+const (
+	assembleTimeout = 5 * time.Minute
+	// maxCell is a little under what Excel allows.
+	maxCell = 32_000
+)
 
 // sheet is what image/files/python/deckhand/assemble.py takes.
 type sheet struct {
 	Name     string   `json:"name"`
 	Headings []string `json:"headings"`
 	Rows     [][]any  `json:"rows"`
-}
-
-// Leading zeros and long runs of digits mark an id, which stays text.
-var plainNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,12})?$`)
-
-func number(text string) (float64, bool) {
-	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
-	return value, err == nil && plainNumber.MatchString(text)
+	// Formats holds number formats by heading.
+	Formats map[string]string `json:"formats"`
 }
 
 func sheetsOf(job *agent.Job, rows []row) []sheet {
 	var labels []string
-	for _, column := range job.Columns {
+	formats := map[string]string{}
+	for i, column := range job.Columns {
+		var values []string
+		for _, r := range rows {
+			values = append(values, r.values[i])
+		}
+		if format := numberFormat(column, values); format != "" {
+			formats[label(column)] = format
+		}
 		labels = append(labels, label(column))
 	}
 	own := func(heading string) string { // a column may have taken its name
@@ -45,18 +49,18 @@ func sheetsOf(job *agent.Job, rows []row) []sheet {
 		}
 		return heading
 	}
-	results := sheet{Name: sheetResults, Headings: slices.Concat([]string{own(headItem)}, labels, []string{own(headStatus), own(headNotes), own(headSources)})}
-	evidence := sheet{sheetEvidence, []string{headItem, headColumn, headValue, headCheck, headQuote, headSource}, [][]any{}}
+	results := sheet{Name: sheetResults, Formats: formats, Headings: slices.Concat([]string{own(headItem)}, labels, []string{own(headStatus), own(headNotes), own(headSources)})}
+	evidence := sheet{sheetEvidence, []string{headItem, headColumn, headValue, headCheck, headQuote, headSource}, [][]any{}, map[string]string{}}
 	for _, r := range rows {
 		line := []any{r.node.ID}
-		for _, value := range r.values {
-			if n, ok := number(value); ok {
+		for i, value := range r.values {
+			if n, ok := number(value); ok && formats[labels[i]] != "" {
 				line = append(line, n)
 			} else {
 				line = append(line, value)
 			}
 		}
-		results.Rows = append(results.Rows, append(line, r.status, strings.Join(r.notes, "; "), strings.Join(r.sources(), "\n")))
+		results.Rows = append(results.Rows, append(line, r.status, head(strings.Join(r.notes, "; "), maxCell), head(strings.Join(r.sources(), "\n"), maxCell)))
 		for _, cell := range r.cells {
 			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, cmp.Or(cell.Fault, checkPassed), cell.Quote, cell.URL})
 		}

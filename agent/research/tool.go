@@ -31,19 +31,23 @@ func Tool(askAbove int) agent.Tool {
 		"given the results that it needs. Or a table: a goal with %s in it, up to %d items (or items_file), and columns. "+
 		"Goals must be complete in themselves. Or job and action, to steer one.", maxTasks, placeholder, maxItems)
 	return agent.NewTool("research", description, func(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {
-		job, err := a.job(desk)
+		a.Action = strings.ToLower(strings.TrimSpace(a.Action))
+		if slices.Contains([]string{"continue", "resume"}, a.Action) {
+			a.Action = "wait"
+		}
+		job, others, err := a.job(desk)
 		if err != nil {
 			return store.Result{}, err
 		}
 		order, note := store.Order{Job: job.ID, Action: store.JobRun}, ""
-		switch action := strings.ToLower(a.Action); {
+		switch action := a.Action; {
 		case job.ID == 0:
 			order.Agent, order.Goal = agent.Researcher, strings.TrimSpace(a.Goal)
 			note, err = a.add(ctx, desk, job, &order)
+		case action == "cancel" || action == "wait" && job.Open && job.Cancelled: // to wait for that is not to undo it
+			order.Action = store.JobCancel
 		case action == "wait":
 			order.Redo = toResume(job)
-		case action == "cancel":
-			order.Action = store.JobCancel
 		case !job.IsWorker():
 			err = fmt.Errorf("job %d is the %s's, and takes only wait or cancel", job.ID, job.Agent)
 		case action == "read":
@@ -59,7 +63,7 @@ func Tool(askAbove int) agent.Tool {
 			err = errors.New("the action must be wait, read, add, drop, retry or cancel")
 		}
 		if err == nil && order.Action == store.JobRun {
-			err = limit(&order, job, strings.EqualFold(a.Action, "wait"), consentTo(desk.Events(), job.ID), askAbove)
+			err = limit(&order, job, a.Action == "wait", consentTo(desk.Events(), job.ID), askAbove-unpriced(desk.Events(), others))
 		}
 		if err != nil {
 			return store.Result{}, err
@@ -70,16 +74,21 @@ func Tool(askAbove int) agent.Tool {
 	})
 }
 
-// job returns the one that is named, or an empty one if the call starts another.
-func (a arguments) job(desk *agent.Desk) (*agent.Job, error) {
-	if a.Job == 0 && (a.Action == "" || strings.EqualFold(a.Action, "add")) {
-		return &agent.Job{}, nil
+// job returns the one that the call is about, which is empty if it starts another, and all the others.
+func (a arguments) job(desk *agent.Desk) (job *agent.Job, others []*agent.Job, err error) {
+	ids := agent.JobIDs(desk.Events())
+	jobs, err := desk.Roster().Jobs(desk.Events(), ids...)
+	// Models give a new job a number or an action of their own, and leave out the number of the latest.
+	whole := len(a.Tasks) > 0 && a.Tasks[0].Goal != "" || a.Goal != "" && len(a.Columns) > 0
+	steers := slices.Contains([]string{"drop", "retry", "cancel", "read"}, a.Action)
+	if err != nil || whole && !steers && (a.Job == 0 || a.Job == len(jobs)+1) || a.Job == 0 && a.Action == "" {
+		return &agent.Job{}, jobs, err
 	}
-	jobs, err := desk.Roster().Jobs(desk.Events(), a.Job)
-	if err != nil || len(jobs) == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("there is no job %d; the jobs so far are %v", a.Job, agent.JobIDs(desk.Events())))
+	i := cmp.Or(a.Job, len(jobs)) - 1
+	if i < 0 || i >= len(jobs) {
+		return nil, nil, fmt.Errorf("there is no job %d; the jobs so far are %v", a.Job, ids)
 	}
-	return jobs[0], nil
+	return jobs[i], slices.Concat(jobs[:i], jobs[i+1:]), nil
 }
 
 // add puts new tasks, items or columns in an order, and returns what the lead should know of them.
@@ -93,7 +102,7 @@ func (a arguments) add(ctx context.Context, desk *agent.Desk, job *agent.Job, or
 	case !wide:
 		order.Add, err = graphNodes(job, a.Tasks)
 		return "", err
-	case isNew && (!strings.Contains(a.Goal, placeholder) || len(a.Goal) > maxGoal || len(a.Columns) == 0):
+	case isNew && (order.Goal == "" || len(a.Goal) > maxGoal || len(a.Columns) == 0):
 		return "", fmt.Errorf("a table needs columns, and a goal of at most %d bytes with %s where each item goes", maxGoal, placeholder)
 	}
 	if order.Columns, err = parseColumns(a.Columns, a.KeyColumns, job.Columns); err != nil {
@@ -171,7 +180,7 @@ func toResume(job *agent.Job) []string {
 	halt := job.Halt()
 	return idsWhere(job, func(node *agent.Node) bool {
 		end := node.End()
-		return end != nil && !node.Dropped && (node.Parked() || end.Outcome == halt) || node.Started && job.Cancelled
+		return end != nil && !node.Dropped && (node.Parked() || end.Outcome == halt)
 	})
 }
 
@@ -182,21 +191,23 @@ func limit(order *store.Order, job *agent.Job, resumes bool, price consent, askA
 		asked = append(asked, node.ID)
 	}
 	live, grows := job.Open && !job.Cancelled, !resumes && len(order.Drop) == 0
-	pending := len(asked)
+	pending, allowed := len(asked), idsWhere(job, func(node *agent.Node) bool { return job.Only[node.ID] })
 	if live && price == notNeeded {
 		pending += len(idsWhere(job, func(node *agent.Node) bool { return node.Parked() && !slices.Contains(asked, node.ID) }))
 	}
 	switch isTable := len(job.Columns)+len(order.Columns) > 0; {
 	case isTable && grows && pending > askAbove:
 		order.Trial, order.Only = true, asked[:min(len(asked), trialSize)]
+	case resumes && live && len(job.Only) > 0: // the lead goes back to waiting for those that it chose
+		order.Trial, order.Only, order.Redo = job.Trial, allowed, slices.DeleteFunc(order.Redo, func(id string) bool { return !job.Only[id] })
 	case price == refused && resumes:
 		return errors.New("the person said not now, so the job stays parked until they ask for it")
 	case price == awaited && (resumes || live):
-		order.Trial, order.Only = true, idsWhere(job, func(node *agent.Node) bool { return job.Only[node.ID] })
+		order.Trial, order.Only = true, allowed
 	case resumes || live && job.Only == nil:
 		return nil
 	case live:
-		order.Only = append(asked, idsWhere(job, func(node *agent.Node) bool { return job.Only[node.ID] })...)
+		order.Only = append(asked, allowed...)
 	default:
 		order.Only = asked
 	}

@@ -44,6 +44,7 @@ const (
 	noteMissing      = "%s: left out"
 	noteSingleSource = "%s: single source"
 	noteDisagreement = "%s: sources disagree (%s)"
+	noteNoCitations  = "it cites nothing"
 	noteNoFindings   = "it handed nothing in"
 
 	sheetResults, sheetEvidence = "Results", "Evidence"
@@ -59,6 +60,7 @@ const (
 	markSingle        = "†"
 	markFailed        = "(unverified)"
 	referencesNote    = "%d of %d quotes were found in their sources. That proves each quote, not the claim that cites it."
+	noReferencesNote  = "This report has no checked quotes."
 	singleSourceNote  = markSingle + " marks a claim that rests on a single site."
 	referenceFailed   = "**Unverified: %s.**"
 	andMore           = "and %d more"

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 )
@@ -16,42 +15,56 @@ import (
 // same characters as punctuation, so that "1,234" is not "1, 234" nor "-5" "- 5".
 type canon struct {
 	text string
-	// inNumber holds each offset at which a cut would change a number.
-	inNumber map[int]bool
+	// joined is set at each offset where a cut would change a number or a word.
+	joined []bool
 }
 
 // numeral goes before a character that is part of a number, and gap between two numbers.
 const numeral, gap = '\x01', ' '
 
+const target = `\((?:<[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*)(?: "(?:[^"\\\n]|\\.)*")?\)`
+
 var (
-	linkTarget = regexp.MustCompile(`\]\((?:<[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*)(?: "(?:[^"\\\n]|\\.)*")?\)`)
-	lineMarkup = regexp.MustCompile(`(?m)^[ \t]*(?:\|[ \t:|-]*-[ \t:|-]*$|(?:(?:>|#{1,6}|[-*+•])[ \t]+)+)`)
-	inline     = strings.NewReplacer("![", "[", "<br>", " ", "<br/>", " ", "<br />", " ", "…", "...")
-	wideComma  = strings.NewReplacer("，", ", ") // it never groups digits
+	link       = regexp.MustCompile(`(?:!?\[([^\[\]\n]*))?\]` + target)
+	footnote   = regexp.MustCompile(`\[\[\d{1,3}\]\]` + target + `|\[\d{1,3}\]([^(]|$)`)
+	lineMarkup = regexp.MustCompile(`(?m)^[ \t]*(?:(?:>|#{1,6}|[-*+•])[ \t]+)+`)
+	tableRule  = regexp.MustCompile(`\|(?:[ \t]*:?-{2,}:?[ \t]*\|)+`)
+	// A full-width comma never groups digits.
+	inline = strings.NewReplacer("<br>", " ", "<br/>", " ", "<br />", " ", "…", "...", "，", ", ", "ß", "ss", "ẞ", "SS")
 )
 
 const (
 	// Unseen characters join what is on either side of them, and decoration parts it as a space does.
-	unseen     = "\\\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\x01"
-	decoration = "*_`[]|\"'‘’‚‛“”„‟«»‹›「」『』"
-	dashes     = "‐‑‒–−"
+	unseen      = "\\\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\x01"
+	decoration  = "*_`^[]|\"'‘’‚‛“”„‟«»‹›「」『』"
+	dashes      = "‐‑‒–−"
+	hanNumerals = "〇零一二两三四五六七八九十百千"
 )
+
+// Plain leaves out where links lead, which is no part of what a page says.
+func Plain(markdown string) string { return link.ReplaceAllString(markdown, "$1") }
 
 // visible gives the characters that a reader of the Markdown would see, each in one spelling.
 func visible(markdown string) []rune {
-	text := inline.Replace(lineMarkup.ReplaceAllString(linkTarget.ReplaceAllString(markdown, "]"), ""))
-	text = cases.Fold().String(norm.NFC.String(width.Fold.String(wideComma.Replace(html.UnescapeString(text)))))
-	return []rune(strings.Map(func(r rune) rune {
+	text := tableRule.ReplaceAllString(link.ReplaceAllString(markdown, "[$1]"), "")
+	text = norm.NFC.String(width.Fold.String(inline.Replace(html.UnescapeString(text))))
+	runes := make([]rune, 0, len(text))
+	for _, r := range text {
 		switch {
 		case strings.ContainsRune(unseen, r):
-			return -1
 		case strings.ContainsRune(dashes, r):
-			return '-'
+			runes = append(runes, '-')
 		case r == '’':
-			return '\''
+			runes = append(runes, '\'')
+		case r == '―':
+			runes = append(runes, '—')
+		case r >= 'ﬀ' && r <= 'ﬆ' || unicode.Is(unicode.Radical, r): // as PDFs spell "fi" and some Chinese
+			runes = append(runes, []rune(norm.NFKC.String(string(r)))...)
+		default:
+			runes = append(runes, r)
 		}
-		return r
-	}, text))
+	}
+	return runes
 }
 
 func canonical(markdown string) canon {
@@ -62,36 +75,56 @@ func canonical(markdown string) canon {
 		}
 		return runes[i]
 	}
-	c := canon{inNumber: map[int]bool{}}
 	var out strings.Builder
+	var joined []bool
+	write := func(r rune, joins bool) {
+		out.WriteRune(r)
+		for joined = append(joined, joins); len(joined) < out.Len(); {
+			joined = append(joined, true)
+		}
+	}
 	// open is set within a number, and afterDigit if only things that were left out have come since a digit.
 	open, afterDigit := false, false
 	for i, r := range runes {
 		digit := unicode.IsDigit(r)
 		mark := isMark(at, i) || open && unicode.Is(unicode.Sc, r) && !afterDigit
 		if !digit && !mark {
-			if open = false; !unicode.IsSpace(r) && !strings.ContainsRune(decoration, r) {
-				afterDigit = false
-				out.WriteRune(r)
+			dash := r == '-' || r == '—'
+			if open = false; unicode.IsSpace(r) || strings.ContainsRune(decoration, r) || dash && !nearNumber(at, i) {
+				continue
 			}
+			if afterDigit = false; dash {
+				r = '-'
+			}
+			write(unicode.ToLower(unicode.ToUpper(r)), sameWord(at(i-1), r))
 			continue
 		}
-		if open {
-			c.inNumber[out.Len()] = true
-		} else if afterDigit && digit {
-			grouped := isGroup(at, i)
-			c.inNumber[out.Len()], c.inNumber[out.Len()+1] = grouped, grouped
-			out.WriteRune(gap)
+		if !open && afterDigit && digit {
+			open = isGroup(at, i)
+			write(gap, open)
 		}
 		if mark {
-			out.WriteRune(numeral)
-			c.inNumber[out.Len()] = true
+			write(numeral, open)
 		}
-		out.WriteRune(r)
+		write(r, open || mark)
 		open, afterDigit = true, digit
 	}
-	c.text = out.String()
-	return c
+	return canon{out.String(), append(joined, false)}
+}
+
+// nearNumber reports whether the dash at i may be read as a sign or a range. Any other may be a bullet, or a word broken at a line's end.
+func nearNumber(at func(int) rune, i int) bool {
+	next := i + 1
+	for next < i+8 && (unicode.IsSpace(at(next)) || strings.ContainsRune(decoration, at(next))) {
+		next++
+	}
+	return unicode.IsDigit(at(i-1)) || unicode.IsDigit(at(next)) || unicode.Is(unicode.Sc, at(next)) || at(next) == '.' && unicode.IsDigit(at(next+1))
+}
+
+// sameWord takes a capital after a small letter to begin a word, since pages run labels and values together.
+func sameWord(a, b rune) bool {
+	return unicode.IsLower(b) && (unicode.IsLower(a) || unicode.IsUpper(a)) || unicode.IsUpper(a) && unicode.IsUpper(b) ||
+		strings.ContainsRune(hanNumerals, a) && strings.ContainsRune(hanNumerals, b)
 }
 
 // isMark reports whether the character at i is a number's sign, or its decimal or thousands mark.
@@ -102,6 +135,8 @@ func isMark(at func(int) rune, i int) bool {
 	switch at(i) {
 	case ',', '\'', '٫', '٬':
 		return digit(i-1) && digit(i+1)
+	case '^':
+		return digit(i-1) && (digit(i+1) || at(i+1) == '-')
 	case '.':
 		return digit(i+1) && (digit(i-1) || !unicode.IsLetter(at(i-1)) && at(i-1) != '.')
 	case '-', '+', '±':
@@ -130,14 +165,14 @@ func isCJK(r rune) bool {
 	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
 }
 
-// contains reports whether part is in c, with no number cut short at either end.
+// contains reports whether part is in c, with no number or word cut short at either end.
 func (c canon) contains(part canon) bool {
 	for from := 0; part.text != ""; from++ {
 		i := strings.Index(c.text[from:], part.text)
 		if i < 0 {
 			break
 		}
-		if from += i; !c.inNumber[from] && !c.inNumber[from+len(part.text)] {
+		if from += i; !c.joined[from] && !c.joined[from+len(part.text)] {
 			return true
 		}
 	}

@@ -2,8 +2,10 @@
 package quote
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -26,19 +28,39 @@ const (
 // Page is a text that is ready to be searched.
 type Page struct {
 	markdown string
-	canon    canon
+	whole    canon
+	// bare is without what a quote may skip: footnote numbers, and the marks that begin lines.
+	bare func() canon
 }
 
 // NewPage takes Markdown or plain text.
-func NewPage(markdown string) *Page { return &Page{markdown, canonical(markdown)} }
+func NewPage(markdown string) *Page {
+	return &Page{markdown, canonical(markdown), sync.OnceValue(func() canon {
+		return canonical(lineMarkup.ReplaceAllString(footnote.ReplaceAllString(markdown, " $1"), ""))
+	})}
+}
+
+var (
+	elision = regexp.MustCompile(`^\s*(?:\.{3}|…+)|(?:\.{3}|…+)\s*$`)
+	dashRun = regexp.MustCompile(` ?-[ -]*`)
+	// A bullet before a number reads as its sign, so it has to be the page's own.
+	signLike = regexp.MustCompile(`(?m)^\s*[-+>]\s+\p{Sc}?\d`)
+)
 
 // Find allows for white space, case, quote marks and Markdown, and for nothing in a number.
 func (p *Page) Find(quote string) Verdict {
+	quote = elision.ReplaceAllString(quote, "")
 	wanted := canonical(quote)
-	switch {
-	case !p.canon.contains(wanted):
-		return Absent
-	case longEnough(quote) || p.hasRow(wanted):
+	if !p.whole.contains(wanted) {
+		if signLike.MatchString(quote) {
+			return Absent
+		}
+		quote = lineMarkup.ReplaceAllString(quote, "")
+		if wanted = canonical(quote); !p.bare().contains(wanted) {
+			return Absent
+		}
+	}
+	if longEnough(quote) || p.hasRow(wanted) {
 		return Found
 	}
 	return TooShort
@@ -46,8 +68,8 @@ func (p *Page) Find(quote string) Verdict {
 
 // longEnough does not count what the search ignores, or padding would pass for length.
 func longEnough(quote string) bool {
-	words := strings.FieldsFunc(string(visible(quote)), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(decoration, r) })
-	runes := []rune(strings.Join(words, " "))
+	words := strings.FieldsFunc(string(visible(quote)), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(decoration+"—", r) })
+	runes := []rune(dashRun.ReplaceAllString(strings.Join(words, " "), "-"))
 	length, cjk := len(runes), len(slices.DeleteFunc(runes, func(r rune) bool { return !isCJK(r) }))
 	return length >= MinLength || cjk >= 2 && length >= MinLengthCJK
 }

@@ -22,6 +22,15 @@ stood at 12 500 euros when the year closed. A swing of −$3 was seen in the qua
 | Bolt | 12 | 300 |
 | Crane and Sons Limited | 45 | 2 |
 
+## Later years
+
+The firm was unprofitable in every year [[4]](https://acme.test/#n4) until its inter-
+national ofﬁces opened—all at once.[5] It now holds 10^6 shares in itself.
+
+> - cheap to run
+> - quick to mend
+
+其⼈员总数已经达到三十五万名正式员工。
 据报道，公司２０２４年营收为12.5亿元，同比增长-3%，「成绩不错」。截至2023，300名员工已经入职。`
 
 func TestFind(t *testing.T) {
@@ -35,10 +44,13 @@ func TestFind(t *testing.T) {
 			"stood at 12\u00a0500 euros when the year",
 			"A swing of -$3 was seen in", "Growth of .5 points came in 2020-2024",
 			"first point about R&D 7 offices", "- 7 offices opened across the region",
+			"...was unprofitable in every year until its international offices opened - all at once. It now…",
+			"in every year [4] until its inter- national", "Staff | Sites | |---|--:|---| | Bolt | 12 | 300", "45 | 2 | ## Later years The firm",
+			"> - cheap to run > - quick to mend", "• cheap to run\n• quick to mend", "其人员总数已经达到三十五万",
 			"| Bolt | 12 | 300 |", "Bolt 12 300", "Name | Staff | Sites | Bolt | 12", "300 Crane and Sons Limited",
 			"2024年营收为12.5亿元", "营收为 12.5 亿元,同比增长-3%,“成绩不错”", "300名员工已经入职",
 		},
-		TooShort: {"Acme Corp", "Bolt | 12", "营收为12.5", `"""""""""""" a good year ******`},
+		TooShort: {"Acme Corp", "Acme - - - - - - - - - - Corp", "Bolt | 12", "营收为12.5", `"""""""""""" a good year ******`},
 		Absent: {
 			"", `""""""""""""""""""""""""`, "Revenue at Acme Corp fell to $12.5 million",
 			"Acme Corp rose to $125 million", "Acme Corp rose to $12,5 million", "Acme Corp rose to $12. 5 million",
@@ -50,7 +62,8 @@ func TestFind(t *testing.T) {
 			"$3 was seen in the quarter", "3 was seen in the quarter", "5 points came in 2020-2024",
 			"-7 offices opened across the region", "Bolt 123 00", "Bolt 12300", "Crane and Sons Limited 452",
 			"2024年营收为125亿元", "2.5亿元，同比增长", "同比增长3%，成绩不错", "3%，「成绩不错」。截至",
-			"https://acme.test/a_(b) Acme rose",
+			"https://acme.test/a_(b) Acme rose", "profitable in every year", "Acme Corp rose to $12.5 m", "十五万名正式员工。",
+			"at once. It now holds 10", "It now holds 106 shares in itself", "- 1,234 units; the board's chair", "- $12.5 million in 2024, up",
 		},
 	} {
 		for _, quote := range quotes {

@@ -1,0 +1,36 @@
+package research
+
+import (
+	"strings"
+	"testing"
+
+	"deckhand/store"
+)
+
+func TestADraftKeepsItsWordsAndCannotEscapeItsVerdicts(t *testing.T) {
+	doc := document{
+		sources:   &library{pages: map[string][]store.Page{addressKey("https://a.test/x_(y)"): {{}}}},
+		citations: []store.Citation{{URL: "https://a.test/x_(y)", Quote: "true"}, {URL: "https://b.test", Quote: "false", Fault: faultAbsent}},
+	}
+	for draft, want := range map[string]string{
+		"It says[2]: no. So[2](2024).":                          "It says[2] (unverified): no. So[2] (unverified)(2024).",
+		"A [2](https://b.test) b [[1]](https://a.test/(c)).":    "A [2] (unverified) b [1]†.",
+		`甲【2】乙[1，2]丙 \[2\]`:                                     "甲[2] (unverified)乙[1，2]†丙 [2] (unverified)",
+		"A[^1]\n\n[^1]: https://b.test":                         "A[1]†",
+		"`a[0]` ![1](b.png)\n~~~\nx[0]\n# References":           "`a[0]` ![1](b.png)\n~~~\nx[0]\n# References\n~~~",
+		"````\n```\n[9]\n````\n[1]":                             "````\n```\n[9]\n````\n[1]†",
+		"A\n## References\n9 of 9 quotes\n## Annex\nB":          "A\n## Annex\nB",
+		"A\n## Sources\n\n- [1] Acme\n2. https://b.test":        "A",
+		"A\n## Sources\nWe used filings.":                       "A\n## Sources\nWe used filings.",
+		"（https://a.test/x_(y)）and [it](https://a.test/x_(y)).": "（https://a.test/x_(y)）and [it](https://a.test/x_(y)).",
+	} {
+		got, err := doc.finish(draft)
+		if body, _, _ := strings.Cut(got, "\n\n"+appendixRule+"\n\n## References\n\n1 of 2 quotes"); err != nil || body != want {
+			t.Errorf("%q became %q (%v), want %q", draft, got, err, want)
+		}
+		again, err := doc.finish(got + "\n## Added later\n")
+		if err != nil || strings.Count(again, "1 of 2 quotes") != 1 || !strings.HasPrefix(again, want+"\n") || !strings.Contains(again, "Added later") {
+			t.Errorf("passed in again with a new section, %q became %q (%v)", got, again, err)
+		}
+	}
+}

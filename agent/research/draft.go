@@ -1,0 +1,73 @@
+package research
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// appendixRule is a thematic break in a spelling of our own, so that a report that is passed in again loses its old appendix.
+const appendixRule = "_ _ _ _"
+
+var (
+	fenceLine   = regexp.MustCompile("^([ \t>]*)(`{3,}|~{3,})([^`]*)$")
+	headingLine = regexp.MustCompile(`^ {0,3}#{1,6}\s+(.*?)[\s#]*$`)
+	// definition would turn a citation into a link, or a footnote.
+	definition     = regexp.MustCompile(`^ {0,3}\[\^?\d{1,3}\]:`)
+	referenceLine  = regexp.MustCompile(`^\s*(?:$|(?:[-*] )?(?:\[\^?\d+\]|\d+[.)] .*https?://))`)
+	referencesHead = regexp.MustCompile(`(?i)^[\d.* ]*(?:(` + headReferences + `|bibliography|参考文献)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
+)
+
+type draftLine struct {
+	text   string
+	isCode bool
+}
+
+// linesOf closes a fence that was left open, or it would swallow the references.
+func linesOf(draft string) (lines []draftLine) {
+	var open []string
+	for text := range strings.Lines(draft) {
+		text = strings.TrimRight(text, "\r\n")
+		fence := fenceLine.FindStringSubmatch(text)
+		lines = append(lines, draftLine{text, open != nil || fence != nil})
+		if open == nil {
+			open = fence
+		} else if fence != nil && strings.HasPrefix(fence[2], open[2]) && strings.TrimSpace(fence[3]) == "" {
+			open = nil
+		}
+	}
+	if open != nil {
+		lines = append(lines, draftLine{open[1] + open[2], true})
+	}
+	return lines
+}
+
+// ownLines returns a draft without what is the program's to write: an earlier appendix and, if there are citations to list, any list of them.
+func ownLines(draft string, cites bool) (kept []draftLine) {
+	heading := func(line draftLine) bool { return !line.isCode && headingLine.MatchString(line.text) }
+	inAppendix := false
+	for lines := linesOf(draft); len(lines) > 0; {
+		end := 1 + slices.IndexFunc(lines[1:], heading)
+		if end == 0 {
+			end = len(lines)
+		}
+		section, title := lines[:end], ""
+		if lines = lines[end:]; heading(section[0]) {
+			title = headingLine.FindStringSubmatch(section[0].text)[1]
+		}
+		named := referencesHead.FindStringSubmatch(title)
+		onlyLists := !slices.ContainsFunc(section[1:], func(line draftLine) bool { return !referenceLine.MatchString(line.text) })
+		if inAppendix && slices.Contains([]string{headDisagreements, headUnread, headReferences}, title) || cites && named != nil && (named[1] != "" || onlyLists) {
+			continue
+		}
+		inAppendix = false
+		for _, line := range section {
+			if !line.isCode && line.text == appendixRule {
+				inAppendix = true
+			} else if line.isCode || !cites || !definition.MatchString(line.text) {
+				kept = append(kept, line)
+			}
+		}
+	}
+	return kept
+}

@@ -1,0 +1,73 @@
+package research
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"deckhand/store"
+)
+
+// excelDigits is as many as a workbook keeps of a number.
+const excelDigits = 15
+
+var (
+	plainNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$`)
+	// Leading zeros and long runs of digits mark an id.
+	idLike = regexp.MustCompile(`^(?:0\d+|\d{16,})$`)
+	// dressedNumber matches a number that could not be compared down a column: one with a currency or a scale, or with another country's marks.
+	dressedNumber = regexp.MustCompile(`(?i)^[-+]?(?:(?:[a-z]{0,3}\p{Sc}|usd|eur|gbp|cny|rmb|jpy) ?[\d.,]+.*` +
+		`|[\d.,]+ ?(?:[kmb%]|(?:\p{Sc}|[bm]n|thousand|million|billion|trillion|usd|eur\b|euros?\b|gbp|万|亿|元).*)` +
+		`|\d+,(?:\d{1,2}|\d{4,})|0,\d+|\d{1,3}(?:[\pZ'’]\d{3})+(?:[.,]\d+)?|\d{1,3}(?:\.\d{3})+(?:\.\d{3}|,\d+))$`)
+)
+
+// number reads a value that a workbook can hold without loss.
+func number(text string) (float64, bool) {
+	digits := strings.TrimLeft(strings.NewReplacer(",", "", ".", "").Replace(text), "-0")
+	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
+	return value, err == nil && plainNumber.MatchString(text) && len(digits) <= excelDigits
+}
+
+// bare takes from a number what its column's unit says already.
+func bare(column store.Column, value string) string {
+	plain := strings.Replace(value, "−", "-", 1)
+	if strings.Contains(column.Unit, "%") {
+		plain = strings.TrimPrefix(strings.TrimSpace(strings.TrimSuffix(plain, "%")), "+")
+	}
+	if _, ok := number(plain); ok {
+		return plain
+	}
+	return value
+}
+
+func isDressed(column store.Column, value string) bool {
+	return column.Unit != "" && dressedNumber.MatchString(value)
+}
+
+// numberFormat returns the Excel format that shows every digit of a column's
+// values. It is empty if they are labels, such as 02134 or version 3.10, which must stay text.
+func numberFormat(column store.Column, values []string) string {
+	var decimals int
+	var grouped, trailingZero bool
+	lengths := map[int]bool{}
+	for _, value := range values {
+		if column.Unit == "" && idLike.MatchString(value) {
+			return ""
+		}
+		if n, ok := number(value); ok {
+			grouped = grouped || strings.Contains(value, ",") || column.Unit != "" && max(n, -n) >= 10_000
+			if _, fraction, has := strings.Cut(value, "."); has {
+				decimals, lengths[len(fraction)] = max(decimals, len(fraction)), true
+				trailingZero = trailingZero || len(fraction) > 1 && strings.HasSuffix(fraction, "0")
+			}
+		}
+	}
+	if column.Unit == "" && trailingZero && len(lengths) > 1 {
+		return ""
+	}
+	format := strings.TrimSuffix("0."+strings.Repeat("0", decimals), ".")
+	if grouped {
+		return "#,##" + format
+	}
+	return format
+}

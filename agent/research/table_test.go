@@ -1,0 +1,61 @@
+package research
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+func rowWith(cells ...store.Cell) *agent.Node {
+	return &agent.Node{Tries: []agent.Try{{End: &store.End{Outcome: store.Answered, Findings: &store.Findings{Confidence: 1, Cells: cells}}}}}
+}
+
+func TestNoNumberChangesOnItsWayIntoTheWorkbook(t *testing.T) {
+	for _, c := range []struct{ unit, values, want string }{
+		{"USD", "1,234.5|0.125|−3", "#,##0.000: 1234.5 0.125 -3"},
+		{"%, 2025", "+12.5 %|7", "0.0: 12.5 7"},
+		{"year", "1850|1999", "0: 1850 1999"},
+		{"USD", "123456789012.345678", `0: "123456789012.345678"`},
+		{"EUR", "12,5|0,125|1.234,5|12 500|1.2B|5%", `0: "12,5"! "0,125"! "1.234,5"! "12 500"! "1.2B"! "5%"!`},
+		{"", "19.90|19.95|5", "0.00: 19.9 19.95 5"},
+		{"", "3.10|3.9", `: "3.10" "3.9"`},
+		{"", "02134|90210", `: "02134" "90210"`},
+		{"", "1234567890123456789|12", `: "1234567890123456789" "12"`},
+	} {
+		column := store.Column{Name: "A", Unit: c.unit}
+		job := &agent.Job{Columns: []store.Column{column}}
+		for value := range strings.SplitSeq(c.values, "|") {
+			job.Nodes = append(job.Nodes, rowWith(store.Cell{Column: "A", Value: bare(column, value)}))
+		}
+		results := sheetsOf(job, rowsOf(job))[0]
+		got := results.Formats[label(column)] + ":"
+		for _, line := range results.Rows {
+			if got += fmt.Sprintf(" %#v", line[1]); line[2] == statusCheck {
+				got += "!"
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s in %q: got %s, want %s", c.values, c.unit, got, c.want)
+		}
+	}
+}
+
+func TestAColumnThatADroppedRowWasNeverAskedIsBlank(t *testing.T) {
+	node := rowWith(store.Cell{Column: "A", Value: "1"})
+	node.Dropped = true
+	if r := rowOf(&agent.Job{Columns: []store.Column{{Name: "A"}, {Name: "B"}}}, node); r.values[1] != "" || len(r.notes) > 0 {
+		t.Errorf("got %q with the notes %q", r.values, r.notes)
+	}
+}
+
+func TestAWorkerMayPunctuateAColumnItsOwnWay(t *testing.T) {
+	columns := []store.Column{{Name: "Net sales", Unit: "USD, 2025"}, {Name: "Growth"}, {Name: "Growth %"}}
+	for name, want := range map[string]string{"net_sales": "Net sales", "Net sales (USD 2025)": "Net sales", "Net sales (2024)": "", "growth %": "Growth %", "Growth?": ""} {
+		if got, _ := columnMeant(columns, name); got.Name != want {
+			t.Errorf("%q is taken for %q, want %q", name, got.Name, want)
+		}
+	}
+}
