@@ -37,7 +37,7 @@ type register struct {
 
 const firmGoal = "Look up {item}"
 
-var firmInGoal = regexp.MustCompile(`Look up Firm (\d+)$`)
+var firmInGoal = regexp.MustCompile(`(?m)Look up Firm (\d+)$`)
 
 func newRegister(tb testing.TB, pages map[string]string) *register {
 	r := &register{hits: map[string]int{}}
@@ -95,7 +95,19 @@ func briefOf(request standin.Request) string {
 	if !slices.Contains(request.ToolNames, "submit") {
 		return ""
 	}
-	return request.Messages[2].Text // after the prompt and the date
+	var brief []string
+	for _, message := range request.Messages[1:] {
+		if message.Role != "user" {
+			break
+		}
+		brief = append(brief, message.Text)
+	}
+	return strings.Join(brief, "\n")
+}
+
+// stepsTaken counts the agent's own replies so far.
+func stepsTaken(request standin.Request) int {
+	return len(slices.DeleteFunc(slices.Clone(request.Messages), func(m standin.Message) bool { return m.Role != "assistant" }))
 }
 
 func firmOf(request standin.Request) int {

@@ -201,7 +201,7 @@ func TestAWorkersSandboxIsErasedAfterACrash(t *testing.T) {
 	r := newRegister(t, nil)
 	r.codeEvery = 1
 	r.before = func(_ int, request standin.Request) (standin.Reply, bool) {
-		return standin.Call("shell", args{"command": "sleep 996"}), len(request.Messages) == 5
+		return standin.Call("shell", args{"command": "sleep 996"}), stepsTaken(request) == 1
 	}
 	s := researchServer(t, r, plays{"survey": {survey(firms(1, 1)), shell("cat research/1/*/seen.txt"), reports}})
 	ada := s.dm("ada")
@@ -217,7 +217,7 @@ func TestRowsAreCheckedMarkedAndRetriedAlone(t *testing.T) {
 	var retrying atomic.Bool
 	r := newRegister(t, map[string]string{"/rival": "A rival says that its sales were 77 million euros."})
 	r.before = func(firm int, request standin.Request) (standin.Reply, bool) {
-		address, fresh := fmt.Sprint(r.url, "/firm/", firm), len(request.Messages) == 3
+		address, fresh := fmt.Sprint(r.url, "/firm/", firm), stepsTaken(request) == 0
 		cell := args{"column": "sales", "value": "5", "url": address, "quote": fmt.Sprintf("Firm %d had sales of %d.5 million", firm, 1000+firm)}
 		handIn := args{"confidence": 0.9, "cells": []args{cell}}
 		switch {
@@ -285,7 +285,7 @@ func TestASpentSearchQuotaParksTheRest(t *testing.T) {
 	})
 	r := newRegister(t, nil)
 	r.before = func(firm int, request standin.Request) (standin.Reply, bool) {
-		return standin.Call("search", args{"query": fmt.Sprint(firm)}), len(request.Messages) == 3
+		return standin.Call("search", args{"query": fmt.Sprint(firm)}), stepsTaken(request) == 0
 	}
 	s := researchServer(t, r, plays{"survey": {survey(firms(1, 5)), onNews}, "continue": {steer("wait", nil), onNews}},
 		append(engine.Env(), "DECKHAND_RESEARCH_PARALLEL=1", "DECKHAND_SEARCH_RATE=60000")...)
@@ -319,7 +319,7 @@ func TestABigJobStarvesNoOtherAndRidesOutRateLimits(t *testing.T) {
 	r, limited := newRegister(t, nil), atomic.Int32{}
 	oneMore := make(chan struct{})
 	r.before = func(firm int, request standin.Request) (standin.Reply, bool) {
-		if firm < 100 && len(request.Messages) == 3 {
+		if firm < 100 && stepsTaken(request) == 0 {
 			select {
 			case <-oneMore:
 			case <-request.Context.Done():
