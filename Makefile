@@ -1,5 +1,5 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build run test test-crash test-notebook test-pages test-markdown fuzz bench lint pins
+.PHONY: build run test test-crash test-notebook test-pages test-markdown test-specs fuzz bench lint pins
 
 build:
 	@scripts/build
@@ -34,6 +34,10 @@ test-markdown:
 # Runs every fuzz target for FUZZTIME each.
 fuzz:
 	@scripts/fuzz $(or $(FUZZTIME),10s)
+
+# Checks the bot's calls against the API descriptions under $DECKHAND_TEST_SPECS; see docs/slack.md.
+test-specs:
+	@scripts/test -tags specs -count 1 -v -run Specs ./e2e
 
 bench:
 	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/...

@@ -57,7 +57,7 @@ func (e errand) do(call Call, request func() error) error {
 	err := request()
 	if throttled, ok := errors.AsType[*Throttled](err); ok {
 		gate.hold(e.to.Chat, call, throttled.Wait)
-		if err := e.bot.store.Update(func(tx *store.Tx) error { return tx.PutHolds(e.to.Platform, gate.held()) }); err != nil {
+		if err := e.bot.store.TryUpdate(func(tx *store.Tx) error { return tx.PutHolds(e.to.Platform, gate.held()) }); err != nil {
 			slog.Warn("cannot record a wait that a platform asked for", "platform", e.to.Platform, "error", err)
 		}
 	}

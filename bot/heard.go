@@ -18,7 +18,7 @@ func (b *Bot) Heard(platform string) (until time.Time, threads []store.Thread, e
 
 // SetHeard implements [Inbox].
 func (b *Bot) SetHeard(platform string, until time.Time) error {
-	return b.store.Update(func(tx *store.Tx) error {
+	return b.store.TryUpdate(func(tx *store.Tx) error {
 		if before, _ := tx.Heard(platform); before.After(until) {
 			return nil
 		}

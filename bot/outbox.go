@@ -51,7 +51,7 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 	} else if failure != nil {
 		slog.Error("delivery was refused for good", "platform", thread.Platform, "chat", thread.Chat, "error", failure)
 	}
-	// To return with the try unrecorded, as on a full disk, would be to post it again and again.
+	// To return with the try unrecorded would be to post it again and again.
 	for {
 		err := b.store.Update(func(tx *store.Tx) error { return recordTry(tx, out, done, failure) })
 		if err == nil {

@@ -89,6 +89,9 @@ func TestALongAnswerIsSplitInOrder(t *testing.T) {
 func TestBrokenConnectionsLoseNothingAndLeakNoToken(t *testing.T) {
 	onPlatforms(t, plays{sampleTask: sampleMoves, "and this?": {says("I lack the file")}}, func(t *testing.T, s *server) {
 		ada := s.start().dm("ada")
+		if telegram, ok := s.chat.(*standin.Telegram); ok {
+			ada.Thread = telegram.Topic(ada.Thread)
+		}
 		for _, method := range []standin.Method{standin.Posting, standin.Editing, standin.Uploading, standin.Downloading} {
 			s.chat.Fail(method, 2, standin.Reset())
 		}
@@ -101,6 +104,10 @@ func TestBrokenConnectionsLoseNothingAndLeakNoToken(t *testing.T) {
 		ada.send("and this?", sampleCSV())
 		ada.see("sales.csv. The download kept failing")
 		ada.see("I lack the file")
+		ada.see("Done")
+		if here, all := ada.Posts(), s.chat.Posts(); len(here) != len(all) {
+			t.Errorf("the thread has only %v, of %v", here, all)
+		}
 
 		s.process.signal(syscall.SIGTERM).wantExit(0)
 		wantIn(t, s.process.output(), "cannot download a file")
@@ -122,10 +129,14 @@ func TestAThrottledAnswerIsDeliveredOnceAfterACrash(t *testing.T) {
 		s.chat.Fail(standin.Posting, 1, standin.RateLimited(3*time.Second))
 		ada := s.start().dm("ada")
 		ada.send("hi")
-		s.chat.WaitCalls(standin.Posting, 1)
+		s.waitForLog("rate limited")
 		s.crash()
 		flush(ada)
 		wantOnce(t, ada.shown(), "Hello")
+		posts := s.received("chat.postMessage", "sendMessage")
+		if wait := posts[1].At.Sub(posts[0].At); wait < 3*time.Second {
+			t.Errorf("tried again after %s", wait)
+		}
 	})
 }
 

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -27,14 +28,12 @@ const (
 )
 
 // markFirstStart keeps what was said before the bot first ran out of every catch-up.
-func markFirstStart(inbox bot.Inbox) {
+func markFirstStart(inbox bot.Inbox) error {
 	until, _, err := inbox.Heard(platform)
-	if err == nil && until.IsZero() {
-		err = inbox.SetHeard(platform, time.Now())
+	if err != nil || !until.IsZero() {
+		return err
 	}
-	if err != nil {
-		slog.Warn("cannot record the first start on Slack", "error", err)
-	}
+	return inbox.SetHeard(platform, time.Now())
 }
 
 // keepUp records how far the bot has heard, after catching up if need be, until ctx ends.
@@ -70,7 +69,7 @@ func (l *listener) keepUp(ctx context.Context) {
 func (l *listener) catchUp(ctx context.Context) error {
 	until, threads, err := l.inbox.Heard(platform)
 	if err != nil || until.IsZero() {
-		return err
+		return cmp.Or(err, markFirstStart(l.inbox))
 	}
 	c := catchUp{l, max(timestamp(until), timestamp(time.Now().Add(-maxAge)))}
 	slices.SortFunc(threads, func(a, b store.Thread) int { return strings.Compare(b.ID, a.ID) })

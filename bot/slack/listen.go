@@ -35,7 +35,7 @@ type listener struct {
 
 // Listen feeds the inbox until ctx ends. It returns early only for a bad token.
 func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
-	markFirstStart(inbox)
+	_ = markFirstStart(inbox) // or else the first catch-up does
 	self, err := a.signIn(ctx, inbox)
 	if err == nil {
 		l := &listener{

@@ -3,7 +3,9 @@ package slack
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func parseMessage(t *testing.T, fields string) message {
@@ -66,4 +68,30 @@ func TestForwardedFilesCount(t *testing.T) {
 	if got, want := m.files(), []file{{ID: "F1"}, {ID: "F2"}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+}
+
+func FuzzInboundText(f *testing.F) {
+	for _, seed := range []string{
+		"<@UBOT> a < b &amp; c", "<<@UBOT>|>", "<#|> <!> <@> <|x> <!subteam^> <https://x.test|<@UBOT>>", "&amp;lt; 東京 \xff",
+		`{"text": "<@UBOT>", "attachments": [null, {"is_share": true, "text": "a", "blocks": [{"rows": [[null, {"value": 1e99}], null]}]}]}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, input string) {
+		typed := message{Channel: "C1", content: content{Text: escape(input)}}
+		if got := typed.words("UBOT"); got != strings.TrimSpace(input) || len(mentioned(typed.Text)) > 0 {
+			t.Errorf("typed %q, and got %q, which mentions %q", input, got, mentioned(typed.Text))
+		}
+		typed.Text = "<@UBOT>  " + typed.Text
+		if got := typed.words("UBOT"); got != strings.TrimSpace(input) || !typed.mentions("UBOT") {
+			t.Errorf("typed %q after a mention, and got %q", input, got)
+		}
+
+		// As Slack's own markup, or as a whole event, it may mean anything.
+		raw := message{content: content{Text: strings.ToValidUTF8(input, "")}}
+		_ = json.Unmarshal([]byte(input), &raw)
+		if got := raw.words("UBOT"); !utf8.ValidString(got) {
+			t.Errorf("%q became %q", input, got)
+		}
+	})
 }

@@ -3,6 +3,7 @@ package telegram
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"deckhand/store"
@@ -30,6 +31,9 @@ func TestText(t *testing.T) {
 		`"document": {"file_id": "f"}`:                       "",
 		`"sticker": {"emoji": "👍"}`:                          "[a sticker 👍]",
 		`"location": {"latitude": 59.9, "longitude": 10.75}`: "[a location: latitude 59.9, longitude 10.75]",
+		`"rich_message": {"blocks": [{"text": ["See ", {"text": "this", "url": "https://x.test"}]},
+			{"items": [{"label": "1.", "blocks": [{"text": "one"}]}, {"label": "2.", "blocks": [{"text": "two"}]}]},
+			{"cells": [[{"text": "a"}, {"text": "b"}], [{}, {"text": "7"}]]}]}`: "See this (https://x.test)\n1. one\n2. two\na\tb\n\t7",
 		`"story": {}`: "[a kind of Telegram message that cannot be read here]",
 	} {
 		if got := parseMessage(t, fields).incoming("deckhand_bot").Text; got != want {
@@ -75,6 +79,19 @@ func TestWhichMessagesAreForTheBot(t *testing.T) {
 	} {
 		if got := parseMessage(t, fields).isForBot(); got != want {
 			t.Errorf("%s: got %v, want %v", fields, got, want)
+		}
+	}
+}
+
+func TestWhichMessagesMayHaveMoreToCome(t *testing.T) {
+	for fields, want := range map[string]bool{
+		`"media_group_id": "1", "photo": [{}]`:        true,
+		`"photo": [{}]`:                               false,
+		`"text": "` + strings.Repeat("x", 4090) + `"`: true,
+		`"text": "hello"`:                             false,
+	} {
+		if got := parseMessage(t, fields).incoming("").Album; got != want {
+			t.Errorf("%.40s: got %v, want %v", fields, got, want)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -194,7 +195,11 @@ func TestFailuresAreClassifiedAndHoldNoToken(t *testing.T) {
 			}
 			if method != standin.Downloading {
 				r.chat.Fail(method, 1, standin.APIError(pick(r, "is_archived", "Forbidden: bot was blocked by the user")))
-				wantRefusal(t, try(), pick(r, "is_archived", "blocked"))
+				err := try()
+				wantRefusal(t, err, pick(r, "is_archived", "blocked"))
+				if refusal, _ := errors.AsType[*bot.Refusal](err); !refusal.Unreachable {
+					t.Errorf("%s: %v leaves the chat within reach", method, err)
+				}
 			}
 			must(t, try())
 		}
@@ -207,6 +212,32 @@ func TestACallEndsWithItsContext(t *testing.T) {
 		cancel()
 		if err := r.Post(ctx, store.Thread{Chat: "1"}, r.Render("hi")[0], nil); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestTheRatesKeepWithinThePublishedLimits(t *testing.T) {
+	type limit struct {
+		call     bot.Call
+		eachChat bool
+		most     int
+		within   time.Duration
+	}
+	// A chat takes one a second, and a short burst besides.
+	onBoth(t, func(t *testing.T, r *rig) {
+		for _, limit := range pick(r, []limit{
+			{bot.CallPost, true, 70, time.Minute}, {bot.CallEdit, false, 50, time.Minute},
+			{bot.CallUpload, false, 100, time.Minute}, {bot.CallRead, false, 50, time.Minute},
+		}, []limit{
+			{bot.CallPost | bot.CallEdit | bot.CallUpload | bot.CallTyping, true, 70, time.Minute},
+			{bot.CallPost | bot.CallEdit | bot.CallUpload | bot.CallTyping, false, 30, time.Second},
+		}) {
+			if !slices.ContainsFunc(r.Traits().Rates, func(rate bot.Rate) bool {
+				return rate.Calls&limit.call == limit.call && (rate.Scope == bot.EachChat) == limit.eachChat &&
+					rate.Burst+int(limit.within/rate.Every) <= limit.most
+			}) {
+				t.Errorf("no rate keeps to %+v", limit)
+			}
 		}
 	})
 }

@@ -3,6 +3,7 @@ package adapters
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"deckhand/bot"
 	"deckhand/bot/slack"
@@ -115,4 +116,80 @@ func TestSlackNamesABadToken(t *testing.T) {
 			wantBadToken(t, adapter, test.setting)
 		})
 	}
+}
+
+func TestSlackReplacesASilentSocketAndCatchesUp(t *testing.T) {
+	server := standin.NewSlack(t)
+	r := newRig(t, server, slack.New(slack.Config{
+		BotToken: standin.SlackBotToken, AppToken: standin.SlackAppToken, APIURL: server.URL, Silence: 3 * time.Second,
+	}))
+	r.open()
+	server.Silence()
+	r.dm.Send("unheard")
+	server.Forget()
+	wantError(t, r.inbox.waitProblem(), "fell silent")
+	r.inbox.waitHealthy()
+	if got := r.inbox.expect("unheard").Thread; got != r.to {
+		t.Errorf("got %+v, want %+v", got, r.to)
+	}
+}
+
+func TestSlackCatchesUpOnWhatWasForTheBotAlone(t *testing.T) {
+	r, server := onSlack(t)
+	r.dm.Send("from before the first start")
+	server.Forget()
+	r.open()
+	asked, bob := server.Channel("general", r.ada), server.NewUser("bob")
+	asked.Send("a topic")
+	server.WaitAcked(asked.Send("thinking aloud"))
+	asked.Mention("total this")
+	r.inbox.expect("total this")
+
+	server.Silence()
+	r.dm.Send("in the thread", standin.File{Name: "a.csv", Data: []byte("a")})
+	server.DM(bob).Send("from a newcomer")
+	asked.As(bob).Send("nice")
+	asked.Send("and by month")
+	server.Channel("general", bob).Mention("a new question")
+	for range 250 { // more than a page
+		server.Channel("general", bob).Send("chatter")
+	}
+	server.Forget()
+	server.Fail("conversations.history", 1, standin.ServerError(503))
+	server.Fail("conversations.replies", 1, standin.Reset())
+	server.Drop()
+
+	// Each message that is not for the bot comes before one that is, in its chat.
+	want := map[string]int{"a new question": 0, "and by month": 0, "in the thread": 1, "from a newcomer": 0}
+	for range len(want) {
+		got := next(t, r.inbox.arrivals)
+		if files, wanted := want[got.Text]; !wanted || len(got.Files) != files || got.Thread.Private == (got.Thread.Chat == "CGENERAL") {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestSlackFindsAPostByItsLabel(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	labeller, began := r.adapter.(bot.Labeller), time.Now()
+	orphaned := r.to
+	orphaned.ID = "1700000000.000100"
+	for name, to := range map[string]store.Thread{
+		"a thread": r.to, "a deleted thread": orphaned, "a person": r.adapter.(bot.Caller).Direct(store.Person(r.ada.Person)),
+	} {
+		for range 120 { // more than a page
+			must(t, labeller.Labelled("another").Post(t.Context(), to, r.Render("no")[0], nil))
+		}
+		if id, err := labeller.Find(t.Context(), to, name, began); id != "" || err != nil {
+			t.Errorf("%s: found %q, %v, before it was posted", name, id, err)
+		}
+		must(t, labeller.Labelled(name).Post(t.Context(), to, r.Render("yes")[0], nil))
+		posts := server.Posts()
+		if id, err := labeller.Find(t.Context(), to, name, began); id != posts[len(posts)-1].ID || err != nil {
+			t.Errorf("%s: found %q, %v", name, id, err)
+		}
+	}
+	server.Fail(standin.Posting, 1, standin.APIError("invalid_metadata_schema"))
+	must(t, labeller.Labelled("refused").Post(t.Context(), r.to, r.Render("all the same")[0], nil))
 }

@@ -208,6 +208,9 @@ func (s *Slack) failureLocked(method string, err error) object {
 		s.noteLocked("%s lacks the scope %s", method, string(scope))
 		return object{"error": err.Error(), "needed": string(scope), "provided": strings.Join(s.scopes, ",")}
 	}
+	if errors.Is(err, errNoThread) {
+		return object{"error": err.Error()}
+	}
 	s.refuseLocked(method, err)
 	name, detail, detailed := strings.Cut(err.Error(), ": ")
 	if !detailed {

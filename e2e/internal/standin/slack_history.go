@@ -13,6 +13,9 @@ import (
 // slackPage is the most items in one answer. Slack too may give fewer than were asked for.
 const slackPage = 100
 
+// errNoThread is no fault of the client's, which cannot know of a deletion.
+const errNoThread slackError = "thread_not_found"
+
 var (
 	slackTimestamp = regexp.MustCompile(`^(\d{10}(\.\d{1,6})?|0|)$`)
 	historyScopes  = map[string]string{"im": "im:history", "channel": "channels:history"}
@@ -85,7 +88,7 @@ func (s *Slack) repliesLocked(args form) (object, error) {
 		return m["ts"] != args.Get("ts") && (m["thread_ts"] != args.Get("ts") || stringAt(m, "ts") <= args.Get("oldest"))
 	})
 	if len(messages) == 0 {
-		return nil, slackError("thread_not_found")
+		return nil, errNoThread
 	}
 	return pageOf("messages", messages, args)
 }

@@ -1,0 +1,96 @@
+package bot
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// stopwatch sends calls at a gate, and tells when each passed.
+type stopwatch struct {
+	*gate
+	began time.Time
+}
+
+func atGate(t *testing.T, rates []Rate, test func(*testing.T, stopwatch)) {
+	synctest.Test(t, func(t *testing.T) { test(t, stopwatch{newGate(rates, nil), time.Now()}) })
+}
+
+func (s stopwatch) send(n int, chat string, call Call, rank rank) (passed []chan time.Duration) {
+	for range n {
+		at := make(chan time.Duration, 1)
+		go func() {
+			s.wait(context.Background(), nil, chat, call, rank)
+			at <- time.Since(s.began)
+		}()
+		synctest.Wait()
+		passed = append(passed, at)
+	}
+	return passed
+}
+
+func wantSeconds(t *testing.T, what string, passed []chan time.Duration, want ...float64) {
+	t.Helper()
+	var got []float64
+	for _, at := range passed {
+		got = append(got, (<-at).Seconds())
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s passed at %v seconds, want %v", what, got, want)
+	}
+}
+
+func TestAGateAllowsABurstAndThenPacesEachChatAndAll(t *testing.T) {
+	atGate(t, []Rate{
+		{Calls: CallPost | CallUpload, Scope: EachChat, Burst: 2, Every: time.Second},
+		{Calls: CallPost | CallUpload, Scope: AllChats, Burst: 3, Every: 100 * time.Millisecond},
+	}, func(t *testing.T, s stopwatch) {
+		busy := slices.Concat(s.send(3, "busy", CallPost, rankAnswer), s.send(1, "busy", CallUpload, rankAnswer))
+		var others []chan time.Duration
+		for n := range 3 {
+			others = append(others, s.send(1, strconv.Itoa(n), CallPost, rankAnswer)...)
+		}
+		wantSeconds(t, "calls with no rate", s.send(3, "busy", CallEdit, rankProgress), 0, 0, 0)
+		wantSeconds(t, "one chat's calls", busy, 0, 0, 1, 2)
+		wantSeconds(t, "other chats' calls", others, 0, 0.1, 0.2)
+		time.Sleep(time.Minute)
+		wantSeconds(t, "calls after a rest", s.send(3, "busy", CallPost, rankAnswer), 62, 62, 63)
+	})
+}
+
+func TestAnswersPassAheadOfProgress(t *testing.T) {
+	atGate(t, []Rate{{Calls: CallPost | CallEdit, Burst: 4, Every: time.Second}}, func(t *testing.T, s stopwatch) {
+		progress, card := s.send(4, "a", CallEdit, rankProgress), s.send(2, "a", CallEdit, rankCard)
+		wantSeconds(t, "answers", s.send(3, "a", CallPost, rankAnswer), 0, 1, 2)
+		wantSeconds(t, "last states", card, 0, 4)
+		wantSeconds(t, "progress", progress, 0, 0, 6, 7)
+	})
+}
+
+func TestAHoldCoversItsChatAndItsMethod(t *testing.T) {
+	atGate(t, []Rate{{Calls: CallEdit, Scope: Method, Burst: 9, Every: time.Second}}, func(t *testing.T, s stopwatch) {
+		s.hold("a", CallEdit, 50*time.Second)
+		s.hold("a", CallPost, time.Second) // a shorter wait does not cut it
+		held := slices.Concat(s.send(1, "a", CallPost, rankAnswer), s.send(1, "a", CallUpload, rankAnswer), s.send(1, "b", CallEdit, rankCard))
+		wantSeconds(t, "another chat's post", s.send(1, "b", CallPost, rankAnswer), 0)
+		wantSeconds(t, "what is held", held, 50, 50, 50)
+		if left := s.held(); len(left) > 0 {
+			t.Errorf("%v is still remembered", left)
+		}
+	})
+}
+
+func TestACallThatGivesUpSpendsNothing(t *testing.T) {
+	atGate(t, []Rate{{Calls: CallPost, Burst: 1, Every: time.Second}}, func(t *testing.T, s stopwatch) {
+		ended, end := context.WithCancel(t.Context())
+		end()
+		if !s.wait(ended, nil, "a", CallPost, rankAnswer) || s.wait(ended, nil, "a", CallPost, rankAnswer) ||
+			s.wait(t.Context(), ended.Done(), "a", CallPost, rankAnswer) {
+			t.Error("want only the call that need not wait to pass")
+		}
+		wantSeconds(t, "the next", s.send(1, "a", CallPost, rankAnswer), 1)
+	})
+}
