@@ -199,12 +199,12 @@ func TestThirtySlackTasksShareTheEditBudgetAndAnswersGoFirst(t *testing.T) {
 	s := newServer(t, standin.NewSlack(t), plays{"plan": {plansOneStep, saysOnRelease(release, "Planned")}})
 	s.set("DECKHAND_MAX_SANDBOXES=1")
 	s.start()
+	began := time.Now()
 	var threads []*thread
 	for n := range 30 {
 		threads = append(threads, s.dm(fmt.Sprint("person", n)))
 		threads[n].send("plan")
 	}
-	began := time.Now()
 	for _, thread := range threads {
 		thread.see("1 step")
 	}

@@ -105,7 +105,7 @@ func TestBrokenConnectionsLoseNothingAndLeakNoToken(t *testing.T) {
 		ada.see("sales.csv. The download kept failing")
 		ada.see("I lack the file")
 		ada.see("Done")
-		if here, all := ada.Posts(), s.chat.Posts(); len(here) != len(all) {
+		if all, here := s.chat.Posts(), ada.Posts(); len(here) < len(all) {
 			t.Errorf("the thread has only %v, of %v", here, all)
 		}
 

@@ -29,6 +29,8 @@ type listener struct {
 	// connected is set while a socket is open, and opened signals each new one.
 	connected atomic.Bool
 	opened    chan struct{}
+	// restart ends the library's present loop, for a new one to begin.
+	restart atomic.Pointer[context.CancelFunc]
 	// missed is set when a message may have gone unstored since the last catch-up began.
 	missed atomic.Bool
 }
@@ -94,6 +96,10 @@ func (l *listener) run(ctx context.Context) error {
 			} else {
 				l.inbox.Report(platform, problem)
 			}
+			// After an outage its pauses grow to five minutes.
+			if _, asked := errors.AsType[*slack.RateLimitedError](data.ErrorObj); !asked && data.Backoff > l.silence {
+				(*l.restart.Load())()
+			}
 		case *socketmode.ErrorBadMessage:
 			// The library gives up on a whole event over one unfamiliar block.
 			var request socketmode.Request
@@ -113,11 +119,17 @@ func (l *listener) run(ctx context.Context) error {
 func (l *listener) keepOpen(ctx context.Context) error {
 	var backoff remote.Backoff
 	for {
-		problem := explainSocket(l.socket.RunContext(ctx))
+		loop, end := context.WithCancel(ctx)
+		l.restart.Store(&end)
+		problem := explainSocket(l.socket.RunContext(loop))
+		restarted := loop.Err() != nil
+		end()
 		if ctx.Err() != nil || errors.Is(problem, errAppToken) {
 			return problem
 		}
-		l.inbox.Report(platform, problem)
+		if !restarted {
+			l.inbox.Report(platform, problem)
+		}
 		backoff.Wait(ctx, problem)
 	}
 }

@@ -24,7 +24,8 @@ type Config struct {
 	BotToken, AppToken string
 	// APIURL ends in /api/. Empty means Slack's own.
 	APIURL string
-	// Silence is how long the socket may go without a ping before it counts as dead. Zero means 30 seconds.
+	// Silence is how long the socket may go without a ping before it counts as dead,
+	// and the longest pause between tries to open one. Zero means 30 seconds.
 	Silence time.Duration
 }
 

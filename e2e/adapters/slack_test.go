@@ -118,11 +118,21 @@ func TestSlackNamesABadToken(t *testing.T) {
 	}
 }
 
-func TestSlackReplacesASilentSocketAndCatchesUp(t *testing.T) {
+func onImpatientSlack(t *testing.T) (*rig, *standin.Slack) {
 	server := standin.NewSlack(t)
-	r := newRig(t, server, slack.New(slack.Config{
+	return newRig(t, server, slack.New(slack.Config{
 		BotToken: standin.SlackBotToken, AppToken: standin.SlackAppToken, APIURL: server.URL, Silence: 3 * time.Second,
-	}))
+	})), server
+}
+
+func TestSlackReconnectsSoonAfterALongOutage(t *testing.T) {
+	r, server := onImpatientSlack(t)
+	server.Fail("apps.connections.open", 11, standin.ServerError(503)) // over three minutes, if each pause doubled
+	r.open()
+}
+
+func TestSlackReplacesASilentSocketAndCatchesUp(t *testing.T) {
+	r, server := onImpatientSlack(t)
 	r.open()
 	server.Silence()
 	r.dm.Send("unheard")
