@@ -207,7 +207,7 @@ func (c *crew) dismiss(over bool) error {
 	var news []store.Event
 	for _, job := range jobs {
 		// The lead may last have heard that it was running.
-		news = append(news, notice(store.NoticeStopped, fmt.Sprintf("Job %d is no longer running. "+parkedResult, job.ID, job.ID)))
+		news = append(news, notice(store.NoticeStopped, fmt.Sprintf(parkedNotice, job.ID)))
 		for _, node := range job.Nodes {
 			if node.Started {
 				_, failure := c.lead.Journal.AppendSub(node.Log, store.Event{End: &store.End{Outcome: store.Stopped}})

@@ -146,6 +146,9 @@ func Gaps(end *store.End) (gaps []string) {
 			gaps = append(gaps, fmt.Sprintf("%q could not be had (%s)", file.Name, strings.ReplaceAll(string(file.Problem), "_", " ")))
 		}
 	}
+	if end.Withheld {
+		gaps = append(gaps, "the model's provider refused some of what it read")
+	}
 	return gaps
 }
 

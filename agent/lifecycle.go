@@ -134,9 +134,6 @@ func (r *run) closePending(text string) error {
 	var results []store.Event
 	for _, event := range pendingResults(r.journal.Events()) {
 		closed := &store.Result{CallID: event.Result.CallID, Status: store.StatusCancelled, Text: text}
-		if order := event.Result.Order; order != nil {
-			closed.Text = Lines(text, fmt.Sprintf(parkedResult, order.Job))
-		}
 		results = append(results, store.Event{Result: closed})
 	}
 	return r.journal.Append(results...)

@@ -71,7 +71,7 @@ const (
 	lastHandInNotice = "You have reached a limit on steps or time. Call submit now, with what you have."
 	runningResult    = "Job %d is running: %d of %d done. Its outcome will come by itself."
 	sameJobResult    = "The job's outcome is in an earlier result of this step."
-	parkedResult     = "What job %d had finished is kept. If the person says to continue, use research with action wait."
+	parkedNotice     = "Job %d is no longer running. What it had finished is kept. If the person says to continue, use research with action wait."
 
 	uncopiedNote  = "%s is not in the folder yet: %v. It will be tried again before your next call."
 	boxLost       = "The sandbox was restarted. Files in the workspace are kept, but earlier Python variables and background processes are gone."

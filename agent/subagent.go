@@ -21,7 +21,7 @@ func (c *crew) work(ctx context.Context, job *Job, node *Node) error {
 	if j.events, err = lead.roster.Log(node.Log); err != nil {
 		return err
 	}
-	resumed := len(j.events) > 0 && Pending(j.events) == nil
+	resumed := lead.Resumed && len(j.events) > 0 && Pending(j.events) == nil
 	if len(j.events) == 0 {
 		brief := briefFor(c.leadEvents(), node)
 		if member.Foreman != nil {

@@ -89,7 +89,9 @@ func (b *Bot) files(seat store.Seat) (string, error) {
 		}
 	}
 	for _, upload := range agent.Uncopied(events) {
-		add(upload.Name, upload.Size)
+		if !strings.HasPrefix(upload.Name, ".results/") {
+			add(upload.Name, upload.Size)
+		}
 	}
 	for _, entry := range entries {
 		add(strings.TrimPrefix(entry.Path, root+"/"), entry.Size)

@@ -10,11 +10,12 @@ from deckhand.deliver import save_excel, save_pdf
 def table(source: Path, target: Path) -> None:
     import pandas as pd
 
-    sheets = {
-        sheet["name"]: pd.DataFrame(sheet["rows"], columns=sheet["headings"], dtype=object)
-        for sheet in json.loads(source.read_text(encoding="utf-8"))
-    }
-    save_excel({name: frame.where(frame != "", None) for name, frame in sheets.items()}, target)
+    sheets, formats = {}, {}
+    for sheet in json.loads(source.read_text(encoding="utf-8")):
+        frame = pd.DataFrame(sheet["rows"], columns=sheet["headings"], dtype=object)
+        sheets[sheet["name"]] = frame.where(frame != "", None)
+        formats.update(sheet["formats"] or {})
+    save_excel(sheets, target, formats=formats)
 
 
 if __name__ == "__main__":
