@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"strings"
 )
 
 const (
@@ -63,9 +62,6 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 		defer func() { _ = response.Body.Close() }()
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 		return nil, newAPIError(response.StatusCode, response.Header, body)
-	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
-		_ = response.Body.Close()
-		return nil, errWebPage
 	case streamed:
 		response.Body = newDataLines(response.Body, keepAlive)
 	default:
@@ -146,6 +142,7 @@ func (d *dataLines) next() (data []byte, err error) {
 		return data, nil
 	}
 	line := bytes.TrimSpace(bytes.TrimPrefix(d.lines.Bytes(), []byte("\uFEFF")))
+	isFirst := d.size == 0
 	if d.size += len(d.lines.Bytes()) + 1; d.size > maxStream || len(d.plain) > maxLine {
 		return nil, errTooLong
 	}
@@ -155,6 +152,8 @@ func (d *dataLines) next() (data []byte, err error) {
 		return bytes.TrimSpace(value), nil
 	case string(field) == "error": // llama.cpp's
 		return nil, newAPIError(0, nil, value)
+	case isFirst && bytes.HasPrefix(line, []byte("<")):
+		return nil, errWebPage
 	case len(d.plain) > 0, bytes.HasPrefix(line, []byte("{")), bytes.HasPrefix(line, []byte("[")):
 		d.plain = append(d.plain, line...)
 	}

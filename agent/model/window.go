@@ -183,7 +183,7 @@ func (c *Client) get(ctx context.Context, address string, into any) error {
 		request.Header.Set("Authorization", "Bearer "+c.config.APIKey)
 	}
 	response, err := c.transport.Do(request)
-	if api, ok := errors.AsType[*apiError](err); ok && api.status < http.StatusInternalServerError || errors.Is(err, errWebPage) {
+	if api, ok := errors.AsType[*apiError](err); ok && api.status < http.StatusInternalServerError {
 		return nil
 	} else if err != nil {
 		return err
