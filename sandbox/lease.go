@@ -14,8 +14,8 @@ const (
 	// startTries covers a container that is removed while it starts.
 	startTries = 3
 	startPause = 200 * time.Millisecond
-	// EngineWait is how long a start waits for an engine that is restarting.
-	EngineWait = time.Minute
+	// engineWait is how long a start waits for an engine that is restarting.
+	engineWait = time.Minute
 )
 
 // Lease keeps a sandbox from being removed as idle.
@@ -86,7 +86,7 @@ func (l *Lease) start(attempt *start) {
 		if !errors.Is(attempt.err, ErrEngineDown) {
 			failures++
 		}
-		if attempt.err == nil || m.life.Err() != nil || failures == startTries || time.Since(began) > EngineWait {
+		if attempt.err == nil || m.life.Err() != nil || failures == startTries || time.Since(began) > engineWait {
 			break
 		}
 		s.engine.Unlock()

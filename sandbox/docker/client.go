@@ -46,6 +46,14 @@ func Connect(ctx context.Context, host string) (*Engine, error) {
 // Close drops the connection.
 func (e *Engine) Close() error { return e.client.Close() }
 
+// isDown tries a new connection. An engine that is stopping takes none, but
+// still answers on the old ones, with errors such as "database not open".
+func (e *Engine) isDown(ctx context.Context) bool {
+	_ = e.client.Close() // which closes only those that are idle
+	_, err := e.client.Ping(ctx)
+	return client.IsErrConnectionFailed(err)
+}
+
 // contextHost reads the files that `docker context use` writes. Docker Desktop,
 // Colima and rootless engines are all found this way.
 func contextHost() string {

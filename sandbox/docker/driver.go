@@ -15,7 +15,6 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/api/types/volume"
-	"github.com/docker/docker/client"
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"deckhand/sandbox"
@@ -64,7 +63,7 @@ func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) er
 	if err == nil {
 		err = d.Engine.client.ContainerStart(ctx, d.name(key), container.StartOptions{})
 	}
-	if client.IsErrConnectionFailed(err) {
+	if err != nil && d.Engine.isDown(ctx) {
 		return fmt.Errorf("%w: %w", sandbox.ErrEngineDown, err)
 	}
 	return err

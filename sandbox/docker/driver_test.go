@@ -61,12 +61,16 @@ func TestEnsureWaitsForANameThatAHalfMadeContainerHolds(t *testing.T) {
 	}
 }
 
-func TestOnlyAnEngineThatDoesNotAnswerIsDown(t *testing.T) {
+func TestOnlyAnEngineThatIsStoppingOrStoppedIsDown(t *testing.T) {
 	driver, server := driverOn(t, map[string]http.HandlerFunc{
-		"POST /v1.41/containers/create": respond(http.StatusNotFound, `{"message":"No such image"}`),
+		"POST /v1.41/containers/create": respond(http.StatusInternalServerError, `{"message":"database not open"}`),
 	})
 	if err := driver.Ensure(t.Context(), "key", "terminal:ada"); err == nil || errors.Is(err, sandbox.ErrEngineDown) {
-		t.Errorf("a missing image gave %v", err)
+		t.Errorf("a running engine's error gave %v", err)
+	}
+	_ = server.Listener.Close()
+	if err := driver.Ensure(t.Context(), "key", "terminal:ada"); !errors.Is(err, sandbox.ErrEngineDown) {
+		t.Errorf("an engine that is stopping gave %v", err)
 	}
 	server.Close()
 	if err := driver.Ensure(t.Context(), "key", "terminal:ada"); !errors.Is(err, sandbox.ErrEngineDown) {
