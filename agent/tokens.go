@@ -111,9 +111,14 @@ func (r *run) capacity(ctx context.Context) int {
 	}
 	capacity := window - min(window/6, 16_000)
 	// The server's count corrects ours upward only: a low one may be of what it had cut the request down to.
+	// It takes two in a row, since one may include what a vision model was asked.
+	var corrected []int
 	for _, event := range slices.Backward(r.journal.Events()) {
 		if reply := event.Reply; reply != nil && reply.Estimate > 0 && reply.Usage.Input > 0 {
-			return capacity * reply.Estimate / min(max(reply.Usage.Input, reply.Estimate), 3*reply.Estimate)
+			corrected = append(corrected, capacity*reply.Estimate/min(max(reply.Usage.Input, reply.Estimate), 3*reply.Estimate))
+		}
+		if len(corrected) == 2 {
+			return slices.Max(corrected)
 		}
 	}
 	return capacity
