@@ -59,8 +59,9 @@ func startBrowserPeer(b *testing.B, p *pilot) *browserPeer {
 	const start = `chromium-headless-shell --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-background-networking --window-size=1280,900 \
 	--remote-debugging-port=9222 --proxy-server=127.0.0.1:3128 --proxy-bypass-list='<-loopback>' about:blank &>/dev/null </dev/null &
 until curl -s localhost:9222 >/dev/null; do sleep .1; done; exec python -c "$0" http://127.0.0.1:9222`
+	// It gets the low priority of all that the gateway starts in a sandbox, our Chromium included.
 	id := must(api.ContainerExecCreate(ctx, box, container.ExecOptions{
-		Cmd: []string{"bash", "-c", start, string(must(os.ReadFile("testdata/peer.py")))}, AttachStdin: true, AttachStdout: true, AttachStderr: true,
+		Cmd: []string{"nice", "-n", "19", "bash", "-c", start, string(must(os.ReadFile("testdata/peer.py")))}, AttachStdin: true, AttachStdout: true, AttachStderr: true,
 		Env: []string{"PYTHONPATH=/workspace/peer", "ANONYMIZED_TELEMETRY=false", "BROWSER_USE_VERSION_CHECK=false", "BROWSER_USE_SETUP_LOGGING=false"},
 	})).ID
 	stream := must(api.ContainerExecAttach(ctx, id, container.ExecAttachOptions{}))
