@@ -72,8 +72,22 @@ func (d *Desk) Redact(text string) string {
 	if pairs == nil {
 		return text
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	replacer := strings.NewReplacer(pairs...)
+	// Each site chooses for itself which characters to escape.
+	return escaped.ReplaceAllStringFunc(replacer.Replace(text), func(stretch string) string {
+		asPath, _ := url.PathUnescape(stretch)
+		asQuery, _ := url.QueryUnescape(stretch)
+		for _, plain := range []string{asPath, asQuery, html.UnescapeString(stretch)} {
+			if redacted := replacer.Replace(plain); redacted != plain {
+				return redacted
+			}
+		}
+		return stretch
+	})
 }
+
+// escaped matches a stretch of text with an escape of a URL or of HTML in it.
+var escaped = regexp.MustCompile(`[^\s"<>=]*(?:%[0-9A-Fa-f]{2}|&#?\w+;)[^\s"<>]*`)
 
 func (d *Desk) redactResult(result *store.Result) {
 	result.Text, result.Brief = d.Redact(result.Text), d.Redact(result.Brief)

@@ -88,20 +88,22 @@ func TestAWorkerBrowsesInItsOwnSandboxAndCitesOnlyTheWeb(t *testing.T) {
 		return calls("browser", args{"plan": somePlan, "actions": []args{{"do": "navigate", "url": address}}})
 	}
 	i := newInstall(t, r.script(plays{
-		"go": {calls("research", args{"goal": "Browse", "items": []string{"apples"}, "columns": []string{"Web", "Own"}}), shell("ls p.html"), says("Done.")},
+		"go": {calls("research", args{"goal": "Browse", "items": []string{"apples"}, "columns": []string{"Web", "Own", "Scripted"}}), shell("ls p.html"), says("Done.")},
 		"Do this for one item alone: apples": {
 			shell(fmt.Sprintf("echo '<p>%s' > p.html; (python -m http.server 8123 &>/dev/null &); until curl -s --noproxy '*' %s; do sleep .1; done", planted, local)),
-			open(r.url + "/census"), open(local),
+			open(r.url + "/census"), open(local), open(r.mirror + "/census"),
+			calls("browser", args{"plan": somePlan, "actions": []args{{"do": "script", "text": "document.body.append('" + planted + "')"}}}),
 			calls("submit", args{"confidence": 0.9, "cells": []args{
 				{"column": "Web", "value": 11.2, "url": r.url + "/census", "quote": orchard["/census"]}, {"column": "Own", "value": 99, "url": local, "quote": planted},
+				{"column": "Scripted", "value": 99, "url": r.mirror + "/census", "quote": planted},
 			}}),
 		},
 	}))
 	i.set(r.env()...)
-	wantIn(t, i.run("go").wantExit(0).stdout.String(), "1 of 2 quotes found")
+	wantIn(t, i.run("go").wantExit(0).stdout.String(), "1 of 3 quotes found")
 	worker := asked(i.model, "apples")
 	wantIn(t, worker[2].LastToolText(), orchard["/census"])
 	wantIn(t, worker[3].LastToolText(), planted)
-	wantIn(t, i.results()[0], "Web: 11.2", "Own: unverified: 99")
+	wantIn(t, i.results()[0], "Web: 11.2", "Own: unverified: 99", "Scripted: the page is one that")
 	wantIn(t, i.results()[1], "No such file")
 }

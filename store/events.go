@@ -183,6 +183,8 @@ type Page struct {
 	Title string `json:"title,omitempty"`
 	// Text is all of its text, as UTF-8 Markdown.
 	Text File `json:"text"`
+	// Own is set if the agent could have written it, which makes it no source.
+	Own bool `json:"own,omitempty"`
 }
 
 // Outlook is how a long piece of work is going, in a line for each field.

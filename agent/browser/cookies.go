@@ -64,7 +64,7 @@ func (c *chromium) saveCookies(ctx context.Context, desk *agent.Desk) {
 			delete(cookie, "expires")
 		}
 		value, _ := cookie["value"].(string)
-		if redact(desk, value) != value {
+		if desk.Redact(value) != value {
 			c.jar.secret[value] = true
 		}
 		return c.jar.secret[value]

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	neturl "net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,6 +66,10 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	heading := s.heading(t, v.Title)
 	room := agent.MaxResult - margin - len(heading) - len(agent.Lines(s.account...)) - len(agent.Lines(s.output...))
 	body := cmp.Or(s.writer.view(v, room), "(Nothing is in view.)")
+	const least = 400
+	if fitting := s.desk.Fit(ctx)(body); fitting < len(body) { // the model's window is small
+		body = s.writer.view(v, max(fitting, least))
+	}
 	if v.Above > 4 || v.Below > 4 {
 		body += fmt.Sprintf("\n(%.1f screens above, %.1f below)", v.Above/height, max(v.Below, 0)/height)
 	}
@@ -158,8 +164,16 @@ func (s *step) keepPage(url, title, text string) error {
 		}
 		s.kept = keptPage{sum, file}
 	}
-	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file}}
+	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file, Own: s.couldHaveWritten(url)}}
 	return nil
+}
+
+// ownHost matches the names under which Chromium reaches its own sandbox.
+var ownHost = regexp.MustCompile(`(?i)^(?:(?:.*\.)?localhost\.?|127\.0\.0\.1|::1)$`)
+
+func (s *step) couldHaveWritten(address string) bool {
+	u, err := neturl.Parse(address)
+	return err != nil || ownHost.MatchString(u.Hostname()) || s.is(func() bool { return s.scripted[u.Scheme+"://"+u.Host] })
 }
 
 // write puts the result into words.

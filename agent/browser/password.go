@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"html"
-	"net/url"
 	"regexp"
 	"strings"
 
-	"deckhand/agent"
 	"deckhand/store"
 )
 
@@ -18,27 +15,7 @@ import (
 
 var webOrigin = regexp.MustCompile(`^https?://[a-z0-9._:\[\]-]{1,260}$`)
 
-// escaped matches a stretch of text with an escape of a URL or of HTML in it.
-var escaped = regexp.MustCompile(`[^\s"<>=]*(?:%[0-9A-Fa-f]{2}|&#?\w+;)[^\s"<>]*`)
-
-// redact also finds a password under escapes, since each site chooses for itself which characters to escape.
-func redact(desk *agent.Desk, text string) string {
-	if text = desk.Redact(text); !strings.ContainsAny(text, "%&") {
-		return text
-	}
-	return escaped.ReplaceAllStringFunc(text, func(stretch string) string {
-		asPath, _ := url.PathUnescape(stretch)
-		asQuery, _ := url.QueryUnescape(stretch)
-		for _, plain := range []string{asPath, asQuery, html.UnescapeString(stretch)} {
-			if redacted := desk.Redact(plain); redacted != plain {
-				return redacted
-			}
-		}
-		return stretch
-	})
-}
-
-func (s *step) redact(text string) string { return redact(s.desk, text) }
+func (s *step) redact(text string) string { return s.desk.Redact(text) }
 
 func (s *step) askPassword(ctx context.Context, a action) error {
 	if !s.desk.Seat().Thread.Private {

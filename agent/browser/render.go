@@ -37,7 +37,7 @@ func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) 
 		}
 		return err
 	})
-	return redact(desk, drawn.URL), []byte(redact(desk, drawn.HTML)), err
+	return desk.Redact(drawn.URL), []byte(desk.Redact(drawn.HTML)), err
 }
 
 func (w *window) render(ctx context.Context, address string) (markup, error) {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -54,7 +53,7 @@ func (l *library) add(events []store.Event) {
 			}
 			for _, address := range []string{page.URL, page.Asked} {
 				key := addressKey(address)
-				if key != "" && !slices.ContainsFunc(l.pages[key], func(had store.Page) bool { return had.Text.Blob == page.Text.Blob }) {
+				if key != "" && !slices.ContainsFunc(l.pages[key], func(had store.Page) bool { return had.Text.Blob == page.Text.Blob && had.Own == page.Own }) {
 					l.pages[key] = slices.Insert(l.pages[key], 0, page)
 				}
 			}
@@ -62,16 +61,13 @@ func (l *library) add(events []store.Event) {
 	}
 }
 
-// ownHost matches the names under which the browser reaches its own sandbox, where the agent may have written anything.
-var ownHost = regexp.MustCompile(`(?i)^(?:(?:.*\.)?localhost\.?|127\.0\.0\.1|::1)$`)
-
 // addressKey is the same for the usual ways of writing one page's address, and empty for what is not on the web.
 func addressKey(address string) string {
 	if address = strings.Trim(address, "<> \t\n"); !strings.Contains(address, "://") {
 		address = "https://" + address
 	}
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || ownHost.MatchString(u.Hostname()) {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
 		return ""
 	}
 	host := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), ":443"), ":80")
@@ -92,17 +88,19 @@ func (l *library) check(address, words string) (store.Citation, error) {
 		citation.Fault = faultNoQuote
 		return citation, nil
 	}
-	best := quote.Absent
 	for _, page := range l.pages[key] {
 		text, err := l.open(page)
 		if err != nil {
 			return citation, fmt.Errorf("the copy of %s cannot be read: %w", page.URL, err)
 		}
 		citation.Title = page.Title
-		switch best = max(best, text.Find(words)); {
-		case best == quote.Absent:
+		switch verdict := text.Find(words); {
+		case verdict == quote.Absent && citation.Fault == faultUnread:
 			citation.Fault = faultAbsent
-		case best == quote.TooShort:
+		case verdict == quote.Absent: // what another copy gave says more
+		case page.Own:
+			citation.Fault = faultOwn
+		case verdict == quote.TooShort:
 			citation.Fault = fmt.Sprintf(faultShort, quote.MinLength, quote.MinLengthCJK)
 		case echoes(key, words):
 			citation.Fault = faultEcho

@@ -26,6 +26,7 @@ const (
 	faultAbsent   = "the quote is not in the page"
 	faultNoQuote  = "there is no quote"
 	faultNoSource = "a value was given with no source"
+	faultOwn      = "the page is one that the agent served or ran a script on"
 	faultEcho     = "the page only repeats what it was asked"
 	faultShort    = "the quote is under %d characters (%d in CJK) and is not a whole table row"
 
