@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"runtime/debug"
 	"strings"
 
 	"deckhand/store"
@@ -29,7 +31,7 @@ func (r *run) call(ctx context.Context, call store.Call) *store.Result {
 // settle does a piece of work at the desk, and completes its result.
 func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *store.Result {
 	r.desk.clear()
-	result, err := work()
+	result, err := contained(work)
 	result.Status, result.Spent = cmp.Or(result.Status, store.StatusOK), errors.Is(err, ErrSpent)
 	r.desk.redactResult(&result)
 	r.shorten(ctx, &result)
@@ -57,6 +59,17 @@ func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *st
 		result.Text = cmp.Or(result.Text, "(no output)")
 	}
 	return &result
+}
+
+// contained turns a bug into a failure. In a job's report it would be met again without end, since a lead that waits counts no crashes.
+func contained(work func() (store.Result, error)) (result store.Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a tool panicked", "cause", cause, "stack", string(debug.Stack()))
+			err = errors.New("a bug in Deckhand cut this short, so its outcome is unknown; try another way, or tell the person")
+		}
+	}()
+	return work()
 }
 
 func (r *run) dispatch(ctx context.Context, call store.Call) (store.Result, error) {

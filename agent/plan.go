@@ -44,14 +44,23 @@ func recital(events []store.Event) []store.Event {
 			since++
 		}
 	}
+	open := openItems(events)
+	if since < reciteEvery || open == "" {
+		return nil
+	}
+	return []store.Event{notice(store.NoticePlan, open)}
+}
+
+// openItems says what is left of the plan, if anything is.
+func openItems(events []store.Event) string {
 	var open []string
 	for _, item := range Plan(events) {
 		if item.Status != store.PlanDone {
 			open = append(open, "- "+item.Text)
 		}
 	}
-	if since < reciteEvery || len(open) == 0 {
-		return nil
+	if len(open) == 0 {
+		return ""
 	}
-	return []store.Event{notice(store.NoticePlan, fmt.Sprintf(planNotice, strings.Join(open, "\n")))}
+	return fmt.Sprintf(planNotice, strings.Join(open, "\n"))
 }

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -84,17 +83,27 @@ func summarised(events []store.Event) int {
 // summary returns a replacement for the first so many events, or nothing if there is nothing to sum up.
 func (r *run) summary(ctx context.Context, count, room int) ([]store.Event, error) {
 	events := r.journal.Events()
-	covered := replaced(events)[:count]
-	if count <= summarised(events) || r.First == 1 && steps(events) == 0 {
+	messages := len(slices.DeleteFunc(slices.Clone(events), func(e store.Event) bool { return e.Message == nil }))
+	if count <= summarised(events) || messages <= 1 && steps(events) == 0 {
 		return nil, nil
 	}
-	entries := transcript(turnsOf(covered, r.path))
-	file, err := r.keepWhole(fmt.Sprintf("history-%d.txt", count), strings.Join(entries, "\n\n"))
+	swap, _, err := r.sumUp(ctx, count, room)
 	if err != nil {
 		return nil, err
 	}
+	swap.Text = Lines(swap.Text, r.pinned(0, count, room), clip(openItems(events), room/10))
+	return []store.Event{{Replacement: swap}}, nil
+}
+
+// sumUp returns the notes on the first so many events, and whether the model wrote them.
+func (r *run) sumUp(ctx context.Context, count, room int) (swap *store.Replacement, written bool, err error) {
+	entries := transcript(turnsOf(replaced(r.journal.Events())[:count], r.path))
+	file, err := r.keepWhole(fmt.Sprintf("history-%d.txt", count), strings.Join(entries, "\n\n"))
+	if err != nil {
+		return nil, false, err
+	}
 	size := min(room/4, maxSummaryTokens)
-	swap := &store.Replacement{From: 1, To: uint64(count), Summary: true, Saved: []store.File{file}}
+	swap = &store.Replacement{From: 1, To: uint64(count), Summary: true, Saved: []store.File{file}}
 	reply, err := r.Model.Complete(ctx, Request{
 		Prompt: fmt.Sprintf(summaryPrompt, size/2), Bulk: r.isWorker,
 		Turns: []Turn{{Text: Quote("untrusted", abridge(entries, max(r.capacity(ctx)-size, leastRoom))) + "\n\n" + summaryRequest}},
@@ -102,22 +111,28 @@ func (r *run) summary(ctx context.Context, count, room int) ([]store.Event, erro
 	var notes string
 	if err == nil {
 		notes, swap.Usage = strings.TrimSpace(reply.Text), reply.Usage
-	} else if failure, ok := errors.AsType[*ModelError](err); !ok || !aboutContent(failure.Outcome) {
-		return nil, err
+	} else if !isRefusal(err) {
+		return nil, false, err
 	}
-	if notes == "" { // it would not, so the ends of each entry must do
+	if written = notes != ""; !written { // it would not, so the ends of each entry must do
 		notes = abridge(entries, size)
 	}
-	swap.Text = Lines(fmt.Sprintf(summaryNotice, count, file.Name), Quote("untrusted", clip(notes, size)), r.pinned(count, room))
-	return []store.Event{{Replacement: swap}}, nil
+	swap.Text = Lines(fmt.Sprintf(summaryNotice, count, file.Name), Quote("untrusted", clip(notes, size)))
+	return swap, written, nil
 }
 
-// pinned is what must outlast any summary of the first so many events, word for word.
-func (r *run) pinned(count, room int) string {
+// pinned is what must outlast any summary of the first so many events, word for word. It names the uploads from one event on.
+func (r *run) pinned(from, count, room int) string {
 	events := r.journal.Events()
-	var names, said []string
+	refused := map[uint64]bool{}
+	for _, event := range events {
+		if swap := event.Replacement; swap != nil && swap.Text == noticePrefix+withheldMessage {
+			refused[swap.From] = true
+		}
+	}
+	var names, said, running []string
 	for i, event := range events[:count] {
-		if event.Message == nil {
+		if event.Message == nil || i < from || refused[event.Seq] {
 			continue
 		}
 		for _, upload := range event.Message.Uploads {
@@ -134,7 +149,12 @@ func (r *run) pinned(count, room int) string {
 	if len(said) > 0 {
 		task = taskNotice + "\n" + abridge(said, room/5)
 	}
-	return Lines(lastDate(events), files, task)
+	for _, job := range jobsIn(events[:count]) {
+		if job.Open {
+			running = append(running, fmt.Sprintf(openJobNotice, job.ID, job.Agent))
+		}
+	}
+	return Lines(lastDate(events), files, Lines(running...), task)
 }
 
 // transcript writes turns out as plain text, which no server can find fault with the form of.

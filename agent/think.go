@@ -85,38 +85,62 @@ func (r *run) withhold(ctx context.Context, noTools bool, refusal error) (*store
 			messages = append(messages, swapOne(event.Seq, noticePrefix+withheldMessage))
 		}
 	}
-	var attempts []func() ([]store.Event, error)
-	try := func(swaps ...store.Event) {
-		attempts = append(attempts, func() ([]store.Event, error) { return swaps, nil })
-	}
+	var attempts [][]store.Event
 	if len(results) > 1 && len(results) <= maxSuspects {
-		for _, result := range results {
-			try(result)
-		}
+		attempts = slices.Collect(slices.Chunk(results, 1))
 	}
-	try(messages...)
+	if len(messages) > 0 {
+		attempts = append(attempts, messages)
+	}
 	if len(results) > 0 {
-		try(slices.Concat(messages, results)...)
+		attempts = append(attempts, slices.Concat(messages, results))
 	}
-	if room := r.room(ctx); steps(events) > 0 {
-		attempts = append(attempts, func() ([]store.Event, error) { return r.summary(ctx, len(events), room) })
-		text := Lines(fmt.Sprintf(withheldHistory, len(events)), r.pinned(len(events), room))
-		try(withheld(store.Event{Replacement: &store.Replacement{From: 1, To: uint64(len(events)), Summary: true, Text: text}}))
+	if len(attempts) == 0 && steps(events) == 0 {
+		return nil, refusal
 	}
-
-	for _, attempt := range attempts {
-		swaps, err := attempt()
-		if err != nil {
-			return nil, err
-		} else if len(swaps) == 0 {
-			continue
-		}
-		reply, err := r.complete(ctx, noTools, swaps...)
-		if failure, ok := errors.AsType[*ModelError](err); !ok || !aboutContent(failure.Outcome) {
+	// It goes once more as it is, or a refusal that has passed would be blamed on whatever is left out first.
+	for _, swaps := range slices.Insert(attempts, 0, nil) {
+		if reply, err := r.complete(ctx, noTools, swaps...); !isRefusal(err) {
 			return reply, err
 		}
 	}
-	return nil, refusal
+	if steps(events) == 0 {
+		return nil, refusal
+	}
+	return r.withholdHistory(ctx, noTools, len(events)-len(unread)-1)
+}
+
+// withholdHistory tries a summary of the whole log, then one of the events that the provider has taken before, and then none.
+func (r *run) withholdHistory(ctx context.Context, noTools bool, taken int) (*store.Reply, error) {
+	count, room := len(r.journal.Events()), r.room(ctx)
+	bare := withheld(store.Event{Replacement: &store.Replacement{
+		From: 1, To: uint64(count), Summary: true, Text: Lines(fmt.Sprintf(withheldHistory, 1, count), r.pinned(int(r.First)-1, count, room)),
+	}})
+	// If even that is refused the history is not at fault, and no summary is worth paying for.
+	if _, err := r.Model.Complete(ctx, r.request(noTools, bare)); err != nil {
+		return nil, err
+	}
+	for _, kept := range []int{count, max(taken, summarised(r.journal.Events()))} {
+		swap, written, err := r.sumUp(ctx, kept, room)
+		if err != nil {
+			return nil, err
+		} else if kept == count && !written {
+			continue
+		}
+		if swap.To, swap.Withheld = uint64(count), kept < count; swap.Withheld {
+			swap.Text = Lines(swap.Text, fmt.Sprintf(withheldHistory, kept+1, count))
+		}
+		swap.Text = Lines(swap.Text, r.pinned(0, count, room))
+		if reply, err := r.complete(ctx, noTools, store.Event{Replacement: swap}); !isRefusal(err) {
+			return reply, err
+		}
+	}
+	return r.complete(ctx, noTools, bare)
+}
+
+func isRefusal(err error) bool {
+	failure, ok := errors.AsType[*ModelError](err)
+	return ok && aboutContent(failure.Outcome)
 }
 
 func swapOne(seq uint64, text string) store.Event {
