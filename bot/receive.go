@@ -60,17 +60,20 @@ func (b *Bot) accept(change func(*store.Tx) error) error {
 }
 
 // hidePassword puts a placeholder in place of a message that answers a request for a password, so that none is stored.
+// One word that would start a new thread of the same private chat, as on Slack it easily does, is such an answer too.
 func (b *Bot) hidePassword(tx *store.Tx, in store.Inbound) store.Inbound {
-	conversation, _ := tx.CurrentConversation(in.Seat)
-	if conversation == nil || in.Command != "" && in.Command != unknownCommand || strings.TrimSpace(in.Text) == "" {
+	words := len(strings.Fields(in.Text))
+	if !in.Thread.Private || in.Command != "" && in.Command != unknownCommand || words == 0 {
 		return in
 	}
-	task, _ := tx.Task(conversation.ID)
-	if task == nil || offers(tx, *task, in.Text) {
-		return in
-	}
-	if site := questionOf(tx, *task).SecretFor; site != "" {
-		in.Text, in.Command = b.config.Agent.Secrets.Put(conversation.ID, agent.Secret{Value: strings.TrimSpace(in.Text), Site: site}), ""
+	tasks, _ := tasksInChat(tx, in.Seat)
+	strayed := words == 1 && len(in.Files) == 0 && !tx.HasSeat(in.Seat)
+	for _, task := range tasks {
+		if site := questionOf(tx, task).SecretFor; site != "" && (task.Seat == in.Seat || strayed) && !offers(tx, task, in.Text) {
+			in.Text = b.config.Agent.Secrets.Put(task.Conversation, agent.Secret{Value: strings.TrimSpace(in.Text), Site: site})
+			in.Seat, in.Command = task.Seat, ""
+			break
+		}
 	}
 	return in
 }

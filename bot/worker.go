@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"deckhand/agent"
+	"deckhand/bot/internal/say"
 	"deckhand/store"
 )
 
@@ -30,6 +31,12 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 	}); err != nil {
 		return false, err
 	}
+
+	defer func() {
+		if errors.Is(err, store.ErrDamaged) && j.conversation != nil {
+			more, err = true, b.setAside(j.conversation, err)
+		}
+	}()
 
 	switch {
 	case len(queue) == 0 && (open == nil || open.Question != 0):
@@ -66,6 +73,15 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 	}
 	j.task = store.Task{Conversation: j.conversation.ID, Seat: seat, First: uint64(len(j.events)) + 1, Started: time.Now()}
 	return true, b.runTask(ctx, j, false)
+}
+
+// setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.
+func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
+	slog.Error("a conversation is set aside", "conversation", conversation.ID, "error", cause)
+	defer b.send(conversation.Thread)
+	return b.store.Update(func(tx *store.Tx) error {
+		return errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), reply(tx, conversation.Thread, say.LogDamaged.With()))
+	})
 }
 
 func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {

@@ -1,13 +1,17 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	bolt "go.etcd.io/bbolt"
 
 	"deckhand/e2e/internal/standin"
 )
@@ -195,4 +199,18 @@ func TestAFileAndALoginInADirectMessageReachNobodyElseAndNoChannel(t *testing.T)
 	for _, request := range asked(s.model, "look") {
 		wantNotIn(t, string(request.Raw), "sesame")
 	}
+}
+
+func TestADamagedLogIsSetAside(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, hello.script)
+	i.pipe("hi")
+	db := must(bolt.Open(filepath.Join(i.dir, "data/chat/ada/deckhand.db"), 0o600, nil))
+	must(0, errors.Join(db.Update(func(tx *bolt.Tx) error {
+		logs := tx.Bucket([]byte("logs"))
+		name, _ := logs.Cursor().First()
+		first, _ := logs.Bucket(name).Cursor().First()
+		return logs.Bucket(name).Put(first, []byte("{"))
+	}), db.Close()))
+	wantIn(t, i.pipe("hi").stdout.String(), "is damaged", "Hello")
 }

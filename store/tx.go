@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	bolt "go.etcd.io/bbolt"
 )
+
+// ErrDamaged means that a record cannot be read, and never will be.
+var ErrDamaged = errors.New("damaged record")
 
 // Tx is a transaction. It is valid only inside [Store.View] or [Store.Update].
 type Tx struct{ bolt *bolt.Tx }
@@ -43,7 +47,7 @@ func get[T any](b *bolt.Bucket, k []byte) (*T, error) {
 	}
 	value := new(T)
 	if err := json.Unmarshal(data, value); err != nil {
-		return nil, fmt.Errorf("damaged record %q: %w", k, err)
+		return nil, fmt.Errorf("%w %q: %w", ErrDamaged, k, err)
 	}
 	return value, nil
 }
@@ -55,7 +59,7 @@ func scan[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
 	for k, data := cursor.Seek(prefix); k != nil && bytes.HasPrefix(k, prefix); k, data = cursor.Next() {
 		var value T
 		if err := json.Unmarshal(data, &value); err != nil {
-			return nil, fmt.Errorf("damaged record %q: %w", k, err)
+			return nil, fmt.Errorf("%w %q: %w", ErrDamaged, k, err)
 		}
 		values = append(values, value)
 	}

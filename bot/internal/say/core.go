@@ -19,6 +19,7 @@ const (
 	StoppedOthers   Phrase = "Stopping %s in this chat."
 	NewConversation Phrase = "Your next message starts a new conversation. Your files are kept."
 	ResetDone       Phrase = "Your sandbox has been reset. Your files are kept; running programs and Python variables are gone."
+	LogDamaged      Phrase = "My record of this conversation is damaged, so I am starting a new one, and any task in it has ended. Your files are kept."
 	SandboxesBusy   Phrase = "Every sandbox is in use just now, so I can't look at your files. Try again shortly."
 	SandboxDown     Phrase = "I can't reach your sandbox just now. Try again shortly, and if it goes on, tell whoever runs this bot."
 
