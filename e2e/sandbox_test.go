@@ -183,10 +183,11 @@ func wantAbusesExplained(t *testing.T, results []string) {
 
 func TestContainerRemovedFromOutsideComesBackWithItsFiles(t *testing.T) {
 	t.Parallel()
-	var i *install
-	i = newInstall(t, plays{"go": {
+	installed := make(chan *install, 1)
+	i := newInstall(t, plays{"go": {
 		python("x = 1; open('note', 'w').write('kept')"),
 		func(standin.Request) standin.Reply {
+			i := <-installed
 			if err := i.engine.api.ContainerRemove(context.Background(), i.containers()[0].ID, container.RemoveOptions{Force: true}); err != nil {
 				t.Error(err)
 			}
@@ -194,5 +195,6 @@ func TestContainerRemovedFromOutsideComesBackWithItsFiles(t *testing.T) {
 		},
 		reports,
 	}}.script)
+	installed <- i
 	wantIn(t, i.run("go").wantExit(0).stdout.String(), "kept False", "variables", "gone")
 }
