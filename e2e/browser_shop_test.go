@@ -105,9 +105,18 @@ func TestBrowserLogsInToAShopAndSendsItsReport(t *testing.T) {
 func TestAPasswordGoesOnlyIntoItsOwnSitesField(t *testing.T) {
 	p := newPilot(t)
 	p.open("shop.html")
+	// A field that the site filled in and then uncovers stays masked in screenshots.
+	const field = "document.forms[0].password"
+	p.do(args{"do": "script", "text": "Object.assign(" + field + ", {value: 'remembered', type: 'text'}); 0"})
+	wantIn(t, p.do(args{"do": "script", "text": "getComputedStyle(" + field + ").webkitTextSecurity"}), "gave: disc")
+	p.open("shop.html")
+
 	p.do(args{"do": "script", "text": "addEventListener('input', (e) => console.log(btoa(e.target.value)))"})
 	p.begin(p.on("ask_password", `password "Password"`))
-	wantIn(t, p.question("What is your password", 1).Text, p.near)
+	p.Press(p.user, p.question("What is your password", 1), "Skip")
+	wantIn(t, p.next(), "Skip")
+	p.begin(p.on("ask_password", `password "Password"`))
+	wantIn(t, p.question("What is your password", 2).Text, p.near)
 	p.send(shopPassword)
 	placeholder := agent.Placeholder.FindString(p.next())
 

@@ -90,6 +90,15 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 	}
 	wantIn(t, string(p.request.Raw), "is outdated and left out")
 
+	// Bulky frames are not all taken into the gateway's memory.
+	state = p.do(args{"do": "script", "text": `document.body.replaceChildren(...[1, 2].map(() => document.createElement('iframe')));
+		for (const n of [0, 1]) frames[n].document.body.append(Object.assign(new Image(20, 20), {
+			src: 'data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg"/>', alt: 'x'.repeat(6e6),
+		}));`})
+	if shown := len(numbersOf(state, "frame")); shown != 1 {
+		t.Errorf("%d bulky frames were read: %.500s", shown, state)
+	}
+
 	// The sandbox's own servers need no proxy, and the proxy's refusals come with their reason.
 	p.inSandbox("cd /tmp; echo '<p>Served inside' > index.html; (python -m http.server 8000 -b 127.0.0.1 &>/dev/null &); until curl -s localhost:8000; do sleep .1; done")
 	wantIn(t, p.do(args{"do": "navigate", "url": "localhost:8000"}), "Served inside")
@@ -239,6 +248,11 @@ func TestBrowserAsksBeforePayingSendingOrDeleting(t *testing.T) {
 	p.wantDeeds(t, "pay")
 	answer(pay, "Pay $20 now", "No")
 
+	// Nor does it cover two clicks in one action.
+	answer(pay, "Pay $20 now", "Yes")
+	p.do(p.on("double_click", `button "Pay $20 now"`))
+	p.wantDeeds(t, "pay", "pay")
+
 	// A yes does not cover another button with the same words.
 	rows := numbersOf(p.state, `button "删除"`)
 	answer(args{"do": "click", "element": rows[0]}, "删除", "Yes")
@@ -252,7 +266,7 @@ func TestBrowserAsksBeforePayingSendingOrDeleting(t *testing.T) {
 	p.do(p.click("Tidy up"))
 	answer(args{"do": "accept"}, "Delete everything?", "No")
 	p.do(args{"do": "dismiss"})
-	p.wantDeeds(t, "pay", "mail")
+	p.wantDeeds(t, "pay", "pay", "mail")
 
 	// A question outlasts the gateway and its container, but a yes does not pass to a page that was loaded anew.
 	p.begin(pay)
@@ -262,5 +276,5 @@ func TestBrowserAsksBeforePayingSendingOrDeleting(t *testing.T) {
 	p.Press(p.user, question, "Yes")
 	p.next()
 	wantIn(t, p.do(pay), "started anew", "not done", "Pay $20 now")
-	p.wantDeeds(t, "pay", "mail")
+	p.wantDeeds(t, "pay", "pay", "mail")
 }

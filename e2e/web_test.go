@@ -166,6 +166,16 @@ func TestSearchWithoutAKeyIsAnnouncedOnce(t *testing.T) {
 	}
 }
 
+func TestSearchWithoutAKeyIsAnnouncedInATerminal(t *testing.T) {
+	t.Parallel()
+	search := calls("search", args{"query": "tea"})
+	i := newInstall(t, plays{"go": {search, search, reports}}.script)
+	i.set("DECKHAND_TAVILY_API_URL=" + standin.NewTavily(t, func(standin.Query) standin.Found { return searchHit("Keyless tea") }).URL)
+	if said := strings.Count(i.run("go").wantExit(0).output(), "being sent to Tavily"); said != 1 {
+		t.Errorf("it was said %d times", said)
+	}
+}
+
 // fetchSite serves a site that the installation may reach.
 func fetchSite(t *testing.T, routes map[string]http.HandlerFunc) (root, allow string) {
 	mux := http.NewServeMux()

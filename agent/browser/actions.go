@@ -235,6 +235,7 @@ func (s *step) extract(ctx context.Context, a action) error {
 		return err
 	}
 	var texts []string
+	left := 3 * maxPageText // long addresses in links can make Markdown far larger than its page
 	for i, w := range v.worlds {
 		drawn, err := run[markup](ctx, w, "markup", maxPageText/(1+7*min(i, 1)))
 		if err != nil {
@@ -249,6 +250,9 @@ func (s *step) extract(ctx context.Context, a action) error {
 			return err
 		}
 		texts = append(texts, read.Whole)
+		if left -= len(read.Whole); left <= 0 {
+			break
+		}
 	}
 	whole, t := agent.Lines(texts...), v.worlds[0].tab
 	if a.Offset < 0 || int(a.Offset) > len(whole) {

@@ -83,7 +83,7 @@ func (s *step) approveInput(ctx context.Context, w *world, id int, key string) (
 func (s *step) approve(ctx context.Context, t *tab, deed string, identity any) (bool, error) {
 	address := t.address()
 	token := fmt.Sprintf("Asked for approval %.8x.", sha256.Sum256(encode([]any{address, deed, identity})))
-	if !s.approved && saidYes(s.desk.Events(), token) {
+	if !s.approved && saidYes(s.desk.Events(), token, s.redact) {
 		s.approved = true
 		s.say(usedApproval)
 		return true, nil
@@ -102,7 +102,9 @@ func (s *step) approve(ctx context.Context, t *tab, deed string, identity any) (
 }
 
 // saidYes reports whether the latest answer is a yes to the question with that token, and is unused.
-func saidYes(events []store.Event, token string) bool {
+// The log is redacted, and a short password may be part of the words that are looked for.
+func saidYes(events []store.Event, token string, redact func(string) string) bool {
+	token, used := redact(token), redact(usedApproval)
 	var answer *store.Message
 	for _, event := range slices.Backward(events) {
 		switch result := event.Result; {
@@ -113,7 +115,7 @@ func saidYes(events []store.Event, token string) bool {
 		case result == nil:
 		case answer != nil && result.CallID == answer.Answers:
 			return result.Status == store.StatusPending && strings.HasPrefix(result.Text, token)
-		case answer == nil && (result.Status == store.StatusInterrupted || strings.Contains(result.Text, usedApproval)):
+		case answer == nil && (result.Status == store.StatusInterrupted || strings.Contains(result.Text, used)):
 			return false
 		}
 	}

@@ -56,9 +56,13 @@ func TestAYesCoversOneDeedOnce(t *testing.T) {
 		"second thoughts":  {[]store.Event{asked, answer("Yes"), {Message: &store.Message{Text: "wait"}}}, false},
 		"another question": {[]store.Event{asked, answer("No"), result(store.StatusPending, ""), answer("Yes")}, false},
 	} {
-		if saidYes(c.log, "token") != c.want {
+		if saidYes(c.log, "token", strings.Clone) != c.want {
 			t.Errorf("%s: want %t", name, c.want)
 		}
+	}
+	redact := strings.NewReplacer("no", "{{password-abcdef}}").Replace
+	if saidYes([]store.Event{asked, answer("Yes"), result(store.StatusOK, redact(usedApproval))}, "token", redact) {
+		t.Error("a short password let a yes be used again")
 	}
 }
 
@@ -72,6 +76,21 @@ func TestALongViewLosesTextBeforeElements(t *testing.T) {
 		if text := w.view(&v, limit); len(text) > limit || !strings.Contains(text, want) || strings.ToValidUTF8(text, "") != text {
 			t.Errorf("within %d bytes, without %q:\n%s", limit, want, text)
 		}
+	}
+}
+
+func TestFetchIsNotShownTheSandboxsOwnServers(t *testing.T) {
+	for _, address := range []string{"http://localhost:8000/", "http://127.0.0.1/", "http://[::1]:80/", "https://wiki.localhost/"} {
+		if _, _, err := New().Render(t.Context(), nil, address); !errors.Is(err, errOwnHost) {
+			t.Errorf("%s: %v", address, err)
+		}
+	}
+}
+
+func TestAStepsDownloadsShareOneLimit(t *testing.T) {
+	s := &step{result: store.Result{Saved: []store.File{{Size: maxKept / 2}, {Size: maxKept/2 - 7}}}}
+	if room := s.roomToKeep(); room != 7 {
+		t.Errorf("room for %d bytes", room)
 	}
 }
 

@@ -21,7 +21,7 @@ const (
 	// downloadWait is how long a step waits for a download. One that takes longer is reported by a later step.
 	downloadWait = 30 * time.Second
 	maxDownloads = 20
-	// maxKept is the size of the largest download of which the gateway keeps a copy.
+	// maxKept bounds the gateway's copies of one step's downloads, which a page can start unasked.
 	maxKept = 200 << 20
 )
 
@@ -103,6 +103,14 @@ func (s *step) collectDownloads(ctx context.Context) {
 	}
 }
 
+func (s *step) roomToKeep() int64 {
+	room := int64(maxKept)
+	for _, file := range s.result.Saved {
+		room -= file.Size
+	}
+	return max(room, 0)
+}
+
 // fileName makes a name from a site safe to use.
 func fileName(name string) string {
 	name = unsafeName.ReplaceAllString(path.Base(name), "_")
@@ -124,7 +132,7 @@ mv -T -- %[4]s "$name" && printf %%s "$name"`,
 		return errors.Join(err, errors.New("it could not be moved into downloads/"))
 	}
 	name = path.Join("downloads", fileName(moved.Output))
-	file, err := s.desk.Take(ctx, s.box, s.desk.Path(name), maxKept)
+	file, err := s.desk.Take(ctx, s.box, s.desk.Path(name), s.roomToKeep())
 	if err == nil {
 		file.Name = name
 		s.result.Saved = append(s.result.Saved, file)

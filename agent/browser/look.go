@@ -13,6 +13,8 @@ import (
 const (
 	maxFrames     = 20
 	maxFrameDepth = 4
+	// Each frameBytes of a view counts as one more frame, so that bulky frames cannot fill the gateway's memory.
+	frameBytes = 256 << 10
 	// maxPageText bounds, in characters, the text and the markup taken from one document.
 	maxPageText = 4 << 20
 	frameKind   = "frame"
@@ -69,6 +71,17 @@ type view struct {
 	worlds   []*world
 }
 
+// bulk is about how many bytes the document's own parts hold.
+func (v *view) bulk() (size int) {
+	for _, p := range v.Parts {
+		size += len(p.Text) + len(p.Name) + len(p.Value)
+		for _, option := range p.Options {
+			size += len(option)
+		}
+	}
+	return size
+}
+
 // survey finds what is in view in a tab. A page that moves on meanwhile is looked at again.
 func (w *window) survey(ctx context.Context, t *tab) (v *view, err error) {
 	for range 3 {
@@ -110,6 +123,7 @@ func (w *world) look(ctx context.Context, limits *rectangle, depth int, framesLe
 		return nil, err
 	}
 	v.worlds = []*world{w}
+	*framesLeft -= v.bulk() / frameBytes
 	for _, p := range v.Parts {
 		if p.Kind != frameKind {
 			v.elements = append(v.elements, &element{part: p, world: w})

@@ -171,9 +171,9 @@ func (s *step) keepPage(url, title, text string) error {
 // ownHost matches the names under which Chromium reaches its own sandbox.
 var ownHost = regexp.MustCompile(`(?i)^(?:(?:.*\.)?localhost\.?|127\.0\.0\.1|::1)$`)
 
-func (s *step) couldHaveWritten(address string) bool {
+func (c *chromium) couldHaveWritten(address string) bool {
 	u, err := neturl.Parse(address)
-	return err != nil || ownHost.MatchString(u.Hostname()) || s.is(func() bool { return s.scripted[u.Scheme+"://"+u.Host] })
+	return err != nil || ownHost.MatchString(u.Hostname()) || c.is(func() bool { return c.scripted[u.Scheme+"://"+u.Host] })
 }
 
 // write puts the result into words.

@@ -34,7 +34,11 @@ func (s *step) askPassword(ctx context.Context, a action) error {
 	case !webOrigin.MatchString(origin):
 		return errors.New("that field belongs to no site, so it cannot be given a password")
 	}
-	return s.ask(ctx, &store.Question{Text: fmt.Sprintf("What is your password for `%s`?", origin), SecretFor: origin})
+	// Any other answer is taken for the password, so there must be a way to decline.
+	return s.ask(ctx, &store.Question{
+		Text:    fmt.Sprintf("What is your password for `%s`? Send it alone, in this thread.", origin),
+		Options: []string{"Skip"}, SecretFor: origin,
+	})
 }
 
 func (s *step) fillPassword(ctx context.Context, a action, e *element) error {

@@ -120,8 +120,12 @@ func (s *step) click(ctx context.Context, n number, button input.MouseButton, cl
 		return errors.New("that is a frame; click one of the elements in it")
 	}
 	if button == input.MouseButtonLeft {
+		before := s.approved
 		if done, err := s.approveInput(ctx, e.world, e.ID, ""); !done {
 			return err
+		}
+		if s.approved != before {
+			clicks = 1 // a double click would pay twice on one yes
 		}
 	}
 	t := e.world.tab

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
 	"deckhand/agent"
 	"deckhand/sandbox"
+	"deckhand/store"
 )
 
 // A page with less than thinText characters is given thinWait to draw more, as one behind a spinner will.
@@ -17,11 +19,16 @@ const (
 	thinWait = 2 * time.Second
 )
 
+var errOwnHost = errors.New("for the browser, localhost is the sandbox and not that site")
+
 type markup struct{ URL, HTML string }
 
-// Render returns a page as its scripts have drawn it, in UTF-8, and the address
-// where it ended up. It uses a tab of its own, which has the person's cookies.
-func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) (finalURL string, html []byte, err error) {
+// Render returns a page as its scripts have drawn it, in UTF-8. Of found, it sets the
+// address where it ended up, and Own. It uses a tab of its own, which has the person's cookies.
+func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) (found store.Page, html []byte, err error) {
+	if u, err := url.Parse(address); err == nil && ownHost.MatchString(u.Hostname()) {
+		return found, nil, errOwnHost
+	}
 	var drawn markup
 	err = desk.Use(ctx, func(box *sandbox.Box) error {
 		c, err := b.chromium(ctx, box)
@@ -35,9 +42,10 @@ func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) 
 		if drawn, err = w.render(ctx, address); err != nil && len(refusals()) > 0 {
 			err = fmt.Errorf("%w. %s", err, strings.Join(refusals(), " "))
 		}
+		found = store.Page{URL: desk.Redact(drawn.URL), Own: c.couldHaveWritten(drawn.URL)}
 		return err
 	})
-	return desk.Redact(drawn.URL), []byte(desk.Redact(drawn.HTML)), err
+	return found, []byte(desk.Redact(drawn.HTML)), err
 }
 
 func (w *window) render(ctx context.Context, address string) (markup, error) {

@@ -17,8 +17,9 @@ import (
 )
 
 // Renderer loads a page in a browser, and returns its HTML, in UTF-8, once its scripts have run.
+// Of the page that it ended on, it gives URL and Own.
 type Renderer interface {
-	Render(ctx context.Context, desk *agent.Desk, address string) (finalURL string, html []byte, err error)
+	Render(ctx context.Context, desk *agent.Desk, address string) (final store.Page, html []byte, err error)
 }
 
 type fetchArguments struct {
@@ -55,6 +56,8 @@ type document struct {
 	page page.Page
 	// note is for the model, on how far the content can be relied on.
 	note string
+	// own is set if the agent could have written the content.
+	own bool
 }
 
 func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments) (store.Result, error) {
@@ -82,7 +85,7 @@ func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments)
 		return store.Result{}, err
 	}
 
-	r := &reading{desk: desk, asked: asked, found: found.address, notes: found.note}
+	r := &reading{desk: desk, asked: asked, found: found.address, own: found.own, notes: found.note}
 	if found.file == nil {
 		err = r.takePage(found)
 	} else {
@@ -179,9 +182,10 @@ func (f *fetcher) browse(ctx context.Context, desk *agent.Desk, address *url.URL
 	if err != nil {
 		return found, err
 	}
-	if found.address, err = parseAddress(final); err != nil {
+	if found.address, err = parseAddress(final.URL); err != nil {
 		return found, errors.New("the browser ended on no web page")
 	}
+	found.own = final.Own
 	// The browser may be signed in, and a page may echo the password.
 	found.html = []byte(desk.Redact(string(html[:min(len(html), maxPageBytes)])))
 	found.page, err = f.parse(ctx, found.html, found.address)

@@ -27,6 +27,7 @@ const (
 type reading struct {
 	desk         *agent.Desk
 	asked, found *url.URL
+	own          bool
 
 	title, published string
 	// text is all that the model can be shown, and kept is the gateway's copy of it.
@@ -180,7 +181,7 @@ func (r *reading) result(ctx context.Context, offset int) (store.Result, error) 
 	if r.text == "" {
 		return result, nil
 	}
-	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept}
+	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept, Own: r.own}
 	if asked := r.asked.String(); asked != read.URL {
 		read.Asked = asked
 	}

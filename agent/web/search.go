@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"deckhand/agent"
@@ -42,8 +44,15 @@ func (c SearchConfig) Keyless() bool {
 // Search makes the search tool.
 func Search(config SearchConfig) agent.Tool {
 	s := newSearcher(config)
+	// A warning, since a terminal shows nothing less, and at the first search, so that a run without one stays quiet.
+	announce := sync.OnceFunc(func() {
+		if config.Keyless() {
+			slog.Warn("searches are being sent to Tavily, as no engine is set; DECKHAND_SEARXNG_URL, BRAVE_API_KEY or TAVILY_API_KEY sets one")
+		}
+	})
 	return agent.NewTool("search", "Search the web. A snippet is not a source: fetch a page before you rely on it.",
 		func(ctx context.Context, desk *agent.Desk, a searchArguments) (store.Result, error) {
+			announce()
 			text, err := s.search(ctx, desk.Seat().Person, a)
 			return store.Result{Text: text}, err
 		})

@@ -174,11 +174,12 @@ function describe(el, kind) {
   const echoes = (secret) => control.value.length > 3 && secret.includes(control.value);
   if (isField(control) && !typedInto.has(control) && secrets.some(echoes)) mask(control); // or shows it in another field
   if (secretFields.has(control)) {
+    if (control.type !== 'password') mask(control); // the site may have filled it in, as after a failed login
     if (control.value) flags.push('filled');
   } else if (control.type === 'checkbox' || control.type === 'radio') {
     if (control.checked) flags.push('checked');
   } else if (control.localName === 'select') {
-    about.value = [...control.selectedOptions].map((option) => option.label).join(', ');
+    about.value = [...control.selectedOptions].map((option) => option.label).join(', ').slice(0, 600);
     about.options = [...control.options].slice(0, 8).map((option) => option.label.slice(0, 300));
     if (control.length > 8) flags.push(`${control.length} options`);
   } else if (control.type === 'file') {

@@ -136,7 +136,7 @@ function walk(names, listening) {
     say(edge);
     if (isFrame(el)) {
       if (shown && box.width >= 10 && box.height >= 10 && pointOn(el, view)) {
-        list(el, {kind: 'frame', name: squeeze(el.title || el.name), origin: contentCorner(el)}, null, box);
+        list(el, {kind: 'frame', name: squeeze(el.title || el.name).slice(0, 300), origin: contentCorner(el)}, null, box);
       }
       return;
     }
