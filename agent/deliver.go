@@ -39,7 +39,7 @@ func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 	if len(links) == 0 && !usedSandbox(current) && err == nil {
 		return nil
 	}
-	err = cmp.Or(earlierErr, err, r.desk.Use(ctx, func(box *sandbox.Box) error {
+	err = cmp.Or(earlierErr, err, r.desk.inspect(ctx, func(box *sandbox.Box) error {
 		end.Files, end.Undelivered = nil, nil
 		d := &delivery{ctx: ctx, desk: r.desk, box: box, end: end, earlier: handedOver(earlier), current: handedOver(current)}
 		var linked []string
@@ -62,7 +62,8 @@ func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 	}))
 	if err != nil && ctx.Err() == nil {
 		slog.Error("cannot collect a task's files", "person", r.Conversation.Person, "error", err)
-		end.Undelivered = append(end.Undelivered, store.Undelivered{File: store.File{Name: "outputs/"}, Problem: store.FileUnreadable})
+		// Nothing that seemed to be missing is known to be.
+		missing, end.Undelivered = nil, []store.Undelivered{{File: store.File{Name: "outputs/"}, Problem: store.FileUnreadable}}
 	}
 	return missing
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,6 +109,22 @@ func (d *Desk) Use(ctx context.Context, work func(*sandbox.Box) error) error {
 	err := d.try(ctx, work)
 	if errors.Is(err, sandbox.ErrNotStarted) {
 		err = d.try(ctx, work)
+	}
+	return err
+}
+
+// inspect is Use for the program's own work that changes nothing in the sandbox,
+// and so can be done again if it is cut. What it found in a box that was lost meanwhile does not count.
+func (d *Desk) inspect(ctx context.Context, work func(*sandbox.Box) error) error {
+	var began bool
+	whole := func(box *sandbox.Box) error {
+		began = true
+		err := work(box)
+		return cmp.Or(box.Err(), err)
+	}
+	err := d.Use(ctx, whole)
+	if err != nil && began && ctx.Err() == nil {
+		err = d.Use(ctx, whole)
 	}
 	return err
 }

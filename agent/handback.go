@@ -56,7 +56,8 @@ func (r *run) handBack(ctx context.Context, end *store.End) (missing []string) {
 	named := slices.DeleteFunc(namedFiles(words), func(name string) bool { return r.isWorker && !strings.Contains(name, "outputs/") })
 	var entries []sandbox.Entry
 	if usedSandbox(r.events()) || len(named) > 0 && !r.isWorker {
-		if err := r.desk.Use(ctx, func(box *sandbox.Box) (err error) {
+		if err := r.desk.inspect(ctx, func(box *sandbox.Box) (err error) {
+			end.Files, end.Undelivered, named = nil, nil, namedFiles(words)
 			if entries, err = box.Find(ctx, 10*maxListed, r.desk.Folder()); err == nil {
 				r.addMade(ctx, box, end, entries)
 			}

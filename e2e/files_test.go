@@ -123,3 +123,16 @@ func TestAnUploadWithNoRoomArrivesOnceThereIsSome(t *testing.T) {
 	wantIn(t, results[1], "big.bin is not in the folder yet", "delete files")
 	wantIn(t, results[2], "41943040 big.bin")
 }
+
+func TestFilesArriveThoughTheSandboxDiesWhileTheyAreCollected(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{"go": {
+		shell("echo kept > outputs/result.txt; mkdir -p outputs/{1..150}/{1..150}"), // so that the listing takes a while
+		calls("shell", args{"command": "until pgrep -x find; do :; done; kill -9 -1", "background": true}),
+		says("See [the result](outputs/result.txt)."),
+	}}.script)
+	wantNotIn(t, i.run("--out", "out", "go").wantExit(0).output(), "couldn't get")
+	if got := string(i.saved("out")["result.txt"]); got != "kept\n" {
+		t.Errorf("the file holds %q", got)
+	}
+}

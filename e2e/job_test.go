@@ -103,6 +103,7 @@ func TestStopEndsTheCommandAndTheConversationGoesOn(t *testing.T) {
 			p.send("status")
 			p.see("working, for")
 			p.see("a while")
+			i.waitForProcess("sleep 999")
 			p.pressStop()
 			p.see("Stopped.")
 			p.send("hi")

@@ -3,7 +3,6 @@ package terminal
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -151,10 +150,13 @@ func (p *prompt) activity() string {
 	return p.step()
 }
 
+// step names what is at work: of one agent's calls the first, since they run in order, and a delegate's before the lead's.
 func (p *prompt) step() string {
-	for _, step := range slices.Backward(p.card.Steps) {
-		if step.State == bot.StepRunning {
-			return step.Text
+	for _, prefix := range []string{say.StepDelegated.With(""), ""} {
+		for _, step := range p.card.Steps {
+			if step.State == bot.StepRunning && strings.HasPrefix(step.Text, prefix) {
+				return step.Text
+			}
 		}
 	}
 	return say.TerminalThinking.With()

@@ -66,8 +66,8 @@ func NewSlack(tb testing.TB) *Slack {
 	mux.HandleFunc("POST /upload/{id}", s.serveUpload)
 	mux.HandleFunc("GET /files-pri/{id}/{name}", s.serveDownload)
 	mux.HandleFunc("GET /signin", func(w http.ResponseWriter, _ *http.Request) { writeHTML(w, http.StatusOK, "Sign in to Slack") })
-	s.root = s.start(tb, "slack", mux)
-	s.URL = s.root + "/api/"
+	root := s.start(tb, "slack", mux)
+	s.locked(func() { s.root, s.URL = root, root+"/api/" }) // the handlers are running already
 	return s
 }
 
