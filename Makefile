@@ -13,7 +13,7 @@ run:
 
 # Go's test cache cannot see the engine, or the source of a binary that a test builds.
 test:
-	@scripts/test -race -count 1 -timeout 30m ./...
+	@scripts/test -race -count 1 -parallel 3 -timeout 30m ./...
 
 # The long crash test. It restarts an engine of its own, so it needs Linux, dockerd and root.
 test-crash:

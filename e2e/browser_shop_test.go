@@ -76,7 +76,7 @@ func TestBrowserLogsInToAShopAndSendsItsReport(t *testing.T) {
 	}
 	ada.send("ada@example.com")
 	ada.see("What is your password")
-	ada.send(shopPassword)
+	s.chat.DM(ada.user).Send(shopPassword) // outside the thread, by a slip
 	ada.see("That is the report.")
 	if got := string(ada.file("report.csv")); got != "month,rope\nMarch,12\n" {
 		t.Errorf("the report is %q", got)

@@ -10,15 +10,14 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"unicode"
 
 	bolt "go.etcd.io/bbolt"
 
 	"deckhand/e2e/internal/standin"
 )
 
-// A token here is a word of up to four letters, or any one digit, mark or other character: harsher than real tokenizers.
-var harshToken = regexp.MustCompile(`[A-Za-z]{1,4}|[^\sA-Za-z]`)
-
+// harshTokens takes a token to be up to four letters, or any one digit, mark or other character: more than real tokenizers count.
 func harshTokens(request standin.Request) int {
 	count := len(request.RawTools) / 4
 	for _, message := range request.Messages {
@@ -26,7 +25,18 @@ func harshTokens(request standin.Request) int {
 		for _, call := range message.Calls {
 			text += " " + call.Arguments
 		}
-		count += 4 + len(harshToken.FindAllStringIndex(text, -1))
+		count += 4
+		letters := 0
+		for _, r := range text {
+			if r < unicode.MaxASCII && unicode.IsLetter(r) {
+				letters++
+			} else {
+				letters = 0
+			}
+			if letters%4 == 1 || letters == 0 && !unicode.IsSpace(r) {
+				count++
+			}
+		}
 	}
 	return count
 }

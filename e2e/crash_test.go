@@ -21,8 +21,8 @@ import (
 	"deckhand/e2e/internal/standin"
 )
 
+// It has the machine to itself, since its load would make other tests' waits run out.
 func TestFiftyCrashesLoseNothing(t *testing.T) {
-	t.Parallel()
 	s := newStorm(t, 20, 3)
 	for range 50 {
 		s.live()

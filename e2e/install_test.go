@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -32,8 +33,16 @@ type install struct {
 	ids []string
 }
 
-func newInstall(tb testing.TB, script func(standin.Request) standin.Reply, options ...standin.ModelOption) *install {
+// launches tells the race detector what it cannot see through another process: that
+// all a test did before starting Deckhand comes before Deckhand's calls to the model.
+var launches atomic.Int64
+
+func newInstall(tb testing.TB, play func(standin.Request) standin.Reply, options ...standin.ModelOption) *install {
 	tb.Helper()
+	script := func(request standin.Request) standin.Reply {
+		launches.Load()
+		return play(request)
+	}
 	i := &install{tb: tb, engine: needEngine(tb), dir: tb.TempDir(), model: standin.NewModel(tb, script, options...)}
 	i.env = append(i.model.Env(), "DOCKER_HOST="+i.engine.Host, "DECKHAND_BASE_IMAGE="+os.Getenv("DECKHAND_BASE_IMAGE"),
 		"DECKHAND_IMAGE="+os.Getenv("DECKHAND_IMAGE"), "DECKHAND_DATA_DIR="+filepath.Join(i.dir, "data"))
@@ -116,6 +125,7 @@ func (i *install) pipe(lines ...string) *process {
 
 func (p *process) start() *process {
 	p.tb.Helper()
+	launches.Add(1)
 	if err := p.command.Start(); err != nil {
 		p.tb.Fatal(err)
 	}

@@ -23,7 +23,6 @@ func TestAWideJobIsPricedAndThenDeliversEveryRow(t *testing.T) {
 	ada := s.dm("ada")
 	ada.send("survey", standin.File{Name: "firms.csv", Data: []byte("town,name\nA," + strings.Join(append(firms(1, 250), "Firm 0001"), "\nA,") + "\n")})
 	question := ada.withButton("Go on")
-	t.Log(question.Text)
 	wantIn(t, question.Text, "247 items", "Firm 0004", "1003.5", "tokens left today", "0 searches")
 	if listed := strings.Count(string(ada.file("items.txt")), "Firm"); listed != 247 || len(workerRequests(s.model, 0)) != 6 {
 		t.Errorf("%d items are listed after %d workers' calls, want 247 after three workers", listed, len(workerRequests(s.model, 0)))
