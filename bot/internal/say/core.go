@@ -4,7 +4,7 @@ import "deckhand/store"
 
 // Commands and their replies. These are Markdown.
 const (
-	Help Phrase = `I'm Deckhand. I have a computer of my own for you, where I run code, analyse your files and make charts and documents. Send me a file and say what you want to know.
+	Help Phrase = `I'm Deckhand. I have a computer of my own for you, where I run code, analyse your files, browse and research the web, and make charts and documents. Send me a file or a question.
 
 - **stop** ends the task that is running
 - **new** starts a fresh conversation
