@@ -10,7 +10,8 @@ from deckhand.deliver import save_excel, save_pdf
 def table(source: Path, target: Path) -> None:
     import pandas as pd
 
-    sheets, formats = {}, {}
+    sheets = {}
+    formats: dict[str, str] = {}
     for sheet in json.loads(source.read_text(encoding="utf-8")):
         frame = pd.DataFrame(sheet["rows"], columns=sheet["headings"], dtype=object)
         sheets[sheet["name"]] = frame.where(frame != "", None)
