@@ -34,7 +34,11 @@ func (b *Bot) Receive(_ context.Context, message Incoming) error {
 		if over || err != nil {
 			return err
 		}
-		seats, err = enqueue(tx, b.hidePassword(tx, in))
+		hidden := in // this may run again
+		if kept, err := b.hidePassword(tx, &hidden); !kept || err != nil {
+			return err
+		}
+		seats, err = enqueue(tx, hidden)
 		return err
 	}); err != nil {
 		return err
@@ -60,22 +64,24 @@ func (b *Bot) accept(change func(*store.Tx) error) error {
 }
 
 // hidePassword puts a placeholder in place of a message that answers a request for a password, so that none is stored.
-// One word that would start a new thread of the same private chat, as on Slack it easily does, is such an answer too.
-func (b *Bot) hidePassword(tx *store.Tx, in store.Inbound) store.Inbound {
-	words := len(strings.Fields(in.Text))
-	if !in.Thread.Private || in.Command != "" && in.Command != unknownCommand || words == 0 {
-		return in
+// On Slack it is easily sent as a new thread instead, so the first such message is turned away, and kept is false.
+func (b *Bot) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err error) {
+	if !in.Thread.Private || in.Command != "" && in.Command != unknownCommand || strings.TrimSpace(in.Text) == "" {
+		return true, nil
 	}
-	tasks, _ := tasksInChat(tx, in.Seat)
-	strayed := words == 1 && len(in.Files) == 0 && !tx.HasSeat(in.Seat)
+	tasks, err := tasksInChat(tx, in.Seat)
 	for _, task := range tasks {
-		if site := questionOf(tx, task).SecretFor; site != "" && (task.Seat == in.Seat || strayed) && !offers(tx, task, in.Text) {
-			in.Text = b.config.Agent.Secrets.Put(task.Conversation, agent.Secret{Value: strings.TrimSpace(in.Text), Site: site})
-			in.Seat, in.Command = task.Seat, ""
-			break
+		switch site := questionOf(tx, task).SecretFor; {
+		case site == "":
+		case task.Seat == in.Seat && !offers(tx, task, in.Text):
+			in.Text, in.Command = b.config.Agent.Secrets.Put(task.Conversation, agent.Secret{Value: strings.TrimSpace(in.Text), Site: site}), ""
+		case !tx.HasSeat(in.Seat):
+			if first, err := tx.FirstSight(task.Thread, fmt.Sprint("stray ", task.Conversation, task.Question)); first || err != nil {
+				return false, errors.Join(err, reply(tx, in.Thread, say.PasswordElsewhere.With()))
+			}
 		}
 	}
-	return in
+	return true, err
 }
 
 // enqueue returns the seats that got something. A stop in a thread with no

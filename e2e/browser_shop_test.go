@@ -76,7 +76,10 @@ func TestBrowserLogsInToAShopAndSendsItsReport(t *testing.T) {
 	}
 	ada.send("ada@example.com")
 	ada.see("What is your password")
-	s.chat.DM(ada.user).Send(shopPassword) // outside the thread, by a slip
+	stray := &thread{s, ada.user, s.chat.DM(ada.user)}
+	stray.send(shopPassword)
+	stray.see("I have not kept this message")
+	ada.send(shopPassword)
 	ada.see("That is the report.")
 	if got := string(ada.file("report.csv")); got != "month,rope\nMarch,12\n" {
 		t.Errorf("the report is %q", got)

@@ -29,6 +29,8 @@ type prompt struct {
 	input   textarea.Model
 	spinner spinner.Model
 	lines   chan<- string
+	// sent closes once the latest line has been taken.
+	sent chan struct{}
 
 	history []string
 	// recalled is the place in history that the arrow keys have reached.
@@ -123,9 +125,16 @@ func (p *prompt) press(key string) (command tea.Cmd, handled bool) {
 	return nil, true
 }
 
+// send waits for the line before, since commands run at once and lines typed quickly would overtake each other.
 func (p *prompt) send(line string) tea.Cmd {
+	earlier, sent := p.sent, make(chan struct{})
+	p.sent = sent
 	return func() tea.Msg {
+		if earlier != nil {
+			<-earlier
+		}
 		p.lines <- line
+		close(sent)
 		return nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 )
 
 func TestANameFromASandboxCannotChooseItsPath(t *testing.T) {
@@ -34,4 +35,18 @@ func TestCompletionGoesAsFarAsNamesAgree(t *testing.T) {
 			t.Errorf("%q became %q, want %q", typed, got, dir+want)
 		}
 	}
+}
+
+func TestLinesKeepTheirOrderWhicheverCommandRunsFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		lines := make(chan string, 2)
+		p := newPrompt(lines)
+		first, second := p.send("first"), p.send("second")
+		go second()
+		synctest.Wait()
+		first()
+		if got := <-lines + " " + <-lines; got != "first second" {
+			t.Errorf("got %q", got)
+		}
+	})
 }

@@ -15,13 +15,14 @@ const (
 - **help** shows this`
 	UnknownCommand Phrase = "I have no command %s. Send **help** to see the ones I have."
 
-	NothingToStop   Phrase = "Nothing is running."
-	StoppedOthers   Phrase = "Stopping %s in this chat."
-	NewConversation Phrase = "Your next message starts a new conversation. Your files are kept."
-	ResetDone       Phrase = "Your sandbox has been reset. Your files are kept; running programs and Python variables are gone."
-	LogDamaged      Phrase = "My record of this conversation is damaged, so I am starting a new one, and any task in it has ended. Your files are kept."
-	SandboxesBusy   Phrase = "Every sandbox is in use just now, so I can't look at your files. Try again shortly."
-	SandboxDown     Phrase = "I can't reach your sandbox just now. Try again shortly, and if it goes on, tell whoever runs this bot."
+	NothingToStop     Phrase = "Nothing is running."
+	StoppedOthers     Phrase = "Stopping %s in this chat."
+	NewConversation   Phrase = "Your next message starts a new conversation. Your files are kept."
+	ResetDone         Phrase = "Your sandbox has been reset. Your files are kept; running programs and Python variables are gone."
+	PasswordElsewhere Phrase = "I am waiting for a password in another thread, so I have not kept this message. If it was the password, send it there. If not, send it again."
+	LogDamaged        Phrase = "My record of this conversation is damaged, so I am starting a new one, and any task in it has ended. Your files are kept."
+	SandboxesBusy     Phrase = "Every sandbox is in use just now, so I can't look at your files. Try again shortly."
+	SandboxDown       Phrase = "I can't reach your sandbox just now. Try again shortly, and if it goes on, tell whoever runs this bot."
 
 	NoFiles        Phrase = "There are no files yet. Send me one, or ask me to make one."
 	FilesHere      Phrase = "Files in this conversation:"
