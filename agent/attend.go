@@ -134,7 +134,7 @@ func (r *run) reportJob(ctx context.Context, job *Job) error {
 
 // interim sends the person what the lead said, if jobs keep the task open, and reports whether they do.
 func (r *run) interim(text string) (bool, error) {
-	if r.crew == nil || !slices.ContainsFunc(jobsIn(r.journal.Events()), func(job *Job) bool { return job.Open }) {
+	if !r.hasOpenJobs() {
 		return false, nil
 	}
 	return true, r.journal.Append(store.Event{Notice: &store.Notice{Kind: store.NoticeInterim, Text: interimNotice, Post: text}})
