@@ -1,5 +1,5 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build run test test-crash test-notebook test-pages test-markdown test-specs fuzz bench lint pins
+.PHONY: build run test test-crash test-notebook test-packages test-pages test-markdown test-specs fuzz bench lint pins
 
 build:
 	@scripts/build
@@ -22,6 +22,10 @@ test-crash:
 # Reruns an exported notebook outside the image, which needs the Python package index.
 test-notebook:
 	@scripts/test -tags notebook -count 1 -timeout 30m -run Rerun ./e2e
+
+# Builds an image with DECKHAND_PACKAGES, which needs Debian's mirror.
+test-packages:
+	@scripts/test -tags packages -count 1 -timeout 30m -run DebianPackages ./e2e
 
 # Measures fetch on the real pages under $DECKHAND_TEST_DATA/articles; see docs/web.md.
 test-pages:

@@ -45,10 +45,21 @@ func needsApproval(kind, name string, routine bool) bool {
 	if longest := map[string]int{"link": 4, "clickable": 8}[kind]; longest > 0 && (len(strings.Fields(name)) > longest || len(name) > 10*longest) {
 		return false
 	}
+	if claimsHumanity.MatchString(name) { // which only the person can say
+		return true
+	}
 	if slices.Contains([]string{"checkbox", "radio", "tab", "combobox", "option"}, kind) {
 		return false
 	}
 	return weighty.MatchString(merelyNamed.ReplaceAllString(name, "")) || !routine && submits.MatchString(name)
+}
+
+// approveClick also judges a box by its own words, since the scripts count it as a field, which sets nothing off.
+func (s *step) approveClick(ctx context.Context, e *element) (bool, error) {
+	if e.Kind == "checkbox" && needsApproval(e.Kind, e.Name, false) {
+		return s.approve(ctx, e.world.tab, "tick "+s.writer.quoted(e.Name, 120), fmt.Sprint(e.world.library, e.ID))
+	}
+	return s.approveInput(ctx, e.world, e.ID, "")
 }
 
 // approveInput reports whether a click on an element, or a key in the focused one, may go ahead.
@@ -140,6 +151,15 @@ func (s *step) ask(ctx context.Context, question *store.Question) error {
 func (s *step) askPerson(ctx context.Context, a action) error {
 	if strings.TrimSpace(a.Text) == "" {
 		return errors.New("give text, the question")
+	}
+	if a.Element != 0 && !s.acted {
+		e, err := s.find(ctx, a.Element)
+		if err != nil {
+			return err
+		}
+		if _, err := run[any](ctx, e.world, "reveal", e.ID); err != nil {
+			return err
+		}
 	}
 	return s.ask(ctx, &store.Question{Text: a.Text})
 }

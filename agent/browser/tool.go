@@ -46,7 +46,7 @@ upload: element, path. download: element or url, or neither for this page.
 accept (optional text), dismiss: answer a dialog.
 extract: the whole page as Markdown with links; optional offset.
 script: text (JavaScript; its last value is returned). console. screenshot (saves a file). restart.
-ask: text (a question, sent with a screenshot). ask_password: element (the password field).`
+ask: text (a question, sent with a screenshot), optional element to bring into it. ask_password: element (the password field).`
 )
 
 type arguments struct {
@@ -95,6 +95,9 @@ func (b *Browser) Tools() []agent.Tool {
 			return err
 		})
 		result.Outlook = a.Plan.outlook()
+		if showsCaptcha.MatchString(result.Text) {
+			result.Text = agent.Lines(result.Text, captchaAdvice)
+		}
 		return result, err
 	})
 	tool.Parameters = refine(tool.Parameters)
