@@ -31,7 +31,7 @@ func (s *step) upload(ctx context.Context, a action) error {
 	}
 	t, params := e.world.tab, dom.SetFileInputFilesParams{Files: []string{source}}
 	if e.Kind == "file" {
-		params.ObjectID, err = e.world.handle(ctx, "element", e.ID)
+		params.ObjectID, err = e.world.handle(ctx, e.ID)
 	} else {
 		s.locked(func() { t.chooser = 0 })
 		if err = s.click(ctx, a.Element, input.MouseButtonLeft, 1); err != nil || s.result.Question != nil {

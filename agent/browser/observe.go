@@ -76,11 +76,13 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	if t.address() == blank && len(v.elements) <= 1 {
 		return state{heading, body}, nil
 	}
-	var text string
 	var reading errgroup.Group // the page is idle while its picture is taken
-	reading.Go(func() (err error) {
-		text, err = v.wholeText(ctx)
-		return err
+	reading.Go(func() error {
+		text, err := v.wholeText(ctx)
+		if err != nil {
+			return err
+		}
+		return s.keepPage(t.address(), v.Title, text)
 	})
 	if s.desk.Sees() {
 		picture, err := s.picture(ctx, v, true)
@@ -93,7 +95,7 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	if err := reading.Wait(); err != nil {
 		return state{}, err
 	}
-	return state{heading, body}, s.keepPage(t.address(), v.Title, text)
+	return state{heading, body}, nil
 }
 
 func (s *step) heading(front *tab, title string) string {

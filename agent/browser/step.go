@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/runtime"
@@ -56,13 +57,16 @@ func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Bo
 		return s.result, nil
 	}
 	s.collectDownloads(ctx)
+	var saving sync.WaitGroup // another process has the cookies, so this need not wait for the page
+	before := s.chromium
+	saving.Go(func() { before.saveCookies(ctx, desk) })
 	state, err := s.observe(ctx)
+	saving.Wait()
 	if err != nil && parent.Err() == nil && box.Err() == nil {
 		if err = s.recover(ctx, err); err == nil {
 			state, err = s.observe(ctx)
 		}
 	}
-	s.saveCookies(ctx, desk)
 	if t := s.place().tab; t != nil {
 		post(s.conn, t.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: handles})
 	}

@@ -79,11 +79,15 @@ func (w *world) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err e
 // pagesOwnDocument refers to the document in the page's world. Listing its listeners from
 // an isolated one crashes the tab at its next garbage collection, on about one page in twenty.
 func (w *world) pagesOwnDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
-	node, err := w.describe(ctx, "currentDocument", 0)
-	if err != nil {
-		return "", err
+	if w.host == nil {
+		evaluated, err := call(ctx, w.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", Silent: new(true)})
+		document, err := outcome(evaluated.Result, evaluated.ExceptionDetails, err)
+		if err != nil {
+			return "", err
+		}
+		return document.ObjectID, nil
 	}
-	resolved, err := call(ctx, w.tab, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node.BackendNodeID})
+	resolved, err := call(ctx, w.tab, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: w.documentNode})
 	if err != nil || resolved.Object == nil {
 		return "", cmp.Or(err, errUnreadable)
 	}

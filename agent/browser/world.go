@@ -48,8 +48,9 @@ type world struct {
 	context runtime.ExecutionContextID
 	// library holds the scripts' functions, and document is kept for asking after listeners.
 	library, document runtime.RemoteObjectID
-	// host is the frame element that holds the document. A tab's own has none.
-	host *element
+	// host is the frame element that holds the document, and documentNode the debugger's name for that. A tab's own has neither.
+	host         *element
+	documentNode cdp.BackendNodeID
 
 	// listed holds, by their ids in the scripts, the elements that the model has been shown.
 	listed map[int]*element
@@ -108,37 +109,32 @@ func run[R any](ctx context.Context, w *world, function string, arguments ...any
 	return result, nil
 }
 
-// handle calls one of the functions that return a node.
-func (w *world) handle(ctx context.Context, function string, index int) (runtime.RemoteObjectID, error) {
-	value, err := w.invoke(ctx, fmt.Sprintf("function() { return this.%s(%d) }", function, index), nil)
+// handle returns the debugger's reference to an element.
+func (w *world) handle(ctx context.Context, id int) (runtime.RemoteObjectID, error) {
+	value, err := w.invoke(ctx, fmt.Sprintf("function() { return this.element(%d) }", id), nil)
 	if err != nil {
 		return "", err
 	}
 	return value.ObjectID, nil
 }
 
-// describe is handle, for what the debugger knows of the node.
-func (w *world) describe(ctx context.Context, function string, index int) (*cdp.Node, error) {
-	object, err := w.handle(ctx, function, index)
+// inside returns the world of the document in one of this world's frame elements.
+func (w *world) inside(ctx context.Context, id int) (*world, error) {
+	object, err := w.handle(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	described, err := call(ctx, w.tab, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object, Depth: new(int64(0))})
-	if err != nil || described.Node == nil {
+	node := described.Node
+	if err != nil || node == nil {
 		return nil, cmp.Or(err, errUnreadable)
-	}
-	return described.Node, nil
-}
-
-// inside returns the world of the document in one of this world's frame elements.
-func (w *world) inside(ctx context.Context, id int) (*world, error) {
-	node, err := w.describe(ctx, "element", id)
-	if err != nil {
-		return nil, err
 	}
 	inner, err := w.tab.world(ctx, node.FrameID)
 	if err == nil && inner.host == nil && inner.frame != w.tab.mainFrame() && inner != w {
 		inner.host = &element{world: w, part: part{ID: id}}
+		if node.ContentDocument != nil {
+			inner.documentNode = node.ContentDocument.BackendNodeID
+		}
 	}
 	return inner, err
 }

@@ -1,7 +1,6 @@
 // The parts of actions that happen inside the page. Each that can fail returns {problem}.
 
 const element = (id) => byId.get(id)?.deref();
-const currentDocument = () => document;
 const origin = () => self.origin;
 
 function focused() {

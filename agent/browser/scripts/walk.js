@@ -49,36 +49,50 @@ function partInView(node, view) {
   return node.data.slice(firstBelow(view.top), firstBelow(view.bottom)).slice(0, 20000);
 }
 
-// These stay inside their parents on any sane page, so that one out of view saves measuring them.
-const ANCHORED = new Set('td th b i em strong small code sub sup br option path g use'.split(' '));
+// Loose elements can be anywhere. The others stay inside their parents on any sane page, so that one out of view saves measuring them.
+const LOOSE = ':not(td, th, b, i, em, strong, small, code, sub, sup, br, option, path, g, use), [rowspan]';
 const PLAIN_CONTROLS = new Set(['button', 'input', 'select', 'textarea']);
 
-// scan visits every element, since a fixed one can have its parent anywhere. It returns those in view of
-// which the debugger must be asked: only that can name them, and see into closed shadow roots.
+// scan measures every loose element, since a fixed one can have its parent anywhere. It returns those in view
+// of which the debugger must be asked: only that can name them, and see into closed shadow roots.
 function scan(limits) {
   view = limits ? overlap(limits, viewport()) : viewport();
   [boxes, leading, roots, strangers] = [new Map(), new Set(), [], []];
-  const {left, top, right, bottom} = view;
-  function measure(el, parentIsAway) {
-    const root = rootOf(el), tag = el.localName;
-    const box = parentIsAway && ANCHORED.has(tag) && !(el.rowSpan > 1) ? null : el.getBoundingClientRect();
-    let leads = box !== null && box.top < bottom && box.bottom > top && box.right > left && box.left < right || el === document.body;
-    const isAway = !leads && (box === null || box.height > 0);
-    if (leads) {
+  const {left, top, right, bottom} = view, body = document.body;
+  const slots = new Map(); // assignedSlot does not tell of those in closed roots
+
+  // A selector finds them, since the first touch of an element from a script is what costs.
+  function sweep(tree) {
+    const loose = tree.querySelectorAll(LOOSE);
+    for (let i = 0, count = loose.length; i < count; i++) measure(loose[i]);
+  }
+  function measure(el) {
+    const box = el.getBoundingClientRect(), root = rootOf(el);
+    const inView = box.top < bottom && box.bottom > top && box.right > left && box.left < right || el === body;
+    if (root) {
+      roots.push(root);
+      sweep(root);
+    }
+    if (!inView && box.height > 0) return;
+    const tag = el.localName;
+    if (inView) {
       boxes.set(el, box);
       const mayGainRoot = !root && tag.includes('-'), isBulky = tag === 'img' && el.src.length > 5000;
       if ((!nodeIds.has(el) || mayGainRoot) && !PLAIN_CONTROLS.has(tag) && !isBulky && strangers.length < 3000) strangers.push(el);
     }
-    if (root) roots.push(root);
     if (tag === 'slot' && el.assignedNodes().length) {
-      for (const child of el.assignedElements()) leads = measure(child, isAway) || leads;
+      for (const child of el.assignedElements()) if (!child.matches(LOOSE)) measure(child);
     } else {
-      for (let child = (root ?? el).firstElementChild; child; child = child.nextElementSibling) leads = measure(child, isAway) || leads;
+      for (let child = (root ?? el).firstElementChild; child; child = child.nextElementSibling) if (!child.matches(LOOSE)) measure(child);
     }
-    if (leads) leading.add(el);
-    return leads;
   }
-  if (document.documentElement) measure(document.documentElement, false);
+  sweep(document);
+  for (const slot of roots.flatMap((root) => [...root.querySelectorAll('slot')])) {
+    for (const el of slot.assignedElements()) slots.set(el, slot);
+  }
+  for (let el of boxes.keys()) {
+    for (; el && !leading.has(el); el = slots.get(el) ?? parentOf(el)) leading.add(el);
+  }
   return strangers;
 }
 
