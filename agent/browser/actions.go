@@ -212,7 +212,7 @@ func (s *step) screenshot(ctx context.Context, _ action) error {
 	if err != nil {
 		return err
 	}
-	picture, err := s.photograph(ctx, v, false)
+	picture, err := s.photograph(ctx, v)
 	if err != nil {
 		return err
 	}

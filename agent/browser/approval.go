@@ -54,14 +54,6 @@ func needsApproval(kind, name string, routine bool) bool {
 	return weighty.MatchString(merelyNamed.ReplaceAllString(name, "")) || !routine && submits.MatchString(name)
 }
 
-// approveClick also judges a box by its own words, since the scripts count it as a field, which sets nothing off.
-func (s *step) approveClick(ctx context.Context, e *element) (bool, error) {
-	if e.Kind == "checkbox" && needsApproval(e.Kind, e.Name, false) {
-		return s.approve(ctx, e.world.tab, "tick "+s.writer.quoted(e.Name, 120), fmt.Sprint(e.world.library, e.ID))
-	}
-	return s.approveInput(ctx, e.world, e.ID, "")
-}
-
 // approveInput reports whether a click on an element, or a key in the focused one, may go ahead.
 func (s *step) approveInput(ctx context.Context, w *world, id int, key string) (bool, error) {
 	for range maxFrameDepth + 1 {
@@ -140,7 +132,7 @@ func (s *step) ask(ctx context.Context, question *store.Question) error {
 		return errAskFirst
 	}
 	if v, err := s.lookAtFront(ctx); err == nil {
-		if picture, err := s.picture(ctx, v, false); err == nil {
+		if picture, err := s.keepPicture(s.photograph(ctx, v)); err == nil {
 			s.result.Sent = []store.File{picture}
 		}
 	}

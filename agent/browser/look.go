@@ -5,9 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 )
 
 const (
@@ -65,6 +62,8 @@ type view struct {
 	URL, Title   string
 	Above, Below float64
 	Parts        []part
+	// Masked is set if looking has hidden a password that was to be seen before.
+	Masked bool
 
 	// elements are Parts with those of the frames in their places, and worlds the documents that they came from.
 	elements []*element
@@ -143,7 +142,7 @@ func (w *world) look(ctx context.Context, limits *rectangle, depth int, framesLe
 			p.Flags = []string{"more below"}
 		}
 		v.elements = slices.Concat(v.elements, []*element{{part: p, world: w}}, inner.elements, []*element{{part: part{Text: "\n(end of frame)\n"}}})
-		v.worlds = append(v.worlds, inner.worlds...)
+		v.worlds, v.Masked = append(v.worlds, inner.worlds...), v.Masked || inner.Masked
 	}
 	return &v, nil
 }
@@ -190,27 +189,4 @@ func (t *tab) numbered(number int) (found *element) {
 		}
 	})
 	return found
-}
-
-// photograph takes a JPEG of the tab, with the view's numbers drawn on it if marked is set.
-func (v *view) photograph(ctx context.Context, marked bool) ([]byte, error) {
-	top := v.worlds[0]
-	if marked {
-		marks := []map[string]any{}
-		for _, e := range v.elements {
-			if e.At != nil {
-				marks = append(marks, map[string]any{"number": e.number, "box": e.Box})
-			}
-		}
-		if _, err := run[any](ctx, top, "mark", marks); err != nil {
-			return nil, err
-		}
-		defer post(top.tab.chromium.conn, top.tab.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-			ObjectID: top.library, FunctionDeclaration: "function() { this.unmark() }",
-		})
-	}
-	shot, err := call(ctx, top.tab, page.CaptureScreenshot, page.CaptureScreenshotParams{
-		Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(75)), OptimizeForSpeed: new(true),
-	})
-	return shot.Data, err
 }

@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -19,13 +18,8 @@ import (
 	"deckhand/store"
 )
 
-const (
-	maxScreenshot = 3 << 20
-	// margin is room in a result for what the loop and the quotation add.
-	margin = 700
-)
-
-var errEchoed = errors.New("the page shows a password, so no screenshot is taken")
+// margin is room in a result for what the loop and the quotation add.
+const margin = 700
 
 // state is a page in words. Its heading stays in the model's view when the rest is outdated.
 type state struct{ heading, body string }
@@ -58,6 +52,11 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
+	var taken func() (canvas, error)
+	before := s.place()
+	if s.desk.Sees() && t.address() != blank {
+		taken = t.startCanvas(ctx)
+	}
 	v, err := s.survey(ctx, t)
 	if err != nil {
 		return state{}, err
@@ -76,7 +75,7 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	if t.address() == blank && len(v.elements) <= 1 {
 		return state{heading, body}, nil
 	}
-	var reading errgroup.Group // the page is idle while its picture is taken
+	var reading errgroup.Group // the page is idle while its picture is marked
 	reading.Go(func() error {
 		text, err := v.wholeText(ctx)
 		if err != nil {
@@ -85,7 +84,10 @@ func (s *step) observe(ctx context.Context) (state, error) {
 		return s.keepPage(t.address(), v.Title, text)
 	})
 	if s.desk.Sees() {
-		picture, err := s.picture(ctx, v, true)
+		if taken == nil || v.Masked || s.place() != before {
+			taken = t.startCanvas(ctx)
+		}
+		picture, err := s.markedPicture(v, taken)
 		if err == nil {
 			s.result.Images = []store.File{picture}
 		} else if errors.Is(err, errEchoed) {
@@ -119,27 +121,6 @@ func (s *step) heading(front *tab, title string) string {
 		lines = append(lines, "Other tabs: "+strings.Join(others, ", "))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// photograph refuses a view that shows a password.
-func (s *step) photograph(ctx context.Context, v *view, marked bool) ([]byte, error) {
-	checker := writer{redact: s.redact}
-	if text := checker.lines(v, maxPageText); checker.echoed || s.redact(text) != text {
-		return nil, errEchoed
-	}
-	picture, err := v.photograph(ctx, marked)
-	if err == nil && (len(picture) > maxScreenshot || http.DetectContentType(picture) != "image/jpeg") {
-		err = errors.New("the browser gave no usable screenshot")
-	}
-	return picture, err
-}
-
-func (s *step) picture(ctx context.Context, v *view, marked bool) (store.File, error) {
-	picture, err := s.photograph(ctx, v, marked)
-	if err != nil {
-		return store.File{}, err
-	}
-	return s.desk.Keep("screenshot.jpg", bytes.NewReader(picture), maxScreenshot)
 }
 
 // wholeText is all the text of the page, and of its frames in view.

@@ -121,7 +121,7 @@ func (s *step) click(ctx context.Context, n number, button input.MouseButton, cl
 	}
 	if button == input.MouseButtonLeft {
 		before := s.approved
-		if done, err := s.approveClick(ctx, e); !done {
+		if done, err := s.approveInput(ctx, e.world, e.ID, ""); !done {
 			return err
 		}
 		if s.approved != before {

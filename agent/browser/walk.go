@@ -21,7 +21,7 @@ const (
 
 var clickEvents = map[string]bool{
 	"click": true, "dblclick": true, "mousedown": true, "mouseup": true, "pointerdown": true, "pointerup": true,
-	"mouseenter": true, "mouseover": true, "drop": true,
+	"mouseenter": true, "mouseover": true, "drop": true, "contextmenu": true,
 }
 
 // pageHost matches the tags to which a page can give a shadow root. Those of Chromium's own making,

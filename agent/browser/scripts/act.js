@@ -128,7 +128,7 @@ function effect(id, key) {
   const el = id ? element(id) : focused();
   if (!el || el === document.body) return {};
   if (isFrame(el)) return {frame: idOf(el)};
-  const typing = isField(el) || el.isContentEditable;
+  const typing = isField(el) && (el.type !== 'checkbox' || key === 'Enter') || el.isContentEditable;
   if (typing && key !== 'Enter') return {};
   let controls = [el];
   if (typing) { // Enter submits a form, and in a chat box does what the button beside it does

@@ -8,6 +8,7 @@ let listeners = new Set();
 const closedRoots = new WeakMap();
 const secretFields = new WeakSet();
 const secrets = [];
+let masked = false;
 const typedInto = new WeakSet();
 
 const ROLES = new Set(('button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio ' +
@@ -161,6 +162,7 @@ function nameOf(el) {
 }
 
 function mask(field) {
+  masked = true;
   secretFields.add(field);
   field.style.setProperty('-webkit-text-security', 'disc', 'important');
 }

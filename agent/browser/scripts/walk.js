@@ -103,7 +103,7 @@ function openRoots(...closed) {
 // walk follows a scan, and takes the debugger's names for its strangers.
 function walk(names, listening) {
   strangers.forEach((el, i) => nodeIds.set(el, names[i]));
-  listeners = new Set(listening);
+  [listeners, masked] = [new Set(listening), false];
   const parts = [];
   const say = (text) => {
     if (typeof parts.at(-1)?.text === 'string') parts.at(-1).text += text; else parts.push({text});
@@ -186,7 +186,7 @@ function walk(names, listening) {
   const scroller = document.scrollingElement;
   return {
     url: location.href.slice(0, 4000), title: document.title.slice(0, 300), parts: parts.slice(0, 3000),
-    above: scrollY, below: scroller ? scroller.scrollHeight - scrollY - innerHeight : 0,
+    masked, above: scrollY, below: scroller ? scroller.scrollHeight - scrollY - innerHeight : 0,
   };
 }
 

@@ -1,0 +1,79 @@
+package browser
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"strconv"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/inconsolata"
+	"golang.org/x/image/math/fixed"
+)
+
+var markColours = []color.RGBA{
+	{0xd6, 0x00, 0x1c, 0xff}, {0x00, 0x50, 0xd8, 0xff}, {0x00, 0x7a, 0x33, 0xff}, {0x8a, 0x1f, 0xc2, 0xff},
+	{0xb8, 0x4a, 0x00, 0xff}, {0x00, 0x72, 0x7a, 0xff}, {0xc2, 0x00, 0x7a, 0xff},
+}
+
+// canvas is a screenshot to draw on. The gateway draws the marks, so that no page can hide or
+// see them, and the picture can be taken while the page is still being read.
+type canvas struct{ *image.YCbCr }
+
+func newCanvas(screenshot []byte) (canvas, error) {
+	size, err := jpeg.DecodeConfig(bytes.NewReader(screenshot))
+	if err != nil || size.Width*size.Height == 0 || size.Width > 2*width || size.Height > 2*height {
+		return canvas{}, errNoPicture
+	}
+	decoded, _ := jpeg.Decode(bytes.NewReader(screenshot))
+	planes, ok := decoded.(*image.YCbCr)
+	if !ok {
+		return canvas{}, errNoPicture
+	}
+	return canvas{planes}, nil
+}
+
+// Set makes it a [draw.Image].
+func (c canvas) Set(x, y int, to color.Color) {
+	c.fill(image.Rect(x, y, x+1, y+1), to)
+}
+
+func (c canvas) fill(area image.Rectangle, with color.Color) {
+	area = area.Intersect(c.Rect)
+	paint, _ := color.YCbCrModel.Convert(with).(color.YCbCr)
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			if c.Y[c.YOffset(x, y)] = paint.Y; x%2 == 0 && y%2 == 0 || area.Dx() > 1 { // a lone pixel shares its colour
+				c.Cb[c.COffset(x, y)], c.Cr[c.COffset(x, y)] = paint.Cb, paint.Cr
+			}
+		}
+	}
+}
+
+// marked returns a JPEG with each element's number in a coloured box.
+func (c canvas) marked(elements []*element) ([]byte, error) {
+	const line, labelHeight = 2, 13
+	var labels []func()
+	for _, e := range elements {
+		if e.At == nil {
+			continue
+		}
+		colour := markColours[e.number%len(markColours)]
+		box := image.Rect(int(e.Box.Left), int(e.Box.Top), int(e.Box.Right), int(e.Box.Bottom)).Inset(-line / 2)
+		c.fill(image.Rect(box.Min.X, box.Min.Y, box.Max.X, box.Min.Y+line), colour)
+		c.fill(image.Rect(box.Min.X, box.Max.Y-line, box.Max.X, box.Max.Y), colour)
+		c.fill(image.Rect(box.Min.X, box.Min.Y, box.Min.X+line, box.Max.Y), colour)
+		c.fill(image.Rect(box.Max.X-line, box.Min.Y, box.Max.X, box.Max.Y), colour)
+		labels = append(labels, func() {
+			number, corner := strconv.Itoa(e.number), image.Pt(max(box.Min.X, 0), max(box.Min.Y-labelHeight+3, 0))
+			pen := font.Drawer{Dst: c, Src: image.White, Face: inconsolata.Bold8x16, Dot: fixed.P(corner.X+1, corner.Y+labelHeight-1)}
+			c.fill(image.Rectangle{corner, corner.Add(image.Pt(pen.MeasureString(number).Ceil()+3, labelHeight))}, colour)
+			pen.DrawString(number)
+		})
+	}
+	for _, draw := range labels { // above every line
+		draw()
+	}
+	return encodeJPEG(c.YCbCr)
+}
