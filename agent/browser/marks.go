@@ -23,7 +23,9 @@ type canvas struct{ *image.YCbCr }
 
 func newCanvas(screenshot []byte) (canvas, error) {
 	size, err := jpeg.DecodeConfig(bytes.NewReader(screenshot))
-	if err != nil || size.Width*size.Height == 0 || size.Width > 2*width || size.Height > 2*height {
+	// It comes from a sandbox, and the work of decoding grows with its size and its scans.
+	scans := bytes.Count(screenshot, []byte{0xff, 0xda})
+	if err != nil || scans > 3 || size.Width*size.Height == 0 || size.Width > 2*width || size.Height > 2*height {
 		return canvas{}, errNoPicture
 	}
 	decoded, _ := jpeg.Decode(bytes.NewReader(screenshot))
