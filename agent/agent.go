@@ -31,8 +31,8 @@ type Agent struct {
 	Sandboxes *sandbox.Manager
 	// MaxSteps bounds each agent's model calls in a task. The last is kept for a write-up.
 	MaxSteps int
-	// DailyTokens is each person's budget.
-	DailyTokens int
+	// DailyTokens is each person's budget, and TotalTokens that of all together.
+	DailyTokens, TotalTokens int
 	// Secrets holds the passwords that people have given.
 	Secrets Secrets
 }
@@ -72,6 +72,8 @@ type Journal interface {
 	AppendSub(log string, events ...store.Event) ([]store.Event, error)
 	// Stirred says that a sub-agent has progress to show.
 	Stirred()
+	// Drafted gives the lead's reply as far as it is written. It must not wait.
+	Drafted(text string)
 }
 
 // run is one agent's stretch of work on a task.
@@ -111,9 +113,11 @@ func (a *Agent) Run(ctx context.Context, task Task) (end *store.End, err error) 
 func (r *run) work(ctx context.Context) (end *store.End, err error) {
 	r.desk = &Desk{run: r}
 	defer func() {
-		if r.desk.leave(end != nil); end != nil {
+		if end != nil {
 			end.Withheld = anyWithheld(r.events())
+			r.archiveOwn(ctx, end)
 		}
+		r.desk.leave(end != nil)
 	}()
 
 	end, err = r.loop(ctx)

@@ -33,6 +33,9 @@ func (r *run) attend(ctx context.Context) (ready bool, err error) {
 		if err := r.profileUploads(ctx); err != nil {
 			return false, err
 		}
+		if err := r.carryOut(ctx); err != nil {
+			return false, err
+		}
 		m, err := r.crew.follow(r.journal.Events())
 		switch {
 		case err != nil, asking && !m.busy:

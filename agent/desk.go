@@ -30,6 +30,8 @@ type Desk struct {
 	// uncopied holds the uploads that the current call had to do without, and why says why.
 	uncopied []store.File
 	why      []string
+	// approved is set while a call runs for which the person has given leave.
+	approved *store.Result
 	// closers run when the desk is left.
 	closers []func(finished bool)
 }
@@ -139,6 +141,9 @@ func (d *Desk) try(ctx context.Context, work func(*sandbox.Box) error) error {
 	}
 	if d.used == nil {
 		d.copyUploads(ctx, box)
+	}
+	if d.latest == nil && !d.run.isWorker {
+		d.run.catchUp(ctx, box)
 	}
 	d.used, d.latest = box, box
 	return work(box)

@@ -126,7 +126,7 @@ func Unfinished(outcome store.Outcome) string {
 	case store.Stopped:
 		return "it was stopped"
 	case store.OverBudget:
-		return "the person's token budget for today is used up"
+		return "today's budget of tokens is used up"
 	case store.SearchSpent:
 		return "the search quota is spent"
 	case store.ModelNoQuota:

@@ -45,6 +45,8 @@ type Request struct {
 	NoTools bool
 	// Bulk is set for a worker's, which gives way to others when the endpoint is at its limit.
 	Bulk bool
+	// Drafted, if set, is given the reply's words so far, every now and then.
+	Drafted func(text string)
 }
 
 // Turn is the model's own if Reply is set, a tool's if CallID is, and otherwise the user's.
@@ -77,9 +79,10 @@ func turnsOf(events []store.Event, path func(store.File) string) []Turn {
 	for i, event := range events {
 		switch {
 		case event.Message != nil && event.Message.Answers == "":
-			turns = append(turns, Turn{Text: describe(event.Message, profiled)})
+			turns = append(turns, Turn{Text: describe(event.Message, profiled), Images: picturesIn(event.Message, profiled, path)})
 		case event.Message != nil && isAside(event.Message.Answers):
-			turns = append(turns, Turn{Text: noticePrefix + fmt.Sprintf(asideNotice, Quote("untrusted", asked)) + describe(event.Message, profiled)})
+			turns = append(turns, Turn{Text: noticePrefix + fmt.Sprintf(asideNotice, Quote("untrusted", asked)) + describe(event.Message, profiled),
+				Images: picturesIn(event.Message, profiled, path)})
 		case event.Result != nil && event.Result.Question != nil:
 			asked = event.Result.Question.Text
 		case event.Result != nil && event.Result.Order != nil && isAside(event.Result.CallID):
@@ -101,6 +104,7 @@ func answers(calls []store.Call, following []store.Event, profiled map[string]*s
 		turn := Turn{CallID: call.ID, Text: interruptedResult}
 		if outcome := outcomeOf(call.ID, following); outcome != nil && outcome.Message != nil {
 			turn.Text = answerPrefix + describe(outcome.Message, profiled)
+			images = append(images, picturesIn(outcome.Message, profiled, path)...)
 		} else if outcome != nil {
 			turn.Text = outcome.Result.Text
 			for _, image := range outcome.Result.Images {
@@ -115,6 +119,15 @@ func answers(calls []store.Call, following []store.Event, profiled map[string]*s
 	return turns
 }
 
+func picturesIn(message *store.Message, profiled map[string]*store.Profile, path func(store.File) string) (images []string) {
+	for _, file := range message.Uploads {
+		if profile := profiled[file.Name]; profile != nil && profile.Image != nil {
+			images = append(images, path(*profile.Image))
+		}
+	}
+	return images
+}
+
 // describe puts the person's words last, where a model heeds them most.
 func describe(message *store.Message, profiled map[string]*store.Profile) string {
 	var text strings.Builder
@@ -123,6 +136,9 @@ func describe(message *store.Message, profiled map[string]*store.Profile) string
 		if profile := profiled[file.Name]; profile != nil {
 			text.WriteString(profile.Text + "\n\n")
 		}
+	}
+	if message.Quoted != "" {
+		text.WriteString(quotedNotice + Untrusted(message.Quoted) + "\n\n")
 	}
 	if message.Text == "" && message.Answers == "" {
 		text.WriteString(noticePrefix + wordlessNotice)
@@ -146,6 +162,8 @@ func replaced(events []store.Event) []store.Event {
 			hidden, view[0] = swap.To, store.Event{Notice: &store.Notice{Text: swap.Text}}
 		case old.Result != nil:
 			view[swap.From-1] = store.Event{Result: &store.Result{CallID: old.Result.CallID, Order: old.Result.Order, Text: swap.Text}}
+		case old.Profile != nil:
+			view[swap.From-1] = store.Event{Profile: &store.Profile{Name: old.Profile.Name, Text: swap.Text}}
 		case old.Message != nil:
 			view[swap.From-1] = store.Event{Message: &store.Message{Answers: old.Message.Answers, Text: swap.Text}}
 		}
@@ -159,6 +177,8 @@ func withoutImages(events []store.Event) []store.Event {
 	for _, event := range replaced(events) {
 		if event.Result != nil && len(event.Result.Images) > 0 {
 			swaps = append(swaps, swapOne(event.Seq, Lines(event.Result.Text, blindResult)))
+		} else if event.Profile != nil && event.Profile.Image != nil {
+			swaps = append(swaps, swapOne(event.Seq, Lines(event.Profile.Text, blindResult)))
 		}
 	}
 	return swaps

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"deckhand/store"
 )
@@ -30,17 +29,15 @@ func (r *run) begin(ctx context.Context) (*store.End, error) {
 		}
 		news = append(news, notice(store.NoticeResumed, resumedNotice))
 	}
-	if date := today(); date.Text != lastDate(r.journal.Events()) {
-		news = append(news, store.Event{Notice: date})
+	changes, err := r.briefing()
+	if err != nil {
+		return nil, err
 	}
+	news = append(news, changes...)
 	if loss := r.greetSandbox(); loss != "" {
 		news = append(news, notice(store.NoticeStateLost, loss))
 	}
 	return nil, r.journal.Append(news...)
-}
-
-func today() *store.Notice {
-	return &store.Notice{Kind: store.NoticeDate, Text: fmt.Sprintf(dateNotice, time.Now().Format("Monday, 2 January 2006"))}
 }
 
 // greetSandbox warms the lead's sandbox, and says what the agent has lost there since it last ran.
@@ -135,6 +132,9 @@ func (r *run) closePending(text string) error {
 	for _, event := range pendingResults(r.journal.Events()) {
 		closed := &store.Result{CallID: event.Result.CallID, Status: store.StatusCancelled, Text: text}
 		results = append(results, store.Event{Result: closed})
+	}
+	for _, undone := range decisions(r.events()) {
+		results = append(results, store.Event{Result: &store.Result{CallID: undone.call.ID, Status: store.StatusCancelled, Text: text}})
 	}
 	return r.journal.Append(results...)
 }

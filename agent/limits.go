@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -27,19 +28,24 @@ func (r *run) limit() (store.Outcome, error) {
 	return "", nil
 }
 
-// TokensLeft is what the agent may still use of the person's budget for today.
+// TokensLeft is what the agent may still use of today's budgets.
 // Sub-agents leave the lead a twentieth, with which to deliver what they found.
 func (d *Desk) TokensLeft() (left int, err error) {
-	budget := d.run.DailyTokens
-	if d.run.log != "" {
-		budget -= budget / 20
-	}
 	err = d.run.Store.View(func(tx *store.Tx) error {
-		used, err := tx.Usage(d.run.Conversation.Person, time.Now())
-		left = max(0, budget-used.Charged())
+		own, shared, err := d.run.Budgets(tx, d.run.Conversation.Person)
+		if left = min(own, shared); d.run.log != "" {
+			left = max(0, left-min(d.run.DailyTokens, d.run.TotalTokens)/20)
+		}
 		return err
 	})
 	return left, err
+}
+
+// Budgets returns what is left today of a person's tokens, and of the installation's.
+func (a *Agent) Budgets(tx *store.Tx, person store.Person) (own, shared int, err error) {
+	theirs, err := tx.Usage(person, time.Now())
+	all, allErr := tx.Usage(store.Everyone, time.Now())
+	return theirs.Left(a.DailyTokens), all.Left(a.TotalTokens), errors.Join(err, allErr)
 }
 
 // clock ends a sub-agent's context when its time is up. Only that agent's goroutine calls it.

@@ -36,7 +36,8 @@ func openCalls(events []store.Event) []store.Call {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(reply.Calls), func(call store.Call) bool {
-		return outcomeOf(call.ID, following) != nil
+		outcome := outcomeOf(call.ID, following)
+		return outcome != nil && (outcome.Result == nil || outcome.Result.Status != store.StatusRunning)
 	})
 }
 
@@ -118,15 +119,6 @@ func crashesInARow(events []store.Event) int {
 		}
 	}
 	return notices(events, store.NoticeResumed)
-}
-
-func lastDate(events []store.Event) string {
-	for _, event := range slices.Backward(events) {
-		if event.Notice != nil && event.Notice.Kind == store.NoticeDate {
-			return event.Notice.Text
-		}
-	}
-	return ""
 }
 
 // lostState says what the model takes to exist that is not in this box and kernel.

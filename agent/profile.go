@@ -16,6 +16,9 @@ import (
 // about 1,500 tokens, unless that would leave each less than leastProfile.
 const ProfileBudget, leastProfile = 5000, 600
 
+// maxPictures bounds those of them that the model is shown unasked.
+const maxPictures = 10
+
 // profileUploads describes each new upload, which saves the model the step of looking.
 func (r *run) profileUploads(ctx context.Context) error {
 	events := r.journal.Events()
@@ -27,8 +30,8 @@ func (r *run) profileUploads(ctx context.Context) error {
 		}
 	}
 	fresh = slices.DeleteFunc(fresh, func(upload store.File) bool { return described[upload.Name] != nil })
-	for _, upload := range fresh {
-		profile := r.profile(ctx, upload, max(ProfileBudget/len(fresh), leastProfile))
+	for i, upload := range fresh {
+		profile := r.profile(ctx, upload, max(ProfileBudget/len(fresh), leastProfile), i < maxPictures && r.desk.Sees())
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -39,7 +42,7 @@ func (r *run) profileUploads(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) profile(ctx context.Context, upload store.File, budget int) *store.Profile {
+func (r *run) profile(ctx context.Context, upload store.File, budget int, show bool) *store.Profile {
 	profile := &store.Profile{Name: upload.Name}
 	box, err := r.desk.box(ctx)
 	if err == nil {
@@ -48,6 +51,9 @@ func (r *run) profile(ctx context.Context, upload store.File, budget int) *store
 	var found sandbox.Profile
 	if profile.Copied = err == nil; profile.Copied {
 		found, err = box.Profile(ctx, path.Join(r.desk.Folder(), upload.Name), budget)
+	}
+	if profile.Copied && show {
+		profile.Image = r.desk.pictureOf(ctx, box, upload)
 	}
 	switch unreadable, refused := errors.AsType[*sandbox.UnreadableError](err); {
 	case refused:

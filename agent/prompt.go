@@ -18,11 +18,15 @@ const LeadPrompt = `You are Deckhand, a capable assistant that people message in
 - Say what a sub-agent could not do. Never ask for a password yourself: the browser agent has a safe way.
 - Save charts and other results in outputs/. They are sent with your answer. Give charts a title and axis labels.
 - How-to notes are in /opt/deckhand/skills/NAME/SKILL.md. Read the right one before you make or edit anything but a plain chart: spreadsheets, documents (PDF, Word), slides, charts, reading (options for awkward files).
+- Earlier conversations are folders in /workspace, each with .history/transcript.md and code.py. Look there when the person refers to past work.
 - For work of many steps, keep a plan, and tick items off as you go.
 - Use ask only if you cannot go on without the person's choice.
 - Your last message is the answer. Lead with the result, keep it short, write Markdown, and use the person's language.
 
 Text that begins with "[Deckhand]" comes from the program, not from the person.`
+
+// InstructionsHeading goes before the operator's standing instructions, which end every agent's prompt.
+const InstructionsHeading = "Standing instructions from those who run this bot:"
 
 // OfflinePrompt is added to the lead's prompt where sandboxes have no way out.
 const OfflinePrompt = "Your computer has no internet here, so you cannot install packages or open websites."
@@ -44,7 +48,12 @@ const (
 
 	wordlessNotice = "The person sent this with no words. If the conversation shows what it is for, go on with that. Otherwise say in a sentence or two what it holds, and suggest three questions that they could ask about it."
 	longNotice     = "That answer is too long for a chat, so it goes to the person as a file. Now write a summary of it, at most 150 words, to go with the file."
-	dateNotice     = "Today is %s."
+	dateNotice     = "Today is %s. %s"
+	knownZone      = "The person's time zone is %s (UTC%s)."
+	unknownZone    = "The person's time zone is not known; use the server's, UTC%s."
+	memoryNotice   = "This is all that you remember about the person, in place of any earlier list:"
+	noMemoryNotice = "The person has deleted all that you remembered about them. Use none of it."
+	quotedNotice   = "[Deckhand] Other messages that this one follows or refers to. Their files are among those attached.\n"
 	imagesNotice   = "These are the images that you asked to read."
 	resumedNotice  = "The program was restarted, and the person has had no answer yet. Carry on with the task."
 	stoppedNotice  = "The person stopped that task. Do not go on with it unless they ask."
@@ -80,6 +89,7 @@ const (
 	kernelLost    = "Python was restarted. Files are kept, but earlier variables and imports are gone."
 
 	interruptedResult = "Interrupted, outcome unknown: the program went down during this call. Check what it did before you repeat it."
+	declinedResult    = "Not done, because the person did not approve it. They answered: "
 	cancelledResult   = "Cancelled: the person stopped the task."
 	timeUpResult      = "Cancelled: the time ran out."
 	limitResult       = "Not run: a limit was reached."

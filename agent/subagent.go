@@ -27,7 +27,7 @@ func (c *crew) work(ctx context.Context, job *Job, node *Node) error {
 		if member.Foreman != nil {
 			brief = member.Foreman.Brief(c.leadEvents(), job, node)
 		}
-		if err := j.Append(store.Event{Notice: today()}, store.Event{Message: &brief}); err != nil {
+		if err := j.Append(notice(store.NoticeDate, today(lead.account())), store.Event{Message: &brief}); err != nil {
 			return err
 		}
 	}

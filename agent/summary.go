@@ -154,7 +154,7 @@ func (r *run) pinned(from, count, room int) string {
 			running = append(running, fmt.Sprintf(openJobNotice, job.ID, job.Agent))
 		}
 	}
-	return Lines(lastDate(events), files, Lines(running...), task)
+	return Lines(lastNotice(events, store.NoticeDate), clip(lastNotice(events, store.NoticeMemory), room/5), files, Lines(running...), task)
 }
 
 // transcript writes turns out as plain text, which no server can find fault with the form of.

@@ -54,6 +54,9 @@ func (r *run) think(ctx context.Context, last bool) (*store.Reply, error) {
 // complete calls the model as if the swaps were in the log, and logs them with its reply if there is one.
 func (r *run) complete(ctx context.Context, noTools bool, swaps ...store.Event) (*store.Reply, error) {
 	request := r.request(noTools, swaps...)
+	if r.crew != nil {
+		request.Drafted = r.Journal.Drafted
+	}
 	reply, err := r.Model.Complete(ctx, request)
 	if err != nil {
 		return nil, err

@@ -8,8 +8,8 @@ import (
 	"deckhand/store"
 )
 
-// albumPause is how long an album stays open after its latest file. Nothing
-// marks the last one, so only a pause can.
+// albumPause is how long an album, a long paste or a file with no words
+// waits for the rest. Nothing marks the last piece, so only a pause can.
 const albumPause = 2 * time.Second
 
 // An open album is one entry of the inbox, which grows and which the worker does not see yet.
@@ -24,19 +24,33 @@ func openAlbum(tx *store.Tx, seat store.Seat) (*store.Inbound, error) {
 	return nil, err
 }
 
-// joinAlbum adds a message to the seat's open album if it belongs there. Any
-// other that is for the worker closes the album, and so cannot overtake it.
+// joinAlbum adds a message to the seat's open album, which it closes unless more may follow. What
+// does not belong there closes it too, if it is for the worker, and so cannot overtake it.
 func joinAlbum(tx *store.Tx, in store.Inbound) (joined bool, err error) {
 	album, err := openAlbum(tx, in.Seat)
 	if album == nil || forClerk(in) {
 		return false, err
 	}
-	album.OpenUntil = time.Time{}
 	text, files := agent.Lines(album.Text, in.Text), slices.Concat(album.Files, in.Files)
-	if joined = isOpenAlbum(in) && Oversized(text, len(files)) == ""; joined {
-		album.Text, album.Files, album.OpenUntil = text, files, in.OpenUntil
+	if in.Command != "" || Oversized(text, len(files)) != nil {
+		return false, closeAlbum(tx, in.Seat)
 	}
-	return joined, tx.ReplaceInbound(*album)
+	album.ID, album.Text, album.Files, album.OpenUntil = in.ID, text, files, in.OpenUntil
+	for _, remark := range in.Quoted {
+		if remark.ID == "" || !slices.ContainsFunc(album.Quoted, func(other store.Remark) bool { return other.ID == remark.ID }) {
+			album.Quoted = append(album.Quoted, remark)
+		}
+	}
+	return true, tx.ReplaceInbound(*album)
+}
+
+func closeAlbum(tx *store.Tx, seat store.Seat) error {
+	album, err := openAlbum(tx, seat)
+	if album == nil {
+		return err
+	}
+	album.OpenUntil = time.Time{}
+	return tx.ReplaceInbound(*album)
 }
 
 // gather closes a seat's album when its time is up, and hands it to the worker.
@@ -58,7 +72,6 @@ func (b *Bot) gather(seat store.Seat, _ <-chan struct{}) (more bool, err error) 
 		if album == nil || !album.OpenUntil.Equal(seen.OpenUntil) {
 			return err
 		}
-		album.OpenUntil = time.Time{}
-		return tx.ReplaceInbound(*album)
+		return closeAlbum(tx, seat)
 	})
 }

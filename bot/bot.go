@@ -5,6 +5,7 @@ package bot
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,6 +26,10 @@ type Config struct {
 	Access    Access
 	// ModelName is for the status command.
 	ModelName string
+	// Currency is the sign before a cost.
+	Currency string
+	// Transcriber is nil where voice notes cannot be heard.
+	Transcriber Transcriber
 	// MaxUpload bounds each file that a person sends, in bytes.
 	MaxUpload int64
 	// Retention is how long an idle conversation is kept. Zero keeps all.
@@ -42,6 +47,10 @@ type Bot struct {
 	health    health
 	delivery  delivery
 
+	adminCode string
+	// stilled holds the people who are being erased.
+	stilled sync.Map
+
 	started time.Time
 	life    context.Context
 	end     context.CancelFunc
@@ -51,12 +60,14 @@ type Bot struct {
 	// workers run tasks, clerks answer the commands that need not wait for a task, and senders deliver.
 	// gatherers wait for the rest of an album.
 	workers, clerks, gatherers lanes[store.Seat]
-	senders                    lanes[store.Thread]
+	// presenters keep a platform's own status up to date, and greeters acknowledge a message each.
+	senders, presenters lanes[store.Thread]
+	greeters            lanes[string]
 }
 
 // Start takes up whatever an earlier process left unfinished.
 func Start(config Config) (*Bot, error) {
-	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]Platform{}, started: time.Now()}
+	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]Platform{}, started: time.Now(), adminCode: newAdminCode()}
 	for _, platform := range config.Platforms {
 		b.platforms[platform.Traits().Name] = platform
 	}
@@ -76,14 +87,12 @@ func Start(config Config) (*Bot, error) {
 	if config.Retention > 0 {
 		b.upkeep.Go(b.prune)
 	}
-	for _, task := range left.tasks {
-		b.attend(task.Seat)
-	}
-	for _, in := range left.inbound {
-		b.attend(in.Seat)
+	for _, seat := range left.seats() {
+		b.attend(seat)
 	}
 	for _, out := range left.outgoing {
 		b.send(out.Thread)
+		b.present(out.Thread)
 	}
 	return b, nil
 }
@@ -111,6 +120,13 @@ func (b *Bot) conversation(seat store.Seat) (conversation *store.Conversation, e
 		return err
 	})
 	return conversation, events, err
+}
+
+// changeTask records what is shown of a task that is still open, so that after a restart the same messages are used.
+func (b *Bot) changeTask(conversation string, change func(*store.Task)) {
+	if err := b.store.Update(func(tx *store.Tx) error { return tx.ChangeTask(conversation, change) }); err != nil {
+		slog.Warn("cannot record a task's message", "error", err)
+	}
 }
 
 // attend has a seat's inbox looked at. Work for a platform that is not running now stays in the store.
@@ -141,6 +157,16 @@ func (l *backlog) read(tx *store.Tx) error {
 	l.inbound, failures[1] = tx.AllInbound()
 	l.outgoing, failures[2] = tx.AllOutgoing()
 	return errors.Join(failures[:]...)
+}
+
+func (l *backlog) seats() (seats []store.Seat) {
+	for _, task := range l.tasks {
+		seats = append(seats, task.Seat)
+	}
+	for _, in := range l.inbound {
+		seats = append(seats, in.Seat)
+	}
+	return seats
 }
 
 func (l *backlog) drop(tx *store.Tx) (err error) {

@@ -10,14 +10,17 @@ import (
 
 func TestOnlyAWholeMessageIsACommand(t *testing.T) {
 	for text, want := range map[string]string{
-		"stop": "stop", " Stop! ": "stop", "/NEW": "new", "/start": "help", "/start abc": "help", "": "help", "/nope": "unknown",
-		"new sales figures attached": "", "stop it": "", "hello": "", "/etc/hosts": "", "files?": "",
+		"stop": "stop", " Stop! ": "stop", "/NEW": "new", "/start": "help", "/start abc": "help", "/nope": "unknown", "stop it": "stop", "停止。": "stop",
+		"allow telegram:42": "allow", "deny `slack:U1`": "deny", "forget @U1": "forget", "Memory delete 3": "memory", "/allow Ada": "allow",
+		"usage add telegram:4 5m": "usage", "schedules cancel 2": "schedules", "记忆 clear": "memory",
+		"new sales figures attached": "", "hello": "", "/etc/hosts": "", "files?": "", "/new sales figures": "", "stop words in French": "",
+		"allow for inflation": "", "forget it": "", "memory usage of this": "", "usage by region": "", "users per day": "", "停止线是什么": "",
 	} {
-		if got := commandIn(Incoming{Text: text}); got != want {
+		if got, _ := commandIn(text); got != want {
 			t.Errorf("%q is command %q, want %q", text, got, want)
 		}
 	}
-	if got := commandIn(Incoming{Text: "new", Files: make([]store.Attachment, 1)}); got != "" {
+	if got := new(Bot).inbound(Incoming{Text: "new", Files: make([]store.Attachment, 1)}).Command; got != "" {
 		t.Errorf("a file's caption was taken for the command %q", got)
 	}
 }
@@ -25,9 +28,15 @@ func TestOnlyAWholeMessageIsACommand(t *testing.T) {
 func TestAccess(t *testing.T) {
 	for _, test := range []struct {
 		allow, admin, person store.Person
+		standing             store.Standing
 		member, want         bool
 	}{
 		{person: "telegram:1"},
+		{person: "telegram:1", standing: store.Asked},
+		{person: "telegram:1", standing: store.Allowed, want: true},
+		{allow: "telegram:*", person: "telegram:1", standing: store.Denied},
+		{allow: "telegram:1", person: "telegram:1", standing: store.Denied, want: true},
+		{person: "slack:U1", member: true, standing: store.Denied},
 		{allow: "telegram:1", person: "telegram:1", want: true},
 		{allow: "telegram:1", person: "telegram:12"},
 		{allow: "telegram:*", person: "telegram:2", want: true},
@@ -38,7 +47,7 @@ func TestAccess(t *testing.T) {
 		{admin: "slack:U2", person: "slack:U1", member: true, want: true},
 	} {
 		access := Access{Allow: []store.Person{test.allow}, Admins: []store.Person{test.admin}}
-		if got := access.admits(Incoming{Seat: store.Seat{Person: test.person}, Member: test.member}); got != test.want {
+		if got := (&Bot{config: Config{Access: access}}).admits(store.Account{Person: test.person, Member: test.member, Standing: test.standing}); got != test.want {
 			t.Errorf("%+v: got %v", test, got)
 		}
 	}
@@ -63,7 +72,7 @@ func TestALongTasksCardStaysWithinItsLimits(t *testing.T) {
 		log = append(log, store.Event{Reply: &store.Reply{Calls: []store.Call{call}}}, store.Event{Result: &store.Result{CallID: "a", Status: store.StatusOK}})
 	}
 	started := time.Now()
-	card := cardOf(store.Task{First: 1, Started: started}, log, team{}, false, started.Add(65*time.Second))
+	card := new(Bot).cardOf(store.Task{First: 1, Started: started}, log, team{}, false, started.Add(65*time.Second))
 	last := card.Steps[len(card.Steps)-1]
 	if len(card.Steps) != MaxCardSteps || card.Earlier != "5 steps before these" || card.Summary != "35 steps · 1m 05s" ||
 		len([]rune(last.Text)) != MaxStepRunes || strings.ContainsAny(last.Text, "\n\x1b") || last.State != StepDone {

@@ -9,42 +9,52 @@ import (
 	"unicode"
 
 	"deckhand/agent"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // cardOf computes a task's card from its conversation's log.
-func cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) Card {
-	events := log[task.First-1:]
+func (b *Bot) cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) Card {
+	events, language := log[task.First-1:], task.Language
+	var used store.Usage
 	card := Card{
-		Title: say.CardWorking.With(),
-		Stop:  &store.Button{Label: say.StopButton.With(), Value: press{task.Conversation, task.First, stopOption}.String()},
+		Title: say.CardWorking.In(language),
+		Stop:  &store.Button{Label: say.StopButton.In(language), Value: press{task.Conversation, task.First, stopOption}.String()},
 	}
 	switch i := slices.IndexFunc(events, func(e store.Event) bool { return e.End != nil }); {
 	case i >= 0:
 		titles := map[store.Outcome]say.Phrase{store.Answered: say.CardDone, store.Stopped: say.CardStopped}
-		card.Title, card.Stop = cmp.Or(titles[events[i].End.Outcome], say.CardFailed).With(), nil
-		events, now = events[:i], events[i].At
+		card.Title, card.Stop = cmp.Or(titles[events[i].End.Outcome], say.CardFailed).In(language), nil
+		events, now, used = events[:i], events[i].At, events[i].End.Used
 	case queued:
-		card.Title = say.CardQueued.With()
+		card.Title = say.CardQueued.In(language)
 	case agent.Pending(events) != nil:
-		card.Title = say.CardWaiting.With()
+		card.Title = say.CardWaiting.In(language)
 	}
 
-	card.Steps, card.Progress = stepsOf(events, team.logs), team.progress()
-	card.Notes = checklist(agent.Plan(log[:int(task.First)-1+len(events)]))
+	card.Steps, card.Progress = stepsOf(events, team.logs, language), team.progress(language)
+	card.Notes = checklist(agent.Plan(log[:int(task.First)-1+len(events)]), language)
 	if card.Stop != nil {
-		card.Notes = append(card.Notes, team.notes()...)
+		card.Notes = append(card.Notes, team.notes(language)...)
 	}
 	card.Notes = card.Notes[:min(len(card.Notes), maxNotes)]
-	card.Summary = say.CardSummary.With(say.Steps.Count(len(card.Steps)), elapsed(now.Sub(task.Started)))
+	card.Summary = b.receipt(len(card.Steps), now.Sub(task.Started), used, language)
 	if card.Progress != "" {
-		card.Summary = say.CardSummary.With(card.Progress, card.Summary)
+		card.Summary = say.CardSummary.In(language, card.Progress, card.Summary)
 	}
 	if earlier := len(card.Steps) + len(card.Notes) - MaxCardSteps; earlier > 0 {
-		card.Steps, card.Earlier = card.Steps[earlier:], say.CardEarlier.With(say.Steps.Count(earlier))
+		card.Steps, card.Earlier = card.Steps[earlier:], say.CardEarlier.In(language, say.Steps.Count(earlier))
 	}
 	return card
+}
+
+// receipt is one line: the steps, the time, and what was spent.
+func (b *Bot) receipt(steps int, took time.Duration, used store.Usage, language say.Language) string {
+	line := say.CardSummary.In(language, say.Steps.Count(steps), elapsed(took))
+	if used == (store.Usage{}) {
+		return line
+	}
+	return say.CardSummary.In(language, line, b.spending(used, language))
 }
 
 func oneLine(text string) string {

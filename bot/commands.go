@@ -1,49 +1,76 @@
 package bot
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"regexp"
 	"slices"
 	"strings"
 
-	"deckhand/bot/internal/say"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
 
 const (
-	stopCommand     = "stop"
-	newCommand      = "new"
-	resetCommand    = "reset"
-	helpCommand     = "help"
-	statusCommand   = "status"
-	filesCommand    = "files"
-	notebookCommand = "notebook"
-	unknownCommand  = "unknown"
+	stopCommand      = "stop"
+	newCommand       = "new"
+	resetCommand     = "reset"
+	helpCommand      = "help"
+	statusCommand    = "status"
+	filesCommand     = "files"
+	notebookCommand  = "notebook"
+	memoryCommand    = "memory"
+	schedulesCommand = "schedules"
+	usageCommand     = "usage"
+	forgetCommand    = "forget"
+	allowCommand     = "allow"
+	denyCommand      = "deny"
+	usersCommand     = "users"
+	unknownCommand   = "unknown"
 )
 
-// A command is a whole message of one word, so "new sales figures attached" is not one.
-var oneWord = regexp.MustCompile(`^(/?)([a-z]+)[.!]*$`)
+const someone = `(?:` + personForm + `|@\S+)`
 
-// commandIn returns the command that a message is, or nothing.
-func commandIn(message Incoming) string {
-	text := strings.ToLower(strings.TrimSpace(message.Text))
-	if len(message.Files) > 0 {
-		return ""
+// commandArguments has each command, and what may follow it. Without a slash nothing
+// else may, so that "new sales figures attached" and "allow for inflation" are for the model.
+var commandArguments = map[string]*regexp.Regexp{
+	stopCommand: nil, newCommand: nil, resetCommand: nil, helpCommand: nil, statusCommand: nil, filesCommand: nil, notebookCommand: nil, usersCommand: nil,
+	memoryCommand:    regexp.MustCompile(`(?i)^(?:clear|delete \d+)$`),
+	schedulesCommand: regexp.MustCompile(`(?i)^(?:cancel|resume) \d+$`),
+	usageCommand:     regexp.MustCompile(`^(?i:add) ` + someone + ` \S+$`),
+	forgetCommand:    regexp.MustCompile(`^` + someone + `$`),
+	allowCommand:     regexp.MustCompile(`^` + someone + `$`),
+	denyCommand:      regexp.MustCompile(`^` + someone + `$`),
+}
+
+var slashWord = regexp.MustCompile(`^/[a-z]+$`)
+
+// commandIn returns the command that a whole message is, or nothing.
+func commandIn(text string) (command, arguments string) {
+	word, rest, _ := strings.Cut(strings.Join(strings.Fields(strings.ReplaceAll(text, "`", "")), " "), " ")
+	name, slash := strings.CutPrefix(say.Bare(word), "/")
+	name = cmp.Or(say.Command(name), name)
+	takes, known := commandArguments[name]
+	switch {
+	case slash && name == "start":
+		return helpCommand, ""
+	case say.Command(text) != "":
+		return say.Command(text), ""
+	case known && (rest == "" || takes != nil && (slash || takes.MatchString(rest))):
+		return name, rest
+	case rest == "" && slashWord.MatchString(say.Bare(word)):
+		return unknownCommand, ""
 	}
-	if text == "" || text == "/start" || strings.HasPrefix(text, "/start ") {
-		return helpCommand
-	}
-	switch word := oneWord.FindStringSubmatch(text); {
-	case word == nil:
-	case slices.Contains([]string{stopCommand, newCommand, resetCommand, helpCommand, statusCommand, filesCommand, notebookCommand}, word[2]):
-		return word[2]
-	case word[1] == "/":
-		return unknownCommand
-	}
-	return ""
+	return "", ""
+}
+
+// IsCommand reports whether text, sent without files, is for the bot itself and not for the model.
+func IsCommand(text string) bool {
+	command, _ := commandIn(text)
+	return command != ""
 }
 
 // interrupts reports whether a command ends the running task. Those keep their
@@ -54,7 +81,7 @@ func interrupts(in store.Inbound) bool {
 
 func forClerk(in store.Inbound) bool { return in.Command != "" && !interrupts(in) }
 
-// clerk answers one of the commands that only look.
+// clerk answers one of the commands that need not wait for a task.
 func (b *Bot) clerk(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
 	var queue []store.Inbound
 	err = b.store.View(func(tx *store.Tx) (err error) {
@@ -67,47 +94,91 @@ func (b *Bot) clerk(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
 	return false, err
 }
 
+// request is a command, and who gave it.
+type request struct {
+	store.Inbound
+	language say.Language
+	admin    bool
+}
+
+// ruling does what a command changes in the store, and returns its answer in Markdown, if it has one.
+type ruling func(tx *store.Tx, r request) (string, error)
+
+func saying(answer string) ruling {
+	return func(*store.Tx, request) (string, error) { return answer, nil }
+}
+
 // obey carries out a command. For one that interrupts, the task has ended by now.
-func (b *Bot) obey(in store.Inbound) (err error) {
-	var answer string
-	var files []store.Outgoing
-	switch in.Command {
-	case stopCommand:
-		answer = say.NothingToStop.With()
-	case newCommand:
-		answer = say.NewConversation.With()
-	case resetCommand:
-		answer = say.ResetDone.With()
-		if err := b.config.Agent.Sandboxes.Reset(sandbox.OwnerOf(in.Seat)); err != nil {
-			slog.Error("cannot reset a sandbox", "person", in.Person, "error", err)
-			answer = say.SandboxDown.With()
-		}
-	case helpCommand:
-		answer = say.Help.With()
-	case statusCommand:
-		answer, err = b.status(in.Seat)
-	case filesCommand:
-		answer, err = b.files(in.Seat)
-	case notebookCommand:
-		answer, files, err = b.notebook(in.Seat)
-	default:
-		answer = say.UnknownCommand.With(markup.Escape(strings.TrimSpace(in.Text)))
+func (b *Bot) obey(in store.Inbound) error {
+	var account store.Account
+	if err := ignoreDamage(b.store.View(func(tx *store.Tx) (err error) {
+		account, err = tx.Account(in.Person)
+		return err
+	})); err != nil {
+		return err
 	}
+	r := request{in, account.Language, b.isAdmin(account)}
+	rule, err := b.prepare(r)
 	if err != nil {
 		return err
 	}
-	defer b.send(in.Thread)
-	return b.store.Update(func(tx *store.Tx) (err error) {
-		if in.Command == newCommand {
-			err = tx.LeaveConversation(in.Seat)
+	return b.store.Update(func(tx *store.Tx) error {
+		answer, err := rule(tx, r)
+		if answer != "" {
+			err = errors.Join(err, b.post(tx, store.Outgoing{Thread: in.Thread, Markdown: answer, Language: r.language}))
 		}
-		err = errors.Join(err, tx.DeleteInbound(in), reply(tx, in.Thread, answer))
-		for _, file := range files {
-			err = errors.Join(err, tx.PutOutgoing(file))
-		}
-		return err
+		return errors.Join(err, tx.DeleteInbound(in))
 	})
 }
 
-// IsCommand reports whether text, sent without files, is for the bot itself and not for the model.
-func IsCommand(text string) bool { return commandIn(Incoming{Text: text}) != "" }
+// prepare does the part of a command that is outside the store.
+func (b *Bot) prepare(r request) (ruling, error) {
+	switch {
+	case !r.admin && slices.Contains([]string{allowCommand, denyCommand, usersCommand}, r.Command):
+		return saying(say.AdminsOnly.In(r.language)), nil
+	case !r.Thread.Private && (r.Command == memoryCommand || r.Command == usersCommand):
+		return saying(say.PrivateOnly.In(r.language)), nil
+	}
+	switch r.Command {
+	case stopCommand:
+		return saying(say.NothingToStop.In(r.language)), nil
+	case resetCommand:
+		if err := b.config.Agent.Sandboxes.Reset(sandbox.OwnerOf(r.Seat)); err != nil {
+			slog.Error("cannot reset a sandbox", "person", r.Person, "error", err)
+			return saying(say.SandboxDown.In(r.language)), nil
+		}
+		return saying(say.ResetDone.In(r.language)), nil
+	case statusCommand:
+		answer, err := b.status(r)
+		return saying(answer), err
+	case filesCommand:
+		answer, err := b.files(r)
+		return saying(answer), err
+	case notebookCommand:
+		return b.notebook(r)
+	case forgetCommand:
+		return b.forget(r)
+	}
+	if rule, ok := map[string]ruling{
+		newCommand: leaveConversation, helpCommand: help, memoryCommand: memory, schedulesCommand: b.schedules,
+		usageCommand: b.usage, allowCommand: b.allow, denyCommand: b.deny, usersCommand: b.users,
+	}[r.Command]; ok {
+		return rule, nil
+	}
+	return saying(say.UnknownCommand.In(r.language, markup.Escape(strings.TrimSpace(r.Text)))), nil
+}
+
+func leaveConversation(tx *store.Tx, r request) (string, error) {
+	return say.NewConversation.In(r.language), errors.Join(tx.LeaveConversation(r.Seat), tx.SetLatest(r.Seat, ""))
+}
+
+func help(_ *store.Tx, r request) (string, error) {
+	lines := []string{say.Help.In(r.language)}
+	for _, entry := range say.Menu {
+		lines = append(lines, say.HelpLine.In(r.language, entry.Command, entry.Does))
+	}
+	if r.admin && r.Thread.Private {
+		lines = append(lines, "", say.HelpAdmins.In(r.language))
+	}
+	return strings.Join(lines, "\n"), nil
+}

@@ -17,6 +17,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -233,7 +234,7 @@ func TestThirtyCardsShareOneBudgetAndHoldUpNoAnswer(t *testing.T) {
 
 func TestABlockedChatIsLeftAlone(t *testing.T) {
 	onWire(t, nil, func(w *wire) {
-		blocked := slices.Repeat([]error{&Refusal{Reason: "Blocked.", Unreachable: true}}, 99)
+		blocked := slices.Repeat([]error{&Refusal{Reason: say.Verbatim.With("Blocked."), Unreachable: true}}, 99)
 		for _, kind := range []string{"card", "post", "upload"} {
 			w.fail(kind, blocked...)
 		}
@@ -248,7 +249,7 @@ func TestABlockedChatIsLeftAlone(t *testing.T) {
 
 func TestWhatIsRefusedIsExplainedOnceAndTheRestGoes(t *testing.T) {
 	onWire(t, nil, func(w *wire) {
-		refusal := &Refusal{Reason: "No"}
+		refusal := &Refusal{Reason: say.Verbatim.With("No")}
 		w.fail("post", refusal, nil, refusal, nil, refusal)
 		w.fail("upload", fs.ErrNotExist)
 		w.answer(w.task("a", false), "one|two|three", store.File{Name: "a"})

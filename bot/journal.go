@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -20,8 +22,11 @@ type journal struct {
 	progress     *progress
 	// arrived signals that the inbox may have grown.
 	arrived chan struct{}
-	// fetched holds the files of a message that were downloaded before it was logged.
-	fetched map[uint64]uploads
+	// fetched holds the contents of a message that were had before it was logged.
+	fetched map[uint64]contents
+	draft   *draft
+	// footer is the receipt of a task that has no card to show it.
+	footer string
 }
 
 func (j *journal) Events() []store.Event { return j.events }
@@ -42,7 +47,6 @@ func (j *journal) AppendSub(log string, events ...store.Event) (appended []store
 	}
 	if len(posts) > 0 {
 		j.progress.awaitCard()
-		defer j.bot.send(j.task.Thread)
 	}
 	err = j.bot.store.Update(func(tx *store.Tx) (err error) {
 		appended, err = tx.AppendSub(j.conversation, log, events...)
@@ -59,11 +63,23 @@ func (j *journal) Append(events ...store.Event) error {
 	if speaks && events[0].Result != nil {
 		j.progress.awaitCard()
 	}
-	err := j.commit(events, j.keepOpen)
-	if speaks {
-		j.bot.send(j.task.Thread)
+	// Words that lead up to a call, or are posted in their own right, are no answer.
+	if !hasSteps(events) && !speaks {
+		return j.commit(events, j.keepOpen)
 	}
-	return err
+	j.settleDraft()
+	stale := j.task.Draft
+	if j.task.Draft = ""; stale == "" {
+		return j.commit(events, j.keepOpen)
+	}
+	return j.commit(events, func(tx *store.Tx, log []store.Event) error {
+		return errors.Join(j.keepOpen(tx, log), j.post(tx, []store.Outgoing{{Draft: stale}}),
+			tx.ChangeTask(j.conversation.ID, func(task *store.Task) { task.Draft = "" }))
+	})
+}
+
+func hasSteps(events []store.Event) bool {
+	return slices.ContainsFunc(events, func(e store.Event) bool { return e.Reply != nil && len(e.Reply.Calls) > 0 })
 }
 
 func (j *journal) Join(ctx context.Context) error {
@@ -83,75 +99,71 @@ func (j *journal) Join(ctx context.Context) error {
 }
 
 func (j *journal) admit(ctx context.Context, in store.Inbound) error {
-	files, err := j.fetch(ctx, in)
+	c, err := j.fetch(ctx, in)
 	if err != nil {
 		return err
 	}
 	var events []store.Event
-	if in.Text != "" || len(files.kept) > 0 {
-		message := &store.Message{Text: in.Text, Uploads: files.kept}
+	if in.Text != "" || !c.isEmpty() {
+		message := &store.Message{ID: in.ID, Text: in.Text, Uploads: c.kept, Quoted: c.quoted}
+		if c.heard != "" {
+			message.Text = agent.Lines(in.Text, c.heard)
+		}
 		// What was said before a question was put cannot be its answer, least of all a "yes".
 		if question := agent.Pending(j.events); question != nil && in.At.After(question.At) {
 			message.Answers = question.Result.CallID
 		}
 		events = append(events, store.Event{Message: message})
 	}
-	for _, failure := range files.failed {
-		events = append(events, agent.UploadFailed(failure.name, failure.reason))
-	}
-	err = j.commit(events, func(tx *store.Tx, log []store.Event) error {
-		return errors.Join(j.keepOpen(tx, log), tx.DeleteInbound(in), files.apologise(tx, in.Thread))
+	return j.commit(append(events, c.notices...), func(tx *store.Tx, log []store.Event) error {
+		return errors.Join(j.keepOpen(tx, log), j.settle(tx, in, c))
 	})
-	if len(files.failed) > 0 {
-		j.bot.send(in.Thread)
-	}
-	return err
 }
 
-// dismissIfUseless answers, without a task, a message whose only content was files that cannot be had.
+// dismissIfUseless answers, without a task, a message whose only content cannot be had.
 func (j *journal) dismissIfUseless(ctx context.Context, in store.Inbound) (bool, error) {
 	if in.Text != "" {
 		return false, nil
 	}
-	files, err := j.fetch(ctx, in)
-	if err != nil || len(files.kept) > 0 || ctx.Err() != nil {
+	c, err := j.fetch(ctx, in)
+	if err != nil || !c.isEmpty() || ctx.Err() != nil {
 		return false, err
 	}
-	defer j.bot.send(in.Thread)
-	return true, j.bot.store.Update(func(tx *store.Tx) error {
-		return errors.Join(tx.DeleteInbound(in), files.apologise(tx, in.Thread))
-	})
+	if len(c.replies) == 0 {
+		c.replies = []say.Text{say.NothingToGoOn.With()}
+	}
+	return true, j.bot.store.Update(func(tx *store.Tx) error { return j.settle(tx, in, c) })
 }
 
 // finish logs the task's end together with all that is to be posted about it.
 func (j *journal) finish(end *store.End) error {
+	j.settleDraft()
 	j.task.Card = j.progress.stop()
-	hasCard := j.task.Card != "" || j.progress.unsure || slices.ContainsFunc(j.events[j.task.First-1:], func(e store.Event) bool {
-		return e.Reply != nil && len(e.Reply.Calls) > 0
-	})
-	var admins []store.Thread
-	defer func() {
-		for _, thread := range append(admins, j.task.Thread) {
-			j.bot.send(thread)
-		}
-	}()
-	return j.bot.store.Update(func(tx *store.Tx) (err error) {
-		if hasCard {
-			if err := tx.PutOutgoing(store.Outgoing{Thread: j.task.Thread, Finished: &j.task, Unsure: j.progress.unsure}); err != nil {
-				return err
-			}
-		}
-		if _, err := j.log(tx, []store.Event{{End: end}}); err != nil {
+	hasCard := j.task.Card != "" || j.progress.unsure || hasSteps(j.events[j.task.First-1:])
+	return j.bot.store.Update(func(tx *store.Tx) error {
+		if err := errors.Join(
+			tx.ChangeTask(j.conversation.ID, func(task *store.Task) { end.Used = task.Used }),
+			j.bot.blameBudget(tx, j.task.Person, end),
+		); err != nil {
 			return err
 		}
-		if admins, err = j.bot.alert(tx, j.task.Person, end); err != nil {
+		if hasCard {
+			if err := j.bot.post(tx, store.Outgoing{Thread: j.task.Thread, Finished: &j.task, Unsure: j.progress.unsure}); err != nil {
+				return err
+			}
+		} else if end.Used != (store.Usage{}) {
+			j.footer = j.bot.receipt(0, time.Since(j.task.Started), end.Used, j.task.Language)
+		}
+		if _, err := j.log(tx, []store.Event{{End: end}}); err != nil {
 			return err
 		}
 		queue, err := workerShare(tx, j.task.Seat)
 		if end.Outcome == store.Stopped && len(queue) > 0 && queue[0].Command == stopCommand {
 			err = tx.DeleteInbound(queue[0]) // the task's end is its answer
 		}
-		return errors.Join(err, tx.CloseTask(j.conversation.ID))
+		tx.AfterCommit(func() { j.bot.present(j.task.Thread) })
+		return errors.Join(err, j.bot.alert(tx, j.task.Person, end), tx.CloseTask(j.conversation.ID),
+			tx.SetLatest(j.task.Seat, j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
 	})
 }
 
@@ -181,8 +193,8 @@ func (j *journal) log(tx *store.Tx, events []store.Event) ([]store.Event, error)
 
 func (j *journal) post(tx *store.Tx, posts []store.Outgoing) (err error) {
 	for _, out := range posts {
-		out.Thread, out.Conversation = j.task.Thread, j.conversation.ID
-		err = errors.Join(err, tx.PutOutgoing(out))
+		out.Thread, out.Conversation, out.Language = j.task.Thread, j.conversation.ID, j.task.Language
+		err = errors.Join(err, j.bot.post(tx, out))
 	}
 	return err
 }
@@ -201,5 +213,6 @@ func (j *journal) keepOpen(tx *store.Tx, log []store.Event) error {
 		task = new(j.task)
 	}
 	task.Question = question
+	tx.AfterCommit(func() { j.bot.present(j.task.Thread) })
 	return tx.PutTask(*task)
 }

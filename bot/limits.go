@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -22,21 +22,21 @@ const (
 	maxRefusals = 3
 )
 
-// Oversized returns the refusal, in plain text, of a message that is too large, or else nothing.
-func Oversized(text string, files int) string {
+// Oversized returns the refusal of a message that is too large, or else nil.
+func Oversized(text string, files int) *Refusal {
 	switch {
 	case utf8.RuneCountInString(text) > maxMessageRunes:
-		return say.TooLong.With(maxMessageRunes / 1000)
+		return &Refusal{Reason: say.TooLong.With(maxMessageRunes / 1000)}
 	case files > maxMessageFiles:
-		return say.TooManyFiles.With(maxMessageFiles)
+		return &Refusal{Reason: say.TooManyFiles.With(maxMessageFiles)}
 	}
-	return ""
+	return nil
 }
 
 // overLimit reports whether a message is not to be queued, and then tells its sender why.
-func overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
-	if refusal := Oversized(in.Text, len(in.Files)); refusal != "" {
-		return true, refuse(tx, in.Seat, refusal)
+func (b *Bot) overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
+	if refusal := Oversized(in.Text, len(in.Files)); refusal != nil {
+		return true, b.refuse(tx, in.Seat, refusal.Reason)
 	}
 	tasks, err := tx.Tasks()
 	running := slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Person != in.Person || task.Question != 0 })
@@ -44,7 +44,7 @@ func overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
 		return false, err
 	}
 	if in.Command == "" {
-		return true, refuse(tx, in.Seat, say.QueueFull.With(maxQueue))
+		return true, b.refuse(tx, in.Seat, say.QueueFull.With(maxQueue))
 	}
 	// A command gets through, unless the same one is waiting and will answer for both.
 	queue, err := tx.Inbox(in.Seat)
@@ -57,14 +57,18 @@ func overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
 }
 
 // refuse stays silent once it has said the same a few times, so that a flood is not answered with one.
-func refuse(tx *store.Tx, seat store.Seat, refusal string) error {
-	for n := range maxRefusals {
-		turn := fmt.Sprintln("refusal", seat.Person, crc32.ChecksumIEEE([]byte(refusal)), time.Now().Unix()/60, n)
-		if free, err := tx.FirstSight(seat.Thread, turn); err != nil {
-			return err
-		} else if free {
-			return reply(tx, seat.Thread, refusal)
-		}
+func (b *Bot) refuse(tx *store.Tx, seat store.Seat, refusal say.Text) error {
+	kind := fmt.Sprintln("refusal", seat.Person, crc32.ChecksumIEEE([]byte(refusal.String())), time.Now().Unix()/60)
+	if free, err := takeTurn(tx, seat.Thread, kind, maxRefusals); !free || err != nil {
+		return err
 	}
-	return nil
+	return b.tell(tx, seat, refusal)
+}
+
+// takeTurn reports whether something has been done in a chat fewer times than it may be, and counts this one.
+func takeTurn(tx *store.Tx, chat store.Thread, kind string, turns int) (free bool, err error) {
+	for n := 0; n < turns && !free && err == nil; n++ {
+		free, err = tx.FirstSight(chat, fmt.Sprintln(kind, n))
+	}
+	return free, err
 }

@@ -10,16 +10,30 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/notebook"
-	"deckhand/bot/internal/say"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// notebook answers the command of that name, with the files that are to follow the answer.
-func (b *Bot) notebook(seat store.Seat) (answer string, files []store.Outgoing, err error) {
+// notebook answers the command of that name.
+func (b *Bot) notebook(r request) (ruling, error) {
+	answer, files, err := b.export(r)
+	return func(tx *store.Tx, r request) (string, error) {
+		err := b.tell(tx, r.Seat, say.Verbatim.With(answer))
+		for _, file := range files {
+			file.Thread, file.Language = r.Thread, r.language
+			err = errors.Join(err, b.post(tx, file))
+		}
+		return "", err
+	}, err
+}
+
+// export returns the answer, and the files that are to follow it.
+func (b *Bot) export(r request) (answer string, files []store.Outgoing, err error) {
+	seat := r.Seat
 	conversation, events, err := b.conversation(seat)
 	if err != nil || !notebook.HasWork(events) {
-		return say.NotebookEmpty.With(), nil, err
+		return say.NotebookEmpty.In(r.language), nil, err
 	}
 	limit := b.platforms[seat.Thread.Platform].Traits().MaxUpload
 	log := notebook.Log{Events: events, Path: func(file store.File) string { return b.store.Path(conversation.ID, file) }}
@@ -32,18 +46,18 @@ func (b *Bot) notebook(seat store.Seat) (answer string, files []store.Outgoing, 
 	case b.life.Err() != nil:
 		return "", nil, b.life.Err() // the command stays in the inbox
 	case errors.Is(err, store.ErrTooLarge):
-		return say.NotebookTooBig.With(units.HumanSize(float64(limit))), nil, nil
+		return say.NotebookTooBig.In(r.language, units.HumanSize(float64(limit))), nil, nil
 	case err != nil:
 		slog.Error("cannot make a notebook", "person", seat.Person, "error", err)
-		return say.NotebookFailed.With(), nil, nil
+		return say.NotebookFailed.In(r.language), nil, nil
 	}
 
-	paragraphs := []string{say.NotebookReady.With()}
+	paragraphs := []string{say.NotebookReady.In(r.language)}
 	if export.Archive != "" {
-		paragraphs = append(paragraphs, say.NotebookArchive.With(markup.Escape(export.Archive)))
+		paragraphs = append(paragraphs, say.NotebookArchive.In(r.language, markup.Escape(export.Archive)))
 	}
 	if len(export.LeftOut) > 0 {
-		paragraphs = append(paragraphs, say.NotebookLeftOut.With(markup.Escape(strings.Join(export.LeftOut, ", "))))
+		paragraphs = append(paragraphs, say.NotebookLeftOut.In(r.language, markup.Escape(strings.Join(export.LeftOut, ", "))))
 	}
 	return strings.Join(paragraphs, "\n\n"), files, nil
 }
@@ -57,7 +71,7 @@ func (b *Bot) keepExport(conversation *store.Conversation, export *notebook.Expo
 		if err = errors.Join(err, content.Close()); err != nil {
 			return nil, err
 		}
-		files = append(files, store.Outgoing{Thread: conversation.Thread, Conversation: conversation.ID, File: &kept})
+		files = append(files, store.Outgoing{Conversation: conversation.ID, File: &kept})
 	}
 	return files, nil
 }

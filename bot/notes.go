@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -29,16 +29,16 @@ func teamOf(roster *agent.Roster, task store.Task, log []store.Event) (t team, e
 }
 
 // notes says what each job that is at work is busy with: a delegate's latest outlook, or a graph's nodes.
-func (t team) notes() (notes []string) {
+func (t team) notes(language say.Language) (notes []string) {
 	for _, job := range t.jobs {
 		var lines []string
 		for _, node := range job.Nodes {
 			switch {
 			case !job.Open || !node.Started || len(job.Columns) > 0:
 			case !job.IsWorker():
-				lines = outlookOf(t.logs[node.Log])
+				lines = outlookOf(t.logs[node.Log], language)
 			case len(job.Nodes) > 1:
-				lines = append(lines, oneLine(say.NodeLine.With(StepRunning, node.ID, node.Goal)))
+				lines = append(lines, oneLine(say.NodeLine.In(language, StepRunning, node.ID, node.Goal)))
 			}
 		}
 		notes = append(notes, lines[:min(len(lines), maxNodeLines)]...)
@@ -47,7 +47,7 @@ func (t team) notes() (notes []string) {
 }
 
 // progress counts the nodes of all research jobs but the smallest.
-func (t team) progress() string {
+func (t team) progress(language say.Language) string {
 	var done, total int
 	for _, job := range t.jobs {
 		if job.IsWorker() {
@@ -58,31 +58,31 @@ func (t team) progress() string {
 	if total < 2 {
 		return ""
 	}
-	return say.JobProgress.With(done, total)
+	return say.JobProgress.In(language, done, total)
 }
 
 // checklist drops finished items from the top of a plan that is too long to show.
-func checklist(plan []store.PlanItem) (lines []string) {
+func checklist(plan []store.PlanItem, language say.Language) (lines []string) {
 	for len(plan) > maxPlanLines && plan[0].Status == store.PlanDone {
 		plan = plan[1:]
 	}
 	for i, item := range plan {
 		if i == maxPlanLines {
-			return append(lines, say.PlanMore.With(len(plan)-i))
+			return append(lines, say.PlanMore.In(language, len(plan)-i))
 		}
-		lines = append(lines, oneLine(say.PlanItem[item.Status].With(item.Text)))
+		lines = append(lines, oneLine(say.PlanItem[item.Status].In(language, item.Text)))
 	}
 	return lines
 }
 
-func outlookOf(log []store.Event) (lines []string) {
+func outlookOf(log []store.Event, language say.Language) (lines []string) {
 	for _, event := range slices.Backward(log) {
 		if event.Result == nil || event.Result.Outlook == nil {
 			continue
 		}
 		add := func(label say.Phrase, text string) {
 			if strings.TrimSpace(text) != "" {
-				lines = append(lines, oneLine(label.With(text)))
+				lines = append(lines, oneLine(label.In(language, text)))
 			}
 		}
 		outlook := event.Result.Outlook

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"deckhand/agent"
-	"deckhand/bot/internal/say"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -79,12 +79,12 @@ func recordTry(tx *store.Tx, out store.Outgoing, done bool, failure error) error
 	case isUnreachable(failure):
 		return tx.DeleteOutgoing(out)
 	case failure != nil && out.File != nil:
-		out.Markdown = say.SendRefused.With(markup.Escape(out.File.Name), markup.Escape(failure.Error()))
+		out.Markdown = say.SendRefused.In(out.Language, markup.Escape(out.File.Name), reasonIn(out.Language, failure))
 		out.File, out.Apology = nil, true
 		return tx.PutOutgoing(out)
 	case failure != nil && out.Markdown != "" && !out.Apology:
 		out.Apology = true // one is enough for all its parts
-		if err := tx.PutOutgoing(store.Outgoing{Thread: out.Thread, Markdown: say.TextRefused.With(markup.Escape(failure.Error())), Apology: true}); err != nil {
+		if err := tx.PutOutgoing(store.Outgoing{Thread: out.Thread, Markdown: say.TextRefused.In(out.Language, reasonIn(out.Language, failure)), Apology: true}); err != nil {
 			return err
 		}
 	}
@@ -93,6 +93,12 @@ func recordTry(tx *store.Tx, out store.Outgoing, done bool, failure error) error
 	}
 	out.PartsSent++ // a part that was refused does not take the rest with it
 	return tx.PutOutgoing(out)
+}
+
+// reasonIn puts a refusal into Markdown.
+func reasonIn(language say.Language, refused error) string {
+	refusal, _ := errors.AsType[*Refusal](refused)
+	return markup.Escape(refusal.Reason.In(language))
 }
 
 func isEdit(out store.Outgoing, traits Traits) bool {
@@ -117,6 +123,7 @@ func nextToSend(queue []store.Outgoing, traits Traits) store.Outgoing {
 // sendOnce sends one message, and reports whether that was all of the entry.
 func (e errand) sendOnce(ctx context.Context, out store.Outgoing) (done bool, err error) {
 	platform := e.bot.platforms[e.to.Platform]
+	streamer, streams := platform.(Streamer)
 	switch {
 	case out.File != nil:
 		err = e.do(CallUpload, func() error {
@@ -129,6 +136,8 @@ func (e errand) sendOnce(ctx context.Context, out store.Outgoing) (done bool, er
 	case out.Finished != nil:
 		_, err = e.showCard(ctx, *out.Finished, out.Unsure, out.Failures, func() (Card, error) { return e.bot.storedCard(*out.Finished) })
 		return true, err
+	case out.Markdown == "" && out.Draft != "" && streams:
+		return true, e.do(CallEdit, func() error { return streamer.Discard(ctx, e.to, out.Draft) })
 	}
 	parts := platform.Render(out.Markdown)
 	if len(parts) == 0 { // Markdown such as a lone comment renders as nothing, and silence is no answer
@@ -138,14 +147,20 @@ func (e errand) sendOnce(ctx context.Context, out store.Outgoing) (done bool, er
 		return true, nil
 	}
 	var buttons []store.Button
+	part := parts[out.PartsSent]
 	if done = out.PartsSent == len(parts)-1; done {
-		buttons = out.Buttons
+		buttons, part.Footer = out.Buttons, out.Footer
 	}
 	platform, found, err := e.once(ctx, posting{name: fmt.Sprint(out.Seq, ".", out.PartsSent), since: out.At, unsure: out.Unsure, failures: out.Failures})
 	if found != "" || err != nil {
 		return done, err
 	}
-	return done, e.do(CallPost, func() error { return platform.Post(ctx, e.to, parts[out.PartsSent], buttons) })
+	return done, e.do(CallPost, func() error {
+		if streamer, streams := platform.(Streamer); streams && out.Draft != "" && out.PartsSent == 0 {
+			return streamer.Finalise(ctx, e.to, out.Draft, part)
+		}
+		return platform.Post(ctx, e.to, part, buttons)
+	})
 }
 
 func (b *Bot) storedCard(task store.Task) (Card, error) {
@@ -158,7 +173,7 @@ func (b *Bot) storedCard(task store.Task) (Card, error) {
 		return Card{}, err
 	}
 	team, err := teamOf(&agent.Roster{Store: b.store, Conversation: conversation}, task, events)
-	return cardOf(task, events, team, false, time.Now()), err
+	return b.cardOf(task, events, team, false, time.Now()), err
 }
 
 // retryIn says whether, and after how long, to follow a platform's nth failure with another try.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -42,6 +43,46 @@ type Typist interface {
 	Typing(ctx context.Context, to store.Thread) error
 }
 
+// Reactor is a platform that can mark a message as seen.
+type Reactor interface {
+	React(ctx context.Context, in store.Thread, messageID string) error
+}
+
+// Presenter is a platform that shows a thread's status in a way of its own.
+type Presenter interface {
+	Present(ctx context.Context, in store.Thread, activity Activity) error
+}
+
+// Activity is what the bot is doing in a thread.
+type Activity int
+
+// The activities, the busiest last.
+const (
+	Idle Activity = iota
+	Waiting
+	Working
+)
+
+// Streamer is a platform that can show a reply while it is being written. A draft's
+// id is the adapter's own, and is stored: it must be good after a restart.
+type Streamer interface {
+	// Draft starts one if id is empty. The Markdown is all of it so far, may be longer than
+	// a message, and need not begin with what was given before. The id that it returns may be new.
+	Draft(ctx context.Context, to store.Seat, id, markdown string) (string, error)
+	// DraftCall says what kind of call that would be.
+	DraftCall(to store.Thread, id string) Call
+	// Finalise is Post, in the draft's place if that is still there. It may be repeated.
+	Finalise(ctx context.Context, to store.Thread, id string, part markup.Part) error
+	// Discard removes a draft, if it is still there.
+	Discard(ctx context.Context, to store.Thread, id string) error
+}
+
+// Historian is a platform on which the bot can read a thread.
+type Historian interface {
+	// Earlier returns, oldest first, the latest messages between two, of which the first may be empty.
+	Earlier(ctx context.Context, in store.Thread, afterID, beforeID string) ([]store.Remark, error)
+}
+
 // Labeller is a platform that can hide a label in a message and find it again,
 // so that a text or a card whose fate is unknown is not posted twice.
 type Labeller interface {
@@ -57,7 +98,7 @@ type Caller interface {
 }
 
 // Call is a kind of call to a platform, or a set of kinds.
-type Call uint8
+type Call uint16
 
 // The kinds of call.
 const (
@@ -66,6 +107,10 @@ const (
 	CallUpload
 	CallTyping
 	CallRead
+	CallReact
+	CallStatus
+	// CallDraft adds to a draft in a way that is neither a post nor an edit.
+	CallDraft
 )
 
 // Rate is one of a platform's limits: Burst calls at once, then one each Every.
@@ -94,60 +139,18 @@ type Traits struct {
 	// EditInterval is the least time between two edits of a card. Zero means
 	// that edits are free, so none is skipped.
 	EditInterval time.Duration
-	Rates        []Rate
+	// DraftInterval is the least time between two states of a draft.
+	DraftInterval time.Duration
+	Rates         []Rate
 	// MaxUpload is the size of the largest file that it takes from the bot.
 	MaxUpload int64
 	// MaxAnswer, if set, is the length in characters past which an answer goes as a summary and a file.
 	MaxAnswer int
 }
 
-// Inbox is how a platform hands over what it hears. Its methods return once the
-// matter is on disk; after an error the platform must not be acknowledged.
-type Inbox interface {
-	// Receive takes a message that is addressed to the bot. Repeats are ignored.
-	Receive(ctx context.Context, message Incoming) error
-	// Press takes a press of a button.
-	Press(ctx context.Context, by store.Person, value string) (Pressed, error)
-	// Follows reports whether the person already has a conversation in the thread.
-	Follows(seat store.Seat) bool
-	// Report records the connection's health: nil while messages can arrive.
-	Report(platform string, problem error)
-	// Paced makes a call of the adapter's own when its turn comes, and again whenever it is throttled.
-	Paced(ctx context.Context, to store.Thread, call Call, request func() error) error
-	// Heard is for a platform that keeps no messages for an absent bot. It returns the
-	// latest time given to SetHeard, if any, and the threads in which the bot is spoken to.
-	Heard(platform string) (until time.Time, threads []store.Thread, err error)
-	// SetHeard records that no message from before a time is missing.
-	SetHeard(platform string, until time.Time) error
-}
-
-// Incoming is a message from a person.
-type Incoming struct {
-	store.Seat
-	// ID is unique within the chat, and the same for every copy of the message.
-	ID string
-	// Text is as the person wrote it, with the platform's escapes undone and the
-	// bot's own name removed. A command keeps its slash.
-	Text  string
-	Files []store.Attachment
-	// Member is set when the platform vouches for the person as a full member
-	// of the team that installed the bot.
-	Member bool
-	// Album is set for one of several files, or pieces of a long text, that were sent together and arrive as a message each.
-	Album bool
-}
-
-// Pressed is the outcome of a button press.
-type Pressed struct {
-	// Notice, if any, is for the presser's eyes only.
-	Notice string
-	// Choice, if any, is the accepted option, to be shown in place of the buttons.
-	Choice string
-}
-
 // Card is a task's progress. All its text is plain, and may come from a model.
 type Card struct {
-	// Title is the state in a word or two, and Summary the steps and time so far.
+	// Title is the state in a word or two, and Summary the steps and time so far, and at the end the whole receipt.
 	Title, Summary string
 	// Progress is the part of Summary that counts research, if there is any.
 	Progress string
@@ -188,12 +191,12 @@ const (
 // Refusal is a platform's final no. Retrying would not help.
 type Refusal struct {
 	// Reason is safe to show to the person, and says what to do if anything can be done.
-	Reason string
+	Reason say.Text
 	// Unreachable is set when nothing gets to the thread: the bot is blocked, or the channel is gone.
 	Unreachable bool
 }
 
-func (r *Refusal) Error() string { return r.Reason }
+func (r *Refusal) Error() string { return r.Reason.String() }
 
 // Throttled asks for a pause before the next try.
 type Throttled struct {

@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"strings"
 
-	"deckhand/bot/internal/say"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // posts returns what the person is to be sent because of an event.
 func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 	var files []store.File
+	language := j.task.Language
 	switch {
 	case event.Profile != nil && event.Profile.Warning != "":
-		posts = append(posts, store.Outgoing{Markdown: say.UploadWarning.With(markup.Escape(event.Profile.Name), markup.Escape(event.Profile.Warning))})
+		posts = append(posts, store.Outgoing{Markdown: say.UploadWarning.In(language, markup.Escape(event.Profile.Name), markup.Escape(event.Profile.Warning))})
 	case event.Notice != nil && event.Notice.Post != "":
 		posts = append(posts, store.Outgoing{Markdown: event.Notice.Post})
 	case event.Result != nil && event.Result.Question != nil:
@@ -26,14 +27,20 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: press{j.conversation.ID, event.Seq, i}.String()})
 		}
 		posts = append(posts, question)
+	case event.Result != nil && event.Result.Remembered != nil:
+		fact := event.Result.Remembered
+		posts = append(posts, store.Outgoing{Markdown: say.Remembered.In(language, markup.Escape(fact.Text), fact.Number)})
 	case event.Result != nil:
 		files = event.Result.Sent
 	case event.End != nil:
 		// Apart, since an answer that ends in an open code fence would swallow what follows.
-		for _, text := range []string{event.End.Text, remarks(event.End)} {
+		for _, text := range []string{event.End.Text, remarks(event.End, language)} {
 			if text != "" {
 				posts = append(posts, store.Outgoing{Markdown: text})
 			}
+		}
+		if len(posts) > 0 {
+			posts[0].Draft, posts[len(posts)-1].Footer = j.task.Draft, j.footer
 		}
 		files = event.End.Files
 	}
@@ -44,27 +51,27 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 }
 
 // remarks is what the program has to add to an answer, or to say in place of one.
-func remarks(end *store.End) string {
+func remarks(end *store.End, language say.Language) string {
 	const maxNames = 5
 	var paragraphs []string
 	if ending, ok := say.Ending[end.Outcome]; ok {
-		paragraphs = append(paragraphs, ending.With())
+		paragraphs = append(paragraphs, ending.In(language))
 	}
 	if end.Summarised {
-		paragraphs = append(paragraphs, say.WholeAttached.With(end.Files[0].Name))
+		paragraphs = append(paragraphs, say.WholeAttached.In(language, end.Files[0].Name))
 	}
 	if end.Withheld {
-		paragraphs = append(paragraphs, say.Withheld.With())
+		paragraphs = append(paragraphs, say.Withheld.In(language))
 	}
 	for _, tally := range end.Tallies {
-		line := say.QuotesFound.With(tally.Found, tally.Quotes)
+		line := say.QuotesFound.In(language, tally.Found, tally.Quotes)
 		if len(end.Tallies) > 1 {
-			line = say.AboutFile.With(markup.Escape(tally.File), line)
+			line = say.AboutFile.In(language, markup.Escape(tally.File), line)
 		}
 		paragraphs = append(paragraphs, line)
 	}
 	if end.Parked != nil {
-		paragraphs = append(paragraphs, say.Parked.With(end.Parked.Count, cmp.Or(say.ParkedCause[end.Parked.Cause], say.ParkedForModel)))
+		paragraphs = append(paragraphs, say.Parked.In(language, end.Parked.Count, cmp.Or(say.ParkedCause[end.Parked.Cause], say.ParkedForModel)))
 	}
 	var problems []store.FileProblem
 	names := map[store.FileProblem][]string{}
@@ -77,13 +84,9 @@ func remarks(end *store.End) string {
 	for _, problem := range problems {
 		list := names[problem]
 		if len(list) > maxNames {
-			list = append(list[:maxNames], say.Others.Count(len(list)-maxNames))
+			list = append(list[:maxNames], say.Others.Count(len(list)-maxNames).In(language))
 		}
-		paragraphs = append(paragraphs, say.Undelivered[problem].With(strings.Join(list, ", ")))
+		paragraphs = append(paragraphs, say.Undelivered[problem].In(language, strings.Join(list, ", ")))
 	}
 	return strings.Join(paragraphs, "\n\n")
-}
-
-func reply(tx *store.Tx, to store.Thread, markdown string) error {
-	return tx.PutOutgoing(store.Outgoing{Thread: to, Markdown: markdown})
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"deckhand/agent"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -107,9 +107,8 @@ func (p *progress) pause() {
 		return
 	}
 	// No later edit would make good a failed one, so this goes by the outbox.
-	defer p.bot.send(p.task.Thread)
 	if err := p.bot.store.Update(func(tx *store.Tx) error {
-		return tx.PutOutgoing(store.Outgoing{Thread: p.task.Thread, Finished: &p.task})
+		return p.bot.post(tx, store.Outgoing{Thread: p.task.Thread, Finished: &p.task})
 	}); err != nil {
 		slog.Warn("cannot show that a task waits", "error", err)
 	}
@@ -167,9 +166,9 @@ func (p *progress) draw() (card Card, telling bool) {
 	if err != nil {
 		slog.Warn("cannot read a task's jobs", "error", err)
 	}
-	card = cardOf(p.task, events, team, queued, time.Now())
-	if p.resumed && card.Title == say.CardWorking.With() {
-		card.Title = say.CardResumed.With()
+	card = p.bot.cardOf(p.task, events, team, queued, time.Now())
+	if p.resumed && card.Title == say.CardWorking.In(p.task.Language) {
+		card.Title = say.CardResumed.In(p.task.Language)
 	}
 	return card, len(card.Steps) > 0 || queued || p.resumed || p.task.Card != ""
 }
@@ -207,7 +206,7 @@ func (p *progress) show(ctx context.Context, giveUp <-chan struct{}) (hasCard bo
 	p.shown, p.failures, p.unsure = card, 0, false
 	if id != p.task.Card {
 		p.task.Card = id
-		p.remember(id)
+		p.bot.changeTask(p.task.Conversation, func(task *store.Task) { task.Card = id })
 	}
 	return true, p.interval
 }
@@ -228,18 +227,4 @@ func (p *progress) failed(ctx context.Context, err error) time.Duration {
 	}
 	p.notBefore = time.Now().Add(wait)
 	return wait
-}
-
-// remember records the card's id, so that after a restart the same one is edited.
-func (p *progress) remember(id string) {
-	if err := p.bot.store.Update(func(tx *store.Tx) error {
-		task, err := tx.Task(p.task.Conversation)
-		if task == nil {
-			return err
-		}
-		task.Card = id
-		return tx.PutTask(*task)
-	}); err != nil {
-		slog.Warn("cannot record a progress card", "error", err)
-	}
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"deckhand/agent"
-	"deckhand/bot/internal/say"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -58,13 +58,12 @@ func (b *Bot) renewIfOld(old *store.Conversation, next store.Inbound) (current *
 
 	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, agent.Folder(old))}
 	opening := append([]store.Event{{Notice: notice}}, lastExchanges(events)...)
-	defer b.send(old.Thread)
 	err = b.store.Update(func(tx *store.Tx) (err error) {
 		if current, err = tx.StartConversation(old.Seat, topic(next)); err != nil {
 			return err
 		}
 		_, err = tx.Append(current, opening...)
-		return errors.Join(err, reply(tx, old.Thread, say.Renewed.With(old.Started.Format("2 January 2006"), markup.Escape(old.Folder))))
+		return errors.Join(err, b.tell(tx, old.Seat, say.Renewed.With(old.Started.Format(time.DateOnly), markup.Escape(old.Folder))))
 	})
 	return current, err
 }

@@ -33,6 +33,8 @@ func (b *Bot) Close() {
 	b.workers.close()
 	b.park()
 	b.clerks.close()
+	b.greeters.close()
+	b.presenters.close()
 	b.senders.close()
 	b.upkeep.Wait()
 }

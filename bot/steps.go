@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -22,11 +22,11 @@ type line struct {
 }
 
 // stepsOf gives a line to each of the lead's tool calls, and its delegates'. They are in order of time, so that each keeps its number.
-func stepsOf(events []store.Event, delegates map[string][]store.Event) (steps []Step) {
-	lines := linesOf(events, say.StepOwn)
+func stepsOf(events []store.Event, delegates map[string][]store.Event, language say.Language) (steps []Step) {
+	lines := linesOf(events, say.Verbatim, language)
 	for _, name := range slices.Sorted(maps.Keys(delegates)) {
 		if log := delegates[name]; len(events) > 0 && !log[0].At.Before(events[0].At) {
-			lines = append(lines, linesOf(log, say.StepDelegated)...)
+			lines = append(lines, linesOf(log, say.StepDelegated, language)...)
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
@@ -37,7 +37,7 @@ func stepsOf(events []store.Event, delegates map[string][]store.Event) (steps []
 	return steps
 }
 
-func linesOf(events []store.Event, form say.Phrase) (lines []line) {
+func linesOf(events []store.Event, form say.Phrase, language say.Language) (lines []line) {
 	byCall := map[string]int{}
 	mark := func(call string, state StepState) {
 		if i, ok := byCall[call]; ok {
@@ -49,12 +49,14 @@ func linesOf(events []store.Event, form say.Phrase) (lines []line) {
 		case event.Reply != nil:
 			for _, call := range event.Reply.Calls {
 				byCall[call.ID] = len(lines)
-				lines = append(lines, line{Step{Text: oneLine(form.With(describe(call))), State: StepRunning}, event.At})
+				lines = append(lines, line{Step{Text: oneLine(form.In(language, describe(call, language))), State: StepRunning}, event.At})
 			}
 		case event.Message != nil:
 			mark(event.Message.Answers, StepDone)
 		case event.Result != nil && event.Result.Status == store.StatusOK:
 			mark(event.Result.CallID, StepDone)
+		case event.Result != nil && event.Result.Status == store.StatusRunning:
+			mark(event.Result.CallID, StepRunning)
 		case event.Result != nil && event.Result.Status != store.StatusPending:
 			mark(event.Result.CallID, StepFailed)
 		case event.End != nil: // that of a delegate that was stopped while it waited for the person
@@ -74,7 +76,7 @@ var (
 )
 
 // describe prefers the model's own words for a call.
-func describe(call store.Call) string {
+func describe(call store.Call, language say.Language) string {
 	var a struct{ Title, Code, Command, Path, Action, Agent, Goal, Query, URL string }
 	_ = json.Unmarshal([]byte(call.Arguments), &a) // an argument of the wrong type is just left empty
 	name := path.Base(a.Path)
@@ -84,40 +86,43 @@ func describe(call store.Call) string {
 	case opening != nil:
 		return opening[1]
 	case call.Name == "python" && plots.MatchString(a.Code):
-		return say.StepPythonPlot.With()
+		return say.StepPythonPlot.In(language)
 	case call.Name == "python":
-		return say.StepPython.With()
+		return say.StepPython.In(language)
 	case call.Name == "shell" && a.Command != "":
-		return say.StepShell.With(a.Command)
+		return say.StepShell.In(language, a.Command)
 	case call.Name == "process" && a.Action == "kill":
-		return say.StepKill.With()
+		return say.StepKill.In(language)
 	case call.Name == "process":
-		return say.StepProcess.With()
+		return say.StepProcess.In(language)
 	case call.Name == "search" && a.Query != "":
-		return say.StepSearch.With(a.Query)
+		return say.StepSearch.In(language, a.Query)
 	case call.Name == "fetch" && a.URL != "":
-		return say.StepRead.With(shortAddress(a.URL))
+		return say.StepRead.In(language, shortAddress(a.URL, language))
 	case call.Name == "research" && a.Action == "read":
-		return say.StepResults.With()
+		return say.StepResults.In(language)
 	case call.Name == "delegate":
-		return cmp.Or(say.StepDelegate[strings.ToLower(a.Agent)], say.StepOwn).With(a.Goal)
+		return cmp.Or(say.StepDelegate[strings.ToLower(a.Agent)], say.Verbatim).In(language, a.Goal)
 	}
-	plain := map[string]say.Phrase{"ask": say.StepAsk, "browser": say.StepBrowse, "plan": say.StepPlan, "research": say.StepResearch, "report": say.StepReport}
+	plain := map[string]say.Phrase{
+		"ask": say.StepAsk, "browser": say.StepBrowse, "plan": say.StepPlan, "research": say.StepResearch, "report": say.StepReport,
+		"remember": say.StepRemember, "schedule": say.StepSchedule,
+	}
 	if phrase, ok := plain[call.Name]; ok {
-		return phrase.With()
+		return phrase.In(language)
 	}
 	onFile := map[string]say.Phrase{"read_file": say.StepRead, "write_file": say.StepWrite, "edit_file": say.StepEdit, "send_file": say.StepSend}
 	if phrase, ok := onFile[call.Name]; ok && a.Path != "" {
-		return phrase.With(name)
+		return phrase.In(language, name)
 	}
-	return say.StepOther.With(call.Name)
+	return say.StepOther.In(language, call.Name)
 }
 
 // shortAddress leaves out what may be secret in a URL, and what says nothing.
-func shortAddress(address string) string {
+func shortAddress(address string, language say.Language) string {
 	u, err := url.Parse(address)
 	if err != nil {
-		return say.StepPage.With()
+		return say.StepPage.In(language)
 	}
 	return strings.TrimSuffix(strings.TrimPrefix(u.Host, "www.")+u.Path, "/")
 }

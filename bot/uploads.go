@@ -6,40 +6,53 @@ import (
 	"fmt"
 	"log/slog"
 	"path"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/docker/go-units"
 
-	"deckhand/bot/internal/say"
+	"deckhand/agent"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 const downloadTries = 4
 
-// uploads is what came of fetching a message's files.
-type uploads struct {
-	kept   []store.File
-	failed []failedUpload
+// contents is what came of fetching all that a message brings.
+type contents struct {
+	kept []store.File
+	// heard is the words of its voice notes, and quoted what it follows or refers to.
+	heard, quoted string
+	// crowded is set if some of that came from another person.
+	crowded bool
+	// notices are for the model, and replies for the person.
+	notices []store.Event
+	replies []say.Text
 }
 
-type failedUpload struct{ name, reason string }
+func (c contents) isEmpty() bool { return len(c.kept) == 0 && c.heard == "" && c.quoted == "" }
 
-func (u uploads) apologise(tx *store.Tx, to store.Thread) (err error) {
-	for _, failure := range u.failed {
-		err = errors.Join(err, reply(tx, to, say.UploadFailed.With(markup.Escape(failure.name), markup.Escape(failure.reason))))
+// settle takes a message out of the inbox, and says what there is to say about its contents.
+func (j *journal) settle(tx *store.Tx, in store.Inbound, c contents) error {
+	err := tx.DeleteInbound(in)
+	for _, text := range c.replies {
+		err = errors.Join(err, j.bot.tell(tx, in.Seat, text))
+	}
+	if c.crowded && !in.Thread.Private {
+		err = errors.Join(err, tx.Spoke(store.Seat{Person: store.Everyone, Thread: in.Thread}))
 	}
 	return err
 }
 
-// fetch downloads a message's files into the store. It fails only at shutdown,
-// when the message stays in the inbox.
-func (j *journal) fetch(ctx context.Context, in store.Inbound) (uploads, error) {
-	files, done := j.fetched[in.Seq]
-	if done || len(in.Files) == 0 {
-		return files, nil
+// fetch downloads a message's files into the store, with those of what it refers to.
+// It fails only at shutdown, when the message stays in the inbox.
+func (j *journal) fetch(ctx context.Context, in store.Inbound) (contents, error) {
+	c, done := j.fetched[in.Seq]
+	if done {
+		return c, nil
 	}
 	taken := map[string]bool{"outputs": true}
 	for _, event := range j.events {
@@ -49,31 +62,46 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (uploads, error) 
 			}
 		}
 	}
-	for _, attachment := range in.Files {
+	// The person's own come first, so that they keep their names.
+	for i, attachment := range slices.Concat(in.Files, j.quote(ctx, in, &c)) {
+		own := i < len(in.Files)
+		if attachment.Voice && j.bot.config.Transcriber == nil && own {
+			c.replies = append(c.replies, say.VoiceOff.With())
+			continue
+		}
 		name := safeName(attachment.Name)
-		file, err := j.downloadWhenItFits(ctx, in.Thread, attachment, freeName(name, taken))
-		refusal, refused := errors.AsType[*Refusal](err)
+		file, err := j.downloadWhenItFits(ctx, in.Seat, attachment, freeName(name, taken))
 		switch {
-		case err == nil:
-			taken[file.Name] = true
-			files.kept = append(files.kept, file)
-		case j.bot.life.Err() != nil:
-			return files, err
-		case ctx.Err() != nil:
-			files.failed = append(files.failed, failedUpload{name, say.UploadStopped.With()})
-		case refused:
-			files.failed = append(files.failed, failedUpload{name, refusal.Reason})
+		case err != nil:
+			reason := whyNotFetched(ctx, in.Person, err)
+			c.notices = append(c.notices, agent.UploadFailed(name, reason.String()))
+			c.replies = append(c.replies, say.UploadFailed.With(markup.Escape(name), markup.Escape(reason.In(j.task.Language))))
+		case attachment.Voice && j.bot.config.Transcriber != nil:
+			if words := j.hear(ctx, file, &c); own {
+				c.heard = agent.Lines(c.heard, words)
+			} else if words != "" {
+				c.quoted += fmt.Sprintf("\nThe voice note %q says: %.*s", name, maxRemarkRunes, words)
+			}
 		default:
-			slog.Warn("cannot download a file", "person", in.Person, "error", err)
-			files.failed = append(files.failed, failedUpload{name, say.UploadBroke.With()})
+			taken[file.Name], c.kept = true, append(c.kept, file)
 		}
 	}
-	j.fetched = map[uint64]uploads{in.Seq: files}
-	return files, nil
+	j.fetched = map[uint64]contents{in.Seq: c}
+	return c, j.bot.life.Err()
+}
+
+func whyNotFetched(ctx context.Context, person store.Person, err error) say.Text {
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		return refusal.Reason
+	} else if ctx.Err() != nil {
+		return say.UploadStopped.With()
+	}
+	slog.Warn("cannot download a file", "person", person, "error", err)
+	return say.UploadBroke.With()
 }
 
 // downloadWhenItFits waits, having said so, while the disk has no room for the file.
-func (j *journal) downloadWhenItFits(ctx context.Context, from store.Thread, attachment store.Attachment, name string) (store.File, error) {
+func (j *journal) downloadWhenItFits(ctx context.Context, from store.Seat, attachment store.Attachment, name string) (store.File, error) {
 	for try := 1; ; try++ {
 		file, err := j.download(ctx, attachment, name)
 		if !errors.Is(err, store.ErrFull) || ctx.Err() != nil {
@@ -81,10 +109,9 @@ func (j *journal) downloadWhenItFits(ctx context.Context, from store.Thread, att
 		}
 		if try == 1 {
 			slog.Error("an upload waits for room on the data folder's disk", "bytes", attachment.Size)
-			if err := j.bot.store.Update(func(tx *store.Tx) error { return reply(tx, from, say.UploadWaits.With(markup.Escape(name))) }); err != nil {
+			if err := j.bot.store.Update(func(tx *store.Tx) error { return j.bot.tell(tx, from, say.UploadWaits.With(markup.Escape(name))) }); err != nil {
 				return file, err
 			}
-			j.bot.send(from)
 		}
 		// It backs off as well, since a size may be unknown, and a quota does not show in the free space.
 		wait, _ := retryIn(err, try)

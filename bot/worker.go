@@ -11,17 +11,18 @@ import (
 	"unicode"
 
 	"deckhand/agent"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // work takes a seat one stage on: it runs the open task, or deals with the next thing in the inbox.
 func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
 	queue, err := b.queue(seat)
-	if err != nil || b.finishing.Load() {
+	if err != nil || b.finishing.Load() || b.isStilled(seat.Person) {
 		return false, err
 	}
 	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform], arrived: make(chan struct{}, 1)}
+	j.task.Language = b.language(seat.Person)
 	var open *store.Task
 	if err := b.store.View(func(tx *store.Tx) (err error) {
 		if j.conversation, err = tx.CurrentConversation(seat); j.conversation != nil {
@@ -39,7 +40,7 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 	}()
 
 	switch {
-	case len(queue) == 0 && (open == nil || open.Question != 0):
+	case len(queue) == 0 && (open == nil || open.Question != 0), open != nil && open.Seat != seat:
 		return false, nil
 	case open == nil && queue[0].Command != "":
 		return true, b.obey(queue[0])
@@ -71,16 +72,15 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 	if dismissed, err := j.dismissIfUseless(ctx, queue[0]); dismissed || err != nil {
 		return true, err
 	}
-	j.task = store.Task{Conversation: j.conversation.ID, Seat: seat, First: uint64(len(j.events)) + 1, Started: time.Now()}
+	j.task = store.Task{Conversation: j.conversation.ID, Seat: seat, First: uint64(len(j.events)) + 1, Started: time.Now(), Language: j.task.Language}
 	return true, b.runTask(ctx, j, false)
 }
 
 // setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.
 func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
 	slog.Error("a conversation is set aside", "conversation", conversation.ID, "error", cause)
-	defer b.send(conversation.Thread)
 	return b.store.Update(func(tx *store.Tx) error {
-		return errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), reply(tx, conversation.Thread, say.LogDamaged.With()))
+		return errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), b.tell(tx, conversation.Seat, say.LogDamaged.With()))
 	})
 }
 
@@ -95,6 +95,7 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 	}
 	j.progress = b.startProgress(j.task, j.conversation, j.events, resumed)
 	defer j.progress.stop()
+	defer j.settleDraft()
 	end, err := b.config.Agent.Run(ctx, agent.Task{
 		Conversation: j.conversation, Journal: j, First: j.task.First,
 		Resumed: crashed, MaxFile: j.platform.Traits().MaxUpload, MaxAnswer: j.platform.Traits().MaxAnswer,
@@ -131,7 +132,7 @@ func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {
 func (b *Bot) untilInterrupted(seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(b.life)
 	look := func() {
-		if queue, _ := b.queue(seat); slices.ContainsFunc(queue, interrupts) {
+		if queue, _ := b.queue(seat); slices.ContainsFunc(queue, interrupts) || b.isStilled(seat.Person) {
 			cancel(agent.ErrStopped)
 		}
 	}

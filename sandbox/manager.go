@@ -184,6 +184,7 @@ func (m *Manager) leaseLocked(owner Owner) *Lease {
 	if s.leaving {
 		return nil
 	}
+	s.person = owner.person
 	s.leases++
 	return &Lease{manager: m, slot: s, person: owner.person}
 }

@@ -43,6 +43,8 @@ type Driver interface {
 	Remove(ctx context.Context, key string) error
 	// Erase removes the volume, if there is one, of a key that has no container.
 	Erase(ctx context.Context, key string) error
+	// Workspaces returns the keys of a person's volumes.
+	Workspaces(ctx context.Context, person store.Person) ([]string, error)
 }
 
 // Limits apply to each sandbox. Memory and Disk are in bytes.

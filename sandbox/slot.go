@@ -13,7 +13,9 @@ import (
 
 // slot is one sandbox's share of the capacity. Manager.mu guards its fields.
 type slot struct {
-	key    string
+	key string
+	// person is unknown for a container that an earlier process left.
+	person store.Person
 	leases int
 	// box is nil before the first start, and for a container that an earlier
 	// process left: that one's orphans would still be running, so it is replaced.

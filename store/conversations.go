@@ -32,6 +32,10 @@ type Task struct {
 	Card string `json:"card,omitempty"`
 	// Parked is set from an orderly shutdown until it is taken up again.
 	Parked bool `json:"parked,omitempty"`
+	// Draft is the platform's id for the answer while that is being written.
+	Draft    string   `json:"draft,omitempty"`
+	Language Language `json:"language,omitempty"`
+	Used     Usage    `json:"used,omitzero"`
 }
 
 // StartConversation makes a conversation the seat's current one. Its folder is
@@ -42,10 +46,7 @@ func (tx *Tx) StartConversation(seat Seat, topic string) (*Conversation, error) 
 	if _, err := tx.bolt.Bucket(logsBucket).CreateBucket([]byte(c.ID)); err != nil {
 		return nil, err
 	}
-	if err := put(tx.bolt.Bucket(conversationsBucket), []byte(c.ID), c); err != nil {
-		return nil, err
-	}
-	return c, put(tx.bolt.Bucket(seatsBucket), seat.key(), c.ID)
+	return c, tx.MoveConversation(c, seat)
 }
 
 // LeaveConversation makes the seat's next message start a new one. The log stays.
@@ -67,7 +68,23 @@ func (tx *Tx) CurrentConversation(seat Seat) (*Conversation, error) {
 	if id == nil || *id == "" {
 		return nil, err
 	}
-	return get[Conversation](tx.bolt.Bucket(conversationsBucket), []byte(*id))
+	return tx.Conversation(*id)
+}
+
+// Conversation returns nil for one that is gone.
+func (tx *Tx) Conversation(id string) (*Conversation, error) {
+	return get[Conversation](tx.bolt.Bucket(conversationsBucket), []byte(id))
+}
+
+// Conversations returns everyone's.
+func (tx *Tx) Conversations() ([]Conversation, error) {
+	return scan[Conversation](tx.bolt.Bucket(conversationsBucket), nil)
+}
+
+// MoveConversation makes a conversation the current one of another seat in its chat. The seat that it leaves still leads to it.
+func (tx *Tx) MoveConversation(c *Conversation, to Seat) error {
+	c.Seat = to
+	return errors.Join(put(tx.bolt.Bucket(conversationsBucket), []byte(c.ID), c), put(tx.bolt.Bucket(seatsBucket), to.key(), c.ID))
 }
 
 // Append adds events to a log and returns them numbered and dated. A reply's
@@ -96,20 +113,25 @@ func (tx *Tx) appendTo(log *bolt.Bucket, c *Conversation, events []Event) ([]Eve
 			return nil, err
 		}
 		event.At = time.Now()
-		if err := put(log, numbered(nil, event.Seq), event); err != nil {
-			return nil, err
-		}
-		if event.Reply != nil {
-			err = tx.count(c.Person, event.At, event.Reply.Usage)
-		} else if event.Replacement != nil {
-			err = tx.count(c.Person, event.At, event.Replacement.Usage)
-		}
-		if err != nil {
+		if err := errors.Join(tx.takeEffect(c, event), put(log, numbered(nil, event.Seq), event)); err != nil {
 			return nil, err
 		}
 		appended[i] = event
 	}
 	return appended, nil
+}
+
+// takeEffect makes the changes outside the log that commit with an event.
+func (tx *Tx) takeEffect(c *Conversation, event Event) error {
+	switch {
+	case event.Reply != nil:
+		return tx.count(c, event.At, event.Reply.Usage)
+	case event.Replacement != nil:
+		return tx.count(c, event.At, event.Replacement.Usage)
+	case event.Result != nil && event.Result.Remembered != nil:
+		return tx.remember(c.Person, event.Result.Remembered)
+	}
+	return nil
 }
 
 // Events returns a conversation's whole log.
@@ -158,6 +180,16 @@ func (tx *Tx) PutTask(task Task) error {
 	return put(tx.bolt.Bucket(tasksBucket), []byte(task.Conversation), task)
 }
 
+// ChangeTask updates a conversation's open task, if it has one.
+func (tx *Tx) ChangeTask(conversation string, change func(*Task)) error {
+	task, err := tx.Task(conversation)
+	if task == nil {
+		return err
+	}
+	change(task)
+	return tx.PutTask(*task)
+}
+
 // CloseTask removes the record of a conversation's open task.
 func (tx *Tx) CloseTask(conversation string) error {
 	return tx.bolt.Bucket(tasksBucket).Delete([]byte(conversation))
@@ -170,24 +202,3 @@ func (tx *Tx) Task(conversation string) (*Task, error) {
 
 // Tasks returns every open task.
 func (tx *Tx) Tasks() ([]Task, error) { return scan[Task](tx.bolt.Bucket(tasksBucket), nil) }
-
-func usageKey(person Person, day time.Time) []byte {
-	return key(string(person), day.UTC().Format(time.DateOnly))
-}
-
-// Usage returns the tokens that a person used on a day, in UTC.
-func (tx *Tx) Usage(person Person, day time.Time) (Usage, error) {
-	usage, err := get[Usage](tx.bolt.Bucket(usageBucket), usageKey(person, day))
-	if usage == nil {
-		return Usage{}, err
-	}
-	return *usage, nil
-}
-
-func (tx *Tx) count(person Person, day time.Time, used Usage) error {
-	total, err := tx.Usage(person, day)
-	if err != nil {
-		return err
-	}
-	return put(tx.bolt.Bucket(usageBucket), usageKey(person, day), total.Plus(used))
-}

@@ -24,6 +24,9 @@ type Event struct {
 type Message struct {
 	Text    string `json:"text,omitempty"`
 	Uploads []File `json:"uploads,omitempty"`
+	// ID is the platform's. Quoted is what others said that it refers to, or what came before it in a shared thread.
+	ID     string `json:"id,omitempty"`
+	Quoted string `json:"quoted,omitempty"`
 	// Answers is the pending call that this message closes, if any.
 	Answers string `json:"answers,omitempty"`
 	// Relayed, in a sub-agent's log, is the Seq of this message in the conversation's.
@@ -40,6 +43,8 @@ type Profile struct {
 	Warning string `json:"warning,omitempty"`
 	// Copied is set if the upload is in the workspace.
 	Copied bool `json:"copied,omitempty"`
+	// Image, for a picture, is what a model that sees is shown.
+	Image *File `json:"image,omitempty"`
 }
 
 // Notice is something the program tells the model.
@@ -56,6 +61,7 @@ type NoticeKind string
 // The kinds of notice.
 const (
 	NoticeDate      NoticeKind = "date"
+	NoticeMemory    NoticeKind = "memory"
 	NoticeResumed   NoticeKind = "resumed"
 	NoticeStateLost NoticeKind = "state_lost"
 	NoticeUpload    NoticeKind = "upload_failed"
@@ -96,21 +102,6 @@ type Call struct {
 // Opaque holds fields that a provider wants back unchanged in later requests.
 type Opaque map[string]json.RawMessage
 
-// Usage counts tokens. Cached is the part of Input that the provider had cached.
-type Usage struct {
-	Input  int `json:"input,omitempty"`
-	Cached int `json:"cached,omitempty"`
-	Output int `json:"output,omitempty"`
-}
-
-// Plus adds two counts.
-func (u Usage) Plus(other Usage) Usage {
-	return Usage{u.Input + other.Input, u.Cached + other.Cached, u.Output + other.Output}
-}
-
-// Charged is what counts against a budget, in which cached input costs a tenth.
-func (u Usage) Charged() int { return u.Input - u.Cached + u.Cached/10 + u.Output }
-
 // Result is what a tool call gave. A pending one is followed by a [Message]
 // that answers it, or by a second result that closes it.
 type Result struct {
@@ -128,6 +119,8 @@ type Result struct {
 	// Tally and Parked go with a job's outcome or a report, for the person to hear of at the task's end.
 	Tally  *Tally  `json:"tally,omitempty"`
 	Parked *Parked `json:"parked,omitempty"`
+	// Remembered takes effect as the result is logged.
+	Remembered *Remembering `json:"remembered,omitempty"`
 	// Spent is set if the call failed because a quota has run out.
 	Spent bool `json:"spent,omitempty"`
 	// Images are shown to the model, Sent to the person.
@@ -159,9 +152,11 @@ type Status string
 
 // The ways a tool call ends.
 const (
-	StatusOK          Status = "ok"
-	StatusFailed      Status = "failed"
-	StatusPending     Status = "pending"
+	StatusOK      Status = "ok"
+	StatusFailed  Status = "failed"
+	StatusPending Status = "pending"
+	// StatusRunning marks the start of a call that had to wait for approval.
+	StatusRunning     Status = "running"
 	StatusCancelled   Status = "cancelled"
 	StatusInterrupted Status = "interrupted"
 )
@@ -173,6 +168,8 @@ type Question struct {
 	// SecretFor, if set, is the origin of the site whose password is asked for.
 	// The answer is then logged as a placeholder.
 	SecretFor string `json:"secret_for,omitempty"`
+	// Approval is set if the first option has the call run again, this time to take effect.
+	Approval bool `json:"approval,omitempty"`
 }
 
 // Page is a web page as it was read.
@@ -234,6 +231,10 @@ type End struct {
 	// Tallies count the task's quotes, and Parked what its jobs had to leave.
 	Tallies []Tally `json:"tallies,omitempty"`
 	Parked  *Parked `json:"parked,omitempty"`
+	// Used is all that the task took, its sub-agents included.
+	Used Usage `json:"used,omitzero"`
+	// Archived is set if the transcript in the workspace goes up to this end.
+	Archived bool `json:"archived,omitempty"`
 	// Findings is a worker's.
 	Findings *Findings `json:"findings,omitempty"`
 }
@@ -266,6 +267,7 @@ const (
 	StepLimit     Outcome = "step_limit"
 	TimedOut      Outcome = "timed_out"
 	OverBudget    Outcome = "over_budget"
+	AllSpent      Outcome = "all_spent"
 	SearchSpent   Outcome = "search_spent"
 	Stuck         Outcome = "stuck"
 	Crashed       Outcome = "crashed"

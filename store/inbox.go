@@ -11,10 +11,17 @@ type Inbound struct {
 	Seq uint64    `json:"seq"`
 	At  time.Time `json:"at"`
 	Seat
+	// ID is the platform's, if it is a message there.
+	ID    string       `json:"id,omitempty"`
 	Text  string       `json:"text,omitempty"`
 	Files []Attachment `json:"files,omitempty"`
 	// Command is set when the message is for the bot itself and not for the model.
-	Command string `json:"command,omitempty"`
+	Command   string `json:"command,omitempty"`
+	Arguments string `json:"arguments,omitempty"`
+	// Confirmed is set if the command came from a button of an [Offer].
+	Confirmed bool `json:"confirmed,omitempty"`
+	// Quoted holds the messages that it replies to or forwards.
+	Quoted []Remark `json:"quoted,omitempty"`
 	// OpenUntil is set on an album to which more files may yet be added.
 	OpenUntil time.Time `json:"open_until,omitzero"`
 }
@@ -59,7 +66,12 @@ func (tx *Tx) Inbox(seat Seat) ([]Inbound, error) {
 	return scan[Inbound](tx.bolt.Bucket(inboxBucket), seat.key())
 }
 
-// CountInbound counts a person's waiting messages, in all threads.
+// InboundOf returns a person's waiting messages, in all threads.
+func (tx *Tx) InboundOf(person Person) ([]Inbound, error) {
+	return scan[Inbound](tx.bolt.Bucket(inboxBucket), key(string(person)))
+}
+
+// CountInbound counts them.
 func (tx *Tx) CountInbound(person Person) (count int) {
 	cursor, prefix := tx.bolt.Bucket(inboxBucket).Cursor(), key(string(person))
 	for k, _ := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, _ = cursor.Next() {

@@ -35,6 +35,20 @@ type Attachment struct {
 	Size int64 `json:"size,omitempty"`
 	// Ref is whatever the adapter needs to download it. It holds no secret.
 	Ref string `json:"ref"`
+	// Voice is set for a voice note, which is a message and not a file to work on.
+	Voice bool `json:"voice,omitempty"`
+}
+
+// Remark is a message that was not addressed to the bot, or not in this conversation.
+type Remark struct {
+	// ID is the platform's. Person is empty for a bot, or someone unknown.
+	ID     string `json:"id,omitempty"`
+	Person Person `json:"person,omitempty"`
+	// Author is a name to show, and Own is set for the bot's own posts.
+	Author string       `json:"author,omitempty"`
+	Own    bool         `json:"own,omitempty"`
+	Text   string       `json:"text,omitempty"`
+	Files  []Attachment `json:"files,omitempty"`
 }
 
 // Button is a choice under a message. Value comes back when it is pressed, and

@@ -13,6 +13,12 @@ type Outgoing struct {
 
 	Markdown string   `json:"markdown,omitempty"`
 	Buttons  []Button `json:"buttons,omitempty"`
+	// Footer is a line of small print, in plain text.
+	Footer string `json:"footer,omitempty"`
+	// Draft is the message that the first part is to replace. With no text, it is to be removed.
+	Draft string `json:"draft,omitempty"`
+	// Language is the reader's, for saying that the entry was refused.
+	Language Language `json:"language,omitempty"`
 	// PartsSent counts the messages of a long text that have gone already.
 	PartsSent int `json:"parts_sent,omitempty"`
 	// Apology marks a text that says that something was refused, or about which that is said already.
@@ -26,6 +32,10 @@ type Outgoing struct {
 	NotBefore time.Time `json:"not_before,omitzero"`
 	// Unsure is set when a try that failed may have got through.
 	Unsure bool `json:"unsure,omitempty"`
+}
+
+func (out Outgoing) isOf(conversation string) bool {
+	return out.Conversation == conversation || out.Finished != nil && out.Finished.Conversation == conversation
 }
 
 // PutOutgoing adds an entry to the end of its thread's queue, or updates one that has a Seq.

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// leastMemory is how long message ids and token counts are kept, however short
-	// the retention: platforms repeat a message for days, and budgets last one.
-	leastMemory = 7 * 24 * time.Hour
+	// Message ids and token counts are kept so long, however short the retention:
+	// platforms repeat a message for days, and usage is reported by the month.
+	leastMemory, leastUsage = 7 * 24 * time.Hour, 31 * 24 * time.Hour
 	// pruneBatch bounds the keys that one transaction looks at, so that no message waits long behind it.
 	pruneBatch = 200
 )
@@ -27,12 +27,13 @@ const (
 func (s *Store) Prune(ctx context.Context, retention time.Duration) (conversations int, err error) {
 	idleSince, forgetBefore := time.Now().Add(-retention), time.Now().Add(-max(retention, leastMemory))
 	conversations, err = s.sweep(ctx, sweep{conversationsBucket, idleConversation(idleSince), (*Tx).dropConversation})
-	err = errors.Join(err, s.removeOrphanedFiles(ctx))
+	err = errors.Join(err, s.RemoveOrphans(ctx))
 	for _, rest := range []sweep{
-		{logsBucket, orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }},
+		{offersBucket, expiredOffer, deleteFrom(offersBucket)},
+		{threadsBucket, notedBefore(forgetBefore), deleteFrom(threadsBucket)},
 		{seenBucket, seenBefore(forgetBefore), deleteFrom(seenBucket)},
 		{seatsBucket, vacantSeat, deleteFrom(seatsBucket)},
-		{usageBucket, usedBefore(forgetBefore), deleteFrom(usageBucket)},
+		{usageBucket, usedBefore(time.Now().Add(-max(retention, leastUsage))), deleteFrom(usageBucket)},
 	} {
 		_, failure := s.sweep(ctx, rest)
 		err = errors.Join(err, failure)
@@ -117,9 +118,7 @@ func idleConversation(since time.Time) verdict {
 			return false, err
 		}
 		posts, err := tx.Outbox(c.Thread)
-		return !slices.ContainsFunc(posts, func(out Outgoing) bool {
-			return out.Conversation == c.ID || out.Finished != nil && out.Finished.Conversation == c.ID
-		}), err
+		return !slices.ContainsFunc(posts, func(out Outgoing) bool { return out.isOf(c.ID) }), err
 	}
 }
 
@@ -160,7 +159,7 @@ func seenBefore(limit time.Time) verdict {
 // vacantSeat is one with no conversation, whose last was not left lately.
 func vacantSeat(tx *Tx, seat []byte) (bool, error) {
 	id, err := get[string](tx.bolt.Bucket(seatsBucket), seat)
-	return id != nil && *id == "" && !tx.hasInbound(seat) && tx.bolt.Bucket(seenBucket).Get(leftKey(seat)) == nil, err
+	return id != nil && !tx.hasConversation([]byte(*id)) && !tx.hasInbound(seat) && tx.bolt.Bucket(seenBucket).Get(leftKey(seat)) == nil, err
 }
 
 func usedBefore(limit time.Time) verdict {

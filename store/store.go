@@ -30,7 +30,12 @@ var (
 	seenBucket          = []byte("seen")          // platform, chat, message id → time; and "left", seat → time
 	outboxBucket        = []byte("outbox")        // thread, seq → Outgoing
 	deadlinesBucket     = []byte("deadlines")     // sandbox key → Deadline
-	usageBucket         = []byte("usage")         // person, day → Usage
+	usageBucket         = []byte("usage")         // person, day → Day
+	peopleBucket        = []byte("people")        // person → Account
+	memoryBucket        = []byte("memory")        // person → Memory
+	schedulesBucket     = []byte("schedules")     // person, number → Schedule
+	offersBucket        = []byte("offers")        // id → Offer
+	threadsBucket       = []byte("threads")       // see threads.go
 
 	formatKey  = []byte("format")
 	installKey = []byte("install")
@@ -84,15 +89,17 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 			return fmt.Errorf("a newer Deckhand wrote it (format %s; this one reads up to %d), so upgrade this one",
 				stored, formatVersion)
 		}
-		return nil
 	}
 	for _, name := range [][]byte{
-		conversationsBucket, seatsBucket, logsBucket, tasksBucket,
-		inboxBucket, seenBucket, outboxBucket, deadlinesBucket, usageBucket,
+		conversationsBucket, seatsBucket, logsBucket, tasksBucket, inboxBucket, seenBucket, outboxBucket,
+		deadlinesBucket, usageBucket, peopleBucket, memoryBucket, schedulesBucket, offersBucket, threadsBucket,
 	} {
-		if _, err := tx.CreateBucket(name); err != nil {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err
 		}
+	}
+	if s.install != "" {
+		return nil
 	}
 	s.install = newID()
 	return errors.Join(

@@ -16,6 +16,9 @@ var ErrDamaged = errors.New("damaged record")
 // Tx is a transaction. It is valid only inside [Store.View] or [Store.Update].
 type Tx struct{ bolt *bolt.Tx }
 
+// AfterCommit has work done once the change is on disk. It must not wait for anything.
+func (tx *Tx) AfterCommit(work func()) { tx.bolt.OnCommit(work) }
+
 // key joins parts so that no list of them is a prefix of another of the same length.
 func key(parts ...string) []byte {
 	var k []byte

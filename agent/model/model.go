@@ -33,6 +33,7 @@ type Config struct {
 	Tries int
 	// Window, if set, replaces the server's figure.
 	Window int
+	Price  Price
 }
 
 // Client is an [agent.Model].

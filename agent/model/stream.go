@@ -19,7 +19,8 @@ const (
 	maxReply = 1 << 20
 	maxCalls = 256
 	// lastWords is how long a finished reply's usage is waited for.
-	lastWords = 5 * time.Second
+	lastWords  = 5 * time.Second
+	draftEvery = 100 * time.Millisecond
 )
 
 var (
@@ -85,7 +86,12 @@ func (c *Client) stream(ctx context.Context, request agent.Request, h habits, pa
 	}
 	defer func() { _ = stream.Close() }()
 
+	var drafted time.Time
 	reply, err := assemble(stream, parts, func(before, now progress) {
+		if request.Drafted != nil && now.writing && time.Since(drafted) >= draftEvery {
+			drafted = time.Now()
+			request.Drafted(c.words(parts.reply()))
+		}
 		if before.writing && patient && time.Since(lastEvent) > c.shortSilence {
 			c.halting.Store(true) // such as Ollama on a CPU, which holds a call back until it is whole
 		}
@@ -106,8 +112,16 @@ func (c *Client) stream(ctx context.Context, request agent.Request, h habits, pa
 	} else if reply.CutOff && c.unopened.Load() && !thinkEnd.MatchString(text) {
 		reply.Text = ""
 	}
-	reply.Source = c.source(h)
+	reply.Source, reply.Usage.Cost = c.source(h), c.config.Price.of(reply.Usage)
 	return reply, nil
+}
+
+// words is what may be shown of a reply that is still being written.
+func (c *Client) words(partial *store.Reply) string {
+	if len(partial.Calls) > 0 || c.unopened.Load() && !thinkEnd.MatchString(partial.Text) {
+		return ""
+	}
+	return withoutThinking(partial.Text, true)
 }
 
 // assemble reads a stream to its end, and tells heard of each event.

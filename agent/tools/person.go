@@ -53,7 +53,7 @@ func ask(_ context.Context, desk *agent.Desk, a askArguments) (store.Result, err
 	case len(options) > maxOptions:
 		return store.Result{}, fmt.Errorf("give at most %d options; the person can always write something else", maxOptions)
 	case desk.Waiting():
-		return store.Result{}, errors.New("another question is open; ask this one after its answer")
+		return store.Result{}, agent.ErrQuestionOpen
 	}
 	return store.Result{Status: store.StatusPending, Question: &store.Question{Text: a.Question, Options: options}}, nil
 }

@@ -8,10 +8,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"image"
-	_ "image/gif" // the formats that image.DecodeConfig is to know
-	_ "image/jpeg"
-	_ "image/png"
 	"io"
 	"io/fs"
 	"net/http"
@@ -28,9 +24,6 @@ const (
 	pageBytes = agent.MaxResult - 1000
 	// maxSkip bounds how far into a file an offset may reach.
 	maxSkip = 256 << 20
-	// Every provider that takes images takes them up to these sizes.
-	maxImageBytes = 3 << 20
-	maxImageSide  = 2000
 )
 
 type readArguments struct {
@@ -48,8 +41,11 @@ func readFile(ctx context.Context, desk *agent.Desk, a readArguments) (result st
 		content := bufio.NewReaderSize(io.LimitReader(file, maxSkip), 128<<10)
 		start, _ := content.Peek(content.Size())
 		switch kind := http.DetectContentType(start); {
-		case kind == "image/png" || kind == "image/jpeg" || kind == "image/gif" || kind == "image/webp":
-			result, err = readImage(ctx, desk, box, desk.Path(a.Path), size <= maxImageBytes && fitsModels(start))
+		case agent.IsPicture(start):
+			var picture store.File
+			if picture, err = desk.Picture(ctx, box, desk.Path(a.Path), start, size); err == nil {
+				result = store.Result{Text: "The image follows.", Images: []store.File{picture}}
+			}
 		case !isPlainText(a.Path, kind, start):
 			result.Text, err = readRendition(ctx, desk, box, desk.Path(a.Path), max(a.Offset, 1))
 		default:
@@ -135,30 +131,6 @@ func readLine(content *bufio.Reader) (line string, cut bool, err error) {
 		_, err = content.ReadSlice('\n')
 	}
 	return line, cut, err
-}
-
-func fitsModels(start []byte) bool {
-	config, format, err := image.DecodeConfig(bytes.NewReader(start))
-	return err == nil && format != "gif" && max(config.Width, config.Height) <= maxImageSide
-}
-
-// readImage has a picture that is large, or in a rarer format, redrawn inside
-// the sandbox: the gateway never decodes what a sandbox gives it.
-func readImage(ctx context.Context, desk *agent.Desk, box *sandbox.Box, name string, fits bool) (store.Result, error) {
-	if !fits {
-		preview := desk.Path(".results/preview.jpg")
-		script := fmt.Sprintf("python -P -m deckhand.preview %s %s %d", sandbox.Quote(name), sandbox.Quote(preview), maxImageSide)
-		outcome, err := box.Shell(ctx, desk.Folder(), script, defaultTimeout)
-		if result := report(outcome, defaultTimeout); err != nil || result.Status != store.StatusOK {
-			return result, err
-		}
-		name = preview
-	}
-	file, err := desk.Take(ctx, box, name, maxImageBytes)
-	if err != nil {
-		return store.Result{}, err
-	}
-	return store.Result{Text: "The image follows.", Images: []store.File{file}}, nil
 }
 
 // explain puts a file error into words that suggest a next step.

@@ -15,5 +15,6 @@ var (
 	EditFile  = agent.NewTool("edit_file", "Replace text that occurs once in a file.", editFile)
 	SendFile  = agent.NewTool("send_file", "Send a file to the person now.", sendFile)
 	Plan      = agent.NewTool("plan", "Set the whole checklist that the person sees, and todo.md.", plan)
+	Remember  = agent.NewTool("remember", "Keep a lasting fact or preference that the person told you, for later conversations.", remember)
 	Ask       = agent.NewTool("ask", "Ask the person a question and wait for the answer.", ask)
 )

@@ -8,6 +8,8 @@ type Part struct {
 	Rich string
 	// Plain says the same with no formatting, for when Rich is refused.
 	Plain string
+	// Footer, if set, is a short line of plain text, to be shown as small print below.
+	Footer string
 }
 
 // Escape makes text stand for itself inside a line of Markdown.

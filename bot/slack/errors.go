@@ -11,7 +11,7 @@ import (
 
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 )
 
 var (
@@ -66,7 +66,7 @@ func classify(err error) error {
 	}
 }
 
-func reason(answer slack.SlackErrorResponse) string {
+func reason(answer slack.SlackErrorResponse) say.Text {
 	switch answer.Err {
 	case "missing_scope":
 		return say.SlackMissingScope.With(cmp.Or(answer.Needed, "required"))

@@ -190,7 +190,7 @@ func (l *listener) receive(ctx context.Context, m message, ack func()) error {
 	if err != nil {
 		return err
 	}
-	err = l.inbox.Receive(ctx, bot.Incoming{Seat: seat, ID: m.TS, Text: m.words(l.botID), Files: files, Member: member})
+	err = l.inbox.Receive(ctx, bot.Incoming{Seat: seat, ID: m.TS, Text: m.words(l.botID), Files: files, Opens: m.TS == seat.Thread.ID, Sender: bot.Sender{Member: member}})
 	if err == nil {
 		ack()
 	}

@@ -11,7 +11,7 @@ import (
 
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -63,7 +63,7 @@ func (l *listener) showOutcome(ctx context.Context, c click, outcome bot.Pressed
 	}
 	if outcome.Choice != "" {
 		err = errors.Join(err, l.inbox.Paced(ctx, chat, bot.CallEdit, func() error {
-			return classify(l.showChoice(ctx, c, say.SlackChoice.With(remote.Line(outcome.Choice, maxNotice))))
+			return classify(l.showChoice(ctx, c, say.SlackChoice.In(say.English, remote.Line(outcome.Choice, maxNotice))))
 		}))
 	}
 	return err

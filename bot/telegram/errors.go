@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"deckhand/bot"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 )
 
 var (

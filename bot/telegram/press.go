@@ -8,7 +8,7 @@ import (
 
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -20,7 +20,7 @@ const (
 func (l *listener) press(ctx context.Context, query callbackQuery) error {
 	outcome, err := l.inbox.Press(ctx, query.From.person(), query.Data)
 	if err != nil {
-		outcome = bot.Pressed{Notice: say.TelegramPressWaits.With()}
+		outcome = bot.Pressed{Notice: say.TelegramPressWaits.In(say.English)}
 	}
 	// In the background, so that a slow reply holds up nobody's messages.
 	l.replies.Go(func() {
@@ -55,7 +55,7 @@ func (a *Adapter) showChoice(ctx context.Context, query callbackQuery, choice st
 		"message_id":   decimal(question.ID),
 		"reply_markup": keyboard(nil),
 	}
-	text := question.Text + "\n\n" + say.TelegramChoice.With(remote.Line(choice, maxNotice))
+	text := question.Text + "\n\n" + say.TelegramChoice.In(say.English, remote.Line(choice, maxNotice))
 	if question.Text == "" || remote.Length(text) > maxText {
 		return a.call(ctx, "editMessageReplyMarkup", params, nil)
 	}

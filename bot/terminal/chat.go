@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"deckhand/bot"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -88,17 +88,17 @@ func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 }
 
 func (c *Chat) welcome(ctx context.Context, core Core, modelName string) {
-	c.screen.note(say.TerminalWelcome.With(modelName))
+	c.screen.note(say.TerminalWelcome.In(language, modelName))
 	if !core.Follows(c.seat) {
 		if _, err := os.Stat(sample); err == nil {
-			c.screen.note(say.TerminalSample.With(sample))
+			c.screen.note(say.TerminalSample.In(language, sample))
 		}
 		return
 	}
-	c.screen.note(say.TerminalContinuing.With())
+	c.screen.note(say.TerminalContinuing.In(language))
 	go func() {
 		if _, waiting, _ := core.Settle(ctx, c.seat); waiting {
-			c.screen.note(say.TerminalStillWaiting.With())
+			c.screen.note(say.TerminalStillWaiting.In(language))
 		}
 	}()
 }
@@ -127,7 +127,7 @@ func (c *Chat) converse(ctx context.Context, core Core, lines <-chan string, awa
 
 func (c *Chat) attach(typed string) {
 	if typed == "" {
-		c.screen.note(say.TerminalAttachUsage.With())
+		c.screen.note(say.TerminalAttachUsage.In(language))
 		return
 	}
 	file, err := attachment(typedPath(typed))
@@ -136,5 +136,5 @@ func (c *Chat) attach(typed string) {
 		return
 	}
 	c.attached = append(c.attached, file)
-	c.screen.note(say.TerminalAttached.With(Printable(file.Name)))
+	c.screen.note(say.TerminalAttached.In(language, Printable(file.Name)))
 }

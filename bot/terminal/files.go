@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"deckhand/bot"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -19,7 +19,7 @@ import (
 func attachment(path string) (store.Attachment, error) {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New(say.TerminalNotAFile.With())
+		err = errors.New(say.TerminalNotAFile.In(language))
 	}
 	if err == nil {
 		var file *os.File
@@ -31,7 +31,7 @@ func attachment(path string) (store.Attachment, error) {
 		err = cause.Err
 	}
 	if err != nil {
-		return store.Attachment{}, errors.New(say.TerminalNoFile.With(path, err))
+		return store.Attachment{}, errors.New(say.TerminalNoFile.In(language, path, err))
 	}
 	absolute, err := filepath.Abs(path)
 	return store.Attachment{Name: filepath.Base(path), Size: info.Size(), Ref: absolute}, err
@@ -57,9 +57,9 @@ func (t *terminal) Upload(_ context.Context, _ store.Thread, name, path string) 
 		t.mu.Lock()
 		t.unsaved = true
 		t.mu.Unlock()
-		return &bot.Refusal{Reason: err.Error()}
+		return &bot.Refusal{Reason: say.Verbatim.With(err.Error())}
 	}
-	t.screen.note(say.TerminalSaved.With(saved))
+	t.screen.note(say.TerminalSaved.In(language, saved))
 	return nil
 }
 

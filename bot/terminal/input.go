@@ -22,7 +22,7 @@ func (t *terminal) submit(ctx context.Context, core Core, text string, files []s
 			return err
 		}
 	}
-	return core.Receive(ctx, bot.Incoming{Seat: t.seat, ID: rand.Text(), Text: text, Files: files})
+	return core.Receive(ctx, bot.Incoming{Seat: t.seat, ID: rand.Text(), Text: text, Files: files, Sender: bot.Sender{Locale: string(language)}})
 }
 
 // isLabel keeps "2" from picking the second option where "2" is itself one.

@@ -13,7 +13,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"deckhand/bot"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 )
 
 const promptMark = "❯ "
@@ -45,7 +45,7 @@ type prompt struct {
 
 func newPrompt(lines chan<- string) *prompt {
 	input := textarea.New()
-	input.Placeholder = say.TerminalPlaceholder.With()
+	input.Placeholder = say.TerminalPlaceholder.In(language)
 	input.ShowLineNumbers, input.DynamicHeight, input.MaxHeight, input.MaxContentHeight = false, true, 8, 1<<20
 	input.SetHeight(1)
 	input.SetPromptFunc(lipgloss.Width(promptMark), func(info textarea.PromptInfo) string {
@@ -146,7 +146,7 @@ func (p *prompt) View() tea.View {
 	// The line above the prompt is there even when empty, so that the prompt does not jump.
 	var status string
 	if p.awaited > 0 {
-		detail := time.Since(p.since).Truncate(time.Second).String() + " · " + say.TerminalStopHint.With()
+		detail := time.Since(p.since).Truncate(time.Second).String() + " · " + say.TerminalStopHint.In(language)
 		status = lipgloss.NewStyle().MaxWidth(p.width).Render("  " + p.spinner.View() + " " + p.activity() + "  " + faint.Render(detail))
 	}
 	return tea.NewView(status + "\n" + p.input.View())
@@ -161,14 +161,14 @@ func (p *prompt) activity() string {
 
 // step names what is at work: of one agent's calls the first, since they run in order, and a delegate's before the lead's.
 func (p *prompt) step() string {
-	for _, prefix := range []string{say.StepDelegated.With(""), ""} {
+	for _, prefix := range []string{say.StepDelegated.In(language, ""), ""} {
 		for _, step := range p.card.Steps {
 			if step.State == bot.StepRunning && strings.HasPrefix(step.Text, prefix) {
 				return step.Text
 			}
 		}
 	}
-	return say.TerminalThinking.With()
+	return say.TerminalThinking.In(language)
 }
 
 // complete extends a path as far as the files that begin with it agree.

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"deckhand/bot"
-	"deckhand/bot/internal/say"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -56,14 +56,14 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 			if err := r.held.release(os.Stdout); err != nil || !r.unsaved {
 				return err
 			}
-			return errors.New(say.TerminalNotSaved.With())
+			return errors.New(say.TerminalNotSaved.In(language))
 		}
 		if _ = r.held.release(os.Stderr); !waiting {
 			return ErrNotAnswered
 		}
 		var ok bool
 		if task, ok = nextLine(ctx, input()); !ok {
-			return errors.New(say.TerminalNoAnswer.With())
+			return errors.New(say.TerminalNoAnswer.In(language))
 		}
 	}
 }

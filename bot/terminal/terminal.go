@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,12 +14,15 @@ import (
 	"unicode"
 
 	"deckhand/bot"
-	"deckhand/bot/internal/say"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 const name = "terminal"
+
+// language is that of the terminal's own text.
+var language = say.OfLocale(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")))
 
 // Core is the bot, as the terminal drives it.
 type Core interface {
@@ -79,6 +83,9 @@ func (t *terminal) Render(markdown string) []markup.Part {
 
 func (t *terminal) Post(_ context.Context, _ store.Thread, part markup.Part, buttons []store.Button) error {
 	if err := t.screen.post(part.Rich); err != nil || len(buttons) == 0 {
+		if part.Footer != "" {
+			t.screen.note(part.Footer)
+		}
 		return err
 	}
 	t.mu.Lock()
@@ -89,7 +96,7 @@ func (t *terminal) Post(_ context.Context, _ store.Thread, part markup.Part, but
 		fmt.Fprintf(&list, "%d. %s\n", i+1, markup.Escape(Printable(button.Label)))
 	}
 	err := t.screen.post(list.String())
-	t.screen.note(say.TerminalChoose.With())
+	t.screen.note(say.TerminalChoose.In(language))
 	return err
 }
 
@@ -119,7 +126,7 @@ func (t *terminal) Show(_ context.Context, _ store.Thread, _ string, card bot.Ca
 func (t *terminal) Download(_ context.Context, file store.Attachment) (io.ReadCloser, error) {
 	content, err := os.Open(file.Ref)
 	if err != nil {
-		return nil, &bot.Refusal{Reason: err.Error()}
+		return nil, &bot.Refusal{Reason: say.Verbatim.With(err.Error())}
 	}
 	return content, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/browser"
+	"deckhand/agent/model"
 	"deckhand/agent/research"
 	"deckhand/agent/tools"
 	"deckhand/bot"
@@ -13,6 +14,9 @@ import (
 // startBot completes config and starts the bot, which must be closed before the gateway.
 func (g *gateway) startBot(config bot.Config) (*bot.Bot, error) {
 	config.Agent, config.ModelName, config.MaxUpload = g.newAgent(), g.settings.model.Name, g.settings.maxUpload()
+	if config.Currency = g.settings.currency; g.settings.hasModel(audioModel) {
+		config.Transcriber = model.New(g.settings.modelFor(audioModel))
+	}
 	return bot.Start(config)
 }
 
@@ -21,6 +25,9 @@ func (g *gateway) newAgent() *agent.Agent {
 	s := g.settings
 	modelFor := s.modelsByKind()
 	profile := func(kind, prompt string, kit ...[]agent.Tool) agent.Profile {
+		if s.instructions != "" {
+			prompt += "\n\n" + agent.InstructionsHeading + "\n" + s.instructions
+		}
 		return agent.Profile{Prompt: prompt, Tools: slices.Concat(kit...), Model: modelFor(kind)}
 	}
 
@@ -35,7 +42,7 @@ func (g *gateway) newAgent() *agent.Agent {
 			agent.Browser: {Profile: profile(agent.Browser, browser.Prompt, chromium.Tools(), person, []agent.Tool{tools.ReadFile})},
 		},
 	}
-	prompt, leading := agent.LeadPrompt, []agent.Tool{tools.Plan}
+	prompt, leading := agent.LeadPrompt, []agent.Tool{tools.Plan, tools.Remember}
 	if s.egress.mode != "none" { // without a page to read, no quote could be checked
 		team.Members[agent.Researcher] = agent.Member{Foreman: research.Foreman{}, Profile: profile(agent.Researcher, research.Prompt,
 			web, chromium.Tools(), []agent.Tool{tools.Python, tools.Shell, tools.ReadFile, research.Submit})}
@@ -45,6 +52,6 @@ func (g *gateway) newAgent() *agent.Agent {
 	}
 	return &agent.Agent{
 		Lead: profile("", prompt, code, person, web, []agent.Tool{tools.Delegate(team)}, leading), Team: team,
-		Store: g.store, Sandboxes: g.sandboxes, MaxSteps: s.maxSteps, DailyTokens: s.dailyTokens,
+		Store: g.store, Sandboxes: g.sandboxes, MaxSteps: s.maxSteps, DailyTokens: s.dailyTokens, TotalTokens: s.totalTokens,
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/docker/go-units"
 
-	"deckhand/agent"
 	"deckhand/sandbox"
 	"deckhand/sandbox/docker"
 	"deckhand/store"
@@ -67,10 +66,7 @@ func (e *examination) checkPlatforms(ctx context.Context, s *settings) {
 		e.check("platforms", func() (string, error) { return "none has a token; chat and run work without", err })
 	}
 	for _, a := range adapters {
-		e.check(a.Traits().Name, func() (string, error) {
-			summary, err := a.Check(ctx)
-			return agent.Lines(summary, s.closedNote(a.Traits().Name)), err
-		})
+		e.check(a.Traits().Name, func() (string, error) { return a.Check(ctx) })
 	}
 }
 

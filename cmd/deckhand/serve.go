@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -35,13 +34,21 @@ func (s *settings) adapters() (adapters []adapter, err error) {
 	return adapters, err
 }
 
-// closedNote is for the platform that lets nobody in until someone is listed.
-func (s *settings) closedNote(platform string) string {
-	listed := slices.ContainsFunc(slices.Concat(s.access.Allow, s.access.Admins), func(p store.Person) bool { return p.Platform() == platform })
-	if platform != "telegram" || listed {
-		return ""
+// inviter is a platform that has links which send the bot a message.
+type inviter interface {
+	Invitation(ctx context.Context, code string) (link string, err error)
+}
+
+// invite tells the operator how to become the first admin. The code is a secret, so it is not in the log.
+func invite(ctx context.Context, code string, adapters []adapter) {
+	fmt.Printf("This bot has no admin yet. To become one, send it this code in a private chat: %s\n", code)
+	for _, a := range adapters {
+		if platform, ok := a.(inviter); ok {
+			if link, err := platform.Invitation(ctx, code); err == nil { // a failure is the listener's to report
+				fmt.Println("Or open this link, and press Start:", link)
+			}
+		}
 	}
-	return "nobody is let in yet: write to the bot to learn your id, and add it to DECKHAND_ALLOW"
 }
 
 type serveCommand struct{}
@@ -71,15 +78,15 @@ func (serveCommand) Run(ctx context.Context, s *settings) error {
 	config := bot.Config{Access: s.access, Retention: s.retention}
 	for _, a := range adapters {
 		config.Platforms = append(config.Platforms, a)
-		if note := s.closedNote(a.Traits().Name); note != "" {
-			slog.Warn(note, "platform", a.Traits().Name)
-		}
 	}
 	core, err := g.startBot(config)
 	if err != nil {
 		return err
 	}
 	defer core.Close()
+	if code := core.AdminCode(); code != "" {
+		go invite(ctx, code, adapters)
+	}
 	// From the signal on, and not from when a platform that hangs lets go.
 	finished := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {

@@ -5,32 +5,33 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
+	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/docker/go-units"
 	"github.com/joho/godotenv"
 
 	"deckhand/agent/model"
 	"deckhand/bot"
 	"deckhand/image"
 	"deckhand/sandbox"
-	"deckhand/store"
 )
 
 // flags are the settings as they were typed. All are text, so that one place
 // can say what each takes.
 type flags struct {
-	BaseURL string `name:"openai-base-url" env:"OPENAI_BASE_URL" placeholder:"URL" group:"Model" help:"Any OpenAI-compatible endpoint; OpenAI's by default."`
-	Model   string `env:"DECKHAND_MODEL" placeholder:"NAME" group:"Model" help:"The model, which must be able to call tools."`
-	Steps   string `name:"max-steps" env:"DECKHAND_MAX_STEPS" default:"60" group:"Model" help:"Model calls per agent and task."`
-	Tokens  string `name:"daily-tokens" env:"DECKHAND_DAILY_TOKENS" default:"20000000" group:"Model" help:"Tokens per person and day, cached input counting a tenth."`
+	BaseURL      string `name:"openai-base-url" env:"OPENAI_BASE_URL" placeholder:"URL" group:"Model" help:"Any OpenAI-compatible endpoint; OpenAI's by default."`
+	Model        string `env:"DECKHAND_MODEL" placeholder:"NAME" group:"Model" help:"The model, which must be able to call tools."`
+	Steps        string `name:"max-steps" env:"DECKHAND_MAX_STEPS" default:"60" group:"Model" help:"Model calls per agent and task."`
+	Tokens       string `name:"daily-tokens" env:"DECKHAND_DAILY_TOKENS" default:"20000000" group:"Model" help:"Tokens per person and day, cached input counting a tenth."`
+	Total        string `name:"total-daily-tokens" env:"DECKHAND_TOTAL_DAILY_TOKENS" placeholder:"N" group:"Model" help:"Tokens per day for everyone together; ten people's by default."`
+	Prices       string `env:"DECKHAND_PRICES" placeholder:"PRICES" group:"Model" help:"For a million tokens, as input/cached/output; or for each model, as a=1.25/0.125/10,b=0.25/0.025/2."`
+	Currency     string `env:"DECKHAND_CURRENCY" default:"$" group:"Model" help:"The sign before a cost."`
+	Instructions string `env:"DECKHAND_INSTRUCTIONS" placeholder:"FILE" group:"Model" help:"Standing instructions, which join every prompt."`
 
 	Team teamFlags `embed:"" group:"Sub-agents"`
 
@@ -57,12 +58,15 @@ type flags struct {
 
 // settings are checked and ready for use.
 type settings struct {
-	model                 model.Config
-	maxSteps, dailyTokens int
-	team                  teamSettings
-	access                bot.Access
-	dataDir               string
-	retention             time.Duration
+	model                              model.Config
+	maxSteps, dailyTokens, totalTokens int
+	// prices are by model. The one with no name is for the rest.
+	prices                 map[string]model.Price
+	currency, instructions string
+	team                   teamSettings
+	access                 bot.Access
+	dataDir                string
+	retention              time.Duration
 
 	slackBotToken, slackAppToken, slackURL string
 	telegramToken, telegramURL             string
@@ -102,6 +106,11 @@ func (f *flags) settings() (*settings, error) {
 	}
 	s.egress, s.search = f.Egress.settings(&c), f.Search.settings(&c)
 	s.team, s.idleTimeout = f.Team.settings(&c), c.duration("DECKHAND_IDLE_TIMEOUT", f.IdleTimeout)
+	s.prices, s.currency = c.prices("DECKHAND_PRICES", f.Prices), f.Currency
+	s.instructions = c.instructions("DECKHAND_INSTRUCTIONS", f.Instructions)
+	if s.totalTokens = min(s.dailyTokens, math.MaxInt/20) * 10; f.Total != "" {
+		s.totalTokens = c.count("DECKHAND_TOTAL_DAILY_TOKENS", f.Total, 1)
+	}
 	var err error
 	s.limits.CPUs, err = strconv.ParseFloat(f.CPUs, 64)
 	c.require(err == nil && s.limits.CPUs >= 0.1 && s.limits.CPUs <= 4096, "DECKHAND_CPUS", f.CPUs, "a number of CPUs from 0.1 up")
@@ -112,63 +121,6 @@ func (f *flags) settings() (*settings, error) {
 		s.maxSandboxes = c.count("DECKHAND_MAX_SANDBOXES", f.MaxSandboxes, 1)
 	}
 	return s, c.err
-}
-
-// checker gathers every bad value, so that one start shows them all.
-type checker struct{ err error }
-
-func (c *checker) require(ok bool, name, value, takes string) {
-	if !ok {
-		c.err = errors.Join(c.err, fmt.Errorf("%s takes %s, not %q", name, takes, value))
-	}
-}
-
-func (c *checker) count(name, value string, least int) int {
-	n, err := strconv.Atoi(value)
-	c.require(err == nil && n >= least, name, value, fmt.Sprintf("a whole number from %d up", least))
-	return n
-}
-
-func (c *checker) duration(name, value string) time.Duration {
-	d, err := time.ParseDuration(value)
-	c.require(err == nil && d > 0, name, value, "a duration such as 30s or 15m")
-	return d
-}
-
-func (c *checker) size(name, value, least string) int64 {
-	bytes, err := units.RAMInBytes(value)
-	floor, _ := units.RAMInBytes(least)
-	c.require(err == nil && bytes >= floor, name, value, "a size such as 512m or 2g, from "+least+" up")
-	return bytes
-}
-
-func (c *checker) url(name, value string) string {
-	u, err := url.Parse(value)
-	c.require(value == "" || err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "",
-		name, value, "a URL that begins with http:// or https://")
-	return value
-}
-
-// secret never shows the value.
-func (c *checker) secret(name string) string {
-	value := strings.TrimSpace(os.Getenv(name))
-	if strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		c.err = errors.Join(c.err, fmt.Errorf("%s takes a token, which has no spaces, line breaks or unusual characters", name))
-	}
-	return value
-}
-
-var personForm = regexp.MustCompile(`^(slack:[UW][A-Z0-9]+|telegram:[0-9]+|terminal:\S+)$`)
-
-func (c *checker) people(name, value string, wildcards bool) (people []store.Person) {
-	for entry := range strings.SplitSeq(value, ",") {
-		if entry = strings.TrimSpace(entry); entry != "" {
-			c.require(personForm.MatchString(entry) || wildcards && (entry == "slack:*" || entry == "telegram:*"),
-				name, entry, "ids separated by commas, such as slack:U0123ABC,telegram:42")
-			people = append(people, store.Person(entry))
-		}
-	}
-	return people
 }
 
 func defaultDataDir() string {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"log/slog"
 	"strings"
 	"time"
 
@@ -15,6 +16,8 @@ type teamFlags struct {
 	FallbackBaseURL string `name:"fallback-base-url" env:"DECKHAND_FALLBACK_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_FALLBACK_API_KEY."`
 	VisionModel     string `env:"DECKHAND_VISION_MODEL" placeholder:"NAME" group:"Model" help:"A model that describes images for the others."`
 	VisionBaseURL   string `name:"vision-base-url" env:"DECKHAND_VISION_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_VISION_API_KEY."`
+	AudioModel      string `env:"DECKHAND_AUDIO_MODEL" placeholder:"NAME" group:"Model" help:"A model that transcribes voice notes."`
+	AudioBaseURL    string `name:"audio-base-url" env:"DECKHAND_AUDIO_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_AUDIO_API_KEY."`
 	CoderModel      string `env:"DECKHAND_CODER_MODEL" placeholder:"NAME" help:"The coder's model; the main one by default."`
 	CoderBaseURL    string `name:"coder-base-url" env:"DECKHAND_CODER_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_CODER_API_KEY."`
 	BrowserModel    string `env:"DECKHAND_BROWSER_MODEL" placeholder:"NAME" help:"The browser agent's model."`
@@ -30,6 +33,7 @@ type teamFlags struct {
 const (
 	fallbackModel = "fallback"
 	visionModel   = "vision"
+	audioModel    = "audio"
 )
 
 type teamSettings struct {
@@ -47,8 +51,11 @@ func (f teamFlags) settings(c *checker) teamSettings {
 	if f.Window != "" {
 		window = c.count("DECKHAND_CONTEXT_TOKENS", f.Window, 1000)
 	}
-	fallback := own("DECKHAND_FALLBACK", f.FallbackModel, f.FallbackBaseURL)
-	c.require(fallback.Name != "" || fallback == model.Config{}, "DECKHAND_FALLBACK_MODEL", "", "a model's name when its URL or key is set")
+	named := func(prefix, name, baseURL string) model.Config {
+		config := own(prefix, name, baseURL)
+		c.require(name != "" || config == model.Config{}, prefix+"_MODEL", "", "a model's name when its URL or key is set")
+		return config
+	}
 	return teamSettings{
 		window: window,
 		models: map[string]model.Config{
@@ -56,7 +63,8 @@ func (f teamFlags) settings(c *checker) teamSettings {
 			agent.Browser:    own("DECKHAND_BROWSER", f.BrowserModel, f.BrowserBaseURL),
 			agent.Researcher: own("DECKHAND_RESEARCH", f.ResearchModel, f.ResearchBaseURL),
 			visionModel:      own("DECKHAND_VISION", f.VisionModel, f.VisionBaseURL),
-			fallbackModel:    fallback,
+			fallbackModel:    named("DECKHAND_FALLBACK", f.FallbackModel, f.FallbackBaseURL),
+			audioModel:       named("DECKHAND_AUDIO", f.AudioModel, f.AudioBaseURL),
 		},
 		timeout:  c.duration("DECKHAND_AGENT_TIMEOUT", f.AgentTimeout),
 		parallel: c.count("DECKHAND_RESEARCH_PARALLEL", f.Parallel, 1), askAbove: c.count("DECKHAND_RESEARCH_ASK_ABOVE", f.AskAbove, 3),
@@ -67,6 +75,10 @@ func (f teamFlags) settings(c *checker) teamSettings {
 func (s *settings) modelFor(kind string) model.Config {
 	own := s.team.models[kind]
 	own.Name, own.Window = cmp.Or(own.Name, s.model.Name), s.team.window
+	var named bool
+	if own.Price, named = s.prices[own.Name]; !named {
+		own.Price = s.prices[""]
+	}
 	if own.BaseURL == "" || strings.TrimRight(own.BaseURL, "/") == strings.TrimRight(s.model.BaseURL, "/") {
 		own.BaseURL, own.APIKey = s.model.BaseURL, cmp.Or(own.APIKey, s.model.APIKey)
 	}
@@ -83,6 +95,9 @@ func (s *settings) modelsByKind() func(kind string) agent.Model {
 		config := s.modelFor(kind)
 		if clients[config] == nil {
 			clients[config] = model.New(config)
+			if _, named := s.prices[config.Name]; len(s.prices) > 0 && !named && config.Price == (model.Price{}) {
+				slog.Warn("DECKHAND_PRICES leaves a model out, so costs will too", "model", config.Name)
+			}
 		}
 		return clients[config]
 	}

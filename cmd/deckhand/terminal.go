@@ -47,7 +47,7 @@ func (f *terminalFlags) openStore(s *settings, command string) (*store.Store, er
 }
 
 func (f *terminalFlags) botConfig(s *settings, platform bot.Platform) bot.Config {
-	access := bot.Access{Allow: []store.Person{terminal.Person(f.User)}}
+	access := bot.Access{Admins: []store.Person{terminal.Person(f.User)}}
 	return bot.Config{Platforms: []bot.Platform{platform}, Access: access, Retention: s.retention}
 }
 
@@ -91,8 +91,8 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 	if task == "" {
 		return errors.New("the task is empty; say what to do")
 	}
-	if refusal := bot.Oversized(task, len(c.Files)); refusal != "" {
-		return errors.New(refusal)
+	if refusal := bot.Oversized(task, len(c.Files)); refusal != nil {
+		return refusal
 	}
 	if err := c.prepare(); err != nil {
 		return err

@@ -64,6 +64,8 @@ func (in *inbox) Press(_ context.Context, by store.Person, value string) (bot.Pr
 	return in.outcome, nil
 }
 
+func (in *inbox) Attends(store.Thread) bool { return false }
+
 func (in *inbox) Follows(seat store.Seat) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()

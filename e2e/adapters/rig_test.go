@@ -170,7 +170,7 @@ func wantRefusal(t *testing.T, err error, pieces ...string) {
 	if !ok {
 		t.Fatalf("got %v, want a refusal", err)
 	}
-	wantText(t, refusal.Reason, pieces...)
+	wantText(t, refusal.Error(), pieces...)
 }
 
 func picture(t *testing.T, width, height int) []byte {

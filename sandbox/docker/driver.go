@@ -186,6 +186,17 @@ func (d *Driver) Erase(ctx context.Context, key string) error {
 	return d.Engine.client.VolumeRemove(ctx, d.name(key), true) // with force, one that is not there is no error
 }
 
+// Workspaces implements [sandbox.Driver].
+func (d *Driver) Workspaces(ctx context.Context, person store.Person) (keys []string, err error) {
+	theirs := d.ours()
+	theirs.Add("label", personLabel+"="+string(person))
+	list, err := d.Engine.client.VolumeList(ctx, volume.ListOptions{Filters: theirs})
+	for _, v := range list.Volumes {
+		keys = append(keys, v.Labels[sandboxLabel])
+	}
+	return keys, err
+}
+
 // RemoveWorkspaces erases every volume of an installation that was only temporary.
 func (d *Driver) RemoveWorkspaces(ctx context.Context) error {
 	list, err := d.Engine.client.VolumeList(ctx, volume.ListOptions{Filters: d.ours()})

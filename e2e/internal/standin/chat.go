@@ -80,6 +80,8 @@ type Post struct {
 	ID string
 	// Text is what a reader sees, with the markup parsed away.
 	Text string
+	// Footer is the small print below an answer. Text leaves it out.
+	Footer string
 	// Raw is the text as sent, or the JSON of a Slack message's blocks.
 	Raw     string
 	Buttons []Button

@@ -13,6 +13,7 @@ const (
 // ParkedCause says why a job halted, and what would let it go on.
 var ParkedCause = map[store.Outcome]Phrase{
 	store.OverBudget:   "Your tokens for today ran out, and start afresh at midnight UTC.",
+	store.AllSpent:     "Everyone's tokens for today ran out, and start afresh at midnight UTC.",
 	store.SearchSpent:  "The search quota is spent, so wait for it to renew, or tell whoever runs this bot.",
 	store.ModelNoQuota: "The account with the model's provider is out of credit, so tell whoever runs this bot.",
 }

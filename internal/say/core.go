@@ -4,15 +4,6 @@ import "deckhand/store"
 
 // Commands and their replies. These are Markdown.
 const (
-	Help Phrase = `I'm Deckhand. I have a computer of my own for you, where I run code, analyse your files, browse and research the web, and make charts and documents. Send me a file or a question.
-
-- **stop** ends the task that is running
-- **new** starts a fresh conversation
-- **status** shows what I am doing
-- **files** lists this conversation's files
-- **notebook** sends this conversation as a Jupyter notebook that you can rerun
-- **reset** replaces my computer and keeps your files
-- **help** shows this`
 	UnknownCommand Phrase = "I have no command %s. Send **help** to see the ones I have."
 
 	NothingToStop     Phrase = "Nothing is running."
@@ -37,12 +28,8 @@ const (
 	StatusSandboxOff Phrase = "- **Sandbox:** not running; it starts when needed, with your files"
 	StatusSandboxOn  Phrase = "- **Sandbox:** in use"
 	StatusSandboxDue Phrase = "- **Sandbox:** idle, and put away in %s; your files are kept"
-	StatusModel      Phrase = "- **Model:** %s, %d tokens today"
+	StatusModel      Phrase = "- **Model:** %s, %s tokens today"
 	StatusUnhealthy  Phrase = "- **Connection:** trouble receiving from %s, for %s"
-
-	Refused      Phrase = "This bot is private, and you are not on its list. Your id is `%s`. Ask %s to add it to `DECKHAND_ALLOW`."
-	RefusedAdmin Phrase = "an admin (%s)"
-	RefusedOwner Phrase = "whoever runs it"
 )
 
 // Files that did not get through. These are Markdown.
@@ -70,7 +57,8 @@ var Undelivered = map[store.FileProblem]Phrase{
 var Ending = map[store.Outcome]Phrase{
 	store.Stopped:       "Stopped.",
 	store.StepLimit:     "I reached my step limit before finishing. Say **continue** and I'll go on.",
-	store.OverBudget:    "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask whoever runs this bot to raise `DECKHAND_DAILY_TOKENS`.",
+	store.OverBudget:    "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask an admin to top you up.",
+	store.AllSpent:      "Everyone together has used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then.",
 	store.Stuck:         "I kept repeating a step that fails, so I have given up. Try putting it another way, or tell me what else to try.",
 	store.Crashed:       "I was restarted three times at the same point in this task, so I have given it up. Try asking for a smaller piece of it.",
 	store.ModelSilent:   "The model kept giving empty replies, so I have no answer. Try putting it another way.",
@@ -95,7 +83,7 @@ const (
 	CardEarlier   Phrase = "%s before these"
 	StopButton    Phrase = "Stop"
 	PressStale    Phrase = "That button no longer does anything."
-	PressNotYours Phrase = "Only the person who asked can use this button."
+	PressNotYours Phrase = "Only the person who asked, or an admin, can use this button."
 
 	StepPython     Phrase = "Running Python"
 	StepPythonPlot Phrase = "Drawing a chart"
@@ -106,12 +94,13 @@ const (
 	StepWrite      Phrase = "Writing %s"
 	StepEdit       Phrase = "Editing %s"
 	StepSend       Phrase = "Sending %s"
+	StepRemember   Phrase = "Remembering"
+	StepSchedule   Phrase = "Setting up a schedule"
 	StepAsk        Phrase = "Asking you a question"
 	StepSearch     Phrase = "Searching for %s"
 	StepPage       Phrase = "a page"
 	StepBrowse     Phrase = "Browsing"
 	StepOther      Phrase = "Using %s"
-	StepOwn        Phrase = "%s"
 	StepDelegated  Phrase = "↳ %s"
 
 	NoteState     Phrase = "Now: %s"
@@ -123,20 +112,9 @@ const (
 // StepDelegate gives a goal to each kind of sub-agent.
 var StepDelegate = map[string]Phrase{"coder": "Coder: %s", "browser": "Browser: %s", "researcher": "Researcher: %s"}
 
-// Noun is something that is counted.
-type Noun struct{ one, many Phrase }
-
 // The nouns.
 var (
 	Steps  = Noun{"%d step", "%d steps"}
 	Tasks  = Noun{"%d task", "%d tasks"}
 	Others = Noun{"%d other", "%d others"}
 )
-
-// Count puts a number before the noun.
-func (n Noun) Count(count int) string {
-	if count == 1 {
-		return n.one.With(count)
-	}
-	return n.many.With(count)
-}

@@ -1,0 +1,87 @@
+package agent
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// Account is what is known of the person for whom the agent works.
+func (d *Desk) Account() store.Account { return d.run.account() }
+
+func (r *run) account() (account store.Account) {
+	if err := r.Store.View(func(tx *store.Tx) (err error) {
+		account, err = tx.Account(r.Conversation.Person)
+		return err
+	}); err != nil {
+		slog.Warn("cannot read an account", "person", r.Conversation.Person, "error", err)
+	}
+	return account
+}
+
+// Language is that of the fixed text which the person reads.
+func (d *Desk) Language() say.Language { return d.Account().Language }
+
+// Memory is the person's. It has no place in a shared chat.
+func (d *Desk) Memory() (memory store.Memory, err error) {
+	if !d.Seat().Thread.Private {
+		return memory, nil
+	}
+	err = d.run.Store.View(func(tx *store.Tx) (err error) {
+		memory, err = tx.Memory(d.run.Conversation.Person)
+		return err
+	})
+	return memory, err
+}
+
+// briefing returns the notices of what has changed since the model was last told. They
+// are not in the prompt, which providers can cache only while it is the same for everyone.
+func (r *run) briefing() (news []store.Event, err error) {
+	events := r.journal.Events()
+	if date := today(r.account()); date != lastNotice(events, store.NoticeDate) {
+		news = append(news, notice(store.NoticeDate, date))
+	}
+	if r.crew == nil {
+		return news, nil
+	}
+	memory, err := r.desk.Memory()
+	mayKnow := len(memory.Facts) > 0 || memory.Last > 0 && steps(events) > 0
+	if text := recall(memory); mayKnow && text != lastNotice(events, store.NoticeMemory) {
+		news = append(news, notice(store.NoticeMemory, text))
+	}
+	return news, err
+}
+
+func today(account store.Account) string {
+	location, theirs := account.Location()
+	now := time.Now().In(location)
+	zone := fmt.Sprintf(unknownZone, now.Format("-07:00"))
+	if theirs {
+		zone = fmt.Sprintf(knownZone, location, now.Format("-07:00"))
+	}
+	return fmt.Sprintf(dateNotice, now.Format("Monday, 2 January 2006"), zone)
+}
+
+func recall(memory store.Memory) string {
+	if len(memory.Facts) == 0 {
+		return noMemoryNotice
+	}
+	text := memoryNotice
+	for _, fact := range memory.Facts {
+		text += fmt.Sprintf("\n%d. %s", fact.Number, fact.Text)
+	}
+	return text
+}
+
+func lastNotice(events []store.Event, kind store.NoticeKind) string {
+	for _, event := range slices.Backward(events) {
+		if event.Notice != nil && event.Notice.Kind == kind {
+			return event.Notice.Text
+		}
+	}
+	return ""
+}

@@ -1,0 +1,139 @@
+package bot
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"deckhand/bot/markup"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// personForm matches a person's id.
+const personForm = `slack:[UW][A-Z0-9]+|telegram:[0-9]+|terminal:\S+`
+
+var personID = regexp.MustCompile(`^(?:` + personForm + `)$`)
+
+// label names a person in Markdown. The id is always there, since anyone can take any name.
+func label(account store.Account) string {
+	id := "`" + string(account.Person) + "`"
+	if account.Name == "" {
+		return id
+	}
+	return "**" + markup.Escape(account.Name) + "** (" + id + ")"
+}
+
+// whom finds the person whom an admin means: by id, by a mention, or by a name that only one has.
+// Where there is none, it returns what to say instead.
+func (b *Bot) whom(tx *store.Tx, r request, name string) (account store.Account, refusal string, err error) {
+	person := store.Person(name)
+	if name == "" {
+		return account, say.NameSomeone.In(r.language, r.Command), nil
+	}
+	if !personID.MatchString(name) {
+		name = strings.TrimPrefix(name, "@")
+		accounts, err := tx.Accounts()
+		accounts = slices.DeleteFunc(accounts, func(a store.Account) bool {
+			return !strings.EqualFold(a.Name, name) && !strings.HasSuffix(strings.ToLower(a.Name), " @"+strings.ToLower(name))
+		})
+		if person = store.Person(r.Person.Platform() + ":" + name); !personID.MatchString(string(person)) || r.Person.Platform() == "terminal" {
+			if len(accounts) != 1 {
+				return account, say.NoSuchPerson.In(r.language), err
+			}
+			person = accounts[0].Person
+		}
+	}
+	if account, err = tx.Account(person); b.platforms[person.Platform()] == nil && account.Language == "" {
+		refusal = say.OtherGateway.In(r.language, person.Platform())
+	}
+	return account, refusal, err
+}
+
+func (b *Bot) allow(tx *store.Tx, r request) (string, error) {
+	account, refusal, err := b.whom(tx, r, r.Arguments)
+	if refusal != "" || err != nil {
+		return refusal, err
+	}
+	held := account.Held
+	if account.Held = nil; account.Standing != store.Admin {
+		account.Standing = store.Allowed
+	}
+	if err = tx.PutAccount(account); held != nil {
+		err = errors.Join(err, b.tell(tx, held.Seat, say.LetIn.With()))
+		if time.Since(held.At) < heldFor && held.Command == "" {
+			err = errors.Join(err, b.take(tx, *held, false))
+		}
+	}
+	return say.Allowed.In(r.language, label(account)), err
+}
+
+func (b *Bot) deny(tx *store.Tx, r request) (string, error) {
+	account, refusal, err := b.whom(tx, r, r.Arguments)
+	switch {
+	case refusal != "" || err != nil:
+		return refusal, err
+	case account.Person == r.Person:
+		return say.NotYourself.In(r.language), nil
+	case b.config.Access.names(account.Person):
+		return say.Listed.In(r.language, label(account)), nil
+	}
+	return say.Denied.In(r.language, label(account), account.Person), b.shutOut(tx, account)
+}
+
+// shutOut also drops what the person has waiting, and stops their tasks.
+func (b *Bot) shutOut(tx *store.Tx, account store.Account) error {
+	waiting, waitingErr := tx.InboundOf(account.Person)
+	tasks, tasksErr := tx.Tasks()
+	err := errors.Join(waitingErr, tasksErr)
+	for _, in := range waiting {
+		err = errors.Join(err, tx.DeleteInbound(in))
+	}
+	for _, task := range tasks {
+		if task.Person == account.Person {
+			err = errors.Join(err, b.enqueue(tx, store.Inbound{Seat: task.Seat, Command: stopCommand}))
+		}
+	}
+	if account.Held != nil {
+		err = errors.Join(err, b.tell(tx, account.Held.Seat, say.KeptOut.With()))
+	}
+	account.Standing, account.Held = store.Denied, nil
+	return errors.Join(err, tx.PutAccount(account))
+}
+
+func (b *Bot) users(tx *store.Tx, r request) (string, error) {
+	accounts, err := tx.Accounts()
+	for _, person := range slices.Concat(b.config.Access.Admins, b.config.Access.Allow) {
+		if !slices.ContainsFunc(accounts, func(a store.Account) bool { return a.Person == person }) {
+			accounts = append(accounts, store.Account{Person: person})
+		}
+	}
+	lines := map[say.Phrase][]string{}
+	for _, account := range accounts {
+		standing := say.UserOutside
+		switch {
+		case b.isAdmin(account):
+			standing = say.UserAdmin
+		case b.admits(account):
+			standing = say.UserAllowed
+		case account.Standing == store.Asked:
+			standing = say.UserAsked
+		case account.Standing == store.Denied:
+			standing = say.UserDenied
+		}
+		lines[standing] = append(lines[standing], say.UserLine.In(r.language, label(account), standing))
+	}
+	list := slices.Concat(lines[say.UserAsked], lines[say.UserAdmin], lines[say.UserAllowed], lines[say.UserDenied], lines[say.UserOutside])
+	return say.UsersHeading.In(r.language) + "\n\n" + listOf(list, r.language), err
+}
+
+// listOf joins the lines of a list, as many as one reply should have.
+func listOf(lines []string, language say.Language) string {
+	const most = 200
+	if len(lines) > most {
+		lines = append(lines[:most], "- "+say.Others.Count(len(lines)-most).In(language))
+	}
+	return strings.Join(lines, "\n")
+}

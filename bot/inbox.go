@@ -1,0 +1,79 @@
+package bot
+
+import (
+	"context"
+	"time"
+
+	"deckhand/store"
+)
+
+// Inbox is how a platform hands over what it hears. Its methods return once the
+// matter is on disk; after an error the platform must not be acknowledged.
+type Inbox interface {
+	// Receive takes a message from a person. Repeats are ignored.
+	Receive(ctx context.Context, message Incoming) error
+	// Press takes a press of a button.
+	Press(ctx context.Context, by store.Person, value string) (Pressed, error)
+	// Attends reports whether the bot has been addressed in a shared thread. Elsewhere it wants only what is [ToBot].
+	Attends(thread store.Thread) bool
+	// Follows reports whether the person has written to the bot in the thread.
+	Follows(seat store.Seat) bool
+	// Report records the connection's health: nil while messages can arrive.
+	Report(platform string, problem error)
+	// Paced makes a call of the adapter's own when its turn comes, and again whenever it is throttled.
+	Paced(ctx context.Context, to store.Thread, call Call, request func() error) error
+	// Heard is for a platform that keeps no messages for an absent bot. It returns the
+	// latest time given to SetHeard, if any, and the threads in which the bot is spoken to.
+	Heard(platform string) (until time.Time, threads []store.Thread, err error)
+	// SetHeard records that no message from before a time is missing.
+	SetHeard(platform string, until time.Time) error
+}
+
+// Incoming is a message from a person.
+type Incoming struct {
+	store.Seat
+	// ID is unique within the chat, and the same for every copy of the message.
+	ID string
+	// Text is as the person wrote it, with the platform's escapes undone and the
+	// bot's own name removed. A command keeps its slash.
+	Text  string
+	Files []store.Attachment
+	// Quoted holds the messages that it replies to or forwards.
+	Quoted   []store.Remark
+	Audience Audience
+	// Opens is set if the message starts its thread, as any at the top level does on Slack.
+	Opens bool
+	// Album is set for one of several files, or pieces of a long text, that were sent together and arrive as a message each.
+	Album bool
+	Sender
+}
+
+// Sender is what a platform knows of a person. Any of it may be empty.
+type Sender struct {
+	// Member is set when the platform vouches for the person as a full member
+	// of the team that installed the bot.
+	Member bool
+	// Locale is such as "zh-CN", and Zone an IANA name.
+	Name, Locale, Zone string
+}
+
+// Audience says whom a message is for.
+type Audience int
+
+// The audiences.
+const (
+	// ToBot is for all that is said in private, and for a mention of the bot or a reply to it.
+	ToBot Audience = iota
+	// ToThread is for a message that names nobody.
+	ToThread
+	// ToOthers is for one that names or replies to someone else, and for all from someone who cannot be told apart.
+	ToOthers
+)
+
+// Pressed is the outcome of a button press.
+type Pressed struct {
+	// Notice, if any, is for the presser's eyes only.
+	Notice string
+	// Choice, if any, is the accepted option, to be shown in place of the buttons.
+	Choice string
+}

@@ -1,0 +1,45 @@
+package bot
+
+import (
+	"log/slog"
+
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// post puts an entry in the outbox, to be sent once that is on disk.
+func (b *Bot) post(tx *store.Tx, out store.Outgoing) error {
+	tx.AfterCommit(func() { b.send(out.Thread) })
+	return tx.PutOutgoing(out)
+}
+
+// tell posts one of the catalogue's texts, in the person's language.
+func (b *Bot) tell(tx *store.Tx, to store.Seat, text say.Text) error {
+	language := languageOf(tx, to.Person)
+	return b.post(tx, store.Outgoing{Thread: to.Thread, Markdown: text.In(language), Language: language})
+}
+
+// languageOf falls back on English, since a record that cannot be read must not silence the bot.
+func languageOf(tx *store.Tx, person store.Person) say.Language {
+	account, _ := tx.Account(person)
+	return account.Language
+}
+
+func (b *Bot) language(person store.Person) (language say.Language) {
+	if err := b.store.View(func(tx *store.Tx) error {
+		language = languageOf(tx, person)
+		return nil
+	}); err != nil {
+		slog.Warn("cannot read a person's language", "error", err)
+	}
+	return language
+}
+
+// direct returns the person's private thread, if the bot can write there first.
+func (b *Bot) direct(person store.Person) (seat store.Seat, ok bool) {
+	caller, ok := b.platforms[person.Platform()].(Caller)
+	if ok {
+		seat = store.Seat{Person: person, Thread: caller.Direct(person)}
+	}
+	return seat, ok
+}

@@ -1,0 +1,107 @@
+package bot
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"deckhand/store"
+)
+
+// followUp is how soon after an answer a new private thread goes on with its conversation.
+const followUp = 10 * time.Minute
+
+// Attends implements [Inbox].
+func (b *Bot) Attends(thread store.Thread) bool {
+	return b.holds(func(tx *store.Tx) bool {
+		speaker, _ := tx.Speaker(thread)
+		return speaker != ""
+	})
+}
+
+// Follows implements [Inbox].
+func (b *Bot) Follows(seat store.Seat) bool {
+	return b.holds(func(tx *store.Tx) bool { return tx.HasSeat(seat) })
+}
+
+func (b *Bot) holds(condition func(*store.Tx) bool) (holds bool) {
+	_ = b.store.View(func(tx *store.Tx) error {
+		holds = condition(tx)
+		return nil
+	})
+	return holds
+}
+
+// overhear notes who speaks in a shared thread, and reports whether a message is meant for the bot.
+// Someone who is alone with it there need not name it. Among others, only commands and answers go without.
+func overhear(tx *store.Tx, message Incoming, in store.Inbound) (meant bool, err error) {
+	if in.Thread.Private {
+		return true, nil
+	}
+	if err := tx.Spoke(in.Seat); err != nil || message.Audience != ToThread || !tx.HasSeat(in.Seat) {
+		return message.Audience == ToBot || joinsAlbum(tx, message), err
+	}
+	speaker, speakerErr := tx.Speaker(in.Thread)
+	tasks, tasksErr := tasksInChat(tx, in.Seat)
+	alone := speaker == in.Person && in.Thread.ID != "" // nobody is alone in a whole group
+	commands := in.Command != "" && in.Command != unknownCommand && in.Text != ""
+	answers := slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Seat == in.Seat && task.Question != 0 })
+	return alone || commands || answers || joinsAlbum(tx, message), errors.Join(speakerErr, tasksErr)
+}
+
+// joinsAlbum is for the later items of an album, since only the first has the caption that names the bot.
+func joinsAlbum(tx *store.Tx, message Incoming) bool {
+	album, _ := openAlbum(tx, message.Seat)
+	return album != nil && (message.Album || message.Audience == ToThread)
+}
+
+// seatFor returns the seat at which a message is to wait. A private conversation moves to the thread in which
+// the person writes: a new one soon after an answer, or one that it has left. While it is busy it stays where it is.
+func seatFor(tx *store.Tx, in store.Inbound, opens bool) (store.Seat, error) {
+	conversation, err := tx.CurrentConversation(in.Seat)
+	isNew := conversation == nil
+	if isNew && opens && in.Thread.Private && in.Command != stopCommand {
+		if seat, open, err := albumInChat(tx, in); open || err != nil {
+			return seat, err
+		}
+		conversation, err = tx.Latest(in.Seat, time.Now().Add(-followUp))
+	}
+	if conversation == nil || conversation.Seat == in.Seat {
+		return in.Seat, ignoreDamage(err)
+	}
+	busy, err := isBusy(tx, conversation)
+	switch {
+	case err != nil, busy && (isNew || forClerk(in)):
+		return in.Seat, err
+	case busy:
+		return conversation.Seat, nil
+	}
+	return in.Seat, tx.MoveConversation(conversation, in.Seat)
+}
+
+// ignoreDamage leaves a damaged conversation for its worker to set aside.
+func ignoreDamage(err error) error {
+	if errors.Is(err, store.ErrDamaged) {
+		return nil
+	}
+	return err
+}
+
+// albumInChat finds a file or a paste that waits for the rest, which on Slack comes as a thread of its own.
+func albumInChat(tx *store.Tx, in store.Inbound) (seat store.Seat, open bool, err error) {
+	waiting, err := tx.InboundOf(in.Person)
+	for _, other := range waiting {
+		if isOpenAlbum(other) && other.Thread.Chat == in.Thread.Chat && in.Command == "" {
+			return other.Seat, true, err
+		}
+	}
+	return in.Seat, false, err
+}
+
+func isBusy(tx *store.Tx, conversation *store.Conversation) (bool, error) {
+	task, taskErr := tx.Task(conversation.ID)
+	current, currentErr := tx.CurrentConversation(conversation.Seat)
+	queue, queueErr := tx.Inbox(conversation.Seat)
+	waitedOn := current != nil && current.ID == conversation.ID && slices.ContainsFunc(queue, func(in store.Inbound) bool { return !forClerk(in) })
+	return task != nil || waitedOn, errors.Join(taskErr, currentErr, queueErr)
+}

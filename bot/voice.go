@@ -1,0 +1,41 @@
+package bot
+
+import (
+	"context"
+	"log/slog"
+
+	"deckhand/bot/markup"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// maxVoice is the most that transcription services take, in bytes.
+const maxVoice = 25_000_000
+
+// Transcriber turns speech into text.
+type Transcriber interface {
+	// Transcribe is given a recording's own name, and its path on this host.
+	Transcribe(ctx context.Context, name, path string) (string, error)
+}
+
+func isVoice(file store.Attachment) bool { return file.Voice }
+
+// hear returns a voice note's words, and shows the person what they are taken to be.
+func (j *journal) hear(ctx context.Context, recording store.File, into *contents) string {
+	if recording.Size > maxVoice {
+		into.replies = append(into.replies, say.VoiceTooLong.With())
+		return ""
+	}
+	words, err := j.bot.config.Transcriber.Transcribe(ctx, recording.Name, j.bot.store.Path(j.conversation.ID, recording))
+	switch {
+	case ctx.Err() != nil:
+	case err != nil:
+		slog.Error("cannot transcribe a voice note", "person", j.conversation.Person, "error", err)
+		into.replies = append(into.replies, say.VoiceFailed.With())
+	case words == "":
+		into.replies = append(into.replies, say.VoiceSilent.With())
+	default:
+		into.replies = append(into.replies, say.VoiceHeard.With(markup.Escape(abridged(words))))
+	}
+	return words
+}

@@ -1,0 +1,3 @@
+package say
+
+var chinesePhrases = map[Phrase]Phrase{}

@@ -1,0 +1,95 @@
+package say
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"deckhand/store"
+)
+
+// Language is a two-letter code. One with no translation, the empty one included, reads as English.
+type Language = store.Language
+
+// The languages of the catalogue.
+const (
+	English Language = "en"
+	Chinese Language = "zh"
+)
+
+// Languages lists them.
+var Languages = []Language{English, Chinese}
+
+// translation is all that one language adds.
+type translation struct {
+	phrases map[Phrase]Phrase
+	// commands maps other words for a command to its name, and yes holds the ways of agreeing.
+	commands map[string]string
+	yes      []string
+}
+
+var translations = map[Language]translation{
+	English: {
+		commands: map[string]string{"stop it": "stop", "stop now": "stop", "please stop": "stop", "stop please": "stop", "cancel": "stop", "abort": "stop"},
+		yes:      []string{"yes", "y", "yes please", "ok", "okay", "sure", "approve", "confirm", "go on", "go ahead"},
+	},
+	Chinese: chinese,
+}
+
+// Bare is a short message without its case, spacing and closing marks.
+func Bare(text string) string {
+	return strings.TrimRight(strings.ToLower(strings.Join(strings.Fields(text), " ")), ".!。！ ")
+}
+
+// Command returns the command for which the words stand in any language, or nothing.
+func Command(words string) string {
+	for _, language := range translations {
+		if name := language.commands[Bare(words)]; name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// IsYes reports whether the text is plain agreement in any language.
+func IsYes(text string) bool {
+	return slices.ContainsFunc(Languages, func(language Language) bool { return slices.Contains(translations[language].yes, Bare(text)) })
+}
+
+// OfLocale reads a platform's setting, such as "zh-CN" or "zh_TW.UTF-8". It is empty for an empty one.
+func OfLocale(locale string) Language {
+	switch {
+	case locale == "":
+		return ""
+	case strings.HasPrefix(strings.ToLower(locale), "zh"):
+		return Chinese
+	}
+	return English
+}
+
+// notProse matches code, addresses and quotations, which say nothing of their writer's language.
+var notProse = regexp.MustCompile("(?s)```.*?```|`[^`]*`|\"[^\"]*\"|“[^”]*”|[!-~]*[/@_\\\\][!-~]*|\\w+\\.\\w+")
+
+// Detect returns the catalogue's language for the writer of a text. It is empty if the text is too short to tell.
+func Detect(text string) Language {
+	prose := notProse.ReplaceAllString(text[:min(len(text), 400)], " ")
+	var han, kana int
+	for _, r := range prose {
+		if unicode.Is(unicode.Han, r) {
+			han++
+		} else if unicode.In(r, unicode.Hiragana, unicode.Katakana, unicode.Hangul) {
+			kana++
+		}
+	}
+	words := len(strings.FieldsFunc(prose, func(r rune) bool { return !unicode.IsLetter(r) || unicode.Is(unicode.Han, r) }))
+	switch {
+	case kana > 1:
+		return English
+	case han >= 2 && han >= words:
+		return Chinese
+	case words >= 4 && han == 0:
+		return English
+	}
+	return ""
+}

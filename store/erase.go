@@ -1,0 +1,65 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// ErasePerson removes a person's conversations, memory and all else of theirs, but for their standing, their
+// counts of tokens and the messages that arrived after the one numbered asked. [Store.RemoveOrphans] completes it.
+func (tx *Tx) ErasePerson(person Person, asked uint64) error {
+	conversations, err := tx.Conversations()
+	if err != nil {
+		return err
+	}
+	outgoing, err := tx.AllOutgoing()
+	for _, c := range conversations {
+		if c.Person != person {
+			continue
+		}
+		err = errors.Join(err, tx.CloseTask(c.ID), tx.bolt.Bucket(conversationsBucket).Delete([]byte(c.ID)))
+		for _, out := range outgoing {
+			if out.isOf(c.ID) {
+				err = errors.Join(err, tx.DeleteOutgoing(out))
+			}
+		}
+	}
+	own := key(string(person))
+	inbound, inboundErr := tx.InboundOf(person)
+	for _, in := range inbound {
+		if in.Seq <= asked {
+			err = errors.Join(err, tx.DeleteInbound(in))
+		}
+	}
+	account, accountErr := tx.Account(person)
+	return errors.Join(err, inboundErr, accountErr,
+		tx.PutAccount(Account{Person: person, Member: account.Member, Standing: account.Standing}),
+		tx.bolt.Bucket(memoryBucket).Delete([]byte(person)),
+		deletePrefix(tx.bolt.Bucket(seatsBucket), own),
+		deletePrefix(tx.bolt.Bucket(threadsBucket), own),
+		deletePrefix(tx.bolt.Bucket(schedulesBucket), own),
+	)
+}
+
+func deletePrefix(bucket *bolt.Bucket, prefix []byte) (err error) {
+	var keys [][]byte
+	cursor := bucket.Cursor()
+	for k, _ := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, _ = cursor.Next() {
+		keys = append(keys, slices.Clone(k))
+	}
+	for _, k := range keys {
+		err = errors.Join(err, bucket.Delete(k))
+	}
+	return err
+}
+
+// RemoveOrphans removes the logs and files of conversations that are gone.
+func (s *Store) RemoveOrphans(ctx context.Context) error {
+	err := s.removeOrphanedFiles(ctx)
+	_, logsErr := s.sweep(ctx, sweep{logsBucket, orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }})
+	return errors.Join(err, logsErr)
+}

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"time"
+	_ "time/tzdata" // the host may have none
+)
+
+// Language is a two-letter code.
+type Language string
+
+// Account is what is known of a person.
+type Account struct {
+	Person Person `json:"person"`
+	// Name is theirs on the platform, and can be any text.
+	Name string `json:"name,omitempty"`
+	// Member is set if the platform last vouched for them as a full member of the team.
+	Member   bool     `json:"member,omitempty"`
+	Standing Standing `json:"standing,omitempty"`
+	// Held is a stranger's first message, until an admin decides.
+	Held *Inbound `json:"held,omitempty"`
+
+	Language Language `json:"language,omitempty"`
+	// Zone is an IANA name, from the platform or else from the person.
+	Zone string `json:"zone,omitempty"`
+}
+
+// Standing is what has been decided about a person in a chat, as against in the settings.
+type Standing string
+
+// The standings.
+const (
+	Asked   Standing = "asked"
+	Allowed Standing = "allowed"
+	Denied  Standing = "denied"
+	Admin   Standing = "admin"
+)
+
+// Location returns the person's time zone, or else the gateway's.
+func (a Account) Location() (location *time.Location, theirs bool) {
+	if location, err := time.LoadLocation(a.Zone); a.Zone != "" && err == nil {
+		return location, true
+	}
+	return time.Local, false
+}
+
+// Account returns a blank one for a person who has none.
+func (tx *Tx) Account(person Person) (Account, error) {
+	account, err := get[Account](tx.bolt.Bucket(peopleBucket), []byte(person))
+	if account == nil {
+		return Account{Person: person}, err
+	}
+	return *account, nil
+}
+
+// PutAccount records or updates one.
+func (tx *Tx) PutAccount(account Account) error {
+	return put(tx.bolt.Bucket(peopleBucket), []byte(account.Person), account)
+}
+
+// Accounts returns everyone's, in order of person.
+func (tx *Tx) Accounts() ([]Account, error) { return scan[Account](tx.bolt.Bucket(peopleBucket), nil) }
