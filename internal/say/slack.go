@@ -12,14 +12,3 @@ const (
 	SlackFileExternal Phrase = "It is kept outside Slack, where I can't sign in. Download it and upload the file itself."
 	SlackChoice       Phrase = "✓ %s"
 )
-
-// What the Telegram adapter says.
-const (
-	TelegramRefused     Phrase = "Telegram refused it (%s)."
-	TelegramEmptyFile   Phrase = "Telegram doesn't take empty files."
-	TelegramFileTooBig  Phrase = "Telegram lets bots download files of up to 20 MB. Compress it, or send it in smaller parts."
-	TelegramFileGone    Phrase = "Telegram no longer has it. Please send it again."
-	TelegramLocalServer Phrase = "The Bot API server runs with --local, so it serves no files. Ask an admin to run it without."
-	TelegramPressWaits  Phrase = "I can't record that just now, and will keep trying."
-	TelegramChoice      Phrase = "✓ %s"
-)

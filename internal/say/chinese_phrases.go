@@ -1,3 +1,0 @@
-package say
-
-var chinesePhrases = map[Phrase]Phrase{}

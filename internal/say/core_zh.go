@@ -1,0 +1,3 @@
+package say
+
+var chineseCore = map[Phrase]Phrase{}

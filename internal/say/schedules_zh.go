@@ -1,0 +1,3 @@
+package say
+
+var chineseSchedules = map[Phrase]Phrase{}

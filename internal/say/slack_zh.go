@@ -1,0 +1,3 @@
+package say
+
+var chineseSlack = map[Phrase]Phrase{}

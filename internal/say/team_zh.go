@@ -1,0 +1,3 @@
+package say
+
+var chineseTeam = map[Phrase]Phrase{}

@@ -1,0 +1,3 @@
+package say
+
+var chineseTelegram = map[Phrase]Phrase{}
