@@ -78,7 +78,7 @@ func TestPruningLeavesNothingOfWhatIsIdle(t *testing.T) {
 		must(s.Prune(t.Context(), month))
 		wantCensus(t, s, before)
 
-		time.Sleep(day + time.Minute)
+		time.Sleep(2*day + time.Minute) // usage is kept for 31 whole days
 		if n := must(s.Prune(t.Context(), month)); n != 1 {
 			t.Errorf("%d conversations went, want 1", n)
 		}
@@ -125,7 +125,7 @@ func TestPruningKeepsASeatsNewerConversationAndAWeekOfIds(t *testing.T) {
 		time.Sleep(time.Hour)
 		newer := converse(t, s, ada)
 		must(s.Prune(t.Context(), time.Minute))
-		wantCensus(t, s, map[string]int{"conversations": 1, "seats": 1, "logs": 2, "files": 1, "seen": 2, "usage": 1})
+		wantCensus(t, s, map[string]int{"conversations": 1, "seats": 1, "logs": 2, "files": 1, "seen": 2, "usage": 2})
 		_ = s.View(func(tx *Tx) error {
 			if got := must(tx.CurrentConversation(ada)); got == nil || got.ID != newer.ID {
 				t.Errorf("the seat has %v", got)

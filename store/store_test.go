@@ -70,7 +70,7 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 			must(tx.Inbox(ada)), must(tx.Outbox(ada.Thread)), must(tx.Deadlines()),
 		}
 		want := []any{
-			logged, Usage{Input: 30, Cached: 5, Output: 2},
+			logged, Day{Usage: Usage{Input: 30, Cached: 5, Output: 2}},
 			[]Inbound{{Seq: 1, At: queued.At, Seat: ada, Text: "and the mean?"}},
 			[]Outgoing{{Seq: 1, At: must(tx.AllOutgoing())[0].At, Thread: ada.Thread, Markdown: "7"}},
 			[]Deadline{{Sandbox: "key", At: time.Unix(99, 0)}},
