@@ -17,17 +17,24 @@ const maxUpdateText = 4000
 
 // Post implements [bot.Platform].
 func (a *Adapter) Post(ctx context.Context, to store.Thread, part markup.Part, buttons []store.Button) error {
-	choices := actions(buttons)
-	_, err := a.post(ctx, to, part.Plain, append([]slack.Block{slack.NewMarkdownBlock("", part.Rich)}, choices...))
-	if hasCode(err, badBlocks...) {
-		var blocks []slack.Block
-		// Slack hides the text of a message that has blocks.
-		if len(choices) > 0 {
-			blocks = append(sections(unescape(part.Plain)), choices...)
-		}
-		_, err = a.post(ctx, to, part.Plain, blocks)
+	return classify(layOut(part, buttons, func(blocks []slack.Block) error {
+		_, err := a.post(ctx, to, part.Plain, blocks)
+		return err
+	}))
+}
+
+// layOut sends a part's blocks, and if those are refused, plainer ones.
+func layOut(part markup.Part, buttons []store.Button, send func([]slack.Block) error) error {
+	below := append(actions(buttons), footer(part.Footer)...)
+	err := send(append([]slack.Block{slack.NewMarkdownBlock("", part.Rich)}, below...))
+	switch {
+	case !hasCode(err, badBlocks...):
+		return err
+	case len(below) == 0:
+		return send(nil)
 	}
-	return classify(err)
+	// Slack hides the text of a message that has blocks.
+	return send(append(sections(unescape(part.Plain)), below...))
 }
 
 // Show implements [bot.Platform]. A card that was deleted is posted anew.

@@ -22,6 +22,8 @@ type Reply struct {
 	Status int
 	Body   string
 	Header http.Header
+
+	more <-chan string
 }
 
 // ToolCall is a call of a tool. In a [Reply], an empty ID is filled in.

@@ -56,8 +56,13 @@ func (m *Model) streamChat(w eventWriter, reply Reply, request Request) {
 	for _, line := range s.preamble {
 		w.line(line)
 	}
-	for _, delta := range slices.Concat([]object{{"role": "assistant", "content": ""}}, s.thinking, s.text, s.calls) {
-		send([]object{{"index": 0, "delta": delta, "finish_reason": nil}}, nil)
+	sendDelta := func(delta object) { send([]object{{"index": 0, "delta": delta, "finish_reason": nil}}, nil) }
+	for _, delta := range slices.Concat([]object{{"role": "assistant", "content": ""}}, s.thinking, s.text) {
+		sendDelta(delta)
+	}
+	trickle(request.Context, reply.more, sendDelta)
+	for _, delta := range s.calls {
+		sendDelta(delta)
 	}
 	if reply.Cut {
 		return
