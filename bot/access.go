@@ -102,18 +102,25 @@ func (b *Bot) makeAdmin(tx *store.Tx, account store.Account, seat store.Seat) er
 // knock asks the admins, once, about someone who is not let in.
 func (b *Bot) knock(tx *store.Tx, stranger store.Account, in store.Inbound) error {
 	tx.AfterCommit(func() { slog.Info("refused someone who is not let in", "person", in.Person) })
-	admins := b.adminSeats(tx)
-	if stranger.Standing == store.Asked {
-		return b.refuse(tx, in.Seat, say.Knocked.With())
+	if in.At, in.OpenUntil = time.Now(), (time.Time{}); Oversized(in.Text, len(in.Files)) != nil {
+		in = store.Inbound{Seat: in.Seat, Command: helpCommand}
 	}
-	if stranger.Standing != "" || len(admins) == 0 {
+	switch stranger.Standing {
+	case store.Asked:
+		// On Telegram the first message is /start, and the request comes after it.
+		if stranger.Held == nil || stranger.Held.Command != "" {
+			stranger.Held = &in
+		}
+		return errors.Join(tx.PutAccount(stranger), b.refuse(tx, in.Seat, say.Knocked.With()))
+	case store.Denied:
+		return b.refuse(tx, in.Seat, say.Refused.With(in.Person))
+	}
+	admins := b.adminSeats(tx)
+	if len(admins) == 0 {
 		return b.refuse(tx, in.Seat, say.Refused.With(in.Person))
 	}
 	if free, err := takeTurn(tx, store.Thread{}, fmt.Sprint("knock ", time.Now().Unix()/3600), maxKnocks); !free || err != nil {
 		return errors.Join(err, b.refuse(tx, in.Seat, say.Refused.With(in.Person)))
-	}
-	if in.At, in.OpenUntil = time.Now(), (time.Time{}); Oversized(in.Text, len(in.Files)) != nil {
-		in = store.Inbound{Seat: in.Seat, Command: helpCommand}
 	}
 	stranger.Standing, stranger.Held = store.Asked, &in
 	err := errors.Join(tx.PutAccount(stranger), b.refuse(tx, in.Seat, say.Knocked.With()))

@@ -52,10 +52,19 @@ func (b *Bot) whom(tx *store.Tx, r request, name string) (account store.Account,
 	return account, refusal, err
 }
 
+// settled reports whether a button is pressed about someone who no longer waits. Each
+// admin has a prompt of their own, and an old one must not undo a later decision.
+func settled(r request, account store.Account) bool {
+	return r.Confirmed && account.Standing != store.Asked
+}
+
 func (b *Bot) allow(tx *store.Tx, r request) (string, error) {
 	account, refusal, err := b.whom(tx, r, r.Arguments)
 	if refusal != "" || err != nil {
 		return refusal, err
+	}
+	if settled(r, account) {
+		return say.Decided.In(r.language, label(account)), nil
 	}
 	held := account.Held
 	if account.Held = nil; account.Standing != store.Admin {
@@ -75,6 +84,8 @@ func (b *Bot) deny(tx *store.Tx, r request) (string, error) {
 	switch {
 	case refusal != "" || err != nil:
 		return refusal, err
+	case settled(r, account):
+		return say.Decided.In(r.language, label(account)), nil
 	case account.Person == r.Person:
 		return say.NotYourself.In(r.language), nil
 	case b.config.Access.names(account.Person):

@@ -16,6 +16,9 @@ import (
 func (t *terminal) submit(ctx context.Context, core Core, text string, files []store.Attachment) error {
 	t.mu.Lock()
 	options := t.options
+	if !bot.IsCommand(text) {
+		t.options = nil // or a later number, meant for the model, could confirm a forget
+	}
 	t.mu.Unlock()
 	if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= len(options) && len(files) == 0 && !isLabel(text, options) {
 		if pressed, err := core.Press(ctx, t.seat.Person, options[n-1].Value); err != nil || pressed.Choice != "" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,6 +69,31 @@ func (e *examination) checkPlatforms(ctx context.Context, s *settings) {
 	for _, a := range adapters {
 		e.check(a.Traits().Name, func() (string, error) { return a.Check(ctx) })
 	}
+	if len(adapters) > 0 {
+		e.check("admins", func() (string, error) { return checkAdmins(s) })
+	}
+}
+
+func checkAdmins(s *settings) (string, error) {
+	var admins []string
+	for _, admin := range s.access.Admins {
+		admins = append(admins, string(admin))
+	}
+	st, err := store.Open(s.dataDir)
+	if err != nil { // which the check of the data has explained
+		return strings.Join(append(admins, "the `users` command lists any made in a chat"), "; "), nil
+	}
+	err = st.View(func(tx *store.Tx) error {
+		accounts, err := tx.Accounts()
+		for _, account := range accounts {
+			if account.Standing == store.Admin && !slices.Contains(s.access.Admins, account.Person) {
+				admins = append(admins, string(account.Person))
+			}
+		}
+		return err
+	})
+	return cmp.Or(strings.Join(admins, ", "), "none yet; send the bot the code that `deckhand serve` prints, or set DECKHAND_ADMINS"),
+		errors.Join(err, st.Close())
 }
 
 func checkData(s *settings) (string, error) {

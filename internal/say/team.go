@@ -44,6 +44,7 @@ const (
 	Allowed     Phrase = "%s may now use me."
 	Denied      Phrase = "%s may not use me. Their files are kept; **forget %s** erases them."
 	Listed      Phrase = "%s is named in `DECKHAND_ADMINS` or `DECKHAND_ALLOW`. Take them out there, and restart me."
+	Decided     Phrase = "An admin has already decided about %s. Send **users** to see what, and **allow** or **deny** with the id to change it."
 	NotYourself Phrase = "You can't shut yourself out."
 
 	AdminsOnly   Phrase = "Only an admin can do that."
@@ -85,7 +86,7 @@ const (
 	ForgetAskOther Phrase = "This erases, for good, the files, sandboxes, conversations, memory and schedules of %s, and shuts them out."
 	Forgotten      Phrase = "All of it is erased."
 	ForgetKept     Phrase = "Nothing was erased."
-	ForgetFailed   Phrase = "I couldn't erase the sandboxes, so the rest is kept too. Try again shortly, and if it goes on, tell whoever runs this bot."
+	ForgetFailed   Phrase = "I couldn't erase all of it. Try again shortly, and if it goes on, tell whoever runs this bot."
 )
 
 // Money. The receipt's parts are plain text, and the rest is Markdown.
