@@ -122,6 +122,8 @@ func TestEveryCommandAnswersAndASentenceIsNoCommand(t *testing.T) {
 		if strings.Contains(ada.shown()+receipt(), "$") {
 			t.Errorf("a cost is shown without prices:\n%s", ada.shown())
 		}
+		sendAndSee(ada, "帮助", "可以先试试这三件事")
+		sendAndSee(ada, "用量", "今日剩余")
 	})
 }
 
