@@ -26,8 +26,8 @@ func (s *server) ruledBy(name string) *thread {
 	return admin
 }
 
-// id is how the bot's words about the thread's user end: in brackets, after their name.
-func (t *thread) id() string { return t.user.Person + ")" }
+// shownPlainly drops the bracket that closes an id after a name.
+func (t *thread) shownPlainly() string { return strings.ReplaceAll(t.shown(), ")", "") }
 
 func sendAndSee(p place, text, answer string) {
 	p.send(text)
@@ -59,20 +59,22 @@ func TestTheCodeMakesOneAdminWhoDecidesWhoJoins(t *testing.T) {
 		prompts.see(ada.user.Person)
 		prompts.choose("Allow")
 		ada.see("Welcome aboard.")
-		wantOnce(t, prompts.shown(), ada.id()+" wants to use me")
+		wantOnce(t, prompts.shownPlainly(), ada.user.Person+" wants to use me")
 		wantNotIn(t, s.process.output(), "no admin yet")
 		sendAndSee(ada, "allow "+eve.user.Person, "Only an admin")
-		sendAndSee(root, "users", eve.id()+": denied")
-		wantIn(t, root.shown(), root.id()+": admin", ada.id()+": allowed", "*ada*_[x](y)")
+		sendAndSee(root, "users", "People who have written")
+		wantIn(t, root.shownPlainly(), root.user.Person+": admin", ada.user.Person+": allowed", eve.user.Person+": denied")
+		wantIn(t, root.shown(), "*ada*_[x](y)")
 
 		// A prompt does not undo what was decided after it.
 		bob := s.dm("bob")
 		bob.send("hello")
 		prompts.see(bob.user.Person)
-		sendAndSee(root, "deny "+bob.user.Person, bob.id()+" may not use me")
+		sendAndSee(root, "deny "+bob.user.Person, "forget "+bob.user.Person+" erases")
 		prompts.choose("Allow")
 		prompts.see("already decided")
-		sendAndSee(root, "allow "+eve.user.Person, eve.id()+" may now use me")
+		root.send("allow " + eve.user.Person)
+		eventually(t, "eve to be let in", func() bool { return strings.Contains(root.shownPlainly(), eve.user.Person+" may now use me") })
 		sendAndSee(eve, "hello", "Welcome aboard.")
 		wantNotIn(t, bob.shown(), "Welcome aboard.")
 

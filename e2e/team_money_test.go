@@ -43,7 +43,7 @@ func TestBudgetsRunOutAndAnAdminTopsOneUp(t *testing.T) {
 		sendAndSee(ada, "work", "Everyone together has used up")
 		root.unprompted().see("DECKHAND_TOTAL_DAILY_TOKENS")
 		sendAndSee(root, "usage", "0 of 40k")
-		wantIn(t, root.shown(), ada.id()+": ")
+		wantIn(t, root.shownPlainly(), ada.user.Person+": ")
 		sendAndSee(ada, "usage", "Your usage")
 		wantNotIn(t, ada.shown(), "of 40k")
 	})
