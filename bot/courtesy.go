@@ -2,7 +2,9 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"deckhand/internal/say"
@@ -57,12 +59,45 @@ func (b *Bot) present(thread store.Thread) {
 	failures := 0
 	b.presenters.kick(b.life, thread, func(thread store.Thread, wake <-chan struct{}) (bool, error) {
 		err := b.courtesy(thread, CallStatus, func(ctx context.Context) error { return presenter.Present(ctx, thread, b.activity(thread)) })
+		if errors.Is(err, errGaveWay) { // a thread that is left at work would seem so for long
+			return b.life.Err() == nil, nil
+		}
 		failures++
 		if wait, retry := retryIn(err, failures); retry && failures < lookUps {
 			return sleep(b.life, wait, wake), nil
 		}
+		failures = 0
 		return false, nil
 	})
+}
+
+// Interrupt implements [Inbox]. It presses Stop on the person's task in the thread, or if they have none, on the others'.
+func (b *Bot) Interrupt(_ context.Context, by store.Seat, id string) (pressed Pressed, err error) {
+	defer b.present(by.Thread)
+	err = b.accept(func(tx *store.Tx) error {
+		pressed = Pressed{}
+		first, sightErr := tx.FirstSight(by.Thread, "interrupt "+id)
+		presser, accountErr := tx.Account(by.Person)
+		tasks, tasksErr := tx.Tasks()
+		if err := errors.Join(sightErr, accountErr, tasksErr); !first || err != nil {
+			return err
+		}
+		hasOwn := slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Seat == by })
+		for _, task := range tasks {
+			if task.Thread != by.Thread || hasOwn && task.Seat != by {
+				continue
+			}
+			_, refusal, err := b.pressOnTask(tx, presser, press{task.Conversation, task.First, stopOption})
+			if err != nil {
+				return err
+			}
+			if refusal == say.PressNotYours {
+				pressed.Notice = refusal.In(presser.Language)
+			}
+		}
+		return nil
+	})
+	return pressed, err
 }
 
 func (b *Bot) activity(thread store.Thread) (activity Activity) {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -29,7 +30,7 @@ type draft struct {
 // Drafted implements [agent.Journal].
 func (j *journal) Drafted(text string) {
 	streamer, streams := j.platform.(Streamer)
-	if !streams || strings.TrimSpace(text) == "" {
+	if text = strings.TrimLeft(text, "\r\n"); !streams || j.draft == nil && strings.TrimSpace(text) == "" {
 		return
 	}
 	if j.draft == nil {
@@ -42,10 +43,20 @@ func (j *journal) Drafted(text string) {
 	j.draft.mu.Lock()
 	j.draft.text = text
 	j.draft.mu.Unlock()
+	j.draft.touch()
+}
+
+func (d *draft) touch() {
 	select {
-	case j.draft.changed <- struct{}{}:
+	case d.changed <- struct{}{}:
 	default:
 	}
+}
+
+func (d *draft) latest() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.text
 }
 
 // settleDraft ends the drafting, and leaves in the task the id of what was shown, if anything was.
@@ -69,19 +80,12 @@ func (d *draft) run(ctx context.Context, b *Bot, streamer Streamer, task store.T
 	}
 	e := errand{bot: b, to: task.Thread, rank: rankProgress, life: b.life, giveUp: d.quit}
 	for pause := draftAfter; d.await(pause); pause = b.platforms[task.Thread.Platform].Traits().DraftInterval {
-		before := d.id
-		err := e.do(streamer.DraftCall(task.Thread, d.id), func() error {
-			d.mu.Lock()
-			text := d.text
-			d.mu.Unlock()
-			id, err := streamer.Draft(ctx, task.Seat, d.id, text)
-			if id != "" {
-				d.id = id
-			}
-			return err
-		})
-		if d.id != before {
-			b.changeTask(task.Conversation, func(task *store.Task) { task.Draft = d.id })
+		if strings.TrimSpace(d.latest()) == "" { // the words have turned out to lead up to a call
+			continue
+		}
+		err := e.do(streamer.DraftCall(task.Thread, d.id), func() error { return d.show(ctx, b, streamer, task) })
+		if isThrottled(err) {
+			d.touch()
 		}
 		if err != nil && !isThrottled(err) { // another try might post a second one
 			if !errors.Is(err, errGaveWay) {
@@ -90,6 +94,29 @@ func (d *draft) run(ctx context.Context, b *Bot, streamer Streamer, task store.T
 			return
 		}
 	}
+}
+
+// show brings the draft up to date, and keeps on disk an id by which it can be found after a crash.
+func (d *draft) show(ctx context.Context, b *Bot, streamer Streamer, task store.Task) error {
+	text := d.latest()
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	record := func(id string) { b.changeTask(task.Conversation, func(task *store.Task) { task.Draft = id }) }
+	var lost string
+	if sweeper, sweeps := streamer.(Sweeper); sweeps && d.id == "" {
+		lost = sweeper.Lost()
+		record(lost)
+	}
+	id, err := streamer.Draft(ctx, task.Seat, d.id, text)
+	if id == "" && isUncertain(err) {
+		id = lost
+	}
+	if id = cmp.Or(id, d.id); id != d.id || lost != "" {
+		d.id = id
+		record(id)
+	}
+	return err
 }
 
 // await reports whether there is more to show, after a pause.

@@ -21,6 +21,9 @@ const (
 	ranks
 )
 
+// courtesies are the calls whose own limits no answer should wait for.
+const courtesies = CallReact | CallStatus | CallDraft | CallStream
+
 // gate paces all the calls to one platform, by its [Rate]s and the waits that it has asked for.
 type gate struct {
 	rates []Rate
@@ -154,6 +157,9 @@ func (g *gate) holdsOn(chat string, call Call) (names []string) {
 func (g *gate) hold(chat string, call Call, wait time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if call&courtesies != 0 && len(g.holdsOn("", call)) > 0 {
+		chat = ""
+	}
 	for _, name := range g.holdsOn(chat, call) {
 		g.holds[name] = later(g.holds[name], time.Now().Add(wait))
 	}

@@ -14,6 +14,8 @@ type Inbox interface {
 	Receive(ctx context.Context, message Incoming) error
 	// Press takes a press of a button.
 	Press(ctx context.Context, by store.Person, value string) (Pressed, error)
+	// Interrupt takes a press of the platform's own Stop for a thread. Repeats of an id are ignored.
+	Interrupt(ctx context.Context, by store.Seat, id string) (Pressed, error)
 	// Attends reports whether the bot has been addressed in a shared thread. Elsewhere it wants only what is [ToBot].
 	Attends(thread store.Thread) bool
 	// Follows reports whether the person has written to the bot in the thread.

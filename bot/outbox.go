@@ -46,6 +46,9 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 	if errors.Is(failure, errGaveWay) {
 		return true, nil
 	}
+	if out.Draft != "" {
+		b.present(thread) // the end of a draft may have changed it
+	}
 	if _, retry := retryIn(failure, 0); retry {
 		slog.Warn("cannot deliver, and will try again", "platform", thread.Platform, "chat", thread.Chat, "error", failure)
 	} else if failure != nil {

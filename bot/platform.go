@@ -77,6 +77,12 @@ type Streamer interface {
 	Discard(ctx context.Context, to store.Thread, id string) error
 }
 
+// Sweeper is a [Streamer] that can find a draft whose id never came back.
+type Sweeper interface {
+	// Lost returns an id for whatever draft is started next, which stands until that has its own.
+	Lost() string
+}
+
 // Historian is a platform on which the bot can read a thread.
 type Historian interface {
 	// Earlier returns, oldest first, the latest messages between two, of which the first may be empty.
@@ -111,6 +117,8 @@ const (
 	CallStatus
 	// CallDraft adds to a draft in a way that is neither a post nor an edit.
 	CallDraft
+	// CallStream starts such a draft.
+	CallStream
 )
 
 // Rate is one of a platform's limits: Burst calls at once, then one each Every.
@@ -124,7 +132,7 @@ type Rate struct {
 // Scope says which calls share a [Rate].
 type Scope int
 
-// A call that is throttled always holds up its own chat.
+// A call that is throttled holds up its own chat, unless it is only a courtesy and has a Method limit.
 const (
 	EachChat Scope = iota
 	AllChats

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"html"
 	"log/slog"
 	"slices"
 	"strings"
+	"unicode"
 
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -19,7 +21,7 @@ const maxQuotedBytes, maxRemarkRunes, maxQuotedFiles = 16_000, 4_000, 10
 // earlier returns what was said in a shared thread before a message, and is not in the conversation yet.
 func (j *journal) earlier(ctx context.Context, in store.Inbound) (remarks []store.Remark, err error) {
 	historian, ok := j.platform.(Historian)
-	if !ok || in.Thread.Private || in.ID == "" {
+	if !ok || in.Thread.Private || in.ID == "" || in.ID == in.Thread.ID {
 		return nil, nil
 	}
 	var after string
@@ -27,12 +29,6 @@ func (j *journal) earlier(ctx context.Context, in store.Inbound) (remarks []stor
 		if event.Message != nil {
 			after = cmp.Or(event.Message.ID, after)
 		}
-	}
-	if after != "" && j.bot.holds(func(tx *store.Tx) bool {
-		speaker, _ := tx.Speaker(in.Thread)
-		return speaker == in.Person
-	}) {
-		return nil, nil
 	}
 	for try := 1; ; try++ {
 		e := errand{bot: j.bot, to: in.Thread, rank: rankCard, life: ctx}
@@ -44,7 +40,43 @@ func (j *journal) earlier(ctx context.Context, in store.Inbound) (remarks []stor
 			break
 		}
 	}
-	return slices.DeleteFunc(remarks, j.knows), err
+	said := j.said()
+	return slices.DeleteFunc(remarks, func(remark store.Remark) bool {
+		return j.knows(remark) || isPartOf(in, remark) || remark.Own && len(remark.Files) == 0 && said[letters(remark.Text)]
+	}), err
+}
+
+// isPartOf reports whether a remark is an earlier piece of a message, or a command from the same person.
+func isPartOf(in store.Inbound, remark store.Remark) bool {
+	switch {
+	case remark.Person != in.Person:
+		return false
+	case len(remark.Files) > 0:
+		return slices.Contains(in.Files, remark.Files[0])
+	}
+	text := strings.TrimSpace(strings.TrimPrefix(remark.Text, "@Deckhand"))
+	return IsCommand(text) || strings.Contains(in.Text, text)
+}
+
+// said holds the [letters] of what this conversation has posted since its last message.
+func (j *journal) said() map[string]bool {
+	said := map[string]bool{}
+	for _, event := range slices.Backward(j.events) {
+		if event.Message != nil && event.Message.ID != "" {
+			break
+		}
+		for _, post := range j.posts(event) {
+			for _, part := range j.platform.Render(post.Markdown) {
+				said[letters(html.UnescapeString(part.Plain))] = true
+			}
+		}
+	}
+	return said
+}
+
+// letters is what stays of a text however a platform lays it out.
+func letters(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
 }
 
 // knows reports whether a remark is a file that this conversation sent.
@@ -73,31 +105,40 @@ func (j *journal) quote(ctx context.Context, in store.Inbound, into *contents) (
 		}
 		into.replies = append(into.replies, say.ThreadUnread.With(why))
 	}
+	remarks = slices.Concat(remarks, in.Quoted)
+	into.crowded = slices.ContainsFunc(remarks, func(remark store.Remark) bool { return remark.Person != "" && remark.Person != in.Person })
+	if len(remarks) == 0 {
+		return nil
+	}
+	// The first is always kept, since it says what the rest are about. The latest have first claim on the files.
 	var lines []string
-	room := maxQuotedBytes
-	for _, remark := range slices.Backward(slices.Concat(remarks, in.Quoted)) {
-		if remark.Person != "" && remark.Person != in.Person {
-			into.crowded = true
+	room := maxQuotedBytes - min(len(remarks[0].Text), maxRemarkRunes)
+	for i, remark := range slices.Backward(remarks) {
+		line, more := j.recite(remark, maxQuotedFiles-len(files))
+		fitted := room >= 0
+		if room -= len(line); room >= 0 || i == 0 || len(lines) == 0 {
+			lines, files = append(lines, line), append(more, files...)
+		} else if fitted {
+			lines = append(lines, "(Some messages are left out here.)")
 		}
-		if remark.Own {
-			remark.Author = "Deckhand"
-		}
-		line := fmt.Sprintf("%s: %.*s", cmp.Or(oneLine(remark.Author), string(remark.Person), "Someone"), maxRemarkRunes, remark.Text)
-		for _, file := range slices.Backward(remark.Files) {
-			if j.knows(remark) || len(files) == maxQuotedFiles {
-				line += fmt.Sprintf(" [file %q, not fetched now]", file.Name)
-			} else {
-				line, files = line+fmt.Sprintf(" [file %q]", file.Name), append(files, file)
-			}
-		}
-		if room -= len(line); room < 0 {
-			lines = append(lines, "(Earlier messages are left out.)")
-			break
-		}
-		lines = append(lines, line)
 	}
 	slices.Reverse(lines)
-	slices.Reverse(files)
 	into.quoted = strings.Join(lines, "\n")
 	return files
+}
+
+// recite writes a remark for the model, and returns those of its files that are to be fetched.
+func (j *journal) recite(remark store.Remark, limit int) (line string, files []store.Attachment) {
+	if remark.Own {
+		remark.Author = "Deckhand"
+	}
+	line = fmt.Sprintf("%s: %.*s", cmp.Or(oneLine(remark.Author), string(remark.Person), "Someone"), maxRemarkRunes, remark.Text)
+	for _, file := range remark.Files {
+		if j.knows(remark) || len(files) == limit {
+			line += fmt.Sprintf(" [file %q, not fetched now]", file.Name)
+		} else {
+			line, files = line+fmt.Sprintf(" [file %q]", file.Name), append(files, file)
+		}
+	}
+	return line, files
 }

@@ -10,22 +10,35 @@ features:
     home_tab_enabled: false
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  agent_view: # optional: the status and Stop in a thread, and these prompts
+    agent_description: Send me a file or a question. I analyse data, research, browse and write documents, on a computer of your own.
+    suggested_prompts:
+      - title: See what I can do
+        message: help
+      - title: Compare products
+        message: Compare the five best-known CRMs on price, with sources.
+      - title: Get a weekly report
+        message: Every Monday at 9, send me last week's news on our industry.
 oauth_config:
   scopes:
     bot:
       - app_mentions:read # mentions in channels
-      - channels:history # follow-ups in public channels
+      - channels:history # threads in public channels
       - chat:write # answers and progress
       - files:read # files that people send
       - files:write # result files
-      - groups:history # follow-ups in private channels
+      - groups:history # threads in private channels
       - im:history # direct messages
       - im:read # finding direct messages sent while the bot was down
-      - mpim:history # follow-ups in group messages
-      - users:read # telling members from guests and outsiders
+      - mpim:history # threads in group messages
+      - users:read # telling members from guests and outsiders; names, languages and time zones
+      - assistant:write # optional: the agent view
+      - reactions:write # optional: marking a message as seen
 settings:
   event_subscriptions:
     bot_events:
+      - agent_session_stopped # optional: the agent view's Stop
+      - app_home_opened # optional: goes with the agent view
       - app_mention
       - message.channels
       - message.groups

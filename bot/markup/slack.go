@@ -13,7 +13,9 @@ const (
 	slackTextLength     = 4000 // a longer text may be split; this also keeps a table under its 10,000
 	slackBlocks         = 45   // of the 50 that it derives, leaving room for buttons
 	slackTableRows      = 100  // with the header
-	slackTableColumns   = 20
+	// slackTableWidth is in characters, which in Slack's narrow type is a phone's screen and a short swipe.
+	// It also keeps a table within its 20 columns.
+	slackTableWidth = 60
 )
 
 // wordJoiner is invisible, and keeps Slack from reading a mention.
@@ -26,16 +28,18 @@ var (
 
 // Slack renders Markdown for Slack. Rich is the content of one markdown block,
 // and Plain is escaped for a message's text. Neither can notify anyone.
-func Slack(markdown string) []Part {
-	var blocks []block
+func Slack(markdown string) []Part { return writer(writeSlack).split(slackBlocksOf(markdown)) }
+
+// slackBlocksOf writes a table that a phone cannot show as one paragraph a row.
+func slackBlocksOf(markdown string) (blocks []block) {
 	for _, b := range parse(markdown) {
-		if b.kind == grid {
-			blocks = append(blocks, b.table.byColumns(slackTableColumns)...)
+		if b.kind == grid && b.table.width() > slackTableWidth {
+			blocks = append(blocks, b.table.records()...)
 		} else {
 			blocks = append(blocks, b)
 		}
 	}
-	return writer(writeSlack).split(blocks)
+	return blocks
 }
 
 func writeSlack(blocks []block) (Part, bool) {

@@ -57,23 +57,6 @@ func (t table) records() []block {
 	return blocks
 }
 
-// byColumns cuts a table into tables of at most limit columns. Each repeats the
-// first column, which usually names the rows.
-func (t table) byColumns(limit int) []block {
-	var blocks []block
-	for from := 1; from == 1 || from < len(t.header); from += limit - 1 {
-		to := min(from+limit-1, len(t.header))
-		narrow := table{alignments: firstAnd(t.alignments, from, to), header: firstAnd(t.header, from, to)}
-		for _, cells := range t.rows {
-			narrow.rows = append(narrow.rows, firstAnd(cells, from, to))
-		}
-		blocks = append(blocks, block{kind: grid, table: narrow})
-	}
-	return blocks
-}
-
-func firstAnd[S ~[]E, E any](all S, from, to int) S { return slices.Concat(all[:1], all[from:to]) }
-
 func (t table) hasLinks() bool {
 	return slices.ContainsFunc(t.allRows(), func(cells row) bool {
 		return slices.ContainsFunc(slices.Concat(cells...), func(s span) bool { return s.url != "" })

@@ -21,6 +21,9 @@ const (
 	stepsPerBlock   = 16
 )
 
+// The ids of blocks that say what a message of the bot's is.
+const cardBlock, draftBlock = "deckhand-card", "deckhand-draft"
+
 // literal is text in which Slack reads no formatting, mention or emoji code.
 func literal(text string) *slack.TextBlockObject {
 	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
@@ -56,7 +59,8 @@ func actions(buttons []store.Button) []slack.Block {
 }
 
 func flatCard(card bot.Card) []slack.Block {
-	blocks := append(sections(remote.Headline(card)), steps(card)...)
+	headline := slack.NewSectionBlock(literal(remote.Headline(card)), nil, nil, slack.SectionBlockOptionBlockID(cardBlock))
+	blocks := append([]slack.Block{headline}, steps(card)...)
 	if card.Stop != nil {
 		blocks = append(blocks, actions([]store.Button{*card.Stop})...)
 	}
@@ -67,6 +71,7 @@ func flatCard(card bot.Card) []slack.Block {
 func collapsedCard(card bot.Card) []slack.Block {
 	return []slack.Block{slack.ContainerBlock{
 		Type:             slack.MBTContainer,
+		BlockID:          cardBlock,
 		Title:            literal(remote.Headline(card)),
 		IsCollapsible:    true,
 		DefaultCollapsed: true,

@@ -76,6 +76,9 @@ func (l *listener) catchUp(ctx context.Context) error {
 	var chats []string
 	known := map[string][]string{}
 	for _, thread := range threads {
+		if isUser(thread.Chat) || thread.ID == "" { // only the bot writes there
+			continue
+		}
 		if known[thread.Chat] == nil {
 			chats = append(chats, thread.Chat)
 		}
@@ -171,14 +174,15 @@ func (c catchUp) chat(ctx context.Context, chat string, known []string) error {
 	return nil
 }
 
-// take is given messages from their beginning, oldest first, since what someone
-// said in a channel before they first mentioned the bot was not for it.
+// take is given messages from their beginning, oldest first, since what was
+// said in a channel's thread before the bot was first mentioned there was not for it.
 func (c catchUp) take(ctx context.Context, chat string, messages []message) error {
 	asked := map[string]bool{}
 	for _, m := range messages {
 		m.Channel = chat
-		asked[m.User] = asked[m.User] || m.thread().Private || m.mentions(c.botID)
-		if m.TS > c.after && asked[m.User] && m.isFromPerson(c.botID) {
+		thread := m.thread().ID
+		asked[thread] = asked[thread] || m.isFromPerson(c.botID) && m.audience(c.botID) == bot.ToBot
+		if m.TS > c.after && asked[thread] && m.isFromPerson(c.botID) {
 			if err := persist(ctx, func() error { return c.receive(ctx, m, func() {}) }); err != nil {
 				return err
 			}

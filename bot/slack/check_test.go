@@ -16,6 +16,10 @@ func TestTheManifestAsksForTheScopesThatAreChecked(t *testing.T) {
 	for _, match := range regexp.MustCompile(`- (\w+:\w+)`).FindAllSubmatch(manifest, -1) {
 		listed = append(listed, string(match[1]))
 	}
+	scopes := slices.Clone(scopes)
+	for _, optional := range optionalScopes {
+		scopes = append(scopes, optional[0])
+	}
 	if !slices.Equal(listed, scopes) {
 		t.Errorf("the manifest has %v, and Check wants %v", listed, scopes)
 	}

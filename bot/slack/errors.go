@@ -26,7 +26,7 @@ var (
 	badToken = []string{"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired", "not_allowed_token_type"}
 	passing  = []string{
 		"internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org", "org_login_required",
-		"update_failed", "file_update_failed", "external_channel_migrating",
+		"update_failed", "messaging_processing_failed", "file_update_failed", "external_channel_migrating",
 	}
 	unreachable = []string{
 		"channel_not_found", "not_in_channel", "is_archived", "is_inactive", "messages_tab_disabled", "cannot_reply_to_message",
@@ -34,8 +34,9 @@ var (
 	}
 	badLabel  = []string{"invalid_metadata_format", "invalid_metadata_schema", "metadata_must_be_sent_from_app", "metadata_too_large"}
 	overLimit = []string{"ratelimited", "rate_limited"}
-	badBlocks = []string{"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
+	badBlocks = []string{"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_blocks_too_many", "msg_too_long"}
 	noEdit    = []string{"message_not_found", "cant_update_message", "edit_window_closed"}
+	noFeature = []string{"unknown_method", "missing_scope", "feature_disabled", "feature_not_enabled", "not_allowed", "paid_only", "access_denied"}
 )
 
 func hasCode(err error, codes ...string) bool {
@@ -46,8 +47,8 @@ func hasCode(err error, codes ...string) bool {
 // classify sorts an error as [bot.Platform] asks. A bad token is no final
 // refusal: what waits to be sent should outlast its repair.
 func classify(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || isRefusal(err) || isThrottled(err) {
+		return err
 	}
 	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
 		return remote.Throttle(limited.RetryAfter)
@@ -84,6 +85,11 @@ func reason(answer slack.SlackErrorResponse) say.Text {
 func isRefusal(err error) bool {
 	_, refused := errors.AsType[*bot.Refusal](err)
 	return refused
+}
+
+func isThrottled(err error) bool {
+	_, throttled := errors.AsType[*bot.Throttled](err)
+	return throttled
 }
 
 // explainSocket tells a bad app token from a passing failure to connect.

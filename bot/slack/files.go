@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -25,8 +27,8 @@ const (
 )
 
 // Upload implements [bot.Platform].
-func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string) error {
-	content, err := os.Open(path)
+func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, local string) error {
+	content, err := os.Open(local)
 	if err != nil {
 		return err
 	}
@@ -37,6 +39,9 @@ func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string
 	}
 	if info.Size() == 0 {
 		return &bot.Refusal{Reason: say.SlackEmptyFile.With()}
+	}
+	if to.Chat, err = a.chatID(ctx, to.Chat); err != nil {
+		return err
 	}
 	name = remote.Line(name, maxFileName)
 	// The library's one-call upload would give the two short steps the long deadline.
@@ -70,17 +75,33 @@ func withoutURL(err error) error {
 func (a *Adapter) attachments(ctx context.Context, files []file) ([]store.Attachment, error) {
 	var attachments []store.Attachment
 	for _, f := range files {
+		if f.Mode == "tombstone" { // all that is left of a deleted file
+			continue
+		}
 		if f.Name == "" {
 			// A refusal comes up again on download, where the person hears of it.
-			if info, err := a.fileInfo(ctx, f.ID); err == nil {
-				f.Name, f.Size = info.Name, int64(info.Size)
+			if info, err := a.readPage(ctx, "files.info", url.Values{"file": {f.ID}}); err == nil {
+				f = info.File
 			} else if !isRefusal(err) {
 				return nil, err
 			}
 		}
-		attachments = append(attachments, store.Attachment{Name: cmp.Or(f.Name, f.ID), Size: f.Size, Ref: f.ID})
+		attachments = append(attachments, f.attachment())
 	}
 	return attachments, nil
+}
+
+func (f file) attachment() store.Attachment {
+	attachment := store.Attachment{Name: cmp.Or(f.Name, f.ID), Size: f.Size, Ref: f.ID, Voice: f.Subtype == "slack_audio"}
+	// An audio endpoint goes by the extension. A clip is MP4, unless a browser made it.
+	if attachment.Voice && !slices.Contains([]string{".m4a", ".mp3", ".mp4", ".ogg", ".wav", ".webm"}, path.Ext(attachment.Name)) {
+		if strings.Contains(f.Mimetype, "webm") {
+			attachment.Name += ".webm"
+		} else {
+			attachment.Name += ".m4a"
+		}
+	}
+	return attachment
 }
 
 func (a *Adapter) fileInfo(ctx context.Context, id string) (*slack.File, error) {

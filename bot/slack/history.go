@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -13,18 +14,20 @@ import (
 	"github.com/slack-go/slack"
 
 	"deckhand/bot/internal/remote"
+	"deckhand/store"
 )
 
 // No list is read past its first thousand items.
 const pageSize, maxPages = "200", 5
 
-// page is part of a list of messages or of chats.
+// page is part of a list of messages or of chats, or else one file.
 type page struct {
 	OK       bool         `json:"ok"`
 	Error    string       `json:"error"`
 	Needed   string       `json:"needed"`
 	Messages []message    `json:"messages"`
 	Chats    []directChat `json:"channels"`
+	File     file         `json:"file"`
 	More     struct {
 		Cursor string `json:"next_cursor"`
 	} `json:"response_metadata"`
@@ -73,7 +76,7 @@ func (read reader) list(ctx context.Context, method string, args url.Values, eno
 	args.Set("limit", pageSize)
 	for range maxPages {
 		p, err := read(ctx, method, args)
-		all.Error, all.Messages, all.Chats = p.Error, append(all.Messages, p.Messages...), append(all.Chats, p.Chats...)
+		all.Error, all.More, all.Messages, all.Chats = p.Error, p.More, append(all.Messages, p.Messages...), append(all.Chats, p.Chats...)
 		if err != nil || p.More.Cursor == "" || enough != nil && enough(p) {
 			return all, err
 		}
@@ -85,6 +88,25 @@ func (read reader) list(ctx context.Context, method string, args url.Values, eno
 func (read reader) directChats(ctx context.Context) ([]directChat, error) {
 	all, err := read.list(ctx, "users.conversations", url.Values{"types": {"im"}}, nil)
 	return all.Chats, err
+}
+
+// search reads a thread, or its chat if there is none, up to the first page that is enough.
+func (a *Adapter) search(ctx context.Context, in store.Thread, args url.Values, enough func(page) bool) ([]message, error) {
+	chat, err := a.chatID(ctx, in.Chat)
+	if isUser(chat) {
+		return nil, err
+	}
+	args.Set("channel", chat)
+	if in.ID != "" {
+		inThread := maps.Clone(args)
+		inThread.Set("ts", in.ID)
+		// A reply to a deleted message lands outside the thread.
+		if replies, err := reader(a.readPage).list(ctx, "conversations.replies", inThread, enough); replies.Error != "thread_not_found" {
+			return replies.Messages, err
+		}
+	}
+	history, err := reader(a.readPage).list(ctx, "conversations.history", args, enough)
+	return history.Messages, err
 }
 
 // timestamp writes a time as a ts. These are all of one width, so they compare as text.

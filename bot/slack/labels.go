@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -36,39 +35,24 @@ func (a *Adapter) metadata() []slack.MsgOption {
 
 // Find implements [bot.Labeller].
 func (a *Adapter) Find(ctx context.Context, in store.Thread, label string, since time.Time) (string, error) {
-	read := reader(a.readPage)
-	if strings.IndexAny(in.Chat, "UW") == 0 { // a post may name a user, and a history only their chat
-		chats, err := read.directChats(ctx)
-		i := slices.IndexFunc(chats, func(chat directChat) bool { return chat.User == in.Chat })
-		if i < 0 {
-			return "", err
-		}
-		in.Chat = chats[i].ID
+	args := url.Values{"include_all_metadata": {"true"}}
+	if !since.IsZero() {
+		args.Set("oldest", timestamp(since.Add(-clockError)))
 	}
-	var id string
-	found := func(p page) bool {
-		for _, m := range p.Messages {
-			if m.Metadata.EventType == labelType && m.Metadata.EventPayload[labelField] == label {
-				id = m.TS
-			}
-		}
-		return id != ""
+	labelled := func(m message) bool {
+		return m.Metadata.EventType == labelType && m.Metadata.EventPayload[labelField] == label
 	}
-	search := func(method string, args url.Values) (page, error) {
-		args.Set("channel", in.Chat)
-		args.Set("include_all_metadata", "true")
-		if !since.IsZero() {
-			args.Set("oldest", timestamp(since.Add(-clockError)))
-		}
-		return read.list(ctx, method, args, found)
+	messages, err := a.search(ctx, in, args, func(p page) bool { return slices.ContainsFunc(p.Messages, labelled) })
+	if i := slices.IndexFunc(messages, labelled); i >= 0 {
+		return messages[i].TS, nil
 	}
-	if in.ID != "" {
-		// A reply to a deleted message lands outside the thread.
-		if replies, err := search("conversations.replies", url.Values{"ts": {in.ID}}); found(replies) || replies.Error != "thread_not_found" {
-			return id, err
-		}
+	return "", err
+}
+
+// withLabel makes a call with the label, and again without if that is refused.
+func (a *Adapter) withLabel(options []slack.MsgOption, call func(...slack.MsgOption) error) error {
+	if err := call(append(a.metadata(), options...)...); !hasCode(err, badLabel...) {
+		return err
 	}
-	history, err := search("conversations.history", url.Values{})
-	found(history)
-	return id, err
+	return call(options...)
 }

@@ -21,11 +21,10 @@ var errReconnecting = errors.New("Slack's socket closed or fell silent; reconnec
 // listener is one run of [Adapter.Listen].
 type listener struct {
 	*Adapter
-	inbox   bot.Inbox
-	socket  *socketmode.Client
-	botID   string
-	members *members
-	lanes   lanes
+	inbox  bot.Inbox
+	socket *socketmode.Client
+	botID  string
+	lanes  lanes
 	// connected is set while a socket is open, and opened signals each new one.
 	connected atomic.Bool
 	opened    chan struct{}
@@ -42,8 +41,7 @@ func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
 	if err == nil {
 		l := &listener{
 			Adapter: a, inbox: inbox, botID: self.UserID, opened: make(chan struct{}, 1),
-			socket:  socketmode.New(a.api, socketmode.OptionPingInterval(a.silence)),
-			members: &members{team: self.TeamID, lookUp: a.api.GetUserInfoContext},
+			socket: socketmode.New(a.api, socketmode.OptionPingInterval(a.silence)),
 		}
 		err = l.run(ctx)
 	}
@@ -154,6 +152,8 @@ func (l *listener) route(ctx context.Context, request socketmode.Request) {
 	case body.Type == "block_actions" && len(body.Actions) > 0:
 		// A lane apart, so that Stop never waits behind a message.
 		l.handle(ctx, "presses by "+body.User.ID, func() error { return l.press(ctx, body.click, ack) })
+	case body.Event.Type == "agent_session_stopped":
+		l.handle(ctx, "presses by "+body.Event.User, func() error { return l.interrupt(ctx, body.Event, ack) })
 	case request.EnvelopeID != "":
 		ack()
 	}
@@ -177,21 +177,27 @@ func (l *listener) handle(ctx context.Context, lane string, handler func() error
 
 // receive acknowledges a message once it is stored, or known not to be for the bot.
 func (l *listener) receive(ctx context.Context, m message, ack func()) error {
-	seat := store.Seat{Person: person(m.User), Thread: m.thread()}
-	if !m.addresses(l.botID, func() bool { return l.inbox.Follows(seat) }) {
+	in := bot.Incoming{
+		Seat: store.Seat{Person: person(m.User), Thread: m.thread()}, ID: m.TS, Text: m.words(l.botID),
+		Audience: m.audience(l.botID), Opens: m.TS == m.thread().ID, Album: m.isNearLimit(),
+	}
+	if in.Audience != bot.ToBot && !l.inbox.Attends(in.Thread) {
 		ack()
 		return nil
 	}
-	member, err := l.members.has(ctx, m.User)
+	sender, err := l.profile(ctx, m.User)
 	if err != nil {
 		return err
 	}
-	files, err := l.attachments(ctx, m.files())
+	if in.Files, err = l.attachments(ctx, m.Files); err != nil {
+		return err
+	}
+	forwarded, err := l.forwarded(ctx, m)
 	if err != nil {
 		return err
 	}
-	err = l.inbox.Receive(ctx, bot.Incoming{Seat: seat, ID: m.TS, Text: m.words(l.botID), Files: files, Opens: m.TS == seat.Thread.ID, Sender: bot.Sender{Member: member}})
-	if err == nil {
+	in.Sender, in.Quoted = sender.Sender, append(l.opening(ctx, m, in.Seat), forwarded...)
+	if err = l.inbox.Receive(ctx, in); err == nil {
 		ack()
 	}
 	return err

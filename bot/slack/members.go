@@ -1,72 +1,61 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/slack-go/slack"
+
+	"deckhand/bot"
 )
 
-// memberTTL is how long someone who was made a guest may still count as a member.
-const memberTTL = 5 * time.Minute
+// profileLasts is how long someone who was made a guest may still count as a member.
+const profileLasts = 5 * time.Minute
 
-// members knows who is a full member of the team that installed the bot.
-type members struct {
-	team   string
-	lookUp func(ctx context.Context, id string, options ...slack.GetUserInfoOption) (*slack.User, error)
-
-	mu    sync.Mutex
-	known map[string]verdict
+// profile is what Slack says of someone.
+type profile struct {
+	bot.Sender
+	// team is their workspace.
+	team string
 }
 
-type verdict struct {
-	member  bool
-	expires time.Time
-}
-
-// has fails only when Slack might answer later, so that an outage turns no
-// member away.
-func (m *members) has(ctx context.Context, id string) (bool, error) {
-	m.mu.Lock()
-	cached := m.known[id]
-	m.mu.Unlock()
-	if time.Now().Before(cached.expires) {
-		return cached.member, nil
+// profile fails only when Slack might answer later, so that an outage turns no member away.
+func (a *Adapter) profile(ctx context.Context, id string) (profile, error) {
+	if known, ok := a.profiles.get(id); ok {
+		return known, nil
 	}
-	user, err := m.lookUp(ctx, id)
+	self, err := a.identity(ctx)
+	if err != nil {
+		return profile{}, err
+	}
+	user, err := a.api.GetUserInfoContext(ctx, id)
 	if err == nil && user.ID == "" {
 		err = errNoResult
 	}
 	if err = classify(err); isRefusal(err) {
 		slog.Warn("Slack will not say who someone is, so they do not count as a member", "user", id, "error", err)
-		return false, nil
+		return profile{}, nil
 	} else if err != nil {
-		return false, fmt.Errorf("looking up %s: %w", id, err)
+		return profile{}, fmt.Errorf("looking up %s: %w", id, err)
 	}
-	member := m.isFull(user)
-	m.remember(id, member)
-	return member, nil
+	found := profileOf(user, self.TeamID)
+	a.profiles.put(id, found, profileLasts)
+	return found, nil
 }
 
-func (m *members) isFull(user *slack.User) bool {
-	// On Enterprise Grid, team_id is only one of a person's workspaces.
-	inTeam := user.TeamID == m.team || slices.Contains(user.Enterprise.Teams, m.team)
+// profileOf describes a user to the team that installed the bot.
+func profileOf(user *slack.User, home string) profile {
+	team := user.TeamID
+	if slices.Contains(user.Enterprise.Teams, home) { // on Enterprise Grid, team_id is only one of a person's workspaces
+		team = home
+	}
 	guest := user.IsRestricted || user.IsUltraRestricted || user.IsStranger
-	return inTeam && !guest && !user.IsBot && !user.Deleted
-}
-
-func (m *members) remember(id string, member bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.known == nil {
-		m.known = map[string]verdict{}
-	}
-	now := time.Now()
-	maps.DeleteFunc(m.known, func(_ string, old verdict) bool { return now.After(old.expires) })
-	m.known[id] = verdict{member, now.Add(memberTTL)}
+	return profile{team: team, Sender: bot.Sender{
+		Member: team == home && !guest && !user.IsBot && !user.Deleted,
+		Name:   cmp.Or(user.Profile.DisplayName, user.RealName, user.Profile.RealName, user.Name), Locale: user.Locale, Zone: user.TZ,
+	}}
 }

@@ -1,7 +1,6 @@
 package slack
 
 import (
-	"context"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,7 +9,6 @@ import (
 )
 
 func TestOnlyFullMembersCount(t *testing.T) {
-	m := &members{team: "T1"}
 	for name, test := range map[string]struct {
 		user slack.User
 		want bool
@@ -24,27 +22,22 @@ func TestOnlyFullMembersCount(t *testing.T) {
 		"bot":                  {slack.User{TeamID: "T1", IsBot: true}, false},
 		"deactivated":          {slack.User{TeamID: "T1", Deleted: true}, false},
 	} {
-		if got := m.isFull(&test.user); got != test.want {
+		if got := profileOf(&test.user, "T1").Member; got != test.want {
 			t.Errorf("%s: got %v, want %v", name, got, test.want)
 		}
 	}
 }
 
-func TestMembershipIsRememberedForAWhile(t *testing.T) {
+func TestAProfileIsRememberedForAWhile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		user := slack.User{ID: "U1", TeamID: "T1"}
-		m := &members{team: "T1", lookUp: func(context.Context, string, ...slack.GetUserInfoOption) (*slack.User, error) {
-			return &user, nil
-		}}
-		expect := func(when string, want bool) {
-			if got, err := m.has(t.Context(), "U1"); got != want || err != nil {
-				t.Errorf("%s: got %v, %v; want %v", when, got, err, want)
-			}
+		var profiles memo[profile]
+		profiles.put("U1", profile{team: "T1"}, profileLasts)
+		if got, _ := profiles.get("U1"); got.team != "T1" {
+			t.Errorf("got %+v", got)
 		}
-		expect("at first", true)
-		user.IsRestricted = true
-		expect("from memory", true)
-		<-time.After(memberTTL) // on synctest's clock
-		expect("once that has expired", false)
+		<-time.After(profileLasts) // on synctest's clock
+		if _, known := profiles.get("U1"); known {
+			t.Error("it has not expired")
+		}
 	})
 }

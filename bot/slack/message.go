@@ -7,6 +7,8 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"deckhand/bot"
+	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
 
@@ -27,16 +29,32 @@ type message struct {
 	ChannelType string `json:"channel_type"`
 	TS          string `json:"ts"`
 	ThreadTS    string `json:"thread_ts"`
-	// LatestReply and Metadata come only from a history.
-	LatestReply string              `json:"latest_reply"`
-	Metadata    slack.SlackMetadata `json:"metadata"`
+	EventTS     string `json:"event_ts"`
+	ParentUser  string `json:"parent_user_id"`
+	// The next five matter only in a history.
+	LatestReply    string              `json:"latest_reply"`
+	Metadata       slack.SlackMetadata `json:"metadata"`
+	StreamingState string              `json:"streaming_state"`
+	Username       string              `json:"username"`
+	BotProfile     struct {
+		Name string `json:"name"`
+	} `json:"bot_profile"`
 	content
-	// Attachments holds forwarded messages and pasted tables, and link previews.
-	Attachments []struct {
-		IsShare bool `json:"is_share"`
-		content
-	} `json:"attachments"`
+	Attachments []attachment `json:"attachments"`
 }
+
+// attachment is a forwarded message, a pasted table, a link's preview, or part of an app's message.
+type attachment struct {
+	IsShare bool `json:"is_share"`
+	// IsLinked is set for a message whose link was pasted.
+	IsLinked bool   `json:"is_msg_unfurl"`
+	Author   string `json:"author_name"`
+	Title    string `json:"title"`
+	Fallback string `json:"fallback"`
+	content
+}
+
+func (a attachment) isMessage() bool { return a.IsShare || a.IsLinked }
 
 type content struct {
 	Text   string    `json:"text"`
@@ -45,19 +63,38 @@ type content struct {
 }
 
 type file struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	Size int64  `json:"size"`
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Size     int64  `json:"size"`
+	Mode     string `json:"mode"`
+	Subtype  string `json:"subtype"`
+	Mimetype string `json:"mimetype"`
 }
+
+// nearLimit is a little under the 4,000 characters at which Slack cuts a long paste into several messages.
+const nearLimit = 3500
 
 func person(user string) store.Person { return store.Person(platform + ":" + user) }
 
-// isFromPerson leaves out bots, edits, deletions, joins and the like.
-func (m message) isFromPerson(botID string) bool {
+func userID(of store.Person) string { return strings.TrimPrefix(string(of), platform+":") }
+
+// isSpeech leaves out edits, deletions, joins and the like.
+func (m message) isSpeech() bool {
 	return (m.Type == "message" || m.Type == "app_mention") &&
-		slices.Contains([]string{"", "file_share", "thread_broadcast"}, m.Subtype) &&
-		m.BotID == "" && !slices.Contains([]string{"", botID, "USLACKBOT"}, m.User)
+		slices.Contains([]string{"", "file_share", "thread_broadcast", "bot_message"}, m.Subtype)
 }
+
+func (m message) isFromPerson(botID string) bool {
+	return m.isSpeech() && m.Subtype != "bot_message" && m.BotID == "" && !slices.Contains([]string{"", botID, "USLACKBOT"}, m.User)
+}
+
+func (m message) isNearLimit() bool { return remote.Length(m.Text) >= nearLimit }
+
+func (m message) has(blockID string) bool {
+	return slices.ContainsFunc(m.Blocks, func(block element) bool { return block.ID == blockID })
+}
+
+func (m message) isDraft() bool { return m.StreamingState == "in_progress" || m.has(draftBlock) }
 
 func (m message) thread() store.Thread {
 	// An app_mention has no channel type.
@@ -65,35 +102,34 @@ func (m message) thread() store.Thread {
 	return store.Thread{Platform: platform, Chat: m.Channel, ID: cmp.Or(m.ThreadTS, m.TS), Private: private}
 }
 
-// addresses reports whether the message is for the bot. A follow-up in a thread
-// is, unless it names someone else.
-func (m message) addresses(botID string, follows func() bool) bool {
-	if m.thread().Private || m.mentions(botID) {
-		return true
+func (m message) audience(botID string) bot.Audience {
+	switch names := mentioned(m.Text); {
+	case m.thread().Private, m.Type == "app_mention", slices.Contains(names, "@"+botID):
+		return bot.ToBot
+	case len(names) > 0:
+		return bot.ToOthers
 	}
-	return m.thread().ID != m.TS && len(mentioned(m.Text)) == 0 && follows()
+	return bot.ToThread
 }
 
-func (m message) mentions(botID string) bool {
-	return m.Type == "app_mention" || slices.Contains(mentioned(m.Text), "@"+botID)
-}
-
-// words is the text, then any pasted tables and forwarded messages.
+// words is a person's text, then any tables that they pasted.
 func (m message) words(botID string) string {
-	paragraphs := append([]string{decode(withoutMention(m.Text, botID))}, tables(m.Blocks)...)
+	texts := append([]string{decode(withoutMention(m.Text, botID))}, tables(m.Blocks)...)
 	for _, attachment := range m.Attachments {
-		if attachment.IsShare && attachment.Text != "" {
-			paragraphs = append(paragraphs, "> "+strings.ReplaceAll(decode(attachment.Text), "\n", "\n> "))
+		if !attachment.isMessage() {
+			texts = append(texts, tables(attachment.Blocks)...)
 		}
-		paragraphs = append(paragraphs, tables(attachment.Blocks)...)
 	}
-	return strings.TrimSpace(strings.Join(paragraphs, "\n\n"))
+	return paragraphs(texts...)
 }
 
-func (m message) files() []file {
-	files := slices.Clone(m.Files)
+// appWords is what an app's message shows. Beside blocks, its text is only a summary.
+func (m message) appWords() string {
+	texts := []string{cmp.Or(shown(m.Blocks), decode(m.Text))}
 	for _, attachment := range m.Attachments {
-		files = append(files, attachment.Files...)
+		if !attachment.isMessage() {
+			texts = append(texts, cmp.Or(paragraphs(decode(attachment.Title), decode(attachment.Text), shown(attachment.Blocks)), decode(attachment.Fallback)))
+		}
 	}
-	return files
+	return paragraphs(texts...)
 }

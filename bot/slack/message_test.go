@@ -2,10 +2,11 @@ package slack
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"deckhand/bot"
 )
 
 func parseMessage(t *testing.T, fields string) message {
@@ -25,7 +26,7 @@ func TestWordsAreWhatThePersonTyped(t *testing.T) {
 		`"text": "<#C1|general> <#C2|> <!here> <!subteam^S1|@ops>"`:              "#general #C2 @here @ops",
 		`"text": "<https://x.test/?a=1&amp;b=2> <https://x.test|the site>"`:      "https://x.test/?a=1&b=2 the site (https://x.test)",
 		`"text": "<http://main.py|main.py> <mailto:a@x.test|a@x.test>"`:          "main.py a@x.test",
-		`"text": "see", "attachments": [{"is_share": true, "text": "one\ntwo"}]`: "see\n\n> one\n> two",
+		`"text": "see", "attachments": [{"is_share": true, "text": "one\ntwo"}]`: "see",
 		`"text": "see", "attachments": [{"text": "a link preview"}]`:             "see",
 		`"text": "sum", "attachments": [{"blocks": [{"type": "table", "rows": [
 			[{"type": "raw_text", "text": "City"}, {"type": "rich_text", "elements": [{"elements": [{"type": "text", "text": "N"}]}]}],
@@ -37,36 +38,55 @@ func TestWordsAreWhatThePersonTyped(t *testing.T) {
 	}
 }
 
-func TestWhichMessagesAreForTheBot(t *testing.T) {
-	const followed = `"thread_ts": "1.0", `
-	for fields, want := range map[string]bool{
-		`"channel_type": "im", "text": "ask <@U2>"`:          true,
-		`"channel_type": "im", "subtype": "file_share"`:      true,
-		`"channel_type": "im", "subtype": "message_changed"`: false,
-		`"channel_type": "im", "bot_id": "B1"`:               false,
-		`"channel_type": "im", "user": "USLACKBOT"`:          false,
-		`"channel_type": "mpim", "text": "hello"`:            false,
-		`"text": "hello"`:                                      false,
-		`"text": "<@UBOT> hello"`:                              true,
-		`"text": "<@UBOT2> hello"`:                             false,
-		`"type": "reaction_added", "text": "<@UBOT>"`:          false,
-		followed + `"text": "and by month?"`:                   true,
-		followed + `"subtype": "thread_broadcast"`:             true,
-		followed + `"text": "<@U2> look"`:                      false,
-		followed + `"text": "<!here> look"`:                    false,
-		followed + `"text": "<@U2> look, and <@UBOT> redo it"`: true,
+func TestWhomAMessageIsFor(t *testing.T) {
+	const nobody bot.Audience = -1
+	for fields, want := range map[string]bot.Audience{
+		`"channel_type": "im", "text": "ask <@U2>"`:          bot.ToBot,
+		`"channel_type": "im", "subtype": "file_share"`:      bot.ToBot,
+		`"channel_type": "im", "subtype": "message_changed"`: nobody,
+		`"channel_type": "im", "subtype": "bot_message"`:     nobody,
+		`"channel_type": "im", "bot_id": "B1"`:               nobody,
+		`"channel_type": "im", "user": "USLACKBOT"`:          nobody,
+		`"type": "reaction_added", "text": "<@UBOT>"`:        nobody,
+		`"channel_type": "mpim", "text": "hello"`:            bot.ToThread,
+		`"subtype": "thread_broadcast"`:                      bot.ToThread,
+		`"text": "<@UBOT> hello"`:                            bot.ToBot,
+		`"text": "<@UBOT2> hello"`:                           bot.ToOthers,
+		`"text": "<!here> look"`:                             bot.ToOthers,
+		`"text": "<@U2> look, and <@UBOT> redo it"`:          bot.ToBot,
 	} {
-		m := parseMessage(t, fields)
-		if got := m.isFromPerson("UBOT") && m.addresses("UBOT", func() bool { return true }); got != want {
+		m, got := parseMessage(t, fields), nobody
+		if m.isFromPerson("UBOT") {
+			got = m.audience("UBOT")
+		}
+		if got != want {
 			t.Errorf("%s: got %v, want %v", fields, got, want)
 		}
 	}
 }
 
-func TestForwardedFilesCount(t *testing.T) {
-	m := parseMessage(t, `"files": [{"id": "F1"}], "attachments": [{"is_share": true, "files": [{"id": "F2"}]}]`)
-	if got, want := m.files(), []file{{ID: "F1"}, {ID: "F2"}}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+func TestAnAppsWordsAreWhatItShows(t *testing.T) {
+	for fields, want := range map[string]string{
+		`"text": "a &lt; b"`: "a < b",
+		`"text": "summary", "blocks": [{"type": "section", "text": {"text": "a &lt; b"}, "fields": [{"text": "c"}]}, {"type": "context", "elements": [{"text": "small"}]}]`: "a < b\n\nc",
+		`"blocks": [{"type": "rich_text", "elements": [{"type": "rich_text_list", "elements": [{"elements": [{"text": "one"}]}, {"elements": [{"text": "two"}]}]}]}]`:       "one\ntwo",
+		`"attachments": [{"title": "Build", "text": "failed", "fallback": "no"}, {"fallback": "only this"}]`:                                                                "Build\n\nfailed\n\nonly this",
+	} {
+		if got := parseMessage(t, fields).appWords(); got != want {
+			t.Errorf("%s\ngot %q, want %q", fields, got, want)
+		}
+	}
+}
+
+func TestAVoiceClipHasANameThatAnAudioEndpointTakes(t *testing.T) {
+	for clip, want := range map[file]string{
+		{Name: "audio_message.m4a"}: "audio_message.m4a", {Name: "audio_message", Mimetype: "video/mp4"}: "audio_message.m4a",
+		{Name: "Clip 10.30", Mimetype: "audio/webm"}: "Clip 10.30.webm",
+	} {
+		clip.Subtype = "slack_audio"
+		if got := clip.attachment(); got.Name != want || !got.Voice {
+			t.Errorf("got %+v, want %s", got, want)
+		}
 	}
 }
 
@@ -83,14 +103,14 @@ func FuzzInboundText(f *testing.F) {
 			t.Errorf("typed %q, and got %q, which mentions %q", input, got, mentioned(typed.Text))
 		}
 		typed.Text = "<@UBOT>  " + typed.Text
-		if got := typed.words("UBOT"); got != strings.TrimSpace(input) || !typed.mentions("UBOT") {
+		if got := typed.words("UBOT"); got != strings.TrimSpace(input) || typed.audience("UBOT") != bot.ToBot {
 			t.Errorf("typed %q after a mention, and got %q", input, got)
 		}
 
 		// As Slack's own markup, or as a whole event, it may mean anything.
 		raw := message{content: content{Text: strings.ToValidUTF8(input, "")}}
 		_ = json.Unmarshal([]byte(input), &raw)
-		if got := raw.words("UBOT"); !utf8.ValidString(got) {
+		if got := raw.words("UBOT") + raw.appWords(); !utf8.ValidString(got) {
 			t.Errorf("%q became %q", input, got)
 		}
 	})

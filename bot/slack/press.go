@@ -45,13 +45,17 @@ func (l *listener) press(ctx context.Context, c click, ack func()) error {
 		return err
 	}
 	ack()
-	// In a lane apart, since a wait for its turn must not hold up the next press.
+	l.answer(ctx, c, outcome)
+	return nil
+}
+
+// answer has a lane apart, since a wait for its turn must not hold up the next press.
+func (l *listener) answer(ctx context.Context, c click, outcome bot.Pressed) {
 	l.lanes.add("replies to "+c.User.ID, func() {
 		if err := l.showOutcome(ctx, c, outcome); err != nil && ctx.Err() == nil {
 			slog.Warn("could not answer a Slack button", "error", err)
 		}
 	})
-	return nil
 }
 
 func (l *listener) showOutcome(ctx context.Context, c click, outcome bot.Pressed) (err error) {

@@ -54,7 +54,11 @@ func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card bot
 // place edits a message if it still can, and otherwise posts one.
 func (a *Adapter) place(ctx context.Context, to store.Thread, ts, text string, blocks []slack.Block) (string, error) {
 	if ts != "" {
-		if err := a.update(ctx, to.Chat, ts, text, blocks); !hasCode(err, noEdit...) {
+		chat, err := a.chatID(ctx, to.Chat)
+		if err != nil {
+			return ts, err
+		}
+		if err := a.update(ctx, chat, ts, text, blocks); !hasCode(err, noEdit...) {
 			return ts, err
 		}
 	}
@@ -73,22 +77,30 @@ func (a *Adapter) post(ctx context.Context, to store.Thread, text string, blocks
 	if len(blocks) > 0 {
 		options = append(options, slack.MsgOptionBlocks(blocks...))
 	}
-	_, ts, err = a.api.PostMessageContext(ctx, to.Chat, append(a.metadata(), options...)...)
-	if hasCode(err, badLabel...) {
-		_, ts, err = a.api.PostMessageContext(ctx, to.Chat, options...)
-	}
-	if err == nil && ts == "" {
-		return "", errNoResult
-	}
+	err = a.withLabel(options, func(options ...slack.MsgOption) (err error) {
+		var chat string
+		if chat, ts, err = a.api.PostMessageContext(ctx, to.Chat, options...); err == nil && ts == "" {
+			return errNoResult
+		}
+		if isUser(to.Chat) && chat != "" {
+			a.directs.put(to.Chat, chat, directLasts)
+		}
+		return err
+	})
 	return ts, err
 }
 
-func (a *Adapter) update(ctx context.Context, channel, ts, text string, blocks []slack.Block) error {
+func (a *Adapter) update(ctx context.Context, chat, ts, text string, blocks []slack.Block) error {
+	if len(blocks) == 0 {
+		blocks = sections(unescape(text))
+	}
 	// Beside blocks the text is only for notifications, so nothing is lost.
 	text = strings.ToValidUTF8(text[:min(len(text), maxUpdateText)], "")
-	_, updated, _, err := a.api.UpdateMessageContext(ctx, channel, ts, slack.MsgOptionText(text, false), slack.MsgOptionBlocks(blocks...))
-	if err == nil && updated == "" {
-		return errNoResult
-	}
-	return err
+	return a.withLabel([]slack.MsgOption{slack.MsgOptionText(text, false), slack.MsgOptionBlocks(blocks...)}, func(options ...slack.MsgOption) error {
+		_, updated, _, err := a.api.UpdateMessageContext(ctx, chat, ts, options...)
+		if err == nil && updated == "" {
+			return errNoResult
+		}
+		return err
+	})
 }

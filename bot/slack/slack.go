@@ -13,7 +13,6 @@ import (
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
-	"deckhand/store"
 )
 
 const platform = "slack"
@@ -38,15 +37,32 @@ type Adapter struct {
 	silence            time.Duration
 	// label, if any, goes into the metadata of each post.
 	label string
-	// flatCards is set once the workspace has refused a collapsible card.
-	flatCards *atomic.Bool
+	*workspace
 }
 
-var (
-	_ bot.Listener = (*Adapter)(nil)
-	_ bot.Labeller = (*Adapter)(nil)
-	_ bot.Caller   = (*Adapter)(nil)
-)
+// workspace is what has been learnt of Slack. The labelled copies of an adapter share it.
+type workspace struct {
+	self atomic.Pointer[slack.AuthTestResponse]
+	// flatCards is set once a collapsible card has been refused, and isAgent once a status has been taken.
+	flatCards, isAgent atomic.Bool
+	lacking            memo[struct{}]
+	profiles           memo[profile]
+	// directs holds users' chats with the app.
+	directs memo[string]
+	// drafts holds the ts of each draft that is being written, and for a stream its text so far.
+	drafts memo[string]
+}
+
+var _ interface {
+	bot.Listener
+	bot.Labeller
+	bot.Caller
+	bot.Historian
+	bot.Reactor
+	bot.Presenter
+	bot.Streamer
+	bot.Sweeper
+} = (*Adapter)(nil)
 
 // New returns an adapter. It does no network I/O.
 func New(config Config) *Adapter {
@@ -54,7 +70,7 @@ func New(config Config) *Adapter {
 		botToken:  strings.TrimSpace(config.BotToken),
 		apiURL:    strings.TrimRight(cmp.Or(config.APIURL, slack.APIURL), "/") + "/",
 		silence:   cmp.Or(config.Silence, 30*time.Second),
-		flatCards: new(atomic.Bool),
+		workspace: new(workspace),
 	}
 	client := func(timeout time.Duration) *slack.Client {
 		return slack.New(a.botToken,
@@ -72,20 +88,19 @@ func New(config Config) *Adapter {
 // method's limit, which is for the whole workspace.
 func (a *Adapter) Traits() bot.Traits {
 	return bot.Traits{
-		Name: platform, EditInterval: 3 * time.Second, MaxUpload: 1_000_000_000, MaxAnswer: remote.MaxAnswer,
+		Name: platform, EditInterval: 3 * time.Second, DraftInterval: time.Second, MaxUpload: 1_000_000_000, MaxAnswer: remote.MaxAnswer,
 		Rates: []bot.Rate{
 			{Calls: bot.CallPost | bot.CallUpload, Scope: bot.EachChat, Burst: 10, Every: time.Second},
 			{Calls: bot.CallPost, Scope: bot.AllChats, Burst: 100, Every: 300 * time.Millisecond},
 			{Calls: bot.CallEdit, Scope: bot.Method, Burst: 10, Every: 1500 * time.Millisecond},
 			{Calls: bot.CallUpload, Scope: bot.Method, Burst: 20, Every: 750 * time.Millisecond},
 			{Calls: bot.CallRead, Scope: bot.Method, Burst: 20, Every: 2 * time.Second},
+			{Calls: bot.CallReact, Scope: bot.Method, Burst: 20, Every: 2 * time.Second},
+			{Calls: bot.CallStatus, Scope: bot.Method, Burst: 20, Every: 2 * time.Second},
+			{Calls: bot.CallStream, Scope: bot.Method, Burst: 8, Every: 5 * time.Second},
+			{Calls: bot.CallDraft, Scope: bot.Method, Burst: 20, Every: 750 * time.Millisecond},
 		},
 	}
-}
-
-// Direct implements [bot.Caller]. Slack takes a user's id for their chat with the app.
-func (a *Adapter) Direct(to store.Person) store.Thread {
-	return store.Thread{Platform: platform, Chat: strings.TrimPrefix(string(to), platform+":"), Private: true}
 }
 
 // Render implements [bot.Platform].

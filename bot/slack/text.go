@@ -3,12 +3,14 @@ package slack
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 var (
 	token        = regexp.MustCompile(`<([^<>|]+)(?:\|([^<>]*))?>`)
+	userToken    = regexp.MustCompile(`<@\w+>`)
 	mentionToken = regexp.MustCompile(`<(@\w+|!here|!channel|!everyone|!subteam\^\w+)(?:\|[^<>]*)?>[:,]? ?`)
 
 	// These three are all that Slack escapes.
@@ -32,6 +34,18 @@ func withoutMention(text, user string) string {
 		}
 		return mention
 	})
+}
+
+// withNames labels each mention of a user with their name, if they have one.
+func withNames(text string, nameOf func(user string) string) string {
+	return userToken.ReplaceAllStringFunc(text, func(mention string) string {
+		user := mention[2 : len(mention)-1]
+		return "<@" + user + "|" + escape(nameOf(user)) + ">"
+	})
+}
+
+func paragraphs(texts ...string) string {
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n"))
 }
 
 // decode turns Slack's text into what the person typed. Tokens go first, so
@@ -67,11 +81,13 @@ func spellLink(url, label string) string {
 // element is a block, or anything inside one.
 type element struct {
 	Type string `json:"type"`
+	ID   string `json:"block_id"`
 	// Text is a string in the elements of a table, and an object in other blocks.
 	Text     any         `json:"text"`
 	URL      string      `json:"url"`
 	Value    any         `json:"value"`
 	Elements []element   `json:"elements"`
+	Fields   []element   `json:"fields"`
 	Rows     [][]element `json:"rows"`
 }
 
@@ -95,8 +111,30 @@ func tables(blocks []element) []string {
 	return found
 }
 
+// shown is the text of a message's blocks, without its buttons and small print.
+func shown(blocks []element) string {
+	var texts []string
+	for _, block := range blocks {
+		switch block.Type {
+		case "actions", "context":
+		case "table":
+			texts = append(texts, tables([]element{block})...)
+		default:
+			texts = append(texts, strings.TrimSpace(block.words()))
+			for _, field := range block.Fields {
+				texts = append(texts, decode(field.words()))
+			}
+		}
+	}
+	return paragraphs(texts...)
+}
+
 func (e element) words() string {
 	text, _ := e.Text.(string)
+	if object, ok := e.Text.(map[string]any); ok {
+		inner, _ := object["text"].(string)
+		text = decode(inner)
+	}
 	if number, ok := e.Value.(float64); ok && text == "" {
 		text = strconv.FormatFloat(number, 'f', -1, 64)
 	}
@@ -104,7 +142,9 @@ func (e element) words() string {
 		text = spellLink(e.URL, text)
 	}
 	for _, child := range e.Elements {
-		text += child.words()
+		if text += child.words(); e.Type == "rich_text" || e.Type == "rich_text_list" {
+			text = strings.TrimSuffix(text, "\n") + "\n"
+		}
 	}
 	return text
 }

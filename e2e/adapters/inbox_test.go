@@ -64,7 +64,15 @@ func (in *inbox) Press(_ context.Context, by store.Person, value string) (bot.Pr
 	return in.outcome, nil
 }
 
-func (in *inbox) Attends(store.Thread) bool { return false }
+func (in *inbox) Interrupt(ctx context.Context, by store.Seat, _ string) (bot.Pressed, error) {
+	return in.Press(ctx, by.Person, by.Thread.ID)
+}
+
+func (in *inbox) Attends(thread store.Thread) bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return slices.ContainsFunc(in.stored, func(m bot.Incoming) bool { return m.Thread == thread })
+}
 
 func (in *inbox) Follows(seat store.Seat) bool {
 	in.mu.Lock()

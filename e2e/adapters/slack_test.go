@@ -25,7 +25,16 @@ func TestSlackChannelsNeedAMentionAndThenFollow(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
-	server.WaitAcked(thread.As(server.NewUser("bob")).Send("nice"))
+	bob := server.NewUser("bob")
+	server.Locate(bob, "Asia/Shanghai", "zh-CN")
+	thread.As(bob).Send("nice")
+	if got := r.inbox.expect("nice"); got.Audience != bot.ToThread || got.Sender != (bot.Sender{Member: true, Name: "bob", Locale: "zh-CN", Zone: "Asia/Shanghai"}) {
+		t.Errorf("got %+v", got)
+	}
+	server.Address(thread, bob, "yours")
+	if got := r.inbox.expect("@" + bob.ID + " yours"); got.Audience != bot.ToOthers {
+		t.Errorf("got %+v", got)
+	}
 	r.to = want
 	must(t, r.post("12"))
 	server.WaitAcked(thread.Posts()[0].ID)
@@ -85,9 +94,13 @@ func TestSlackKeepsReadingPastASlowMessage(t *testing.T) {
 func TestSlackNamesAMissingScope(t *testing.T) {
 	r, server := onSlack(t)
 	r.open()
+	server.RemoveScope("reactions:write")
+	summary, err := r.Check(t.Context())
+	must(t, err)
+	wantText(t, summary, "optional scope reactions:write")
 	server.RemoveScope("files:read")
 	server.RemoveScope("files:write")
-	_, err := r.download(r.attach(standin.File{Name: "a.png", Data: picture(t, 4, 4)}))
+	_, err = r.download(r.attach(standin.File{Name: "a.png", Data: picture(t, 4, 4)}))
 	wantRefusal(t, err, "files:read")
 	wantRefusal(t, r.upload("a.csv", []byte("a")), "files:write")
 	_, err = r.Check(t.Context())
@@ -170,7 +183,7 @@ func TestSlackCatchesUpOnWhatWasForTheBotAlone(t *testing.T) {
 	server.Drop()
 
 	// Each message that is not for the bot comes before one that is, in its chat.
-	want := map[string]int{"a new question": 0, "and by month": 0, "in the thread": 1, "from a newcomer": 0}
+	want := map[string]int{"a new question": 0, "nice": 0, "and by month": 0, "in the thread": 1, "from a newcomer": 0}
 	for range len(want) {
 		got := next(t, r.inbox.arrivals)
 		if files, wanted := want[got.Text]; !wanted || len(got.Files) != files || got.Thread.Private == (got.Thread.Chat == "CGENERAL") {

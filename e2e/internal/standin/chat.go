@@ -93,6 +93,8 @@ type Post struct {
 	Pings []string
 	// Unfurls reports that it has a link, and that previews were not turned off.
 	Unfurls bool
+	// Streaming is set on a Slack message whose stream has not ended.
+	Streaming bool
 }
 
 // String is short enough for a failure message, where a file's bytes are not.

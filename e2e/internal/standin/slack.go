@@ -35,9 +35,12 @@ type Slack struct {
 	users    map[string]slackUser
 	channels map[string]string // id to channel_type
 	messages map[string]*slackMessage
+	deleted  []string
 	files    map[string]*slackFile
 	sockets  []*slackSocket
 	events   []*slackEvent
+	// statuses holds each agent session's, in turn.
+	statuses map[place][]string
 	// clock is the latest ts, in tens of microseconds.
 	clock int64
 }
@@ -45,8 +48,9 @@ type Slack struct {
 var _ Chat = (*Slack)(nil)
 
 type slackUser struct {
-	name, team string
-	guest      bool
+	name, team   string
+	zone, locale string
+	guest        bool
 }
 
 // NewSlack starts a workspace in which the app has every scope that it needs.
@@ -54,11 +58,12 @@ func NewSlack(tb testing.TB) *Slack {
 	s := &Slack{
 		chat: newChat(),
 		scopes: strings.Fields(`app_mentions:read chat:write channels:history groups:history
-			im:history im:read mpim:history files:read files:write users:read`),
+			im:history im:read mpim:history files:read files:write users:read assistant:write reactions:write`),
 		users:    map[string]slackUser{SlackBotUser: {name: "deckhand", team: SlackTeam}},
 		channels: map[string]string{},
 		messages: map[string]*slackMessage{},
 		files:    map[string]*slackFile{},
+		statuses: map[place][]string{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serveAPI)
@@ -92,6 +97,15 @@ func (s *Slack) NewOutsider(name string) User {
 	return s.addUser(slackUser{name: name, team: slackForeignTeam})
 }
 
+// Locate gives a user a time zone and a locale, such as "Asia/Shanghai" and "zh-CN".
+func (s *Slack) Locate(user User, zone, locale string) {
+	s.locked(func() {
+		located := s.users[user.ID]
+		located.zone, located.locale = zone, locale
+		s.users[user.ID] = located
+	})
+}
+
 func (s *Slack) addUser(user slackUser) User {
 	var id string
 	s.locked(func() {
@@ -114,6 +128,17 @@ func directChannel(userID string) string { return "D" + userID[1:] }
 // Channel opens a new thread, written by user, in the public channel of that name.
 func (s *Slack) Channel(name string, user User) *Thread {
 	return s.newThread("C"+strings.ToUpper(name), "channel", user)
+}
+
+// GroupDM opens a new thread in a direct message among several people.
+func (s *Slack) GroupDM(name string, user User) *Thread {
+	return s.newThread("C"+strings.ToUpper(name), "mpim", user)
+}
+
+// Under returns the thread that hangs from one of the bot's posts.
+func (s *Slack) Under(post Post, user User) *Thread {
+	chat := read(&s.server, func() string { return s.messages[post.ID].channel })
+	return &Thread{chat: &s.chat, platform: s, user: user, place: &place{chat, post.ID}}
 }
 
 func (s *Slack) newThread(channel, channelType string, user User) *Thread {
@@ -141,6 +166,11 @@ type slackError string
 
 func (e slackError) Error() string { return string(e) }
 
+// slackState is an error that a correct client also meets, since it cannot know what has happened meanwhile.
+type slackState string
+
+func (e slackState) Error() string { return string(e) }
+
 type missingScope string
 
 func (missingScope) Error() string { return "missing_scope" }
@@ -159,6 +189,11 @@ var slackMethods = map[string]struct {
 	"chat.update":                  {SlackBotToken, "chat:write", (*Slack).updateLocked},
 	"chat.postEphemeral":           {SlackBotToken, "chat:write", (*Slack).postEphemeralLocked},
 	"chat.delete":                  {SlackBotToken, "chat:write", (*Slack).deleteLocked},
+	"chat.startStream":             {SlackBotToken, "chat:write", (*Slack).startStreamLocked},
+	"chat.appendStream":            {SlackBotToken, "chat:write", (*Slack).appendStreamLocked},
+	"chat.stopStream":              {SlackBotToken, "chat:write", (*Slack).stopStreamLocked},
+	"agents.sessions.setStatus":    {SlackBotToken, "chat:write", (*Slack).setStatusLocked},
+	"reactions.add":                {SlackBotToken, "reactions:write", (*Slack).reactLocked},
 	"files.info":                   {SlackBotToken, "files:read", (*Slack).fileInfoLocked},
 	"files.getUploadURLExternal":   {SlackBotToken, "files:write", (*Slack).beginUploadLocked},
 	"files.completeUploadExternal": {SlackBotToken, "files:write", (*Slack).completeUploadLocked},
@@ -208,7 +243,7 @@ func (s *Slack) failureLocked(method string, err error) object {
 		s.noteLocked("%s lacks the scope %s", method, string(scope))
 		return object{"error": err.Error(), "needed": string(scope), "provided": strings.Join(s.scopes, ",")}
 	}
-	if errors.Is(err, errNoThread) {
+	if _, fair := errors.AsType[slackState](err); fair {
 		return object{"error": err.Error()}
 	}
 	s.refuseLocked(method, err)
@@ -242,8 +277,15 @@ func (s *Slack) userInfoLocked(args form) (object, error) {
 		return nil, slackError("user_not_found")
 	}
 	// An outsider who shares a channel with the app is no stranger: only the team tells.
-	return object{"user": object{
+	described := object{
 		"id": id, "team_id": user.team, "name": user.name, "real_name": user.name,
 		"is_bot": id == SlackBotUser, "is_restricted": user.guest, "profile": object{"display_name": user.name},
-	}}, nil
+	}
+	if user.zone != "" {
+		described["tz"] = user.zone
+	}
+	if user.locale != "" && args.Get("include_locale") == "true" {
+		described["locale"] = user.locale
+	}
+	return object{"user": described}, nil
 }

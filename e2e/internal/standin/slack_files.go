@@ -13,7 +13,7 @@ import (
 
 type slackFile struct {
 	File
-	id string
+	id, subtype string
 	// promised is the length that an unfinished upload announced, and else zero.
 	promised int
 }
@@ -30,7 +30,7 @@ func (s *Slack) describeFile(file *slackFile) object {
 	return object{
 		"id": file.id, "name": file.Name, "title": file.Name, "size": len(file.Data), "mode": "hosted",
 		"mimetype": file.mediaType(), "filetype": strings.TrimPrefix(path.Ext(file.Name), "."),
-		"file_access": "visible", "url_private": link, "url_private_download": link,
+		"subtype": file.subtype, "file_access": "visible", "url_private": link, "url_private_download": link,
 	}
 }
 

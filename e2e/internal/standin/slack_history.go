@@ -14,11 +14,11 @@ import (
 const slackPage = 100
 
 // errNoThread is no fault of the client's, which cannot know of a deletion.
-const errNoThread slackError = "thread_not_found"
+const errNoThread slackState = "thread_not_found"
 
 var (
 	slackTimestamp = regexp.MustCompile(`^(\d{10}(\.\d{1,6})?|0|)$`)
-	historyScopes  = map[string]string{"im": "im:history", "channel": "channels:history"}
+	historyScopes  = map[string]string{"im": "im:history", "channel": "channels:history", "mpim": "mpim:history"}
 )
 
 // readMetadata returns the fields that a post's metadata gives its message.
@@ -46,6 +46,8 @@ func (s *Slack) messagesLocked(args form) ([]object, error) {
 		return nil, missingScope(historyScopes[kind])
 	case !slackTimestamp.MatchString(args.Get("oldest")):
 		return nil, slackError("invalid_ts_oldest")
+	case !slackTimestamp.MatchString(args.Get("latest")):
+		return nil, slackError("invalid_ts_latest")
 	}
 	var all []object
 	byTS := map[string]object{}
@@ -57,12 +59,34 @@ func (s *Slack) messagesLocked(args form) ([]object, error) {
 		if metadata, ok := message["metadata"].(object); ok && !slices.Contains([]string{"1", "true"}, args.Get("include_all_metadata")) {
 			message["metadata"] = object{"event_type": metadata["event_type"]}
 		}
+		if blocks, ok := message["blocks"].(json.RawMessage); ok {
+			message["blocks"] = asStored(blocks)
+		}
 		if parent := byTS[stringAt(message, "thread_ts")]; parent != nil {
 			parent["thread_ts"], parent["latest_reply"] = parent["ts"], ts
 		}
 		byTS[ts], all = message, append(all, message)
 	}
 	return all, nil
+}
+
+// asStored turns each markdown block into rich text, which is all that Slack keeps of one.
+func asStored(raw json.RawMessage) (blocks []object) {
+	_ = json.Unmarshal(raw, &blocks)
+	for i, block := range blocks {
+		if block["type"] == "markdown" {
+			var view slackView
+			view.markdown(stringAt(block, "text"))
+			words := object{"type": "text", "text": strings.Join(view.lines, "\n")}
+			blocks[i] = object{"type": "rich_text", "elements": []object{{"type": "rich_text_section", "elements": []object{words}}}}
+		}
+	}
+	return blocks
+}
+
+func outOfRange(message object, args form) bool {
+	ts := stringAt(message, "ts")
+	return ts <= args.Get("oldest") || args.Get("latest") != "" && ts >= args.Get("latest")
 }
 
 // historyLocked lists the messages outside threads, newest first.
@@ -72,7 +96,7 @@ func (s *Slack) historyLocked(args form) (object, error) {
 		return nil, err
 	}
 	messages = slices.DeleteFunc(messages, func(m object) bool {
-		return m["thread_ts"] != nil && m["thread_ts"] != m["ts"] || stringAt(m, "ts") <= args.Get("oldest")
+		return m["thread_ts"] != nil && m["thread_ts"] != m["ts"] || outOfRange(m, args)
 	})
 	slices.Reverse(messages)
 	return pageOf("messages", messages, args)
@@ -85,7 +109,7 @@ func (s *Slack) repliesLocked(args form) (object, error) {
 		return nil, err
 	}
 	messages = slices.DeleteFunc(messages, func(m object) bool {
-		return m["ts"] != args.Get("ts") && (m["thread_ts"] != args.Get("ts") || stringAt(m, "ts") <= args.Get("oldest"))
+		return m["ts"] != args.Get("ts") && (m["thread_ts"] != args.Get("ts") || outOfRange(m, args))
 	})
 	if len(messages) == 0 {
 		return nil, errNoThread

@@ -16,22 +16,61 @@ const (
 // slackMessage is a message from anyone. Its fields are replaced, never changed,
 // since queued events share them.
 type slackMessage struct {
-	channel  string
-	fields   object
-	previews bool
+	channel   string
+	fields    object
+	previews  bool
+	stream    *slackStream
+	reactions []string
 }
 
 var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
+// Forward shares a message into a thread, with a comment that may be empty.
+func (s *Slack) Forward(into *Thread, comment, id string) string {
+	return s.compose(into, comment, func(fields object) {
+		shared := s.messages[id].fields
+		fields["attachments"] = []object{{
+			"is_share": true, "is_msg_unfurl": true, "ts": id, "text": shared["text"], "files": shared["files"],
+			"author_id": shared["user"], "author_name": s.users[stringAt(shared, "user")].name,
+		}}
+	})
+}
+
+// Address writes a message that begins by naming another person.
+func (s *Slack) Address(in *Thread, to User, text string, files ...File) string {
+	return s.compose(in, text, func(fields object) { fields["text"] = "<@" + to.ID + "> " + stringAt(fields, "text") }, files...)
+}
+
+// Speak sends a voice clip.
+func (s *Slack) Speak(in *Thread, audio []byte) string {
+	return s.compose(in, "", func(fields object) {
+		clip := s.addFileLocked(File{Name: "audio_message", Data: audio})
+		clip.subtype = "slack_audio"
+		fields["files"], fields["subtype"] = []object{s.describeFile(clip)}, "file_share"
+	})
+}
+
+func (s *Slack) compose(in *Thread, text string, adjust func(fields object), files ...File) (id string) {
+	s.locked(func() {
+		id = s.composeLocked(in.place, userMessage{from: in.user, text: text, files: files}, adjust)
+		s.noteLocked("%s sent %s in %v: %q", in.user.Name, id, *in.place, text)
+	})
+	return id
+}
+
 func (s *Slack) sendLocked(at *place, message userMessage) string {
+	return s.composeLocked(at, message, func(object) {})
+}
+
+func (s *Slack) composeLocked(at *place, message userMessage, adjust func(fields object)) string {
 	text, team := slackEscaper.Replace(message.text), s.users[message.from.ID].team
 	if message.mention {
 		text = strings.TrimSpace("<@" + SlackBotUser + "> " + text)
 	}
 	ts := s.timestampLocked()
 	fields := object{"type": "message", "user": message.from.ID, "text": text, "team": team}
-	if s.messages[at.thread] != nil {
-		fields["thread_ts"] = at.thread
+	if parent := s.messages[at.thread]; parent != nil {
+		fields["thread_ts"], fields["parent_user_id"] = at.thread, parent.fields["user"]
 	} else {
 		at.thread = ts
 	}
@@ -42,10 +81,15 @@ func (s *Slack) sendLocked(at *place, message userMessage) string {
 	if len(message.files) > 0 {
 		var files []object
 		for _, file := range message.files {
-			files = append(files, s.describeFile(s.addFileLocked(file)))
+			described := s.describeFile(s.addFileLocked(file))
+			if team != SlackTeam { // Slack Connect
+				described = object{"id": described["id"], "mode": "file_access", "file_access": "check_file_info"}
+			}
+			files = append(files, described)
 		}
 		fields["files"], fields["subtype"] = files, "file_share"
 	}
+	adjust(fields)
 	s.messages[ts] = &slackMessage{channel: at.chat, fields: fields}
 	s.emitLocked(at.chat, fields)
 	if message.mention && s.channels[at.chat] != "im" {
@@ -161,6 +205,9 @@ func (s *Slack) ownPostLocked(args form) (*posted, error) {
 		return nil, slackError("channel_not_found")
 	}
 	post := s.findLocked(args.Get("channel"), args.Get("ts"))
+	if post == nil && slices.Contains(s.deleted, args.Get("ts")) {
+		return nil, slackState("message_not_found")
+	}
 	if post == nil {
 		return nil, slackError("message_not_found")
 	}
@@ -175,15 +222,23 @@ func (s *Slack) updateLocked(args form) (object, error) {
 	if len(args.Get("text")) > slackMaxText {
 		return nil, slackError("msg_too_long")
 	}
+	message := s.messages[post.ID]
+	if message.stream != nil && message.stream.ended == "" {
+		return nil, slackError("streaming_state_conflict")
+	}
 	next, err := readSlackContent(args)
 	if err != nil {
 		return nil, err
 	}
-	message := s.messages[post.ID]
+	metadata, err := readMetadata(args)
+	if err != nil {
+		return nil, err
+	}
 	next.Unfurls = next.Unfurls && message.previews
 	s.editLocked(post, next)
 	previous := message.fields
 	message.fields = setContent(maps.Clone(previous), args)
+	maps.Copy(message.fields, metadata)
 	s.emitLocked(post.chat, object{
 		"type": "message", "subtype": "message_changed", "hidden": true, "ts": s.timestampLocked(),
 		"message": message.fields, "previous_message": previous,
@@ -198,6 +253,7 @@ func (s *Slack) deleteLocked(args form) (object, error) {
 	}
 	s.posts = slices.DeleteFunc(s.posts, func(p *posted) bool { return p == post })
 	delete(s.messages, post.ID)
+	s.deleted = append(s.deleted, post.ID)
 	s.noteLocked("bot deleted %s", post.ID)
 	s.emitLocked(post.chat, object{
 		"type": "message", "subtype": "message_deleted", "hidden": true, "ts": s.timestampLocked(), "deleted_ts": post.ID,

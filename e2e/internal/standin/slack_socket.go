@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -92,7 +93,7 @@ func (s *Slack) Redeliver(id string) {
 
 func (s *Slack) emitLocked(channel string, fields object) {
 	inner := maps.Clone(fields)
-	inner["channel"], inner["event_ts"] = channel, fields["ts"]
+	inner["channel"], inner["event_ts"] = channel, cmp.Or(fields["ts"], fields["event_ts"])
 	if fields["type"] == "message" {
 		inner["channel_type"] = s.channels[channel]
 	}

@@ -1,0 +1,72 @@
+package markup
+
+import (
+	"regexp"
+	"strings"
+)
+
+// slackWordByWord is the length past which a draft grows by whole blocks, since one that
+// turns out too long for the message moves to the next.
+const slackWordByWord = 3000
+
+var (
+	// unfinished is a last word, and the last lines if they may become a table.
+	unfinished = regexp.MustCompile(`[!-~]*$`)
+	tableSoFar = regexp.MustCompile(`(?:^|\n)(?:[^\n]*\|[^\n]*\n?)+$`)
+	// opener is a mark, or the start of a link, whose other half has not come.
+	opener = regexp.MustCompile("(?:^|\\W)_+\\S|[*~]+[^\\s*~]|`|!?\\[[^\\]]*(?:$|\\]\\()")
+)
+
+// SlackDraft renders Markdown that is still being written, for a stream, which can only be added to.
+// It leaves out what may yet change, so that nearly always the first part of the whole goes on from it.
+func SlackDraft(markdown string) string {
+	markdown = markdown[:len(markdown)-len(unfinished.FindString(markdown))]
+	blocks := slackBlocksOf(markdown[:len(markdown)-len(tableSoFar.FindString(markdown))])
+	if n := len(blocks); n > 0 && length(plain(blocks)) > slackWordByWord {
+		blocks = blocks[:n-1]
+	} else if n > 0 && blocks[n-1].kind == prose {
+		if blocks[n-1].text = beforeOpener(blocks[n-1].text); isBlank(blocks[n-1].text.String()) || isMarker(blocks[n-1]) {
+			blocks = blocks[:n-1]
+		}
+	}
+	blocks = blocks[:longest(len(blocks), func(n int) bool { return writer(writeSlack).fits(blocks[:n]) })]
+	for len(blocks) > 0 && blocks[len(blocks)-1].kind == heading { // it may move with what it heads
+		blocks = blocks[:len(blocks)-1]
+	}
+	part, _ := writeSlack(blocks)
+	if n := len(blocks); n > 0 && blocks[n-1].kind == listing {
+		return part.Rich[:strings.LastIndex(part.Rich, "\n")] // its closing fence
+	}
+	return part.Rich
+}
+
+// isMarker spots an item of a list that has no words yet.
+func isMarker(b block) bool { return strings.Trim(b.text.String(), "-.0123456789 ") == "" }
+
+func beforeOpener(text spans) spans {
+	at := 0
+	for _, one := range text {
+		if found := opener.FindStringIndex(one.text); found != nil && one.style&(code|linked) == 0 {
+			return text.slice(0, at+found[0])
+		}
+		at += len(one.text)
+	}
+	return text
+}
+
+// SlackRest returns what must be added to a draft to make a later one, or the whole, if that can be done.
+// It overlooks the blank lines that a list gains throughout once its later items have them.
+func SlackRest(draft, later string) (rest string, ok bool) {
+	for {
+		line, more, broken := strings.Cut(draft, "\n")
+		if !broken {
+			return strings.CutPrefix(later, line)
+		}
+		if later, ok = strings.CutPrefix(later, line+"\n"); !ok {
+			return "", false
+		}
+		if draft = more; !strings.HasPrefix(draft, "\n") {
+			later = strings.TrimPrefix(later, "\n")
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package slack
+
+import (
+	"context"
+	"log/slog"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deckhand/bot"
+	"deckhand/bot/markup"
+	"deckhand/store"
+)
+
+// A draft's id is its kind, a colon and a ts.
+const (
+	// streamed can only be added to. One that cannot go on is replaced, since an edit might unfurl its links.
+	streamed = "stream"
+	// edited is an ordinary post.
+	edited = "post"
+	// lost may or may not have been posted, soon after the ts.
+	lost = "lost"
+)
+
+// draftLasts is well past the five minutes or so after which Slack ends a stream.
+const draftLasts = 15 * time.Minute
+
+// Lost implements [bot.Sweeper].
+func (a *Adapter) Lost() string { return lost + ":" + timestamp(time.Now().Add(-clockError)) }
+
+// DraftCall implements [bot.Streamer].
+func (a *Adapter) DraftCall(to store.Thread, id string) bot.Call {
+	switch kind, _, _ := strings.Cut(id, ":"); {
+	case id == "" && a.streams(to):
+		return bot.CallStream
+	case kind == streamed:
+		return bot.CallDraft
+	case kind == edited:
+		return bot.CallEdit
+	}
+	return bot.CallPost
+}
+
+func (a *Adapter) streams(to store.Thread) bool { return to.ID != "" && !a.lacks(streaming) }
+
+// Draft implements [bot.Streamer].
+func (a *Adapter) Draft(ctx context.Context, to store.Seat, id, markdown string) (string, error) {
+	kind, ts, _ := strings.Cut(id, ":")
+	switch {
+	case id == "" && a.streams(to.Thread):
+		if id, err := a.startStream(ctx, to, markup.SlackDraft(markdown)); !isRefusal(err) {
+			return id, err
+		}
+	case kind == streamed:
+		if goesOn, err := a.extend(ctx, to.Thread, ts, markup.SlackDraft(markdown)); goesOn {
+			return id, err
+		}
+		if err := a.Discard(ctx, to.Thread, id); err != nil {
+			return id, err
+		}
+		return a.Lost(), nil // which is on disk before its successor is posted
+	case kind == lost:
+		if err := a.Discard(ctx, to.Thread, id); err != nil {
+			return id, err
+		}
+		ts = ""
+	}
+	parts := a.Render(markdown)
+	if len(parts) == 0 {
+		return id, nil
+	}
+	// Plain text will not do in their place, since it is the last block that marks a draft.
+	blocks := []slack.Block{slack.NewMarkdownBlock("", parts[0].Rich), slack.NewContextBlock(draftBlock, literal("…"))}
+	ts, err := a.place(ctx, to.Thread, ts, parts[0].Plain, blocks)
+	if err != nil {
+		return id, classify(err)
+	}
+	a.drafts.put(ts, "", draftLasts)
+	return edited + ":" + ts, nil
+}
+
+func (a *Adapter) startStream(ctx context.Context, to store.Seat, text string) (id string, err error) {
+	if text == "" {
+		return "", nil
+	}
+	options := []slack.MsgOption{slack.MsgOptionTS(to.Thread.ID), slack.MsgOptionMarkdownText(text)}
+	if !to.Thread.Private {
+		reader, err := a.profile(ctx, userID(to.Person))
+		if err != nil {
+			return "", err
+		}
+		options = append(options, slack.MsgOptionRecipientUserID(userID(to.Person)), slack.MsgOptionRecipientTeamID(reader.team))
+	}
+	_, ts, err := a.api.StartStreamContext(ctx, to.Thread.Chat, options...)
+	switch {
+	case hasCode(err, noFeature...):
+		slog.Info("Slack streams nothing for this app, so answers are posted and edited", "error", err)
+		a.lacking.put(streaming, struct{}{}, lackLasts)
+	case err == nil && ts == "":
+		err = errNoResult
+	case err == nil:
+		a.drafts.put(ts, text, draftLasts)
+		id = streamed + ":" + ts
+	}
+	return id, classify(err)
+}
+
+// extend adds to a stream, and reports whether that can go on.
+func (a *Adapter) extend(ctx context.Context, in store.Thread, ts, text string) (goesOn bool, err error) {
+	shown, known := a.drafts.get(ts)
+	rest, grew := markup.SlackRest(shown, text)
+	if !known || !grew || strings.TrimSpace(rest) == "" {
+		_, behind := markup.SlackRest(text, shown)
+		return known && (grew || behind), nil
+	}
+	_, _, err = a.api.AppendStreamContext(ctx, in.Chat, ts, slack.MsgOptionMarkdownText(rest))
+	if err = classify(err); err == nil {
+		a.drafts.put(ts, text, draftLasts)
+	}
+	// After any other failure it has ended, or what it holds is unknown.
+	return err == nil || isThrottled(err), err
+}
+
+// Finalise implements [bot.Streamer].
+func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part markup.Part) error {
+	kind, ts, _ := strings.Cut(id, ":")
+	if kind == edited {
+		return classify(layOut(part, nil, func(blocks []slack.Block) error {
+			_, err := a.place(ctx, to, ts, part.Plain, blocks)
+			return err
+		}))
+	}
+	shown, known := a.drafts.get(ts)
+	if rest, grew := markup.SlackRest(shown, part.Rich); known && grew {
+		a.drafts.drop(ts)
+		options := a.metadata()
+		if rest != "" {
+			options = append(options, slack.MsgOptionMarkdownText(rest))
+		}
+		if part.Footer != "" {
+			options = append(options, slack.MsgOptionBlocks(footer(part.Footer)...))
+		}
+		// Streams have a low limit of their own, for which an answer does not wait.
+		_, _, err := a.api.StopStreamContext(ctx, to.Chat, ts, options...)
+		if err = classify(err); !isRefusal(err) && !isThrottled(err) {
+			return err
+		}
+	}
+	// In this order, since once the answer is there its label ends all tries.
+	if err := a.Discard(ctx, to, id); err != nil && !isRefusal(err) {
+		return err
+	}
+	return a.Post(ctx, to, part, nil)
+}
+
+// Discard implements [bot.Streamer].
+func (a *Adapter) Discard(ctx context.Context, to store.Thread, id string) (err error) {
+	if to.Chat, err = a.chatID(ctx, to.Chat); err != nil {
+		return err
+	}
+	kind, ts, _ := strings.Cut(id, ":")
+	if kind == lost {
+		return a.sweep(ctx, to, ts)
+	}
+	return a.remove(ctx, to.Chat, ts, kind == streamed)
+}
+
+func (a *Adapter) remove(ctx context.Context, chat, ts string, isStream bool) error {
+	a.drafts.drop(ts)
+	if isStream {
+		_, _, _ = a.api.StopStreamContext(ctx, chat, ts) // it may have ended, and is deleted either way
+	}
+	_, _, err := a.api.DeleteMessageContext(ctx, chat, ts)
+	if hasCode(err, "message_not_found") {
+		return nil
+	}
+	return classify(err)
+}
+
+// sweep removes the bot's drafts in a thread, but for those that are being written.
+func (a *Adapter) sweep(ctx context.Context, in store.Thread, since string) error {
+	self, err := a.identity(ctx)
+	if err != nil {
+		return err
+	}
+	messages, err := a.search(ctx, in, url.Values{"oldest": {since}}, nil)
+	for _, m := range messages {
+		if _, held := a.drafts.get(m.TS); err == nil && !held && m.User == self.UserID && m.isDraft() {
+			err = a.remove(ctx, in.Chat, m.TS, m.StreamingState != "")
+		}
+	}
+	return err
+}
