@@ -30,9 +30,9 @@ func TestEveryCallMatchesTheSpecs(t *testing.T) {
 	}, func(t *testing.T, s *server) {
 		s.command("doctor").start().wait()
 		ada := s.start().dm("ada")
-		check, methods := checkSlackCall, `apps.connections.open auth.test chat.postEphemeral chat.postMessage chat.update
+		check, methods := checkSlackCall, `agents.sessions.setStatus apps.connections.open auth.test chat.postEphemeral chat.postMessage chat.update
 			conversations.history conversations.replies files.completeUploadExternal files.getUploadURLExternal files.info
-			users.conversations users.info`
+			reactions.add users.conversations users.info`
 		if telegram, ok := s.chat.(*standin.Telegram); ok {
 			ada.Thread = telegram.Topic(ada.Thread)
 			check, methods = checkTelegramCall, `answerCallbackQuery editMessageReplyMarkup editMessageText getFile getMe getUpdates

@@ -10,8 +10,8 @@ import (
 const slackWordByWord = 3000
 
 var (
-	// unfinished is a last word, and the last lines if they may become a table.
-	unfinished = regexp.MustCompile(`[!-~]*$`)
+	// unfinished is a last word, with any lone mark before it, and tableSoFar the last lines if they may be a table.
+	unfinished = regexp.MustCompile(`(?:\s[[:punct:]]+\s+)?[!-~]*$`)
 	tableSoFar = regexp.MustCompile(`(?:^|\n)(?:[^\n]*\|[^\n]*\n?)+$`)
 	// opener is a mark, or the start of a link, whose other half has not come.
 	opener = regexp.MustCompile("(?:^|\\W)_+\\S|[*~]+[^\\s*~]|`|!?\\[[^\\]]*(?:$|\\]\\()")

@@ -216,3 +216,31 @@ func TestSlackFindsAPostByItsLabel(t *testing.T) {
 	server.Fail(standin.Posting, 1, standin.APIError("invalid_metadata_schema"))
 	must(t, labeller.Labelled("refused").Post(t.Context(), r.to, r.Render("all the same")[0], nil))
 }
+
+func TestSlackMarksVoiceClipsAndPiecesOfAPaste(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	server.Speak(r.dm, []byte("audio"))
+	if got := r.inbox.expect(""); len(got.Files) != 1 || !got.Files[0].Voice || got.Files[0].Name != "audio_message.m4a" || got.Album {
+		t.Errorf("got %+v", got)
+	}
+	paste := strings.Repeat("x", 3900)
+	r.dm.Send(paste)
+	if !r.inbox.expect(paste).Album {
+		t.Error("a paste near the limit does not wait for the rest")
+	}
+}
+
+func TestSlackReadsTheStartAndTheEndOfALongThread(t *testing.T) {
+	r, server := onSlack(t)
+	thread := server.Channel("general", r.ada)
+	in := store.Thread{Platform: "slack", Chat: "CGENERAL", ID: thread.Send("first")}
+	for range 600 { // more than one list
+		thread.Send("more")
+	}
+	thread.Send("last")
+	remarks, err := r.adapter.(bot.Historian).Earlier(t.Context(), in, "", thread.Send("too late"))
+	if n := len(remarks); err != nil || n != 100 || remarks[0].Text != "first" || remarks[n-1].Text != "last" || remarks[0].Author != "ada" {
+		t.Errorf("got %v, %v", remarks, err)
+	}
+}
