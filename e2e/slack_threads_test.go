@@ -74,8 +74,8 @@ func TestSlackReadsAThreadAndGivesEachPersonTheirOwnSandbox(t *testing.T) {
 
 func TestSlackAnswersOnlyWhenAddressed(t *testing.T) {
 	s, slack := serveSlack(t, plays{
-		"one": {says("First")}, "two": {says("Second")}, "the north": {says("North it is")},
-		"ask": {calls("ask", args{"question": "Which region?"})},
+		"one": {says("First")}, "two": {says("Second")},
+		"ask": {calls("ask", args{"question": "Which region?"}), reports},
 	})
 	s.start()
 	user, bob := slack.NewUser("ada"), slack.NewUser("bob")
@@ -102,9 +102,7 @@ func TestSlackAnswersOnlyWhenAddressed(t *testing.T) {
 		ada.Mention("ask")
 		ada.see("Which region?")
 		ada.send("the north")
-		ada.Wait("an answer", func([]standin.Post) bool {
-			return strings.Contains(ada.shown(), "North it is") || strings.Contains(ada.shown(), "No script")
-		})
+		ada.see("answered: the north")
 		if n := len(s.model.Requests()) - before; n != 4 {
 			t.Errorf("%d model calls, want 4", n)
 		}

@@ -23,7 +23,8 @@ type Reply struct {
 	Body   string
 	Header http.Header
 
-	more <-chan string
+	// More is set by [Reply.Slowly].
+	More <-chan string
 }
 
 // ToolCall is a call of a tool. In a [Reply], an empty ID is filled in.

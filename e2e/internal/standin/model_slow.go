@@ -8,7 +8,7 @@ import (
 // Slowly returns the reply with its text held open. Each string from more is added to it, and
 // once that is closed the calls and the end follow. It is for Chat Completions only.
 func (r Reply) Slowly(more <-chan string) Reply {
-	r.more = more
+	r.More = more
 	return r
 }
 

@@ -60,7 +60,7 @@ func (m *Model) streamChat(w eventWriter, reply Reply, request Request) {
 	for _, delta := range slices.Concat([]object{{"role": "assistant", "content": ""}}, s.thinking, s.text) {
 		sendDelta(delta)
 	}
-	trickle(request.Context, reply.more, sendDelta)
+	trickle(request.Context, reply.More, sendDelta)
 	for _, delta := range s.calls {
 		sendDelta(delta)
 	}
