@@ -78,7 +78,7 @@ func TestEveryCallMatchesTheSpecs(t *testing.T) {
 func TestTheSpecsRejectWrongCalls(t *testing.T) {
 	for _, wrong := range []string{
 		"chat.post token=t", "chat.update token=t channel=C", "auth.test token=t colour=red", "chat.postMessage token=t channel=C mrkdwn=maybe",
-		"conversations.replies token=t channel=C ts=1 limit=1001", "files.completeUploadExternal token=t files=[{}]", "reactions.add token=t channel=C name=x timestamp=1",
+		"conversations.replies token=t channel=C ts=1 limit=1001", "files.completeUploadExternal token=t files=[{}]", "conversations.open token=t users=U",
 		"sendText", "sendMessage chat_id=1", "getUpdates offset=x", "getMe colour=red",
 		`editMessageReplyMarkup reply_markup={"inline_keyboard":null}`, `editMessageReplyMarkup reply_markup={"inline_keyboard":[[{"label":"a"}]]}`,
 	} {
