@@ -48,6 +48,16 @@ func (tx *Tx) PutHeard(platform string, until time.Time) error {
 	return putDelivery(tx, key("heard", platform), until)
 }
 
+// FormerChat returns the id that a chat had before this one, or nothing.
+func (tx *Tx) FormerChat(platform, chat string) (string, error) {
+	return getDelivery[string](tx, key("former", platform, chat))
+}
+
+// PutFormerChat records that id.
+func (tx *Tx) PutFormerChat(platform, chat, former string) error {
+	return putDelivery(tx, key("former", platform, chat), former)
+}
+
 // Alerted returns when the admins were last told of a cause, or zero.
 func (tx *Tx) Alerted(cause Outcome) (time.Time, error) {
 	return getDelivery[time.Time](tx, key("alerted", string(cause)))

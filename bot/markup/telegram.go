@@ -5,16 +5,19 @@ import (
 	"strings"
 )
 
-// Telegram's limits on one message.
+// TelegramFooter is the length of the footer for which every part leaves room, after a blank line and in one tag.
+const TelegramFooter = 94
+
+// Telegram's limits on one message, less that room.
 const (
-	telegramLength   = 4096  // of the text that is shown
-	telegramBytes    = 32768 // of the text with its tags
-	telegramEntities = 100   // formatting past this is silently lost
-	telegramURLBytes = 6000  // with 100 entities, under the 9,500 or so that it takes for them all
+	telegramLength   = 4096 - 2 - TelegramFooter // of the text that is shown
+	telegramBytes    = 32768 - 6*TelegramFooter  // of the text with its tags
+	telegramEntities = 100 - 1                   // formatting past this is silently lost
+	telegramURLBytes = 6000                      // with 100 entities, under the 9,500 or so that it takes for them all
 )
 
 // phoneColumns is about how many monospace characters a phone shows on a line.
-const phoneColumns = 42
+const phoneColumns = 35
 
 var (
 	escapeAngles = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace

@@ -36,7 +36,7 @@ func (a *Adapter) library(ctx context.Context) *tgbotapi.BotAPI {
 		// The library ignores the status, and would call a proxy's page bad JSON.
 		defer response.Body.Close()
 		if response.StatusCode == http.StatusRequestEntityTooLarge {
-			return nil, &apiError{response.StatusCode, http.StatusText(response.StatusCode)}
+			return nil, &apiError{code: response.StatusCode, description: http.StatusText(response.StatusCode)}
 		}
 		return nil, remote.Busy(response)
 	})}
@@ -55,7 +55,7 @@ func (a *Adapter) failure(method string, response *tgbotapi.APIResponse, err err
 	}
 	if answer, ok := errors.AsType[*tgbotapi.Error](err); ok {
 		// The code is in the response, as an upload's error leaves it out.
-		err = &apiError{response.ErrorCode, a.redact(answer.Message)}
+		err = &apiError{response.ErrorCode, a.redact(answer.Message), answer.MigrateToChatID}
 		if response.ErrorCode == http.StatusTooManyRequests {
 			err = remote.Throttle(time.Duration(answer.RetryAfter) * time.Second)
 		}

@@ -11,7 +11,7 @@ func (a *Adapter) Check(ctx context.Context) (summary string, err error) {
 	var webhook struct {
 		URL string `json:"url"`
 	}
-	username, err := a.whoAmI(ctx)
+	me, err := a.whoAmI(ctx)
 	if err == nil {
 		err = a.call(ctx, "getWebhookInfo", nil, &webhook)
 	}
@@ -22,6 +22,11 @@ func (a *Adapter) Check(ctx context.Context) (summary string, err error) {
 		return "", fmt.Errorf("cannot reach Telegram; check the network and DECKHAND_TELEGRAM_API_URL: %w", err)
 	case webhook.URL != "":
 		return "", errWebhook
+	case !me.JoinsGroups:
+		return "@" + me.Username + "; it cannot be added to groups (@BotFather's /setjoingroups changes that)", nil
+	case !me.ReadsGroups:
+		return "@" + me.Username + "; privacy mode is on, so in a group it gets commands and replies, and may miss @mentions: " +
+			"make it an admin there, or turn the mode off with @BotFather's /setprivacy and add it again", nil
 	}
-	return "@" + username, nil
+	return "@" + me.Username, nil
 }

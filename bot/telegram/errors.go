@@ -21,19 +21,25 @@ var (
 type apiError struct {
 	code        int
 	description string
+	// upgradedTo is set if the chat has become a supergroup.
+	upgradedTo int64
 }
 
 func (e *apiError) Error() string { return fmt.Sprintf("%d %s", e.code, e.description) }
 
 // Telegram gives many faults one code, so only these words tell them apart.
 const (
-	notModified   = "message is not modified"
-	nothingToEdit = "message to edit not found"
-	cannotEdit    = "message can't be edited"
-	fileTooBig    = "file is too big"
-	noChat        = "chat not found"
-	noTopic       = "message thread not found"
-	webhookActive = "webhook"
+	notModified     = "message is not modified"
+	nothingToEdit   = "message to edit not found"
+	cannotEdit      = "message can't be edited"
+	nothingToDelete = "message to delete not found"
+	fileTooBig      = "file is too big"
+	noChat          = "chat not found"
+	noTopic         = "message thread not found"
+	topicClosed     = "TOPIC_CLOSED"
+	topicDeleted    = "TOPIC_DELETED"
+	muted           = "not enough rights to send text"
+	webhookActive   = "webhook"
 )
 
 func says(err error, words string) bool {
@@ -55,7 +61,13 @@ func isBadToken(err error) bool {
 }
 
 func isUnreachable(err error) bool {
-	return code(err) == http.StatusForbidden || says(err, noChat) || says(err, noTopic)
+	return code(err) == http.StatusForbidden || says(err, noChat) || says(err, noTopic) ||
+		says(err, topicClosed) || says(err, topicDeleted) || says(err, muted)
+}
+
+// isGone reports whether a message can no longer be changed.
+func isGone(err error) bool {
+	return says(err, nothingToEdit) || says(err, cannotEdit) || says(err, nothingToDelete) || upgradedTo(err) != ""
 }
 
 // classify marks the final refusals. A bad token is not one: what waits to be

@@ -52,12 +52,12 @@ func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string
 	// Each try has its own offset, since a failed one may still be reading.
 	content := func() io.Reader { return io.NewSectionReader(file, 0, info.Size()) }
 	if info.Size() <= maxPhotoBytes && isPhoto(content()) {
-		err := a.upload(ctx, "sendPhoto", "photo", to, name, content())
+		err := a.upload(ctx, "sendPhoto", "photo", to, name, content)
 		if code(err) != http.StatusBadRequest && code(err) != http.StatusRequestEntityTooLarge {
 			return classify(err)
 		}
 	}
-	return classify(a.upload(ctx, "sendDocument", "document", to, name, content()))
+	return classify(a.upload(ctx, "sendDocument", "document", to, name, content))
 }
 
 func isPhoto(content io.Reader) bool {
@@ -66,10 +66,15 @@ func isPhoto(content io.Reader) bool {
 	return err == nil && (format == "png" || format == "jpeg") && long+short <= maxPhotoSides && long <= short*maxPhotoRatio
 }
 
-func (a *Adapter) upload(ctx context.Context, method, field string, to store.Thread, name string, content io.Reader) error {
-	file := tgbotapi.RequestFile{Name: field, Data: tgbotapi.FileReader{Name: remote.Line(name, maxFileName), Reader: content}}
-	response, err := a.library(ctx).UploadFiles(method, destination(to), []tgbotapi.RequestFile{file})
-	return a.failure(method, response, err)
+func (a *Adapter) upload(ctx context.Context, method, field string, to store.Thread, name string, content func() io.Reader) error {
+	if err := a.quota.spend(to); err != nil {
+		return err
+	}
+	return a.reach(to, func(params tgbotapi.Params) error {
+		file := tgbotapi.RequestFile{Name: field, Data: tgbotapi.FileReader{Name: remote.Line(name, maxFileName), Reader: content()}}
+		response, err := a.library(ctx).UploadFiles(method, params, []tgbotapi.RequestFile{file})
+		return a.failure(method, response, err)
+	})
 }
 
 // Download implements [bot.Platform].

@@ -3,7 +3,6 @@ package telegram
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -16,43 +15,86 @@ import (
 // splitPaste is the length from which a text may be one piece of a longer paste. Nothing marks those.
 const splitPaste = 3800
 
-// isForBot reports whether a person wrote the message, in a private chat.
-func (m *message) isForBot() bool {
-	return m.Chat.Type == "private" && m.From != nil && !m.From.IsBot && m.SenderChat == nil && m.service == service{}
+const unreadable = "[a kind of Telegram message that cannot be read here]"
+
+// isSpeech reports whether someone wrote the message, in a kind of chat that the bot takes part in.
+func (m *message) isSpeech() bool {
+	if m.From == nil || m.ChannelInbox != nil || m.service != (service{}) {
+		return false
+	}
+	if m.Chat.isPrivate() {
+		return !m.From.IsBot && m.SenderChat == nil
+	}
+	return (m.Chat.Type == "group" || m.Chat.Type == "supergroup") && (!m.From.IsBot || m.SenderChat != nil)
 }
 
-func (m *message) incoming(botName string) bot.Incoming {
-	thread := store.Thread{Platform: platform, Chat: decimal(m.Chat.ID), Private: true}
-	// A plain reply has a thread id too, but Telegram refuses it on a send.
+// sender is never From for a message in a chat's name, where that is one made-up user for everybody.
+func (m *message) sender() store.Person {
+	switch {
+	case m.SenderChat != nil:
+		return user{ID: m.SenderChat.ID}.person()
+	case m.From != nil:
+		return m.From.person()
+	}
+	return ""
+}
+
+// topic is zero outside topics and in the General one. A plain reply has a thread id too, but Telegram refuses it on a send.
+func (m *message) topic() int64 {
 	if m.InTopic {
-		thread.ID = decimal(m.ThreadID)
+		return m.ThreadID
 	}
-	text := withLinks(m.Text, m.Entities) + withLinks(m.Caption, m.CaptionEntities) + strings.TrimSpace(richText(m.Rich))
-	files := m.attachments()
-	if text == "" && len(files) == 0 {
-		text = m.describe()
-	}
-	return bot.Incoming{
-		Seat:  store.Seat{Person: m.From.person(), Thread: thread},
-		ID:    decimal(m.ID),
-		Text:  withoutName(text, botName),
-		Files: files,
-		Album: m.Album != "" || remote.Length(m.Text) >= splitPaste,
-	}
+	return 0
 }
 
-// withLinks spells out the URLs behind linked words, which the text lacks.
-func withLinks(text string, entities []entity) string {
-	units := utf16.Encode([]rune(text))
-	var out strings.Builder
+func (m *message) incoming(thread store.Thread, me user) bot.Incoming {
+	in := bot.Incoming{
+		Seat:     store.Seat{Person: m.sender(), Thread: thread},
+		ID:       messageID(thread, decimal(m.Chat.ID), m.ID),
+		Quoted:   m.quoted(thread, me),
+		Audience: m.audience(me),
+		Album:    m.Album != "" || m.Forwarded != nil || remote.Length(m.Text) >= splitPaste,
+		Sender:   bot.Sender{Name: m.From.name(), Locale: m.From.Locale},
+	}
+	if m.Forwarded == nil { // or else they are not the person's own words
+		in.Text, in.Files = m.content(me), m.attachments()
+	}
+	return in
+}
+
+// written returns the text or the caption, in the units that its entities count.
+func (m *message) written() ([]uint16, []entity) {
+	return utf16.Encode([]rune(m.Text + m.Caption)), slices.Concat(m.Entities, m.CaptionEntities)
+}
+
+// content returns what a message says, with the URLs behind linked words spelt out, and without the name of one bot.
+func (m *message) content(addressee user) string {
+	units, entities := m.written()
+	if len(units) == 0 && m.Rich == nil && m.attachments() == nil && m.Origin == nil {
+		return m.describe()
+	}
+	var text string
 	done := 0
 	for _, e := range entities {
-		if end := e.Offset + e.Length; e.Type == "text_link" && done <= end && end <= len(units) {
-			out.WriteString(string(utf16.Decode(units[done:end])) + " (" + e.URL + ")")
-			done = end
+		words := e.in(units)
+		if words == "" || e.Offset < done || e.Type != "text_link" && !e.names(addressee, words) {
+			continue
+		}
+		text += string(utf16.Decode(units[done:e.Offset]))
+		switch done = e.Offset + e.Length; e.Type {
+		case "text_link":
+			text += words + " (" + e.URL + ")"
+		case "bot_command":
+			command, _, _ := strings.Cut(words, "@")
+			text += command
+		default:
+			text = strings.TrimRight(text, " ")
+			for text == "" && done < len(units) && strings.ContainsRune(",:，： \n", rune(units[done])) {
+				done++
+			}
 		}
 	}
-	return out.String() + string(utf16.Decode(units[done:]))
+	return text + string(utf16.Decode(units[done:])) + strings.TrimSpace(richText(m.Rich))
 }
 
 // richText returns the words in any part of a rich message: a line for each
@@ -94,17 +136,6 @@ func listOf(node any) []any {
 	return list
 }
 
-var address = regexp.MustCompile(`^(/\w+)?@(\w+)`)
-
-// withoutName drops the bot's name from a leading "/command@name" or "@name".
-func withoutName(text, botName string) string {
-	match := address.FindStringSubmatch(text)
-	if match == nil || !strings.EqualFold(match[2], botName) {
-		return text
-	}
-	return cmp.Or(strings.TrimSpace(match[1]+text[len(match[0]):]), text)
-}
-
 var extensions = map[string]string{
 	"application/pdf": ".pdf", "text/csv": ".csv", "text/plain": ".txt", "image/png": ".png", "image/jpeg": ".jpg",
 	"audio/ogg": ".ogg", "audio/mpeg": ".mp3", "audio/mp4": ".m4a", "video/mp4": ".mp4",
@@ -126,10 +157,18 @@ func (m *message) attachments() []store.Attachment {
 	} {
 		if file := kind.file; file != nil {
 			unnamed := kind.stem + "-" + decimal(m.ID) + cmp.Or(extensions[file.MIME], kind.extension)
-			return []store.Attachment{{Name: cmp.Or(file.Name, unnamed), Size: file.Size, Ref: file.FileID}}
+			return []store.Attachment{{Name: cmp.Or(file.Name, unnamed), Size: file.Size, Ref: file.FileID, Voice: file == m.Voice}}
 		}
 	}
 	return nil
+}
+
+// fileName is the name that the message's file was sent under. A photo keeps none.
+func (m *message) fileName() string {
+	if m.Document == nil {
+		return "a picture"
+	}
+	return m.Document.Name
 }
 
 // describe tells the model about a message with neither text nor a file, so
@@ -145,6 +184,6 @@ func (m *message) describe() string {
 	case m.Poll != nil:
 		return fmt.Sprintf("[a poll: %s]", m.Poll.Question)
 	default:
-		return "[a kind of Telegram message that cannot be read here]"
+		return unreadable
 	}
 }

@@ -6,8 +6,24 @@ import (
 	"strings"
 	"testing"
 
+	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
+
+var me = user{ID: 1, IsBot: true, FirstName: "Deckhand", Username: "deckhand_bot"}
+
+// marked returns the fields of a text, with the entities that Telegram finds in it.
+func marked(text string) string {
+	var entities []entity
+	offset := 0
+	for word := range strings.SplitSeq(text, " ") {
+		if kind := map[byte]string{'/': "bot_command", '@': "mention"}[word[0]]; kind != "" {
+			entities = append(entities, entity{Type: kind, Offset: offset, Length: len(strings.TrimSuffix(word, ","))})
+		}
+		offset += remote.Length(word) + 1
+	}
+	return `"text": ` + encode(text) + `, "entities": ` + encode(entities)
+}
 
 func parseMessage(t *testing.T, fields string) *message {
 	t.Helper()
@@ -21,10 +37,12 @@ func parseMessage(t *testing.T, fields string) *message {
 func TestText(t *testing.T) {
 	const link = `[{"type": "text_link", "offset": 3, "length": 4, "url": "https://x.test"}]`
 	for fields, want := range map[string]string{
-		`"text": "/stop@Deckhand_Bot now"`:                   "/stop now",
-		`"text": "/stop@other_bot"`:                          "/stop@other_bot",
-		`"text": "@deckhand_bot hello"`:                      "hello",
-		`"text": "@deckhand_bot"`:                            "@deckhand_bot",
+		marked("/stop@Deckhand_Bot now"):                     "/stop now",
+		marked("/stop@other_bot"):                            "/stop@other_bot",
+		marked("@deckhand_bot, hello"):                       "hello",
+		marked("@deckhand_bot"):                              "",
+		marked("😀 so @deckhand_bot ask @bob"):                "😀 so ask @bob",
+		marked("stop @deckhand_bot"):                         "stop",
 		`"text": "😀 this one", "entities": ` + link:          "😀 this (https://x.test) one",
 		`"caption": "😀 this", "caption_entities": ` + link:   "😀 this (https://x.test)",
 		`"text": "cut", "entities": ` + link:                 "cut",
@@ -36,7 +54,7 @@ func TestText(t *testing.T) {
 			{"cells": [[{"text": "a"}, {"text": "b"}], [{}, {"text": "7"}]]}]}`: "See this (https://x.test)\n1. one\n2. two\na\tb\n\t7",
 		`"story": {}`: "[a kind of Telegram message that cannot be read here]",
 	} {
-		if got := parseMessage(t, fields).incoming("deckhand_bot").Text; got != want {
+		if got := parseMessage(t, fields).incoming(store.Thread{}, me).Text; got != want {
 			t.Errorf("%s: got %q, want %q", fields, got, want)
 		}
 	}
@@ -46,7 +64,7 @@ func TestAttachments(t *testing.T) {
 	for fields, want := range map[string]store.Attachment{
 		`"document": {"file_id": "f", "file_name": "a.csv", "file_size": 3}`:                                    {Name: "a.csv", Size: 3, Ref: "f"},
 		`"document": {"file_id": "f", "mime_type": "application/pdf"}`:                                          {Name: "file-7.pdf", Ref: "f"},
-		`"voice": {"file_id": "f"}`:                                                                             {Name: "voice-7.ogg", Ref: "f"},
+		`"voice": {"file_id": "f"}`:                                                                             {Name: "voice-7.ogg", Ref: "f", Voice: true},
 		`"animation": {"file_id": "f"}, "document": {"file_id": "f", "file_name": "a.mp4"}`:                     {Name: "a.mp4", Ref: "f"},
 		`"photo": [{"file_id": "big", "width": 9, "height": 9}, {"file_id": "small", "width": 2, "height": 2}]`: {Name: "photo-7.jpg", Ref: "big"},
 	} {
@@ -57,27 +75,29 @@ func TestAttachments(t *testing.T) {
 }
 
 func TestOnlyATopicIsAThread(t *testing.T) {
-	for fields, want := range map[string]string{
-		`"message_thread_id": 2, "is_topic_message": true`: "2",
-		`"message_thread_id": 2`:                           "",
+	for fields, want := range map[string]int64{
+		`"message_thread_id": 2, "is_topic_message": true`: 2,
+		`"message_thread_id": 2`:                           0,
 	} {
-		if got := parseMessage(t, fields).incoming("").Thread.ID; got != want {
-			t.Errorf("%s: got %q, want %q", fields, got, want)
+		if got := parseMessage(t, fields).topic(); got != want {
+			t.Errorf("%s: got %d, want %d", fields, got, want)
 		}
 	}
 }
 
-func TestWhichMessagesAreForTheBot(t *testing.T) {
+func TestWhichMessagesAreSpeech(t *testing.T) {
 	for fields, want := range map[string]bool{
-		`"text": "hello"`:                        true,
-		`"chat": {"type": "supergroup"}`:         false,
-		`"from": null`:                           false,
-		`"from": {"is_bot": true}`:               false,
-		`"sender_chat": {"id": -1}`:              false,
-		`"pinned_message": {"message_id": 1}`:    false,
-		`"forum_topic_created": {"name": "Tax"}`: false,
+		`"text": "hello"`:                                             true,
+		`"chat": {"type": "supergroup"}`:                              true,
+		`"chat": {"type": "channel"}`:                                 false,
+		`"chat": {"type": "supergroup"}, "direct_messages_topic": {}`: false,
+		`"from": null`:                                                false,
+		`"from": {"is_bot": true}`:                                    false,
+		`"sender_chat": {"id": -1}`:                                   false,
+		`"pinned_message": {"message_id": 1}`:                         false,
+		`"forum_topic_created": {"name": "Tax"}`:                      false,
 	} {
-		if got := parseMessage(t, fields).isForBot(); got != want {
+		if got := parseMessage(t, fields).isSpeech(); got != want {
 			t.Errorf("%s: got %v, want %v", fields, got, want)
 		}
 	}
@@ -90,7 +110,7 @@ func TestWhichMessagesMayHaveMoreToCome(t *testing.T) {
 		`"text": "` + strings.Repeat("x", 4090) + `"`: true,
 		`"text": "hello"`:                             false,
 	} {
-		if got := parseMessage(t, fields).incoming("").Album; got != want {
+		if got := parseMessage(t, fields).incoming(store.Thread{}, me).Album; got != want {
 			t.Errorf("%.40s: got %v, want %v", fields, got, want)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
+	"deckhand/store"
 )
 
 const (
@@ -30,18 +31,22 @@ const (
 // listener is one run of [Adapter.Listen].
 type listener struct {
 	*Adapter
-	inbox    bot.Inbox
-	username string
+	inbox bot.Inbox
+	me    user
+	last  map[store.Seat]lastMessage
 	// offset confirms, on the next poll, every update below it.
 	offset int64
-	// replies are the answers to presses that are still being sent.
-	replies sync.WaitGroup
+	// background is for the menu and the answers to presses.
+	background sync.WaitGroup
 }
 
 // Listen feeds the inbox until ctx ends. It returns early only for a bad token.
 func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
-	l := &listener{Adapter: a, inbox: inbox}
-	defer l.replies.Wait()
+	l := &listener{Adapter: a, inbox: inbox, last: map[store.Seat]lastMessage{}}
+	a.listeningFor.Store(inbox)
+	defer l.background.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	var (
 		backoff remote.Backoff
 		wait    time.Duration
@@ -82,13 +87,16 @@ func explain(err error) error {
 
 // poll fetches one batch, and moves the offset past each update that is stored.
 func (l *listener) poll(ctx context.Context, wait time.Duration) error {
-	if l.username == "" {
-		var err error
-		if l.username, err = l.whoAmI(ctx); err != nil {
+	if l.me.Username == "" {
+		me, err := l.whoAmI(ctx)
+		if err != nil {
 			return err
 		}
+		l.me = me
+		l.background.Go(func() { l.registerMenu(ctx) })
 	}
-	params := tgbotapi.Params{"allowed_updates": `["message","callback_query"]`, "timeout": strconv.Itoa(int(wait.Seconds()))}
+	l.forgetOldMessages()
+	params := tgbotapi.Params{"allowed_updates": `["message","callback_query","stopped_message_generation"]`, "timeout": strconv.Itoa(int(wait.Seconds()))}
 	params.AddNonZero64("offset", l.offset)
 	var batch []json.RawMessage
 	if err := l.call(ctx, "getUpdates", params, &batch); err != nil {
@@ -97,32 +105,35 @@ func (l *listener) poll(ctx context.Context, wait time.Duration) error {
 	// It has done its work. Kept, it could swallow updates, whose ids start
 	// anywhere after an idle week.
 	l.offset = 0
-	for _, raw := range batch {
-		var u update
+	updates := make([]update, len(batch)+1) // the empty one is what follows the last
+	for i, raw := range batch {
 		// A field of an unexpected type is left empty, and the rest still read.
-		if err := json.Unmarshal(raw, &u); err != nil {
-			slog.Warn("could not read all of a Telegram update", "update", u.ID, "error", err)
+		if err := json.Unmarshal(raw, &updates[i]); err != nil {
+			slog.Warn("could not read all of a Telegram update", "update", updates[i].ID, "error", err)
 		}
-		if err := l.deliver(ctx, u); err != nil {
+	}
+	for i := range batch {
+		if err := l.deliver(ctx, updates[i], updates[i+1]); err != nil {
 			return fmt.Errorf("storing a Telegram update: %w", err)
 		}
-		l.offset = u.ID + 1
+		l.offset = updates[i].ID + 1
 	}
 	return nil
 }
 
-func (l *listener) deliver(ctx context.Context, u update) error {
-	if u.Press != nil {
+func (l *listener) deliver(ctx context.Context, u, next update) error {
+	switch {
+	case u.Press != nil:
 		return l.press(ctx, *u.Press)
-	}
-	if u.Message != nil && u.Message.isForBot() {
-		return l.inbox.Receive(ctx, u.Message.incoming(l.username))
+	case u.Stopped != nil:
+		return l.stop(ctx, *u.Stopped)
+	case u.Message != nil:
+		return l.receive(ctx, u.Message, next.Message)
 	}
 	return nil
 }
 
-func (a *Adapter) whoAmI(ctx context.Context) (username string, err error) {
-	var me user
+func (a *Adapter) whoAmI(ctx context.Context) (me user, err error) {
 	err = a.call(ctx, "getMe", nil, &me)
-	return me.Username, err
+	return me, err
 }

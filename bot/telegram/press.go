@@ -20,18 +20,18 @@ const (
 func (l *listener) press(ctx context.Context, query callbackQuery) error {
 	outcome, err := l.inbox.Press(ctx, query.From.person(), query.Data)
 	if err != nil {
-		outcome = bot.Pressed{Notice: say.TelegramPressWaits.In(say.English)}
+		outcome = bot.Pressed{Notice: say.TelegramPressWaits.In(say.OfLocale(query.From.Locale))}
 	}
 	// In the background, so that a slow reply holds up nobody's messages.
-	l.replies.Go(func() {
+	l.background.Go(func() {
 		if err := l.answer(ctx, query, outcome.Notice); err != nil {
 			slog.Warn("could not answer a Telegram button", "error", err)
 		}
 		if outcome.Choice == "" || query.Message == nil {
 			return
 		}
-		chat := store.Thread{Platform: platform, Chat: decimal(query.Message.Chat.ID)}
-		err := l.inbox.Paced(ctx, chat, bot.CallEdit, func() error { return l.showChoice(ctx, query, outcome.Choice) })
+		chat, _ := l.threadOf(query.Message.Chat, 0) // it is only for pacing
+		err := l.inbox.Paced(ctx, chat, bot.CallEdit, func() error { return l.showChoice(ctx, chat, query, outcome.Choice) })
 		if err != nil && !says(err, notModified) {
 			slog.Warn("could not replace Telegram buttons with the choice", "error", err)
 		}
@@ -48,14 +48,17 @@ func (a *Adapter) answer(ctx context.Context, query callbackQuery, notice string
 	return a.call(ctx, "answerCallbackQuery", params, nil)
 }
 
-func (a *Adapter) showChoice(ctx context.Context, query callbackQuery, choice string) error {
+func (a *Adapter) showChoice(ctx context.Context, in store.Thread, query callbackQuery, choice string) error {
+	if err := a.quota.spend(in); err != nil {
+		return err
+	}
 	question := query.Message
 	params := tgbotapi.Params{
 		"chat_id":      decimal(question.Chat.ID),
 		"message_id":   decimal(question.ID),
 		"reply_markup": keyboard(nil),
 	}
-	text := question.Text + "\n\n" + say.TelegramChoice.In(say.English, remote.Line(choice, maxNotice))
+	text := question.Text + "\n\n" + say.TelegramChoice.In(say.OfLocale(query.From.Locale), remote.Line(choice, maxNotice))
 	if question.Text == "" || remote.Length(text) > maxText {
 		return a.call(ctx, "editMessageReplyMarkup", params, nil)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"html"
 	"net/http"
+	"strconv"
 	"strings"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
@@ -21,71 +22,120 @@ const (
 	maxLabel = 64
 )
 
-// Post implements [bot.Platform].
-func (a *Adapter) Post(ctx context.Context, to store.Thread, part markup.Part, buttons []store.Button) error {
-	_, err := a.send(ctx, to, part, buttons)
-	return classify(err)
+// seen is the reaction to a message that has arrived. Telegram takes only some emoji.
+const seen = `[{"type":"emoji","emoji":"👀"}]`
+
+// post is a text message of the bot's.
+type post struct {
+	markup.Part
+	buttons []store.Button
+	// answers, if set, finds the message that it is to be a reply to in a group, where many may be asking at once.
+	answers func() string
 }
 
-// Show implements [bot.Platform]. A card that was deleted is posted anew.
+// Post implements [bot.Platform].
+func (a *Adapter) Post(ctx context.Context, to store.Thread, part markup.Part, buttons []store.Button) error {
+	_, err := a.put(ctx, to, "", post{part, buttons, func() string { return a.core().Answered(to) }})
+	return err
+}
+
+// Show implements [bot.Platform].
 func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card bot.Card) (string, error) {
-	part := renderCard(card)
-	var buttons []store.Button
+	if a.quota.skipsCard(to, id, card) {
+		return id, nil
+	}
+	p := post{Part: renderCard(card)}
 	if card.Stop != nil {
-		buttons = append(buttons, *card.Stop)
+		p.buttons = append(p.buttons, *card.Stop)
 	}
-	if id != "" {
-		params := tgbotapi.Params{"chat_id": to.Chat, "message_id": id, "reply_markup": keyboard(buttons)}
-		err := a.write(ctx, "editMessageText", params, part, nil)
-		if err == nil || says(err, notModified) {
-			return id, nil
-		}
-		if !says(err, nothingToEdit) && !says(err, cannotEdit) {
-			return id, classify(err)
-		}
+	id, err := a.put(ctx, to, id, p)
+	if err == nil {
+		a.quota.showed(to, id, card)
 	}
-	id, err := a.send(ctx, to, part, buttons)
-	return id, classify(err)
+	return id, err
 }
 
 // Typing implements [bot.Typist].
 func (a *Adapter) Typing(ctx context.Context, to store.Thread) error {
-	params := destination(to)
-	params["action"] = "typing"
-	return classify(a.call(ctx, "sendChatAction", params, nil))
+	return classify(a.reach(to, func(params tgbotapi.Params) error {
+		params["action"] = "typing"
+		return a.call(ctx, "sendChatAction", params, nil)
+	}))
 }
 
-func (a *Adapter) send(ctx context.Context, to store.Thread, part markup.Part, buttons []store.Button) (id string, err error) {
-	params := destination(to)
-	if len(buttons) > 0 {
-		params["reply_markup"] = keyboard(buttons)
+// React implements [bot.Reactor].
+func (a *Adapter) React(ctx context.Context, in store.Thread, id string) error {
+	params := locate(in, id)
+	params["reaction"] = seen
+	return classify(a.call(ctx, "setMessageReaction", params, nil))
+}
+
+// put edits the message that has the id, or posts a new one if there is no such message any more.
+func (a *Adapter) put(ctx context.Context, to store.Thread, id string, p post) (string, error) {
+	if isMessage(id) {
+		if err := a.edit(ctx, to, id, p); !isGone(err) {
+			return id, classify(err)
+		}
 	}
-	var sent struct {
-		ID int64 `json:"message_id"`
+	id, err := a.send(ctx, to, p)
+	return id, classify(err)
+}
+
+func (a *Adapter) edit(ctx context.Context, in store.Thread, id string, p post) error {
+	if err := a.quota.spend(in); err != nil {
+		return err
 	}
-	if err := a.write(ctx, "sendMessage", params, part, &sent); err != nil {
+	params := locate(in, id)
+	params["reply_markup"], params["link_preview_options"] = keyboard(p.buttons), noPreview
+	if err := a.write(ctx, "editMessageText", params, p.Part, nil); !says(err, notModified) {
+		return err
+	}
+	return nil
+}
+
+func (a *Adapter) send(ctx context.Context, to store.Thread, p post) (id string, err error) {
+	if err := a.quota.spend(to); err != nil {
 		return "", err
 	}
-	return decimal(sent.ID), nil
+	var request tgbotapi.Params
+	if isGroup(to) && p.answers != nil {
+		request = locate(to, p.answers())
+	}
+	err = a.reach(to, func(params tgbotapi.Params) error {
+		if params["link_preview_options"] = noPreview; len(p.buttons) > 0 {
+			params["reply_markup"] = keyboard(p.buttons)
+		}
+		if number, err := strconv.ParseInt(request["message_id"], 10, 64); err == nil && request["chat_id"] == params["chat_id"] {
+			params["reply_parameters"] = encode(map[string]any{"message_id": number, "allow_sending_without_reply": true})
+		}
+		var sent struct {
+			ID int64 `json:"message_id"`
+		}
+		err := a.write(ctx, "sendMessage", params, p.Part, &sent)
+		if err == nil {
+			id = messageID(to, params["chat_id"], sent.ID)
+		}
+		return err
+	})
+	return id, err
 }
 
-// write sends or edits a text. Refused markup goes by many descriptions, so any
+// write sends, drafts or edits a text. Refused markup goes by many descriptions, so any
 // bad request that is not about the chat or the edit gets a second try, in plain text.
 func (a *Adapter) write(ctx context.Context, method string, params tgbotapi.Params, part markup.Part, result any) error {
-	params["text"], params["parse_mode"], params["link_preview_options"] = part.Rich, "HTML", noPreview
+	if part.Footer != "" {
+		footer := remote.Line(part.Footer, markup.TelegramFooter)
+		part.Rich += "\n\n<em>" + html.EscapeString(footer) + "</em>"
+		part.Plain += "\n\n" + footer
+	}
+	params["text"], params["parse_mode"] = part.Rich, "HTML"
 	err := a.call(ctx, method, params, result)
-	if code(err) != http.StatusBadRequest || isUnreachable(err) || says(err, notModified) || says(err, nothingToEdit) || says(err, cannotEdit) {
+	if code(err) != http.StatusBadRequest || isUnreachable(err) || says(err, notModified) || isGone(err) {
 		return err
 	}
 	params["text"] = part.Plain
 	delete(params, "parse_mode")
 	return a.call(ctx, method, params, result)
-}
-
-func destination(to store.Thread) tgbotapi.Params {
-	params := tgbotapi.Params{"chat_id": to.Chat}
-	params.AddNonEmpty("message_thread_id", to.ID)
-	return params
 }
 
 // keyboard gives each button a row, so that a phone shows its whole label.

@@ -1,10 +1,12 @@
-// Package telegram connects the bot to Telegram's direct messages, by long polling.
+// Package telegram connects the bot to Telegram's private chats and groups, by long polling.
 package telegram
 
 import (
 	"cmp"
 	"net/http"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"deckhand/bot"
@@ -22,14 +24,21 @@ type Config struct {
 	APIURL string
 }
 
-// Adapter is Telegram as a [bot.Platform] and a [bot.Typist].
+// Adapter is Telegram as a [bot.Platform].
 type Adapter struct {
 	token, root string
 	http        *http.Client
+	quota       quota
+	// upgrades maps the first id of a group to the one that it has as a supergroup.
+	upgrades sync.Map
+	// listeningFor holds the inbox, once there is one.
+	listeningFor atomic.Value
 }
 
 var (
-	_ bot.Platform = (*Adapter)(nil)
+	_ bot.Reactor  = (*Adapter)(nil)
+	_ bot.Streamer = (*Adapter)(nil)
+	_ bot.Listener = (*Adapter)(nil)
 	_ bot.Typist   = (*Adapter)(nil)
 	_ bot.Caller   = (*Adapter)(nil)
 )
@@ -48,11 +57,11 @@ func New(config Config) *Adapter {
 }
 
 // Traits implements [bot.Platform]. A chat takes about a message a second,
-// edits included, so cards use at most half of that.
+// edits included, so cards use at most half of that. A group has a [quota] besides.
 func (a *Adapter) Traits() bot.Traits {
-	const all = bot.CallPost | bot.CallEdit | bot.CallUpload | bot.CallTyping
+	const all = bot.CallPost | bot.CallEdit | bot.CallUpload | bot.CallTyping | bot.CallReact | bot.CallDraft
 	return bot.Traits{
-		Name: platform, EditInterval: 2 * time.Second, MaxUpload: 50_000_000, MaxAnswer: remote.MaxAnswer,
+		Name: platform, EditInterval: 2 * time.Second, DraftInterval: time.Second, MaxUpload: 50_000_000, MaxAnswer: remote.MaxAnswer,
 		Rates: []bot.Rate{
 			{Calls: all, Scope: bot.EachChat, Burst: 10, Every: time.Second},
 			{Calls: all, Scope: bot.AllChats, Burst: 5, Every: 40 * time.Millisecond}, // 30 in any second

@@ -3,6 +3,8 @@ package telegram
 import (
 	"encoding/json"
 	"strconv"
+	"strings"
+	"unicode/utf16"
 
 	"deckhand/store"
 )
@@ -13,6 +15,13 @@ type update struct {
 	ID      int64          `json:"update_id"`
 	Message *message       `json:"message"`
 	Press   *callbackQuery `json:"callback_query"`
+	Stopped *stoppedDraft  `json:"stopped_message_generation"`
+}
+
+type stoppedDraft struct {
+	Chat     chat        `json:"chat"`
+	ThreadID int64       `json:"message_thread_id"`
+	DraftID  json.Number `json:"draft_id"`
 }
 
 type callbackQuery struct {
@@ -29,9 +38,24 @@ type callbackQuery struct {
 }
 
 type user struct {
-	ID       int64  `json:"id"`
-	IsBot    bool   `json:"is_bot"`
-	Username string `json:"username"`
+	ID        int64  `json:"id"`
+	IsBot     bool   `json:"is_bot"`
+	Username  string `json:"username"`
+	FirstName string `json:"first_name"`
+	LastName  string `json:"last_name"`
+	Locale    string `json:"language_code"`
+
+	// Only getMe gives these.
+	JoinsGroups bool `json:"can_join_groups"`
+	ReadsGroups bool `json:"can_read_all_group_messages"`
+}
+
+func (u user) name() string {
+	name := strings.TrimSpace(u.FirstName + " " + u.LastName)
+	if u.Username != "" {
+		name += " @" + u.Username
+	}
+	return name
 }
 
 func (u user) person() store.Person {
@@ -39,8 +63,19 @@ func (u user) person() store.Person {
 }
 
 type chat struct {
-	ID   int64  `json:"id"`
-	Type string `json:"type"`
+	ID    int64  `json:"id"`
+	Type  string `json:"type"`
+	Title string `json:"title"`
+}
+
+func (c chat) isPrivate() bool { return c.Type == "private" }
+
+// origin is who first wrote a message. One of its fields is set.
+type origin struct {
+	User       user   `json:"sender_user"`
+	Name       string `json:"sender_user_name"`
+	SenderChat chat   `json:"sender_chat"`
+	Channel    chat   `json:"chat"`
 }
 
 type message struct {
@@ -51,6 +86,20 @@ type message struct {
 	ThreadID   int64  `json:"message_thread_id"`
 	InTopic    bool   `json:"is_topic_message"`
 	Album      string `json:"media_group_id"`
+	Date       int64  `json:"date"`
+	// ChannelInbox is set for a direct message to a channel.
+	ChannelInbox *struct{} `json:"direct_messages_topic"`
+	UpgradedTo   int64     `json:"migrate_to_chat_id"`
+	UpgradedFrom int64     `json:"migrate_from_chat_id"`
+
+	Forwarded *origin  `json:"forward_origin"`
+	ReplyTo   *message `json:"reply_to_message"`
+	// ExternalReply is in another chat or topic. It has an Origin and its file, and its text only as the Quote.
+	ExternalReply *message `json:"external_reply"`
+	Origin        *origin  `json:"origin"`
+	Quote         *struct {
+		Text string `json:"text"`
+	} `json:"quote"`
 
 	Text            string   `json:"text"`
 	Entities        []entity `json:"entities"`
@@ -103,6 +152,15 @@ type entity struct {
 	Offset int    `json:"offset"`
 	Length int    `json:"length"`
 	URL    string `json:"url"`
+	User   user   `json:"user"`
+}
+
+// in returns the words that it covers, or nothing if it does not fit the text.
+func (e entity) in(units []uint16) string {
+	if e.Offset < 0 || e.Length < 0 || e.Offset+e.Length > len(units) {
+		return ""
+	}
+	return string(utf16.Decode(units[e.Offset:][:e.Length]))
 }
 
 type media struct {

@@ -9,12 +9,19 @@ import (
 	"deckhand/store"
 )
 
-func TestTelegramIgnoresGroups(t *testing.T) {
+func TestTelegramPassesOnFromAGroupOnlyWhatIsForTheBot(t *testing.T) {
 	r, server := onTelegram(t)
+	server.SetProfile(r.ada, standin.TelegramProfile{LastName: "King", Username: "countess", Locale: "zh-hans"})
 	r.open()
-	server.WaitAcked(server.Group(r.ada).Mention("chatter"))
-	r.dm.Send("/stop@" + standin.TelegramBotName)
-	r.inbox.expect("/stop")
+	group := server.Group(r.ada)
+	group.Send("chatter")
+	group.Send("/stop@other_bot")
+	server.Write(group, standin.TelegramMessage{Text: "/stop", Anonymous: true})
+	group.Send("/stop@" + standin.TelegramBotName)
+	got := r.inbox.expect("/stop")
+	if want := (bot.Sender{Name: "ada King @countess", Locale: "zh-hans"}); got.Sender != want || got.Thread.Private || string(got.Person) != r.ada.Person {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestTelegramRepliesInTheTopic(t *testing.T) {

@@ -9,4 +9,5 @@ const (
 	TelegramLocalServer Phrase = "The Bot API server runs with --local, so it serves no files. Ask an admin to run it without."
 	TelegramPressWaits  Phrase = "I can't record that just now, and will keep trying."
 	TelegramChoice      Phrase = "✓ %s"
+	TelegramAnonymous   Phrase = "That was sent in the name of a group or a channel, so I can't tell who is asking. Send it as yourself (an admin turns off Remain Anonymous), or write to me in private."
 )

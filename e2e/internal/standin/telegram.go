@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // The bot's token and user name.
@@ -16,7 +17,7 @@ const (
 )
 
 // Telegram is the Bot API for one bot, which has privacy mode off and topics on.
-// Rate limits apply only when injected with [RateLimited].
+// A group takes 20 messages and edits a minute. Other rate limits apply only when injected with [RateLimited].
 type Telegram struct {
 	// URL is the server's root.
 	URL string
@@ -25,9 +26,20 @@ type Telegram struct {
 	queue    updateQueue
 	chats    map[string]object
 	topics   map[place]bool
-	messages map[string]place
+	messages map[messageKey]object // those of users
 	files    map[string]File
 	queries  map[string]User // unanswered button presses
+
+	profiles map[string]TelegramProfile
+	privacy  bool
+	// upgrades maps a group to its supergroup, and renumbered holds the last id of a message there.
+	upgrades   map[string]string
+	renumbered map[string]int
+	// sentTo holds when the bot wrote in each group.
+	sentTo             map[string][]time.Time
+	menus              map[string][]TelegramCommand
+	drafts             map[place]telegramDraft
+	reactions, replies map[messageKey]string
 }
 
 var _ Chat = (*Telegram)(nil)
@@ -36,7 +48,9 @@ var _ Chat = (*Telegram)(nil)
 func NewTelegram(tb testing.TB) *Telegram {
 	t := &Telegram{
 		chat: newChat(), chats: map[string]object{}, topics: map[place]bool{},
-		messages: map[string]place{}, files: map[string]File{}, queries: map[string]User{},
+		messages: map[messageKey]object{}, files: map[string]File{}, queries: map[string]User{},
+		profiles: map[string]TelegramProfile{}, upgrades: map[string]string{}, renumbered: map[string]int{}, sentTo: map[string][]time.Time{},
+		menus: map[string][]TelegramCommand{}, drafts: map[place]telegramDraft{}, reactions: map[messageKey]string{}, replies: map[messageKey]string{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/{bot}/{method}", t.serveAPI)
@@ -70,26 +84,6 @@ func (t *Telegram) DM(user User) *Thread {
 	return &Thread{chat: &t.chat, platform: t, place: &place{chat: user.ID}, user: user}
 }
 
-// Group opens a new supergroup in which user writes.
-func (t *Telegram) Group(user User) *Thread {
-	var id string
-	t.locked(func() {
-		id = fmt.Sprintf("-1001%09d", t.nextLocked())
-		t.chats[id] = object{"id": number(id), "type": "supergroup", "title": "Crew"}
-	})
-	return &Thread{chat: &t.chat, platform: t, place: &place{chat: id}, user: user}
-}
-
-// Topic opens a new topic in the chat of a thread from DM or Group.
-func (t *Telegram) Topic(in *Thread) *Thread {
-	topic := *in
-	t.locked(func() {
-		topic.place = &place{in.place.chat, strconv.Itoa(t.nextLocked())}
-		t.topics[*topic.place] = true
-	})
-	return &topic
-}
-
 // number reads a decimal argument, as zero if it is absent or malformed.
 func number(text string) int64 {
 	n, _ := strconv.ParseInt(text, 10, 64)
@@ -100,13 +94,23 @@ func number(text string) int64 {
 type telegramError string
 
 const (
-	errUnauthorized telegramError = "Unauthorized"
-	errNoSuchPath   telegramError = "Not Found"
-	errFileTooBig   telegramError = "Bad Request: file is too big"
-	errRivalPoll    telegramError = "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running"
-	errNotModified  telegramError = "Bad Request: message is not modified: specified new message content and reply markup " +
+	errUnauthorized    telegramError = "Unauthorized"
+	errNoSuchPath      telegramError = "Not Found"
+	errFileTooBig      telegramError = "Bad Request: file is too big"
+	errNothingToDelete telegramError = "Bad Request: message to delete not found"
+	errUpgraded        telegramError = "Bad Request: group chat was upgraded to a supergroup chat"
+	errRivalPoll       telegramError = "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running"
+	errNotModified     telegramError = "Bad Request: message is not modified: specified new message content and reply markup " +
 		"are exactly the same as a current content and reply markup of the message"
 )
+
+// detailedError is a refusal that has parameters.
+type detailedError struct {
+	telegramError
+	parameters object
+}
+
+func (e detailedError) Unwrap() error { return e.telegramError }
 
 func badRequest(format string, args ...any) error {
 	return telegramError("Bad Request: " + fmt.Sprintf(format, args...))
@@ -146,6 +150,10 @@ var telegramMethods = map[string]func(*Telegram, form) (any, error){
 	"sendChatAction":         (*Telegram).chatActionLocked,
 	"sendPhoto":              (*Telegram).sendPhotoLocked,
 	"sendDocument":           (*Telegram).sendDocumentLocked,
+	"setMyCommands":          (*Telegram).setMenuLocked,
+	"setMessageReaction":     (*Telegram).reactLocked,
+	"sendMessageDraft":       (*Telegram).draftLocked,
+	"deleteMessage":          (*Telegram).deleteLocked,
 	"getFile":                (*Telegram).getFileLocked,
 }
 
@@ -180,13 +188,15 @@ func (t *Telegram) serveAPI(w http.ResponseWriter, r *http.Request) {
 
 func (t *Telegram) refuse(w http.ResponseWriter, method string, err error) {
 	t.locked(func() {
-		if errors.Is(err, errNotModified) || errors.Is(err, errFileTooBig) || errors.Is(err, errRivalPoll) {
+		if errors.Is(err, errNotModified) || errors.Is(err, errFileTooBig) || errors.Is(err, errRivalPoll) ||
+			errors.Is(err, errUpgraded) || errors.Is(err, errNothingToDelete) {
 			t.noteLocked("%s: %v", method, err)
 		} else {
 			t.refuseLocked(method, err)
 		}
 	})
-	writeTelegramError(w, err.Error(), nil)
+	detailed, _ := errors.AsType[detailedError](err)
+	writeTelegramError(w, err.Error(), detailed.parameters)
 }
 
 func telegramBot() object {
@@ -196,7 +206,7 @@ func telegramBot() object {
 
 func (t *Telegram) getMeLocked(form) (any, error) {
 	me := telegramBot()
-	me["can_join_groups"], me["can_read_all_group_messages"], me["has_topics_enabled"] = true, true, true
+	me["can_join_groups"], me["can_read_all_group_messages"], me["has_topics_enabled"] = true, !t.privacy, true
 	return me, nil
 }
 

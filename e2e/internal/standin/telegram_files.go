@@ -23,10 +23,15 @@ func (t *Telegram) addFileLocked(file File) object {
 	return object{"file_id": id, "file_unique_id": "unique_" + id, "file_size": len(file.Data)}
 }
 
-// attachLocked adds a user's file to a message. A photo comes in two sizes, of
+// attachLocked adds a file to a message. A photo comes in two sizes, of
 // which only the larger holds the file's bytes.
-func (t *Telegram) attachLocked(message object, file File) {
+func (t *Telegram) attachLocked(message object, file File, voice bool) {
 	whole := t.addFileLocked(file)
+	if voice {
+		whole["duration"], whole["mime_type"] = 2, "audio/ogg"
+		message["voice"] = whole
+		return
+	}
 	if !file.IsPicture {
 		whole["file_name"], whole["mime_type"] = file.Name, file.mediaType()
 		message["document"] = whole

@@ -2,8 +2,12 @@ package standin
 
 import (
 	"encoding/json"
+	"fmt"
+	"html"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -13,8 +17,39 @@ const (
 	telegramMaxRaw     = 32768
 )
 
-func (t *Telegram) placeLocked(args form) (place, error) {
-	at := place{args.Get("chat_id"), args.Get("message_thread_id")}
+const telegramGroupRate = 20
+
+// footer matches a last line of small print, which Deckhand sets apart from other italics by its tag.
+var footer = regexp.MustCompile(`\n\n<em>([^<\n]*)</em>$`)
+
+func (t *Telegram) checkChatLocked(id string) error {
+	if t.chats[id] == nil {
+		return badRequest("chat not found")
+	}
+	if super := t.upgrades[id]; super != "" {
+		return detailedError{errUpgraded, object{"migrate_to_chat_id": number(super)}}
+	}
+	return nil
+}
+
+// countLocked counts a message or an edit against a group's limit.
+func (t *Telegram) countLocked(chat string) error {
+	if !isTelegramGroup(chat) {
+		return nil
+	}
+	if sent := t.sentTo[chat]; len(sent) >= telegramGroupRate {
+		if wait := time.Until(sent[len(sent)-telegramGroupRate].Add(time.Minute)); wait > 0 {
+			seconds := RateLimited(wait).retryAfter
+			return detailedError{telegramError(fmt.Sprint("Too Many Requests: retry after ", seconds)), object{"retry_after": seconds}}
+		}
+	}
+	t.sentTo[chat] = append(t.sentTo[chat], time.Now())
+	return nil
+}
+
+// placeLocked reads where a message is to go, and which one it replies to.
+func (t *Telegram) placeLocked(args form) (at place, replyTo string, err error) {
+	at = place{args.Get("chat_id"), args.Get("message_thread_id")}
 	if at.thread == "0" {
 		at.thread = ""
 	}
@@ -22,17 +57,18 @@ func (t *Telegram) placeLocked(args form) (place, error) {
 		ID       json.Number `json:"message_id"`
 		Optional bool        `json:"allow_sending_without_reply"`
 	}{json.Number(args.Get("reply_to_message_id")), args.Get("allow_sending_without_reply") == "true"}
-	switch {
-	case t.chats[at.chat] == nil:
-		return at, badRequest("chat not found")
+	switch err = t.checkChatLocked(at.chat); {
+	case err != nil:
 	case at.thread != "" && !t.topics[at]:
-		return at, badRequest("message thread not found")
+		err = badRequest("message thread not found")
 	case args.Has("reply_parameters") && json.Unmarshal([]byte(args.Get("reply_parameters")), &reply) != nil:
-		return at, badRequest("can't parse reply parameters JSON object")
-	case reply.ID != "" && !reply.Optional && t.messages[string(reply.ID)].chat != at.chat:
-		return at, badRequest("message to be replied not found")
+		err = badRequest("can't parse reply parameters JSON object")
+	case t.messageLocked(at.chat, string(reply.ID)) != nil:
+		replyTo = string(reply.ID)
+	case reply.ID != "" && !reply.Optional:
+		err = badRequest("message to be replied not found")
 	}
-	return at, nil
+	return at, replyTo, err
 }
 
 // readFormatted reads a text or a caption, and the buttons that come with it.
@@ -75,6 +111,10 @@ func readText(args form) (Post, error) {
 	if args.Has("link_preview_options") && json.Unmarshal([]byte(args.Get("link_preview_options")), &preview) != nil {
 		return post, badRequest("can't parse link preview options JSON object")
 	}
+	if match := footer.FindStringSubmatch(post.Raw); match != nil && args.Get("parse_mode") != "" {
+		post.Footer = html.UnescapeString(match[1])
+		post.Text = strings.TrimSpace(strings.TrimSuffix(post.Text, post.Footer))
+	}
 	post.Unfurls = !preview.Disabled && webLink.MatchString(post.Raw)
 	return post, nil
 }
@@ -113,7 +153,9 @@ func readKeyboard(args form) ([]Button, error) {
 func (t *Telegram) describePostLocked(at place, post Post) object {
 	message := t.describeMessageLocked(at, post.ID, telegramBot())
 	if post.File == nil {
-		message["text"] = post.Text
+		message["text"] = strings.TrimSpace(post.Text + "\n\n" + post.Footer)
+	} else {
+		t.attachLocked(message, *post.File, false)
 	}
 	var rows [][]object
 	for _, button := range post.Buttons {
@@ -126,11 +168,16 @@ func (t *Telegram) describePostLocked(at place, post Post) object {
 }
 
 func (t *Telegram) publishLocked(args form, post Post) (any, error) {
-	at, err := t.placeLocked(args)
+	at, replyTo, err := t.placeLocked(args)
+	if err == nil {
+		err = t.countLocked(at.chat)
+	}
 	if err != nil {
 		return nil, err
 	}
 	post.ID = t.newMessageLocked(at)
+	t.replies[messageKey{at.chat, post.ID}] = replyTo
+	delete(t.drafts, at)
 	t.addLocked(at, post)
 	return t.describePostLocked(at, post), nil
 }
@@ -155,8 +202,8 @@ func (t *Telegram) editButtonsLocked(args form) (any, error) {
 }
 
 func (t *Telegram) reviseLocked(args form, revise func(Post) (Post, error)) (any, error) {
-	if t.chats[args.Get("chat_id")] == nil {
-		return nil, badRequest("chat not found")
+	if err := t.checkChatLocked(args.Get("chat_id")); err != nil {
+		return nil, err
 	}
 	post := t.findLocked(args.Get("chat_id"), args.Get("message_id"))
 	if post == nil {
@@ -168,6 +215,9 @@ func (t *Telegram) reviseLocked(args form, revise func(Post) (Post, error)) (any
 	}
 	if next.Raw == post.Raw && slices.Equal(next.Buttons, post.Buttons) {
 		return nil, errNotModified
+	}
+	if err := t.countLocked(post.chat); err != nil {
+		return nil, err
 	}
 	t.editLocked(post, next)
 	return t.describePostLocked(post.place, post.Post), nil
@@ -193,6 +243,6 @@ func (t *Telegram) chatActionLocked(args form) (any, error) {
 	if !slices.Contains([]string{"typing", "upload_photo", "upload_document"}, args.Get("action")) {
 		return nil, badRequest("wrong parameter action in request")
 	}
-	_, err := t.placeLocked(args)
+	_, _, err := t.placeLocked(args)
 	return true, err
 }

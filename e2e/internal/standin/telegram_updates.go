@@ -4,18 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
-var (
-	errDropped      = errors.New("dropped")
-	leadingEntity   = regexp.MustCompile(`^[/@]\w+(@\w+)?`)
-	leadingEntities = map[byte]string{'/': "bot_command", '@': "mention"}
-)
+var errDropped = errors.New("dropped")
 
 type update struct {
 	id        int64
@@ -118,58 +112,11 @@ func (t *Telegram) poll(request context.Context, args form) (any, error) {
 	return updates, context.Cause(open)
 }
 
-func describeUser(user User) object {
-	return object{"id": number(user.ID), "is_bot": false, "first_name": user.Name}
-}
-
-func (t *Telegram) describeMessageLocked(at place, id string, from object) object {
-	message := object{"message_id": number(id), "date": time.Now().Unix(), "chat": t.chats[at.chat], "from": from}
-	if at.thread != "" {
-		message["message_thread_id"], message["is_topic_message"] = number(at.thread), true
-	}
-	return message
-}
-
-func (t *Telegram) newMessageLocked(at place) string {
-	id := strconv.Itoa(t.nextLocked())
-	t.messages[id] = at
-	return id
-}
-
-// sendLocked returns the id of an album's last message.
-func (t *Telegram) sendLocked(in *place, sent userMessage) (id string) {
-	at := *in
-	if sent.mention {
-		sent.text = strings.TrimSpace("@" + TelegramBotName + " " + sent.text)
-	}
-	album := strconv.Itoa(t.nextLocked())
-	for i := range max(1, len(sent.files)) {
-		id = t.newMessageLocked(at)
-		message := t.describeMessageLocked(at, id, describeUser(sent.from))
-		textKey, entitiesKey := "text", "entities"
-		if len(sent.files) > 0 {
-			textKey, entitiesKey = "caption", "caption_entities"
-			t.attachLocked(message, sent.files[i])
-		}
-		if len(sent.files) > 1 {
-			message["media_group_id"] = album
-		}
-		if i == 0 && sent.text != "" {
-			message[textKey] = sent.text
-			if word := leadingEntity.FindString(sent.text); word != "" {
-				message[entitiesKey] = []object{{"type": leadingEntities[word[0]], "offset": 0, "length": len(word)}}
-			}
-		}
-		t.queue.push("message", id, message)
-	}
-	return id
-}
-
 func (t *Telegram) pressLocked(at place, by User, post Post, button Button) {
 	id := strconv.Itoa(t.nextLocked())
 	t.queries[id] = by
 	t.queue.push("callback_query", "", object{
-		"id": id, "from": describeUser(by), "chat_instance": at.chat, "data": button.Value,
+		"id": id, "from": t.describeUserLocked(by), "chat_instance": at.chat, "data": button.Value,
 		"message": t.describePostLocked(at, post),
 	})
 }

@@ -1,0 +1,66 @@
+package telegram
+
+import (
+	"slices"
+	"strings"
+
+	"deckhand/bot"
+	"deckhand/internal/say"
+)
+
+// unlisted are the commands that the menu leaves out.
+var unlisted = []string{"start", "allow", "deny", "users"}
+
+func isOurCommand(name string) bool {
+	for _, entry := range say.Menu {
+		if entry.Command == name {
+			return true
+		}
+	}
+	return slices.Contains(unlisted, name)
+}
+
+// audience says whom a message is for. The names in a forwarded one are not its sender's doing.
+func (m *message) audience(me user) bot.Audience {
+	switch {
+	case m.Chat.isPrivate():
+		return bot.ToBot
+	case m.Forwarded != nil:
+		return bot.ToThread
+	}
+	var toBot, toOthers, toOtherBot bool
+	if parent := m.parent(); parent != nil && parent.From != nil {
+		toBot = parent.From.ID == me.ID
+		toOthers = parent.sender() != m.sender()
+		toOtherBot = parent.From.IsBot && parent.SenderChat == nil
+	}
+	units, entities := m.written()
+	for _, e := range entities {
+		words := e.in(units)
+		opens := e.Type == "bot_command" && e.Offset == 0
+		switch {
+		case e.names(me, words):
+			toBot = true
+		case opens && strings.Contains(words, "@"):
+			return bot.ToOthers
+		case opens && !toOtherBot && isOurCommand(strings.ToLower(strings.TrimPrefix(words, "/"))):
+			toBot = true
+		case e.Type == "mention", e.Type == "text_mention":
+			toOthers = true
+		}
+	}
+	switch {
+	case toBot:
+		return bot.ToBot
+	case toOthers:
+		return bot.ToOthers
+	}
+	return bot.ToThread
+}
+
+// names reports whether an entity, which covers the words, mentions the bot or is a command with its name.
+func (e entity) names(me user, words string) bool {
+	_, name, _ := strings.Cut(words, "@")
+	return (e.Type == "mention" || e.Type == "bot_command") && name != "" && strings.EqualFold(name, me.Username) ||
+		e.Type == "text_mention" && e.User.ID == me.ID
+}

@@ -1,0 +1,36 @@
+package telegram
+
+import (
+	"deckhand/bot"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// core is what groups need of an inbox, beyond [bot.Inbox].
+type core interface {
+	FormerChat(platform, chat string) (string, error)
+	SetFormerChat(platform, chat, former string) error
+	Decline(message bot.Incoming, reason say.Text) error
+	Gathers(seat store.Seat) bool
+	Asked(seat store.Seat) string
+	Answered(thread store.Thread) string
+}
+
+var _ core = (*bot.Bot)(nil)
+
+func (a *Adapter) core() core {
+	if c, ok := a.listeningFor.Load().(core); ok {
+		return c
+	}
+	return noCore{}
+}
+
+// noCore knows nothing. It serves until [Adapter.Listen] is given an inbox that is a [core].
+type noCore struct{}
+
+func (noCore) FormerChat(_, _ string) (string, error) { return "", nil }
+func (noCore) SetFormerChat(_, _, _ string) error     { return nil }
+func (noCore) Decline(bot.Incoming, say.Text) error   { return nil }
+func (noCore) Gathers(store.Seat) bool                { return false }
+func (noCore) Asked(store.Seat) string                { return "" }
+func (noCore) Answered(store.Thread) string           { return "" }

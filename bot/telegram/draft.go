@@ -1,0 +1,87 @@
+package telegram
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
+	"deckhand/bot"
+	"deckhand/bot/markup"
+	"deckhand/store"
+)
+
+// nativeDraft begins the id of one of Telegram's own drafts, which is no message: it
+// ends with the bot's next post, or after 30 seconds. Any other id is a message's.
+const nativeDraft = "draft "
+
+func isMessage(id string) bool { return id != "" && !strings.HasPrefix(id, nativeDraft) }
+
+// DraftCall implements [bot.Streamer].
+func (a *Adapter) DraftCall(to store.Thread, id string) bot.Call {
+	switch {
+	case isMessage(id):
+		return bot.CallEdit
+	case isGroup(to):
+		return bot.CallPost
+	}
+	return bot.CallDraft
+}
+
+// Draft implements [bot.Streamer]. In a group, and where Telegram refuses a draft, it posts and edits.
+func (a *Adapter) Draft(ctx context.Context, to store.Seat, id, markdown string) (string, error) {
+	parts := a.Render(markdown)
+	if len(parts) == 0 {
+		return id, nil
+	}
+	if a.DraftCall(to.Thread, id) == bot.CallDraft {
+		if id == "" {
+			id = nativeDraft + decimal(1+rand.Int64N(math.MaxInt32)) //nolint:gosec // it need only differ from the last
+		}
+		// The end of a long reply, since a draft that stops changing lapses.
+		err := a.reach(to.Thread, func(params tgbotapi.Params) error {
+			params["draft_id"], params["can_stop"] = strings.TrimPrefix(id, nativeDraft), "true"
+			return a.write(ctx, "sendMessageDraft", params, parts[len(parts)-1], nil)
+		})
+		// An older server does not have the method.
+		if refused := code(err) == http.StatusBadRequest || code(err) == http.StatusNotFound; !refused || isUnreachable(err) {
+			return id, classify(err)
+		}
+	}
+	if a.quota.skips(to.Thread) {
+		return id, nil
+	}
+	part := parts[0]
+	part.Footer = "…"
+	return a.put(ctx, to.Thread, id, post{Part: part, answers: func() string { return a.core().Asked(to) }})
+}
+
+// Finalise implements [bot.Streamer].
+func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part markup.Part) error {
+	_, err := a.put(ctx, to, id, post{Part: part, answers: func() string { return a.core().Answered(to) }})
+	return err
+}
+
+// Discard implements [bot.Streamer].
+func (a *Adapter) Discard(ctx context.Context, to store.Thread, id string) error {
+	if !isMessage(id) {
+		return nil
+	}
+	if err := a.call(ctx, "deleteMessage", locate(to, id), nil); !isGone(err) {
+		return classify(err)
+	}
+	return nil
+}
+
+// stop takes a press of a draft's own button. It names no sender, but a private chat's id is its person's.
+func (l *listener) stop(ctx context.Context, stopped stoppedDraft) error {
+	thread, err := l.threadOf(stopped.Chat, stopped.ThreadID)
+	if err != nil || !thread.Private {
+		return err
+	}
+	seat := store.Seat{Person: user{ID: stopped.Chat.ID}.person(), Thread: thread}
+	return l.inbox.Receive(ctx, bot.Incoming{Seat: seat, ID: nativeDraft + stopped.DraftID.String(), Text: "/stop"})
+}
