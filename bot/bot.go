@@ -34,6 +34,8 @@ type Config struct {
 	MaxUpload int64
 	// Retention is how long an idle conversation is kept. Zero keeps all.
 	Retention time.Duration
+	// AnswerPatience is how long a question may stay open before it gives way to a scheduled task.
+	AnswerPatience time.Duration
 	// Abandon drops the work that an earlier process left, where nobody is still waiting for it.
 	Abandon bool
 }
@@ -50,6 +52,8 @@ type Bot struct {
 	adminCode string
 	// stilled holds the people who are being erased.
 	stilled sync.Map
+	// timerReset wakes the timer of the schedules.
+	timerReset chan struct{}
 
 	started time.Time
 	life    context.Context
@@ -71,6 +75,7 @@ func Start(config Config) (*Bot, error) {
 	for _, platform := range config.Platforms {
 		b.platforms[platform.Traits().Name] = platform
 	}
+	b.timerReset = make(chan struct{}, 1)
 	b.life, b.end = context.WithCancel(context.Background())
 
 	var left backlog
@@ -94,6 +99,8 @@ func Start(config Config) (*Bot, error) {
 		b.send(out.Thread)
 		b.present(out.Thread)
 	}
+	next := b.callWorkers()
+	b.upkeep.Go(func() { b.keepTime(next) })
 	return b, nil
 }
 

@@ -87,7 +87,11 @@ func (j *journal) Join(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, in := range queue {
+	var asked time.Time
+	if question := agent.Pending(j.events); question != nil {
+		asked = question.At
+	}
+	for _, in := range forVisitor(j.task, queue, asked) {
 		if in.Command != "" {
 			break // what follows it belongs to a later task
 		}
@@ -161,9 +165,13 @@ func (j *journal) finish(end *store.End) error {
 		if end.Outcome == store.Stopped && len(queue) > 0 && queue[0].Command == stopCommand {
 			err = tx.DeleteInbound(queue[0]) // the task's end is its answer
 		}
+		if j.task.Run != nil { // which is no answer to the person, so their next message does not follow on from it
+			err = errors.Join(err, j.bot.closeRun(tx, j.conversation, j.task.Run, end.Outcome))
+		} else if end.Outcome != store.Unanswered {
+			err = errors.Join(err, tx.SetLatest(j.task.Seat, j.conversation.ID))
+		}
 		tx.AfterCommit(func() { j.bot.present(j.task.Thread) })
-		return errors.Join(err, j.bot.alert(tx, j.task.Person, end), tx.CloseTask(j.conversation.ID),
-			tx.SetLatest(j.task.Seat, j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
+		return errors.Join(err, j.bot.alert(tx, j.task.Person, end), tx.CloseTask(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
 	})
 }
 
@@ -187,6 +195,9 @@ func (j *journal) log(tx *store.Tx, events []store.Event) ([]store.Event, error)
 	appended, err := tx.Append(j.conversation, events...)
 	for _, event := range appended {
 		err = errors.Join(err, j.post(tx, j.posts(event)))
+		if event.Result != nil && event.Result.Scheduled != nil {
+			tx.AfterCommit(j.bot.resetTimer)
+		}
 	}
 	return append(j.events, appended...), err
 }

@@ -23,6 +23,9 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 			posts = append(posts, store.Outgoing{File: &file})
 		}
 		question := store.Outgoing{Markdown: event.Result.Question.Text}
+		if event.Result.Scheduled != nil {
+			question.Markdown += "\n\n" + proposal(event.Result.Scheduled, language)
+		}
 		for i, option := range event.Result.Question.Options {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: press{j.conversation.ID, event.Seq, i}.String()})
 		}
@@ -30,6 +33,9 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 	case event.Result != nil && event.Result.Remembered != nil:
 		fact := event.Result.Remembered
 		posts = append(posts, store.Outgoing{Markdown: say.Remembered.In(language, markup.Escape(fact.Text), fact.Number)})
+	case event.Result != nil && event.Result.Scheduled != nil:
+		set := event.Result.Scheduled
+		posts = append(posts, store.Outgoing{Markdown: say.ScheduleSet.In(language, set.Number, nextRun(set.Schedule, set.Home, language))})
 	case event.Result != nil:
 		files = event.Result.Sent
 	case event.End != nil:
@@ -56,6 +62,9 @@ func remarks(end *store.End, language say.Language) string {
 	var paragraphs []string
 	if ending, ok := say.Ending[end.Outcome]; ok {
 		paragraphs = append(paragraphs, ending.In(language))
+	}
+	if end.Outcome == store.Unanswered {
+		paragraphs = append(paragraphs, say.ScheduleUnanswered.In(language))
 	}
 	if end.Summarised {
 		paragraphs = append(paragraphs, say.WholeAttached.In(language, end.Files[0].Name))

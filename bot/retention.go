@@ -20,6 +20,9 @@ const (
 	// Its successor starts with the latest exchanges: carriedBytes in all, and carriedRunes of each side of one.
 	carriedBytes, carriedRunes = 6000, 700
 
+	// maxRuns bounds the scheduled tasks in one log, whatever the retention.
+	maxRuns = 50
+
 	renewedNotice = "This conversation follows on from a long one, of which only the last exchanges are repeated here. " +
 		"That one's files are still in %s: look there for any that the person mentions. Its Python variables are gone."
 	noticeRenewed store.NoticeKind = "renewed"
@@ -44,28 +47,39 @@ func (b *Bot) prune() {
 // renewIfOld bounds the conversation that is never idle. Between two tasks, one
 // that is older than the retention gets a successor, and is pruned in its turn.
 func (b *Bot) renewIfOld(old *store.Conversation, next store.Inbound) (current *store.Conversation, err error) {
-	span, age := max(b.config.Retention, leastAge), time.Since(old.Started)
-	if b.config.Retention == 0 || age < span {
+	if !b.isWorn(old, nil) {
 		return old, nil
 	}
 	var events []store.Event
 	if err := b.store.View(func(tx *store.Tx) (err error) {
 		events, err = tx.Events(old)
 		return err
-	}); err != nil || len(events) > 0 && time.Since(events[len(events)-1].At) < lull && age < span+leastAge {
+	}); err != nil || !b.isWorn(old, events) {
 		return old, err
 	}
-
-	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, agent.Folder(old))}
-	opening := append([]store.Event{{Notice: notice}}, lastExchanges(events)...)
 	err = b.store.Update(func(tx *store.Tx) (err error) {
-		if current, err = tx.StartConversation(old.Seat, topic(next)); err != nil {
-			return err
-		}
-		_, err = tx.Append(current, opening...)
+		current, err = renew(tx, old, events, topic(next))
 		return errors.Join(err, b.tell(tx, old.Seat, say.Renewed.With(old.Started.Format(time.DateOnly), markup.Escape(old.Folder))))
 	})
 	return current, err
+}
+
+// isWorn reports whether it is time for a successor. Without the log it goes by age alone.
+func (b *Bot) isWorn(c *store.Conversation, events []store.Event) bool {
+	span, age := max(b.config.Retention, leastAge), time.Since(c.Started)
+	inUse := len(events) > 0 && time.Since(events[len(events)-1].At) < lull
+	return b.config.Retention != 0 && age >= span && (!inUse || age >= span+leastAge)
+}
+
+// renew starts a conversation's successor at its seat, which takes over its schedules.
+func renew(tx *store.Tx, old *store.Conversation, events []store.Event, topic string) (*store.Conversation, error) {
+	current, err := tx.StartConversation(old.Seat, topic)
+	if err != nil {
+		return nil, err
+	}
+	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, agent.Folder(old))}
+	_, err = tx.Append(current, append([]store.Event{{Notice: notice}}, lastExchanges(events)...)...)
+	return current, errors.Join(err, tx.HandOnSchedules(old, current.ID))
 }
 
 // lastExchanges retells the latest tasks as what was asked and what was answered.

@@ -15,7 +15,7 @@ import (
 	"deckhand/store"
 )
 
-// work takes a seat one stage on: it runs the open task, or deals with the next thing in the inbox.
+// work takes a seat one stage on: it runs the open task, deals with the next thing in the inbox, or opens a scheduled task.
 func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
 	queue, err := b.queue(seat)
 	if err != nil || b.finishing.Load() || b.isStilled(seat.Person) {
@@ -28,6 +28,9 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 		if j.conversation, err = tx.CurrentConversation(seat); j.conversation != nil {
 			open, err = tx.Task(j.conversation.ID)
 		}
+		if open != nil && open.Question != 0 {
+			queue = forVisitor(*open, queue, askedAt(tx, *open))
+		}
 		return err
 	}); err != nil {
 		return false, err
@@ -39,9 +42,19 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 		}
 	}()
 
-	switch {
-	case len(queue) == 0 && (open == nil || open.Question != 0), open != nil && open.Seat != seat:
+	var givesWay bool
+	switch elsewhere := open != nil && open.Seat != seat; {
+	case len(queue) == 0 && (open == nil || elsewhere):
+		if due := b.dueAt(seat, ""); due != nil {
+			return true, b.openRun(*due)
+		}
 		return false, nil
+	case elsewhere:
+		return false, nil
+	case len(queue) == 0 && open.Question != 0:
+		if givesWay = b.dueAt(seat, open.Conversation) != nil; !givesWay {
+			return false, nil
+		}
 	case open == nil && queue[0].Command != "":
 		return true, b.obey(queue[0])
 	case j.conversation == nil:
@@ -65,9 +78,14 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 
 	ctx, release := b.untilInterrupted(seat, wake, j.arrived)
 	defer release()
+	if givesWay {
+		var stop context.CancelCauseFunc
+		ctx, stop = context.WithCancelCause(ctx)
+		stop(errUnanswered)
+	}
 	if open != nil {
 		j.task = *open
-		return true, b.runTask(ctx, j, open.Question == 0)
+		return true, b.runTask(ctx, j, open.Question == 0 && !j.isUnbegun())
 	}
 	if dismissed, err := j.dismissIfUseless(ctx, queue[0]); dismissed || err != nil {
 		return true, err
@@ -80,7 +98,13 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
 	slog.Error("a conversation is set aside", "conversation", conversation.ID, "error", cause)
 	return b.store.Update(func(tx *store.Tx) error {
-		return errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), b.tell(tx, conversation.Seat, say.LogDamaged.With()))
+		task, _ := tx.Task(conversation.ID)
+		err := errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), tx.HandOnSchedules(conversation, ""),
+			b.tell(tx, conversation.Seat, say.LogDamaged.With()))
+		if task != nil && task.Run != nil {
+			err = errors.Join(err, b.closeRun(tx, conversation, task.Run, store.Crashed))
+		}
+		return err
 	})
 }
 
@@ -96,6 +120,13 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 	j.progress = b.startProgress(j.task, j.conversation, j.events, resumed)
 	defer j.progress.stop()
 	defer j.settleDraft()
+	if j.isUnbegun() {
+		if reachable, err := j.beginRun(ctx); err != nil {
+			return err
+		} else if !reachable {
+			return j.finish(&store.End{Outcome: store.Unreachable})
+		}
+	}
 	end, err := b.config.Agent.Run(ctx, agent.Task{
 		Conversation: j.conversation, Journal: j, First: j.task.First,
 		Resumed: crashed, MaxFile: j.platform.Traits().MaxUpload, MaxAnswer: j.platform.Traits().MaxAnswer,
@@ -106,6 +137,12 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 	if end == nil {
 		j.progress.pause()
 		return nil
+	}
+	if errors.Is(context.Cause(ctx), errUnanswered) {
+		end.Outcome = store.Unanswered
+		if err := j.Append(agent.Unanswered()); err != nil {
+			return err
+		}
 	}
 	slog.Info("task ended", "person", j.task.Person, "outcome", end.Outcome,
 		"took", time.Since(j.task.Started).Round(time.Millisecond))

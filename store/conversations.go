@@ -36,6 +36,8 @@ type Task struct {
 	Draft    string   `json:"draft,omitempty"`
 	Language Language `json:"language,omitempty"`
 	Used     Usage    `json:"used,omitzero"`
+	// Run is set if a schedule began it.
+	Run *Run `json:"run,omitempty"`
 }
 
 // StartConversation makes a conversation the seat's current one. Its folder is
@@ -51,7 +53,18 @@ func (tx *Tx) StartConversation(seat Seat, topic string) (*Conversation, error) 
 
 // LeaveConversation makes the seat's next message start a new one. The log stays.
 func (tx *Tx) LeaveConversation(seat Seat) error {
-	return errors.Join(put(tx.bolt.Bucket(seatsBucket), seat.key(), ""), put(tx.bolt.Bucket(seenBucket), leftKey(seat.key()), time.Now()))
+	return errors.Join(tx.VacateSeat(seat), put(tx.bolt.Bucket(seenBucket), leftKey(seat.key()), time.Now()))
+}
+
+// VacateSeat is LeaveConversation where it is not the person's doing.
+func (tx *Tx) VacateSeat(seat Seat) error { return put(tx.bolt.Bucket(seatsBucket), seat.key(), "") }
+
+// LeftAt returns when a conversation was last left at a seat, or zero.
+func (tx *Tx) LeftAt(seat Seat) time.Time {
+	if at, _ := get[time.Time](tx.bolt.Bucket(seenBucket), leftKey(seat.key())); at != nil {
+		return *at
+	}
+	return time.Time{}
 }
 
 // leftKey dates a seat that has no conversation to do so.
@@ -130,6 +143,8 @@ func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 		return tx.count(c, event.At, event.Replacement.Usage)
 	case event.Result != nil && event.Result.Remembered != nil:
 		return tx.remember(c.Person, event.Result.Remembered)
+	case event.Result != nil && event.Result.Scheduled != nil && event.Result.Status == StatusOK:
+		return tx.schedule(c, event.Result.Scheduled)
 	}
 	return nil
 }
@@ -157,9 +172,14 @@ func (tx *Tx) LastEvent(c *Conversation, name string) (*Event, error) {
 	return get[Event](log, numbered(nil, log.Sequence()))
 }
 
+// LogLength is the Seq of the last event in a conversation's log.
+func (tx *Tx) LogLength(c *Conversation) uint64 {
+	return tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)).Sequence()
+}
+
 // LastActive returns when a conversation's log last grew, or else when it started.
 func (tx *Tx) LastActive(c *Conversation) (time.Time, error) {
-	last, err := tx.Event(c.ID, tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)).Sequence())
+	last, err := tx.Event(c.ID, tx.LogLength(c))
 	if last == nil {
 		return c.Started, err
 	}

@@ -73,6 +73,8 @@ const (
 	NoticeStopped   NoticeKind = "stopped"
 	NoticeRepeating NoticeKind = "repeating"
 	NoticePlan      NoticeKind = "plan"
+	NoticeScheduled NoticeKind = "scheduled"
+	NoticeVisited   NoticeKind = "visited"
 	NoticeInterim   NoticeKind = "interim"
 )
 
@@ -121,6 +123,8 @@ type Result struct {
 	Parked *Parked `json:"parked,omitempty"`
 	// Remembered takes effect as the result is logged.
 	Remembered *Remembering `json:"remembered,omitempty"`
+	// Scheduled does so too, unless the result is pending: then it is what the person is asked to approve.
+	Scheduled *Scheduling `json:"scheduled,omitempty"`
 	// Spent is set if the call failed because a quota has run out.
 	Spent bool `json:"spent,omitempty"`
 	// Images are shown to the model, Sent to the person.
@@ -279,4 +283,8 @@ const (
 	ModelRefused  Outcome = "model_refused"
 	ModelFiltered Outcome = "model_filtered"
 	ContextFull   Outcome = "context_full"
+	// Unanswered is for a task whose question gave way to a scheduled one. The rest are for runs that never began.
+	Unanswered  Outcome = "unanswered"
+	Unreachable Outcome = "unreachable"
+	ShutOut     Outcome = "shut_out"
 )

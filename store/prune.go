@@ -107,7 +107,7 @@ func deleteFrom(bucket []byte) func(*Tx, []byte) error {
 	return func(tx *Tx, k []byte) error { return tx.bolt.Bucket(bucket).Delete(k) }
 }
 
-// idleConversation spares one that a task, a waiting message or a waiting post may still read.
+// idleConversation spares one that a task, a schedule, a waiting message or a waiting post may still read.
 func idleConversation(since time.Time) verdict {
 	return func(tx *Tx, id []byte) (bool, error) {
 		c, err := get[Conversation](tx.bolt.Bucket(conversationsBucket), id)
@@ -115,6 +115,9 @@ func idleConversation(since time.Time) verdict {
 			return false, err
 		}
 		if active, err := tx.LastActive(c); err != nil || active.After(since) {
+			return false, err
+		}
+		if scheduled, err := tx.isScheduled(c); scheduled || err != nil {
 			return false, err
 		}
 		posts, err := tx.Outbox(c.Thread)

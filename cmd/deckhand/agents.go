@@ -17,6 +17,9 @@ func (g *gateway) startBot(config bot.Config) (*bot.Bot, error) {
 	if config.Currency = g.settings.currency; g.settings.hasModel(audioModel) {
 		config.Transcriber = model.New(g.settings.modelFor(audioModel))
 	}
+	if config.AnswerPatience = g.settings.scheduleInterval; !config.Abandon { // a bot that leaves after one task would run no schedule
+		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, tools.Schedule(g.settings.scheduleInterval))
+	}
 	return bot.Start(config)
 }
 

@@ -41,6 +41,7 @@ type flags struct {
 	TelegramURL string `name:"telegram-api-url" env:"DECKHAND_TELEGRAM_API_URL" placeholder:"URL" group:"Chat" help:"The root of another Bot API server."`
 	DataDir     string `env:"DECKHAND_DATA_DIR" placeholder:"DIR" group:"Chat" help:"The store and its files; in the user's data folder by default."`
 	Retention   string `env:"DECKHAND_RETENTION" default:"4320h" group:"Chat" help:"How long an idle conversation's log and the gateway's copies of its files are kept. Workspaces stay."`
+	Interval    string `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
 
 	DockerHost   string `env:"DOCKER_HOST" placeholder:"ADDRESS" group:"Sandboxes" help:"The engine; the active Docker context's by default."`
 	Driver       string `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" help:"What runs them."`
@@ -61,12 +62,12 @@ type settings struct {
 	model                              model.Config
 	maxSteps, dailyTokens, totalTokens int
 	// prices are by model. The one with no name is for the rest.
-	prices                 map[string]model.Price
-	currency, instructions string
-	team                   teamSettings
-	access                 bot.Access
-	dataDir                string
-	retention              time.Duration
+	prices                      map[string]model.Price
+	currency, instructions      string
+	team                        teamSettings
+	access                      bot.Access
+	dataDir                     string
+	retention, scheduleInterval time.Duration
 
 	slackBotToken, slackAppToken, slackURL string
 	telegramToken, telegramURL             string
@@ -106,6 +107,7 @@ func (f *flags) settings() (*settings, error) {
 	}
 	s.egress, s.search = f.Egress.settings(&c), f.Search.settings(&c)
 	s.team, s.idleTimeout = f.Team.settings(&c), c.duration("DECKHAND_IDLE_TIMEOUT", f.IdleTimeout)
+	s.scheduleInterval = c.duration("DECKHAND_SCHEDULE_INTERVAL", f.Interval)
 	s.prices, s.currency = c.prices("DECKHAND_PRICES", f.Prices), f.Currency
 	s.instructions = c.instructions("DECKHAND_INSTRUCTIONS", f.Instructions)
 	if s.totalTokens = min(s.dailyTokens, math.MaxInt/20) * 10; f.Total != "" {

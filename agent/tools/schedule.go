@@ -1,0 +1,110 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"deckhand/agent"
+	"deckhand/internal/say"
+	"deckhand/internal/when"
+	"deckhand/store"
+)
+
+// A task is shown whole for approval, so it has to fit a message.
+const maxSchedules, maxTaskRunes = 20, 2000
+
+type scheduleArguments struct {
+	Task  string `json:"task"`
+	When  string `json:"when" jsonschema:"in 20 minutes, every Monday at 9, ISO time or cron"`
+	Zone  string `json:"zone,omitempty" jsonschema:"IANA, if they said"`
+	Moved bool   `json:"moved,omitempty" jsonschema:"zone is their new home"`
+}
+
+// Schedule is the tool that sets up a task for later. A recurring one's runs are at least so far apart.
+func Schedule(least time.Duration) agent.Tool {
+	return agent.NewTool("schedule", `Do a task later or regularly. The person confirms by button, and cancels by sending "schedules".`,
+		func(_ context.Context, desk *agent.Desk, a scheduleArguments) (store.Result, error) {
+			if asked := desk.Approved(); asked != nil {
+				return setSchedule(desk, *asked.Scheduled)
+			}
+			proposal, err := propose(desk, a, least)
+			if err == nil {
+				err = checkRoom(desk, proposal.Schedule)
+			}
+			if err != nil {
+				return store.Result{}, err
+			}
+			result, err := desk.AskApproval(say.ScheduleAsk.In(desk.Language()))
+			if err == nil {
+				result.Scheduled = &proposal
+			}
+			return result, err
+		})
+}
+
+func propose(desk *agent.Desk, a scheduleArguments, least time.Duration) (p store.Scheduling, err error) {
+	p.Task, a.Zone = strings.TrimSpace(strings.Map(visible, a.Task)), strings.TrimSpace(a.Zone)
+	switch {
+	case p.Task == "" || utf8.RuneCountInString(p.Task) > maxTaskRunes:
+		return p, fmt.Errorf("task is what you will be asked to do, in at most %d characters; keep anything longer in a file, and name that", maxTaskRunes)
+	case desk.Redact(p.Task) != p.Task || agent.Placeholder.MatchString(p.Task):
+		return p, errors.New("a schedule never keeps a password; leave it out")
+	case a.Zone != "" && !when.IsZone(a.Zone):
+		return p, fmt.Errorf("%.50q is not an IANA time zone; give one such as Europe/Berlin or America/New_York", a.Zone)
+	}
+	if home, known := desk.Account().Location(); known {
+		p.Home = home.String()
+	}
+	if a.Zone != "" && a.Zone != p.Home && (p.Home == "" || a.Moved) {
+		p.Home, p.KeepHome = a.Zone, true
+	}
+	now := time.Now()
+	switch p.Rule, err = when.Parse(a.When, cmp.Or(a.Zone, p.Home), now); {
+	case errors.Is(err, when.ErrNoZone):
+		return p, errors.New("the person's time zone is not known; unless they have said, use ask to learn their city or zone, then call again with zone")
+	case err != nil:
+		return p, err
+	case when.RunsWithin(p.Rule, least):
+		return p, fmt.Errorf("runs must be at least %s apart; offer the person that instead", least)
+	}
+	p.Next = when.Next(p.Rule, now)
+	return p, nil
+}
+
+// visible drops the characters that a model would read in a task, and the person who approves it would not see.
+func visible(r rune) rune {
+	if unicode.In(r, unicode.Cc, unicode.Cf) && !unicode.IsSpace(r) && !unicode.Is(unicode.Join_Control, r) {
+		return -1
+	}
+	return r
+}
+
+func checkRoom(desk *agent.Desk, s store.Schedule) error {
+	timetable, err := desk.Timetable()
+	for _, old := range timetable.Schedules {
+		if old.Task == s.Task && old.Thread.Chat == desk.Seat().Thread.Chat && old.Paused == "" &&
+			when.Words(old.Rule).String() == when.Words(s.Rule).String() && (s.Rule.Recurs() || old.Rule.At.Equal(s.Rule.At)) {
+			return fmt.Errorf("that is schedule %d already; tell the person so", old.Number)
+		}
+	}
+	if len(timetable.Schedules) >= maxSchedules {
+		return fmt.Errorf(`the person has %d schedules, which is the most; they can send "schedules" and cancel one`, maxSchedules)
+	}
+	return err
+}
+
+// setSchedule goes by what the person was shown. A one-off whose time passed while they thought runs at once.
+func setSchedule(desk *agent.Desk, approved store.Scheduling) (store.Result, error) {
+	if err := checkRoom(desk, approved.Schedule); err != nil {
+		return store.Result{}, err
+	}
+	approved.Next = when.NextOrNow(approved.Rule)
+	return store.Result{Scheduled: &approved, Text: fmt.Sprintf("Scheduled %s, next on %s. The person has been told so. Do not do the task now unless they asked for that too.",
+		when.Words(approved.Rule), when.Moment(approved.Next, approved.Home))}, nil
+}

@@ -1,0 +1,221 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/internal/say"
+	"deckhand/internal/when"
+	"deckhand/store"
+)
+
+// maxFailures in a row pause a schedule.
+const maxFailures = 3
+
+// errUnanswered stops a task whose question has held up a run for long enough.
+var errUnanswered = fmt.Errorf("a scheduled task is due, so %w", agent.ErrStopped)
+
+// openRun opens the task of a schedule that is due, for the seat's worker to take up.
+func (b *Bot) openRun(due store.Schedule) error {
+	var events []store.Event
+	_ = b.store.View(func(tx *store.Tx) error { // a damaged log is set aside once its task is open
+		if conversation, _ := tx.Conversation(due.Conversation); conversation != nil {
+			events, _ = tx.Events(conversation)
+		}
+		return nil
+	})
+	return b.store.Update(func(tx *store.Tx) error {
+		timetable, err := tx.Timetable(due.Person)
+		s := timetable.Find(due.Number)
+		if s == nil || s.Conversation != due.Conversation {
+			return ignoreDamage(err)
+		}
+		if t := b.turnOf(tx, *s); !hasCome(t.at) || t.asking != "" { // a message came meanwhile
+			return nil
+		}
+		account, _ := tx.Account(s.Person)
+		if !b.admits(account) {
+			s.Paused, s.Next = store.ShutOut, time.Time{}
+			return tx.PutTimetable(s.Person, timetable)
+		}
+		run := visit(tx, *s)
+		s.Next = when.Next(s.Rule, time.Now())
+		if err := tx.PutTimetable(s.Person, timetable); err != nil {
+			return err
+		}
+		conversation, err := b.seatConversation(tx, *s, events)
+		if err != nil {
+			return err
+		}
+		tx.AfterCommit(b.resetTimer)
+		tx.AfterCommit(func() { b.present(due.Thread) })
+		return tx.PutTask(store.Task{
+			Conversation: conversation.ID, Seat: s.Seat, First: tx.LogLength(conversation) + 1, Started: time.Now(), Language: account.Language, Run: run,
+		})
+	})
+}
+
+// visit notes where the person is at a schedule's seat, so that they can be left there.
+func visit(tx *store.Tx, s store.Schedule) *store.Run {
+	run := &store.Run{Schedule: s}
+	if current, _ := tx.CurrentConversation(s.Seat); current == nil {
+		run.Visiting = time.Since(tx.LeftAt(s.Seat)) < lull
+	} else if current.ID != s.Conversation && current.Seat == s.Seat {
+		run.Visiting, run.Host = true, current.ID
+	}
+	return run
+}
+
+// seatConversation brings a schedule's conversation to its seat, or else a successor.
+func (b *Bot) seatConversation(tx *store.Tx, s store.Schedule, events []store.Event) (*store.Conversation, error) {
+	name := topic(store.Inbound{Text: s.Task})
+	conversation, _ := tx.Conversation(s.Conversation)
+	if conversation == nil {
+		fresh, err := tx.StartConversation(s.Seat, name)
+		if err != nil {
+			return nil, err
+		}
+		timetable, err := tx.Timetable(s.Person)
+		timetable.Find(s.Number).Conversation = fresh.ID
+		return fresh, errors.Join(err, tx.PutTimetable(s.Person, timetable))
+	}
+	if err := tx.MoveConversation(conversation, s.Seat); err != nil || !b.isWorn(conversation, events) && agent.Runs(events) < maxRuns {
+		return conversation, err
+	}
+	return renew(tx, conversation, events, name)
+}
+
+// isUnbegun reports whether the task is a run of which nothing is logged yet.
+func (j *journal) isUnbegun() bool { return j.task.Run != nil && uint64(len(j.events)) < j.task.First }
+
+// beginRun announces a run and logs its task. Where nothing gets to the thread it does neither, so no tokens are spent.
+func (j *journal) beginRun(ctx context.Context) (reachable bool, err error) {
+	if isUnreachable(j.announce(ctx)) {
+		return false, nil
+	} else if err := j.bot.life.Err(); err != nil {
+		return false, err
+	}
+	var account store.Account
+	_ = j.bot.store.View(func(tx *store.Tx) (err error) {
+		account, err = tx.Account(j.task.Person)
+		return err
+	})
+	location, _ := account.Location()
+	return true, j.Append(agent.ScheduledTask(j.task.Run.Schedule, j.conversation, time.Now().In(location))...)
+}
+
+// announce does not go by the outbox, since the run depends on its fate. While the platform is down, the run waits.
+func (j *journal) announce(ctx context.Context) error {
+	earlier, cancel := context.WithTimeout(ctx, sendGrace)
+	defer cancel()
+	_ = j.bot.senders.wait(earlier, j.task.Thread)
+
+	s := j.task.Run.Schedule
+	out := store.Outgoing{
+		Seq: uint64(j.task.Started.UnixNano()), At: j.task.Started, Unsure: j.task.Started.Before(j.bot.started),
+		Thread: j.task.Thread, Markdown: say.ScheduleRuns.In(j.task.Language, s.Number, taskLine(s)),
+	}
+	for {
+		_, err := errand{bot: j.bot, to: out.Thread, rank: rankAnswer, life: ctx}.sendOnce(ctx, out)
+		out.Failures, out.Unsure = out.Failures+1, out.Unsure || isUncertain(err)
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("cannot announce a scheduled task", "platform", out.Thread.Platform, "chat", out.Thread.Chat, "error", err)
+		}
+		if wait, retry := retryIn(err, out.Failures); !retry || !sleep(ctx, wait, nil) {
+			return err
+		}
+	}
+}
+
+// forVisitor returns what a task may take of its seat's queue. While a run visits, the person's
+// messages wait for the conversation that they are in, but for an answer to the run's own question.
+func forVisitor(task store.Task, queue []store.Inbound, asked time.Time) []store.Inbound {
+	if task.Run == nil || !task.Run.Visiting {
+		return queue
+	}
+	answered := asked.IsZero()
+	return slices.DeleteFunc(queue, func(in store.Inbound) bool {
+		if in.Command != "" {
+			return false
+		} else if answered || !in.At.After(asked) {
+			return true
+		}
+		answered = true
+		return false
+	})
+}
+
+// closeRun gives the seat back, and records how a run ended.
+func (b *Bot) closeRun(tx *store.Tx, conversation *store.Conversation, run *store.Run, outcome store.Outcome) error {
+	seat := run.Schedule.Seat
+	if err := endVisit(tx, conversation, run, outcome); err != nil {
+		return err
+	}
+	timetable, _ := tx.Timetable(seat.Person)
+	s := timetable.Find(run.Schedule.Number)
+	if s == nil { // it was cancelled meanwhile
+		return nil
+	}
+	failed := outcome != store.Answered && outcome != store.Stopped
+	if failed {
+		s.Failures++
+	} else if outcome == store.Answered {
+		s.Failures = 0
+	}
+	var err error
+	switch {
+	case failed && (s.Failures >= maxFailures || !s.Rule.Recurs()):
+		err = b.pause(tx, s, outcome)
+	case !s.Rule.Recurs():
+		timetable.Remove(s.Number)
+	case outcome != store.Unanswered: // the times that passed during this run are not made up for
+		s.Next = when.Next(s.Rule, time.Now())
+	}
+	tx.AfterCommit(b.resetTimer)
+	return errors.Join(err, tx.PutTimetable(seat.Person, timetable))
+}
+
+func endVisit(tx *store.Tx, visitor *store.Conversation, run *store.Run, outcome store.Outcome) error {
+	seat := run.Schedule.Seat
+	host, _ := tx.Conversation(run.Host)
+	switch {
+	case run.Visiting && run.Host == "":
+		return tx.VacateSeat(seat)
+	case host == nil || host.Seat != seat:
+		return nil
+	}
+	err := tx.MoveConversation(host, seat)
+	news := agent.Visited(visitor)
+	// Once is enough until the person writes, or a conversation that is not used would grow with each run.
+	for seq := tx.LogLength(host); seq > 0; seq-- {
+		event, _ := tx.Event(host.ID, seq)
+		if event == nil || event.Notice == nil || event.Notice.Kind != store.NoticeVisited {
+			break
+		} else if *event.Notice == *news.Notice {
+			return err
+		}
+	}
+	if outcome == store.Answered && err == nil {
+		_, err = tx.Append(host, news)
+	}
+	return err
+}
+
+// pause tells the person in private if the schedule's own thread cannot be reached.
+func (b *Bot) pause(tx *store.Tx, s *store.Schedule, cause store.Outcome) error {
+	s.Paused, s.Next = cause, time.Time{}
+	to := s.Seat
+	if direct, ok := b.direct(s.Person); ok && cause == store.Unreachable {
+		to = direct
+	}
+	paused := *s
+	tx.AfterCommit(func() {
+		slog.Warn("a schedule is paused", "person", paused.Person, "number", paused.Number, "cause", cause)
+	})
+	return b.tell(tx, to, say.SchedulePaused.With(s.Number, taskLine(*s), whyPaused(*s), s.Number))
+}

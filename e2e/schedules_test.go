@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"deckhand/e2e/internal/standin"
+)
+
+func schedules(task, when string) move { return calls("schedule", args{"task": task, "when": when}) }
+
+// seeTimes waits until a text has been shown so often, whatever the lines that a terminal breaks it into.
+func seeTimes(t *testing.T, at place, text string, times int) {
+	t.Helper()
+	eventually(t, text, func() bool { return strings.Count(strings.Join(strings.Fields(at.shown()), " "), text) >= times })
+}
+
+func TestAScheduleIsConfirmedListedRunOnceAndCancelled(t *testing.T) {
+	everywhere(t, plays{
+		"weekly": {schedules("send the report", "every Monday at 9"), func(r standin.Request) standin.Reply {
+			if !strings.Contains(r.LastToolText(), "time zone is not known") {
+				return reports(r)
+			}
+			return standin.Call("schedule", args{"task": "send the report", "when": "every Monday at 9", "zone": "Asia/Tokyo"})
+		}, reports},
+		"remind me": {schedules("remind", "in 3 seconds"), says("I will")},
+		"remind":    {func(r standin.Request) standin.Reply { return standin.Say("Time for tea") }},
+	}, func(t *testing.T, i *install, enter func() place) {
+		ada := enter()
+		ada.send("weekly")
+		seeTimes(t, ada, "every Monday at 09:00", 1)
+		ada.choose("Approve")
+		seeTimes(t, ada, "Schedule 1 is set. Next run: Monday", 1)
+		seeTimes(t, ada, "Result: Scheduled", 1)
+
+		ada.send("remind me")
+		seeTimes(t, ada, "Task: remind", 1)
+		ada.crash()
+		ada.send("yes")
+		seeTimes(t, ada, "Time for tea", 1)
+		wantIn(t, ada.shown(), "Scheduled task 2")
+		requests := i.model.Requests()
+		wantIn(t, string(requests[len(requests)-1].Raw), "Schedule 2 is due", "The person's time zone is")
+		if size := len(requests[0].RawTools) + len(requests[0].Messages[0].Text); size >= 12_000 {
+			t.Errorf("the prompt and the schemas have %d characters", size)
+		} else {
+			t.Log("characters in the prompt and the schemas:", size)
+		}
+
+		ada.crash()
+		ada.send("schedules")
+		seeTimes(t, ada, "send the report · every Monday at 09:00", 1)
+		ada.send("schedules cancel 1")
+		seeTimes(t, ada, "Schedule 1 is cancelled", 1)
+		ada.send("schedules")
+		seeTimes(t, ada, "You have no schedules", 1)
+		if n := len(i.model.Requests()); n != len(requests) {
+			t.Errorf("%d more model calls after the run", n-len(requests))
+		}
+	})
+}
+
+func TestOnlyApprovalSetsASchedule(t *testing.T) {
+	t.Parallel()
+	s := newServer(t, standin.NewTelegram(t), plays{
+		"plan it": {schedules("report", "every 2 hours"), reports}, "often": {schedules("report", "every minute"), reports},
+	}).start()
+	ada := s.dm("ada")
+	for n, answer := range []func(){func() { ada.choose("Decline") }, func() { ada.send("yes, but at ten") }, func() { ada.send("stop") }} {
+		ada.send("plan it")
+		seeTimes(t, ada, "Shall I set up", n+1)
+		answer()
+		seeTimes(t, ada, []string{"They answered: Decline", "They answered: yes, but at ten", "Stopped."}[n], 1)
+	}
+	ada.send("often")
+	ada.see("at least 15m0s apart")
+	ada.send("schedules")
+	ada.see("You have no schedules")
+
+	ada.send("plan it")
+	seeTimes(t, ada, "Shall I set up", 4)
+	s.chat.WaitAcked(ada.Send("Approve"))
+	s.crash()
+	ada.see("Schedule 1 is set")
+	wantNotIn(t, ada.shown(), "Schedule 2")
+	wantIn(t, s.run("plan it").stdout.String(), `no tool named "schedule"`)
+}
+
+func TestARunOutwaitsAQuestionInAnotherConversationAndPausesWhenItFails(t *testing.T) {
+	t.Parallel()
+	var asking atomic.Bool
+	telegram := standin.NewTelegram(t)
+	s := newServer(t, telegram, plays{
+		"plan it": {schedules("report", "every 2 seconds"), says("planned")},
+		"report": {func(r standin.Request) standin.Reply {
+			if asking.Load() {
+				return schedules("more", "in 1 hour")(r)
+			}
+			return standin.Say("the report")
+		}},
+		"tidy": {calls("ask", args{"question": "Which sheet?"}), reports},
+		"where": {func(r standin.Request) standin.Reply {
+			wantIn(t, string(r.Raw), "Which sheet?", "Meanwhile a scheduled task")
+			wantNotIn(t, string(r.Raw), "plan it", "The person answered")
+			return standin.Say("still here")
+		}},
+	})
+	s.set("DECKHAND_SCHEDULE_INTERVAL=1s")
+	ada := s.start().dm("ada")
+	ada.send("plan it")
+	ada.choose("Approve")
+	ada.see("the report")
+	ada.send("new")
+	ada.send("tidy")
+	ada.see("I have stopped waiting")
+	seeTimes(t, ada, "the report", strings.Count(ada.shown(), "the report")+1)
+	ada.send("where")
+	ada.see("still here")
+
+	asking.Store(true)
+	ada.see("its last three runs failed")
+	wantNotIn(t, ada.shown(), "Schedule 2 is set")
+
+	ada.send("schedules resume 1")
+	ada.see("runs again")
+	telegram.Fail(standin.Posting, 999, standin.APIError("Bad Request: chat not found"))
+	s.waitForLog("cause=unreachable")
+}
