@@ -59,9 +59,11 @@ func (r *run) carryOut(ctx context.Context) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case d.approves():
-			// On disk first, so that after a crash it is not run again.
-			if err := r.journal.Append(store.Event{Result: &store.Result{CallID: d.call.ID, Status: store.StatusRunning}}); err != nil {
-				return err
+			// On disk first, so that after a crash it is not run again. A schedule needs none of that, as it commits with its result.
+			if d.asked.Scheduled == nil {
+				if err := r.journal.Append(store.Event{Result: &store.Result{CallID: d.call.ID, Status: store.StatusRunning}}); err != nil {
+					return err
+				}
 			}
 			r.desk.approved = d.asked
 			result = r.call(ctx, d.call)
