@@ -34,7 +34,7 @@ func Next(rule store.Rule, after time.Time) time.Time {
 	case rule.At.After(after):
 		return rule.At
 	case rule.Every > 0:
-		return rule.At.Add((after.Sub(rule.At)/rule.Every + 1) * rule.Every)
+		return rule.At.Add(after.Sub(rule.At).Truncate(rule.Every) + rule.Every)
 	}
 	return time.Time{}
 }
