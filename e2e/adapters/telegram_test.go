@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"strings"
 	"testing"
 
 	"deckhand/bot"
@@ -87,6 +88,50 @@ func TestTelegramAnswersAPressThatChangesNothing(t *testing.T) {
 	if notices := server.Notices(r.ada); len(notices) > 0 {
 		t.Errorf("got %q", notices)
 	}
+}
+
+func TestTelegramHasRoomForAFooterOnTheFullestPart(t *testing.T) {
+	r, _ := onTelegram(t)
+	r.open()
+	for _, markdown := range []string{strings.Repeat("x", 5000), strings.Repeat("**a** b ", 150)} {
+		part := r.Render(markdown)[0]
+		part.Footer = strings.Repeat("<1 s ", 40)
+		must(t, r.Post(t.Context(), r.to, part, nil))
+	}
+	for _, post := range r.dm.Posts() {
+		if !strings.HasPrefix(post.Footer, "<1 s <1 s") || strings.Contains(post.Text, "<1") {
+			t.Errorf("got the footer %q", post.Footer)
+		}
+	}
+}
+
+func TestTelegramFollowsAGroupThatWasUpgradedUnseen(t *testing.T) {
+	r, server := onTelegram(t)
+	r.dm = server.BasicGroup(r.ada)
+	r.listen()
+	r.dm.Mention("hello")
+	r.to = r.inbox.expect("hello").Thread
+	card, err := r.Show(t.Context(), r.to, "", bot.Card{Title: "Working"})
+	must(t, err)
+	r.dm = server.Upgrade(r.dm)
+	r.adapter = telegram.New(telegram.Config{Token: standin.TelegramToken, APIURL: server.URL})
+	must(t, r.upload("a.csv", []byte("a")))
+	for _, title := range []string{"Waiting", "Done"} {
+		card, err = r.Show(t.Context(), r.to, card, bot.Card{Title: title})
+		must(t, err)
+	}
+	if posts := r.dm.Posts(); len(posts) != 2 || string(posts[0].File.Data) != "a" || posts[1].Text != "Done" {
+		t.Errorf("the supergroup has %v", posts)
+	}
+}
+
+func TestTelegramListensWithoutItsMenu(t *testing.T) {
+	r, server := onTelegram(t)
+	server.Fail("setMyCommands", 2, standin.APIError("Bad Request: BOT_COMMAND_INVALID"))
+	r.open()
+	server.WaitCalls("setMyCommands", 2)
+	r.dm.Send("still there?")
+	r.inbox.expect("still there?")
 }
 
 func TestTelegramNamesABadToken(t *testing.T) {
