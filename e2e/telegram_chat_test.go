@@ -96,38 +96,38 @@ func TestTelegramReadsWhatIsRepliedToOrForwarded(t *testing.T) {
 
 func TestTelegramGroupsAndTopicsAreAnsweredOnlyWhenTheyAsk(t *testing.T) {
 	s, telegram := newTelegramServer(t, plays{
-		"one": {says("First")}, "two": {says("Second")}, "ignored": {says("Butting in")},
-		"ask": {calls("ask", args{"question": "Which year?"})}, "2025": {says("That year")},
+		"one": {says("First")}, "two": {says("Second")}, "aside": {says("Butting in")},
+		"ask": {calls("ask", args{"question": "Which year?"}), reports},
 	})
 	ada, bob := s.start().dm("ada").user, telegram.NewUser("bob")
 	group := &thread{s, ada, telegram.Group(ada)}
-	group.send("ignored")
+	group.send("aside")
 	asked := group.Mention("one")
 	first := group.find("the answer", func(post standin.Post) bool { return post.Text == "First" })
 	if got := telegram.RepliedTo(group.Thread, first); got != asked {
 		t.Errorf("the answer replies to %q, want %q", got, asked)
 	}
-	group.send("ignored")
+	group.send("aside")
 	group.send("/help@other_bot")
-	telegram.Write(group.Thread, telegramMessage{Text: telegramMention + " ignored", Anonymous: true})
+	telegram.Write(group.Thread, telegramMessage{Text: telegramMention + " aside", Anonymous: true})
 	group.see("can't tell who is asking")
 	telegram.Write(group.Thread, telegramMessage{Text: "two", ReplyTo: first.ID})
 	group.see("Second")
 
 	// Bob opens the topic, so all that is said there seems to be a reply to him.
 	topic := &thread{s, ada, telegram.Topic(group.As(bob)).As(ada)}
-	topic.send("ignored")
+	topic.send("aside")
 	topic.Mention("one")
 	topic.see("First")
 	topic.send("two")
 	topic.see("Second")
-	topic.As(bob).Send("ignored")
-	topic.send("ignored")
+	topic.As(bob).Send("aside")
+	topic.send("aside")
 	topic.Mention("ask")
 	topic.see("Which year?")
-	topic.As(bob).Send("ignored")
+	topic.As(bob).Send("aside")
 	topic.send("2025")
-	topic.see("That year")
+	topic.see("2025")
 	topic.send("/help")
 	topic.see("Three things to try")
 
@@ -135,7 +135,7 @@ func TestTelegramGroupsAndTopicsAreAnsweredOnlyWhenTheyAsk(t *testing.T) {
 		t.Errorf("the General topic has %v", posts)
 	}
 	for _, request := range s.model.Requests() {
-		wantNotIn(t, request.LastUserText(), "ignored")
+		wantNotIn(t, request.LastUserText()+request.LastToolText(), "aside")
 	}
 	wantNotIn(t, group.shown()+topic.shown(), "Butting in")
 }
@@ -143,7 +143,7 @@ func TestTelegramGroupsAndTopicsAreAnsweredOnlyWhenTheyAsk(t *testing.T) {
 func TestTelegramGivesEachPersonInAGroupASandboxThatOutlastsAnUpgrade(t *testing.T) {
 	s, telegram := newTelegramServer(t, plays{
 		"private": {shell("echo private > ~/diary"), says("Kept")},
-		"write":   {shell("cat ~/diary; echo shared > ~/diary"), calls("ask", args{"question": "Go on?"})},
+		"write":   {shell("cat ~/diary; echo shared > ~/diary"), calls("ask", args{"question": "Go on?"}), shell("cat ~/diary"), reports},
 		"look":    {shell("cat ~/diary"), reports},
 		"one":     {says("First")}, "two": {says("Second")}, "three": {says("Third")},
 	})
@@ -160,10 +160,9 @@ func TestTelegramGivesEachPersonInAGroupASandboxThatOutlastsAnUpgrade(t *testing
 	super := &thread{s, ada.user, telegram.Upgrade(group.Thread)}
 	telegram.WaitAcked(super.As(bob).Send("nice"))
 	s.crash()
-	super.send("look") // which answers the open question
+	super.send("go on") // an answer needs no mention
 	super.see("Result: shared")
 	wantIn(t, s.results()[0], "No such file") // the conversation is the same
-	super.see("Done")
 	for _, turn := range [][2]string{{"one", "First"}, {"two", "Second"}, {"three", "Third"}} {
 		super.Mention(turn[0]) // their ids have been used in the old group
 		super.see(turn[1])

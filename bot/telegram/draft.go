@@ -83,5 +83,6 @@ func (l *listener) stop(ctx context.Context, stopped stoppedDraft) error {
 		return err
 	}
 	seat := store.Seat{Person: user{ID: stopped.Chat.ID}.person(), Thread: thread}
-	return l.inbox.Receive(ctx, bot.Incoming{Seat: seat, ID: nativeDraft + stopped.DraftID.String(), Text: "/stop"})
+	_, err = l.inbox.Interrupt(ctx, seat, nativeDraft+stopped.DraftID.String())
+	return err
 }

@@ -111,7 +111,7 @@ func TestTelegramPressAndEdit(t *testing.T) {
 	bot.dm.Press(bot.ada, post, "Stop")
 	updates, err := bot.GetUpdates(tgbotapi.UpdateConfig{})
 	must(t, err)
-	query := updates[0].CallbackQuery
+	query := updates[len(updates)-1].CallbackQuery // after the notice of the new topic
 	_, err = bot.Request(tgbotapi.NewCallback(query.ID, "Got "+query.Data))
 	must(t, err)
 	wantEqual(t, "notices", bot.server.Notices(bot.ada), []string{"Got v"})
