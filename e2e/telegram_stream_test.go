@@ -43,17 +43,20 @@ func TestTelegramStreamsADraftWhichCanBeStopped(t *testing.T) {
 }
 
 func TestTelegramStreamsByEditsElsewhereAndFinishesThemAfterACrash(t *testing.T) {
-	more, lead := make(chan string, 1), make(chan string)
+	more, rest, lead := make(chan string, 1), make(chan string, 1), make(chan string)
 	var restarted atomic.Bool
-	s, telegram := newTelegramServer(t, plays{
-		"write": {reply(standin.Say("Once").Slowly(more))},
-		"lead":  {reply(standin.Say("Let me ask").AndCall("ask", args{"question": "Which?"}).Slowly(lead))},
-		"crash": {func(standin.Request) standin.Reply {
+	cut := func(more <-chan string) move {
+		return func(standin.Request) standin.Reply {
 			if restarted.Load() {
 				return standin.Say("Whole")
 			}
-			return standin.Say("Half").Slowly(make(chan string))
-		}},
+			return standin.Say("Half").Slowly(more)
+		}
+	}
+	s, telegram := newTelegramServer(t, plays{
+		"write": {reply(standin.Say("Once").Slowly(more))},
+		"lead":  {reply(standin.Say("Let me ask").AndCall("ask", args{"question": "Which?"}).Slowly(lead))},
+		"crash": {cut(rest)}, "crash too": {cut(make(chan string))},
 	})
 	telegram.Fail("sendMessageDraft", 1, standin.APIError("Not Found"))
 	ada := s.start().dm("ada")
@@ -73,9 +76,11 @@ func TestTelegramStreamsByEditsElsewhereAndFinishesThemAfterACrash(t *testing.T)
 
 	other, bob := &thread{s, ada.user, telegram.Topic(telegram.Group(ada.user))}, s.dm("bob")
 	asked := other.Mention("crash")
-	bob.send("crash")
+	bob.send("crash too")
 	half := other.find("the draft", func(post standin.Post) bool { return post.Text == "Half" })
 	telegram.WaitDraft(bob.Thread, "Half")
+	rest <- " of it"
+	other.see("Half of it") // by now its id is stored
 	restarted.Store(true)
 	s.crash()
 	for _, in := range []*thread{other, bob} {
