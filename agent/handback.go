@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -116,39 +117,30 @@ func namedFiles(text string) []string {
 	return names
 }
 
-// Unfinished says, for a model, why a sub-agent ended without its result.
-func Unfinished(outcome store.Outcome) string {
-	switch outcome {
-	case store.TimedOut:
-		return "it ran out of time"
-	case store.StepLimit:
-		return "it ran out of steps"
-	case store.Stopped:
-		return "it was stopped"
-	case store.OverBudget:
-		return "today's budget of tokens is used up"
-	case store.SearchSpent:
-		return "the search quota is spent"
-	case store.ModelNoQuota:
-		return "the model's account is out of credit"
-	case store.ModelDown:
-		return "the model did not answer"
-	default:
-		return "it failed (" + strings.ReplaceAll(string(outcome), "_", " ") + ")"
-	}
+var unfinished = map[store.Outcome]say.Phrase{
+	store.TimedOut: say.EndedLate, store.StepLimit: say.EndedAtStepLimit, store.Stopped: say.EndedByStop, store.OverBudget: say.EndedOverBudget,
+	store.SearchSpent: say.EndedSearchSpent, store.ModelNoQuota: say.EndedNoQuota, store.ModelDown: say.EndedModelDown,
 }
 
-// Gaps says, for a model, which files a sub-agent did not hand back.
-func Gaps(end *store.End) (gaps []string) {
+// Unfinished says why a sub-agent ended without its result.
+func Unfinished(outcome store.Outcome) say.Text {
+	if reason, ok := unfinished[outcome]; ok {
+		return reason.With()
+	}
+	return say.EndedOtherwise.With(strings.ReplaceAll(string(outcome), "_", " "))
+}
+
+// Gaps says which files a sub-agent did not hand back.
+func Gaps(end *store.End, language say.Language) (gaps []string) {
 	for _, file := range end.Undelivered {
 		if file.Problem == store.FileMissing {
-			gaps = append(gaps, fmt.Sprintf("it names %q, but no such file exists", file.Name))
+			gaps = append(gaps, say.GapMissing.In(language, file.Name))
 		} else {
-			gaps = append(gaps, fmt.Sprintf("%q could not be had (%s)", file.Name, strings.ReplaceAll(string(file.Problem), "_", " ")))
+			gaps = append(gaps, say.GapUnhad.In(language, file.Name, strings.ReplaceAll(string(file.Problem), "_", " ")))
 		}
 	}
 	if end.Withheld {
-		gaps = append(gaps, "the model's provider refused some of what it read")
+		gaps = append(gaps, say.GapWithheld.In(language))
 	}
 	return gaps
 }
@@ -175,7 +167,7 @@ func (r *run) reportDelegate(job *Job) (store.Result, error) {
 	if len(made) > 0 {
 		result.Text = Lines(result.Text, "New or changed in the folder meanwhile: "+strings.Join(made, ", "))
 	}
-	if gaps := Gaps(end); len(gaps) > 0 {
+	if gaps := Gaps(end, say.English); len(gaps) > 0 {
 		result.Text = Lines(result.Text, "Beware: "+strings.Join(gaps, "; ")+".")
 	}
 	return result, err

@@ -18,6 +18,7 @@ import (
 
 	"deckhand/agent"
 	reader "deckhand/agent/internal/page"
+	"deckhand/internal/say"
 )
 
 const (
@@ -182,7 +183,7 @@ func (s *step) answerDialog(ctx context.Context, a action) error {
 		return errors.New("a password goes only into a password field")
 	}
 	if accept && !d.approved && weighty.MatchString(d.Message) {
-		if done, err := s.approve(ctx, d.tab, "accept the dialog "+s.writer.quoted(d.Message, 200), 0); !done {
+		if done, err := s.approve(ctx, d.tab, say.BrowserAccept.With(s.writer.quoted(d.Message, 200)), 0); !done {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -34,7 +35,6 @@ var (
 	submits     = regexp.MustCompile(`(?i)^[^\pL]*(?:submit\b|提交)`)
 	// acting matches a script that does what a click would.
 	acting = regexp.MustCompile(`(?i)\b(?:click|submit|requestSubmit|dispatchEvent|sendBeacon)\s*\(|["'\x60](?:post|put|patch|delete)["'\x60]`)
-	yes    = regexp.MustCompile(`(?i)^\s*(?:yes|y|yes,? please|ok|okay|sure|go ahead|是|是的|好|好的|可以|确认|確認|同意)[\s.!。！]*$`)
 
 	errAskFirst = errors.New("a question must be a step's first action")
 )
@@ -67,7 +67,7 @@ func (s *step) approveInput(ctx context.Context, w *world, id int, key string) (
 		}
 		for _, control := range effect.Controls {
 			if needsApproval(control.Kind, control.Name, effect.Routine) {
-				return s.approve(ctx, w.tab, "press "+s.writer.quoted(control.Name, 120), fmt.Sprint(w.library, control.ID))
+				return s.approve(ctx, w.tab, say.BrowserPress.With(s.writer.quoted(control.Name, 120)), fmt.Sprint(w.library, control.ID))
 			}
 		}
 		if effect.Frame == 0 {
@@ -83,21 +83,21 @@ func (s *step) approveInput(ctx context.Context, w *world, id int, key string) (
 
 // approve reports whether the person has said yes to this very deed, and asks them if not.
 // The log is the only record: the question's result names the deed, and the result that acts on a yes says so.
-func (s *step) approve(ctx context.Context, t *tab, deed string, identity any) (bool, error) {
+func (s *step) approve(ctx context.Context, t *tab, deed say.Text, identity any) (bool, error) {
 	address := t.address()
-	token := fmt.Sprintf("Asked for approval %.8x.", sha256.Sum256(encode([]any{address, deed, identity})))
+	token := fmt.Sprintf("Asked for approval %.8x.", sha256.Sum256(encode([]any{address, deed.String(), identity})))
 	if !s.approved && saidYes(s.desk.Events(), token, s.redact) {
 		s.approved = true
 		s.say(usedApproval)
 		return true, nil
 	}
-	site := "this page"
+	language := s.desk.Language()
+	site := say.BrowserThisPage.In(language)
 	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
 		site = parsed.Host
 	}
-	// As code, a page's words cannot become a link or a mention.
-	text := fmt.Sprintf("May I do this on `%s`?\n`%s`", site, strings.ReplaceAll(deed, "`", "'"))
-	err := s.ask(ctx, &store.Question{Text: text, Options: []string{"Yes", "No"}})
+	text := say.BrowserMayI.In(language, site, strings.ReplaceAll(deed.In(language), "`", "'"))
+	err := s.ask(ctx, &store.Question{Text: text, Options: []string{say.YesButton.In(language), say.NoButton.In(language)}})
 	if err == nil {
 		s.say("%s", token)
 	}
@@ -112,7 +112,7 @@ func saidYes(events []store.Event, token string, redact func(string) string) boo
 	for _, event := range slices.Backward(events) {
 		switch result := event.Result; {
 		case answer == nil && event.Message != nil:
-			if answer = event.Message; answer.Answers == "" || !yes.MatchString(answer.Text) {
+			if answer = event.Message; answer.Answers == "" || !say.IsYes(answer.Text) {
 				return false
 			}
 		case result == nil:

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -34,10 +35,11 @@ func (s *step) askPassword(ctx context.Context, a action) error {
 	case !webOrigin.MatchString(origin):
 		return errors.New("that field belongs to no site, so it cannot be given a password")
 	}
+	language := s.desk.Language()
 	// Any other answer is taken for the password, so there must be a way to decline.
 	return s.ask(ctx, &store.Question{
-		Text:    fmt.Sprintf("What is your password for `%s`? Send it alone, in this thread.", origin),
-		Options: []string{"Skip"}, SecretFor: origin,
+		Text:    say.BrowserPassword.In(language, origin),
+		Options: []string{say.SkipButton.In(language)}, SecretFor: origin,
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
+
+	"deckhand/internal/say"
 )
 
 func (t *tab) onWorldCreated(e runtime.EventExecutionContextCreated) {
@@ -40,7 +42,7 @@ func (s *step) script(ctx context.Context, a action) error {
 		return errSealed
 	}
 	if acting.MatchString(a.Text) {
-		if done, err := s.approve(ctx, top.tab, "run a script that clicks or sends: "+s.writer.quoted(a.Text, 600), a.Text); !done {
+		if done, err := s.approve(ctx, top.tab, say.BrowserScript.With(s.writer.quoted(a.Text, 600)), a.Text); !done {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -19,8 +20,9 @@ var pictureTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", 
 // builder makes the cells that tell a conversation. It holds what all of a
 // conversation's logs share: one folder, one sandbox and one kernel at a time.
 type builder struct {
-	cells   []cell
-	uploads []input
+	language say.Language
+	cells    []cell
+	uploads  []input
 	// box and kernel are those that the steps so far have used.
 	box, kernel string
 	usedShell   bool
@@ -50,7 +52,7 @@ func (b *builder) addLog(log Log) (err error) {
 		}
 	}
 	if len(open) > 0 {
-		b.text("*A step was still running when this notebook was made, and is left out.*")
+		b.text(say.NotebookStillRunning.In(b.language))
 	}
 	return err
 }
@@ -110,11 +112,11 @@ func (b *builder) code(source, output string) {
 }
 
 func (b *builder) addMessage(log Log, message *store.Message) {
-	heading := "## You"
+	heading := say.NotebookYou
 	if message.Answers != "" {
-		heading = "### You answered"
+		heading = say.NotebookYouAnswered
 	}
-	b.text(heading, prose(message.Text))
+	b.text(heading.In(b.language), prose(message.Text))
 	// An upload arrives here and not at the start, since a step before it may have used its name.
 	var calls []string
 	for _, upload := range message.Uploads {
@@ -131,7 +133,7 @@ func (b *builder) addEnd(log Log, end *store.End, earlier []store.Event) {
 		b.text("## Deckhand", prose(answer))
 	}
 	if end.Outcome != store.Answered {
-		b.text(fmt.Sprintf("*The task ended unfinished: %s.*", strings.ReplaceAll(string(end.Outcome), "_", " ")))
+		b.text(say.NotebookUnfinished.In(b.language, strings.ReplaceAll(string(end.Outcome), "_", " ")))
 	}
 	b.addDelivered(log, end.Files)
 }
@@ -165,7 +167,7 @@ func (b *builder) addDelivered(log Log, files []store.File) {
 		}
 	}
 	if len(names) > 0 {
-		b.text("Sent: " + plainList(names))
+		b.text(say.NotebookSent.In(b.language, plainList(names)))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -42,7 +43,7 @@ func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
 			}
 		}
 		if shown > maxWorkersShown {
-			b.text(fmt.Sprintf("*The steps of %d more researchers are left out.*", shown-maxWorkersShown))
+			b.text(say.NotebookMoreWorkers.In(b.language, shown-maxWorkersShown))
 		}
 	}
 	return err
@@ -50,7 +51,7 @@ func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
 
 // addDelegate gives its steps variables of their own, as they had.
 func (b *builder) addDelegate(job *agent.Job, node *agent.Node, log Log) {
-	b.text("### Handed to the "+job.Agent, prose(node.Goal))
+	b.text(say.NotebookHandedTo.In(b.language, job.Agent), prose(node.Goal))
 	leadKernel, leadBox := b.kernel, b.box
 	if job.Agent == agent.Coder {
 		b.code(replayCall("begin_agent"), "")
@@ -62,7 +63,7 @@ func (b *builder) addDelegate(job *agent.Job, node *agent.Node, log Log) {
 		case event.Message != nil && event.Message.Answers != "":
 			b.addMessage(log, event.Message)
 		case event.End != nil && event.End.Text != "":
-			b.text("### The "+job.Agent+" reported", prose(event.End.Text))
+			b.text(say.NotebookReported.In(b.language, job.Agent), prose(event.End.Text))
 		default:
 			open = b.addWork(log, i, open)
 		}
@@ -86,5 +87,5 @@ func (b *builder) addWorker(node *agent.Node, events []store.Event) {
 			}
 		}
 	}
-	b.text("### Researched: "+plain(node.ID), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
+	b.text(say.NotebookResearched.In(b.language, plain(node.ID)), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -19,6 +20,8 @@ type Log struct {
 	Path func(store.File) string
 	// Roster reads its sub-agents' logs.
 	Roster *agent.Roster
+	// Language is that of the prose which the notebook adds.
+	Language say.Language
 }
 
 // Export is a notebook and what travels with it.
@@ -46,7 +49,7 @@ func HasWork(events []store.Event) bool {
 
 // New plans the export of a conversation to a chat that takes files of up to maxFile bytes.
 func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile int64) (*Export, error) {
-	body := builder{told: map[string]bool{}}
+	body := builder{language: log.Language, told: map[string]bool{}}
 	if err := body.addLog(log); err != nil {
 		return nil, err
 	}
@@ -60,7 +63,7 @@ func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile
 	for _, input := range inputs.leftOut {
 		export.LeftOut = append(export.LeftOut, input.Name)
 	}
-	cells := slices.Concat([]cell{introduction(conversation, export), bundleCell(ctx, inputs.embedded), startCell(conversation, export)}, body.cells)
+	cells := slices.Concat([]cell{introduction(conversation, export, log.Language), bundleCell(ctx, inputs.embedded), startCell(conversation, export)}, body.cells)
 	export.Files = []File{
 		{conversation.Folder + ".ipynb", func(w io.Writer) error { return writeNotebook(w, cells) }},
 		{requirementsName, func(w io.Writer) error {

@@ -4,30 +4,21 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"deckhand/image"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-const introductionText = `# A conversation with Deckhand, %s
-
-This notebook holds the conversation, each step with the output that it gave, and the files and code needed to run it again. With Python 3.11 or later (%s has the very same library versions):
-
-%s
-
-Or choose **Run All** in Jupyter. Each run works in a new folder, ` + "`rerun`" + `, beside the notebook.
-
-- **A model wrote this code, and here no sandbox surrounds it.** Read it before you run it.
-- Shell steps need bash. Reading a scan or a photo needs tesseract, and making a PDF may need Chromium. A step may call other programs, such as node, jq or rg.`
-
-func introduction(conversation *store.Conversation, export *Export) cell {
+func introduction(conversation *store.Conversation, export *Export, language say.Language) cell {
 	commands := fmt.Sprintf("pip install -r %s\njupyter nbconvert --to html --execute %s.ipynb", requirementsName, conversation.Folder)
-	text := fmt.Sprintf(introductionText, conversation.Started.Format("2 January 2006"), image.Python, fenced("sh", commands))
+	text := say.NotebookIntroduction.In(language, conversation.Started.Format(time.DateOnly), image.Python, fenced("sh", commands))
 	if export.Archive != "" {
-		text += fmt.Sprintf("\n- The larger inputs came in %s. Keep that file beside the notebook.", plain(export.Archive))
+		text += "\n" + say.NotebookInputsIn.In(language, plain(export.Archive))
 	}
 	if len(export.LeftOut) > 0 {
-		text += fmt.Sprintf("\n- **Not included:** %s. Put your own copy beside the notebook, under that name.", plainList(export.LeftOut))
+		text += "\n" + say.NotebookNotIncluded.In(language, plainList(export.LeftOut))
 	}
 	return cell{source: text}
 }

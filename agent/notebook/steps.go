@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -84,19 +85,19 @@ func (b *builder) addStep(s step) {
 	case "edit_file":
 		b.code(replayCall("edit_file", literal(name), "old="+literal(s.argument("old")), "new="+literal(s.argument("new"))), "")
 	case "read_file":
-		b.text("Read " + plain(name) + ".")
+		b.text(say.NotebookRead.In(b.language, plain(name)))
 	case "fetch":
-		b.text("Fetched " + plain(s.argument("url")) + ".")
+		b.text(say.NotebookFetched.In(b.language, plain(s.argument("url"))))
 	case "send_file": // it changes nothing, and what it sent is listed next
 	default:
-		b.text("Used "+plain(s.tool)+", which cannot be rerun. It gave:", fenced("text", cmp.Or(s.Brief, s.output())))
+		b.text(say.NotebookUsed.In(b.language, plain(s.tool)), fenced("text", cmp.Or(s.Brief, s.output())))
 	}
 }
 
 func (b *builder) addQuestion(question *store.Question) {
-	b.text("### Deckhand asked", prose(question.Text))
+	b.text(say.NotebookAsked.In(b.language), prose(question.Text))
 	if len(question.Options) > 0 {
-		b.text("Options: " + plainList(question.Options))
+		b.text(say.NotebookOptions.In(b.language, plainList(question.Options)))
 	}
 }
 
@@ -116,7 +117,7 @@ func (b *builder) addUnfinished(s step) {
 		again = ""
 	}
 	heading := fmt.Sprintf("### %s (%s)", plain(cmp.Or(s.argument("title"), strings.TrimSpace(s.tool+" "+s.argument("path")))), s.Status)
-	b.text(heading, shown, "It ended with:", fenced("text", s.output()))
+	b.text(heading, shown, say.NotebookEndedWith.In(b.language), fenced("text", s.output()))
 	if again != "" {
 		b.code("# What the step above did before it stopped, which later steps may rely on.\n"+again, "")
 		b.noteFigures(s.Figures)

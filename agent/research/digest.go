@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -16,7 +17,7 @@ const batchSize = 8000
 
 // entry is a row for a model to read.
 func (r *row) entry(job *agent.Job) string {
-	lines := []string{"## " + r.node.ID + ": " + strings.Join(append([]string{r.status}, r.notes...), "; ")}
+	lines := []string{"## " + r.node.ID + ": " + strings.Join(append([]string{string(r.status)}, r.notes...), "; ")}
 	for i, column := range job.Columns {
 		if r.values[i] != "" {
 			lines = append(lines, label(column)+": "+oneLine(r.values[i]))
@@ -69,7 +70,7 @@ func slug(text string) string {
 func batches(job *agent.Job, rows []row) []string {
 	parts := []string{""}
 	for _, r := range rows {
-		if r.status == statusNotDone && r.findings == nil {
+		if r.status == say.RowNotDone && r.findings == nil {
 			continue
 		}
 		for entry := r.entry(job) + "\n\n"; entry != ""; {
@@ -96,17 +97,18 @@ func head(text string, limit int) string {
 }
 
 // digest is the job's state and one batch of its findings. Parts count from 1.
-func digest(job *agent.Job, rows []row, part int) (string, error) {
+func digest(job *agent.Job, part int) (string, error) {
+	rows := rowsOf(job, say.English)
 	parts := batches(job, rows)
 	if part > len(parts) {
 		return "", fmt.Errorf("job %d has %d parts to read", job.ID, len(parts))
 	}
-	counts := map[string]int{}
+	counts := map[say.Phrase]int{}
 	for _, r := range rows {
 		counts[r.status]++
 	}
 	var states []string
-	for _, status := range []string{statusOK, statusCheck, statusFailed, statusNotDone, statusDropped} {
+	for _, status := range []say.Phrase{say.RowOK, say.RowCheck, say.RowFailed, say.RowNotDone, say.RowDropped} {
 		if counts[status] > 0 {
 			states = append(states, fmt.Sprintf("%d %s", counts[status], status))
 		}

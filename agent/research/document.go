@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -16,6 +17,7 @@ const maxListed = 30
 
 // document adds to a draft what the program vouches for.
 type document struct {
+	language  say.Language
 	sources   *library
 	citations []store.Citation
 	// disagreements are Markdown.
@@ -29,7 +31,7 @@ type document struct {
 var (
 	// A claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. Code and pictures are matched to be passed over.
 	claimMarks = regexp.MustCompile("`[^`]*`|!\\[\\d+\\]\\(|" +
-		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + regexp.QuoteMeta(markFailed) + `)*`)
+		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + anyForm(say.ReportMarkFailed) + `)*`)
 	// A citation that is a link would lead the reader past its verdict.
 	linkedMark  = regexp.MustCompile(`\[\[?(\d{1,3})\]?\]\(https?://(?:[^\s()]|\([^\s()]*\))*\)`)
 	plainMarks  = strings.NewReplacer("^", "", `\`, "", "【", "[", "】", "]")
@@ -50,7 +52,7 @@ func (d *document) finish(draft string) (string, error) {
 		}
 		body.WriteString(line.text + "\n")
 	}
-	sections := slices.Concat(list(headDisagreements, d.disagreements), list(headUnread, d.unread), d.references())
+	sections := slices.Concat(d.list(say.ReportDisagreements, d.disagreements), d.list(say.ReportUnread, d.unread), d.references())
 	return strings.Trim(body.String(), "\n") + "\n\n" + appendixRule + "\n\n" + strings.Join(sections, "\n\n") + "\n", nil
 }
 
@@ -92,7 +94,7 @@ func (d *document) verdictOn(marks string) (string, error) {
 	}
 	switch sitesOf(cited) {
 	case 0:
-		return " " + markFailed, nil
+		return " " + say.ReportMarkFailed.In(d.language), nil
 	case 1:
 		d.hasSingle = true
 		return markSingle, nil
@@ -100,30 +102,31 @@ func (d *document) verdictOn(marks string) (string, error) {
 	return "", nil
 }
 
-func list(heading string, items []string) []string {
+func (d *document) list(heading say.Phrase, items []string) []string {
 	if len(items) == 0 {
 		return nil
 	}
 	if len(items) > maxListed {
-		items = append(slices.Clone(items[:maxListed]), fmt.Sprintf(andMore, len(items)-maxListed))
+		items = append(slices.Clone(items[:maxListed]), say.AndMore.In(d.language, len(items)-maxListed))
 	}
-	return []string{"## " + heading, "- " + strings.Join(items, "\n- ")}
+	return []string{"## " + heading.In(d.language), "- " + strings.Join(items, "\n- ")}
 }
 
 func (d *document) references() []string {
+	heading := "## " + say.ReportReferences.In(d.language)
 	if len(d.citations) == 0 {
-		return []string{"## " + headReferences, noReferencesNote}
+		return []string{heading, say.ReportNoQuotes.In(d.language)}
 	}
 	tally := tallyOf("", d.citations)
-	note := fmt.Sprintf(referencesNote, tally.Found, tally.Quotes)
+	note := say.ReportTally.In(d.language, tally.Found, tally.Quotes)
 	if d.hasSingle {
-		note += " " + singleSourceNote
+		note += " " + say.ReportSingleSource.In(d.language, markSingle)
 	}
 	var lines []string
 	for i, citation := range d.citations {
 		line := fmt.Sprintf("%d. ", i+1)
 		if citation.Fault != "" {
-			line += fmt.Sprintf(referenceFailed, citation.Fault) + " "
+			line += say.ReportUnverified.In(d.language, checkOf(citation)) + " "
 		}
 		line += "“" + escape(head(citation.Quote, maxPassage)) + "” — "
 		if citation.Title != "" {
@@ -131,7 +134,7 @@ func (d *document) references() []string {
 		}
 		lines = append(lines, line+link(citation))
 	}
-	return []string{"## " + headReferences, note, strings.Join(lines, "\n")}
+	return []string{heading, note, strings.Join(lines, "\n")}
 }
 
 // link shows an address in full, for a report on paper. Only a page that was read can be clicked.

@@ -4,18 +4,22 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"deckhand/internal/say"
 )
 
 // appendixRule is a thematic break in a spelling of our own, so that a report that is passed in again loses its old appendix.
 const appendixRule = "_ _ _ _"
 
 var (
+	appendixHeads = slices.Concat(say.ReportDisagreements.Forms(), say.ReportUnread.Forms(), say.ReportReferences.Forms())
+
 	fenceLine   = regexp.MustCompile("^([ \t>]*)(`{3,}|~{3,})([^`]*)$")
 	headingLine = regexp.MustCompile(`^ {0,3}#{1,6}\s+(.*?)[\s#]*$`)
 	// definition would turn a citation into a link, or a footnote.
 	definition     = regexp.MustCompile(`^ {0,3}\[\^?\d{1,3}\]:`)
 	referenceLine  = regexp.MustCompile(`^\s*(?:$|(?:[-*] )?(?:\[\^?\d+\]|\d+[.)] .*https?://))`)
-	referencesHead = regexp.MustCompile(`(?i)^[\d.* ]*(?:(` + headReferences + `|bibliography|参考文献)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
+	referencesHead = regexp.MustCompile(`(?i)^[\d.* ]*(?:(` + anyForm(say.ReportReferences) + `|bibliography)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
 )
 
 type draftLine struct {
@@ -57,7 +61,7 @@ func ownLines(draft string, cites bool) (kept []draftLine) {
 		}
 		named := referencesHead.FindStringSubmatch(title)
 		onlyLists := !slices.ContainsFunc(section[1:], func(line draftLine) bool { return !referenceLine.MatchString(line.text) })
-		if inAppendix && slices.Contains([]string{headDisagreements, headUnread, headReferences}, title) || cites && named != nil && (named[1] != "" || onlyLists) {
+		if inAppendix && slices.Contains(appendixHeads, title) || cites && named != nil && (named[1] != "" || onlyLists) {
 			continue
 		}
 		inAppendix = false

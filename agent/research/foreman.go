@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -36,7 +37,7 @@ func (Foreman) Brief(lead []store.Event, job *agent.Job, node *agent.Node) store
 		}
 	}
 	for _, id := range node.Needs {
-		r := rowOf(job, job.Node(id))
+		r := rowOf(job, job.Node(id), say.English)
 		entry := r.entry(job)
 		if kept := head(entry, needsBudget/len(node.Needs)); kept != entry {
 			entry = kept + "\n[cut]"
@@ -79,8 +80,9 @@ func upstream(job *agent.Job, node *agent.Node, found []*agent.Node) []*agent.No
 
 // Report assembles the table, if the job has one, and gives the lead the first batch of findings.
 func (Foreman) Report(ctx context.Context, desk *agent.Desk, job *agent.Job) (result store.Result, err error) {
-	rows := rowsOf(job)
-	if result.Text, err = digest(job, rows, 1); err != nil {
+	language := desk.Language()
+	rows := rowsOf(job, language)
+	if result.Text, err = digest(job, 1); err != nil {
 		return result, err
 	}
 	var citations []store.Citation
@@ -90,7 +92,7 @@ func (Foreman) Report(ctx context.Context, desk *agent.Desk, job *agent.Job) (re
 	halt := job.Halt()
 	done, total := job.Progress()
 	if job.Trial && !job.Cancelled && halt == "" && done < total {
-		return askPrice(desk, job, rows, result)
+		return askPrice(desk, job, rows, language, result)
 	}
 
 	result.Tally = tallyOf("", citations)
@@ -105,10 +107,10 @@ func (Foreman) Report(ctx context.Context, desk *agent.Desk, job *agent.Job) (re
 	if len(job.Columns) > 0 {
 		result.Tally.File = fmt.Sprintf("research-%d.xlsx", job.ID)
 		name := "outputs/" + result.Tally.File
-		if err := saveTable(ctx, desk, job, rows, name); err != nil {
+		if err := saveTable(ctx, desk, job, sheetsOf(job, rows, language), name); err != nil {
 			return result, fmt.Errorf("%w; to try again, use research with action wait", err)
 		}
-		next = fmt.Sprintf("Every row is in %s, which goes with your answer. Never retype it: to analyse it, use load_table(%q, sheet=%q).\n%s", name, name, sheetResults, next)
+		next = fmt.Sprintf("Every row is in %s, which goes with your answer. Never retype it: to analyse it, use load_table(%q, sheet=%q).\n%s", name, name, say.SheetResults.In(language), next)
 	}
 	result.Text = agent.Lines(result.Text, next)
 	return result, nil

@@ -101,7 +101,7 @@ func (l *library) check(address, words string) (store.Citation, error) {
 		case page.Own:
 			citation.Fault = faultOwn
 		case verdict == quote.TooShort:
-			citation.Fault = fmt.Sprintf(faultShort, quote.MinLength, quote.MinLengthCJK)
+			citation.Fault = faultShort.String()
 		case echoes(key, words):
 			citation.Fault = faultEcho
 		default:

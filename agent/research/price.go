@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
+	locale "golang.org/x/text/language"
 	"golang.org/x/text/message"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -30,7 +31,7 @@ const (
 	given
 )
 
-var plainNo = regexp.MustCompile(`(?i)^\s*(?:` + holdOff + `|no|nope|no,? thanks|not yet|cancel|不|不要|不用)[\s.!。]*$`)
+var endsInPriceQuestion = regexp.MustCompile(anyForm(say.PriceQuestion) + `$`)
 
 // consentTo takes any answer but a plain no as leave for the lead to act on it. After a no, a later message is needed.
 func consentTo(events []store.Event, job int) (state consent) {
@@ -45,12 +46,12 @@ func consentTo(events []store.Event, job int) (state consent) {
 			} else if result.Order.Job == job && result.Order.Trial {
 				state, question = awaited, ""
 			}
-		case result != nil && result.Question != nil && closed != 0 && strings.HasSuffix(result.Question.Text, priceQuestion):
+		case result != nil && result.Question != nil && closed != 0 && endsInPriceQuestion.MatchString(result.Question.Text):
 			if priced[result.CallID] = true; closed == job {
 				question = result.CallID
 			}
 		case message == nil || question == "":
-		case message.Answers == question && plainNo.MatchString(message.Text):
+		case message.Answers == question && say.IsNo(message.Text):
 			state = refused
 		case message.Answers == question || !priced[message.Answers]:
 			state = given
@@ -71,13 +72,13 @@ func unpriced(events []store.Event, jobs []*agent.Job) (count int) {
 }
 
 // askPrice adds to a trial's outcome the question of whether to go on.
-func askPrice(desk *agent.Desk, job *agent.Job, rows []row, result store.Result) (store.Result, error) {
+func askPrice(desk *agent.Desk, job *agent.Job, rows []row, language say.Language, result store.Result) (store.Result, error) {
 	var tried []row
 	var rest, shown []string
 	for _, r := range rows {
-		if r.status == statusNotDone {
+		if r.status == say.RowNotDone {
 			rest = append(rest, r.node.ID)
-		} else if job.Only[r.node.ID] && r.status != statusDropped {
+		} else if job.Only[r.node.ID] && r.status != say.RowDropped {
 			tried = append(tried, r)
 		}
 	}
@@ -85,26 +86,27 @@ func askPrice(desk *agent.Desk, job *agent.Job, rows []row, result store.Result)
 		shown = append(shown, escape(fmt.Sprintf("%.60s", item)))
 	}
 	if len(rest) > itemsShown {
-		shown = append(shown, fmt.Sprintf(andMore, len(rest)-itemsShown))
+		shown = append(shown, say.AndMore.In(language, len(rest)-itemsShown))
 	}
 	list, err := desk.Keep("items.txt", strings.NewReader("\uFEFF"+strings.Join(rest, "\n")+"\n"), desk.MaxFile())
 	if err != nil {
 		return result, err
 	}
-	estimate, err := estimateFor(desk, tried, len(rest))
+	estimate, err := estimateFor(desk, tried, len(rest), language)
 	if err != nil {
 		return result, err
 	}
+	opening := say.PriceOpening.In(language, len(rest), strings.Join(shown, ", "))
 	result.Sent = []store.File{list}
 	result.Question = &store.Question{
-		Text:    strings.Join([]string{fmt.Sprintf(priceOpening, len(rest), strings.Join(shown, ", ")), sample(job, tried), estimate, priceQuestion}, "\n\n"),
-		Options: []string{goOn, holdOff},
+		Text:    strings.Join([]string{opening, sample(job, tried, language), estimate, say.PriceQuestion.In(language)}, "\n\n"),
+		Options: []string{say.GoOnButton.In(language), say.NotNowButton.In(language)},
 	}
 	result.Text = agent.Lines(result.Text, "That was a trial, and the person is being shown it with the price of the rest. If they agree, use research with action wait.")
 	return result, nil
 }
 
-func sample(job *agent.Job, rows []row) string {
+func sample(job *agent.Job, rows []row, language say.Language) string {
 	columns := job.Columns[max(0, len(job.Columns)-columnsShown):]
 	line := func(cells ...string) string {
 		for i := range cells {
@@ -112,24 +114,24 @@ func sample(job *agent.Job, rows []row) string {
 		}
 		return "| " + strings.Join(cells, " | ") + " |"
 	}
-	headings := []string{headItem}
+	headings := []string{say.HeadItem.In(language)}
 	for _, column := range columns {
 		headings = append(headings, label(column))
 	}
-	lines := []string{line(append(headings, headStatus)...), strings.Repeat("|---", len(headings)+1) + "|"}
+	lines := []string{line(append(headings, say.HeadStatus.In(language))...), strings.Repeat("|---", len(headings)+1) + "|"}
 	for _, r := range rows {
 		cells := append([]string{r.node.ID}, r.values[len(r.values)-len(columns):]...)
-		lines = append(lines, line(append(cells, r.status)...))
+		lines = append(lines, line(append(cells, r.status.In(language))...))
 	}
 	return strings.Join(lines, "\n")
 }
 
 // estimateFor scales up what the rows that were tried took.
-func estimateFor(desk *agent.Desk, tried []row, rest int) (string, error) {
-	count := func(n int) string { return message.NewPrinter(language.English).Sprint(n) }
+func estimateFor(desk *agent.Desk, tried []row, rest int, language say.Language) (string, error) {
+	count := func(n int) string { return message.NewPrinter(locale.English).Sprint(n) }
 	left, err := desk.TokensLeft()
 	if err != nil || len(tried) == 0 {
-		return fmt.Sprintf(priceUnknown, count(left)), err
+		return say.PriceUnknown.In(language, count(left)), err
 	}
 	var tokens, searches int
 	var took time.Duration
@@ -153,13 +155,13 @@ func estimateFor(desk *agent.Desk, tried []row, rest int) (string, error) {
 	}
 	tokens, searches = tokens*rest/len(tried), searches*rest/len(tried)
 	rounds := math.Ceil(float64(rest) / float64(desk.Workers()))
-	duration := underAMinute
+	duration := say.PriceUnderAMinute.With()
 	if total := took.Minutes() / float64(len(tried)) * rounds; total >= 1 {
-		duration = fmt.Sprintf(minutes, total)
+		duration = say.PriceMinutes.With(total)
 	}
-	text := fmt.Sprintf(priceEstimate, count(roughly(tokens)), count(roughly(searches)), duration, count(left))
+	text := say.PriceEstimate.In(language, count(roughly(tokens)), count(roughly(searches)), duration, count(left))
 	if tokens > left {
-		text += " " + priceTooHigh
+		text += " " + say.PriceTooHigh.In(language)
 	}
 	return text, nil
 }

@@ -35,9 +35,9 @@ func report(ctx context.Context, desk *agent.Desk, a reportArguments) (result st
 		return result, err
 	}
 	var logs []string
-	doc := document{}
+	doc := document{language: desk.Language()}
 	for _, job := range jobs {
-		for _, r := range rowsOf(job) {
+		for _, r := range rowsOf(job, doc.language) {
 			logs = append(logs, r.node.Logs()...)
 			for _, conflict := range r.conflicts {
 				doc.disagreements = append(doc.disagreements, "**"+escape(r.node.ID)+"**: "+escape(conflict))

@@ -7,14 +7,17 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // row is what is known about one node, from all the tries at it.
 type row struct {
-	node   *agent.Node
-	status string
-	notes  []string
+	node *agent.Node
+	// language is that of the notes, and of what stands in for a value.
+	language say.Language
+	status   say.Phrase
+	notes    []string
 	// values has an entry for each of a table's columns. It is empty where nobody has looked yet.
 	values []string
 	// cells is the evidence for values, and findings that of a job with no table.
@@ -24,16 +27,16 @@ type row struct {
 	conflicts []string
 }
 
-func rowsOf(job *agent.Job) []row {
+func rowsOf(job *agent.Job, language say.Language) []row {
 	rows := make([]row, len(job.Nodes))
 	for i, node := range job.Nodes {
-		rows[i] = rowOf(job, node)
+		rows[i] = rowOf(job, node, language)
 	}
 	return rows
 }
 
-func rowOf(job *agent.Job, node *agent.Node) row {
-	r := row{node: node, status: statusOK}
+func rowOf(job *agent.Job, node *agent.Node, language say.Language) row {
+	r := row{node: node, language: language, status: say.RowOK}
 	for _, try := range node.Tries {
 		r.findings = cmp.Or(try.End.Findings, r.findings)
 	}
@@ -42,26 +45,26 @@ func rowOf(job *agent.Job, node *agent.Node) row {
 	}
 	if len(job.Columns) == 0 && r.findings != nil {
 		if r.weigh(r.findings); len(r.findings.Citations) == 0 {
-			r.mark(noteNoCitations)
+			r.mark(say.RowNoCitations.In(language))
 		}
 		for i, citation := range r.findings.Citations {
 			if citation.Fault != "" {
-				r.mark(fmt.Sprintf(noteUnverified, fmt.Sprintf("[%d]", i+1), citation.Fault))
+				r.mark(say.RowFault.In(language, fmt.Sprintf("[%d]", i+1), checkOf(citation)))
 			}
 		}
 	}
 	end := node.End()
 	switch {
 	case node.Dropped:
-		r.status = statusDropped
+		r.status = say.RowDropped
 	case node.Parked():
-		r.status = statusNotDone
+		r.status = say.RowNotDone
 	case end.Findings == nil && end.Outcome == store.Answered:
-		r.status, r.notes = statusFailed, append(r.notes, noteNoFindings)
+		r.status, r.notes = say.RowFailed, append(r.notes, say.RowNoFindings.In(language))
 	case end.Findings == nil:
-		r.status, r.notes = statusFailed, append(r.notes, agent.Unfinished(end.Outcome))
+		r.status, r.notes = say.RowFailed, append(r.notes, agent.Unfinished(end.Outcome).In(language))
 	default:
-		for _, gap := range agent.Gaps(end) {
+		for _, gap := range agent.Gaps(end, language) {
 			r.mark(gap)
 		}
 	}
@@ -69,14 +72,14 @@ func rowOf(job *agent.Job, node *agent.Node) row {
 }
 
 func (r *row) mark(note string) {
-	if r.status = statusCheck; !slices.Contains(r.notes, note) {
+	if r.status = say.RowCheck; !slices.Contains(r.notes, note) {
 		r.notes = append(r.notes, note)
 	}
 }
 
 func (r *row) weigh(findings *store.Findings) {
 	if findings.Confidence < sureEnough {
-		r.mark(fmt.Sprintf(noteUnsure, findings.Confidence))
+		r.mark(say.RowUnsure.In(r.language, findings.Confidence))
 	}
 	if findings.Conflicts != "" && !slices.Contains(r.conflicts, findings.Conflicts) {
 		r.conflicts = append(r.conflicts, findings.Conflicts)
@@ -88,8 +91,8 @@ func (r *row) addColumn(column store.Column) {
 	findings := bestFor(r.node, column)
 	if findings == nil {
 		if end := r.node.End(); end != nil && end.Findings != nil && !r.node.Dropped {
-			r.mark(fmt.Sprintf(noteMissing, column.Name))
-			r.values = append(r.values, notFound)
+			r.mark(say.RowMissing.In(r.language, column.Name))
+			r.values = append(r.values, say.CellNotFound.In(r.language))
 		} else {
 			r.values = append(r.values, "")
 		}
@@ -98,18 +101,18 @@ func (r *row) addColumn(column store.Column) {
 	r.weigh(findings)
 	var backed []string
 	var citations []store.Citation
-	value := notFound
+	value := say.CellNotFound.In(r.language)
 	for _, cell := range slices.Backward(cellsIn(findings, column)) {
 		switch {
 		case cell.Fault != "":
-			if r.mark(fmt.Sprintf(noteUnverified, column.Name, cell.Fault)); cell.Value != "" {
-				value = fmt.Sprintf(unverified, cell.Value)
+			if r.mark(say.RowFault.In(r.language, column.Name, checkOf(cell.Citation))); cell.Value != "" {
+				value = say.CellUnverified.In(r.language, cell.Value)
 			}
 		case cell.Value == "":
 			continue
 		default:
 			if isDressed(column, cell.Value) {
-				r.mark(fmt.Sprintf(noteUnit, column.Name, column.Unit))
+				r.mark(say.RowUnit.In(r.language, column.Name, column.Unit))
 			}
 			backed = slices.Insert(slices.DeleteFunc(backed, func(v string) bool { return sameValue(v, cell.Value) }), 0, cell.Value)
 		}
@@ -118,11 +121,11 @@ func (r *row) addColumn(column store.Column) {
 	r.cells = append(r.cells, slices.DeleteFunc(cellsIn(findings, column), func(cell store.Cell) bool { return cell.Value == "" })...)
 	switch {
 	case len(backed) > 1:
-		disagreement := fmt.Sprintf(noteDisagreement, column.Name, strings.Join(backed, " / "))
+		disagreement := say.RowDisagreement.In(r.language, column.Name, strings.Join(backed, " / "))
 		r.conflicts = append(r.conflicts, disagreement)
 		r.mark(disagreement)
 	case column.Key && sitesOf(citations) == 1:
-		r.notes = append(r.notes, fmt.Sprintf(noteSingleSource, column.Name))
+		r.notes = append(r.notes, say.RowSingleSource.In(r.language, column.Name))
 	}
 	if len(backed) > 0 {
 		value = backed[0]

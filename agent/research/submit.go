@@ -10,10 +10,14 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 const (
+	// notFound is what a worker is told to write for a value that it lacks.
+	notFound = string(say.CellNotFound)
+
 	// Findings of less confidence are marked.
 	sureEnough = 0.7
 

@@ -2,7 +2,6 @@ package research
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 )
 
@@ -30,7 +30,7 @@ type sheet struct {
 	Formats map[string]string `json:"formats"`
 }
 
-func sheetsOf(job *agent.Job, rows []row) []sheet {
+func sheetsOf(job *agent.Job, rows []row, language say.Language) []sheet {
 	var labels []string
 	formats := map[string]string{}
 	for i, column := range job.Columns {
@@ -43,14 +43,18 @@ func sheetsOf(job *agent.Job, rows []row) []sheet {
 		}
 		labels = append(labels, label(column))
 	}
-	own := func(heading string) string { // a column may have taken its name
+	own := func(phrase say.Phrase) string { // a column may have taken its name
+		heading := phrase.In(language)
 		for slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, heading) }) {
 			heading += "*"
 		}
 		return heading
 	}
-	results := sheet{Name: sheetResults, Formats: formats, Headings: slices.Concat([]string{own(headItem)}, labels, []string{own(headStatus), own(headNotes), own(headSources)})}
-	evidence := sheet{sheetEvidence, []string{headItem, headColumn, headValue, headCheck, headQuote, headSource}, [][]any{}, map[string]string{}}
+	results := sheet{Name: say.SheetResults.In(language), Formats: formats, Headings: slices.Concat([]string{own(say.HeadItem)}, labels, []string{own(say.HeadStatus), own(say.HeadNotes), own(say.HeadSources)})}
+	evidence := sheet{Name: say.SheetEvidence.In(language), Rows: [][]any{}}
+	for _, heading := range []say.Phrase{say.HeadItem, say.HeadColumn, say.HeadValue, say.HeadCheck, say.HeadQuote, say.HeadSource} {
+		evidence.Headings = append(evidence.Headings, heading.In(language))
+	}
 	for _, r := range rows {
 		line := []any{r.node.ID}
 		for i, value := range r.values {
@@ -60,17 +64,17 @@ func sheetsOf(job *agent.Job, rows []row) []sheet {
 				line = append(line, value)
 			}
 		}
-		results.Rows = append(results.Rows, append(line, r.status, head(strings.Join(r.notes, "; "), maxCell), head(strings.Join(r.sources(), "\n"), maxCell)))
+		results.Rows = append(results.Rows, append(line, r.status.In(language), head(strings.Join(r.notes, "; "), maxCell), head(strings.Join(r.sources(), "\n"), maxCell)))
 		for _, cell := range r.cells {
-			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, cmp.Or(cell.Fault, checkPassed), cell.Quote, cell.URL})
+			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, checkOf(cell.Citation).In(language), cell.Quote, cell.URL})
 		}
 	}
 	return []sheet{results, evidence}
 }
 
 // saveTable writes a job's workbook in the person's sandbox.
-func saveTable(ctx context.Context, desk *agent.Desk, job *agent.Job, rows []row, name string) error {
-	data, err := json.Marshal(sheetsOf(job, rows))
+func saveTable(ctx context.Context, desk *agent.Desk, job *agent.Job, sheets []sheet, name string) error {
+	data, err := json.Marshal(sheets)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -30,10 +31,10 @@ func TestNoNumberChangesOnItsWayIntoTheWorkbook(t *testing.T) {
 		for value := range strings.SplitSeq(c.values, "|") {
 			job.Nodes = append(job.Nodes, rowWith(store.Cell{Column: "A", Value: bare(column, value)}))
 		}
-		results := sheetsOf(job, rowsOf(job))[0]
+		results := sheetsOf(job, rowsOf(job, say.English), say.English)[0]
 		got := results.Formats[label(column)] + ":"
 		for _, line := range results.Rows {
-			if got += fmt.Sprintf(" %#v", line[1]); line[2] == statusCheck {
+			if got += fmt.Sprintf(" %#v", line[1]); line[2] == "check" {
 				got += "!"
 			}
 		}
@@ -46,7 +47,7 @@ func TestNoNumberChangesOnItsWayIntoTheWorkbook(t *testing.T) {
 func TestAColumnThatADroppedRowWasNeverAskedIsBlank(t *testing.T) {
 	node := rowWith(store.Cell{Column: "A", Value: "1"})
 	node.Dropped = true
-	if r := rowOf(&agent.Job{Columns: []store.Column{{Name: "A"}, {Name: "B"}}}, node); r.values[1] != "" || len(r.notes) > 0 {
+	if r := rowOf(&agent.Job{Columns: []store.Column{{Name: "A"}, {Name: "B"}}}, node, say.English); r.values[1] != "" || len(r.notes) > 0 {
 		t.Errorf("got %q with the notes %q", r.values, r.notes)
 	}
 }

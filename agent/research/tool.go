@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -51,7 +52,7 @@ func Tool(askAbove int) agent.Tool {
 		case !job.IsWorker():
 			err = fmt.Errorf("job %d is the %s's, and takes only wait or cancel", job.ID, job.Agent)
 		case action == "read":
-			text, err := digest(job, rowsOf(job), max(a.Part, 1))
+			text, err := digest(job, max(a.Part, 1))
 			return store.Result{Text: text, Order: &store.Order{Job: job.ID, Action: store.JobRead}}, err
 		case action == "add":
 			note, err = a.add(ctx, desk, job, &order)
@@ -168,7 +169,7 @@ func (a arguments) toRetry(job *agent.Job) ([]string, error) {
 	if len(a.Items)+len(a.Tasks) > 0 {
 		return a.named(job)
 	}
-	ids := idsWhere(job, func(node *agent.Node) bool { return rowOf(job, node).status == statusFailed })
+	ids := idsWhere(job, func(node *agent.Node) bool { return rowOf(job, node, say.English).status == say.RowFailed })
 	if len(ids) == 0 {
 		return nil, errors.New("nothing has failed; to retry others, name them in items")
 	}

@@ -1,6 +1,14 @@
 package research
 
-import "regexp"
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"deckhand/agent/research/internal/quote"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
 
 // Prompt is a worker's system prompt.
 const Prompt = `You are a careful researcher, with one goal from another agent. Find the answer in sources, and hand it in with submit.
@@ -20,61 +28,37 @@ const LeadPrompt = `Research:
 - For a fact or two, search and fetch yourself. For more, use research, and add tasks where results conflict or leave gaps.
 - Finish by writing Markdown and passing it to report. Back key claims with two independent sites, say where sources disagree, and keep the answer short.`
 
-// The rest is what people read: in a workbook, in a report, and when they are asked about a job's price.
+// markSingle follows a claim that rests on a single site.
+const markSingle = "†"
+
+// A citation's fault is kept, and read by models, in English.
 const (
-	faultUnread   = "this page was not read"
-	faultAbsent   = "the quote is not in the page"
-	faultNoQuote  = "there is no quote"
-	faultNoSource = "a value was given with no source"
-	faultOwn      = "the page is one that the agent served or ran a script on"
-	faultEcho     = "the page only repeats what it was asked"
-	faultShort    = "the quote is under %d characters (%d in CJK) and is not a whole table row"
-
-	notFound   = "not found"
-	unverified = "unverified: %s"
-
-	statusOK      = "ok"
-	statusCheck   = "check"
-	statusFailed  = "failed"
-	statusNotDone = "not done"
-	statusDropped = "dropped"
-
-	noteUnsure       = "confidence only %.2f"
-	noteUnverified   = "%s: %s"
-	noteUnit         = "%s: not a bare number in %s"
-	noteMissing      = "%s: left out"
-	noteSingleSource = "%s: single source"
-	noteDisagreement = "%s: sources disagree (%s)"
-	noteNoCitations  = "it cites nothing"
-	noteNoFindings   = "it handed nothing in"
-
-	sheetResults, sheetEvidence = "Results", "Evidence"
-	headItem, headStatus        = "Item", "Status"
-	headNotes, headSources      = "Notes", "Sources"
-	headColumn, headValue       = "Column", "Value"
-	headQuote, headSource       = "Quote", "Source"
-	headCheck, checkPassed      = "Check", "found in the source"
-
-	headDisagreements = "Where sources disagree"
-	headUnread        = "Links that were not read"
-	headReferences    = "References"
-	markSingle        = "†"
-	markFailed        = "(unverified)"
-	referencesNote    = "%d of %d quotes were found in their sources. That proves each quote, not the claim that cites it."
-	noReferencesNote  = "This report has no checked quotes."
-	singleSourceNote  = markSingle + " marks a claim that rests on a single site."
-	referenceFailed   = "**Unverified: %s.**"
-	andMore           = "and %d more"
-
-	priceOpening  = "This job has **%d items** to go: %s. The whole list is attached. I tried a few first:"
-	priceEstimate = "The rest should take about **%s tokens**, **%s searches** and **%s**. You have %s tokens left today."
-	priceTooHigh  = "That is not enough for all of it, so I would deliver what fits and park the rest."
-	priceUnknown  = "I have no finished row to estimate from. You have %s tokens left today."
-	priceQuestion = "Shall I go on?"
-	goOn, holdOff = "Go on", "Not now"
-	underAMinute  = "under a minute"
-	minutes       = "%.0f min"
+	faultUnread   = string(say.FaultUnread)
+	faultAbsent   = string(say.FaultAbsent)
+	faultNoQuote  = string(say.FaultNoQuote)
+	faultNoSource = string(say.FaultNoSource)
+	faultOwn      = string(say.FaultOwn)
+	faultEcho     = string(say.FaultEcho)
 )
+
+var faultShort = say.FaultShort.With(quote.MinLength, quote.MinLengthCJK)
+
+// checkOf is a citation's fault, or its lack of one, for a person to read.
+func checkOf(citation store.Citation) say.Text {
+	if citation.Fault == faultShort.String() {
+		return faultShort
+	}
+	return cmp.Or(say.Phrase(citation.Fault), say.CellQuoteFound).With()
+}
+
+// anyForm is a pattern for the phrase in every language.
+func anyForm(phrase say.Phrase) string {
+	forms := phrase.Forms()
+	for i, form := range forms {
+		forms[i] = regexp.QuoteMeta(form)
+	}
+	return "(?:" + strings.Join(forms, "|") + ")"
+}
 
 var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>#|~&!]")
 

@@ -24,15 +24,16 @@ var Languages = []Language{English, Chinese}
 // translation is all that one language adds.
 type translation struct {
 	phrases map[Phrase]Phrase
-	// commands maps other words for a command to its name, and yes holds the ways of agreeing.
+	// commands maps other words for a command to its name, and yes and no hold the ways of agreeing and declining.
 	commands map[string]string
-	yes      []string
+	yes, no  []string
 }
 
 var translations = map[Language]translation{
 	English: {
 		commands: map[string]string{"stop it": "stop", "stop now": "stop", "please stop": "stop", "stop please": "stop", "cancel": "stop", "abort": "stop"},
-		yes:      []string{"yes", "y", "yes please", "ok", "okay", "sure", "approve", "confirm", "go on", "go ahead"},
+		yes:      []string{"yes", "y", "yes please", "yes, please", "ok", "okay", "sure", "approve", "confirm", "go on", "go ahead", "continue"},
+		no:       []string{"no", "n", "nope", "no thanks", "no, thanks", "not now", "not yet"},
 	},
 	Chinese: chinese,
 }
@@ -55,6 +56,11 @@ func Command(words string) string {
 // IsYes reports whether the text is plain agreement in any language.
 func IsYes(text string) bool {
 	return slices.ContainsFunc(Languages, func(language Language) bool { return slices.Contains(translations[language].yes, Bare(text)) })
+}
+
+// IsNo reports whether the text is a plain refusal in any language.
+func IsNo(text string) bool {
+	return slices.ContainsFunc(Languages, func(language Language) bool { return slices.Contains(translations[language].no, Bare(text)) })
 }
 
 // OfLocale reads a platform's setting, such as "zh-CN" or "zh_TW.UTF-8". It is empty for an empty one.

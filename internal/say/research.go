@@ -31,3 +31,90 @@ const (
 
 // PlanItem is a line of the checklist.
 var PlanItem = map[store.PlanStatus]Phrase{store.PlanToDo: "☐ %s", store.PlanDoing: "◐ %s", store.PlanDone: "☑ %s"}
+
+// Why a quote does not count. A log holds the English, by which the translation is found.
+const (
+	FaultUnread   Phrase = "this page was not read"
+	FaultAbsent   Phrase = "the quote is not in the page"
+	FaultNoQuote  Phrase = "there is no quote"
+	FaultNoSource Phrase = "a value was given with no source"
+	FaultOwn      Phrase = "the page is one that the agent served or ran a script on"
+	FaultEcho     Phrase = "the page only repeats what it was asked"
+	FaultShort    Phrase = "the quote is under %d characters (%d in CJK) and is not a whole table row"
+)
+
+// A workbook's cells. These are plain text.
+const (
+	CellNotFound    Phrase = "not found"
+	CellUnverified  Phrase = "unverified: %s"
+	CellQuoteFound  Phrase = "found in the source"
+	RowOK           Phrase = "ok"
+	RowCheck        Phrase = "check"
+	RowFailed       Phrase = "failed"
+	RowNotDone      Phrase = "not done"
+	RowDropped      Phrase = "dropped"
+	RowUnsure       Phrase = "confidence only %.2f"
+	RowFault        Phrase = "%s: %s"
+	RowUnit         Phrase = "%s: not a bare number in %s"
+	RowMissing      Phrase = "%s: left out"
+	RowSingleSource Phrase = "%s: single source"
+	RowDisagreement Phrase = "%s: sources disagree (%s)"
+	RowNoCitations  Phrase = "it cites nothing"
+	RowNoFindings   Phrase = "it handed nothing in"
+)
+
+// Its sheets and headings.
+const (
+	SheetResults  Phrase = "Results"
+	SheetEvidence Phrase = "Evidence"
+	HeadItem      Phrase = "Item"
+	HeadStatus    Phrase = "Status"
+	HeadNotes     Phrase = "Notes"
+	HeadSources   Phrase = "Sources"
+	HeadColumn    Phrase = "Column"
+	HeadValue     Phrase = "Value"
+	HeadQuote     Phrase = "Quote"
+	HeadSource    Phrase = "Source"
+	HeadCheck     Phrase = "Check"
+)
+
+// What a sub-agent left undone. Its lead reads these in English.
+const (
+	EndedLate        Phrase = "it ran out of time"
+	EndedAtStepLimit Phrase = "it ran out of steps"
+	EndedByStop      Phrase = "it was stopped"
+	EndedOverBudget  Phrase = "today's budget of tokens is used up"
+	EndedSearchSpent Phrase = "the search quota is spent"
+	EndedNoQuota     Phrase = "the model's account is out of credit"
+	EndedModelDown   Phrase = "the model did not answer"
+	EndedOtherwise   Phrase = "it failed (%s)"
+	GapMissing       Phrase = "it names %q, but no such file exists"
+	GapUnhad         Phrase = "%q could not be had (%s)"
+	GapWithheld      Phrase = "the model's provider refused some of what it read"
+)
+
+// What is added to a report. These are Markdown.
+const (
+	ReportDisagreements Phrase = "Where sources disagree"
+	ReportUnread        Phrase = "Links that were not read"
+	ReportReferences    Phrase = "References"
+	ReportMarkFailed    Phrase = "(unverified)"
+	ReportTally         Phrase = "%d of %d quotes were found in their sources. That proves each quote, not the claim that cites it."
+	ReportNoQuotes      Phrase = "This report has no checked quotes."
+	ReportSingleSource  Phrase = "%s marks a claim that rests on a single site."
+	ReportUnverified    Phrase = "**Unverified: %s.**"
+	AndMore             Phrase = "and %d more"
+)
+
+// The question about a job's price. These are Markdown, but for the buttons.
+const (
+	PriceOpening      Phrase = "This job has **%d items** to go: %s. The whole list is attached. I tried a few first:"
+	PriceEstimate     Phrase = "The rest should take about **%s tokens**, **%s searches** and **%s**. You have %s tokens left today."
+	PriceTooHigh      Phrase = "That is not enough for all of it, so I would deliver what fits and park the rest."
+	PriceUnknown      Phrase = "I have no finished row to estimate from. You have %s tokens left today."
+	PriceQuestion     Phrase = "Shall I go on?"
+	PriceUnderAMinute Phrase = "under a minute"
+	PriceMinutes      Phrase = "%.0f min"
+	GoOnButton        Phrase = "Go on"
+	NotNowButton      Phrase = "Not now"
+)

@@ -25,6 +25,14 @@ func (p Phrase) In(language Language, values ...any) string {
 	return fmt.Sprintf(string(cmp.Or(translations[language].phrases[p], p)), values...)
 }
 
+// Forms returns the phrase in every language, for knowing it again when the language may have changed.
+func (p Phrase) Forms() (forms []string) {
+	for _, language := range Languages {
+		forms = append(forms, p.In(language))
+	}
+	return forms
+}
+
 // Text is a phrase with its values, for a reader whose language is not known yet.
 type Text struct {
 	phrase Phrase
