@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ func (c contents) isEmpty() bool { return len(c.kept) == 0 && c.heard == "" && c
 
 // settle takes a message out of the inbox, and says what there is to say about its contents.
 func (j *journal) settle(tx *store.Tx, in store.Inbound, c contents) error {
-	err := tx.DeleteInbound(in)
+	err := errors.Join(tx.DeleteInbound(in), speaks(tx, in.Person, say.Detect(c.heard)))
 	for _, text := range c.replies {
 		err = errors.Join(err, j.bot.tell(tx, in.Seat, text))
 	}
@@ -85,6 +86,9 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (contents, error)
 		default:
 			taken[file.Name], c.kept = true, append(c.kept, file)
 		}
+	}
+	if j.progress == nil { // a task keeps the language in which it began
+		j.task.Language = cmp.Or(say.Detect(c.heard), j.task.Language)
 	}
 	j.fetched = map[uint64]contents{in.Seq: c}
 	return c, j.bot.life.Err()

@@ -11,7 +11,7 @@ import (
 
 func TestEveryTestThatTheGuaranteesNameExists(t *testing.T) {
 	var sources strings.Builder
-	for _, root := range []string{".", "../agent", "../bot", "../sandbox", "../store"} {
+	for _, root := range []string{".", "../agent", "../bot", "../internal", "../sandbox", "../store"} {
 		must(0, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 			if strings.HasSuffix(path, "_test.go") {
 				sources.Write(must(os.ReadFile(path)))

@@ -194,10 +194,12 @@ func (t *transcript) String() string {
 // waitForProcess waits until one of the containers runs the command.
 func (i *install) waitForProcess(command string) {
 	i.tb.Helper()
-	eventually(i.tb, command+" to run", func() bool {
-		return slices.ContainsFunc(i.containers(), func(c container.Summary) bool {
-			top, _ := i.engine.api.ContainerTop(context.Background(), c.ID, nil)
-			return slices.ContainsFunc(top.Processes, func(row []string) bool { return row[len(row)-1] == command })
-		})
+	eventually(i.tb, command+" to run", func() bool { return i.runs(command) })
+}
+
+func (i *install) runs(command string) bool {
+	return slices.ContainsFunc(i.containers(), func(c container.Summary) bool {
+		top, _ := i.engine.api.ContainerTop(context.Background(), c.ID, nil)
+		return slices.ContainsFunc(top.Processes, func(row []string) bool { return row[len(row)-1] == command })
 	})
 }

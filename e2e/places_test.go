@@ -53,11 +53,16 @@ func everywhere(t *testing.T, p plays, test func(t *testing.T, i *install, enter
 }
 
 func onPlatforms(t *testing.T, p plays, test func(*testing.T, *server)) {
+	onPlatformsWith(t, p.script, nil, test)
+}
+
+// onPlatformsWith is for a model that needs options, or that answers whatever is said.
+func onPlatformsWith(t *testing.T, script move, options []standin.ModelOption, test func(*testing.T, *server)) {
 	t.Parallel()
 	for name, newChat := range platforms {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, newServer(t, newChat(t), p))
+			test(t, serverFor(t, newChat(t), script, options...))
 		})
 	}
 }
@@ -73,8 +78,8 @@ func newServer(t *testing.T, chat standin.Chat, p plays) *server {
 	return serverFor(t, chat, p.script)
 }
 
-func serverFor(t *testing.T, chat standin.Chat, script move) *server {
-	s := &server{install: newInstall(t, script), chat: chat}
+func serverFor(t testing.TB, chat standin.Chat, script move, options ...standin.ModelOption) *server {
+	s := &server{install: newInstall(t, script, options...), chat: chat}
 	s.set(append(chat.Env(), "DECKHAND_ALLOW=telegram:*")...)
 	t.Cleanup(func() {
 		if refusals := chat.Refusals(); len(refusals) > 0 {

@@ -24,6 +24,7 @@ type Model struct {
 
 	server
 	script   func(Request) Reply
+	hear     func(recording []byte) Reply
 	textOnly bool
 	requests []Request
 	calls    int
@@ -65,6 +66,9 @@ func NewModel(tb testing.TB, script func(Request) Reply, options ...ModelOption)
 	mux, path := http.NewServeMux(), cmp.Or(m.provider.path, "/v1")
 	mux.Handle("GET "+path+"/models", m.endpoint(m.list))
 	mux.Handle("POST "+path+"/chat/completions", m.endpoint(m.complete(m.parseChat, m.streamChat)))
+	if m.hear != nil {
+		mux.Handle("POST "+path+"/audio/transcriptions", m.endpoint(m.transcribe))
+	}
 	if m.provider.hasResponses {
 		mux.Handle("POST "+path+"/responses", m.endpoint(m.complete(m.parseResponses, m.streamResponses)))
 	}

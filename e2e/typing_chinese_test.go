@@ -1,0 +1,87 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"deckhand/e2e/internal/standin"
+)
+
+func TestAChineseSpeakerGetsChineseFromTheirFirstMessage(t *testing.T) {
+	onPlatforms(t, plays{
+		"请等一会儿":                      {shell("sleep 999")},
+		"ok":                         {reply(standin.HTTPError(http.StatusPaymentRequired, "insufficient_quota", "No credit."))},
+		"now wait in English please": {shell("sleep 998")},
+	}, func(t *testing.T, s *server) {
+		mei := s.dm("mei")
+		if slack, ok := s.chat.(*standin.Slack); ok { // her app is in English
+			slack.Locate(mei.user, "Asia/Shanghai", "en-US")
+		} else {
+			s.chat.(*standin.Telegram).SetProfile(mei.user, standin.TelegramProfile{Locale: "en"})
+		}
+		s.start()
+		mei.send("请等一会儿")
+		wantIn(t, mei.withButton("停止").Text, "处理中")
+		mei.see("运行 sleep 999")
+		sendAndSee(mei, "停止！", "已停止。")
+		sendAndSee(mei, "ok", "余额不足") // too short to change her language
+		sendAndSee(mei, "算了", "现在没有正在运行的任务")
+		wantNotIn(t, mei.shown(), "Stop", "Working", "step")
+
+		mei.send("now wait in English please")
+		mei.pressStop()
+		mei.see("Stopped.")
+	})
+}
+
+func TestResearchIsPricedAndDeliveredInChinese(t *testing.T) {
+	t.Parallel()
+	r := newRegister(t, nil)
+	s := researchServer(t, r, plays{
+		"调研这些公司": {survey(firms(1, 5)), steer("wait", nil), reports},
+		"继续": {
+			steer("wait", nil), calls("write_file", args{"path": "报告.md", "content": "# 销售额\n\n第一家最低[1]，第二家倒闭了[2]。"}),
+			calls("report", args{"path": "报告.md", "citations": []args{
+				{"url": r.url + "/firm/1", "quote": "Firm 1 had sales of 1001.5 million euros"}, {"url": r.url + "/firm/2", "quote": "Firm 2 has gone out of business"},
+			}}), says("写好了"),
+		},
+	}, "DECKHAND_RESEARCH_ASK_ABOVE=4")
+	mei := s.dm("mei")
+	mei.send("调研这些公司")
+	wantIn(t, mei.withButton("继续").Text, "还剩 2 项", "正常", "要继续吗？")
+	mei.choose("暂不")
+	mei.see("stays parked")
+	sendAndSee(mei, "继续", "5 条引文中有 5 条")
+	if row := s.rows(mei.file("research-1.xlsx"))["Firm 0005"]; !strings.HasPrefix(row, "1005.5|正常|") {
+		t.Errorf("the last row is %q", row)
+	}
+	wantIn(t, strings.Join(s.results(), "\n"), `sheet="结果"`)
+	wantIn(t, string(mei.file("报告.md")), "[1]†", "[2] （未核实）", "## 参考文献", "2 条引文中有 1 条", "未核实：网页中没有这段引文")
+}
+
+func TestTheBrowserTakesAChineseYesByButtonOrTyped(t *testing.T) {
+	p := newPilot(t)
+	p.open("weighty.html")
+	pay := p.click("Pay $20 now")
+	p.begin(pay)
+	p.question("May I do this", 1)
+	p.send("先别付款")
+	p.next()
+	for n, answer := range []struct {
+		button, typed string
+		deeds         []string
+	}{{button: "不同意"}, {button: "同意", deeds: []string{"pay"}}, {typed: "好的。", deeds: []string{"pay", "pay"}}} {
+		p.begin(pay)
+		question := p.question(`点击 "Pay $20 now"`, n+1)
+		if answer.button != "" {
+			p.Press(p.user, question, answer.button)
+		} else {
+			p.send(answer.typed)
+		}
+		if p.next(); answer.deeds != nil {
+			p.do(pay)
+		}
+		p.wantDeeds(t, answer.deeds...)
+	}
+}
