@@ -47,6 +47,8 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 		}
 		if len(posts) > 0 {
 			posts[0].Draft, posts[len(posts)-1].Footer = j.task.Draft, j.footer
+		} else if j.task.Draft != "" {
+			posts = append(posts, store.Outgoing{Draft: j.task.Draft})
 		}
 		files = event.End.Files
 	}

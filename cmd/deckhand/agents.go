@@ -20,6 +20,12 @@ func (g *gateway) startBot(config bot.Config) (*bot.Bot, error) {
 	if config.AnswerPatience = g.settings.scheduleInterval; !config.Abandon { // a bot that leaves after one task would run no schedule
 		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, tools.Schedule(g.settings.scheduleInterval))
 	}
+	handler, err := g.previews(&config, g.pages(&config))
+	if err != nil {
+		return nil, err
+	}
+	g.connectMCP(&config)
+	g.site.serve(handler)
 	return bot.Start(config)
 }
 

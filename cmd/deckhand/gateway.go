@@ -21,6 +21,9 @@ type gateway struct {
 	driver    *docker.Driver
 	sandboxes *sandbox.Manager
 	egress    *egress.Proxy
+	site      *site
+	// closers end what was started for a bot, before the sandboxes go.
+	closers []func()
 }
 
 // openGateway settles on a model, and builds the image if need be. The caller keeps the store.
@@ -83,6 +86,10 @@ func withThrowawayBox(ctx context.Context, s *settings, work func(*sandbox.Box) 
 
 // close removes the containers, and the workspaces too if the store is only temporary.
 func (g *gateway) close(temporary bool) {
+	g.site.close()
+	for _, closer := range g.closers {
+		closer()
+	}
 	g.sandboxes.Close()
 	g.egress.Close()
 	if temporary {

@@ -74,6 +74,9 @@ func (serveCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer g.close(false)
+	if g.site, err = s.site.openSite(); err != nil {
+		return err
+	}
 
 	config := bot.Config{Access: s.access, Retention: s.retention}
 	for _, a := range adapters {

@@ -55,6 +55,9 @@ type flags struct {
 
 	Egress egressFlags `embed:"" group:"Web"`
 	Search searchFlags `embed:"" group:"Web"`
+
+	Site siteFlags `embed:"" group:"Pages"`
+	MCP  mcpFlags  `embed:"" group:"The team's own tools"`
 }
 
 // settings are checked and ready for use.
@@ -78,6 +81,8 @@ type settings struct {
 	maxSandboxes int
 	limits       sandbox.Limits
 
+	site   siteSettings
+	mcp    mcpSettings
 	egress egressSettings
 	search searchSettings
 }
@@ -105,6 +110,7 @@ func (f *flags) settings() (*settings, error) {
 			Disk:   c.size("DECKHAND_DISK", f.Disk, "16m"),
 		},
 	}
+	s.site, s.mcp = f.Site.settings(&c), f.MCP.settings(&c)
 	s.egress, s.search = f.Egress.settings(&c), f.Search.settings(&c)
 	s.team, s.idleTimeout = f.Team.settings(&c), c.duration("DECKHAND_IDLE_TIMEOUT", f.IdleTimeout)
 	s.scheduleInterval = c.duration("DECKHAND_SCHEDULE_INTERVAL", f.Interval)

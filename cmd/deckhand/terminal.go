@@ -69,6 +69,9 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer g.close(false)
+	if g.site, err = openLocalSite(); err != nil {
+		return err
+	}
 
 	chat := terminal.NewChat(c.User, c.Out)
 	logProblemsTo(chat.Log())

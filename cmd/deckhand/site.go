@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+)
+
+type siteFlags struct {
+	Listen        string `env:"DECKHAND_LISTEN" placeholder:"HOST:PORT" help:"Where task pages and published work are served; off by default, and a port on localhost for chat."`
+	PublicURL     string `name:"public-url" env:"DECKHAND_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach that."`
+	PreviewDomain string `env:"DECKHAND_PREVIEW_DOMAIN" placeholder:"DOMAIN" help:"Each published app gets a random host under it; localhost for chat."`
+}
+
+type siteSettings struct {
+	listen, previewDomain string
+	// url is nil unless it is set.
+	url *url.URL
+}
+
+var domainForm = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*(:\d{1,5})?$`)
+
+func (f siteFlags) settings(c *checker) siteSettings {
+	s := siteSettings{listen: f.Listen, previewDomain: strings.ToLower(f.PreviewDomain)}
+	_, port, _ := net.SplitHostPort(f.Listen)
+	_, err := net.LookupPort("tcp", port)
+	c.require(f.Listen == "" || port != "" && err == nil, "DECKHAND_LISTEN", f.Listen, "an address such as 127.0.0.1:8080 or :8080")
+	c.require(s.previewDomain == "" || domainForm.MatchString(s.previewDomain), "DECKHAND_PREVIEW_DOMAIN", f.PreviewDomain, "a domain such as previews.example.com")
+	if c.url("DECKHAND_PUBLIC_URL", f.PublicURL) != "" {
+		s.url, _ = url.Parse(strings.TrimRight(f.PublicURL, "/"))
+	}
+	return s
+}
+
+// site is the gateway's own web server. A gateway that has none has a nil one.
+type site struct {
+	siteSettings
+	listener net.Listener
+	server   *http.Server
+}
+
+// openSite listens for serve, if that is set.
+func (s siteSettings) openSite() (*site, error) {
+	if s.listen == "" && (s.url != nil || s.previewDomain != "") {
+		return nil, errors.New("DECKHAND_PUBLIC_URL and DECKHAND_PREVIEW_DOMAIN need DECKHAND_LISTEN, the address to serve them from, such as 127.0.0.1:8080")
+	} else if s.listen == "" {
+		return nil, nil
+	}
+	listener, err := net.Listen("tcp", s.listen)
+	if err != nil {
+		return nil, fmt.Errorf("DECKHAND_LISTEN: %w", err)
+	}
+	return &site{siteSettings: s, listener: listener}, nil
+}
+
+// openLocalSite listens for chat. The settings are serve's, which may be running beside it.
+func openLocalSite() (*site, error) {
+	s, err := siteSettings{listen: "127.0.0.1:0"}.openSite()
+	if err == nil {
+		_, port, _ := net.SplitHostPort(s.listener.Addr().String())
+		s.url, s.previewDomain = &url.URL{Scheme: "http", Host: "localhost:" + port}, "localhost:"+port
+	}
+	return s, err
+}
+
+// previewURL has the scheme of the public URL, and the domain under which published work gets its hosts. It is nil if there is none.
+func (s *site) previewURL() *url.URL {
+	if s == nil || s.previewDomain == "" {
+		return nil
+	}
+	return &url.URL{Scheme: cmp.Or(s.url, &url.URL{Scheme: "https"}).Scheme, Host: s.previewDomain}
+}
+
+func (s *site) serve(handler http.Handler) {
+	if s == nil {
+		return
+	}
+	s.server = &http.Server{
+		Handler: handler, ReadHeaderTimeout: 20 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
+	}
+	slog.Info("serving pages", "address", s.listener.Addr())
+	go func() {
+		if err := s.server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+			slog.Error("pages are no longer served", "error", err)
+		}
+	}()
+}
+
+func (s *site) close() {
+	if s != nil && s.server != nil {
+		_ = s.server.Close()
+	} else if s != nil {
+		_ = s.listener.Close()
+	}
+}
