@@ -1,6 +1,9 @@
 package image
 
-import "strings"
+import (
+	"io/fs"
+	"strings"
+)
 
 // Python is the version that the pins were resolved for.
 const Python = "3.13"
@@ -12,6 +15,12 @@ func Pins() []string {
 		panic(err) // embedded files can always be read
 	}
 	return strings.Fields(string(pins))
+}
+
+// Skills returns the folders of the built-in how-to notes.
+func Skills() fs.FS {
+	skills, _ := fs.Sub(sources, "files/skills") // it fails only for a malformed name
+	return skills
 }
 
 // Portable visits the files of /opt/deckhand that also work outside the image:

@@ -128,7 +128,7 @@ func (l *Lease) boot() (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := box.openNetwork(m.config.Egress, m.config.Network, l.person); err != nil {
+	if err := errors.Join(box.openNetwork(m.config.Egress, m.config.Network, l.person), box.furnish(m.config.Furniture)); err != nil {
 		_ = box.lose(causeGone)
 		return nil, err
 	}

@@ -30,6 +30,8 @@ type Config struct {
 	// Egress may be nil, which leaves sandboxes no way out.
 	Egress  Egress
 	Network Network
+	// Furniture is a gzipped tar archive, to be unpacked in each new container.
+	Furniture []byte
 	// Capacity bounds the containers that exist, and Starts those that are
 	// starting: started all together, they all finish late.
 	Capacity, Starts int

@@ -47,11 +47,11 @@ func (g *gateway) newAgent() *agent.Agent {
 	team := &agent.Team{
 		Parallel: s.team.parallel, Sandboxes: min(s.team.parallel, max(1, g.sandboxes.Capacity()/4)), Timeout: s.team.timeout,
 		Members: map[string]agent.Member{
-			agent.Coder:   {Profile: profile(agent.Coder, tools.CoderPrompt, code, web)},
+			agent.Coder:   {Profile: profile(agent.Coder, tools.CoderPrompt+"\n\n"+s.skills.Prompt(), code, web)},
 			agent.Browser: {Profile: profile(agent.Browser, browser.Prompt, chromium.Tools(), person, []agent.Tool{tools.ReadFile})},
 		},
 	}
-	prompt, leading := agent.LeadPrompt, []agent.Tool{tools.Plan, tools.Remember}
+	prompt, leading := agent.LeadPrompt+"\n\n"+s.skills.Prompt(), []agent.Tool{tools.Plan, tools.Remember}
 	if s.egress.mode != "none" { // without a page to read, no quote could be checked
 		team.Members[agent.Researcher] = agent.Member{Foreman: research.Foreman{}, Profile: profile(agent.Researcher, research.Prompt,
 			web, chromium.Tools(), []agent.Tool{tools.Python, tools.Shell, tools.ReadFile, research.Submit})}

@@ -49,7 +49,7 @@ func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway,
 		capacity := cmp.Or(s.maxSandboxes, sandbox.Capacity(engine.Memory, s.limits))
 		slog.Info("sandboxes are ready", "image", g.driver.Image, "capacity", capacity, "egress", s.egress.mode)
 		g.sandboxes, err = sandbox.NewManager(ctx, sandbox.Config{
-			Driver: g.driver, Store: st, Limits: s.limits, Egress: proxy, Network: s.egress.network,
+			Driver: g.driver, Store: st, Limits: s.limits, Egress: proxy, Network: s.egress.network, Furniture: s.skills.Archive,
 			Capacity: capacity, Starts: max(2, engine.CPUs), IdleTimeout: s.idleTimeout,
 		})
 	}

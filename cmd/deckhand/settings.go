@@ -16,6 +16,7 @@ import (
 	"github.com/joho/godotenv"
 
 	"deckhand/agent/model"
+	"deckhand/agent/skills"
 	"deckhand/bot"
 	"deckhand/image"
 	"deckhand/sandbox"
@@ -56,8 +57,9 @@ type flags struct {
 	Egress egressFlags `embed:"" group:"Web"`
 	Search searchFlags `embed:"" group:"Web"`
 
-	Site siteFlags `embed:"" group:"Pages"`
-	MCP  mcpFlags  `embed:"" group:"The team's own tools"`
+	Site   siteFlags `embed:"" group:"Pages"`
+	Skills string    `name:"skills-dir" env:"DECKHAND_SKILLS_DIR" placeholder:"DIR" group:"The team's own tools" help:"Folders with a SKILL.md."`
+	MCP    mcpFlags  `embed:"" group:"The team's own tools"`
 }
 
 // settings are checked and ready for use.
@@ -83,6 +85,7 @@ type settings struct {
 
 	site   siteSettings
 	mcp    mcpSettings
+	skills *skills.Set
 	egress egressSettings
 	search searchSettings
 }
@@ -120,6 +123,9 @@ func (f *flags) settings() (*settings, error) {
 		s.totalTokens = c.count("DECKHAND_TOTAL_DAILY_TOKENS", f.Total, 1)
 	}
 	var err error
+	if s.skills, err = skills.Load(f.Skills); err != nil {
+		c.err = errors.Join(c.err, fmt.Errorf("DECKHAND_SKILLS_DIR takes a folder of skills: %w", err))
+	}
 	s.limits.CPUs, err = strconv.ParseFloat(f.CPUs, 64)
 	c.require(err == nil && s.limits.CPUs >= 0.1 && s.limits.CPUs <= 4096, "DECKHAND_CPUS", f.CPUs, "a number of CPUs from 0.1 up")
 	c.require(f.Driver == "docker", "DECKHAND_SANDBOX", f.Driver, "docker")
