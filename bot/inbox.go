@@ -36,6 +36,8 @@ type Incoming struct {
 	store.Seat
 	// ID is unique within the chat, and the same for every copy of the message.
 	ID string
+	// Stamp is what a [store.Remark] that quotes it would have.
+	Stamp string
 	// Text is as the person wrote it, with the platform's escapes undone and the
 	// bot's own name removed. A command keeps its slash.
 	Text  string

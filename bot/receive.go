@@ -41,7 +41,7 @@ func (b *Bot) Receive(_ context.Context, message Incoming) error {
 }
 
 func (b *Bot) inbound(message Incoming) store.Inbound {
-	in := store.Inbound{Seat: message.Seat, ID: message.ID, Text: message.Text, Files: message.Files, Quoted: message.Quoted}
+	in := store.Inbound{Seat: message.Seat, ID: message.ID, Stamp: message.Stamp, Text: message.Text, Files: message.Files, Quoted: message.Quoted}
 	_, readsThreads := b.platforms[in.Thread.Platform].(Historian)
 	wordless := strings.TrimSpace(in.Text) == "" && !slices.ContainsFunc(in.Files, isVoice)
 	switch {

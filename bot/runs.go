@@ -40,7 +40,7 @@ func (b *Bot) openRun(due store.Schedule) error {
 		}
 		account, _ := tx.Account(s.Person)
 		if !b.admits(account) {
-			s.Paused, s.Next = store.ShutOut, time.Time{}
+			suspend(tx, s, store.ShutOut)
 			return tx.PutTimetable(s.Person, timetable)
 		}
 		run := visit(tx, *s)
@@ -208,14 +208,17 @@ func endVisit(tx *store.Tx, visitor *store.Conversation, run *store.Run, outcome
 
 // pause tells the person in private if the schedule's own thread cannot be reached.
 func (b *Bot) pause(tx *store.Tx, s *store.Schedule, cause store.Outcome) error {
-	s.Paused, s.Next = cause, time.Time{}
+	suspend(tx, s, cause)
 	to := s.Seat
 	if direct, ok := b.direct(s.Person); ok && cause == store.Unreachable {
 		to = direct
 	}
-	paused := *s
-	tx.AfterCommit(func() {
-		slog.Warn("a schedule is paused", "person", paused.Person, "number", paused.Number, "cause", cause)
-	})
 	return b.tell(tx, to, say.SchedulePaused.With(s.Number, taskLine(*s), whyPaused(*s), s.Number))
+}
+
+// suspend pauses a schedule, and tells only the log.
+func suspend(tx *store.Tx, s *store.Schedule, cause store.Outcome) {
+	s.Paused, s.Next = cause, time.Time{}
+	person, number := s.Person, s.Number
+	tx.AfterCommit(func() { slog.Warn("a schedule is paused", "person", person, "number", number, "cause", cause) })
 }

@@ -2,13 +2,15 @@ package bot
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// followUp is how soon after an answer a new private thread goes on with its conversation.
+// followUp is how long the bot's last words are taken to be what the person is talking about.
 const followUp = 10 * time.Minute
 
 // Attends implements [Inbox].
@@ -38,15 +40,61 @@ func overhear(tx *store.Tx, message Incoming, in store.Inbound) (meant bool, err
 	if in.Thread.Private {
 		return true, nil
 	}
-	if err := tx.Spoke(in.Seat); err != nil || message.Audience != ToThread || !tx.HasSeat(in.Seat) {
+	tasks, err := tx.Tasks()
+	var own *store.Task
+	for _, task := range tasks {
+		if task.Seat == in.Seat {
+			own = &task
+		} else if task.Thread == in.Thread && task.Question != 0 {
+			_, sightErr := tx.FirstSight(in.Thread, talkedOver(task))
+			err = errors.Join(err, sightErr)
+		}
+	}
+	if err = errors.Join(err, tx.Spoke(in.Seat)); err != nil || message.Audience != ToThread || !tx.HasSeat(in.Seat) {
 		return message.Audience == ToBot || joinsAlbum(tx, message), err
 	}
-	speaker, speakerErr := tx.Speaker(in.Thread)
-	tasks, tasksErr := tasksInChat(tx, in.Seat)
-	alone := speaker == in.Person && in.Thread.ID != "" // nobody is alone in a whole group
-	commands := in.Command != "" && in.Command != unknownCommand && in.Text != ""
-	answers := slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Seat == in.Seat && task.Question != 0 })
-	return alone || commands || answers || joinsAlbum(tx, message), errors.Join(speakerErr, tasksErr)
+	speaker, err := tx.Speaker(in.Thread)
+	alone := speaker == in.Person && !isWholeGroup(in.Thread)
+	return alone || commandsUnaddressed(tx, in, own) || answersUnaddressed(tx, in, own) || joinsAlbum(tx, message), err
+}
+
+// isWholeGroup reports whether a shared thread is all of its chat, where talk goes on for ever and is mostly of other things.
+func isWholeGroup(thread store.Thread) bool { return thread.ID == "" }
+
+// commandsUnaddressed reports whether a word that is said among others is a command. Own is the speaker's task there, if any.
+func commandsUnaddressed(tx *store.Tx, in store.Inbound, own *store.Task) bool {
+	queue, _ := workerShare(tx, in.Seat)
+	switch {
+	case in.Command == "" || in.Command == unknownCommand || in.Text == "":
+		return false
+	case len(queue) > 0 || own != nil && (own.Question == 0 || isAwaited(tx, *own)):
+		return true
+	case in.Command == stopCommand: // with nothing to stop, "cancel" is said to a colleague
+		return false
+	case isWholeGroup(in.Thread):
+		latest, _ := tx.Latest(in.Seat, time.Now().Add(-followUp))
+		return latest != nil && latest.Seat == in.Seat
+	}
+	return true
+}
+
+// answersUnaddressed reports whether what is said among others answers the open question of the speaker's task.
+// Once someone else has spoken, "ok" may be for them, so agreeing then takes the word on the button.
+func answersUnaddressed(tx *store.Tx, in store.Inbound, own *store.Task) bool {
+	if own == nil || own.Question == 0 || !isAwaited(tx, *own) {
+		return false
+	}
+	looseYes := say.IsYes(in.Text) && len(questionOf(tx, *own).Options) > 0 && !offers(tx, *own, in.Text)
+	return !looseYes || !tx.Seen(in.Thread, talkedOver(*own))
+}
+
+// isAwaited reports whether a task's open question is still what its thread is about.
+func isAwaited(tx *store.Tx, task store.Task) bool {
+	return !isWholeGroup(task.Thread) || time.Since(askedAt(tx, task)) < followUp
+}
+
+func talkedOver(task store.Task) string {
+	return fmt.Sprint("talked over ", task.Conversation, task.Question)
 }
 
 // joinsAlbum is for the later items of an album, since only the first has the caption that names the bot.

@@ -144,9 +144,10 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 			return err
 		}
 	}
+	err = j.finish(end) // which learns whose budget it was
 	slog.Info("task ended", "person", j.task.Person, "outcome", end.Outcome,
 		"took", time.Since(j.task.Started).Round(time.Millisecond))
-	return j.finish(end)
+	return err
 }
 
 // queue returns what is in a seat's inbox for its worker, and not for its clerk or gatherer.

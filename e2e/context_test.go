@@ -192,23 +192,21 @@ func TestTheSameFailingCallIsWarnedAgainstAndThenEndsTheTask(t *testing.T) {
 }
 
 func TestAFileAndALoginInADirectMessageReachNobodyElseAndNoChannel(t *testing.T) {
-	t.Parallel()
 	const search = "grep -rl 'sesam[e]' ~ | wc -l"
-	chat := standin.NewSlack(t)
-	s := newServer(t, chat, plays{
-		"my word is sesame": {shell("echo sesame | tee note.txt > ~/.cookies; " + search), reports}, "look": {shell(search), reports},
+	const save = "mkdir -p /workspace/.browser; echo sesame | tee note.txt > /workspace/.browser/cookies.json; "
+	onPlatforms(t, plays{
+		"my word is sesame": {remembers("The word is sesame"), shell(save + search), reports}, "look": {shell(search), reports},
+	}, func(t *testing.T, s *server) {
+		ada, bob := s.start().dm("ada"), s.dm("bob")
+		sendAndSee(ada, "my word is sesame", "Result: 2")
+		sendAndSee(bob, "look", "Result: 0")
+		public := ada.inPublic()
+		public.Mention("look")
+		public.see("Result: 0")
+		for _, request := range asked(s.model, "look") {
+			wantNotIn(t, string(request.Raw), "sesame")
+		}
 	})
-	ada, bob := s.start().dm("ada"), s.dm("bob")
-	ada.send("my word is sesame")
-	ada.see("Result: 2")
-	bob.send("look")
-	bob.see("Result: 0")
-	inChannel := &thread{s, ada.user, chat.Channel("team", ada.user)}
-	inChannel.Mention("look")
-	inChannel.see("Result: 0")
-	for _, request := range asked(s.model, "look") {
-		wantNotIn(t, string(request.Raw), "sesame")
-	}
 }
 
 func TestADamagedLogIsSetAside(t *testing.T) {

@@ -1,11 +1,16 @@
 package e2e
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"deckhand/e2e/internal/standin"
+	"deckhand/store"
 )
 
 func schedules(task, when string) move { return calls("schedule", args{"task": task, "when": when}) }
@@ -126,4 +131,48 @@ func TestARunOutwaitsAQuestionInAnotherConversationAndPausesWhenItFails(t *testi
 	ada.see("runs again")
 	telegram.Fail(standin.Posting, 999, standin.APIError("Bad Request: chat not found"))
 	s.waitForLog("cause=unreachable")
+}
+
+func TestAPersonHasAtMostTwentySchedules(t *testing.T) {
+	t.Parallel()
+	var moves []move
+	for n := range 21 {
+		moves = append(moves, schedules(fmt.Sprint("report ", n), "every 2 hours"))
+	}
+	i := newInstall(t, plays{"plan them": append(moves, reports)}.script)
+	shown := i.pipe(slices.Concat([]string{"plan them"}, slices.Repeat([]string{"yes"}, 20))...).stdout.String()
+	wantIn(t, shown, "Schedule 20 is set", "has 20 schedules, which is the most")
+	wantNotIn(t, shown, "report 20")
+}
+
+func TestADeniedPersonsScheduleIsPaused(t *testing.T) {
+	onPlatforms(t, plays{"plan it": {schedules("report", "every 2 seconds"), says("planned")}, "report": {says("the report")}}, func(t *testing.T, s *server) {
+		s.set("DECKHAND_SCHEDULE_INTERVAL=1s")
+		root, ada := s.ruledBy("root"), s.dm("ada")
+		ada.send("plan it")
+		ada.choose("Approve")
+		ada.see("the report")
+		sendAndSee(root, "deny "+ada.user.Person, "may not use me")
+		s.waitForLog("cause=" + string(store.ShutOut))
+		sendAndSee(root, "allow "+ada.user.Person, "may now use me")
+		sendAndSee(ada, "schedules", "you were not let in")
+	})
+}
+
+func TestAScheduleInAChannelRunsThereAfterDowntime(t *testing.T) {
+	onPlatforms(t, plays{"plan it": {schedules("report", "in 4 seconds"), says("planned")}, "report": {says("the report")}}, func(t *testing.T, s *server) {
+		private := s.start().dm("ada")
+		public := private.inPublic()
+		public.Mention("plan it")
+		public.see("Shall I set up")
+		due := time.Now().Add(5 * time.Second)
+		public.send("yes")
+		public.see("planned")
+		s.process.signal(syscall.SIGTERM)
+		eventually(t, "its time to pass", func() bool { return time.Now().After(due) })
+		s.start()
+		public.see("the report")
+		sendAndSee(private, "schedules", "You have no schedules")
+		wantOnce(t, public.shown(), "the report")
+	})
 }

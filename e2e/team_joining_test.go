@@ -94,6 +94,7 @@ func TestEveryCommandAnswersAndASentenceIsNoCommand(t *testing.T) {
 		for _, exchange := range [][2]string{
 			{"help", "Three things to try"}, {"/stop", "Nothing is running"}, {"Status", "none running"},
 			{"files", "no files yet"}, {"notebook", "nothing to put in a notebook"}, {"memory", "remember nothing"},
+			{"schedules", "You have no schedules"}, {"new", "new conversation"},
 			{"usage", "Left today"}, {"reset", "has been reset"}, {"forget", "This erases"},
 		} {
 			sendAndSee(ada, exchange[0], exchange[1])

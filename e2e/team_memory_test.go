@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"deckhand/e2e/internal/standin"
@@ -121,7 +123,7 @@ func TestForgetErasesOneselfWhileATaskRuns(t *testing.T) {
 }
 
 func TestAnAdminErasesALeaver(t *testing.T) {
-	onPlatforms(t, plays{"work": {shell("true"), says("Worked.")}}, func(t *testing.T, s *server) {
+	onPlatforms(t, plays{"work": {shell("true"), says("Worked.")}, "plan it": {schedules("report", "every 2 hours"), says("Planned.")}}, func(t *testing.T, s *server) {
 		root, ada := s.ruledBy("root"), s.dm("ada")
 		public := ada.inPublic()
 		ada.send("work", standin.File{Name: "pay.txt", Data: []byte("ada's salary")})
@@ -131,11 +133,38 @@ func TestAnAdminErasesALeaver(t *testing.T) {
 		if n := s.volumes(); n != 2 {
 			t.Errorf("%d volumes for a private and a shared chat", n)
 		}
+		ada.send("plan it")
+		ada.choose("Approve")
+		ada.see("Planned.")
 		sendAndSee(ada, "forget "+root.user.Person, "Only an admin")
 		root.send("forget " + ada.user.Person)
 		root.choose("Erase everything")
 		root.see("All of it is erased")
 		s.wantErased("ada's salary")
 		sendAndSee(ada, "work", "not on its list")
+		sendAndSee(root, "allow "+ada.user.Person, "may now use me")
+		sendAndSee(ada, "schedules", "You have no schedules")
 	})
+}
+
+func TestForgetIsFinishedAfterACrash(t *testing.T) {
+	t.Parallel()
+	s := newServer(t, standin.NewTelegram(t), plays{"work": {shell("true"), hangs}})
+	var hanging atomic.Bool
+	s.muteEngineWhen(&hanging)
+	ada := s.start().dm("ada")
+	ada.send("work", standin.File{Name: "pay.txt", Data: []byte("ada's salary")})
+	call := s.model.Wait("the second call", func(requests []standin.Request) bool { return len(requests) == 2 })[1]
+
+	// It gets as far as stopping the task, and no further.
+	hanging.Store(true)
+	ada.send("forget")
+	ada.choose("Erase everything")
+	eventually(t, "the task to be stopped", func() bool { return call.Context.Err() != nil })
+	s.process.signal(syscall.SIGKILL)
+	wantNotIn(t, ada.shown(), "All of it is erased")
+	hanging.Store(false)
+	s.start()
+	ada.see("All of it is erased")
+	s.wantErased("ada's salary")
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"testing"
+
+	"deckhand/store"
 )
 
 func TestTheReceiptAndUsageCountSubAgents(t *testing.T) {
@@ -42,6 +44,7 @@ func TestBudgetsRunOutAndAnAdminTopsOneUp(t *testing.T) {
 		ada.unprompted().see("given you 1M more")
 		sendAndSee(ada, "work", "Everyone together has used up")
 		root.unprompted().see("DECKHAND_TOTAL_DAILY_TOKENS")
+		s.waitForLog("outcome=" + string(store.AllSpent))
 		sendAndSee(root, "usage", "0 of 40k")
 		wantIn(t, root.shownPlainly(), ada.user.Person+": ")
 		sendAndSee(ada, "usage", "Your usage")

@@ -180,6 +180,7 @@ func TestTelegramTopicsRunAtOnceAndTheirButtonsAreTheOwnersOrAnAdmins(t *testing
 	group := telegram.Group(ada)
 	first, second := &thread{s, ada, telegram.Topic(group)}, &thread{s, ada, telegram.Topic(group)}
 	first.Mention("sleep")
+	telegram.WaitCalls("sendChatAction", 1)
 	card := first.withButton("Stop")
 	second.Mention("ask")
 	question := second.withButton("Yes")

@@ -48,6 +48,21 @@ func TestWhatComesInPiecesMakesOneTurnAndPlainTextDoesNotWait(t *testing.T) {
 			t.Errorf("the paste made %d requests, or did not come whole", len(got))
 		}
 
+		// On Slack each piece is a thread of its own. Anywhere, only the first names the bot.
+		public := paster.inPublic()
+		public.Mention(paste)
+		for _, piece := range []string{paste, "the last piece"} {
+			if s.chat.Name() == "slack" {
+				paster.inPublic().send(piece)
+			} else {
+				public.send(piece)
+			}
+		}
+		public.see("turns 1, files 0")
+		if got := asked(s.model, "the last piece"); len(got) != 1 || strings.Count(got[0].LastUserText(), paste) != 2 {
+			t.Errorf("the paste in public made %d requests, or did not come whole and once", len(got))
+		}
+
 		ada := s.dm("ada")
 		ada.send("", typedNote("a.txt"), typedNote("b.txt"))             // an album, on Telegram
 		(&thread{s, ada.user, s.chat.DM(ada.user)}).send("compare them") // a new thread, on Slack

@@ -20,6 +20,8 @@ type Inbound struct {
 	Arguments string `json:"arguments,omitempty"`
 	// Confirmed is set if the command came from a button of an [Offer].
 	Confirmed bool `json:"confirmed,omitempty"`
+	// Stamp is what a [Remark] that quotes it would have.
+	Stamp string `json:"stamp,omitempty"`
 	// Quoted holds the messages that it replies to or forwards.
 	Quoted []Remark `json:"quoted,omitempty"`
 	// OpenUntil is set on an album to which more files may yet be added.
@@ -28,11 +30,15 @@ type Inbound struct {
 
 // FirstSight records a platform's message id, and reports whether it is new.
 func (tx *Tx) FirstSight(thread Thread, messageID string) (bool, error) {
-	seen, k := tx.bolt.Bucket(seenBucket), key(thread.Platform, thread.Chat, messageID)
-	if seen.Get(k) != nil {
+	if tx.Seen(thread, messageID) {
 		return false, nil
 	}
-	return true, put(seen, k, time.Now())
+	return true, put(tx.bolt.Bucket(seenBucket), key(thread.Platform, thread.Chat, messageID), time.Now())
+}
+
+// Seen reports whether [Tx.FirstSight] has had an id.
+func (tx *Tx) Seen(thread Thread, messageID string) bool {
+	return tx.bolt.Bucket(seenBucket).Get(key(thread.Platform, thread.Chat, messageID)) != nil
 }
 
 // PutInbound adds a message to the end of its seat's queue.

@@ -44,6 +44,8 @@ type Remark struct {
 	// ID is the platform's. Person is empty for a bot, or someone unknown.
 	ID     string `json:"id,omitempty"`
 	Person Person `json:"person,omitempty"`
+	// Stamp is the platform's time of its first writing, which unlike its id a forward keeps.
+	Stamp string `json:"stamp,omitempty"`
 	// Author is a name to show, and Own is set for the bot's own posts.
 	Author string       `json:"author,omitempty"`
 	Own    bool         `json:"own,omitempty"`

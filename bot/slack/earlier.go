@@ -87,6 +87,7 @@ func (a *Adapter) forwarded(ctx context.Context, m message) (remarks []store.Rem
 	for _, attachment := range m.Attachments {
 		if attachment.isMessage() {
 			remark := store.Remark{Author: attachment.Author, Text: paragraphs(decode(attachment.Text), paragraphs(tables(attachment.Blocks)...))}
+			remark.Stamp, _ = attachment.TS.(string)
 			if remark.Files, err = a.attachments(ctx, attachment.Files); err != nil {
 				return nil, err
 			}

@@ -32,6 +32,8 @@ type listener struct {
 	restart atomic.Pointer[context.CancelFunc]
 	// missed is set when a message may have gone unstored since the last catch-up began.
 	missed atomic.Bool
+	// pastes holds each person's last piece of a paste at a channel's top level.
+	pastes memo[pastePiece]
 }
 
 // Listen feeds the inbox until ctx ends. It returns early only for a bad token.
@@ -178,9 +180,10 @@ func (l *listener) handle(ctx context.Context, lane string, handler func() error
 // receive acknowledges a message once it is stored, or known not to be for the bot.
 func (l *listener) receive(ctx context.Context, m message, ack func()) error {
 	in := bot.Incoming{
-		Seat: store.Seat{Person: person(m.User), Thread: m.thread()}, ID: m.TS, Text: m.words(l.botID),
+		Seat: store.Seat{Person: person(m.User), Thread: m.thread()}, ID: m.TS, Stamp: m.TS, Text: m.words(l.botID),
 		Audience: m.audience(l.botID), Opens: m.TS == m.thread().ID, Album: m.isNearLimit(),
 	}
+	l.continuePaste(m, &in)
 	if in.Audience != bot.ToBot && !l.inbox.Attends(in.Thread) {
 		ack()
 		return nil

@@ -51,6 +51,8 @@ type attachment struct {
 	Author   string `json:"author_name"`
 	Title    string `json:"title"`
 	Fallback string `json:"fallback"`
+	// TS is a string for a message, and may be a number for anything else.
+	TS any `json:"ts"`
 	content
 }
 

@@ -51,6 +51,7 @@ func (m *message) incoming(thread store.Thread, me user) bot.Incoming {
 	in := bot.Incoming{
 		Seat:     store.Seat{Person: m.sender(), Thread: thread},
 		ID:       messageID(thread, decimal(m.Chat.ID), m.ID),
+		Stamp:    stamp(m.Date),
 		Quoted:   m.quoted(thread, me),
 		Audience: m.audience(me),
 		Album:    m.Album != "" || m.Forwarded != nil || remote.Length(m.Text) >= splitPaste,

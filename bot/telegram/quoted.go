@@ -35,10 +35,19 @@ func (m *message) quoted(in store.Thread, me user) (remarks []store.Remark) {
 	return remarks
 }
 
+// stamp is empty for a message that the bot may not see, which has no date.
+func stamp(date int64) string {
+	if date == 0 {
+		return ""
+	}
+	return decimal(date)
+}
+
 func (m *message) remark(me user) store.Remark {
-	remark := store.Remark{Text: m.content(user{}), Files: m.attachments()}
+	remark := store.Remark{Stamp: stamp(m.Date), Text: m.content(user{}), Files: m.attachments()}
 	switch from := cmp.Or(m.Forwarded, m.Origin); {
 	case from != nil: // its author is not in the chat, so it has no Person
+		remark.Stamp = stamp(from.Date)
 		remark.Author = strings.TrimSpace(cmp.Or(from.User.name(), from.Name, from.SenderChat.Title, from.Channel.Title) + " (forwarded)")
 	case m.SenderChat != nil:
 		remark.Author = m.SenderChat.Title

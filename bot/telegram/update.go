@@ -72,6 +72,7 @@ func (c chat) isPrivate() bool { return c.Type == "private" }
 
 // origin is who first wrote a message. One of its fields is set.
 type origin struct {
+	Date       int64  `json:"date"`
 	User       user   `json:"sender_user"`
 	Name       string `json:"sender_user_name"`
 	SenderChat chat   `json:"sender_chat"`

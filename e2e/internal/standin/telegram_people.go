@@ -24,6 +24,8 @@ type TelegramMessage struct {
 	ReplyTo, Quote string
 	// ForwardedFrom is the name of its author, if that is someone else.
 	ForwardedFrom string
+	// Forwards is the id of a message in the same chat, of which this is a forward.
+	Forwards string
 	// Anonymous sends it in the group's name, as an admin may.
 	Anonymous bool
 }
@@ -184,6 +186,10 @@ func (t *Telegram) relateLocked(message object, at place, sent TelegramMessage) 
 	}
 	if sent.ForwardedFrom != "" {
 		message["forward_origin"] = object{"type": "hidden_user", "date": 1, "sender_user_name": sent.ForwardedFrom}
+	}
+	if original := t.messageLocked(at.chat, sent.Forwards); original != nil {
+		message["text"] = original["text"]
+		message["forward_origin"] = object{"type": "user", "date": original["date"], "sender_user": original["from"]}
 	}
 	if sent.Anonymous {
 		message["sender_chat"] = t.chats[at.chat]
