@@ -146,8 +146,7 @@ func TestStrangersAreRefusedAtNoCost(t *testing.T) {
 		s.set("DECKHAND_ALLOW="+listed.user.Person, "DECKHAND_ADMINS="+admin.user.Person)
 		s.start()
 		stranger.send("hi", sampleCSV())
-		stranger.see("not on its list")
-		wantIn(t, stranger.shown(), stranger.user.Person, admin.user.Person)
+		stranger.see("I have asked its admins")
 		if len(s.model.Requests())+len(s.containers())+s.chat.Calls(standin.Downloading) > 0 {
 			t.Error("a stranger cost a model call, a container or a download")
 		}
@@ -195,9 +194,11 @@ func TestSlackMentionIsOneTaskAndItsThreadNeedsNoMore(t *testing.T) {
 	channel.see("Hello")
 	slack.Redeliver(id)
 	slack.WaitAcked(id)
-	slack.WaitAcked(channel.As(slack.NewUser("bob")).Send("hi"))
 	channel.send("look")
 	channel.see("No such file") // a channel has a sandbox of its own
+	slack.WaitAcked(channel.As(slack.NewUser("bob")).Send("hi"))
+	channel.Mention("/flush") // she is no longer alone there
+	channel.see("no command /flush")
 	wantOnce(t, channel.shown(), "Hello")
 	if n := len(s.model.Requests()); n != 5 {
 		t.Errorf("%d model calls, want 5", n)
@@ -391,7 +392,7 @@ func TestABadTokenStopsServeAndDoctorSaysWhatToFix(t *testing.T) {
 	i := newInstall(t, python("1"))
 	i.set(append(slack.Env(), telegram.Env()...)...)
 	wantIn(t, i.command("doctor").start().wait().wantExit(0).output(),
-		"✓ engine", "✓ image", "ran pandas", "called a tool", "✓ slack", "✓ telegram", "DECKHAND_ALLOW")
+		"✓ engine", "✓ image", "ran pandas", "called a tool", "✓ slack", "✓ telegram", "✓ admins", "DECKHAND_ADMINS")
 
 	slack.RemoveScope("files:read")
 	i.set("TELEGRAM_BOT_TOKEN=1:wrong-token", "OPENAI_API_KEY=wrong-key", "DECKHAND_IMAGE=absent")

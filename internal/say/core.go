@@ -57,7 +57,7 @@ var Undelivered = map[store.FileProblem]Phrase{
 var Ending = map[store.Outcome]Phrase{
 	store.Stopped:       "Stopped.",
 	store.StepLimit:     "I reached my step limit before finishing. Say **continue** and I'll go on.",
-	store.OverBudget:    "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask an admin to top you up.",
+	store.OverBudget:    "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask an admin to top you up or to raise `DECKHAND_DAILY_TOKENS`.",
 	store.AllSpent:      "Everyone together has used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then.",
 	store.Stuck:         "I kept repeating a step that fails, so I have given up. Try putting it another way, or tell me what else to try.",
 	store.Crashed:       "I was restarted three times at the same point in this task, so I have given it up. Try asking for a smaller piece of it.",

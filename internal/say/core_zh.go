@@ -46,7 +46,7 @@ var chineseCore = map[Phrase]Phrase{
 
 	Ending[store.Stopped]:       "已停止。",
 	Ending[store.StepLimit]:     "还没做完就达到了步数上限。说一声 **继续** 我就接着做。",
-	Ending[store.OverBudget]:    "你今天的 token 额度已用完，UTC 零点重置。进度都还在：到时说一声 **继续** 即可，也可以请管理员追加额度。",
+	Ending[store.OverBudget]:    "你今天的 token 额度已用完，UTC 零点重置。进度都还在：到时说一声 **继续** 即可，也可以请管理员追加额度，或调高 `DECKHAND_DAILY_TOKENS`。",
 	Ending[store.AllSpent]:      "所有人共用的今日 token 额度已用完，UTC 零点重置。进度都还在：到时说一声 **继续** 即可。",
 	Ending[store.Stuck]:         "有一步反复失败，我只好放弃了。请换个说法，或者告诉我还可以怎么试。",
 	Ending[store.Crashed]:       "这个任务做到同一处时我重启了三次，只好放弃。请试着把它拆小一些。",
