@@ -7,7 +7,10 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"maps"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +18,15 @@ import (
 	"strings"
 	"testing"
 )
+
+// compiled opens a package's export data, which is much quicker than checking its source.
+func compiled(path string) (io.ReadCloser, error) {
+	file, err := exec.Command("go", "list", "-export", "-f", "{{.Export}}", path).Output()
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(strings.TrimSpace(string(file)))
+}
 
 // phrasesInSource has the type checker find every phrase, whether it is named or stands in a table.
 func phrasesInSource(t *testing.T) map[Phrase]bool {
@@ -32,7 +44,7 @@ func phrasesInSource(t *testing.T) map[Phrase]bool {
 		files = append(files, file)
 	}
 	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
-	config := types.Config{Importer: importer.ForCompiler(positions, "source", nil), IgnoreFuncBodies: true, Error: func(err error) {
+	config := types.Config{Importer: importer.ForCompiler(positions, "gc", compiled), IgnoreFuncBodies: true, Error: func(err error) {
 		if !strings.Contains(err.Error(), "undefined: chinese") { // the translations, which were left out
 			t.Error(err)
 		}
