@@ -70,6 +70,10 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (contents, error)
 			c.replies = append(c.replies, say.VoiceOff.With())
 			continue
 		}
+		if question := agent.Pending(j.events); attachment.Voice && question != nil && question.Result.Question.SecretFor != "" {
+			c.replies = append(c.replies, say.PasswordSpoken.With())
+			continue
+		}
 		name := safeName(attachment.Name)
 		file, err := j.downloadWhenItFits(ctx, in.Seat, attachment, freeName(name, taken))
 		switch {

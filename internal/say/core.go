@@ -11,6 +11,7 @@ const (
 	NewConversation   Phrase = "Your next message starts a new conversation. Your files are kept."
 	ResetDone         Phrase = "Your sandbox has been reset. Your files are kept; running programs and Python variables are gone."
 	PasswordElsewhere Phrase = "I am waiting for a password in another thread, so I have not kept this message. If it was the password, send it there. If not, send it again."
+	PasswordSpoken    Phrase = "I am waiting for a password, so I have not listened to that voice note. Please type it."
 	LogDamaged        Phrase = "My record of this conversation is damaged, so I am starting a new one, and any task in it has ended. Your files are kept."
 	SandboxesBusy     Phrase = "Every sandbox is in use just now, so I can't look at your files. Try again shortly."
 	SandboxDown       Phrase = "I can't reach your sandbox just now. Try again shortly, and if it goes on, tell whoever runs this bot."

@@ -9,6 +9,7 @@ var chineseCore = map[Phrase]Phrase{
 	NewConversation:   "你的下一条消息将开始新对话。文件都会保留。",
 	ResetDone:         "沙箱已重置。文件都还在，运行中的程序和 Python 变量已清除。",
 	PasswordElsewhere: "我正在另一个消息列里等你输入密码，所以没有保存这条消息。如果它是密码，请发到那边；如果不是，请再发一次。",
+	PasswordSpoken:    "我正在等你输入密码，所以没有听这条语音。请用文字发送。",
 	LogDamaged:        "这次对话的记录已损坏，其中的任务已结束，我会开始新对话。文件都会保留。",
 	SandboxesBusy:     "所有沙箱都在使用中，暂时看不了你的文件。请稍后再试。",
 	SandboxDown:       "暂时连不上你的沙箱。请稍后再试；如果一直这样，请联系管理员。",

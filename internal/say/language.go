@@ -32,7 +32,7 @@ type translation struct {
 var translations = map[Language]translation{
 	English: {
 		commands: map[string]string{"stop it": "stop", "stop now": "stop", "please stop": "stop", "stop please": "stop", "cancel": "stop", "abort": "stop"},
-		yes:      []string{"yes", "y", "yes please", "yes, please", "ok", "okay", "sure", "approve", "confirm", "go on", "go ahead", "continue"},
+		yes:      []string{"yes", "y", "yes please", "yes, please", "ok", "okay", "sure", "approve", "confirm", "go ahead"},
 		no:       []string{"no", "n", "nope", "no thanks", "no, thanks", "not now", "not yet"},
 	},
 	Chinese: chinese,
@@ -53,7 +53,8 @@ func Command(words string) string {
 	return ""
 }
 
-// IsYes reports whether the text is plain agreement in any language.
+// IsYes reports whether the text is plain agreement in any language. "Continue" is not, since people are taught
+// to say that after any halt, and it must not pay for something.
 func IsYes(text string) bool {
 	return slices.ContainsFunc(Languages, func(language Language) bool { return slices.Contains(translations[language].yes, Bare(text)) })
 }

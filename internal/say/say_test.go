@@ -100,7 +100,7 @@ func TestEveryPhraseHasATranslationThatTakesItsValues(t *testing.T) {
 }
 
 func TestAButtonsLabelMeansTheSameWhenTyped(t *testing.T) {
-	for _, label := range slices.Concat(YesButton.Forms(), ApproveButton.Forms(), GoOnButton.Forms(), []string{"好的。", "Yes, please!"}) {
+	for _, label := range slices.Concat(YesButton.Forms(), ApproveButton.Forms(), []string{"好的。", "Yes, please!"}) {
 		if !IsYes(label) || IsNo(label) || Command(label) != "" {
 			t.Errorf("%q is not a plain yes", label)
 		}
@@ -134,5 +134,11 @@ func TestALanguageIsToldFromProseAlone(t *testing.T) {
 		if got := Detect(text); got != want {
 			t.Errorf("%.40q: got %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestContinueApprovesNothing(t *testing.T) {
+	if IsYes("continue") || IsYes("继续") {
+		t.Error("the word for going on after a halt is taken for a yes")
 	}
 }
