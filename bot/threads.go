@@ -112,6 +112,9 @@ func seatFor(tx *store.Tx, in store.Inbound, opens bool) (store.Seat, error) {
 		if seat, open, err := albumInChat(tx, in); open || err != nil {
 			return seat, err
 		}
+		if seat, asks := questionInChat(tx, in); asks {
+			return seat, nil
+		}
 		conversation, err = tx.Latest(in.Seat, time.Now().Add(-followUp))
 	}
 	if conversation == nil || conversation.Seat == in.Seat {
@@ -144,6 +147,19 @@ func albumInChat(tx *store.Tx, in store.Inbound) (seat store.Seat, open bool, er
 		}
 	}
 	return in.Seat, false, err
+}
+
+// questionInChat finds the question to which a new thread gives an option, a yes or a no. It must be
+// the only one, and the last that the bot has said. Any other words may be a task of their own.
+func questionInChat(tx *store.Tx, in store.Inbound) (seat store.Seat, asks bool) {
+	tasks, _ := tasksInChat(tx, in.Seat)
+	tasks = slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Question == 0 })
+	if len(tasks) != 1 || questionOf(tx, tasks[0]).SecretFor != "" {
+		return in.Seat, false
+	}
+	asked := askedAt(tx, tasks[0])
+	later, _ := tx.Latest(in.Seat, asked)
+	return tasks[0].Seat, later == nil && time.Since(asked) < followUp && (offers(tx, tasks[0], in.Text) || say.IsYes(in.Text) || say.IsNo(in.Text))
 }
 
 func isBusy(tx *store.Tx, conversation *store.Conversation) (bool, error) {

@@ -116,6 +116,7 @@ func TestSlackDirectMessagesGoOnOrRunSideBySide(t *testing.T) {
 	}
 	s, slack := serveSlack(t, plays{
 		"one": {says("First")}, "two": {says("Second")}, "three": {says("Third")}, "sum it": {says("Summed")}, "is it so?": {says("It is")},
+		"ask":  {calls("ask", args{"question": "Which region?", "options": []string{"North", "South"}}), reports},
 		"left": waits("Went left"), "right": waits("Went right"),
 	})
 	old := s.start().dm("ada")
@@ -148,6 +149,10 @@ func TestSlackDirectMessagesGoOnOrRunSideBySide(t *testing.T) {
 	close(release)
 	left.see("Went left")
 	right.see("Went right")
+
+	sendAndSee(right, "ask", "Which region?")
+	top().send("south")
+	right.see("answered: south")
 }
 
 func TestSlackAdminsGetWorkingButtonsAndCanReplyBelowThem(t *testing.T) {
