@@ -88,13 +88,14 @@ linters:
             - { pkg: deckhand/bot/telegram, desc: cmd plugs adapters in }
             - { pkg: deckhand/bot/terminal, desc: cmd plugs adapters in }
         parent-agent:
-          files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools,web,browser,research}/**"]
+          files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools,web,browser,research,mcp}/**"]
           deny:
             - { pkg: deckhand/agent/model, desc: cmd plugs the model in }
             - { pkg: deckhand/agent/tools, desc: cmd plugs tools in }
             - { pkg: deckhand/agent/web, desc: cmd plugs tools in }
             - { pkg: deckhand/agent/browser, desc: cmd plugs tools in }
             - { pkg: deckhand/agent/research, desc: cmd plugs tools in }
+            - { pkg: deckhand/agent/mcp, desc: cmd plugs tools in }
         parent-sandbox:
           files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/{docker,egress}/**"]
           deny:
@@ -118,6 +119,10 @@ linters:
           files: [$all, "!${base-path}/{store,e2e}/**"]
           deny:
             - { pkg: go.etcd.io/bbolt, desc: only store knows bbolt }
+        library-mcp:
+          files: [$all, "!${base-path}/{agent/mcp,e2e}/**"]
+          deny:
+            - { pkg: github.com/modelcontextprotocol/, desc: only agent/mcp knows the MCP SDK }
         library-openai:
           files: [$all, "!${base-path}/{agent/model,e2e}/**"]
           deny:

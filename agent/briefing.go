@@ -38,12 +38,25 @@ func (d *Desk) Memory() (memory store.Memory, err error) {
 	return memory, err
 }
 
+// Briefing is a tool's notice. It enters the log when it has changed, and outlasts a summary.
+type Briefing struct {
+	Kind store.NoticeKind
+	// Text is given what the model was last told, if anything.
+	Text func(desk *Desk, last string) string
+}
+
 // briefing returns the notices of what has changed since the model was last told. They
 // are not in the prompt, which providers can cache only while it is the same for everyone.
 func (r *run) briefing() (news []store.Event, err error) {
 	events := r.journal.Events()
 	if date := today(r.account()); date != lastNotice(events, store.NoticeDate) {
 		news = append(news, notice(store.NoticeDate, date))
+	}
+	for _, briefing := range r.briefings() {
+		last := lastNotice(events, briefing.Kind)
+		if text := briefing.Text(r.desk, last); text != last {
+			news = append(news, notice(briefing.Kind, text))
+		}
 	}
 	if r.crew == nil {
 		return news, nil
@@ -54,6 +67,15 @@ func (r *run) briefing() (news []store.Event, err error) {
 		news = append(news, notice(store.NoticeMemory, text))
 	}
 	return news, err
+}
+
+func (r *run) briefings() (briefings []*Briefing) {
+	for _, tool := range r.Tools {
+		if tool.Briefing != nil {
+			briefings = append(briefings, tool.Briefing)
+		}
+	}
+	return briefings
 }
 
 func today(account store.Account) string {

@@ -154,7 +154,11 @@ func (r *run) pinned(from, count, room int) string {
 			running = append(running, fmt.Sprintf(openJobNotice, job.ID, job.Agent))
 		}
 	}
-	return Lines(lastNotice(events, store.NoticeDate), clip(lastNotice(events, store.NoticeMemory), room/5), files, Lines(running...), task)
+	standing := Lines(lastNotice(events, store.NoticeDate), clip(lastNotice(events, store.NoticeMemory), room/5))
+	for _, briefing := range r.briefings() {
+		standing = Lines(standing, clip(lastNotice(events, briefing.Kind), room/10))
+	}
+	return Lines(standing, files, Lines(running...), task)
 }
 
 // transcript writes turns out as plain text, which no server can find fault with the form of.

@@ -22,6 +22,8 @@ type Tool struct {
 	Name, Description string
 	// Parameters is a JSON Schema.
 	Parameters json.RawMessage
+	// Briefing, if set, tells the model what the description cannot, since that is the same for everyone.
+	Briefing *Briefing
 
 	run func(ctx context.Context, desk *Desk, arguments string) (store.Result, error)
 }
@@ -38,7 +40,7 @@ func NewTool[A any](name, description string, run func(context.Context, *Desk, A
 	if err != nil {
 		panic(err)
 	}
-	return Tool{name, description, parameters, func(ctx context.Context, desk *Desk, arguments string) (store.Result, error) {
+	return Tool{Name: name, Description: description, Parameters: parameters, run: func(ctx context.Context, desk *Desk, arguments string) (store.Result, error) {
 		var decoded A
 		if err := decode(schema, arguments, &decoded); err != nil {
 			return store.Result{}, fmt.Errorf("not run, because %w", err)

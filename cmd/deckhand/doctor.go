@@ -54,6 +54,7 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 	}
 	e.check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
 	e.checkModels(ctx, s)
+	e.checkMCP(ctx, s.mcp)
 	e.checkPlatforms(ctx, s)
 	if e.failures > 0 {
 		return fmt.Errorf("%d of the checks failed", e.failures)

@@ -16,6 +16,7 @@ var chinese = translation{
 		chineseBrowser,
 		chineseResearch,
 		chineseNotebook,
+		chineseMCP,
 		chineseTeam,
 		chineseSlack,
 		chineseTelegram,

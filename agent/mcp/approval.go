@@ -1,0 +1,81 @@
+package mcp
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"deckhand/agent"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// maxShown is the bytes of a call that fit in one message on every platform, with the buttons.
+const maxShown = 2400
+
+// askApproval shows the call in one message. One that is too long goes whole in a file, and in
+// the message its long texts are cut, so that padding cannot push a short argument out of sight.
+func askApproval(desk *agent.Desk, server, tool string, arguments map[string]any) (store.Result, error) {
+	language := desk.Language()
+	show := func(arguments any) string {
+		return visible(fmt.Sprintf("server: %s\ntool: %s\n%s", encode(server, ""), encode(clip(tool, 200), ""), encode(arguments, "  ")))
+	}
+	prompt := func(call string) string { return say.MCPApprove.In(language) + "\n\n```\n" + call + "\n```" }
+	whole := show(arguments)
+	if len(whole) <= maxShown {
+		return desk.AskApproval(prompt(whole))
+	}
+	file, err := desk.Keep("call.txt", strings.NewReader("\uFEFF"+whole+"\n"), desk.MaxFile())
+	if err != nil {
+		return store.Result{}, fmt.Errorf("not run, because the arguments cannot be shown to the person (%w); send less at once", err)
+	}
+	outline := show("…")
+	for most := 1000; most > 30; most /= 2 {
+		if text := show(abridged(arguments, most)); len(text) <= maxShown {
+			outline = text
+			break
+		}
+	}
+	result, err := desk.AskApproval(prompt(outline) + "\n\n" + say.MCPAbridged.In(language, file.Name))
+	if err == nil {
+		result.Sent = []store.File{file}
+	}
+	return result, err
+}
+
+// abridged cuts each text in a value to so many bytes.
+func abridged(value any, most int) any {
+	switch value := value.(type) {
+	case string:
+		return clip(value, most)
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = abridged(item, most)
+		}
+		return list
+	case map[string]any:
+		fields := map[string]any{}
+		for key, field := range value {
+			fields[key] = abridged(field, most)
+		}
+		return fields
+	}
+	return value
+}
+
+// visible writes as JSON escapes the characters that show as nothing, that turn text round, or that could end a block of code.
+func visible(text string) string {
+	var shown strings.Builder
+	for _, r := range strings.ReplaceAll(text, "``", `\u0060\u0060`) {
+		if r == '\n' || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			shown.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&shown, `\u%04x`, unit)
+		}
+	}
+	return shown.String()
+}

@@ -1,0 +1,235 @@
+package mcp
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"deckhand/store"
+)
+
+const defaultTimeout = time.Minute
+
+// Config is one server's entry in the file, with its variables expanded.
+type Config struct {
+	Name string
+	// Allow lists who may use it. If it is nil, everyone may.
+	Allow []string
+
+	description string
+	shared      bool
+	trustAll    bool
+	trusted     []string
+	timeout     time.Duration
+
+	command, folder string
+	args            []string
+	env             map[string]string
+
+	url     *url.URL
+	headers map[string]string
+	// legacy is set for the transport that came before streamable HTTP.
+	legacy bool
+
+	secrets []string
+}
+
+func (c *Config) admits(seat store.Seat) bool {
+	listed := c.Allow == nil || slices.Contains(c.Allow, string(seat.Person)) || slices.Contains(c.Allow, seat.Person.Platform()+":*")
+	return listed && (c.shared || seat.Thread.Private)
+}
+
+func (c *Config) trusts(tool string) bool { return c.trustAll || slices.Contains(c.trusted, tool) }
+
+// Load reads an mcpServers file. Its errors quote no value, since any may be a secret.
+func Load(path string) (configs []Config, err error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
+	var file struct{ MCPServers, Servers map[string]entry }
+	err = json.Unmarshal(content, &file)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("line %d is not JSON, which allows no comments and no trailing commas", 1+bytes.Count(content[:syntax.Offset], []byte("\n")))
+	}
+	entries := file.MCPServers
+	if entries == nil {
+		entries = file.Servers // as VS Code has it
+	}
+	if err != nil || entries == nil {
+		return nil, errors.New(`it must have the form {"mcpServers": {"NAME": {…}}}`)
+	}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		r := reader{entry: entries[name], Config: Config{Name: name}}
+		if r.read(folder) {
+			configs = append(configs, r.Config)
+		}
+		for _, problem := range r.problems {
+			err = errors.Join(err, fmt.Errorf("server %q: %s", name, problem))
+		}
+	}
+	return configs, err
+}
+
+type entry map[string]json.RawMessage
+
+// reader turns an entry into a Config, and gathers all that is wrong with it.
+type reader struct {
+	Config
+	entry    entry
+	problems []string
+}
+
+func (r *reader) require(ok bool, format string, values ...any) bool {
+	if !ok {
+		r.problems = append(r.problems, fmt.Sprintf(format, values...))
+	}
+	return ok
+}
+
+func (r *reader) take(key string, into any, takes string) {
+	if value, ok := r.entry[key]; ok {
+		r.require(json.Unmarshal(value, into) == nil, "%q takes %s", key, takes)
+		delete(r.entry, key)
+	}
+}
+
+// text takes a string that other clients know by several keys.
+func (r *reader) text(keys ...string) (text string) {
+	for _, key := range keys {
+		r.take(key, &text, "a string")
+	}
+	return r.expand(text)
+}
+
+func (r *reader) table(key string) map[string]string {
+	var raw entry
+	r.take(key, &raw, "an object of names and strings")
+	table := map[string]string{}
+	for name, value := range raw {
+		text := string(value) // a number or a boolean stands as written
+		_ = json.Unmarshal(value, &text)
+		r.require(!strings.ContainsAny(string(value[:1]), "{[n"), "%s in %q takes a string", name, key)
+		table[name] = r.expand(text)
+		r.secrets = append(r.secrets, secretsIn(name, table[name])...)
+	}
+	return table
+}
+
+var (
+	serverName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.@/:()-]{0,63}$`)
+	variable   = regexp.MustCompile(`\$\{(?:env:)?([^}]*?)(:-[^}]*)?\}`)
+)
+
+func (r *reader) expand(text string) string {
+	return variable.ReplaceAllStringFunc(text, func(reference string) string {
+		parts := variable.FindStringSubmatch(reference)
+		name := parts[1]
+		if name == "userHome" { // Cursor's
+			name = "HOME"
+		}
+		value, set := os.LookupEnv(name)
+		r.require(set || parts[2] != "", "the variable %s is not set", name)
+		value = cmp.Or(value, strings.TrimPrefix(parts[2], ":-"))
+		r.secrets = append(r.secrets, secretsIn(name, value)...)
+		return value
+	})
+}
+
+// foreignKeys mean something to other clients only, and ignoring them lets nothing more through.
+var foreignKeys = []string{"autoApprove", "alwaysAllow", "name", "source", "icon", "gallery", "version", "dev"}
+
+// read reports whether the server is enabled.
+func (r *reader) read(folder string) bool {
+	disabled, enabled := false, true
+	r.take("disabled", &disabled, "true or false")
+	r.take("enabled", &enabled, "true or false")
+	if disabled || !enabled {
+		return false
+	}
+	r.require(serverName.MatchString(r.Name), "a name takes up to 64 letters, digits, spaces and any of _.@/:()-")
+	r.readTransport(folder)
+	r.readPolicy()
+	// A misspelt "allow" would open the server to everyone.
+	for _, key := range slices.Sorted(maps.Keys(r.entry)) {
+		r.require(slices.Contains(foreignKeys, key), "%q is not a known key; those are command, args, env, cwd, url, headers, type, "+
+			"disabled, description, allow, sharedChats, trust and timeout", key)
+	}
+	return true
+}
+
+func (r *reader) readTransport(folder string) {
+	kind, address := strings.ToLower(r.text("transport", "transportType", "type")), r.text("serverUrl", "httpUrl", "url")
+	r.command, r.folder, r.env, r.headers = r.text("command"), r.text("cwd"), r.table("env"), r.table("headers")
+	r.take("args", &r.args, "a list of strings")
+	for i, arg := range r.args {
+		r.args[i] = r.expand(arg)
+	}
+	r.secrets = slices.Concat(r.secrets, secretsInArgs(r.args), secretsWithin(address))
+	if !r.require((r.command == "") != (address == ""), `it needs either "command" or "url"`) {
+		return
+	}
+	if address == "" {
+		r.require(kind == "" || kind == "stdio", `with a command, "type" takes stdio`)
+		if r.folder != "" {
+			r.folder = within(folder, r.folder)
+		}
+		if strings.Contains(r.command, "/") {
+			r.command = within(cmp.Or(r.folder, folder), r.command)
+		}
+		return
+	}
+	r.legacy = kind == "sse"
+	r.require(slices.Contains([]string{"", "http", "streamable-http", "streamable_http", "streamablehttp", "sse"}, kind), `with a URL, "type" takes http or sse`)
+	r.url, _ = url.Parse(address)
+	r.require(r.url != nil && (r.url.Scheme == "http" || r.url.Scheme == "https") && r.url.Host != "", `"url" takes a URL that begins with http:// or https://`)
+	for name, value := range r.headers {
+		r.require(httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value), `"headers" has a name or a value that HTTP does not allow, such as one with a line break`)
+	}
+}
+
+func (r *reader) readPolicy() {
+	r.take("description", &r.description, "a string")
+	r.take("allow", &r.Allow, `a list of people, such as ["slack:U0123ABC", "telegram:*"]`)
+	r.take("sharedChats", &r.shared, "true or false")
+	if json.Unmarshal(r.entry["trust"], &r.trustAll) == nil {
+		delete(r.entry, "trust")
+	}
+	r.take("trust", &r.trusted, "true, or a list of tools' names")
+
+	var timeout any = defaultTimeout.String()
+	r.take("timeout", &timeout, "a duration")
+	text, _ := timeout.(string)
+	if n, ok := timeout.(float64); ok { // some clients count seconds, and some milliseconds
+		if text = strconv.FormatFloat(n, 'f', -1, 64) + "s"; n > 3600 {
+			text = strings.TrimSuffix(text, "s") + "ms"
+		}
+	}
+	r.timeout, _ = time.ParseDuration(text)
+	r.require(r.timeout > 0, `"timeout" takes a duration such as "30s" or "5m"`)
+}
+
+func within(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(folder, path)
+}

@@ -1,0 +1,143 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	maxMessage = 16 << 20
+	maxTools   = 5000
+	// leastStart leaves npx or uvx the time to download a server, though a call may not wait that long.
+	leastStart = time.Minute
+)
+
+var errTooLarge = fmt.Errorf("it sent a message of over %d MB", maxMessage>>20)
+
+// connection is one attempt at a session, and the session if that succeeds.
+type connection struct {
+	// ready closes when the attempt is over, and the three fields below are set.
+	ready   chan struct{}
+	session *sdk.ClientSession
+	process *process
+	err     error
+
+	// changed signals that the server has announced other tools.
+	changed chan struct{}
+	// users counts the calls on it, so that one's failure does not cut the others short.
+	users  sync.WaitGroup
+	retire context.CancelFunc
+}
+
+// open makes the session, which lasts no longer than life.
+func (c *connection) open(life context.Context, config *Config, version string) (err error) {
+	var transport sdk.Transport
+	if config.url != nil {
+		transport = remoteTransport(config)
+	} else if c.process, err = startProcess(config); err == nil {
+		transport = &c.process.transport
+	} else {
+		return err
+	}
+	// With no capabilities, the SDK refuses requests for sampling, elicitation and roots.
+	client := sdk.NewClient(&sdk.Implementation{Name: "deckhand", Version: version}, &sdk.ClientOptions{
+		Capabilities:   &sdk.ClientCapabilities{},
+		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
+		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
+			select {
+			case c.changed <- struct{}{}:
+			default:
+			}
+		},
+	})
+	c.session, err = client.Connect(life, transport, nil)
+	return err
+}
+
+func (c *connection) close() {
+	if c.process != nil {
+		c.process.stop()
+	}
+	if c.session != nil {
+		_, _ = bounded(context.Background(), 2*grace, func(context.Context) (any, error) { return nil, c.session.Close() })
+	}
+}
+
+func (c *connection) tools(ctx context.Context) (tools []*sdk.Tool, err error) {
+	if offers := c.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
+		return nil, nil
+	}
+	for tool, err := range c.session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, err
+		}
+		if tool == nil || tool.Name == "" {
+			return nil, errors.New("it lists a tool with no name")
+		}
+		if tools = append(tools, tool); len(tools) > maxTools {
+			return nil, fmt.Errorf("it lists more than %d tools", maxTools)
+		}
+	}
+	return tools, nil
+}
+
+// lateness is the error of a server that has taken longer than it may.
+type lateness time.Duration
+
+func (l lateness) Error() string { return fmt.Sprintf("no answer within %s", time.Duration(l)) }
+
+func isLate(err error) bool {
+	_, late := errors.AsType[lateness](err)
+	return late
+}
+
+// bounded returns in time even if work does not, as when it writes to a server that has stopped reading.
+func bounded[T any](ctx context.Context, limit time.Duration, work func(context.Context) (T, error)) (none T, _ error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, lateness(limit))
+	defer cancel()
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		err := errors.New("its answer cannot be read")
+		defer func() {
+			if cause := recover(); cause != nil { // what a server sends must not end the gateway
+				slog.Error("the MCP client panicked", "cause", cause, "stack", string(debug.Stack()))
+			}
+			done <- err
+		}()
+		value, err = work(ctx)
+	}()
+	select {
+	case err := <-done:
+		if err == nil || ctx.Err() == nil {
+			return value, err
+		}
+	case <-ctx.Done():
+	}
+	return none, context.Cause(ctx)
+}
+
+// explain words a failure with no secret in it. The connection must be ready.
+func (s *server) explain(c *connection, err error) error {
+	if isLate(err) {
+		return err
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err // without the URL
+	}
+	if c.process != nil {
+		closesWithin(c.process.exited, grace/4) // its pipes break a moment before it is known to have ended
+		if words := c.process.lastWords(s.redactor); words != "" && !errors.Is(err, errTooLarge) {
+			return errors.New(words)
+		}
+	}
+	return errors.New(clip(s.redactor.Replace(err.Error()), 1000))
+}

@@ -1,0 +1,83 @@
+package mcp
+
+import (
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The file does not say which of its values are secret. To hide them all would
+// ruin results that name a host, a folder or an account, so these tell them apart.
+var (
+	secretName = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|webhook|dsn|(^|[_-])pat$`)
+	publicName = regexp.MustCompile(`(?i)(^|[_-])(ur[il]|endpoint|host|domain|user|username|email|owner|org|project|repo|database|region|env|level|mode|dir|path|home|lang|tz|version|accept|type|agent)$`)
+	setting    = regexp.MustCompile(`(?i)^(true|false|none|\d{1,5})$`)
+	word       = regexp.MustCompile(`[\w+-]{20,}`)
+	anyURL     = regexp.MustCompile(`\w+://[^\s"']+`)
+	namedValue = regexp.MustCompile(`^([\w-]+)(?:=|: *)(.+)$`)
+)
+
+// secretsIn returns what must not be shown of a variable or a header.
+func secretsIn(name, value string) []string {
+	secrets := secretsWithin(value)
+	public := len(value) < 8 || publicName.MatchString(name) || filepath.IsAbs(value) || anyURL.FindString(value) == value
+	if public && (!secretName.MatchString(name) || setting.MatchString(value)) {
+		return secrets
+	}
+	if scheme, token, ok := strings.Cut(value, " "); ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
+		secrets = append(secrets, token)
+	}
+	return append(secrets, value)
+}
+
+// secretsWithin finds the words that look like tokens, and the credentials of URLs.
+func secretsWithin(text string) (secrets []string) {
+	if !filepath.IsAbs(text) {
+		secrets = slices.DeleteFunc(word.FindAllString(text, -1), func(w string) bool { return !strings.ContainsAny(w, "0123456789") })
+	}
+	for _, address := range anyURL.FindAllString(text, -1) {
+		u, err := url.Parse(address)
+		if err != nil {
+			secrets = append(secrets, address)
+			continue
+		}
+		password, _ := u.User.Password()
+		secrets = append(secrets, password)
+		for name, values := range u.Query() {
+			secrets = append(secrets, secretsIn(name, values[0])...)
+		}
+	}
+	return secrets
+}
+
+// secretsInArgs knows `--token VALUE`, `--token=VALUE`, `TOKEN=VALUE` and `Authorization: VALUE`.
+func secretsInArgs(args []string) (secrets []string) {
+	for i, arg := range args {
+		secrets = append(secrets, secretsWithin(arg)...)
+		if parts := namedValue.FindStringSubmatch(arg); parts != nil && secretName.MatchString(parts[1]) {
+			secrets = append(secrets, secretsIn(parts[1], parts[2])...)
+		} else if strings.HasPrefix(arg, "-") && secretName.MatchString(arg) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
+			secrets = append(secrets, secretsIn(arg, args[i+1])...)
+		}
+	}
+	return secrets
+}
+
+// newRedactor hides every server's secrets, since one server may be able to read another's.
+func newRedactor(configs []Config) *strings.Replacer {
+	var forms, pairs []string
+	for _, config := range configs {
+		for _, secret := range config.secrets {
+			if quoted := encode(secret, ""); len(secret) >= 4 {
+				forms = append(forms, secret, quoted[1:len(quoted)-1], url.QueryEscape(secret), url.PathEscape(secret))
+			}
+		}
+	}
+	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) }) // one may begin with another
+	for _, form := range forms {
+		pairs = append(pairs, form, "[secret]")
+	}
+	return strings.NewReplacer(pairs...)
+}

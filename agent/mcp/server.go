@@ -1,0 +1,213 @@
+// Package mcp lets the lead use the tools of the operator's MCP servers. They
+// run or are reached from the gateway, so their credentials never enter a sandbox.
+package mcp
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// Servers holds a connection to each server, which all people share.
+type Servers struct {
+	all      []*server
+	redactor *strings.Replacer
+	version  string
+	started  time.Time
+
+	life    context.Context
+	end     context.CancelFunc
+	keepers sync.WaitGroup
+}
+
+// Connect starts to connect to every server, and waits for none.
+func Connect(configs []Config, version string) *Servers {
+	s := &Servers{redactor: newRedactor(configs), version: version, started: time.Now()}
+	s.life, s.end = context.WithCancel(context.Background())
+	for _, config := range configs {
+		one := &server{Servers: s, Config: config, tried: make(chan struct{})}
+		s.all = append(s.all, one)
+		one.wake()
+	}
+	return s
+}
+
+// Close returns once the servers' processes have ended.
+func (s *Servers) Close() {
+	s.end()
+	for _, one := range s.all {
+		one.drop(nil) // after its lock, no keeper starts
+	}
+	s.keepers.Wait()
+}
+
+// Census is what a server offers.
+type Census struct {
+	Tools, NeedApproval int
+	// Unknown are the trusted tools that it does not have.
+	Unknown []string
+}
+
+// Count asks the named server for its tools.
+func (s *Servers) Count(ctx context.Context, name string) (Census, error) {
+	one := s.all[slices.IndexFunc(s.all, func(one *server) bool { return one.Name == name })]
+	c, tools, err := one.reach(ctx)
+	if err != nil {
+		return Census{}, err
+	}
+	c.users.Done()
+	census := Census{Tools: len(tools)}
+	for _, tool := range tools {
+		if one.needsApproval(tool) {
+			census.NeedApproval++
+		}
+	}
+	census.Unknown = slices.DeleteFunc(slices.Clone(one.trusted), func(name string) bool { return named(tools, name) != nil })
+	return census, nil
+}
+
+type server struct {
+	*Servers
+	Config
+	// tried closes when the first attempt to list its tools is over.
+	tried     chan struct{}
+	triedOnce sync.Once
+
+	mu      sync.Mutex
+	current *connection
+	dialled time.Time
+	// known is the latest list of its tools. It outlasts a connection, so that an outage changes no notice.
+	known  []*sdk.Tool
+	listed bool
+}
+
+// wake connects in the background if there is no connection, at most once a minute.
+func (s *server) wake() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current == nil && !s.listed && time.Since(s.dialled) > time.Minute {
+		s.dial()
+	}
+}
+
+// dial needs the lock.
+func (s *server) dial() {
+	if s.life.Err() != nil {
+		return
+	}
+	wanted, retire := context.WithCancel(s.life)
+	c := &connection{ready: make(chan struct{}), changed: make(chan struct{}, 1), retire: retire}
+	s.current, s.dialled = c, time.Now()
+	s.keepers.Go(func() { s.keep(wanted, c) })
+}
+
+// keep owns a connection from its start to its end, and follows the server's tools while it is wanted.
+func (s *server) keep(wanted context.Context, c *connection) {
+	life, end := context.WithCancelCause(s.life)
+	defer end(nil)
+	limit := max(s.timeout, leastStart)
+	late := time.AfterFunc(limit, func() { end(lateness(limit)) })
+	err := c.open(life, &s.Config, s.version)
+	if !late.Stop() {
+		err = lateness(limit)
+	}
+	if err != nil {
+		c.err = s.explain(c, err)
+		s.drop(c)
+		if s.life.Err() == nil {
+			slog.Warn("cannot connect to an MCP server", "server", s.Name, "error", c.err)
+		}
+	}
+	close(c.ready)
+	for wanted.Err() == nil {
+		_, _ = s.list(wanted, c) // the next call meets any failure, and reports it
+		s.triedOnce.Do(func() { close(s.tried) })
+		select {
+		case <-c.changed:
+		case <-wanted.Done():
+		}
+	}
+	s.triedOnce.Do(func() { close(s.tried) })
+	s.drop(c)
+	c.users.Wait()
+	c.close()
+}
+
+// drop has the next call make a new connection in place of c.
+func (s *server) drop(c *connection) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c != nil && s.current == c {
+		s.current = nil
+		c.retire()
+	}
+}
+
+func (s *server) list(ctx context.Context, c *connection) ([]*sdk.Tool, error) {
+	tools, err := bounded(ctx, s.timeout, c.tools)
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.known, s.listed = tools, true
+	}
+	return tools, err
+}
+
+// use returns a connection of which the caller is a user, and whether it was made before.
+func (s *server) use(ctx context.Context) (c *connection, old bool, err error) {
+	s.mu.Lock()
+	if old = s.current != nil; !old {
+		s.dial()
+	}
+	if c = s.current; c != nil {
+		c.users.Add(1)
+	}
+	s.mu.Unlock()
+	if c == nil {
+		return nil, false, errors.New("Deckhand is shutting down")
+	}
+	if _, err = bounded(ctx, s.timeout, func(context.Context) (any, error) { <-c.ready; return nil, c.err }); err != nil {
+		c.users.Done()
+		return nil, false, err
+	}
+	return c, old, nil
+}
+
+// reach returns a working connection, of which the caller is a user, and the tools as they are now. Listing
+// them before every call finds a connection that died while idle, at a point where trying again is harmless.
+func (s *server) reach(ctx context.Context) (*connection, []*sdk.Tool, error) {
+	for again := true; ; again = false {
+		c, old, err := s.use(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		tools, err := s.list(ctx, c)
+		if err == nil {
+			return c, tools, nil
+		}
+		if ctx.Err() == nil {
+			err = s.explain(c, err)
+			s.drop(c)
+		}
+		if c.users.Done(); !again || !old || isLate(err) || ctx.Err() != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+func (s *server) needsApproval(tool *sdk.Tool) bool { return !readOnly(tool) && !s.trusts(tool.Name) }
+
+func readOnly(tool *sdk.Tool) bool { return tool.Annotations != nil && tool.Annotations.ReadOnlyHint }
+
+func named(tools []*sdk.Tool, name string) *sdk.Tool {
+	if i := slices.IndexFunc(tools, func(tool *sdk.Tool) bool { return tool.Name == name }); i >= 0 {
+		return tools[i]
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+type request struct {
+	Action    string   `json:"action" jsonschema:"list, describe or call"`
+	Server    string   `json:"server"`
+	Tool      string   `json:"tool,omitempty"`
+	Query     string   `json:"query,omitempty" jsonschema:"Words to narrow a list"`
+	Arguments jsonText `json:"arguments,omitempty" jsonschema:"A JSON object"`
+	Title     string   `json:"title,omitempty" jsonschema:"Always give it, as 'server: tool'"`
+}
+
+// Tool is the one tool behind which all the servers' stand, so that the prompt is the same whatever they offer, and to whom.
+func (s *Servers) Tool() agent.Tool {
+	tool := agent.NewTool("mcp", "Use the team's own systems. A notice names the servers open to this person; without one there are none. "+
+		"Describe a tool before you first call it. A call that needs approval asks for it by itself.", s.run)
+	tool.Briefing = &agent.Briefing{Kind: noticeKind, Text: s.briefing}
+	return tool
+}
+
+func (s *Servers) openTo(seat store.Seat) []*server {
+	return slices.DeleteFunc(slices.Clone(s.all), func(one *server) bool { return !one.admits(seat) })
+}
+
+// find does not tell a server that is closed to the person from one that does not exist.
+func (s *Servers) find(seat store.Seat, name string) (*server, error) {
+	var names []string
+	for _, one := range s.openTo(seat) {
+		if one.Name == name {
+			return one, nil
+		}
+		names = append(names, one.Name)
+	}
+	if names == nil {
+		return nil, errors.New("no MCP server is open to this person in this chat; do without")
+	}
+	return nil, fmt.Errorf("there is no server named %q here; the servers are %s", name, strings.Join(names, ", "))
+}
+
+func (s *Servers) run(ctx context.Context, desk *agent.Desk, r request) (store.Result, error) {
+	one, err := s.find(desk.Seat(), r.Server)
+	if err != nil {
+		return store.Result{}, err
+	}
+	if !slices.Contains([]string{"list", "describe", "call"}, r.Action) {
+		return store.Result{}, fmt.Errorf("the action must be list, describe or call, not %q", r.Action)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+
+	c, tools, err := one.reach(ctx)
+	if ctx.Err() != nil && err != nil {
+		return store.Result{Text: "Nothing was run."}, err
+	} else if err != nil {
+		return s.quote(err.Error()), errors.New("the server cannot be reached, and nothing was run; the next call connects again, and if that fails too, tell the person")
+	}
+	defer c.users.Done()
+	tool := named(tools, r.Tool)
+	switch {
+	case r.Action == "list":
+		return s.quote(one.listing(tools, r.Query, c.session.InitializeResult().Instructions)), nil
+	case tool == nil:
+		return s.quote(one.listing(tools, r.Tool, "")), fmt.Errorf("the server has no tool named %q; choose one of the above, or list them all", r.Tool)
+	case r.Action == "describe":
+		return s.quote(one.describe(tool)), nil
+	}
+	arguments, err := parseArguments(r.Arguments)
+	if err == nil {
+		err = conform(arguments, tool.InputSchema)
+	}
+	if err != nil {
+		return s.quote(agent.Lines(clip(s.redactor.Replace(err.Error()), 1000), one.describe(tool))), errors.New("not run, because the arguments do not fit the tool's schema; correct them")
+	}
+	if one.needsApproval(tool) && desk.Approved() == nil {
+		return askApproval(desk, one.Name, s.redactor.Replace(tool.Name), arguments)
+	}
+	return one.call(ctx, desk, c, tool, arguments)
+}
+
+// call sends a call once, whatever comes of it.
+func (s *server) call(ctx context.Context, desk *agent.Desk, c *connection, tool *sdk.Tool, arguments map[string]any) (store.Result, error) {
+	answer, err := bounded(ctx, s.timeout, func(ctx context.Context) (*sdk.CallToolResult, error) {
+		return c.session.CallTool(ctx, &sdk.CallToolParams{Name: tool.Name, Arguments: json.RawMessage(encode(arguments, ""))})
+	})
+	next := "the next call connects again if need be"
+	if !readOnly(tool) {
+		next = "its outcome is unknown, as it may have taken effect: check before you repeat it, and tell the person"
+	}
+	refusal, _ := errors.AsType[*jsonrpc.Error](err)
+	switch {
+	case err == nil && answer.NeedsInput():
+		return store.Result{}, errors.New("the tool stopped to ask for a form, a model or folders, which Deckhand does not give to servers; try another way")
+	case err == nil:
+		return s.result(desk, answer)
+	case ctx.Err() != nil && readOnly(tool):
+		return store.Result{}, err
+	case ctx.Err() != nil:
+		return store.Result{Text: "The call was sent, and " + next + "."}, err
+	case refusal != nil && (refusal.Code == jsonrpc.CodeInvalidParams || refusal.Code == jsonrpc.CodeMethodNotFound):
+		return s.quote(refusal.Message), errors.New("the server refused the call; describe the tool, and correct it")
+	case isLate(err):
+		s.drop(c)
+	}
+	err = s.explain(c, err)
+	slog.Warn("an MCP call failed", "server", s.Name, "tool", s.redactor.Replace(tool.Name), "person", desk.Seat().Person, "error", err)
+	return s.quote(err.Error()), errors.New("the call failed; " + next)
+}
+
+// quote is the only way by which a server's words enter a result.
+func (s *Servers) quote(text string) store.Result {
+	return store.Result{Text: agent.Untrusted(s.redactor.Replace(text))}
+}
+
+func clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}

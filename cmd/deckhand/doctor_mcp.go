@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"deckhand/agent/mcp"
+)
+
+func (e *examination) checkMCP(ctx context.Context, s mcpSettings) {
+	servers := mcp.Connect(s.servers, version)
+	defer servers.Close()
+	for _, server := range s.servers {
+		e.check("mcp", func() (string, error) {
+			census, err := servers.Count(ctx, server.Name)
+			if err == nil && len(census.Unknown) > 0 {
+				err = fmt.Errorf(`"trust" names tools that it does not have: %s`, strings.Join(census.Unknown, ", "))
+			}
+			if err != nil {
+				return "", fmt.Errorf("%s: %w", server.Name, err)
+			}
+			return fmt.Sprintf("%s: %d tools, with approval needed for %d", server.Name, census.Tools, census.NeedApproval), nil
+		})
+	}
+}
