@@ -88,12 +88,13 @@ linters:
             - { pkg: deckhand/bot/telegram, desc: cmd plugs adapters in }
             - { pkg: deckhand/bot/terminal, desc: cmd plugs adapters in }
         parent-agent:
-          files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools,web,browser,research,mcp}/**"]
+          files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools,web,browser,publish,research,mcp}/**"]
           deny:
             - { pkg: deckhand/agent/model, desc: cmd plugs the model in }
             - { pkg: deckhand/agent/tools, desc: cmd plugs tools in }
             - { pkg: deckhand/agent/web, desc: cmd plugs tools in }
             - { pkg: deckhand/agent/browser, desc: cmd plugs tools in }
+            - { pkg: deckhand/agent/publish, desc: cmd plugs tools in }
             - { pkg: deckhand/agent/research, desc: cmd plugs tools in }
             - { pkg: deckhand/agent/mcp, desc: cmd plugs tools in }
         parent-sandbox:

@@ -1,5 +1,5 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build run test test-crash test-notebook test-packages test-pages test-markdown test-specs fuzz bench lint pins
+.PHONY: build run test test-crash test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench lint pins
 
 build:
 	@scripts/build
@@ -26,6 +26,10 @@ test-notebook:
 # Builds an image with DECKHAND_PACKAGES, which needs Debian's mirror.
 test-packages:
 	@scripts/test -tags packages -count 1 -timeout 30m -run DebianPackages ./e2e
+
+# Publishes real Streamlit and Vite apps, which needs the Python and npm package indexes.
+test-apps:
+	@scripts/test -tags packages -count 1 -timeout 30m -run RealApps ./e2e
 
 # Measures fetch on the real pages under $DECKHAND_TEST_DATA/articles; see docs/web.md.
 test-pages:

@@ -30,6 +30,8 @@ type Config struct {
 	Currency string
 	// Transcriber is nil where voice notes cannot be heard.
 	Transcriber Transcriber
+	// Previews is nil where nothing can be published.
+	Previews Previews
 	// MaxUpload bounds each file that a person sends, in bytes.
 	MaxUpload int64
 	// Retention is how long an idle conversation is kept. Zero keeps all.

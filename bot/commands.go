@@ -24,6 +24,7 @@ const (
 	notebookCommand  = "notebook"
 	memoryCommand    = "memory"
 	schedulesCommand = "schedules"
+	publishedCommand = "published"
 	usageCommand     = "usage"
 	forgetCommand    = "forget"
 	allowCommand     = "allow"
@@ -40,6 +41,7 @@ var commandArguments = map[string]*regexp.Regexp{
 	stopCommand: nil, newCommand: nil, resetCommand: nil, helpCommand: nil, statusCommand: nil, filesCommand: nil, notebookCommand: nil, usersCommand: nil,
 	memoryCommand:    regexp.MustCompile(`(?i)^(?:clear|delete \d+)$`),
 	schedulesCommand: regexp.MustCompile(`(?i)^(?:cancel|resume) \d+$`),
+	publishedCommand: regexp.MustCompile(`(?i)^withdraw \d+$`),
 	usageCommand:     regexp.MustCompile(`^(?i:add) ` + someone + ` \S+$`),
 	forgetCommand:    regexp.MustCompile(`^` + someone + `$`),
 	allowCommand:     regexp.MustCompile(`^` + someone + `$`),
@@ -156,6 +158,8 @@ func (b *Bot) prepare(r request) (ruling, error) {
 		return saying(answer), err
 	case notebookCommand:
 		return b.notebook(r)
+	case publishedCommand:
+		return b.published(r)
 	case forgetCommand:
 		return b.forget(r)
 	}

@@ -76,6 +76,7 @@ func (b *Bot) erase(r request, person store.Person) error {
 	}); err != nil {
 		return err
 	}
+	b.reviewPreviews()
 	return b.store.RemoveOrphans(ctx)
 }
 

@@ -26,6 +26,9 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 		if event.Result.Scheduled != nil {
 			question.Markdown += "\n\n" + proposal(event.Result.Scheduled, language)
 		}
+		if event.Result.Published != nil {
+			question.Markdown += "\n\n" + publishing(event.Result.Published, language)
+		}
 		for i, option := range event.Result.Question.Options {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: press{j.conversation.ID, event.Seq, i}.String()})
 		}
@@ -36,6 +39,9 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 	case event.Result != nil && event.Result.Scheduled != nil:
 		set := event.Result.Scheduled
 		posts = append(posts, store.Outgoing{Markdown: say.ScheduleSet.In(language, set.Number, nextRun(set.Schedule, set.Home, language))})
+	case event.Result != nil && event.Result.Published != nil:
+		p := event.Result.Published
+		posts = append(posts, store.Outgoing{Markdown: say.PublishDone.In(language, p.Link, expiry(p.Publication, p.Zone, language), p.Number)})
 	case event.Result != nil:
 		files = event.Result.Sent
 	case event.End != nil:

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -200,14 +201,15 @@ func (m *Manager) nextInLineLocked() string {
 	return ""
 }
 
-// longestIdleLocked spares a sandbox with a background process while there is any other.
+// longestIdleLocked spares a sandbox with a background process while there is any other, and one with a published port even longer.
 func (m *Manager) longestIdleLocked() *slot {
 	var best *slot
+	h := m.holds()
 	for _, s := range m.slots {
 		if s.leases > 0 || s.leaving || s.isThrowaway() {
 			continue
 		}
-		if best == nil || best.held() && !s.held() || best.held() == s.held() && s.idleSince.Before(best.idleSince) {
+		if best == nil || cmp.Or(h.claim(s)-h.claim(best), s.idleSince.Compare(best.idleSince)) < 0 {
 			best = s
 		}
 	}
@@ -256,7 +258,7 @@ func (m *Manager) State(owner Owner, folder string) State {
 	}
 	state := State{Box: s.box.ID, Kernel: s.box.Session(folder, "").KernelID()}
 	if s.leases == 0 {
-		state.Deadline = s.deadline
+		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.holds()[s.box.ID]}, time.Time.Compare)
 	}
 	return state
 }

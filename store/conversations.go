@@ -145,6 +145,8 @@ func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 		return tx.remember(c.Person, event.Result.Remembered)
 	case event.Result != nil && event.Result.Scheduled != nil && event.Result.Status == StatusOK:
 		return tx.schedule(c, event.Result.Scheduled)
+	case event.Result != nil && event.Result.Published != nil && event.Result.Status == StatusOK:
+		return tx.publish(c, event.Result.Published)
 	}
 	return nil
 }

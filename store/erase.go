@@ -42,6 +42,7 @@ func (tx *Tx) ErasePerson(person Person, asked uint64) error {
 		deletePrefix(tx.bolt.Bucket(seatsBucket), own),
 		deletePrefix(tx.bolt.Bucket(threadsBucket), own),
 		deletePrefix(tx.bolt.Bucket(schedulesBucket), own),
+		tx.bolt.Bucket(publishersBucket).Delete(own),
 	)
 }
 
@@ -57,9 +58,9 @@ func deletePrefix(bucket *bolt.Bucket, prefix []byte) (err error) {
 	return err
 }
 
-// RemoveOrphans removes the logs and files of conversations that are gone.
+// RemoveOrphans removes the logs, files and publications of conversations that are gone.
 func (s *Store) RemoveOrphans(ctx context.Context) error {
-	err := s.removeOrphanedFiles(ctx)
+	err := errors.Join(s.removeOrphanedFiles(ctx), s.PrunePublished(ctx))
 	_, logsErr := s.sweep(ctx, sweep{logsBucket, orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }})
 	return errors.Join(err, logsErr)
 }

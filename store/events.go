@@ -125,6 +125,8 @@ type Result struct {
 	Remembered *Remembering `json:"remembered,omitempty"`
 	// Scheduled does so too, unless the result is pending: then it is what the person is asked to approve.
 	Scheduled *Scheduling `json:"scheduled,omitempty"`
+	// Published is like Scheduled.
+	Published *Publishing `json:"published,omitempty"`
 	// Spent is set if the call failed because a quota has run out.
 	Spent bool `json:"spent,omitempty"`
 	// Images are shown to the model, Sent to the person.

@@ -21,7 +21,7 @@ const formatVersion = 1
 
 // Values are JSON. Numbers in keys are big-endian, so that keys sort by them.
 var (
-	metaBucket          = []byte("meta")          // "format", "install"
+	metaBucket          = []byte("meta")          // "format", "install", "previews"
 	conversationsBucket = []byte("conversations") // id → Conversation
 	seatsBucket         = []byte("seats")         // seat → id of its current conversation, or ""
 	logsBucket          = []byte("logs")          // id, or id/name for a sub-agent's → bucket of seq → Event
@@ -35,10 +35,13 @@ var (
 	memoryBucket        = []byte("memory")        // person → Memory
 	schedulesBucket     = []byte("schedules")     // person, number → Schedule
 	offersBucket        = []byte("offers")        // id → Offer
+	publishedBucket     = []byte("published")     // label → Publication
+	publishersBucket    = []byte("publishers")    // person → number of their latest Publication
 	threadsBucket       = []byte("threads")       // see threads.go
 
 	formatKey  = []byte("format")
 	installKey = []byte("install")
+	previewKey = []byte("previews")
 )
 
 // ErrBusy means that another process has the store open.
@@ -93,6 +96,7 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 	for _, name := range [][]byte{
 		conversationsBucket, seatsBucket, logsBucket, tasksBucket, inboxBucket, seenBucket, outboxBucket,
 		deadlinesBucket, usageBucket, peopleBucket, memoryBucket, schedulesBucket, offersBucket, threadsBucket,
+		publishedBucket, publishersBucket,
 	} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err

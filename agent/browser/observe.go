@@ -147,7 +147,7 @@ func (s *step) keepPage(url, title, text string) error {
 		}
 		s.kept = keptPage{sum, file}
 	}
-	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file, Own: s.couldHaveWritten(url)}}
+	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file, Own: s.couldHaveWritten(url) || s.desk.IsPreview(url)}}
 	return nil
 }
 

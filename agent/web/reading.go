@@ -181,7 +181,7 @@ func (r *reading) result(ctx context.Context, offset int) (store.Result, error) 
 	if r.text == "" {
 		return result, nil
 	}
-	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept, Own: r.own}
+	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept, Own: r.own || r.desk.IsPreview(r.found.String())}
 	if asked := r.asked.String(); asked != read.URL {
 		read.Asked = asked
 	}

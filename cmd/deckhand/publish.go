@@ -2,11 +2,30 @@ package main
 
 import (
 	"net/http"
+	"strings"
 
+	"deckhand/agent"
+	"deckhand/agent/publish"
 	"deckhand/bot"
 )
 
 // previews gives the lead its publish tool, and serves what is published in front of the other pages.
-func (g *gateway) previews(_ *bot.Config, pages http.Handler) (http.Handler, error) {
-	return pages, nil
+func (g *gateway) previews(config *bot.Config, pages http.Handler) (http.Handler, error) {
+	lead, root := &config.Agent.Lead, g.site.previewURL()
+	if root == nil || config.Abandon { // a bot that leaves after one task would take its links with it
+		ours, _, _ := strings.Cut(lead.Prompt, "\n\n"+agent.InstructionsHeading)
+		lead.Prompt = ours + "\n\n" + publish.Without + lead.Prompt[len(ours):]
+		return pages, nil
+	}
+	previews := publish.Config{Store: g.store, Sandboxes: g.sandboxes, Root: root, Pages: pages, Retention: config.Retention}
+	if g.site.url != nil {
+		previews.PagesHost = g.site.url.Host
+	}
+	server, err := publish.Start(previews)
+	if err != nil {
+		return nil, err
+	}
+	g.closers = append(g.closers, server.Close)
+	lead.Tools, config.Previews = append(lead.Tools, server.Tool()), server
+	return server, nil
 }

@@ -12,6 +12,7 @@ var Menu = []struct {
 	{"notebook", "sends this conversation as a Jupyter notebook"},
 	{"memory", "shows what I remember about you"},
 	{"schedules", "lists what I do for you at set times"},
+	{"published", "lists the links that I have published for you"},
 	{"usage", "shows the tokens you have used"},
 	{"reset", "replaces my computer and keeps your files"},
 	{"forget", "erases all that I have of yours"},

@@ -1,0 +1,221 @@
+// Package publish lets the lead put a port or a folder of its sandbox on the web,
+// each at a random host of its own, and serves those hosts.
+package publish
+
+import (
+	"context"
+	"fmt"
+	"html"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"deckhand/internal/say"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const (
+	// A request, or a WebSocket for as long as it is open, takes a turn of its publication's and one of everyone's.
+	turnsEach, turnsInAll = 100, 1000
+	turnWait              = 5 * time.Second
+	reviewPause           = time.Minute
+)
+
+// Config sets up a [Server].
+type Config struct {
+	Store     *store.Store
+	Sandboxes *sandbox.Manager
+	// Root has the links' scheme, and the domain under which they get their hosts.
+	Root *url.URL
+	// Pages serves every other host, and PagesHost even if that is under the domain.
+	Pages     http.Handler
+	PagesHost string
+	// Retention, unless it is zero, bounds a link's lifetime.
+	Retention time.Duration
+}
+
+// Server goes by the store at every request, so a link works from the commit that makes it to the one that ends it.
+type Server struct {
+	config Config
+	turns  chan struct{}
+	wake   chan struct{}
+	life   context.Context
+	end    context.CancelFunc
+	upkeep sync.WaitGroup
+
+	mu      sync.Mutex
+	visited map[string]*preview
+}
+
+// preview is a publication that has had a visitor. Its life's end cuts their connections.
+type preview struct {
+	http.Handler
+	turns chan struct{}
+	life  context.Context
+	end   context.CancelFunc
+}
+
+// Start begins to clear away what expires.
+func Start(config Config) (*Server, error) {
+	if err := config.Store.Update(func(tx *store.Tx) error { return tx.SetPreviewDomain(config.Root.Hostname()) }); err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
+	s.life, s.end = context.WithCancel(context.Background())
+	s.upkeep.Go(func() {
+		for s.life.Err() == nil {
+			select {
+			case <-time.After(s.review()):
+			case <-s.wake:
+			case <-s.life.Done():
+			}
+		}
+	})
+	return s, nil
+}
+
+// Close cuts every connection.
+func (s *Server) Close() {
+	s.end()
+	s.upkeep.Wait()
+}
+
+// Link is the address of the publication with that label.
+func (s *Server) Link(label string) string { return s.origin(label).String() + "/" }
+
+func (s *Server) origin(label string) *url.URL {
+	return &url.URL{Scheme: s.config.Root.Scheme, Host: label + "." + s.config.Root.Host}
+}
+
+// Review is to be called when publications have changed in the store. It does not wait.
+func (s *Server) Review() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// review ends what is no longer published, and returns how soon to look again.
+func (s *Server) review() (pause time.Duration) {
+	pause = reviewPause
+	s.mu.Lock()
+	err := s.config.Store.View(func(tx *store.Tx) error {
+		for _, p := range tx.Publications() {
+			pause = min(pause, time.Until(p.Until))
+		}
+		for label, v := range s.visited {
+			if p, _ := tx.Publication(label); p == nil {
+				v.end()
+				delete(s.visited, label)
+			}
+		}
+		return nil
+	})
+	s.mu.Unlock()
+	if err == nil {
+		err = s.config.Store.PrunePublished(s.life)
+	}
+	if err != nil && s.life.Err() == nil {
+		slog.Warn("cannot clear away what is no longer published; will try again", "error", err)
+	}
+	return pause
+}
+
+// find returns nil for a label that is not published.
+func (s *Server) find(label string) (*preview, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var p *store.Publication
+	if err := s.config.Store.View(func(tx *store.Tx) (err error) {
+		p, err = tx.Publication(label)
+		return err
+	}); p == nil {
+		return nil, err
+	}
+	if v := s.visited[label]; v != nil {
+		return v, nil
+	}
+	v := &preview{turns: make(chan struct{}, turnsEach)}
+	v.life, v.end = context.WithDeadline(s.life, p.Until)
+	var err error
+	if p.Port != 0 {
+		v.Handler = newApp(v.life, s.config.Sandboxes, *p, s.origin(label))
+	} else if v.Handler, err = openSite(v.life, s.config.Store.SitePath(p.Conversation, label)); err != nil {
+		v.end()
+		return nil, err
+	}
+	s.visited[label] = v
+	context.AfterFunc(v.life, s.Review)
+	return v, nil
+}
+
+func hostname(host string) string {
+	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: host}).Hostname(), "."))
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	host := hostname(r.Host)
+	label, isPreview := strings.CutSuffix(host, "."+s.config.Root.Hostname())
+	if !isPreview || host == hostname(s.config.PagesHost) {
+		s.config.Pages.ServeHTTP(w, r)
+		return
+	}
+	switch v, err := s.find(label); {
+	case err != nil:
+		slog.Error("cannot serve a publication", "error", err)
+		explain(w, r, http.StatusInternalServerError, say.PreviewBroken)
+	case v == nil:
+		explain(w, r, http.StatusNotFound, say.PreviewGone)
+	case r.Method == http.MethodConnect || isForeign(r):
+		explain(w, r, http.StatusForbidden, say.PreviewForeign)
+	default:
+		s.visit(v, w, r)
+	}
+}
+
+func (s *Server) visit(v *preview, w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	tooLong := time.After(turnWait)
+	for _, turns := range []chan struct{}{v.turns, s.turns} {
+		select {
+		case turns <- struct{}{}:
+			defer func() { <-turns }()
+		case <-tooLong:
+			explain(w, r, http.StatusServiceUnavailable, say.PreviewBusy)
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+	// The deadlines reach a WebSocket too, and a visitor who has stopped reading.
+	cut, conn := make(chan struct{}), http.NewResponseController(w)
+	spare := context.AfterFunc(v.life, func() {
+		defer close(cut)
+		_, _ = conn.SetReadDeadline(time.Now()), conn.SetWriteDeadline(time.Now())
+		cancel()
+	})
+	defer func() {
+		if !spare() {
+			<-cut
+		}
+	}()
+	v.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// explain answers with a page of the gateway's own.
+func explain(w http.ResponseWriter, r *http.Request, status int, why say.Phrase) {
+	language := say.English
+	if strings.HasPrefix(r.Header.Get("Accept-Language"), "zh") {
+		language = say.Chinese
+	}
+	isolate(w.Header())
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, `<!doctype html><meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark"><title>Deckhand</title>`+
+		`<p style="font:1.15rem/1.5 system-ui,sans-serif;max-width:30rem;margin:30vh auto 0;padding:0 1.5rem">%s</p>`, html.EscapeString(why.In(language)))
+}

@@ -1,0 +1,145 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/internal/say"
+	"deckhand/internal/when"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+// Without is for the prompt of a lead that has no publish tool.
+const Without = "You cannot host anything. For a web page or dashboard, save one self-contained HTML file in outputs/."
+
+const (
+	maxEach = 10
+	// A port costs a container for as long as it lasts, and a folder only disk.
+	portLife, maxPortLife = 2 * time.Hour, 24 * time.Hour
+	siteLife, maxSiteLife = 7 * 24 * time.Hour, 30 * 24 * time.Hour
+	// startWait is for a server that was started in the step before.
+	startWait = 5 * time.Second
+)
+
+type arguments struct {
+	Port  int     `json:"port,omitempty" jsonschema:"of a server running in the background"`
+	Path  string  `json:"path,omitempty" jsonschema:"or a folder with index.html, or a file"`
+	Hours float64 `json:"hours,omitempty"`
+}
+
+// Tool is the lead's.
+func (s *Server) Tool() agent.Tool {
+	return agent.NewTool("publish", "Give the person an expiring web link to an app or site. They confirm by button.",
+		func(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {
+			if err := s.checkRoom(desk.Seat().Person); err != nil {
+				return store.Result{}, err
+			}
+			if asked := desk.Approved(); asked != nil {
+				return s.publish(ctx, desk, asked)
+			}
+			return s.propose(ctx, desk, a)
+		})
+}
+
+func (s *Server) propose(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {
+	usual, most := portLife, maxPortLife
+	if a.Port == 0 {
+		usual, most = siteLife, maxSiteLife
+	}
+	most = min(most, cmp.Or(s.config.Retention, most))
+	switch {
+	case (a.Port == 0) == (a.Path == ""):
+		return store.Result{}, errors.New("give either port or path")
+	case a.Port < 0 || a.Port > math.MaxUint16:
+		return store.Result{}, fmt.Errorf("port must be from 1 to %d", math.MaxUint16)
+	case a.Hours < 0 || a.Hours > most.Hours():
+		return store.Result{}, fmt.Errorf("hours must be above 0 and at most %g for this, or left out", most.Hours())
+	}
+	result, err := desk.AskApproval(say.PublishAsk.In(desk.Language()))
+	if err != nil {
+		return store.Result{}, err
+	}
+	p := store.Publication{Label: strings.ToLower(rand.Text()), Port: a.Port}
+	if err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
+		if p.Port != 0 {
+			return checkListening(ctx, box, p.Port)
+		}
+		result.Text, err = s.copyOut(ctx, desk, box, desk.Path(a.Path), &p)
+		return err
+	}); err != nil {
+		return store.Result{}, err
+	}
+	p.Until = time.Now().Add(cmp.Or(time.Duration(a.Hours*float64(time.Hour)), min(usual, most)))
+	result.Published = &store.Publishing{Publication: p, Zone: desk.Account().Zone}
+	return result, nil
+}
+
+// publish goes by what the person was shown. It changes nothing itself: the link begins to work as the result is logged.
+func (s *Server) publish(ctx context.Context, desk *agent.Desk, asked *store.Result) (store.Result, error) {
+	p := *asked.Published
+	if !time.Now().Before(p.Until) {
+		return store.Result{}, errors.New("the approval came after the link would have expired; call again if they still want it")
+	}
+	var err error
+	note := "It is a copy, so publish again after a change."
+	if p.Port != 0 {
+		note = "Keep the server running; it may be restarted on the same port."
+		err = desk.Use(ctx, func(box *sandbox.Box) error {
+			p.Box = box.ID
+			return checkListening(ctx, box, p.Port)
+		})
+	} else if _, missing := os.Stat(s.config.Store.SitePath(desk.Conversation(), p.Label)); missing != nil {
+		err = errors.New("the copy that was approved is gone; call again")
+	}
+	if err != nil {
+		return store.Result{}, err
+	}
+	p.Link = s.Link(p.Label)
+	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, when.Moment(p.Until, p.Zone), note)
+	return store.Result{Published: &p, Text: agent.Lines(text, asked.Text)}, nil
+}
+
+func checkListening(ctx context.Context, box *sandbox.Box, port int) error {
+	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+		conn, err := box.Dial(ctx, port)
+		switch ended := cmp.Or(ctx.Err(), box.Err()); {
+		case err == nil:
+			_ = conn.Close()
+			return nil
+		case errors.Is(err, sandbox.ErrProxyPort):
+			return fmt.Errorf("%w; serve on another", err)
+		case ended != nil:
+			return ended
+		case time.Since(began) > startWait:
+			return fmt.Errorf("nothing listens on port %d; start the server with shell in the background, check its output, and call again", port)
+		}
+	}
+}
+
+// checkRoom does not count the apps that have stopped, which cost nothing.
+func (s *Server) checkRoom(person store.Person) error {
+	var all []store.Publication
+	err := s.config.Store.View(func(tx *store.Tx) error {
+		all = tx.Publications()
+		return nil
+	})
+	count := 0
+	for _, p := range all {
+		if p.Person == person && (p.Port == 0 || s.config.Sandboxes.Serving(p) != nil) {
+			count++
+		}
+	}
+	if count >= maxEach {
+		return fmt.Errorf(`the person has %d links, which is the most; they can send "published" and withdraw one`, maxEach)
+	}
+	return err
+}
