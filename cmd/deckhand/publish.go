@@ -12,7 +12,7 @@ import (
 // previews gives the lead its publish tool, and serves what is published in front of the other pages.
 func (g *gateway) previews(config *bot.Config, pages http.Handler) (http.Handler, error) {
 	lead, root := &config.Agent.Lead, g.site.previewURL()
-	if root == nil || config.Abandon { // a bot that leaves after one task would take its links with it
+	if root == nil { // as in `deckhand run`, which has no site
 		ours, _, _ := strings.Cut(lead.Prompt, "\n\n"+agent.InstructionsHeading)
 		lead.Prompt = ours + "\n\n" + publish.Without + lead.Prompt[len(ours):]
 		return pages, nil
