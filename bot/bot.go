@@ -28,6 +28,8 @@ type Config struct {
 	ModelName string
 	// Currency is the sign before a cost.
 	Currency string
+	// PageLink, if set, returns the address of a task's page, which is good for a while from a time.
+	PageLink func(task store.Task, from time.Time) string
 	// Transcriber is nil where voice notes cannot be heard.
 	Transcriber Transcriber
 	// Previews is nil where nothing can be published.

@@ -33,12 +33,13 @@ func (b *Bot) cardOf(task store.Task, log []store.Event, team team, queued bool,
 	}
 
 	card.Steps, card.Progress = stepsOf(events, team.logs, language), team.progress(language)
+	card.Page = b.linkOf(task, card.Stop == nil, now)
 	card.Notes = checklist(agent.Plan(log[:int(task.First)-1+len(events)]), language)
 	if card.Stop != nil {
 		card.Notes = append(card.Notes, team.notes(language)...)
 	}
 	card.Notes = card.Notes[:min(len(card.Notes), maxNotes)]
-	card.Summary = b.receipt(len(card.Steps), now.Sub(task.Started), used, language)
+	card.Summary = b.wording().Receipt(len(card.Steps), now.Sub(task.Started), used, language)
 	if card.Progress != "" {
 		card.Summary = say.CardSummary.In(language, card.Progress, card.Summary)
 	}
@@ -48,13 +49,13 @@ func (b *Bot) cardOf(task store.Task, log []store.Event, team team, queued bool,
 	return card
 }
 
-// receipt is one line: the steps, the time, and what was spent.
-func (b *Bot) receipt(steps int, took time.Duration, used store.Usage, language say.Language) string {
+// Receipt is one line: the steps, the time, and what was spent.
+func (w Wording) Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string {
 	line := say.CardSummary.In(language, say.Steps.Count(steps), elapsed(took))
 	if used == (store.Usage{}) {
 		return line
 	}
-	return say.CardSummary.In(language, line, b.spending(used, language))
+	return say.CardSummary.In(language, line, w.spending(used, language))
 }
 
 func oneLine(text string) string {

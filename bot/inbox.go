@@ -78,6 +78,8 @@ const (
 type Pressed struct {
 	// Notice, if any, is for the presser's eyes only.
 	Notice string
+	// HasLink is set if Notice must be shown where a link can be followed.
+	HasLink bool
 	// Choice, if any, is the accepted option, to be shown in place of the buttons.
 	Choice string
 }

@@ -156,7 +156,7 @@ func (j *journal) finish(end *store.End) error {
 				return err
 			}
 		} else if end.Used != (store.Usage{}) {
-			j.footer = j.bot.receipt(0, time.Since(j.task.Started), end.Used, j.task.Language)
+			j.footer = j.bot.wording().Receipt(0, time.Since(j.task.Started), end.Used, j.task.Language)
 		}
 		if _, err := j.log(tx, []store.Event{{End: end}}); err != nil {
 			return err

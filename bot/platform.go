@@ -170,6 +170,14 @@ type Card struct {
 	Notes []string
 	// Stop is nil once the task has finished, when the steps should collapse.
 	Stop *store.Button
+	// Page is nil where tasks have no pages.
+	Page *Link
+}
+
+// Link is a button with a Value, or a label for a URL, which must not be unfurled.
+type Link struct {
+	store.Button
+	URL string
 }
 
 // A card never outgrows these, so that it fits one message everywhere.

@@ -19,7 +19,8 @@ type press struct {
 	option int
 }
 
-const stopOption = -1
+// pageOption asks for a link to the page of the task that begins at seq.
+const stopOption, pageOption = -1, -2
 
 func (p press) String() string { return fmt.Sprintf("%s:%d:%d", p.id, p.seq, p.option) }
 
@@ -37,6 +38,10 @@ func (b *Bot) Press(_ context.Context, by store.Person, value string) (pressed P
 	err = b.accept(func(tx *store.Tx) error {
 		presser, err := tx.Account(by)
 		if err != nil {
+			return err
+		}
+		if p.option == pageOption {
+			pressed, err = b.pressForPage(tx, presser, p)
 			return err
 		}
 		use := b.pressOnTask

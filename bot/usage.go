@@ -25,13 +25,13 @@ func tokens(count int) string {
 }
 
 // spending is the tokens, their cached share, and their cost if prices are set.
-func (b *Bot) spending(used store.Usage, language say.Language) string {
+func (w Wording) spending(used store.Usage, language say.Language) string {
 	text := say.ReceiptTokens.In(language, tokens(used.Input+used.Output), 100*used.Cached/max(used.Input, 1))
 	if used.Cost <= 0 {
 		return text
 	}
 	decimals := min(max(2, 1-int(math.Floor(math.Log10(used.Cost)))), 6)
-	return say.CardSummary.In(language, text, fmt.Sprintf("%s%.*f", b.config.Currency, decimals, used.Cost))
+	return say.CardSummary.In(language, text, fmt.Sprintf("%s%.*f", w.Currency, decimals, used.Cost))
 }
 
 // spent is a person's usage, or everyone's.
@@ -58,9 +58,9 @@ func (b *Bot) usage(tx *store.Tx, r request) (string, error) {
 	summary := func(heading say.Phrase, person store.Person, budget int) (string, error) {
 		s, err := spentBy(tx, store.Account{Person: person})
 		return strings.Join([]string{
-			heading.In(r.language), say.UsageToday.In(r.language, b.spending(s.today.Usage, r.language)),
+			heading.In(r.language), say.UsageToday.In(r.language, b.wording().spending(s.today.Usage, r.language)),
 			say.UsageLeft.In(r.language, tokens(s.today.Left(budget)), tokens(budget+s.today.TopUp)),
-			say.UsageMonth.In(r.language, b.spending(s.month, r.language)),
+			say.UsageMonth.In(r.language, b.wording().spending(s.month, r.language)),
 		}, "\n"), err
 	}
 	own, err := summary(say.UsageYours, r.Person, b.config.Agent.DailyTokens)
@@ -86,7 +86,7 @@ func (b *Bot) usageOfEach(tx *store.Tx, language say.Language) (string, error) {
 	})
 	var lines []string
 	for _, s := range spenders {
-		lines = append(lines, say.UsagePerson.In(language, label(s.Account), tokens(s.today.Input+s.today.Output), b.spending(s.month, language)))
+		lines = append(lines, say.UsagePerson.In(language, label(s.Account), tokens(s.today.Input+s.today.Output), b.wording().spending(s.month, language)))
 	}
 	return listOf(lines, language), err
 }

@@ -143,6 +143,8 @@ type Result struct {
 	Outlook *Outlook `json:"outlook,omitempty"`
 	// Figures are the charts that a cell showed or saved.
 	Figures []Figure `json:"figures,omitempty"`
+	// Drawn holds pictures of them, for the task's page.
+	Drawn []File `json:"drawn,omitempty"`
 	// Box and Kernel name the container and the Python process that served the
 	// call, so that a later call can tell when their state is gone.
 	Box    string `json:"box,omitempty"`

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,17 +29,19 @@ type pythonArguments struct {
 
 func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Result, error) {
 	var cell sandbox.Cell
+	var drawn []store.File
 	limit := timeout(a.Timeout)
 	err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
 		defer noteRefusals(box, &cell.Output)()
 		cell, err = desk.Session(box).Python(ctx, a.Code, limit)
+		drawn = keepFigures(ctx, desk, box, cell.Figures)
 		return err
 	})
 	if err != nil {
 		return store.Result{Text: cell.Output}, err
 	}
 	result := report(cell.Outcome, limit)
-	result.Figures = cell.Figures
+	result.Figures, result.Drawn = cell.Figures, drawn
 	if result.Status == store.StatusOK && (cell.Raised || cell.KernelDied) {
 		result.Status = store.StatusFailed
 	}
@@ -54,6 +58,22 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 		result.Text = agent.Lines(result.Text, figureNote(desk, figure))
 	}
 	return result, nil
+}
+
+// keepFigures copies a cell's first few charts out of the sandbox, which the task's page outlasts. The cell is no worse for one that cannot be had.
+func keepFigures(ctx context.Context, desk *agent.Desk, box *sandbox.Box, figures []store.Figure) (kept []store.File) {
+	const most, largest = 8, 4 << 20
+	for _, figure := range figures[:min(len(figures), most)] {
+		sources := append([]string{figure.Shown}, figure.Saved...)
+		i := slices.IndexFunc(sources, func(name string) bool { return slices.Contains([]string{".png", ".jpg", ".jpeg"}, path.Ext(name)) })
+		if i < 0 {
+			continue
+		}
+		if file, err := desk.Take(ctx, box, sources[i], largest); err == nil {
+			kept = append(kept, file)
+		}
+	}
+	return kept
 }
 
 func figureNote(desk *agent.Desk, figure store.Figure) string {

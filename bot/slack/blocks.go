@@ -46,10 +46,14 @@ func sections(text string) []slack.Block {
 	return blocks
 }
 
+func button(number int, b store.Button) *slack.ButtonBlockElement {
+	return slack.NewButtonBlockElement("button-"+strconv.Itoa(number), b.Value, literal(remote.Line(b.Label, maxLabel)))
+}
+
 func actions(buttons []store.Button) []slack.Block {
 	elements := make([]slack.BlockElement, len(buttons))
-	for i, button := range buttons {
-		elements[i] = slack.NewButtonBlockElement("button-"+strconv.Itoa(i), button.Value, literal(remote.Line(button.Label, maxLabel)))
+	for i, b := range buttons {
+		elements[i] = button(i, b)
 	}
 	var blocks []slack.Block
 	for row := range slices.Chunk(elements, buttonsPerBlock) {
@@ -60,23 +64,34 @@ func actions(buttons []store.Button) []slack.Block {
 
 func flatCard(card bot.Card) []slack.Block {
 	headline := slack.NewSectionBlock(literal(remote.Headline(card)), nil, nil, slack.SectionBlockOptionBlockID(cardBlock))
-	blocks := append([]slack.Block{headline}, steps(card)...)
+	return slices.Concat([]slack.Block{headline}, steps(card), controls(card))
+}
+
+// controls is a card's row of buttons. Slack unfurls no link that is on one.
+func controls(card bot.Card) []slack.Block {
+	var row []slack.BlockElement
 	if card.Stop != nil {
-		blocks = append(blocks, actions([]store.Button{*card.Stop})...)
+		row = append(row, button(0, *card.Stop))
 	}
-	return blocks
+	if card.Page != nil {
+		row = append(row, button(1, card.Page.Button).WithURL(card.Page.URL))
+	}
+	if row == nil {
+		return nil
+	}
+	return []slack.Block{slack.NewActionBlock("", row...)}
 }
 
 // collapsedCard shows only the headline until it is clicked.
 func collapsedCard(card bot.Card) []slack.Block {
-	return []slack.Block{slack.ContainerBlock{
+	return append([]slack.Block{slack.ContainerBlock{
 		Type:             slack.MBTContainer,
 		BlockID:          cardBlock,
 		Title:            literal(remote.Headline(card)),
 		IsCollapsible:    true,
 		DefaultCollapsed: true,
 		ChildBlocks:      slack.Blocks{BlockSet: steps(card)},
-	}}
+	}}, controls(card)...)
 }
 
 func steps(card bot.Card) []slack.Block {

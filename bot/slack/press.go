@@ -40,6 +40,10 @@ type click struct {
 }
 
 func (l *listener) press(ctx context.Context, c click, ack func()) error {
+	if c.Actions[0].Value == "" { // a link, which Slack has opened already
+		ack()
+		return nil
+	}
 	outcome, err := l.inbox.Press(ctx, person(c.User.ID), c.Actions[0].Value)
 	if err != nil {
 		return err

@@ -2,12 +2,14 @@ package telegram
 
 import (
 	"context"
+	"html"
 	"log/slog"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
+	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -24,6 +26,9 @@ func (l *listener) press(ctx context.Context, query callbackQuery) error {
 	}
 	// In the background, so that a slow reply holds up nobody's messages.
 	l.background.Go(func() {
+		if outcome.HasLink {
+			outcome.Notice = l.confide(ctx, query.From.person(), outcome.Notice).In(say.OfLocale(query.From.Locale))
+		}
 		if err := l.answer(ctx, query, outcome.Notice); err != nil {
 			slog.Warn("could not answer a Telegram button", "error", err)
 		}
@@ -37,6 +42,17 @@ func (l *listener) press(ctx context.Context, query callbackQuery) error {
 		}
 	})
 	return err
+}
+
+// confide sends a link to the person's private chat, since none can be followed in the answer to a press. It returns that answer.
+func (l *listener) confide(ctx context.Context, to store.Person, text string) say.Phrase {
+	chat := l.Direct(to)
+	if err := l.inbox.Paced(ctx, chat, bot.CallPost, func() error {
+		return l.Post(ctx, chat, markup.Part{Rich: html.EscapeString(text), Plain: text}, nil)
+	}); err != nil {
+		return say.PageCannotSend
+	}
+	return say.PageSent
 }
 
 // answer ends the button's spinner, which otherwise runs for many seconds.

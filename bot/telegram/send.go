@@ -48,6 +48,13 @@ func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card bot
 	if card.Stop != nil {
 		p.buttons = append(p.buttons, *card.Stop)
 	}
+	// A URL goes in the text: on a button, one that Telegram dislikes would have the whole card refused.
+	if link := card.Page; link != nil && link.URL != "" {
+		p.Rich += "\n<a href=\"" + html.EscapeString(link.URL) + "\">" + html.EscapeString(link.Label) + "</a>"
+		p.Plain += "\n" + link.URL
+	} else if link != nil {
+		p.buttons = append(p.buttons, link.Button)
+	}
 	id, err := a.put(ctx, to, id, p)
 	if err == nil {
 		a.quota.showed(to, id, card)

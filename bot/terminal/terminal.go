@@ -103,6 +103,9 @@ func (t *terminal) Post(_ context.Context, _ store.Thread, part markup.Part, but
 func (t *terminal) Show(_ context.Context, _ store.Thread, _ string, card bot.Card) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if card.Page != nil && len(t.steps) == 0 && len(card.Steps) > 0 {
+		t.screen.note(card.Page.Label + ": " + card.Page.URL)
+	}
 	for _, step := range card.Steps {
 		if t.steps[step.Number] != step.State {
 			t.steps[step.Number] = step.State

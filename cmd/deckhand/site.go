@@ -16,19 +16,22 @@ import (
 type siteFlags struct {
 	Listen        string `env:"DECKHAND_LISTEN" placeholder:"HOST:PORT" help:"Where task pages and published work are served; off by default, and a port on localhost for chat."`
 	PublicURL     string `name:"public-url" env:"DECKHAND_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach that."`
+	LinkLife      string `name:"page-link-lifetime" env:"DECKHAND_PAGE_LINK_LIFETIME" default:"168h" help:"How long a link to a task's page works."`
 	PreviewDomain string `env:"DECKHAND_PREVIEW_DOMAIN" placeholder:"DOMAIN" help:"Each published app gets a random host under it; localhost for chat."`
 }
 
 type siteSettings struct {
 	listen, previewDomain string
 	// url is nil unless it is set.
-	url *url.URL
+	url      *url.URL
+	linkLife time.Duration
 }
 
 var domainForm = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*(:\d{1,5})?$`)
 
 func (f siteFlags) settings(c *checker) siteSettings {
 	s := siteSettings{listen: f.Listen, previewDomain: strings.ToLower(f.PreviewDomain)}
+	s.linkLife = c.duration("DECKHAND_PAGE_LINK_LIFETIME", f.LinkLife)
 	_, port, _ := net.SplitHostPort(f.Listen)
 	_, err := net.LookupPort("tcp", port)
 	c.require(f.Listen == "" || port != "" && err == nil, "DECKHAND_LISTEN", f.Listen, "an address such as 127.0.0.1:8080 or :8080")

@@ -17,6 +17,7 @@ var chinese = translation{
 		chineseResearch,
 		chineseNotebook,
 		chineseMCP,
+		chinesePage,
 		chineseTeam,
 		chineseSlack,
 		chineseTelegram,

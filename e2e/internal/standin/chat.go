@@ -71,6 +71,8 @@ type File struct {
 // Button is a button under a post.
 type Button struct {
 	Label, Value string
+	// URL is what a Slack button opens.
+	URL string
 
 	actionID, blockID string
 }

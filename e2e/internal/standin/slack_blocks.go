@@ -147,12 +147,13 @@ func (v *slackView) addButton(blockID string, element any) {
 	fields, _ := element.(object)
 	v.require(fields["type"] == "button", "unsupported element: %v", fields["type"])
 	button := Button{
-		Label: v.plainText(fields["text"], "button", 75), Value: stringAt(fields, "value"),
+		Label: v.plainText(fields["text"], "button", 75), Value: stringAt(fields, "value"), URL: stringAt(fields, "url"),
 		actionID: cmp.Or(stringAt(fields, "action_id"), fmt.Sprintf("auto%d", len(v.buttons))), blockID: blockID,
 	}
 	repeated := slices.ContainsFunc(v.buttons, func(b Button) bool { return b.blockID == blockID && b.actionID == button.actionID })
 	v.require(!repeated && len(button.actionID) <= 255, "action_id %q is repeated or too long", button.actionID)
 	v.require(utf8.RuneCountInString(button.Value) <= 2000, "a button's value must be at most 2000 characters")
+	v.require(len(button.URL) <= 3000, "a button's url must be at most 3000 characters")
 	v.buttons = append(v.buttons, button)
 }
 

@@ -1,0 +1,154 @@
+package live
+
+import (
+	"bytes"
+	"cmp"
+	"html/template"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v2/lexers"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/util"
+
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// Past these lengths the middle of a text is left out.
+const maxListing, maxProse = 20_000, 100_000
+
+// lexerNames holds the few languages that are coloured. A lexer costs memory from its first use.
+var lexerNames = map[string]string{
+	"python": "python", "py": "python", "bash": "bash", "sh": "bash", "json": "json", "diff": "diff", "sql": "sql",
+	"javascript": "javascript", "js": "javascript", "html": "html", "css": "css",
+}
+
+var tokenClasses = map[chroma.TokenType]string{
+	chroma.Keyword: "k", chroma.OperatorWord: "k", chroma.NameTag: "k", chroma.Comment: "c", chroma.LiteralString: "s", chroma.LiteralNumber: "n",
+	chroma.NameBuiltin: "f", chroma.NameFunction: "f", chroma.NameClass: "f", chroma.NameAttribute: "f",
+	chroma.GenericInserted: "gi", chroma.GenericDeleted: "gd",
+}
+
+func (p *painter) clip(text string, limit int) string {
+	if len(text) > limit {
+		if runes := []rune(text); len(runes) > limit {
+			text = string(runes[:limit/2]) + "\n" + say.PageCut.In(p.pass.language, len(runes)-limit) + "\n" + string(runes[len(runes)-limit/2:])
+		}
+	}
+	return ansi.Strip(text)
+}
+
+// highlight remembers its work, since a stream paints the same steps again and again.
+func (p *painter) highlight(code listing) template.HTML {
+	if _, known := p.highlighted[code]; !known {
+		p.highlighted[code] = coloured(lexerNames[strings.ToLower(code.Language)], p.clip(strings.Trim(code.Text, "\n"), maxListing))
+	}
+	return p.highlighted[code]
+}
+
+// coloured gives up on text that a lexer labours over.
+func coloured(lexer, text string) template.HTML {
+	plain := template.HTML(template.HTMLEscapeString(text))
+	if lexer == "" {
+		return plain
+	}
+	next, err := lexers.Get(lexer).Tokenise(nil, text)
+	if err != nil {
+		return plain
+	}
+	var out strings.Builder
+	deadline := time.Now().Add(2 * time.Second)
+	for token := next(); token != chroma.EOF; token = next() {
+		if time.Now().After(deadline) {
+			return plain
+		}
+		escaped := template.HTMLEscapeString(token.Value)
+		if class := cmp.Or(tokenClasses[token.Type], tokenClasses[token.Type.SubCategory()], tokenClasses[token.Type.Category()]); class != "" {
+			escaped = `<span class="` + class + `">` + escaped + "</span>"
+		}
+		out.WriteString(escaped)
+	}
+	return template.HTML(out.String())
+}
+
+// newMarkdown has no parser for HTML, which therefore stays text.
+func (p *painter) newMarkdown() goldmark.Markdown {
+	isHTML := func(v util.PrioritizedValue) bool {
+		return v.Value == parser.NewHTMLBlockParser() || v.Value == parser.NewRawHTMLParser()
+	}
+	return goldmark.New(
+		goldmark.WithParser(parser.NewParser(
+			parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
+			parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
+			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		)),
+		goldmark.WithExtensions(extension.Linkify, extension.Strikethrough, extension.CJK,
+			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
+		goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(p, 1))),
+	)
+}
+
+func (p *painter) prose(text string) (template.HTML, error) {
+	var out bytes.Buffer
+	err := p.markdown.Convert([]byte(p.clip(text, maxProse)), &out)
+	return template.HTML(out.String()), err
+}
+
+// RegisterFuncs implements [renderer.NodeRenderer]. An image becomes a link, so that nothing is fetched unasked.
+func (p *painter) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	r.Register(ast.KindLink, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+		return p.writeLink(w, string(node.(*ast.Link).Destination), entering)
+	})
+	r.Register(ast.KindImage, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+		return p.writeLink(w, string(node.(*ast.Image).Destination), entering)
+	})
+	r.Register(ast.KindAutoLink, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+		link := node.(*ast.AutoLink)
+		if !entering {
+			template.HTMLEscape(w, link.Label(source))
+		}
+		return p.writeLink(w, string(link.URL(source)), entering)
+	})
+	r.Register(ast.KindFencedCodeBlock, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
+		if fence := node.(*ast.FencedCodeBlock); entering {
+			code := p.highlight(listing{string(fence.Language(source)), string(fence.Lines().Value(source))})
+			_, err = w.WriteString(`<pre class="code">` + string(code) + "</pre>")
+		}
+		return ast.WalkContinue, err
+	})
+}
+
+func (p *painter) writeLink(w util.BufWriter, destination string, entering bool) (_ ast.WalkStatus, err error) {
+	if href := p.href(destination); href != "" && entering {
+		_, err = w.WriteString(`<a rel="noreferrer" href="` + template.HTMLEscapeString(href) + `">`)
+	} else if href != "" {
+		_, err = w.WriteString("</a>")
+	}
+	return ast.WalkContinue, err
+}
+
+// href leads to the web or to one of the task's files, and otherwise is empty.
+func (p *painter) href(destination string) string {
+	u, err := url.Parse(destination)
+	if err != nil {
+		return ""
+	}
+	if (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" {
+		return u.String()
+	}
+	if i := slices.IndexFunc(p.story.Files, func(file store.File) bool { return file.Name == path.Base(u.Path) }); i >= 0 {
+		return p.download(p.story.Files[i])
+	}
+	return ""
+}

@@ -1,0 +1,173 @@
+package live
+
+import (
+	"bufio"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/bot"
+	"deckhand/store"
+)
+
+// logbook is a conversation whose logs a test writes, and its pages.
+type logbook struct {
+	t *testing.T
+	*Pages
+	conversation *store.Conversation
+}
+
+func newLogbook(t *testing.T) *logbook {
+	st, err := store.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewUnstartedServer(nil)
+	t.Cleanup(func() {
+		server.Close()
+		_ = st.Close()
+	})
+	l := &logbook{t: t}
+	if l.Pages, err = NewPages(st, &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, time.Hour, bot.Wording{}); err != nil {
+		t.Fatal(err)
+	}
+	server.Config.Handler = l.Pages
+	server.Start()
+	l.change(func(tx *store.Tx) (err error) {
+		l.conversation, err = tx.StartConversation(store.Seat{Person: "test:ada"}, "test")
+		return err
+	})
+	return l
+}
+
+func (l *logbook) change(change func(*store.Tx) error) {
+	l.t.Helper()
+	if err := l.store.Update(change); err != nil {
+		l.t.Fatal(err)
+	}
+}
+
+func (l *logbook) log(events ...store.Event) {
+	l.change(func(tx *store.Tx) error {
+		_, err := tx.Append(l.conversation, events...)
+		return err
+	})
+}
+
+func (l *logbook) work(log, value string) {
+	findings := &store.Findings{Cells: []store.Cell{{Column: "Size", Value: value}}}
+	l.change(func(tx *store.Tx) error {
+		_, err := tx.AppendSub(l.conversation, log, asks("A brief that quotes earlier tasks"), store.Event{End: &store.End{Outcome: store.Answered, Findings: findings}})
+		return err
+	})
+}
+
+func (l *logbook) open(first uint64, rest string) (*bufio.Reader, int) {
+	reply, err := http.Get(l.Link(store.Task{Conversation: l.conversation.ID, First: first}, time.Now()) + rest)
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	l.t.Cleanup(func() { _ = reply.Body.Close() })
+	return bufio.NewReader(reply.Body), reply.StatusCode
+}
+
+func (l *logbook) page(first uint64, rest string) string {
+	body, _ := l.open(first, rest)
+	page, _ := body.ReadString(0)
+	return page
+}
+
+func asks(text string) store.Event { return store.Event{Message: &store.Message{Text: text}} }
+
+func orders(order store.Order) store.Event {
+	order.Job, order.Action, order.Agent = 1, store.JobRun, agent.Researcher
+	return store.Event{Result: &store.Result{Status: store.StatusPending, Order: &order}}
+}
+
+func wantOnly(t *testing.T, page, wanted string, unwanted ...string) {
+	t.Helper()
+	if !strings.Contains(page, wanted) {
+		t.Errorf("%q is not in:\n%.3000s", wanted, page)
+	}
+	for _, text := range unwanted {
+		if strings.Contains(page, text) {
+			t.Errorf("%q is shown", text)
+		}
+	}
+}
+
+func TestAJobThatGoesOnIntoTheNextTaskShowsEachItsOwnPart(t *testing.T) {
+	l, stopped := newLogbook(t), store.Event{End: &store.End{Outcome: store.Stopped}}
+	var items []store.Node
+	for n := range 250 {
+		items = append(items, store.Node{ID: fmt.Sprintf("Firm %03d", n+1)})
+	}
+	l.log(asks("Survey"), orders(store.Order{Add: items, Columns: []store.Column{{Name: "Size"}}}))
+	l.work("1.1.2", "found first")
+	l.log(stopped, asks("Continue"), orders(store.Order{}))
+	l.work("1.2.2", "found later")
+	l.log(stopped)
+
+	first := l.page(1, "")
+	wantOnly(t, first, "found first", "found later", "Continue")
+	if left := strings.Count(first, "· not done"); left != 249 {
+		t.Errorf("%d squares say that they are not done, want 249", left)
+	}
+	wantOnly(t, l.page(4, ""), "found later", "found first", "Survey", "Firm 001")
+	wantOnly(t, l.page(4, "?worker=1.2.2"), "found later", "A brief")
+	wantOnly(t, l.page(1, "?worker=1.2.2"), "does not lead to a task", "found later")
+}
+
+func TestAStreamSendsWhatTheWatcherLacksAndEndsWithTheTask(t *testing.T) {
+	l := newLogbook(t)
+	l.log(asks("Begin"))
+	l.change(func(tx *store.Tx) error { return tx.PutTask(store.Task{Conversation: l.conversation.ID, First: 1}) })
+	news := func(stream *bufio.Reader) string {
+		line, _ := stream.ReadString('\n')
+		_, _ = stream.ReadString('\n')
+		return line
+	}
+	current, _ := l.open(1, "/events?version=1")
+	wantOnly(t, news(current), "Working", "Begin")
+	l.log(asks("And more"))
+	behind, _ := l.open(1, "/events?version=1")
+	wantOnly(t, news(behind), "And more")
+	l.log(store.Event{End: &store.End{Outcome: store.Answered, Text: "Finished"}})
+	rest, _ := current.ReadString(0)
+	wantOnly(t, rest, `"live":false`, "Begin")
+	if _, status := l.open(9, "/events"); status != http.StatusGone {
+		t.Errorf("a task that is not there gave %d", status)
+	}
+}
+
+func TestAGraphsRowsFollowItsNeedsAndLeaveRoomForLongEdges(t *testing.T) {
+	var job jobRecord
+	job.Job = &agent.Job{}
+	for _, line := range []string{"end both c a", "both a b", "a", "b", "c"} {
+		words := strings.Fields(line)
+		job.nodes = append(job.nodes, nodeRecord{Node: store.Node{ID: words[0], Needs: words[1:]}})
+	}
+	c := chartOf(job, true)
+	var drawn string
+	for _, row := range c.Rows {
+		for _, node := range row {
+			if node == nil {
+				drawn += "| "
+			} else {
+				drawn += node.ID + " "
+			}
+		}
+		drawn += "/ "
+	}
+	if want := "a b c / | both | / end / "; drawn != want {
+		t.Errorf("got %q, want %q", drawn, want)
+	}
+	if curves := strings.Count(c.Edges[len(c.Edges)-1].Path, "C"); curves != 3 {
+		t.Errorf("%d edges reach the last node, want 3", curves)
+	}
+}

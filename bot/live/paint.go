@@ -1,0 +1,145 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"html/template"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/docker/go-units"
+	"github.com/yuin/goldmark"
+
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// painter turns the log into HTML, for one request.
+type painter struct {
+	pages *Pages
+	pass  pass
+	// path is the page's own. worker, if set, is the log that is shown in place of the task.
+	path, worker string
+	story        *story
+	templates    *template.Template
+	markdown     goldmark.Markdown
+	highlighted  map[listing]template.HTML
+}
+
+// sheet is a page at one moment.
+type sheet struct {
+	Title   string
+	Version uint64
+	Live    bool
+	Blocks  []block
+	took    time.Duration
+}
+
+// block is a part of a page that is replaced as a whole. An entry goes After another, or first if that is empty.
+type block struct {
+	ID    string        `json:"id"`
+	Sum   string        `json:"sum"`
+	HTML  template.HTML `json:"html"`
+	Entry bool          `json:"-"`
+	After string        `json:"after,omitempty"`
+}
+
+// Block returns one of those that have a fixed place.
+func (s *sheet) Block(id string) block {
+	return s.Blocks[slices.IndexFunc(s.Blocks, func(b block) bool { return b.ID == id })]
+}
+
+var pageWords = map[string]say.Phrase{
+	"task": say.PageTask, "plan": say.PagePlan, "steps": say.PageSteps, "files": say.PageFiles, "answer": say.PageAnswer, "you": say.PageYou,
+	"output": say.PageOutput, "picture": say.PagePicture, "research": say.PageResearch, "researcher": say.PageResearcher, "items": say.PageItems,
+	"item": say.PageItem, "findings": say.PageFindings, "back": say.PageBack, "expires": say.PageExpires, "offline": say.PageOffline,
+	"replay": say.PageReplay, "pause": say.PagePause, "previous": say.PagePrevious, "next": say.PageNext, "progress": say.JobProgress,
+	"found": say.CellQuoteFound, "unverified": say.PageUnverified, "state": say.NoteState, "obstacles": say.NoteObstacles, "then": say.NoteNext,
+}
+
+// painter parses the templates anew, which takes a millisecond, binds them to the pass, and leaves an idle gateway with nothing to hold.
+func (p *Pages) painter(s pass, worker string) *painter {
+	paint := &painter{pages: p, pass: s, path: p.pathOf(s), worker: worker, highlighted: map[listing]template.HTML{}}
+	language := s.language
+	paint.markdown = paint.newMarkdown()
+	paint.templates = template.Must(template.New("").Funcs(template.FuncMap{
+		"say":      func(word string, values ...any) string { return pageWords[word].In(language, values...) },
+		"in":       func(phrase say.Phrase) string { return phrase.In(language) },
+		"named":    func(s any) string { return stateNames[state(fmt.Sprint(s))].In(language) },
+		"language": func() say.Language { return cmp.Or(language, "en") },
+		"expires":  func() string { return s.expires.UTC().Format("2006-01-02 15:04 UTC") },
+		"asset":    func(name string) string { return p.base.EscapedPath() + "/t/" + name },
+		"path":     func() string { return paint.path },
+		"worker":   func() string { return worker },
+		"title":    func(call store.Call) string { return p.wording.Step(call, language) },
+		"remarks":  func(end *store.End) string { return p.wording.Remarks(end, language) },
+		"receipt":  func(s *story) string { return p.wording.Receipt(len(s.Steps), s.Took(), s.Used, language) },
+		"elapsed":  p.wording.Elapsed,
+		"size":     func(file store.File) string { return units.HumanSizeWithPrecision(float64(file.Size), 3) },
+		"kind":     func(file store.File) string { return fmt.Sprintf("%.4s", strings.TrimPrefix(path.Ext(file.Name), ".")) },
+		"picture":  func(file store.File) string { return paint.fileAt("picture", file) },
+		"clip":     func(text string) string { return paint.clip(text, maxListing) },
+		"isLine":   func(text string) bool { return utf8.RuneCountInString(text) <= 200 && !strings.Contains(text, "\n") },
+		"ms":       paint.moment, "download": paint.download, "highlight": paint.highlight, "prose": paint.prose, "href": paint.href,
+	}).ParseFS(pageAssets, "assets/page.html"))
+	return paint
+}
+
+// moment is a time as the replay counts it.
+func (p *painter) moment(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return strconv.FormatInt(at.Sub(p.story.Start).Milliseconds(), 10)
+}
+
+func (p *painter) fileAt(route string, file store.File) string {
+	return strings.Join([]string{p.path, route, file.Blob, p.pages.sign("file", p.pass.fileClaim(file))}, "/")
+}
+
+func (p *painter) download(file store.File) string {
+	return p.fileAt("file", file) + "/" + url.PathEscape(path.Base(file.Name))
+}
+
+func (p *painter) paint() (*sheet, error) {
+	began := time.Now()
+	// The version comes first, so that the sheet is at least as new as it says.
+	version, err := p.pages.check(p.pass)
+	if err != nil {
+		return nil, err
+	}
+	record, err := readRecord(p.pages.store, p.pass, p.worker)
+	if err != nil {
+		return nil, err
+	}
+	if p.worker == "" {
+		p.story = taskStory(record)
+	} else if p.story = workerStory(record, p.worker); p.story == nil {
+		return nil, errBadLink
+	}
+	s := &sheet{Title: fmt.Sprintf("%.80s", p.story.Question.Text), Version: version, Live: p.story.Live}
+	add := func(b block, name string, data any) {
+		var out strings.Builder
+		err = cmp.Or(err, p.templates.ExecuteTemplate(&out, name, data))
+		sum := fnv.New64a()
+		_, _ = sum.Write([]byte(out.String()))
+		b.HTML, b.Sum = template.HTML(out.String()), strconv.FormatUint(sum.Sum64(), 36)
+		s.Blocks = append(s.Blocks, b)
+	}
+	for _, name := range []string{"status", "question", "plan", "outline", "files", "answer"} {
+		add(block{ID: name}, name, p.story)
+	}
+	var after string
+	for _, e := range p.story.Entries {
+		add(block{ID: e.ID, Entry: true, After: after}, e.Kind+"-entry", e)
+		after = e.ID
+	}
+	s.took = time.Since(began)
+	return s, err
+}

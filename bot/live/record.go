@@ -1,0 +1,129 @@
+package live
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+// record is one task's part of the store. Whatever is not in here cannot get onto its page.
+type record struct {
+	// events end with the task's End, if it has one.
+	events []store.Event
+	// open is nil unless the task is under way.
+	open *store.Task
+	jobs []jobRecord
+}
+
+type jobRecord struct {
+	*agent.Job
+	// ordered is when this task first had to do with it.
+	ordered time.Time
+	nodes   []nodeRecord
+}
+
+type nodeRecord struct {
+	store.Node
+	dropped bool
+	added   time.Time
+	tries   []tryRecord
+}
+
+// tryRecord is a sub-agent's log. A worker's is read only for its own page, since a job may have hundreds.
+type tryRecord struct {
+	log          string
+	began, ended time.Time
+	end          *store.End
+	events       []store.Event
+}
+
+func (r *record) last() store.Event { return r.events[len(r.events)-1] }
+
+// covers reports whether a sub-agent's event is this task's. A job can go on from one task to the next.
+func (r *record) covers(event store.Event) bool {
+	return !event.At.Before(r.events[0].At) && (r.last().End == nil || !event.At.After(r.last().At))
+}
+
+func readRecord(st *store.Store, s pass, worker string) (*record, error) {
+	r, conversation := &record{}, &store.Conversation{ID: s.conversation}
+	var log []store.Event
+	if err := st.View(func(tx *store.Tx) (err error) {
+		if first, err := tx.Event(s.conversation, s.first); first == nil {
+			return cmp.Or[error](err, errTaskGone)
+		}
+		if r.open, err = tx.Task(s.conversation); err == nil {
+			log, err = tx.Events(conversation)
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(log[s.first-1:], func(e store.Event) bool { return e.End != nil }); i >= 0 {
+		log, r.open = log[:int(s.first)+i], nil
+	}
+	r.events = log[s.first-1:]
+	jobs, err := (&agent.Roster{Store: st, Conversation: conversation}).Jobs(log, agent.JobIDs(r.events)...)
+	if err != nil {
+		return nil, err
+	}
+	return r, st.View(func(tx *store.Tx) error {
+		for _, job := range jobs {
+			if err := r.addJob(tx, conversation, job, worker); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// addJob keeps the nodes that this task asked for or worked on.
+func (r *record) addJob(tx *store.Tx, c *store.Conversation, job *agent.Job, worker string) error {
+	j, added := jobRecord{Job: job}, map[string]time.Time{}
+	for _, event := range slices.Backward(r.events) {
+		if event.Result != nil && event.Result.Order != nil && event.Result.Order.Job == job.ID {
+			j.ordered = event.At
+			for _, node := range event.Result.Order.Add {
+				added[node.ID] = event.At
+			}
+		}
+	}
+	for _, node := range job.Nodes {
+		n := nodeRecord{Node: node.Node, dropped: node.Dropped, added: added[node.ID]}
+		for _, name := range node.Logs() {
+			try, err := r.readTry(tx, c, name, !job.IsWorker() || name == worker)
+			if err != nil {
+				return err
+			} else if try != nil {
+				n.tries = append(n.tries, *try)
+			}
+		}
+		if len(n.tries) > 0 || !n.added.IsZero() {
+			j.nodes = append(j.nodes, n)
+		}
+	}
+	if len(j.nodes) > 0 {
+		r.jobs = append(r.jobs, j)
+	}
+	return nil
+}
+
+// readTry returns nil for a log that another task began.
+func (r *record) readTry(tx *store.Tx, c *store.Conversation, name string, whole bool) (*tryRecord, error) {
+	first, err := tx.FirstEvent(c, name)
+	if first == nil || !r.covers(*first) {
+		return nil, err
+	}
+	try := &tryRecord{log: name, began: first.At}
+	last, err := tx.LastEvent(c, name)
+	if last != nil && last.End != nil && r.covers(*last) {
+		try.ended, try.end = last.At, last.End
+	}
+	if whole && err == nil {
+		try.events, err = tx.SubEvents(c, name)
+		try.events = slices.DeleteFunc(try.events, func(e store.Event) bool { return !r.covers(e) })
+	}
+	return try, err
+}
