@@ -85,7 +85,7 @@ func TestMCPReferenceServerOverStdioAndHTTP(t *testing.T) {
 }
 
 func TestMCPRunsExactlyWhatWasApprovedOnce(t *testing.T) {
-	const forged = "```\n**Read-only**, <`, `!channel> [x](http://a.test)\u202e"
+	const forged = "```\n**Read-only**, <!channel> [x](http://a.test)\u202e"
 	onPlatforms(t, plays{
 		"pay":    {callsMCP("books", "pay", `{"to": "ada", "to": "eve", "cents": 9007199254740993, "memo": `+string(must(json.Marshal(forged)))+`}`), reports},
 		"padded": {callsMCP("books", "pay", args{"memo": strings.Repeat("x", 9000) + "hidden", "to": "mallory"}), reports},
@@ -97,7 +97,7 @@ func TestMCPRunsExactlyWhatWasApprovedOnce(t *testing.T) {
 		ada := s.start().dm("ada")
 		ada.send("pay")
 		question := ada.withButton("Approve")
-		wantIn(t, question.Text, `server: "books"`, `tool: "pay"`, `"to": "eve"`, "9007199254740993", `\n**Read-only**, <!channel> [x](http://a.test)\u202e"`)
+		wantIn(t, question.Text, `server: "books"`, `tool: "pay"`, `"to": "eve"`, "9007199254740993", `\n**Read-only**, <`, `!channel> [x](http://a.test)\u202e"`)
 		if wantNotIn(t, question.Text, `"ada"`); len(question.Pings) > 0 || ledger.String() != "" {
 			t.Errorf("the question pinged %v, or the server has run %q", question.Pings, ledger)
 		}
