@@ -31,11 +31,11 @@ func TestTheReceiptAndUsageCountSubAgents(t *testing.T) {
 
 func TestBudgetsRunOutAndAnAdminTopsOneUp(t *testing.T) {
 	// The coder's brief is long enough that one such task spends the installation's budget.
-	long := fmt.Sprintf("%0200000d", 0)
+	long := fmt.Sprintf("%040000d", 0)
 	onPlatforms(t, plays{
 		"hello": {says("Hello.")}, "work": {calls("delegate", toCoder(long+"\nthink")), says("Worked.")}, "think": {says("Thought.")},
 	}, func(t *testing.T, s *server) {
-		s.set("DECKHAND_DAILY_TOKENS=100", "DECKHAND_TOTAL_DAILY_TOKENS=40000")
+		s.set("DECKHAND_DAILY_TOKENS=100", "DECKHAND_TOTAL_DAILY_TOKENS=12000")
 		root, ada := s.ruledBy("root"), s.dm("ada")
 		sendAndSee(ada, "hello", "Hello.")
 		sendAndSee(ada, "hello", "ask an admin to top you up")
@@ -45,9 +45,9 @@ func TestBudgetsRunOutAndAnAdminTopsOneUp(t *testing.T) {
 		sendAndSee(ada, "work", "Everyone together has used up")
 		root.unprompted().see("DECKHAND_TOTAL_DAILY_TOKENS")
 		s.waitForLog("outcome=" + string(store.AllSpent))
-		sendAndSee(root, "usage", "0 of 40k")
+		sendAndSee(root, "usage", "0 of 12k")
 		wantIn(t, root.shownPlainly(), ada.user.Person+": ")
 		sendAndSee(ada, "usage", "Your usage")
-		wantNotIn(t, ada.shown(), "of 40k")
+		wantNotIn(t, ada.shown(), "of 12k")
 	})
 }
