@@ -160,19 +160,21 @@ func (s *server) list(ctx context.Context, c *connection) ([]*sdk.Tool, error) {
 }
 
 // use returns a connection of which the caller is a user, and whether it was made before.
-func (s *server) use(ctx context.Context) (c *connection, old bool, err error) {
+func (s *server) use(ctx context.Context) (*connection, bool, error) {
 	s.mu.Lock()
-	if old = s.current != nil; !old {
+	old := s.current != nil
+	if !old {
 		s.dial()
 	}
-	if c = s.current; c != nil {
+	c := s.current
+	if c != nil {
 		c.users.Add(1)
 	}
 	s.mu.Unlock()
 	if c == nil {
 		return nil, false, errors.New("Deckhand is shutting down")
 	}
-	if _, err = bounded(ctx, s.timeout, func(context.Context) (any, error) { <-c.ready; return nil, c.err }); err != nil {
+	if _, err := bounded(ctx, s.timeout, func(context.Context) (any, error) { <-c.ready; return nil, c.err }); err != nil {
 		c.users.Done()
 		return nil, false, err
 	}
