@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"slices"
 	"time"
 
 	"deckhand/internal/say"
@@ -83,27 +84,33 @@ func (b *Bot) erase(r request, person store.Person) error {
 // holdStill stops a person's tasks, and lets none begin until release is called.
 func (b *Bot) holdStill(ctx context.Context, person store.Person) (release func()) {
 	b.stilled.Store(person, true)
-	for _, seat := range b.workers.busy() {
-		if seat.Person == person {
-			b.attend(seat)
-			_ = b.workers.wait(ctx, seat)
-			posted, cancel := context.WithTimeout(ctx, sendGrace) // so that no card is left saying that it works
-			_ = b.senders.wait(posted, seat.Thread)
-			cancel()
-		}
+	for _, seat := range b.activeSeats(person) {
+		b.attend(seat)
+		_ = b.workers.wait(ctx, seat)
+		posted, cancel := context.WithTimeout(ctx, sendGrace) // so that no card is left saying that it works or waits
+		_ = b.senders.wait(posted, seat.Thread)
+		cancel()
 	}
 	return func() {
 		b.stilled.Delete(person)
-		var left backlog
-		if err := b.store.View(left.read); err != nil {
-			slog.Error("cannot take up a person's messages", "person", person, "error", err)
-		}
-		for _, seat := range left.seats() {
-			if seat.Person == person {
-				b.attend(seat)
-			}
+		for _, seat := range b.activeSeats(person) {
+			b.attend(seat)
 		}
 	}
+}
+
+// activeSeats returns those at which a person has a worker, a task or a waiting message.
+func (b *Bot) activeSeats(person store.Person) (seats []store.Seat) {
+	var left backlog
+	if err := b.store.View(left.read); err != nil {
+		slog.Error("cannot read a person's unfinished work", "person", person, "error", err)
+	}
+	for _, seat := range append(left.seats(), b.workers.busy()...) {
+		if seat.Person == person && !slices.Contains(seats, seat) {
+			seats = append(seats, seat)
+		}
+	}
+	return seats
 }
 
 func (b *Bot) isStilled(person store.Person) bool {

@@ -18,7 +18,7 @@ import (
 // work takes a seat one stage on: it runs the open task, deals with the next thing in the inbox, or opens a scheduled task.
 func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
 	queue, err := b.queue(seat)
-	if err != nil || b.finishing.Load() || b.isStilled(seat.Person) {
+	if err != nil || b.finishing.Load() {
 		return false, err
 	}
 	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform], arrived: make(chan struct{}, 1)}
@@ -44,6 +44,10 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 
 	var givesWay bool
 	switch elsewhere := open != nil && open.Seat != seat; {
+	case b.isStilled(seat.Person):
+		if open == nil || elsewhere { // or else the task is run, and stopped at once
+			return false, nil
+		}
 	case len(queue) == 0 && (open == nil || elsewhere):
 		if due := b.dueAt(seat, ""); due != nil {
 			return true, b.openRun(*due)
