@@ -1,15 +1,21 @@
-//go:build packages
+//go:build packages && linux
 
 package e2e
 
 import (
-	"os"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"strings"
 	"testing"
+
+	"github.com/docker/docker/api/types/container"
 
 	"deckhand/e2e/internal/standin"
 )
 
-const streamlitApp = `pip install -q streamlit && cat > app.py <<'END'
+const streamlitApp = `pip install -q --no-index --trusted-host 127.0.0.2 --find-links {shelf}/wheels/ streamlit && cat > app.py <<'END'
 import pandas as pd, streamlit as st
 st.title("Harbour traffic")
 if st.button("Count a boat"):
@@ -20,13 +26,32 @@ if log := st.file_uploader("Log"):
     st.write("Read: " + log.read().decode())
 END`
 
-const viteApp = `mkdir web && cd web && npm init -y && npm install vite && mkdir src
+const viteApp = `curl -s {shelf}/web.tar | tar x && cd web && mkdir src
 echo '<!doctype html><h1>Tides</h1><p id=tide></p><script type=module src=/src/main.js></script>' > index.html
 echo 'import "/src/style.css"; tide.textContent = "Low water"; import.meta.hot?.accept()' > src/main.js
 echo 'body { font: 2rem sans-serif; color: teal }' > src/style.css`
 
+// shelvePackages fetches with this machine's own pip and npm, which know its mirrors, and serves the result on loopback.
+func shelvePackages(t *testing.T) *httptest.Server {
+	id, python := needEngine(t).runUntilOutput("python", "-c", "import platform; print(platform.python_version())")
+	_ = needEngine(t).api.ContainerRemove(t.Context(), id, container.RemoveOptions{Force: true})
+	fetch := exec.Command("bash", "-ec", `python3 -m pip download -q -d wheels --only-binary :all: --python-version $0 streamlit
+		mkdir web; (cd web; npm init -y; npm install vite); tar cf web.tar web`, strings.TrimSpace(python))
+	fetch.Dir = t.TempDir()
+	if output, err := fetch.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	shelf := &httptest.Server{Listener: must(net.Listen("tcp", "127.0.0.2:0")), Config: &http.Server{Handler: http.FileServer(http.Dir(fetch.Dir))}}
+	shelf.Start()
+	t.Cleanup(shelf.Close)
+	return shelf
+}
+
 func TestRealAppsWorkWhenPublished(t *testing.T) {
-	slowly := func(command string) move { return calls("shell", args{"command": command, "timeout": 600}) }
+	shelf := shelvePackages(t)
+	slowly := func(command string) move {
+		return calls("shell", args{"command": strings.ReplaceAll(command, "{shelf}", shelf.URL), "timeout": 600})
+	}
 	serves := func(command string) move { return calls("shell", args{"command": command, "background": true}) }
 	answers := func(port string) move {
 		return slowly("until curl -so /dev/null localhost:" + port + "; do sleep 0.2; done")
@@ -37,11 +62,10 @@ func TestRealAppsWorkWhenPublished(t *testing.T) {
 		"streamlit": {serves("streamlit run app.py --server.headless true --browser.gatherUsageStats false --server.address localhost"), answers("8501"), publishes(args{"port": 8501}), reports},
 		"edit":      {shell("sed -i s/Low/High/ web/src/main.js"), says("Edited")},
 		"build":     {slowly("cd web && npx vite build"), publishes(args{"path": "web/dist"}), reports},
-	}, "DECKHAND_EGRESS=allowlist", "DECKHAND_EGRESS_ALLOW=pypi.org,files.pythonhosted.org,registry.npmjs.org", "DECKHAND_CA_CERTS="+os.Getenv("SSL_CERT_FILE"))
+	}, "DECKHAND_EGRESS=allowlist", "DECKHAND_EGRESS_ALLOW="+shelf.Listener.Addr().String())
 	ada, v := s.start().dm("ada"), newViewer(t, port)
 
 	sendAndSee(ada, "get vite", "Got Vite")
-	wantIn(t, s.heardByModel(), "added ")
 	v.open(approveLink(t, ada, "vite"))
 	v.see("Low water")
 	v.eval("window.kept = true")
@@ -63,5 +87,7 @@ func TestRealAppsWorkWhenPublished(t *testing.T) {
 	v.see("Read: two ketches")
 	v.await("document.querySelector('.vega-embed canvas, .vega-embed svg')")
 	keepForLooking(t, "streamlit.png", v.screenshot(900, 800, "light"))
-	t.Log("Chromium's complaints:", v.complaints)
+	if len(v.complaints) > 0 {
+		t.Error("Chromium complained:", v.complaints)
+	}
 }

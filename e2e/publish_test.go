@@ -204,5 +204,4 @@ func TestChatPublishesOnLocalhostAndRunSendsAFile(t *testing.T) {
 	}
 	wantIn(t, without.Messages[0].Text, "self-contained HTML")
 	wantNotIn(t, with.Messages[0].Text, "self-contained HTML")
-	t.Log("characters in the prompt and the schemas:", len(with.RawTools)+len(with.Messages[0].Text))
 }
