@@ -68,9 +68,9 @@ func publishes(arguments args) move { return calls("publish", arguments) }
 
 // previewServer returns one that has not started, and its port.
 func previewServer(t *testing.T, chat standin.Chat, p plays, settings ...string) (*server, string) {
-	s, port := newServer(t, chat, p), unusedPort()
-	s.set("DECKHAND_LISTEN=127.0.0.1:"+port, "DECKHAND_PUBLIC_URL=http://localhost:"+port, "DECKHAND_PREVIEW_DOMAIN=localhost:"+port)
-	s.set(settings...)
+	s := newServer(t, chat, p)
+	port := s.withPages("")
+	s.set(append(settings, "DECKHAND_PREVIEW_DOMAIN=localhost:"+port)...)
 	return s, port
 }
 

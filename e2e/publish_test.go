@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"maps"
@@ -26,11 +27,15 @@ func TestPublishedWorkOpensInChromiumAndStaysApart(t *testing.T) {
 	wantIn(t, ada.shown(), "the app on port 8000", "anyone with the link", "Until:", "assets/a.css", "Symbolic links are left out: link.txt, up")
 	wantNotIn(t, s.heardByModel(), app, site)
 
+	page := ada.pageLink("Done")
+	wantPreview(t, page, 200, "")
+	wantPreview(t, strings.Replace(page, "http://localhost:"+port+"/", site, 1), 404, "no such page")
+
 	v := newViewer(t, port)
 	v.open(site)
 	v.see("tide,0123456789")
 	wantIn(t, v.eval("getComputedStyle(document.querySelector('h1')).color"), "rgb(1, 2, 3)")
-	for _, other := range []string{app, "http://localhost:" + port + "/"} {
+	for _, other := range []string{app, page} {
 		wantIn(t, v.eval(fmt.Sprintf("fetch(%q).then(() => 'read', () => 'refused')", other)), "refused")
 	}
 	wantIn(t, v.eval(fmt.Sprintf("new Promise(is => Object.assign(new WebSocket(%q), {onopen: () => is('open'), onerror: () => is('refused')}))", "ws"+app[4:]+"socket")), "refused")
@@ -98,8 +103,9 @@ func TestAPublishedPortHoldsItsSandboxUntilItExpires(t *testing.T) {
 	}, "DECKHAND_IDLE_TIMEOUT=8s", "DECKHAND_MAX_SANDBOXES=2")
 	ada := s.start().dm("ada")
 	approveLink(t, ada, "app")
-	app, file := approveLink(t, ada, "brief"), approveLink(t, ada, "file")
+	app := approveLink(t, ada, "brief")
 	socket := previewSocket(t, app)
+	file := approveLink(t, ada, "file")
 	wantPreview(t, file+"app.py", 200, "import base64")
 	for _, name := range []string{"bob", "cy"} { // Ada's has been idle longest, yet it is Bob's that makes way
 		sendAndSee(s.dm(name), "work", "I worked")
@@ -204,4 +210,7 @@ func TestChatPublishesOnLocalhostAndRunSendsAFile(t *testing.T) {
 	}
 	wantIn(t, without.Messages[0].Text, "self-contained HTML")
 	wantNotIn(t, with.Messages[0].Text, "self-contained HTML")
+	if schema := with.RawTools[bytes.Index(with.RawTools, []byte(`"publish"`)):]; len(schema) >= 500 {
+		t.Errorf("the last tool's schema has %d characters", len(schema))
+	}
 }
