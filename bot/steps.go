@@ -106,7 +106,7 @@ func describe(call store.Call, language say.Language) string {
 	}
 	plain := map[string]say.Phrase{
 		"ask": say.StepAsk, "browser": say.StepBrowse, "plan": say.StepPlan, "research": say.StepResearch, "report": say.StepReport,
-		"remember": say.StepRemember, "schedule": say.StepSchedule,
+		"remember": say.StepRemember, "schedule": say.StepSchedule, "submit": say.StepSubmit,
 	}
 	if phrase, ok := plain[call.Name]; ok {
 		return phrase.In(language)

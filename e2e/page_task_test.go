@@ -123,7 +123,7 @@ func TestATasksPageIsFollowedAcrossARestartThenReplayedAndCoversNothingElse(t *t
 		}
 		for _, scheme := range []string{"light", "dark"} {
 			keepForLooking(t, name+"-phone-"+scheme+".png", v.screenshot(390, 1900, scheme))
-			keepForLooking(t, name+"-desktop-"+scheme+".png", v.screenshot(1200, 1160, scheme))
+			keepForLooking(t, name+"-desktop-"+scheme+".png", v.screenshot(1200, 1120, scheme))
 		}
 	}
 	states := func(want string) {

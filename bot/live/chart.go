@@ -20,6 +20,7 @@ const (
 
 // chart is a research job: Rows and Edges if it is drawn as a graph, and always Nodes.
 type chart struct {
+	Ordered time.Time
 	Columns []store.Column
 	Nodes   []*chartNode
 	// Rows hold nil where an edge passes through.
@@ -45,7 +46,7 @@ type chartEdge struct {
 }
 
 func chartOf(job jobRecord, live bool) *chart {
-	c := &chart{Columns: job.Columns}
+	c := &chart{Ordered: job.ordered, Columns: job.Columns}
 	for _, record := range job.nodes {
 		node := nodeOf(record, job.Columns, live && !job.Cancelled)
 		if c.Nodes = append(c.Nodes, node); node.State != dropped {

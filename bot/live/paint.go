@@ -128,7 +128,7 @@ func (p *painter) paint() (*sheet, error) {
 		var out strings.Builder
 		err = cmp.Or(err, p.templates.ExecuteTemplate(&out, name, data))
 		sum := fnv.New64a()
-		_, _ = sum.Write([]byte(out.String()))
+		_, _ = sum.Write([]byte(b.After + out.String()))
 		b.HTML, b.Sum = template.HTML(out.String()), strconv.FormatUint(sum.Sum64(), 36)
 		s.Blocks = append(s.Blocks, b)
 	}

@@ -20,9 +20,9 @@ type record struct {
 
 type jobRecord struct {
 	*agent.Job
-	// ordered is when this task first had to do with it.
-	ordered time.Time
-	nodes   []nodeRecord
+	// ordered is when this task first had to do with it, and run when it last set it going.
+	ordered, run time.Time
+	nodes        []nodeRecord
 }
 
 type nodeRecord struct {
@@ -84,7 +84,9 @@ func (r *record) addJob(tx *store.Tx, c *store.Conversation, job *agent.Job, wor
 	j, added := jobRecord{Job: job}, map[string]time.Time{}
 	for _, event := range slices.Backward(r.events) {
 		if event.Result != nil && event.Result.Order != nil && event.Result.Order.Job == job.ID {
-			j.ordered = event.At
+			if j.ordered = event.At; j.run.IsZero() && event.Result.Order.Action == store.JobRun {
+				j.run = event.At
+			}
 			for _, node := range event.Result.Order.Add {
 				added[node.ID] = event.At
 			}

@@ -86,7 +86,7 @@ func taskStory(r *record) *story {
 	}
 	for _, job := range r.jobs {
 		if job.IsWorker() {
-			s.Entries = append(s.Entries, entry{fmt.Sprint("job-", job.ID), "job", job.ordered, chartOf(job, s.Live)})
+			s.Entries = append(s.Entries, entry{fmt.Sprint("job-", job.ID), "job", cmp.Or(job.run, job.ordered), chartOf(job, s.Live)})
 			continue
 		}
 		for _, node := range job.nodes {

@@ -38,6 +38,7 @@ const (
 	PageCoder      Phrase = "Coder"
 	PageBrowser    Phrase = "Browser"
 	PageResearcher Phrase = "Researcher"
+	StepSubmit     Phrase = "Handing in findings"
 	PageUnverified Phrase = "not found in the source"
 )
 

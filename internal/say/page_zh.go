@@ -34,6 +34,7 @@ var chinesePage = map[Phrase]Phrase{
 	PageCoder:      "编程助手",
 	PageBrowser:    "浏览器",
 	PageResearcher: "调研员",
+	StepSubmit:     "提交调研结果",
 	PageUnverified: "未在来源中找到",
 
 	PageInvalid: "此链接没有对应的任务，请检查是否复制完整。",

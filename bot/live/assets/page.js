@@ -7,11 +7,9 @@ const page = document.documentElement;
 
 // replace keeps what the reader has opened, closed or scrolled.
 function replace({ id, sum, html, after }) {
-  let block = byId(id);
-  if (!block) {
-    block = Object.assign(document.createElement("div"), { id, className: "new" });
-    after ? byId(after).after(block) : byId("entries").prepend(block);
-  }
+  const block = byId(id) ?? Object.assign(document.createElement("div"), { id, className: "new" });
+  if (after && block.previousElementSibling?.id !== after) byId(after).after(block);
+  else if (!block.isConnected) byId("entries").prepend(block);
   if (block.dataset.sum === sum) return;
   const chosen = all("details", block).map((details) => details.dataset.chosen);
   const scrolled = all("pre, .scroll", block).map((box) => [box.scrollLeft, box.scrollTop]);
@@ -32,6 +30,7 @@ function follow(address) {
   // A reader at the foot of the page stays there as it grows, which a picture makes it do late.
   let height = page.scrollHeight;
   let lastNews = 0;
+  document.addEventListener("click", () => (lastNews = 0));
   new ResizeObserver(() => {
     if (Date.now() - lastNews < 2000 && scrollY + innerHeight >= height - 120) scrollTo(0, page.scrollHeight);
     height = page.scrollHeight;
