@@ -39,7 +39,10 @@ func (t *thread) pageLink(words string) string {
 
 func getPage(tb testing.TB, address string, status int) (string, http.Header) {
 	tb.Helper()
-	reply := must(http.Get(address))
+	reply, err := http.Get(address)
+	if err != nil {
+		tb.Fatal(err)
+	}
 	defer reply.Body.Close()
 	body := string(must(io.ReadAll(reply.Body)))
 	if reply.StatusCode != status {
