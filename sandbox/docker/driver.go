@@ -42,6 +42,14 @@ func (d *Driver) ours() filters.Args {
 	return filters.NewArgs(filters.Arg("label", installLabel+"="+d.Install))
 }
 
+// Ping asks only whether the engine answers. Its error is [sandbox.ErrEngineDown].
+func (d *Driver) Ping(ctx context.Context) error {
+	if _, err := d.Engine.client.Ping(ctx); err != nil {
+		return fmt.Errorf("%w: %w", sandbox.ErrEngineDown, err)
+	}
+	return nil
+}
+
 // Ensure implements [sandbox.Driver].
 func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) error {
 	labels := map[string]string{installLabel: d.Install, personLabel: string(person), sandboxLabel: key}
