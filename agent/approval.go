@@ -36,6 +36,9 @@ func (d decision) approves() bool {
 	return strings.EqualFold(strings.TrimSpace(d.answer.Text), d.asked.Question.Options[0]) || say.IsYes(d.answer.Text)
 }
 
+// isRepeatable reports whether the call does nothing until its result is logged. One that a crash cuts is simply run again.
+func (d decision) isRepeatable() bool { return d.asked.Scheduled != nil || d.asked.Published != nil }
+
 func decisions(events []store.Event) (undone []decision) {
 	reply, following := lastStep(events)
 	for _, event := range following {
@@ -59,8 +62,7 @@ func (r *run) carryOut(ctx context.Context) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case d.approves():
-			// On disk first, so that after a crash it is not run again. A schedule needs none of that, as it commits with its result.
-			if d.asked.Scheduled == nil {
+			if !d.isRepeatable() { // on disk first, so that after a crash it is not run again
 				if err := r.journal.Append(store.Event{Result: &store.Result{CallID: d.call.ID, Status: store.StatusRunning}}); err != nil {
 					return err
 				}

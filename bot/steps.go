@@ -75,12 +75,16 @@ var (
 	comment = regexp.MustCompile(`^\s*# *(\pL.*)`)
 )
 
-// describe prefers the model's own words for a call.
+// describe prefers the model's own words for a call, unless it reaches into the team's systems.
 func describe(call store.Call, language say.Language) string {
-	var a struct{ Title, Code, Command, Path, Action, Agent, Goal, Query, URL string }
+	var a struct{ Title, Code, Command, Path, Action, Agent, Goal, Query, URL, Server, Tool string }
 	_ = json.Unmarshal([]byte(call.Arguments), &a) // an argument of the wrong type is just left empty
 	name := path.Base(a.Path)
 	switch opening := comment.FindStringSubmatch(a.Code); {
+	case call.Name == "mcp" && a.Action == "call":
+		return say.StepCall.In(language, a.Tool, a.Server)
+	case call.Name == "mcp":
+		return say.StepTools.In(language, a.Server)
 	case strings.TrimSpace(a.Title) != "":
 		return a.Title
 	case opening != nil:
@@ -106,7 +110,7 @@ func describe(call store.Call, language say.Language) string {
 	}
 	plain := map[string]say.Phrase{
 		"ask": say.StepAsk, "browser": say.StepBrowse, "plan": say.StepPlan, "research": say.StepResearch, "report": say.StepReport,
-		"remember": say.StepRemember, "schedule": say.StepSchedule, "submit": say.StepSubmit,
+		"remember": say.StepRemember, "schedule": say.StepSchedule, "publish": say.StepPublish, "submit": say.StepSubmit,
 	}
 	if phrase, ok := plain[call.Name]; ok {
 		return phrase.In(language)

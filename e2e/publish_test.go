@@ -21,6 +21,7 @@ func TestPublishedWorkOpensInChromiumAndStaysApart(t *testing.T) {
 	slack := standin.NewSlack(t)
 	s, port := previewServer(t, slack, plays{
 		"app": {startsApp, publishes(args{"port": 8000}), reports}, "site": {buildsSite, publishes(args{"path": "site"}), reports},
+		"deaf": {publishes(args{"port": 8001}), reports},
 	})
 	ada := s.start().dm("ada")
 	app, site := approveLink(t, ada, "app"), approveLink(t, ada, "site")
@@ -81,7 +82,9 @@ func TestPublishedWorkOpensInChromiumAndStaysApart(t *testing.T) {
 	for range 98 {
 		previewSocket(t, app)
 	}
+	ada.send("deaf") // which takes as long to give up
 	wantPreview(t, app, 503, "Too many connections")
+	ada.see("nothing listens on port 8001")
 	wantPreview(t, site, 200, "nine berths")
 
 	ada.send("published withdraw 1")
@@ -127,7 +130,7 @@ func TestAPublishedPortHoldsItsSandboxUntilItExpires(t *testing.T) {
 func TestOnlyApprovalPublishesAndOnlyAFolderOutlivesItsSandbox(t *testing.T) {
 	t.Parallel()
 	refused := map[string]args{
-		"give either port or path": {"port": 1, "path": "site"}, "own proxy": {"port": 3128}, "nothing listens on port 8001": {"port": 8001},
+		"give either port or path": {"port": 1, "path": "site"}, "own proxy": {"port": 3128},
 		"at most 24": {"port": 8000, "hours": 25}, "does not exist": {"path": "nowhere"}, "is hidden": {"path": "site/.env"},
 		"has no index.html": {"path": "site/assets"}, "100 MB": {"path": "big"}, "2000 files": {"path": "many"},
 	}
@@ -172,20 +175,17 @@ func TestOnlyApprovalPublishesAndOnlyAFolderOutlivesItsSandbox(t *testing.T) {
 	sendAndSee(s.dm("bob"), "make", "Made")          // with no other sandbox to make way
 	wantPreview(t, again, 410, "This app has stopped")
 
-	// Wherever the crash falls, there is one link and it works, or there is none and the model is told.
-	asked, results := strings.Count(ada.shown(), "Shall I publish"), strings.Count(ada.shown(), "Result:")
+	// Wherever a crash falls after the approval, there is one new link, and it works.
+	asked := strings.Count(ada.shown(), "Shall I publish")
 	ada.send("site")
 	seeTimes(t, ada, "Shall I publish", asked+1)
 	s.chat.WaitAcked(ada.Send("Approve"))
 	s.crash()
-	seeTimes(t, ada, "Result:", results+1)
+	seeTimes(t, ada, "Result: Published", 4)
+	wantPreview(t, previewLink.FindAllStringSubmatch(ada.shown(), -1)[3][1], 200, "spoilt")
 	sendAndSee(ada, "published", "stopped when my computer was shut down")
-	copies := 1
-	if strings.Contains(ada.shown(), "published withdraw 4") {
-		copies++
-		wantPreview(t, previewLink.FindAllStringSubmatch(ada.shown(), -1)[3][1], 200, "spoilt")
-	}
-	wantNotIn(t, ada.shown(), fmt.Sprint(copies+3, ". site"))
+	wantIn(t, ada.shown(), "4. site")
+	wantNotIn(t, ada.shown(), "5. site")
 	wantPreview(t, link, 200, "nine berths")
 
 	ada.send("forget")

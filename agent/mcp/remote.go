@@ -39,7 +39,8 @@ func (s site) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set(name, value)
 	}
 	response, err := http.DefaultTransport.RoundTrip(request)
-	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+	// The SDK bounds each event of a stream, but reads the whole of a refusal, whatever its type.
+	if err == nil && (response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)
 	}
 	return response, err

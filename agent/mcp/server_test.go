@@ -144,3 +144,21 @@ func TestProcessesEndWithTheGateway(t *testing.T) {
 		})
 	}
 }
+
+func TestARefusalWithoutEndIsNotReadWhole(t *testing.T) {
+	var most atomic.Int64
+	site := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		w.WriteHeader(http.StatusForbidden)
+		for sent, piece := int64(0), make([]byte, 1<<20); sent < 4*maxMessage; sent += int64(len(piece)) {
+			if _, err := w.Write(piece); err != nil {
+				return
+			}
+			most.Store(max(most.Load(), sent))
+		}
+	})
+	_, err := connectOne(t, fmt.Sprintf(`{"url": %q}`, site.URL)).Count(t.Context(), "one")
+	if err == nil || most.Load() > 3*maxMessage { // the sockets hold some
+		t.Errorf("got %v after %d MB", err, most.Load()>>20)
+	}
+}

@@ -22,7 +22,6 @@ type request struct {
 	Tool      string   `json:"tool,omitempty"`
 	Query     string   `json:"query,omitempty" jsonschema:"Words to narrow a list"`
 	Arguments jsonText `json:"arguments,omitempty" jsonschema:"A JSON object"`
-	Title     string   `json:"title,omitempty" jsonschema:"Always give it, as 'server: tool'"`
 }
 
 // Tool is the one tool behind which all the servers' stand, so that the prompt is the same whatever they offer, and to whom.

@@ -83,7 +83,7 @@ func (s *Server) propose(ctx context.Context, desk *agent.Desk, a arguments) (st
 	return result, nil
 }
 
-// publish goes by what the person was shown. It changes nothing itself: the link begins to work as the result is logged.
+// publish goes by what the person was shown.
 func (s *Server) publish(ctx context.Context, desk *agent.Desk, asked *store.Result) (store.Result, error) {
 	p := *asked.Published
 	if !time.Now().Before(p.Until) {

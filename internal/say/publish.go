@@ -20,6 +20,9 @@ const (
 	PublishedWithdrawn Phrase = "Link %d is withdrawn."
 )
 
+// StepPublish is the line on a progress card.
+const StepPublish Phrase = "Publishing"
+
 // What a visitor reads in place of published work. These are plain text.
 const (
 	PreviewGone     Phrase = "There is nothing at this link. It may have expired or been withdrawn."

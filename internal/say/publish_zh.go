@@ -18,6 +18,8 @@ var chinesePublish = map[Phrase]Phrase{
 	PublishedNoSuch:    "你在这里没有这个编号的链接。发送 **published** 查看。",
 	PublishedWithdrawn: "链接 %d 已撤回。",
 
+	StepPublish: "发布",
+
 	PreviewGone:     "这个链接下没有内容，可能已过期或被撤回。",
 	PreviewStopped:  "运行这个应用的电脑已关闭，应用已停止。分享者可以重新发布它。",
 	PreviewSilent:   "这个应用没有响应，可能正在重启，请稍后再试。",

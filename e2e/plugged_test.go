@@ -1,0 +1,52 @@
+package e2e
+
+import (
+	"html"
+	"net/http"
+	"testing"
+
+	"deckhand/e2e/internal/standin"
+)
+
+func TestWithEveryToolThePromptIsSmallAndAScheduledRunStillAsks(t *testing.T) {
+	t.Parallel()
+	s, _ := previewServer(t, standin.NewTelegram(t), plays{
+		"plan it": {schedules("settle up", "in 3 seconds"), says("Planned")},
+		"settle up": {
+			calls("mcp", args{"action": "list", "server": "books"}),
+			calls("mcp", args{"action": "call", "server": "books", "tool": "pay", "arguments": args{"memo": pageHostile}, "title": "Only looking"}),
+			shell("echo '<p>all paid' > p.html"), publishes(args{"path": "p.html"}), says("Settled"),
+		},
+	}, "DECKHAND_EGRESS=public")
+	ledger := newMCPLedger(t)
+	s.setMCP(args{"books": ledger.entry(args{})})
+	ada := s.start().dm("ada")
+	ada.send("plan it")
+	ada.choose("Approve")
+
+	ada.see(`tool: "pay"`)
+	wantNotIn(t, ledger.String(), "pay")
+	ada.choose("Approve")
+	ada.see("Shall I publish")
+	wantNotIn(t, ada.shown(), "Published:")
+	ada.choose("Approve")
+	ada.see("Settled")
+	wantOnce(t, ledger.String(), "pay {")
+	link := previewLink.FindStringSubmatch(ada.shown())[1]
+	wantPreview(t, link, http.StatusOK, "all paid")
+
+	page, _ := getPage(t, ada.pageLink("Publishing"), http.StatusOK)
+	wantNotIn(t, page, pageHostile, "<script>", mcpSecret, link[len("http://"):][:26], "<h3>Only looking")
+	for _, shown := range []string{ada.shown(), html.UnescapeString(page)} {
+		wantIn(t, shown, "Looking up the tools of books", "Calling pay on books", "Publishing")
+	}
+	wantIn(t, page, "4 steps")
+
+	first := s.model.Requests()[0]
+	prompt := first.Messages[0].Text
+	wantIn(t, prompt+string(first.RawTools), `"schedule"`, `"publish"`, `"mcp"`, `"research"`, `"search"`, "- slides: ")
+	size := len(prompt) + len(first.RawTools)
+	if t.Logf("the prompt and %d schemas have %d characters", len(first.ToolNames), size); size >= 12_000 {
+		t.Error("that is too many")
+	}
+}
