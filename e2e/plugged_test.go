@@ -10,7 +10,7 @@ import (
 
 func TestWithEveryToolThePromptIsSmallAndAScheduledRunStillAsks(t *testing.T) {
 	t.Parallel()
-	s, _ := previewServer(t, standin.NewTelegram(t), plays{
+	s, _ := previewServer(t, standin.NewSlack(t), plays{
 		"plan it": {schedules("settle up", "in 3 seconds"), says("Planned")},
 		"settle up": {
 			calls("mcp", args{"action": "list", "server": "books"}),

@@ -151,7 +151,7 @@ func TestOnlyApprovalPublishesAndOnlyAFolderOutlivesItsSandbox(t *testing.T) {
 		p["try"] = append(p["try"], publishes(arguments))
 	}
 	p["try"] = append(p["try"], says("Tried"))
-	s, port := previewServer(t, standin.NewTelegram(t), p, "DECKHAND_MAX_SANDBOXES=1")
+	s, port := previewServer(t, standin.NewSlack(t), p, "DECKHAND_MAX_SANDBOXES=1")
 	s.set("DECKHAND_EGRESS=allowlist", "DECKHAND_EGRESS_ALLOW=127.0.0.1:"+port)
 	ada := s.start().dm("ada")
 	sendAndSee(ada, "make", "Made")
