@@ -35,9 +35,8 @@ func (e *engine) memoryIn(b *testing.B, id string) float64 {
 
 // BenchmarkPeople has people do the sample task, two at a time, and weighs what is running once all have been answered.
 func BenchmarkPeople(b *testing.B) {
-	chat := standin.NewTelegram(b)
-	s := &server{install: newInstall(b, plays{sampleTask: sampleMoves}.script), chat: chat}
-	s.set(append(chat.Env(), "DECKHAND_ALLOW=telegram:*", "DECKHAND_MAX_SANDBOXES=60", "DECKHAND_IDLE_TIMEOUT=1h")...)
+	s := serverFor(b, standin.NewTelegram(b), plays{sampleTask: sampleMoves}.script)
+	s.set("DECKHAND_MAX_SANDBOXES=60", "DECKHAND_IDLE_TIMEOUT=1h")
 	s.start()
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(memoryOf(s.process, "RssAnon"), "MB/gateway-private-idle")

@@ -135,7 +135,7 @@ func (r *reader) table(key string) map[string]string {
 }
 
 var (
-	serverName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.@/:()-]{0,63}$`)
+	serverName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.@/:()-]*$`)
 	variable   = regexp.MustCompile(`\$\{(?:env:)?([^}]*?)(:-[^}]*)?\}`)
 )
 
@@ -165,7 +165,7 @@ func (r *reader) read(folder string) bool {
 	if disabled || !enabled {
 		return false
 	}
-	r.require(serverName.MatchString(r.Name), "a name takes up to 64 letters, digits, spaces and any of _.@/:()-")
+	r.require(serverName.MatchString(r.Name) && len([]rune(r.Name)) <= 64, "a name takes up to 64 letters, digits, spaces and any of _.@/:()-")
 	r.readTransport(folder)
 	r.readPolicy()
 	// A misspelt "allow" would open the server to everyone.

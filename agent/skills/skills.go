@@ -53,7 +53,7 @@ func Load(dir string) (*Set, error) {
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)^\x{FEFF}?---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$)`)
-	nameForm    = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,63}$`)
+	nameForm    = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 	// Many a description has an unquoted colon, which YAML forbids and other agents forgive.
 	looseDescription = regexp.MustCompile(`(?m)^description:[ \t]*([^"'|>\s].*?)\s*$`)
 )
@@ -78,7 +78,7 @@ func (s *Set) add(dir, name string, files fs.FS) error {
 	}
 	description := strings.Join(strings.Fields(fields.Description), " ")
 	switch {
-	case !nameForm.MatchString(name):
+	case !nameForm.MatchString(name) || utf8.RuneCountInString(name) > 64:
 		return errors.New("a skill's folder takes a name of up to 64 letters, digits and hyphens")
 	case description == "" || utf8.RuneCountInString(description) > maxDescription:
 		return fmt.Errorf("%s needs a description, of at most %d characters, that says when to use it", manifest, maxDescription)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"deckhand/bot"
 	"deckhand/bot/terminal"
@@ -20,18 +21,23 @@ type terminalFlags struct {
 	Out  string `default:"." placeholder:"DIR" help:"Where result files are saved, never overwriting."`
 }
 
-var userForm = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@-]{0,63}$`)
+var userForm = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@-]*$`)
+
+// isUserName counts apart from the pattern, where a counted class of all letters would take megabytes.
+func isUserName(name string) bool {
+	return userForm.MatchString(name) && utf8.RuneCountInString(name) <= 64
+}
 
 // prepare checks the flags before any work is done that they could waste.
 func (f *terminalFlags) prepare() error {
 	logProblemsTo(os.Stderr)
 	if f.User == "" {
 		f.User = "me"
-		if login, err := user.Current(); err == nil && userForm.MatchString(login.Username) {
+		if login, err := user.Current(); err == nil && isUserName(login.Username) {
 			f.User = login.Username
 		}
 	}
-	if !userForm.MatchString(f.User) {
+	if !isUserName(f.User) {
 		return fmt.Errorf("--user takes a name of letters, digits, dots and dashes, not %q", f.User)
 	}
 	if err := os.MkdirAll(f.Out, 0o755); err != nil {
