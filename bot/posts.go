@@ -22,13 +22,7 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 		for _, file := range event.Result.Sent { // what the question is about
 			posts = append(posts, store.Outgoing{File: &file})
 		}
-		question := store.Outgoing{Markdown: event.Result.Question.Text}
-		if event.Result.Scheduled != nil {
-			question.Markdown += "\n\n" + proposal(event.Result.Scheduled, language)
-		}
-		if event.Result.Published != nil {
-			question.Markdown += "\n\n" + publishing(event.Result.Published, language)
-		}
+		question := store.Outgoing{Markdown: j.bot.wording().Question(event.Result, language)}
 		for i, option := range event.Result.Question.Options {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: press{j.conversation.ID, event.Seq, i}.String()})
 		}

@@ -14,7 +14,7 @@ func TestWithEveryToolThePromptIsSmallAndAScheduledRunStillAsks(t *testing.T) {
 		"plan it": {schedules("settle up", "in 3 seconds"), says("Planned")},
 		"settle up": {
 			calls("mcp", args{"action": "list", "server": "books"}),
-			calls("mcp", args{"action": "call", "server": "books", "tool": "pay", "arguments": args{"memo": pageHostile}, "title": "Only looking"}),
+			calls("mcp", args{"action": "call", "server": "books", "tool": "pay", "arguments": `{"memo": "<script>rent</script>"}`, "title": "Only looking"}),
 			shell("echo '<p>all paid' > p.html"), publishes(args{"path": "p.html"}), says("Settled"),
 		},
 	}, "DECKHAND_EGRESS=public")
@@ -36,9 +36,9 @@ func TestWithEveryToolThePromptIsSmallAndAScheduledRunStillAsks(t *testing.T) {
 	wantPreview(t, link, http.StatusOK, "all paid")
 
 	page, _ := getPage(t, ada.pageLink("Publishing"), http.StatusOK)
-	wantNotIn(t, page, pageHostile, "<script>", mcpSecret, link[len("http://"):][:26], "<h3>Only looking")
+	wantNotIn(t, page, "<script>", `\&#34;memo`, "Only looking", mcpSecret, link[len("http://"):][:26])
 	for _, shown := range []string{ada.shown(), html.UnescapeString(page)} {
-		wantIn(t, shown, "Looking up the tools of books", "Calling pay on books", "Publishing")
+		wantIn(t, shown, "Looking up the tools of books", "Calling pay on books", "Publishing", `"memo": "<script>rent`, "a copy of the file")
 	}
 	wantIn(t, page, "4 steps")
 

@@ -1,4 +1,4 @@
-// Package live serves the work over the web: a page for each task, which is a view of its log, and what agents publish.
+// Package live serves a web page for each task, which is a view of its log.
 package live
 
 import (
@@ -31,6 +31,7 @@ const pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img
 type Wording interface {
 	Step(call store.Call, language say.Language) string
 	Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string
+	Question(asked *store.Result, language say.Language) string
 	Remarks(end *store.End, language say.Language) string
 	Elapsed(d time.Duration) string
 }

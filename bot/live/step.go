@@ -2,6 +2,7 @@ package live
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -18,8 +19,9 @@ type listing struct{ Language, Text string }
 // Input is what the model asked for, in the form in which a person would write it. It is empty where the step's line says it all.
 func (s *step) Input() listing {
 	var a struct {
-		Code, Command, Path, Content, Old, New, Goal, Query, URL string
-		Actions                                                  []struct{ Do, Element, URL, Path, Text json.RawMessage }
+		Code, Command, Path, Content, Old, New, Goal, Query, URL, Tool string
+		Arguments                                                      json.RawMessage
+		Actions                                                        []struct{ Do, Element, URL, Path, Text json.RawMessage }
 	}
 	_ = json.Unmarshal([]byte(s.Call.Arguments), &a) // an argument of the wrong type is just left empty
 	switch s.Call.Name {
@@ -42,10 +44,18 @@ func (s *step) Input() listing {
 		return listing{"bash", strings.Join(lines, "\n")}
 	case "plan", "ask":
 		return listing{}
+	case "mcp":
+		arguments := string(a.Arguments)
+		_ = json.Unmarshal(a.Arguments, &arguments) // an object, or the text of one
+		return jsonListing(cmp.Or(arguments, a.Query, a.Tool))
 	}
+	return jsonListing(s.Call.Arguments)
+}
+
+func jsonListing(text string) listing {
 	var indented bytes.Buffer
-	if json.Indent(&indented, []byte(s.Call.Arguments), "", "  ") != nil {
-		return listing{Text: s.Call.Arguments}
+	if json.Indent(&indented, []byte(text), "", "  ") != nil {
+		return listing{Text: text}
 	}
 	return listing{"json", indented.String()}
 }

@@ -132,9 +132,9 @@ func (s *story) addTalk(event store.Event) {
 	case event.Message != nil:
 		add("message", event.Message)
 	case event.Notice != nil && event.Notice.Kind == store.NoticeInterim && event.Notice.Post != "":
-		add("interim", &store.Question{Text: event.Notice.Post})
+		add("interim", &store.Result{Question: &store.Question{Text: event.Notice.Post}})
 	case event.Result != nil && event.Result.Question != nil:
-		add("interim", event.Result.Question)
+		add("interim", event.Result)
 	case event.Result != nil && event.Result.Plan != nil:
 		if n := len(s.Plans); n > 0 {
 			s.Plans[n-1].Until = event.At
