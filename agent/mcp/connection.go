@@ -71,7 +71,8 @@ func (c *connection) close() {
 	}
 }
 
-func (c *connection) tools(ctx context.Context) (tools []*sdk.Tool, err error) {
+// tools has room for so many bytes in all the pages together, since the list is kept.
+func (c *connection) tools(ctx context.Context, room int) (tools []*sdk.Tool, err error) {
 	if offers := c.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
 		return nil, nil
 	}
@@ -82,8 +83,8 @@ func (c *connection) tools(ctx context.Context) (tools []*sdk.Tool, err error) {
 		if tool == nil || tool.Name == "" {
 			return nil, errors.New("it lists a tool with no name")
 		}
-		if tools = append(tools, tool); len(tools) > maxTools {
-			return nil, fmt.Errorf("it lists more than %d tools", maxTools)
+		if tools, room = append(tools, tool), room-len(encode(tool, "")); len(tools) > maxTools || room < 0 {
+			return nil, fmt.Errorf("its list of tools is too long; the most is %d, in %d MB", maxTools, maxMessage>>20)
 		}
 	}
 	return tools, nil

@@ -150,7 +150,7 @@ func (s *server) drop(c *connection) {
 }
 
 func (s *server) list(ctx context.Context, c *connection) ([]*sdk.Tool, error) {
-	tools, err := bounded(ctx, s.timeout, c.tools)
+	tools, err := bounded(ctx, s.timeout, func(ctx context.Context) ([]*sdk.Tool, error) { return c.tools(ctx, maxMessage) })
 	if err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -162,3 +162,19 @@ func TestARefusalWithoutEndIsNotReadWhole(t *testing.T) {
 		t.Errorf("got %v after %d MB", err, most.Load()>>20)
 	}
 }
+
+func TestAListIsBoundedAcrossItsPages(t *testing.T) {
+	server := sdk.NewServer(&sdk.Implementation{Name: "test"}, &sdk.ServerOptions{PageSize: 1})
+	for _, name := range []string{"a", "b"} {
+		server.AddTool(&sdk.Tool{Name: name, Description: strings.Repeat("x", 1000), InputSchema: map[string]any{"type": "object"}}, nil)
+	}
+	site := serve(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil).ServeHTTP)
+	c, _, err := connectOne(t, fmt.Sprintf(`{"url": %q}`, site.URL)).all[0].reach(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.users.Done()
+	if _, err := c.tools(t.Context(), 1500); err == nil || !strings.Contains(err.Error(), "too long") {
+		t.Errorf("got %v", err)
+	}
+}
