@@ -21,7 +21,7 @@ const megabyte = 1e6
 // memoryOf reads a field of a process's status, in megabytes.
 func memoryOf(p *process, field string) float64 {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid)))
-	return float64(must(strconv.Atoi(string(regexp.MustCompile(field+`:\s*(\d+) kB`).FindSubmatch(status)[1])))) * 1024 / megabyte
+	return float64(must(strconv.Atoi(string(regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status)[1])))) * 1024 / megabyte
 }
 
 // memoryIn leaves out the file cache, which the host takes back as it needs to.
