@@ -1,5 +1,6 @@
 # docs/install.md says what each target installs, and where.
 .PHONY: build run test test-crash test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench lint pins
+.PHONY: dist test-release
 
 build:
 	@scripts/build
@@ -46,6 +47,13 @@ fuzz:
 # Checks the bot's calls against the API descriptions under $DECKHAND_TEST_SPECS; see docs/slack.md.
 test-specs:
 	@scripts/test -tags specs -count 1 -v -run Specs ./e2e
+
+# Runs the main job from a release archive and from a fresh clone of HEAD.
+test-release:
+	@scripts/test -tags release -count 1 -timeout 30m -run Release ./e2e
+
+dist:
+	@scripts/dist
 
 bench:
 	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/...

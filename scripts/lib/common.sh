@@ -15,6 +15,7 @@ fi
 say() { printf '%s\n' "$@" >&2; }
 die() { say "$@" && exit 1; }
 have() { command -v "$1" >/dev/null; }
+sha256() { if have sha256sum; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
 has_terminal() { [ -n "$terminal" ]; }
 is_root() { [ "$(id -u)" = 0 ]; }
 is_debian() { [ "$(uname -s)" = Linux ] && have apt-get && have dpkg; }

@@ -16,6 +16,13 @@ ensure_go() {
 	export PATH="$go_dir/bin:$PATH"
 }
 
+describe_version() { git describe --tags --always --dirty 2>/dev/null || echo dev; }
+
+# build_deckhand FILE [LINKER_FLAG...]
+build_deckhand() {
+	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(describe_version) ${*:2}" -o "$1" ./cmd/deckhand
+}
+
 download_go() {
 	local arch archive url want got
 	case $(uname -m) in
@@ -29,7 +36,7 @@ download_go() {
 	say "Downloading Go $go_version into $go_dir..."
 	want=$(curl --fail --silent --show-error --location --connect-timeout 15 "$url.sha256") || return 1
 	download "$url" "$cache/$archive" || return 1
-	got=$(if have sha256sum; then sha256sum; else shasum -a 256; fi <"$cache/$archive")
+	got=$(sha256 <"$cache/$archive")
 	if [ "${got%% *}" != "$want" ]; then
 		rm "$cache/$archive"
 		die "The download of Go does not match its checksum. Try again."
