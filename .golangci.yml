@@ -124,6 +124,10 @@ linters:
           files: [$all, "!${base-path}/{agent/mcp,e2e}/**"]
           deny:
             - { pkg: github.com/modelcontextprotocol/, desc: only agent/mcp knows the MCP SDK }
+        library-prometheus:
+          files: [$all, "!${base-path}/{internal/metrics,e2e}/**"]
+          deny:
+            - { pkg: github.com/prometheus/, desc: only internal/metrics knows Prometheus }
         library-openai:
           files: [$all, "!${base-path}/{agent/model,e2e}/**"]
           deny:

@@ -35,6 +35,8 @@ type Agent struct {
 	DailyTokens, TotalTokens int
 	// Secrets holds the passwords that people have given.
 	Secrets Secrets
+	// Meter may be nil.
+	Meter Meter
 }
 
 // Task is the work to do.
@@ -130,7 +132,7 @@ func (r *run) work(ctx context.Context) (end *store.End, err error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.As(err, &failure):
-		slog.Error("a model call failed", "person", r.Conversation.Person, "error", failure)
+		slog.ErrorContext(ctx, "a model call failed", "error", failure)
 		return &store.End{Outcome: failure.Outcome}, nil
 	}
 	return nil, err

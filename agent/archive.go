@@ -45,7 +45,7 @@ func (r *run) catchUp(ctx context.Context, box *sandbox.Box) {
 		})
 	}
 	if err != nil {
-		slog.Warn("cannot keep track of transcripts", "person", r.Conversation.Person, "error", err)
+		slog.WarnContext(ctx, "cannot keep track of transcripts", "error", err)
 	}
 }
 
@@ -69,7 +69,7 @@ func (r *run) archive(ctx context.Context, box *sandbox.Box, c *store.Conversati
 		}
 	}
 	if err != nil && ctx.Err() == nil {
-		slog.Warn("cannot write a transcript", "person", c.Person, "error", err)
+		slog.WarnContext(ctx, "cannot write a transcript", "error", err)
 	}
 	return err == nil
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"deckhand/store"
 )
@@ -17,6 +18,7 @@ const MaxResult = 12_000
 
 // call runs one tool call. Whatever goes wrong becomes a result for the model to read.
 func (r *run) call(ctx context.Context, call store.Call) *store.Result {
+	began := time.Now()
 	result := r.settle(ctx, func() (store.Result, error) {
 		result, err := r.dispatch(ctx, call)
 		if r.isWorker && result.Question != nil {
@@ -25,13 +27,14 @@ func (r *run) call(ctx context.Context, call store.Call) *store.Result {
 		return result, err
 	})
 	result.CallID = call.ID
+	r.record(ctx, call.Name, result.Status, time.Since(began))
 	return result
 }
 
 // settle does a piece of work at the desk, and completes its result.
 func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *store.Result {
 	r.desk.clear()
-	result, err := contained(work)
+	result, err := contained(ctx, work)
 	result.Status, result.Spent = cmp.Or(result.Status, store.StatusOK), errors.Is(err, ErrSpent)
 	r.desk.redactResult(&result)
 	r.shorten(ctx, &result)
@@ -62,10 +65,10 @@ func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *st
 }
 
 // contained turns a bug into a failure. In a job's report it would be met again without end, since a lead that waits counts no crashes.
-func contained(work func() (store.Result, error)) (result store.Result, err error) {
+func contained(ctx context.Context, work func() (store.Result, error)) (result store.Result, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.Error("a tool panicked", "cause", cause, "stack", string(debug.Stack()))
+			slog.ErrorContext(ctx, "a tool panicked", "cause", cause, "stack", string(debug.Stack()))
 			err = errors.New("a bug in Deckhand cut this short, so its outcome is unknown; try another way, or tell the person")
 		}
 	}()

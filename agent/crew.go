@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"deckhand/internal/logs"
 	"deckhand/store"
 )
 
@@ -153,9 +154,10 @@ func (c *crew) startLocked(job *Job, node *Node) {
 
 // safely keeps a bug that one sub-agent meets from taking down the gateway.
 func (c *crew) safely(ctx context.Context, job *Job, node *Node) (err error) {
+	ctx = logs.With(ctx, slog.String("agent", job.Agent), slog.String("part", node.Log))
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.Error("a sub-agent panicked", "cause", cause, "stack", string(debug.Stack()))
+			slog.ErrorContext(ctx, "a sub-agent panicked", "cause", cause, "stack", string(debug.Stack()))
 			_, err = c.lead.Journal.AppendSub(node.Log, store.Event{End: &store.End{Outcome: store.Crashed}})
 		}
 	}()

@@ -61,7 +61,7 @@ func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 		return nil
 	}))
 	if err != nil && ctx.Err() == nil {
-		slog.Error("cannot collect a task's files", "person", r.Conversation.Person, "error", err)
+		slog.ErrorContext(ctx, "cannot collect a task's files", "error", err)
 		// Nothing that seemed to be missing is known to be.
 		missing, end.Undelivered = nil, []store.Undelivered{{File: store.File{Name: "outputs/"}, Problem: store.FileUnreadable}}
 	}
@@ -119,7 +119,7 @@ func (d *delivery) take(source string) (store.File, store.FileProblem) {
 	case errors.Is(err, fs.ErrNotExist):
 		return file, store.FileMissing
 	case err != nil:
-		slog.Warn("cannot copy a file out of a sandbox", "error", err)
+		slog.WarnContext(d.ctx, "cannot copy a file out of a sandbox", "error", err)
 		return file, store.FileUnreadable
 	case file.Size == 0:
 		return file, store.FileEmpty

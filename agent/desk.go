@@ -135,7 +135,7 @@ func (d *Desk) try(ctx context.Context, work func(*sandbox.Box) error) error {
 	box, err := d.box(ctx)
 	if err != nil {
 		if ctx.Err() == nil {
-			slog.Error("a task has no sandbox", "person", d.run.Conversation.Person, "error", err)
+			slog.ErrorContext(ctx, "a task has no sandbox", "error", err)
 		}
 		return errors.New("the sandbox could not be started; if a second try fails too, tell the person that whoever runs Deckhand should check its Docker engine")
 	}

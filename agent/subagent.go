@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 
@@ -30,6 +31,7 @@ func (c *crew) work(ctx context.Context, job *Job, node *Node) error {
 		if err := j.Append(notice(store.NoticeDate, today(lead.account())), store.Event{Message: &brief}); err != nil {
 			return err
 		}
+		slog.InfoContext(ctx, "sub-agent started")
 	}
 
 	ctx, j.clock = startClock(ctx, lead.Team.Timeout)
@@ -46,6 +48,7 @@ func (c *crew) work(ctx context.Context, job *Job, node *Node) error {
 	if end.Findings == nil && !parks(end.Outcome) {
 		end.Findings = Findings(j.events)
 	}
+	slog.InfoContext(ctx, "sub-agent ended", "outcome", end.Outcome)
 	return j.Append(store.Event{End: end})
 }
 

@@ -32,6 +32,8 @@ type Config struct {
 	PageLink func(task store.Task, from time.Time) string
 	// Transcriber is nil where voice notes cannot be heard.
 	Transcriber Transcriber
+	// Meter may be nil.
+	Meter Meter
 	// Previews is nil where nothing can be published.
 	Previews Previews
 	// MaxUpload bounds each file that a person sends, in bytes.

@@ -89,7 +89,7 @@ func (d *draft) run(ctx context.Context, b *Bot, streamer Streamer, task store.T
 		}
 		if err != nil && !isThrottled(err) { // another try might post a second one
 			if !errors.Is(err, errGaveWay) {
-				slog.Warn("cannot show a reply as it is written", "platform", task.Thread.Platform, "error", err)
+				slog.WarnContext(about(ctx, task), "cannot show a reply as it is written", "platform", task.Thread.Platform, "error", err)
 			}
 			return
 		}

@@ -110,7 +110,7 @@ func (p *progress) pause() {
 	if err := p.bot.store.Update(func(tx *store.Tx) error {
 		return p.bot.post(tx, store.Outgoing{Thread: p.task.Thread, Finished: &p.task})
 	}); err != nil {
-		slog.Warn("cannot show that a task waits", "error", err)
+		slog.WarnContext(about(p.bot.life, p.task), "cannot show that a task waits", "error", err)
 	}
 }
 
@@ -164,7 +164,7 @@ func (p *progress) draw() (card Card, telling bool) {
 	p.mu.Unlock()
 	team, err := teamOf(p.roster, p.task, events)
 	if err != nil {
-		slog.Warn("cannot read a task's jobs", "error", err)
+		slog.WarnContext(about(p.bot.life, p.task), "cannot read a task's jobs", "error", err)
 	}
 	card = p.bot.cardOf(p.task, events, team, queued, time.Now())
 	if p.resumed && card.Title == say.CardWorking.In(p.task.Language) {
@@ -217,7 +217,7 @@ func (p *progress) failed(ctx context.Context, err error) time.Duration {
 		return 0
 	}
 	if ctx.Err() == nil {
-		slog.Warn("cannot show progress", "platform", p.task.Thread.Platform, "chat", p.task.Thread.Chat, "error", err)
+		slog.WarnContext(about(p.bot.life, p.task), "cannot show progress", "platform", p.task.Thread.Platform, "chat", p.task.Thread.Chat, "error", err)
 	}
 	p.failures++
 	p.unsure, p.unreachable = p.unsure || isUncertain(err), isUnreachable(err)

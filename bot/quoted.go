@@ -98,7 +98,7 @@ func (j *journal) knows(remark store.Remark) bool {
 func (j *journal) quote(ctx context.Context, in store.Inbound, into *contents) (files []store.Attachment) {
 	remarks, err := j.earlier(ctx, in)
 	if err != nil && ctx.Err() == nil {
-		slog.Warn("cannot read a thread", "platform", in.Thread.Platform, "chat", in.Thread.Chat, "error", err)
+		slog.WarnContext(ctx, "cannot read a thread", "platform", in.Thread.Platform, "chat", in.Thread.Chat, "error", err)
 		var why string
 		if _, refused := errors.AsType[*Refusal](err); refused {
 			why = reasonIn(j.task.Language, err)

@@ -124,7 +124,7 @@ func (j *journal) announce(ctx context.Context) error {
 		_, err := errand{bot: j.bot, to: out.Thread, rank: rankAnswer, life: ctx}.sendOnce(ctx, out)
 		out.Failures, out.Unsure = out.Failures+1, out.Unsure || isUncertain(err)
 		if err != nil && ctx.Err() == nil {
-			slog.Warn("cannot announce a scheduled task", "platform", out.Thread.Platform, "chat", out.Thread.Chat, "error", err)
+			slog.WarnContext(ctx, "cannot announce a scheduled task", "platform", out.Thread.Platform, "chat", out.Thread.Chat, "error", err)
 		}
 		if wait, retry := retryIn(err, out.Failures); !retry || !sleep(ctx, wait, nil) {
 			return err

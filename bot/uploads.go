@@ -104,7 +104,7 @@ func whyNotFetched(ctx context.Context, person store.Person, err error) say.Text
 	} else if ctx.Err() != nil {
 		return say.UploadStopped.With()
 	}
-	slog.Warn("cannot download a file", "person", person, "error", err)
+	slog.WarnContext(ctx, "cannot download a file", "person", person, "error", err)
 	return say.UploadBroke.With()
 }
 
@@ -116,7 +116,7 @@ func (j *journal) downloadWhenItFits(ctx context.Context, from store.Seat, attac
 			return file, err
 		}
 		if try == 1 {
-			slog.Error("an upload waits for room on the data folder's disk", "bytes", attachment.Size)
+			slog.ErrorContext(ctx, "an upload waits for room on the data folder's disk", "bytes", attachment.Size)
 			if err := j.bot.store.Update(func(tx *store.Tx) error { return j.bot.tell(tx, from, say.UploadWaits.With(markup.Escape(name))) }); err != nil {
 				return file, err
 			}

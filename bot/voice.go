@@ -30,7 +30,7 @@ func (j *journal) hear(ctx context.Context, recording store.File, into *contents
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
-		slog.Error("cannot transcribe a voice note", "person", j.conversation.Person, "error", err)
+		slog.ErrorContext(ctx, "cannot transcribe a voice note", "person", j.conversation.Person, "error", err)
 		into.replies = append(into.replies, say.VoiceFailed.With())
 	case words == "":
 		into.replies = append(into.replies, say.VoiceSilent.With())

@@ -100,7 +100,7 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 
 // setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.
 func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
-	slog.Error("a conversation is set aside", "conversation", conversation.ID, "error", cause)
+	slog.Error("a conversation is set aside", "person", conversation.Person, "conversation", conversation.ID, "error", cause)
 	return b.store.Update(func(tx *store.Tx) error {
 		task, _ := tx.Task(conversation.ID)
 		err := errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), tx.HandOnSchedules(conversation, ""),
@@ -113,6 +113,12 @@ func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
 }
 
 func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
+	ctx = about(ctx, j.task)
+	if uint64(len(j.events)) < j.task.First || j.isUnbegun() {
+		slog.InfoContext(ctx, "task started", "scheduled", j.task.Run != nil)
+	} else {
+		slog.InfoContext(ctx, "task resumed", "after_restart", resumed)
+	}
 	// Only crashes count toward giving a task up, and the next may be one.
 	crashed := resumed && !j.task.Parked
 	if j.task.Parked {
@@ -128,7 +134,7 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 		if reachable, err := j.beginRun(ctx); err != nil {
 			return err
 		} else if !reachable {
-			return j.finish(&store.End{Outcome: store.Unreachable})
+			return b.conclude(ctx, j, &store.End{Outcome: store.Unreachable})
 		}
 	}
 	end, err := b.config.Agent.Run(ctx, agent.Task{
@@ -139,6 +145,7 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 		return err
 	}
 	if end == nil {
+		slog.InfoContext(ctx, "task waits for an answer")
 		j.progress.pause()
 		return nil
 	}
@@ -148,10 +155,7 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 			return err
 		}
 	}
-	err = j.finish(end) // which learns whose budget it was
-	slog.Info("task ended", "person", j.task.Person, "outcome", end.Outcome,
-		"took", time.Since(j.task.Started).Round(time.Millisecond))
-	return err
+	return b.conclude(ctx, j, end)
 }
 
 // queue returns what is in a seat's inbox for its worker, and not for its clerk or gatherer.

@@ -20,6 +20,8 @@ services:
     # For a model server on the host, which Docker on Linux does not name by itself.
     extra_hosts:
       - host.docker.internal:host-gateway
+    # For /metrics and /healthz, with DECKHAND_METRICS_LISTEN=:9464 in .env:
+    # ports: ["127.0.0.1:9464:9464"]
     restart: unless-stopped
     # Deckhand finishes or parks its work, and exits, within 20 s of SIGTERM.
     stop_grace_period: 25s

@@ -53,12 +53,21 @@ func (s *Store) StopWaiting() { s.room.close() }
 // HasRoom reports whether that many more bytes would leave the disk short of full.
 // A file system that cannot say is taken to have room.
 func (s *Store) HasRoom(size int64) bool {
+	free, known := s.FreeSpace()
+	return !known || free >= float64(size)+reserve
+}
+
+// FreeSpace is the bytes left on the data folder's disk.
+func (s *Store) FreeSpace() (free float64, known bool) {
 	var disk syscall.Statfs_t
 	if syscall.Statfs(s.dir, &disk) != nil || disk.Blocks == 0 {
-		return true
+		return 0, false
 	}
-	return float64(disk.Bavail)*float64(disk.Bsize) >= float64(size)+reserve
+	return float64(disk.Bavail) * float64(disk.Bsize), true
 }
+
+// Size is the database's, in bytes.
+func (tx *Tx) Size() int64 { return tx.bolt.Size() }
 
 // namingFull marks the errors that freeing space would mend.
 func namingFull(err error) error {

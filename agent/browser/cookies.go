@@ -71,7 +71,7 @@ func (c *chromium) saveCookies(ctx context.Context, desk *agent.Desk) {
 	})
 	if encoded := encode(current); !bytes.Equal(encoded, c.jar.saved) {
 		if err := c.box.Write(ctx, cookieFile, bytes.NewReader(encoded)); err != nil {
-			slog.Warn("cannot save a browser's cookies", "person", desk.Seat().Person, "error", err)
+			slog.WarnContext(ctx, "cannot save a browser's cookies", "error", err)
 			return
 		}
 		c.jar.saved = encoded

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"deckhand/internal/redact"
 )
 
 // The file does not say which of its values are secret. To hide them all would
@@ -67,17 +69,13 @@ func secretsInArgs(args []string) (secrets []string) {
 
 // newRedactor hides every server's secrets, since one server may be able to read another's.
 func newRedactor(configs []Config) *strings.Replacer {
-	var forms, pairs []string
+	return redact.New(Secrets(configs))
+}
+
+// Secrets returns the values in the servers' entries that must show nowhere.
+func Secrets(configs []Config) (secrets []string) {
 	for _, config := range configs {
-		for _, secret := range config.secrets {
-			if quoted := encode(secret, ""); len(secret) >= 4 {
-				forms = append(forms, secret, quoted[1:len(quoted)-1], url.QueryEscape(secret), url.PathEscape(secret))
-			}
-		}
+		secrets = append(secrets, config.secrets...)
 	}
-	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) }) // one may begin with another
-	for _, form := range forms {
-		pairs = append(pairs, form, "[secret]")
-	}
-	return strings.NewReplacer(pairs...)
+	return secrets
 }

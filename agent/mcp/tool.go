@@ -117,7 +117,7 @@ func (s *server) call(ctx context.Context, desk *agent.Desk, c *connection, tool
 		s.drop(c)
 	}
 	err = s.explain(c, err)
-	slog.Warn("an MCP call failed", "server", s.Name, "tool", s.redactor.Replace(tool.Name), "person", desk.Seat().Person, "error", err)
+	slog.WarnContext(ctx, "an MCP call failed", "server", s.Name, "tool", s.redactor.Replace(tool.Name), "error", err)
 	return s.quote(err.Error()), errors.New("the call failed; " + next)
 }
 

@@ -22,11 +22,14 @@ func (c *Client) Transcribe(ctx context.Context, name, path string) (string, err
 		if err != nil {
 			return "", err
 		}
+		began := time.Now()
 		heard, err := c.api.CreateTranscription(ctx, openai.AudioRequest{Model: c.config.Name, FilePath: name, Reader: recording})
 		if _ = recording.Close(); err == nil {
+			c.config.Meter.ModelAnswered(c.config.Name, store.Usage{}, time.Since(began))
 			return strings.TrimSpace(heard.Text), nil
 		}
 		failed := c.classify(err, false)
+		c.config.Meter.ModelFailed(c.config.Name, failed.outcome)
 		if failed.outcome != store.ModelDown || try == tries {
 			return "", fmt.Errorf("transcribing: %w", failed.modelError())
 		}

@@ -40,7 +40,7 @@ func (f Fallback) Complete(ctx context.Context, request agent.Request) (*store.R
 	if failed == nil || ctx.Err() != nil || failed.images || failed.outcome == store.ContextFull || failed.outcome == store.ModelFiltered {
 		return conclude(ctx, reply, failed) // the loop has a cure for these
 	}
-	slog.Error("the fallback model failed", "model", f.Spare.config.Name, "error", failed.cause)
+	slog.ErrorContext(ctx, "the fallback model failed", "model", f.Spare.config.Name, "error", failed.cause)
 	// A fallback that is broken must not cost the main model the tries that it would have had alone.
 	if down == nil || down.wait <= maxWait {
 		if reply, down = f.tryMain(ctx, request, f.Main.fullEffort()); down == nil || down.outcome != store.ModelDown {
@@ -57,10 +57,10 @@ func (f Fallback) tryMain(ctx context.Context, request agent.Request, effort eff
 	case ctx.Err() != nil:
 	case failed != nil && failed.outcome == store.ModelDown:
 		if f.Main.outage.set(time.Now().Add(min(max(failed.wait, leastRest), mostRest))) {
-			slog.Warn("the fallback model is taking over", "from", f.Main.config.Name, "model", f.Spare.config.Name, "error", failed.cause)
+			slog.WarnContext(ctx, "the fallback model is taking over", "from", f.Main.config.Name, "model", f.Spare.config.Name, "error", failed.cause)
 		}
 	case f.Main.outage.set(time.Time{}):
-		slog.Info("the fallback model has handed back", "model", f.Main.config.Name)
+		slog.InfoContext(ctx, "the fallback model has handed back", "model", f.Main.config.Name)
 	}
 	return reply, failed
 }

@@ -34,6 +34,8 @@ type Config struct {
 	// Window, if set, replaces the server's figure.
 	Window int
 	Price  Price
+	// Meter may be nil.
+	Meter Meter
 }
 
 // Client is an [agent.Model].
@@ -57,7 +59,7 @@ type Client struct {
 
 // New makes no request.
 func New(config Config) *Client {
-	config.Tries = cmp.Or(config.Tries, usualTries)
+	config.Tries, config.Meter = cmp.Or(config.Tries, usualTries), cmp.Or[Meter](config.Meter, noMeter{})
 	options, transport := openai.DefaultConfig(config.APIKey), newTransport()
 	options.BaseURL, options.HTTPClient = cmp.Or(strings.TrimRight(config.BaseURL, "/"), options.BaseURL), transport
 	c := &Client{
@@ -132,7 +134,7 @@ func (c *Client) complete(ctx context.Context, request agent.Request, effort eff
 		}
 		next := h.after(failed, hasOwnMarks(request.Turns, c.source(h)))
 		if next != h && ctx.Err() == nil {
-			slog.Info("rewording a model call", "model", c.config.Name, "refusal", failed.cause)
+			slog.InfoContext(ctx, "rewording a model call", "model", c.config.Name, "refusal", failed.cause)
 			h = next
 			continue
 		}
@@ -155,14 +157,17 @@ func (c *Client) persist(ctx context.Context, request agent.Request, h habits, e
 		if err := c.pace.enter(ctx, request.Bulk); err != nil {
 			return nil, &fault{cause: err}
 		}
+		began := time.Now()
 		reply, err := c.stream(ctx, request, h, stalls > 0)
 		if err == nil || ctx.Err() != nil {
 			if c.pace.leave(request.Bulk, err == nil, 0); err != nil {
 				return nil, &fault{cause: ctx.Err()}
 			}
+			c.config.Meter.ModelAnswered(c.config.Name, reply.Usage, time.Since(began))
 			return reply, nil
 		}
 		failed := c.classify(err, hasImages(request))
+		c.config.Meter.ModelFailed(c.config.Name, failed.outcome)
 		if errors.Is(err, errStalled) {
 			stalls++
 		}
@@ -182,7 +187,7 @@ func (c *Client) persist(ctx context.Context, request agent.Request, h habits, e
 		if c.pace.leave(request.Bulk, false, shared); !retry {
 			return nil, failed
 		}
-		slog.Warn("retrying a model call", "in", wait.Round(time.Millisecond), "error", failed.cause)
+		slog.WarnContext(ctx, "retrying a model call", "model", c.config.Name, "in", wait.Round(time.Millisecond), "error", failed.cause)
 		select {
 		case <-time.After(wait - shared): // the rest is waited in line
 		case <-ctx.Done():

@@ -89,7 +89,7 @@ func (v Vision) describe(ctx context.Context, turns []agent.Turn, bulk bool, usa
 	}}}, briefEffort)
 	if failed != nil {
 		if ctx.Err() == nil {
-			slog.Error("the vision model failed", "model", v.Eyes.config.Name, "error", failed.modelError())
+			slog.ErrorContext(ctx, "the vision model failed", "model", v.Eyes.config.Name, "error", failed.modelError())
 		}
 		return unseenNote
 	}

@@ -80,7 +80,7 @@ func (e *engine) ask(ctx context.Context, client *http.Client, person store.Pers
 	if problem == nil || ctx.Err() != nil {
 		return hits, ctx.Err()
 	}
-	slog.Warn("a search engine gave no answer", "engine", e.name, "because", problem.Error())
+	slog.WarnContext(ctx, "a search engine gave no answer", "engine", e.name, "because", problem.Error())
 	switch {
 	case problem.kind == limited && problem.wait <= maxPause:
 		e.limiter.hold(cmp.Or(problem.wait, time.Second<<attempt), nil)

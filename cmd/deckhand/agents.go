@@ -9,30 +9,44 @@ import (
 	"deckhand/agent/research"
 	"deckhand/agent/tools"
 	"deckhand/bot"
+	"deckhand/internal/metrics"
 )
 
 // startBot completes config and starts the bot, which must be closed before the gateway.
-func (g *gateway) startBot(config bot.Config) (*bot.Bot, error) {
-	config.Agent, config.ModelName, config.MaxUpload = g.newAgent(), g.settings.model.Name, g.settings.maxUpload()
+// Metrics are served on the private site, if there is one.
+func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
+	meters, health := metrics.New(version), &health{
+		platforms: config.Platforms, engine: &probe{ping: g.driver.Ping}, disk: g.store, redactor: g.settings.ops.log.Redactor,
+	}
+	config.Meter = meters
+	config.Agent, config.ModelName, config.MaxUpload = g.newAgent(meters), g.settings.model.Name, g.settings.maxUpload()
 	if config.Currency = g.settings.currency; g.settings.hasModel(audioModel) {
-		config.Transcriber = model.New(g.settings.modelFor(audioModel))
+		audio := g.settings.modelFor(audioModel)
+		audio.Meter = meters
+		config.Transcriber = model.New(audio)
 	}
 	if config.AnswerPatience = g.settings.scheduleInterval; !config.Abandon { // a bot that leaves after one task would run no schedule
 		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, tools.Schedule(g.settings.scheduleInterval))
 	}
-	handler, err := g.previews(&config, g.pages(&config))
+	handler, err := g.previews(&config, health.before(g.pages(&config))) // so that on a preview's host the path is the app's
 	if err != nil {
 		return nil, err
 	}
 	g.connectMCP(&config)
-	g.site.serve(handler)
-	return bot.Start(config)
+	core, err := bot.Start(config)
+	if err != nil {
+		return nil, err
+	}
+	health.core = core
+	g.site.serve("pages", handler)
+	g.serveMetrics(private, meters, health)
+	return core, nil
 }
 
 // newAgent gives each kind of agent its prompt, model and tools. The tools' order is part of every request's cached prefix.
-func (g *gateway) newAgent() *agent.Agent {
+func (g *gateway) newAgent(meters *metrics.Meters) *agent.Agent {
 	s := g.settings
-	modelFor := s.modelsByKind()
+	modelFor := s.modelsByKind(meters)
 	profile := func(kind, prompt string, kit ...[]agent.Tool) agent.Profile {
 		if s.instructions != "" {
 			prompt += "\n\n" + agent.InstructionsHeading + "\n" + s.instructions
@@ -60,7 +74,7 @@ func (g *gateway) newAgent() *agent.Agent {
 		prompt += "\n\n" + agent.OfflinePrompt
 	}
 	return &agent.Agent{
-		Lead: profile("", prompt, code, person, web, []agent.Tool{tools.Delegate(team)}, leading), Team: team,
+		Lead: profile("", prompt, code, person, web, []agent.Tool{tools.Delegate(team)}, leading), Team: team, Meter: meters,
 		Store: g.store, Sandboxes: g.sandboxes, MaxSteps: s.maxSteps, DailyTokens: s.dailyTokens, TotalTokens: s.totalTokens,
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"os"
 	"regexp"
@@ -18,7 +19,11 @@ import (
 )
 
 // checker gathers every bad value, so that one start shows them all.
-type checker struct{ err error }
+type checker struct {
+	err error
+	// secrets are those that it has read, for the log to hide.
+	secrets []string
+}
 
 func (c *checker) require(ok bool, name, value, takes string) {
 	if !ok {
@@ -49,12 +54,24 @@ func (c *checker) url(name, value string) string {
 	u, err := url.Parse(value)
 	c.require(value == "" || err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "",
 		name, value, "a URL that begins with http:// or https://")
+	if err == nil {
+		password, _ := u.User.Password()
+		c.secrets = append(c.secrets, password)
+	}
+	return value
+}
+
+func (c *checker) address(name, value string) string {
+	_, port, _ := net.SplitHostPort(value)
+	_, err := net.LookupPort("tcp", port)
+	c.require(value == "" || port != "" && err == nil, name, value, "an address such as 127.0.0.1:8080 or :8080")
 	return value
 }
 
 // secret never shows the value.
 func (c *checker) secret(name string) string {
 	value := strings.TrimSpace(os.Getenv(name))
+	c.secrets = append(c.secrets, value)
 	if strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		c.err = errors.Join(c.err, fmt.Errorf("%s takes a token, which has no spaces, line breaks or unusual characters", name))
 	}

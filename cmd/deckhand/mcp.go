@@ -28,6 +28,7 @@ func (f mcpFlags) settings(c *checker) mcpSettings {
 				fmt.Sprintf(`DECKHAND_MCP_CONFIG: server %q: "allow"`, server.Name), person, "ids such as slack:U0123ABC, telegram:42 or slack:*")
 		}
 	}
+	c.secrets = append(c.secrets, mcp.Secrets(servers)...)
 	return mcpSettings{servers}
 }
 

@@ -13,6 +13,7 @@ import (
 	"deckhand/bot"
 	"deckhand/bot/slack"
 	"deckhand/bot/telegram"
+	"deckhand/internal/logs"
 	"deckhand/store"
 )
 
@@ -54,7 +55,14 @@ func invite(ctx context.Context, code string, adapters []adapter) {
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, s *settings) error {
-	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	slog.SetDefault(logs.New(os.Stderr, s.ops.log))
+	if err := serve(ctx, s); err != nil { // its last words land in the same log
+		return errors.New(s.ops.log.Redactor.Replace(err.Error()))
+	}
+	return nil
+}
+
+func serve(ctx context.Context, s *settings) error {
 	adapters, err := s.adapters()
 	if err != nil {
 		return err
@@ -77,12 +85,17 @@ func (serveCommand) Run(ctx context.Context, s *settings) error {
 	if g.site, err = s.site.openSite(); err != nil {
 		return err
 	}
+	private, err := siteSettings{listen: s.ops.metricsListen}.open("DECKHAND_METRICS_LISTEN")
+	if err != nil {
+		return err
+	}
+	defer private.close()
 
 	config := bot.Config{Access: s.access, Retention: s.retention}
 	for _, a := range adapters {
 		config.Platforms = append(config.Platforms, a)
 	}
-	core, err := g.startBot(config)
+	core, err := g.startBot(config, private)
 	if err != nil {
 		return err
 	}

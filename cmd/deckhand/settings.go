@@ -60,6 +60,8 @@ type flags struct {
 	Site   siteFlags `embed:"" group:"Pages"`
 	Skills string    `name:"skills-dir" env:"DECKHAND_SKILLS_DIR" placeholder:"DIR" group:"The team's own tools" help:"Folders with a SKILL.md."`
 	MCP    mcpFlags  `embed:"" group:"The team's own tools"`
+
+	Ops opsFlags `embed:"" group:"Operations"`
 }
 
 // settings are checked and ready for use.
@@ -88,6 +90,7 @@ type settings struct {
 	skills *skills.Set
 	egress egressSettings
 	search searchSettings
+	ops    opsSettings
 }
 
 func (f *flags) settings() (*settings, error) {
@@ -134,6 +137,7 @@ func (f *flags) settings() (*settings, error) {
 	if f.MaxSandboxes != "" {
 		s.maxSandboxes = c.count("DECKHAND_MAX_SANDBOXES", f.MaxSandboxes, 1)
 	}
+	s.ops = f.Ops.settings(&c)
 	return s, c.err
 }
 

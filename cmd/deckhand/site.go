@@ -14,7 +14,7 @@ import (
 )
 
 type siteFlags struct {
-	Listen        string `env:"DECKHAND_LISTEN" placeholder:"HOST:PORT" help:"Where task pages and published work are served; off by default, and a port on localhost for chat."`
+	Listen        string `env:"DECKHAND_LISTEN" placeholder:"HOST:PORT" help:"Where task pages, published work and /healthz are served; off by default, and a port on localhost for chat."`
 	PublicURL     string `name:"public-url" env:"DECKHAND_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach that."`
 	LinkLife      string `name:"page-link-lifetime" env:"DECKHAND_PAGE_LINK_LIFETIME" default:"168h" help:"How long a link to a task's page works."`
 	PreviewDomain string `env:"DECKHAND_PREVIEW_DOMAIN" placeholder:"DOMAIN" help:"Each published app gets a random host under it; localhost for chat."`
@@ -30,11 +30,8 @@ type siteSettings struct {
 var domainForm = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*(:\d{1,5})?$`)
 
 func (f siteFlags) settings(c *checker) siteSettings {
-	s := siteSettings{listen: f.Listen, previewDomain: strings.ToLower(f.PreviewDomain)}
+	s := siteSettings{listen: c.address("DECKHAND_LISTEN", f.Listen), previewDomain: strings.ToLower(f.PreviewDomain)}
 	s.linkLife = c.duration("DECKHAND_PAGE_LINK_LIFETIME", f.LinkLife)
-	_, port, _ := net.SplitHostPort(f.Listen)
-	_, err := net.LookupPort("tcp", port)
-	c.require(f.Listen == "" || port != "" && err == nil, "DECKHAND_LISTEN", f.Listen, "an address such as 127.0.0.1:8080 or :8080")
 	c.require(s.previewDomain == "" || domainForm.MatchString(s.previewDomain), "DECKHAND_PREVIEW_DOMAIN", f.PreviewDomain, "a domain such as previews.example.com")
 	if c.url("DECKHAND_PUBLIC_URL", f.PublicURL) != "" {
 		s.url, _ = url.Parse(strings.TrimRight(f.PublicURL, "/"))
@@ -53,12 +50,18 @@ type site struct {
 func (s siteSettings) openSite() (*site, error) {
 	if s.listen == "" && (s.url != nil || s.previewDomain != "") {
 		return nil, errors.New("DECKHAND_PUBLIC_URL and DECKHAND_PREVIEW_DOMAIN need DECKHAND_LISTEN, the address to serve them from, such as 127.0.0.1:8080")
-	} else if s.listen == "" {
+	}
+	return s.open("DECKHAND_LISTEN")
+}
+
+// open returns nil if the setting of that name gave no address.
+func (s siteSettings) open(setting string) (*site, error) {
+	if s.listen == "" {
 		return nil, nil
 	}
 	listener, err := net.Listen("tcp", s.listen)
 	if err != nil {
-		return nil, fmt.Errorf("DECKHAND_LISTEN: %w", err)
+		return nil, fmt.Errorf("%s: %w", setting, err)
 	}
 	return &site{siteSettings: s, listener: listener}, nil
 }
@@ -81,7 +84,7 @@ func (s *site) previewURL() *url.URL {
 	return &url.URL{Scheme: cmp.Or(s.url, &url.URL{Scheme: "https"}).Scheme, Host: s.previewDomain}
 }
 
-func (s *site) serve(handler http.Handler) {
+func (s *site) serve(what string, handler http.Handler) {
 	if s == nil {
 		return
 	}
@@ -89,10 +92,10 @@ func (s *site) serve(handler http.Handler) {
 		Handler: handler, ReadHeaderTimeout: 20 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
-	slog.Info("serving pages", "address", s.listener.Addr())
+	slog.Info("serving "+what, "address", s.listener.Addr())
 	go func() {
 		if err := s.server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
-			slog.Error("pages are no longer served", "error", err)
+			slog.Error(what+" are no longer served", "error", err)
 		}
 	}()
 }

@@ -89,11 +89,11 @@ func (s *settings) hasModel(kind string) bool { return s.team.models[kind] != mo
 
 // modelsByKind returns a function that gives each kind of agent its model.
 // Agents on one model share what it has refused, its limits and its outages.
-func (s *settings) modelsByKind() func(kind string) agent.Model {
+func (s *settings) modelsByKind(meter model.Meter) func(kind string) agent.Model {
 	clients := map[model.Config]*model.Client{}
 	client := func(kind string) *model.Client {
 		config := s.modelFor(kind)
-		if clients[config] == nil {
+		if config.Meter = meter; clients[config] == nil {
 			clients[config] = model.New(config)
 			if _, named := s.prices[config.Name]; len(s.prices) > 0 && !named && config.Price == (model.Price{}) {
 				slog.Warn("DECKHAND_PRICES leaves a model out, so costs will too", "model", config.Name)

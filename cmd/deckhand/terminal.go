@@ -81,7 +81,7 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 
 	chat := terminal.NewChat(c.User, c.Out)
 	logProblemsTo(chat.Log())
-	core, err := g.startBot(c.botConfig(s, chat.Platform()))
+	core, err := g.startBot(c.botConfig(s, chat.Platform()), nil)
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 
 	config := c.botConfig(s, run.Platform())
 	config.Abandon = true
-	core, err := g.startBot(config)
+	core, err := g.startBot(config, nil)
 	if err != nil {
 		return err
 	}
