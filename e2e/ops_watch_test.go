@@ -94,13 +94,13 @@ func TestHealthFailsWithEachPartAndRecovers(t *testing.T) {
 	wantIn(t, w.get(w.public, "app.previews.test", "/healthz"), "404 ")
 	wantIn(t, w.get(w.public, "", "/metrics"), "404 ")
 
-	muted.Store(true)
-	s.chat.Fail("getUpdates", 6, standin.APIError("Conflict: terminated by other getUpdates request"))
+	s.chat.Fail("getUpdates", 9, standin.APIError("Conflict: terminated by other getUpdates request"))
 	s.chat.Drop()
-	w.waitForHealth("503 ", "engine failing")
-	muted.Store(false)
 	w.waitForHealth("503 telegram failing", "another program is polling")
 	w.waitForMetrics(`healthy{part="telegram"} 0`, `healthy{part="disk"} 1`)
+	muted.Store(true)
+	w.waitForHealth("503 ", "engine failing")
+	muted.Store(false)
 	s.dm("ada").send("hi") // which ends the first poll that works
 	w.waitForHealth(well)
 }
@@ -153,7 +153,7 @@ func TestMetricsAndTheLogFollowEachTask(t *testing.T) {
 	bob.send("/flush")
 	wantNotIn(t, w.waitForMetrics("outbox_length 1"), "outbox_oldest_seconds 0\n")
 
-	s.process.signal(syscall.SIGTERM).wantExit(0)
+	s.process.signal(syscall.SIGKILL) // an orderly end would wait for that post
 	started := w.logged("task started")
 	if len(started) != 2 || started[0]["task"] == started[1]["task"] {
 		t.Fatalf("got %v, want two tasks with ids of their own", started)
