@@ -129,7 +129,8 @@ func TestMetricsAndTheLogFollowEachTask(t *testing.T) {
 			},
 			shell("sleep 999"),
 		},
-		"queue": {shell("true"), says("finished")},
+		"queue": {calls("delegate", toCoder("chore")), says("finished")},
+		"chore": {shell("true"), says("done")},
 	})
 	s.set("DECKHAND_MAX_SANDBOXES=1", "DECKHAND_PRICES=1/1/1")
 	w := s.startWatched()
@@ -143,7 +144,7 @@ func TestMetricsAndTheLogFollowEachTask(t *testing.T) {
 
 	model := w.logged("retrying a model call")[0]["model"]
 	page := w.waitForMetrics(`tasks_total{outcome="answered"} 1`, `tasks_total{outcome="stopped"} 1`, `task_duration_seconds_count{outcome="answered"} 1`,
-		fmt.Sprintf(`model_calls_total{model=%q,result="ok"} 4`, model), fmt.Sprintf(`model_calls_total{model=%q,result="model_down"} 1`, model),
+		fmt.Sprintf(`model_calls_total{model=%q,result="ok"} 6`, model), fmt.Sprintf(`model_calls_total{model=%q,result="model_down"} 1`, model),
 		`tool_calls_total{status="failed",tool="unknown"} 1`, `tool_calls_total{status="ok",tool="shell"} 1`, `tool_calls_total{status="cancelled",tool="shell"} 1`,
 		`sandboxes{state="idle"} 1`, "sandbox_queue_length 0", "inbox_length 0", "outbox_length 0", "outbox_oldest_seconds 0")
 	wantIn(t, page, "\ngo_goroutines ", "\ndeckhand_store_size_bytes ", "\ndeckhand_disk_free_bytes ", "\ndeckhand_cost_total{")
@@ -177,6 +178,9 @@ func TestMetricsAndTheLogFollowEachTask(t *testing.T) {
 		}) {
 			t.Errorf("none of %v names the first task and its person", w.logged(message))
 		}
+	}
+	if line := w.logged("sub-agent ended")[0]; line["agent"] != "coder" || line["person"] != bob.user.Person || line["task"] != started[1]["task"] {
+		t.Errorf("got %v, want the coder, the second task and its person", line)
 	}
 	_, invitation, _ := strings.Cut(s.process.stdout.String(), "in a private chat: ")
 	adminCode, _, _ := strings.Cut(invitation, "\n")

@@ -36,7 +36,7 @@ download_go() {
 	say "Downloading Go $go_version into $go_dir..."
 	want=$(curl --fail --silent --show-error --location --connect-timeout 15 "$url.sha256") || return 1
 	download "$url" "$cache/$archive" || return 1
-	got=$(sha256 <"$cache/$archive")
+	got=$(sha256 - <"$cache/$archive")
 	if [ "${got%% *}" != "$want" ]; then
 		rm "$cache/$archive"
 		die "The download of Go does not match its checksum. Try again."
