@@ -6,6 +6,7 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/browser"
 	"deckhand/agent/model"
+	"deckhand/agent/publish"
 	"deckhand/agent/research"
 	"deckhand/agent/tools"
 	"deckhand/bot"
@@ -72,6 +73,9 @@ func (g *gateway) newAgent(meters *metrics.Meters) *agent.Agent {
 		prompt, leading = prompt+"\n\n"+research.LeadPrompt, append(leading, research.Tool(s.team.askAbove), research.Report)
 	} else {
 		prompt += "\n\n" + agent.OfflinePrompt
+	}
+	if g.site.previewURL() == nil {
+		prompt += "\n\n" + publish.Without
 	}
 	return &agent.Agent{
 		Lead: profile("", prompt, code, person, web, []agent.Tool{tools.Delegate(team)}, leading), Team: team, Meter: meters,

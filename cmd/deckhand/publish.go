@@ -2,9 +2,7 @@ package main
 
 import (
 	"net/http"
-	"strings"
 
-	"deckhand/agent"
 	"deckhand/agent/publish"
 	"deckhand/bot"
 )
@@ -13,8 +11,6 @@ import (
 func (g *gateway) previews(config *bot.Config, pages http.Handler) (http.Handler, error) {
 	lead, root := &config.Agent.Lead, g.site.previewURL()
 	if root == nil { // as in `deckhand run`, which has no site
-		ours, _, _ := strings.Cut(lead.Prompt, "\n\n"+agent.InstructionsHeading)
-		lead.Prompt = ours + "\n\n" + publish.Without + lead.Prompt[len(ours):]
 		return pages, nil
 	}
 	previews := publish.Config{Store: g.store, Sandboxes: g.sandboxes, Root: root, Pages: pages, Retention: config.Retention}
