@@ -98,9 +98,10 @@ linters:
             - { pkg: deckhand/agent/research, desc: cmd plugs tools in }
             - { pkg: deckhand/agent/mcp, desc: cmd plugs tools in }
         parent-sandbox:
-          files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/{docker,egress}/**"]
+          files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/{docker,kube,egress}/**"]
           deny:
             - { pkg: deckhand/sandbox/docker, desc: cmd plugs drivers in }
+            - { pkg: deckhand/sandbox/kube, desc: cmd plugs drivers in }
             - { pkg: deckhand/sandbox/egress, desc: cmd plugs the proxy in }
 
         # Each of these libraries is known to one package.
@@ -116,6 +117,14 @@ linters:
           files: [$all, "!${base-path}/{sandbox/docker,e2e}/**"]
           deny:
             - { pkg: github.com/docker/docker, desc: only sandbox/docker knows Docker }
+        library-kubernetes:
+          files: [$all, "!${base-path}/{sandbox/kube,e2e}/**"]
+          deny:
+            - { pkg: k8s.io/, desc: only sandbox/kube knows Kubernetes }
+        library-kubernetes-groups:
+          files: [$all]
+          deny:
+            - { pkg: k8s.io/client-go/kubernetes, desc: it links every API group and slows each start }
         library-bbolt:
           files: [$all, "!${base-path}/{store,e2e}/**"]
           deny:

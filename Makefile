@@ -1,6 +1,6 @@
 # docs/install.md says what each target installs, and where.
-.PHONY: build run test test-crash test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench lint pins
 .PHONY: dist test-release
+.PHONY: build run test test-crash test-kube test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench lint pins
 
 build:
 	@scripts/build
@@ -19,6 +19,10 @@ test:
 # The long crash test. It restarts an engine of its own, so it needs Linux, dockerd and root.
 test-crash:
 	@scripts/test -tags crash -count 1 -timeout 60m -v -run EngineRestarts ./e2e
+
+# The Kubernetes driver and manifests, on a one-node cluster of its own. It needs Debian, micromamba and root.
+test-kube:
+	@scripts/cluster go test -tags kube -count 1 -parallel 3 -timeout 30m -v -run Kube ./e2e
 
 # Reruns an exported notebook outside the image, which needs the Python package index.
 test-notebook:

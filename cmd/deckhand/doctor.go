@@ -38,7 +38,22 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 	logProblemsTo(os.Stderr)
 	var e examination
 	e.check("data", func() (string, error) { return checkData(s) })
+	if s.cluster != nil {
+		e.checkCluster(ctx, s)
+	} else {
+		e.checkDocker(ctx, s)
+	}
+	e.check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
+	e.checkModels(ctx, s)
+	e.checkMCP(ctx, s.mcp)
+	e.checkPlatforms(ctx, s)
+	if e.failures > 0 {
+		return fmt.Errorf("%d of the checks failed", e.failures)
+	}
+	return nil
+}
 
+func (e *examination) checkDocker(ctx context.Context, s *settings) {
 	engine, err := docker.Connect(ctx, s.dockerHost)
 	if e.check("engine", func() (string, error) {
 		if err != nil {
@@ -52,14 +67,6 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 			e.check("sandbox", func() (string, error) { return checkSandbox(ctx, s) })
 		}
 	}
-	e.check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
-	e.checkModels(ctx, s)
-	e.checkMCP(ctx, s.mcp)
-	e.checkPlatforms(ctx, s)
-	if e.failures > 0 {
-		return fmt.Errorf("%d of the checks failed", e.failures)
-	}
-	return nil
 }
 
 func (e *examination) checkPlatforms(ctx context.Context, s *settings) {
@@ -117,20 +124,24 @@ func checkImage(ctx context.Context, s *settings, engine *docker.Engine) (string
 }
 
 // checkSandbox runs a cell in a real container.
-func checkSandbox(ctx context.Context, s *settings) (string, error) {
-	var cell sandbox.Cell
-	err := withThrowawayBox(ctx, s, func(box *sandbox.Box) (err error) {
-		cell, err = box.Python(ctx, sandbox.Workspace, "print(pd.__version__)", time.Minute)
-		if err == nil && (cell.Raised || cell.KernelDied || cell.Cut != sandbox.NotCut) {
-			err = fmt.Errorf("a Python cell failed: %s", cell.Output)
-		}
+func checkSandbox(ctx context.Context, s *settings) (finding string, err error) {
+	err = withThrowawayBox(ctx, s, func(box *sandbox.Box) (err error) {
+		finding, err = checkPandas(ctx, box)
 		return err
 	})
 	if err != nil {
-		return "", fmt.Errorf("%w\ncheck that DECKHAND_IMAGE, if set, is built on Deckhand's own, "+
-			"and that the engine can limit memory, CPUs and processes", err)
+		return "", fmt.Errorf("%w\ncheck that DECKHAND_IMAGE, if set, is built on Deckhand's own, that the engine has DECKHAND_RUNTIME, if set, "+
+			"and that it can limit memory, CPUs and processes", err)
 	}
-	return "started, and ran pandas " + strings.TrimSpace(cell.Output), nil
+	return finding, nil
+}
+
+func checkPandas(ctx context.Context, box *sandbox.Box) (string, error) {
+	cell, err := box.Python(ctx, sandbox.Workspace, "print(pd.__version__)", time.Minute)
+	if err == nil && (cell.Raised || cell.KernelDied || cell.Cut != sandbox.NotCut) {
+		err = fmt.Errorf("a Python cell failed: %s", cell.Output)
+	}
+	return "started, and ran pandas " + strings.TrimSpace(cell.Output), err
 }
 
 // checkEgress asks nothing of the network but that the mirrors answer, as they must for a sandbox.

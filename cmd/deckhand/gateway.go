@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 
 	"deckhand/sandbox"
-	"deckhand/sandbox/docker"
 	"deckhand/sandbox/egress"
 	"deckhand/store"
 )
@@ -18,7 +16,7 @@ func (s *settings) maxUpload() int64 { return min(2<<30, s.limits.Disk) }
 type gateway struct {
 	settings  *settings
 	store     *store.Store
-	driver    *docker.Driver
+	driver    driver
 	sandboxes *sandbox.Manager
 	egress    *egress.Proxy
 	site      *site
@@ -40,21 +38,15 @@ func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway,
 	if err != nil {
 		return nil, err
 	}
-	engine, err := docker.Connect(ctx, s.dockerHost)
-	if err != nil {
+	g := &gateway{settings: s, store: st, egress: proxy}
+	config := sandbox.Config{
+		Store: st, Limits: s.limits, Egress: proxy, Network: s.egress.network, Furniture: s.skills.Archive, IdleTimeout: s.idleTimeout,
+	}
+	if g.driver, err = openDriver(ctx, s, st.Install(), &config); err != nil {
 		return nil, err
 	}
-	g := &gateway{settings: s, store: st, egress: proxy, driver: &docker.Driver{Engine: engine, Install: st.Install(), Limits: s.limits}}
-	if g.driver.Image, err = ensureImage(ctx, s, engine); err == nil {
-		capacity := cmp.Or(s.maxSandboxes, sandbox.Capacity(engine.Memory, s.limits))
-		slog.Info("sandboxes are ready", "image", g.driver.Image, "capacity", capacity, "egress", s.egress.mode)
-		g.sandboxes, err = sandbox.NewManager(ctx, sandbox.Config{
-			Driver: g.driver, Store: st, Limits: s.limits, Egress: proxy, Network: s.egress.network, Furniture: s.skills.Archive,
-			Capacity: capacity, Starts: max(2, engine.CPUs), IdleTimeout: s.idleTimeout,
-		})
-	}
-	if err != nil {
-		_ = engine.Close()
+	if g.sandboxes, err = sandbox.NewManager(ctx, config); err != nil {
+		_ = g.driver.Close()
 		return nil, err
 	}
 	return g, nil
@@ -97,5 +89,5 @@ func (g *gateway) close(temporary bool) {
 			slog.Warn("a temporary workspace was left behind", "error", err)
 		}
 	}
-	_ = g.driver.Engine.Close()
+	_ = g.driver.Close()
 }

@@ -20,6 +20,9 @@ import (
 type imageCommand struct{}
 
 func (imageCommand) Run(ctx context.Context, s *settings) error {
+	if s.cluster != nil {
+		s.image = "" // which names the copy in a registry; this builds the one to push there
+	}
 	engine, err := docker.Connect(ctx, s.dockerHost)
 	if err != nil {
 		return err

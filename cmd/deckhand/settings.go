@@ -45,14 +45,17 @@ type flags struct {
 	Interval    string `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
 
 	DockerHost   string `env:"DOCKER_HOST" placeholder:"ADDRESS" group:"Sandboxes" help:"The engine; the active Docker context's by default."`
-	Driver       string `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" help:"What runs them."`
+	Driver       string `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" help:"What runs them: docker or kubernetes."`
+	Runtime      string `env:"DECKHAND_RUNTIME" placeholder:"NAME" group:"Sandboxes" help:"A Docker runtime or a Kubernetes runtime class, such as gVisor's."`
 	Image        string `env:"DECKHAND_IMAGE" placeholder:"NAME" group:"Sandboxes" help:"A ready image to use, in place of building one."`
 	BaseImage    string `env:"DECKHAND_BASE_IMAGE" placeholder:"NAME" group:"Sandboxes" help:"The Debian 13 image to build on."`
 	IdleTimeout  string `env:"DECKHAND_IDLE_TIMEOUT" default:"15m" group:"Sandboxes" help:"How long an unused container stays."`
-	MaxSandboxes string `env:"DECKHAND_MAX_SANDBOXES" placeholder:"N" group:"Sandboxes" help:"Containers at once; from the engine's memory by default."`
+	MaxSandboxes string `env:"DECKHAND_MAX_SANDBOXES" placeholder:"N" group:"Sandboxes" help:"Containers at once; from the engine's memory by default, and 100 on Kubernetes."`
 	Memory       string `env:"DECKHAND_MEMORY,DECKHAND_MAX_MEMORY" default:"2g" group:"Sandboxes" help:"Memory for each."`
 	CPUs         string `name:"cpus" env:"DECKHAND_CPUS,DECKHAND_MAX_CPUS" default:"1" group:"Sandboxes" help:"CPUs for each."`
 	Disk         string `env:"DECKHAND_DISK,DECKHAND_MAX_DISK" default:"5g" group:"Sandboxes" help:"Size of each workspace."`
+
+	Cluster clusterFlags `embed:"" group:"Sandboxes on Kubernetes"`
 
 	Egress egressFlags `embed:"" group:"Web"`
 	Search searchFlags `embed:"" group:"Web"`
@@ -79,11 +82,13 @@ type settings struct {
 	slackBotToken, slackAppToken, slackURL string
 	telegramToken, telegramURL             string
 
-	dockerHost, image, baseImage string
-	idleTimeout                  time.Duration
+	dockerHost, image, baseImage, runtime string
+	idleTimeout                           time.Duration
 	// maxSandboxes is zero when it is left to the engine's memory.
 	maxSandboxes int
 	limits       sandbox.Limits
+	// cluster is nil on Docker.
+	cluster *clusterFlags
 
 	site   siteSettings
 	mcp    mcpSettings
@@ -110,7 +115,7 @@ func (f *flags) settings() (*settings, error) {
 		slackURL:      c.url("DECKHAND_SLACK_API_URL", f.SlackURL),
 		telegramToken: c.secret("TELEGRAM_BOT_TOKEN"), telegramURL: c.url("DECKHAND_TELEGRAM_API_URL", f.TelegramURL),
 
-		dockerHost: f.DockerHost, image: f.Image, baseImage: cmp.Or(f.BaseImage, image.DefaultBase),
+		dockerHost: f.DockerHost, runtime: f.Runtime, image: f.Image, baseImage: cmp.Or(f.BaseImage, image.DefaultBase),
 		limits: sandbox.Limits{
 			Memory: c.size("DECKHAND_MEMORY", f.Memory, "256m"),
 			Disk:   c.size("DECKHAND_DISK", f.Disk, "16m"),
@@ -131,7 +136,10 @@ func (f *flags) settings() (*settings, error) {
 	}
 	s.limits.CPUs, err = strconv.ParseFloat(f.CPUs, 64)
 	c.require(err == nil && s.limits.CPUs >= 0.1 && s.limits.CPUs <= 4096, "DECKHAND_CPUS", f.CPUs, "a number of CPUs from 0.1 up")
-	c.require(f.Driver == "docker", "DECKHAND_SANDBOX", f.Driver, "docker")
+	if f.Driver == "kubernetes" {
+		s.cluster = f.Cluster.checked(&c, f.Runtime)
+	}
+	c.require(f.Driver == "docker" || s.cluster != nil, "DECKHAND_SANDBOX", f.Driver, "docker or kubernetes")
 	c.require(f.SlackURL == "" || strings.HasSuffix(f.SlackURL, "/api/"), "DECKHAND_SLACK_API_URL", f.SlackURL, "a URL that ends in /api/")
 	c.require(s.dataDir != "", "DECKHAND_DATA_DIR", "", "a folder, since this user has no home")
 	if f.MaxSandboxes != "" {

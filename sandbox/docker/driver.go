@@ -1,12 +1,11 @@
 package docker
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/containerd/errdefs"
@@ -18,6 +17,7 @@ import (
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"deckhand/sandbox"
+	"deckhand/sandbox/internal/stderr"
 	"deckhand/store"
 )
 
@@ -33,6 +33,8 @@ type Driver struct {
 	Install string
 	Image   string
 	Limits  sandbox.Limits
+	// Runtime is the engine's default when empty.
+	Runtime string
 }
 
 // name is the container's and the volume's.
@@ -49,6 +51,9 @@ func (d *Driver) Ping(ctx context.Context) error {
 	}
 	return nil
 }
+
+// Close drops the connection to the engine.
+func (d *Driver) Close() error { return d.Engine.Close() }
 
 // Ensure implements [sandbox.Driver].
 func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) error {
@@ -95,6 +100,7 @@ func untilNoConflict(ctx context.Context, call func() error) error {
 func (d *Driver) hostConfig(key string, labels map[string]string) *container.HostConfig {
 	memory, disk := d.Limits.Memory, d.Limits.Disk
 	return &container.HostConfig{
+		Runtime:        d.Runtime,
 		NetworkMode:    "none",
 		ReadonlyRootfs: true,
 		CapDrop:        []string{"ALL"},
@@ -137,12 +143,9 @@ func (d *Driver) Attach(ctx context.Context, key string, command []string) (io.R
 	}
 	output, input := io.Pipe()
 	go func() {
-		var complaints firstBytes
+		var complaints stderr.Head
 		_, err := stdcopy.StdCopy(input, &complaints, hijacked.Reader)
-		if err == nil && complaints.Len() > 0 {
-			err = errors.New(strings.TrimSpace(complaints.String()))
-		}
-		input.CloseWithError(err)
+		input.CloseWithError(cmp.Or(err, complaints.Err()))
 	}()
 	return &stream{output, hijacked}, nil
 }
@@ -157,14 +160,6 @@ func (s *stream) Write(p []byte) (int, error) { return s.hijacked.Conn.Write(p) 
 func (s *stream) Close() error {
 	s.hijacked.Close()
 	return s.PipeReader.Close()
-}
-
-// firstBytes keeps enough of a command's standard error to say why it ended.
-type firstBytes struct{ bytes.Buffer }
-
-func (f *firstBytes) Write(p []byte) (int, error) {
-	f.Buffer.Write(p[:min(len(p), 1024-f.Len())])
-	return len(p), nil
 }
 
 // List implements [sandbox.Driver].

@@ -1,0 +1,198 @@
+//go:build kube
+
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"deckhand/e2e/internal/contract"
+	"deckhand/e2e/internal/standin"
+	"deckhand/sandbox"
+	"deckhand/sandbox/kube"
+)
+
+func TestKubeKeepsTheDriverContract(t *testing.T) {
+	t.Parallel()
+	cluster := kubeCluster(t)
+	contract.Run(t, func(install string, limits sandbox.Limits) contract.Driver {
+		return &kube.Driver{Cluster: cluster, Install: install, Image: os.Getenv("DECKHAND_IMAGE"), Limits: limits}
+	})
+}
+
+var kubePlays = plays{sampleTask: sampleMoves, "again": {python("open('sales.csv').readline(), 'df' in globals()"), reports}}
+
+func kubeMainJob(ada *thread) {
+	ada.send(sampleTask, sampleCSV())
+	ada.see("Total revenue is " + sampleTotal)
+	wantChart(ada.tb, ada.file("chart.png"))
+	ada.see("Done")
+}
+
+// kubeFilesAreBack is for after the pod has gone.
+func kubeFilesAreBack(ada *thread) {
+	ada.send("again")
+	ada.see("date,region,product")
+	ada.see("False")
+}
+
+func TestKubeMainJobAndAnEvictedPodComesBackWithItsFiles(t *testing.T) {
+	t.Parallel()
+	s := &server{install: kubeInstall(t, kubePlays), chat: standin.NewSlack(t)}
+	s.set(s.chat.Env()...)
+	ada := s.start().dm("ada")
+	kubeMainJob(ada)
+
+	pod := s.kubeObjects("pods")[0]
+	wantIn(t, kubectl(t, "", "get", "pod", pod, "--output", "jsonpath={.metadata.annotations}"), ada.user.Person)
+	kubectl(t, `{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "`+pod+`"}}`,
+		"create", "--raw", "/api/v1/namespaces/"+kubeNamespace+"/pods/"+pod+"/eviction", "--filename", "-")
+	eventually(t, "the pod to go", func() bool { return len(s.kubeObjects("pods")) == 0 })
+	kubeFilesAreBack(ada)
+	wantIn(t, string(s.model.Requests()[len(sampleMoves)].Raw), "variables and background processes are gone")
+
+	s.process.signal(syscall.SIGTERM).wantExit(0)
+	if pods, claims := s.kubeObjects("pods"), s.kubeObjects("pvc"); len(pods) != 0 || len(claims) != 1 {
+		t.Errorf("a shutdown left pods %q and claims %q, want only a claim", pods, claims)
+	}
+}
+
+func TestKubeRunAndInspect(t *testing.T) {
+	t.Parallel()
+	i := kubeInstall(t, kubePlays)
+	kubectl(t, `{"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "plain"}, "handler": "runc"}`, "apply", "--filename", "-")
+	i.set("DECKHAND_RUNTIME=plain", "DECKHAND_STORAGE_CLASS=local")
+	file := i.write(sampleCSV())
+	wantIn(t, i.run("--file", file, "--out", "out", sampleTask).wantExit(0).stdout.String(), sampleTotal)
+	wantChart(t, i.saved("out")["chart.png"])
+	inspected := i.command("inspect", file).start().wait().wantExit(0)
+	if wantIn(t, inspected.stdout.String(), "region"); inspected.stderr.String() != "" {
+		t.Errorf("inspect complained: %s", inspected.stderr.String())
+	}
+}
+
+func TestKubeSaysWhyAPodDoesNotStart(t *testing.T) {
+	t.Parallel()
+	cluster := kubeCluster(t)
+	registry := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(registry.Close)
+	for install, c := range map[string]struct {
+		change func(*kube.Driver)
+		// waits is set where the cluster might yet provide, so that only a deadline ends the start.
+		waits bool
+		want  []string
+	}{
+		"image":   {func(d *kube.Driver) { d.Image = registry.Listener.Addr().String() + "/absent:1" }, false, []string{"cannot pull", "DECKHAND_IMAGE", "not found"}},
+		"runtime": {func(d *kube.Driver) { d.RuntimeClass = "absent" }, false, []string{`RuntimeClass "absent" not found`}},
+		"memory":  {func(d *kube.Driver) { d.Limits.Memory = 1 << 50 }, true, []string{"cannot be scheduled", "Insufficient memory"}},
+		"storage": {func(d *kube.Driver) { d.StorageClass = "absent" }, true, []string{"cannot be scheduled", `"absent" not found`}},
+	} {
+		t.Run(install, func(t *testing.T) {
+			t.Parallel()
+			d := &kube.Driver{Cluster: cluster, Install: install, Image: os.Getenv("DECKHAND_IMAGE"), Limits: sandbox.Limits{Memory: 1 << 30, Disk: 1 << 30, CPUs: 1}}
+			c.change(d)
+			limit := patience
+			if c.waits {
+				limit = 20 * time.Second
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), limit)
+			defer cancel()
+			err := d.Ensure(ctx, "a", "terminal:ada")
+			if wantIn(t, fmt.Sprint(err), c.want...); errors.Is(err, sandbox.ErrEngineDown) {
+				t.Errorf("%v is no outage", err)
+			}
+			must(0, errors.Join(d.Remove(t.Context(), "a"), d.Erase(t.Context(), "a")))
+		})
+	}
+}
+
+// It is not parallel, as it cuts every pod off for a while.
+func TestKubeDoctorTriesTheNetworkAndTheRole(t *testing.T) {
+	i := kubeInstall(t, hello)
+	doctor := func() string { return i.command("doctor").start().wait().output() }
+	// The test cluster's plugin enforces no policy.
+	wantIn(t, doctor(), "✓ cluster", "✓ access", "✓ sandbox", "✗ network", "sandboxes have a network")
+
+	// This does to pods' packets what a plugin that enforces one would.
+	route := func(verb string) {
+		if output, err := exec.Command("ip", "rule", verb, "to", os.Getenv("DECKHAND_TEST_NODE")+"/24", "from", "10.96.0.1", "blackhole").CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	route("add")
+	defer route("del")
+	wantIn(t, doctor(), "✓ network", "could not connect")
+
+	i.set("DECKHAND_NAMESPACE=deckhand")
+	wantIn(t, doctor(), "✗ access", "create pods", "get pods/exec", "list events")
+}
+
+func TestKubeNamespaceRefusesAnUnrestrictedPod(t *testing.T) {
+	t.Parallel()
+	kubeAccount(t)
+	output, _ := exec.Command("kubectl", "run", "plain", "--namespace", kubeNamespace, "--image", os.Getenv("DECKHAND_IMAGE"), "--dry-run=server").CombinedOutput()
+	wantIn(t, string(output), "Forbidden", `violates PodSecurity "restricted`)
+}
+
+// kubeExpose lets pods reach the stand-in that a setting names, at the node's address.
+func kubeExpose(t *testing.T, setting string) string {
+	name, value, _ := strings.Cut(setting, "=")
+	if !strings.HasPrefix(value, "http://") {
+		return setting
+	}
+	address := must(url.Parse(value))
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address.Host})
+	proxy.ErrorLog = log.New(io.Discard, "", 0)
+	front := &httptest.Server{Listener: must(net.Listen("tcp", os.Getenv("DECKHAND_TEST_NODE")+":0")), Config: &http.Server{Handler: proxy}}
+	front.Start()
+	t.Cleanup(func() {
+		front.CloseClientConnections()
+		front.Close()
+	})
+	return name + "=" + front.URL + address.Path
+}
+
+func TestKubeShippedDeploymentDoesTheMainJobAndSurvivesARestart(t *testing.T) {
+	t.Parallel()
+	s := &server{install: &install{tb: t, model: standin.NewModel(t, kubePlays.script)}, chat: standin.NewTelegram(t)}
+	secret := []string{"create", "secret", "generic", "deckhand", "--from-literal", "DECKHAND_ALLOW=telegram:*"}
+	for _, setting := range append(s.model.Env(), s.chat.Env()...) {
+		secret = append(secret, "--from-literal", kubeExpose(t, setting))
+	}
+	gateway := func(input string, arguments ...string) string {
+		t.Helper()
+		return kubectl(t, input, append([]string{"--namespace", "deckhand"}, arguments...)...)
+	}
+	gateway("", secret...)
+	manifest := strings.ReplaceAll(string(must(os.ReadFile("../deploy/kubernetes/gateway.yaml"))), "REGISTRY/", "localhost/")
+	gateway(manifest, "apply", "--filename", "-")
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(gateway("", "describe", "pods"), gateway("", "logs", "deployment/deckhand"))
+		}
+		gateway("", "delete", "deployment,secret,pvc", "deckhand")
+	})
+	gateway("", "rollout", "status", "deployment/deckhand", "--timeout", patience.String())
+	ada := s.dm("ada")
+	kubeMainJob(ada)
+	findings, _ := exec.Command("kubectl", "exec", "--namespace", "deckhand", "deployment/deckhand", "--", "/deckhand", "doctor").CombinedOutput()
+	wantIn(t, string(findings), "✓ data", "✓ cluster", "✓ access", "✓ sandbox", "✗ network")
+
+	gateway("", "rollout", "restart", "deployment/deckhand")
+	gateway("", "rollout", "status", "deployment/deckhand", "--timeout", patience.String())
+	kubeFilesAreBack(ada)
+}
