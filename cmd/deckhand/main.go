@@ -30,6 +30,8 @@ type commandLine struct {
 	Inspect inspectCommand `cmd:"" help:"Show how a file is read. It needs no model."`
 	Image   imageCommand   `cmd:"" help:"Build the sandbox image if it is missing, and print its tag."`
 	Doctor  doctorCommand  `cmd:"" help:"Check the engine, image, model and tokens, and say how to fix each."`
+	Backup  backupCommand  `cmd:"" help:"Write the store and every workspace to one archive, even while serving."`
+	Restore restoreCommand `cmd:"" help:"Bring a backup back, into an empty data folder."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
@@ -59,6 +61,9 @@ func main() {
 	case err == nil:
 		return
 	case errors.Is(err, terminal.ErrNotAnswered):
+	case errors.Is(err, errIncomplete):
+		fmt.Fprintln(os.Stderr, "deckhand:", err)
+		os.Exit(incompleteStatus)
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "deckhand: interrupted")
 	default:

@@ -82,6 +82,7 @@ func serve(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer g.close(false)
+	defer g.offerBackups(ctx)()
 	if g.site, err = s.site.openSite(); err != nil {
 		return err
 	}

@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	"context"
+	"log/slog"
+
+	"deckhand/store"
+)
+
+// visit leases a sandbox for the gateway's own ends. It neither evicts nor queues: at capacity it
+// goes one over, so the caller must make one visit at a time. End it with leave, not Release.
+func (m *Manager) visit(ctx context.Context, person store.Person, key string) (*Lease, error) {
+	for {
+		if err := m.vacate(ctx, func(s *slot) bool { return s.key == key && s.leaving }); err != nil {
+			return nil, err
+		}
+		if lease, err := m.tryVisit(person, key); lease != nil || err != nil {
+			return lease, err
+		}
+	}
+}
+
+func (m *Manager) tryVisit(person store.Person, key string) (*Lease, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.slots[key]
+	switch {
+	case m.life.Err() != nil:
+		return nil, errClosed
+	case s == nil:
+		s = &slot{key: key} // it has no person until they come to use it
+		m.slots[key] = s
+	case s.leaving:
+		return nil, nil
+	}
+	s.leases++
+	return &Lease{manager: m, slot: s, person: person}, nil
+}
+
+// leave ends a visit, which does not count as use: a sandbox that was
+// started for it goes at once, and another keeps the deadline that its owner gave it.
+func (l *Lease) leave() {
+	m, s := l.manager, l.slot
+	m.mu.Lock()
+	if s.leases--; s.leases == 0 {
+		var recorded []store.Deadline
+		_ = m.config.Store.View(func(tx *store.Tx) (err error) { // without them, the one in memory stands
+			recorded, err = tx.Deadlines()
+			return err
+		})
+		deadline := s.deadline
+		for _, d := range recorded {
+			if d.Sandbox == s.key {
+				deadline, s.idleSince = d.At, d.At.Add(-m.config.IdleTimeout)
+			}
+		}
+		m.expireAtLocked(s, deadline)
+		m.announceLocked()
+	}
+	m.mu.Unlock()
+
+	ctx, cancel := context.WithTimeout(m.life, patience)
+	defer cancel()
+	if err := m.vacate(ctx, func(other *slot) bool { return other == s && s.person == "" && s.starting == nil }); err != nil && ctx.Err() == nil {
+		slog.Warn("cannot remove a sandbox after a transfer; will try again", "sandbox", s.key, "error", err)
+	}
+}
