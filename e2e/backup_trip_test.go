@@ -16,7 +16,7 @@ import (
 const (
 	// furnishesWorkspace makes more than one piece of an archive, and a sparse file larger than the archive.
 	furnishesWorkspace = `mkdir -p kept/empty kept/locked; cd kept; head -c 5M /dev/urandom > noise; echo hi > '潮 汐.sh'; chmod 751 '潮 汐.sh'
-ln -s ../sales.csv link; ln noise twin; mkfifo pipe; truncate -s 20M holes; echo in > locked/in; chmod 500 locked; echo rc > ~/.hidden
+ln -s ../sales.csv link; ln noise twin; mkfifo pipe; truncate -s 8M holes; echo in > locked/in; chmod 500 locked; echo rc > ~/.hidden
 touch -hd '2001-02-03 04:05:06.789' * .; cd ..; `
 	listsWorkspace = `{ find kept ~/.hidden -printf '%p %y %m %T@ %n %l\n' | sort; sha256sum sales.csv kept/noise kept/holes; }; echo listed`
 )
@@ -115,8 +115,8 @@ func TestABackupTakenWhileServingCarriesOnAnOldConversation(t *testing.T) {
 func TestARestoreCanBeTriedAgainAndLeavesTheOriginalAlone(t *testing.T) {
 	t.Parallel()
 	i := newInstall(t, plays{
-		"first": {shell("echo first > ~/state; head -c 17M /dev/zero | tee ~/a > ~/b"), reports},
-		"later": {shell("echo later > ~/state"), reports}, "state": {shell("cat ~/state"), reports},
+		"first": {shell("echo first > ~/state"), reports}, "state": {shell("cat ~/state"), reports},
+		"later": {shell("echo later > ~/state; head -c 33M /dev/zero > ~/large"), reports},
 	}.script)
 	original, copied := filepath.Join(i.dir, "data"), filepath.Join(i.dir, "copy")
 	storeOfRuns := func(data string) { i.set("DECKHAND_DATA_DIR=" + filepath.Join(data, "run", "ada")) }
@@ -124,10 +124,12 @@ func TestARestoreCanBeTriedAgainAndLeavesTheOriginalAlone(t *testing.T) {
 
 	storeOfRuns(original)
 	wantIn(t, i.backUp("all.tgz", 0), "Workspaces: 1")
+	i.set("DECKHAND_DATA_DIR=" + original)
+	i.run("later").wantExit(0)
+	storeOfRuns(original)
 	i.set("DECKHAND_DISK=16m")
 	wantIn(t, i.backUp("bounded.tgz", 2), "terminal:ada is missing", "over 32MiB")
-	i.set("DECKHAND_DISK=", "DECKHAND_DATA_DIR="+original)
-	i.run("later").wantExit(0)
+	i.set("DECKHAND_DISK=")
 
 	storeOfRuns(copied)
 	whole := must(os.ReadFile(filepath.Join(i.dir, "all.tgz")))
