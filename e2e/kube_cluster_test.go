@@ -71,6 +71,22 @@ func TestKubeMainJobAndAnEvictedPodComesBackWithItsFiles(t *testing.T) {
 	}
 }
 
+func TestKubeWorkspacesAreBackedUpAndRestored(t *testing.T) {
+	t.Parallel()
+	s := &server{install: kubeInstall(t, kubePlays), chat: standin.NewSlack(t)}
+	s.set(s.chat.Env()...)
+	ada := s.start().dm("ada")
+	kubeMainJob(ada)
+	wantIn(t, s.backUp("all.tgz", 0), "Workspaces: 1")
+	s.process.signal(syscall.SIGTERM).wantExit(0)
+	kubectl(t, "", "delete", "pvc", s.kubeObjects("pvc")[0])
+
+	s.set("DECKHAND_DATA_DIR=" + t.TempDir())
+	wantIn(t, s.restore("all.tgz", 0), "Workspaces: 1")
+	s.start()
+	kubeFilesAreBack(ada)
+}
+
 func TestKubeRunAndInspect(t *testing.T) {
 	t.Parallel()
 	i := kubeInstall(t, kubePlays)
