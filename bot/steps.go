@@ -18,26 +18,30 @@ import (
 // line is a step, and when it was asked for.
 type line struct {
 	Step
-	at time.Time
+	at   time.Time
+	call store.Call
+	form say.Phrase
 }
 
 // stepsOf gives a line to each of the lead's tool calls, and its delegates'. They are in order of time, so that each keeps its number.
 func stepsOf(events []store.Event, delegates map[string][]store.Event, language say.Language) (steps []Step) {
-	lines := linesOf(events, say.Verbatim, language)
+	lines := linesOf(events, say.Verbatim)
 	for _, name := range slices.Sorted(maps.Keys(delegates)) {
 		if log := delegates[name]; len(events) > 0 && !log[0].At.Before(events[0].At) {
-			lines = append(lines, linesOf(log, say.StepDelegated, language)...)
+			lines = append(lines, linesOf(log, say.StepDelegated)...)
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	for i, line := range lines {
-		line.Number = i + 1
+		if line.Number = i + 1; len(lines)-i <= MaxCardSteps { // no card shows the rest, and words are what takes the time
+			line.Text = oneLine(line.form.In(language, describe(line.call, language)))
+		}
 		steps = append(steps, line.Step)
 	}
 	return steps
 }
 
-func linesOf(events []store.Event, form say.Phrase, language say.Language) (lines []line) {
+func linesOf(events []store.Event, form say.Phrase) (lines []line) {
 	byCall := map[string]int{}
 	mark := func(call string, state StepState) {
 		if i, ok := byCall[call]; ok {
@@ -49,7 +53,7 @@ func linesOf(events []store.Event, form say.Phrase, language say.Language) (line
 		case event.Reply != nil:
 			for _, call := range event.Reply.Calls {
 				byCall[call.ID] = len(lines)
-				lines = append(lines, line{Step{Text: oneLine(form.In(language, describe(call, language))), State: StepRunning}, event.At})
+				lines = append(lines, line{Step{State: StepRunning}, event.At, call, form})
 			}
 		case event.Message != nil:
 			mark(event.Message.Answers, StepDone)

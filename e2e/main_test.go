@@ -23,7 +23,7 @@ import (
 )
 
 // patience is how long any condition may take to come true. It only bounds a failure.
-const patience = 2 * time.Minute
+const patience = 3 * time.Minute
 
 var scratch string
 

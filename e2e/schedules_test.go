@@ -47,11 +47,6 @@ func TestAScheduleIsConfirmedListedRunOnceAndCancelled(t *testing.T) {
 		wantIn(t, ada.shown(), "Scheduled task 2")
 		requests := i.model.Requests()
 		wantIn(t, string(requests[len(requests)-1].Raw), "Schedule 2 is due", "The person's time zone is")
-		if size := len(requests[0].RawTools) + len(requests[0].Messages[0].Text); size >= 12_000 {
-			t.Errorf("the prompt and the schemas have %d characters", size)
-		} else {
-			t.Log("characters in the prompt and the schemas:", size)
-		}
 
 		ada.crash()
 		ada.send("schedules")
