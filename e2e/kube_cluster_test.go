@@ -206,7 +206,7 @@ func TestKubeShippedDeploymentDoesTheMainJobAndSurvivesARestart(t *testing.T) {
 	ada := s.dm("ada")
 	kubeMainJob(ada)
 	findings, _ := exec.Command("kubectl", "exec", "--namespace", "deckhand", "deployment/deckhand", "--", "/deckhand", "doctor").CombinedOutput()
-	wantIn(t, string(findings), "✓ data", "✓ cluster", "✓ access", "✓ sandbox", "✗ network")
+	wantIn(t, string(findings), "✓ data", "✓ cluster", "✓ access", "✓ sandbox", "sandboxes have a network")
 
 	gateway("", "rollout", "restart", "deployment/deckhand")
 	gateway("", "rollout", "status", "deployment/deckhand", "--timeout", patience.String())

@@ -59,7 +59,8 @@ isolate() {
 	done
 	ip link set lo up
 	ip address add "$service_address/32" dev lo
-	ip link add cni0 type bridge
+	# Left to itself a bridge changes its hardware address as pods come and go, which stalls the others.
+	ip link add cni0 address 02:00:0a:58:00:01 type bridge
 	ip address add "$node_address/24" dev cni0
 	ip link set cni0 up
 	unset {HTTP,HTTPS,ALL}_PROXY {http,https,all}_proxy
