@@ -52,13 +52,24 @@ func (c *checker) size(name, value, least string) int64 {
 
 func (c *checker) url(name, value string) string {
 	u, err := url.Parse(value)
-	c.require(value == "" || err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "",
-		name, value, "a URL that begins with http:// or https://")
-	if err == nil {
-		password, _ := u.User.Password()
-		c.secrets = append(c.secrets, password)
+	shown := value
+	if at := strings.LastIndex(value, "@"); at >= 0 { // a password may come before it
+		shown = "…" + value[at:]
 	}
-	return value
+	c.require(value == "" || err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "",
+		name, shown, "a URL that begins with http:// or https://")
+	return c.hidingPassword(value)
+}
+
+// hidingPassword takes a URL, whose scheme may be left out as a proxy's can.
+func (c *checker) hidingPassword(address string) string {
+	for _, form := range []string{address, "http://" + address} {
+		if u, err := url.Parse(form); err == nil {
+			password, _ := u.User.Password()
+			c.secrets = append(c.secrets, password)
+		}
+	}
+	return address
 }
 
 func (c *checker) address(name, value string) string {

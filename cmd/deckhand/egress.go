@@ -38,8 +38,10 @@ type egressSettings struct {
 
 func (f egressFlags) settings(c *checker) egressSettings {
 	s := egressSettings{
-		mode:     egress.Mode(f.Mode),
-		upstream: egress.Upstream{HTTP: eitherCase("HTTP_PROXY"), HTTPS: eitherCase("HTTPS_PROXY"), Except: eitherCase("NO_PROXY")},
+		mode: egress.Mode(f.Mode),
+		upstream: egress.Upstream{
+			HTTP: c.hidingPassword(eitherCase("HTTP_PROXY")), HTTPS: c.hidingPassword(eitherCase("HTTPS_PROXY")), Except: eitherCase("NO_PROXY"),
+		},
 		network: sandbox.Network{
 			Authorities: c.certificates("DECKHAND_CA_CERTS", f.CACerts),
 			PipIndex:    c.mirror("DECKHAND_PIP_INDEX_URL", f.PipIndex),
