@@ -69,6 +69,16 @@ linters:
             - { pkg: deckhand/bot, desc: bot imports image }
             - { pkg: deckhand/agent, desc: agent imports image }
             - { pkg: deckhand/sandbox, desc: sandbox imports image }
+        layer-backup:
+          files: ["${base-path}/backup/**"]
+          list-mode: lax
+          allow: [deckhand/backup, deckhand/sandbox$, deckhand/store]
+          deny:
+            - { pkg: deckhand/, desc: backup knows only the store and the sandboxes' manager }
+        layer-under-backup:
+          files: ["${base-path}/{bot,agent,sandbox,image,internal}/**"]
+          deny:
+            - { pkg: deckhand/backup, desc: only cmd imports backup }
         layer-store:
           files: ["${base-path}/store/**"]
           list-mode: lax
