@@ -15,6 +15,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,7 +35,11 @@ func TestKubeKeepsTheDriverContract(t *testing.T) {
 	})
 }
 
-var kubePlays = plays{sampleTask: sampleMoves, "again": {python("open('sales.csv').readline(), 'df' in globals()"), reports}}
+var kubePlays = plays{
+	sampleTask:   sampleMoves,
+	"again":      {python("open('sales.csv').readline(), 'df' in globals()"), reports},
+	"count them": {python("print(len(open('sales.csv').readlines()), 'lines are back')"), reports},
+}
 
 func kubeMainJob(ada *thread) {
 	ada.send(sampleTask, sampleCSV())
@@ -182,7 +187,7 @@ func kubeExpose(t *testing.T, setting string) string {
 	return name + "=" + front.URL + address.Path
 }
 
-func TestKubeShippedDeploymentDoesTheMainJobAndSurvivesARestart(t *testing.T) {
+func TestKubeShippedDeploymentDoesTheMainJobAndSurvivesARestartAndARestore(t *testing.T) {
 	t.Parallel()
 	s := &server{install: &install{tb: t, model: standin.NewModel(t, kubePlays.script)}, chat: standin.NewTelegram(t)}
 	secret := []string{"create", "secret", "generic", "deckhand", "--from-literal", "DECKHAND_ALLOW=telegram:*"}
@@ -202,13 +207,28 @@ func TestKubeShippedDeploymentDoesTheMainJobAndSurvivesARestart(t *testing.T) {
 		}
 		gateway("", "delete", "deployment,secret,pvc", "deckhand")
 	})
-	gateway("", "rollout", "status", "deployment/deckhand", "--timeout", patience.String())
+	rolledOut := func() { gateway("", "rollout", "status", "deployment/deckhand", "--timeout", patience.String()) }
+	rolledOut()
 	ada := s.dm("ada")
 	kubeMainJob(ada)
 	findings, _ := exec.Command("kubectl", "exec", "--namespace", "deckhand", "deployment/deckhand", "--", "/deckhand", "doctor").CombinedOutput()
 	wantIn(t, string(findings), "✓ data", "✓ cluster", "✓ access", "✓ sandbox", "sandboxes have a network")
 
 	gateway("", "rollout", "restart", "deployment/deckhand")
-	gateway("", "rollout", "status", "deployment/deckhand", "--timeout", patience.String())
+	rolledOut()
 	kubeFilesAreBack(ada)
+
+	// As docs/kubernetes.md has it, but that the gateway's image here has no sleep or shell, so the sandbox's lends them.
+	gateway("", "exec", "deployment/deckhand", "--", "/deckhand", "backup", "/data/all.tar.gz")
+	stopped := strings.Replace(string(must(os.ReadFile("../deploy/kubernetes/stopped.patch"))),
+		"args: null", "args: null\n          image: "+os.Getenv("DECKHAND_IMAGE"), 1)
+	gateway("", "patch", "deployment", "deckhand", "--patch", stopped)
+	rolledOut()
+	restored := gateway(string(must(os.ReadFile("../bin/deckhand"))), "exec", "--stdin", "deployment/deckhand", "--", "sh", "-ec",
+		"cat > /tmp/deckhand; chmod +x /tmp/deckhand; mv /data/deckhand /data/before; /tmp/deckhand restore /data/all.tar.gz")
+	original := regexp.MustCompile(`The original, (\w+)`).FindStringSubmatch(restored)[1]
+	wantIn(t, kubectl(t, "", "delete", "pvc", "--selector", "deckhand.install="+original), "deleted")
+	gateway("", "rollout", "undo", "deployment/deckhand")
+	rolledOut()
+	sendAndSee(ada, "count them", "49 lines are back")
 }

@@ -100,6 +100,7 @@ func TestHealthFailsWithEachPartAndRecovers(t *testing.T) {
 	w.waitForMetrics(`healthy{part="telegram"} 0`, `healthy{part="disk"} 1`)
 	muted.Store(true)
 	w.waitForHealth("503 ", "engine failing")
+	wantIn(t, w.get(w.public, "", "/livez"), "200 alive")
 	muted.Store(false)
 	s.dm("ada").send("hi") // which ends the first poll that works
 	w.waitForHealth(well)

@@ -72,9 +72,13 @@ func (h *health) byPart() map[string]bool {
 	return parts
 }
 
-// before answers /healthz, and leaves every other path to next.
+// before answers /healthz, and /livez whatever state the parts are in. It leaves every other path to next.
 func (h *health) before(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/livez" {
+			_, _ = io.WriteString(w, "alive\n")
+			return
+		}
 		if r.URL.Path != "/healthz" {
 			next.ServeHTTP(w, r)
 			return

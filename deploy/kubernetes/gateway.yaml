@@ -56,20 +56,17 @@ spec:
             - { name: DECKHAND_LISTEN, value: ":8080" }
           ports:
             - { name: http, containerPort: 8080 }
+          # Not /healthz: an outage of a platform or the API server fails that, while pages still work and no restart helps.
           startupProbe:
-            httpGet: { path: /healthz, port: http }
+            httpGet: { path: /livez, port: http }
             periodSeconds: 2
             timeoutSeconds: 10
             failureThreshold: 150
-          readinessProbe:
-            httpGet: { path: /healthz, port: http }
-            timeoutSeconds: 10
-          # Slow to act: an outage of a platform or the API server fails it too, and no restart mends that.
           livenessProbe:
-            httpGet: { path: /healthz, port: http }
+            httpGet: { path: /livez, port: http }
             periodSeconds: 30
             timeoutSeconds: 10
-            failureThreshold: 20
+            failureThreshold: 4
           resources:
             requests: { cpu: 100m, memory: 256Mi }
             limits: { memory: 2Gi }
@@ -95,8 +92,6 @@ metadata:
   name: deckhand
   namespace: deckhand
 spec:
-  # Pages still work while one platform is down.
-  publishNotReadyAddresses: true
   selector:
     app.kubernetes.io/name: deckhand
   ports:
