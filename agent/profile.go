@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -57,17 +58,26 @@ func (r *run) profile(ctx context.Context, upload store.File, budget int, show b
 	}
 	switch unreadable, refused := errors.AsType[*sandbox.UnreadableError](err); {
 	case refused:
-		profile.Text, profile.Warning = fmt.Sprintf(unreadableProfile, unreadable.Reason), unreadable.Reason
+		profile.Text = fmt.Sprintf(unreadableProfile, unreadable.Reason.In(say.English))
+		profile.Warning = unreadable.Reason.In(r.desk.Language())
 	case err != nil:
 		profile.Text = fmt.Sprintf(failedProfile, err)
 	default:
 		profile.Text = Quote("profile", found.Text)
-		profile.Warning = fmt.Sprintf("%.600s", strings.Join(found.Surprises, " "))
+		profile.Warning = r.warning(found.Surprises)
 		if found.HasNotes {
 			profile.Text = Lines(profile.Text, heedNotes)
 		}
 	}
 	return profile
+}
+
+func (r *run) warning(surprises []sandbox.Message) string {
+	var sentences []string
+	for _, surprise := range surprises {
+		sentences = append(sentences, surprise.In(r.desk.Language()))
+	}
+	return fmt.Sprintf("%.600s", strings.Join(sentences, " "))
 }
 
 // profiles returns a log's profiles by file name.

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -67,13 +66,13 @@ func oneLine(text string) string {
 	return string(line)
 }
 
-func elapsed(d time.Duration) string {
+func elapsed(d time.Duration) say.Text {
 	seconds := int(max(d, time.Second).Round(time.Second).Seconds())
 	switch {
 	case seconds < 60:
-		return fmt.Sprintf("%ds", seconds)
+		return say.Seconds.With(seconds)
 	case seconds < 3600:
-		return fmt.Sprintf("%dm %02ds", seconds/60, seconds%60)
+		return say.MinutesSeconds.With(seconds/60, seconds%60)
 	}
-	return fmt.Sprintf("%dh %02dm", seconds/3600, seconds%3600/60)
+	return say.HoursMinutes.With(seconds/3600, seconds%3600/60)
 }

@@ -35,7 +35,7 @@ func (Wording) Question(asked *store.Result, language say.Language) string {
 func (Wording) Remarks(end *store.End, language say.Language) string { return remarks(end, language) }
 
 // Elapsed is a length of time, to the second.
-func (Wording) Elapsed(d time.Duration) string { return elapsed(d) }
+func (Wording) Elapsed(d time.Duration) say.Text { return elapsed(d) }
 
 // linkOf leads to a task's page. Where others read the card, it is a button that only the owner can use.
 func (b *Bot) linkOf(task store.Task, finished bool, now time.Time) *Link {

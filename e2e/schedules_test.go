@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -154,9 +155,32 @@ func TestADeniedPersonsScheduleIsPaused(t *testing.T) {
 	})
 }
 
-func TestAScheduleInAChannelRunsThereAfterDowntime(t *testing.T) {
-	onPlatforms(t, plays{"plan it": {schedules("report", "in 4 seconds"), says("planned")}, "report": {says("the report")}}, func(t *testing.T, s *server) {
-		private := s.start().dm("ada")
+func TestSchedulesRunOnceAfterDowntimeAndKeepTheirHourAcrossAClockChange(t *testing.T) {
+	zone := must(time.LoadLocation("America/New_York"))
+	now := time.Now().In(zone)
+	at := func(day time.Time, hour int) time.Time {
+		return time.Date(day.Year(), day.Month(), day.Day(), hour, 0, 0, 0, zone)
+	}
+	next := at(now.AddDate(0, 0, 1), 9) // hours away, so that it cannot fall due during the test
+	if now.Hour() < 12 {
+		next = at(now, 21)
+	}
+	clockChange, _ := now.ZoneBounds()
+	firstMissed := at(clockChange.AddDate(0, 0, -10), next.Hour())
+
+	onPlatforms(t, plays{
+		"plan it": {schedules("report", "in 4 seconds"), says("planned")}, "report": {says("the report")},
+		"daily":  {calls("schedule", args{"task": "digest", "when": "every day at " + next.Format("15:04"), "zone": zone.String()}), says("planned")},
+		"digest": {says("the digest")},
+	}, func(t *testing.T, s *server) {
+		private := s.dm("ada")
+		if slack, ok := s.chat.(*standin.Slack); ok {
+			slack.Locate(private.user, zone.String(), "en-US")
+		}
+		s.start()
+		private.send("daily")
+		private.choose("Approve")
+		private.see("planned")
 		public := private.inPublic()
 		public.Mention("plan it")
 		public.see("Shall I set up")
@@ -164,10 +188,26 @@ func TestAScheduleInAChannelRunsThereAfterDowntime(t *testing.T) {
 		public.send("yes")
 		public.see("planned")
 		s.process.signal(syscall.SIGTERM)
+		s.backdateSchedule(private, 1, firstMissed)
 		eventually(t, "its time to pass", func() bool { return time.Now().After(due) })
 		s.start()
 		public.see("the report")
-		sendAndSee(private, "schedules", "You have no schedules")
+		private.see("the digest")
+		sendAndSee(private, "schedules", next.Format("next run: Monday 2006-01-02 at 15:04"))
+		wantNotIn(t, private.shown(), "report")
 		wantOnce(t, public.shown(), "the report")
+		wantOnce(t, private.shown(), "Scheduled task 1")
 	})
+}
+
+// backdateSchedule makes it seem that the stopped gateway has been down since before a run.
+func (s *server) backdateSchedule(owner *thread, number int, run time.Time) {
+	st := must(store.Open(filepath.Join(s.dir, "data")))
+	defer st.Close()
+	must(0, st.Update(func(tx *store.Tx) error {
+		person := store.Person(owner.user.Person)
+		timetable := must(tx.Timetable(person))
+		timetable.Find(number).Next = run
+		return tx.PutTimetable(person, timetable)
+	}))
 }

@@ -58,13 +58,14 @@ func TestOneCardIsEditedInPlaceAndKeepsItsSteps(t *testing.T) {
 	})
 }
 
-func TestALongAnswerIsSplitInOrder(t *testing.T) {
+func TestALongAnswerIsSplitInOrderAndAWideTableBecomesRecords(t *testing.T) {
 	var code, bold []string
 	for n := range 450 {
 		code, bold = append(code, fmt.Sprintf("x%d = a<b", n)), append(bold, fmt.Sprintf("word x%d", 450+n))
 	}
 	answer := "```python\n" + strings.Join(code, "\n") + "\n```\n\n**" + strings.Join(bold, " ") + "** <!channel> The end."
-	onPlatforms(t, plays{"long": {says(answer)}}, func(t *testing.T, s *server) {
+	const wide = "| Region | Largest customer of the quarter | Revenue before returns |\n|---|---|--:|\n| North | Acme | 1,200 |\n| South | Bolt | 900 |"
+	onPlatforms(t, plays{"long": {says(answer)}, "wide": {says(wide)}}, func(t *testing.T, s *server) {
 		if s.chat.Name() == "telegram" {
 			s.chat.Fail(standin.Posting, 1, standin.APIError("Bad Request: can't parse entities: Unexpected end tag at byte offset 1"))
 		} else {
@@ -83,6 +84,12 @@ func TestALongAnswerIsSplitInOrder(t *testing.T) {
 		if len(numbers) != 900 || len(posts) < 3 || slices.ContainsFunc(posts, func(p standin.Post) bool { return len(p.Pings) > 0 }) {
 			t.Errorf("got %d of 900 pieces in %d posts, or one pinged", len(numbers), len(posts))
 		}
+
+		ada.send("wide")
+		ada.see("Bolt")
+		wantIn(t, ada.shown(),
+			"Region: North\nLargest customer of the quarter: Acme\nRevenue before returns: 1,200\n",
+			"Region: South\nLargest customer of the quarter: Bolt\nRevenue before returns: 900")
 	})
 }
 

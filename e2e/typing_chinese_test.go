@@ -12,6 +12,7 @@ func TestAChineseSpeakerGetsChineseFromTheirFirstMessage(t *testing.T) {
 	onPlatforms(t, plays{
 		"请等一会儿":                      {shell("sleep 999")},
 		"ok":                         {reply(standin.HTTPError(http.StatusPaymentRequired, "insufficient_quota", "No credit."))},
+		"看看这些文件":                     {says("看过了")},
 		"now wait in English please": {shell("sleep 998")},
 	}, func(t *testing.T, s *server) {
 		mei := s.dm("mei")
@@ -27,6 +28,16 @@ func TestAChineseSpeakerGetsChineseFromTheirFirstMessage(t *testing.T) {
 		sendAndSee(mei, "停止！", "已停止。")
 		sendAndSee(mei, "ok", "余额不足") // too short to change her language
 		sendAndSee(mei, "算了", "现在没有正在运行的任务")
+
+		mei.send("看看这些文件", standin.File{Name: "*表*{0}.xlsx", Data: []byte("a,b\n1,2\n3,4\n")})
+		mei.see("关于 *表*{0}.xlsx 这个文件：文件的扩展名是 .xlsx，但内容并非如此，已按实际格式（带分隔符的文本）读取。")
+		mei.see("看过了")
+		mei.send("看看这些文件", standin.File{Name: "账本.rar", Data: []byte("Rar!\x1a\x07\x00\x00\x00\x00\x02\x03")})
+		mei.see("账本.rar 的格式（RAR 压缩包）不受支持。请改用 zip 打包。")
+		seeTimes(t, mei, "看过了", 2)
+		requests := s.model.Requests()
+		wantIn(t, string(requests[len(requests)-1].Raw), "is really delimited text", "is a RAR archive")
+		wantIn(t, mei.shown(), " 秒")
 		wantNotIn(t, mei.shown(), "Stop", "Working", "step")
 
 		mei.send("now wait in English please")

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/pkg/sftp"
+
+	"deckhand/store"
 )
 
 // This is the gateway's end of image/files/python/deckhand/reader. The reader
@@ -19,21 +22,31 @@ const (
 	profileTimeout   = 5 * time.Minute
 	renditionTimeout = 30 * time.Minute
 	unreadableStatus = 3
+
+	english store.Language = "en"
 )
+
+// Message is what the reader has to tell a person, by language.
+type Message map[store.Language]string
+
+// In falls back on English. The text is bounded, since it comes from a sandbox.
+func (m Message) In(language store.Language) string {
+	return fmt.Sprintf("%.600s", cmp.Or(m[language], m[english]))
+}
 
 // UnreadableError is the reader's refusal of a file.
 type UnreadableError struct {
-	// Reason is for a person, and names the cause.
-	Reason string
+	// Reason names the cause.
+	Reason Message
 }
 
-func (e *UnreadableError) Error() string { return strings.TrimSuffix(e.Reason, ".") }
+func (e *UnreadableError) Error() string { return strings.TrimSuffix(e.Reason.In(english), ".") }
 
 // Profile is a short description of a file.
 type Profile struct {
 	Text string `json:"text"`
-	// Surprises say, for a person, that the file is not what its name claims.
-	Surprises []string `json:"surprises"`
+	// Surprises say that the file is not what its name claims.
+	Surprises []Message `json:"surprises"`
 	// HasNotes is set if the reader set something aside or had to choose.
 	HasNotes bool `json:"has_notes"`
 }
@@ -74,7 +87,8 @@ func (b *Box) read(ctx context.Context, name, arguments, then string, timeout ti
 	script := fmt.Sprintf("cd %s && python -P -m deckhand.reader %s -- %s %s", Quote(path.Dir(name)), arguments, Quote(path.Base(name)), then)
 	outcome, err := b.Shell(ctx, "/", script, timeout)
 	lines := strings.Split(strings.TrimSpace(outcome.Output), "\n")
-	switch last := fmt.Sprintf("%.600s", lines[len(lines)-1]); {
+	var reason Message
+	switch last := lines[len(lines)-1]; {
 	case err != nil:
 		return "", err
 	case outcome.Cut == Cancelled:
@@ -83,10 +97,10 @@ func (b *Box) read(ctx context.Context, name, arguments, then string, timeout ti
 		return "", fmt.Errorf("reading it took over %s", timeout)
 	case outcome.Killed():
 		return "", errors.New("reading it took more than the sandbox's memory")
-	case outcome.Status == unreadableStatus:
-		return "", &UnreadableError{Reason: last}
+	case outcome.Status == unreadableStatus && json.Unmarshal([]byte(last), &reason) == nil:
+		return "", &UnreadableError{Reason: reason}
 	case outcome.Status != 0 || outcome.Signal != "":
-		return "", fmt.Errorf("the reader failed on it (%s)", last)
+		return "", fmt.Errorf("the reader failed on it (%.600s)", last)
 	}
 	return outcome.Output, nil
 }

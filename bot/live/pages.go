@@ -33,7 +33,7 @@ type Wording interface {
 	Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string
 	Question(asked *store.Result, language say.Language) string
 	Remarks(end *store.End, language say.Language) string
-	Elapsed(d time.Duration) string
+	Elapsed(d time.Duration) say.Text
 }
 
 // Pages is the handler of the task pages.

@@ -81,7 +81,7 @@ func (p *Pages) painter(s pass, worker string) *painter {
 		"question": func(asked *store.Result) string { return p.wording.Question(asked, language) },
 		"remarks":  func(end *store.End) string { return p.wording.Remarks(end, language) },
 		"receipt":  func(s *story) string { return p.wording.Receipt(len(s.Steps), s.Took(), s.Used, language) },
-		"elapsed":  p.wording.Elapsed,
+		"elapsed":  func(d time.Duration) string { return p.wording.Elapsed(d).In(language) },
 		"size":     func(file store.File) string { return units.HumanSizeWithPrecision(float64(file.Size), 3) },
 		"kind":     func(file store.File) string { return fmt.Sprintf("%.4s", strings.TrimPrefix(path.Ext(file.Name), ".")) },
 		"picture":  func(file store.File) string { return paint.fileAt("picture", file) },

@@ -110,6 +110,13 @@ const (
 	NoteNext      Phrase = "Next: %s"
 )
 
+// Lengths of time.
+const (
+	Seconds        Phrase = "%ds"
+	MinutesSeconds Phrase = "%dm %02ds"
+	HoursMinutes   Phrase = "%dh %02dm"
+)
+
 // StepDelegate gives a goal to each kind of sub-agent.
 var StepDelegate = map[string]Phrase{"coder": "Coder: %s", "browser": "Browser: %s", "researcher": "Researcher: %s"}
 

@@ -26,7 +26,7 @@ var chineseCore = map[Phrase]Phrase{
 	StatusOthers:     "- **其他消息列**：%s",
 	StatusSandboxOff: "- **沙箱**：未运行；需要时会自动启动，文件都在",
 	StatusSandboxOn:  "- **沙箱**：使用中",
-	StatusSandboxDue: "- **沙箱**：空闲，%s 后回收；文件会保留",
+	StatusSandboxDue: "- **沙箱**：空闲，%s后回收；文件会保留",
 	StatusModel:      "- **模型**：%s，今天已用 %s token",
 	StatusUnhealthy:  "- **连接**：接收 %s 的消息时出现问题，已持续 %s",
 
@@ -95,6 +95,10 @@ var chineseCore = map[Phrase]Phrase{
 	NoteProgress:               "进展：%s",
 	NoteObstacles:              "障碍：%s",
 	NoteNext:                   "下一步：%s",
+
+	Seconds:        "%d 秒",
+	MinutesSeconds: "%d 分 %02d 秒",
+	HoursMinutes:   "%d 小时 %02d 分",
 
 	Steps.one:   "%d 步",
 	Steps.many:  "%d 步",

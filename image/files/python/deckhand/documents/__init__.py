@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from deckhand.documents.options import TABLE_OPTIONS, Options
-from deckhand.reader.model import Format, ReadError, Reading
+from deckhand.reader.model import CallError, Format, Reading
 
 # Each module loads its own heavy libraries, so it is imported only when its format turns up.
 _MODULES = {
@@ -25,7 +25,7 @@ _MODULES = {
 def read(path: Path, format: Format, **options: object) -> Reading:
     """Reads a document or lists an archive. See Options for what may be passed."""
     if format not in _MODULES:
-        raise ReadError(f"{path.name} is {format}, not a document. Read it with load_table.")
+        raise CallError(f"{path.name} is {format}, not a document. Read it with load_table.")
     module = importlib.import_module(f"{__name__}.{_MODULES[format]}")
     for_tables = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
     reading: Reading = module.read(path, Options.checked(format, options))

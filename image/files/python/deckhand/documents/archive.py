@@ -9,6 +9,7 @@ from deckhand.documents.budget import Budget
 from deckhand.documents.entries import Entry, entries
 from deckhand.documents.options import Options, counted
 from deckhand.documents.sniff_container import is_tar, open_decompressed
+from deckhand.reader.message import Message
 from deckhand.reader.model import Reading
 
 MAX_LISTED = 500
@@ -21,7 +22,7 @@ def read(path: Path, options: Options) -> Reading:
     notes: list[str] = []
     found: list[Entry] = []
     complete = True
-    with errors.parsing(path, "archive"):
+    with errors.parsing(path, Message("archive")):
         with open_decompressed(path) as stream:
             is_tarred = is_tar(stream.read(512))
         for entry in entries(path, notes):

@@ -17,6 +17,7 @@ from typing import IO, cast
 
 from deckhand.documents import errors, limits
 from deckhand.documents.sniff_container import compression, is_tar, open_decompressed
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError
 
 _UTF8_FLAG = 0x800
@@ -82,7 +83,9 @@ def _open_member(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) 
         return archive.open(member)
     except NotImplementedError:
         raise errors.unsupported(
-            path, "packed by an unusual method such as Deflate64", "Try unzip, or pack it again."
+            path,
+            Message("packed by an unusual method such as Deflate64"),
+            Message("Try unzip, or pack it again."),
         ) from None
 
 
@@ -134,7 +137,9 @@ class _Metered:
     def read(self, size: int) -> bytes:
         # tarfile loads an extended header whole, at whatever size it claims.
         if size > 4 * _MAX_TAR_HEADER_BYTES:
-            raise errors.damaged(self._path, "tar archive", "an entry's header is far too long")
+            raise errors.damaged(
+                self._path, Message("tar archive"), Message("an entry's header is far too long")
+            )
         limits.check_unpacked(self._path, self.tell() - 2048 * limits.MAX_ENTRIES)
         return self._stream.read(size)
 
@@ -160,10 +165,12 @@ def _tar_entries(path: Path) -> Iterator[Entry]:
             # tarfile takes a broken header for the end. Reading on also verifies the checksum.
             has_end_mark = stream.tell() == archive.offset + 512
             if not has_end_mark:
-                raise errors.truncated(path, "tar archive")
+                raise errors.truncated(path, Message("tar archive"))
             while rest := metered.read(65_536):
                 if any(rest):
                     raise ReadError(
-                        f"{path.name} is damaged: data follows where its entries stop making "
-                        "sense. Pack it again."
+                        Message(
+                            "{name} is damaged: data follows where its entries stop making sense. Pack it again.",
+                            name=path.name,
+                        )
                     )

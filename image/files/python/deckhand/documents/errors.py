@@ -6,35 +6,56 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError
 
 
-def truncated(path: Path, kind: str) -> ReadError:
+def truncated(path: Path, kind: Message) -> ReadError:
     return ReadError(
-        f"{path.name} is truncated: the end of this {kind} is missing, as after an interrupted "
-        "download or copy. Get the whole file and send it again."
+        Message(
+            "{name} is truncated: the end of this {kind} is missing, as after an interrupted "
+            "download or copy. Get the whole file and send it again.",
+            name=path.name,
+            kind=kind,
+        )
     )
 
 
-def protected(path: Path, kind: str) -> ReadError:
+def protected(path: Path, kind: Message) -> ReadError:
     return ReadError(
-        f"{path.name} is a password-protected {kind}. Save a copy without the password and send "
-        "that."
+        Message(
+            "{name} is a password-protected {kind}. Save a copy without the password and send "
+            "that.",
+            name=path.name,
+            kind=kind,
+        )
     )
 
 
-def unsupported(path: Path, kind: str, cure: str) -> ReadError:
-    return ReadError(f"{path.name} is {kind}, which the reader does not support. {cure}")
-
-
-def damaged(path: Path, kind: str, cause: object) -> ReadError:
+def unsupported(path: Path, kind: Message, cure: Message) -> ReadError:
     return ReadError(
-        f"{path.name} is a damaged {kind} ({str(cause)[:200]}). Save or download it again."
+        Message(
+            "{name} is {kind}, which the reader does not support. {cure}",
+            name=path.name,
+            kind=kind,
+            cure=cure,
+        )
+    )
+
+
+def damaged(path: Path, kind: Message, cause: str) -> ReadError:
+    return ReadError(
+        Message(
+            "{name} is a damaged {kind} ({cause}). Save or download it again.",
+            name=path.name,
+            kind=kind,
+            cause=cause,
+        )
     )
 
 
 @contextmanager
-def parsing(path: Path, kind: str) -> Iterator[None]:
+def parsing(path: Path, kind: Message) -> Iterator[None]:
     """Explains a parser's failure. Given bad bytes, parsers raise errors of every class."""
     try:
         yield
@@ -45,4 +66,4 @@ def parsing(path: Path, kind: str) -> Iterator[None]:
     except Exception as error:
         if "truncated" in str(error).lower() or "unexpected end of data" in str(error):
             raise truncated(path, kind) from error
-        raise damaged(path, kind, str(error) or type(error).__name__) from error
+        raise damaged(path, kind, str(error)[:200] or type(error).__name__) from error

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError
 
 # An archive: room for a large export, and for the archive itself, in a 5 GB workspace.
@@ -22,8 +23,12 @@ MAX_PIXELS = 120_000_000
 def check_entries(path: Path, count: int) -> None:
     if count > MAX_ENTRIES:
         raise ReadError(
-            f"{path.name} holds more than the limit of {MAX_ENTRIES:,} entries. Split it, or send "
-            "only the files that are needed."
+            Message(
+                "{name} holds more than the limit of {limit:,} entries. Split it, or send only "
+                "the files that are needed.",
+                name=path.name,
+                limit=MAX_ENTRIES,
+            )
         )
 
 
@@ -31,8 +36,12 @@ def check_unpacked(path: Path, size: int, limit: int | None = None) -> None:
     limit = limit or MAX_UNPACKED_BYTES
     if size > limit:
         raise ReadError(
-            f"{path.name} unpacks to more than the limit of {in_units(limit)}. Split it, or send "
-            "only the part that is needed."
+            Message(
+                "{name} unpacks to more than the limit of {limit}. Split it, or send only the "
+                "part that is needed.",
+                name=path.name,
+                limit=in_units(limit),
+            )
         )
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from deckhand.reader.model import Format, ReadError
+from deckhand.reader.model import CallError, Format
 
 _FORMAT_OPTIONS = {
     "pdf": ["pages", "ocr"],
@@ -43,7 +43,7 @@ class Options:
         known = [*_FORMAT_OPTIONS.get(format, []), *TABLE_OPTIONS]
         for name in given:
             if name not in (*known, "quick"):
-                raise ReadError(
+                raise CallError(
                     f"There is no option {name!r} for {format} files. They take: {', '.join(known)}."
                 )
         ocr, encoding = given.get("ocr"), given.get("encoding")
@@ -66,7 +66,7 @@ class Options:
             first = int(match[1]) if match else 0
             last = int(match[3] or count) if match and match[2] else first
             if not 1 <= first <= min(last, count):
-                raise ReadError(
+                raise CallError(
                     f"pages={wanted!r} does not fit a file of {counted(count, unit)}. Count from "
                     '1, as in pages=3 or pages="2-5,9".'
                 )

@@ -19,6 +19,7 @@ from deckhand.documents.options import Options, counted, spans, unread_note
 from deckhand.documents.pages import Page, write
 from deckhand.documents.pdf_file import open_pdf
 from deckhand.documents.words import Word
+from deckhand.reader.message import Message
 from deckhand.reader.model import Reading
 
 _OCR_DPI = 250
@@ -30,7 +31,7 @@ logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
 
 def read(path: Path, options: Options) -> Reading:
-    with closing(open_pdf(path)) as document, errors.parsing(path, "PDF"):
+    with closing(open_pdf(path)) as document, errors.parsing(path, Message("PDF")):
         count = len(document)
         numbers, notes = options.selected(count, "page")
         reading = Reading("pdf", notes=notes, extent=counted(count, "page"))

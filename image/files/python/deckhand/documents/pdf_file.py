@@ -7,6 +7,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 
 from deckhand.documents import errors
+from deckhand.reader.message import Message
 
 
 def open_pdf(path: Path) -> pdfium.PdfDocument:
@@ -14,5 +15,5 @@ def open_pdf(path: Path) -> pdfium.PdfDocument:
         return pdfium.PdfDocument(path)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise errors.protected(path, "PDF") from error
-        raise errors.damaged(path, "PDF", "its pages cannot be found") from error
+            raise errors.protected(path, Message("PDF")) from error
+        raise errors.damaged(path, Message("PDF"), Message("its pages cannot be found")) from error

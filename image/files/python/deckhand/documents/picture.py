@@ -11,13 +11,14 @@ from deckhand.documents import errors, limits, pages
 from deckhand.documents.budget import Budget
 from deckhand.documents.ocr import Ocr
 from deckhand.documents.options import Options, counted, unread_note
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError, Reading
 
 
 def read(path: Path, options: Options) -> Reading:
     ocr = Ocr(Budget(options.quick))
     found = []
-    with errors.parsing(path, "image"), _open(path) as image:
+    with errors.parsing(path, Message("image")), _open(path) as image:
         frames: int = getattr(image, "n_frames", 1)
         count = frames if image.format == "TIFF" else 1  # a fax or a scanner's batch
         numbers, notes = options.selected(count, "page")
@@ -48,13 +49,18 @@ def _open(path: Path) -> Image.Image:
     except Image.DecompressionBombError:
         raise _too_large(path) from None
     except UnidentifiedImageError:
-        raise errors.damaged(path, "image", "it is truncated, or its header is broken") from None
+        raise errors.damaged(
+            path, Message("image"), Message("it is truncated, or its header is broken")
+        ) from None
 
 
 def _too_large(path: Path) -> ReadError:
     return ReadError(
-        f"{path.name} has more than the limit of {limits.MAX_PIXELS // 10**6} million pixels. "
-        "Send a smaller copy."
+        Message(
+            "{name} has more than the limit of {limit} million pixels. Send a smaller copy.",
+            name=path.name,
+            limit=limits.MAX_PIXELS // 10**6,
+        )
     )
 
 

@@ -11,13 +11,14 @@ from deckhand.documents import errors, grid, office
 from deckhand.documents.budget import Budget
 from deckhand.documents.office import Element, Package, attribute, drawing_text, find, find_all, tag
 from deckhand.documents.options import Options, counted, spans, unread_note
+from deckhand.reader.message import Message
 from deckhand.reader.model import Reading
 
 _TITLES = ("title", "ctrTitle")
 
 
 def read(path: Path, options: Options) -> Reading:
-    with errors.parsing(path, "PowerPoint deck"), ZipFile(path) as archive:
+    with errors.parsing(path, Message("PowerPoint deck")), ZipFile(path) as archive:
         package = Package(archive)
         main = package.main_part()
         parts = [package.target(main, id) for id in find_all(package.xml(main), "sldIdLst/sldId")]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from deckhand.documents import errors, limits
+from deckhand.reader.message import Message
 from deckhand.reader.model import Format, ReadError
 
 if TYPE_CHECKING:
@@ -40,10 +41,12 @@ def open_decompressed(path: Path) -> IO[bytes]:
 
 def compressed_format(path: Path) -> Format:
     """One compressed file, such as data.csv.gz, counts as a zip with one entry."""
-    with errors.parsing(path, "compressed file"), open_decompressed(path) as stream:
+    with errors.parsing(path, Message("compressed file")), open_decompressed(path) as stream:
         head = stream.read(65_536)
     if not any(head):
-        raise ReadError(f"{path.name} is empty once decompressed. Pack it again.")
+        raise ReadError(
+            Message("{name} is empty once decompressed. Pack it again.", name=path.name)
+        )
     return "tar" if is_tar(head) else "zip"
 
 
@@ -51,12 +54,14 @@ def zip_format(path: Path, tail: bytes) -> Format:
     import zipfile
 
     _check_directory(path, tail)
-    with errors.parsing(path, "zip or Office file"), zipfile.ZipFile(path) as archive:
+    with errors.parsing(path, Message("zip or Office file")), zipfile.ZipFile(path) as archive:
         if not archive.infolist():
-            raise ReadError(f"{path.name} is an empty archive. Pack the files again.")
+            raise ReadError(
+                Message("{name} is an empty archive. Pack the files again.", name=path.name)
+            )
         limits.check_entries(path, len(archive.infolist()))
         if any(entry.flag_bits & 1 for entry in archive.infolist()):
-            raise errors.protected(path, "zip archive")
+            raise errors.protected(path, Message("zip archive"))
         found = _office_format(path, archive) or _open_document_format(path, archive)
         if found:
             _check_office_size(path, archive, found)
@@ -69,7 +74,8 @@ def _check_directory(path: Path, tail: bytes) -> None:
     if start < 0 or len(tail) - start < 22:
         suffix = path.suffix.lower()
         office = suffix in (".xlsx", ".xlsm", ".ods", ".docx", ".pptx")
-        raise errors.truncated(path, f"{suffix[1:]} file" if office else "zip archive")
+        kind = Message("{format} file", format=suffix[1:]) if office else Message("zip archive")
+        raise errors.truncated(path, kind)
     count, directory_bytes = struct.unpack_from("<HI", tail, start + 10)
     if (wide := tail.rfind(b"PK\x06\x06", max(start - 76, 0), start - 55)) >= 0 and start >= 76:
         count, directory_bytes = struct.unpack_from("<QQ", tail, wide + 32)
@@ -81,12 +87,16 @@ def _office_format(path: Path, archive: ZipFile) -> Format | None:
     names = [name.replace("\\", "/").lower() for name in archive.namelist()]
     if "index/document.iwa" in names or ("index.zip" in names and "preview.jpg" in names):
         raise errors.unsupported(
-            path, "an Apple Numbers, Pages or Keynote file", "Export it as xlsx, docx, pptx or PDF."
+            path,
+            Message("an Apple Numbers, Pages or Keynote file"),
+            Message("Export it as xlsx, docx, pptx or PDF."),
         )
     if "[content_types].xml" not in names:
         return None
     if "xl/workbook.bin" in names:
-        raise errors.unsupported(path, "a binary Excel workbook (xlsb)", "Save it as xlsx.")
+        raise errors.unsupported(
+            path, Message("a binary Excel workbook (xlsb)"), Message("Save it as xlsx.")
+        )
     for part, found in _OFFICE_PARTS.items():
         if any(re.fullmatch(part, name) for name in names):
             return found
@@ -104,10 +114,12 @@ def _open_document_format(path: Path, archive: ZipFile) -> Format | None:
     if not kind.startswith(_OPEN_DOCUMENT):
         return None
     if b"encryption-data" in start_of("META-INF/manifest.xml"):
-        raise errors.protected(path, "OpenDocument file")
+        raise errors.protected(path, Message("OpenDocument file"))
     if not kind.startswith(_OPEN_DOCUMENT + b"spreadsheet"):
         raise errors.unsupported(
-            path, "an OpenDocument text, deck or drawing", "Save it as docx, pptx or PDF."
+            path,
+            Message("an OpenDocument text, deck or drawing"),
+            Message("Save it as docx, pptx or PDF."),
         )
     return "ods"
 
@@ -117,8 +129,13 @@ def _check_office_size(path: Path, archive: ZipFile, found: Format) -> None:
     size = sum(part.file_size for part in parts)
     if size > limits.MAX_MARKUP_BYTES and size > limits.MAX_OFFICE_RATIO * path.stat().st_size:
         raise ReadError(
-            f"{path.name} unpacks to {limits.in_units(size)}, over the limit of "
-            f"{limits.MAX_OFFICE_RATIO} times its own size. Copy its content into a new file."
+            Message(
+                "{name} unpacks to {size}, over the limit of {limit} times its own size. Copy its "
+                "content into a new file.",
+                name=path.name,
+                size=limits.in_units(size),
+                limit=limits.MAX_OFFICE_RATIO,
+            )
         )
     limits.check_unpacked(path, size)
     if found in ("docx", "pptx"):
@@ -134,31 +151,39 @@ def ole_format(path: Path, size: int) -> Format:
     try:
         container = olefile.OleFileIO(str(path))
     except Exception as error:  # the index is written last, so it is the first thing lost
-        raise errors.truncated(path, "Office file") from error
-    with errors.parsing(path, "Office file"), container:
+        raise errors.truncated(path, Message("Office file")) from error
+    with errors.parsing(path, Message("Office file")), container:
         if container.exists("EncryptedPackage") or container.exists("EncryptedSummary"):
-            raise errors.protected(path, "Office file")
+            raise errors.protected(path, Message("Office file"))
         for name in ("Workbook", "Book"):
             if container.exists(name):
                 records = container.openstream(name).read()
                 if len(records) < container.get_size(name):
-                    raise errors.truncated(path, "Excel workbook")
+                    raise errors.truncated(path, Message("Excel workbook"))
                 if _has_password_record(records):
-                    raise errors.protected(path, "Excel workbook")
+                    raise errors.protected(path, Message("Excel workbook"))
                 return "xls"
         if container.exists("WordDocument"):
             if container.openstream("WordDocument").read(12)[11] & 1:
-                raise errors.protected(path, "Word 97-2003 document")
-            raise errors.unsupported(path, "a Word 97-2003 document", "Save it as docx or PDF.")
+                raise errors.protected(path, Message("Word 97-2003 document"))
+            raise errors.unsupported(
+                path, Message("a Word 97-2003 document"), Message("Save it as docx or PDF.")
+            )
         if container.exists("PowerPoint Document"):
-            raise errors.unsupported(path, "a PowerPoint 97-2003 deck", "Save it as pptx or PDF.")
+            raise errors.unsupported(
+                path, Message("a PowerPoint 97-2003 deck"), Message("Save it as pptx or PDF.")
+            )
         if container.exists("__properties_version1.0"):
             raise errors.unsupported(
-                path, "an Outlook message", "Save it as PDF, and send its attachments separately."
+                path,
+                Message("an Outlook message"),
+                Message("Save it as PDF, and send its attachments separately."),
             )
         if size % 512 or not container.listdir():
-            raise errors.truncated(path, "Office file")
-    raise errors.unsupported(path, "an old Microsoft file", "Export it as xlsx, docx or PDF.")
+            raise errors.truncated(path, Message("Office file"))
+    raise errors.unsupported(
+        path, Message("an old Microsoft file"), Message("Export it as xlsx, docx or PDF.")
+    )
 
 
 def _has_password_record(records: bytes) -> bool:

@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from deckhand.documents import errors
+from deckhand.reader.message import Message
 from deckhand.reader.model import Format
 
 _MARKS = [
@@ -67,7 +68,9 @@ def _unmarked_utf16(head: bytes) -> str | None:
 def text_format(path: Path, text: str, tail: bytes, whole: bool) -> Format:
     suffix = path.suffix.lower()
     if text.startswith("{\\rtf"):
-        raise errors.unsupported(path, "a Rich Text (RTF) document", "Save it as docx or PDF.")
+        raise errors.unsupported(
+            path, Message("a Rich Text (RTF) document"), Message("Save it as docx or PDF.")
+        )
     if _WRITING.fullmatch(suffix):
         is_json_log = suffix == ".log" and _json_format(suffix, text, tail, whole) == "jsonl"
         return "jsonl" if is_json_log else "text"
@@ -77,7 +80,9 @@ def text_format(path: Path, text: str, tail: bytes, whole: bool) -> Format:
     if _FRAGMENT.match(markup) and (suffix not in (".csv", ".tsv") or "<table" in markup.lower()):
         return "html"
     if re.match(r"<\?mso-application|<(\w+:)?Workbook\s", markup):
-        raise errors.unsupported(path, "an Office 2003 XML file", "Save it as xlsx or docx.")
+        raise errors.unsupported(
+            path, Message("an Office 2003 XML file"), Message("Save it as xlsx or docx.")
+        )
     if found := _json_format(suffix, text, tail, whole):
         return found
     if suffix in (".csv", ".tsv"):
@@ -146,15 +151,19 @@ def _has_columns(lines: list[str], separator: str) -> bool:
     return not is_sentence and longest <= (3 if spaced else 12)
 
 
-def cautions(found: Format, text: str, misnamed: bool) -> list[str]:
+def cautions(found: Format, text: str, misnamed: bool) -> list[Message]:
     """A download that needed a session saves the site's page under the wanted file's name."""
     if found != "html" or not misnamed:
         return []
     if _SIGN_IN.search(text) and (len(re.findall("(?i)<tr", text)) < 3 or "password" in text):
         return [
-            "It looks like a sign-in page that was saved in place of the file. Sign in, download "
-            "the file and send that."
+            Message(
+                "It looks like a sign-in page that was saved in place of the file. Sign in, "
+                "download the file and send that."
+            )
         ]
     if "<table" not in text.lower():
-        return ["A download may have saved a web page in place of the file that was wanted."]
+        return [
+            Message("A download may have saved a web page in place of the file that was wanted.")
+        ]
     return []

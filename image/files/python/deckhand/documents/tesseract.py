@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from PIL import Image
 
 from deckhand.documents.words import Word
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError
 
 
@@ -30,7 +31,11 @@ def recognise(picture: Image.Image, languages: str, seconds: float | None) -> li
     arguments += ["-c", "textord_noise_rejrows=0", "-c", "textord_noise_rejwords=0"]
     done = _run(picture, arguments, seconds)
     if done.returncode:
-        raise ReadError(f"OCR failed: {done.stderr.decode(errors='replace').strip()[-300:]}")
+        raise ReadError(
+            Message(
+                "OCR failed: {cause}", cause=done.stderr.decode(errors="replace").strip()[-300:]
+            )
+        )
     lines: dict[tuple[str, ...], list[list[str]]] = {}
     for record in done.stdout.decode(errors="replace").split("\n")[1:]:
         fields = record.split("\t")
@@ -76,6 +81,8 @@ def _run(
         )
     except FileNotFoundError:
         raise ReadError(
-            "Reading a scan needs Tesseract with its English and Chinese data, which is not "
-            "installed here."
+            Message(
+                "Reading a scan needs Tesseract with its English and Chinese data, which is not "
+                "installed here."
+            )
         ) from None

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from deckhand.documents import errors, limits
 from deckhand.documents.entries import entries
-from deckhand.reader.model import ReadError
+from deckhand.reader.message import Message
+from deckhand.reader.model import CallError
 from deckhand.reader.sniff import identify
 
 _MAX_NAME_BYTES = 200
@@ -24,7 +25,7 @@ def extract(path: Path, into: Path | None) -> tuple[list[Path], list[str]]:
     """Returns the files, and notes on whatever was renamed or skipped."""
     format, _ = identify(path)
     if format not in ("zip", "tar", "docx", "pptx", "xlsx", "ods"):
-        raise ReadError(f"{path.name} is not an archive but {format}. Read it with load_file.")
+        raise CallError(f"{path.name} is not an archive but {format}. Read it with load_file.")
     stem = re.sub(r"(?i)(\.tar)?\.\w{1,4}$", "", path.name).strip(". ") or "unpacked"
     if re.search(r"(?i)\.\w{1,8}\.(gz|bz2|xz)$", path.name) and format == "zip":
         stem = Path(stem).stem
@@ -37,7 +38,7 @@ def extract(path: Path, into: Path | None) -> tuple[list[Path], list[str]]:
             staged = _stage(path, Path(waiting), notes)
             files = _Placer(folder, notes).place_all(staged)
     except OSError as error:
-        raise ReadError(
+        raise CallError(
             f"{path.name} cannot be unpacked into {folder}: {error.strerror}."
         ) from error
     if len(notes) > _MAX_REPORTED:
@@ -51,7 +52,7 @@ def _stage(path: Path, waiting: Path, notes: list[str]) -> list[tuple[str, Path 
     """Writes each file under a number, and returns the names; a folder has no file."""
     staged: list[tuple[str, Path | None]] = []
     written = 0
-    with errors.parsing(path, "archive"):
+    with errors.parsing(path, Message("archive")):
         for entry in entries(path, notes):
             if entry.is_junk:
                 continue
@@ -71,7 +72,7 @@ def _stage(path: Path, waiting: Path, notes: list[str]) -> list[tuple[str, Path 
                 except OSError as error:
                     if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                         raise
-                    raise ReadError(
+                    raise CallError(
                         f"There is no room on the disk to unpack {path.name}. Delete some files."
                     ) from error
     return staged

@@ -11,6 +11,7 @@ from lxml.html import HtmlElement
 
 from deckhand.documents import errors, grid, limits
 from deckhand.documents.options import Options
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError, Reading
 from deckhand.tables.encoding import decode
 
@@ -29,8 +30,11 @@ def read(path: Path, options: Options) -> Reading:
     size = path.stat().st_size
     if size > limits.MAX_MARKUP_BYTES:
         raise ReadError(
-            f"{path.name} is a web page over the limit of "
-            f"{limits.in_units(limits.MAX_MARKUP_BYTES)}. Export its data as CSV instead."
+            Message(
+                "{name} is a web page over the limit of {limit}. Export its data as CSV instead.",
+                name=path.name,
+                limit=limits.in_units(limits.MAX_MARKUP_BYTES),
+            )
         )
     reading = Reading("html")
     with path.open("rb") as file:
@@ -49,7 +53,7 @@ def read(path: Path, options: Options) -> Reading:
         )
     elif len(re.findall("(?i)<table", source)) > len(re.findall("(?i)</table", source)):
         reading.notes.append("A table is never closed: the file may be truncated and lack rows.")
-    with errors.parsing(path, "web page"):
+    with errors.parsing(path, Message("web page")):
         parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
         reading.text = _markdown(lxml.html.document_fromstring(source.encode(), parser), reading)
     if not reading.text:

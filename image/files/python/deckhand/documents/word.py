@@ -13,6 +13,7 @@ from deckhand.documents.budget import Budget
 from deckhand.documents.office import Element, Package, attribute, find, find_all, tag
 from deckhand.documents.options import Options, counted
 from deckhand.documents.word_styles import Styles
+from deckhand.reader.message import Message
 from deckhand.reader.model import Reading
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -21,7 +22,7 @@ _MAX_COLUMNS = 63  # Word's own limit
 
 
 def read(path: Path, options: Options) -> Reading:
-    with errors.parsing(path, "Word document"), ZipFile(path) as archive:
+    with errors.parsing(path, Message("Word document")), ZipFile(path) as archive:
         return _Walker(Package(archive)).read(Budget(options.quick))
 
 

@@ -6,7 +6,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from deckhand.reader.model import ReadError, Reading, Table, TableFormat
+from deckhand.reader.message import Message
+from deckhand.reader.model import CallError, ReadError, Reading, Table, TableFormat
 
 if TYPE_CHECKING:
     import duckdb  # type: ignore[import-not-found, unused-ignore]
@@ -23,8 +24,8 @@ def read(path: AnyPath, *, quick: bool = False, **options: Any) -> Reading:
 
     path = Path(path)
     if not path.is_file():
-        raise ReadError(f"There is no file {str(path)!r}.")
-    format, notes = identify(path)
+        raise ReadError(Message("There is no file {name!r}.", name=str(path)))
+    format, surprises = identify(path)
     if format in get_args(TableFormat):
         from deckhand import tables
 
@@ -33,7 +34,7 @@ def read(path: AnyPath, *, quick: bool = False, **options: Any) -> Reading:
         from deckhand import documents
 
         reading = documents.read(path, format, quick=quick, **options)
-    reading.surprises = notes
+    reading.surprises = surprises
     return reading
 
 
@@ -48,7 +49,7 @@ def load_table(path: AnyPath, sheet: str | int | None = None, **options: Any) ->
     """Reads one table as a DataFrame, and prints what was set aside or assumed."""
     table = _one_table(path, sheet, options)
     if table.large:
-        raise ReadError(
+        raise CallError(
             f"{table.row_count:,} rows may not fit in memory. Use scan_table, which gives a "
             "DuckDB relation, and call .df() on a result that is small."
         )
@@ -83,9 +84,9 @@ def scan_table(
 
 def _one_table(path: AnyPath, sheet: str | int | None, options: dict[str, Any]) -> Table:
     reading = read(path, sheet=sheet, **options)
-    notes = reading.surprises + reading.notes
+    notes = [*reading.surprises, *reading.notes]
     if not reading.tables:
-        raise ReadError(" ".join([f"{path} holds no table; load_file gives its text.", *notes]))
+        raise CallError(" ".join([f"{path} holds no table; load_file gives its text.", *notes]))
     table, *others = reading.tables
     if others:
         notes.append(f"This is {table.name!r} alone; sheet= takes any of {reading.table_names()}.")

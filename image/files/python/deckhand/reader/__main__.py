@@ -1,6 +1,7 @@
 """The reader as the gateway's sandbox/reader.go calls it.
 
-A file that cannot be read gives exit status 3, and the cause on standard error.
+A file that cannot be read gives exit status 3, and the cause on standard error as a line of JSON.
+What is for a person comes in every language.
 """
 
 import argparse
@@ -32,13 +33,14 @@ def main() -> int:
         if arguments.form == "profile":
             text = profile(reading, arguments.file, arguments.budget)
             has_notes = bool(reading.all_notes())
-            json.dump({"text": text, "surprises": reading.surprises, "has_notes": has_notes}, out)
+            surprises = [surprise.by_language() for surprise in reading.surprises]
+            json.dump({"text": text, "surprises": surprises, "has_notes": has_notes}, out)
         elif arguments.form == "json":
             write_json(reading, out)
         else:
             write_text(reading, out)
     except ReadError as error:
-        print(error, file=sys.stderr)
+        print(json.dumps(error.reason.by_language()), file=sys.stderr)
         return UNREADABLE
     finally:
         out.flush()

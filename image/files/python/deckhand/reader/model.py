@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from deckhand.reader.message import Message
+
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
@@ -20,7 +22,18 @@ Format = TableFormat | DocumentFormat | ArchiveFormat
 
 
 class ReadError(Exception):
-    """A file cannot be read. The message is for a person: it names the cause, and any cure."""
+    """A file cannot be read. The reason is for a person: it names the cause, and any cure."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class CallError(ReadError):
+    """What code asked for cannot be done. No upload causes this, so it is not translated."""
+
+    def __init__(self, advice: str) -> None:
+        super().__init__(Message("{advice}", advice=advice))
 
 
 @dataclass
@@ -96,7 +109,7 @@ class Reading:
     # Its size in its own terms, such as "12 pages", where row counts do not say it.
     extent: str = ""
     # Where the file is not what its name says. The person is told these.
-    surprises: list[str] = field(default_factory=list)
+    surprises: list[Message] = field(default_factory=list)
     # The cells of a document's tables, with the notes on each, so that options can retype them.
     grids: list[tuple[Sequence[Sequence[object]], Sequence[str]]] = field(default_factory=list)
 
@@ -110,7 +123,7 @@ class Reading:
             return self.tables[names.index(str(sheet))]
         if isinstance(sheet, int) and 0 <= sheet < len(names):
             return self.tables[sheet]
-        raise ReadError(
+        raise CallError(
             f"There is no sheet {sheet!r} with a table in it. The file has {self.table_names()}."
         )
 
@@ -120,7 +133,7 @@ class Reading:
 
     def all_notes(self) -> list[str]:
         """Returns the file's notes and its tables', which are named if there are several."""
-        notes = self.surprises + self.notes
+        notes = [*self.surprises, *self.notes]
         for table in self.tables:
             prefix = f"{table.name}: " if len(self.tables) > 1 else ""
             notes += [prefix + note for note in table.notes]

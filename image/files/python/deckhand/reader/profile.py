@@ -21,7 +21,7 @@ def profile(reading: Reading, name: str, budget: int) -> str:
         lines.append(f"Unpack it with: paths = unpack({path})")
     elif reading.text:
         lines.append(f"Load it with: text = load_file({path}).text")
-    lines += _notes(reading.surprises + reading.notes, budget // 3)
+    lines += _notes([*reading.surprises, *reading.notes], budget // 3)
 
     if reading.text:
         room = (budget - _size(lines)) // (2 if reading.tables else 1) - 60

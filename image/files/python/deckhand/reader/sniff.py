@@ -7,44 +7,61 @@ import re
 import stat
 from pathlib import Path
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import Format, ReadError
 
 _END_BYTES = 65_536 + 1_024  # a zip's directory record may lie behind a comment of 64 KB
 
 # For each format, what to call it and the extensions that promise it.
-_KNOWN: dict[Format, tuple[str, str]] = {
-    "csv": ("delimited text", ".csv .tsv"),
-    "xlsx": ("an Excel workbook (xlsx)", ".xlsx .xlsm .xltx .xltm"),
-    "xls": ("an Excel 97-2003 workbook (xls)", ".xls .xlt"),
-    "ods": ("an OpenDocument spreadsheet (ods)", ".ods"),
-    "json": ("JSON", ".json .jsonl .ndjson"),
-    "jsonl": ("JSON Lines", ".json .jsonl .ndjson"),
-    "parquet": ("a Parquet file", ".parquet"),
-    "sqlite": ("a SQLite database", ".sqlite .sqlite3"),
-    "pdf": ("a PDF", ".pdf"),
-    "image": ("an image", ".png .jpg .jpeg .gif .webp .tif .tiff .bmp .avif .heic"),
-    "docx": ("a Word document (docx)", ".docx .docm .dotx"),
-    "pptx": ("a PowerPoint deck (pptx)", ".pptx .pptm .ppsx .potx"),
-    "html": ("a web page (HTML)", ".html .htm"),
-    "text": ("plain text", ".txt"),
-    "zip": ("a compressed archive", ".zip .gz .bz2 .xz"),
-    "tar": ("a tar archive", ".tar .tgz .gz .bz2 .xz"),
+_KNOWN: dict[Format, tuple[Message, str]] = {
+    "csv": (Message("delimited text"), ".csv .tsv"),
+    "xlsx": (Message("an Excel workbook (xlsx)"), ".xlsx .xlsm .xltx .xltm"),
+    "xls": (Message("an Excel 97-2003 workbook (xls)"), ".xls .xlt"),
+    "ods": (Message("an OpenDocument spreadsheet (ods)"), ".ods"),
+    "json": (Message("JSON"), ".json .jsonl .ndjson"),
+    "jsonl": (Message("JSON Lines"), ".json .jsonl .ndjson"),
+    "parquet": (Message("a Parquet file"), ".parquet"),
+    "sqlite": (Message("a SQLite database"), ".sqlite .sqlite3"),
+    "pdf": (Message("a PDF"), ".pdf"),
+    "image": (Message("an image"), ".png .jpg .jpeg .gif .webp .tif .tiff .bmp .avif .heic"),
+    "docx": (Message("a Word document (docx)"), ".docx .docm .dotx"),
+    "pptx": (Message("a PowerPoint deck (pptx)"), ".pptx .pptm .ppsx .potx"),
+    "html": (Message("a web page (HTML)"), ".html .htm"),
+    "text": (Message("plain text"), ".txt"),
+    "zip": (Message("a compressed archive"), ".zip .gz .bz2 .xz"),
+    "tar": (Message("a tar archive"), ".tar .tgz .gz .bz2 .xz"),
 }
 _PROMISING = {".doc", ".ppt"}.union(*(names.split() for _, names in _KNOWN.values()))
 
-_REPACK = "Pack the files as a zip instead."
-_TRANSCRIPT = "Send a transcript or still pictures instead."
+_REPACK = Message("Pack the files as a zip instead.")
+_TRANSCRIPT = Message("Send a transcript or still pictures instead.")
 _UNSUPPORTED = [
-    (rb"Rar!\x1a", "a RAR archive", _REPACK),
-    (rb"7z\xbc\xaf", "a 7z archive", _REPACK),
-    (rb"\x28\xb5\x2f\xfd", "compressed with Zstandard", _REPACK),
-    (rb"....ftyp(hei|hev|mif1|msf1)", "a HEIC photo", "Export it as JPEG or PNG."),
-    (rb"ID3|OggS|fLaC|#!AMR|RIFF....WAVE|FORM....AIF|....ftypM4A", "audio", "Send a transcript."),
-    (rb"\xff[\xf1-\xf3\xf9-\xfb]", "audio", "Send a transcript."),
-    (rb"....(ftyp|moov)|\x1a\x45\xdf\xa3|RIFF....AVI|FLV\x01", "a video", _TRANSCRIPT),
-    (rb"MZ|\x7fELF|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe", "a program", "Send its output."),
-    (rb"....Standard (Jet|ACE) DB", "an Access database", "Export its tables as xlsx or CSV."),
-    (rb"PARE", "an encrypted Parquet file", "Save a copy without encryption."),
+    (rb"Rar!\x1a", Message("a RAR archive"), _REPACK),
+    (rb"7z\xbc\xaf", Message("a 7z archive"), _REPACK),
+    (rb"\x28\xb5\x2f\xfd", Message("compressed with Zstandard"), _REPACK),
+    (
+        rb"....ftyp(hei|hev|mif1|msf1)",
+        Message("a HEIC photo"),
+        Message("Export it as JPEG or PNG."),
+    ),
+    (
+        rb"ID3|OggS|fLaC|#!AMR|RIFF....WAVE|FORM....AIF|....ftypM4A",
+        Message("audio"),
+        Message("Send a transcript."),
+    ),
+    (rb"\xff[\xf1-\xf3\xf9-\xfb]", Message("audio"), Message("Send a transcript.")),
+    (rb"....(ftyp|moov)|\x1a\x45\xdf\xa3|RIFF....AVI|FLV\x01", Message("a video"), _TRANSCRIPT),
+    (
+        rb"MZ|\x7fELF|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe",
+        Message("a program"),
+        Message("Send its output."),
+    ),
+    (
+        rb"....Standard (Jet|ACE) DB",
+        Message("an Access database"),
+        Message("Export its tables as xlsx or CSV."),
+    ),
+    (rb"PARE", Message("an encrypted Parquet file"), Message("Save a copy without encryption.")),
 ]
 _IMAGE = (
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\x00|MM\x00[*+]|RIFF....WEBP|....ftypavif"
@@ -52,7 +69,7 @@ _IMAGE = (
 )
 
 
-def identify(path: Path) -> tuple[Format, list[str]]:
+def identify(path: Path) -> tuple[Format, list[Message]]:
     """Returns the file's format and notes about it, or raises ReadError with the cause."""
     head, tail, size = _ends(path)
     found = _by_signature(path, head, tail, size)
@@ -67,7 +84,11 @@ def identify(path: Path) -> tuple[Format, list[str]]:
         raise _unsupported(path, head)
     whole = size == len(head)
     if whole and not text.strip():
-        raise ReadError(f"{path.name} is empty: it holds only blanks. Save or export it again.")
+        raise ReadError(
+            Message(
+                "{name} is empty: it holds only blanks. Save or export it again.", name=path.name
+            )
+        )
     found = sniff_text.text_format(path, text, tail, whole)
     notes = _misnamed(path, found)
     return found, notes + sniff_text.cautions(found, text, misnamed=bool(notes))
@@ -77,19 +98,29 @@ def _ends(path: Path) -> tuple[bytes, bytes, int]:
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
-            raise ReadError(f"{path.name or path} is a folder. Name one of the files in it.")
+            raise ReadError(
+                Message("{name} is a folder. Name one of the files in it.", name=path.name or path)
+            )
         if not stat.S_ISREG(status.st_mode):
-            raise ReadError(f"{path.name} is a pipe or a device. Name an ordinary file.")
+            raise ReadError(
+                Message("{name} is a pipe or a device. Name an ordinary file.", name=path.name)
+            )
         if status.st_size == 0:
-            raise ReadError(f"{path.name} is empty (0 bytes). Save or export it again.")
+            raise ReadError(
+                Message("{name} is empty (0 bytes). Save or export it again.", name=path.name)
+            )
         with path.open("rb") as file:
             head = file.read(_END_BYTES)
             file.seek(-len(head), os.SEEK_END)
             return head, file.read(_END_BYTES), status.st_size
     except FileNotFoundError:
-        raise ReadError(f"There is no file {path}. Check its name and folder.") from None
+        raise ReadError(
+            Message("There is no file {name}. Check its name and folder.", name=path)
+        ) from None
     except OSError as error:
-        raise ReadError(f"{path.name} cannot be opened: {error.strerror}.") from error
+        raise ReadError(
+            Message("{name} cannot be opened: {cause}.", name=path.name, cause=error.strerror)
+        ) from error
 
 
 def _by_signature(path: Path, head: bytes, tail: bytes, size: int) -> Format | None:
@@ -104,15 +135,15 @@ def _by_signature(path: Path, head: bytes, tail: bytes, size: int) -> Format | N
         return sniff_container.compressed_format(path)
     if sniff_container.is_tar(head):
         if size % 512 or any(tail[-512:]):
-            raise errors.truncated(path, "tar archive")
+            raise errors.truncated(path, Message("tar archive"))
         return "tar"
     if head.startswith(b"SQLite format 3\x00"):
         if size < _sqlite_size(head):
-            raise errors.truncated(path, "SQLite database")
+            raise errors.truncated(path, Message("SQLite database"))
         return "sqlite"
     if re.match(rb"PAR1([\x15\x16]|\Z)", head) or head[:4] == tail[-4:] == b"PAR1":
         if size < 12 or not tail.endswith(b"PAR1"):
-            raise errors.truncated(path, "Parquet file")
+            raise errors.truncated(path, Message("Parquet file"))
         return "parquet"
     if re.match(_IMAGE, head, re.DOTALL):
         return "image"  # phones append data to photos, so only decoding shows one to be cut short
@@ -136,7 +167,7 @@ def _check_pdf(path: Path, head: bytes, tail: bytes) -> None:
     # An edited or web-optimised PDF has several end marks; no object may follow the last.
     _, mark, rest = tail.rpartition(b"%%EOF")
     if not mark or re.search(rb"\d+ \d+ obj", rest):
-        raise errors.truncated(path, "PDF")
+        raise errors.truncated(path, Message("PDF"))
     if b"/Encrypt" in head or b"/Encrypt" in tail:
         from deckhand.documents.pdf_file import open_pdf
 
@@ -150,23 +181,43 @@ def _unsupported(path: Path, head: bytes) -> ReadError:
         if re.match(signature, head, re.DOTALL):
             return errors.unsupported(path, kind, cure)
     if not any(head):
-        return ReadError(f"{path.name} starts with nothing but zero bytes. Copy or send it again.")
+        return ReadError(
+            Message(
+                "{name} starts with nothing but zero bytes. Copy or send it again.", name=path.name
+            )
+        )
     for kind, extensions in _KNOWN.values():
         if path.suffix.lower() in extensions.split():
             return ReadError(
-                f"{path.name} is named as {kind} but holds binary data of an unknown kind: it is "
-                "damaged, encrypted or misnamed. Export it again from the program that made it."
+                Message(
+                    "{name} is named as {kind} but holds binary data of an unknown kind: it is "
+                    "damaged, encrypted or misnamed. Export it again from the program that made it.",
+                    name=path.name,
+                    kind=kind,
+                )
             )
     return errors.unsupported(
-        path, "binary data of an unknown kind", "Export it as CSV, xlsx, PDF or text."
+        path,
+        Message("binary data of an unknown kind"),
+        Message("Export it as CSV, xlsx, PDF or text."),
     )
 
 
-def _misnamed(path: Path, found: Format) -> list[str]:
+def _misnamed(path: Path, found: Format) -> list[Message]:
     kind, extensions = _KNOWN[found]
     suffix = path.suffix.lower()
     if suffix not in _PROMISING or suffix in extensions.split():
         return []
     if suffix == ".txt" and found in ("csv", "json", "jsonl"):
-        return [f"This {suffix} file holds {kind}, and was read as that."]
-    return [f"The file is named {suffix} but is really {kind}, and was read as that."]
+        return [
+            Message(
+                "This {suffix} file holds {kind}, and was read as that.", suffix=suffix, kind=kind
+            )
+        ]
+    return [
+        Message(
+            "The file is named {suffix} but is really {kind}, and was read as that.",
+            suffix=suffix,
+            kind=kind,
+        )
+    ]

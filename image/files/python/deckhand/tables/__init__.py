@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from deckhand.reader.model import Format, ReadError, Reading, Table
+from deckhand.reader.message import Message
+from deckhand.reader.model import CallError, Format, ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.options import Options, parse_options
 
@@ -17,7 +18,9 @@ def read(path: Path, format: Format, **options: Any) -> Reading:
     try:
         reading = _read(path, format, chosen)
     except OSError as error:
-        raise ReadError(f"The file cannot be read: {error.strerror or error}.") from error
+        raise ReadError(
+            Message("The file cannot be read: {cause}.", cause=error.strerror or error)
+        ) from error
     _name_apart(reading.tables)
     narrow(reading, chosen)
     return reading
@@ -30,7 +33,7 @@ def narrow(reading: Reading, options: Options) -> None:
     columns = [column.name for table in reading.tables for column in table.columns]
     if unknown := [name for name in options.types if name not in columns]:
         known = wording.some([wording.quoted(name) for name in columns], shown=30)
-        raise ReadError(f"types names no column: {wording.names(unknown)}. There are {known}.")
+        raise CallError(f"types names no column: {wording.names(unknown)}. There are {known}.")
 
 
 def from_rows(name: str, rows: Sequence[Sequence[object]], options: Options) -> list[Table]:
@@ -66,7 +69,7 @@ def _read(path: Path, format: Format, options: Options) -> Reading:
             from deckhand.tables.sqlite import read_sqlite
 
             return read_sqlite(path, options)
-    raise ReadError(f"A {format} file is not a table.")
+    raise CallError(f"A {format} file is not a table.")
 
 
 def _name_apart(tables: Sequence[Table]) -> None:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError, Reading
 from deckhand.tables.assemble import Grid, tables_in
 from deckhand.tables.chunks import Chunk, Row, chunks_of, tidy
@@ -41,7 +42,7 @@ def read_delimited(path: Path, options: Options) -> Reading:
     file = _File(path, options)
     tables = tables_in(Grid(path.stem, file.chunks, delimiter=file.dialect.delimiter), options)
     if not tables:
-        raise ReadError("The file is empty: it has nothing but blank lines or separators.")
+        raise ReadError(Message("The file is empty: it has nothing but blank lines or separators."))
     return Reading("csv", tables, notes=file.notes())
 
 
@@ -106,7 +107,9 @@ class _File:
                 rest = b""
             rest += block[end:]
             if len(rest) > _LONGEST_LINE:
-                raise ReadError("A line is over 64 MB long, so this does not seem to be a table.")
+                raise ReadError(
+                    Message("A line is over 64 MB long, so this does not seem to be a table.")
+                )
         # DOS programs end a file with Ctrl-Z.
         if rest := rest.rstrip(b"\x1a\0"):
             yield rest
@@ -160,7 +163,11 @@ class _File:
                 reader = self._reader(unread(), strict=True)
             if len(cells) > MOST_COLUMNS:
                 raise ReadError(
-                    f"Row {row} has over {MOST_COLUMNS:,} fields, so this does not seem to be a table."
+                    Message(
+                        "Row {row} has over {limit:,} fields, so this does not seem to be a table.",
+                        row=row,
+                        limit=MOST_COLUMNS,
+                    )
                 )
             rows.append(Row(row, cells, len(cells)))
         return rows, b""

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from deckhand.reader.model import ReadError
+from deckhand.reader.message import Message
+from deckhand.reader.model import CallError, ReadError
 from deckhand.tables.codepages import likeliest
 
 BLOCK_BYTES = 1 << 21
@@ -53,7 +54,7 @@ def detect(blocks: Iterable[bytes], named: str | None = None) -> Encoding:
             "".encode(named)
             return Encoding(codecs.lookup(named).name)
         except LookupError:
-            raise ReadError(
+            raise CallError(
                 f'"{named}" is not a known encoding. Try one such as "utf-8", "cp1252" or "gbk".'
             ) from None
     decoder = codecs.getincrementaldecoder("utf-8")()
@@ -140,9 +141,14 @@ def _texts(blocks: Iterable[bytes], encoding: Encoding) -> Iterator[str]:
     except UnicodeError as error:
         cut = "truncated" in str(error) or "unexpected end" in str(error)
         raise ReadError(
-            "The file ends in the middle of a character, so it seems to have been cut short."
+            Message(
+                "The file ends in the middle of a character, so it seems to have been cut short."
+            )
             if cut
-            else f"The file is not valid {encoding.codec} text. Pass another encoding, or none."
+            else Message(
+                "The file is not valid {encoding} text. Pass another encoding, or none.",
+                encoding=encoding.codec,
+            )
         ) from None
 
 

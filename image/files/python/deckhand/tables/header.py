@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from deckhand.reader.model import ReadError
+from deckhand.reader.model import CallError
 from deckhand.tables import wording
 from deckhand.tables.cells import shown
 from deckhand.tables.chunks import Row
@@ -106,7 +106,7 @@ def find_header(rows: Sequence[Row], spans: Spans, options: Options) -> Header:
     if options.header_rows:
         wanted = [row for row in rows if row.number in options.header_rows]
         if not wanted:
-            raise ReadError(
+            raise CallError(
                 f"header_rows={list(options.header_rows)} names no row that has text in it."
             )
         header = Header(_joined(wanted, spans), max(options.header_rows) + 1, wanted)

@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError
 from deckhand.tables.cells import STORED
 from deckhand.tables.formats import clock, number_text
@@ -29,7 +30,9 @@ def ods_sheets(path: Path, options: Options) -> Iterator[Sheet]:
     with zipfile.ZipFile(path) as archive:
         manifest = "META-INF/manifest.xml"
         if manifest in archive.namelist() and b"encryption-data" in archive.read(manifest):
-            raise ReadError("The workbook is password-protected. Save a copy with no password.")
+            raise ReadError(
+                Message("The workbook is password-protected. Save a copy with no password.")
+            )
         with archive.open("content.xml") as file:
             hidden_styles = set()
             events = ElementTree.iterparse(file, ("start", "end"))

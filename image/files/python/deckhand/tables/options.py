@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, get_args
 
-from deckhand.reader.model import ColumnType, ReadError
+from deckhand.reader.model import CallError, ColumnType
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ def parse_options(given: Mapping[str, Any]) -> Options:
     known = [option.name for option in fields(Options)]
     for name, value in given.items():
         if name not in known:
-            raise ReadError(f"There is no option {name!r}. Tables take: {', '.join(known)}.")
+            raise CallError(f"There is no option {name!r}. Tables take: {', '.join(known)}.")
         if value is not None and (wanted := _wanted_instead(name, value)):
-            raise ReadError(f"{name} takes {wanted}, not {value!r}.")
+            raise CallError(f"{name} takes {wanted}, not {value!r}.")
     return Options(**{name: value for name, value in given.items() if value is not None})
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import Column, ColumnType, ReadError, Reading, Table
 from deckhand.tables import arrays, wording
 from deckhand.tables.assemble import LARGE_BYTES, table_of_records
@@ -47,7 +48,9 @@ def read_parquet(path: Path, options: Options) -> Reading:
         except (pa.ArrowException, OSError) as error:
             cause = wording.quoted(str(error), 100)
             raise ReadError(
-                f"The Parquet file is damaged, encrypted or was cut short: {cause}."
+                Message(
+                    "The Parquet file is damaged, encrypted or was cut short: {cause}.", cause=cause
+                )
             ) from error
 
     columns: list[Column] = []

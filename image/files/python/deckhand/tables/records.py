@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError, Reading, Table
 from deckhand.tables import from_rows, wording
 from deckhand.tables.assemble import table_of_records
@@ -39,7 +40,9 @@ def read_json(path: Path, options: Options) -> Reading:
         return reading
     if size > _MOST_PARSED_BYTES:
         raise ReadError(
-            "JSON of over 100 MB is read only as a plain list of records, or as JSON Lines."
+            Message(
+                "JSON of over 100 MB is read only as a plain list of records, or as JSON Lines."
+            )
         )
     # Line ends stay, so that a fault's line number is the file's own.
     text = _WRAPPING.sub(
@@ -64,10 +67,10 @@ def read_json(path: Path, options: Options) -> Reading:
 def read_json_lines(path: Path, options: Options) -> Reading:
     encoding = detect(file_blocks(path), options.encoding)
     bad = wording.Places()
-    last_is_bad = False
+    first_bad, last_is_bad = 0, False
 
     def records() -> Iterator[tuple[int, Any]]:
-        nonlocal bad, last_is_bad
+        nonlocal bad, first_bad, last_is_bad
         bad = wording.Places()
         for number, line in enumerate(_lines(path, encoding), 1):
             if line := line.strip(" \t\r\n\x1e\ufeff,"):
@@ -77,14 +80,16 @@ def read_json_lines(path: Path, options: Options) -> Reading:
                     record, last_is_bad = _DECODER.decode(line), False
                 except (ValueError, RecursionError):
                     bad.add(f"line {number} {wording.quoted(line, 30)}")
-                    last_is_bad = True
+                    first_bad, last_is_bad = first_bad or number, True
                 else:
                     yield number, record
 
     table = _table(path.stem, records, options)
     if bad.count >= table.row_count:
+        if not bad:
+            raise ReadError(Message("The file is empty."))
         raise ReadError(
-            f"This is not valid JSON or JSON Lines: see {bad}." if bad else "The file is empty."
+            Message("This is not valid JSON or JSON Lines: see line {line}.", line=first_bad)
         )
     if bad:
         cut = " The last line is one, so the file may have been cut short." * last_is_bad
@@ -92,14 +97,22 @@ def read_json_lines(path: Path, options: Options) -> Reading:
     return Reading("jsonl", [table], notes=list(encoding.notes))
 
 
-def _fault(error: Exception, text: str) -> str:
+def _fault(error: Exception, text: str) -> Message:
     if not isinstance(error, json.JSONDecodeError):
-        return "The JSON is nested too deeply, or holds a number too long, to be read."
+        return Message("The JSON is nested too deeply, or holds a number too long, to be read.")
     if not text.strip():
-        return "The file is empty."
+        return Message("The file is empty.")
     if error.msg.startswith("Unterminated") or not re.search(r"[\]}]", text[error.pos :]):
-        return f"The JSON stops in the middle, at line {error.lineno}: the file seems to have been cut short."
-    return f"The JSON is not valid at line {error.lineno}, column {error.colno}: {error.msg}."
+        return Message(
+            "The JSON stops in the middle, at line {line}: the file seems to have been cut short.",
+            line=error.lineno,
+        )
+    return Message(
+        "The JSON is not valid at line {line}, column {column}: {cause}.",
+        line=error.lineno,
+        column=error.colno,
+        cause=error.msg,
+    )
 
 
 def _lines(path: Path, encoding: Encoding) -> Iterator[str]:
@@ -109,7 +122,9 @@ def _lines(path: Path, encoding: Encoding) -> Iterator[str]:
         *lines, rest = text.split("\n" if "\n" in text or "\r" not in text[:-1] else "\r")
         yield from lines
         if len(rest) > _MOST_PARSED_BYTES:
-            raise ReadError("A line is over 100 MB long, which is too long for JSON Lines.")
+            raise ReadError(
+                Message("A line is over 100 MB long, which is too long for JSON Lines.")
+            )
     yield rest
 
 
@@ -131,7 +146,9 @@ def _list_items(path: Path, encoding: Encoding) -> Iterator[Any]:
         if len(text) > _STREAM_FROM_BYTES:
             break
     if text.strip() != "]":
-        raise ReadError(f"The JSON is not valid, or was cut short, after record {count:,}.")
+        raise ReadError(
+            Message("The JSON is not valid, or was cut short, after record {count:,}.", count=count)
+        )
 
 
 def _tables_in(
@@ -192,7 +209,11 @@ def _table(name: str, records: Records, options: Options) -> Table:
             if key not in positions:
                 if len(names) == _MOST_COLUMNS:
                     raise ReadError(
-                        f"The records have over {_MOST_COLUMNS:,} different keys, which is too many for a table. Load the file with Python's json module."
+                        Message(
+                            "The records have over {limit:,} different keys, which is too many for a table. "
+                            "Load the file with Python's json module.",
+                            limit=_MOST_COLUMNS,
+                        )
                     )
                 positions[key] = len(names)
                 names.append(key)

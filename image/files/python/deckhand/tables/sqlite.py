@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.assemble import table_of_records
@@ -31,7 +32,7 @@ def read_sqlite(path: Path, options: Options) -> Reading:
             f"Views and virtual tables were not read; query them with sqlite3: {wording.names(others)}."
         )
     if not listed:
-        raise ReadError("The database is empty: it has no tables.")
+        raise ReadError(Message("The database is empty: it has no tables."))
     return reading
 
 
@@ -48,7 +49,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.Error as error:
         raise ReadError(
-            f"The database is damaged, encrypted or was cut short ({error})."
+            Message("The database is damaged, encrypted or was cut short ({cause}).", cause=error)
         ) from error
 
 

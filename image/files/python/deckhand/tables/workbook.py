@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pyarrow as pa
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import Format, ReadError, Reading, Table
 from deckhand.tables import arrays, wording
 from deckhand.tables.arrays import Numbers
@@ -50,6 +51,7 @@ class _Block:
 def read_workbook(path: Path, format: Format, options: Options) -> Reading:
     reading = Reading(format)
     hidden: list[Table] = []
+    bare: list[Sheet] = []
     for sheet, blocks, notes in _loaded(path, format, options):
         tables = [t for grid in _grids(sheet, blocks, options) for t in tables_in(grid, options)]
         for position, table in enumerate(tables[1:], 2):
@@ -57,6 +59,7 @@ def read_workbook(path: Path, format: Format, options: Options) -> Reading:
         if len(tables) > 1:
             notes.insert(0, f"The sheet holds {len(tables)} tables.")
         if not tables:
+            bare.append(sheet)
             reading.notes += [f"{sheet.name}: {note}" for note in notes]
             continue
         tables[0].notes[:0] = notes
@@ -69,10 +72,19 @@ def read_workbook(path: Path, format: Format, options: Options) -> Reading:
     if isinstance(options.sheet, str) and options.sheet not in (t.name for t in reading.tables):
         return read_workbook(path, format, replace(options, sheet=None))  # to say what there is
     if not reading.tables:
-        raise ReadError(
-            " ".join(["The workbook is empty: no sheet has a value in it.", *reading.notes])
-        )
+        raise ReadError(_why_empty(bare))
     return reading
+
+
+def _why_empty(sheets: Sequence[Sheet]) -> Message:
+    if any(sheet.uncalculated for sheet in sheets):
+        return Message(
+            "The workbook seems empty, because its formulas have no stored value. Open and "
+            "save it in a spreadsheet program to calculate them."
+        )
+    if any(sheet.errors for sheet in sheets):
+        return Message("The workbook has no value in it, only error cells.")
+    return Message("The workbook is empty: no sheet has a value in it.")
 
 
 def _is_cover(table: Table) -> bool:
@@ -103,12 +115,22 @@ def _loaded(
                 size += sum(column.nbytes for column in block.columns.values())
                 if cells > _MOST_CELLS or size > _MOST_BYTES:
                     raise ReadError(
-                        f"The workbook is too large to read (over {_MOST_CELLS:,} cells or {_MOST_BYTES // 10**6} MB of text). Export its sheets as CSV."
+                        Message(
+                            "The workbook is too large to read (over {cells:,} cells or {megabytes} MB of "
+                            "text). Export its sheets as CSV.",
+                            cells=_MOST_CELLS,
+                            megabytes=_MOST_BYTES // 10**6,
+                        )
                     )
             yield sheet, blocks, _notes(sheet, blocks, filled)
     except _DAMAGE as error:
         raise ReadError(
-            f"The {format} workbook is damaged or was cut short ({error}). Save or export it again."
+            Message(
+                "The {format} workbook is damaged or was cut short ({cause}). Save or export it "
+                "again.",
+                format=format,
+                cause=error,
+            )
         ) from error
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import xlrd
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError
 from deckhand.tables.formats import BUILT_IN, number_text
 from deckhand.tables.options import Options
@@ -26,10 +27,10 @@ def xls_sheets(path: Path, options: Options) -> Iterator[Sheet]:
     except Exception as error:  # xlrd meets a damaged file with almost any exception
         if "encrypted" in str(error):
             raise ReadError(
-                "The workbook is password-protected. Save a copy with no password."
+                Message("The workbook is password-protected. Save a copy with no password.")
             ) from error
         raise ReadError(
-            "The xls workbook is damaged or was cut short. Save or export it again."
+            Message("The xls workbook is damaged or was cut short. Save or export it again.")
         ) from error
     for source in book.sheets():
         sheet = Sheet(source.name, source.visibility != 0)

@@ -15,6 +15,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError
 from deckhand.tables.formats import BUILT_IN, number_text
 from deckhand.tables.options import Options
@@ -59,7 +60,9 @@ class _Workbook:
         self._members = {n.lower().replace("\\", "/"): n for n in archive.namelist()}
         main = dict(self._links("").values()).get("officeDocument", "xl/workbook.xml")
         if main.endswith(".bin"):
-            raise ReadError("This is a binary workbook (xlsb). Save it as xlsx and send that.")
+            raise ReadError(
+                Message("This is a binary workbook (xlsb). Save it as xlsx and send that.")
+            )
         self._book = self._parse(main)
         self._parts = self._links(main)
         by_kind = dict(self._parts.values())
@@ -79,7 +82,9 @@ class _Workbook:
 
     def _member(self, part: str) -> str:
         if part.lower() not in self._members:
-            raise ReadError(f"The workbook is damaged: its part {part} is missing.")
+            raise ReadError(
+                Message("The workbook is damaged: its part {part} is missing.", part=part)
+            )
         return self._members[part.lower()]
 
     def _parse(self, part: str) -> Element:
