@@ -54,14 +54,12 @@ func (b *Bot) isAdmin(account store.Account) bool {
 // admins returns those of the settings, and the one who sent the code.
 func (b *Bot) admins(tx *store.Tx) []store.Person {
 	admins := slices.Clone(b.config.Access.Admins)
-	accounts, err := tx.Accounts()
+	accounts, err := tx.Admins()
 	if err != nil {
-		slog.Warn("cannot read the accounts", "error", err)
+		slog.Warn("cannot read an admin's account", "error", err)
 	}
 	for _, account := range accounts {
-		if account.Standing == store.Admin {
-			admins = append(admins, account.Person)
-		}
+		admins = append(admins, account.Person)
 	}
 	slices.Sort(admins)
 	return slices.Compact(admins)
@@ -79,7 +77,7 @@ func (b *Bot) adminSeats(tx *store.Tx) (seats []store.Seat) {
 
 // AdminCode returns the code that makes its sender the first admin. It is empty once there is one.
 func (b *Bot) AdminCode() string {
-	if b.holds(func(tx *store.Tx) bool { return len(b.admins(tx)) == 0 }) {
+	if b.finds(func(tx *store.Tx) bool { return len(b.admins(tx)) == 0 }) {
 		return b.adminCode
 	}
 	return ""

@@ -97,15 +97,13 @@ func (b *Bot) deny(tx *store.Tx, r request) (string, error) {
 // shutOut also drops what the person has waiting, and stops their tasks.
 func (b *Bot) shutOut(tx *store.Tx, account store.Account) error {
 	waiting, waitingErr := tx.InboundOf(account.Person)
-	tasks, tasksErr := tx.Tasks()
+	tasks, tasksErr := tx.TasksOf(account.Person)
 	err := errors.Join(waitingErr, tasksErr)
 	for _, in := range waiting {
 		err = errors.Join(err, tx.DeleteInbound(in))
 	}
 	for _, task := range tasks {
-		if task.Person == account.Person {
-			err = errors.Join(err, b.enqueue(tx, store.Inbound{Seat: task.Seat, Command: stopCommand}))
-		}
+		err = errors.Join(err, b.enqueue(tx, store.Inbound{Seat: task.Seat, Command: stopCommand}))
 	}
 	if account.Held != nil {
 		err = errors.Join(err, b.tell(tx, account.Held.Seat, say.KeptOut.With()))

@@ -124,17 +124,6 @@ func (b *Bot) Settle(ctx context.Context, seat store.Seat) (outcome store.Outcom
 	return outcome, agent.Pending(events) != nil, err
 }
 
-// conversation returns a seat's current conversation, which may be nil, and its log.
-func (b *Bot) conversation(seat store.Seat) (conversation *store.Conversation, events []store.Event, err error) {
-	err = b.store.View(func(tx *store.Tx) (err error) {
-		if conversation, err = tx.CurrentConversation(seat); conversation != nil {
-			events, err = tx.Events(conversation)
-		}
-		return err
-	})
-	return conversation, events, err
-}
-
 // changeTask records what is shown of a task that is still open, so that after a restart the same messages are used.
 func (b *Bot) changeTask(conversation string, change func(*store.Task)) {
 	if err := b.store.Update(func(tx *store.Tx) error { return tx.ChangeTask(conversation, change) }); err != nil {

@@ -78,13 +78,13 @@ func (b *Bot) Interrupt(_ context.Context, by store.Seat, id string) (pressed Pr
 		pressed = Pressed{}
 		first, sightErr := tx.FirstSight(by.Thread, "interrupt "+id)
 		presser, accountErr := tx.Account(by.Person)
-		tasks, tasksErr := tx.Tasks()
+		tasks, tasksErr := tx.TasksIn(by.Thread)
 		if err := errors.Join(sightErr, accountErr, tasksErr); !first || err != nil {
 			return err
 		}
 		hasOwn := slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Seat == by })
 		for _, task := range tasks {
-			if task.Thread != by.Thread || hasOwn && task.Seat != by {
+			if hasOwn && task.Seat != by {
 				continue
 			}
 			_, refusal, err := b.pressOnTask(tx, presser, press{task.Conversation, task.First, stopOption})
@@ -100,17 +100,13 @@ func (b *Bot) Interrupt(_ context.Context, by store.Seat, id string) (pressed Pr
 	return pressed, err
 }
 
-func (b *Bot) activity(thread store.Thread) (activity Activity) {
-	_ = b.store.View(func(tx *store.Tx) error {
-		tasks, err := tx.Tasks()
-		for _, task := range tasks {
-			if task.Thread == thread && task.Question == 0 {
-				activity = Working
-			} else if task.Thread == thread {
-				activity = max(activity, Waiting)
-			}
-		}
-		return err
-	})
-	return activity
+func (b *Bot) activity(thread store.Thread) Activity {
+	tasks, _ := read(b.store, func(tx *store.Tx) ([]store.Task, error) { return tx.TasksIn(thread) })
+	switch {
+	case slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Question == 0 }):
+		return Working
+	case len(tasks) > 0:
+		return Waiting
+	}
+	return Idle
 }

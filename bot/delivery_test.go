@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/bot/markup"
+	"deckhand/internal/logs"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -34,6 +36,9 @@ type wire struct {
 	// faults answer, in turn, the calls of a kind.
 	faults map[string][]error
 }
+
+// errBug is a fault that makes the call panic.
+var errBug = errors.New("a bug")
 
 func onWire(t *testing.T, rates []Rate, test func(*wire)) {
 	synctest.Test(t, func(t *testing.T) {
@@ -78,6 +83,9 @@ func (w *wire) call(kind string, to store.Thread, text string) (err error) {
 	w.calls = append(w.calls, strings.TrimSpace(fmt.Sprintf("%v %s %s %.32s", time.Since(w.began), to.Chat, kind, text)))
 	if faults := w.faults[kind]; len(faults) > 0 {
 		err, w.faults[kind] = faults[0], faults[1:]
+	}
+	if errors.Is(err, errBug) {
+		panic(err)
 	}
 	return err
 }
@@ -255,6 +263,39 @@ func TestWhatIsRefusedIsExplainedOnceAndTheRestGoes(t *testing.T) {
 		w.answer(w.task("a", false), "one|two|three", store.File{Name: "a"})
 		w.wantAfter(time.Hour, "0s a typing", "0s a post one", "0s a post two", "0s a post three",
 			"0s a upload a", "0s a post I couldn't send **a**. My copy o", "0s a post I couldn't post part of my reply")
+	})
+}
+
+func TestAPanicInACardCostsOnlyTheCard(t *testing.T) {
+	onWire(t, nil, func(w *wire) {
+		w.fail("card", slices.Repeat([]error{errBug}, 99)...)
+		a := w.task("a", false)
+		w.step(a)
+		w.answer(a, "42")
+
+		undrawable := store.Task{Seat: a.task.Seat, First: 9}
+		w.bot.startProgress(undrawable, a.conversation, nil, false).stop()
+		if calls := strings.Join(w.after(time.Minute), "\n"); strings.Count(calls, "post 42") != 1 {
+			t.Errorf("want the answer once, got:\n%s", calls)
+		}
+	})
+}
+
+func TestAFailedDeliveryIsLoggedWithItsTask(t *testing.T) {
+	var log strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(logs.New(&log, logs.Config{Redactor: strings.NewReplacer()}))
+	onWire(t, nil, func(w *wire) {
+		w.fail("post", io.EOF)
+		a := w.task("a", false)
+		w.answer(a, "42")
+		w.after(time.Minute)
+		if want := "error=EOF platform=wire chat=a person=wire:ada task=" + a.conversation.ID + "-1\n"; !strings.Contains(log.String(), want) {
+			t.Errorf("the log lacks %q:\n%s", want, log.String())
+		}
+		if _, kept := w.bot.delivery.posters.Load(a.task.Thread); kept {
+			t.Error("the task is remembered after its posts have gone")
+		}
 	})
 }
 

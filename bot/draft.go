@@ -18,6 +18,12 @@ const draftAfter = time.Second
 
 // draft shows one reply while the model writes it, as best it can.
 type draft struct {
+	bot      *Bot
+	streamer Streamer
+	task     store.Task
+	// card, if set, closes when the task's card is posted, which belongs above the draft.
+	card <-chan struct{}
+
 	mu   sync.Mutex
 	text string
 
@@ -34,23 +40,26 @@ func (j *journal) Drafted(text string) {
 		return
 	}
 	if j.draft == nil {
-		j.draft = &draft{id: j.task.Draft, changed: make(chan struct{}, 1), quit: make(chan struct{}), done: make(chan struct{})}
-		var ctx context.Context
-		// Only settleDraft ends a call, since a message whose id is lost would stay unfinished.
-		ctx, j.draft.cancel = context.WithCancel(context.WithoutCancel(j.bot.life))
-		go j.draft.run(ctx, j.bot, streamer, j.task, j.progress, hasSteps(j.events[min(len(j.events), int(j.task.First)-1):]))
+		j.draft = j.startDraft(streamer)
 	}
 	j.draft.mu.Lock()
 	j.draft.text = text
 	j.draft.mu.Unlock()
-	j.draft.touch()
+	nudge(j.draft.changed)
 }
 
-func (d *draft) touch() {
-	select {
-	case d.changed <- struct{}{}:
-	default:
+func (j *journal) startDraft(streamer Streamer) *draft {
+	// Only settleDraft ends a call, since a message whose id is lost would stay unfinished.
+	ctx, cancel := context.WithCancel(about(context.WithoutCancel(j.bot.life), j.task))
+	d := &draft{
+		bot: j.bot, streamer: streamer, task: j.task, id: j.task.Draft, cancel: cancel,
+		changed: make(chan struct{}, 1), quit: make(chan struct{}), done: make(chan struct{}),
 	}
+	if hasSteps(j.events[min(len(j.events), int(j.task.First)-1):]) {
+		d.card = j.progress.posted
+	}
+	go bestEffort(ctx, "a draft", func() { d.run(ctx) })
+	return d
 }
 
 func (d *draft) latest() string {
@@ -70,45 +79,45 @@ func (j *journal) settleDraft() {
 	}
 }
 
-func (d *draft) run(ctx context.Context, b *Bot, streamer Streamer, task store.Task, progress *progress, afterCard bool) {
+func (d *draft) run(ctx context.Context) {
 	defer close(d.done)
-	if afterCard {
+	if d.card != nil {
 		select {
-		case <-progress.posted:
+		case <-d.card:
 		case <-d.quit:
 		}
 	}
-	e := errand{bot: b, to: task.Thread, rank: rankProgress, life: b.life, giveUp: d.quit}
-	for pause := draftAfter; d.await(pause); pause = b.platforms[task.Thread.Platform].Traits().DraftInterval {
+	thread := d.task.Thread
+	e := errand{bot: d.bot, to: thread, rank: rankProgress, life: d.bot.life, giveUp: d.quit}
+	for pause := draftAfter; d.await(pause); pause = d.bot.platforms[thread.Platform].Traits().DraftInterval {
 		if strings.TrimSpace(d.latest()) == "" { // the words have turned out to lead up to a call
 			continue
 		}
-		err := e.do(streamer.DraftCall(task.Thread, d.id), func() error { return d.show(ctx, b, streamer, task) })
-		if isThrottled(err) {
-			d.touch()
-		}
-		if err != nil && !isThrottled(err) { // another try might post a second one
-			if !errors.Is(err, errGaveWay) {
-				slog.WarnContext(about(ctx, task), "cannot show a reply as it is written", "platform", task.Thread.Platform, "error", err)
-			}
+		switch err := e.do(d.streamer.DraftCall(thread, d.id), func() error { return d.show(ctx) }); {
+		case isThrottled(err):
+			nudge(d.changed)
+		case errors.Is(err, errGaveWay):
+			return
+		case err != nil: // another try might post a second one
+			slog.WarnContext(ctx, "cannot show a reply as it is written", "platform", thread.Platform, "error", err)
 			return
 		}
 	}
 }
 
 // show brings the draft up to date, and keeps on disk an id by which it can be found after a crash.
-func (d *draft) show(ctx context.Context, b *Bot, streamer Streamer, task store.Task) error {
+func (d *draft) show(ctx context.Context) error {
 	text := d.latest()
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
-	record := func(id string) { b.changeTask(task.Conversation, func(task *store.Task) { task.Draft = id }) }
+	record := func(id string) { d.bot.changeTask(d.task.Conversation, func(task *store.Task) { task.Draft = id }) }
 	var lost string
-	if sweeper, sweeps := streamer.(Sweeper); sweeps && d.id == "" {
+	if sweeper, sweeps := d.streamer.(Sweeper); sweeps && d.id == "" {
 		lost = sweeper.Lost()
 		record(lost)
 	}
-	id, err := streamer.Draft(ctx, task.Seat, d.id, text)
+	id, err := d.streamer.Draft(ctx, d.task.Seat, d.id, text)
 	if id == "" && isUncertain(err) {
 		id = lost
 	}
@@ -129,10 +138,5 @@ func (d *draft) await(pause time.Duration) bool {
 	case <-d.changed:
 	case <-d.quit:
 	}
-	select {
-	case <-d.quit:
-		return false
-	default:
-		return true
-	}
+	return !isClosed(d.quit)
 }

@@ -20,6 +20,8 @@ type delivery struct {
 	gates map[string]*gate
 	// inherited holds the threads whose next post an earlier process may have made, and not recorded.
 	inherited sync.Map
+	// posters holds, while a thread's outbox has entries, the latest *store.Task to have put one there.
+	posters sync.Map
 }
 
 func (b *Bot) prepareDelivery(left []store.Outgoing) {
@@ -28,11 +30,8 @@ func (b *Bot) prepareDelivery(left []store.Outgoing) {
 	}
 	b.delivery.gates = map[string]*gate{}
 	for name, platform := range b.platforms {
-		var holds map[string]time.Time
-		if err := b.store.View(func(tx *store.Tx) (err error) {
-			holds, err = tx.Holds(name)
-			return err
-		}); err != nil {
+		holds, err := read(b.store, func(tx *store.Tx) (map[string]time.Time, error) { return tx.Holds(name) })
+		if err != nil {
 			slog.Warn("cannot read the waits that a platform asked for", "platform", name, "error", err)
 		}
 		b.delivery.gates[name] = newGate(platform.Traits().Rates, holds)
@@ -54,7 +53,7 @@ func (e errand) do(call Call, request func() error) error {
 	if !gate.wait(e.life, e.giveUp, e.to.Chat, call, e.rank) {
 		return errGaveWay
 	}
-	err := request()
+	err := safely(request) // a card that cannot be drawn then counts as failing, and lets the answer go first
 	if throttled, ok := errors.AsType[*Throttled](err); ok {
 		gate.hold(e.to.Chat, call, throttled.Wait)
 		if err := e.bot.store.TryUpdate(func(tx *store.Tx) error { return tx.PutHolds(e.to.Platform, gate.held()) }); err != nil {
@@ -104,8 +103,8 @@ func (e errand) once(ctx context.Context, message posting) (platform Platform, i
 			return err
 		})
 	}
-	if _, refused := errors.AsType[*Refusal](err); refused || isUncertain(err) && message.failures >= lookUps {
-		slog.Warn("cannot tell whether a message was posted, so posting it again", "platform", e.to.Platform, "chat", e.to.Chat, "error", err)
+	if isRefusal(err) || isUncertain(err) && message.failures >= lookUps {
+		slog.WarnContext(ctx, "cannot tell whether a message was posted, so posting it again", "platform", e.to.Platform, "chat", e.to.Chat, "error", err)
 		err = nil
 	}
 	return labeller.Labelled(label), id, err
@@ -135,6 +134,11 @@ func (e errand) showCard(ctx context.Context, task store.Task, unsure bool, fail
 	return id, err
 }
 
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*Refusal](err)
+	return refused
+}
+
 func isThrottled(err error) bool {
 	_, throttled := errors.AsType[*Throttled](err)
 	return throttled
@@ -142,8 +146,7 @@ func isThrottled(err error) bool {
 
 // isUncertain reports whether a call that failed may have had its effect all the same.
 func isUncertain(err error) bool {
-	_, refused := errors.AsType[*Refusal](err)
-	return err != nil && !refused && !isThrottled(err) && !errors.Is(err, errGaveWay)
+	return err != nil && !isRefusal(err) && !isThrottled(err) && !errors.Is(err, errGaveWay)
 }
 
 // isUnreachable reports whether a platform has said that nothing gets to the thread.

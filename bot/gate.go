@@ -43,13 +43,12 @@ type allowance struct {
 	chat string
 }
 
-// passage is one call's way through a gate.
+// passage is one call's way through a gate. What it obeys is worked out once, since admit goes through all that wait.
 type passage struct {
-	// chat is empty for a call that belongs to none.
-	chat   string
-	call   Call
-	rank   rank
-	opened chan struct{}
+	allowances []allowance
+	holds      []string
+	rank       rank
+	opened     chan struct{}
 }
 
 func newGate(rates []Rate, holds map[string]time.Time) *gate {
@@ -59,9 +58,9 @@ func newGate(rates []Rate, holds map[string]time.Time) *gate {
 }
 
 // wait reports whether a call's turn came before ctx ended or giveUp signalled.
-// A call that need not wait passes regardless.
+// A call that need not wait passes regardless. The chat is empty for a call that belongs to none.
 func (g *gate) wait(ctx context.Context, giveUp <-chan struct{}, chat string, call Call, rank rank) bool {
-	p := &passage{chat, call, rank, make(chan struct{})}
+	p := &passage{g.allowances(chat, call), g.holdsOn(chat, call), rank, make(chan struct{})}
 	g.mu.Lock()
 	at := slices.IndexFunc(g.waiting, func(other *passage) bool { return other.rank > rank })
 	if at < 0 {
@@ -100,8 +99,8 @@ func (g *gate) admit() {
 			}
 			return false
 		}
-		for a, rate := range g.allowances(p.chat, p.call) {
-			g.refilled[a] = later(g.refilled[a], now).Add(rate.Every)
+		for _, a := range p.allowances {
+			g.refilled[a] = later(g.refilled[a], now).Add(g.rates[a.rate].Every)
 		}
 		close(p.opened)
 		return true
@@ -116,25 +115,25 @@ func (g *gate) admit() {
 
 // turn is the earliest time at which a call may go.
 func (g *gate) turn(p *passage) (turn time.Time) {
-	for _, name := range g.holdsOn(p.chat, p.call) {
+	for _, name := range p.holds {
 		turn = later(turn, g.holds[name])
 	}
-	for a, rate := range g.allowances(p.chat, p.call) {
+	for _, a := range p.allowances {
+		rate := g.rates[a.rate]
 		spare := rate.Burst - 1 - rate.Burst*int(p.rank)/int(ranks)
 		turn = later(turn, g.refilled[a].Add(-time.Duration(spare)*rate.Every))
 	}
 	return turn
 }
 
-func (g *gate) allowances(chat string, call Call) map[allowance]Rate {
-	found := map[allowance]Rate{}
+func (g *gate) allowances(chat string, call Call) (found []allowance) {
 	for i, rate := range g.rates {
 		switch {
 		case rate.Calls&call == 0:
 		case rate.Scope != EachChat:
-			found[allowance{rate: i}] = rate
+			found = append(found, allowance{rate: i})
 		case chat != "":
-			found[allowance{i, chat}] = rate
+			found = append(found, allowance{i, chat})
 		}
 	}
 	return found

@@ -94,3 +94,19 @@ func TestACallThatGivesUpSpendsNothing(t *testing.T) {
 		wantSeconds(t, "the next", s.send(1, "a", CallPost, rankAnswer), 1)
 	})
 }
+
+// BenchmarkACallAtACrowdedGate passes one call while a thousand wait, beside none waiting.
+func BenchmarkACallAtACrowdedGate(b *testing.B) {
+	for _, crowd := range []int{0, 1000} {
+		b.Run(strconv.Itoa(crowd), func(b *testing.B) {
+			g := newGate([]Rate{{Calls: CallEdit, Scope: EachChat, Burst: 1, Every: time.Hour}, {Calls: CallEdit, Scope: Method, Burst: 1, Every: time.Hour}}, nil)
+			g.hold("", CallEdit, time.Hour)
+			for n := range crowd {
+				go g.wait(b.Context(), nil, strconv.Itoa(n), CallEdit, rankProgress)
+			}
+			for b.Loop() {
+				g.wait(b.Context(), nil, "a", CallPost, rankAnswer)
+			}
+		})
+	}
+}

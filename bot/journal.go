@@ -203,6 +203,10 @@ func (j *journal) log(tx *store.Tx, events []store.Event) ([]store.Event, error)
 }
 
 func (j *journal) post(tx *store.Tx, posts []store.Outgoing) (err error) {
+	if len(posts) > 0 {
+		task := new(j.task)
+		tx.AfterCommit(func() { j.bot.delivery.posters.Store(task.Thread, task) })
+	}
 	for _, out := range posts {
 		out.Thread, out.Conversation, out.Language = j.task.Thread, j.conversation.ID, j.task.Language
 		err = errors.Join(err, j.bot.post(tx, out))

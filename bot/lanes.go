@@ -2,9 +2,7 @@ package bot
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 )
@@ -30,10 +28,7 @@ func (l *lanes[K]) kick(ctx context.Context, key K, work job[K]) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if current, ok := l.running[key]; ok {
-		select {
-		case current.wake <- struct{}{}:
-		default:
-		}
+		nudge(current.wake)
 		return
 	}
 	if l.closed {
@@ -48,7 +43,10 @@ func (l *lanes[K]) kick(ctx context.Context, key K, work job[K]) {
 		for {
 			more, err := false, ctx.Err()
 			if err == nil {
-				more, err = safely(work, key, current.wake)
+				err = safely(func() (err error) {
+					more, err = work(key, current.wake)
+					return err
+				})
 			}
 			if err != nil && ctx.Err() == nil {
 				slog.Error("work failed, and will be tried again", "for", key, "error", err)
@@ -59,16 +57,6 @@ func (l *lanes[K]) kick(ctx context.Context, key K, work job[K]) {
 			}
 		}
 	})
-}
-
-// safely keeps one conversation's bug from taking down everyone's.
-func safely[K any](work job[K], key K, wake <-chan struct{}) (more bool, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return work(key, wake)
 }
 
 // leave fails if a kick came after the job last looked.
@@ -99,19 +87,19 @@ func (l *lanes[K]) wait(ctx context.Context, key K) error {
 	return ctx.Err()
 }
 
+// busy returns the keys that have a goroutine now.
+func (l *lanes[K]) busy() (keys []K) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for key := range l.running {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
 func (l *lanes[K]) close() {
 	l.mu.Lock()
 	l.closed = true
 	l.mu.Unlock()
 	l.all.Wait()
-}
-
-// sleep waits for a time or a signal, and reports whether ctx is still alive.
-func sleep(ctx context.Context, d time.Duration, signal <-chan struct{}) bool {
-	select {
-	case <-time.After(d):
-	case <-signal:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

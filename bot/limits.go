@@ -38,8 +38,8 @@ func (b *Bot) overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
 	if refusal := Oversized(in.Text, len(in.Files)); refusal != nil {
 		return true, b.refuse(tx, in.Seat, refusal.Reason)
 	}
-	tasks, err := tx.Tasks()
-	running := slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Person != in.Person || task.Question != 0 })
+	tasks, err := tx.TasksOf(in.Person)
+	running := slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Question != 0 })
 	if err != nil || tx.CountInbound(in.Person)+len(running) < maxQueue {
 		return false, err
 	}

@@ -20,11 +20,10 @@ const stubborn = 3
 // deliver sends one message from a thread's outbox. An entry leaves only after
 // the platform has taken it or refused it for good, so delivery is at least once.
 func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err error) {
-	var queue []store.Outgoing
-	if err := b.store.View(func(tx *store.Tx) (err error) {
-		queue, err = tx.Outbox(thread)
-		return err
-	}); err != nil || len(queue) == 0 {
+	poster, _ := b.delivery.posters.Load(thread)
+	queue, err := read(b.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox(thread) })
+	if err != nil || len(queue) == 0 {
+		b.delivery.posters.CompareAndDelete(thread, poster)
 		return false, err
 	}
 	platform := b.platforms[thread.Platform]
@@ -33,7 +32,7 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 		return sleep(b.life, wait, wake), nil
 	}
 
-	ctx, cancel := context.WithCancel(context.WithoutCancel(b.life))
+	ctx, cancel := context.WithCancel(context.WithoutCancel(b.aboutPost(out)))
 	defer cancel()
 	defer context.AfterFunc(b.life, func() { time.AfterFunc(sendGrace, cancel) })()
 	e := errand{bot: b, to: thread, rank: rankAnswer, life: b.life, giveUp: wake}
@@ -49,10 +48,10 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 	if out.Draft != "" {
 		b.present(thread) // the end of a draft may have changed it
 	}
-	if _, retry := retryIn(failure, 0); retry {
-		slog.Warn("cannot deliver, and will try again", "platform", thread.Platform, "chat", thread.Chat, "error", failure)
+	if isRefusal(failure) {
+		slog.ErrorContext(b.aboutPost(out), "delivery was refused for good", "error", failure)
 	} else if failure != nil {
-		slog.Error("delivery was refused for good", "platform", thread.Platform, "chat", thread.Chat, "error", failure)
+		slog.WarnContext(b.aboutPost(out), "cannot deliver, and will try again", "error", failure)
 	}
 	// To return with the try unrecorded would be to post it again and again.
 	for {
@@ -60,7 +59,7 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 		if err == nil {
 			break
 		}
-		slog.Error("cannot record a delivery", "platform", thread.Platform, "chat", thread.Chat, "error", err)
+		slog.ErrorContext(b.aboutPost(out), "cannot record a delivery", "error", err)
 		if !sleep(b.life, pauseAfterError, nil) {
 			return false, err
 		}
@@ -167,12 +166,9 @@ func (e errand) sendOnce(ctx context.Context, out store.Outgoing) (done bool, er
 }
 
 func (b *Bot) storedCard(task store.Task) (Card, error) {
-	var events []store.Event
 	conversation := &store.Conversation{ID: task.Conversation}
-	if err := b.store.View(func(tx *store.Tx) (err error) {
-		events, err = tx.Events(conversation)
-		return err
-	}); err != nil {
+	events, err := b.events(conversation)
+	if err != nil {
 		return Card{}, err
 	}
 	team, err := teamOf(&agent.Roster{Store: b.store, Conversation: conversation}, task, events)
@@ -181,7 +177,7 @@ func (b *Bot) storedCard(task store.Task) (Card, error) {
 
 // retryIn says whether, and after how long, to follow a platform's nth failure with another try.
 func retryIn(err error, failures int) (time.Duration, bool) {
-	if _, refused := errors.AsType[*Refusal](err); refused || err == nil {
+	if err == nil || isRefusal(err) {
 		return 0, false
 	}
 	if throttled, ok := errors.AsType[*Throttled](err); ok {

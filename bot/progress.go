@@ -65,7 +65,7 @@ func (b *Bot) startProgress(task store.Task, conversation *store.Conversation, e
 		close(p.posted)
 	}
 	// Even at shutdown only stop ends a call, since a card whose id is lost may be posted twice.
-	p.ctx, p.cancel = context.WithCancel(context.WithoutCancel(b.life))
+	p.ctx, p.cancel = context.WithCancel(about(context.WithoutCancel(b.life), task))
 	p.stop = sync.OnceValue(func() string {
 		close(p.quit)
 		defer time.AfterFunc(cardPatience, p.cancel).Stop()
@@ -73,7 +73,7 @@ func (b *Bot) startProgress(task store.Task, conversation *store.Conversation, e
 		p.cancel()
 		return p.task.Card
 	})
-	go p.run()
+	go bestEffort(p.ctx, "a progress card", p.run)
 	return p
 }
 
@@ -86,13 +86,10 @@ func (p *progress) change(apply func()) {
 	apply()
 	p.mu.Unlock()
 	if p.interval == 0 {
-		p.show(p.ctx, nil)
+		bestEffort(p.ctx, "a progress card", func() { p.show(p.ctx, nil) })
 		return
 	}
-	select {
-	case p.changed <- struct{}{}:
-	default:
-	}
+	nudge(p.changed)
 }
 
 // awaitCard lets the card be posted ahead of a question or a file.
@@ -103,14 +100,14 @@ func (p *progress) pause() {
 	if p.stop() == "" || p.interval == 0 {
 		ctx, cancel := context.WithTimeout(p.bot.life, cardPatience)
 		defer cancel()
-		p.show(ctx, ctx.Done())
+		bestEffort(p.ctx, "a progress card", func() { p.show(ctx, ctx.Done()) })
 		return
 	}
 	// No later edit would make good a failed one, so this goes by the outbox.
 	if err := p.bot.store.Update(func(tx *store.Tx) error {
 		return p.bot.post(tx, store.Outgoing{Thread: p.task.Thread, Finished: &p.task})
 	}); err != nil {
-		slog.WarnContext(about(p.bot.life, p.task), "cannot show that a task waits", "error", err)
+		slog.WarnContext(p.ctx, "cannot show that a task waits", "error", err)
 	}
 }
 
@@ -133,10 +130,8 @@ func (p *progress) run() {
 		case <-time.After(tick):
 		case <-p.quit:
 		}
-		select {
-		case <-p.quit:
+		if isClosed(p.quit) {
 			return
-		default:
 		}
 	}
 }
@@ -164,7 +159,7 @@ func (p *progress) draw() (card Card, telling bool) {
 	p.mu.Unlock()
 	team, err := teamOf(p.roster, p.task, events)
 	if err != nil {
-		slog.WarnContext(about(p.bot.life, p.task), "cannot read a task's jobs", "error", err)
+		slog.WarnContext(p.ctx, "cannot read a task's jobs", "error", err)
 	}
 	card = p.bot.cardOf(p.task, events, team, queued, time.Now())
 	if p.resumed && card.Title == say.CardWorking.In(p.task.Language) {
@@ -181,9 +176,7 @@ func (p *progress) show(ctx context.Context, giveUp <-chan struct{}) (hasCard bo
 	if !telling || reflect.DeepEqual(card, p.shown) || time.Now().Before(p.notBefore) {
 		return p.task.Card != "", time.Until(p.notBefore)
 	}
-	select {
-	case <-p.posted:
-	default:
+	if !isClosed(p.posted) {
 		defer close(p.posted)
 	}
 	if p.unreachable {
@@ -217,7 +210,7 @@ func (p *progress) failed(ctx context.Context, err error) time.Duration {
 		return 0
 	}
 	if ctx.Err() == nil {
-		slog.WarnContext(about(p.bot.life, p.task), "cannot show progress", "platform", p.task.Thread.Platform, "chat", p.task.Thread.Chat, "error", err)
+		slog.WarnContext(p.ctx, "cannot show progress", "platform", p.task.Thread.Platform, "chat", p.task.Thread.Chat, "error", err)
 	}
 	p.failures++
 	p.unsure, p.unreachable = p.unsure || isUncertain(err), isUnreachable(err)

@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"html"
 	"log/slog"
@@ -100,7 +99,7 @@ func (j *journal) quote(ctx context.Context, in store.Inbound, into *contents) (
 	if err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "cannot read a thread", "platform", in.Thread.Platform, "chat", in.Thread.Chat, "error", err)
 		var why string
-		if _, refused := errors.AsType[*Refusal](err); refused {
+		if isRefusal(err) {
 			why = reasonIn(j.task.Language, err)
 		}
 		into.replies = append(into.replies, say.ThreadUnread.With(why))

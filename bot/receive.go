@@ -153,8 +153,6 @@ func offers(tx *store.Tx, task store.Task, text string) bool {
 
 // tasksInChat returns the person's open tasks in all of a chat's threads.
 func tasksInChat(tx *store.Tx, seat store.Seat) ([]store.Task, error) {
-	tasks, err := tx.Tasks()
-	return slices.DeleteFunc(tasks, func(task store.Task) bool {
-		return task.Person != seat.Person || task.Thread.Chat != seat.Thread.Chat
-	}), err
+	tasks, err := tx.TasksOf(seat.Person)
+	return slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Thread.Chat != seat.Thread.Chat }), err
 }

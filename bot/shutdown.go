@@ -52,13 +52,3 @@ func (b *Bot) park() {
 		slog.Warn("cannot record an orderly shutdown, so it will count as a crash", "error", err)
 	}
 }
-
-// busy returns the keys that have a goroutine now.
-func (l *lanes[K]) busy() (keys []K) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for key := range l.running {
-		keys = append(keys, key)
-	}
-	return keys
-}

@@ -15,7 +15,7 @@ const followUp = 10 * time.Minute
 
 // Attends implements [Inbox].
 func (b *Bot) Attends(thread store.Thread) bool {
-	return b.holds(func(tx *store.Tx) bool {
+	return b.finds(func(tx *store.Tx) bool {
 		speaker, _ := tx.Speaker(thread)
 		return speaker != ""
 	})
@@ -23,15 +23,7 @@ func (b *Bot) Attends(thread store.Thread) bool {
 
 // Follows implements [Inbox].
 func (b *Bot) Follows(seat store.Seat) bool {
-	return b.holds(func(tx *store.Tx) bool { return tx.HasSeat(seat) })
-}
-
-func (b *Bot) holds(condition func(*store.Tx) bool) (holds bool) {
-	_ = b.store.View(func(tx *store.Tx) error {
-		holds = condition(tx)
-		return nil
-	})
-	return holds
+	return b.finds(func(tx *store.Tx) bool { return tx.HasSeat(seat) })
 }
 
 // overhear notes who speaks in a shared thread, and reports whether a message is meant for the bot.
@@ -40,12 +32,12 @@ func overhear(tx *store.Tx, message Incoming, in store.Inbound) (meant bool, err
 	if in.Thread.Private {
 		return true, nil
 	}
-	tasks, err := tx.Tasks()
+	tasks, err := tx.TasksIn(in.Thread)
 	var own *store.Task
 	for _, task := range tasks {
 		if task.Seat == in.Seat {
 			own = &task
-		} else if task.Thread == in.Thread && task.Question != 0 {
+		} else if task.Question != 0 {
 			_, sightErr := tx.FirstSight(in.Thread, talkedOver(task))
 			err = errors.Join(err, sightErr)
 		}
@@ -128,14 +120,6 @@ func seatFor(tx *store.Tx, in store.Inbound, opens bool) (store.Seat, error) {
 		return conversation.Seat, nil
 	}
 	return in.Seat, tx.MoveConversation(conversation, in.Seat)
-}
-
-// ignoreDamage leaves a damaged conversation for its worker to set aside.
-func ignoreDamage(err error) error {
-	if errors.Is(err, store.ErrDamaged) {
-		return nil
-	}
-	return err
 }
 
 // albumInChat finds a file or a paste that waits for the rest, which on Slack comes as a thread of its own.

@@ -76,12 +76,7 @@ func (b *Bot) keepTime(next time.Time) {
 }
 
 // resetTimer has the schedules looked at again.
-func (b *Bot) resetTimer() {
-	select {
-	case b.timerReset <- struct{}{}:
-	default:
-	}
-}
+func (b *Bot) resetTimer() { nudge(b.timerReset) }
 
 // callWorkers wakes those whose turn has come, and returns the time of the next turn, or zero.
 func (b *Bot) callWorkers() (next time.Time) {

@@ -189,10 +189,7 @@ func (b *Bot) untilInterrupted(seat store.Seat, wake <-chan struct{}, arrived ch
 			select {
 			case <-wake:
 				look()
-				select {
-				case arrived <- struct{}{}:
-				default:
-				}
+				nudge(arrived)
 			case <-ctx.Done():
 				return
 			}

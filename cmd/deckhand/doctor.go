@@ -92,9 +92,9 @@ func checkAdmins(s *settings) (string, error) {
 		return strings.Join(append(admins, "the `users` command lists any made in a chat"), "; "), nil
 	}
 	err = st.View(func(tx *store.Tx) error {
-		accounts, err := tx.Accounts()
+		accounts, err := tx.Admins()
 		for _, account := range accounts {
-			if account.Standing == store.Admin && !slices.Contains(s.access.Admins, account.Person) {
+			if !slices.Contains(s.access.Admins, account.Person) {
 				admins = append(admins, string(account.Person))
 			}
 		}

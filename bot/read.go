@@ -1,0 +1,50 @@
+package bot
+
+import (
+	"errors"
+
+	"deckhand/store"
+)
+
+// read returns one thing from the store.
+func read[T any](st *store.Store, get func(*store.Tx) (T, error)) (value T, err error) {
+	err = st.View(func(tx *store.Tx) (err error) {
+		value, err = get(tx)
+		return err
+	})
+	return value, err
+}
+
+// finds reports whether a condition is true of the store. It is false of one that cannot be read.
+func (b *Bot) finds(condition func(*store.Tx) bool) bool {
+	found, _ := read(b.store, func(tx *store.Tx) (bool, error) { return condition(tx), nil })
+	return found
+}
+
+// account returns a blank one, with the error, if the person's cannot be read.
+func (b *Bot) account(person store.Person) (store.Account, error) {
+	return read(b.store, func(tx *store.Tx) (store.Account, error) { return tx.Account(person) })
+}
+
+func (b *Bot) events(conversation *store.Conversation) ([]store.Event, error) {
+	return read(b.store, func(tx *store.Tx) ([]store.Event, error) { return tx.Events(conversation) })
+}
+
+// conversation returns a seat's current conversation, which may be nil, and its log.
+func (b *Bot) conversation(seat store.Seat) (conversation *store.Conversation, events []store.Event, err error) {
+	err = b.store.View(func(tx *store.Tx) (err error) {
+		if conversation, err = tx.CurrentConversation(seat); conversation != nil {
+			events, err = tx.Events(conversation)
+		}
+		return err
+	})
+	return conversation, events, err
+}
+
+// ignoreDamage is for a record that can be done without, or a conversation that its worker will set aside.
+func ignoreDamage(err error) error {
+	if errors.Is(err, store.ErrDamaged) {
+		return nil
+	}
+	return err
+}
