@@ -111,7 +111,7 @@ func TestEveryFixtureOpensWhole(t *testing.T) {
 		t.Run(fmt.Sprint("format ", format), func(t *testing.T) {
 			dir := t.TempDir()
 			if output, err := exec.Command("tar", "-xzf", fmt.Sprintf("testdata/format-%d.tar.gz", format), "-C", dir).CombinedOutput(); err != nil {
-				t.Fatalf("each format needs a fixture, as docs/backup.md describes: %s", output)
+				t.Fatalf("each format needs a fixture, as docs/testing.md describes: %s", output)
 			}
 			raw := must(bolt.Open(filepath.Join(dir, Database), 0o600, &bolt.Options{ReadOnly: true}))
 			written := countRecords(raw)
