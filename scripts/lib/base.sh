@@ -12,8 +12,10 @@ find_base() {
 		export DECKHAND_BASE_IMAGE
 		return
 	fi
+	# A ready image needs no base. On Kubernetes that setting names a copy of the one to be built.
+	if [ -n "$(setting DECKHAND_IMAGE)" ] && ! on_kubernetes; then return 0; fi
 	# With no client to look with, deckhand pulls the default itself.
-	if [ -n "$(setting DECKHAND_IMAGE)" ] || ! have docker || has_image "$default_base"; then return 0; fi
+	if ! have docker || has_image "$default_base"; then return 0; fi
 	has_image "$local_base" && export DECKHAND_BASE_IMAGE=$local_base
 }
 

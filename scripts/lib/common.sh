@@ -99,6 +99,8 @@ setting() {
 	fi
 }
 
+on_kubernetes() { [ "$(setting DECKHAND_SANDBOX)" = kubernetes ]; }
+
 # save_setting NAME VALUE exports a variable and replaces its line in ./.env.
 save_setting() {
 	local others
