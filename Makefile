@@ -1,4 +1,4 @@
-# docs/install.md says what each target installs, and where.
+# docs/testing.md lists the targets, and docs/install.md says what their set-up installs.
 .PHONY: dist test-release
 .PHONY: build run test test-crash test-kube test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench lint pins
 
@@ -13,8 +13,9 @@ run:
 	@exec bash -c "exec scripts/run $$RUN_ARGS" $(foreach n,0 1 2 3 4 5 6 7 8 9,'$$$n')
 
 # Go's test cache cannot see the engine, or the source of a binary that a test builds.
+# `make lint` has run vet, which here would go through every dependency again.
 test:
-	@scripts/test -race -count 1 -parallel 3 -timeout 30m ./...
+	@scripts/test -race -vet off -count 1 -parallel 3 -timeout 30m ./...
 
 # The long crash test. It restarts an engine of its own, so it needs Linux, dockerd and root.
 test-crash:
@@ -26,7 +27,7 @@ test-kube:
 
 # Reruns an exported notebook outside the image, which needs the Python package index.
 test-notebook:
-	@scripts/test -tags notebook -count 1 -timeout 30m -run Rerun ./e2e
+	@scripts/test -tags notebook -vet off -count 1 -timeout 30m -run Rerun ./e2e
 
 # Builds an image with DECKHAND_PACKAGES, which needs Debian's mirror.
 test-packages:
@@ -48,7 +49,7 @@ test-markdown:
 fuzz:
 	@scripts/fuzz $(or $(FUZZTIME),10s)
 
-# Checks the bot's calls against the API descriptions under $DECKHAND_TEST_SPECS; see docs/slack.md.
+# Checks the bot's calls against the API descriptions under $DECKHAND_TEST_SPECS; see docs/testing.md.
 test-specs:
 	@scripts/test -tags specs -count 1 -v -run Specs ./e2e
 

@@ -16,6 +16,13 @@ ensure_go() {
 	export PATH="$go_dir/bin:$PATH"
 }
 
+# compile_like_a_release gives later go commands the settings of build_deckhand,
+# so that they share its cache and the dependencies are compiled only once.
+compile_like_a_release() {
+	GOFLAGS="$(go env GOFLAGS) -trimpath"
+	export GOFLAGS CGO_ENABLED=0
+}
+
 describe_version() { git describe --tags --always --dirty 2>/dev/null || echo dev; }
 
 # build_deckhand FILE [LINKER_FLAG...]
