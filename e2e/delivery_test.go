@@ -17,7 +17,7 @@ var plansOneStep = calls("plan", args{"items": []args{{"text": "Think", "status"
 
 func (s *server) waitForLog(text string) {
 	s.tb.Helper()
-	eventually(s.tb, "the log to say "+text, func() bool { return strings.Contains(s.process.output(), text) })
+	s.process.waitToLog(text)
 }
 
 // received returns the platform's calls of these methods.
@@ -139,7 +139,7 @@ func TestACutTaskSaysThatItCarriesOnAndAFinishedOneNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			release := make(chan struct{})
-			s := newServer(t, newChat(t), plays{"plan": {plansOneStep, saysOnRelease(release, "Planned")}, "hi": {says("Hello")}}).start()
+			s := newServer(t, newChat(t), plays{"plan": {plansOneStep, heldUntil(release, says("Planned"))}, "hi": {says("Hello")}}).start()
 			ada, bob := s.dm("ada"), s.dm("bob")
 			bob.send("hi")
 			bob.see("Hello")
@@ -154,16 +154,6 @@ func TestACutTaskSaysThatItCarriesOnAndAFinishedOneNothing(t *testing.T) {
 				t.Errorf("got %v, want two answers and one finished card", posts)
 			}
 		})
-	}
-}
-
-func saysOnRelease(release <-chan struct{}, text string) move {
-	return func(r standin.Request) standin.Reply {
-		select {
-		case <-release:
-		case <-r.Context.Done():
-		}
-		return standin.Say(text)
 	}
 }
 
@@ -196,7 +186,7 @@ func TestAdminsAreToldOfASpentQuotaOnTheirOwnPlatform(t *testing.T) {
 func TestThirtySlackTasksShareTheEditBudgetAndAnswersGoFirst(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{})
-	s := newServer(t, standin.NewSlack(t), plays{"plan": {plansOneStep, saysOnRelease(release, "Planned")}})
+	s := newServer(t, standin.NewSlack(t), plays{"plan": {plansOneStep, heldUntil(release, says("Planned"))}})
 	s.set("DECKHAND_MAX_SANDBOXES=1")
 	s.start()
 	began := time.Now()

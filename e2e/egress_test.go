@@ -244,18 +244,3 @@ func TestAFloodOfConnectionsLeavesTheSandboxWorking(t *testing.T) {
 		}
 	})
 }
-
-func TestBadEgressSettingsAreNamedAtStart(t *testing.T) {
-	t.Parallel()
-	bad := []string{
-		"DECKHAND_EGRESS=open", "DECKHAND_EGRESS_ALLOW=a.example,http://b.example", "DECKHAND_PROXY_RESOLVES=perhaps",
-		"DECKHAND_CA_CERTS=" + os.DevNull, "DECKHAND_PACKAGES=jq,$(id)",
-		"DECKHAND_PIP_INDEX_URL=https://ops:hidden@mirror.example", "DECKHAND_NPM_REGISTRY=http://localhost:4873",
-	}
-	output := deckhand(t, t.TempDir(), bad, "run", "hi").start().wait().wantExit(1).output()
-	for _, setting := range bad {
-		name, _, _ := strings.Cut(setting, "=")
-		wantIn(t, output, name+" takes")
-	}
-	wantNotIn(t, output, "hidden")
-}

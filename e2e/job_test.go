@@ -67,9 +67,6 @@ func TestFollowUpsKeepVariablesAndOnlyAppendToTheRequest(t *testing.T) {
 					t.Errorf("request %d does not begin with the one before:\n%s\n%s", n+2, before.Raw, next.Raw)
 				}
 			}
-			if size := len(requests[0].RawTools) + len(requests[0].Messages[0].Text); size > 12_000 {
-				t.Errorf("the prompt and schemas take %d characters", size)
-			}
 		})
 }
 

@@ -187,9 +187,3 @@ func TestMetricsAndTheLogFollowEachTask(t *testing.T) {
 	adminCode, _, _ := strings.Cut(invitation, "\n")
 	wantNotIn(t, s.process.stderr.String(), append(s.chat.Secrets(), standin.ModelKey, adminCode)...)
 }
-
-func TestBadOperationsSettingsAreNamed(t *testing.T) {
-	t.Parallel()
-	p := deckhand(t, t.TempDir(), []string{"DECKHAND_LOG_FORMAT=xml", "DECKHAND_LOG_LEVEL=loud", "DECKHAND_METRICS_LISTEN=9090"}, "serve")
-	wantIn(t, p.start().wait().wantExit(1).output(), "DECKHAND_LOG_FORMAT takes text or json", "DECKHAND_LOG_LEVEL takes", "DECKHAND_METRICS_LISTEN takes an address")
-}

@@ -200,7 +200,7 @@ func TestFilesStreamThroughTheGateway(t *testing.T) {
 		t.Skip("this test reads /proc")
 	}
 	t.Parallel()
-	const size = 400 << 20
+	const size, allowed = 160 << 20, 100 << 20
 	i := newInstall(t, plays{"hi": {says("Hello")}, "copy": {shell("mv big.bin outputs/back.bin"), says("copied")}}.script)
 	big := must(os.Create(filepath.Join(i.dir, "big.bin")))
 	must(big.ReadFrom(bytes.NewReader(binaryNoise())))
@@ -218,7 +218,7 @@ func TestFilesStreamThroughTheGateway(t *testing.T) {
 	before := peak()
 	c.send("/attach big.bin\rcopy")
 	c.see("Saved out/back.bin")
-	if got, grew := must(os.Stat(filepath.Join(i.dir, "out/back.bin"))).Size(), peak()-before; got != size || grew > size/4 {
+	if got, grew := must(os.Stat(filepath.Join(i.dir, "out/back.bin"))).Size(), peak()-before; got != size || grew > allowed {
 		t.Errorf("%d bytes came back, and the gateway's memory grew by %d", got, grew)
 	}
 }

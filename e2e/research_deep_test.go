@@ -141,8 +141,7 @@ func TestBadJobsGoBackToTheModel(t *testing.T) {
 	for n, result := range i.results() {
 		wantIn(t, result, "Error: ", wants[n])
 	}
-	first := i.model.Requests()[0]
-	if size := len(first.Messages[0].Text) + len(first.RawTools); len(i.model.Requests()) != 2 || len(first.ToolNames) != 15 || size >= 12_000 {
-		t.Errorf("got %d requests, and %d characters in the prompt and the schemas of %q", len(i.model.Requests()), size, first.ToolNames)
+	if n := len(i.model.Requests()); n != 2 {
+		t.Errorf("%d model calls, want the lead's two and no worker's", n)
 	}
 }

@@ -104,20 +104,23 @@ func TestRunsOverlapAndAnInterruptedOneIsNotResumed(t *testing.T) {
 
 func TestBadSettingsAreNamedAtStart(t *testing.T) {
 	t.Parallel()
-	for _, setting := range []string{
+	bad := []string{
 		"DECKHAND_IDLE_TIMEOUT=soon", "DECKHAND_MAX_STEPS=0", "DECKHAND_MEMORY=lots", "DECKHAND_CPUS=-1", "DECKHAND_DISK=1k",
-		"DECKHAND_MAX_SANDBOXES=0", "DECKHAND_ALLOW=@ada", "DECKHAND_ADMINS=telegram:*", "DECKHAND_SANDBOX=vm",
+		"DECKHAND_MAX_SANDBOXES=0", "DECKHAND_ALLOW=@ada", "DECKHAND_ADMINS=telegram:*", "DECKHAND_SANDBOX=vm", "DECKHAND_RETENTION=180d",
 		"OPENAI_BASE_URL=localhost:11434", "DECKHAND_SLACK_API_URL=http://127.0.0.1/", "TELEGRAM_BOT_TOKEN=1:hidden part",
-	} {
-		dir := t.TempDir()
-		if err := os.WriteFile(filepath.Join(dir, ".env"), []byte(setting+"\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		name, _, _ := strings.Cut(setting, "=")
-		output := deckhand(t, dir, nil, "run", "hi").start().wait().wantExit(1).output()
-		wantIn(t, output, name+" takes")
-		wantNotIn(t, output, "hidden")
+		"DECKHAND_EGRESS=open", "DECKHAND_EGRESS_ALLOW=a.example,http://b.example", "DECKHAND_PROXY_RESOLVES=perhaps",
+		"DECKHAND_CA_CERTS=" + os.DevNull, "DECKHAND_PACKAGES='jq,$(id)'",
+		"DECKHAND_PIP_INDEX_URL=https://ops:hidden@mirror.example", "DECKHAND_NPM_REGISTRY=http://localhost:4873",
+		"DECKHAND_LOG_FORMAT=xml", "DECKHAND_LOG_LEVEL=loud", "DECKHAND_METRICS_LISTEN=9090",
 	}
+	dir := t.TempDir()
+	must(0, os.WriteFile(filepath.Join(dir, ".env"), []byte(strings.Join(bad, "\n")), 0o600))
+	output := deckhand(t, dir, nil, "run", "hi").start().wait().wantExit(1).output()
+	for _, setting := range bad {
+		name, _, _ := strings.Cut(setting, "=")
+		wantIn(t, output, name+" takes")
+	}
+	wantNotIn(t, output, "hidden")
 }
 
 func TestWhatIsMissingIsNamedAtStart(t *testing.T) {

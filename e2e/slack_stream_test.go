@@ -32,6 +32,7 @@ func slackAnswer(in *thread, ending string) standin.Post {
 }
 
 func TestSlackStreamsAnAnswerIntoOneMessage(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		before, meanwhile func(*standin.Slack, *standin.Thread)
 		replaced          bool

@@ -162,8 +162,6 @@ func TestChatAndRunPruneTheirOwnStores(t *testing.T) {
 	for _, p := range processes {
 		wantIn(t, p.wait().wantExit(0).output(), "Hello")
 	}
-	i.set("DECKHAND_RETENTION=180d")
-	wantIn(t, i.run("hi").wantExit(1).output(), "DECKHAND_RETENTION takes a duration")
 }
 
 func TestSIGTERMLetsAShortTaskFinish(t *testing.T) {

@@ -74,9 +74,11 @@ func (m *Model) streamChat(w eventWriter, reply Reply, request Request) {
 	w.line("data: [DONE]")
 }
 
+// fragments cuts text as finely as tokens would, short of a very long text's taking seconds to stream.
 func fragments(field, text string) (deltas []object) {
-	const fragmentRunes = 7
-	for fragment := range slices.Chunk([]rune(text), fragmentRunes) {
+	const leastRunes, mostFragments = 7, 500
+	runes := []rune(text)
+	for fragment := range slices.Chunk(runes, max(leastRunes, len(runes)/mostFragments+1)) {
 		deltas = append(deltas, object{field: string(fragment)})
 	}
 	return deltas
