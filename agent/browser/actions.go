@@ -19,6 +19,7 @@ import (
 	"deckhand/agent"
 	reader "deckhand/agent/internal/page"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 )
 
 const (
@@ -182,7 +183,7 @@ func (s *step) answerDialog(ctx context.Context, a action) error {
 	if agent.Placeholder.MatchString(a.Text) {
 		return errors.New("a password goes only into a password field")
 	}
-	if accept && !d.approved && weighty.MatchString(d.Message) {
+	if accept && !d.approved && weighty().MatchString(d.Message) {
 		if done, err := s.approve(ctx, d.tab, say.BrowserAccept.With(s.writer.quoted(d.Message, 200)), 0); !done {
 			return err
 		}
@@ -202,7 +203,7 @@ func (s *step) readConsole(ctx context.Context, _ action) error {
 	var lines []string
 	s.locked(func() { lines, t.console = t.console, nil })
 	for i, line := range lines {
-		lines[i] = clip(s.redact(line), min(1000, 5000/len(lines)))
+		lines[i] = trim.Clip(s.redact(line), min(1000, 5000/len(lines)))
 	}
 	s.quote("Console:\n" + cmp.Or(strings.Join(lines, "\n"), "(nothing new)"))
 	return nil
@@ -259,8 +260,8 @@ func (s *step) extract(ctx context.Context, a action) error {
 	if a.Offset < 0 || int(a.Offset) > len(whole) {
 		return fmt.Errorf("offset must be from 0 to %d", len(whole))
 	}
-	from := runeStart(whole, int(a.Offset))
-	to := runeStart(whole, min(len(whole), from+max(extractBytes-len(agent.Lines(s.output...)), 0)))
+	from := trim.RuneStart(whole, int(a.Offset))
+	to := trim.RuneStart(whole, min(len(whole), from+max(extractBytes-len(agent.Lines(s.output...)), 0)))
 	if s.quote(s.heading(t, v.Title) + "\n" + whole[from:to]); to < len(whole) {
 		s.say("This is up to byte %d of %d. To read on, extract with offset %[1]d.", to, len(whole))
 	}

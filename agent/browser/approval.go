@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -30,11 +30,11 @@ const (
 )
 
 var (
-	weighty     = regexp.MustCompile(`(?i)(?:^|[^\pL])(?:` + verbsOfWeight + `)(?:$|[^\pL])|^[^\pL]*(?:` + leadingVerbs + `)(?:$|[^\pL])|` + wordsOfWeight)
-	merelyNamed = regexp.MustCompile(`(?i)` + mere)
-	submits     = regexp.MustCompile(`(?i)^[^\pL]*(?:submit\b|提交)`)
+	weighty     = lazy.Regexp(`(?i)(?:^|[^\pL])(?:` + verbsOfWeight + `)(?:$|[^\pL])|^[^\pL]*(?:` + leadingVerbs + `)(?:$|[^\pL])|` + wordsOfWeight)
+	merelyNamed = lazy.Regexp(`(?i)` + mere)
+	submits     = lazy.Regexp(`(?i)^[^\pL]*(?:submit\b|提交)`)
 	// acting matches a script that does what a click would.
-	acting = regexp.MustCompile(`(?i)\b(?:click|submit|requestSubmit|dispatchEvent|sendBeacon)\s*\(|["'\x60](?:post|put|patch|delete)["'\x60]`)
+	acting = lazy.Regexp(`(?i)\b(?:click|submit|requestSubmit|dispatchEvent|sendBeacon)\s*\(|["'\x60](?:post|put|patch|delete)["'\x60]`)
 
 	errAskFirst = errors.New("a question must be a step's first action")
 )
@@ -45,13 +45,13 @@ func needsApproval(kind, name string, routine bool) bool {
 	if longest := map[string]int{"link": 4, "clickable": 8}[kind]; longest > 0 && (len(strings.Fields(name)) > longest || len(name) > 10*longest) {
 		return false
 	}
-	if claimsHumanity.MatchString(name) { // which only the person can say
+	if claimsHumanity().MatchString(name) { // which only the person can say
 		return true
 	}
 	if slices.Contains([]string{"checkbox", "radio", "tab", "combobox", "option"}, kind) {
 		return false
 	}
-	return weighty.MatchString(merelyNamed.ReplaceAllString(name, "")) || !routine && submits.MatchString(name)
+	return weighty().MatchString(merelyNamed().ReplaceAllString(name, "")) || !routine && submits().MatchString(name)
 }
 
 // approveInput reports whether a click on an element, or a key in the focused one, may go ahead.

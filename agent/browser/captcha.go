@@ -1,6 +1,6 @@
 package browser
 
-import "regexp"
+import "deckhand/internal/lazy"
 
 const (
 	// claimOfHumanity is what the box of a CAPTCHA says.
@@ -12,7 +12,7 @@ const (
 )
 
 var (
-	claimsHumanity = regexp.MustCompile(`(?i)` + claimOfHumanity)
+	claimsHumanity = lazy.Regexp(`(?i)` + claimOfHumanity)
 	// showsCaptcha goes by a view's controls, since an article or a footer may only speak of one.
-	showsCaptcha = regexp.MustCompile(`\] (?:(?:checkbox|button|clickable) "[^"\n]*(?i:` + claimOfHumanity + `)|textbox "[^"\n]*(?i:` + namesOfCaptcha + `))`)
+	showsCaptcha = lazy.Regexp(`\] (?:(?:checkbox|button|clickable) "[^"\n]*(?i:` + claimOfHumanity + `)|textbox "[^"\n]*(?i:` + namesOfCaptcha + `))`)
 )

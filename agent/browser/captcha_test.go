@@ -16,7 +16,7 @@ func TestWhatCountsAsACaptcha(t *testing.T) {
 		`[3] textbox "Email" This site is protected by reCAPTCHA`:         false,
 		`[3] frame "reCAPTCHA" [4] link "Why sites verify you are human"`: false,
 	} {
-		if showsCaptcha.MatchString(view) != want {
+		if showsCaptcha().MatchString(view) != want {
 			t.Errorf("%s: want %t", view, want)
 		}
 	}

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/docker/go-units"
 
+	"deckhand/internal/lazy"
+	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -26,8 +27,8 @@ const (
 )
 
 var (
-	downloadID = regexp.MustCompile(`^[0-9a-f-]{36}$`)
-	unsafeName = regexp.MustCompile(`[^\pL\pN\pM._ ()+-]+|^[. -]+`)
+	downloadID = lazy.Regexp(`^[0-9a-f-]{36}$`)
+	unsafeName = lazy.Regexp(`[^\pL\pN\pM._ ()+-]+|^[. -]+`)
 )
 
 type download struct {
@@ -40,7 +41,7 @@ type download struct {
 func (d *download) running() bool { return d.state == cdpbrowser.DownloadProgressStateInProgress }
 
 func (c *chromium) onDownload(e cdpbrowser.EventDownloadWillBegin) {
-	if !downloadID.MatchString(e.GUID) {
+	if !downloadID().MatchString(e.GUID) {
 		return
 	}
 	for _, t := range c.tabs {
@@ -113,12 +114,12 @@ func (s *step) roomToKeep() int64 {
 
 // fileName makes a name from a site safe to use.
 func fileName(name string) string {
-	name = unsafeName.ReplaceAllString(path.Base(name), "_")
+	name = unsafeName().ReplaceAllString(path.Base(name), "_")
 	extension := path.Ext(name)
 	if len(extension) > 12 {
 		extension = ""
 	}
-	return strings.TrimSuffix(clip(strings.TrimSuffix(name, extension), 120), "…") + extension
+	return strings.TrimSuffix(trim.Clip(strings.TrimSuffix(name, extension), 120), "…") + extension
 }
 
 func (s *step) keepDownload(ctx context.Context, id, name string) error {

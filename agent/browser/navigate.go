@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
+
+	"deckhand/internal/lazy"
 )
 
 const (
@@ -25,8 +26,8 @@ const (
 
 var (
 	errSlow   = fmt.Errorf("the site did not answer within %s; try again later, or go elsewhere", arrivalLimit)
-	hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:(\D|$)`)
-	netError  = regexp.MustCompile(`^net::[A-Z_0-9]{1,60}$`)
+	hasScheme = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]*:(\D|$)`)
+	netError  = lazy.Regexp(`^net::[A-Z_0-9]{1,60}$`)
 )
 
 // webAddress refuses every scheme but http and https: the others run scripts or read files.
@@ -36,7 +37,7 @@ func webAddress(address string) (string, error) {
 	}
 	if strings.HasPrefix(address, "localhost") || strings.HasPrefix(address, "127.") {
 		address = "http://" + address
-	} else if !hasScheme.MatchString(address) {
+	} else if !hasScheme().MatchString(address) {
 		address = "https://" + address
 	}
 	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
@@ -62,7 +63,7 @@ func (t *tab) navigate(ctx context.Context, address string) (download bool, err 
 	case arrived.ErrorText == "net::ERR_PROXY_CONNECTION_FAILED":
 		err = errors.New("this sandbox has no way to the web; tell the person")
 	default:
-		err = fmt.Errorf("the page could not be loaded (%s); check the address", netError.FindString(arrived.ErrorText))
+		err = fmt.Errorf("the page could not be loaded (%s); check the address", netError().FindString(arrived.ErrorText))
 	}
 	return arrived.IsDownload, err
 }

@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"net/http"
 	neturl "net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"deckhand/agent"
+	"deckhand/internal/lazy"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -40,7 +41,7 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	refusals := s.refusals() // of which the last will do, when a page asks for a dozen trackers
 	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.box.WatchRefusals()
 	for _, note := range notes {
-		s.quote(clip(s.writer.plain(note), 500))
+		s.quote(trim.Clip(s.writer.plain(note), 500))
 	}
 	if d := s.openDialog(); d != nil {
 		return state{s.heading(d.tab, ""), fmt.Sprintf("A %.20s dialog is open, and waits for accept or dismiss: %s", d.Type, s.writer.quoted(d.Message, 1000))}, nil
@@ -103,7 +104,7 @@ func (s *step) observe(ctx context.Context) (state, error) {
 func (s *step) heading(front *tab, title string) string {
 	var lines, others []string
 	s.locked(func() {
-		line := fmt.Sprintf("Tab %d: %s", front.number, clip(s.redact(front.url), 300))
+		line := fmt.Sprintf("Tab %d: %s", front.number, trim.Clip(s.redact(front.url), 300))
 		if title != "" {
 			line += " " + s.writer.quoted(title, 120)
 		}
@@ -113,7 +114,7 @@ func (s *step) heading(front *tab, title string) string {
 		lines = append(lines, line)
 		for _, t := range s.open {
 			if t != front {
-				others = append(others, fmt.Sprintf("%d: %s", t.number, clip(s.redact(t.url), 80)))
+				others = append(others, fmt.Sprintf("%d: %s", t.number, trim.Clip(s.redact(t.url), 80)))
 			}
 		}
 	})
@@ -132,7 +133,7 @@ func (v *view) wholeText(ctx context.Context) (string, error) {
 		if err != nil && !refused(err) {
 			return "", err
 		}
-		texts, left = append(texts, clip(text, 3*left)), left-len(text)
+		texts, left = append(texts, trim.Clip(text, 3*left)), left-len(text)
 	}
 	return agent.Lines(texts...), nil
 }
@@ -152,11 +153,11 @@ func (s *step) keepPage(url, title, text string) error {
 }
 
 // ownHost matches the names under which Chromium reaches its own sandbox.
-var ownHost = regexp.MustCompile(`(?i)^(?:(?:.*\.)?localhost\.?|127\.0\.0\.1|::1)$`)
+var ownHost = lazy.Regexp(`(?i)^(?:(?:.*\.)?localhost\.?|127\.0\.0\.1|::1)$`)
 
 func (c *chromium) couldHaveWritten(address string) bool {
 	u, err := neturl.Parse(address)
-	return err != nil || ownHost.MatchString(u.Hostname()) || c.is(func() bool { return c.scripted[u.Scheme+"://"+u.Host] })
+	return err != nil || ownHost().MatchString(u.Hostname()) || c.is(func() bool { return c.scripted[u.Scheme+"://"+u.Host] })
 }
 
 // write puts the result into words.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -14,7 +14,7 @@ import (
 // A script could read a password back, or lie in wait for one. So within one life
 // of Chromium an origin gets either passwords or scripts, never both.
 
-var webOrigin = regexp.MustCompile(`^https?://[a-z0-9._:\[\]-]{1,260}$`)
+var webOrigin = lazy.Regexp(`^https?://[a-z0-9._:\[\]-]{1,260}$`)
 
 func (s *step) redact(text string) string { return s.desk.Redact(text) }
 
@@ -32,7 +32,7 @@ func (s *step) askPassword(ctx context.Context, a action) error {
 		return err
 	case e.Kind != "password":
 		return fmt.Errorf("element %d is not a password field", a.Element)
-	case !webOrigin.MatchString(origin):
+	case !webOrigin().MatchString(origin):
 		return errors.New("that field belongs to no site, so it cannot be given a password")
 	}
 	language := s.desk.Language()

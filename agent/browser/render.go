@@ -26,7 +26,7 @@ type markup struct{ URL, HTML string }
 // Render returns a page as its scripts have drawn it, in UTF-8. Of found, it sets the
 // address where it ended up, and Own. It uses a tab of its own, which has the person's cookies.
 func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) (found store.Page, html []byte, err error) {
-	if u, err := url.Parse(address); err == nil && ownHost.MatchString(u.Hostname()) {
+	if u, err := url.Parse(address); err == nil && ownHost().MatchString(u.Hostname()) {
 		return found, nil, errOwnHost
 	}
 	var drawn markup

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 )
 
 func (t *tab) onWorldCreated(e runtime.EventExecutionContextCreated) {
@@ -41,7 +42,7 @@ func (s *step) script(ctx context.Context, a action) error {
 	if s.is(func() bool { return s.sealed[origin] }) {
 		return errSealed
 	}
-	if acting.MatchString(a.Text) {
+	if acting().MatchString(a.Text) {
 		if done, err := s.approve(ctx, top.tab, say.BrowserScript.With(s.writer.quoted(a.Text, 600)), a.Text); !done {
 			return err
 		}
@@ -67,7 +68,7 @@ func (s *step) script(ctx context.Context, a action) error {
 		value, err = outcome(called.Result, called.ExceptionDetails, err)
 	}
 	if err == nil {
-		s.quote("The script gave: " + clip(s.redact(show(value)), 6000))
+		s.quote("The script gave: " + trim.Clip(s.redact(show(value)), 6000))
 	}
 	return dispatched(err)
 }

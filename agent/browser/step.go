@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -189,7 +190,7 @@ func (s *step) fail(what string, err error) {
 		s.say("%s failed: %s (see below).", what, failure.what)
 		s.quote(failure.what + ": " + failure.words)
 	} else {
-		s.say("%s failed: %s.", what, clip(s.redact(err.Error()), 300))
+		s.say("%s failed: %s.", what, trim.Clip(s.redact(err.Error()), 300))
 	}
 }
 
@@ -199,6 +200,6 @@ const maxOutput = 9000
 // quote adds a page's words to the result, as far as there is room.
 func (s *step) quote(text string) {
 	if room := maxOutput - len(agent.Lines(s.output...)); room > 0 {
-		s.output = append(s.output, clip(s.redact(text), room))
+		s.output = append(s.output, trim.Clip(s.redact(text), room))
 	}
 }

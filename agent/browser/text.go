@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
+
+	"deckhand/internal/trim"
 )
 
 // pageError is a failure with a page's own words in it, which the model must read as data.
@@ -20,21 +21,6 @@ func bound(text string) string {
 		return text
 	}
 	return strings.Clone(text[:max(0, strings.LastIndexAny(text[:limit], " \n&?/\""))]) + "…"
-}
-
-// clip cuts text to about that many bytes.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return text[:runeStart(text, max(limit, 0))] + "…"
-}
-
-func runeStart(text string, i int) int {
-	for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
-		i--
-	}
-	return i
 }
 
 // numberLike matches page text that could pass for an element's number.
@@ -57,7 +43,7 @@ func (w *writer) plain(text string) string {
 }
 
 func (w *writer) quoted(text string, limit int) string {
-	return `"` + strings.ReplaceAll(clip(strings.Join(strings.Fields(w.plain(text)), " "), limit), `"`, "'") + `"`
+	return `"` + strings.ReplaceAll(trim.Clip(trim.OneLine(w.plain(text)), limit), `"`, "'") + `"`
 }
 
 func (w *writer) element(e *element, nameLimit int) string {
@@ -87,7 +73,7 @@ func (w *writer) view(v *view, limit int) (text string) {
 		}
 	}
 	const more = "\n(The rest of what is in view is left out. Scroll down to see it.)"
-	text = clip(text, limit-len(more))
+	text = trim.Clip(text, limit-len(more))
 	return text[:max(strings.LastIndexAny(text, "\n["), 0)] + more
 }
 
@@ -100,14 +86,14 @@ func (w *writer) lines(v *view, room int) string {
 		case e.ID != 0:
 			all.WriteString(" " + w.element(e, min(room, 240)) + " ")
 		default:
-			all.WriteString(clip(w.plain(e.Text), room))
+			all.WriteString(trim.Clip(w.plain(e.Text), room))
 		}
 	}
 	var lines []string
 	for line := range strings.Lines(all.String()) {
 		cells := strings.Split(strings.TrimSpace(line), "\t")
 		for i, cell := range cells {
-			cells[i] = strings.Join(strings.Fields(cell), " ")
+			cells[i] = trim.OneLine(cell)
 		}
 		if line = strings.Join(cells, " | "); line != "" {
 			lines = append(lines, line)

@@ -95,7 +95,7 @@ func (b *Browser) Tools() []agent.Tool {
 			return err
 		})
 		result.Outlook = a.Plan.outlook()
-		if showsCaptcha.MatchString(result.Text) {
+		if showsCaptcha().MatchString(result.Text) {
 			result.Text = agent.Lines(result.Text, captchaAdvice)
 		}
 		return result, err

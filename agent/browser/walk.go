@@ -3,13 +3,14 @@ package browser
 import (
 	"cmp"
 	"context"
-	"regexp"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/domdebugger"
 	"github.com/chromedp/cdproto/runtime"
 	"golang.org/x/sync/errgroup"
+
+	"deckhand/internal/lazy"
 )
 
 // A script can see neither listeners nor closed shadow roots, so the debugger is asked for them.
@@ -26,7 +27,7 @@ var clickEvents = map[string]bool{
 
 // pageHost matches the tags to which a page can give a shadow root. Those of Chromium's own making,
 // as in a video or a broken picture, also count as closed, and are not for scripts to see.
-var pageHost = regexp.MustCompile(`-|^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$`)
+var pageHost = lazy.Regexp(`-|^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$`)
 
 // walk lists what is in view in one document.
 func (w *world) walk(ctx context.Context, limits *rectangle) (view, error) {
@@ -121,7 +122,7 @@ func (w *world) scan(ctx context.Context, limits *rectangle) (names, closed []cd
 	names = []cdp.BackendNodeID{}
 	for _, node := range called.Result.Deep.Nodes {
 		names = append(names, node.Value.ID)
-		if root := node.Value.Root; root != nil && root.Value.Mode == "closed" && pageHost.MatchString(node.Value.Tag) && len(closed) < maxNewRoots {
+		if root := node.Value.Root; root != nil && root.Value.Mode == "closed" && pageHost().MatchString(node.Value.Tag) && len(closed) < maxNewRoots {
 			closed = append(closed, root.Value.ID)
 		}
 	}

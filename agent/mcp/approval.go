@@ -8,6 +8,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -19,7 +20,7 @@ const maxShown = 2400
 func askApproval(desk *agent.Desk, server, tool string, arguments map[string]any) (store.Result, error) {
 	language := desk.Language()
 	show := func(arguments any) string {
-		return visible(fmt.Sprintf("server: %s\ntool: %s\n%s", encode(server, ""), encode(clip(tool, 200), ""), encode(arguments, "  ")))
+		return visible(fmt.Sprintf("server: %s\ntool: %s\n%s", encode(server, ""), encode(trim.Clip(tool, 200), ""), encode(arguments, "  ")))
 	}
 	prompt := func(call string) string { return say.MCPApprove.In(language) + "\n\n```\n" + call + "\n```" }
 	whole := show(arguments)
@@ -48,7 +49,7 @@ func askApproval(desk *agent.Desk, server, tool string, arguments map[string]any
 func abridged(value any, most int) any {
 	switch value := value.(type) {
 	case string:
-		return clip(value, most)
+		return trim.Clip(value, most)
 	case []any:
 		list := make([]any, len(value))
 		for i, item := range value {

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deckhand/agent"
+	"deckhand/internal/lazy"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -25,7 +26,7 @@ const (
 )
 
 // plainName matches the names that cannot pass for the program's own words in a notice.
-var plainName = regexp.MustCompile(`^[\w./:-]{1,64}$`)
+var plainName = lazy.Regexp(`^[\w./:-]{1,64}$`)
 
 func (s *Servers) briefing(desk *agent.Desk, last string) string {
 	open := s.openTo(desk.Seat())
@@ -49,7 +50,7 @@ func (s *server) summary(room int) string {
 	s.mu.Unlock()
 	heading := s.Name
 	if s.description != "" {
-		heading += " (" + clip(oneLine(s.description), min(200, room/2)) + ")"
+		heading += " (" + trim.Clip(trim.OneLine(s.description), min(200, room/2)) + ")"
 	}
 	if !listed {
 		return heading + ": list its tools to see them"
@@ -57,7 +58,7 @@ func (s *server) summary(room int) string {
 	var names []string
 	room -= len(heading)
 	for _, tool := range sorted(tools) {
-		if name := s.redactor.Replace(tool.Name); plainName.MatchString(name) && len(name) < room {
+		if name := s.redactor.Replace(tool.Name); plainName().MatchString(name) && len(name) < room {
 			names, room = append(names, name), room-len(name)-2
 		}
 	}
@@ -79,14 +80,14 @@ func (s *server) listing(tools []*sdk.Tool, query, instructions string) string {
 	if query != "" {
 		text = fmt.Sprintf("%d of %d tools match.", len(matches), len(tools))
 	} else {
-		text = agent.Lines(clip(s.redactor.Replace(instructions), 1500), text)
+		text = agent.Lines(trim.Clip(s.redactor.Replace(instructions), 1500), text)
 	}
 	for i, tool := range matches {
 		if len(text) > listRoom {
 			return text + fmt.Sprintf("\n%d more are left out; a query finds them.", len(matches)-i)
 		}
 		about := s.redactor.Replace(cmp.Or(tool.Description, tool.Title))
-		text += fmt.Sprintf("\n%s: %s", s.label(tool), clip(oneLine(about), 160))
+		text += fmt.Sprintf("\n%s: %s", s.label(tool), trim.Clip(trim.OneLine(about), 160))
 	}
 	return text
 }
@@ -114,11 +115,11 @@ func search(tools []*sdk.Tool, query string) []*sdk.Tool {
 }
 
 func (s *server) describe(tool *sdk.Tool) string {
-	return agent.Lines(s.label(tool), clip(s.redactor.Replace(tool.Description), 4000), "The schema of its arguments: "+encode(tool.InputSchema, ""))
+	return agent.Lines(s.label(tool), trim.Clip(s.redactor.Replace(tool.Description), 4000), "The schema of its arguments: "+encode(tool.InputSchema, ""))
 }
 
 func (s *server) label(tool *sdk.Tool) string {
-	name := clip(s.redactor.Replace(tool.Name), 200)
+	name := trim.Clip(s.redactor.Replace(tool.Name), 200)
 	switch {
 	case readOnly(tool):
 		return name + " (read-only)"
@@ -127,5 +128,3 @@ func (s *server) label(tool *sdk.Tool) string {
 	}
 	return name
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"deckhand/internal/lazy"
 	"deckhand/store"
 )
 
@@ -135,13 +135,13 @@ func (r *reader) table(key string) map[string]string {
 }
 
 var (
-	serverName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.@/:()-]*$`)
-	variable   = regexp.MustCompile(`\$\{(?:env:)?([^}]*?)(:-[^}]*)?\}`)
+	serverName = lazy.Regexp(`^[\pL\pN][\pL\pN _.@/:()-]*$`)
+	variable   = lazy.Regexp(`\$\{(?:env:)?([^}]*?)(:-[^}]*)?\}`)
 )
 
 func (r *reader) expand(text string) string {
-	return variable.ReplaceAllStringFunc(text, func(reference string) string {
-		parts := variable.FindStringSubmatch(reference)
+	return variable().ReplaceAllStringFunc(text, func(reference string) string {
+		parts := variable().FindStringSubmatch(reference)
 		name := parts[1]
 		if name == "userHome" { // Cursor's
 			name = "HOME"
@@ -165,7 +165,7 @@ func (r *reader) read(folder string) bool {
 	if disabled || !enabled {
 		return false
 	}
-	r.require(serverName.MatchString(r.Name) && len([]rune(r.Name)) <= 64, "a name takes up to 64 letters, digits, spaces and any of _.@/:()-")
+	r.require(serverName().MatchString(r.Name) && len([]rune(r.Name)) <= 64, "a name takes up to 64 letters, digits, spaces and any of _.@/:()-")
 	r.readTransport(folder)
 	r.readPolicy()
 	// A misspelt "allow" would open the server to everyone.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"deckhand/internal/trim"
 )
 
 const (
@@ -140,5 +142,5 @@ func (s *server) explain(c *connection, err error) error {
 			return errors.New(words)
 		}
 	}
-	return errors.New(clip(s.redactor.Replace(err.Error()), 1000))
+	return errors.New(trim.Clip(s.redactor.Replace(err.Error()), 1000))
 }

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"mime"
 	"path"
-	"regexp"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deckhand/agent"
+	"deckhand/internal/lazy"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -71,7 +72,7 @@ func (r *receipt) embed(resource *sdk.ResourceContents) {
 		r.save(path.Base(name), resource.MIMEType, resource.Blob)
 		return
 	}
-	r.said = append(r.said, resource.URI+":", clip(r.redactor.Replace(resource.Text), maxInline))
+	r.said = append(r.said, resource.URI+":", trim.Clip(r.redactor.Replace(resource.Text), maxInline))
 	r.save(path.Base(name), cmp.Or(resource.MIMEType, "text/plain"), []byte(resource.Text))
 }
 
@@ -100,13 +101,13 @@ func (r *receipt) save(name, mediaType string, data []byte) {
 }
 
 var (
-	unsafeInName = regexp.MustCompile(`[^\pL\pN._-]+`)
+	unsafeInName = lazy.Regexp(`[^\pL\pN._-]+`)
 	// usualExtensions settles the types that have several.
 	usualExtensions = map[string]string{"text/plain": ".txt", "text/html": ".html", "text/markdown": ".md", "image/jpeg": ".jpg", "audio/mpeg": ".mp3", "application/octet-stream": ".bin"}
 )
 
 func fileName(name, mediaType string) string {
-	name = strings.Trim(unsafeInName.ReplaceAllString(name, "_"), "._")
+	name = strings.Trim(unsafeInName().ReplaceAllString(name, "_"), "._")
 	name = cmp.Or(strings.ToValidUTF8(name[max(0, len(name)-80):], ""), "file")
 	if path.Ext(name) != "" {
 		return name

@@ -3,29 +3,29 @@ package mcp
 import (
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"deckhand/internal/lazy"
 	"deckhand/internal/redact"
 )
 
 // The file does not say which of its values are secret. To hide them all would
 // ruin results that name a host, a folder or an account, so these tell them apart.
 var (
-	secretName = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|webhook|dsn|(^|[_-])pat$`)
-	publicName = regexp.MustCompile(`(?i)(^|[_-])(ur[il]|endpoint|host|domain|user|username|email|owner|org|project|repo|database|region|env|level|mode|dir|path|home|lang|tz|version|accept|type|agent)$`)
-	setting    = regexp.MustCompile(`(?i)^(true|false|none|\d{1,5})$`)
-	word       = regexp.MustCompile(`[\w+-]{20,}`)
-	anyURL     = regexp.MustCompile(`\w+://[^\s"']+`)
-	namedValue = regexp.MustCompile(`^([\w-]+)(?:=|: *)(.+)$`)
+	secretName = lazy.Regexp(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|webhook|dsn|(^|[_-])pat$`)
+	publicName = lazy.Regexp(`(?i)(^|[_-])(ur[il]|endpoint|host|domain|user|username|email|owner|org|project|repo|database|region|env|level|mode|dir|path|home|lang|tz|version|accept|type|agent)$`)
+	setting    = lazy.Regexp(`(?i)^(true|false|none|\d{1,5})$`)
+	word       = lazy.Regexp(`[\w+-]{20,}`)
+	anyURL     = lazy.Regexp(`\w+://[^\s"']+`)
+	namedValue = lazy.Regexp(`^([\w-]+)(?:=|: *)(.+)$`)
 )
 
 // secretsIn returns what must not be shown of a variable or a header.
 func secretsIn(name, value string) []string {
 	secrets := secretsWithin(value)
-	public := len(value) < 8 || publicName.MatchString(name) || filepath.IsAbs(value) || anyURL.FindString(value) == value
-	if public && (!secretName.MatchString(name) || setting.MatchString(value)) {
+	public := len(value) < 8 || publicName().MatchString(name) || filepath.IsAbs(value) || anyURL().FindString(value) == value
+	if public && (!secretName().MatchString(name) || setting().MatchString(value)) {
 		return secrets
 	}
 	if scheme, token, ok := strings.Cut(value, " "); ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
@@ -37,9 +37,9 @@ func secretsIn(name, value string) []string {
 // secretsWithin finds the words that look like tokens, and the credentials of URLs.
 func secretsWithin(text string) (secrets []string) {
 	if !filepath.IsAbs(text) {
-		secrets = slices.DeleteFunc(word.FindAllString(text, -1), func(w string) bool { return !strings.ContainsAny(w, "0123456789") })
+		secrets = slices.DeleteFunc(word().FindAllString(text, -1), func(w string) bool { return !strings.ContainsAny(w, "0123456789") })
 	}
-	for _, address := range anyURL.FindAllString(text, -1) {
+	for _, address := range anyURL().FindAllString(text, -1) {
 		u, err := url.Parse(address)
 		if err != nil {
 			secrets = append(secrets, address)
@@ -58,9 +58,9 @@ func secretsWithin(text string) (secrets []string) {
 func secretsInArgs(args []string) (secrets []string) {
 	for i, arg := range args {
 		secrets = append(secrets, secretsWithin(arg)...)
-		if parts := namedValue.FindStringSubmatch(arg); parts != nil && secretName.MatchString(parts[1]) {
+		if parts := namedValue().FindStringSubmatch(arg); parts != nil && secretName().MatchString(parts[1]) {
 			secrets = append(secrets, secretsIn(parts[1], parts[2])...)
-		} else if strings.HasPrefix(arg, "-") && secretName.MatchString(arg) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
+		} else if strings.HasPrefix(arg, "-") && secretName().MatchString(arg) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
 			secrets = append(secrets, secretsIn(arg, args[i+1])...)
 		}
 	}

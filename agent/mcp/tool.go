@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -84,7 +85,7 @@ func (s *Servers) run(ctx context.Context, desk *agent.Desk, r request) (store.R
 		err = conform(arguments, tool.InputSchema)
 	}
 	if err != nil {
-		return s.quote(agent.Lines(clip(s.redactor.Replace(err.Error()), 1000), one.describe(tool))), errors.New("not run, because the arguments do not fit the tool's schema; correct them")
+		return s.quote(agent.Lines(trim.Clip(s.redactor.Replace(err.Error()), 1000), one.describe(tool))), errors.New("not run, because the arguments do not fit the tool's schema; correct them")
 	}
 	if one.needsApproval(tool) && desk.Approved() == nil {
 		return askApproval(desk, one.Name, s.redactor.Replace(tool.Name), arguments)
@@ -124,11 +125,4 @@ func (s *server) call(ctx context.Context, desk *agent.Desk, c *connection, tool
 // quote is the only way by which a server's words enter a result.
 func (s *Servers) quote(text string) store.Result {
 	return store.Result{Text: agent.Untrusted(s.redactor.Replace(text))}
-}
-
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
 }

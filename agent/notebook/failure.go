@@ -1,18 +1,19 @@
 package notebook
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"deckhand/internal/lazy"
 )
 
 // These read what brief_traceback writes, in the image's shell.py.
 var (
-	traceback = regexp.MustCompile(`(?m)Traceback:\n((?:  .*, line \d+: .*\n)+)(?s:Caused by .*?\n)?(?: .*\n)*([\w.]+)(?::|$)`)
-	cellFrame = regexp.MustCompile(`^  cell, line (\d+): (.*)`)
+	traceback = lazy.Regexp(`(?m)Traceback:\n((?:  .*, line \d+: .*\n)+)(?s:Caused by .*?\n)?(?: .*\n)*([\w.]+)(?::|$)`)
+	cellFrame = lazy.Regexp(`^  cell, line (\d+): (.*)`)
 
-	leadingBlankLines = regexp.MustCompile(`^(?:[ \t\r]*\n)+`)
+	leadingBlankLines = lazy.Regexp(`^(?:[ \t\r]*\n)+`)
 )
 
 // maxFrames is the length at which a traceback may have lost its outermost frames.
@@ -21,7 +22,7 @@ const maxFrames = 12
 // partThatRan returns code that does again what a cell did before it failed, since
 // later cells rely on that. It is empty if nothing ran, or if the output does not say what did.
 func partThatRan(code, output string) string {
-	all := traceback.FindAllStringSubmatch(output, -1)
+	all := traceback().FindAllStringSubmatch(output, -1)
 	if all == nil {
 		return ""
 	}
@@ -29,7 +30,7 @@ func partThatRan(code, output string) string {
 	// A statement that was cut off might never end, or take all the memory that there is.
 	cutOff := errorName == "KeyboardInterrupt" || strings.HasSuffix(errorName, "MemoryError")
 
-	before, failing, compound := splitAtFailure(leadingBlankLines.ReplaceAllString(code, ""), frames)
+	before, failing, compound := splitAtFailure(leadingBlankLines().ReplaceAllString(code, ""), frames)
 	parts := []string{before}
 	// A lone statement that failed left nothing behind, unless it had got into the conversation's own code or run a program.
 	if !cutOff && (compound || len(frames) > 1 || strings.HasSuffix(errorName, "CalledProcessError")) {
@@ -42,7 +43,7 @@ func partThatRan(code, output string) string {
 // did not. If the traceback does not show which that is, it is the whole cell.
 func splitAtFailure(code string, frames []string) (before, failing string, compound bool) {
 	lines := slices.Collect(strings.Lines(code))
-	outermost := cellFrame.FindStringSubmatch(frames[0])
+	outermost := cellFrame().FindStringSubmatch(frames[0])
 	if outermost == nil || len(frames) >= maxFrames || strings.HasPrefix(code, " ") || strings.HasPrefix(code, "\t") {
 		return "", code, true
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -19,10 +20,12 @@ var (
 	mayBeActive = regexp.MustCompile("[<[$\\\\]|```|~~~")
 	webAddress  = regexp.MustCompile(`^(?i:https?://|mailto:)`)
 
-	toHTML = goldmark.New(
-		goldmark.WithExtensions(extension.Table, extension.Strikethrough),
-		goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(inert{}, 0))),
-	)
+	toHTML = sync.OnceValue(func() goldmark.Markdown {
+		return goldmark.New(
+			goldmark.WithExtensions(extension.Table, extension.Strikethrough),
+			goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(inert{}, 0))),
+		)
+	})
 	// A tag, which is kept, or a character that MathJax would take for the start of a formula.
 	tagOrMath = regexp.MustCompile(`<[^>]*>|[$\\]`)
 )
@@ -35,7 +38,7 @@ func prose(markdown string) string {
 		return markdown
 	}
 	var rendered bytes.Buffer
-	_ = toHTML.Convert([]byte(markdown), &rendered) // a buffer takes every write
+	_ = toHTML().Convert([]byte(markdown), &rendered) // a buffer takes every write
 	safe := tagOrMath.ReplaceAllStringFunc(strings.TrimSpace(rendered.String()), func(match string) string {
 		if len(match) > 1 {
 			return strings.ReplaceAll(match, "$", "&#36;")

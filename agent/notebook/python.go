@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"deckhand/internal/lazy"
 )
 
 // replayCall writes a call to deckhand.replay. Its name is given in full, since a cell may reuse any short one.
@@ -12,7 +14,7 @@ func replayCall(function string, arguments ...string) string {
 }
 
 // Editors change control characters, and IPython strips what looks like a prompt, even inside a string.
-var fragile = regexp.MustCompile(`[^\pL\pM\pN\pP\pS \n\t]|(?m)^\s*(>>>|\.\.\.|In \[|\[(nav|ins)\])`)
+var fragile = lazy.Regexp(`[^\pL\pM\pN\pP\pS \n\t]|(?m)^\s*(>>>|\.\.\.|In \[|\[(nav|ins)\])`)
 
 // literal writes a Python string, as readably as its content allows.
 func literal(text string) string {
@@ -20,7 +22,7 @@ func literal(text string) string {
 		return quoted
 	}
 	for _, quotes := range []string{`"""`, `'''`} {
-		if !fragile.MatchString(text) && !strings.Contains(text, quotes) && !strings.HasSuffix(text, quotes[:1]) && !strings.HasSuffix(text, `\`) {
+		if !fragile().MatchString(text) && !strings.Contains(text, quotes) && !strings.HasSuffix(text, quotes[:1]) && !strings.HasSuffix(text, `\`) {
 			return "r" + quotes + text + quotes
 		}
 	}

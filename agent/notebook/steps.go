@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -137,7 +138,7 @@ func (b *builder) programCode(s step) string {
 		return replayCall("shell", arguments...)
 	}
 	if state == nil {
-		return "# " + strings.Join(strings.Fields(s.argument("action")), " ") + " a background program"
+		return "# " + trim.OneLine(s.argument("action")) + " a background program"
 	}
 
 	var calls []string

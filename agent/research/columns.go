@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -16,7 +17,7 @@ var withUnit = regexp.MustCompile(`^(.*\S)\s*\[(.+)\]$`)
 // parseColumns reads labels such as "Revenue [USD millions, FY2025]", to go after the columns that a job has.
 func parseColumns(labels, keys []string, existing []store.Column) (columns []store.Column, err error) {
 	for _, text := range labels {
-		column := store.Column{Name: oneLine(text)}
+		column := store.Column{Name: trim.OneLine(text)}
 		if parts := withUnit.FindStringSubmatch(column.Name); parts != nil {
 			column.Name, column.Unit = parts[1], parts[2]
 		}
@@ -50,7 +51,7 @@ func label(column store.Column) string {
 
 func columnNamed(columns []store.Column, name string) (store.Column, bool) {
 	for _, column := range columns {
-		if strings.EqualFold(oneLine(name), column.Name) || strings.EqualFold(oneLine(name), label(column)) {
+		if strings.EqualFold(trim.OneLine(name), column.Name) || strings.EqualFold(trim.OneLine(name), label(column)) {
 			return column, true
 		}
 	}
@@ -75,5 +76,3 @@ func columnMeant(columns []store.Column, name string) (store.Column, bool) {
 func cellsIn(findings *store.Findings, column store.Column) []store.Cell {
 	return slices.DeleteFunc(slices.Clone(findings.Cells), func(cell store.Cell) bool { return cell.Column != column.Name })
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

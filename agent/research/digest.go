@@ -5,10 +5,10 @@ import (
 	"path"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"deckhand/agent"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -20,7 +20,7 @@ func (r *row) entry(job *agent.Job) string {
 	lines := []string{"## " + r.node.ID + ": " + strings.Join(append([]string{string(r.status)}, r.notes...), "; ")}
 	for i, column := range job.Columns {
 		if r.values[i] != "" {
-			lines = append(lines, label(column)+": "+oneLine(r.values[i]))
+			lines = append(lines, label(column)+": "+trim.OneLine(r.values[i]))
 		}
 	}
 	if r.findings != nil {
@@ -28,7 +28,7 @@ func (r *row) entry(job *agent.Job) string {
 	}
 	for i, citation := range r.citations() {
 		if citation.Fault == "" {
-			lines = append(lines, fmt.Sprintf("[%d] %s “%s”", i+1, citation.URL, oneLine(citation.Quote)))
+			lines = append(lines, fmt.Sprintf("[%d] %s “%s”", i+1, citation.URL, trim.OneLine(citation.Quote)))
 		}
 	}
 	if len(job.Columns) == 0 && r.findings != nil {
@@ -78,22 +78,11 @@ func batches(job *agent.Job, rows []row) []string {
 			if parts[last] != "" && len(parts[last])+len(entry) > batchSize {
 				parts, last = append(parts, ""), last+1
 			}
-			piece := head(entry, batchSize)
+			piece := trim.Head(entry, batchSize)
 			parts[last], entry = parts[last]+piece, entry[len(piece):]
 		}
 	}
 	return parts
-}
-
-// head cuts text to at most so many bytes, between characters.
-func head(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
 }
 
 // digest is the job's state and one batch of its findings. Parts count from 1.

@@ -3,12 +3,13 @@ package research
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"deckhand/internal/lazy"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -30,13 +31,13 @@ type document struct {
 
 var (
 	// A claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. Code and pictures are matched to be passed over.
-	claimMarks = regexp.MustCompile("`[^`]*`|!\\[\\d+\\]\\(|" +
+	claimMarks = lazy.Regexp("`[^`]*`|!\\[\\d+\\]\\(|" +
 		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + anyForm(say.ReportMarkFailed) + `)*`)
 	// A citation that is a link would lead the reader past its verdict.
-	linkedMark  = regexp.MustCompile(`\[\[?(\d{1,3})\]?\]\(https?://(?:[^\s()]|\([^\s()]*\))*\)`)
+	linkedMark  = lazy.Regexp(`\[\[?(\d{1,3})\]?\]\(https?://(?:[^\s()]|\([^\s()]*\))*\)`)
 	plainMarks  = strings.NewReplacer("^", "", `\`, "", "【", "[", "】", "]")
-	numberRange = regexp.MustCompile(`(\d+)(?: ?[–-] ?(\d+))?`)
-	webLink     = regexp.MustCompile("https?://(?:[^\\s<>()\\[\\]\"'|*`，。、；（）]|\\([^\\s()]*\\))+")
+	numberRange = lazy.Regexp(`(\d+)(?: ?[–-] ?(\d+))?`)
+	webLink     = lazy.Regexp("https?://(?:[^\\s<>()\\[\\]\"'|*`，。、；（）]|\\([^\\s()]*\\))+")
 )
 
 func (d *document) finish(draft string) (string, error) {
@@ -58,8 +59,8 @@ func (d *document) finish(draft string) (string, error) {
 
 // mark puts a verdict after each claim's citations.
 func (d *document) mark(line string) (marked string, err error) {
-	marked = claimMarks.ReplaceAllStringFunc(linkedMark.ReplaceAllString(line, "[$1]"), func(match string) string {
-		marks := claimMarks.FindStringSubmatch(match)[1]
+	marked = claimMarks().ReplaceAllStringFunc(linkedMark().ReplaceAllString(line, "[$1]"), func(match string) string {
+		marks := claimMarks().FindStringSubmatch(match)[1]
 		if marks == "" {
 			return match
 		}
@@ -73,7 +74,7 @@ func (d *document) mark(line string) (marked string, err error) {
 }
 
 func (d *document) noteLinks(line string) {
-	for _, link := range webLink.FindAllString(line, -1) {
+	for _, link := range webLink().FindAllString(line, -1) {
 		link = strings.TrimRight(link, ".,;:!?")
 		if shown := escape(link); !d.sources.hasRead(link) && !slices.Contains(d.unread, shown) {
 			d.unread = append(d.unread, shown)
@@ -84,7 +85,7 @@ func (d *document) noteLinks(line string) {
 // verdictOn returns the mark for a claim that has these citations.
 func (d *document) verdictOn(marks string) (string, error) {
 	var cited []store.Citation
-	for _, span := range numberRange.FindAllStringSubmatch(marks, -1) {
+	for _, span := range numberRange().FindAllStringSubmatch(marks, -1) {
 		from, _ := strconv.Atoi(span[1])
 		to, _ := strconv.Atoi(span[2])
 		if to = max(from, to); from < 1 || to > len(d.citations) {
@@ -128,9 +129,9 @@ func (d *document) references() []string {
 		if citation.Fault != "" {
 			line += say.ReportUnverified.In(d.language, checkOf(citation)) + " "
 		}
-		line += "“" + escape(head(citation.Quote, maxPassage)) + "” — "
+		line += "“" + escape(trim.Head(citation.Quote, maxPassage)) + "” — "
 		if citation.Title != "" {
-			line += escape(head(citation.Title, maxLabel)) + ", "
+			line += escape(trim.Head(citation.Title, maxLabel)) + ", "
 		}
 		lines = append(lines, line+link(citation))
 	}
@@ -141,7 +142,7 @@ func (d *document) references() []string {
 func link(citation store.Citation) string {
 	u, err := url.Parse(citation.URL)
 	if err != nil || citation.Fault != "" {
-		return escape(head(citation.URL, maxPassage))
+		return escape(trim.Head(citation.URL, maxPassage))
 	}
 	u.User = nil
 	return "<" + strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E").Replace(u.String()) + ">"

@@ -1,10 +1,10 @@
 package research
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 )
 
@@ -14,12 +14,12 @@ const appendixRule = "_ _ _ _"
 var (
 	appendixHeads = slices.Concat(say.ReportDisagreements.Forms(), say.ReportUnread.Forms(), say.ReportReferences.Forms())
 
-	fenceLine   = regexp.MustCompile("^([ \t>]*)(`{3,}|~{3,})([^`]*)$")
-	headingLine = regexp.MustCompile(`^ {0,3}#{1,6}\s+(.*?)[\s#]*$`)
+	fenceLine   = lazy.Regexp("^([ \t>]*)(`{3,}|~{3,})([^`]*)$")
+	headingLine = lazy.Regexp(`^ {0,3}#{1,6}\s+(.*?)[\s#]*$`)
 	// definition would turn a citation into a link, or a footnote.
-	definition     = regexp.MustCompile(`^ {0,3}\[\^?\d{1,3}\]:`)
-	referenceLine  = regexp.MustCompile(`^\s*(?:$|(?:[-*] )?(?:\[\^?\d+\]|\d+[.)] .*https?://))`)
-	referencesHead = regexp.MustCompile(`(?i)^[\d.* ]*(?:(` + anyForm(say.ReportReferences) + `|bibliography)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
+	definition     = lazy.Regexp(`^ {0,3}\[\^?\d{1,3}\]:`)
+	referenceLine  = lazy.Regexp(`^\s*(?:$|(?:[-*] )?(?:\[\^?\d+\]|\d+[.)] .*https?://))`)
+	referencesHead = lazy.Regexp(`(?i)^[\d.* ]*(?:(` + anyForm(say.ReportReferences) + `|bibliography)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
 )
 
 type draftLine struct {
@@ -32,7 +32,7 @@ func linesOf(draft string) (lines []draftLine) {
 	var open []string
 	for text := range strings.Lines(draft) {
 		text = strings.TrimRight(text, "\r\n")
-		fence := fenceLine.FindStringSubmatch(text)
+		fence := fenceLine().FindStringSubmatch(text)
 		lines = append(lines, draftLine{text, open != nil || fence != nil})
 		if open == nil {
 			open = fence
@@ -48,7 +48,7 @@ func linesOf(draft string) (lines []draftLine) {
 
 // ownLines returns a draft without what is the program's to write: an earlier appendix and, if there are citations to list, any list of them.
 func ownLines(draft string, cites bool) (kept []draftLine) {
-	heading := func(line draftLine) bool { return !line.isCode && headingLine.MatchString(line.text) }
+	heading := func(line draftLine) bool { return !line.isCode && headingLine().MatchString(line.text) }
 	inAppendix := false
 	for lines := linesOf(draft); len(lines) > 0; {
 		end := 1 + slices.IndexFunc(lines[1:], heading)
@@ -57,10 +57,10 @@ func ownLines(draft string, cites bool) (kept []draftLine) {
 		}
 		section, title := lines[:end], ""
 		if lines = lines[end:]; heading(section[0]) {
-			title = headingLine.FindStringSubmatch(section[0].text)[1]
+			title = headingLine().FindStringSubmatch(section[0].text)[1]
 		}
-		named := referencesHead.FindStringSubmatch(title)
-		onlyLists := !slices.ContainsFunc(section[1:], func(line draftLine) bool { return !referenceLine.MatchString(line.text) })
+		named := referencesHead().FindStringSubmatch(title)
+		onlyLists := !slices.ContainsFunc(section[1:], func(line draftLine) bool { return !referenceLine().MatchString(line.text) })
 		if inAppendix && slices.Contains(appendixHeads, title) || cites && named != nil && (named[1] != "" || onlyLists) {
 			continue
 		}
@@ -68,7 +68,7 @@ func ownLines(draft string, cites bool) (kept []draftLine) {
 		for _, line := range section {
 			if !line.isCode && line.text == appendixRule {
 				inAppendix = true
-			} else if line.isCode || !cites || !definition.MatchString(line.text) {
+			} else if line.isCode || !cites || !definition().MatchString(line.text) {
 				kept = append(kept, line)
 			}
 		}

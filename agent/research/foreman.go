@@ -9,6 +9,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -39,7 +40,7 @@ func (Foreman) Brief(lead []store.Event, job *agent.Job, node *agent.Node) store
 	for _, id := range node.Needs {
 		r := rowOf(job, job.Node(id), say.English)
 		entry := r.entry(job)
-		if kept := head(entry, needsBudget/len(node.Needs)); kept != entry {
+		if kept := trim.Head(entry, needsBudget/len(node.Needs)); kept != entry {
 			entry = kept + "\n[cut]"
 		}
 		lines = append(lines, "[Deckhand] An earlier result, whose quotes you may cite. "+agent.Untrusted(entry))

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -37,9 +38,9 @@ func graphNodes(job *agent.Job, tasks []taskArguments) ([]store.Node, error) {
 	var nodes []store.Node
 	needs := map[string][]string{}
 	for _, task := range tasks {
-		node := store.Node{ID: oneLine(string(task.ID)), Goal: strings.TrimSpace(task.Goal)}
+		node := store.Node{ID: trim.OneLine(string(task.ID)), Goal: strings.TrimSpace(task.Goal)}
 		for _, need := range task.Needs {
-			if id := oneLine(string(need)); !slices.Contains(node.Needs, id) {
+			if id := trim.OneLine(string(need)); !slices.Contains(node.Needs, id) {
 				node.Needs = append(node.Needs, id)
 			}
 		}
@@ -88,7 +89,7 @@ func cycleFrom(trail []string, needs map[string][]string, cleared map[string]boo
 func itemNodes(job *agent.Job, items []scalar) (nodes []store.Node, skipped int, err error) {
 	seen := map[string]bool{"": true}
 	for _, item := range items {
-		id := oneLine(string(item))
+		id := trim.OneLine(string(item))
 		if len(id) > maxLabel {
 			return nil, 0, fmt.Errorf("an item has at most %d bytes, and one begins %.60q", maxLabel, id)
 		}

@@ -1,10 +1,10 @@
 package research
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"deckhand/internal/lazy"
 	"deckhand/store"
 )
 
@@ -12,11 +12,11 @@ import (
 const excelDigits = 15
 
 var (
-	plainNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$`)
+	plainNumber = lazy.Regexp(`^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$`)
 	// Leading zeros and long runs of digits mark an id.
-	idLike = regexp.MustCompile(`^(?:0\d+|\d{16,})$`)
+	idLike = lazy.Regexp(`^(?:0\d+|\d{16,})$`)
 	// dressedNumber matches a number that could not be compared down a column: one with a currency or a scale, or with another country's marks.
-	dressedNumber = regexp.MustCompile(`(?i)^[-+]?(?:(?:[a-z]{0,3}\p{Sc}|usd|eur|gbp|cny|rmb|jpy) ?[\d.,]+.*` +
+	dressedNumber = lazy.Regexp(`(?i)^[-+]?(?:(?:[a-z]{0,3}\p{Sc}|usd|eur|gbp|cny|rmb|jpy) ?[\d.,]+.*` +
 		`|[\d.,]+ ?(?:[kmb%]|(?:\p{Sc}|[bm]n|thousand|million|billion|trillion|usd|eur\b|euros?\b|gbp|万|亿|元).*)` +
 		`|\d+,(?:\d{1,2}|\d{4,})|0,\d+|\d{1,3}(?:[\pZ'’]\d{3})+(?:[.,]\d+)?|\d{1,3}(?:\.\d{3})+(?:\.\d{3}|,\d+))$`)
 )
@@ -25,7 +25,7 @@ var (
 func number(text string) (float64, bool) {
 	digits := strings.TrimLeft(strings.NewReplacer(",", "", ".", "").Replace(text), "-0")
 	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
-	return value, err == nil && plainNumber.MatchString(text) && len(digits) <= excelDigits
+	return value, err == nil && plainNumber().MatchString(text) && len(digits) <= excelDigits
 }
 
 // bare takes from a number what its column's unit says already.
@@ -41,7 +41,7 @@ func bare(column store.Column, value string) string {
 }
 
 func isDressed(column store.Column, value string) bool {
-	return column.Unit != "" && dressedNumber.MatchString(value)
+	return column.Unit != "" && dressedNumber().MatchString(value)
 }
 
 // numberFormat returns the Excel format that shows every digit of a column's
@@ -51,7 +51,7 @@ func numberFormat(column store.Column, values []string) string {
 	var grouped, trailingZero bool
 	lengths := map[int]bool{}
 	for _, value := range values {
-		if column.Unit == "" && idLike.MatchString(value) {
+		if column.Unit == "" && idLike().MatchString(value) {
 			return ""
 		}
 		if n, ok := number(value); ok {

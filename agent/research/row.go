@@ -8,6 +8,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -136,7 +137,7 @@ func (r *row) addColumn(column store.Column) {
 func sameValue(a, b string) bool {
 	x, isNumber := number(a)
 	y, bothAre := number(b)
-	return isNumber && bothAre && x == y || strings.EqualFold(oneLine(a), oneLine(b))
+	return isNumber && bothAre && x == y || strings.EqualFold(trim.OneLine(a), trim.OneLine(b))
 }
 
 // bestFor returns the latest findings that back a column with a quote, or else the latest that speak to it at all.

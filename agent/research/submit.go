@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -125,10 +125,10 @@ func (a submitArguments) validate(assignment *store.Assignment) error {
 	return nil
 }
 
-var nothing = regexp.MustCompile(`(?i)^(?:|not found|none|no conflicts?|n/a|unknown|null|未找到|无)[.。]?$`)
+var nothing = lazy.Regexp(`(?i)^(?:|not found|none|no conflicts?|n/a|unknown|null|未找到|无)[.。]?$`)
 
 func conflictsIn(text string) string {
-	if text = strings.TrimSpace(text); nothing.MatchString(text) {
+	if text = strings.TrimSpace(text); nothing().MatchString(text) {
 		return ""
 	}
 	return text
@@ -159,7 +159,7 @@ func checkCells(findings *store.Findings, sources *library, columns []store.Colu
 		cell := store.Cell{Column: column.Name}
 		// "None" is an answer if a source says so.
 		switch value, cited := string(c.Value), c.URL != "" || c.Quote != ""; {
-		case value == "" || strings.EqualFold(strings.TrimSuffix(value, "."), notFound) || c.Quote == "" && nothing.MatchString(value):
+		case value == "" || strings.EqualFold(strings.TrimSuffix(value, "."), notFound) || c.Quote == "" && nothing().MatchString(value):
 		case !cited:
 			cell.Fault = faultNoSource
 			faults = append(faults, fmt.Sprintf("%s has a value but no url and quote, so it would say %q.", column.Name, notFound))

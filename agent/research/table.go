@@ -12,6 +12,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/sandbox"
 )
 
@@ -64,7 +65,7 @@ func sheetsOf(job *agent.Job, rows []row, language say.Language) []sheet {
 				line = append(line, value)
 			}
 		}
-		results.Rows = append(results.Rows, append(line, r.status.In(language), head(strings.Join(r.notes, "; "), maxCell), head(strings.Join(r.sources(), "\n"), maxCell)))
+		results.Rows = append(results.Rows, append(line, r.status.In(language), trim.Head(strings.Join(r.notes, "; "), maxCell), trim.Head(strings.Join(r.sources(), "\n"), maxCell)))
 		for _, cell := range r.cells {
 			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, checkOf(cell.Citation).In(language), cell.Quote, cell.URL})
 		}

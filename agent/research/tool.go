@@ -10,6 +10,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -147,7 +148,7 @@ func (a arguments) named(job *agent.Job) (ids []string, err error) {
 		a.Items = append(a.Items, task.ID)
 	}
 	for _, item := range a.Items {
-		id := oneLine(string(item))
+		id := trim.OneLine(string(item))
 		if job.Node(id) == nil {
 			alike := idsWhere(job, func(node *agent.Node) bool { return strings.EqualFold(node.ID, id) })
 			if len(alike) != 1 {

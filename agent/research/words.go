@@ -7,6 +7,7 @@ import (
 
 	"deckhand/agent/research/internal/quote"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -63,4 +64,4 @@ func anyForm(phrase say.Phrase) string {
 var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>#|~&!]")
 
 // escape makes text from a page or a worker stand for itself within a line of Markdown.
-func escape(text string) string { return markdownSyntax.ReplaceAllString(oneLine(text), `\$0`) }
+func escape(text string) string { return markdownSyntax.ReplaceAllString(trim.OneLine(text), `\$0`) }

@@ -11,11 +11,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
 	"deckhand/image"
+	"deckhand/internal/trim"
 	"deckhand/sandbox"
 )
 
@@ -53,7 +55,6 @@ func Load(dir string) (*Set, error) {
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)^\x{FEFF}?---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$)`)
-	nameForm    = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 	// Many a description has an unquoted colon, which YAML forbids and other agents forgive.
 	looseDescription = regexp.MustCompile(`(?m)^description:[ \t]*([^"'|>\s].*?)\s*$`)
 )
@@ -76,15 +77,25 @@ func (s *Set) add(dir, name string, files fs.FS) error {
 		}
 		fields.Description = string(loose[1])
 	}
-	description := strings.Join(strings.Fields(fields.Description), " ")
+	description := trim.OneLine(fields.Description)
 	switch {
-	case !nameForm.MatchString(name) || utf8.RuneCountInString(name) > 64:
+	case !isName(name):
 		return errors.New("a skill's folder takes a name of up to 64 letters, digits and hyphens")
 	case description == "" || utf8.RuneCountInString(description) > maxDescription:
 		return fmt.Errorf("%s needs a description, of at most %d characters, that says when to use it", manifest, maxDescription)
 	}
 	s.skills[name] = skill{dir, description}
 	return nil
+}
+
+// isName is no pattern, since one with Unicode classes would cost every start 100 KB.
+func isName(name string) bool {
+	for i, r := range name {
+		if !unicode.IsLetter(r) && !unicode.IsNumber(r) && (i == 0 || !strings.ContainsRune("_.-", r)) {
+			return false
+		}
+	}
+	return utf8.RuneCountInString(name) <= 64
 }
 
 // Prompt lists the skills for a model.

@@ -8,13 +8,15 @@ import (
 
 	"github.com/gogs/chardet"
 	"golang.org/x/net/html/charset"
+
+	"deckhand/internal/lazy"
 )
 
 const byteOrderMark = "\uFEFF"
 
 var (
-	charsetInHeader = regexp.MustCompile(`(?i)charset\s*=\s*["']?([\w.:-]+)`)
-	charsetInPage   = regexp.MustCompile(`(?i)(?:<meta\s[^>]*charset|<\?xml\s[^>]*encoding)\s*=\s*["']?([\w.:-]+)`)
+	charsetInHeader = lazy.Regexp(`(?i)charset\s*=\s*["']?([\w.:-]+)`)
+	charsetInPage   = lazy.Regexp(`(?i)(?:<meta\s[^>]*charset|<\?xml\s[^>]*encoding)\s*=\s*["']?([\w.:-]+)`)
 )
 
 // toUTF8 decodes a page in whatever charset it came.
@@ -35,7 +37,7 @@ func charsetOf(content []byte, contentType string) string {
 	if looksLikeUTF8(content) {
 		return "utf-8"
 	}
-	header, inPage := labelIn(charsetInHeader, []byte(contentType)), labelIn(charsetInPage, content[:min(len(content), 64<<10)])
+	header, inPage := labelIn(charsetInHeader(), []byte(contentType)), labelIn(charsetInPage(), content[:min(len(content), 64<<10)])
 	if strings.HasPrefix(inPage, "utf-16") {
 		inPage = "" // a label that could be read as ASCII is not in UTF-16
 	}

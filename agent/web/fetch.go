@@ -13,6 +13,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/internal/page"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -79,7 +80,7 @@ func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments)
 		found, err = f.render(ctx, desk, found)
 	}
 	if err != nil {
-		if said := oneLine(found.page.Main); said != "" {
+		if said := trim.OneLine(found.page.Main); said != "" {
 			return store.Result{Text: agent.Untrusted(fmt.Sprintf("%.300s", said))}, err
 		}
 		return store.Result{}, err

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"time"
 
 	"deckhand/agent/internal/page"
+	"deckhand/internal/lazy"
 )
 
 // A page with fewer letters than bare has no content to speak of, and one with fewer than thin may be only a notice.
@@ -18,24 +18,24 @@ var (
 	errBotWall = errors.New("the site checks for bots and kept fetch out, so the page was not read; use another source, or tell the person")
 	errLogin   = errors.New("the page is behind a login, so it was not read; use another source, have the browser agent sign in, or ask the person to upload it")
 
-	botCheckTitle = regexp.MustCompile(`(?i)^(just a moment|attention required|access denied|pardon our interruption|robot check|are you a (ro)?bot|human verification|client challenge)\b`)
-	botCheckText  = regexp.MustCompile(`(?i)(verify|verifying|confirm|prove) (that )?you('re| are) (a )?(human|not a (ro)?bot)|checking your browser|unusual traffic from your|(complete|solve) the captcha|enable js and disable any ad blocker`)
-	loginWords    = regexp.MustCompile(`(?i)\b(log[ _-]?[io]n|sign[ _-]?[io]n|sso|authwall|oauth2?|authorize)\b`)
-	scriptNotice  = regexp.MustCompile(`(?im)(enable|requires?|needs?|turn on) javascript|javascript (is|must be) (required|disabled|enabled)|^loading\b.{0,20}(\.\.\.|…)`)
+	botCheckTitle = lazy.Regexp(`(?i)^(just a moment|attention required|access denied|pardon our interruption|robot check|are you a (ro)?bot|human verification|client challenge)\b`)
+	botCheckText  = lazy.Regexp(`(?i)(verify|verifying|confirm|prove) (that )?you('re| are) (a )?(human|not a (ro)?bot)|checking your browser|unusual traffic from your|(complete|solve) the captcha|enable js and disable any ad blocker`)
+	loginWords    = lazy.Regexp(`(?i)\b(log[ _-]?[io]n|sign[ _-]?[io]n|sso|authwall|oauth2?|authorize)\b`)
+	scriptNotice  = lazy.Regexp(`(?im)(enable|requires?|needs?|turn on) javascript|javascript (is|must be) (required|disabled|enabled)|^loading\b.{0,20}(\.\.\.|…)`)
 )
 
 func isBotCheck(p page.Page) bool {
-	return p.Letters < thin && (botCheckTitle.MatchString(p.Title) || botCheckText.MatchString(p.Main))
+	return p.Letters < thin && (botCheckTitle().MatchString(p.Title) || botCheckText().MatchString(p.Main))
 }
 
 // wall returns an error if what came is not the page that was asked for, but a gate before it.
 func wall(p page.Page, asked, found *url.URL) error {
 	diverted := found.Host != asked.Host || found.Path != asked.Path
-	sentToLogin := diverted && loginWords.MatchString(found.Host+found.Path) && !loginWords.MatchString(asked.Host+asked.Path)
+	sentToLogin := diverted && loginWords().MatchString(found.Host+found.Path) && !loginWords().MatchString(asked.Host+asked.Path)
 	switch {
 	case isBotCheck(p):
 		return errBotWall
-	case p.Letters < thin && (sentToLogin || p.AsksPassword && (p.Letters < bare || loginWords.MatchString(p.Title))):
+	case p.Letters < thin && (sentToLogin || p.AsksPassword && (p.Letters < bare || loginWords().MatchString(p.Title))):
 		return errLogin
 	}
 	return nil
@@ -44,7 +44,7 @@ func wall(p page.Page, asked, found *url.URL) error {
 // needsScripts reports whether a page seems to be a shell that its scripts fill.
 func needsScripts(p page.Page, source []byte) bool {
 	const bulky = 50 << 10
-	return p.Scripted && (p.Letters < bare || p.Letters < thin && (len(source) > bulky || scriptNotice.MatchString(p.Main)))
+	return p.Scripted && (p.Letters < bare || p.Letters < thin && (len(source) > bulky || scriptNotice().MatchString(p.Main)))
 }
 
 // statusError explains a response that is not the page. p is what it said instead.

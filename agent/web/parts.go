@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -23,9 +23,7 @@ func show(read store.Page, published, text string, offset int, fit func(string) 
 	if offset >= len(text) {
 		return "", fmt.Errorf("there is nothing at offset %d, since the text ends at %d", offset, len(text))
 	}
-	for offset > 0 && !utf8.RuneStart(text[offset]) {
-		offset--
-	}
+	offset = trim.RuneStart(text, offset)
 	part, next := text[offset:], ""
 	main, rest, divided := strings.Cut(part, restDivider)
 	switch room := fit(main[:min(len(main), partBytes)]); {
@@ -56,11 +54,7 @@ func partEnd(text string, room int) int {
 			return end + 1
 		}
 	}
-	end := room
-	for !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return end
+	return trim.RuneStart(text, room)
 }
 
 // fetchedBefore finds this agent's latest copy of an address. The browser's copies do not count: their offsets differ.

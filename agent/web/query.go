@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
+
+	"deckhand/internal/trim"
 )
 
 // These are Brave's limits, which are the tightest.
@@ -33,7 +35,7 @@ type query struct {
 var domainForm = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
 func (a searchArguments) query() (q query, err error) {
-	if q.words = oneLine(a.Query); strings.Trim(q.words, searxngCommands+" ") == "" {
+	if q.words = trim.OneLine(a.Query); strings.Trim(q.words, searxngCommands+" ") == "" {
 		return q, errors.New("the query has no words")
 	}
 	for _, site := range a.Sites {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -152,11 +153,11 @@ func listHits(q query, hits []hit) string {
 	var note string
 	listed := map[string]bool{}
 	for _, h := range hits {
-		entry := fmt.Sprintf("%d. %.200s", len(listed)+1, oneLine(h.title))
+		entry := fmt.Sprintf("%d. %.200s", len(listed)+1, trim.OneLine(h.title))
 		if !h.day.IsZero() {
 			entry += h.day.Format(" (2006-01-02)")
 		}
-		entry = agent.Lines(entry, h.url, fmt.Sprintf("%.400s", oneLine(h.snippet)))
+		entry = agent.Lines(entry, h.url, fmt.Sprintf("%.400s", trim.OneLine(h.snippet)))
 		if listed[h.url] || len(listed) == maxHits || list.Len()+len(entry) > partBytes {
 			continue
 		}

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"deckhand/internal/trim"
 )
 
 // searxngCommands begin the words that SearXNG obeys, some by redirecting to another site.
@@ -24,7 +26,7 @@ func (s searxng) request(ctx context.Context, q query) (*http.Request, error) {
 		return nil, err
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/search") + "/search"
-	values := url.Values{"q": {oneLine(strings.Join(words, " "))}, "format": {"json"}}
+	values := url.Values{"q": {trim.OneLine(strings.Join(words, " "))}, "format": {"json"}}
 	if period := periodSince(q.after); period != "" {
 		values.Set("time_range", period)
 	}

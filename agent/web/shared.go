@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"deckhand/internal/lazy"
 )
 
 var (
@@ -13,10 +14,10 @@ var (
 		"ask the person to export it and upload it, or to share it with anyone who has the link")
 	errFolder = errors.New("that is a Drive folder, which has no export; ask the person for links to its files, or to download it and upload it")
 
-	googleDocument = regexp.MustCompile(`^/(?:a/[^/]+/)?(spreadsheets|document|presentation)(?:/u/\d+)?/d/([\w-]{10,})(?:/(?:u/\d+/?)?(|edit|view|preview|htmlview|copy|export.*))?$`)
-	publishedSheet = regexp.MustCompile(`^(/spreadsheets(?:/u/\d+)?/d/e/[\w-]+/pub)html$`)
-	driveFile      = regexp.MustCompile(`^/file(?:/u/\d+)?/d/([\w-]+)`)
-	dropboxShare   = regexp.MustCompile(`^/(s|sh|scl/f[io])/`)
+	googleDocument = lazy.Regexp(`^/(?:a/[^/]+/)?(spreadsheets|document|presentation)(?:/u/\d+)?/d/([\w-]{10,})(?:/(?:u/\d+/?)?(|edit|view|preview|htmlview|copy|export.*))?$`)
+	publishedSheet = lazy.Regexp(`^(/spreadsheets(?:/u/\d+)?/d/e/[\w-]+/pub)html$`)
+	driveFile      = lazy.Regexp(`^/file(?:/u/\d+)?/d/([\w-]+)`)
+	dropboxShare   = lazy.Regexp(`^/(s|sh|scl/f[io])/`)
 )
 
 // exportOf returns the address of the file behind a sharing link, or nil if it is no such link.
@@ -30,10 +31,10 @@ func exportOf(link *url.URL) (*url.URL, error) {
 	}
 	switch host := strings.TrimPrefix(link.Host, "www."); host {
 	case "docs.google.com":
-		if match := publishedSheet.FindStringSubmatch(link.Path); match != nil {
+		if match := publishedSheet().FindStringSubmatch(link.Path); match != nil {
 			return export(host, match[1], url.Values{"output": {"xlsx"}})
 		}
-		match := googleDocument.FindStringSubmatch(link.Path)
+		match := googleDocument().FindStringSubmatch(link.Path)
 		if match == nil {
 			return nil, nil
 		}
@@ -52,7 +53,7 @@ func exportOf(link *url.URL) (*url.URL, error) {
 		return export(host, path, url.Values{"format": {"xlsx"}})
 	case "drive.google.com":
 		id := given.Get("id")
-		if match := driveFile.FindStringSubmatch(link.Path); match != nil {
+		if match := driveFile().FindStringSubmatch(link.Path); match != nil {
 			id = match[1]
 		}
 		if strings.Contains(link.Path, "folder") {
@@ -62,7 +63,7 @@ func exportOf(link *url.URL) (*url.URL, error) {
 			return export("drive.usercontent.google.com", "/download", url.Values{"id": {id}, "export": {"download"}, "confirm": {"t"}})
 		}
 	case "dropbox.com":
-		if dropboxShare.MatchString(link.Path) {
+		if dropboxShare().MatchString(link.Path) {
 			given.Del("raw")
 			given.Set("dl", "1")
 			return export("www.dropbox.com", link.Path, given)

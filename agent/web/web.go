@@ -4,7 +4,6 @@ package web
 import (
 	"errors"
 	"net/url"
-	"strings"
 )
 
 // userAgent says truly who is asking, in the form that sites expect of a program.
@@ -17,5 +16,3 @@ func withoutURL(err error) error {
 	}
 	return err
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

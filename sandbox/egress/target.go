@@ -6,11 +6,12 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/idna"
+
+	"deckhand/internal/lazy"
 )
 
 // target is a destination in the one spelling that is checked, dialled and logged.
@@ -50,9 +51,9 @@ func parsePort(text string) uint16 {
 var (
 	// Real hosts have underscores, and hyphens where the standard forbids them.
 	spelling = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
-	nameForm = regexp.MustCompile(`^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*$`)
+	nameForm = lazy.Regexp(`^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*$`)
 	// Some resolvers read 2130706433, 0x7f.1 and 0177.0.0.1 as addresses.
-	numericForm = regexp.MustCompile(`(^|\.)([0-9]+|0x[0-9a-f]*)$`)
+	numericForm = lazy.Regexp(`(^|\.)([0-9]+|0x[0-9a-f]*)$`)
 )
 
 func parseHost(host string) (target, bool) {
@@ -64,5 +65,5 @@ func parseHost(host string) (target, bool) {
 	}
 	name, err := spelling.ToASCII(host)
 	name = strings.TrimSuffix(name, ".")
-	return target{host: name}, err == nil && len(name) <= 253 && nameForm.MatchString(name) && !numericForm.MatchString(name)
+	return target{host: name}, err == nil && len(name) <= 253 && nameForm().MatchString(name) && !numericForm().MatchString(name)
 }

@@ -12,12 +12,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/net/proxy"
+
+	"deckhand/internal/lazy"
 )
 
 // Upstream is the proxy, if any, through which the operator's network reaches the internet.
@@ -50,7 +51,7 @@ func (u Upstream) chooser() (func(*url.URL) (*url.URL, error), error) {
 // upstreamLookup is short because, where only the proxy has DNS, every lookup here may hang.
 const upstreamLookup = 2 * time.Second
 
-var internalName = regexp.MustCompile(`^[^.]+$|\.(internal|intranet|local|localdomain|lan|home|corp|private|svc|arpa)$`)
+var internalName = lazy.Regexp(`^[^.]+$|\.(internal|intranet|local|localdomain|lan|home|corp|private|svc|arpa)$`)
 
 // route returns the upstream proxy for a target, which it has then checked, or nil if there is none.
 // The proxy may choose any of a name's addresses, so all must pass.
@@ -72,7 +73,7 @@ func (p *Proxy) route(ctx context.Context, scheme string, t target) (*url.URL, e
 	switch {
 	case p.policy.listsName(t):
 		return via, nil
-	case internalName.MatchString(t.host):
+	case internalName().MatchString(t.host):
 		return nil, unlisted(t, "that is a name on a private network")
 	case !p.upstreamResolves:
 		return nil, &Refusal{

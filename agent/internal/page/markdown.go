@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"deckhand/internal/trim"
 )
 
 const (
@@ -172,7 +174,7 @@ func (w *writer) link(n *html.Node) {
 
 // image leaves out pictures with no description, which are mostly ornament.
 func (w *writer) image(n *html.Node) {
-	description := strings.Join(strings.Fields(attribute(n, "alt")), " ")
+	description := trim.OneLine(attribute(n, "alt"))
 	if description == "" {
 		return
 	}

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"deckhand/internal/trim"
 )
 
 // Page is what a web page says. Its Markdown has absolute links, and escapes
@@ -48,7 +50,7 @@ func Read(source []byte, address *url.URL) (p Page, err error) {
 	p.Whole, p.Cut = markdown(root, base)
 	p.Cut = p.Cut || cut
 	p.readMain(root, base)
-	p.Title = fmt.Sprintf("%.200s", strings.Join(strings.Fields(p.Title), " "))
+	p.Title = fmt.Sprintf("%.200s", trim.OneLine(p.Title))
 	return p, nil
 }
 

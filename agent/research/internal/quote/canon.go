@@ -2,12 +2,13 @@ package quote
 
 import (
 	"html"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
+
+	"deckhand/internal/lazy"
 )
 
 // canon is text with all that a faithful quote may change taken out: white space,
@@ -25,10 +26,10 @@ const numeral, gap = '\x01', ' '
 const target = `\((?:<[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*)(?: "(?:[^"\\\n]|\\.)*")?\)`
 
 var (
-	link       = regexp.MustCompile(`(?:!?\[([^\[\]\n]*))?\]` + target)
-	footnote   = regexp.MustCompile(`\[\[\d{1,3}\]\]` + target + `|\[\d{1,3}\]([^(]|$)`)
-	lineMarkup = regexp.MustCompile(`(?m)^[ \t]*(?:(?:>|#{1,6}|[-*+•])[ \t]+)+`)
-	tableRule  = regexp.MustCompile(`\|(?:[ \t]*:?-{2,}:?[ \t]*\|)+`)
+	link       = lazy.Regexp(`(?:!?\[([^\[\]\n]*))?\]` + target)
+	footnote   = lazy.Regexp(`\[\[\d{1,3}\]\]` + target + `|\[\d{1,3}\]([^(]|$)`)
+	lineMarkup = lazy.Regexp(`(?m)^[ \t]*(?:(?:>|#{1,6}|[-*+•])[ \t]+)+`)
+	tableRule  = lazy.Regexp(`\|(?:[ \t]*:?-{2,}:?[ \t]*\|)+`)
 	// A full-width comma never groups digits.
 	inline = strings.NewReplacer("<br>", " ", "<br/>", " ", "<br />", " ", "…", "...", "，", ", ", "ß", "ss", "ẞ", "SS")
 )
@@ -42,11 +43,11 @@ const (
 )
 
 // Plain leaves out where links lead, which is no part of what a page says.
-func Plain(markdown string) string { return link.ReplaceAllString(markdown, "$1") }
+func Plain(markdown string) string { return link().ReplaceAllString(markdown, "$1") }
 
 // visible gives the characters that a reader of the Markdown would see, each in one spelling.
 func visible(markdown string) []rune {
-	text := tableRule.ReplaceAllString(link.ReplaceAllString(markdown, "[$1]"), "")
+	text := tableRule().ReplaceAllString(link().ReplaceAllString(markdown, "[$1]"), "")
 	text = norm.NFC.String(width.Fold.String(inline.Replace(html.UnescapeString(text))))
 	runes := make([]rune, 0, len(text))
 	for _, r := range text {

@@ -36,7 +36,7 @@ type Page struct {
 // NewPage takes Markdown or plain text.
 func NewPage(markdown string) *Page {
 	return &Page{markdown, canonical(markdown), sync.OnceValue(func() canon {
-		return canonical(lineMarkup.ReplaceAllString(footnote.ReplaceAllString(markdown, " $1"), ""))
+		return canonical(lineMarkup().ReplaceAllString(footnote().ReplaceAllString(markdown, " $1"), ""))
 	})}
 }
 
@@ -55,7 +55,7 @@ func (p *Page) Find(quote string) Verdict {
 		if signLike.MatchString(quote) {
 			return Absent
 		}
-		quote = lineMarkup.ReplaceAllString(quote, "")
+		quote = lineMarkup().ReplaceAllString(quote, "")
 		if wanted = canonical(quote); !p.bare().contains(wanted) {
 			return Absent
 		}
