@@ -12,10 +12,12 @@ import (
 	"deckhand/store"
 )
 
-// personForm matches a person's id.
 const personForm = `slack:[UW][A-Z0-9]+|telegram:[0-9]+|terminal:\S+`
 
 var personID = regexp.MustCompile(`^(?:` + personForm + `)$`)
+
+// IsPerson reports whether text has the form of a person's id, such as telegram:42.
+func IsPerson(text string) bool { return personID.MatchString(text) }
 
 // label names a person in Markdown. The id is always there, since anyone can take any name.
 func label(account store.Account) string {
@@ -33,13 +35,13 @@ func (b *Bot) whom(tx *store.Tx, r request, name string) (account store.Account,
 	if name == "" {
 		return account, say.NameSomeone.In(r.language, r.Command), nil
 	}
-	if !personID.MatchString(name) {
+	if !IsPerson(name) {
 		name = strings.TrimPrefix(name, "@")
 		accounts, err := tx.Accounts()
 		accounts = slices.DeleteFunc(accounts, func(a store.Account) bool {
 			return !strings.EqualFold(a.Name, name) && !strings.HasSuffix(strings.ToLower(a.Name), " @"+strings.ToLower(name))
 		})
-		if person = store.Person(r.Person.Platform() + ":" + name); !personID.MatchString(string(person)) || r.Person.Platform() == "terminal" {
+		if person = store.Person(r.Person.Platform() + ":" + name); !IsPerson(string(person)) || r.Person.Platform() == "terminal" {
 			if len(accounts) != 1 {
 				return account, say.NoSuchPerson.In(r.language), err
 			}
@@ -136,13 +138,4 @@ func (b *Bot) users(tx *store.Tx, r request) (string, error) {
 	}
 	list := slices.Concat(lines[say.UserAsked], lines[say.UserAdmin], lines[say.UserAllowed], lines[say.UserDenied], lines[say.UserOutside])
 	return say.UsersHeading.In(r.language) + "\n\n" + listOf(list, r.language), err
-}
-
-// listOf joins the lines of a list, as many as one reply should have.
-func listOf(lines []string, language say.Language) string {
-	const most = 200
-	if len(lines) > most {
-		lines = append(lines[:most], "- "+say.Others.Count(len(lines)-most).In(language))
-	}
-	return strings.Join(lines, "\n")
 }

@@ -55,11 +55,8 @@ func closeAlbum(tx *store.Tx, seat store.Seat) error {
 
 // gather closes a seat's album when its time is up, and hands it to the worker.
 func (b *Bot) gather(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
-	var seen *store.Inbound
-	if err := b.store.View(func(tx *store.Tx) (err error) {
-		seen, err = openAlbum(tx, seat)
-		return err
-	}); seen == nil {
+	seen, err := read(b.store, func(tx *store.Tx) (*store.Inbound, error) { return openAlbum(tx, seat) })
+	if seen == nil {
 		return false, err
 	}
 	// After a restart the platform has yet to send the rest. A clock that was set back must not hold it longer.

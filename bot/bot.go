@@ -1,5 +1,16 @@
 // Package bot is the chat-neutral core. It takes messages from platforms, has
 // the agent work on them, and sees that each ends in an answer or a plain reason.
+//
+// To write an adapter, read platform.go and inbox.go. To follow a message, read:
+//
+//   - receive.go, which commits it to the inbox of its seat: a person in a thread.
+//   - worker.go, whose goroutine for that seat opens a task and runs the agent.
+//     A command that need not wait goes to the seat's clerk in commands.go instead.
+//   - journal.go, which commits each event of the task with what is to be posted about it.
+//   - outbox.go, which delivers those posts. progress.go and draft.go show the work meanwhile, as best they can.
+//   - errand.go and gate.go, through which every call to a platform waits its turn.
+//
+// Each other file is one command or one feature.
 package bot
 
 import (
@@ -46,6 +57,11 @@ type Config struct {
 	Abandon bool
 }
 
+// Meter hears of each task's end, once that is on disk.
+type Meter interface {
+	TaskEnded(outcome store.Outcome, took time.Duration)
+}
+
 // Bot is an [Inbox]. The store holds all its queues, and a goroutine runs for
 // one only while there is something in it.
 type Bot struct {
@@ -56,8 +72,8 @@ type Bot struct {
 	delivery  delivery
 
 	adminCode string
-	// stilled holds the people who are being erased.
-	stilled sync.Map
+	// erasing holds the people who are being erased, for whom no task may run.
+	erasing sync.Map
 	// timerReset wakes the timer of the schedules.
 	timerReset chan struct{}
 
@@ -144,42 +160,4 @@ func (b *Bot) send(thread store.Thread) {
 	if b.platforms[thread.Platform] != nil {
 		b.senders.kick(b.life, thread, b.deliver)
 	}
-}
-
-// backlog is all the unfinished work in the store.
-type backlog struct {
-	tasks    []store.Task
-	inbound  []store.Inbound
-	outgoing []store.Outgoing
-}
-
-func (l *backlog) read(tx *store.Tx) error {
-	var failures [3]error
-	l.tasks, failures[0] = tx.Tasks()
-	l.inbound, failures[1] = tx.AllInbound()
-	l.outgoing, failures[2] = tx.AllOutgoing()
-	return errors.Join(failures[:]...)
-}
-
-func (l *backlog) seats() (seats []store.Seat) {
-	for _, task := range l.tasks {
-		seats = append(seats, task.Seat)
-	}
-	for _, in := range l.inbound {
-		seats = append(seats, in.Seat)
-	}
-	return seats
-}
-
-func (l *backlog) drop(tx *store.Tx) (err error) {
-	for _, task := range l.tasks {
-		err = errors.Join(err, tx.CloseTask(task.Conversation), tx.LeaveConversation(task.Seat))
-	}
-	for _, in := range l.inbound {
-		err = errors.Join(err, tx.DeleteInbound(in))
-	}
-	for _, out := range l.outgoing {
-		err = errors.Join(err, tx.DeleteOutgoing(out))
-	}
-	return err
 }

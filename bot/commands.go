@@ -35,6 +35,8 @@ const (
 
 const someone = `(?:` + personForm + `|@\S+)`
 
+var onePerson = regexp.MustCompile(`^` + someone + `$`)
+
 // commandArguments has each command, and what may follow it. Without a slash nothing
 // else may, so that "new sales figures attached" and "allow for inflation" are for the model.
 var commandArguments = map[string]*regexp.Regexp{
@@ -43,9 +45,9 @@ var commandArguments = map[string]*regexp.Regexp{
 	schedulesCommand: regexp.MustCompile(`(?i)^(?:cancel|resume) \d+$`),
 	publishedCommand: regexp.MustCompile(`(?i)^withdraw \d+$`),
 	usageCommand:     regexp.MustCompile(`^(?i:add) ` + someone + ` \S+$`),
-	forgetCommand:    regexp.MustCompile(`^` + someone + `$`),
-	allowCommand:     regexp.MustCompile(`^` + someone + `$`),
-	denyCommand:      regexp.MustCompile(`^` + someone + `$`),
+	forgetCommand:    onePerson,
+	allowCommand:     onePerson,
+	denyCommand:      onePerson,
 }
 
 var slashWord = regexp.MustCompile(`^/[a-z]+$`)
@@ -85,11 +87,7 @@ func forClerk(in store.Inbound) bool { return in.Command != "" && !interrupts(in
 
 // clerk answers one of the commands that need not wait for a task.
 func (b *Bot) clerk(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
-	var queue []store.Inbound
-	err = b.store.View(func(tx *store.Tx) (err error) {
-		queue, err = tx.Inbox(seat)
-		return err
-	})
+	queue, err := read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox(seat) })
 	if i := slices.IndexFunc(queue, forClerk); i >= 0 {
 		return true, b.obey(queue[i])
 	}
@@ -112,11 +110,8 @@ func saying(answer string) ruling {
 
 // obey carries out a command. For one that interrupts, the task has ended by now.
 func (b *Bot) obey(in store.Inbound) error {
-	var account store.Account
-	if err := ignoreDamage(b.store.View(func(tx *store.Tx) (err error) {
-		account, err = tx.Account(in.Person)
-		return err
-	})); err != nil {
+	account, err := b.account(in.Person)
+	if ignoreDamage(err) != nil {
 		return err
 	}
 	r := request{in, account.Language, b.isAdmin(account)}
@@ -133,7 +128,7 @@ func (b *Bot) obey(in store.Inbound) error {
 	})
 }
 
-// prepare does the part of a command that is outside the store.
+// prepare does the part of a command that is outside the store, if it has one, and returns the rest.
 func (b *Bot) prepare(r request) (ruling, error) {
 	switch {
 	case !r.admin && slices.Contains([]string{allowCommand, denyCommand, usersCommand}, r.Command):
@@ -142,6 +137,22 @@ func (b *Bot) prepare(r request) (ruling, error) {
 		return saying(say.PrivateOnly.In(r.language)), nil
 	}
 	switch r.Command {
+	case newCommand:
+		return leaveConversation, nil
+	case helpCommand:
+		return help, nil
+	case memoryCommand:
+		return memory, nil
+	case schedulesCommand:
+		return b.schedules, nil
+	case usageCommand:
+		return b.usage, nil
+	case allowCommand:
+		return b.allow, nil
+	case denyCommand:
+		return b.deny, nil
+	case usersCommand:
+		return b.users, nil
 	case stopCommand:
 		return saying(say.NothingToStop.In(r.language)), nil
 	case resetCommand:
@@ -163,12 +174,6 @@ func (b *Bot) prepare(r request) (ruling, error) {
 	case forgetCommand:
 		return b.forget(r)
 	}
-	if rule, ok := map[string]ruling{
-		newCommand: leaveConversation, helpCommand: help, memoryCommand: memory, schedulesCommand: b.schedules,
-		usageCommand: b.usage, allowCommand: b.allow, denyCommand: b.deny, usersCommand: b.users,
-	}[r.Command]; ok {
-		return rule, nil
-	}
 	return saying(say.UnknownCommand.In(r.language, markup.Escape(strings.TrimSpace(r.Text)))), nil
 }
 
@@ -185,4 +190,13 @@ func help(_ *store.Tx, r request) (string, error) {
 		lines = append(lines, "", say.HelpAdmins.In(r.language))
 	}
 	return strings.Join(lines, "\n"), nil
+}
+
+// listOf joins the lines of a list, as many as one reply should have.
+func listOf(lines []string, language say.Language) string {
+	const most = 200
+	if len(lines) > most {
+		lines = append(lines[:most], "- "+say.Others.Count(len(lines)-most).In(language))
+	}
+	return strings.Join(lines, "\n")
 }

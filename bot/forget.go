@@ -83,7 +83,7 @@ func (b *Bot) erase(r request, person store.Person) error {
 
 // holdStill stops a person's tasks, and lets none begin until release is called.
 func (b *Bot) holdStill(ctx context.Context, person store.Person) (release func()) {
-	b.stilled.Store(person, true)
+	b.erasing.Store(person, true)
 	for _, seat := range b.activeSeats(person) {
 		b.attend(seat)
 		_ = b.workers.wait(ctx, seat)
@@ -92,7 +92,7 @@ func (b *Bot) holdStill(ctx context.Context, person store.Person) (release func(
 		cancel()
 	}
 	return func() {
-		b.stilled.Delete(person)
+		b.erasing.Delete(person)
 		for _, seat := range b.activeSeats(person) {
 			b.attend(seat)
 		}
@@ -113,7 +113,7 @@ func (b *Bot) activeSeats(person store.Person) (seats []store.Seat) {
 	return seats
 }
 
-func (b *Bot) isStilled(person store.Person) bool {
-	_, stilled := b.stilled.Load(person)
-	return stilled
+func (b *Bot) isBeingErased(person store.Person) bool {
+	_, erasing := b.erasing.Load(person)
+	return erasing
 }

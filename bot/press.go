@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,6 +52,35 @@ func (b *Bot) Press(_ context.Context, by store.Person, value string) (pressed P
 		choice, refusal, err := use(tx, presser, p)
 		pressed = Pressed{Notice: refusal.In(presser.Language), Choice: choice}
 		return err
+	})
+	return pressed, err
+}
+
+// Interrupt implements [Inbox]. It presses Stop on the person's task in the thread, or if they have none, on the others'.
+func (b *Bot) Interrupt(_ context.Context, by store.Seat, id string) (pressed Pressed, err error) {
+	defer b.present(by.Thread)
+	err = b.accept(func(tx *store.Tx) error {
+		pressed = Pressed{}
+		first, sightErr := tx.FirstSight(by.Thread, "interrupt "+id)
+		presser, accountErr := tx.Account(by.Person)
+		tasks, tasksErr := tx.TasksIn(by.Thread)
+		if err := errors.Join(sightErr, accountErr, tasksErr); !first || err != nil {
+			return err
+		}
+		hasOwn := slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Seat == by })
+		for _, task := range tasks {
+			if hasOwn && task.Seat != by {
+				continue
+			}
+			_, refusal, err := b.pressOnTask(tx, presser, press{task.Conversation, task.First, stopOption})
+			if err != nil {
+				return err
+			}
+			if refusal == say.PressNotYours {
+				pressed.Notice = refusal.In(presser.Language)
+			}
+		}
+		return nil
 	})
 	return pressed, err
 }

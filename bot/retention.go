@@ -20,9 +20,6 @@ const (
 	// Its successor starts with the latest exchanges: carriedBytes in all, and carriedRunes of each side of one.
 	carriedBytes, carriedRunes = 6000, 700
 
-	// maxRuns bounds the scheduled tasks in one log, whatever the retention.
-	maxRuns = 50
-
 	renewedNotice = "This conversation follows on from a long one, of which only the last exchanges are repeated here. " +
 		"That one's files are still in %s: look there for any that the person mentions. Its Python variables are gone."
 	noticeRenewed store.NoticeKind = "renewed"
@@ -50,11 +47,8 @@ func (b *Bot) renewIfOld(old *store.Conversation, next store.Inbound) (current *
 	if !b.isWorn(old, nil) {
 		return old, nil
 	}
-	var events []store.Event
-	if err := b.store.View(func(tx *store.Tx) (err error) {
-		events, err = tx.Events(old)
-		return err
-	}); err != nil || !b.isWorn(old, events) {
+	events, err := b.events(old)
+	if err != nil || !b.isWorn(old, events) {
 		return old, err
 	}
 	err = b.store.Update(func(tx *store.Tx) (err error) {

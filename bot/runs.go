@@ -14,8 +14,15 @@ import (
 	"deckhand/store"
 )
 
-// maxFailures in a row pause a schedule.
-const maxFailures = 3
+// A run is one of a schedule's tasks. It visits when its seat is in another conversation, the host,
+// which gets the seat back afterwards.
+
+const (
+	// maxFailures in a row pause a schedule.
+	maxFailures = 3
+	// maxRuns bounds the runs in one log, whatever the retention.
+	maxRuns = 50
+)
 
 // errUnanswered stops a task whose question has held up a run for long enough.
 var errUnanswered = fmt.Errorf("a scheduled task is due, so %w", agent.ErrStopped)
@@ -100,11 +107,7 @@ func (j *journal) beginRun(ctx context.Context) (reachable bool, err error) {
 	} else if err := j.bot.life.Err(); err != nil {
 		return false, err
 	}
-	var account store.Account
-	_ = j.bot.store.View(func(tx *store.Tx) (err error) {
-		account, err = tx.Account(j.task.Person)
-		return err
-	})
+	account, _ := j.bot.account(j.task.Person)
 	location, _ := account.Location()
 	return true, j.Append(agent.ScheduledTask(j.task.Run.Schedule, j.conversation, time.Now().In(location))...)
 }
@@ -170,7 +173,7 @@ func (b *Bot) closeRun(tx *store.Tx, conversation *store.Conversation, run *stor
 	var err error
 	switch {
 	case failed && (s.Failures >= maxFailures || !s.Rule.Recurs()):
-		err = b.pause(tx, s, outcome)
+		err = b.pauseAndTell(tx, s, outcome)
 	case !s.Rule.Recurs():
 		timetable.Remove(s.Number)
 	case outcome != store.Unanswered: // the times that passed during this run are not made up for
@@ -206,8 +209,8 @@ func endVisit(tx *store.Tx, visitor *store.Conversation, run *store.Run, outcome
 	return err
 }
 
-// pause tells the person in private if the schedule's own thread cannot be reached.
-func (b *Bot) pause(tx *store.Tx, s *store.Schedule, cause store.Outcome) error {
+// pauseAndTell pauses a schedule, and says so: in private if the schedule's own thread cannot be reached.
+func (b *Bot) pauseAndTell(tx *store.Tx, s *store.Schedule, cause store.Outcome) error {
 	suspend(tx, s, cause)
 	to := s.Seat
 	if direct, ok := b.direct(s.Person); ok && cause == store.Unreachable {

@@ -1,8 +1,6 @@
 package bot
 
 import (
-	"log/slog"
-
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -23,16 +21,6 @@ func (b *Bot) tell(tx *store.Tx, to store.Seat, text say.Text) error {
 func languageOf(tx *store.Tx, person store.Person) say.Language {
 	account, _ := tx.Account(person)
 	return account.Language
-}
-
-func (b *Bot) language(person store.Person) (language say.Language) {
-	if err := b.store.View(func(tx *store.Tx) error {
-		language = languageOf(tx, person)
-		return nil
-	}); err != nil {
-		slog.Warn("cannot read a person's language", "error", err)
-	}
-	return language
 }
 
 // direct returns the person's private thread, if the bot can write there first.

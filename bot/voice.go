@@ -40,8 +40,8 @@ func (j *journal) hear(ctx context.Context, recording store.File, into *contents
 	return words
 }
 
-// speaks records the language of a person's voice note, if that could be told.
-func speaks(tx *store.Tx, person store.Person, language say.Language) error {
+// noteLanguage records the language of a person's voice note, if that could be told.
+func noteLanguage(tx *store.Tx, person store.Person, language say.Language) error {
 	account, err := tx.Account(person)
 	if err != nil || language == "" || language == account.Language {
 		return ignoreDamage(err)

@@ -17,85 +17,105 @@ import (
 
 // work takes a seat one stage on: it runs the open task, deals with the next thing in the inbox, or opens a scheduled task.
 func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
-	queue, err := b.queue(seat)
-	if err != nil || b.finishing.Load() {
+	if b.finishing.Load() {
+		return false, nil
+	}
+	at, err := read(b.store, func(tx *store.Tx) (seatState, error) { return stateOf(tx, seat) })
+	if err != nil {
 		return false, err
 	}
-	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform], arrived: make(chan struct{}, 1)}
-	j.task.Language = b.language(seat.Person)
-	var open *store.Task
-	if err := b.store.View(func(tx *store.Tx) (err error) {
-		if j.conversation, err = tx.CurrentConversation(seat); j.conversation != nil {
-			open, err = tx.Task(j.conversation.ID)
-		}
-		if open != nil && open.Question != 0 {
-			queue = forVisitor(*open, queue, askedAt(tx, *open))
-		}
-		return err
-	}); err != nil {
-		return false, err
-	}
-
+	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform], conversation: at.conversation, arrived: make(chan struct{}, 1)}
 	defer func() {
 		if errors.Is(err, store.ErrDamaged) && j.conversation != nil {
 			more, err = true, b.setAside(j.conversation, err)
 		}
 	}()
 
-	var givesWay bool
-	switch elsewhere := open != nil && open.Seat != seat; {
-	case b.isStilled(seat.Person):
-		if open == nil || elsewhere { // or else the task is run, and stopped at once
-			return false, nil
+	switch hasTask := at.task != nil && at.task.Seat == seat; {
+	case b.isBeingErased(seat.Person):
+		if hasTask {
+			return true, b.resume(b.life, j, *at.task, wake) // to be stopped at once
 		}
-	case len(queue) == 0 && (open == nil || elsewhere):
+		return false, nil
+	case !hasTask && len(at.queue) == 0:
 		if due := b.dueAt(seat, ""); due != nil {
 			return true, b.openRun(*due)
 		}
 		return false, nil
-	case elsewhere:
+	case at.task == nil && at.queue[0].Command != "":
+		return true, b.obey(at.queue[0])
+	case at.task == nil:
+		return true, b.begin(j, at.queue[0], at.language, wake)
+	case !hasTask: // the conversation is at work in another thread
 		return false, nil
-	case len(queue) == 0 && open.Question != 0:
-		if givesWay = b.dueAt(seat, open.Conversation) != nil; !givesWay {
-			return false, nil
-		}
-	case open == nil && queue[0].Command != "":
-		return true, b.obey(queue[0])
-	case j.conversation == nil:
-		if err := b.store.Update(func(tx *store.Tx) (err error) {
-			j.conversation, err = tx.StartConversation(seat, topic(queue[0]))
-			return err
-		}); err != nil {
-			return false, err
-		}
-	case open == nil:
-		if j.conversation, err = b.renewIfOld(j.conversation, queue[0]); err != nil {
-			return false, err
-		}
-	}
-	if err := b.store.View(func(tx *store.Tx) (err error) {
-		j.events, err = tx.Events(j.conversation)
-		return err
-	}); err != nil {
-		return false, err
-	}
-
-	ctx, release := b.untilInterrupted(seat, wake, j.arrived)
-	defer release()
-	if givesWay {
-		var stop context.CancelCauseFunc
-		ctx, stop = context.WithCancelCause(ctx)
+	case at.task.Question == 0 || len(at.queue) > 0:
+		return true, b.resume(b.life, j, *at.task, wake)
+	case b.dueAt(seat, at.task.Conversation) != nil: // its question has held up a scheduled task for long enough
+		stopped, stop := context.WithCancelCause(b.life)
 		stop(errUnanswered)
+		return true, b.resume(stopped, j, *at.task, wake)
 	}
-	if open != nil {
-		j.task = *open
-		return true, b.runTask(ctx, j, open.Question == 0 && !j.isUnbegun())
+	return false, nil
+}
+
+// seatState is what a worker finds at its seat.
+type seatState struct {
+	queue []store.Inbound
+	// conversation is the current one, and task its open one. Either may be nil.
+	conversation *store.Conversation
+	task         *store.Task
+	language     say.Language
+}
+
+func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
+	at.language = languageOf(tx, seat.Person)
+	if at.queue, err = workerShare(tx, seat); err != nil {
+		return at, err
 	}
-	if dismissed, err := j.dismissIfUseless(ctx, queue[0]); dismissed || err != nil {
-		return true, err
+	if at.conversation, err = tx.CurrentConversation(seat); at.conversation != nil {
+		at.task, err = tx.Task(at.conversation.ID)
 	}
-	j.task = store.Task{Conversation: j.conversation.ID, Seat: seat, First: uint64(len(j.events)) + 1, Started: time.Now(), Language: j.task.Language}
-	return true, b.runTask(ctx, j, false)
+	if at.task != nil && at.task.Question != 0 {
+		at.queue = forVisitor(*at.task, at.queue, askedAt(tx, *at.task))
+	}
+	return at, err
+}
+
+// begin runs a new task for a message, in a new conversation if its seat has none or a worn one.
+func (b *Bot) begin(j *journal, first store.Inbound, language say.Language, wake <-chan struct{}) (err error) {
+	if j.conversation != nil {
+		j.conversation, err = b.renewIfOld(j.conversation, first)
+	} else {
+		err = b.store.Update(func(tx *store.Tx) (err error) {
+			j.conversation, err = tx.StartConversation(first.Seat, topic(first))
+			return err
+		})
+	}
+	if err != nil {
+		return err
+	}
+	if j.events, err = b.events(j.conversation); err != nil {
+		return err
+	}
+	j.task = store.Task{Conversation: j.conversation.ID, Seat: first.Seat, First: uint64(len(j.events)) + 1, Language: language}
+	ctx, release := b.untilInterrupted(b.life, first.Seat, wake, j.arrived)
+	defer release()
+	if dismissed, err := j.dismissIfUseless(ctx, first); dismissed || err != nil {
+		return err
+	}
+	j.task.Started = time.Now()
+	return b.runTask(ctx, j, false)
+}
+
+// resume runs a task that is open already: one that has its answer, was cut by a restart, or that a schedule has opened.
+func (b *Bot) resume(ctx context.Context, j *journal, task store.Task, wake <-chan struct{}) (err error) {
+	j.task = task
+	if j.events, err = b.events(j.conversation); err != nil {
+		return err
+	}
+	ctx, release := b.untilInterrupted(ctx, task.Seat, wake, j.arrived)
+	defer release()
+	return b.runTask(ctx, j, task.Question == 0 && !j.isUnbegun())
 }
 
 // setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.
@@ -112,22 +132,22 @@ func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
 	})
 }
 
-func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
+func (b *Bot) runTask(ctx context.Context, j *journal, afterRestart bool) error {
 	ctx = about(ctx, j.task)
-	if uint64(len(j.events)) < j.task.First || j.isUnbegun() {
+	if uint64(len(j.events)) < j.task.First {
 		slog.InfoContext(ctx, "task started", "scheduled", j.task.Run != nil)
 	} else {
-		slog.InfoContext(ctx, "task resumed", "after_restart", resumed)
+		slog.InfoContext(ctx, "task resumed", "after_restart", afterRestart)
 	}
 	// Only crashes count toward giving a task up, and the next may be one.
-	crashed := resumed && !j.task.Parked
+	crashed := afterRestart && !j.task.Parked
 	if j.task.Parked {
 		j.task.Parked = false
 		if err := b.store.Update(func(tx *store.Tx) error { return tx.PutTask(j.task) }); err != nil {
 			return err
 		}
 	}
-	j.progress = b.startProgress(j.task, j.conversation, j.events, resumed)
+	j.progress = b.startProgress(j.task, j.conversation, j.events, afterRestart)
 	defer j.progress.stop()
 	defer j.settleDraft()
 	if j.isUnbegun() {
@@ -158,13 +178,22 @@ func (b *Bot) runTask(ctx context.Context, j *journal, resumed bool) error {
 	return b.conclude(ctx, j, end)
 }
 
-// queue returns what is in a seat's inbox for its worker, and not for its clerk or gatherer.
-func (b *Bot) queue(seat store.Seat) (queue []store.Inbound, err error) {
-	err = b.store.View(func(tx *store.Tx) (err error) {
-		queue, err = workerShare(tx, seat)
+// conclude ends a task, and tells the operator.
+func (b *Bot) conclude(ctx context.Context, j *journal, end *store.End) error {
+	if err := j.finish(end); err != nil { // which learns whose budget it was
 		return err
-	})
-	return queue, err
+	}
+	took := time.Since(j.task.Started)
+	if b.config.Meter != nil {
+		b.config.Meter.TaskEnded(end.Outcome, took)
+	}
+	slog.InfoContext(ctx, "task ended", "outcome", end.Outcome, "took", took.Round(time.Millisecond), "tokens", end.Used.Input+end.Used.Output)
+	return nil
+}
+
+// queue returns what is in a seat's inbox for its worker, and not for its clerk or gatherer.
+func (b *Bot) queue(seat store.Seat) ([]store.Inbound, error) {
+	return read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return workerShare(tx, seat) })
 }
 
 func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {
@@ -175,10 +204,10 @@ func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {
 // untilInterrupted returns a context that ends when the seat's inbox holds a
 // command that stops its task. Being in the store, a stop outlives a crash.
 // Each wake is passed on to arrived.
-func (b *Bot) untilInterrupted(seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(b.life)
+func (b *Bot) untilInterrupted(ctx context.Context, seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
 	look := func() {
-		if queue, _ := b.queue(seat); slices.ContainsFunc(queue, interrupts) || b.isStilled(seat.Person) {
+		if queue, _ := b.queue(seat); slices.ContainsFunc(queue, interrupts) || b.isBeingErased(seat.Person) {
 			cancel(agent.ErrStopped)
 		}
 	}

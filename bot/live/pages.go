@@ -1,4 +1,8 @@
 // Package live serves a web page for each task, which is a view of its log.
+//
+// pages.go has the routes, and link.go the signed pass that opens them. A page is made in three
+// stages: record.go reads the task's part of the store, story.go arranges it, and paint.go fills
+// in assets/page.html. stream.go sends the blocks that change while the task runs.
 package live
 
 import (

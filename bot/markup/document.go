@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 )
 
 // block is one paragraph, heading, code listing, rule or table. A document is a
@@ -162,13 +161,4 @@ func isBlank(text string) bool {
 		const brailleBlank = '\u2800'
 		return unicode.IsGraphic(r) && !unicode.IsSpace(r) && r != brailleBlank
 	})
-}
-
-// length counts UTF-16 units, which no platform's count of characters exceeds.
-func length(text string) int {
-	n := 0
-	for _, r := range text {
-		n += utf16.RuneLen(r)
-	}
-	return n
 }

@@ -1,6 +1,11 @@
 // Package markup turns Markdown into each platform's format, in parts that each
 // fit one message.
+//
+// parse.go flattens Markdown into the blocks of document.go. slack.go, telegram.go and
+// plain.go write blocks, and split.go finds how many of them one message can take.
 package markup
+
+import "unicode/utf16"
 
 // Part is one message's worth of text.
 type Part struct {
@@ -25,4 +30,13 @@ func Escape(text string) string {
 		escaped = append(escaped, r)
 	}
 	return string(escaped)
+}
+
+// Length counts UTF-16 units, which no platform's count of characters exceeds.
+func Length(text string) int {
+	n := 0
+	for _, r := range text {
+		n += utf16.RuneLen(r)
+	}
+	return n
 }

@@ -126,7 +126,7 @@ func (r *reader) readFenced(node *ast.FencedCodeBlock) {
 
 func (r *reader) readHeading(node *ast.Heading) {
 	title := r.inline(node)
-	if words := title.String(); len(r.within) > 0 || length(words) > maxHeading || strings.Contains(words, "\n") {
+	if words := title.String(); len(r.within) > 0 || Length(words) > maxHeading || strings.Contains(words, "\n") {
 		r.add(block{text: title.emboldened()})
 		return
 	}

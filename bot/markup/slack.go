@@ -44,7 +44,7 @@ func slackBlocksOf(markdown string) (blocks []block) {
 
 func writeSlack(blocks []block) (Part, bool) {
 	text := escapeAngles(plain(blocks))
-	if length(text) > slackTextLength || !withinSlackLayout(blocks) {
+	if Length(text) > slackTextLength || !withinSlackLayout(blocks) {
 		return Part{}, false
 	}
 	var out strings.Builder
@@ -64,7 +64,7 @@ func writeSlack(blocks []block) (Part, bool) {
 		out.WriteString(strings.ReplaceAll(slackBlock(b), "\n", "\n"+indents.continuing(b)))
 	}
 	rich := mentionToken.ReplaceAllString(out.String(), "${1}"+wordJoiner+"${2}")
-	return Part{Rich: rich, Plain: text}, length(rich) <= slackMarkdownLength
+	return Part{Rich: rich, Plain: text}, Length(rich) <= slackMarkdownLength
 }
 
 // withinSlackLayout takes all but the later items of a list for a block each,

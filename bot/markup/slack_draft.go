@@ -22,7 +22,7 @@ var (
 func SlackDraft(markdown string) string {
 	markdown = markdown[:len(markdown)-len(unfinished.FindString(markdown))]
 	blocks := slackBlocksOf(markdown[:len(markdown)-len(tableSoFar.FindString(markdown))])
-	if n := len(blocks); n > 0 && length(plain(blocks)) > slackWordByWord {
+	if n := len(blocks); n > 0 && Length(plain(blocks)) > slackWordByWord {
 		blocks = blocks[:n-1]
 	} else if n > 0 && blocks[n-1].kind == prose {
 		if blocks[n-1].text = beforeOpener(blocks[n-1].text); isBlank(blocks[n-1].text.String()) || isMarker(blocks[n-1]) {

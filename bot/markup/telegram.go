@@ -63,7 +63,7 @@ func writeTelegram(blocks []block) (Part, bool) {
 		}
 	}
 	part := Part{Rich: out.String(), Plain: plain(blocks)}
-	return part, h.shown <= telegramLength && length(part.Plain) <= telegramLength &&
+	return part, h.shown <= telegramLength && Length(part.Plain) <= telegramLength &&
 		len(part.Rich) <= telegramBytes && h.entities <= telegramEntities && h.urlBytes <= telegramURLBytes
 }
 
@@ -109,7 +109,7 @@ func (h *telegramHTML) inline(text spans) string {
 }
 
 func (h *telegramHTML) text(text string) string {
-	h.shown += length(text)
+	h.shown += Length(text)
 	return escapeAngles(text)
 }
 

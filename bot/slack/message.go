@@ -8,7 +8,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"deckhand/bot"
-	"deckhand/bot/internal/remote"
+	"deckhand/bot/markup"
 	"deckhand/store"
 )
 
@@ -90,7 +90,7 @@ func (m message) isFromPerson(botID string) bool {
 	return m.isSpeech() && m.Subtype != "bot_message" && m.BotID == "" && !slices.Contains([]string{"", botID, "USLACKBOT"}, m.User)
 }
 
-func (m message) isNearLimit() bool { return remote.Length(m.Text) >= nearLimit }
+func (m message) isNearLimit() bool { return markup.Length(m.Text) >= nearLimit }
 
 func (m message) has(blockID string) bool {
 	return slices.ContainsFunc(m.Blocks, func(block element) bool { return block.ID == blockID })

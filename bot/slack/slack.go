@@ -1,4 +1,7 @@
 // Package slack connects the bot to a Slack workspace, by Socket Mode.
+//
+// Messages come in through listen.go, and through catchup.go if the socket missed them. They go
+// out through send.go, draft.go and files.go. errors.go sorts Slack's failures for the bot.
 package slack
 
 import (

@@ -8,7 +8,7 @@ import (
 	"unicode/utf16"
 
 	"deckhand/bot"
-	"deckhand/bot/internal/remote"
+	"deckhand/bot/markup"
 	"deckhand/store"
 )
 
@@ -54,7 +54,7 @@ func (m *message) incoming(thread store.Thread, me user) bot.Incoming {
 		Stamp:    stamp(m.Date),
 		Quoted:   m.quoted(thread, me),
 		Audience: m.audience(me),
-		Album:    m.Album != "" || m.Forwarded != nil || remote.Length(m.Text) >= splitPaste,
+		Album:    m.Album != "" || m.Forwarded != nil || markup.Length(m.Text) >= splitPaste,
 		Sender:   bot.Sender{Name: m.From.name(), Locale: m.From.Locale},
 	}
 	if m.Forwarded == nil { // or else they are not the person's own words

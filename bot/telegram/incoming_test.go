@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"deckhand/bot/internal/remote"
+	"deckhand/bot/markup"
 	"deckhand/store"
 )
 
@@ -20,7 +20,7 @@ func marked(text string) string {
 		if kind := map[byte]string{'/': "bot_command", '@': "mention"}[word[0]]; kind != "" {
 			entities = append(entities, entity{Type: kind, Offset: offset, Length: len(strings.TrimSuffix(word, ","))})
 		}
-		offset += remote.Length(word) + 1
+		offset += markup.Length(word) + 1
 	}
 	return `"text": ` + encode(text) + `, "entities": ` + encode(entities)
 }

@@ -75,7 +75,7 @@ func (a *Adapter) showChoice(ctx context.Context, in store.Thread, query callbac
 		"reply_markup": keyboard(nil),
 	}
 	text := question.Text + "\n\n" + say.TelegramChoice.In(say.OfLocale(query.From.Locale), remote.Line(choice, maxNotice))
-	if question.Text == "" || remote.Length(text) > maxText {
+	if question.Text == "" || markup.Length(text) > maxText {
 		return a.call(ctx, "editMessageReplyMarkup", params, nil)
 	}
 	params["text"], params["link_preview_options"] = text, noPreview

@@ -1,4 +1,7 @@
 // Package telegram connects the bot to Telegram's private chats and groups, by long polling.
+//
+// Messages come in through listen.go and receive.go, as the types of update.go. They go out
+// through send.go, draft.go and files.go. Every call is made by api.go, which keeps the token out of errors.
 package telegram
 
 import (

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,12 +31,7 @@ func (t *terminal) submit(ctx context.Context, core Core, text string, files []s
 
 // isLabel keeps "2" from picking the second option where "2" is itself one.
 func isLabel(text string, options []store.Button) bool {
-	for _, option := range options {
-		if option.Label == text {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(options, func(option store.Button) bool { return option.Label == text })
 }
 
 // readLines sends each line that is not blank, and closes the channel at the end of the input.

@@ -1,4 +1,6 @@
 // Package terminal is the bot for one person at a keyboard, or for a script.
+//
+// [Chat] and [Run] drive the one platform in this file, each with a screen of its own.
 package terminal
 
 import (

@@ -11,23 +11,24 @@ import (
 	"deckhand/agent/tools"
 	"deckhand/bot"
 	"deckhand/internal/metrics"
+	"deckhand/sandbox/egress"
 )
 
 // startBot completes config and starts the bot, which must be closed before the gateway.
 // Metrics are served on the private site, if there is one.
 func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
-	meters, health := metrics.New(version), &health{
-		platforms: config.Platforms, engine: &probe{ping: g.driver.Ping}, disk: g.store, redactor: g.settings.ops.log.Redactor,
-	}
-	config.Meter = meters
-	config.Agent, config.ModelName, config.MaxUpload = g.newAgent(meters), g.settings.model.Name, g.settings.maxUpload()
-	if config.Currency = g.settings.currency; g.settings.hasModel(audioModel) {
-		audio := g.settings.modelFor(audioModel)
+	s, meters := g.settings, metrics.New(version)
+	health := &health{platforms: config.Platforms, engine: &probe{ping: g.driver.Ping}, disk: g.store, redactor: s.ops.log.Redactor}
+	config.Agent, config.Meter = g.newAgent(meters), meters
+	config.ModelName, config.Currency = s.model.Name, s.currency
+	config.MaxUpload, config.AnswerPatience = s.maxUpload(), s.scheduleInterval
+	if s.hasModel(audioModel) {
+		audio := s.modelFor(audioModel)
 		audio.Meter = meters
 		config.Transcriber = model.New(audio)
 	}
-	if config.AnswerPatience = g.settings.scheduleInterval; !config.Abandon { // a bot that leaves after one task would run no schedule
-		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, tools.Schedule(g.settings.scheduleInterval))
+	if !config.Abandon { // a bot that leaves after one task would run no schedule
+		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, tools.Schedule(s.scheduleInterval))
 	}
 	handler, err := g.previews(&config, health.before(g.pages(&config))) // so that on a preview's host the path is the app's
 	if err != nil {
@@ -67,7 +68,7 @@ func (g *gateway) newAgent(meters *metrics.Meters) *agent.Agent {
 		},
 	}
 	prompt, leading := agent.LeadPrompt+"\n\n"+s.skills.Prompt(), []agent.Tool{tools.Plan, tools.Remember}
-	if s.egress.mode != "none" { // without a page to read, no quote could be checked
+	if s.egress.mode != egress.None { // without a page to read, no quote could be checked
 		team.Members[agent.Researcher] = agent.Member{Foreman: research.Foreman{}, Profile: profile(agent.Researcher, research.Prompt,
 			web, chromium.Tools(), []agent.Tool{tools.Python, tools.Shell, tools.ReadFile, research.Submit})}
 		prompt, leading = prompt+"\n\n"+research.LeadPrompt, append(leading, research.Tool(s.team.askAbove), research.Report)

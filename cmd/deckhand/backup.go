@@ -49,7 +49,7 @@ func writeBackup(ctx context.Context, s *settings, to io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer g.close(false)
+	defer g.close()
 	return g.backupSource().Write(ctx, to)
 }
 
@@ -93,7 +93,7 @@ func (c *restoreCommand) Run(ctx context.Context, s *settings) error {
 		if err != nil {
 			return nil, nil, err
 		}
-		return g.sandboxes, func() { g.close(false) }, nil
+		return g.sandboxes, func() { g.close() }, nil
 	})
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/docker/go-units"
 
 	"deckhand/agent/model"
+	"deckhand/bot"
 	"deckhand/store"
 )
 
@@ -25,11 +27,18 @@ type checker struct {
 	secrets []string
 }
 
+func (c *checker) failf(format string, values ...any) {
+	c.err = errors.Join(c.err, fmt.Errorf(format, values...))
+}
+
 func (c *checker) require(ok bool, name, value, takes string) {
 	if !ok {
-		c.err = errors.Join(c.err, fmt.Errorf("%s takes %s, not %q", name, takes, value))
+		c.failf("%s takes %s, not %q", name, takes, value)
 	}
 }
+
+// matches compiles the pattern each time, since a setting is checked once and a compiled one is held for ever.
+func matches(pattern, value string) bool { return regexp.MustCompile(pattern).MatchString(value) }
 
 func (c *checker) count(name, value string, least int) int {
 	n, err := strconv.Atoi(value)
@@ -52,13 +61,17 @@ func (c *checker) size(name, value, least string) int64 {
 
 func (c *checker) url(name, value string) string {
 	u, err := url.Parse(value)
-	shown := value
-	if at := strings.LastIndex(value, "@"); at >= 0 { // a password may come before it
-		shown = "…" + value[at:]
-	}
 	c.require(value == "" || err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "",
-		name, shown, "a URL that begins with http:// or https://")
+		name, withoutPassword(value), "a URL that begins with http:// or https://")
 	return c.hidingPassword(value)
+}
+
+// withoutPassword is for showing a URL that may be too mistyped to parse.
+func withoutPassword(address string) string {
+	if at := strings.LastIndex(address, "@"); at >= 0 {
+		return "…" + address[at:]
+	}
+	return address
 }
 
 // hidingPassword takes a URL, whose scheme may be left out as a proxy's can.
@@ -84,18 +97,16 @@ func (c *checker) secret(name string) string {
 	value := strings.TrimSpace(os.Getenv(name))
 	c.secrets = append(c.secrets, value)
 	if strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		c.err = errors.Join(c.err, fmt.Errorf("%s takes a token, which has no spaces, line breaks or unusual characters", name))
+		c.failf("%s takes a token, which has no spaces, line breaks or unusual characters", name)
 	}
 	return value
 }
 
-var personForm = regexp.MustCompile(`^(slack:[UW][A-Z0-9]+|telegram:[0-9]+|terminal:\S+)$`)
-
-func (c *checker) people(name, value string, wildcards bool) (people []store.Person) {
+// people also takes the wildcards that it is given, such as "telegram:*".
+func (c *checker) people(name, value string, wildcards ...string) (people []store.Person) {
 	for entry := range strings.SplitSeq(value, ",") {
 		if entry = strings.TrimSpace(entry); entry != "" {
-			c.require(personForm.MatchString(entry) || wildcards && (entry == "slack:*" || entry == "telegram:*"),
-				name, entry, "ids separated by commas, such as slack:U0123ABC,telegram:42")
+			c.require(bot.IsPerson(entry) || slices.Contains(wildcards, entry), name, entry, "ids separated by commas, such as slack:U0123ABC,telegram:42")
 			people = append(people, store.Person(entry))
 		}
 	}
@@ -125,7 +136,7 @@ func (c *checker) instructions(name, path string) string {
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		c.err = errors.Join(c.err, fmt.Errorf("%s takes a file of text: %w", name, err))
+		c.failf("%s takes a file of text: %w", name, err)
 	}
 	c.require(utf8.Valid(content) && utf8.RuneCount(content) <= most, name, path, fmt.Sprintf("a file of UTF-8 text, of at most %d characters", most))
 	return strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))

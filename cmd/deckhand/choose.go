@@ -89,15 +89,3 @@ func askForModel(names []string) string {
 		}
 	}
 }
-
-func appendLine(path, line string) error {
-	if before, _ := os.ReadFile(path); len(before) > 0 && before[len(before)-1] != '\n' {
-		line = "\n" + line
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(file, line)
-	return errors.Join(err, file.Close())
-}

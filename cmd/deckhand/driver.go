@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"regexp"
 
 	"deckhand/sandbox"
 	"deckhand/sandbox/docker"
@@ -30,16 +29,16 @@ type clusterFlags struct {
 	StorageClass string `env:"DECKHAND_STORAGE_CLASS" placeholder:"NAME" help:"For the workspaces; the cluster's default class by default."`
 }
 
-var (
-	namespaceForm = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
-	classForm     = regexp.MustCompile(`^([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?)?$`)
+const (
+	namespaceForm = `^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`
+	classForm     = `^([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?)?$`
 )
 
 func (f clusterFlags) checked(c *checker, runtime string) *clusterFlags {
 	const takes = "a name of lower-case letters, digits and dashes"
-	c.require(namespaceForm.MatchString(f.Namespace), "DECKHAND_NAMESPACE", f.Namespace, takes)
-	c.require(classForm.MatchString(f.StorageClass), "DECKHAND_STORAGE_CLASS", f.StorageClass, takes)
-	c.require(classForm.MatchString(runtime), "DECKHAND_RUNTIME", runtime, takes)
+	c.require(matches(namespaceForm, f.Namespace), "DECKHAND_NAMESPACE", f.Namespace, takes)
+	c.require(matches(classForm, f.StorageClass), "DECKHAND_STORAGE_CLASS", f.StorageClass, takes)
+	c.require(matches(classForm, runtime), "DECKHAND_RUNTIME", runtime, takes)
 	return &f
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -79,7 +78,7 @@ func listed(value string) []string {
 func (c *checker) mirror(name, value string) string {
 	u, err := url.Parse(value)
 	if err != nil || strings.Contains(value, "@") {
-		c.err = errors.Join(c.err, fmt.Errorf("%s takes a URL with no user or password, since every sandbox can read it", name))
+		c.failf("%s takes a URL with no user or password, since every sandbox can read it", name)
 		return ""
 	}
 	c.require(!slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname()),
@@ -103,7 +102,7 @@ func (c *checker) certificates(name, path string) (found []*x509.Certificate) {
 		err = fmt.Errorf("%s holds none", path)
 	}
 	if err != nil {
-		c.err = errors.Join(c.err, fmt.Errorf("%s takes a file of PEM certificates: %w", name, err))
+		c.failf("%s takes a file of PEM certificates: %w", name, err)
 	}
 	return found
 }

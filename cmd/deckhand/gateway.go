@@ -2,15 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"os"
 
 	"deckhand/sandbox"
 	"deckhand/sandbox/egress"
 	"deckhand/store"
 )
-
-// maxUpload bounds each file that a person sends, in bytes.
-func (s *settings) maxUpload() int64 { return min(2<<30, s.limits.Disk) }
 
 // gateway is the parts plugged together, short of the platforms.
 type gateway struct {
@@ -20,6 +19,8 @@ type gateway struct {
 	sandboxes *sandbox.Manager
 	egress    *egress.Proxy
 	site      *site
+	// temporary is set if the store is not kept, so that the workspaces go with the containers.
+	temporary bool
 	// closers end what was started for a bot, before the sandboxes go.
 	closers []func()
 }
@@ -63,7 +64,8 @@ func withThrowawayBox(ctx context.Context, s *settings, work func(*sandbox.Box) 
 	if err != nil {
 		return err
 	}
-	defer g.close(true)
+	g.temporary = true
+	defer g.close()
 	lease, err := g.sandboxes.Acquire(ctx, sandbox.OwnerOf(store.Seat{Person: "terminal:throwaway"}), func() {})
 	if err != nil {
 		return err
@@ -76,18 +78,32 @@ func withThrowawayBox(ctx context.Context, s *settings, work func(*sandbox.Box) 
 	return work(box)
 }
 
-// close removes the containers, and the workspaces too if the store is only temporary.
-func (g *gateway) close(temporary bool) {
+// close removes the containers.
+func (g *gateway) close() {
 	g.site.close()
 	for _, closer := range g.closers {
 		closer()
 	}
 	g.sandboxes.Close()
 	g.egress.Close()
-	if temporary {
+	if g.temporary {
 		if err := g.driver.RemoveWorkspaces(context.Background()); err != nil {
 			slog.Warn("a temporary workspace was left behind", "error", err)
 		}
 	}
 	_ = g.driver.Close()
+}
+
+func temporaryStore() (st *store.Store, remove func(), err error) {
+	dir, err := os.MkdirTemp("", "deckhand-")
+	if err != nil {
+		return nil, nil, err
+	}
+	if st, err = store.Open(dir); err != nil {
+		return nil, nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return st, func() {
+		_ = st.Close()
+		_ = os.RemoveAll(dir)
+	}, nil
 }

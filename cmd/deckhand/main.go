@@ -1,5 +1,8 @@
 // Deckhand is an agent with a computer of its own for each person, in Slack,
 // Telegram and the terminal.
+//
+// This package reads the settings (settings.go), opens the sandboxes (gateway.go) and plugs
+// the bot and its agents together (agents.go). serve.go shows the three in order.
 package main
 
 import (

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"deckhand/agent/mcp"
@@ -20,11 +19,11 @@ func (f mcpFlags) settings(c *checker) mcpSettings {
 	}
 	servers, err := mcp.Load(f.MCPConfig)
 	if err != nil {
-		c.err = errors.Join(c.err, fmt.Errorf("DECKHAND_MCP_CONFIG takes a file of MCP servers, and %s will not do: %w", f.MCPConfig, err))
+		c.failf("DECKHAND_MCP_CONFIG takes a file of MCP servers, and %s will not do: %w", f.MCPConfig, err)
 	}
 	for _, server := range servers {
 		for _, person := range server.Allow {
-			c.require(personForm.MatchString(person) || person == "slack:*" || person == "telegram:*" || person == "terminal:*",
+			c.require(bot.IsPerson(person) || person == "slack:*" || person == "telegram:*" || person == "terminal:*",
 				fmt.Sprintf(`DECKHAND_MCP_CONFIG: server %q: "allow"`, server.Name), person, "ids such as slack:U0123ABC, telegram:42 or slack:*")
 		}
 	}

@@ -18,4 +18,7 @@ func TestAPasswordInAURLIsNeverShown(t *testing.T) {
 	if got := c.err.Error(); strings.Contains(got, "hush") || !strings.Contains(got, "BAD takes a URL") {
 		t.Errorf("the refusal is %q", got)
 	}
+	if _, err := (&flags{SlackURL: "http://ada:fifth-hush@127.0.0.1:1"}).settings(); strings.Contains(err.Error(), "hush") {
+		t.Errorf("the refusal is %q", err)
+	}
 }

@@ -81,7 +81,7 @@ func serve(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
-	defer g.close(false)
+	defer g.close()
 	defer g.offerBackups(ctx)()
 	if g.site, err = s.site.openSite(); err != nil {
 		return err

@@ -2,9 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -12,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/joho/godotenv"
 
 	"deckhand/agent/model"
 	"deckhand/agent/skills"
@@ -105,8 +100,8 @@ func (f *flags) settings() (*settings, error) {
 		maxSteps:    c.count("DECKHAND_MAX_STEPS", f.Steps, 2),
 		dailyTokens: c.count("DECKHAND_DAILY_TOKENS", f.Tokens, 1),
 		access: bot.Access{
-			Allow:  c.people("DECKHAND_ALLOW", f.Allow, true),
-			Admins: c.people("DECKHAND_ADMINS", f.Admins, false),
+			Allow:  c.people("DECKHAND_ALLOW", f.Allow, "slack:*", "telegram:*"),
+			Admins: c.people("DECKHAND_ADMINS", f.Admins),
 		},
 		dataDir:   cmp.Or(f.DataDir, defaultDataDir()),
 		retention: c.duration("DECKHAND_RETENTION", f.Retention),
@@ -132,7 +127,7 @@ func (f *flags) settings() (*settings, error) {
 	}
 	var err error
 	if s.skills, err = skills.Load(f.Skills); err != nil {
-		c.err = errors.Join(c.err, fmt.Errorf("DECKHAND_SKILLS_DIR takes a folder of skills: %w", err))
+		c.failf("DECKHAND_SKILLS_DIR takes a folder of skills: %w", err)
 	}
 	s.limits.CPUs, err = strconv.ParseFloat(f.CPUs, 64)
 	c.require(err == nil && s.limits.CPUs >= 0.1 && s.limits.CPUs <= 4096, "DECKHAND_CPUS", f.CPUs, "a number of CPUs from 0.1 up")
@@ -140,7 +135,7 @@ func (f *flags) settings() (*settings, error) {
 		s.cluster = f.Cluster.checked(&c, f.Runtime)
 	}
 	c.require(f.Driver == "docker" || s.cluster != nil, "DECKHAND_SANDBOX", f.Driver, "docker or kubernetes")
-	c.require(f.SlackURL == "" || strings.HasSuffix(f.SlackURL, "/api/"), "DECKHAND_SLACK_API_URL", f.SlackURL, "a URL that ends in /api/")
+	c.require(f.SlackURL == "" || strings.HasSuffix(f.SlackURL, "/api/"), "DECKHAND_SLACK_API_URL", withoutPassword(f.SlackURL), "a URL that ends in /api/")
 	c.require(s.dataDir != "", "DECKHAND_DATA_DIR", "", "a folder, since this user has no home")
 	if f.MaxSandboxes != "" {
 		s.maxSandboxes = c.count("DECKHAND_MAX_SANDBOXES", f.MaxSandboxes, 1)
@@ -162,28 +157,5 @@ func defaultDataDir() string {
 	return filepath.Join(home, ".local", "share", "deckhand")
 }
 
-// loadEnvFile fills in what the environment leaves unset. In both, an empty value counts as unset.
-func loadEnvFile(path string) error {
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); value == "" {
-			_ = os.Unsetenv(name)
-		}
-	}
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
-		return nil // a folder of that name is somebody's Python environment
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	values, err := godotenv.Unmarshal(strings.TrimPrefix(string(content), "\uFEFF"))
-	if err != nil { // the parser's own message quotes the file, secrets and all
-		return fmt.Errorf("%s cannot be read: each line takes NAME=value, with any quotes closed", path)
-	}
-	for name, value := range values {
-		if name != "" && value != "" && os.Getenv(name) == "" {
-			err = errors.Join(err, os.Setenv(name, value))
-		}
-	}
-	return err
-}
+// maxUpload bounds each file that a person sends, in bytes.
+func (s *settings) maxUpload() int64 { return min(2<<30, s.limits.Disk) }

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 )
@@ -27,12 +26,12 @@ type siteSettings struct {
 	linkLife time.Duration
 }
 
-var domainForm = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*(:\d{1,5})?$`)
+const domainForm = `^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*(:\d{1,5})?$`
 
 func (f siteFlags) settings(c *checker) siteSettings {
 	s := siteSettings{listen: c.address("DECKHAND_LISTEN", f.Listen), previewDomain: strings.ToLower(f.PreviewDomain)}
 	s.linkLife = c.duration("DECKHAND_PAGE_LINK_LIFETIME", f.LinkLife)
-	c.require(s.previewDomain == "" || domainForm.MatchString(s.previewDomain), "DECKHAND_PREVIEW_DOMAIN", f.PreviewDomain, "a domain such as previews.example.com")
+	c.require(s.previewDomain == "" || matches(domainForm, s.previewDomain), "DECKHAND_PREVIEW_DOMAIN", f.PreviewDomain, "a domain such as previews.example.com")
 	if c.url("DECKHAND_PUBLIC_URL", f.PublicURL) != "" {
 		s.url, _ = url.Parse(strings.TrimRight(f.PublicURL, "/"))
 	}

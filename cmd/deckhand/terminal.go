@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -21,11 +20,9 @@ type terminalFlags struct {
 	Out  string `default:"." placeholder:"DIR" help:"Where result files are saved, never overwriting."`
 }
 
-var userForm = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@-]*$`)
-
 // isUserName counts apart from the pattern, where a counted class of all letters would take megabytes.
 func isUserName(name string) bool {
-	return userForm.MatchString(name) && utf8.RuneCountInString(name) <= 64
+	return matches(`^[\pL\pN_][\pL\pN_.@-]*$`, name) && utf8.RuneCountInString(name) <= 64
 }
 
 // prepare checks the flags before any work is done that they could waste.
@@ -74,7 +71,7 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
-	defer g.close(false)
+	defer g.close()
 	if g.site, err = openLocalSite(); err != nil {
 		return err
 	}
@@ -124,7 +121,8 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
-	defer g.close(temporary)
+	g.temporary = temporary
+	defer g.close()
 
 	config := c.botConfig(s, run.Platform())
 	config.Abandon = true
@@ -134,18 +132,4 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 	}
 	defer core.Close()
 	return run.Do(ctx, core, task)
-}
-
-func temporaryStore() (st *store.Store, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "deckhand-")
-	if err != nil {
-		return nil, nil, err
-	}
-	if st, err = store.Open(dir); err != nil {
-		return nil, nil, errors.Join(err, os.RemoveAll(dir))
-	}
-	return st, func() {
-		_ = st.Close()
-		_ = os.RemoveAll(dir)
-	}, nil
 }

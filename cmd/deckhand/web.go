@@ -30,7 +30,7 @@ func (f searchFlags) settings(c *checker) searchSettings {
 	return s
 }
 
-// webTools is called once, since all agents share the search engines' limits. The renderer may be nil.
+// webTools is called once, since all agents share the search engines' limits.
 func (g *gateway) webTools(renderer web.Renderer) (tools []agent.Tool) {
 	search, mode := g.settings.search, g.settings.egress.mode
 	if search.Keyless() && mode == egress.Public {

@@ -1,4 +1,5 @@
 // Package when reads the rule of a schedule, finds its next run, and puts it into plain words.
+// Those are [Parse], [Next] and [Words].
 package when
 
 import (

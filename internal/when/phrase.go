@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"deckhand/store"
@@ -31,11 +32,14 @@ type phrase struct {
 	month, year     int
 }
 
-var (
-	rewordings = []struct {
-		from *regexp.Regexp
-		to   string
-	}{
+type rewording struct {
+	from *regexp.Regexp
+	to   string
+}
+
+// rewordings bring the many ways to say a thing down to one. They apply in order.
+var rewordings = sync.OnceValue(func() []rewording {
+	return []rewording{
 		{regexp.MustCompile(`\b(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?`), "$1:$2${3}m"},
 		{regexp.MustCompile(`\b(\d+) o['’]?clock\b`), "at $1"},
 		{regexp.MustCompile(`\b(?:12 )?(?:noon|midday)\b`), "12:00pm"},
@@ -55,6 +59,9 @@ var (
 		{regexp.MustCompile(`\bend of\b`), "last day of"},
 		{regexp.MustCompile(`[,&/]`), " and "},
 	}
+})
+
+var (
 	countOfDays = regexp.MustCompile(`\b(every|in) (\d{1,3}) (day|week)s?\b`)
 	clockWord   = regexp.MustCompile(`^(\d{1,2})(?::(\d\d)?(?::00)?)?([ap]m)?$`)
 	dateWord    = regexp.MustCompile(`^(\d{1,2})(?:st|nd|rd|th)?$`)
@@ -67,7 +74,7 @@ var (
 )
 
 func readPhrase(words string, now time.Time) (store.Rule, error) {
-	for _, r := range rewordings {
+	for _, r := range rewordings() {
 		words = r.from.ReplaceAllString(words, r.to)
 	}
 	var p phrase

@@ -6,16 +6,14 @@ import (
 	"unicode/utf16"
 
 	"deckhand/bot"
+	"deckhand/bot/markup"
 )
 
-// Length counts UTF-16 units, which no service's count of characters exceeds.
-func Length(text string) int { return len(utf16.Encode([]rune(text))) }
-
-// Line makes text one line, never blank, whose [Length] is at most limit.
+// Line makes text one line, never blank, whose [markup.Length] is at most limit.
 func Line(text string, limit int) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	line := strings.Join(words, " ")
-	if line != "" && Length(line) <= limit {
+	if line != "" && markup.Length(line) <= limit {
 		return line
 	}
 	for i, r := range line {

@@ -77,13 +77,19 @@ func linesOf(events []store.Event, form say.Phrase) (lines []line) {
 var (
 	plots   = regexp.MustCompile(`\b(plt|sns)\.|\.plot\b|\.savefig\(`)
 	comment = regexp.MustCompile(`^\s*# *(\pL.*)`)
+
+	// These hold the words for a tool's calls, by its name.
+	plainSteps = map[string]say.Phrase{
+		"ask": say.StepAsk, "browser": say.StepBrowse, "plan": say.StepPlan, "research": say.StepResearch, "report": say.StepReport,
+		"remember": say.StepRemember, "schedule": say.StepSchedule, "publish": say.StepPublish, "submit": say.StepSubmit,
+	}
+	fileSteps = map[string]say.Phrase{"read_file": say.StepRead, "write_file": say.StepWrite, "edit_file": say.StepEdit, "send_file": say.StepSend}
 )
 
 // describe prefers the model's own words for a call, unless it reaches into the team's systems.
 func describe(call store.Call, language say.Language) string {
 	var a struct{ Title, Code, Command, Path, Action, Agent, Goal, Query, URL, Server, Tool string }
 	_ = json.Unmarshal([]byte(call.Arguments), &a) // an argument of the wrong type is just left empty
-	name := path.Base(a.Path)
 	switch opening := comment.FindStringSubmatch(a.Code); {
 	case call.Name == "mcp" && a.Action == "call":
 		return say.StepCall.In(language, a.Tool, a.Server)
@@ -112,16 +118,11 @@ func describe(call store.Call, language say.Language) string {
 	case call.Name == "delegate":
 		return cmp.Or(say.StepDelegate[strings.ToLower(a.Agent)], say.Verbatim).In(language, a.Goal)
 	}
-	plain := map[string]say.Phrase{
-		"ask": say.StepAsk, "browser": say.StepBrowse, "plan": say.StepPlan, "research": say.StepResearch, "report": say.StepReport,
-		"remember": say.StepRemember, "schedule": say.StepSchedule, "publish": say.StepPublish, "submit": say.StepSubmit,
-	}
-	if phrase, ok := plain[call.Name]; ok {
+	if phrase, ok := plainSteps[call.Name]; ok {
 		return phrase.In(language)
 	}
-	onFile := map[string]say.Phrase{"read_file": say.StepRead, "write_file": say.StepWrite, "edit_file": say.StepEdit, "send_file": say.StepSend}
-	if phrase, ok := onFile[call.Name]; ok && a.Path != "" {
-		return phrase.In(language, name)
+	if phrase, ok := fileSteps[call.Name]; ok && a.Path != "" {
+		return phrase.In(language, path.Base(a.Path))
 	}
 	return say.StepOther.In(language, call.Name)
 }
