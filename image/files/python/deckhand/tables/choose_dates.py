@@ -1,0 +1,117 @@
+"""Chooses how a column of dates or times is read, above all whether the day comes first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from deckhand.tables.convert import Plan, SerialPlan
+from deckhand.tables.evidence import Context, moments_of, proven_order
+from deckhand.tables.moments import CENTURY_PIVOT, Moment, Order
+from deckhand.tables.remarks import Remarks, examples
+from deckhand.tables.survey import Survey
+
+_ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+def date_plan(survey: Survey, kind: str, context: Context, remarks: Remarks) -> Plan | None:
+    """Returns None for a column that is better kept as text."""
+    if kind == "time":
+        # 37:30 is a length of time, and the column is then no time of day.
+        if survey.forced or not (long := survey.impossible["dmy"]).count:
+            return Plan("time")
+        remarks.if_text.append(
+            f"{{}} was kept as text, since it seems to hold lengths of time: {examples(long)}."
+        )
+        return None
+    dates = [form for form, _ in moments_of(survey) if "year" in form.spans]
+    timed = [form for form in dates if "hour" in form.spans]
+    with_time = survey.forced == "datetime" or (bool(timed) and not survey.forced)
+    plan = (SerialPlan if survey.forced else Plan)("datetime" if with_time else "date")
+    plan.compact_dates = survey.compact_dates
+    if unordered := [form for form in dates if "a" in form.spans]:
+        plan.order = _date_order(survey, unordered, context, remarks)
+        remarks.warnings += _doubtful_dates(survey, plan.order)
+    mostly_impossible = survey.impossible[plan.order].count * 2 > survey.filled
+    if mostly_impossible and not survey.forced and context.options.dayfirst is None:
+        return None  # such as the sort code 40-47-84
+    if any(form.short_year for form in dates):
+        hint = "; if the year comes first, pass yearfirst=True" * (
+            bool(unordered) and plan.order != "ymd"
+        )
+        remarks.asides.append(
+            f"In {{}}, two-digit years were read as {1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}{hint}."
+        )
+    zoned = [form for form in timed if form.zone is not None]
+    plan.utc = bool(zoned)
+    if zoned and len(zoned) < len(dates):
+        remarks.warnings.append(
+            "In {}, times were converted to UTC; those with no zone were taken to be in UTC."
+        )
+    elif survey.has_offsets:
+        remarks.asides.append(
+            "In {}, times were converted to UTC, so some may fall on another day than was written."
+        )
+    return plan
+
+
+def _date_order(survey: Survey, forms: list[Moment], context: Context, remarks: Remarks) -> Order:
+    if context.options.yearfirst and all(form.short_year for form in forms):
+        return "ymd"
+    if context.options.dayfirst is not None:
+        return "dmy" if context.options.dayfirst else "mdy"
+    ranges, order = survey.ranges, proven_order(survey)
+    year_may_lead = all(form.short_year for form in forms) and not survey.impossible["ymd"].count
+    # Years that run from 1 to 31, beside days that hardly vary, are the other way round.
+    if (
+        year_may_lead
+        and order == "dmy"
+        and ranges["a"][1] - ranges["a"][0] < 10
+        and ranges["year"][0] <= 3
+        and ranges["year"][1] >= 28
+    ):
+        remarks.warnings.append(
+            "Dates in {} are ambiguous and were read year first (a guess). dayfirst=True takes the other reading."
+        )
+        return "ymd"
+    if order:
+        proof = (
+            "since some of them cannot be month first"
+            if year_may_lead and order == "dmy"
+            else "as some of them can only be"
+        )
+        remarks.asides.append(f"Dates in {{}} were read {_ORDER_NAMES[order]}, {proof}.")
+        return order
+    years_vary = ranges["year"][0] < ranges["year"][1]
+    unpadded = any(end - start == 1 for f in forms for start, end in (f.spans["a"], f.spans["b"]))
+    why = "a guess"
+    if len(context.orders - {"ymd"}) == 1:
+        order, why = next(iter(context.orders - {"ymd"})), "as in other columns"
+    elif years_vary and (ranges["a"] == (1, 1)) != (ranges["b"] == (1, 1)):
+        order = "dmy" if ranges["a"] == (1, 1) else "mdy"  # the first of each month
+    elif (
+        forms[0].mark == "."
+        or context.delimiter == ";"
+        or "," in context.marks
+        or context.units & {"€", "£"}
+    ):
+        order = "dmy"
+    else:
+        american = unpadded or "$" in context.units or any(form.half for form in forms)
+        order = "mdy" if american else "dmy"
+    mark = forms[0].mark
+    example = mark.join(["03", "04", "26" if forms[0].short_year else "2026"])
+    meaning = "3 April" if order == "dmy" else "March 4"
+    (remarks.warnings if why == "a guess" else remarks.asides).append(
+        f"Dates in {{}} are ambiguous and were read {_ORDER_NAMES[order]} ({why}), so that {example} would be {meaning}. dayfirst={order != 'dmy'} takes the other reading."
+    )
+    return order
+
+
+def _doubtful_dates(survey: Survey, order: Order) -> Iterator[str]:
+    if order == "ymd":
+        return
+    if survey.ranges["a"][1] > 12 and 12 < survey.ranges["b"][1] <= 31:
+        yield "{} has dates that are day first and dates that are month first, so any with a day up to 12 may be wrong."
+    converted = any("month" in form.spans for form, _ in moments_of(survey))
+    if converted and survey.ranges["a" if order == "dmy" else "b"][0] > 12:
+        yield "In {}, only dates with a day over 12 are written out. If a spreadsheet converted the rest in the wrong order, their days and months are swapped."
