@@ -43,6 +43,10 @@ class NewWorkbooks(InFolder):
         self.assert_text(cells)
         self.assertEqual(heading.data_type, "s")
 
+    def test_a_total_is_labelled_in_the_language_of_the_headings(self):
+        save_excel(pd.DataFrame({"地区": ["北", "南"], "收入": [1, 2]}), "a.xlsx", totals=["收入"])
+        self.assertEqual([cell.value for cell in sheet_of("a.xlsx", stored=True)[4]], ["合计", 3])
+
     def test_to_excel_keeps_text_and_takes_formulas(self):
         text_cells.guard_pandas()
         frame = pd.DataFrame({"text": LOOKALIKES, "length": Formula("=LEN(A{row})")})

@@ -102,7 +102,7 @@ class Sqlite(TableTest):
             database.execute(f'CREATE TABLE "my ""orders""" ({", ".join(HEADER)})')
             rows = [(r[0], str(r[1]), *r[2:]) for r in ORDERS]
             database.executemany('INSERT INTO "my ""orders""" VALUES (?, ?, ?, ?, ?, ?)', rows)
-            database.execute("CREATE TABLE empty (a)")
+            database.execute("CREATE TABLE virtual_machines (a)")
             database.execute("CREATE VIEW summary AS SELECT 1")
         before = path.read_bytes()
         orders, empty = self.load_all(path)

@@ -125,6 +125,8 @@ class Xlsx(TableTest):
                 tables.read(path, "xlsx")
         with self.assertRaisesRegex(ReadError, "empty"):
             self.load(self.book([]))
+        with self.assertRaisesRegex(ReadError, "formulas have no stored value"):
+            self.load(self.book([["=1+1"]]))
 
 
 class Xls(TableTest):

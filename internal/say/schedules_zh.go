@@ -18,7 +18,6 @@ var chineseSchedules = map[Phrase]Phrase{
 	SchedulesHere:      "你在这个聊天里的定时任务：",
 	SchedulesNone:      "你在这里没有定时任务。告诉我做什么、什么时候做就能设置，例如：“每周一 9 点把这份报告发给我。”",
 	SchedulesHowTo:     "发送 **schedules cancel** 加编号可以取消，发送 **schedules resume** 加编号可以恢复已暂停的任务。",
-	ScheduleLine:       "- **%d.** %s · %s · %s",
 	ScheduleNext:       "下次运行：%s",
 	ScheduleRunning:    "正在运行",
 	ScheduleIsPaused:   "已暂停，因为%s",

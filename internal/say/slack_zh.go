@@ -9,5 +9,4 @@ var chineseSlack = map[Phrase]Phrase{
 	SlackFileHidden:   "Slack 不让我读取它。请管理员确认应用有 files:read 权限，并重新安装。",
 	SlackFileGone:     "Slack 上已经没有它了，请重新上传。",
 	SlackFileExternal: "它存放在 Slack 之外，我无法登录那里。请下载后直接上传文件。",
-	SlackChoice:       "✓ %s",
 }

@@ -9,7 +9,6 @@ var chineseTeam = map[Phrase]Phrase{
 3. “每周一早上 9 点，把上周的行业新闻发给我。”
 
 **命令**`,
-	HelpLine: "- **%s** %s",
 	HelpAdmins: `**管理员命令**
 - **users** 列出谁可以使用我
 - **allow** 或 **deny** 加上某人，允许或禁止其使用
@@ -47,7 +46,6 @@ var chineseTeam = map[Phrase]Phrase{
 	Remembered:                        "我记住了：%s\n\n如果不该记，请发送 **memory delete %d**。",
 	MemoryEmpty:                       "我还没有记住关于你的任何事。告诉我要记住什么，我会在我们的私聊中用上。",
 	MemoryHeading:                     "我记得的关于你的事（仅用于私聊）：",
-	MemoryLine:                        "- **%d.** %s",
 	MemoryHowTo:                       "发送 **memory delete** 加编号可删除一条，发送 **memory clear** 可全部清空。",
 	MemoryDeleted:                     "已从记忆中删除。当前对话里可能还留有这些内容，发送 **new** 即可重新开始。",
 	MemoryNoSuch:                      "没有这个编号的记忆。发送 **memory** 查看全部。",

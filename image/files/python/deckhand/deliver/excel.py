@@ -16,6 +16,8 @@ from deckhand.deliver.formula import Formula
 _TALLEST_ROW = 409
 _MOST_ROWS = 1_048_576
 _MOST_COLUMNS = 16_384
+# The label of a row of totals, by the language of the headings.
+_TOTAL = {"zh": "合计", "ja": "合計", "ko": "합계", None: "Total"}
 
 
 def save(
@@ -76,6 +78,7 @@ def _write_sheet(book: Any, name: str, planned: list[columns.Column], totals: li
         return
     rows = len(planned[0].cells)
     has_totals = rows > 0 and any(column.name in totals for column in planned)
+    language = look.cjk_language("".join(column.name for column in planned))
     for position, column in enumerate(planned):
         align = {
             "align": "left" if column.is_text else "right",
@@ -100,7 +103,7 @@ def _write_sheet(book: Any, name: str, planned: list[columns.Column], totals: li
             is_short_text = isinstance(cell, str) and len(cell) <= 255  # longer shows as ###
             _write_cell(sheet, row, position, cell, text_style if is_short_text else style)
         if has_totals:
-            total = "Total" if position == 0 else None
+            total = _TOTAL[language] if position == 0 else None
             letter = xl_col_to_name(position)
             # SUBTOTAL follows the filter, and keeps the row out of it.
             formula = Formula(f"=SUBTOTAL(109,{letter}2:{letter}{rows + 1})")

@@ -12,6 +12,7 @@ from typing import Any
 from lxml import etree
 
 from deckhand.deliver.package import MAIN, Package
+from deckhand.tables.wording import some
 
 _SECONDS = 45
 _BLANK_SHEET = f'<worksheet xmlns="{MAIN[1:-1]}"><sheetData/></worksheet>'.encode()
@@ -35,10 +36,10 @@ def refresh(path: Path) -> list[str]:
     notes = []
     if errors := result["errors"]:
         listed = [f"{address} is {error}" for address, error in errors.items()]
-        notes.append(f"Check these formulas: {_some(listed)}.")
+        notes.append(f"Check these formulas: {some(listed)}.")
     if blank := [name for name in cells if name not in result["values"] and name not in errors]:
         notes.append(
-            f"No value is stored for {_some(blank)}, since {result['doubt']}. Excel calculates"
+            f"No value is stored for {some(blank)}, since {result['doubt']}. Excel calculates"
             " them on opening, but a preview shows them empty."
         )
     return notes
@@ -113,7 +114,3 @@ def _store(cell: Any, value: str | float | bool | None) -> None:
         stored.text = str(int(value))
     else:
         stored.text = f"{value:.15g}"  # Excel's own precision
-
-
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:5]) + (f" and {len(items) - 5:,} more" if len(items) > 5 else "")

@@ -1,4 +1,8 @@
-"""Reads documents as Markdown with their tables, and lists and unpacks archives."""
+"""Reads documents as Markdown with their tables, and lists and unpacks archives.
+
+Each format has a module with a read function, named below. PDFs and pictures both become words
+with places (words.py), which layout.py puts in order and pages.py writes out.
+"""
 
 from __future__ import annotations
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from deckhand.documents import errors, limits
 from deckhand.documents.budget import Budget
 from deckhand.documents.entries import Entry, entries
-from deckhand.documents.options import Options, counted
+from deckhand.documents.options import Options
 from deckhand.documents.sniff_container import is_tar, open_decompressed
 from deckhand.reader.message import Message
 from deckhand.reader.model import Reading
+from deckhand.tables.wording import counted
 
 MAX_LISTED = 500
 # A compressed tar is decompressed to be listed; a quick reading does not start on more than this.

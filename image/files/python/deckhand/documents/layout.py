@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import groupby
 
 from deckhand.documents.unruled import Grid, with_tables
-from deckhand.documents.words import Line, Word, lines_of, overlap
+from deckhand.documents.words import Line, Phrase, Word, lines_of, overlap
 
 Block = Line | Grid
 
@@ -66,13 +66,19 @@ def _text_columns(lines: list[Line]) -> tuple[float, list[Line]] | None:
         ]
         for is_crossed, group in groupby(zip(crossed, lines, strict=True), lambda pair: pair[0]):
             band = [line for _, line in group]
-            if not is_crossed and _is_prose(band, gutter, True) and _is_prose(band, gutter, False):
+            if not is_crossed and all(map(_is_prose, _sides(band, gutter))):
                 return gutter, band
     return None
 
 
-def _is_prose(band: list[Line], gutter: float, on_left: bool) -> bool:
-    sides = [[p for p in line.phrases if (p.span[1] <= gutter) == on_left] for line in band]
-    sides = [phrases for phrases in sides if phrases]
-    prose = sum(all(phrase.is_prose for phrase in phrases) for phrases in sides)
-    return prose >= _MIN_COLUMN_LINES and prose > 0.5 * len(sides)
+def _sides(band: list[Line], gutter: float) -> tuple[list[list[Phrase]], list[list[Phrase]]]:
+    """Each line's phrases to the left of the gutter, and each line's to its right."""
+    left = [[p for p in line.phrases if p.span[1] <= gutter] for line in band]
+    right = [[p for p in line.phrases if p.span[1] > gutter] for line in band]
+    return left, right
+
+
+def _is_prose(side: list[list[Phrase]]) -> bool:
+    filled = [phrases for phrases in side if phrases]
+    prose = sum(all(phrase.is_prose for phrase in phrases) for phrases in filled)
+    return prose >= _MIN_COLUMN_LINES and prose > 0.5 * len(filled)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from deckhand.documents import layout
 from deckhand.documents.budget import Budget
-from deckhand.documents.options import counted, spans
+from deckhand.documents.options import spans
 from deckhand.documents.pages import OCR_CAUTION, Page
+from deckhand.tables.wording import counted
 
 if TYPE_CHECKING:
     from PIL import Image

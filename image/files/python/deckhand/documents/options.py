@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from deckhand.reader.model import CallError, Format
+from deckhand.tables.wording import counted
 
 _FORMAT_OPTIONS = {
     "pdf": ["pages", "ocr"],
@@ -74,10 +75,6 @@ class Options:
         if len(numbers) == count:
             return sorted(numbers), []
         return sorted(numbers), [f"As asked, this covers only {spans(numbers, unit)} of {count}."]
-
-
-def counted(count: int, unit: str) -> str:
-    return f"{count:,} {unit}{'' if count == 1 else 's'}"
 
 
 def spans(numbers: Iterable[int], unit: str = "page") -> str:

@@ -15,12 +15,13 @@ import pypdfium2 as pdfium
 from deckhand.documents import errors, layout, pdf_page
 from deckhand.documents.budget import Budget
 from deckhand.documents.ocr import MAX_PIXELS, Ocr
-from deckhand.documents.options import Options, counted, spans, unread_note
+from deckhand.documents.options import Options, spans, unread_note
 from deckhand.documents.pages import Page, write
 from deckhand.documents.pdf_file import open_pdf
 from deckhand.documents.words import Word
 from deckhand.reader.message import Message
 from deckhand.reader.model import Reading
+from deckhand.tables.wording import counted
 
 _OCR_DPI = 250
 # A scan may carry this much real text, as a scanner's stamp or a page number.

@@ -10,9 +10,10 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from deckhand.documents import errors, limits, pages
 from deckhand.documents.budget import Budget
 from deckhand.documents.ocr import Ocr
-from deckhand.documents.options import Options, counted, unread_note
+from deckhand.documents.options import Options, unread_note
 from deckhand.reader.message import Message
 from deckhand.reader.model import ReadError, Reading
+from deckhand.tables.wording import counted
 
 
 def read(path: Path, options: Options) -> Reading:

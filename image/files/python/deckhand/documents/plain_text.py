@@ -6,9 +6,10 @@ import codecs
 from pathlib import Path
 
 from deckhand.documents.limits import in_units
-from deckhand.documents.options import Options, counted
+from deckhand.documents.options import Options
 from deckhand.reader.model import Reading
 from deckhand.tables.encoding import decode
+from deckhand.tables.wording import counted
 
 MAX_BYTES = 20_000_000
 QUICK_BYTES = 1_000_000

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import json
 import re
@@ -12,13 +11,8 @@ from pathlib import Path
 from deckhand.documents import errors
 from deckhand.reader.message import Message
 from deckhand.reader.model import Format
+from deckhand.tables.encoding import BYTE_ORDER_MARKS
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 # Control characters, less those that separate fields or colour a log.
 _CONTROL = re.compile("[\x00\x02-\x07\x0e-\x19]")
 _ASCII = re.compile("[\t\n\r -~]")
@@ -35,7 +29,7 @@ _WRITING = re.compile(
 
 def as_text(head: bytes) -> str | None:
     """Decodes well enough to show the structure, or returns None for binary data."""
-    for mark, encoding in _MARKS:
+    for mark, encoding in BYTE_ORDER_MARKS:
         if head.startswith(mark):
             return _unless_binary(head.decode(encoding, "replace"))
     if not any(head):

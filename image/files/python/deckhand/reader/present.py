@@ -12,7 +12,7 @@ from deckhand.reader.model import Reading
 MAX_TEXT_ROWS = 2000
 
 
-def as_json(value: object) -> object:
+def _as_json(value: object) -> object:
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     if isinstance(value, decimal.Decimal):
@@ -25,7 +25,7 @@ def as_json(value: object) -> object:
 
 
 def as_text(value: object) -> str:
-    value = as_json(value)
+    value = _as_json(value)
     return "" if value is None else str(value)
 
 
@@ -37,7 +37,7 @@ def write_json(reading: Reading, out: TextIO) -> None:
         out.write("," if index else "")
         out.write(f'\n{{"name": {encode(table.name)}, "columns": {encode(columns)}, "rows": [')
         for number, row in enumerate(table.rows()):
-            out.write((",\n" if number else "\n") + encode([as_json(value) for value in row]))
+            out.write((",\n" if number else "\n") + encode([_as_json(value) for value in row]))
         out.write("]}")
     out.write(f'],\n"text": {encode(reading.text)},\n"notes": {encode(reading.all_notes())}}}\n')
 

@@ -1,4 +1,9 @@
-"""Reads tables as people really save them. Heavy libraries load only when a file is read."""
+"""Reads tables as people really save them. Heavy libraries load only when a file is read.
+
+Each format gives its cells as chunks of text. Start at assemble.py, which finds the header
+(header.py), sets aside what is not data (screen.py, totals.py), counts what each column holds
+(survey.py), picks its type (choose.py), and converts the rows when asked (convert.py).
+"""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ BLOCK_BYTES = 1 << 21
 _FIRST_BLOCK_BYTES = 1 << 17
 _EVIDENCE_BYTES = 20_000
 # UTF-32's mark begins with UTF-16's, so it comes first.
-_MARKS = (
+BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -153,7 +153,7 @@ def _texts(blocks: Iterable[bytes], encoding: Encoding) -> Iterator[str]:
 
 
 def _wide_encoding(start: bytes) -> Encoding | None:
-    for mark, codec in _MARKS:
+    for mark, codec in BYTE_ORDER_MARKS:
         if start.startswith(mark):
             return Encoding(codec)
     # Separators, digits and line ends all have a zero byte on the same side.

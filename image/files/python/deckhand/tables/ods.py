@@ -99,7 +99,7 @@ def _value(node: Element, displayed: str, options: Options) -> str:
     if kind in ("float", "percentage", "currency") and (stored := node.get(f"{_OFFICE}value")):
         if re.fullmatch(r"0\d\d+", displayed) or (options.preserve_formatting and displayed):
             return displayed
-        number = number_text(float(stored), "", False, False)
+        number = number_text(float(stored), "", epoch_1904=False, as_displayed=False)
         unit = "%" if kind == "percentage" else node.get(f"{_OFFICE}currency")
         return f"{STORED}{number.lstrip(STORED)}{STORED}{unit}" if unit else number
     if kind == "date":

@@ -19,7 +19,8 @@ _LF, _CR = b"\n\r"
 
 def regular_columns(block: bytes, dialect: Dialect) -> list[pa.Array] | None:
     first_line = re.match(rb"[^\r\n]+", block)
-    if not first_line or dialect.escape or not " " != dialect.delimiter < "\x7f":
+    # A run of spaces is one separator, and a delimiter outside ASCII is several bytes.
+    if not first_line or dialect.escape or dialect.delimiter == " " or dialect.delimiter >= "\x7f":
         return None
     quoted = dialect.quote.encode() in block
     if quoted and not (_quotes_pair_up(block, dialect) or _is_well_quoted(block, dialect)):

@@ -24,7 +24,9 @@ def read_sqlite(path: Path, options: Options) -> Reading:
         listed = database.execute(_LISTING).fetchall()
     # A view is a query, which may take any time, and a virtual table needs its extension.
     stored = [
-        name for name, kind, sql in listed if kind == "table" and "VIRTUAL" not in sql.upper()[:20]
+        name
+        for name, kind, sql in listed
+        if kind == "table" and not sql.startswith("CREATE VIRTUAL")
     ]
     reading = Reading("sqlite", [_table(path, name, options) for name in stored])
     if others := [name for name, _, _ in listed if name not in stored]:
