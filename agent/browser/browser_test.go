@@ -94,6 +94,18 @@ func TestAStepsDownloadsShareOneLimit(t *testing.T) {
 	}
 }
 
+func TestADownloadsNameIsSafeAndKeepsItsNumber(t *testing.T) {
+	long := strings.Repeat("茶", 40)
+	for given, want := range map[string]string{"../.a;b.csv": "_a_b.csv", long + "米.csv": long + ".csv"} {
+		if got := fileName(given); got != want {
+			t.Errorf("%q became %q, want %q", given, got, want)
+		}
+	}
+	if got := safeName(long + "-2.csv"); got != long+"-2.csv" {
+		t.Errorf("the second download of a name is looked for at %q", got)
+	}
+}
+
 func TestTheSchemaNamesTheActions(t *testing.T) {
 	schema := string(New().Tools()[0].Parameters)
 	if !strings.Contains(schema, `"enum":["accept"`) || strings.Contains(schema, "additionalProperties") || strings.Contains(schema, `"null"`) {

@@ -112,14 +112,16 @@ func (s *step) roomToKeep() int64 {
 	return max(room, 0)
 }
 
-// fileName makes a name from a site safe to use.
+func safeName(name string) string { return unsafeName().ReplaceAllString(path.Base(name), "_") }
+
+// fileName makes a name from a site safe to use, and short enough to take a number.
 func fileName(name string) string {
-	name = unsafeName().ReplaceAllString(path.Base(name), "_")
+	name = safeName(name)
 	extension := path.Ext(name)
 	if len(extension) > 12 {
 		extension = ""
 	}
-	return strings.TrimSuffix(trim.Clip(strings.TrimSuffix(name, extension), 120), "…") + extension
+	return trim.Head(strings.TrimSuffix(name, extension), 120) + extension
 }
 
 func (s *step) keepDownload(ctx context.Context, id, name string) error {
@@ -132,7 +134,7 @@ mv -T -- %[4]s "$name" && printf %%s "$name"`,
 	if err != nil || moved.Status != 0 {
 		return errors.Join(err, errors.New("it could not be moved into downloads/"))
 	}
-	name = path.Join("downloads", fileName(moved.Output))
+	name = path.Join("downloads", safeName(moved.Output)) // to shorten it again would cut off its number
 	file, err := s.desk.Take(ctx, s.box, s.desk.Path(name), s.roomToKeep())
 	if err == nil {
 		file.Name = name

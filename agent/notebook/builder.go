@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/agent"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -133,7 +134,7 @@ func (b *builder) addEnd(log Log, end *store.End, earlier []store.Event) {
 		b.text("## Deckhand", prose(answer))
 	}
 	if end.Outcome != store.Answered {
-		b.text(say.NotebookUnfinished.In(b.language, strings.ReplaceAll(string(end.Outcome), "_", " ")))
+		b.text(say.NotebookUnfinished.In(b.language, agent.Unfinished(end.Outcome)))
 	}
 	b.addDelivered(log, end.Files)
 }
@@ -173,12 +174,11 @@ func (b *builder) addDelivered(log Log, files []store.File) {
 
 // noteFigures credits a step's charts to the latest cell.
 func (b *builder) noteFigures(figures []store.Figure) {
-	if b.drawn == nil {
-		b.drawn = map[string]int{}
-	}
 	for _, figure := range figures {
 		for _, name := range append(slices.Clone(figure.Saved), figure.Shown) {
-			b.drawn[name] = len(b.cells) - 1
+			if name != "" { // or every picture that has no source would be taken for this one
+				b.drawn[name] = len(b.cells) - 1
+			}
 		}
 	}
 }

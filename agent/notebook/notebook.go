@@ -49,7 +49,7 @@ func HasWork(events []store.Event) bool {
 
 // New plans the export of a conversation to a chat that takes files of up to maxFile bytes.
 func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile int64) (*Export, error) {
-	body := builder{language: log.Language, told: map[string]bool{}}
+	body := builder{language: log.Language, drawn: map[string]int{}, told: map[string]bool{}}
 	if err := body.addLog(log); err != nil {
 		return nil, err
 	}

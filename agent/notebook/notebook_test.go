@@ -170,7 +170,7 @@ func TestUnfinishedStepsAreTextAndOnlyWhatTookEffectReruns(t *testing.T) {
 	f.add(store.Event{End: &store.End{Outcome: store.Stopped}})
 
 	f.wantCode("x = 1", `shell("touch a; exit 3", status=3)`, "stop_programs()")
-	f.wantText("x.y", "AttributeError", "unknown()", "(interrupted)", "sleep 999", "rm a", "old is not in the file", "unfinished: stopped")
+	f.wantText("x.y", "AttributeError", "unknown()", "(interrupted)", "sleep 999", "rm a", "old is not in the file", "unfinished: it was stopped")
 }
 
 func TestBackgroundProgramsAreAwaitedOnlyIfTheyEnded(t *testing.T) {
@@ -199,7 +199,8 @@ func TestADeliveredChartIsShownUnderTheCellThatDrewIt(t *testing.T) {
 	f.step("python", args{"code": "other()"}, store.StatusOK, "(no output)")
 	chart := f.file("c.png", []byte("picture"))
 	chart.Source = "/workspace/c.png"
-	f.add(store.Event{End: &store.End{Outcome: store.Answered, Files: []store.File{chart}}})
+	screenshot := f.file("screenshot.jpg", []byte("no cell drew it, and it has no source"))
+	f.add(store.Event{End: &store.End{Outcome: store.Answered, Files: []store.File{chart, screenshot}}})
 
 	_, cells := f.export(1 << 30)
 	if got := cells[3].Outputs; len(got) != 2 || got[0].Text != "12\n" || got[1].Data["image/png"] != "cGljdHVyZQ==" || len(cells[4].Outputs) > 0 {

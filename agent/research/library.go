@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/netip"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -20,17 +21,18 @@ const maxPage = 32 << 20
 
 // library holds the pages that some logs have read, against which citations are checked.
 type library struct {
-	desk *agent.Desk
+	// openFile opens the gateway's copy of a page.
+	openFile func(store.File) (*os.File, error)
 	// pages is keyed by address, with the latest copy first.
 	pages map[string][]store.Page
 	// opened is the copy searched last, since quotes from one page tend to come together.
-	openedBlob string
-	opened     *quote.Page
+	opened     store.Page
+	openedText *quote.Page
 }
 
 // newLibrary takes the agent's own events, and the names of other logs.
 func newLibrary(desk *agent.Desk, events []store.Event, logs []string) (*library, error) {
-	l := &library{desk: desk, pages: map[string][]store.Page{}}
+	l := &library{openFile: desk.Open, pages: map[string][]store.Page{}}
 	l.add(events)
 	for _, name := range logs {
 		events, err := desk.Roster().Log(name)
@@ -118,9 +120,10 @@ func echoes(key, words string) bool {
 	return quote.NewPage(query).Find(words) != quote.Absent
 }
 
+// open takes a copy's title for part of its text, so two copies are the same only if both agree.
 func (l *library) open(page store.Page) (*quote.Page, error) {
-	if l.openedBlob != page.Text.Blob {
-		file, err := l.desk.Open(page.Text)
+	if l.opened.Text.Blob != page.Text.Blob || l.opened.Title != page.Title {
+		file, err := l.openFile(page.Text)
 		if err != nil {
 			return nil, err
 		}
@@ -129,9 +132,9 @@ func (l *library) open(page store.Page) (*quote.Page, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.openedBlob, l.opened = page.Text.Blob, quote.NewPage(page.Title+"\n\n"+string(text))
+		l.opened, l.openedText = page, quote.NewPage(page.Title+"\n\n"+string(text))
 	}
-	return l.opened, nil
+	return l.openedText, nil
 }
 
 // sitesOf counts the independent sites among the citations that passed. Hosts under one registered domain are one site.
