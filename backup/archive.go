@@ -8,6 +8,8 @@
 //	contents.json       the workspaces, and what went wrong with any
 //
 // The last entry and gzip's checksum show that it is whole.
+//
+// [Source.Write] makes one, which [Fetch] gets from a running gateway and [Save] keeps. [Restore] brings it back.
 package backup
 
 import (

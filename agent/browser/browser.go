@@ -3,6 +3,10 @@
 //
 // Chromium runs beside a model's code and on strangers' pages, so nothing that it
 // sends is trusted: every read is bounded and every call has a deadline.
+//
+// Start at step.go, which is one call of the tool: the verbs of actions.go, and then
+// observe.go. From the outside in, a sandbox has one chromium, each agent a window
+// of tabs, and each document in a tab a world, where the files in scripts/ run unseen by the page.
 package browser
 
 import (

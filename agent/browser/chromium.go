@@ -15,8 +15,7 @@ import (
 
 const (
 	// home holds what outlasts a container. The profile is in memory, so that no cache holds what was typed.
-	home  = sandbox.Workspace + "/.browser"
-	proxy = "127.0.0.1:3128"
+	home = sandbox.Workspace + "/.browser"
 
 	width, height = 1280, 900
 )
@@ -29,7 +28,7 @@ var launchScript = fmt.Sprintf(`rm -rf %[1]s; mkdir -p %[1]s; exec chromium-head
 	--disable-site-isolation-trials --disable-back-forward-cache --disable-quic --deny-permission-prompts \
 	--disable-background-networking --disable-component-update --disable-domain-reliability --disable-sync --no-pings \
 	--disable-client-side-phishing-detection --disable-breakpad --no-first-run --enable-features=CDPScreenshotNewSurface \
-	3<&0 4>&1 </dev/null >/dev/null 2>&1`, incoming, proxy, width, height)
+	3<&0 4>&1 </dev/null >/dev/null 2>&1`, incoming, sandbox.ProxyAddress, width, height)
 
 // chromium is one life of a sandbox's browser.
 type chromium struct {

@@ -2,12 +2,15 @@ package browser
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"strings"
 
 	"github.com/chromedp/cdproto"
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
+
+	"deckhand/internal/trim"
 )
 
 const maxConsoleLines = 40
@@ -57,4 +60,18 @@ func thrown(details *runtime.ExceptionDetails) string {
 		return ""
 	}
 	return cmp.Or(show(details.Exception), details.Text)
+}
+
+func (s *step) readConsole(ctx context.Context, _ action) error {
+	t, err := s.front(ctx)
+	if err != nil {
+		return err
+	}
+	var lines []string
+	s.locked(func() { lines, t.console = t.console, nil })
+	for i, line := range lines {
+		lines[i] = trim.Clip(s.redact(line), min(1000, 5000/len(lines)))
+	}
+	s.quote("Console:\n" + cmp.Or(strings.Join(lines, "\n"), "(nothing new)"))
+	return nil
 }

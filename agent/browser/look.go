@@ -173,20 +173,3 @@ func (w *world) lookInside(ctx context.Context, frame part, depth int, framesLef
 	})
 	return v, err
 }
-
-// numbered finds the element that has a number, among the documents that a tab holds now.
-func (t *tab) numbered(number int) (found *element) {
-	t.chromium.locked(func() {
-		for _, w := range t.frames {
-			if w == nil {
-				continue
-			}
-			for _, e := range w.listed {
-				if e.number == number {
-					found = e
-				}
-			}
-		}
-	})
-	return found
-}

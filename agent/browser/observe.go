@@ -172,7 +172,7 @@ func (s *step) write(now state) {
 	if now.body != "" {
 		s.result.Brief = agent.Lines(compose(now.heading), "(This view of the page is outdated and left out.)")
 	}
-	if planDue(append(results(s.desk.Events()), &s.result)) {
+	if planDue(append(agent.ResultsOf(toolName, s.desk.Events()), &s.result)) {
 		s.result.Text = agent.Lines(s.result.Text, planReminder)
 	}
 }

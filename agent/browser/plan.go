@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/agent"
 	"deckhand/store"
 )
 
@@ -31,7 +32,7 @@ func (p plan) outlook() *store.Outlook {
 
 // check insists on a plan that is due, but only once, so that a model that cannot write one still gets on.
 func (p plan) check(events []store.Event) error {
-	earlier := results(events)
+	earlier := agent.ResultsOf(toolName, events)
 	if p.outlook() != nil || !planDue(earlier) || len(earlier) > 0 && askedForPlan(earlier[len(earlier)-1]) {
 		return nil
 	}
@@ -48,18 +49,4 @@ func planDue(results []*store.Result) bool {
 	return !slices.ContainsFunc(results[max(0, len(results)-planEvery+1):], func(result *store.Result) bool {
 		return result.Outlook != nil || askedForPlan(result)
 	})
-}
-
-// results returns those of the browser's calls.
-func results(events []store.Event) (found []*store.Result) {
-	var calls []store.Call
-	for _, event := range events {
-		if event.Reply != nil {
-			calls = event.Reply.Calls
-		}
-		if result := event.Result; result != nil && slices.ContainsFunc(calls, func(c store.Call) bool { return c.ID == result.CallID && c.Name == toolName }) {
-			found = append(found, result)
-		}
-	}
-	return found
 }

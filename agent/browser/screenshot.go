@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"path"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/page"
 
@@ -73,4 +76,26 @@ func (s *step) markedPicture(v *view, taken func() (canvas, error)) (store.File,
 		return store.File{}, err
 	}
 	return s.keepPicture(c.marked(v.elements))
+}
+
+func (s *step) screenshot(ctx context.Context, _ action) error {
+	v, err := s.lookAtFront(ctx)
+	if err != nil {
+		return err
+	}
+	picture, err := s.photograph(ctx, v)
+	if err != nil {
+		return err
+	}
+	name := fmt.Sprintf("screenshots/%s.jpg", time.Now().UTC().Format("150405.000"))
+	file, err := s.desk.Keep(path.Base(name), bytes.NewReader(picture), maxScreenshot)
+	if err == nil {
+		err = s.box.Write(ctx, s.desk.Path(name), bytes.NewReader(picture))
+	}
+	if err == nil {
+		file.Name, file.Source = name, s.desk.Path(name)
+		s.result.Saved = append(s.result.Saved, file)
+		s.say("Saved %s.", name)
+	}
+	return err
 }

@@ -2,26 +2,14 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 )
-
-func (t *tab) onWorldCreated(e runtime.EventExecutionContextCreated) {
-	var about struct {
-		IsDefault bool
-		FrameID   cdp.FrameID
-	}
-	if e.Context != nil && json.Unmarshal(e.Context.AuxData, &about) == nil && about.IsDefault && about.FrameID == t.mainFrame() {
-		t.own = bound(e.Context.UniqueID)
-	}
-}
 
 // script runs in the page's own world, where its variables are.
 func (s *step) script(ctx context.Context, a action) error {
@@ -33,8 +21,8 @@ func (s *step) script(ctx context.Context, a action) error {
 		return err
 	}
 	// The id names one document, so the script cannot land in another that has taken its place.
-	var own string
-	s.locked(func() { own = top.tab.own })
+	var pageWorld string
+	s.locked(func() { pageWorld = top.tab.pageWorld })
 	origin, err := run[string](ctx, top, "origin")
 	if err != nil {
 		return err
@@ -50,27 +38,33 @@ func (s *step) script(ctx context.Context, a action) error {
 	if !s.claim(origin, s.scripted, s.sealed) {
 		return errSealed
 	}
-	evaluate := func(source string) (*runtime.RemoteObject, error) {
-		evaluated, err := call(ctx, top.tab, runtime.Evaluate, runtime.EvaluateParams{
-			Expression: source, UniqueContextID: own, ReplMode: new(true), AwaitPromise: new(true), ObjectGroup: handles,
-		})
-		return outcome(evaluated.Result, evaluated.ExceptionDetails, err)
-	}
-	value, err := evaluate(a.Text)
-	if failure, ok := errors.AsType[*pageError](err); ok && strings.HasPrefix(failure.words, "SyntaxError: Illegal return") {
-		value, err = evaluate("(async () => {\n" + a.Text + "\n})()")
-	}
-	if err == nil && value.ObjectID != "" {
-		var called runtime.CallFunctionOnResult
-		called, err = call(ctx, top.tab, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-			ObjectID: value.ObjectID, FunctionDeclaration: stringify, AwaitPromise: new(true),
-		})
-		value, err = outcome(called.Result, called.ExceptionDetails, err)
-	}
+	value, err := top.tab.evaluate(ctx, pageWorld, a.Text)
 	if err == nil {
 		s.quote("The script gave: " + trim.Clip(s.redact(show(value)), 6000))
 	}
 	return dispatched(err)
+}
+
+// evaluate takes a script that ends in an expression or in a return. An object comes back as JSON.
+func (t *tab) evaluate(ctx context.Context, pageWorld, script string) (*runtime.RemoteObject, error) {
+	try := func(source string) (*runtime.RemoteObject, error) {
+		evaluated, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{
+			Expression: source, UniqueContextID: pageWorld, ReplMode: new(true), AwaitPromise: new(true), ObjectGroup: handles,
+		})
+		return outcome(evaluated.Result, evaluated.ExceptionDetails, err)
+	}
+	value, err := try(script)
+	if failure, ok := errors.AsType[*pageError](err); ok && strings.HasPrefix(failure.words, "SyntaxError: Illegal return") {
+		value, err = try("(async () => {\n" + script + "\n})()")
+	}
+	if err == nil && value.ObjectID != "" {
+		var called runtime.CallFunctionOnResult
+		called, err = call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+			ObjectID: value.ObjectID, FunctionDeclaration: stringify, AwaitPromise: new(true),
+		})
+		value, err = outcome(called.Result, called.ExceptionDetails, err)
+	}
+	return value, err
 }
 
 var errSealed = errors.New("scripts cannot run on a site that has been given a password; use the other actions, or restart the browser, which keeps cookies")

@@ -43,7 +43,7 @@ func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Bo
 	defer cancel()
 	s := &step{browser: b, refusals: box.WatchRefusals()}
 	s.writer.redact = s.redact
-	s.result.Outlook = a.Plan.outlook()
+	s.result.Outlook = a.Plan.outlook() // by which write knows whether to ask for a plan
 	fresh, err := s.enter(ctx, desk, box)
 	if err != nil {
 		return store.Result{}, err
@@ -64,7 +64,7 @@ func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Bo
 	state, err := s.observe(ctx)
 	saving.Wait()
 	if err != nil && parent.Err() == nil && box.Err() == nil {
-		if err = s.recover(ctx, err); err == nil {
+		if err = s.recoverFrom(ctx, err); err == nil {
 			state, err = s.observe(ctx)
 		}
 	}
@@ -88,7 +88,7 @@ func (s *step) enter(ctx context.Context, desk *agent.Desk, box *sandbox.Box) (f
 		return false, err
 	}
 	if s.window, fresh = c.windowFor(desk); fresh {
-		for _, result := range results(desk.Events()) {
+		for _, result := range agent.ResultsOf(toolName, desk.Events()) {
 			for _, match := range shownNumber.FindAllStringSubmatch(result.Text, -1) {
 				shown, _ := strconv.Atoi(match[1])
 				s.lastNumber = max(s.lastNumber, shown)
@@ -100,7 +100,7 @@ func (s *step) enter(ctx context.Context, desk *agent.Desk, box *sandbox.Box) (f
 
 // reopen loads, in a new window, the page that the agent saw last. It reports whether there was one.
 func (s *step) reopen(ctx context.Context) bool {
-	for _, result := range slices.Backward(results(s.desk.Events())) {
+	for _, result := range slices.Backward(agent.ResultsOf(toolName, s.desk.Events())) {
 		if len(result.Pages) > 0 {
 			s.say("The browser was started anew. Cookies are kept and your last page is loaded again, but other tabs and what was typed are gone.")
 			if err := s.navigate(ctx, action{URL: result.Pages[0].URL}); err != nil {
@@ -158,8 +158,8 @@ func (s *step) perform(ctx context.Context, actions []action) {
 	}
 }
 
-// recover deals with a page that could not be looked at.
-func (s *step) recover(ctx context.Context, cause error) error {
+// recoverFrom deals with a page that could not be looked at.
+func (s *step) recoverFrom(ctx context.Context, cause error) error {
 	if t := s.place().tab; t != nil && errors.Is(cause, errHung) {
 		s.fail("Looking at the page", cause)
 		s.say("%s", t.revive(ctx))

@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -94,7 +95,7 @@ func (b *Browser) Tools() []agent.Tool {
 			result, err = b.step(ctx, desk, box, a)
 			return err
 		})
-		result.Outlook = a.Plan.outlook()
+		result.Outlook = a.Plan.outlook() // also if the browser did not start
 		if showsCaptcha().MatchString(result.Text) {
 			result.Text = agent.Lines(result.Text, captchaAdvice)
 		}
@@ -107,7 +108,7 @@ func (b *Browser) Tools() []agent.Tool {
 func (a arguments) check(events []store.Event) error {
 	switch {
 	case agent.Pending(events) != nil:
-		return fmt.Errorf("not run, because a question is open; send it again after the answer")
+		return errors.New("not run, because a question is open; send it again after the answer")
 	case len(a.Actions) > maxActions:
 		return fmt.Errorf("not run, because a step takes at most %d actions", maxActions)
 	}

@@ -17,8 +17,6 @@ const (
 	maxNotes = 10
 )
 
-var errDialog = errors.New("a dialog is open; answer it with accept or dismiss first")
-
 // window is one agent's tabs.
 type window struct {
 	*chromium
@@ -39,13 +37,6 @@ type window struct {
 	block     context.CancelFunc
 	// notes tell of what happened by itself since the model last looked. They hold pages' words.
 	notes []string
-}
-
-type dialog struct {
-	tab *tab
-	page.EventJavascriptDialogOpening
-	// approved is set if it was opened by an action to which the person said yes.
-	approved bool
 }
 
 func (c *chromium) newWindow() *window {
@@ -140,35 +131,5 @@ func (w *window) raise(t *tab) {
 func (w *window) note(text string) {
 	if len(w.notes) < maxNotes && !slices.Contains(w.notes, text) {
 		w.notes = append(w.notes, text)
-	}
-}
-
-func (w *window) openDialog() (d *dialog) {
-	w.locked(func() { d = w.dialog })
-	return d
-}
-
-// onDialog leaves to the model only the dialogs that offer a choice.
-func (w *window) onDialog(t *tab, e page.EventJavascriptDialogOpening) {
-	e.Message = bound(e.Message)
-	switch {
-	case e.Type == page.DialogTypeAlert:
-		w.note("An alert said: " + e.Message)
-		fallthrough
-	case e.Type == page.DialogTypeBeforeunload:
-		post(w.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
-	case w.unattended || w.dialog != nil:
-		post(w.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
-	default:
-		w.dialog = &dialog{tab: t, EventJavascriptDialogOpening: e}
-		w.raise(t)
-		w.block()
-	}
-}
-
-func (w *window) onDialogClosed(t *tab) {
-	if w.dialog != nil && w.dialog.tab == t {
-		w.dialog = nil
-		w.unblocked, w.block = context.WithCancel(context.Background())
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"deckhand/internal/redact"
 )
 
 func load(t *testing.T, content string) ([]Config, error) {
@@ -77,7 +79,7 @@ func TestSecretsAreHiddenAndSettingsAreNot(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	redactor := newRedactor(configs)
+	redactor := redact.New(Secrets(configs))
 	for _, secret := range []string{"first", "second", "third", "fourth", "fifth value", `six"th&`, `six\"th&`, "six%22th%26", "0123456789abcdefghij", "seventh", "eighth"} {
 		if got := redactor.Replace(secret); got != "[secret]" {
 			t.Errorf("%s shows as %s", secret, got)

@@ -19,8 +19,8 @@ import (
 
 const maxImages, maxFiles, maxInline = 4, 50, 4000
 
-// receipt gathers the parts of an answer. The agent's loop bounds the text, and keeps the whole of a long one in the workspace.
-type receipt struct {
+// resultBuilder gathers the parts of an answer. The agent's loop bounds the text, and keeps the whole of a long one in the workspace.
+type resultBuilder struct {
 	*Servers
 	desk *agent.Desk
 	// said is the server's words, and notes are ours.
@@ -30,7 +30,7 @@ type receipt struct {
 }
 
 func (s *Servers) result(desk *agent.Desk, answer *sdk.CallToolResult) (store.Result, error) {
-	r := receipt{Servers: s, desk: desk}
+	r := resultBuilder{Servers: s, desk: desk}
 	structured := encode(answer.StructuredContent, "")
 	for _, content := range answer.Content {
 		switch content := content.(type) {
@@ -66,7 +66,7 @@ func (s *Servers) result(desk *agent.Desk, answer *sdk.CallToolResult) (store.Re
 	return result, nil
 }
 
-func (r *receipt) embed(resource *sdk.ResourceContents) {
+func (r *resultBuilder) embed(resource *sdk.ResourceContents) {
 	name, _, _ := strings.Cut(r.redactor.Replace(resource.URI), "?")
 	if resource.Blob != nil {
 		r.save(path.Base(name), resource.MIMEType, resource.Blob)
@@ -77,7 +77,7 @@ func (r *receipt) embed(resource *sdk.ResourceContents) {
 }
 
 // save has a file put in the workspace, and shows it to the model if it is a picture.
-func (r *receipt) save(name, mediaType string, data []byte) {
+func (r *resultBuilder) save(name, mediaType string, data []byte) {
 	if len(r.saved) == maxFiles {
 		r.leftOut++
 		return

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"deckhand/internal/lazy"
-	"deckhand/internal/redact"
 )
 
 // The file does not say which of its values are secret. To hide them all would
@@ -65,11 +64,6 @@ func secretsInArgs(args []string) (secrets []string) {
 		}
 	}
 	return secrets
-}
-
-// newRedactor hides every server's secrets, since one server may be able to read another's.
-func newRedactor(configs []Config) *strings.Replacer {
-	return redact.New(Secrets(configs))
 }
 
 // Secrets returns the values in the servers' entries that must show nowhere.

@@ -1,5 +1,3 @@
-// Package mcp lets the lead use the tools of the operator's MCP servers. They
-// run or are reached from the gateway, so their credentials never enter a sandbox.
 package mcp
 
 import (
@@ -7,71 +5,13 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// Servers holds a connection to each server, which all people share.
-type Servers struct {
-	all      []*server
-	redactor *strings.Replacer
-	version  string
-	started  time.Time
-
-	life    context.Context
-	end     context.CancelFunc
-	keepers sync.WaitGroup
-}
-
-// Connect starts to connect to every server, and waits for none.
-func Connect(configs []Config, version string) *Servers {
-	s := &Servers{redactor: newRedactor(configs), version: version, started: time.Now()}
-	s.life, s.end = context.WithCancel(context.Background())
-	for _, config := range configs {
-		one := &server{Servers: s, Config: config, tried: make(chan struct{})}
-		s.all = append(s.all, one)
-		one.wake()
-	}
-	return s
-}
-
-// Close returns once the servers' processes have ended.
-func (s *Servers) Close() {
-	s.end()
-	for _, one := range s.all {
-		one.drop(nil) // after its lock, no keeper starts
-	}
-	s.keepers.Wait()
-}
-
-// Census is what a server offers.
-type Census struct {
-	Tools, NeedApproval int
-	// Unknown are the trusted tools that it does not have.
-	Unknown []string
-}
-
-// Count asks the named server for its tools.
-func (s *Servers) Count(ctx context.Context, name string) (Census, error) {
-	one := s.all[slices.IndexFunc(s.all, func(one *server) bool { return one.Name == name })]
-	c, tools, err := one.reach(ctx)
-	if err != nil {
-		return Census{}, err
-	}
-	c.users.Done()
-	census := Census{Tools: len(tools)}
-	for _, tool := range tools {
-		if one.needsApproval(tool) {
-			census.NeedApproval++
-		}
-	}
-	census.Unknown = slices.DeleteFunc(slices.Clone(one.trusted), func(name string) bool { return named(tools, name) != nil })
-	return census, nil
-}
-
+// server is one of the operator's, through all of its connections.
 type server struct {
 	*Servers
 	Config
@@ -87,7 +27,7 @@ type server struct {
 	listed bool
 }
 
-// wake connects in the background if there is no connection, at most once a minute.
+// wake connects in the background to a server whose tools are not known yet, at most once a minute.
 func (s *server) wake() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -143,7 +83,7 @@ func (s *server) keep(wanted context.Context, c *connection) {
 func (s *server) drop(c *connection) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c != nil && s.current == c {
+	if s.current == c {
 		s.current = nil
 		c.retire()
 	}

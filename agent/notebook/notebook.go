@@ -1,5 +1,8 @@
 // Package notebook turns a conversation's log into a Jupyter notebook that
 // reruns outside Deckhand. It needs neither a model nor a sandbox.
+//
+// [New] has builder.go make the cells, and bundle.go pack what they need: the inputs,
+// the reader, and the Python in replay/, which stands in for the sandbox.
 package notebook
 
 import (

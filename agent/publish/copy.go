@@ -52,7 +52,7 @@ func (s *Server) copyOut(ctx context.Context, desk *agent.Desk, box *sandbox.Box
 	return note, s.config.Store.KeepSite(desk.Conversation(), p.Label, p.Size, func(w io.Writer) error {
 		archive := zip.NewWriter(w)
 		for _, file := range tree.Files {
-			if err := add(ctx, archive, box, tree.Root, file); err != nil {
+			if err := addFile(ctx, archive, box, tree.Root, file); err != nil {
 				return fmt.Errorf("cannot copy %s: %w", path.Join(tree.Root, file.Path), err)
 			}
 		}
@@ -60,7 +60,7 @@ func (s *Server) copyOut(ctx context.Context, desk *agent.Desk, box *sandbox.Box
 	})
 }
 
-func add(ctx context.Context, archive *zip.Writer, box *sandbox.Box, root string, file sandbox.Entry) error {
+func addFile(ctx context.Context, archive *zip.Writer, box *sandbox.Box, root string, file sandbox.Entry) error {
 	content, size, err := box.Open(ctx, path.Join(root, file.Path))
 	if err != nil {
 		return err

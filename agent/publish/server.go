@@ -1,5 +1,8 @@
 // Package publish lets the lead put a port or a folder of its sandbox on the web,
 // each at a random host of its own, and serves those hosts.
+//
+// tool.go asks the person and makes the link. A [Server] hands each request to a
+// site, which is a folder's copy, or to an app, which is a port.
 package publish
 
 import (

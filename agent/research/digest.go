@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"unicode"
 
 	"deckhand/agent"
 	"deckhand/internal/say"
@@ -32,7 +31,12 @@ func (r *row) entry(job *agent.Job) string {
 		}
 	}
 	if len(job.Columns) == 0 && r.findings != nil {
-		lines = append(lines, []string{"No source backs this.", "Single source.", ""}[min(sitesOf(r.citations()), 2)])
+		switch sitesOf(r.citations()) {
+		case 0:
+			lines = append(lines, "No source backs this.")
+		case 1:
+			lines = append(lines, "Single source.")
+		}
 	}
 	for _, file := range filesOf(job, r.node) {
 		lines = append(lines, fmt.Sprintf("File: %q", file.Name))
@@ -56,14 +60,6 @@ func filesOf(job *agent.Job, node *agent.Node) (files []store.File) {
 		}
 	}
 	return files
-}
-
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-func slug(text string) string {
-	return strings.TrimSuffix(fmt.Sprintf("%.30s", strings.Join(wordsOf(text), "-")), "-")
 }
 
 // batches parts a job's findings between entries where it can.

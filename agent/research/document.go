@@ -16,6 +16,9 @@ import (
 // maxListed bounds each of the lists before a report's references.
 const maxListed = 30
 
+// markSingle follows a claim that rests on a single site.
+const markSingle = "†"
+
 // document adds to a draft what the program vouches for.
 type document struct {
 	language  say.Language

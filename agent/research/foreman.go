@@ -1,4 +1,3 @@
-// Package research has sub-agents study many things at once, and checks the sources that they and the lead cite.
 package research
 
 import (

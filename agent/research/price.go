@@ -3,7 +3,6 @@ package research
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 	"time"
 
@@ -20,56 +19,6 @@ const (
 	// So many items, and columns, are shown in the question.
 	itemsShown, columnsShown = 10, 5
 )
-
-// consent is what the person has said of a job's price.
-type consent int
-
-const (
-	notNeeded consent = iota
-	awaited
-	refused
-	given
-)
-
-var endsInPriceQuestion = regexp.MustCompile(anyForm(say.PriceQuestion) + `$`)
-
-// consentTo takes any answer but a plain no as leave for the lead to act on it. After a no, a later message is needed.
-func consentTo(events []store.Event, job int) (state consent) {
-	var closed int
-	var question string
-	priced := map[string]bool{}
-	for _, event := range events {
-		switch result, message := event.Result, event.Message; {
-		case result != nil && result.Order != nil:
-			if closed = 0; result.Order.Action == store.JobClose {
-				closed = result.Order.Job
-			} else if result.Order.Job == job && result.Order.Trial {
-				state, question = awaited, ""
-			}
-		case result != nil && result.Question != nil && closed != 0 && endsInPriceQuestion.MatchString(result.Question.Text):
-			if priced[result.CallID] = true; closed == job {
-				question = result.CallID
-			}
-		case message == nil || question == "":
-		case message.Answers == question && say.IsNo(message.Text):
-			state = refused
-		case message.Answers == question || !priced[message.Answers]:
-			state = given
-		}
-	}
-	return state
-}
-
-// unpriced counts the items that jobs are at work on without the person's say, so that splitting a list does not avoid the question.
-func unpriced(events []store.Event, jobs []*agent.Job) (count int) {
-	for _, job := range jobs {
-		if job.Open && !job.Cancelled && job.Only == nil && len(job.Columns) > 0 && consentTo(events, job.ID) == notNeeded {
-			done, total := job.Progress()
-			count += total - done
-		}
-	}
-	return count
-}
 
 // askPrice adds to a trial's outcome the question of whether to go on.
 func askPrice(desk *agent.Desk, job *agent.Job, rows []row, language say.Language, result store.Result) (store.Result, error) {

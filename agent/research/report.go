@@ -61,7 +61,7 @@ func report(ctx context.Context, desk *agent.Desk, a reportArguments) (result st
 	stem := "outputs/" + strings.TrimSuffix(path.Base(a.Path), path.Ext(a.Path))
 	var remarks string
 	if err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
-		remarks, err = publish(ctx, desk, box, &doc, a.Path, stem)
+		remarks, err = writeReport(ctx, desk, box, &doc, a.Path, stem)
 		return err
 	}); err != nil {
 		return result, err
@@ -80,8 +80,8 @@ func report(ctx context.Context, desk *agent.Desk, a reportArguments) (result st
 	return result, nil
 }
 
-// publish writes the finished Markdown and its PDF, and returns the PDF writer's remarks.
-func publish(ctx context.Context, desk *agent.Desk, box *sandbox.Box, doc *document, draftName, stem string) (string, error) {
+// writeReport writes the finished Markdown and its PDF, and returns the PDF writer's remarks.
+func writeReport(ctx context.Context, desk *agent.Desk, box *sandbox.Box, doc *document, draftName, stem string) (string, error) {
 	file, size, err := box.Open(ctx, desk.Path(draftName))
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read (%w); write the Markdown to a file first", draftName, err)

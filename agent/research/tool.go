@@ -1,3 +1,9 @@
+// Package research has sub-agents study many things at once, and checks the sources that they and the lead cite.
+//
+// The lead orders a job in tool.go; a large one is first tried and priced (consent.go, price.go).
+// foreman.go briefs each worker, who hands in by submit.go, where library.go checks each quote.
+// row.go sums up the tries at a node, for the lead (digest.go) and the workbook (table.go).
+// report.go turns the lead's draft into a document with checked references.
 package research
 
 import (
@@ -9,8 +15,6 @@ import (
 	"strings"
 
 	"deckhand/agent"
-	"deckhand/internal/say"
-	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -33,47 +37,52 @@ func Tool(askAbove int) agent.Tool {
 		"given the results that it needs. Or a table: a goal with %s in it, up to %d items (or items_file), and columns. "+
 		"Goals must be complete in themselves. Or job and action, to steer one.", maxTasks, placeholder, maxItems)
 	return agent.NewTool("research", description, func(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {
-		a.Action = strings.ToLower(strings.TrimSpace(a.Action))
-		if slices.Contains([]string{"continue", "resume"}, a.Action) {
-			a.Action = "wait"
-		}
-		job, others, err := a.job(desk)
-		if err != nil {
-			return store.Result{}, err
-		}
-		order, note := store.Order{Job: job.ID, Action: store.JobRun}, ""
-		switch action := a.Action; {
-		case job.ID == 0:
-			order.Agent, order.Goal = agent.Researcher, strings.TrimSpace(a.Goal)
-			note, err = a.add(ctx, desk, job, &order)
-		case action == "cancel" || action == "wait" && job.Open && job.Cancelled: // to wait for that is not to undo it
-			order.Action = store.JobCancel
-		case action == "wait":
-			order.Redo = toResume(job)
-		case !job.IsWorker():
-			err = fmt.Errorf("job %d is the %s's, and takes only wait or cancel", job.ID, job.Agent)
-		case action == "read":
-			text, err := digest(job, max(a.Part, 1))
-			return store.Result{Text: text, Order: &store.Order{Job: job.ID, Action: store.JobRead}}, err
-		case action == "add":
-			note, err = a.add(ctx, desk, job, &order)
-		case action == "drop":
-			order.Drop, err = a.named(job)
-		case action == "retry":
-			order.Redo, err = a.toRetry(job)
-		default:
-			err = errors.New("the action must be wait, read, add, drop, retry or cancel")
-		}
-		if err == nil && order.Action == store.JobRun {
-			err = limit(&order, job, a.Action == "wait", consentTo(desk.Events(), job.ID), askAbove-unpriced(desk.Events(), others))
-		}
-		if err != nil {
-			return store.Result{}, err
-		}
-		result := desk.Order(order)
-		result.Text = note
-		return result, nil
+		return a.run(ctx, desk, askAbove)
 	})
+}
+
+// run turns a call into an order, which the agent's loop carries out.
+func (a arguments) run(ctx context.Context, desk *agent.Desk, askAbove int) (store.Result, error) {
+	a.Action = strings.ToLower(strings.TrimSpace(a.Action))
+	if slices.Contains([]string{"continue", "resume"}, a.Action) {
+		a.Action = "wait"
+	}
+	job, others, err := a.job(desk)
+	if err != nil {
+		return store.Result{}, err
+	}
+	order, note := store.Order{Job: job.ID, Action: store.JobRun}, ""
+	switch action := a.Action; {
+	case job.ID == 0:
+		order.Agent, order.Goal = agent.Researcher, strings.TrimSpace(a.Goal)
+		note, err = a.add(ctx, desk, job, &order)
+	case action == "cancel" || action == "wait" && job.Open && job.Cancelled: // to wait for that is not to undo it
+		order.Action = store.JobCancel
+	case action == "wait":
+		order.Redo = toResume(job)
+	case !job.IsWorker():
+		err = fmt.Errorf("job %d is the %s's, and takes only wait or cancel", job.ID, job.Agent)
+	case action == "read":
+		text, err := digest(job, max(a.Part, 1))
+		return store.Result{Text: text, Order: &store.Order{Job: job.ID, Action: store.JobRead}}, err
+	case action == "add":
+		note, err = a.add(ctx, desk, job, &order)
+	case action == "drop":
+		order.Drop, err = a.named(job)
+	case action == "retry":
+		order.Redo, err = a.toRetry(job)
+	default:
+		err = errors.New("the action must be wait, read, add, drop, retry or cancel")
+	}
+	if err == nil && order.Action == store.JobRun {
+		err = holdBack(&order, job, a.Action == "wait", consentTo(desk.Events(), job.ID), askAbove-unpriced(desk.Events(), others))
+	}
+	if err != nil {
+		return store.Result{}, err
+	}
+	result := desk.Order(order)
+	result.Text = note
+	return result, nil
 }
 
 // job returns the one that the call is about, which is empty if it starts another, and all the others.
@@ -131,92 +140,4 @@ func (a arguments) add(ctx context.Context, desk *agent.Desk, job *agent.Job, or
 		note = fmt.Sprintf("%d blank or repeated items were left out.", skipped)
 	}
 	return note, nil
-}
-
-func idsWhere(job *agent.Job, matches func(*agent.Node) bool) (ids []string) {
-	for _, node := range job.Nodes {
-		if matches(node) {
-			ids = append(ids, node.ID)
-		}
-	}
-	return ids
-}
-
-// named returns the ids of the nodes that the call names.
-func (a arguments) named(job *agent.Job) (ids []string, err error) {
-	for _, task := range a.Tasks {
-		a.Items = append(a.Items, task.ID)
-	}
-	for _, item := range a.Items {
-		id := trim.OneLine(string(item))
-		if job.Node(id) == nil {
-			alike := idsWhere(job, func(node *agent.Node) bool { return strings.EqualFold(node.ID, id) })
-			if len(alike) != 1 {
-				return nil, fmt.Errorf("job %d has no item or task %q, so nothing was changed", job.ID, id)
-			}
-			id = alike[0]
-		}
-		if !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	if len(ids) == 0 {
-		return nil, errors.New("name the items or task ids in items")
-	}
-	return ids, nil
-}
-
-func (a arguments) toRetry(job *agent.Job) ([]string, error) {
-	if len(a.Items)+len(a.Tasks) > 0 {
-		return a.named(job)
-	}
-	ids := idsWhere(job, func(node *agent.Node) bool { return rowOf(job, node, say.English).status == say.RowFailed })
-	if len(ids) == 0 {
-		return nil, errors.New("nothing has failed; to retry others, name them in items")
-	}
-	return ids, nil
-}
-
-// toResume returns the nodes that ended through no fault of their own.
-func toResume(job *agent.Job) []string {
-	halt := job.Halt()
-	return idsWhere(job, func(node *agent.Node) bool {
-		end := node.End()
-		return end != nil && !node.Dropped && (node.Parked() || end.Outcome == halt)
-	})
-}
-
-// limit decides which nodes an order lets start. Only wait releases those that were parked, and only with the person's consent if they are many.
-func limit(order *store.Order, job *agent.Job, resumes bool, price consent, askAbove int) error {
-	asked := slices.Clone(order.Redo)
-	for _, node := range order.Add {
-		asked = append(asked, node.ID)
-	}
-	live, grows := job.Open && !job.Cancelled, !resumes && len(order.Drop) == 0
-	pending, allowed := len(asked), idsWhere(job, func(node *agent.Node) bool { return job.Only[node.ID] })
-	if live && price == notNeeded {
-		pending += len(idsWhere(job, func(node *agent.Node) bool { return node.Parked() && !slices.Contains(asked, node.ID) }))
-	}
-	switch isTable := len(job.Columns)+len(order.Columns) > 0; {
-	case isTable && grows && pending > askAbove:
-		order.Trial, order.Only = true, asked[:min(len(asked), trialSize)]
-	case resumes && live && len(job.Only) > 0: // the lead goes back to waiting for those that it chose
-		order.Trial, order.Only, order.Redo = job.Trial, allowed, slices.DeleteFunc(order.Redo, func(id string) bool { return !job.Only[id] })
-	case price == refused && resumes:
-		return errors.New("the person said not now, so the job stays parked until they ask for it")
-	case price == awaited && (resumes || live):
-		order.Trial, order.Only = true, allowed
-	case resumes || live && job.Only == nil:
-		return nil
-	case live:
-		order.Only = append(asked, allowed...)
-	default:
-		order.Only = asked
-	}
-	// A new job that starts whole is left open to whatever is added later.
-	order.Held = order.Trial || job.ID != 0
-	if !order.Held {
-		order.Only = nil
-	}
-	return nil
 }

@@ -98,6 +98,11 @@ func (v *visit) get(address *url.URL) (*download, error) {
 	return d, nil
 }
 
+// succeeded knows that a firewall's challenge can come as 202.
+func (d *download) succeeded() bool {
+	return d.StatusCode/100 == 2 && d.Header.Get("X-Amzn-Waf-Action") == ""
+}
+
 func mediaType(contentType string) string {
 	media, _, _ := strings.Cut(contentType, ";")
 	return strings.ToLower(strings.TrimSpace(media))

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"deckhand/agent"
-	"deckhand/agent/internal/page"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -23,6 +21,8 @@ type Renderer interface {
 	Render(ctx context.Context, desk *agent.Desk, address string) (final store.Page, html []byte, err error)
 }
 
+const fetchName = "fetch"
+
 type fetchArguments struct {
 	URL     string `json:"url"`
 	Offset  int    `json:"offset,omitempty" jsonschema:"to read on in a long page"`
@@ -32,7 +32,7 @@ type fetchArguments struct {
 // Fetch makes the fetch tool. The renderer may be nil. If a transport refuses a
 // destination, its error has a method Refused, and its text is for the model.
 func Fetch(transport func(store.Person) http.RoundTripper, renderer Renderer) agent.Tool {
-	return agent.NewTool("fetch",
+	return agent.NewTool(fetchName,
 		"Read a web page as Markdown, or a PDF, a data file, or a shared Google or Dropbox link. All of it is saved in web/ for your code.",
 		newFetcher(transport, renderer).fetch)
 }
@@ -46,19 +46,6 @@ type fetcher struct {
 
 func newFetcher(transport func(store.Person) http.RoundTripper, renderer Renderer) *fetcher {
 	return &fetcher{transport, renderer, semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 4)))}
-}
-
-// document is what was found at an address.
-type document struct {
-	address *url.URL
-	// file is the download, if that is not HTML. It is still unread.
-	file *download
-	html []byte
-	page page.Page
-	// note is for the model, on how far the content can be relied on.
-	note string
-	// own is set if the agent could have written the content.
-	own bool
 }
 
 func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments) (store.Result, error) {
@@ -96,68 +83,6 @@ func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments)
 		return store.Result{Text: r.notes, Saved: r.saved}, err
 	}
 	return r.result(ctx, a.Offset)
-}
-
-// load follows an address to its content. With an error comes the page that stood in its place, if one did.
-func (f *fetcher) load(v *visit, asked *url.URL) (document, error) {
-	export, err := exportOf(asked)
-	if err != nil {
-		return document{}, err
-	}
-	d, err := v.get(cmp.Or(export, asked))
-	if err != nil {
-		return document{}, err
-	}
-	found := document{address: d.Request.URL}
-	if behind, _ := exportOf(found.address); export == nil && behind != nil && d.form() == asHTML {
-		return f.follow(v, found.address) // a short link led to a sharing link
-	}
-	if export != nil {
-		found.address = asked // the export's own address is signed, and soon expires
-		if d.StatusCode < http.StatusInternalServerError && d.StatusCode != http.StatusTooManyRequests &&
-			(d.StatusCode != http.StatusOK || d.form() == asHTML && !d.attached) {
-			return document{}, errPrivate
-		}
-	}
-	if encoding := d.Header.Get("Content-Encoding"); encoding == "br" || encoding == "zstd" || encoding == "deflate" {
-		return document{}, fmt.Errorf("the site sent it compressed as %s, unasked; try curl --compressed", encoding)
-	}
-	// A firewall's challenge can come as 202.
-	ok := d.StatusCode/100 == 2 && d.Header.Get("X-Amzn-Waf-Action") == ""
-	if ok && d.form() != asHTML {
-		found.file = d
-		return found, nil
-	}
-
-	var cut bool
-	if found.html, cut, err = d.text(); err == nil && (d.form() == asHTML || d.form() == asText) {
-		found.page, err = f.parse(v.ctx, found.html, found.address)
-	}
-	found.page.Cut = found.page.Cut || cut
-	switch p := found.page; {
-	case !ok:
-		return found, statusError(d.Response, p)
-	case err != nil:
-		return document{}, err
-	case p.Refresh != nil && p.Letters < thin && p.Refresh.String() != found.address.String():
-		return f.follow(v, p.Refresh)
-	}
-	return found, wall(found.page, asked, found.address)
-}
-
-func (f *fetcher) follow(v *visit, address *url.URL) (document, error) {
-	if err := v.redirect(); err != nil {
-		return document{}, err
-	}
-	return f.load(v, address)
-}
-
-func (f *fetcher) parse(ctx context.Context, html []byte, address *url.URL) (page.Page, error) {
-	if err := f.parsing.Acquire(ctx, 1); err != nil {
-		return page.Page{}, context.Cause(ctx)
-	}
-	defer f.parsing.Release(1)
-	return page.Read(html, address)
 }
 
 // render reads a page again in the browser. Failing that, it makes do with what the page says without its scripts.

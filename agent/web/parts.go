@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"deckhand/agent"
@@ -59,15 +58,8 @@ func partEnd(text string, room int) int {
 
 // fetchedBefore finds this agent's latest copy of an address. The browser's copies do not count: their offsets differ.
 func fetchedBefore(events []store.Event, address string) (latest store.Page, found bool) {
-	var calls []store.Call
-	for _, event := range events {
-		if event.Reply != nil {
-			calls = event.Reply.Calls
-		}
-		if event.Result == nil || !slices.ContainsFunc(calls, func(c store.Call) bool { return c.ID == event.Result.CallID && c.Name == "fetch" }) {
-			continue
-		}
-		for _, read := range event.Result.Pages {
+	for _, result := range agent.ResultsOf(fetchName, events) {
+		for _, read := range result.Pages {
 			if read.URL == address || read.Asked == address {
 				latest, found = read, true
 			}

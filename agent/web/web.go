@@ -1,4 +1,7 @@
 // Package web holds the tools that search the web and fetch its pages. Each is made once, and shared by all agents.
+//
+// search.go asks the engines in turn, each behind its own limiter. fetch.go has load.go follow
+// an address to its content, reading.go save that, and parts.go show the model a part at a time.
 package web
 
 import (

@@ -1,6 +1,9 @@
 // Package egress is the only way from a sandbox, or from a URL that a model
 // chose, to the network. It resolves names itself, and dials only the addresses
 // that it has checked.
+//
+// policy.go decides, and dial.go applies that. serve.go is the proxy that a sandbox sees,
+// transport.go carries plain requests, and upstream.go goes through the operator's own proxy.
 package egress
 
 import (
@@ -100,18 +103,18 @@ func systemAnd(extra []*x509.Certificate) *x509.CertPool {
 	return roots
 }
 
-// Refusal is the error for a destination that the operator's settings rule out.
+// refusalError is the error for a destination that the operator's settings rule out.
 // Its text is one line of ASCII, for the model.
-type Refusal struct{ destination, reason, remedy string }
+type refusalError struct{ destination, reason, remedy string }
 
-func (r *Refusal) Error() string {
+func (r *refusalError) Error() string {
 	return fmt.Sprintf("Deckhand refused the connection to %s: %s. %s.", r.destination, r.reason, r.remedy)
 }
 
 // Refused lets a package that cannot import this one tell a refusal from a failure.
-func (*Refusal) Refused() {}
+func (*refusalError) Refused() {}
 
 // refuse names the setting that would let the connection through.
-func refuse(t target, reason, setting string) *Refusal {
-	return &Refusal{t.String(), reason, "Trying again will not help; tell the person that the operator can " + setting}
+func refuse(t target, reason, setting string) *refusalError {
+	return &refusalError{t.String(), reason, "Trying again will not help; tell the person that the operator can " + setting}
 }

@@ -64,6 +64,6 @@ func (p policy) checkAddress(t target, address netip.Addr) error {
 	return nil
 }
 
-func unlisted(t target, reason string) *Refusal {
+func unlisted(t target, reason string) *refusalError {
 	return refuse(t, reason, "add "+t.String()+" to DECKHAND_EGRESS_ALLOW")
 }

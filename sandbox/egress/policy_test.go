@@ -24,7 +24,7 @@ func (r *rig) verdict(destination string) string {
 	if len(dialled) == 0 {
 		return err.Error()
 	}
-	if _, refused := errors.AsType[*Refusal](err); refused {
+	if _, refused := errors.AsType[*refusalError](err); refused {
 		r.t.Errorf("%s was refused, yet %s was dialled", destination, dialled)
 	}
 	return "dials " + strings.Join(dialled, " ") + "."

@@ -118,9 +118,9 @@ func (s *session) fail(w http.ResponseWriter, request *http.Request, cause error
 // explain puts the cause in the status line as well as the body: of a failed
 // CONNECT, that line is the most that any client shows.
 func (s *session) explain(near io.Writer, request *http.Request, cause error) {
-	status, text := http.StatusBadGateway, "Deckhand could not connect: "+oneLine(cause)
-	if refusal, ok := errors.AsType[*Refusal](cause); ok {
-		status, text = http.StatusForbidden, oneLine(refusal)
+	status, text := http.StatusBadGateway, "Deckhand could not connect: "+forStatusLine(cause)
+	if refusal, ok := errors.AsType[*refusalError](cause); ok {
+		status, text = http.StatusForbidden, forStatusLine(refusal)
 		s.refused(text)
 	}
 	response := &http.Response{

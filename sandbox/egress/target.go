@@ -31,7 +31,7 @@ var defaultPorts = map[string]string{"http": "80", "https": "443"}
 func targetOf(u *url.URL) (target, error) {
 	t, ok := parseHost(u.Hostname())
 	if t.port = parsePort(cmp.Or(u.Port(), defaultPorts[u.Scheme])); !ok || t.port == 0 {
-		return t, &Refusal{
+		return t, &refusalError{
 			fmt.Sprintf("%+.80q", u.Host), "that is not a host name or an address in its usual form, with a port from 1 to 65535",
 			"Check the URL",
 		}

@@ -15,7 +15,7 @@ import (
 
 // Transport carries the gateway's own requests for a person, under the same
 // checks as their sandbox's. Each redirect is a request, and so is checked too.
-// A destination that is ruled out gives a [*Refusal].
+// A destination that is ruled out gives an error with a method Refused.
 func (p *Proxy) Transport(person store.Person) http.RoundTripper {
 	return &visitor{proxy: p, pool: p.fetches, person: person, from: "gateway"}
 }
@@ -116,7 +116,7 @@ func (v *visitor) prepare(request *http.Request) (*http.Transport, *http.Request
 	case via == nil:
 		return v.pool.direct, checked, nil
 	case strings.EqualFold(request.Method, http.MethodTrace): // its answer would repeat the proxy's credentials
-		return nil, nil, &Refusal{t.String(), "TRACE is not passed on", "Use another method"}
+		return nil, nil, &refusalError{t.String(), "TRACE is not passed on", "Use another method"}
 	}
 	return v.pool.upstream, checked, nil
 }
@@ -128,17 +128,17 @@ func (v *visitor) log(request *http.Request, err error) {
 		destination = t.String()
 	}
 	fields := []any{"person", v.person, "from", v.from, "method", fmt.Sprintf("%.16s", request.Method), "to", destination}
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
+	if refusal, ok := errors.AsType[*refusalError](err); ok {
 		slog.Info("egress refused", append(fields, "because", refusal.reason)...)
 	} else if err != nil {
-		slog.Info("egress failed", append(fields, "error", oneLine(err))...)
+		slog.Info("egress failed", append(fields, "error", forStatusLine(err))...)
 	} else {
 		slog.Info("egress", fields...)
 	}
 }
 
-// oneLine makes an error, which may quote a server, fit for a status line.
-func oneLine(err error) string {
+// forStatusLine makes an error, which may quote a server, fit for a status line.
+func forStatusLine(err error) string {
 	return strings.Map(func(r rune) rune {
 		if r < ' ' || r > '~' {
 			return '?'

@@ -76,7 +76,7 @@ func (p *Proxy) route(ctx context.Context, scheme string, t target) (*url.URL, e
 	case internalName().MatchString(t.host):
 		return nil, unlisted(t, "that is a name on a private network")
 	case !p.upstreamResolves:
-		return nil, &Refusal{
+		return nil, &refusalError{
 			t.String(), "its name was not found, so its address cannot be checked",
 			"Check the spelling; if no name is ever found, the operator can set DECKHAND_PROXY_RESOLVES=true",
 		}

@@ -53,6 +53,7 @@ func await[T meta.Object](ctx context.Context, from collection[T], name string, 
 func remove[T meta.Object](ctx context.Context, from collection[T], name string) error {
 	err := from.Delete(ctx, name, meta.DeleteOptions{})
 	if err == nil {
+		// It ends in "not found", or else with a new object of that name, which is not being deleted.
 		err = await(ctx, from, name, func(object T) bool { return object.GetDeletionTimestamp() == nil })
 	}
 	if apierrors.IsNotFound(err) {

@@ -123,7 +123,7 @@ function scrollToText(words) {
   return Boolean(next);
 }
 
-// effect tells of the control that a click at a point, or a key in the focused element, would set off.
+// effect tells of the control that a click on an element, or a key in the focused element, would set off.
 function effect(id, key) {
   const el = id ? element(id) : focused();
   if (!el || el === document.body) return {};

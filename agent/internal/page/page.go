@@ -1,4 +1,6 @@
 // Package page turns a web page into Markdown, in time and memory that are bounded whatever the page holds.
+//
+// [Read] has parse.go build a bounded tree, article.go find its main content, and markdown.go write it out.
 package page
 
 import (

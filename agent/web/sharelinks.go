@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -70,4 +71,12 @@ func exportOf(link *url.URL) (*url.URL, error) {
 		}
 	}
 	return nil, nil
+}
+
+// isWithheld reports whether the answer to an export is a refusal or a page to sign in on, and no passing trouble.
+func isWithheld(export *download) bool {
+	if export.StatusCode == http.StatusOK {
+		return export.form() == asHTML && !export.attached
+	}
+	return export.StatusCode < http.StatusInternalServerError && export.StatusCode != http.StatusTooManyRequests
 }

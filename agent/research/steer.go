@@ -1,0 +1,65 @@
+package research
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"deckhand/agent"
+	"deckhand/internal/say"
+	"deckhand/internal/trim"
+)
+
+func idsWhere(job *agent.Job, matches func(*agent.Node) bool) (ids []string) {
+	for _, node := range job.Nodes {
+		if matches(node) {
+			ids = append(ids, node.ID)
+		}
+	}
+	return ids
+}
+
+// named returns the ids of the nodes that the call names.
+func (a arguments) named(job *agent.Job) (ids []string, err error) {
+	for _, task := range a.Tasks {
+		a.Items = append(a.Items, task.ID)
+	}
+	for _, item := range a.Items {
+		id := trim.OneLine(string(item))
+		if job.Node(id) == nil {
+			alike := idsWhere(job, func(node *agent.Node) bool { return strings.EqualFold(node.ID, id) })
+			if len(alike) != 1 {
+				return nil, fmt.Errorf("job %d has no item or task %q, so nothing was changed", job.ID, id)
+			}
+			id = alike[0]
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil, errors.New("name the items or task ids in items")
+	}
+	return ids, nil
+}
+
+func (a arguments) toRetry(job *agent.Job) ([]string, error) {
+	if len(a.Items)+len(a.Tasks) > 0 {
+		return a.named(job)
+	}
+	ids := idsWhere(job, func(node *agent.Node) bool { return rowOf(job, node, say.English).status == say.RowFailed })
+	if len(ids) == 0 {
+		return nil, errors.New("nothing has failed; to retry others, name them in items")
+	}
+	return ids, nil
+}
+
+// toResume returns the nodes that ended through no fault of their own.
+func toResume(job *agent.Job) []string {
+	halt := job.Halt()
+	return idsWhere(job, func(node *agent.Node) bool {
+		end := node.End()
+		return end != nil && !node.Dropped && (node.Parked() || end.Outcome == halt)
+	})
+}
