@@ -1,86 +1,26 @@
 package e2e
 
 import (
-	"bufio"
-	"encoding/json"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
-
-	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/pkg/stdcopy"
 
 	"deckhand/e2e/internal/standin"
 	"deckhand/store"
 )
 
-const browserUse, tokenizer = "browser-use==0.13.14", "rs-bpe==0.1.0"
-
-// browserPeer is browser-use, on a Chromium of its own in the same sandbox.
-type browserPeer struct {
-	b        *testing.B
-	requests *json.Encoder
-	answers  *json.Decoder
-	log      transcript
-}
-
-type peerAnswer struct {
-	State    string
-	Took     time.Duration
-	Pictured bool
-	Tokens   int
-}
-
-// startBrowserPeer installs it under .tools, once, and copies that into the workspace.
-func startBrowserPeer(b *testing.B, p *pilot) *browserPeer {
-	version := strings.TrimSpace(p.inSandbox(`python -c 'import sys; print(*sys.version_info[:2], sep=".")'`))
-	dir := filepath.Join("../.tools", strings.ReplaceAll(browserUse, "==", "-")+"-"+version)
-	if _, err := os.Stat(dir + "/peer"); err != nil {
-		const install = `python3 -m venv --clear "$0" && "$0/bin/pip" install -q --no-compile --only-binary :all: --target "$0/partial" "$@" && mv "$0/partial" "$0/peer"`
-		if output, err := exec.Command("sh", "-c", install, dir, "--python-version", version, browserUse, tokenizer).CombinedOutput(); err != nil {
-			b.Fatalf("installing %s: %v\n%s", browserUse, err, output)
-		}
-	}
-	ctx, api, box := b.Context(), p.engine.api, p.containers()[0].ID
-	pack := exec.Command("tar", "-c", "-C", dir, "peer")
-	packed := must(pack.StdoutPipe())
-	must(0, pack.Start())
-	must(0, api.CopyToContainer(ctx, box, "/workspace", packed, container.CopyToContainerOptions{}))
-	must(0, pack.Wait())
-
-	const start = `chromium-headless-shell --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-background-networking --window-size=1280,900 \
+// browserUse has a Chromium of its own.
+var browserUse = rival{
+	packages: []string{"browser-use==0.13.14", "rs-bpe==0.1.0"},
+	driver:   "browser_peer.py",
+	launch: `chromium-headless-shell --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-background-networking --window-size=1280,900 \
 	--remote-debugging-port=9222 --proxy-server=127.0.0.1:3128 --proxy-bypass-list='<-loopback>' about:blank &>/dev/null </dev/null &
-until curl -s localhost:9222 >/dev/null; do sleep .1; done; exec python -c "$0" http://127.0.0.1:9222`
-	// It gets the low priority of all that the gateway starts in a sandbox, our Chromium included.
-	id := must(api.ContainerExecCreate(ctx, box, container.ExecOptions{
-		Cmd: []string{"nice", "-n", "19", "bash", "-c", start, string(must(os.ReadFile("testdata/peer.py")))}, AttachStdin: true, AttachStdout: true, AttachStderr: true,
-		Env: []string{"PYTHONPATH=/workspace/peer", "ANONYMIZED_TELEMETRY=false", "BROWSER_USE_VERSION_CHECK=false", "BROWSER_USE_SETUP_LOGGING=false"},
-	})).ID
-	stream := must(api.ContainerExecAttach(ctx, id, container.ExecAttachOptions{}))
-	b.Cleanup(stream.Close)
-	output, input := io.Pipe()
-	peer := &browserPeer{b: b, requests: json.NewEncoder(stream.Conn), answers: json.NewDecoder(bufio.NewReader(output))}
-	go func() {
-		_, err := stdcopy.StdCopy(input, &peer.log, stream.Reader)
-		input.CloseWithError(err)
-	}()
-	return peer
-}
-
-func (p *browserPeer) ask(request args) (answer peerAnswer) {
-	must(0, p.requests.Encode(request))
-	if err := p.answers.Decode(&answer); err != nil {
-		p.b.Fatalf("browser-use: %v\n%s", err, p.log.String())
-	}
-	return answer
+until curl -s localhost:9222 >/dev/null; do sleep .1; done; exec python -c "$0" http://127.0.0.1:9222`,
+	env: []string{"ANONYMIZED_TELEMETRY=false", "BROWSER_USE_VERSION_CHECK=false", "BROWSER_USE_SETUP_LOGGING=false"},
 }
 
 // plantedInView describes every interactive element that large.html puts in view.
@@ -140,7 +80,7 @@ func comparePageStates(b *testing.B, pictured bool, options ...standin.ModelOpti
 	if elements := must(strconv.Atoi(p.done()[0])); elements < 5000 {
 		b.Fatalf("the page has only %d elements", elements)
 	}
-	peer := startBrowserPeer(b, p)
+	peer := browserUse.start(b, p.engine, p.containers()[0].ID)
 
 	var steps, theirs [2]timings
 	var answer peerAnswer
@@ -148,8 +88,8 @@ func comparePageStates(b *testing.B, pictured bool, options ...standin.ModelOpti
 		peer.ask(args{"open": fmt.Sprint(p.near, "/large.html?", round)})
 		awaitLoad()
 		for look := range theirs {
-			if answer = peer.ask(args{"screenshot": pictured}); answer.Pictured != pictured || !strings.Contains(answer.State, "Watch 25") {
-				b.Fatalf("browser-use did not see the page: %.2000s\n%s", answer.State, peer.log.String())
+			if answer = peer.ask(args{"screenshot": pictured}); answer.Pictured != pictured || !strings.Contains(answer.Output, "Watch 25") {
+				b.Fatalf("browser-use did not see the page: %.2000s\n%s", answer.Output, peer.log.String())
 			}
 			theirs[look] = append(theirs[look], answer.Took)
 		}
@@ -170,7 +110,7 @@ func comparePageStates(b *testing.B, pictured bool, options ...standin.ModelOpti
 			}
 		}
 	}
-	ourTokens, theirTokens := float64(peer.ask(args{"count": p.state}).Tokens), float64(peer.ask(args{"count": answer.State}).Tokens)
+	ourTokens, theirTokens := float64(peer.ask(args{"count": p.state}).Tokens), float64(peer.ask(args{"count": answer.Output}).Tokens)
 	ours := lookTimes(p)
 	b.ReportMetric(0, "ns/op")
 	for look, name := range []string{"first", "again"} {

@@ -4,25 +4,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 
 	"deckhand/e2e/internal/standin"
 )
-
-const megabyte = 1e6
-
-// memoryOf reads a field of a process's status, in megabytes.
-func memoryOf(p *process, field string) float64 {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid)))
-	return float64(must(strconv.Atoi(string(regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status)[1])))) * 1024 / megabyte
-}
 
 // memoryIn leaves out the file cache, which the host takes back as it needs to.
 func (e *engine) memoryIn(b *testing.B, id string) float64 {
@@ -33,26 +24,31 @@ func (e *engine) memoryIn(b *testing.B, id string) float64 {
 	return float64(max(stats.MemoryStats.Stats["total_rss"], stats.MemoryStats.Stats["anon"])) / megabyte
 }
 
-// BenchmarkPeople has people do the sample task, two at a time, and weighs what is running once all have been answered.
+// BenchmarkPeople has ten people do the sample task at once, and then ninety more, and weighs what is running each time.
+// Then each asks again, to show that no sandbox has lost its variables.
 func BenchmarkPeople(b *testing.B) {
-	s := serverFor(b, standin.NewTelegram(b), plays{sampleTask: sampleMoves}.script)
-	s.set("DECKHAND_MAX_SANDBOXES=60", "DECKHAND_IDLE_TIMEOUT=1h")
+	script := plays{sampleTask: sampleMoves, "and now?": {python("print(df['revenue'].sum().round(1))"), reports}}.script
+	s := serverFor(b, standin.NewTelegram(b), script)
+	s.set("DECKHAND_MAX_SANDBOXES=100", "DECKHAND_IDLE_TIMEOUT=1h")
 	s.start()
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(memoryOf(s.process, "RssAnon"), "MB/gateway-private-idle")
-	b.ReportMetric(memoryOf(s.process, "VmRSS"), "MB/gateway-resident-idle")
-	people := 0
-	for _, target := range []int{10, 60} {
-		for ; people < target; people += 2 {
-			pair := []*thread{s.dm(fmt.Sprint("p", people)), s.dm(fmt.Sprint("p", people+1))}
-			for _, person := range pair {
-				person.send(sampleTask, sampleCSV())
-			}
-			for _, person := range pair {
-				person.see("Total revenue is " + sampleTotal)
-				wantChart(b, person.file("chart.png"))
-			}
+	var everybody []*thread
+	for _, people := range []int{10, 100} {
+		began := time.Now()
+		for len(everybody) < people {
+			person := s.dm(fmt.Sprint("p", len(everybody)))
+			person.send(sampleTask, sampleCSV())
+			everybody = append(everybody, person)
 		}
+		for answered := 0; answered < people; { // each is waited for with a patience of its own
+			eventually(b, "another answer", func() bool { return strings.Count(s.process.output(), "task ended") > answered })
+			answered++
+		}
+		for _, person := range everybody {
+			person.see("Total revenue is " + sampleTotal)
+			wantChart(b, person.file("chart.png"))
+		}
+		b.ReportMetric(time.Since(began).Seconds(), fmt.Sprint("s/answered-", people))
 		running := slices.DeleteFunc(s.containers(), func(c container.Summary) bool { return c.State != "running" })
 		if len(running) != people {
 			b.Fatalf("%d sandboxes are running for %d people", len(running), people)
@@ -61,7 +57,7 @@ func BenchmarkPeople(b *testing.B) {
 		for _, c := range running {
 			sandboxes += s.engine.memoryIn(b, c.ID)
 		}
-		b.ReportMetric(sandboxes, fmt.Sprint("MB/sandboxes-", people))
+		b.ReportMetric(sandboxes/float64(people), fmt.Sprint("MB/sandbox-", people))
 		b.ReportMetric(memoryOf(s.process, "VmRSS"), fmt.Sprint("MB/gateway-resident-", people))
 	}
 	var stored int64
@@ -71,5 +67,12 @@ func BenchmarkPeople(b *testing.B) {
 		}
 		return err
 	}))
-	b.ReportMetric(float64(stored)/1000/float64(people), "kB/stored-per-task")
+	b.ReportMetric(float64(stored)/1000/float64(len(everybody)), "kB/stored-per-task")
+
+	for _, person := range everybody {
+		person.send("and now?")
+	}
+	for _, person := range everybody {
+		person.see("Result: " + strings.TrimSuffix(sampleTotal, "0"))
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"deckhand/sandbox"
@@ -42,6 +43,14 @@ func (e *engine) create(command ...string) string {
 		&container.HostConfig{NetworkMode: "none"}, nil, nil, "")).ID
 }
 
+// startIdle starts a plain container of the sandbox's image, for a baseline to exec in.
+func (e *engine) startIdle(b *testing.B) string {
+	id := e.create("sleep", "infinity")
+	b.Cleanup(func() { e.remove(id) })
+	must(0, e.api.ContainerStart(b.Context(), id, container.StartOptions{}))
+	return id
+}
+
 func (e *engine) remove(id string) {
 	_ = e.api.ContainerRemove(context.Background(), id, container.RemoveOptions{Force: true})
 }
@@ -70,27 +79,41 @@ func cell(box *sandbox.Box, code string) string {
 	return must(box.Python(context.Background(), "/workspace/bench", code, patience)).Output
 }
 
+var jupyter = rival{
+	packages: []string{"ipykernel==7.4.0", "jupyter_client==8.10.0"},
+	driver:   "jupyter_peer.py",
+	launch:   `exec python -c "$0"`,
+}
+
+// BenchmarkWarmCell times a cell alone. Jupyter's client is beside its kernel, so it is spared the way into the container.
 func BenchmarkWarmCell(b *testing.B) {
 	e := needEngine(b)
-	id := e.create("sleep", "infinity")
-	defer e.remove(id)
-	must(0, e.api.ContainerStart(b.Context(), id, container.StartOptions{}))
-
-	var ours, baseline timings
-	use(newManager(b, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
+	id := e.startIdle(b)
+	var ours, execs, theirs timings
+	use(newManager(b, time.Hour, 1, nil), "bench-cell", func(box *sandbox.Box) {
 		cell(box, oneLiner)
-		for range 15 {
-			baseline.time(b, "6", func() string { return e.exec(id, "python", "-c", oneLiner) })
+		own := must(e.api.ContainerList(b.Context(), container.ListOptions{Filters: filters.NewArgs(filters.Arg("label", "deckhand.person=terminal:bench-cell"))}))
+		kernel := jupyter.start(b, e, own[0].ID)
+		kernel.ask(args{"code": oneLiner})
+		for round := range 15 {
+			execs.time(b, "6", func() string { return e.exec(id, "python", "-c", oneLiner) })
 			for n := range 20 {
 				// No two cells are the same, as in real use, so no cache of compiled code helps.
-				ours.time(b, "6", func() string { return cell(box, fmt.Sprint(oneLiner, " #", len(baseline), n)) })
+				code := fmt.Sprint(oneLiner, " #", round, n)
+				ours.time(b, "6", func() string { return cell(box, code) })
+				answer := kernel.ask(args{"code": code})
+				if theirs = append(theirs, answer.Took); answer.Output != "6\n" {
+					b.Fatalf("Jupyter printed %q", answer.Output)
+				}
 			}
 		}
 	})
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ours.milliseconds(), "ms/cell")
-	b.ReportMetric(baseline.milliseconds(), "ms/docker-exec")
-	b.ReportMetric(baseline.milliseconds()/ours.milliseconds(), "times-faster")
+	b.ReportMetric(execs.milliseconds(), "ms/docker-exec")
+	b.ReportMetric(theirs.milliseconds(), "ms/jupyter")
+	b.ReportMetric(execs.milliseconds()/ours.milliseconds(), "times-faster-than-exec")
+	b.ReportMetric(theirs.milliseconds()/ours.milliseconds(), "times-faster-than-jupyter")
 }
 
 func BenchmarkFirstResult(b *testing.B) {

@@ -39,14 +39,16 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// binary is built with the race detector when the tests are.
+// binary is built with the race detector when the tests are, and otherwise as it is shipped.
 var binary = sync.OnceValue(func() string {
 	path := filepath.Join(scratch, "deckhand")
-	arguments := []string{"build", "-o", path}
+	mode, env := "-trimpath", append(os.Environ(), "CGO_ENABLED=0")
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		arguments = append(arguments, "-race")
+		mode, env = "-race", nil
 	}
-	if output, err := exec.Command("go", append(arguments, "../cmd/deckhand")...).CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", mode, "-o", path, "../cmd/deckhand")
+	build.Env = env
+	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}
 	return path

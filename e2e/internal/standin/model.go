@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 )
 
 // The one key and the one model that a [Model] knows.
@@ -152,6 +153,7 @@ func (m *Model) complete(parse func([]byte) (Request, *modelError), stream func(
 		if err != nil {
 			panic(http.ErrAbortHandler)
 		}
+		received := time.Now()
 		request, refusal := parse(body)
 		if refusal != nil {
 			return refusal
@@ -159,7 +161,7 @@ func (m *Model) complete(parse func([]byte) (Request, *modelError), stream func(
 		if m.textOnly && slices.ContainsFunc(request.Messages, func(m Message) bool { return m.Images > 0 }) {
 			return cmp.Or(m.provider.noVision, errNoVision)
 		}
-		request.Context = r.Context()
+		request.Context, request.Received = r.Context(), received
 		m.locked(func() {
 			m.requests = append(m.requests, request)
 			m.noteLocked("request of %d messages, ending %s: %q", len(request.Messages), request.Last().Role, request.Last().Text)

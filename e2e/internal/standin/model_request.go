@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 )
 
 // Request is a well-formed request to the model. It has at least one message.
 type Request struct {
 	// Context ends when the client goes away or the reply has been sent.
-	Context   context.Context
+	Context context.Context
+	// Received is when its last byte arrived, before it was checked.
+	Received  time.Time
 	Messages  []Message
 	ToolNames []string
 	// Raw is the whole body and RawTools its tools, byte for byte.

@@ -29,7 +29,7 @@ async def serve(address: str) -> None:
             state = await session.get_browser_state_summary(
                 include_screenshot=request["screenshot"]
             )
-            answer["state"] = state.dom_state.llm_representation()
+            answer["output"] = state.dom_state.llm_representation()
             answer["took"] = time.perf_counter_ns() - began
             answer["pictured"] = bool(state.screenshot)
         print(json.dumps(answer), flush=True)
