@@ -55,17 +55,7 @@ func (l *Lease) liveBox(ctx context.Context) (*Box, error) {
 		m.mu.Unlock()
 		return box, nil
 	}
-	if s.starting == nil {
-		// The start has a lease of its own, as it goes on if its caller is stopped.
-		s.starting = &start{done: make(chan struct{})}
-		s.leases++
-		own, attempt := *l, s.starting
-		m.work.Go(func() {
-			defer own.Release()
-			own.start(attempt)
-		})
-	}
-	attempt := s.starting
+	attempt := l.startLocked()
 	m.mu.Unlock()
 
 	select {
@@ -74,6 +64,23 @@ func (l *Lease) liveBox(ctx context.Context) (*Box, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// startLocked returns the slot's start, which it begins unless one is under way.
+func (l *Lease) startLocked() *start {
+	m, s := l.manager, l.slot
+	if s.starting == nil {
+		// The start has a lease of its own, as it goes on if its caller is stopped.
+		s.starting = &start{done: make(chan struct{})}
+		s.leases++
+		m.starting++
+		own, attempt := *l, s.starting
+		m.work.Go(func() {
+			defer own.Release()
+			own.start(attempt)
+		})
+	}
+	return s.starting
 }
 
 func (l *Lease) start(attempt *start) {
@@ -95,6 +102,7 @@ func (l *Lease) start(attempt *start) {
 
 	m.mu.Lock()
 	s.box, s.starting = attempt.box, nil
+	m.starting--
 	m.mu.Unlock()
 	close(attempt.done)
 	if attempt.err != nil {

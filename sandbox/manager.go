@@ -50,6 +50,8 @@ type Manager struct {
 
 	mu    sync.Mutex
 	slots map[string]*slot
+	// starting counts the slots whose start is under way, or waits for its turn.
+	starting int
 	// queue holds the keys that wait for a slot, in order of arrival.
 	queue []string
 	// changed is closed, and replaced, whenever a waiter should look again.
@@ -221,23 +223,29 @@ func (m *Manager) announceLocked() {
 	m.changed = make(chan struct{})
 }
 
-// Warm starts the owner's sandbox and the folder's kernel in the background, if
-// that takes nobody's place.
+// Warm starts the owner's sandbox and the folder's kernel in the background, if that takes
+// nobody's place. It is only a guess that they will be needed, so it never waits in line to
+// start: in a rush, that would hold up those who do need one, and starve the rest of the gateway.
 func (m *Manager) Warm(owner Owner, folder string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.life.Err() != nil {
+	if s := m.slots[owner.key()]; m.life.Err() != nil || (s == nil || !s.box.alive()) && m.starting >= m.config.Starts {
 		return
 	}
-	if lease := m.leaseLocked(owner); lease != nil {
-		m.work.Go(func() {
-			defer lease.Release()
-			// A failure here comes up again, and is reported, when the sandbox is needed.
-			if box, err := lease.Box(m.life); err == nil {
-				_, _ = box.kernelFor(folder)
-			}
-		})
+	lease := m.leaseLocked(owner)
+	if lease == nil {
+		return
 	}
+	if !lease.slot.box.alive() {
+		lease.startLocked()
+	}
+	m.work.Go(func() {
+		defer lease.Release()
+		// A failure here comes up again, and is reported, when the sandbox is needed.
+		if box, err := lease.Box(m.life); err == nil {
+			_, _ = box.kernelFor(folder)
+		}
+	})
 }
 
 // State is a glance at a sandbox, which starts nothing.
