@@ -1,5 +1,8 @@
 // Package agent is the ReAct loop. It keeps no state of its own: all that it
 // knows of a task is in the conversation's log, so any task can be resumed.
+//
+// Start with loop, in this file. history.go is the model's view of the log, a [Desk]
+// is what a tool is given, and crew.go runs the sub-agents, on the same loop.
 package agent
 
 import (
@@ -107,7 +110,7 @@ func (a *Agent) Run(ctx context.Context, task Task) (end *store.End, err error) 
 		}
 	}()
 	if end, err = r.work(ctx); end != nil {
-		account(end, r.events())
+		addTallies(end, r.events())
 	}
 	return end, err
 }
@@ -156,7 +159,7 @@ func (r *run) loop(ctx context.Context) (*store.End, error) {
 		if err != nil {
 			return nil, err
 		}
-		if limit == store.OverBudget && (r.crew == nil || steps(r.events()) == 0) { // there is nothing to write up
+		if limit == store.OverBudget && (!r.isLead() || steps(r.events()) == 0) { // there is nothing to write up
 			return &store.End{Outcome: limit}, nil
 		}
 		reply, err := r.think(ctx, limit != "")
@@ -193,6 +196,8 @@ func (r *run) act(ctx context.Context, reply *store.Reply) error {
 	}
 	return nil
 }
+
+func (r *run) isLead() bool { return r.crew != nil }
 
 func (r *run) hasOpenJobs() bool {
 	return slices.ContainsFunc(jobsIn(r.journal.Events()), func(job *Job) bool { return job.Open })

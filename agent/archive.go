@@ -24,21 +24,20 @@ const archiveDir = ".history"
 
 // catchUp writes the conversations that are behind.
 func (r *run) catchUp(ctx context.Context, box *sandbox.Box) {
-	var behind []*store.Conversation
-	err := r.Store.View(func(tx *store.Tx) (err error) {
-		behind, err = tx.Unarchived(r.Conversation.Seat)
-		return err
-	})
-	behind = slices.DeleteFunc(behind, func(c *store.Conversation) bool {
-		var events []store.Event
-		return c.ID == r.Conversation.ID || r.Store.View(func(tx *store.Tx) (err error) {
-			events, err = tx.Events(c)
-			return err
-		}) != nil || !r.archive(ctx, box, c, events)
-	})
-	if len(behind) > 0 {
+	behind, err := store.Read(r.Store, func(tx *store.Tx) ([]*store.Conversation, error) { return tx.Unarchived(r.Conversation.Seat) })
+	var written []*store.Conversation
+	for _, c := range behind {
+		if c.ID == r.Conversation.ID { // which is written when its task ends
+			continue
+		}
+		events, unread := store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Events(c) })
+		if unread == nil && r.archive(ctx, box, c, events) {
+			written = append(written, c)
+		}
+	}
+	if len(written) > 0 {
 		err = r.Store.Update(func(tx *store.Tx) (err error) {
-			for _, c := range behind {
+			for _, c := range written {
 				err = errors.Join(err, tx.SetArchived(c, true))
 			}
 			return err
@@ -51,7 +50,7 @@ func (r *run) catchUp(ctx context.Context, box *sandbox.Box) {
 
 // archiveOwn writes the running conversation, if its sandbox is at hand.
 func (r *run) archiveOwn(ctx context.Context, end *store.End) {
-	if box := r.desk.latest; r.crew != nil && r.desk.lease != nil && box != nil && box.Err() == nil {
+	if box := r.desk.latest; r.isLead() && r.desk.lease != nil && box != nil && box.Err() == nil {
 		end.Archived = r.archive(ctx, box, r.Conversation, append(slices.Clip(r.journal.Events()), store.Event{End: end}))
 	}
 }

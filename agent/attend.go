@@ -27,7 +27,7 @@ func (r *run) attend(ctx context.Context) (ready bool, err error) {
 			return false, err
 		}
 		asking := Pending(r.journal.Events()) != nil
-		if r.crew == nil {
+		if !r.isLead() {
 			return !asking, nil
 		}
 		if err := r.profileUploads(ctx); err != nil {
@@ -143,8 +143,8 @@ func (r *run) interim(text string) (bool, error) {
 	return true, r.journal.Append(store.Event{Notice: &store.Notice{Kind: store.NoticeInterim, Text: interimNotice, Post: text}})
 }
 
-// account adds to a task's end how its quotes fared, and what its jobs have parked. Only the latest word on each counts.
-func account(end *store.End, events []store.Event) {
+// addTallies adds to a task's end how its quotes fared, and what its jobs have parked. Only the latest word on each counts.
+func addTallies(end *store.End, events []store.Event) {
 	jobs, files := map[int]bool{}, map[string]bool{}
 	var unreported store.Tally
 	for _, event := range slices.Backward(events) {

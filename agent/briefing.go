@@ -6,36 +6,15 @@ import (
 	"slices"
 	"time"
 
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// Account is what is known of the person for whom the agent works.
-func (d *Desk) Account() store.Account { return d.run.account() }
-
-func (r *run) account() (account store.Account) {
-	if err := r.Store.View(func(tx *store.Tx) (err error) {
-		account, err = tx.Account(r.Conversation.Person)
-		return err
-	}); err != nil {
+func (r *run) account() store.Account {
+	account, err := store.Read(r.Store, func(tx *store.Tx) (store.Account, error) { return tx.Account(r.Conversation.Person) })
+	if err != nil {
 		slog.Warn("cannot read an account", "person", r.Conversation.Person, "error", err)
 	}
 	return account
-}
-
-// Language is that of the fixed text which the person reads.
-func (d *Desk) Language() say.Language { return d.Account().Language }
-
-// Memory is the person's. It has no place in a shared chat.
-func (d *Desk) Memory() (memory store.Memory, err error) {
-	if !d.Seat().Thread.Private {
-		return memory, nil
-	}
-	err = d.run.Store.View(func(tx *store.Tx) (err error) {
-		memory, err = tx.Memory(d.run.Conversation.Person)
-		return err
-	})
-	return memory, err
 }
 
 // Briefing is a tool's notice. It enters the log when it has changed, and outlasts a summary.
@@ -58,7 +37,7 @@ func (r *run) briefing() (news []store.Event, err error) {
 			news = append(news, notice(briefing.Kind, text))
 		}
 	}
-	if r.crew == nil {
+	if !r.isLead() {
 		return news, nil
 	}
 	memory, err := r.desk.Memory()

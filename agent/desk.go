@@ -1,18 +1,12 @@
 package agent
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"io"
-	"log/slog"
-	"os"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -69,16 +63,6 @@ func (d *Desk) Sees() bool {
 	return !knows || !model.Blind()
 }
 
-// Keep streams content into the gateway's own files. Past the limit its error is [store.ErrTooLarge].
-func (d *Desk) Keep(name string, content io.Reader, limit int64) (store.File, error) {
-	return d.run.Store.Keep(d.run.Conversation.ID, name, content, limit)
-}
-
-// Open opens a file that the gateway has kept.
-func (d *Desk) Open(file store.File) (*os.File, error) {
-	return os.Open(d.run.Store.Path(d.run.Conversation.ID, file))
-}
-
 // OnLeave has work done when the agent stops running, while it still holds its
 // sandbox. Unless it has finished, it waits for an answer or a restart and will be back.
 func (d *Desk) OnLeave(work func(finished bool)) { d.closers = append(d.closers, work) }
@@ -100,170 +84,29 @@ func (d *Desk) MaxFile() int64 {
 	return d.run.MaxFile
 }
 
-// Session is the agent's own Python in a box.
-func (d *Desk) Session(box *sandbox.Box) sandbox.Session { return box.Session(d.Folder(), d.run.log) }
-
-func (d *Desk) owner() sandbox.Owner { return sandbox.OwnerOf(d.run.Conversation.Seat) }
-
-// Use gives work the running sandbox, with the person's uploads in place. If
-// that turns out to be past use before anything ran, work gets a new one.
-func (d *Desk) Use(ctx context.Context, work func(*sandbox.Box) error) error {
-	err := d.try(ctx, work)
-	if errors.Is(err, sandbox.ErrNotStarted) {
-		err = d.try(ctx, work)
-	}
-	return err
-}
-
-// inspect is Use for the program's own work that changes nothing in the sandbox,
-// and so can be done again if it is cut. What it found in a box that was lost meanwhile does not count.
-func (d *Desk) inspect(ctx context.Context, work func(*sandbox.Box) error) error {
-	var began bool
-	whole := func(box *sandbox.Box) error {
-		began = true
-		err := work(box)
-		return cmp.Or(box.Err(), err)
-	}
-	err := d.Use(ctx, whole)
-	if err != nil && began && ctx.Err() == nil {
-		err = d.Use(ctx, whole)
-	}
-	return err
-}
-
-func (d *Desk) try(ctx context.Context, work func(*sandbox.Box) error) error {
-	box, err := d.box(ctx)
-	if err != nil {
-		if ctx.Err() == nil {
-			slog.ErrorContext(ctx, "a task has no sandbox", "error", err)
-		}
-		return errors.New("the sandbox could not be started; if a second try fails too, tell the person that whoever runs Deckhand should check its Docker engine")
-	}
-	if d.used == nil {
-		d.copyUploads(ctx, box)
-	}
-	if d.latest == nil && !d.run.isWorker {
-		d.run.catchUp(ctx, box)
-	}
-	d.used, d.latest = box, box
-	return work(box)
-}
-
-func (d *Desk) box(ctx context.Context) (*sandbox.Box, error) {
-	if d.lease == nil {
-		var err error
-		if d.lease, err = d.acquire(ctx); err != nil {
-			d.release()
-			return nil, err
-		}
-	}
-	return d.lease.Box(ctx)
-}
-
-func (d *Desk) acquire(ctx context.Context) (*sandbox.Lease, error) {
-	r := d.run
-	defer r.journal.Queued(false)
-	if !r.isWorker {
-		return r.Sandboxes.Acquire(ctx, d.owner(), func() { r.journal.Queued(true) })
-	}
-	r.journal.Queued(true)
-	d.turn = r.Team.sandboxes.join(r.Team.Sandboxes, r.Conversation.Person, r.Conversation.ID)
-	if err := d.turn.wait(ctx); err != nil {
-		return nil, err
-	}
-	return r.Sandboxes.Throwaway(r.Conversation.Person)
-}
-
-func (d *Desk) leave(finished bool) {
-	for _, work := range d.closers {
-		work(finished)
-	}
-	if d.latest != nil && d.run.log != "" {
-		d.Session(d.latest).Close()
-	}
-	d.release()
-}
-
-func (d *Desk) release() {
-	if d.lease != nil {
-		d.lease.Release()
-		d.lease = nil
-	}
-	if d.turn != nil {
-		d.turn.leave()
-		d.turn = nil
-	}
-}
-
-// copyUploads lets the call go on after a failure, since that call may be the one that mends it.
-func (d *Desk) copyUploads(ctx context.Context, box *sandbox.Box) {
-	events := d.run.journal.Events()
-	if d.run.isWorker && d.latest == nil { // a throwaway sandbox has nothing that an earlier one was given
-		events = slices.Clone(events)
-		for i, event := range events {
-			if event.Result != nil {
-				events[i].Result = &store.Result{Saved: event.Result.Saved}
-			}
-		}
-	}
-	for _, upload := range Uncopied(events) {
-		if err := d.copyUpload(ctx, box, upload); err != nil {
-			d.uncopied = append(d.uncopied, upload)
-			d.why = append(d.why, fmt.Sprintf(uncopiedNote, upload.Name, err))
-		}
-	}
-}
-
 // clear readies the desk for the next call.
 func (d *Desk) clear() { d.used, d.uncopied, d.why = nil, nil, nil }
 
-func (d *Desk) copyUpload(ctx context.Context, box *sandbox.Box, upload store.File) error {
-	content, err := d.Open(upload)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = content.Close() }()
-	if upload.Replaces {
-		return box.Write(ctx, path.Join(d.Folder(), upload.Name), content)
-	}
-	return box.Add(ctx, path.Join(d.Folder(), upload.Name), content, upload.Size)
+// Conversation is the id of the one that the agent works in.
+func (d *Desk) Conversation() string { return d.run.Conversation.ID }
+
+// IsPreview reports whether an address is under the preview domain, where agents write the pages. In doubt it is.
+func (d *Desk) IsPreview(address string) bool {
+	domain, unread := store.Read(d.run.Store, func(tx *store.Tx) (string, error) { return tx.PreviewDomain(), nil })
+	u, err := url.Parse(address)
+	return unread != nil || err != nil || domain != "" && strings.HasSuffix(strings.ToLower(strings.TrimSuffix(u.Hostname(), ".")), "."+domain)
 }
 
-// Take copies a file out of the sandbox, so that using it later needs none. Past
-// the limit its error is [store.ErrTooLarge].
-func (d *Desk) Take(ctx context.Context, box *sandbox.Box, source string, limit int64) (store.File, error) {
-	content, size, err := box.Open(ctx, source)
-	if err != nil {
-		return store.File{}, err
-	}
-	defer func() { _ = content.Close() }()
-	if size > limit {
-		return store.File{Size: size}, store.ErrTooLarge
-	}
-	file, err := d.Keep(path.Base(source), content, limit)
-	file.Source = source
-	return file, err
-}
+// Account is what is known of the person for whom the agent works.
+func (d *Desk) Account() store.Account { return d.run.account() }
 
-// TakeToSend is Take for a file that goes to the person. One that is too large
-// for their chat is zipped, if that makes it fit.
-func (d *Desk) TakeToSend(ctx context.Context, box *sandbox.Box, source string) (store.File, error) {
-	file, err := d.Take(ctx, box, source, d.MaxFile())
-	if !errors.Is(err, store.ErrTooLarge) {
-		return file, err
+// Language is that of the fixed text which the person reads.
+func (d *Desk) Language() say.Language { return d.Account().Language }
+
+// Memory is the person's. It has no place in a shared chat.
+func (d *Desk) Memory() (store.Memory, error) {
+	if !d.Seat().Thread.Private {
+		return store.Memory{}, nil
 	}
-	// The limit on file size ends the attempt as soon as it is hopeless.
-	const folder = sandbox.Workspace + "/.zipping"
-	zipped := path.Join(folder, d.run.Conversation.ID, path.Base(source)+".zip")
-	script := fmt.Sprintf("ulimit -Sf %d; mkdir -p %s && zip -qj -nw %s %s",
-		d.MaxFile()>>10, sandbox.Quote(path.Dir(zipped)), sandbox.Quote(zipped), sandbox.Quote(source))
-	defer func() {
-		_, _ = box.Shell(context.WithoutCancel(ctx), "/", "rm -rf "+sandbox.Quote(path.Dir(zipped)), time.Minute)
-	}()
-	if outcome, _ := box.Shell(ctx, "/", script, 10*time.Minute); outcome != (sandbox.Outcome{}) {
-		return file, err
-	}
-	file, err = d.Take(ctx, box, zipped, d.MaxFile())
-	file.Source = source
-	return file, err
+	return store.Read(d.run.Store, func(tx *store.Tx) (store.Memory, error) { return tx.Memory(d.run.Conversation.Person) })
 }

@@ -1,9 +1,7 @@
 package agent
 
 import (
-	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"deckhand/store"
@@ -55,6 +53,17 @@ func (n *Node) End() *store.End {
 		return nil
 	}
 	return n.Tries[len(n.Tries)-1].End
+}
+
+// Logs names the logs of a node's tries so far.
+func (n *Node) Logs() (names []string) {
+	for _, try := range n.Tries {
+		names = append(names, try.Log)
+	}
+	if n.Started {
+		names = append(names, n.Log)
+	}
+	return names
 }
 
 // Parked reports whether the node has yet to get a fair try.
@@ -183,81 +192,4 @@ func JobIDs(events []store.Event) (ids []int) {
 		}
 	}
 	return ids
-}
-
-// Roster reads a conversation's jobs, and its sub-agents' logs. It is safe for concurrent use.
-type Roster struct {
-	Store        *store.Store
-	Conversation *store.Conversation
-
-	// ends holds the Try of each log that has ended, since that never changes.
-	ends sync.Map
-}
-
-// Jobs returns those of the conversation's jobs that have one of the ids, as its log stands in events.
-func (r *Roster) Jobs(events []store.Event, ids ...int) ([]*Job, error) {
-	return r.fill(slices.DeleteFunc(jobsIn(events), func(job *Job) bool { return !slices.Contains(ids, job.ID) }))
-}
-
-func (r *Roster) open(events []store.Event) ([]*Job, error) {
-	return r.fill(slices.DeleteFunc(jobsIn(events), func(job *Job) bool { return !job.Open }))
-}
-
-func (r *Roster) fill(jobs []*Job) ([]*Job, error) {
-	if len(jobs) == 0 {
-		return nil, nil
-	}
-	return jobs, r.Store.View(func(tx *store.Tx) error {
-		for _, job := range jobs {
-			for _, node := range job.Nodes {
-				if err := r.fillNode(tx, job, node); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-}
-
-// fillNode passes over a try that a later order replaced before it began.
-func (r *Roster) fillNode(tx *store.Tx, job *Job, node *Node) error {
-	for _, seq := range node.ordered {
-		node.Log, node.since = fmt.Sprintf("%d.%d.%d", job.ID, node.Number, seq), seq
-		try, ended := r.ends.Load(node.Log)
-		if !ended {
-			last, err := tx.LastEvent(r.Conversation, node.Log)
-			if err != nil {
-				return err
-			}
-			if last == nil {
-				continue
-			}
-			if node.Started = last.End == nil; node.Started {
-				return nil
-			}
-			try, _ = r.ends.LoadOrStore(node.Log, Try{node.Log, last.End, last.At})
-		}
-		node.Tries, node.Log = append(node.Tries, try.(Try)), ""
-	}
-	return nil
-}
-
-// Log returns a sub-agent's log, which is empty until it starts.
-func (r *Roster) Log(name string) (events []store.Event, err error) {
-	err = r.Store.View(func(tx *store.Tx) (err error) {
-		events, err = tx.SubEvents(r.Conversation, name)
-		return err
-	})
-	return events, err
-}
-
-// Logs names the logs of a node's tries so far.
-func (n *Node) Logs() (names []string) {
-	for _, try := range n.Tries {
-		names = append(names, try.Log)
-	}
-	if n.Started {
-		names = append(names, n.Log)
-	}
-	return names
 }

@@ -48,7 +48,7 @@ func (r *run) greetSandbox() (loss string) {
 		return ""
 	}
 	state := r.Sandboxes.State(r.desk.owner(), r.desk.Folder())
-	if r.crew == nil {
+	if !r.isLead() {
 		state.Kernel = "" // a delegate's ends with each run
 	} else {
 		r.Sandboxes.Warm(r.desk.owner(), r.desk.Folder())
@@ -87,7 +87,7 @@ func (r *run) conclude(ctx context.Context, reply *store.Reply, limit store.Outc
 	}
 
 	collect := r.collect
-	if r.crew == nil {
+	if !r.isLead() {
 		collect = r.handBack
 	}
 	missing := collect(ctx, end)

@@ -63,25 +63,6 @@ func (d *Desk) Workers() int { return d.run.Team.Parallel }
 // IsWorker reports whether a job's nodes each have a sandbox of their own.
 func (j *Job) IsWorker() bool { return j.Agent == Researcher }
 
-// DelegateLogs returns the logs of the sub-agents that did those jobs in the conversation's own folder, by name.
-func (r *Roster) DelegateLogs(jobs []*Job) (map[string][]store.Event, error) {
-	logs := map[string][]store.Event{}
-	for _, job := range jobs {
-		for _, node := range job.Nodes {
-			if job.IsWorker() {
-				break
-			}
-			for _, name := range node.Logs() {
-				var err error
-				if logs[name], err = r.Log(name); err != nil {
-					return nil, err
-				}
-			}
-		}
-	}
-	return logs, nil
-}
-
 // withDelegates adds to a part of the lead's log the results that its delegates had.
 func (r *run) withDelegates(events []store.Event) ([]store.Event, error) {
 	jobs, err := r.roster.Jobs(r.Journal.Events(), JobIDs(events)...)

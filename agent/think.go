@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"deckhand/store"
 )
 
-// So many times in a step is the history made shorter at the server's word, and so many results suspected one by one.
-const maxOverflows, maxSuspects = 4, 4
+// maxOverflows is how often in a step the history is made shorter at the server's word.
+const maxOverflows = 4
 
 // think makes one model call and logs the reply, so that its tool calls are on
 // disk before any of them runs.
@@ -54,7 +53,7 @@ func (r *run) think(ctx context.Context, last bool) (*store.Reply, error) {
 // complete calls the model as if the swaps were in the log, and logs them with its reply if there is one.
 func (r *run) complete(ctx context.Context, noTools bool, swaps ...store.Event) (*store.Reply, error) {
 	request := r.request(noTools, swaps...)
-	if r.crew != nil {
+	if r.isLead() {
 		request.Drafted = r.Journal.Drafted
 	}
 	reply, err := r.Model.Complete(ctx, request)
@@ -65,96 +64,6 @@ func (r *run) complete(ctx context.Context, noTools bool, swaps ...store.Event) 
 	return reply, r.journal.Append(append(swaps, store.Event{Reply: reply})...)
 }
 
-// aboutContent reports whether the same endpoint might take another request.
-func aboutContent(outcome store.Outcome) bool {
-	return outcome == store.ContextFull || outcome == store.ModelFiltered || outcome == store.ModelRefused
-}
-
-// withhold looks for the least that must be left out for a refused request to
-// pass. Nothing is left out unless that helps, and so no history can fail for good.
-func (r *run) withhold(ctx context.Context, noTools bool, refusal error) (*store.Reply, error) {
-	events := r.journal.Events()
-	_, unread := lastStep(events)
-	if steps(events) == 0 {
-		unread = events
-	}
-	var results, messages []store.Event
-	for _, event := range unread {
-		switch {
-		case int(event.Seq) <= summarised(events):
-		case event.Result != nil && event.Result.Status != store.StatusPending:
-			results = append(results, withheld(swapOne(event.Seq, withheldResult)))
-		case event.Message != nil && event.Seq < r.First: // its task has ended in a refusal already
-			messages = append(messages, swapOne(event.Seq, noticePrefix+withheldMessage))
-		}
-	}
-	var attempts [][]store.Event
-	if len(results) > 1 && len(results) <= maxSuspects {
-		attempts = slices.Collect(slices.Chunk(results, 1))
-	}
-	if len(messages) > 0 {
-		attempts = append(attempts, messages)
-	}
-	if len(results) > 0 {
-		attempts = append(attempts, slices.Concat(messages, results))
-	}
-	if len(attempts) == 0 && steps(events) == 0 {
-		return nil, refusal
-	}
-	// It goes once more as it is, or a refusal that has passed would be blamed on whatever is left out first.
-	for _, swaps := range slices.Insert(attempts, 0, nil) {
-		if reply, err := r.complete(ctx, noTools, swaps...); !isRefusal(err) {
-			return reply, err
-		}
-	}
-	if steps(events) == 0 {
-		return nil, refusal
-	}
-	return r.withholdHistory(ctx, noTools, len(events)-len(unread)-1)
-}
-
-// withholdHistory tries a summary of the whole log, then one of the events that the provider has taken before, and then none.
-func (r *run) withholdHistory(ctx context.Context, noTools bool, taken int) (*store.Reply, error) {
-	count, room := len(r.journal.Events()), r.room(ctx)
-	bare := withheld(store.Event{Replacement: &store.Replacement{
-		From: 1, To: uint64(count), Summary: true, Text: Lines(fmt.Sprintf(withheldHistory, 1, count), r.pinned(int(r.First)-1, count, room)),
-	}})
-	// If even that is refused the history is not at fault, and no summary is worth paying for.
-	if _, err := r.Model.Complete(ctx, r.request(noTools, bare)); err != nil {
-		return nil, err
-	}
-	for _, kept := range []int{count, max(taken, summarised(r.journal.Events()))} {
-		swap, written, err := r.sumUp(ctx, kept, room)
-		if err != nil {
-			return nil, err
-		} else if kept == count && !written {
-			continue
-		}
-		if swap.To, swap.Withheld = uint64(count), kept < count; swap.Withheld {
-			swap.Text = Lines(swap.Text, fmt.Sprintf(withheldHistory, kept+1, count))
-		}
-		swap.Text = Lines(swap.Text, r.pinned(0, count, room))
-		if reply, err := r.complete(ctx, noTools, store.Event{Replacement: swap}); !isRefusal(err) {
-			return reply, err
-		}
-	}
-	return r.complete(ctx, noTools, bare)
-}
-
-func isRefusal(err error) bool {
-	failure, ok := errors.AsType[*ModelError](err)
-	return ok && aboutContent(failure.Outcome)
-}
-
 func swapOne(seq uint64, text string) store.Event {
 	return store.Event{Replacement: &store.Replacement{From: seq, To: seq, Text: text}}
-}
-
-func withheld(swap store.Event) store.Event {
-	swap.Replacement.Withheld = true
-	return swap
-}
-
-func anyWithheld(events []store.Event) bool {
-	return slices.ContainsFunc(events, func(e store.Event) bool { return e.Replacement != nil && e.Replacement.Withheld })
 }

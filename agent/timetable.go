@@ -16,12 +16,8 @@ const (
 )
 
 // Timetable is the person's.
-func (d *Desk) Timetable() (timetable store.Timetable, err error) {
-	err = d.run.Store.View(func(tx *store.Tx) (err error) {
-		timetable, err = tx.Timetable(d.run.Conversation.Person)
-		return err
-	})
-	return timetable, err
+func (d *Desk) Timetable() (store.Timetable, error) {
+	return store.Read(d.run.Store, func(tx *store.Tx) (store.Timetable, error) { return tx.Timetable(d.run.Conversation.Person) })
 }
 
 // ScheduledTask is the events with which a schedule's run begins.

@@ -55,7 +55,7 @@ func closeAlbum(tx *store.Tx, seat store.Seat) error {
 
 // gather closes a seat's album when its time is up, and hands it to the worker.
 func (b *Bot) gather(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
-	seen, err := read(b.store, func(tx *store.Tx) (*store.Inbound, error) { return openAlbum(tx, seat) })
+	seen, err := store.Read(b.store, func(tx *store.Tx) (*store.Inbound, error) { return openAlbum(tx, seat) })
 	if seen == nil {
 		return false, err
 	}

@@ -87,7 +87,7 @@ func forClerk(in store.Inbound) bool { return in.Command != "" && !interrupts(in
 
 // clerk answers one of the commands that need not wait for a task.
 func (b *Bot) clerk(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
-	queue, err := read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox(seat) })
+	queue, err := store.Read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox(seat) })
 	if i := slices.IndexFunc(queue, forClerk); i >= 0 {
 		return true, b.obey(queue[i])
 	}

@@ -30,7 +30,7 @@ func (b *Bot) prepareDelivery(left []store.Outgoing) {
 	}
 	b.delivery.gates = map[string]*gate{}
 	for name, platform := range b.platforms {
-		holds, err := read(b.store, func(tx *store.Tx) (map[string]time.Time, error) { return tx.Holds(name) })
+		holds, err := store.Read(b.store, func(tx *store.Tx) (map[string]time.Time, error) { return tx.Holds(name) })
 		if err != nil {
 			slog.Warn("cannot read the waits that a platform asked for", "platform", name, "error", err)
 		}

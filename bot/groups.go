@@ -12,7 +12,7 @@ import (
 
 // FormerChat returns the id by which a chat was first known, or nothing if it has had only this one.
 func (b *Bot) FormerChat(platform, chat string) (string, error) {
-	former, err := read(b.store, func(tx *store.Tx) (string, error) { return tx.FormerChat(platform, chat) })
+	former, err := store.Read(b.store, func(tx *store.Tx) (string, error) { return tx.FormerChat(platform, chat) })
 	return former, ignoreDamage(err)
 }
 
@@ -41,7 +41,7 @@ func (b *Bot) Gathers(seat store.Seat) bool {
 
 // Asked returns the id of the message that is being worked on at a seat, or nothing.
 func (b *Bot) Asked(seat store.Seat) string {
-	id, _ := read(b.store, func(tx *store.Tx) (string, error) {
+	id, _ := store.Read(b.store, func(tx *store.Tx) (string, error) {
 		conversation, err := tx.CurrentConversation(seat)
 		return lastMessage(tx, conversation, time.Now()), err
 	})
@@ -51,7 +51,7 @@ func (b *Bot) Asked(seat store.Seat) string {
 // Answered returns the id of the message that the text now going to a thread answers, or nothing.
 // Texts leave an outbox in order, so that one is the first.
 func (b *Bot) Answered(thread store.Thread) string {
-	id, _ := read(b.store, func(tx *store.Tx) (string, error) {
+	id, _ := store.Read(b.store, func(tx *store.Tx) (string, error) {
 		queue, err := tx.Outbox(thread)
 		i := slices.IndexFunc(queue, func(out store.Outgoing) bool { return out.Markdown != "" })
 		if i < 0 {

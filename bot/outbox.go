@@ -21,7 +21,7 @@ const stubborn = 3
 // the platform has taken it or refused it for good, so delivery is at least once.
 func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err error) {
 	poster, _ := b.delivery.posters.Load(thread)
-	queue, err := read(b.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox(thread) })
+	queue, err := store.Read(b.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox(thread) })
 	if err != nil || len(queue) == 0 {
 		b.delivery.posters.CompareAndDelete(thread, poster)
 		return false, err

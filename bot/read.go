@@ -6,28 +6,19 @@ import (
 	"deckhand/store"
 )
 
-// read returns one thing from the store.
-func read[T any](st *store.Store, get func(*store.Tx) (T, error)) (value T, err error) {
-	err = st.View(func(tx *store.Tx) (err error) {
-		value, err = get(tx)
-		return err
-	})
-	return value, err
-}
-
 // finds reports whether a condition is true of the store. It is false of one that cannot be read.
 func (b *Bot) finds(condition func(*store.Tx) bool) bool {
-	found, _ := read(b.store, func(tx *store.Tx) (bool, error) { return condition(tx), nil })
+	found, _ := store.Read(b.store, func(tx *store.Tx) (bool, error) { return condition(tx), nil })
 	return found
 }
 
 // account returns a blank one, with the error, if the person's cannot be read.
 func (b *Bot) account(person store.Person) (store.Account, error) {
-	return read(b.store, func(tx *store.Tx) (store.Account, error) { return tx.Account(person) })
+	return store.Read(b.store, func(tx *store.Tx) (store.Account, error) { return tx.Account(person) })
 }
 
 func (b *Bot) events(conversation *store.Conversation) ([]store.Event, error) {
-	return read(b.store, func(tx *store.Tx) ([]store.Event, error) { return tx.Events(conversation) })
+	return store.Read(b.store, func(tx *store.Tx) ([]store.Event, error) { return tx.Events(conversation) })
 }
 
 // conversation returns a seat's current conversation, which may be nil, and its log.

@@ -20,7 +20,7 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 	if b.finishing.Load() {
 		return false, nil
 	}
-	at, err := read(b.store, func(tx *store.Tx) (seatState, error) { return stateOf(tx, seat) })
+	at, err := store.Read(b.store, func(tx *store.Tx) (seatState, error) { return stateOf(tx, seat) })
 	if err != nil {
 		return false, err
 	}
@@ -193,7 +193,7 @@ func (b *Bot) conclude(ctx context.Context, j *journal, end *store.End) error {
 
 // queue returns what is in a seat's inbox for its worker, and not for its clerk or gatherer.
 func (b *Bot) queue(seat store.Seat) ([]store.Inbound, error) {
-	return read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return workerShare(tx, seat) })
+	return store.Read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return workerShare(tx, seat) })
 }
 
 func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {

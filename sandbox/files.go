@@ -9,9 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/docker/go-units"
 	"github.com/pkg/sftp"
@@ -24,16 +21,6 @@ var ErrNotRegular = errors.New("not a regular file")
 
 // errRefused stands for all that SFTP reports as a bare "failure".
 var errRefused = errors.New("the file system refused; only " + Workspace + " and /tmp can be written, and they may be full")
-
-// Entry describes a regular file in the sandbox.
-type Entry struct {
-	Path     string
-	Size     int64
-	Modified time.Time
-}
-
-// Version changes whenever the file is written.
-func (e Entry) Version() string { return fmt.Sprintf("%d@%d", e.Size, e.Modified.UnixNano()) }
 
 func (b *Box) openSFTP() (*sftp.Client, error) {
 	// Without concurrent reads, replies are parsed in the caller's goroutine, under withFiles.
@@ -150,48 +137,6 @@ func (b *Box) Add(ctx context.Context, name string, content io.Reader, size int6
 // partialBeside is the same on every try, so that what one leaves the next replaces.
 func partialBeside(name string) string {
 	return path.Join(path.Dir(name), fmt.Sprintf(".partial-%x", crc32.ChecksumIEEE([]byte(name))))
-}
-
-// Find lists, by name, up to limit regular files at or under the given absolute
-// paths. It skips hidden files and folders, and paths that do not exist.
-func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, error) {
-	script := "find -L"
-	for _, root := range roots {
-		script += " " + Quote(root)
-	}
-	script += ` \( -name '.*' -o -name __pycache__ -o -name node_modules \) ` + exceptRoots(roots) +
-		` -prune -o -type f -printf '%s %T@ %p\0' 2>/dev/null | sort -zk3 | head -zn ` + strconv.Itoa(limit)
-	outcome, err := b.Shell(ctx, "/", script, patience)
-	if err != nil {
-		return nil, err
-	}
-	if outcome.Cut != NotCut {
-		return nil, errors.New("listing files took too long")
-	}
-	if outcome.Status != 0 || outcome.Signal != "" { // or a list that was cut would pass for the whole
-		return nil, errors.New("listing files was cut short")
-	}
-	var entries []Entry
-	for line := range strings.SplitSeq(outcome.Output, "\x00") {
-		var entry Entry
-		var seconds, fraction int64
-		fields := strings.SplitN(line, " ", 3)
-		if _, err := fmt.Sscanf(line, "%d %d.%9d", &entry.Size, &seconds, &fraction); err == nil && len(fields) == 3 {
-			entry.Path, entry.Modified = fields[2], time.Unix(seconds, fraction)
-			entries = append(entries, entry)
-		}
-	}
-	return entries, nil
-}
-
-// exceptRoots keeps a path that was asked for by name from being skipped as hidden.
-func exceptRoots(roots []string) string {
-	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
-	var tests []string
-	for _, root := range roots {
-		tests = append(tests, "! -path "+Quote(literal.Replace(root)))
-	}
-	return strings.Join(tests, " ")
 }
 
 // remoteFile puts a deadline on each block of a transfer.

@@ -71,11 +71,8 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing sandboxes: %w", err)
 	}
-	var recorded []store.Deadline
-	if err := config.Store.View(func(tx *store.Tx) (err error) {
-		recorded, err = tx.Deadlines()
-		return err
-	}); err != nil {
+	recorded, err := store.Read(config.Store, (*store.Tx).Deadlines)
+	if err != nil {
 		return nil, err
 	}
 

@@ -3,12 +3,9 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"strconv"
-	"strings"
 	"time"
 
 	"deckhand/store"
@@ -70,40 +67,4 @@ func (h holds) claim(s *slot) int {
 		return 1
 	}
 	return 0
-}
-
-// Tree is what a file or a folder holds, but for all that is hidden.
-type Tree struct {
-	// Root has no symbolic link in it.
-	Root string
-	// Files are regular, and Links are symbolic and not followed. Their paths are relative to Root, and empty for Root itself.
-	Files []Entry
-	Links []string
-}
-
-// Tree lists up to limit files and links, by name.
-func (b *Box) Tree(ctx context.Context, root string, limit int) (Tree, error) {
-	const missing = 3
-	script := fmt.Sprintf(`root=$(realpath -e -- %s 2>/dev/null) || exit %d; printf '%%s\0' "$root"
-find "$root" ! -samefile "$root" -name '.*' -prune -o -type f,l -printf '%%y %%s %%P\0' 2>/dev/null | sort -zk3 | head -zn %d`, Quote(root), missing, limit)
-	outcome, err := b.Shell(ctx, "/", script, patience)
-	switch {
-	case err != nil:
-		return Tree{}, err
-	case outcome.Status == missing:
-		return Tree{}, fs.ErrNotExist
-	case outcome != Outcome{Output: outcome.Output}:
-		return Tree{}, errors.New("listing files was cut short")
-	}
-	lines := strings.Split(outcome.Output, "\x00")
-	tree := Tree{Root: lines[0]}
-	for _, line := range lines[1:] {
-		if fields := strings.SplitN(line, " ", 3); len(fields) == 3 && fields[0] == "l" {
-			tree.Links = append(tree.Links, fields[2])
-		} else if len(fields) == 3 {
-			size, _ := strconv.ParseUint(fields[1], 10, 48) // too large a size is read as the largest
-			tree.Files = append(tree.Files, Entry{Path: fields[2], Size: int64(size)})
-		}
-	}
-	return tree, nil
 }

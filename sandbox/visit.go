@@ -43,11 +43,7 @@ func (l *Lease) leave() {
 	m, s := l.manager, l.slot
 	m.mu.Lock()
 	if s.leases--; s.leases == 0 {
-		var recorded []store.Deadline
-		_ = m.config.Store.View(func(tx *store.Tx) (err error) { // without them, the one in memory stands
-			recorded, err = tx.Deadlines()
-			return err
-		})
+		recorded, _ := store.Read(m.config.Store, (*store.Tx).Deadlines) // without them, the one in memory stands
 		deadline := s.deadline
 		for _, d := range recorded {
 			if d.Sandbox == s.key {

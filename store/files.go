@@ -55,8 +55,9 @@ func (s *Store) keep(conversation, name string, content io.Reader, limit int64) 
 	}()
 
 	sum := sha256.New()
-	// A large buffer lets a remote file fetch many blocks at once.
-	size, err := io.CopyBuffer(io.MultiWriter(partial, sum), io.LimitReader(content, limit+1), make([]byte, 512<<10))
+	// A large buffer lets a remote file fetch many blocks at once, and would be wasted on the many files of a few lines.
+	buffer := make([]byte, min(max(limit, 0), 512<<10)+1)
+	size, err := io.CopyBuffer(io.MultiWriter(partial, sum), io.LimitReader(content, limit+1), buffer)
 	if err != nil {
 		return File{}, err
 	}

@@ -107,7 +107,7 @@ func countRecords(db *bolt.DB) map[string]int {
 
 // The fixtures are data folders that earlier versions wrote. If this fails, mend the code: they never change.
 func TestEveryFixtureOpensWhole(t *testing.T) {
-	for format := 1; format <= formatVersion; format++ {
+	for format := 1; format <= Format; format++ {
 		t.Run(fmt.Sprint("format ", format), func(t *testing.T) {
 			dir := t.TempDir()
 			if output, err := exec.Command("tar", "-xzf", fmt.Sprintf("testdata/format-%d.tar.gz", format), "-C", dir).CombinedOutput(); err != nil {

@@ -104,19 +104,3 @@ type Parked struct {
 	Count int     `json:"count"`
 	Cause Outcome `json:"cause"`
 }
-
-// PlanItem is one line of the lead's plan.
-type PlanItem struct {
-	Text   string     `json:"text"`
-	Status PlanStatus `json:"status"`
-}
-
-// PlanStatus is how far an item has come.
-type PlanStatus string
-
-// The states of an item.
-const (
-	PlanToDo  PlanStatus = "todo"
-	PlanDoing PlanStatus = "doing"
-	PlanDone  PlanStatus = "done"
-)

@@ -17,11 +17,7 @@ type Memory struct {
 
 // Memory returns an empty one for a person who has none.
 func (tx *Tx) Memory(person Person) (Memory, error) {
-	memory, err := get[Memory](tx.bolt.Bucket(memoryBucket), []byte(person))
-	if memory == nil {
-		return Memory{}, err
-	}
-	return *memory, nil
+	return getOrZero[Memory](tx.bolt.Bucket(memoryBucket), []byte(person))
 }
 
 // PutMemory replaces a person's.

@@ -59,3 +59,8 @@ func (tx *Tx) PutAccount(account Account) error {
 
 // Accounts returns everyone's, in order of person.
 func (tx *Tx) Accounts() ([]Account, error) { return scan[Account](tx.bolt.Bucket(peopleBucket), nil) }
+
+// Admins returns the accounts of those who were made admins in a chat.
+func (tx *Tx) Admins() ([]Account, error) {
+	return where(tx.bolt.Bucket(peopleBucket), "standing", Admin, func(account Account) Standing { return account.Standing })
+}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -43,8 +42,8 @@ type Publishing struct {
 
 func (tx *Tx) publish(c *Conversation, change *Publishing) error {
 	counts, person := tx.bolt.Bucket(publishersBucket), key(string(c.Person))
-	last, _ := get[int](counts, person) // a count that cannot be read starts again
-	change.Number, change.Seat, change.Conversation = *cmp.Or(last, new(int))+1, c.Seat, c.ID
+	last, _ := getOrZero[int](counts, person) // a count that cannot be read starts again
+	change.Number, change.Seat, change.Conversation = last+1, c.Seat, c.ID
 	return errors.Join(put(counts, person, change.Number), put(tx.bolt.Bucket(publishedBucket), []byte(change.Label), change.Publication))
 }
 

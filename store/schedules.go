@@ -60,11 +60,7 @@ func (t *Timetable) Remove(number int) {
 
 // Timetable returns an empty one for a person who has none.
 func (tx *Tx) Timetable(person Person) (Timetable, error) {
-	timetable, err := get[Timetable](tx.bolt.Bucket(schedulesBucket), key(string(person)))
-	if timetable == nil {
-		return Timetable{}, err
-	}
-	return *timetable, nil
+	return getOrZero[Timetable](tx.bolt.Bucket(schedulesBucket), key(string(person)))
 }
 
 // PutTimetable replaces a person's.

@@ -16,11 +16,6 @@ import (
 )
 
 const (
-	// Format is the newest format of store that this program reads.
-	Format = formatVersion
-	// Database is the name of a store's bbolt file.
-	Database = "deckhand.db"
-
 	// clockSlack covers a file system that dates folders coarsely.
 	clockSlack = 2 * time.Second
 	// compactBatch bounds the bytes of a copy that are in memory at once.

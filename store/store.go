@@ -1,8 +1,10 @@
 // Package store keeps everything that must survive a restart: one bbolt file,
-// and beside it the bulk files that its records refer to.
+// and beside it the bulk files that its records refer to. Start with [Event], since
+// a conversation is a log of those, and then the list of buckets in this file.
 package store
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -16,12 +18,16 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// formatVersion rises with any change that an older program would misread.
-const formatVersion = 1
+const (
+	// Format is the newest format of store that this program reads. It rises with any change that an older program would misread.
+	Format = 1
+	// Database is the name of a store's bbolt file.
+	Database = "deckhand.db"
+)
 
 // Values are JSON. Numbers in keys are big-endian, so that keys sort by them.
 var (
-	metaBucket          = []byte("meta")          // "format", "install", "previews"
+	metaBucket          = []byte("meta")          // "format", "install", "previews", "links"
 	conversationsBucket = []byte("conversations") // id → Conversation
 	seatsBucket         = []byte("seats")         // seat → id of its current conversation, or ""
 	logsBucket          = []byte("logs")          // id, or id/name for a sub-agent's → bucket of seq → Event
@@ -33,15 +39,17 @@ var (
 	usageBucket         = []byte("usage")         // person, day → Day
 	peopleBucket        = []byte("people")        // person → Account
 	memoryBucket        = []byte("memory")        // person → Memory
-	schedulesBucket     = []byte("schedules")     // person, number → Schedule
+	schedulesBucket     = []byte("schedules")     // person → Timetable
 	offersBucket        = []byte("offers")        // id → Offer
 	publishedBucket     = []byte("published")     // label → Publication
 	publishersBucket    = []byte("publishers")    // person → number of their latest Publication
 	threadsBucket       = []byte("threads")       // see threads.go
+	deliveryBucket      = []byte("delivery")      // a kind of record, then a platform or a cause; see delivery.go
 
 	formatKey  = []byte("format")
 	installKey = []byte("install")
 	previewKey = []byte("previews")
+	linkKey    = []byte("links")
 )
 
 // ErrBusy means that another process has the store open.
@@ -62,7 +70,7 @@ func Open(dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w", err)
 	}
-	path := filepath.Join(dir, "deckhand.db")
+	path := filepath.Join(dir, Database)
 	// The shortest timeout is one try at the lock; zero would wait for ever.
 	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Nanosecond, FreelistType: bolt.FreelistMapType})
 	if errors.Is(err, bolterrors.ErrTimeout) {
@@ -88,15 +96,15 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 	}
 	if stored := meta.Get(formatKey); stored != nil {
 		s.install = string(meta.Get(installKey))
-		if version, err := strconv.Atoi(string(stored)); err != nil || version > formatVersion {
+		if version, err := strconv.Atoi(string(stored)); err != nil || version > Format {
 			return fmt.Errorf("a newer Deckhand wrote it (format %s; this one reads up to %d), so upgrade this one",
-				stored, formatVersion)
+				stored, Format)
 		}
 	}
 	for _, name := range [][]byte{
 		conversationsBucket, seatsBucket, logsBucket, tasksBucket, inboxBucket, seenBucket, outboxBucket,
 		deadlinesBucket, usageBucket, peopleBucket, memoryBucket, schedulesBucket, offersBucket, threadsBucket,
-		publishedBucket, publishersBucket,
+		publishedBucket, publishersBucket, deliveryBucket,
 	} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err
@@ -107,7 +115,7 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 	}
 	s.install = newID()
 	return errors.Join(
-		meta.Put(formatKey, []byte(strconv.Itoa(formatVersion))),
+		meta.Put(formatKey, []byte(strconv.Itoa(Format))),
 		meta.Put(installKey, []byte(s.install)),
 	)
 }
@@ -118,6 +126,15 @@ func (s *Store) Install() string { return s.install }
 // View reads from one consistent state.
 func (s *Store) View(read func(*Tx) error) error {
 	return s.db.View(func(tx *bolt.Tx) error { return read(&Tx{tx}) })
+}
+
+// Read is [Store.View] for one thing.
+func Read[T any](s *Store, get func(*Tx) (T, error)) (value T, err error) {
+	err = s.View(func(tx *Tx) (err error) {
+		value, err = get(tx)
+		return err
+	})
+	return value, err
 }
 
 // Update makes a change and returns once it is on disk. It shares a commit with
@@ -142,3 +159,16 @@ func (s *Store) Close() error {
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// LinkKey returns the secret with which links to tasks are signed. It is made on first use.
+func (s *Store) LinkKey() (secret []byte, err error) {
+	read := func(tx *Tx) error {
+		secret = bytes.Clone(tx.bolt.Bucket(metaBucket).Get(linkKey))
+		return nil
+	}
+	if err := s.View(read); err != nil || secret != nil {
+		return secret, err
+	}
+	secret = []byte(rand.Text())
+	return secret, s.TryUpdate(func(tx *Tx) error { return tx.bolt.Bucket(metaBucket).Put(linkKey, secret) })
+}

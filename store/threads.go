@@ -12,11 +12,7 @@ type threadNote struct {
 }
 
 func (tx *Tx) note(k []byte) (threadNote, error) {
-	note, err := get[threadNote](tx.bolt.Bucket(threadsBucket), k)
-	if note == nil {
-		return threadNote{}, err
-	}
-	return *note, nil
+	return getOrZero[threadNote](tx.bolt.Bucket(threadsBucket), k)
 }
 
 func (tx *Tx) putNote(k []byte, value string) error {

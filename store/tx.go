@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -55,6 +56,15 @@ func get[T any](b *bolt.Bucket, k []byte) (*T, error) {
 	return value, nil
 }
 
+// getOrZero is get for a record whose absence means the same as its zero value.
+func getOrZero[T any](b *bolt.Bucket, k []byte) (value T, err error) {
+	stored, err := get[T](b, k)
+	if stored != nil {
+		value = *stored
+	}
+	return value, err
+}
+
 // scan returns, in key order, the values whose keys begin with prefix.
 func scan[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
 	var values []T
@@ -67,4 +77,38 @@ func scan[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
 		values = append(values, value)
 	}
 	return values, nil
+}
+
+// where returns the records in which a field, given by its JSON name and its getter, has a value.
+// It decodes only those whose text holds that pair: passing over the rest is cheap enough to need
+// no index, and a damaged one among them does no harm.
+func where[T any, V comparable](b *bolt.Bucket, name string, value V, field func(T) V) (found []T, err error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	pair := slices.Concat([]byte(name+`":`), encoded) // without the first quote, at which a search would stop too often
+	cursor := b.Cursor()
+	for k, data := cursor.First(); k != nil; k, data = cursor.Next() {
+		if !bytes.Contains(data, pair) {
+			continue
+		}
+		record, damage := get[T](b, k)
+		if err = errors.Join(err, damage); record != nil && field(*record) == value { // the pair may be a nested record's
+			found = append(found, *record)
+		}
+	}
+	return found, err
+}
+
+// keyParts undoes [key].
+func keyParts(k []byte) (parts []string) {
+	for len(k) > 0 {
+		length, n := binary.Uvarint(k)
+		if n <= 0 || length > uint64(len(k)-n) {
+			return nil
+		}
+		parts, k = append(parts, string(k[n:][:length])), k[n:][length:]
+	}
+	return parts
 }

@@ -41,11 +41,7 @@ func usageKey(person Person, day time.Time) []byte {
 
 // Usage returns a person's on the day of a time.
 func (tx *Tx) Usage(person Person, day time.Time) (Day, error) {
-	usage, err := get[Day](tx.bolt.Bucket(usageBucket), usageKey(person, day))
-	if usage == nil {
-		return Day{}, err
-	}
-	return *usage, nil
+	return getOrZero[Day](tx.bolt.Bucket(usageBucket), usageKey(person, day))
 }
 
 // TopUp adds to a person's budget for today.

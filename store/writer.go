@@ -2,6 +2,8 @@ package store
 
 import (
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -20,6 +22,16 @@ type writer struct {
 type change struct {
 	apply func(*Tx) error
 	done  chan error
+}
+
+// applyTo makes a bug in one change that change's failure, and not the end of the process.
+func (c change) applyTo(tx *bolt.Tx) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a change to the store panicked: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return c.apply(&Tx{tx})
 }
 
 func startWriter(db *bolt.DB) *writer {
@@ -73,7 +85,7 @@ func (w *writer) commit(batch []change) {
 		failed := -1
 		err := w.db.Update(func(tx *bolt.Tx) error {
 			for i, c := range batch {
-				if err := c.apply(&Tx{tx}); err != nil {
+				if err := c.applyTo(tx); err != nil {
 					failed = i
 					return err
 				}

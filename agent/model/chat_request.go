@@ -15,8 +15,9 @@ var noSignature = object{"google": object{"thought_signature": "skip_thought_sig
 
 func (c *Client) openChat(ctx context.Context, request agent.Request, h habits) (events, error) {
 	var chat openai.ChatCompletionRequest
+	var tools []openai.Tool
 	for _, tool := range request.Tools {
-		chat.Tools = append(chat.Tools, openai.Tool{
+		tools = append(tools, openai.Tool{
 			Type:     openai.ToolTypeFunction,
 			Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: schemaOf(tool)},
 		})
@@ -36,7 +37,11 @@ func (c *Client) openChat(ctx context.Context, request agent.Request, h habits) 
 		markForCache(list[len(list)-1])
 	}
 	// The name is patched in too, since go-openai would apply OpenAI's rules for it on any host.
-	return c.api.CreateChatCompletionStream(context.WithValue(ctx, patchKey{}, object{"model": c.config.Name, "messages": list}), chat)
+	patch := object{"model": c.config.Name, "messages": list}
+	if tools != nil { // most of a request, which would otherwise be encoded, decoded and encoded again
+		patch["tools"] = tools
+	}
+	return c.api.CreateChatCompletionStream(context.WithValue(ctx, patchKey{}, patch), chat)
 }
 
 func messages(request agent.Request, h habits) (list []object) {

@@ -1,0 +1,70 @@
+package store
+
+// End closes a task, or a sub-agent's log. A delegate's Files are only named, since they stay in the folder.
+type End struct {
+	Outcome Outcome `json:"outcome"`
+	// Text is the model's answer, or its write-up at a limit.
+	Text  string `json:"text,omitempty"`
+	Files []File `json:"files,omitempty"`
+	// Summarised is set if Text stands for a longer answer, which is the first of Files.
+	Summarised bool `json:"summarised,omitempty"`
+	// Undelivered lists the files that should have gone with the answer and could not.
+	Undelivered []Undelivered `json:"undelivered,omitempty"`
+	// Withheld is set if the model had to go on without something that its provider refused.
+	Withheld bool `json:"withheld,omitempty"`
+	// Tallies count the task's quotes, and Parked what its jobs had to leave.
+	Tallies []Tally `json:"tallies,omitempty"`
+	Parked  *Parked `json:"parked,omitempty"`
+	// Used is all that the task took, its sub-agents included.
+	Used Usage `json:"used,omitzero"`
+	// Archived is set if the transcript in the workspace goes up to this end.
+	Archived bool `json:"archived,omitempty"`
+	// Findings is a worker's.
+	Findings *Findings `json:"findings,omitempty"`
+}
+
+// Undelivered is a file that could not be taken out of the sandbox.
+type Undelivered struct {
+	File
+	Problem FileProblem `json:"problem"`
+}
+
+// FileProblem says why a file was not delivered.
+type FileProblem string
+
+// The reasons for not delivering a file.
+const (
+	FileMissing    FileProblem = "missing"
+	FileEmpty      FileProblem = "empty"
+	FileTooLarge   FileProblem = "too_large"
+	FileTooMany    FileProblem = "too_many"
+	FileUnreadable FileProblem = "unreadable"
+)
+
+// Outcome names a way in which a task ends.
+type Outcome string
+
+// Every way in which a task ends.
+const (
+	Answered      Outcome = "answered"
+	Stopped       Outcome = "stopped"
+	StepLimit     Outcome = "step_limit"
+	TimedOut      Outcome = "timed_out"
+	OverBudget    Outcome = "over_budget"
+	AllSpent      Outcome = "all_spent"
+	SearchSpent   Outcome = "search_spent"
+	Stuck         Outcome = "stuck"
+	Crashed       Outcome = "crashed"
+	ModelSilent   Outcome = "model_silent"
+	ModelDown     Outcome = "model_down"
+	ModelBadKey   Outcome = "model_bad_key"
+	ModelNoQuota  Outcome = "model_no_quota"
+	ModelUnknown  Outcome = "model_unknown"
+	ModelRefused  Outcome = "model_refused"
+	ModelFiltered Outcome = "model_filtered"
+	ContextFull   Outcome = "context_full"
+	// Unanswered is for a task whose question gave way to a scheduled one. The rest are for runs that never began.
+	Unanswered  Outcome = "unanswered"
+	Unreachable Outcome = "unreachable"
+	ShutOut     Outcome = "shut_out"
+)

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Append adds events to a log and returns them numbered and dated. A reply's
+// tokens are counted against the log's owner.
+func (tx *Tx) Append(c *Conversation, events ...Event) ([]Event, error) {
+	return tx.appendTo(tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)), c, events)
+}
+
+// AppendSub is Append for the log of one of a conversation's sub-agents, which it starts if need be.
+func (tx *Tx) AppendSub(c *Conversation, name string, events ...Event) ([]Event, error) {
+	log, err := tx.bolt.Bucket(logsBucket).CreateBucketIfNotExists(subKey(c, name))
+	if err != nil {
+		return nil, err
+	}
+	return tx.appendTo(log, c, events)
+}
+
+func subKey(c *Conversation, name string) []byte { return []byte(c.ID + "/" + name) }
+
+func (tx *Tx) appendTo(log *bolt.Bucket, c *Conversation, events []Event) ([]Event, error) {
+	log.FillPercent = 1 // nothing is ever inserted in the middle
+	appended := make([]Event, len(events))
+	for i, event := range events {
+		var err error
+		if event.Seq, err = log.NextSequence(); err != nil {
+			return nil, err
+		}
+		event.At = time.Now()
+		if err := errors.Join(tx.takeEffect(c, event), put(log, numbered(nil, event.Seq), event)); err != nil {
+			return nil, err
+		}
+		appended[i] = event
+	}
+	return appended, nil
+}
+
+// takeEffect makes the changes outside the log that commit with an event.
+func (tx *Tx) takeEffect(c *Conversation, event Event) error {
+	switch {
+	case event.Reply != nil:
+		return tx.count(c, event.At, event.Reply.Usage)
+	case event.Replacement != nil:
+		return tx.count(c, event.At, event.Replacement.Usage)
+	case event.Result != nil && event.Result.Remembered != nil:
+		return tx.remember(c.Person, event.Result.Remembered)
+	case event.Result != nil && event.Result.Scheduled != nil && event.Result.Status == StatusOK:
+		return tx.schedule(c, event.Result.Scheduled)
+	case event.Result != nil && event.Result.Published != nil && event.Result.Status == StatusOK:
+		return tx.publish(c, event.Result.Published)
+	}
+	return nil
+}
+
+// Events returns a conversation's whole log.
+func (tx *Tx) Events(c *Conversation) ([]Event, error) {
+	return scan[Event](tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)), nil)
+}
+
+// SubEvents returns a sub-agent's whole log, which is empty until it starts.
+func (tx *Tx) SubEvents(c *Conversation, name string) ([]Event, error) {
+	log := tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
+	if log == nil {
+		return nil, nil
+	}
+	return scan[Event](log, nil)
+}
+
+// LastEvent returns the latest event of a sub-agent's log, or nil.
+func (tx *Tx) LastEvent(c *Conversation, name string) (*Event, error) {
+	log := tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
+	if log == nil {
+		return nil, nil
+	}
+	return get[Event](log, numbered(nil, log.Sequence()))
+}
+
+// LogLength is the Seq of the last event in a conversation's log.
+func (tx *Tx) LogLength(c *Conversation) uint64 {
+	return tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)).Sequence()
+}
+
+// LastActive returns when a conversation's log last grew, or else when it started.
+func (tx *Tx) LastActive(c *Conversation) (time.Time, error) {
+	last, err := tx.Event(c.ID, tx.LogLength(c))
+	if last == nil {
+		return c.Started, err
+	}
+	return last.At, nil
+}
+
+// Event returns one event of a conversation's log, or nil.
+func (tx *Tx) Event(conversation string, seq uint64) (*Event, error) {
+	log := tx.bolt.Bucket(logsBucket).Bucket([]byte(conversation))
+	if log == nil {
+		return nil, nil
+	}
+	return get[Event](log, numbered(nil, seq))
+}
+
+// FirstEvent returns the event with which a sub-agent's log begins, or nil.
+func (tx *Tx) FirstEvent(c *Conversation, name string) (*Event, error) {
+	return tx.Event(string(subKey(c, name)), 1)
+}
+
+// Logged counts the events of a conversation and its sub-agents, without reading any.
+func (tx *Tx) Logged(conversation string) (events uint64) {
+	logs, prefix := tx.bolt.Bucket(logsBucket), []byte(conversation)
+	cursor := logs.Cursor()
+	for name, _ := cursor.Seek(prefix); name != nil && bytes.HasPrefix(name, prefix); name, _ = cursor.Next() {
+		events += logs.Bucket(name).Sequence()
+	}
+	return events
+}
