@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -48,7 +49,7 @@ func newAPIError(status int, header http.Header, body []byte) *apiError {
 	}
 	e := &apiError{
 		status:  status,
-		message: strings.Join(strings.Fields(cmp.Or(found.Message, string(body))+" "+found.Metadata.Raw), " "),
+		message: trim.OneLine(cmp.Or(found.Message, string(body)) + " " + found.Metadata.Raw),
 		labels:  fmt.Sprintln(found.Type, found.Code, found.Param, string(found.Details), "n_ctx", found.Window),
 	}
 	if status == 0 {

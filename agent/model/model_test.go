@@ -280,3 +280,33 @@ func TestARedirectDoesNotCarryTheKeyElsewhere(t *testing.T) {
 		t.Errorf("got %+v, %v", reply, err)
 	}
 }
+
+// endWatcher is a response's body that notes whether it was read to its end, without which its connection is closed.
+type endWatcher struct {
+	io.Reader
+	ended bool
+}
+
+func (w *endWatcher) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	w.ended = w.ended || errors.Is(err, io.EOF)
+	return n, err
+}
+
+func TestAStreamIsReadToItsEndUnlessThatNeverComes(t *testing.T) {
+	const last = "data: [DONE]\n"
+	body := &endWatcher{Reader: strings.NewReader(last)}
+	stream := newDataLines(io.NopCloser(body), func() {})
+	if _, err := io.ReadFull(stream, make([]byte, len(last))); err != nil || stream.Close() != nil || !body.ended {
+		t.Errorf("read to its end: %t (%v)", body.ended, err)
+	}
+
+	e := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		hello(w, r)
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	if reply, err := e.Complete(t.Context(), question); err != nil || reply.Text != "hello" {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}

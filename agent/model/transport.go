@@ -8,12 +8,15 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"time"
 )
 
 const (
 	maxErrorBody = 64 << 10
 	maxLine      = 16 << 20
 	maxStream    = 128 << 20
+	// lingering is how long a stream's end is waited for after its last line, so that its connection can serve the next call.
+	lingering = 50 * time.Millisecond
 )
 
 var errWebPage = errors.New("the endpoint answered with a web page, so its URL may be wrong")
@@ -31,7 +34,7 @@ type transport struct{ client *http.Client }
 
 func newTransport() transport {
 	base := http.DefaultTransport.(*http.Transport).Clone()
-	base.MaxIdleConnsPerHost = 64 // every call goes to one host
+	base.MaxIdleConnsPerHost = base.MaxIdleConns // every call goes to one host
 	return transport{&http.Client{Transport: base, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		// net/http would pass the key on to another port or a subdomain.
 		if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme != first.Scheme && next.URL.Scheme != "https" {
@@ -94,7 +97,9 @@ func patched(request *http.Request, patch object) (*http.Request, error) {
 // dataLines passes on a stream's data lines alone, since go-openai trips over
 // comments. It turns an error sent as data into a read error, with its body whole.
 type dataLines struct {
-	io.Closer
+	body io.ReadCloser
+	// done is set once the last line has been read.
+	done      bool
 	lines     *bufio.Scanner
 	keepAlive func()
 	size      int
@@ -105,7 +110,7 @@ type dataLines struct {
 func newDataLines(body io.ReadCloser, keepAlive func()) *dataLines {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxLine)
-	return &dataLines{Closer: body, lines: lines, keepAlive: keepAlive}
+	return &dataLines{body: body, lines: lines, keepAlive: keepAlive}
 }
 
 func (d *dataLines) Read(p []byte) (int, error) {
@@ -118,13 +123,22 @@ func (d *dataLines) Read(p []byte) (int, error) {
 		if bytes.Contains(data, []byte(`"error"`)) && json.Unmarshal(bytes.Trim(data, "[] "), &fields) == nil && fields.Error != nil && fields.Error != "" {
 			return 0, newAPIError(0, nil, data)
 		}
-		if len(data) > 0 {
+		if d.done = string(data) == "[DONE]"; len(data) > 0 {
 			d.pending = append(append([]byte("data: "), data...), '\n')
 		}
 	}
 	n := copy(p, d.pending)
 	d.pending = d.pending[n:]
 	return n, nil
+}
+
+// Close reads on to the end, which go-openai does not. Over HTTP/1.1 each call would otherwise pay for a new connection.
+func (d *dataLines) Close() error {
+	if d.done {
+		defer time.AfterFunc(lingering, func() { _ = d.body.Close() }).Stop()
+		_, _ = io.Copy(io.Discard, d.body)
+	}
+	return d.body.Close()
 }
 
 // next returns the data of the next line, which may be none.
