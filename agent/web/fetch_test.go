@@ -83,17 +83,18 @@ func TestWhatStandsInAPagesPlaceIsAnError(t *testing.T) {
 		respond resource
 		want    string
 	}{
-		"challenge":         {always(http.StatusForbidden, "", "Cf-Mitigated", "challenge"), "checks for bots"},
-		"challenge as 200":  {always(http.StatusOK, "<title>Just a moment...</title><script></script>"), "checks for bots"},
-		"challenge as 202":  {always(http.StatusAccepted, "", "X-Amzn-Waf-Action", "challenge"), "checks for bots"},
-		"article on those":  {always(http.StatusOK, article+"<input type=password>"), ""},
-		"unauthorised":      {always(http.StatusUnauthorized, ""), "behind a login"},
-		"sent to sign in":   {always(http.StatusFound, "", "Location", "/sign-in"), "behind a login"},
-		"forbidden":         {always(http.StatusForbidden, "no"), "HTTP 403 Forbidden: the site refuses"},
-		"too many":          {always(http.StatusTooManyRequests, "", "Retry-After", "120"), "alone for 2m"},
-		"down":              {always(http.StatusServiceUnavailable, article), "HTTP 503"},
-		"refresh":           {always(http.StatusOK, `<meta http-equiv=refresh content="0; URL='/gone'">`), "HTTP 404"},
-		"endless refreshes": {always(http.StatusOK, `<meta http-equiv=refresh content="0;url=/back">`), "redirects more than"},
+		"challenge":          {always(http.StatusForbidden, "", "Cf-Mitigated", "challenge"), "checks for bots"},
+		"challenge as 200":   {always(http.StatusOK, "<title>Just a moment...</title><script></script>"), "checks for bots"},
+		"challenge as 202":   {always(http.StatusAccepted, "", "X-Amzn-Waf-Action", "challenge"), "checks for bots"},
+		"article on those":   {always(http.StatusOK, article+"<input type=password>"), ""},
+		"unauthorised":       {always(http.StatusUnauthorized, ""), "behind a login"},
+		"sent to sign in":    {always(http.StatusFound, "", "Location", "/sign-in"), "behind a login"},
+		"forbidden":          {always(http.StatusForbidden, "no"), "HTTP 403 Forbidden: the site refuses"},
+		"too many":           {always(http.StatusTooManyRequests, "", "Retry-After", "120"), "alone for 2m"},
+		"down":               {always(http.StatusServiceUnavailable, article), "HTTP 503"},
+		"refresh":            {always(http.StatusOK, `<meta http-equiv=refresh content="0; URL='/gone'">`), "HTTP 404"},
+		"refresh to sign in": {always(http.StatusOK, `<meta http-equiv=refresh content="0; URL=/sign-in">`), "behind a login"},
+		"endless refreshes":  {always(http.StatusOK, `<meta http-equiv=refresh content="0;url=/back">`), "redirects more than"},
 	} {
 		_, err := load(t, "example.com/page", site{
 			"example.com/page":    c.respond,

@@ -61,7 +61,9 @@ func (f *fetcher) load(v *visit, asked *url.URL) (document, error) {
 	case err != nil:
 		return document{}, err
 	case p.Refresh != nil && p.Letters < thin && p.Refresh.String() != found.address.String():
-		return f.follow(v, p.Refresh)
+		if found, err = f.follow(v, p.Refresh); err != nil || found.file != nil {
+			return found, err
+		}
 	}
 	return found, wall(found.page, asked, found.address)
 }
