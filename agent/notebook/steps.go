@@ -102,6 +102,8 @@ func (b *builder) addQuestion(question *store.Question) {
 	}
 }
 
+var unfinishedHeadings = map[store.Status]say.Phrase{store.StatusFailed: say.NotebookStepFailed, store.StatusCancelled: say.NotebookStepCancelled}
+
 // addUnfinished shows a step as text, and then reruns as much of it as is known to have taken effect.
 func (b *builder) addUnfinished(s step) {
 	var shown, again string
@@ -117,7 +119,8 @@ func (b *builder) addUnfinished(s step) {
 	if s.Box == "" { // it never reached a sandbox
 		again = ""
 	}
-	heading := fmt.Sprintf("### %s (%s)", plain(cmp.Or(s.argument("title"), strings.TrimSpace(s.tool+" "+s.argument("path")))), s.Status)
+	title := plain(cmp.Or(s.argument("title"), strings.TrimSpace(s.tool+" "+s.argument("path"))))
+	heading := cmp.Or(unfinishedHeadings[s.Status], say.NotebookStepCut).In(b.language, title)
 	b.text(heading, shown, say.NotebookEndedWith.In(b.language), fenced("text", s.output()))
 	if again != "" {
 		b.code("# What the step above did before it stopped, which later steps may rely on.\n"+again, "")
