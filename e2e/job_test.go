@@ -50,6 +50,17 @@ func TestMainJob(t *testing.T) {
 		})
 }
 
+func wantOnlyAppends(t *testing.T, requests []standin.Request) {
+	t.Helper()
+	same := func(a, b standin.Message) bool { return string(a.Raw) == string(b.Raw) }
+	for n, next := range requests[1:] {
+		before, kept := requests[n], min(len(requests[n].Messages), len(next.Messages)-1)
+		if string(before.RawTools) != string(next.RawTools) || !slices.EqualFunc(before.Messages, next.Messages[:kept], same) {
+			t.Errorf("request %d does not begin with the one before:\n%s\n%s", n+2, before.Raw, next.Raw)
+		}
+	}
+}
+
 func TestFollowUpsKeepVariablesAndOnlyAppendToTheRequest(t *testing.T) {
 	everywhere(t, plays{"set": {python("x = 6"), says("it is set")}, "use": {python("x * 7"), reports}},
 		func(t *testing.T, i *install, enter func() place) {
@@ -59,14 +70,7 @@ func TestFollowUpsKeepVariablesAndOnlyAppendToTheRequest(t *testing.T) {
 			p.send("use")
 			p.see("Result: 42")
 
-			requests := i.model.Requests()
-			for n, next := range requests[1:] {
-				before := requests[n]
-				if string(before.RawTools) != string(next.RawTools) || !slices.EqualFunc(before.Messages, next.Messages[:len(before.Messages)],
-					func(a, b standin.Message) bool { return string(a.Raw) == string(b.Raw) }) {
-					t.Errorf("request %d does not begin with the one before:\n%s\n%s", n+2, before.Raw, next.Raw)
-				}
-			}
+			wantOnlyAppends(t, i.model.Requests())
 		})
 }
 

@@ -99,6 +99,31 @@ func TestAtCapacityTheLongestIdleGoesFirst(t *testing.T) {
 	}
 }
 
+// slowDriver is the real one, with each start held until the gate opens.
+type slowDriver struct {
+	sandbox.Driver
+	gate chan struct{}
+}
+
+func (d slowDriver) Ensure(ctx context.Context, key string, person store.Person) error {
+	<-d.gate
+	return d.Driver.Ensure(ctx, key, person)
+}
+
+func TestInARushOnlyThoseWhoNeedASandboxWaitForOne(t *testing.T) {
+	t.Parallel()
+	gate := make(chan struct{})
+	m := newManager(t, time.Hour, 10, func(real sandbox.Driver) sandbox.Driver { return slowDriver{real, gate} })
+	for _, name := range []string{"ada", "bob", "cy", "di"} {
+		m.Warm(owner(name), sandbox.Workspace)
+	}
+	if load := m.Load(); load.InUse != 2 {
+		t.Errorf("%d are starting on a guess, want the 2 that may start at once", load.InUse)
+	}
+	close(gate)
+	wantIn(t, runIn(m, "di", "echo served"), "served")
+}
+
 func TestABackgroundProcessHoldsItsSandbox(t *testing.T) {
 	t.Parallel()
 	m := newManager(t, 10*time.Millisecond, 2, nil)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"html"
 	"net/http"
 	"testing"
@@ -8,7 +9,7 @@ import (
 	"deckhand/e2e/internal/standin"
 )
 
-func TestWithEveryToolThePromptIsSmallAndAScheduledRunStillAsks(t *testing.T) {
+func TestAScheduledRunStillAsksBeforeItCallsOrPublishes(t *testing.T) {
 	t.Parallel()
 	s, _ := previewServer(t, standin.NewSlack(t), plays{
 		"plan it": {schedules("settle up", "in 3 seconds"), says("Planned")},
@@ -41,8 +42,37 @@ func TestWithEveryToolThePromptIsSmallAndAScheduledRunStillAsks(t *testing.T) {
 		wantIn(t, shown, "Looking up the tools of books", "Calling pay on books", "Publishing", `"memo": "<script>rent`, "a copy of the file")
 	}
 	wantIn(t, page, "4 steps")
+}
 
-	first := s.model.Requests()[0]
+func TestWithEveryToolThePromptIsSmallAndThirtyStepsOnlyAppend(t *testing.T) {
+	t.Parallel()
+	moves := []move{calls("remember", args{"fact": "Likes short answers"}), calls("mcp", args{"action": "list", "server": "books"})}
+	for round := range 4 {
+		name := fmt.Sprint("notes", round, ".txt")
+		moves = append(moves,
+			calls("plan", args{"items": []args{{"text": "Write " + name, "status": "doing"}}}), // which is recited as the steps go on
+			calls("write_file", args{"path": name, "content": "one"}),
+			calls("edit_file", args{"path": name, "old": "one", "new": "two"}),
+			calls("read_file", args{"path": name}),
+			python("print('long ' * 5000)"),
+			python("undefined"),
+			shell("cat "+name),
+		)
+	}
+	s, _ := previewServer(t, standin.NewSlack(t), plays{"go": append(moves, reports)}, "DECKHAND_EGRESS=public")
+	s.setMCP(args{"books": newMCPLedger(t).entry(args{})})
+	ada := s.start().dm("ada")
+	ada.send("go", sampleCSV())
+	ada.see("Result: two")
+
+	requests := s.model.Requests()
+	if len(requests) != 31 {
+		t.Fatalf("%d model calls, want 30 steps and an answer", len(requests))
+	}
+	wantOnlyAppends(t, requests)
+	wantIn(t, string(requests[30].Raw), "Still open in your plan", "bytes left out", "NameError")
+
+	first := requests[0]
 	prompt := first.Messages[0].Text
 	wantIn(t, prompt+string(first.RawTools), `"schedule"`, `"publish"`, `"mcp"`, `"research"`, `"search"`, "- slides: ")
 	size := len(prompt) + len(first.RawTools)

@@ -138,6 +138,23 @@ func TestFailedChangeDoesNotUndoThoseThatShareItsCommit(t *testing.T) {
 	})
 }
 
+func TestAChangeThatPanicsFailsAlone(t *testing.T) {
+	s := open(t, t.TempDir())
+	err := s.Update(func(tx *Tx) error {
+		must(tx.PutInbound(Inbound{Seat: ada}))
+		panic("a bug")
+	})
+	if err == nil || !strings.Contains(err.Error(), "a bug") {
+		t.Errorf("got %v, want the panic's cause", err)
+	}
+	update(t, s, func(tx *Tx) error {
+		if tx.CountInbound(ada.Person) > 0 {
+			t.Error("half of the change was kept")
+		}
+		return nil
+	})
+}
+
 func TestQueuesOfSimilarThreadsStayApart(t *testing.T) {
 	s, topic := open(t, t.TempDir()), ada
 	topic.Thread.ID = "2"
