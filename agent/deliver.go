@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxFiles is how many files go with one answer.
-	MaxFiles  = 20
+	// maxFiles is how many files go with one answer.
+	maxFiles  = 20
 	maxListed = 1000
 )
 
@@ -109,7 +109,7 @@ func (d *delivery) add(name, source, version string, alsoHad []store.File) {
 }
 
 func (d *delivery) take(source string) (store.File, store.FileProblem) {
-	if len(d.end.Files) >= MaxFiles {
+	if len(d.end.Files) >= maxFiles {
 		return store.File{}, store.FileTooMany
 	}
 	file, err := d.desk.TakeToSend(d.ctx, d.box, source)

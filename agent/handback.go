@@ -94,7 +94,7 @@ func (r *run) addMade(ctx context.Context, box *sandbox.Box, end *store.End, ent
 		switch name := strings.TrimPrefix(entry.Path, r.desk.Folder()+"/"); {
 		case r.isWorker && strings.HasPrefix(name, "outputs/"):
 			d.add(strings.TrimPrefix(name, "outputs/"), entry.Path, entry.Version(), nil)
-		case !r.isWorker && entry.Modified.After(r.events()[0].At) && len(end.Files) < 2*MaxFiles:
+		case !r.isWorker && entry.Modified.After(r.events()[0].At) && len(end.Files) < 2*maxFiles:
 			end.Files = append(end.Files, store.File{Name: name, Size: entry.Size})
 		}
 	}
@@ -108,7 +108,7 @@ var (
 // namedFiles returns the files that a text links to or mentions.
 func namedFiles(text string) []string {
 	names := localLinks(text)
-	for _, name := range fileName.FindAllString(webAddress.ReplaceAllString(text, ""), 2*MaxFiles) {
+	for _, name := range fileName.FindAllString(webAddress.ReplaceAllString(text, ""), 2*maxFiles) {
 		linked := slices.ContainsFunc(names, func(link string) bool { return strings.HasSuffix(link, path.Base(name)) })
 		if !linked && !notLocal.MatchString(name) {
 			names = append(names, name)

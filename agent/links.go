@@ -35,7 +35,7 @@ func localLinks(markdown string) (paths []string) {
 		}
 		return ast.WalkContinue, nil
 	})
-	return paths[:min(len(paths), 2*MaxFiles)]
+	return paths[:min(len(paths), 2*maxFiles)]
 }
 
 // withoutAnchor drops what points within a file, as in "a.py#L3" or "a.py:3".

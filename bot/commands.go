@@ -10,6 +10,7 @@ import (
 
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -54,7 +55,7 @@ var slashWord = regexp.MustCompile(`^/[a-z]+$`)
 
 // commandIn returns the command that a whole message is, or nothing.
 func commandIn(text string) (command, arguments string) {
-	word, rest, _ := strings.Cut(strings.Join(strings.Fields(strings.ReplaceAll(text, "`", "")), " "), " ")
+	word, rest, _ := strings.Cut(trim.OneLine(strings.ReplaceAll(text, "`", "")), " ")
 	name, slash := strings.CutPrefix(say.Bare(word), "/")
 	name = cmp.Or(say.Command(name), name)
 	takes, known := commandArguments[name]

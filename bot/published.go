@@ -10,6 +10,7 @@ import (
 
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/internal/when"
 	"deckhand/store"
 )
@@ -77,7 +78,7 @@ func (b *Bot) listPublished(all []store.Publication, zone string, language say.L
 
 // publishing is what the person is asked to approve. The program writes it, from what will be stored.
 func publishing(p *store.Publishing, language say.Language) string {
-	source, size := markup.Escape(strings.Join(strings.Fields(p.Path), " ")), units.HumanSize(float64(p.Size))
+	source, size := markup.Escape(trim.OneLine(p.Path)), units.HumanSize(float64(p.Size))
 	what := say.PublishFile.With(source, size)
 	if p.Port != 0 {
 		what = say.PublishPort.With(p.Port)

@@ -26,7 +26,7 @@ const (
 var sshd = []string{"/usr/sbin/sshd", "-i", "-e", "-f", "/etc/deckhand/sshd_config"}
 
 // Box is one life of a sandbox's container, reached over one SSH connection.
-// It is safe for concurrent use. Once lost, every call returns a [*LostError].
+// It is safe for concurrent use. Once lost, every call returns [Box.Err].
 type Box struct {
 	// ID is different for each life.
 	ID string
@@ -82,7 +82,7 @@ func (b *Box) alive() bool { return b != nil && b.life.Err() == nil }
 
 // lose ends the box, which unblocks every call on it, and returns the first cause given.
 func (b *Box) lose(cause string) error {
-	b.end(&LostError{Cause: cause})
+	b.end(&lostError{cause})
 	_ = b.stream.Close()
 	return b.Err()
 }

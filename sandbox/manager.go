@@ -13,8 +13,8 @@ import (
 	"deckhand/store"
 )
 
-// BackgroundHold is how long a background process keeps an unused sandbox up.
-const BackgroundHold = 2 * time.Hour
+// backgroundHold is how long a background process keeps an unused sandbox up.
+const backgroundHold = 2 * time.Hour
 
 const (
 	engineTimeout = 2 * time.Minute

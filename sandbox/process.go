@@ -25,7 +25,7 @@ var launcher = `exec nice -n 19 bash --norc -c '` +
 	`echo 1000 >/proc/self/oom_score_adj; unset SSH_CLIENT SSH_CONNECTION; ` +
 	`IFS= read -rd "" _setup; IFS= read -rd "" _script; eval "$_setup"; echo $$; eval "$_script"' bash`
 
-// ErrNotStarted accompanies a [*LostError] when the work never began, so that it
+// ErrNotStarted accompanies the loss of a box when the work never began, so that it
 // is safe to try again on the next box.
 var ErrNotStarted = errors.New("nothing was run")
 

@@ -80,11 +80,11 @@ func (o Owner) key() string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// LostError means that a sandbox's container has ended. Its files are kept, and
+// lostError means that a sandbox's container has ended. Its files are kept, and
 // the next call gets a new one.
-type LostError struct {
-	// Cause is a clause for the model to read.
-	Cause string
+type lostError struct {
+	// cause is a clause for the model to read.
+	cause string
 }
 
-func (e *LostError) Error() string { return "the sandbox was shut down: " + e.Cause }
+func (e *lostError) Error() string { return "the sandbox was shut down: " + e.cause }

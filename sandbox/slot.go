@@ -35,7 +35,7 @@ type slot struct {
 
 // held reports whether a background process is keeping the sandbox up.
 func (s *slot) held() bool {
-	return s.box.alive() && s.box.hasBackground() && time.Since(s.idleSince) < BackgroundHold
+	return s.box.alive() && s.box.hasBackground() && time.Since(s.idleSince) < backgroundHold
 }
 
 func (m *Manager) expireAtLocked(s *slot, deadline time.Time) {

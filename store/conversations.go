@@ -63,11 +63,6 @@ func (tx *Tx) Conversation(id string) (*Conversation, error) {
 	return get[Conversation](tx.bolt.Bucket(conversationsBucket), []byte(id))
 }
 
-// Conversations returns everyone's.
-func (tx *Tx) Conversations() ([]Conversation, error) {
-	return scan[Conversation](tx.bolt.Bucket(conversationsBucket), nil)
-}
-
 // MoveConversation makes a conversation the current one of another seat in its chat. The seat that it leaves still leads to it.
 func (tx *Tx) MoveConversation(c *Conversation, to Seat) error {
 	c.Seat = to

@@ -12,7 +12,7 @@ import (
 // ErasePerson removes a person's conversations, memory and all else of theirs, but for their standing, their
 // counts of tokens and the messages that arrived after the one numbered asked. [Store.RemoveOrphans] completes it.
 func (tx *Tx) ErasePerson(person Person, asked uint64) error {
-	conversations, err := tx.Conversations()
+	conversations, err := scan[Conversation](tx.bolt.Bucket(conversationsBucket), nil)
 	if err != nil {
 		return err
 	}

@@ -87,8 +87,8 @@ func (tx *Tx) LogLength(c *Conversation) uint64 {
 	return tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)).Sequence()
 }
 
-// LastActive returns when a conversation's log last grew, or else when it started.
-func (tx *Tx) LastActive(c *Conversation) (time.Time, error) {
+// lastActive returns when a conversation's log last grew, or else when it started.
+func (tx *Tx) lastActive(c *Conversation) (time.Time, error) {
 	last, err := tx.Event(c.ID, tx.LogLength(c))
 	if last == nil {
 		return c.Started, err

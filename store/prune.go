@@ -114,7 +114,7 @@ func idleConversation(since time.Time) verdict {
 		if c == nil || tx.bolt.Bucket(tasksBucket).Get(id) != nil || tx.hasInbound(c.key()) {
 			return false, err
 		}
-		if active, err := tx.LastActive(c); err != nil || active.After(since) {
+		if active, err := tx.lastActive(c); err != nil || active.After(since) {
 			return false, err
 		}
 		if scheduled, err := tx.isScheduled(c); scheduled || err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -34,7 +35,7 @@ func plan(_ context.Context, desk *agent.Desk, a planArguments) (store.Result, e
 	open := 0
 	for _, given := range a.Items {
 		status, known := planStatuses[strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(given.Status))]
-		text := strings.Join(strings.Fields(given.Text), " ")
+		text := trim.OneLine(given.Text)
 		if !known || text == "" || len([]rune(text)) > maxPlanText {
 			return store.Result{}, fmt.Errorf("each item needs a text of at most %d characters, and a status of todo, doing or done", maxPlanText)
 		}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -21,7 +22,7 @@ type rememberArguments struct {
 }
 
 func remember(_ context.Context, desk *agent.Desk, a rememberArguments) (store.Result, error) {
-	fact := strings.Join(strings.Fields(a.Fact), " ")
+	fact := trim.OneLine(a.Fact)
 	memory, err := desk.Memory()
 	has := func(matches func(store.Fact) bool) bool { return slices.ContainsFunc(memory.Facts, matches) }
 	switch {

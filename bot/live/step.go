@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -39,7 +40,7 @@ func (s *step) Input() listing {
 		var lines []string
 		for _, action := range a.Actions {
 			words := bytes.Join([][]byte{bytes.Trim(action.Do, `"`), action.Element, action.URL, action.Path, action.Text}, []byte(" "))
-			lines = append(lines, strings.Join(strings.Fields(string(words)), " "))
+			lines = append(lines, trim.OneLine(string(words)))
 		}
 		return listing{"bash", strings.Join(lines, "\n")}
 	case "plan", "ask":

@@ -3,7 +3,8 @@ package markup
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"deckhand/internal/trim"
 
 	"github.com/rivo/uniseg"
 )
@@ -80,8 +81,8 @@ func (write writer) cutText(before []block, b block) (head, tail block, ok bool)
 		head.text = b.text.slice(0, end)
 		return head
 	}
-	room := runeStart(text, longest(len(text), func(end int) bool {
-		return write.fits(before, upTo(runeStart(text, end)))
+	room := trim.RuneStart(text, longest(len(text), func(end int) bool {
+		return write.fits(before, upTo(trim.RuneStart(text, end)))
 	}))
 	end, resume, natural := breakBefore(text, room)
 	if !natural && len(before) > 0 {
@@ -111,13 +112,6 @@ func breakBefore(text string, room int) (end, resume int, natural bool) {
 		end = to
 	}
 	return end, end, false
-}
-
-func runeStart(text string, at int) int {
-	for at > 0 && at < len(text) && !utf8.RuneStart(text[at]) {
-		at--
-	}
-	return at
 }
 
 // longest finds the largest n up to limit that is ok, or zero. It doubles before

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"deckhand/internal/trim"
 )
 
 var (
@@ -100,7 +102,7 @@ func tables(blocks []element) []string {
 		for _, row := range block.Rows {
 			cells := make([]string, len(row))
 			for i, cell := range row {
-				cells[i] = strings.Join(strings.Fields(cell.words()), " ")
+				cells[i] = trim.OneLine(cell.words())
 			}
 			lines = append(lines, strings.Join(cells, "\t"))
 		}

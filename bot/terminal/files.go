@@ -12,6 +12,7 @@ import (
 
 	"deckhand/bot"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -65,7 +66,7 @@ func (t *terminal) Upload(_ context.Context, _ store.Thread, name, path string) 
 
 func save(dir, name, source string) (string, error) {
 	// The name comes from a sandbox. It may not leave the folder, nor plant a file such as .env.
-	name = filepath.Base(strings.Join(strings.Fields(Printable(name)), " "))
+	name = filepath.Base(trim.OneLine(Printable(name)))
 	if strings.HasPrefix(name, ".") || name == "/" {
 		name = "_" + strings.TrimLeft(name, "./")
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"deckhand/bot"
+	"deckhand/internal/trim"
 )
 
 const (
@@ -91,7 +92,7 @@ func (h *health) before(next http.Handler) http.Handler {
 				state, status = "failing", http.StatusServiceUnavailable
 			}
 			if f.remark != "" {
-				state += ": " + strings.Join(strings.Fields(h.redactor.Replace(f.remark)), " ")
+				state += ": " + trim.OneLine(h.redactor.Replace(f.remark))
 			}
 			fmt.Fprintf(&report, "%s %s\n", f.part, state)
 		}

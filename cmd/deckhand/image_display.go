@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"deckhand/internal/trim"
+
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 )
@@ -35,7 +37,7 @@ func showProgress(heading string) *buildDisplay {
 func (d *buildDisplay) update(line string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.latest = strings.Join(strings.Fields(ansi.Strip(line)), " ")
+	d.latest = trim.OneLine(ansi.Strip(line))
 	if step, _, ok := strings.Cut(d.latest, " : "); ok && strings.HasPrefix(step, "Step ") {
 		if d.step = step; d.width <= 0 {
 			fmt.Fprintf(os.Stderr, "%6s  %s\n", time.Since(d.started).Round(time.Second), ansi.Truncate(d.latest, 70, "…"))

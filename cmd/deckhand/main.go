@@ -40,7 +40,7 @@ type commandLine struct {
 
 const description = `An agent with a computer of its own for each person.
 
-Each flag can also be an environment variable or a line of ./.env. So can the secrets, which have no flag: OPENAI_API_KEY, SLACK_BOT_TOKEN, SLACK_APP_TOKEN and TELEGRAM_BOT_TOKEN.`
+Each flag can also be an environment variable or a line of ./.env. So can the secrets, which have no flag: OPENAI_API_KEY, SLACK_BOT_TOKEN, SLACK_APP_TOKEN, TELEGRAM_BOT_TOKEN, BRAVE_API_KEY, TAVILY_API_KEY, and the keys of other models, such as DECKHAND_FALLBACK_API_KEY.`
 
 // After a signal, serve lets its tasks run on for finishTime, and parks those
 // that need longer. Every command is gone within shutdownTime, which

@@ -31,7 +31,7 @@ const domainForm = `^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9]
 func (f siteFlags) settings(c *checker) siteSettings {
 	s := siteSettings{listen: c.address("DECKHAND_LISTEN", f.Listen), previewDomain: strings.ToLower(f.PreviewDomain)}
 	s.linkLife = c.duration("DECKHAND_PAGE_LINK_LIFETIME", f.LinkLife)
-	c.require(s.previewDomain == "" || matches(domainForm, s.previewDomain), "DECKHAND_PREVIEW_DOMAIN", f.PreviewDomain, "a domain such as previews.example.com")
+	c.require(s.previewDomain == "" || matches(domainForm, s.previewDomain), "DECKHAND_PREVIEW_DOMAIN", f.PreviewDomain, "a domain such as example-previews.net")
 	if c.url("DECKHAND_PUBLIC_URL", f.PublicURL) != "" {
 		s.url, _ = url.Parse(strings.TrimRight(f.PublicURL, "/"))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -40,7 +41,7 @@ var translations = map[Language]translation{
 
 // Bare is a short message without its case, spacing and closing marks.
 func Bare(text string) string {
-	return strings.TrimRight(strings.ToLower(strings.Join(strings.Fields(text), " ")), ".!。！ ")
+	return strings.TrimRight(strings.ToLower(trim.OneLine(text)), ".!。！ ")
 }
 
 // Command returns the command for which the words stand in any language, or nothing.

@@ -12,6 +12,7 @@ import (
 
 	cron "github.com/netresearch/go-cron"
 
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -50,7 +51,7 @@ func IsZone(name string) bool {
 
 // Parse reads a rule that has a run after now. The zone, which may be empty, is for a text that names none. Its errors are for a model.
 func Parse(text, zone string, now time.Time) (store.Rule, error) {
-	words := strings.Join(strings.Fields(text), " ")
+	words := trim.OneLine(text)
 	if named := zoneName.FindStringSubmatch(words); named != nil && IsZone(named[1]) {
 		words, zone = strings.Replace(words, named[0], " ", 1), named[1]
 	}
