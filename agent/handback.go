@@ -117,27 +117,18 @@ func namedFiles(text string) []string {
 	return names
 }
 
-var unfinished = map[store.Outcome]say.Phrase{
-	store.TimedOut: say.EndedLate, store.StepLimit: say.EndedAtStepLimit, store.Stopped: say.EndedByStop, store.OverBudget: say.EndedOverBudget,
-	store.SearchSpent: say.EndedSearchSpent, store.ModelNoQuota: say.EndedNoQuota, store.ModelDown: say.EndedModelDown,
-}
-
 // Unfinished says why a sub-agent ended without its result.
 func Unfinished(outcome store.Outcome) say.Text {
-	if reason, ok := unfinished[outcome]; ok {
+	if reason, ok := say.Ended[outcome]; ok {
 		return reason.With()
 	}
-	return say.EndedOtherwise.With(strings.ReplaceAll(string(outcome), "_", " "))
+	return say.EndedOtherwise.With(string(outcome))
 }
 
 // Gaps says which files a sub-agent did not hand back.
 func Gaps(end *store.End, language say.Language) (gaps []string) {
 	for _, file := range end.Undelivered {
-		if file.Problem == store.FileMissing {
-			gaps = append(gaps, say.GapMissing.In(language, file.Name))
-		} else {
-			gaps = append(gaps, say.GapUnhad.In(language, file.Name, strings.ReplaceAll(string(file.Problem), "_", " ")))
-		}
+		gaps = append(gaps, say.Gap[file.Problem].In(language, file.Name))
 	}
 	if end.Withheld {
 		gaps = append(gaps, say.GapWithheld.In(language))

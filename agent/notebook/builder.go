@@ -99,7 +99,7 @@ func (b *builder) addSaved(log Log, files []store.File) {
 
 func (b *builder) finish() {
 	if b.usedShell {
-		b.code(replayCall("stop_programs")+"  # any that a step left running", "")
+		b.code(replayCall("stop_programs")+"  "+say.CommentLeftRunning.In(b.language), "")
 	}
 }
 
@@ -187,11 +187,10 @@ func (b *builder) noteFigures(figures []store.Figure) {
 func (b *builder) noteRestart(s step) {
 	switch {
 	case b.box != "" && s.Box != "" && s.Box != b.box && (b.kernel != "" || b.usedShell):
-		b.code("# The sandbox was restarted here. Files were kept; variables and running programs were lost.\n"+
-			replayCall("stop_programs")+"\n"+replayCall("restart_python"), "")
+		b.code(say.CommentNewSandbox.In(b.language)+"\n"+replayCall("stop_programs")+"\n"+replayCall("restart_python"), "")
 		b.kernel = ""
 	case s.tool == "python" && b.kernel != "" && s.Kernel != "" && s.Kernel != b.kernel:
-		b.code("# Python was restarted here. Files were kept; variables were lost.\n"+replayCall("restart_python"), "")
+		b.code(say.CommentNewPython.In(b.language)+"\n"+replayCall("restart_python"), "")
 	}
 	if s.Box != "" {
 		b.box = s.Box

@@ -51,7 +51,7 @@ func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
 
 // addDelegate gives its steps variables of their own, as they had.
 func (b *builder) addDelegate(job *agent.Job, node *agent.Node, log Log) {
-	b.text(say.NotebookHandedTo.In(b.language, job.Agent), prose(node.Goal))
+	b.text(say.NotebookHandedTo.In(b.language, say.NotebookAgent[job.Agent]), prose(node.Goal))
 	leadKernel, leadBox := b.kernel, b.box
 	if job.Agent == agent.Coder {
 		b.code(replayCall("begin_agent"), "")
@@ -63,7 +63,7 @@ func (b *builder) addDelegate(job *agent.Job, node *agent.Node, log Log) {
 		case event.Message != nil && event.Message.Answers != "":
 			b.addMessage(log, event.Message)
 		case event.End != nil && event.End.Text != "":
-			b.text(say.NotebookReported.In(b.language, job.Agent), prose(event.End.Text))
+			b.text(say.NotebookReported.In(b.language, say.NotebookAgent[job.Agent]), prose(event.End.Text))
 		default:
 			open = b.addWork(log, i, open)
 		}

@@ -66,7 +66,11 @@ func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile
 	for _, input := range inputs.leftOut {
 		export.LeftOut = append(export.LeftOut, input.Name)
 	}
-	cells := slices.Concat([]cell{introduction(conversation, export, log.Language), bundleCell(ctx, inputs.embedded), startCell(conversation, export)}, body.cells)
+	cells := slices.Concat([]cell{
+		introduction(conversation, export, log.Language),
+		bundleCell(ctx, inputs.embedded, log.Language),
+		startCell(conversation, export, log.Language),
+	}, body.cells)
 	export.Files = []File{
 		{conversation.Folder + ".ipynb", func(w io.Writer) error { return writeNotebook(w, cells) }},
 		{requirementsName, func(w io.Writer) error {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -29,8 +30,9 @@ func must[T any](value T, err error) T {
 // fixture is a log under construction.
 type fixture struct {
 	*testing.T
-	dir    string
-	events []store.Event
+	dir      string
+	events   []store.Event
+	language say.Language
 }
 
 func newFixture(t *testing.T) *fixture { return &fixture{T: t, dir: t.TempDir()} }
@@ -90,7 +92,7 @@ func written(file File) []byte {
 }
 
 func (f *fixture) export(maxFile int64) (*Export, []parsedCell) {
-	log := Log{Events: f.events, Path: func(file store.File) string { return filepath.Join(f.dir, file.Blob) }}
+	log := Log{Events: f.events, Language: f.language, Path: func(file store.File) string { return filepath.Join(f.dir, file.Blob) }}
 	export := must(New(f.Context(), &store.Conversation{Folder: "sales"}, log, maxFile))
 	var parsed struct{ Cells []parsedCell }
 	if err := json.Unmarshal(written(export.Files[0]), &parsed); err != nil {
@@ -239,4 +241,24 @@ func TestInputsGoInsideOrBesideOrAreNamedAsLeftOut(t *testing.T) {
 	if roomier, _ := f.export(1 << 30); len(roomier.LeftOut) != 1 || roomier.Archive == export.Archive {
 		t.Errorf("with room for all, %q are left out of %s", roomier.LeftOut, roomier.Archive)
 	}
+}
+
+func TestAChineseNotebookHasNoSentenceOfOursInEnglish(t *testing.T) {
+	f := newFixture(t)
+	f.language = say.Chinese
+	f.says("算一下")
+	f.step("python", args{"code": "x = 1\nx.y"}, store.StatusFailed, "Traceback:\n  cell, line 2: x.y\nAttributeError: y")
+	f.step("python", args{"code": "x"}, store.StatusOK, "").Kernel = "another"
+	f.step("shell", args{"command": "true"}, store.StatusOK, "").Box = "another"
+	f.step("process", args{"action": "view"}, store.StatusOK, "")
+	f.add(store.Event{End: &store.End{Outcome: store.ModelBadKey}})
+
+	_, cells := f.export(1 << 30)
+	english := regexp.MustCompile(`(?m)(?:# |（)[A-Za-z]+ [a-z]+ [a-z]+.*|# Set-up.*`)
+	for _, c := range cells {
+		if found := english.FindString(string(c.Source)); found != "" {
+			t.Errorf("left in English: %s", found)
+		}
+	}
+	f.wantText("拒绝了 API 密钥")
 }

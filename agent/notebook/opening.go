@@ -24,8 +24,7 @@ func introduction(conversation *store.Conversation, export *Export, language say
 }
 
 // The variable keeps a second run in one kernel from starting inside the first one's folder.
-const bundleCode = `# Set-up: unpacks the inputs, Deckhand's reader and requirements.txt into a new folder.
-import base64, io, itertools, os, pathlib, sys, zipfile
+const bundleCode = `import base64, io, itertools, os, pathlib, sys, zipfile
 
 home = pathlib.Path(os.environ.setdefault("DECKHAND_NOTEBOOK_FOLDER", os.getcwd()))
 names = itertools.chain(["rerun"], (f"rerun-{n}" for n in itertools.count(2)))
@@ -36,16 +35,15 @@ if not (home / "requirements.txt").exists():
     bundle.extract("requirements.txt", home)
 sys.path.insert(0, str(root / "python"))`
 
-func bundleCell(ctx context.Context, embedded []input) cell {
-	return cell{isCode: true, source: bundleCode, payload: func(w io.Writer) error { return writeBundle(ctx, w, embedded) }}
+func bundleCell(ctx context.Context, embedded []input, language say.Language) cell {
+	source := say.CommentSetUp.In(language) + "\n" + bundleCode
+	return cell{isCode: true, source: source, payload: func(w io.Writer) error { return writeBundle(ctx, w, embedded) }}
 }
 
-func startCell(conversation *store.Conversation, export *Export) cell {
+func startCell(conversation *store.Conversation, export *Export, language say.Language) cell {
 	arguments := []string{"home", "root", "folder=" + literal(conversation.Folder)}
 	if export.Archive != "" {
 		arguments = append(arguments, "archive="+literal(export.Archive))
 	}
-	return cell{isCode: true, source: "import deckhand.replay\n\n" +
-		"# Moves to the conversation's folder, applies the chart style and runs `from deckhand.prelude import *`.\n" +
-		replayCall("start", arguments...)}
+	return cell{isCode: true, source: "import deckhand.replay\n\n" + say.CommentStart.In(language) + "\n" + replayCall("start", arguments...)}
 }

@@ -123,7 +123,7 @@ func (b *builder) addUnfinished(s step) {
 	heading := cmp.Or(unfinishedHeadings[s.Status], say.NotebookStepCut).In(b.language, title)
 	b.text(heading, shown, say.NotebookEndedWith.In(b.language), fenced("text", s.output()))
 	if again != "" {
-		b.code("# What the step above did before it stopped, which later steps may rely on.\n"+again, "")
+		b.code(say.CommentPartThatRan.In(b.language)+"\n"+again, "")
 		b.noteFigures(s.Figures)
 	}
 }
@@ -141,7 +141,7 @@ func (b *builder) programCode(s step) string {
 		return replayCall("shell", arguments...)
 	}
 	if state == nil {
-		return "# " + trim.OneLine(s.argument("action")) + " a background program"
+		return say.CommentProcess.In(b.language, trim.OneLine(s.argument("action")))
 	}
 
 	var calls []string

@@ -34,3 +34,17 @@ const (
 	NotebookStillRunning  Phrase = "*A step was still running when this notebook was made, and is left out.*"
 	NotebookUnfinished    Phrase = "*The task ended unfinished: %s.*"
 )
+
+// NotebookAgent names each kind of sub-agent within a heading.
+var NotebookAgent = map[string]Phrase{"coder": "coder", "browser": "browser", "researcher": "researcher"}
+
+// The comments in the code that a notebook adds. Each is one line of Python.
+const (
+	CommentSetUp       Phrase = "# Set-up: unpacks the inputs, Deckhand's reader and requirements.txt into a new folder."
+	CommentStart       Phrase = "# Moves to the conversation's folder, applies the chart style and runs `from deckhand.prelude import *`."
+	CommentNewSandbox  Phrase = "# The sandbox was restarted here. Files were kept; variables and running programs were lost."
+	CommentNewPython   Phrase = "# Python was restarted here. Files were kept; variables were lost."
+	CommentPartThatRan Phrase = "# What the step above did before it stopped, which later steps may rely on."
+	CommentProcess     Phrase = "# %s a background program"
+	CommentLeftRunning Phrase = "# any that a step left running"
+)

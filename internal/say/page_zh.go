@@ -32,8 +32,8 @@ var chinesePage = map[Phrase]Phrase{
 	PageRunning:    "进行中",
 	PageDone:       "已完成",
 	PageCoder:      "编程助手",
-	PageBrowser:    "浏览器",
-	PageResearcher: "调研员",
+	PageBrowser:    "浏览助手",
+	PageResearcher: "调研助手",
 	StepSubmit:     "提交调研结果",
 	PageUnverified: "未在来源中找到",
 

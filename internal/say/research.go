@@ -78,19 +78,42 @@ const (
 	HeadCheck     Phrase = "Check"
 )
 
-// What a sub-agent left undone. Its lead reads these in English.
+// Ended says why an agent ended without its result. A sub-agent's lead reads it in English.
+var Ended = map[store.Outcome]Phrase{
+	store.Stopped:       "it was stopped",
+	store.StepLimit:     "it ran out of steps",
+	store.TimedOut:      "it ran out of time",
+	store.OverBudget:    "today's budget of tokens is used up",
+	store.AllSpent:      "everyone's tokens for today are used up",
+	store.SearchSpent:   "the search quota is spent",
+	store.Stuck:         "it kept repeating a step that fails",
+	store.Crashed:       "it was restarted three times at the same point",
+	store.ModelSilent:   "the model kept giving empty replies",
+	store.ModelDown:     "the model did not answer",
+	store.ModelBadKey:   "the model's provider refused the API key",
+	store.ModelNoQuota:  "the model's account is out of credit",
+	store.ModelUnknown:  "the provider does not have the model",
+	store.ModelRefused:  "the model's provider refused the request",
+	store.ModelFiltered: "the provider's content filter refused it",
+	store.ContextFull:   "it was too long for the model",
+	store.Unanswered:    "its question had no answer",
+	store.Unreachable:   "its chat could not be reached",
+	store.ShutOut:       "its owner was not let in",
+}
+
+// Gap names a file that a sub-agent did not hand back.
+var Gap = map[store.FileProblem]Phrase{
+	store.FileMissing:    "it names %q, but no such file exists",
+	store.FileEmpty:      "%q could not be had (empty)",
+	store.FileTooLarge:   "%q could not be had (too large)",
+	store.FileTooMany:    "%q could not be had (too many)",
+	store.FileUnreadable: "%q could not be had (unreadable)",
+}
+
+// What else a sub-agent left undone.
 const (
-	EndedLate        Phrase = "it ran out of time"
-	EndedAtStepLimit Phrase = "it ran out of steps"
-	EndedByStop      Phrase = "it was stopped"
-	EndedOverBudget  Phrase = "today's budget of tokens is used up"
-	EndedSearchSpent Phrase = "the search quota is spent"
-	EndedNoQuota     Phrase = "the model's account is out of credit"
-	EndedModelDown   Phrase = "the model did not answer"
-	EndedOtherwise   Phrase = "it failed (%s)"
-	GapMissing       Phrase = "it names %q, but no such file exists"
-	GapUnhad         Phrase = "%q could not be had (%s)"
-	GapWithheld      Phrase = "the model's provider refused some of what it read"
+	EndedOtherwise Phrase = "it failed (%s)"
+	GapWithheld    Phrase = "the model's provider refused some of what it read"
 )
 
 // What is added to a report. These are Markdown.
