@@ -2,7 +2,6 @@ package bot
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -14,17 +13,19 @@ import (
 
 // cardOf computes a task's card from its conversation's log.
 func (b *Bot) cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) Card {
+	log, ended := store.ThroughTask(log, task.First)
 	events, language := log[task.First-1:], task.Language
 	var used store.Usage
 	card := Card{
 		Title: say.CardWorking.In(language),
 		Stop:  &store.Button{Label: say.StopButton.In(language), Value: press{task.Conversation, task.First, stopOption}.String()},
 	}
-	switch i := slices.IndexFunc(events, func(e store.Event) bool { return e.End != nil }); {
-	case i >= 0:
+	switch {
+	case ended:
+		last := events[len(events)-1]
 		titles := map[store.Outcome]say.Phrase{store.Answered: say.CardDone, store.Stopped: say.CardStopped}
-		card.Title, card.Stop = cmp.Or(titles[events[i].End.Outcome], say.CardFailed).In(language), nil
-		events, now, used = events[:i], events[i].At, events[i].End.Used
+		card.Title, card.Stop = cmp.Or(titles[last.End.Outcome], say.CardFailed).In(language), nil
+		log, events, now, used = log[:len(log)-1], events[:len(events)-1], last.At, last.End.Used
 	case queued:
 		card.Title = say.CardQueued.In(language)
 	case agent.Pending(events) != nil:
@@ -33,7 +34,7 @@ func (b *Bot) cardOf(task store.Task, log []store.Event, team team, queued bool,
 
 	card.Steps, card.Progress = stepsOf(events, team.logs, language), team.progress(language)
 	card.Page = b.linkOf(task, card.Stop == nil, now)
-	card.Notes = checklist(agent.Plan(log[:int(task.First)-1+len(events)]), language)
+	card.Notes = checklist(agent.Plan(log), language)
 	if card.Stop != nil {
 		card.Notes = append(card.Notes, team.notes(language)...)
 	}

@@ -19,9 +19,7 @@ type team struct {
 }
 
 func teamOf(roster *agent.Roster, task store.Task, log []store.Event) (t team, err error) {
-	if i := slices.IndexFunc(log[task.First-1:], func(e store.Event) bool { return e.End != nil }); i >= 0 {
-		log = log[:int(task.First)+i]
-	}
+	log, _ = store.ThroughTask(log, task.First)
 	if t.jobs, err = roster.Jobs(log, agent.JobIDs(log[task.First-1:])...); err == nil {
 		t.logs, err = roster.DelegateLogs(t.jobs)
 	}

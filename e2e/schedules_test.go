@@ -36,6 +36,9 @@ func TestAScheduleIsConfirmedListedRunOnceAndCancelled(t *testing.T) {
 		ada := enter()
 		ada.send("weekly")
 		seeTimes(t, ada, "every Monday at 09:00", 1)
+		if chat, ok := ada.(*thread); ok && chat.chat.Name() == "telegram" { // which gives no zone, so the tool must ask
+			chat.see("I'll keep Asia/Tokyo as your time zone")
+		}
 		ada.choose("Approve")
 		seeTimes(t, ada, "Schedule 1 is set. Next run: Monday", 1)
 		seeTimes(t, ada, "Result: Scheduled", 1)

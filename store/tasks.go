@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Task is the work from a message to its answer. Its record lasts until its [End] is logged.
 type Task struct {
@@ -22,6 +25,14 @@ type Task struct {
 	Used     Usage    `json:"used,omitzero"`
 	// Run is set if a schedule began it.
 	Run *Run `json:"run,omitempty"`
+}
+
+// ThroughTask cuts a log after the [End] of the task whose first event is given, if that has ended.
+func ThroughTask(log []Event, first uint64) (through []Event, ended bool) {
+	if i := slices.IndexFunc(log[first-1:], func(e Event) bool { return e.End != nil }); i >= 0 {
+		return log[:int(first)+i], true
+	}
+	return log, false
 }
 
 // PutTask records or updates a conversation's open task.

@@ -61,8 +61,9 @@ func readRecord(st *store.Store, s pass, worker string) (*record, error) {
 	}); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(log[s.first-1:], func(e store.Event) bool { return e.End != nil }); i >= 0 {
-		log, r.open = log[:int(s.first)+i], nil
+	log, ended := store.ThroughTask(log, s.first)
+	if ended {
+		r.open = nil
 	}
 	r.events = log[s.first-1:]
 	jobs, err := (&agent.Roster{Store: st, Conversation: conversation}).Jobs(log, agent.JobIDs(r.events)...)
