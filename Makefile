@@ -1,6 +1,6 @@
 # docs/testing.md lists the targets, and docs/install.md says what their set-up installs.
 .PHONY: dist test-release
-.PHONY: build run test test-crash test-kube test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench lint pins
+.PHONY: build run test test-crash test-kube test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench eval test-eval lint pins
 
 build:
 	@scripts/build
@@ -62,6 +62,14 @@ dist:
 
 bench:
 	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/...
+
+# Scores the configured model on thirty tasks; see docs/eval.md. With -C, go test prints as it goes.
+eval:
+	@scripts/test -C e2e -tags eval -count 1 -timeout 0 -run '^TestEval$$'
+
+# Shows with a scripted model that each of those tasks can be passed, and failed.
+test-eval:
+	@scripts/test -C e2e -tags eval -count 1 -timeout 30m -run 'ReferenceSolutions|NearMisses'
 
 lint:
 	@scripts/lint

@@ -22,11 +22,11 @@ var (
 	numberTrim  = strings.NewReplacer(",", "", "$", "", "€", "", "£", "")
 )
 
-// Passes judges what follows a reply's last "Answer:", or else all of it. That
+// Passes judges the paragraph after a reply's last "Answer:", or else all of it. That
 // must hold the answer and no rival: no other code or number but the question's own.
 func (t Task) Passes(reply string) bool {
 	if labels := answerLabel.FindAllStringIndex(reply, -1); labels != nil {
-		reply = reply[labels[len(labels)-1][1]:]
+		reply, _, _ = strings.Cut(strings.TrimLeft(reply[labels[len(labels)-1][1]:], "*_ \n"), "\n\n")
 	}
 	form := numberForm
 	if codeForm.MatchString(string(t.Want)) {
