@@ -46,8 +46,10 @@ func gist(call store.Call) [2]string {
 	return [2]string{call.Name, string(tidied)}
 }
 
+// warning follows only the step that reached the count, so that another call's first failure is not taken for a third.
 func warning(events []store.Event) []store.Event {
-	if _, latest := lastStep(events); repeats(events) != warnAtRepeats || notices(latest, store.NoticeRepeating) > 0 {
+	_, latest := lastStep(events)
+	if repeats(events) != warnAtRepeats || repeats(events[:len(events)-len(latest)]) == warnAtRepeats || notices(latest, store.NoticeRepeating) > 0 {
 		return nil
 	}
 	return []store.Event{notice(store.NoticeRepeating, repeatingNotice)}

@@ -28,10 +28,13 @@ func TestFileTools(t *testing.T) {
 		calls("send_file", args{"path": "a b"}),
 		calls("no_such_tool", args{}),
 		calls("write_file", `{"path":"a","content":"abc`),
+		python("open('long.csv', 'w').write('n,m\\n' + '100000,2\\n' * 2000)\nb'\\xff'.decode()"),
+		calls("read_file", args{"path": "long.csv"}),
 	)
 	for n, want := range map[int]string{
 		1: "occurs 2 times", 2: "not in the file", 4: "1\r\n2\r\ntwo", 6: "read on with offset", 7: "100000", 8: "Error",
 		9: "does not exist", 10: "/workspace and /tmp", 11: "folder", 12: "the tools are python", 13: "not run",
+		14: "find a file's encoding", 15: "takes code and load_table",
 	} {
 		wantIn(t, results[n], want)
 	}

@@ -70,7 +70,7 @@ func TestWithEveryToolThePromptIsSmallAndThirtyStepsOnlyAppend(t *testing.T) {
 		t.Fatalf("%d model calls, want 30 steps and an answer", len(requests))
 	}
 	wantOnlyAppends(t, requests)
-	wantIn(t, string(requests[30].Raw), "Still open in your plan", "bytes left out", "NameError")
+	wantIn(t, string(requests[30].Raw), "Still open in your plan", "bytes left out", "NameError", "Define or import that name")
 
 	first := requests[0]
 	prompt := first.Messages[0].Text

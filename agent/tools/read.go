@@ -23,7 +23,8 @@ import (
 const (
 	pageBytes = agent.MaxResult - 1000
 	// maxSkip bounds how far into a file an offset may reach.
-	maxSkip = 256 << 20
+	maxSkip     = 256 << 20
+	moreFollows = "[More follows: read on with offset"
 )
 
 type readArguments struct {
@@ -85,7 +86,11 @@ func readRendition(ctx context.Context, desk *agent.Desk, box *sandbox.Box, name
 		return "", err
 	}
 	defer func() { _ = rendition.Close() }()
-	return readPage(bufio.NewReaderSize(io.LimitReader(rendition, maxSkip), 128<<10), first, desk.Fit(ctx))
+	page, err := readPage(bufio.NewReaderSize(io.LimitReader(rendition, maxSkip), 128<<10), first, desk.Fit(ctx))
+	if strings.Contains("\n"+page, "\nTable '") && strings.Contains(page, moreFollows) {
+		page += "\nA figure over all the rows takes code and load_table, not reading on."
+	}
+	return page, err
 }
 
 // readPage returns whole lines from the given one on, and says how to read further.
@@ -105,7 +110,7 @@ func readPage(content *bufio.Reader, first int, fit func(string) int) (string, e
 		}
 		if number >= first {
 			if page.Len() > 0 && page.Len()+len(line) > room {
-				return fmt.Sprintf("%s[More follows: read on with offset %d]", &page, number), nil
+				return fmt.Sprintf("%s%s %d]", &page, moreFollows, number), nil
 			}
 			if page.WriteString(strings.ToValidUTF8(line, "\uFFFD")); cut {
 				return fmt.Sprintf("%s\n[Line %d is too long to show whole; use python for the rest of it]", &page, number), nil

@@ -46,7 +46,7 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 		result.Status = store.StatusFailed
 	}
 	if cell.Raised && cell.Cut == sandbox.NotCut {
-		result.Text = agent.Lines(result.Text, "The cell failed. Mend the code, and run it again.")
+		result.Text = agent.Lines(result.Text, "The cell failed. "+remedy(cell.Output))
 	}
 	if cell.Cut != sandbox.NotCut {
 		result.Text = agent.Lines(result.Text, "Any programs that cells had started were stopped too.")
@@ -58,6 +58,17 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 		result.Text = agent.Lines(result.Text, figureNote(desk, figure))
 	}
 	return result, nil
+}
+
+// remedy names the cause of two errors that models otherwise send again unchanged.
+func remedy(output string) string {
+	switch last := output[strings.LastIndexByte(strings.TrimSpace(output), '\n')+1:]; {
+	case strings.HasPrefix(last, "NameError:"):
+		return "Define or import that name first. No file is loaded until your code loads it, as with load_table."
+	case strings.HasPrefix(last, "UnicodeDecodeError:"):
+		return "Use load_table or load_file, which find a file's encoding."
+	}
+	return "Mend the code, and run it again."
 }
 
 // keepFigures copies a cell's first few charts out of the sandbox, which the task's page outlasts. The cell is no worse for one that cannot be had.

@@ -20,7 +20,7 @@ const maxQueryCharacters, maxQueryWords = 400, 50
 
 type searchArguments struct {
 	Query  string   `json:"query"`
-	Sites  []string `json:"sites,omitempty" jsonschema:"only these domains"`
+	Sites  []string `json:"sites,omitempty" jsonschema:"only these domains; never guess one"`
 	After  string   `json:"after,omitempty" jsonschema:"published on or after, YYYY-MM-DD"`
 	Before string   `json:"before,omitempty" jsonschema:"published on or before"`
 }
