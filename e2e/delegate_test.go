@@ -55,7 +55,7 @@ func TestTheMainKeyGoesToNoOtherEndpoint(t *testing.T) {
 	i := newInstall(t, plays{"go": {calls("delegate", toCoder("work")), reports}}.script)
 	other := standin.NewModel(t, says("let in"))
 	i.set("DECKHAND_CODER_BASE_URL=" + other.URL)
-	wantIn(t, i.run("go").wantExit(0).stdout.String(), "did not finish", "bad key")
+	wantIn(t, i.run("go").wantExit(0).stdout.String(), "did not finish", "refused the API key")
 }
 
 func TestOfThreeSubAgentsTheGoodOneIsKeptAndBothGapsAreReported(t *testing.T) {

@@ -252,7 +252,7 @@ func TestRowsAreCheckedMarkedAndRetriedAlone(t *testing.T) {
 	rows := s.rows(ada.file("research-1.xlsx"))
 	for n, want := range []string{
 		"1001.5|ok|Sales: single source|", "unverified: 5|check|Sales: the quote is not in the page|", "unverified: 5|check|Sales: this page was not read|",
-		"5|check|confidence only 0.60", "not found|check|Sales: a value was given with no source|", "not found|check|Sales: left out|", "5|check|Sales: sources disagree (5 / 77)|", "|failed|it failed",
+		"5|check|confidence only 0.60", "not found|check|Sales: a value was given with no source|", "not found|check|Sales: left out|", "5|check|Sales: sources disagree (5 / 77)|", "|failed|the model's provider refused the request",
 	} {
 		if got := rows[firms(1, 8)[n]]; !strings.HasPrefix(got, want) {
 			t.Errorf("firm %d is %q, want %q", n+1, got, want)
