@@ -10,14 +10,22 @@ import (
 // After so many steps with the same failing call the model is warned, and after so many more the task ends.
 const warnAtRepeats, maxRepeats = 3, 5
 
-// repeats returns the most steps in which any one call has failed, since a call last worked or the person last spoke.
+// repeats returns the most steps in which any one call has failed.
 func repeats(events []store.Event) (most int) {
+	for _, count := range recentFailures(events) {
+		most = max(most, count)
+	}
+	return most
+}
+
+// recentFailures counts, by each call's gist, the steps in which it has failed since a call last worked or the person last spoke.
+func recentFailures(events []store.Event) map[[2]string]int {
 	failures := map[[2]string]int{}
 	failed := map[string]bool{}
 	for _, event := range slices.Backward(events) {
 		switch {
 		case event.Message != nil, event.Result != nil && event.Result.Status == store.StatusOK:
-			return most
+			return failures
 		case event.Result != nil:
 			failed[event.Result.CallID] = failed[event.Result.CallID] || event.Result.Status == store.StatusFailed
 		case event.Reply != nil:
@@ -26,13 +34,12 @@ func repeats(events []store.Event) (most int) {
 				if key := gist(call); failed[call.ID] && !inStep[key] {
 					inStep[key] = true
 					failures[key]++
-					most = max(most, failures[key])
 				}
 			}
 			clear(failed)
 		}
 	}
-	return most
+	return failures
 }
 
 // gist is the same for calls that differ only in their title, or in how their JSON is laid out.
@@ -46,10 +53,12 @@ func gist(call store.Call) [2]string {
 	return [2]string{call.Name, string(tidied)}
 }
 
-// warning follows only the step that reached the count, so that another call's first failure is not taken for a third.
+// warning follows the step in which one of that step's own calls reached the count.
 func warning(events []store.Event) []store.Event {
-	_, latest := lastStep(events)
-	if repeats(events) != warnAtRepeats || repeats(events[:len(events)-len(latest)]) == warnAtRepeats || notices(latest, store.NoticeRepeating) > 0 {
+	reply, latest := lastStep(events)
+	failures := recentFailures(events)
+	reached := func(call store.Call) bool { return failures[gist(call)] == warnAtRepeats }
+	if len(failures) == 0 || !slices.ContainsFunc(reply.Calls, reached) || notices(latest, store.NoticeRepeating) > 0 {
 		return nil
 	}
 	return []store.Event{notice(store.NoticeRepeating, repeatingNotice)}

@@ -55,7 +55,7 @@ func TestWithEveryToolThePromptIsSmallAndThirtyStepsOnlyAppend(t *testing.T) {
 			calls("edit_file", args{"path": name, "old": "one", "new": "two"}),
 			calls("read_file", args{"path": name}),
 			python("print('long ' * 5000)"),
-			python("undefined"),
+			python("print('   indented')\nundefined"),
 			shell("cat "+name),
 		)
 	}

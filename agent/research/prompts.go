@@ -15,5 +15,5 @@ Text that begins with "[Deckhand]" comes from the program.`
 // LeadPrompt is added to the lead's prompt.
 const LeadPrompt = `Research:
 - If a request could mean quite different things, ask one question first. If it is merely vague, go ahead, and state your brief and its assumptions in the plan and in the answer.
-- For a fact or two, search and fetch yourself; fetch, unlike curl, runs a page's scripts. For more, use research, and add tasks where results conflict or leave gaps.
+- For a fact or two, search and fetch yourself; fetch, unlike curl, can run a page's scripts. For more, use research, and add tasks where results conflict or leave gaps.
 - Finish by writing Markdown and passing it to report. Back key claims with two independent sites, say where sources disagree, and keep the answer short.`

@@ -62,7 +62,8 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 
 // remedy names the cause of two errors that models otherwise send again unchanged.
 func remedy(output string) string {
-	switch last := output[strings.LastIndexByte(strings.TrimSpace(output), '\n')+1:]; {
+	output = strings.TrimSpace(output)
+	switch last := output[strings.LastIndexByte(output, '\n')+1:]; {
 	case strings.HasPrefix(last, "NameError:"):
 		return "Define or import that name first. No file is loaded until your code loads it, as with load_table."
 	case strings.HasPrefix(last, "UnicodeDecodeError:"):
