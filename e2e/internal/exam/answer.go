@@ -18,7 +18,9 @@ func amount(cents int) Answer { return Answer(money(cents)) }
 var (
 	answerLabel = regexp.MustCompile(`(?i)\banswer[*_ ]*[:：]`)
 	codeForm    = regexp.MustCompile(`\b[A-Z]{2}\d{5}\b`)
-	numberForm  = regexp.MustCompile(`(?:\B-[$€£]?|\b)\d+(?:,\d{3})*(?:\.\d+)?\b`)
+	numberForm  = regexp.MustCompile(`(?:\B-[$€£]?|\b)\d+(?:,\d{3})*(?:\.\d+)?`)
+	citation    = regexp.MustCompile(`\[\^?\d{1,2}\]|https?://\S+`)
+	minuses     = strings.NewReplacer("−", "-", "–", "-")
 	numberTrim  = strings.NewReplacer(",", "", "$", "", "€", "", "£", "")
 )
 
@@ -33,7 +35,7 @@ func (t Task) Passes(reply string) bool {
 		form = codeForm
 	}
 	given, found := form.FindAllString(t.Question, -1), false
-	for _, candidate := range form.FindAllString(strings.ReplaceAll(reply, "−", "-"), -1) {
+	for _, candidate := range form.FindAllString(minuses.Replace(citation.ReplaceAllString(reply, " ")), -1) {
 		if t.Want.is(candidate) {
 			found = true
 		} else if !slices.Contains(given, candidate) {

@@ -9,10 +9,10 @@ func TestOnlyTheAnswerAlonePasses(t *testing.T) {
 	}{
 		{
 			"1234.50",
-			[]string{"Of 80 rows, 3 were left out.\n\n**Answer:** $1,234.50.", "In 2025 it was 1234.5", "Answer: 9\nAnswer: 1234.4999"},
+			[]string{"Of 80 rows, 3 were left out.\n\n**Answer:** $1,234.50.", "In 2025 it was 1234.5", "Answer: 9\nAnswer: 1234.4999", "Answer: €1234.5M [1](http://127.0.0.2/7)"},
 			[]string{"", "Answer:", "Answer: 2025", "Answer: 1234.51", "Answer: 11234.50", "Answer: -$1234.50", "Answer: −1234.5", "1234.50 or 99", "1234.50\nAnswer: unknown"},
 		},
-		{"-731", []string{"**Answer:**\n\n-731\n\n2 quotes checked", "answer: **−731** kWh"}, []string{"Answer: 731", "Answer:\n-731\n-732", "Answer: -731.4"}},
+		{"-731", []string{"**Answer:**\n\n-731\n\n2 quotes checked", "answer: **−731** kWh", "Answer: –731kWh"}, []string{"Answer: 731", "Answer:\n-731\n-732", "Answer: -731.4"}},
 		{"CU48213", []string{"Answer: `CU48213`, with 12 orders"}, []string{"Answer: CU482130", "Answer: CU48213, CU11111", "Answer: 48213"}},
 	} {
 		task := Task{Question: "What was it in 2025?", Want: c.want}
