@@ -3,6 +3,8 @@ version: "2"
 run:
   # Waits for another run on this machine instead of failing.
   allow-serial-runners: true
+  # The tests that `make test` leaves out.
+  build-tags: [crash, eval, fixture, kube, notebook, packages, quality, release, specs]
 
 issues:
   max-issues-per-linter: 0
