@@ -61,7 +61,7 @@ dist:
 	@scripts/dist
 
 bench:
-	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/...
+	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 60m ./e2e/...
 
 # Scores the configured model on thirty tasks; see docs/eval.md. With -C, go test prints as it goes.
 eval:

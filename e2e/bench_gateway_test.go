@@ -18,10 +18,14 @@ import (
 
 const megabyte = 1e6
 
-// memoryOf reads a field of a process's status, in megabytes.
+// megabytesIn reads a field of one of the kernel's reports on memory.
+func megabytesIn(report, field string) float64 {
+	kibibytes := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(must(os.ReadFile(report)))[1]
+	return float64(must(strconv.Atoi(string(kibibytes)))) * 1024 / megabyte
+}
+
 func memoryOf(p *process, field string) float64 {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid)))
-	return float64(must(strconv.Atoi(string(regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status)[1])))) * 1024 / megabyte
+	return megabytesIn(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid), field)
 }
 
 // cpuOf is the processor time that a process has used, its own and the kernel's for it.

@@ -15,13 +15,18 @@ import (
 	"deckhand/e2e/internal/standin"
 )
 
-// memoryIn leaves out the file cache, which the host takes back as it needs to.
+// memoryIn is all that is charged to a container, /tmp and the kernel's share included, but
+// for the file cache, which the host takes back as it needs to.
 func (e *engine) memoryIn(b *testing.B, id string) float64 {
 	response := must(e.api.ContainerStatsOneShot(b.Context(), id))
 	defer response.Body.Close()
 	var stats container.StatsResponse
 	must(0, json.NewDecoder(response.Body).Decode(&stats))
-	return float64(max(stats.MemoryStats.Stats["total_rss"], stats.MemoryStats.Stats["anon"])) / megabyte
+	memory := stats.MemoryStats
+	if memory.Usage == 0 {
+		b.Fatal("the engine does not say how much memory a container takes")
+	}
+	return float64(memory.Usage-memory.Stats["active_file"]-memory.Stats["inactive_file"]) / megabyte
 }
 
 // BenchmarkPeople has ten people do the sample task at once, and then ninety more, and weighs what is running each time.
@@ -33,6 +38,7 @@ func BenchmarkPeople(b *testing.B) {
 	s.start()
 	b.ReportMetric(0, "ns/op")
 	var everybody []*thread
+	available := megabytesIn("/proc/meminfo", "MemAvailable")
 	for _, people := range []int{10, 100} {
 		began := time.Now()
 		for len(everybody) < people {
@@ -58,6 +64,7 @@ func BenchmarkPeople(b *testing.B) {
 			sandboxes += s.engine.memoryIn(b, c.ID)
 		}
 		b.ReportMetric(sandboxes/float64(people), fmt.Sprint("MB/sandbox-", people))
+		b.ReportMetric((available-megabytesIn("/proc/meminfo", "MemAvailable"))/float64(people), fmt.Sprint("MB/host-per-person-", people))
 		b.ReportMetric(memoryOf(s.process, "VmRSS"), fmt.Sprint("MB/gateway-resident-", people))
 	}
 	var stored int64

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,7 +37,12 @@ func compareSteps(b *testing.B, output string, command []string, step func(n int
 
 	var ours, baseline timings
 	for n := range steps {
-		baseline.time(b, output, func() string { return e.exec(id, command...) })
+		began := time.Now()
+		printed, status := e.execWithStatus(id, command...)
+		baseline = append(baseline, time.Since(began))
+		if got := status(); got != 0 || strings.TrimSpace(printed) != output {
+			b.Fatalf("the baseline printed %q, and ended with status %d", printed, got)
+		}
 		replied := time.Now()
 		replies <- step(n)(request)
 		request = <-requests

@@ -56,13 +56,19 @@ func (e *engine) remove(id string) {
 }
 
 func (e *engine) exec(id string, command ...string) string {
+	output, _ := e.execWithStatus(id, command...)
+	return output
+}
+
+// execWithStatus leaves asking for the status, which is another call, to the caller.
+func (e *engine) execWithStatus(id string, command ...string) (string, func() int) {
 	ctx := context.Background()
 	exec := must(e.api.ContainerExecCreate(ctx, id, container.ExecOptions{Cmd: command, AttachStdout: true, AttachStderr: true}))
 	stream := must(e.api.ContainerExecAttach(ctx, exec.ID, container.ExecAttachOptions{}))
 	defer stream.Close()
 	var output bytes.Buffer
 	must(stdcopy.StdCopy(&output, &output, stream.Reader))
-	return output.String()
+	return output.String(), func() int { return must(e.api.ContainerExecInspect(ctx, exec.ID)).ExitCode }
 }
 
 // runUntilOutput is `docker run` up to its first line, so the container's exit does not count against it.
