@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"strings"
 	"time"
 
+	"deckhand/internal/bug"
 	"deckhand/store"
 )
 
@@ -66,13 +66,15 @@ func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *st
 
 // contained turns a bug into a failure. In a job's report it would be met again without end, since a lead that waits counts no crashes.
 func contained(ctx context.Context, work func() (store.Result, error)) (result store.Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			slog.ErrorContext(ctx, "a tool panicked", "cause", cause, "stack", string(debug.Stack()))
-			err = errors.New("a bug in Deckhand cut this short, so its outcome is unknown; try another way, or tell the person")
-		}
-	}()
-	return work()
+	err = bug.Catch(func() (err error) {
+		result, err = work()
+		return err
+	})
+	if errors.Is(err, bug.ErrPanic) {
+		slog.ErrorContext(ctx, "a tool panicked", "error", err)
+		err = errors.New("a bug in Deckhand cut this short, so its outcome is unknown; try another way, or tell the person")
+	}
+	return result, err
 }
 
 func (r *run) dispatch(ctx context.Context, call store.Call) (store.Result, error) {

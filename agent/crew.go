@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"sync"
 
+	"deckhand/internal/bug"
 	"deckhand/internal/logs"
 	"deckhand/store"
 )
@@ -153,15 +153,14 @@ func (c *crew) startLocked(job *Job, node *Node) {
 }
 
 // safely keeps a bug that one sub-agent meets from taking down the gateway.
-func (c *crew) safely(ctx context.Context, job *Job, node *Node) (err error) {
+func (c *crew) safely(ctx context.Context, job *Job, node *Node) error {
 	ctx = logs.With(ctx, slog.String("agent", job.Agent), slog.String("part", node.Log))
-	defer func() {
-		if cause := recover(); cause != nil {
-			slog.ErrorContext(ctx, "a sub-agent panicked", "cause", cause, "stack", string(debug.Stack()))
-			_, err = c.lead.Journal.AppendSub(node.Log, store.Event{End: &store.End{Outcome: store.Crashed}})
-		}
-	}()
-	return c.work(ctx, job, node)
+	err := bug.Catch(func() error { return c.work(ctx, job, node) })
+	if errors.Is(err, bug.ErrPanic) {
+		slog.ErrorContext(ctx, "a sub-agent panicked", "error", err)
+		_, err = c.lead.Journal.AppendSub(node.Log, store.Event{End: &store.End{Outcome: store.Crashed}})
+	}
+	return err
 }
 
 func (c *crew) finish(log string, worked bool, err error) {

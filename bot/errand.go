@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"deckhand/internal/bug"
 	"deckhand/store"
 )
 
@@ -53,7 +54,7 @@ func (e errand) do(call Call, request func() error) error {
 	if !gate.wait(e.life, e.giveUp, e.to.Chat, call, e.rank) {
 		return errGaveWay
 	}
-	err := safely(request) // a card that cannot be drawn then counts as failing, and lets the answer go first
+	err := bug.Catch(request) // a card that cannot be drawn then counts as failing, and lets the answer go first
 	if throttled, ok := errors.AsType[*Throttled](err); ok {
 		gate.hold(e.to.Chat, call, throttled.Wait)
 		if err := e.bot.store.TryUpdate(func(tx *store.Tx) error { return tx.PutHolds(e.to.Platform, gate.held()) }); err != nil {

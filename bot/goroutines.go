@@ -2,25 +2,15 @@ package bot
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"time"
-)
 
-// safely turns a panic into an error, so that one conversation's bug does not take down everyone's.
-func safely(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return work()
-}
+	"deckhand/internal/bug"
+)
 
 // bestEffort runs work that a task can do without, so a panic in it is only logged.
 func bestEffort(ctx context.Context, what string, work func()) {
-	if err := safely(func() error { work(); return nil }); err != nil {
+	if err := bug.Catch(func() error { work(); return nil }); err != nil {
 		slog.ErrorContext(ctx, what+" has failed", "error", err)
 	}
 }

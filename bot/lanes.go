@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"deckhand/internal/bug"
 )
 
 const pauseAfterError = 2 * time.Second
@@ -43,7 +45,7 @@ func (l *lanes[K]) kick(ctx context.Context, key K, work job[K]) {
 		for {
 			more, err := false, ctx.Err()
 			if err == nil {
-				err = safely(func() (err error) {
+				err = bug.Catch(func() (err error) {
 					more, err = work(key, current.wake)
 					return err
 				})

@@ -11,6 +11,7 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/notebook"
 	"deckhand/bot/markup"
+	"deckhand/internal/bug"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -66,7 +67,7 @@ func (b *Bot) export(r request) (answer string, files []store.Outgoing, err erro
 func (b *Bot) keepExport(conversation *store.Conversation, export *notebook.Export, limit int64) (files []store.Outgoing, err error) {
 	for _, file := range export.Files {
 		content, sink := io.Pipe()
-		go func() { sink.CloseWithError(safely(func() error { return file.Write(sink) })) }()
+		go func() { sink.CloseWithError(bug.Catch(func() error { return file.Write(sink) })) }()
 		kept, err := b.store.Keep(conversation.ID, file.Name, content, limit)
 		if err = errors.Join(err, content.Close()); err != nil {
 			return nil, err

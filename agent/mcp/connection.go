@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"deckhand/internal/bug"
 	"deckhand/internal/trim"
 )
 
@@ -109,14 +109,15 @@ func bounded[T any](ctx context.Context, limit time.Duration, work func(context.
 	var value T
 	done := make(chan error, 1)
 	go func() {
-		err := errors.New("its answer cannot be read")
-		defer func() {
-			if cause := recover(); cause != nil { // what a server sends must not end the gateway
-				slog.Error("the MCP client panicked", "cause", cause, "stack", string(debug.Stack()))
-			}
-			done <- err
-		}()
-		value, err = work(ctx)
+		err := bug.Catch(func() (err error) {
+			value, err = work(ctx)
+			return err
+		})
+		if errors.Is(err, bug.ErrPanic) { // what a server sends must not end the gateway
+			slog.Error("the MCP client panicked", "error", err)
+			err = errors.New("its answer cannot be read")
+		}
+		done <- err
 	}()
 	select {
 	case err := <-done:

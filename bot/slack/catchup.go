@@ -183,7 +183,8 @@ func (c catchUp) take(ctx context.Context, chat string, messages []message) erro
 		thread := m.thread().ID
 		asked[thread] = asked[thread] || m.isFromPerson(c.botID) && m.audience(c.botID) == bot.ToBot
 		if m.TS > c.after && asked[thread] && m.isFromPerson(c.botID) {
-			if err := persist(ctx, func() error { return c.receive(ctx, m, func() {}) }); err != nil {
+			receive := func() error { return c.receive(ctx, m, func() {}) }
+			if err := persist(ctx, func() error { return remote.Take(platform, receive) }); err != nil {
 				return err
 			}
 		}

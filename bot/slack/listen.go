@@ -166,7 +166,7 @@ func (l *listener) handle(ctx context.Context, lane string, handler func() error
 		if ctx.Err() != nil {
 			return
 		}
-		if err := handler(); err != nil && ctx.Err() == nil {
+		if err := remote.Take(platform, handler); err != nil && ctx.Err() == nil {
 			l.missed.Store(true)
 			slog.Warn("left a Slack event unacknowledged", "lane", lane, "error", err)
 		}

@@ -113,7 +113,7 @@ func (l *listener) poll(ctx context.Context, wait time.Duration) error {
 		}
 	}
 	for i := range batch {
-		if err := l.deliver(ctx, updates[i], updates[i+1]); err != nil {
+		if err := remote.Take(platform, func() error { return l.deliver(ctx, updates[i], updates[i+1]) }); err != nil {
 			return fmt.Errorf("storing a Telegram update: %w", err)
 		}
 		l.offset = updates[i].ID + 1

@@ -49,6 +49,25 @@ func TestAMessageThatWasNotStoredComesAgain(t *testing.T) {
 	})
 }
 
+func TestAMessageThatMeetsABugHoldsUpNoOther(t *testing.T) {
+	onBoth(t, func(_ *testing.T, r *rig) {
+		r.inbox.beforeReceive(func(message bot.Incoming) error {
+			if message.Text == "odd" {
+				panic("a bug")
+			}
+			return nil
+		})
+		r.open()
+		r.dm.Send("odd")
+		r.dm.Send("next")
+		r.inbox.expect("next")
+
+		r.chat.Drop()
+		r.dm.Send("after reconnecting")
+		r.inbox.expect("after reconnecting")
+	})
+}
+
 func TestAMessageSentWhileOfflineArrives(t *testing.T) {
 	onBoth(t, func(_ *testing.T, r *rig) {
 		r.dm.Send("early")

@@ -4,9 +4,11 @@ package remote
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"deckhand/bot"
+	"deckhand/internal/bug"
 )
 
 // Every request to a service ends within one of these.
@@ -29,6 +31,17 @@ func (b *Backoff) Wait(ctx context.Context, cause error) {
 		return
 	}
 	Pause(ctx, b.last)
+}
+
+// Take handles one event, and passes over one that meets a bug. The service would
+// send it again after each restart, ahead of everyone else's messages.
+func Take(platform string, handle func() error) error {
+	err := bug.Catch(handle)
+	if errors.Is(err, bug.ErrPanic) {
+		slog.Error("passed over an event because of a bug", "platform", platform, "error", err)
+		return nil
+	}
+	return err
 }
 
 // Pause waits for a time, or until ctx ends.
