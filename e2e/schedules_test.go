@@ -93,9 +93,14 @@ func TestOnlyApprovalSetsASchedule(t *testing.T) {
 
 func TestARunOutwaitsAQuestionInAnotherConversationAndPausesWhenItFails(t *testing.T) {
 	t.Parallel()
+	t.Run("slack", func(t *testing.T) { outwaitAndPause(t, standin.NewSlack(t), "channel_not_found") })
+	t.Run("telegram", func(t *testing.T) { outwaitAndPause(t, standin.NewTelegram(t), "Bad Request: chat not found") })
+}
+
+func outwaitAndPause(t *testing.T, chat standin.Chat, chatIsGone string) {
+	t.Parallel()
 	var asking atomic.Bool
-	telegram := standin.NewTelegram(t)
-	s := newServer(t, telegram, plays{
+	s := newServer(t, chat, plays{
 		"plan it": {schedules("report", "every 2 seconds"), says("planned")},
 		"report": {func(r standin.Request) standin.Reply {
 			if asking.Load() {
@@ -128,7 +133,7 @@ func TestARunOutwaitsAQuestionInAnotherConversationAndPausesWhenItFails(t *testi
 
 	ada.send("schedules resume 1")
 	ada.see("runs again")
-	telegram.Fail(standin.Posting, 999, standin.APIError("Bad Request: chat not found"))
+	chat.Fail(standin.Posting, 999, standin.APIError(chatIsGone))
 	s.waitForLog("cause=unreachable")
 }
 
