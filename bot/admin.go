@@ -96,7 +96,7 @@ func (b *Bot) deny(tx *store.Tx, r request) (string, error) {
 	return say.Denied.In(r.language, label(account), account.Person), b.shutOut(tx, account)
 }
 
-// shutOut also drops what the person has waiting, and stops their tasks.
+// shutOut also drops what the person has waiting, stops their tasks, and ends their links, which they could no longer withdraw.
 func (b *Bot) shutOut(tx *store.Tx, account store.Account) error {
 	waiting, waitingErr := tx.InboundOf(account.Person)
 	tasks, tasksErr := tx.TasksOf(account.Person)
@@ -106,6 +106,11 @@ func (b *Bot) shutOut(tx *store.Tx, account store.Account) error {
 	}
 	for _, task := range tasks {
 		err = errors.Join(err, b.enqueue(tx, store.Inbound{Seat: task.Seat, Command: stopCommand}))
+	}
+	for _, p := range tx.Publications() {
+		if p.Person == account.Person {
+			err = errors.Join(err, b.withdraw(tx, p))
+		}
 	}
 	if account.Held != nil {
 		err = errors.Join(err, b.tell(tx, account.Held.Seat, say.KeptOut.With()))

@@ -52,9 +52,13 @@ func (b *Bot) published(r request) (ruling, error) {
 		return saying(say.PublishedNoSuch.In(r.language)), nil
 	}
 	return func(tx *store.Tx, r request) (string, error) {
-		tx.AfterCommit(b.reviewPreviews)
-		return say.PublishedWithdrawn.In(r.language, shown[i].Number), tx.Withdraw(shown[i])
+		return say.PublishedWithdrawn.In(r.language, shown[i].Number), b.withdraw(tx, shown[i])
 	}, nil
+}
+
+func (b *Bot) withdraw(tx *store.Tx, p store.Publication) error {
+	tx.AfterCommit(b.reviewPreviews)
+	return tx.Withdraw(p)
 }
 
 func (b *Bot) listPublished(all []store.Publication, zone string, language say.Language) string {

@@ -116,6 +116,16 @@ func (b *Bot) topUp(tx *store.Tx, r request) (string, error) {
 	return say.ToppedUp.In(r.language, label(account), tokens(int(amount))), errors.Join(err, tx.TopUp(account.Person, int(amount)))
 }
 
+// hasNoTokens reports whether the person's budget for today is spent, or the installation's.
+func (b *Bot) hasNoTokens(person store.Person) bool {
+	var own, shared int
+	err := b.store.View(func(tx *store.Tx) (err error) {
+		own, shared, err = b.config.Agent.Budgets(tx, person)
+		return err
+	})
+	return err == nil && min(own, shared) == 0
+}
+
 // blameBudget says which of the two budgets it was that ended a task or parked its jobs.
 func (b *Bot) blameBudget(tx *store.Tx, person store.Person, end *store.End) error {
 	own, shared, err := b.config.Agent.Budgets(tx, person)

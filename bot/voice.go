@@ -26,6 +26,10 @@ func (j *journal) hear(ctx context.Context, recording store.File, into *contents
 		into.replies = append(into.replies, say.VoiceTooLong.With())
 		return ""
 	}
+	if j.bot.hasNoTokens(j.conversation.Person) { // transcription is paid for too
+		into.replies = append(into.replies, say.VoiceNoTokens.With())
+		return ""
+	}
 	words, err := j.bot.config.Transcriber.Transcribe(ctx, recording.Name, j.bot.store.Path(j.conversation.ID, recording))
 	switch {
 	case ctx.Err() != nil:

@@ -195,6 +195,19 @@ func TestOnlyApprovalPublishesAndOnlyAFolderOutlivesItsSandbox(t *testing.T) {
 	s.waitForSiteCopies(0)
 }
 
+func TestShuttingAPersonOutEndsTheirLinksAndNobodyElses(t *testing.T) {
+	t.Parallel()
+	s, _ := previewServer(t, standin.NewTelegram(t), plays{"page": {shell("echo '<p>one page' > p.html"), publishes(args{"path": "p.html"}), reports}})
+	root, ada := s.ruledBy("root"), s.dm("ada")
+	roots, adas := approveLink(t, root, "page"), approveLink(t, ada, "page")
+	wantPreview(t, adas, 200, "one page")
+
+	sendAndSee(root, "deny "+ada.user.Person, "may not use me")
+	wantPreview(t, adas, 404, "nothing at this link")
+	s.waitForSiteCopies(1)
+	wantPreview(t, roots, 200, "one page")
+}
+
 func TestChatPublishesOnLocalhostAndRunSendsAFile(t *testing.T) {
 	t.Parallel()
 	i := newInstall(t, plays{"hi": {says("Hello")}, "page": {shell("echo '<p>one page' > p.html"), publishes(args{"path": "p.html"}), reports}}.script)

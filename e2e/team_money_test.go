@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"testing"
 
+	"deckhand/e2e/internal/standin"
 	"deckhand/store"
 )
 
@@ -27,6 +28,23 @@ func TestTheReceiptAndUsageCountSubAgents(t *testing.T) {
 				}
 			}
 		})
+}
+
+func TestAVoiceNoteIsNotTranscribedOnASpentBudget(t *testing.T) {
+	ears := standin.Hearing(func(recording []byte) standin.Reply {
+		if string(recording) != "hello" {
+			t.Errorf("the audio model was sent %q", recording)
+		}
+		return standin.Say(string(recording))
+	})
+	onPlatformsWith(t, plays{"hello": {says("Good day.")}}.script, []standin.ModelOption{ears}, func(_ *testing.T, s *server) {
+		s.set("DECKHAND_DAILY_TOKENS=100", "DECKHAND_AUDIO_MODEL="+standin.AudioModelName)
+		ada := s.start().dm("ada")
+		speakIn(ada, "hello")
+		ada.see("Good day.")
+		speakIn(ada, "once more")
+		ada.see("listened to that voice note")
+	})
 }
 
 func TestBudgetsRunOutAndAnAdminTopsOneUp(t *testing.T) {

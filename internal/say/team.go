@@ -112,6 +112,7 @@ const (
 	VoiceHeard    Phrase = "I heard: “%s”"
 	VoiceOff      Phrase = "I can't listen to voice notes here. Please type it, or ask whoever runs this bot to set `DECKHAND_AUDIO_MODEL`."
 	VoiceFailed   Phrase = "I couldn't make out that voice note just now. Please send it again, or type it."
+	VoiceNoTokens Phrase = "Today's tokens are used up, so I haven't listened to that voice note. Please send it again after midnight UTC, or ask an admin for more."
 	VoiceSilent   Phrase = "I heard no words in that voice note."
 	VoiceTooLong  Phrase = "That voice note is over the 25 MB that I can listen to. Please send a shorter one."
 	ThreadUnread  Phrase = "I couldn't read the earlier messages here, so I am going by yours alone. %s"

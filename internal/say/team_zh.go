@@ -69,6 +69,7 @@ var chineseTeam = map[Phrase]Phrase{
 	VoiceHeard:                        "我听到的是：“%s”",
 	VoiceOff:                          "我在这里听不了语音。请改用文字，或请管理员设置 `DECKHAND_AUDIO_MODEL`。",
 	VoiceFailed:                       "刚才没能识别这条语音。请再发一次，或改用文字。",
+	VoiceNoTokens:                     "今天的 token 额度已用完，所以我没有听这条语音。请在 UTC 零点之后再发一次，或请管理员追加额度。",
 	VoiceSilent:                       "这条语音里没有听到说话声。",
 	VoiceTooLong:                      "这条语音超过了 25 MB 的上限，请发一条短一些的。",
 	ThreadUnread:                      "我读不到这里之前的消息，所以只能根据你这条来处理。%s",
