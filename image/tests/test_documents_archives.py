@@ -50,7 +50,7 @@ class Archives(FileTest):
                 before = set(self.folder.iterdir())
                 reading = read(path)
                 self.assertEqual(reading.text, "- a.csv (1.5 KB)\n- sub/b 📈.txt (2 B)")
-                self.assertEqual(reading.extent, "2 files, 1.5 KB unpacked")
+                self.assertEqual(reading.extent, "2 files, 1.5 KB once unpacked")
                 self.assertEqual(set(self.folder.iterdir()), before)
                 stem = name.split(".")[0]
                 expected = {f"{stem}/a.csv": b"x" * 1500, f"{stem}/sub/b 📈.txt": b"hi"}
@@ -65,7 +65,7 @@ class Archives(FileTest):
     def test_a_long_listing_is_bounded(self):
         reading = self.read("a.zip", zipped({f"{n}.txt": "x" for n in range(600)}))
         self.assertEqual(len(reading.text.splitlines()), 500)
-        self.assertEqual(reading.extent, "600 files, 600 B unpacked")
+        self.assertEqual(reading.extent, "600 files, 600 B once unpacked")
         self.assertNoted(reading, "first 500 of 600")
 
     def test_never_overwrites(self):

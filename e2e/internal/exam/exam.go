@@ -26,7 +26,8 @@ type Task struct {
 	solution solution
 }
 
-const answerLine = ` End with a line "Answer: ..." that holds only the answer.`
+// answerLine shows no placeholder, since small models send one back as their answer.
+const answerLine = ` When you have found it, put the answer alone on your reply's last line, after "Answer:".`
 
 // New sets the paper for a site that will be served at a URL. The categories
 // take turns, each from easy to hard, so that a run cut short samples them all.

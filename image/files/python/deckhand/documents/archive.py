@@ -49,7 +49,7 @@ def read(path: Path, options: Options) -> Reading:
         "tar" if is_tarred else "zip",
         text="\n".join(map(_line, found[:MAX_LISTED])),
         notes=notes,
-        extent=f"{files}, {total} unpacked" if complete else f"at least {files}",
+        extent=f"{files}, {total} once unpacked" if complete else f"at least {files}",
     )
 
 
