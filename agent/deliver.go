@@ -9,15 +9,19 @@ import (
 	"log/slog"
 	"path"
 	"slices"
+	"strings"
+	"time"
 
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
 
 const (
 	// maxFiles is how many files go with one answer.
-	maxFiles  = 20
-	maxListed = 1000
+	maxFiles = 20
+	// maxListed bounds the files that are looked at, and maxLinks the links that are followed.
+	maxListed, maxLinks = 5000, 200
 )
 
 // delivery gathers the files that go with an answer.
@@ -34,31 +38,24 @@ type delivery struct {
 // outputs/, and the figures that were shown and are neither. It returns the links that lead nowhere.
 func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 	links := localLinks(end.Text)
+	for _, words := range wordsSent(r.events()) {
+		links = append(links, slices.DeleteFunc(localLinks(words), func(link string) bool { return slices.Contains(links, link) })...)
+	}
 	earlier, earlierErr := r.withDelegates(r.journal.Events()[:r.First-1])
 	current, err := r.withDelegates(r.events())
 	if len(links) == 0 && !usedSandbox(current) && err == nil {
 		return nil
 	}
-	err = cmp.Or(earlierErr, err, r.desk.inspect(ctx, func(box *sandbox.Box) error {
+	err = cmp.Or(earlierErr, err, r.desk.inspect(ctx, func(box *sandbox.Box) (err error) {
 		end.Files, end.Undelivered = nil, nil
 		d := &delivery{ctx: ctx, desk: r.desk, box: box, end: end, earlier: handedOver(earlier), current: handedOver(current)}
-		var linked []string
-		linked, missing = d.resolve(links)
-		entries, err := box.Find(ctx, maxListed, append(linked, r.desk.Path("outputs"))...)
-		if err != nil {
+		if missing, err = d.addLinked(links); err != nil {
 			return err
 		}
-		// A link is the model's own choice to send a file, so it goes first, and even if it has gone before.
-		for _, entry := range entries {
-			if slices.Contains(linked, entry.Path) {
-				d.add(path.Base(entry.Path), entry.Path, entry.Version(), nil)
-			}
-		}
-		for _, entry := range entries {
-			d.add(path.Base(entry.Path), entry.Path, entry.Version(), d.earlier)
-		}
+		outputs, err := box.Find(ctx, maxListed, r.desk.Path("outputs"))
+		d.addEntries(outputs, d.earlier)
 		d.addFigures(figures(current))
-		return nil
+		return err
 	}))
 	if err != nil && ctx.Err() == nil {
 		slog.ErrorContext(ctx, "cannot collect a task's files", "error", err)
@@ -68,25 +65,118 @@ func (r *run) collect(ctx context.Context, end *store.End) (missing []string) {
 	return missing
 }
 
-// resolve sorts links into paths of files and links to nothing. One to a folder is neither.
-func (d *delivery) resolve(links []string) (linked, missing []string) {
-	for _, link := range links {
-		// Models often misremember the folder of a file that they did make.
-		candidates := []string{d.desk.Path(link), d.desk.Path("outputs/" + path.Base(link)), d.desk.Path(path.Base(link)), d.desk.Path(withoutAnchor(link))}
-		exists := slices.ContainsFunc(candidates, func(candidate string) bool {
-			file, _, err := d.box.Open(d.ctx, candidate)
-			if err == nil {
-				_ = file.Close()
-				linked = append(linked, candidate)
-			}
-			return err == nil || errors.Is(err, sandbox.ErrNotRegular)
-		})
-		if !exists {
+// Linked returns the files that some Markdown for the person links to, and that this task has not sent.
+// Its error, for the model, names those that cannot be sent.
+func (d *Desk) Linked(ctx context.Context, markdown string) ([]store.File, error) {
+	links, end := localLinks(markdown), &store.End{}
+	if len(links) == 0 {
+		return nil, nil
+	}
+	var missing []string
+	switch err := d.inspect(ctx, func(box *sandbox.Box) (err error) {
+		*end = store.End{}
+		missing, err = (&delivery{ctx: ctx, desk: d, box: box, end: end, current: handedOver(d.run.events())}).addLinked(links)
+		return err
+	}); {
+	case err != nil:
+		return nil, err
+	case len(missing) > 0:
+		return nil, fmt.Errorf("it links to files that do not exist: %s; create them or correct the links", strings.Join(missing, ", "))
+	case len(end.Undelivered) > 0:
+		return nil, fmt.Errorf("it links to files that cannot be sent: %s; leave those links out", strings.Join(Gaps(end, say.English), "; "))
+	}
+	return end.Files, nil
+}
+
+// addLinked returns the links that lead nowhere. A link is the model's own choice
+// to send a file, so the file goes even if it has gone in an earlier task.
+func (d *delivery) addLinked(links []string) (missing []string, err error) {
+	var files, folders []string
+	for i, link := range links {
+		if i >= maxLinks {
+			d.leaveOut(store.File{Name: path.Base(link)}, store.FileTooMany)
+			continue
+		}
+		switch target, isFile := d.resolve(link); {
+		case isFile:
+			files = append(files, target)
+		case target != "":
+			folders = append(folders, target)
+		default:
 			missing = append(missing, link)
-			d.end.Undelivered = append(d.end.Undelivered, store.Undelivered{File: store.File{Name: path.Base(link)}, Problem: store.FileMissing})
+			d.leaveOut(store.File{Name: path.Base(link)}, store.FileMissing)
 		}
 	}
-	return linked, missing
+	for _, roots := range [][]string{files, folders} {
+		if len(roots) > 0 {
+			entries, err := d.box.Find(d.ctx, maxListed, roots...)
+			if err != nil {
+				return nil, err
+			}
+			d.addEntries(entries, nil)
+		}
+	}
+	return missing, nil
+}
+
+// resolve returns the path of the file or folder that a link means, or nothing.
+func (d *delivery) resolve(link string) (target string, isFile bool) {
+	// Models often misremember the folder of a file that they did make.
+	for _, candidate := range []string{link, "outputs/" + path.Base(link), path.Base(link), withoutAnchor(link)} {
+		file, _, err := d.box.Open(d.ctx, d.desk.Path(candidate))
+		if err == nil {
+			_ = file.Close()
+		}
+		if err == nil || errors.Is(err, sandbox.ErrNotRegular) {
+			return d.desk.Path(candidate), err == nil
+		}
+	}
+	return "", false
+}
+
+// addEntries takes the files nearest the top first, since a summary usually stands above
+// a folder of its parts. Many that are left out of one folder are named together.
+func (d *delivery) addEntries(entries []sandbox.Entry, alsoHad []store.File) {
+	const maxNamed = 5
+	isCut, had := len(entries) >= maxListed, slices.Concat(d.current, alsoHad)
+	entries = slices.DeleteFunc(entries, func(entry sandbox.Entry) bool {
+		return slices.ContainsFunc(had, func(file store.File) bool { return covers(file, entry) })
+	})
+	slices.SortStableFunc(entries, func(a, b sandbox.Entry) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
+	for len(entries) > 0 && len(d.end.Files) < maxFiles && len(d.end.Undelivered) < maxLinks {
+		d.add(path.Base(entries[0].Path), entries[0].Path, entries[0].Version(), alsoHad)
+		entries = entries[1:]
+	}
+	if len(entries) <= maxNamed {
+		for _, entry := range entries {
+			d.leaveOut(store.File{Name: path.Base(entry.Path), Source: entry.Path, Version: entry.Version()}, store.FileTooMany)
+		}
+		return
+	}
+	folder := path.Dir(entries[0].Path)
+	for _, entry := range entries {
+		for folder != "/" && !strings.HasPrefix(entry.Path, folder+"/") {
+			folder = path.Dir(folder)
+		}
+	}
+	newest := slices.MaxFunc(entries, func(a, b sandbox.Entry) int { return a.Modified.Compare(b.Modified) })
+	rest := store.File{Name: strings.TrimPrefix(folder+"/", d.desk.Folder()+"/"), Source: folder + "/", Version: newest.Modified.Format(time.RFC3339Nano)}
+	rest.Name = cmp.Or(rest.Name, "./")
+	d.current = append(d.current, rest)
+	d.end.Undelivered = append(d.end.Undelivered, store.Undelivered{File: rest, Problem: store.FileTooMany, Count: len(entries), AtLeast: isCut})
+}
+
+// covers reports whether a file that the person had, or a folder that they were told of, includes an entry as it is now.
+func covers(file store.File, entry sandbox.Entry) bool {
+	if strings.HasSuffix(file.Source, "/") {
+		newest, err := time.Parse(time.RFC3339Nano, file.Version)
+		return err == nil && strings.HasPrefix(entry.Path, file.Source) && !entry.Modified.After(newest)
+	}
+	return file.Source == entry.Path && file.Version == entry.Version()
+}
+
+func (d *delivery) leaveOut(file store.File, problem store.FileProblem) {
+	d.end.Undelivered, d.current = append(d.end.Undelivered, store.Undelivered{File: file, Problem: problem}), append(d.current, file)
 }
 
 func (d *delivery) add(name, source, version string, alsoHad []store.File) {

@@ -59,7 +59,7 @@ func (r *run) handBack(ctx context.Context, end *store.End) (missing []string) {
 	if usedSandbox(r.events()) || len(named) > 0 && !r.isWorker {
 		if err := r.desk.inspect(ctx, func(box *sandbox.Box) (err error) {
 			end.Files, end.Undelivered, named = nil, nil, namedFiles(words)
-			if entries, err = box.Find(ctx, 10*maxListed, r.desk.Folder()); err == nil {
+			if entries, err = box.Find(ctx, 2*maxListed, r.desk.Folder()); err == nil {
 				r.addMade(ctx, box, end, entries)
 			}
 			named = slices.DeleteFunc(named, func(name string) bool { return exists(ctx, box, r.desk.Path(name)) })

@@ -32,7 +32,11 @@ func (r *run) profileUploads(ctx context.Context) error {
 	}
 	fresh = slices.DeleteFunc(fresh, func(upload store.File) bool { return described[upload.Name] != nil })
 	for i, upload := range fresh {
-		profile := r.profile(ctx, upload, max(ProfileBudget/len(fresh), leastProfile), i < maxPictures && r.desk.Sees())
+		budget, show := max(ProfileBudget/len(fresh), leastProfile), i < maxPictures && r.desk.Sees()
+		profile, boxLost := r.profile(ctx, upload, budget, show)
+		if boxLost && ctx.Err() == nil { // only once more, since the file may be what killed it
+			profile, _ = r.profile(ctx, upload, budget, show)
+		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -43,8 +47,8 @@ func (r *run) profileUploads(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) profile(ctx context.Context, upload store.File, budget int, show bool) *store.Profile {
-	profile := &store.Profile{Name: upload.Name}
+func (r *run) profile(ctx context.Context, upload store.File, budget int, show bool) (profile *store.Profile, boxLost bool) {
+	profile = &store.Profile{Name: upload.Name}
 	box, err := r.desk.box(ctx)
 	if err == nil {
 		err = r.desk.copyUpload(ctx, box, upload)
@@ -69,7 +73,7 @@ func (r *run) profile(ctx context.Context, upload store.File, budget int, show b
 			profile.Text = Lines(profile.Text, heedNotes)
 		}
 	}
-	return profile
+	return profile, box != nil && box.Err() != nil
 }
 
 func (r *run) warning(surprises []sandbox.Message) string {

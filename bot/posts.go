@@ -90,7 +90,13 @@ func remarks(end *store.End, language say.Language) string {
 		if names[file.Problem] == nil {
 			problems = append(problems, file.Problem)
 		}
-		names[file.Problem] = append(names[file.Problem], markup.Escape(file.Name))
+		name := markup.Escape(file.Name)
+		if file.AtLeast {
+			name = say.FolderOfMore.In(language, name, file.Count)
+		} else if file.Count > 0 {
+			name = say.FolderOf.In(language, name, file.Count)
+		}
+		names[file.Problem] = append(names[file.Problem], name)
 	}
 	for _, problem := range problems {
 		list := names[problem]

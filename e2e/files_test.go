@@ -139,3 +139,37 @@ func TestFilesArriveThoughTheSandboxDiesWhileTheyAreCollected(t *testing.T) {
 		t.Errorf("the file holds %q", got)
 	}
 }
+
+func TestLinkedFilesGoFirstAndWhatIsLeftOutIsNamed(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{
+		"make": {
+			shell("echo s > outputs/summary.xlsx; echo n > outputs/zz-notes.txt; echo d > draft.txt; mkdir outputs/pages site.v2; echo i > site.v2/index.html\n" +
+				"for n in {1..1500}; do echo $n > outputs/pages/$n.txt; done"),
+			calls("ask", args{"question": "Is [this](nowhere.txt) right?"}),
+			calls("ask", args{"question": "Is [this](draft.txt) right?"}),
+			says("See [the summary](outputs/summary.xlsx) and [the site](site.v2)."),
+		},
+		"more": {shell("echo z > outputs/pages/zz.txt"), says("One more.")},
+	}.script)
+	p := i.command("chat", "--user", "ada", "--out", "out")
+	p.command.Stdin = strings.NewReader("make\nyes\nmore\n")
+	p.start().wait().wantExit(0)
+	wantOnce(t, p.stdout.String(), "Too many to attach")
+	wantIn(t, p.stdout.String(), "outputs/pages/ (1483 files)")
+	wantIn(t, i.results()[1], "nowhere.txt", "do not exist")
+	for _, name := range []string{"draft.txt", "summary.xlsx", "index.html", "zz-notes.txt", "zz.txt"} {
+		if i.saved("out")[name] == nil {
+			t.Errorf("%s was not sent", name)
+		}
+	}
+}
+
+func TestAnUploadIsProfiledThoughItsSandboxDiesMeanwhile(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{
+		"arm":  {calls("shell", args{"command": "until [ -e sales.csv ]; do :; done; kill -9 -1", "background": true}), says("armed")},
+		"look": {func(r standin.Request) standin.Reply { return standin.Say(r.LastUserText()) }},
+	}.script)
+	wantIn(t, i.pipe("arm", "/attach "+i.write(sampleCSV()), "look").stdout.String(), "48 rows")
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,15 +21,15 @@ type Entry struct {
 // Version changes whenever the file is written.
 func (e Entry) Version() string { return fmt.Sprintf("%d@%d", e.Size, e.Modified.UnixNano()) }
 
-// Find lists, by name, up to limit regular files at or under the given absolute
-// paths. It skips hidden files and folders, and paths that do not exist.
+// Find lists, by name, the regular files at or under the given absolute paths: the
+// newest of them, if there are more than limit. It skips hidden files and folders, and paths that do not exist.
 func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, error) {
 	script := "find -L"
 	for _, root := range roots {
 		script += " " + Quote(root)
 	}
 	script += ` \( -name '.*' -o -name __pycache__ -o -name node_modules \) ` + exceptRoots(roots) +
-		` -prune -o -type f -printf '%s %T@ %p\0' 2>/dev/null | sort -zk3 | head -zn ` + strconv.Itoa(limit)
+		` -prune -o -type f -printf '%s %T@ %p\0' 2>/dev/null | sort -zk2,2nr | head -zn ` + strconv.Itoa(limit)
 	outcome, err := b.Shell(ctx, "/", script, patience)
 	if err != nil {
 		return nil, err
@@ -49,6 +50,7 @@ func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, er
 			entries = append(entries, entry)
 		}
 	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return entries, nil
 }
 

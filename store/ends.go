@@ -27,6 +27,10 @@ type End struct {
 type Undelivered struct {
 	File
 	Problem FileProblem `json:"problem"`
+	// Count is set if it stands for so many files in the folder Source, and then Version is the time of
+	// the newest. AtLeast is set if there were too many to count.
+	Count   int  `json:"count,omitempty"`
+	AtLeast bool `json:"at_least,omitempty"`
 }
 
 // FileProblem says why a file was not delivered.
@@ -56,6 +60,7 @@ const (
 	Stuck         Outcome = "stuck"
 	Crashed       Outcome = "crashed"
 	ModelSilent   Outcome = "model_silent"
+	CallsAsText   Outcome = "calls_as_text"
 	ModelDown     Outcome = "model_down"
 	ModelBadKey   Outcome = "model_bad_key"
 	ModelNoQuota  Outcome = "model_no_quota"

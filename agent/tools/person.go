@@ -45,7 +45,7 @@ type askArguments struct {
 	Options  []string `json:"options,omitempty" jsonschema:"short choices, shown as buttons"`
 }
 
-func ask(_ context.Context, desk *agent.Desk, a askArguments) (store.Result, error) {
+func ask(ctx context.Context, desk *agent.Desk, a askArguments) (store.Result, error) {
 	options := slices.DeleteFunc(a.Options, func(option string) bool { return strings.TrimSpace(option) == "" })
 	switch {
 	case strings.TrimSpace(a.Question) == "":
@@ -55,5 +55,9 @@ func ask(_ context.Context, desk *agent.Desk, a askArguments) (store.Result, err
 	case desk.Waiting():
 		return store.Result{}, agent.ErrQuestionOpen
 	}
-	return store.Result{Status: store.StatusPending, Question: &store.Question{Text: a.Question, Options: options}}, nil
+	linked, err := desk.Linked(ctx, a.Question)
+	if err != nil {
+		return store.Result{}, fmt.Errorf("the question was not asked, because %w", err)
+	}
+	return store.Result{Status: store.StatusPending, Question: &store.Question{Text: a.Question, Options: options}, Sent: linked}, nil
 }

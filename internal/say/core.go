@@ -40,6 +40,8 @@ const (
 	UploadBroke    Phrase = "The download kept failing. Please send it again."
 	UploadStopped  Phrase = "The task was stopped first."
 	UploadWarning  Phrase = "About **%s**: %s"
+	FolderOf       Phrase = "%s (%d files)"
+	FolderOfMore   Phrase = "%s (%d files or more)"
 	WholeAttached  Phrase = "The whole answer is in **%s**."
 	Withheld       Phrase = "The model's provider refused some of what I had read, so I went on without it."
 	SendRefused    Phrase = "I couldn't send **%s**. %s"
@@ -63,6 +65,7 @@ var Ending = map[store.Outcome]Phrase{
 	store.Stuck:         "I kept repeating a step that fails, so I have given up. Try putting it another way, or tell me what else to try.",
 	store.Crashed:       "I was restarted three times at the same point in this task, so I have given it up. Try asking for a smaller piece of it.",
 	store.ModelSilent:   "The model kept giving empty replies, so I have no answer. Try putting it another way.",
+	store.CallsAsText:   "The model kept writing its tool calls as text, so none was run. Whoever runs the bot needs to turn on tool calling at the model's server, or to choose another model.",
 	store.ModelDown:     "I couldn't get a reply from the model, after several tries. Nothing is lost: say **continue** in a little while.",
 	store.ModelBadKey:   "The model's provider refused this bot's API key. Whoever runs the bot needs to check `OPENAI_API_KEY`.",
 	store.ModelNoQuota:  "This bot's account with the model's provider is out of credit. Whoever runs the bot needs to top it up.",

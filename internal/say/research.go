@@ -88,6 +88,7 @@ var Ended = map[store.Outcome]Phrase{
 	store.SearchSpent:   "the search quota is spent",
 	store.Stuck:         "it kept repeating a step that fails",
 	store.Crashed:       "it was restarted three times at the same point",
+	store.CallsAsText:   "the model kept writing its tool calls as text",
 	store.ModelSilent:   "the model kept giving empty replies",
 	store.ModelDown:     "the model did not answer",
 	store.ModelBadKey:   "the model's provider refused the API key",

@@ -64,6 +64,7 @@ var chineseResearch = map[Phrase]Phrase{
 	Ended[store.SearchSpent]:   "搜索配额已用完",
 	Ended[store.Stuck]:         "有一步反复失败",
 	Ended[store.Crashed]:       "在同一处重启了三次",
+	Ended[store.CallsAsText]:   "模型一直把工具调用写成普通文字",
 	Ended[store.ModelSilent]:   "模型一直返回空白内容",
 	Ended[store.ModelDown]:     "模型没有响应",
 	Ended[store.ModelBadKey]:   "模型服务商拒绝了 API 密钥",
