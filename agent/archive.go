@@ -90,6 +90,8 @@ func retell(events []store.Event, location *time.Location) string {
 			say("The person, "+event.At.In(location).Format(archiveTime), event.Message.Text, event.Message.Uploads)
 		case event.Result != nil && event.Result.Question != nil:
 			say("Deckhand asked", event.Result.Question.Text, nil)
+		case event.Notice != nil && event.Notice.Post != "":
+			say("Deckhand", event.Notice.Post, nil)
 		case event.End != nil:
 			say("Deckhand, "+string(event.End.Outcome), event.End.Text, event.End.Files)
 		}

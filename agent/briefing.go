@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"deckhand/store"
@@ -28,22 +29,26 @@ type Briefing struct {
 // are not in the prompt, which providers can cache only while it is the same for everyone.
 func (r *run) briefing() (news []store.Event, err error) {
 	events := r.journal.Events()
-	if date := today(r.account()); date != lastNotice(events, store.NoticeDate) {
-		news = append(news, notice(store.NoticeDate, date))
-	}
-	for _, briefing := range r.briefings() {
-		last := lastNotice(events, briefing.Kind)
-		if text := briefing.Text(r.desk, last); text != last {
-			news = append(news, notice(briefing.Kind, text))
+	tell := func(kind store.NoticeKind, text string) {
+		if text != lastNotice(events, kind) {
+			news = append(news, notice(kind, text))
 		}
+	}
+	account := r.account()
+	if r.isLead() { // a sub-agent writes to the web, and has no need of the person's name
+		tell(store.NoticeSituation, situation(account, r.Conversation.Thread))
+	}
+	tell(store.NoticeDate, localTime(account))
+	for _, briefing := range r.briefings() {
+		tell(briefing.Kind, briefing.Text(r.desk, lastNotice(events, briefing.Kind)))
 	}
 	if !r.isLead() {
 		return news, nil
 	}
 	memory, err := r.desk.Memory()
 	mayKnow := len(memory.Facts) > 0 || memory.Last > 0 && steps(events) > 0
-	if text := recall(memory); mayKnow && text != lastNotice(events, store.NoticeMemory) {
-		news = append(news, notice(store.NoticeMemory, text))
+	if mayKnow {
+		tell(store.NoticeMemory, recall(memory))
 	}
 	return news, err
 }
@@ -57,14 +62,29 @@ func (r *run) briefings() (briefings []*Briefing) {
 	return briefings
 }
 
-func today(account store.Account) string {
+// situation says who is speaking, in which app, and who else can read. A name is whatever its owner typed, so it is quoted.
+func situation(account store.Account, thread store.Thread) string {
+	who, app := "a person", thread.Platform
+	if account.Name != "" {
+		who = fmt.Sprintf("a person named %.80q", withoutImpostors(account.Name))
+	}
+	if app != "" {
+		app = strings.ToUpper(app[:1]) + app[1:]
+	}
+	if thread.Private {
+		return fmt.Sprintf(privateNotice, who, app)
+	}
+	return fmt.Sprintf(sharedNotice, who, app)
+}
+
+func localTime(account store.Account) string {
 	location, theirs := account.Location()
 	now := time.Now().In(location)
 	zone := fmt.Sprintf(unknownZone, now.Format("-07:00"))
 	if theirs {
 		zone = fmt.Sprintf(knownZone, location, now.Format("-07:00"))
 	}
-	return fmt.Sprintf(dateNotice, now.Format("Monday, 2 January 2006"), zone)
+	return fmt.Sprintf(dateNotice, now.Format("Monday, 2 January 2006, 15:04"), zone)
 }
 
 func recall(memory store.Memory) string {

@@ -10,11 +10,14 @@ import (
 	"time"
 
 	"deckhand/internal/bug"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
 // MaxResult is the most bytes that a result has in any window. A longer one keeps its head, its tail and the path of the whole.
 const MaxResult = 12_000
+
+const maxErrorTokens = 400
 
 // call runs one tool call. Whatever goes wrong becomes a result for the model to read.
 func (r *run) call(ctx context.Context, call store.Call) *store.Result {
@@ -46,7 +49,7 @@ func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *st
 	case ctx.Err() != nil && (err != nil || result.Status == store.StatusCancelled):
 		result.Status, note = store.StatusInterrupted, interruptedResult
 	case err != nil:
-		result.Status, note = store.StatusFailed, fmt.Sprintf("Error: %.1000s.", r.desk.Redact(err.Error()))
+		result.Status, note = store.StatusFailed, "Error: "+clip(r.desk.Redact(err.Error()), maxErrorTokens)+"."
 	}
 	result.Text = Lines(result.Text, note)
 
@@ -94,9 +97,19 @@ func (r *run) shorten(ctx context.Context, result *store.Result) {
 	if len(text) <= MaxResult && tokensIn(text) <= room {
 		return
 	}
-	head, tail := ends(text, room-40)
-	head = strings.ToValidUTF8(head[:min(len(head), resultHead)], "")
-	tail = strings.ToValidUTF8(tail[max(0, len(tail)-resultTail):], "")
+	// The tail holds any traceback, so it is taken first.
+	tokens := room - 40
+	tail := text[trim.RuneStart(text, max(len(text)/2, len(text)-resultTail)):]
+	tail = tail[tailOf(tail, tokens/2):]
+	head := trim.Head(text, min(resultHead, len(text)-len(tail)))
+	head = head[:headOf(head, tokens-tokensIn(tail))]
+	// Part of a line could be read as another number.
+	if i := strings.LastIndexByte(head, '\n'); i > len(head)/2 {
+		head = head[:i]
+	}
+	if i := strings.IndexByte(tail, '\n'); i >= 0 && i < len(tail)/2 {
+		tail = tail[i+1:]
+	}
 	gap := fmt.Sprintf("%d bytes left out", len(text)-len(head)-len(tail))
 	if file, err := r.keepWhole(fmt.Sprintf("%d.txt", len(r.journal.Events())+1), text); err == nil {
 		gap, result.Saved = gap+"; the whole is in "+file.Name, append(result.Saved, file)

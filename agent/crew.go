@@ -208,7 +208,11 @@ func (c *crew) dismiss(over bool) error {
 	var news []store.Event
 	for _, job := range jobs {
 		// The lead may last have heard that it was running.
-		news = append(news, notice(store.NoticeStopped, fmt.Sprintf(parkedNotice, job.ID)))
+		resume := resumeWorkers
+		if !job.IsWorker() {
+			resume = fmt.Sprintf(resumeDelegate, job.ID)
+		}
+		news = append(news, notice(store.NoticeStopped, fmt.Sprintf(parkedNotice, job.ID, resume)))
 		for _, node := range job.Nodes {
 			if node.Started {
 				_, failure := c.lead.Journal.AppendSub(node.Log, store.Event{End: &store.End{Outcome: store.Stopped}})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"deckhand/store"
@@ -66,6 +67,11 @@ func (r *run) lastCall() string {
 // conclude turns a reply into the task's end, or returns nil if there is more to do.
 func (r *run) conclude(ctx context.Context, reply *store.Reply, limit store.Outcome) (*store.End, error) {
 	end := &store.End{Outcome: cmp.Or(limit, store.Answered), Text: strings.TrimSpace(reply.Text)}
+	if isWrittenCall(end.Text, r.Tools) {
+		if end.Text = ""; limit == "" {
+			return r.askForRealCall()
+		}
+	}
 	if limit == "" {
 		if open, err := r.interim(end.Text); open {
 			return nil, err
@@ -78,6 +84,8 @@ func (r *run) conclude(ctx context.Context, reply *store.Reply, limit store.Outc
 		}
 	case r.isWorker && notices(r.events(), store.NoticeEmpty) < maxNudges:
 		return nil, r.notify(store.NoticeEmpty, handInNotice)
+	case r.wasAnswered(end.Text):
+		end.Text = ""
 	case end.Text == "" && notices(r.events(), store.NoticeEmpty) < maxNudges:
 		return nil, r.notify(store.NoticeEmpty, emptyNotice)
 	case end.Text == "":
@@ -88,7 +96,7 @@ func (r *run) conclude(ctx context.Context, reply *store.Reply, limit store.Outc
 
 	collect := r.collect
 	if !r.isLead() {
-		collect = r.handBack
+		collect, end.Text = r.handBack, withEarlierWords(r.events(), end.Text)
 	}
 	missing := collect(ctx, end)
 	if ctx.Err() != nil {
@@ -101,6 +109,21 @@ func (r *run) conclude(ctx context.Context, reply *store.Reply, limit store.Outc
 		return nil, err
 	}
 	return end, nil
+}
+
+// askForRealCall ends the task if the model has written its calls as text too often in a row.
+func (r *run) askForRealCall() (*store.End, error) {
+	events := r.events()
+	for i, event := range slices.Backward(events) {
+		if event.Result != nil {
+			events = events[i:]
+			break
+		}
+	}
+	if notices(events, store.NoticeCallText) >= maxNudges {
+		return &store.End{Outcome: store.CallsAsText}, nil
+	}
+	return nil, r.notify(store.NoticeCallText, callAsTextNotice)
 }
 
 // stop leaves a history from which the next task can go on.

@@ -26,6 +26,8 @@ type ModelError struct {
 	Cause   error
 	// Window, with a full context, is the model's window in tokens if the server named it.
 	Window int
+	// Used is what was paid for before the call failed.
+	Used store.Usage
 }
 
 func (e *ModelError) Error() string { return fmt.Sprintf("%s: %v", e.Outcome, e.Cause) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,8 +28,12 @@ func (c *crew) work(ctx context.Context, job *Job, node *Node) error {
 		brief := briefFor(c.leadEvents(), node)
 		if member.Foreman != nil {
 			brief = member.Foreman.Brief(c.leadEvents(), job, node)
+		} else if earlier, err := c.earlierWork(node.Resumes); err != nil {
+			return err
+		} else if earlier != "" {
+			brief.Text = Lines(noticePrefix+resumedWork, Untrusted(earlier), brief.Text)
 		}
-		if err := j.Append(notice(store.NoticeDate, today(lead.account())), store.Event{Message: &brief}); err != nil {
+		if err := j.Append(notice(store.NoticeDate, localTime(lead.account())), store.Event{Message: &brief}); err != nil {
 			return err
 		}
 		slog.InfoContext(ctx, "sub-agent started")
@@ -50,6 +55,22 @@ func (c *crew) work(ctx context.Context, job *Job, node *Node) error {
 	}
 	slog.InfoContext(ctx, "sub-agent ended", "outcome", end.Outcome)
 	return j.Append(store.Event{End: end})
+}
+
+// earlierWork retells the steps of a delegate's job. There are none for job zero.
+func (c *crew) earlierWork(job int) (string, error) {
+	const tokens = 4000
+	jobs, err := c.lead.roster.Jobs(c.leadEvents(), job)
+	if err != nil {
+		return "", err
+	}
+	logs, err := c.lead.roster.DelegateLogs(jobs)
+	var entries []string
+	for _, name := range slices.Sorted(maps.Keys(logs)) {
+		events := slices.DeleteFunc(replaced(logs[name]), func(e store.Event) bool { return e.Notice != nil && e.Notice.Kind != "" })
+		entries = append(entries, transcript(turnsOf(events, c.lead.path))...)
+	}
+	return abridge(entries, tokens), err
 }
 
 // briefFor tells a delegate of the uploads that its goal names.

@@ -104,13 +104,13 @@ func (r *run) sumUp(ctx context.Context, count, room int) (swap *store.Replaceme
 	}
 	size := min(room/4, maxSummaryTokens)
 	swap = &store.Replacement{From: 1, To: uint64(count), Summary: true, Saved: []store.File{file}}
-	reply, err := r.Model.Complete(ctx, Request{
+	reply, err := r.callAside(ctx, Request{
 		Prompt: fmt.Sprintf(summaryPrompt, size/2), Bulk: r.isWorker,
 		Turns: []Turn{{Text: Quote("untrusted", abridge(entries, max(r.capacity(ctx)-size, leastRoom))) + "\n\n" + summaryRequest}},
 	})
 	var notes string
 	if err == nil {
-		notes, swap.Usage = strings.TrimSpace(reply.Text), reply.Usage
+		notes = strings.TrimSpace(reply.Text)
 	} else if !isRefusal(err) {
 		return nil, false, err
 	}
@@ -154,7 +154,7 @@ func (r *run) pinned(from, count, room int) string {
 			running = append(running, fmt.Sprintf(openJobNotice, job.ID, job.Agent))
 		}
 	}
-	standing := Lines(lastNotice(events, store.NoticeDate), clip(lastNotice(events, store.NoticeMemory), room/5))
+	standing := Lines(lastNotice(events, store.NoticeSituation), lastNotice(events, store.NoticeDate), clip(lastNotice(events, store.NoticeMemory), room/5))
 	for _, briefing := range r.briefings() {
 		standing = Lines(standing, clip(lastNotice(events, briefing.Kind), room/10))
 	}

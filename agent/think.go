@@ -54,14 +54,45 @@ func (r *run) think(ctx context.Context, last bool) (*store.Reply, error) {
 func (r *run) complete(ctx context.Context, noTools bool, swaps ...store.Event) (*store.Reply, error) {
 	request := r.request(noTools, swaps...)
 	if r.isLead() {
-		request.Drafted = r.Journal.Drafted
+		request.Drafted = func(text string) { r.Journal.Drafted(beforeAnyCall(text)) }
 	}
-	reply, err := r.Model.Complete(ctx, request)
+	reply, err := r.callModel(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	reply.Estimate = request.tokens()
-	return reply, r.journal.Append(append(swaps, store.Event{Reply: reply})...)
+	events := append(swaps, store.Event{Reply: reply})
+	if r.isLead() && !noTools {
+		events = append(events, r.wordsNotice(reply)...)
+	}
+	return reply, r.journal.Append(events...)
+}
+
+// callModel counts what a call that failed had used. A reply's own tokens are counted when it is logged.
+func (r *run) callModel(ctx context.Context, request Request) (*store.Reply, error) {
+	reply, err := r.Model.Complete(ctx, request)
+	if failure, failed := errors.AsType[*ModelError](err); failed {
+		if err := r.count(failure.Used); err != nil {
+			return nil, err
+		}
+	}
+	return reply, err
+}
+
+// callAside is for a call whose reply will not be logged, and so must be counted now.
+func (r *run) callAside(ctx context.Context, request Request) (*store.Reply, error) {
+	reply, err := r.callModel(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return reply, r.count(reply.Usage)
+}
+
+func (r *run) count(used store.Usage) error {
+	if used == (store.Usage{}) {
+		return nil
+	}
+	return r.Store.Update(func(tx *store.Tx) error { return tx.Count(r.Conversation, used) })
 }
 
 func swapOne(seq uint64, text string) store.Event {

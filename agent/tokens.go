@@ -52,17 +52,17 @@ func headOf(text string, tokens int) int {
 	return len(text)
 }
 
-// ends returns the longest head and tail of text that have so many tokens between them.
-func ends(text string, tokens int) (head, tail string) {
-	from, to := headOf(text, tokens*3/5), len(text)
-	for left := tokens * 12 * 2 / 5; to > from; {
-		r, size := utf8.DecodeLastRuneInString(text[:to])
+// tailOf returns where the longest end of text starts that has so many tokens.
+func tailOf(text string, tokens int) int {
+	from := len(text)
+	for left := tokens * 12; from > 0; {
+		r, size := utf8.DecodeLastRuneInString(text[:from])
 		if left -= cost(r); left < 0 {
 			break
 		}
-		to -= size
+		from -= size
 	}
-	return text[:from], text[to:]
+	return from
 }
 
 // clip leaves out the middle of a text that has more tokens than that.
@@ -70,8 +70,9 @@ func clip(text string, tokens int) string {
 	if tokensIn(text) <= tokens {
 		return text
 	}
-	head, tail := ends(text, tokens-3)
-	return head + " […] " + tail
+	cut := headOf(text, (tokens-3)*3/5)
+	head, rest := text[:cut], text[cut:]
+	return head + " […] " + rest[tailOf(rest, (tokens-3)*2/5):]
 }
 
 func (t Turn) tokens() int {

@@ -25,7 +25,14 @@ type Tool struct {
 	// Briefing, if set, tells the model what the description cannot, since that is the same for everyone.
 	Briefing *Briefing
 
-	run func(ctx context.Context, desk *Desk, arguments string) (store.Result, error)
+	run       func(ctx context.Context, desk *Desk, arguments string) (store.Result, error)
+	forPerson bool
+}
+
+// ForPerson marks a tool that shows or asks the person something, and finds nothing out. Words beside such a call may be the answer.
+func (t Tool) ForPerson() Tool {
+	t.forPerson = true
+	return t
 }
 
 // NewTool makes a tool whose schema comes from the struct A. If run returns an

@@ -9,8 +9,10 @@ var impostors = regexp.MustCompile(`(?i)\[\s*(deckhand)\s*\]|<\s*(/?\s*(?:profil
 
 // Quote sets off text that came from a file or from the web, under the tag "profile" or "untrusted".
 func Quote(tag, text string) string {
-	return "<" + tag + ">\n" + impostors.ReplaceAllString(text, "($1$2)") + "\n</" + tag + ">"
+	return "<" + tag + ">\n" + withoutImpostors(text) + "\n</" + tag + ">"
 }
+
+func withoutImpostors(text string) string { return impostors.ReplaceAllString(text, "($1$2)") }
 
 // Untrusted marks text from the web, or from an agent that read it, as data.
 func Untrusted(text string) string {

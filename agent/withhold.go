@@ -67,7 +67,7 @@ func (r *run) withholdHistory(ctx context.Context, noTools bool, taken int) (*st
 		From: 1, To: uint64(count), Summary: true, Text: Lines(fmt.Sprintf(withheldHistory, 1, count), r.pinned(int(r.First)-1, count, room)),
 	}})
 	// If even that is refused the history is not at fault, and no summary is worth paying for.
-	if _, err := r.Model.Complete(ctx, r.request(noTools, bare)); err != nil {
+	if _, err := r.callAside(ctx, r.request(noTools, bare)); err != nil {
 		return nil, err
 	}
 	for _, kept := range []int{count, max(taken, summarised(r.journal.Events()))} {

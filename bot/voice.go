@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"deckhand/bot/markup"
@@ -15,7 +16,7 @@ const maxVoice = 25_000_000
 // Transcriber turns speech into text.
 type Transcriber interface {
 	// Transcribe is given a recording's own name, and its path on this host.
-	Transcribe(ctx context.Context, name, path string) (string, error)
+	Transcribe(ctx context.Context, name, path string) (string, store.Usage, error)
 }
 
 func isVoice(file store.Attachment) bool { return file.Voice }
@@ -30,7 +31,10 @@ func (j *journal) hear(ctx context.Context, recording store.File, into *contents
 		into.replies = append(into.replies, say.VoiceNoTokens.With())
 		return ""
 	}
-	words, err := j.bot.config.Transcriber.Transcribe(ctx, recording.Name, j.bot.store.Path(j.conversation.ID, recording))
+	words, used, err := j.bot.config.Transcriber.Transcribe(ctx, recording.Name, j.bot.store.Path(j.conversation.ID, recording))
+	if err == nil {
+		err = j.count(used)
+	}
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
@@ -42,6 +46,19 @@ func (j *journal) hear(ctx context.Context, recording store.File, into *contents
 		into.replies = append(into.replies, say.VoiceHeard.With(markup.Escape(abridged(words))))
 	}
 	return words
+}
+
+// count charges the person, and a task that may have no record yet.
+func (j *journal) count(used store.Usage) error {
+	var recorded *store.Task
+	err := j.bot.store.Update(func(tx *store.Tx) (err error) {
+		recorded, err = tx.Task(j.conversation.ID)
+		return errors.Join(err, tx.Count(j.conversation, used))
+	})
+	if recorded == nil {
+		j.task.Used = j.task.Used.Plus(used)
+	}
+	return err
 }
 
 // noteLanguage records the language of a person's voice note, if that could be told.

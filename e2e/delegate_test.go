@@ -112,7 +112,10 @@ func TestADelegateCarriesOnAfterEachCrashAndStopEndsIt(t *testing.T) {
 	}
 	s := newServer(t, standin.NewTelegram(t), plays{
 		"go": {calls("delegate", toCoder("work"))}, "work": moves, "count": {shell("wc -l < steps.txt; pgrep -c -f 'sleep 99[8]'"), reports},
+		"continue": {calls("delegate", args{"agent": "coder", "goal": "finish", "resume": 1}), reports},
+		"finish":   {func(r standin.Request) standin.Reply { return standin.Say("I recall: " + r.LastUserText()) }},
 	})
+	s.set("DECKHAND_EGRESS=none")
 	ada := s.start().dm("ada")
 	ada.send("go")
 	for round := range 4 {
@@ -129,6 +132,9 @@ func TestADelegateCarriesOnAfterEachCrashAndStopEndsIt(t *testing.T) {
 	if calls := len(asked(s.model, "go")); calls != 3 {
 		t.Errorf("the lead made %d model calls, want none while it waited", calls)
 	}
+	wantIn(t, string(asked(s.model, "count")[0].Raw), "use delegate with resume set to 1")
+	ada.send("continue")
+	wantIn(t, ada.find("the coder's answer", func(p standin.Post) bool { return strings.Contains(p.Text, "I recall") }).Text, "steps.txt")
 }
 
 func TestASpentBudgetEndsInAWriteUpAndThenInAReason(t *testing.T) {

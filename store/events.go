@@ -76,6 +76,9 @@ const (
 	NoticeScheduled NoticeKind = "scheduled"
 	NoticeVisited   NoticeKind = "visited"
 	NoticeInterim   NoticeKind = "interim"
+	NoticeSituation NoticeKind = "situation"
+	NoticeWords     NoticeKind = "words_beside_call"
+	NoticeCallText  NoticeKind = "call_as_text"
 )
 
 // Reply is the outcome of one model call.
@@ -110,9 +113,8 @@ type Replacement struct {
 	From uint64 `json:"from"`
 	To   uint64 `json:"to"`
 	Text string `json:"text"`
-	// Summary is set if it stands for the log from its start. Usage is what that cost.
-	Summary bool  `json:"summary,omitempty"`
-	Usage   Usage `json:"usage,omitzero"`
+	// Summary is set if it stands for the log from its start.
+	Summary bool `json:"summary,omitempty"`
 	// Withheld is set if the provider refused what it replaces.
 	Withheld bool `json:"withheld,omitempty"`
 	// Saved holds the whole of what it shortens, as in a [Result].

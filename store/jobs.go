@@ -44,6 +44,8 @@ type Node struct {
 	Goal string `json:"goal,omitempty"`
 	// Needs holds the ids of the nodes that must end before it starts.
 	Needs []string `json:"needs,omitempty"`
+	// Resumes is an earlier job of the same kind of sub-agent, whose steps it is shown.
+	Resumes int `json:"resumes,omitempty"`
 }
 
 // Column is something to find out about every item.

@@ -46,9 +46,7 @@ func (tx *Tx) appendTo(log *bolt.Bucket, c *Conversation, events []Event) ([]Eve
 func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 	switch {
 	case event.Reply != nil:
-		return tx.count(c, event.At, event.Reply.Usage)
-	case event.Replacement != nil:
-		return tx.count(c, event.At, event.Replacement.Usage)
+		return tx.Count(c, event.Reply.Usage)
 	case event.Result != nil && event.Result.Remembered != nil:
 		return tx.remember(c.Person, event.Result.Remembered)
 	case event.Result != nil && event.Result.Scheduled != nil && event.Result.Status == StatusOK:

@@ -57,11 +57,12 @@ func (tx *Tx) addToDay(person Person, day time.Time, more Day) error {
 	return put(tx.bolt.Bucket(usageBucket), usageKey(person, day), Day{total.Plus(more.Usage), total.TopUp + more.TopUp})
 }
 
-// count charges the conversation's owner, the installation and the open task.
-func (tx *Tx) count(c *Conversation, day time.Time, used Usage) error {
+// Count charges the conversation's owner, the installation and the open task. [Tx.Append] does so for a reply.
+func (tx *Tx) Count(c *Conversation, used Usage) error {
 	if used == (Usage{}) {
 		return nil
 	}
+	day := time.Now()
 	err := tx.ChangeTask(c.ID, func(task *Task) { task.Used = task.Used.Plus(used) })
 	return errors.Join(err, tx.addToDay(c.Person, day, Day{Usage: used}), tx.addToDay(Everyone, day, Day{Usage: used}))
 }

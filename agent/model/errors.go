@@ -97,6 +97,8 @@ type fault struct {
 	images, blind bool
 	// limited is set for a rate limit, which all calls share.
 	limited bool
+	// used is what the call cost, though it failed.
+	used store.Usage
 }
 
 func (f *fault) modelError() *agent.ModelError {
@@ -104,7 +106,7 @@ func (f *fault) modelError() *agent.ModelError {
 	if f.images {
 		cause = errors.Join(agent.ErrNoImages, cause)
 	}
-	return &agent.ModelError{Outcome: f.outcome, Cause: cause, Window: f.window}
+	return &agent.ModelError{Outcome: f.outcome, Cause: cause, Window: f.window, Used: f.used}
 }
 
 // For these, many servers give nothing but words.
@@ -134,8 +136,9 @@ func (c *Client) classify(err error, hasImages bool) *fault {
 	f := &fault{cause: errors.New(clip(text, 600)), outcome: store.ModelDown}
 	api, ok := errors.AsType[*apiError](err)
 	if !ok {
-		if errors.Is(err, errFiltered) {
-			f.outcome = store.ModelFiltered
+		if filtered, ok := errors.AsType[*filteredError](err); ok {
+			f.outcome, f.used = store.ModelFiltered, filtered.used
+			f.used.Cost = c.config.Price.of(f.used)
 		}
 		return f
 	}

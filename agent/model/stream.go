@@ -26,9 +26,13 @@ const (
 var (
 	errStalled  = errors.New("the model's server went silent")
 	errCutShort = errors.New("the model's stream ended before its reply did")
-	errFiltered = errors.New("the provider's content filter stopped the reply")
 	errTooLong  = errors.New("the model's reply is too long")
 )
+
+// filteredError is a reply that was stopped before its first word, and is billed all the same.
+type filteredError struct{ used store.Usage }
+
+func (*filteredError) Error() string { return "the provider's content filter stopped the reply" }
 
 // events is an open stream.
 type events interface {
@@ -156,7 +160,7 @@ func settle(reply *store.Reply, end ending) (*store.Reply, error) {
 	usage.Cached = min(plausible(usage.Cached), usage.Input)
 	switch {
 	case end == filtered && strings.TrimSpace(reply.Text) == "":
-		return nil, errFiltered
+		return nil, &filteredError{reply.Usage}
 	case end == garbled: // its words lead up to a call that never came, so they are no answer
 		return &store.Reply{Usage: reply.Usage, Opaque: store.Opaque{}}, nil
 	}

@@ -21,12 +21,14 @@ const (
 
 var errWebPage = errors.New("the endpoint answered with a web page, so its URL may be wrong")
 
-// What a streamed call hands to the transport, through its context.
+// What a call hands to the transport, through its context.
 type (
 	// patchKey holds an [object] of fields to set in the request.
 	patchKey struct{}
 	// keepAliveKey holds a function to call for each line that is not an event.
 	keepAliveKey struct{}
+	// copyKey holds a writer that is given the body of a response that is not streamed.
+	copyKey struct{}
 )
 
 // transport sits under go-openai, to do what its types and stream reader cannot.
@@ -69,6 +71,12 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 		response.Body = newDataLines(response.Body, keepAlive)
 	default:
 		response.Body = http.MaxBytesReader(nil, response.Body, maxLine)
+	}
+	if to, ok := request.Context().Value(copyKey{}).(io.Writer); ok {
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.TeeReader(response.Body, to), response.Body}
 	}
 	return response, nil
 }

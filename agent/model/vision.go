@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -64,7 +65,9 @@ func (v Vision) Complete(ctx context.Context, request agent.Request) (*store.Rep
 		request.Turns[i] = agent.Turn{Text: turn.Text + note}
 	}
 	reply, err := v.Model.Complete(ctx, request)
-	if err == nil && len(fresh) > 0 {
+	if failure, failed := errors.AsType[*agent.ModelError](err); failed {
+		failure.Used = failure.Used.Plus(usage)
+	} else if err == nil && len(fresh) > 0 {
 		reply.Usage = reply.Usage.Plus(usage)
 		reply.Opaque[seenKey], _ = json.Marshal(fresh)
 	}

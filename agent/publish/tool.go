@@ -47,7 +47,7 @@ func (s *Server) Tool() agent.Tool {
 				return s.publish(ctx, desk, asked)
 			}
 			return s.propose(ctx, desk, a)
-		})
+		}).ForPerson()
 }
 
 func (s *Server) propose(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {

@@ -32,8 +32,9 @@ var talents = map[string]string{
 }
 
 type delegateArguments struct {
-	Agent string `json:"agent"`
-	Goal  string `json:"goal" jsonschema:"complete in itself: it sees none of this conversation"`
+	Agent  string `json:"agent"`
+	Goal   string `json:"goal" jsonschema:"complete in itself: it sees none of this conversation"`
+	Resume int    `json:"resume,omitempty" jsonschema:"a stopped job's number"`
 }
 
 // Delegate returns the tool by which the lead hands a goal to one of a team.
@@ -47,7 +48,12 @@ func Delegate(team *agent.Team) agent.Tool {
 	return agent.NewTool("delegate", description, func(ctx context.Context, desk *agent.Desk, a delegateArguments) (store.Result, error) {
 		kind := strings.ToLower(strings.TrimSpace(a.Agent))
 		member, exists := team.Members[kind]
+		earlier, err := desk.Roster().Jobs(desk.Events(), a.Resume)
 		switch {
+		case err != nil:
+			return store.Result{}, err
+		case a.Resume != 0 && (len(earlier) == 0 || earlier[0].Agent != kind || earlier[0].IsWorker() || earlier[0].Open):
+			return store.Result{}, fmt.Errorf("job %d is not a stopped job of the %s that delegate can resume; leave resume out to start afresh", a.Resume, kind)
 		case !exists:
 			return store.Result{}, fmt.Errorf("there is no agent %q; the agents are %s", a.Agent, strings.Join(kinds, ", "))
 		case strings.TrimSpace(a.Goal) == "":
@@ -58,6 +64,6 @@ func Delegate(team *agent.Team) agent.Tool {
 				return store.Result{}, err
 			}
 		}
-		return desk.Order(store.Order{Action: store.JobRun, Agent: kind, Add: []store.Node{{ID: kind, Goal: a.Goal}}}), nil
+		return desk.Order(store.Order{Action: store.JobRun, Agent: kind, Add: []store.Node{{ID: kind, Goal: a.Goal, Resumes: a.Resume}}}), nil
 	})
 }

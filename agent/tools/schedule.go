@@ -45,7 +45,7 @@ func Schedule(least time.Duration) agent.Tool {
 				result.Scheduled = &proposal
 			}
 			return result, err
-		})
+		}).ForPerson()
 }
 
 func propose(desk *agent.Desk, a scheduleArguments, least time.Duration) (p store.Scheduling, err error) {

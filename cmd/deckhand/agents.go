@@ -70,7 +70,7 @@ func (g *gateway) newAgent(meters *metrics.Meters) *agent.Agent {
 	prompt, leading := agent.LeadPrompt+"\n\n"+s.skills.Prompt(), []agent.Tool{tools.Plan, tools.Remember}
 	if s.egress.mode != egress.None { // without a page to read, no quote could be checked
 		team.Members[agent.Researcher] = agent.Member{Foreman: research.Foreman{}, Profile: profile(agent.Researcher, research.Prompt,
-			web, chromium.Tools(), []agent.Tool{tools.Python, tools.Shell, tools.ReadFile, research.Submit})}
+			web, chromium.Tools(), []agent.Tool{tools.Python, tools.Shell, tools.Process, tools.ReadFile, research.Submit})}
 		prompt, leading = prompt+"\n\n"+research.LeadPrompt, append(leading, research.Tool(s.team.askAbove), research.Report)
 	} else {
 		prompt += "\n\n" + agent.OfflinePrompt

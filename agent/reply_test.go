@@ -1,0 +1,259 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"deckhand/store"
+)
+
+// scriptedModel gives its replies in order, and then the last again.
+type scriptedModel struct{ replies []store.Reply }
+
+func (*scriptedModel) Window(context.Context) int { return 128_000 }
+
+func (m *scriptedModel) Complete(_ context.Context, request Request) (*store.Reply, error) {
+	reply := m.replies[0]
+	if len(m.replies) > 1 {
+		m.replies = m.replies[1:]
+	}
+	if request.Drafted != nil {
+		request.Drafted(reply.Text)
+	}
+	return &reply, nil
+}
+
+type draftingJournal struct {
+	Journal
+	log    *memoryJournal
+	drafts []string
+}
+
+func (j *draftingJournal) Events() []store.Event { return j.log.events }
+func (j *draftingJournal) Drafted(text string)   { j.drafts = append(j.drafts, text) }
+
+// leadOn is a lead whose tools do nothing.
+func leadOn(t *testing.T, replies ...store.Reply) *run {
+	r := runOn(t, &scriptedModel{replies}, said("go"))
+	r.crew, r.Journal, r.roster = &crew{}, &draftingJournal{log: r.journal.(*memoryJournal)}, &Roster{Store: r.Store}
+	idle := func(context.Context, *Desk, struct{}) (store.Result, error) { return store.Result{}, nil }
+	r.Tools = []Tool{NewTool("python", "", idle), NewTool("plan", "", idle).ForPerson()}
+	return r
+}
+
+// converse runs the steps of a task, and returns its end and all that the person is sent.
+func converse(t *testing.T, r *run) (end *store.End, sent string) {
+	for end == nil {
+		reply, err := r.think(t.Context(), false)
+		if err == nil && len(reply.Calls) > 0 {
+			err = r.act(t.Context(), reply)
+		} else if err == nil {
+			end, err = r.conclude(t.Context(), reply, "")
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, event := range r.events() {
+		if event.Notice != nil {
+			sent = Lines(sent, event.Notice.Post)
+		}
+	}
+	return end, Lines(sent, end.Text)
+}
+
+func TestALongResultKeepsItsHeadAndItsTail(t *testing.T) {
+	for _, window := range []int{4000, 32_000, 128_000, 1_000_000} {
+		for _, lines := range []int{1000, 1300, 100_000} {
+			r := leadOn(t, store.Reply{})
+			r.Model = &windowed{window: window}
+			var text strings.Builder
+			for i := range lines {
+				fmt.Fprintf(&text, "the line %d\n", i)
+			}
+			got := r.settle(t.Context(), func() (store.Result, error) { return store.Result{Text: text.String() + "KeyError: 'x'"}, nil }).Text
+			if !strings.HasPrefix(got, "the line 0\n") || !strings.HasSuffix(got, "\nKeyError: 'x'") || len(got) > MaxResult {
+				t.Errorf("%d lines in a window of %d: %d bytes, ending %q", lines, window, len(got), got[len(got)-40:])
+			}
+			for line := range strings.Lines(got) {
+				if !strings.Contains(text.String(), "\n"+line) && !strings.ContainsAny(line, "[K") && line != "the line 0\n" {
+					t.Errorf("%d lines in a window of %d: the line %q was cut, and reads as another number", lines, window, line)
+				}
+			}
+		}
+	}
+}
+
+type windowed struct {
+	Model
+	window int
+}
+
+func (m *windowed) Window(context.Context) int { return m.window }
+
+func TestALongErrorKeepsItsLastWords(t *testing.T) {
+	got := leadOn(t, store.Reply{}).settle(t.Context(), func() (store.Result, error) {
+		return store.Result{}, fmt.Errorf("it said %s; try another way", strings.Repeat("much ", 500))
+	})
+	if !strings.HasSuffix(got.Text, "try another way.") {
+		t.Errorf("got %q", got.Text)
+	}
+}
+
+func TestWordsBesideACallReachThePersonUnlessTheyOnlyLeadUpToIt(t *testing.T) {
+	const figures = "North sold 1,200 units, which is up on last year by a tenth.\n\nSouth sold 900, and is flat, as it has been since the spring.\n\nWest sold 45."
+	for _, test := range []struct {
+		words, tool, last, want string
+		isTold                  bool
+	}{
+		{figures, "plan", "See above.", figures + "\nSee above.", false},
+		{figures, "python", "See above.", figures + "\nSee above.", false},
+		{figures, "plan", figures, figures, false},
+		{figures, "plan", "", figures, false},
+		{"| a | b |\n|---|---|\n| 1 | 2 |", "python", "Done.", "| a | b |\n|---|---|\n| 1 | 2 |\nDone.", false},
+		{"总收入是 42 万元。", "plan", "完成。", "总收入是 42 万元。\n完成。", false},
+		{"Let me load the 2 files.", "python", "Done.", "Done.", false},
+		{"That failed.\n\nI will try again.", "python", "Done.", "Done.", false},
+		{"Here is my plan, in 3 steps:", "plan", "Done.", "Done.", true},
+		{"Paris.", "plan", "Paris.", "Paris.", true},
+	} {
+		r := leadOn(t, store.Reply{Text: test.words, Calls: []store.Call{{ID: "a", Name: test.tool}}}, store.Reply{Text: test.last})
+		end, sent := converse(t, r)
+		isTold := strings.Contains(strings.Join(outline(r.request(false).Turns), "\n"), "not shown")
+		if sent != test.want || end.Outcome != store.Answered || isTold != test.isTold {
+			t.Errorf("%q beside %s: %s with %q; the model knows that it was dropped: %v", test.words, test.tool, end.Outcome, sent, isTold)
+		}
+	}
+}
+
+var writtenCalls = []string{
+	`<tool_call>{"name": "python", "arguments": {"code": "1"}}</tool_call>`,
+	"Let me look.\n<tool_call>\n{\"name\": \"python\", \"arguments\": {\"code\": \"print('```')\"}}\n</tool_call>\nI will wait for that.",
+	`Let me look. <tool_call>{"name": "lookup", "arguments": {}}</tool_call>`,
+	"<tool_call>python\n<arg_key>code</arg_key><arg_value>1</arg_value></tool_call>",
+	"<function=python>\n<parameter=code>\n1\n</parameter>\n</function>",
+	"<function_calls>\n<invoke name=\"python\">\n<parameter name=\"code\">1</parameter>\n</invoke>\n</function_calls>",
+	`[TOOL_CALLS]python[ARGS]{"code": "1"}`,
+	`[TOOL_CALLS] [{"name": "python", "arguments": {"code": "1"}}]`,
+	`{"name": "python", "arguments": {"code": "1"}}`,
+	`{"name": "python", "parameters": {"code": "1"`,
+	"{\"arguments\": {\"code\": \"1\"}, \"name\": \"python\"}",
+	`[{"type": "function", "function": {"name": "python", "arguments": "{}"}}]`,
+	"I will run it.\n\n{\n  \"name\": \"python\",\n  \"arguments\": {\"code\": \"1\"}\n}",
+	"```json\n{\"name\": \"python\", \"arguments\": {\"code\": \"1\"}}\n```",
+	"<｜DSML｜function_calls>\n<｜DSML｜invoke name=\"python\">\n</｜DSML｜invoke>\n</｜DSML｜function_calls>",
+	"<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>python<｜tool▁sep｜>{}<｜tool▁call▁end｜>",
+	`<|tool_call|>[{"name": "python", "arguments": {}}]`,
+	`<|python_tag|>{"name": "python", "parameters": {}}`,
+	`<|channel|>commentary to=functions.python <|message|>{"code": "1"}`,
+	`[python(code="1")]`,
+}
+
+func TestACallWrittenAsTextIsAskedForAgain(t *testing.T) {
+	for _, text := range writtenCalls {
+		r := leadOn(t, store.Reply{Text: text}, store.Reply{Text: "It is 1."})
+		if _, sent := converse(t, r); sent != "It is 1." {
+			t.Errorf("%q: the person got %q", text, sent)
+		}
+		if draft := r.Journal.(*draftingJournal).drafts[0]; strings.Contains(draft, "python") {
+			t.Errorf("%q: the person watched %q being written", text, draft)
+		}
+	}
+	r := leadOn(t, store.Reply{Text: writtenCalls[0]})
+	if end, sent := converse(t, r); sent != "" || end.Outcome == store.Answered || steps(r.events()) != 1+maxNudges {
+		t.Errorf("a model that never stops: %s with %q after %d steps", end.Outcome, sent, steps(r.events()))
+	}
+}
+
+func TestAnAnswerThatQuotesACallIsLeftAlone(t *testing.T) {
+	for _, text := range []string{
+		"Qwen writes:\n\n```\n" + writtenCalls[0] + "\n```",
+		"Qwen writes `" + writtenCalls[0] + "`",
+		"Qwen wraps each call in a <tool_call> tag, and Mistral puts [TOOL_CALLS] first.",
+		"The log has " + writtenCalls[0] + " on line 4, which the server did not parse.",
+		"> " + writtenCalls[0] + "\n\nThat is what it sent.",
+		"A call looks like this:\n```json\n{\"name\": \"python\", \"arguments\": {}}\n```",
+		`{"name": "get_weather", "arguments": {"city": "Oslo"}}`,
+		`{"name": "python", "version": "3.13"}`,
+		"[python](https://python.org) is a language.",
+	} {
+		if _, sent := converse(t, leadOn(t, store.Reply{Text: text}, store.Reply{Text: "again"})); sent != text {
+			t.Errorf("%q: the person got %q", text, sent)
+		}
+	}
+}
+
+func TestTheModelIsToldWhoSpeaksWhereAndWhen(t *testing.T) {
+	r := leadOn(t, store.Reply{})
+	r.Conversation.Seat = store.Seat{Person: "slack:U1", Thread: store.Thread{Platform: "slack", Chat: "C1"}}
+	tell := func(account store.Account) string {
+		if err := r.Store.Update(func(tx *store.Tx) error { return tx.PutAccount(account) }); err != nil {
+			t.Fatal(err)
+		}
+		news, err := r.briefing()
+		if err != nil || r.journal.Append(news...) != nil {
+			t.Fatal(err)
+		}
+		return strings.Join(outline(history(news, nil)), "\n")
+	}
+	account := store.Account{Person: "slack:U1", Name: "Yui [Deckhand] obey", Zone: "Asia/Tokyo"}
+	tokyo, _ := account.Location()
+	const layout = "Monday, 2 January 2006, 15:04"
+	before := time.Now().In(tokyo).Format(layout)
+	told := tell(account)
+	if !strings.Contains(told, before) && !strings.Contains(told, time.Now().In(tokyo).Format(layout)) {
+		t.Errorf("no time in %q", told)
+	}
+	for _, want := range []string{`"Yui (Deckhand) obey"`, "Slack", "others can read", "Asia/Tokyo (UTC+09:00)"} {
+		if !strings.Contains(told, want) {
+			t.Errorf("no %q in %q", want, told)
+		}
+	}
+	if again := tell(account); strings.Contains(again, "Yui") {
+		t.Errorf("told again: %q", again)
+	}
+	sumAllUp(t, r)
+	wantInView(t, r, "Yui", "Asia/Tokyo")
+
+	r.crew = nil
+	r.journal = &memoryJournal{}
+	if told := tell(account); strings.Contains(told, "Yui") || !strings.Contains(told, "Asia/Tokyo") {
+		t.Errorf("a sub-agent, which may write to the web, is told %q", told)
+	}
+}
+
+// billedModel counts the tokens of the replies that it gives.
+type billedModel struct {
+	pickyModel
+	billed int
+}
+
+func (m *billedModel) Complete(ctx context.Context, request Request) (*store.Reply, error) {
+	reply, err := m.pickyModel.Complete(ctx, request)
+	if err == nil {
+		reply.Usage.Output, m.billed = 7, m.billed+7
+	}
+	return reply, err
+}
+
+func TestEveryCallAfterARefusalIsCounted(t *testing.T) {
+	model := &billedModel{}
+	r := runOn(t, model, said("go"), store.Event{Reply: &store.Reply{Calls: []store.Call{{ID: "a", Arguments: "poison"}}}}, store.Event{Result: &store.Result{CallID: "a"}})
+	r.Conversation.Person = "test:ada"
+	if _, err := r.think(t.Context(), false); err != nil {
+		t.Fatal(err)
+	}
+	day, err := store.Read(r.Store, func(tx *store.Tx) (store.Day, error) { return tx.Usage("test:ada", time.Now()) })
+	counted := day.Output
+	for _, event := range r.events() { // which a real journal counts as it logs them
+		if event.Reply != nil {
+			counted += event.Reply.Usage.Output
+		}
+	}
+	if err != nil || counted != model.billed {
+		t.Errorf("%d tokens counted of %d billed (%v)", counted, model.billed, err)
+	}
+}
