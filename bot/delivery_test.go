@@ -118,7 +118,7 @@ func (w *wire) Render(markdown string) (parts []markup.Part) {
 	return parts
 }
 
-func (w *wire) Post(_ context.Context, to store.Thread, part markup.Part, _ []store.Button) error {
+func (w *wire) Post(_ context.Context, to store.Thread, part Message) error {
 	return w.call("post", to, part.Plain)
 }
 
@@ -292,9 +292,6 @@ func TestAFailedDeliveryIsLoggedWithItsTask(t *testing.T) {
 		w.after(time.Minute)
 		if want := "error=EOF platform=wire chat=a person=wire:ada task=" + a.conversation.ID + "-1\n"; !strings.Contains(log.String(), want) {
 			t.Errorf("the log lacks %q:\n%s", want, log.String())
-		}
-		if _, kept := w.bot.delivery.posters.Load(a.task.Thread); kept {
-			t.Error("the task is remembered after its posts have gone")
 		}
 	})
 }

@@ -21,6 +21,7 @@ type draft struct {
 	bot      *Bot
 	streamer Streamer
 	task     store.Task
+	replyTo  string
 	// card, if set, closes when the task's card is posted, which belongs above the draft.
 	card <-chan struct{}
 
@@ -55,6 +56,7 @@ func (j *journal) startDraft(streamer Streamer) *draft {
 		bot: j.bot, streamer: streamer, task: j.task, id: j.task.Draft, cancel: cancel,
 		changed: make(chan struct{}, 1), quit: make(chan struct{}), done: make(chan struct{}),
 	}
+	d.replyTo, _ = store.Read(j.bot.store, j.lastMessage)
 	if hasSteps(j.events[min(len(j.events), int(j.task.First)-1):]) {
 		d.card = j.progress.posted
 	}
@@ -117,7 +119,7 @@ func (d *draft) show(ctx context.Context) error {
 		lost = sweeper.Lost()
 		record(lost)
 	}
-	id, err := d.streamer.Draft(ctx, d.task.Seat, d.id, text)
+	id, err := d.streamer.Draft(ctx, d.task.Seat, d.replyTo, d.id, text)
 	if id == "" && isUncertain(err) {
 		id = lost
 	}

@@ -21,8 +21,6 @@ type delivery struct {
 	gates map[string]*gate
 	// inherited holds the threads whose next post an earlier process may have made, and not recorded.
 	inherited sync.Map
-	// posters holds, while a thread's outbox has entries, the latest *store.Task to have put one there.
-	posters sync.Map
 }
 
 func (b *Bot) prepareDelivery(left []store.Outgoing) {

@@ -1,9 +1,6 @@
 package bot
 
 import (
-	"slices"
-	"time"
-
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -37,41 +34,4 @@ func (b *Bot) Gathers(seat store.Seat) bool {
 		album, _ := openAlbum(tx, seat)
 		return album != nil
 	})
-}
-
-// Asked returns the id of the message that is being worked on at a seat, or nothing.
-func (b *Bot) Asked(seat store.Seat) string {
-	id, _ := store.Read(b.store, func(tx *store.Tx) (string, error) {
-		conversation, err := tx.CurrentConversation(seat)
-		return lastMessage(tx, conversation, time.Now()), err
-	})
-	return id
-}
-
-// Answered returns the id of the message that the text now going to a thread answers, or nothing.
-// Texts leave an outbox in order, so that one is the first.
-func (b *Bot) Answered(thread store.Thread) string {
-	id, _ := store.Read(b.store, func(tx *store.Tx) (string, error) {
-		queue, err := tx.Outbox(thread)
-		i := slices.IndexFunc(queue, func(out store.Outgoing) bool { return out.Markdown != "" })
-		if i < 0 {
-			return "", err
-		}
-		conversation, err := tx.Conversation(queue[i].Conversation)
-		return lastMessage(tx, conversation, queue[i].At), err
-	})
-	return id
-}
-
-// lastMessage reads from the end of the log, which in a group goes on for months. The conversation may be nil.
-func lastMessage(tx *store.Tx, conversation *store.Conversation, until time.Time) string {
-	if conversation == nil {
-		return ""
-	}
-	for seq := tx.LogLength(conversation); seq > 0; seq-- {
-		if event, _ := tx.Event(conversation.ID, seq); event != nil && event.Message != nil && event.Message.ID != "" && !event.At.After(until) {
-			return event.Message.ID
-		}
-	}
-	return ""
 }

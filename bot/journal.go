@@ -17,9 +17,10 @@ type journal struct {
 	bot          *Bot
 	platform     Platform
 	conversation *store.Conversation
-	task         store.Task
-	events       []store.Event
-	progress     *progress
+	// task's Card and Draft belong to the lead's goroutine, so sub-agents must not copy it. The rest is fixed once the agent runs.
+	task     store.Task
+	events   []store.Event
+	progress *progress
 	// arrived signals that the inbox may have grown.
 	arrived chan struct{}
 	// fetched holds the contents of a message that were had before it was logged.
@@ -203,15 +204,29 @@ func (j *journal) log(tx *store.Tx, events []store.Event) ([]store.Event, error)
 }
 
 func (j *journal) post(tx *store.Tx, posts []store.Outgoing) (err error) {
-	if len(posts) > 0 {
-		task := new(j.task)
-		tx.AfterCommit(func() { j.bot.delivery.posters.Store(task.Thread, task) })
-	}
 	for _, out := range posts {
 		out.Thread, out.Conversation, out.Language = j.task.Thread, j.conversation.ID, j.task.Language
+		if out.Person, out.Task = j.task.Person, j.task.First; out.Markdown != "" {
+			out.ReplyTo, _ = j.lastMessage(tx) // the text matters more than what it points to
+		}
 		err = errors.Join(err, j.bot.post(tx, out))
 	}
 	return err
+}
+
+// lastMessage returns the platform's id for the person's latest message, or nothing.
+// It reads from the end of the log, which in a group goes on for months.
+func (j *journal) lastMessage(tx *store.Tx) (string, error) {
+	for seq := tx.LogLength(j.conversation); seq > 0; seq-- {
+		event, err := tx.Event(j.conversation.ID, seq)
+		if err != nil {
+			return "", err
+		}
+		if event != nil && event.Message != nil && event.Message.ID != "" {
+			return event.Message.ID, nil
+		}
+	}
+	return "", nil
 }
 
 // keepOpen writes the task's record when it is new, or its open question has changed.

@@ -20,10 +20,8 @@ const stubborn = 3
 // deliver sends one message from a thread's outbox. An entry leaves only after
 // the platform has taken it or refused it for good, so delivery is at least once.
 func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err error) {
-	poster, _ := b.delivery.posters.Load(thread)
 	queue, err := store.Read(b.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox(thread) })
 	if err != nil || len(queue) == 0 {
-		b.delivery.posters.CompareAndDelete(thread, poster)
 		return false, err
 	}
 	platform := b.platforms[thread.Platform]
@@ -32,7 +30,7 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 		return sleep(b.life, wait, wake), nil
 	}
 
-	ctx, cancel := context.WithCancel(context.WithoutCancel(b.aboutPost(out)))
+	ctx, cancel := context.WithCancel(context.WithoutCancel(aboutPost(b.life, out)))
 	defer cancel()
 	defer context.AfterFunc(b.life, func() { time.AfterFunc(sendGrace, cancel) })()
 	e := errand{bot: b, to: thread, rank: rankAnswer, life: b.life, giveUp: wake}
@@ -49,9 +47,9 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 		b.present(thread) // the end of a draft may have changed it
 	}
 	if isRefusal(failure) {
-		slog.ErrorContext(b.aboutPost(out), "delivery was refused for good", "error", failure)
+		slog.ErrorContext(aboutPost(b.life, out), "delivery was refused for good", "error", failure)
 	} else if failure != nil {
-		slog.WarnContext(b.aboutPost(out), "cannot deliver, and will try again", "error", failure)
+		slog.WarnContext(aboutPost(b.life, out), "cannot deliver, and will try again", "error", failure)
 	}
 	// To return with the try unrecorded would be to post it again and again.
 	for {
@@ -59,7 +57,7 @@ func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err
 		if err == nil {
 			break
 		}
-		slog.ErrorContext(b.aboutPost(out), "cannot record a delivery", "error", err)
+		slog.ErrorContext(aboutPost(b.life, out), "cannot record a delivery", "error", err)
 		if !sleep(b.life, pauseAfterError, nil) {
 			return false, err
 		}
@@ -159,9 +157,9 @@ func (e errand) sendOnce(ctx context.Context, out store.Outgoing) (done bool, er
 	}
 	return done, e.do(CallPost, func() error {
 		if streamer, streams := platform.(Streamer); streams && out.Draft != "" && out.PartsSent == 0 {
-			return streamer.Finalise(ctx, e.to, out.Draft, part)
+			return streamer.Finalise(ctx, e.to, out.Draft, Message{Part: part, ReplyTo: out.ReplyTo})
 		}
-		return platform.Post(ctx, e.to, part, buttons)
+		return platform.Post(ctx, e.to, Message{Part: part, Buttons: buttons, ReplyTo: out.ReplyTo})
 	})
 }
 

@@ -20,14 +20,34 @@ type Platform interface {
 	Traits() Traits
 	// Render turns Markdown into parts that each fit one message.
 	Render(markdown string) []markup.Part
-	// Post sends one part, as plain text if its formatting is refused.
-	Post(ctx context.Context, to store.Thread, part markup.Part, buttons []store.Button) error
+	// Post sends a message, as plain text if its formatting is refused.
+	Post(ctx context.Context, to store.Thread, message Message) error
 	// Show posts a progress card, or edits it when id is set, and returns its id.
 	Show(ctx context.Context, to store.Thread, id string, card Card) (string, error)
 	// Upload sends the file at a local path under the given name.
 	Upload(ctx context.Context, to store.Thread, name, path string) error
 	// Download opens an attachment. The caller bounds what it reads.
 	Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error)
+}
+
+// Message is one part of a text, with all else that a platform needs to post it.
+type Message struct {
+	markup.Part
+	Buttons []store.Button
+	// ReplyTo is the id of the person's message that it answers, if there is one.
+	ReplyTo string
+	// Unformatted asks for the plain text alone, since the rich one keeps failing.
+	Unformatted bool
+}
+
+// Pinger is a platform that can say whether it is up, by a call that nobody sees.
+type Pinger interface {
+	Ping(ctx context.Context) error
+}
+
+// PlainUploader is a platform that has a simpler way to send a file than the one which Upload prefers.
+type PlainUploader interface {
+	UploadPlain(ctx context.Context, to store.Thread, name, path string) error
 }
 
 // Listener is a platform whose messages come over the network.
@@ -68,11 +88,12 @@ const (
 type Streamer interface {
 	// Draft starts one if id is empty. The Markdown is all of it so far, may be longer than
 	// a message, and need not begin with what was given before. The id that it returns may be new.
-	Draft(ctx context.Context, to store.Seat, id, markdown string) (string, error)
+	// replyTo is as in a [Message].
+	Draft(ctx context.Context, to store.Seat, replyTo, id, markdown string) (string, error)
 	// DraftCall says what kind of call that would be.
 	DraftCall(to store.Thread, id string) Call
 	// Finalise is Post, in the draft's place if that is still there. It may be repeated.
-	Finalise(ctx context.Context, to store.Thread, id string, part markup.Part) error
+	Finalise(ctx context.Context, to store.Thread, id string, message Message) error
 	// Discard removes a draft, if it is still there.
 	Discard(ctx context.Context, to store.Thread, id string) error
 }

@@ -220,3 +220,17 @@ func TestASecondPollerIsNamedAndOutlasted(t *testing.T) {
 	ada.see("Hello")
 	wantOnce(t, s.process.output(), "another program is polling")
 }
+
+func TestAnAnswerInATelegramGroupIsStillAReplyAfterACrash(t *testing.T) {
+	s, telegram := newTelegramServer(t, hello)
+	ada := s.start().dm("ada").user
+	group := &thread{s, ada, telegram.Group(ada)}
+	telegram.Fail(standin.Posting, 1, standin.HangAfterEffect())
+	asked := group.Mention("hi")
+	group.see("Hello")
+	s.crash()
+	group.Wait("the answer again", func(posts []standin.Post) bool { return len(posts) == 2 })
+	if got := telegram.RepliedTo(group.Thread, group.Posts()[1]); got != asked {
+		t.Errorf("the answer replies to %q, want %q", got, asked)
+	}
+}

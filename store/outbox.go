@@ -10,6 +10,11 @@ type Outgoing struct {
 	Thread Thread    `json:"thread"`
 	// Conversation owns File.
 	Conversation string `json:"conversation,omitempty"`
+	// Person and Task, the Seq of that task's first event, say whose it is. Only a task's posts have them.
+	Person Person `json:"person,omitempty"`
+	Task   uint64 `json:"task,omitempty"`
+	// ReplyTo is the platform's id for the message that a text answers.
+	ReplyTo string `json:"reply_to,omitempty"`
 
 	Markdown string   `json:"markdown,omitempty"`
 	Buttons  []Button `json:"buttons,omitempty"`

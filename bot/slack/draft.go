@@ -46,7 +46,7 @@ func (a *Adapter) DraftCall(to store.Thread, id string) bot.Call {
 func (a *Adapter) streams(to store.Thread) bool { return to.ID != "" && !a.lacks(streaming) }
 
 // Draft implements [bot.Streamer].
-func (a *Adapter) Draft(ctx context.Context, to store.Seat, id, markdown string) (string, error) {
+func (a *Adapter) Draft(ctx context.Context, to store.Seat, _, id, markdown string) (string, error) {
 	kind, ts, _ := strings.Cut(id, ":")
 	switch {
 	case id == "" && a.streams(to.Thread):
@@ -124,10 +124,10 @@ func (a *Adapter) extend(ctx context.Context, in store.Thread, ts, text string) 
 }
 
 // Finalise implements [bot.Streamer].
-func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part markup.Part) error {
+func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part bot.Message) error {
 	kind, ts, _ := strings.Cut(id, ":")
 	if kind == edited {
-		return classify(layOut(part, nil, func(blocks []slack.Block) error {
+		return classify(layOut(part, func(blocks []slack.Block) error {
 			_, err := a.place(ctx, to, ts, part.Plain, blocks)
 			return err
 		}))
@@ -152,7 +152,7 @@ func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part
 	if err := a.Discard(ctx, to, id); err != nil && !isRefusal(err) {
 		return err
 	}
-	return a.Post(ctx, to, part, nil)
+	return a.Post(ctx, to, part)
 }
 
 // Discard implements [bot.Streamer].

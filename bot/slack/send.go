@@ -8,7 +8,6 @@ import (
 
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
-	"deckhand/bot/markup"
 	"deckhand/store"
 )
 
@@ -16,25 +15,32 @@ import (
 const maxUpdateText = 4000
 
 // Post implements [bot.Platform].
-func (a *Adapter) Post(ctx context.Context, to store.Thread, part markup.Part, buttons []store.Button) error {
-	return classify(layOut(part, buttons, func(blocks []slack.Block) error {
-		_, err := a.post(ctx, to, part.Plain, blocks)
+func (a *Adapter) Post(ctx context.Context, to store.Thread, message bot.Message) error {
+	return classify(layOut(message, func(blocks []slack.Block) error {
+		_, err := a.post(ctx, to, message.Plain, blocks)
 		return err
 	}))
 }
 
-// layOut sends a part's blocks, and if those are refused, plainer ones.
-func layOut(part markup.Part, buttons []store.Button, send func([]slack.Block) error) error {
-	below := append(actions(buttons), footer(part.Footer)...)
-	err := send(append([]slack.Block{slack.NewMarkdownBlock("", part.Rich)}, below...))
-	switch {
-	case !hasCode(err, badBlocks...):
-		return err
-	case len(below) == 0:
+// Ping implements [bot.Pinger].
+func (a *Adapter) Ping(ctx context.Context) error {
+	_, err := a.whoAmI(ctx)
+	return err
+}
+
+// layOut sends a message's blocks, and if those are refused or not wanted, plainer ones.
+func layOut(message bot.Message, send func([]slack.Block) error) error {
+	below := append(actions(message.Buttons), footer(message.Footer)...)
+	if !message.Unformatted {
+		if err := send(append([]slack.Block{slack.NewMarkdownBlock("", message.Rich)}, below...)); !hasCode(err, badBlocks...) {
+			return err
+		}
+	}
+	if len(below) == 0 {
 		return send(nil)
 	}
 	// Slack hides the text of a message that has blocks.
-	return send(append(sections(unescape(part.Plain)), below...))
+	return send(append(sections(unescape(message.Plain)), below...))
 }
 
 // Show implements [bot.Platform]. A card that was deleted is posted anew.

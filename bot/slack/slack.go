@@ -34,7 +34,7 @@ type Config struct {
 // Adapter is Slack as a [bot.Platform].
 type Adapter struct {
 	botToken, apiURL string
-	// api makes the calls and uploader the slower transfers, each with its deadline.
+	// api makes the calls and uploader the uploads, each with its own deadline.
 	api, uploader      *slack.Client
 	caller, downloader *http.Client
 	silence            time.Duration
@@ -65,6 +65,7 @@ var _ interface {
 	bot.Presenter
 	bot.Streamer
 	bot.Sweeper
+	bot.Pinger
 } = (*Adapter)(nil)
 
 // New returns an adapter. It does no network I/O.
@@ -75,13 +76,14 @@ func New(config Config) *Adapter {
 		silence:   cmp.Or(config.Silence, 30*time.Second),
 		workspace: new(workspace),
 	}
-	client := func(timeout time.Duration) *slack.Client {
+	client := func(through *http.Client) *slack.Client {
 		return slack.New(a.botToken,
 			slack.OptionAppLevelToken(strings.TrimSpace(config.AppToken)),
 			slack.OptionAPIURL(a.apiURL),
-			slack.OptionHTTPClient(&http.Client{Timeout: timeout}))
+			slack.OptionHTTPClient(through))
 	}
-	a.api, a.uploader = client(remote.CallTimeout), client(remote.TransferTimeout)
+	a.api = client(&http.Client{Timeout: remote.CallTimeout})
+	a.uploader = client(&http.Client{Transport: remote.Uploads{Next: http.DefaultTransport}})
 	a.caller = &http.Client{Timeout: remote.CallTimeout, CheckRedirect: a.checkRedirect}
 	a.downloader = &http.Client{Timeout: remote.TransferTimeout, CheckRedirect: a.checkRedirect}
 	return a

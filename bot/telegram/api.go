@@ -19,7 +19,7 @@ import (
 func (a *Adapter) call(ctx context.Context, method string, params tgbotapi.Params, result any) error {
 	ctx, cancel := context.WithTimeout(ctx, remote.CallTimeout)
 	defer cancel()
-	response, err := a.library(ctx).MakeRequest(method, params)
+	response, err := a.library(ctx, a.http).MakeRequest(method, params)
 	if err == nil && result != nil {
 		err = json.Unmarshal(response.Result, result)
 	}
@@ -27,9 +27,9 @@ func (a *Adapter) call(ctx context.Context, method string, params tgbotapi.Param
 }
 
 // library returns a client for one call, since it takes no context itself.
-func (a *Adapter) library(ctx context.Context) *tgbotapi.BotAPI {
+func (a *Adapter) library(ctx context.Context, client *http.Client) *tgbotapi.BotAPI {
 	api := &tgbotapi.BotAPI{Token: a.token, Client: clientFunc(func(request *http.Request) (*http.Response, error) {
-		response, err := a.http.Do(request.WithContext(ctx))
+		response, err := client.Do(request.WithContext(ctx))
 		if err != nil || response.StatusCode == http.StatusOK || strings.Contains(response.Header.Get("Content-Type"), "json") {
 			return response, err
 		}

@@ -12,8 +12,6 @@ type core interface {
 	SetFormerChat(platform, chat, former string) error
 	Decline(message bot.Incoming, reason say.Text) error
 	Gathers(seat store.Seat) bool
-	Asked(seat store.Seat) string
-	Answered(thread store.Thread) string
 }
 
 var _ core = (*bot.Bot)(nil)
@@ -32,5 +30,3 @@ func (noCore) FormerChat(_, _ string) (string, error) { return "", nil }
 func (noCore) SetFormerChat(_, _, _ string) error     { return nil }
 func (noCore) Decline(bot.Incoming, say.Text) error   { return nil }
 func (noCore) Gathers(store.Seat) bool                { return false }
-func (noCore) Asked(store.Seat) string                { return "" }
-func (noCore) Answered(store.Thread) string           { return "" }

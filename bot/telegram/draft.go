@@ -10,7 +10,6 @@ import (
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
 	"deckhand/bot"
-	"deckhand/bot/markup"
 	"deckhand/store"
 )
 
@@ -32,7 +31,7 @@ func (a *Adapter) DraftCall(to store.Thread, id string) bot.Call {
 }
 
 // Draft implements [bot.Streamer]. In a group, and where Telegram refuses a draft, it posts and edits.
-func (a *Adapter) Draft(ctx context.Context, to store.Seat, id, markdown string) (string, error) {
+func (a *Adapter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdown string) (string, error) {
 	parts := a.Render(markdown)
 	if len(parts) == 0 {
 		return id, nil
@@ -44,7 +43,7 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, id, markdown string)
 		// The end of a long reply, since a draft that stops changing lapses.
 		err := a.reach(to.Thread, func(params tgbotapi.Params) error {
 			params["draft_id"], params["can_stop"] = strings.TrimPrefix(id, nativeDraft), "true"
-			return a.write(ctx, "sendMessageDraft", params, parts[len(parts)-1], nil)
+			return a.write(ctx, "sendMessageDraft", params, bot.Message{Part: parts[len(parts)-1]}, nil)
 		})
 		// An older server does not have the method.
 		if refused := code(err) == http.StatusBadRequest || code(err) == http.StatusNotFound; !refused || isUnreachable(err) {
@@ -56,12 +55,12 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, id, markdown string)
 	}
 	part := parts[0]
 	part.Footer = "…"
-	return a.put(ctx, to.Thread, id, post{Part: part, answers: func() string { return a.core().Asked(to) }})
+	return a.put(ctx, to.Thread, id, bot.Message{Part: part, ReplyTo: replyTo})
 }
 
 // Finalise implements [bot.Streamer].
-func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part markup.Part) error {
-	_, err := a.put(ctx, to, id, post{Part: part, answers: func() string { return a.core().Answered(to) }})
+func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, message bot.Message) error {
+	_, err := a.put(ctx, to, id, message)
 	return err
 }
 

@@ -30,13 +30,24 @@ const (
 	maxPhotoBytes = 10_000_000
 	maxPhotoSides = 10_000 // width plus height
 	maxPhotoRatio = 20
+	// A photo is shrunk until its long side is at most shownSide. If that leaves the other under readableSide, its text is lost.
+	shownSide, readableSide = 2560, 1024
 )
 
 const maxErrorBody = 4 << 10
 
 // Upload implements [bot.Platform]. A picture goes as a photo, which shows in
-// the chat, if Telegram will take it as one.
+// the chat, if Telegram will take it as one and leave it readable.
 func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string) error {
+	return a.sendFile(ctx, to, name, path, isPhoto)
+}
+
+// UploadPlain implements [bot.PlainUploader]. Whatever the file is, it goes as a document.
+func (a *Adapter) UploadPlain(ctx context.Context, to store.Thread, name, path string) error {
+	return a.sendFile(ctx, to, name, path, func(io.Reader) bool { return false })
+}
+
+func (a *Adapter) sendFile(ctx context.Context, to store.Thread, name, path string, asPhoto func(io.Reader) bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -51,7 +62,7 @@ func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string
 	}
 	// Each try has its own offset, since a failed one may still be reading.
 	content := func() io.Reader { return io.NewSectionReader(file, 0, info.Size()) }
-	if info.Size() <= maxPhotoBytes && isPhoto(content()) {
+	if info.Size() <= maxPhotoBytes && asPhoto(content()) {
 		err := a.upload(ctx, "sendPhoto", "photo", to, name, content)
 		if code(err) != http.StatusBadRequest && code(err) != http.StatusRequestEntityTooLarge {
 			return classify(err)
@@ -63,7 +74,8 @@ func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string
 func isPhoto(content io.Reader) bool {
 	picture, format, err := image.DecodeConfig(content)
 	long, short := max(picture.Width, picture.Height), min(picture.Width, picture.Height)
-	return err == nil && (format == "png" || format == "jpeg") && long+short <= maxPhotoSides && long <= short*maxPhotoRatio
+	readable := long <= shownSide || short*shownSide >= long*readableSide
+	return err == nil && readable && (format == "png" || format == "jpeg") && long+short <= maxPhotoSides && long <= short*maxPhotoRatio
 }
 
 func (a *Adapter) upload(ctx context.Context, method, field string, to store.Thread, name string, content func() io.Reader) error {
@@ -72,7 +84,7 @@ func (a *Adapter) upload(ctx context.Context, method, field string, to store.Thr
 	}
 	return a.reach(to, func(params tgbotapi.Params) error {
 		file := tgbotapi.RequestFile{Name: field, Data: tgbotapi.FileReader{Name: remote.Line(name, maxFileName), Reader: content()}}
-		response, err := a.library(ctx).UploadFiles(method, params, []tgbotapi.RequestFile{file})
+		response, err := a.library(ctx, a.uploader).UploadFiles(method, params, []tgbotapi.RequestFile{file})
 		return a.failure(method, response, err)
 	})
 }

@@ -48,7 +48,7 @@ func (l *listener) press(ctx context.Context, query callbackQuery) error {
 func (l *listener) confide(ctx context.Context, to store.Person, text string) say.Phrase {
 	chat := l.Direct(to)
 	if err := l.inbox.Paced(ctx, chat, bot.CallPost, func() error {
-		return l.Post(ctx, chat, markup.Part{Rich: html.EscapeString(text), Plain: text}, nil)
+		return l.Post(ctx, chat, bot.Message{Part: markup.Part{Rich: html.EscapeString(text), Plain: text}})
 	}); err != nil {
 		return say.PageCannotSend
 	}

@@ -25,35 +25,30 @@ const (
 // seen is the reaction to a message that has arrived. Telegram takes only some emoji.
 const seen = `[{"type":"emoji","emoji":"👀"}]`
 
-// post is a text message of the bot's.
-type post struct {
-	markup.Part
-	buttons []store.Button
-	// answers, if set, finds the message that it is to be a reply to in a group, where many may be asking at once.
-	answers func() string
-}
-
 // Post implements [bot.Platform].
-func (a *Adapter) Post(ctx context.Context, to store.Thread, part markup.Part, buttons []store.Button) error {
-	_, err := a.put(ctx, to, "", post{part, buttons, func() string { return a.core().Answered(to) }})
+func (a *Adapter) Post(ctx context.Context, to store.Thread, message bot.Message) error {
+	_, err := a.put(ctx, to, "", message)
 	return err
 }
+
+// Ping implements [bot.Pinger].
+func (a *Adapter) Ping(ctx context.Context) error { return classify(a.call(ctx, "getMe", nil, nil)) }
 
 // Show implements [bot.Platform].
 func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card bot.Card) (string, error) {
 	if a.quota.skipsCard(to, id, card) {
 		return id, nil
 	}
-	p := post{Part: renderCard(card)}
+	p := bot.Message{Part: renderCard(card)}
 	if card.Stop != nil {
-		p.buttons = append(p.buttons, *card.Stop)
+		p.Buttons = append(p.Buttons, *card.Stop)
 	}
 	// A URL goes in the text: on a button, one that Telegram dislikes would have the whole card refused.
 	if link := card.Page; link != nil && link.URL != "" {
 		p.Rich += "\n<a href=\"" + html.EscapeString(link.URL) + "\">" + html.EscapeString(link.Label) + "</a>"
 		p.Plain += "\n" + link.URL
 	} else if link != nil {
-		p.buttons = append(p.buttons, link.Button)
+		p.Buttons = append(p.Buttons, link.Button)
 	}
 	id, err := a.put(ctx, to, id, p)
 	if err == nil {
@@ -78,7 +73,7 @@ func (a *Adapter) React(ctx context.Context, in store.Thread, id string) error {
 }
 
 // put edits the message that has the id, or posts a new one if there is no such message any more.
-func (a *Adapter) put(ctx context.Context, to store.Thread, id string, p post) (string, error) {
+func (a *Adapter) put(ctx context.Context, to store.Thread, id string, p bot.Message) (string, error) {
 	if isMessage(id) {
 		if err := a.edit(ctx, to, id, p); !isGone(err) {
 			return id, classify(err)
@@ -88,29 +83,29 @@ func (a *Adapter) put(ctx context.Context, to store.Thread, id string, p post) (
 	return id, classify(err)
 }
 
-func (a *Adapter) edit(ctx context.Context, in store.Thread, id string, p post) error {
+func (a *Adapter) edit(ctx context.Context, in store.Thread, id string, p bot.Message) error {
 	if err := a.quota.spend(in); err != nil {
 		return err
 	}
 	params := locate(in, id)
-	params["reply_markup"], params["link_preview_options"] = keyboard(p.buttons), noPreview
-	if err := a.write(ctx, "editMessageText", params, p.Part, nil); !says(err, notModified) {
+	params["reply_markup"], params["link_preview_options"] = keyboard(p.Buttons), noPreview
+	if err := a.write(ctx, "editMessageText", params, p, nil); !says(err, notModified) {
 		return err
 	}
 	return nil
 }
 
-func (a *Adapter) send(ctx context.Context, to store.Thread, p post) (id string, err error) {
+func (a *Adapter) send(ctx context.Context, to store.Thread, p bot.Message) (id string, err error) {
 	if err := a.quota.spend(to); err != nil {
 		return "", err
 	}
 	var request tgbotapi.Params
-	if isGroup(to) && p.answers != nil {
-		request = locate(to, p.answers())
+	if isGroup(to) { // where many may be asking at once
+		request = locate(to, p.ReplyTo)
 	}
 	err = a.reach(to, func(params tgbotapi.Params) error {
-		if params["link_preview_options"] = noPreview; len(p.buttons) > 0 {
-			params["reply_markup"] = keyboard(p.buttons)
+		if params["link_preview_options"] = noPreview; len(p.Buttons) > 0 {
+			params["reply_markup"] = keyboard(p.Buttons)
 		}
 		if number, err := strconv.ParseInt(request["message_id"], 10, 64); err == nil && request["chat_id"] == params["chat_id"] {
 			params["reply_parameters"] = encode(map[string]any{"message_id": number, "allow_sending_without_reply": true})
@@ -118,7 +113,7 @@ func (a *Adapter) send(ctx context.Context, to store.Thread, p post) (id string,
 		var sent struct {
 			ID int64 `json:"message_id"`
 		}
-		err := a.write(ctx, "sendMessage", params, p.Part, &sent)
+		err := a.write(ctx, "sendMessage", params, p, &sent)
 		if err == nil {
 			id = messageID(to, params["chat_id"], sent.ID)
 		}
@@ -129,16 +124,18 @@ func (a *Adapter) send(ctx context.Context, to store.Thread, p post) (id string,
 
 // write sends, drafts or edits a text. Refused markup goes by many descriptions, so any
 // bad request that is not about the chat or the edit gets a second try, in plain text.
-func (a *Adapter) write(ctx context.Context, method string, params tgbotapi.Params, part markup.Part, result any) error {
+func (a *Adapter) write(ctx context.Context, method string, params tgbotapi.Params, part bot.Message, result any) error {
 	if part.Footer != "" {
 		footer := remote.Line(part.Footer, markup.TelegramFooter)
 		part.Rich += "\n\n<em>" + html.EscapeString(footer) + "</em>"
 		part.Plain += "\n\n" + footer
 	}
-	params["text"], params["parse_mode"] = part.Rich, "HTML"
-	err := a.call(ctx, method, params, result)
-	if code(err) != http.StatusBadRequest || isUnreachable(err) || says(err, notModified) || isGone(err) {
-		return err
+	if !part.Unformatted {
+		params["text"], params["parse_mode"] = part.Rich, "HTML"
+		err := a.call(ctx, method, params, result)
+		if code(err) != http.StatusBadRequest || isUnreachable(err) || says(err, notModified) || isGone(err) {
+			return err
+		}
 	}
 	params["text"] = part.Plain
 	delete(params, "parse_mode")

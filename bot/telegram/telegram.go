@@ -29,9 +29,9 @@ type Config struct {
 
 // Adapter is Telegram as a [bot.Platform].
 type Adapter struct {
-	token, root string
-	http        *http.Client
-	quota       quota
+	token, root    string
+	http, uploader *http.Client
+	quota          quota
 	// upgrades maps the first id of a group to the one that it has as a supergroup.
 	upgrades sync.Map
 	// listeningFor holds the inbox, once there is one.
@@ -39,23 +39,24 @@ type Adapter struct {
 }
 
 var (
-	_ bot.Reactor  = (*Adapter)(nil)
-	_ bot.Streamer = (*Adapter)(nil)
-	_ bot.Listener = (*Adapter)(nil)
-	_ bot.Typist   = (*Adapter)(nil)
-	_ bot.Caller   = (*Adapter)(nil)
+	_ bot.Reactor       = (*Adapter)(nil)
+	_ bot.Streamer      = (*Adapter)(nil)
+	_ bot.Listener      = (*Adapter)(nil)
+	_ bot.Typist        = (*Adapter)(nil)
+	_ bot.Caller        = (*Adapter)(nil)
+	_ bot.Pinger        = (*Adapter)(nil)
+	_ bot.PlainUploader = (*Adapter)(nil)
 )
 
 // New returns an adapter. It does no network I/O.
 func New(config Config) *Adapter {
+	// The token is in the URL, which a redirect would pass on as the Referer.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Adapter{
-		token: strings.TrimSpace(config.Token),
-		root:  strings.TrimRight(cmp.Or(config.APIURL, "https://api.telegram.org"), "/"),
-		http: &http.Client{
-			Timeout: remote.TransferTimeout,
-			// The token is in the URL, which a redirect would pass on as the Referer.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		token:    strings.TrimSpace(config.Token),
+		root:     strings.TrimRight(cmp.Or(config.APIURL, "https://api.telegram.org"), "/"),
+		http:     &http.Client{Timeout: remote.TransferTimeout, CheckRedirect: stay},
+		uploader: &http.Client{Transport: remote.Uploads{Next: http.DefaultTransport}, CheckRedirect: stay},
 	}
 }
 

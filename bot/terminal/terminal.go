@@ -83,7 +83,8 @@ func (t *terminal) Render(markdown string) []markup.Part {
 	return []markup.Part{{Rich: markdown, Plain: markdown}}
 }
 
-func (t *terminal) Post(_ context.Context, _ store.Thread, part markup.Part, buttons []store.Button) error {
+func (t *terminal) Post(_ context.Context, _ store.Thread, part bot.Message) error {
+	buttons := part.Buttons
 	if err := t.screen.post(part.Rich); err != nil || len(buttons) == 0 {
 		if part.Footer != "" {
 			t.screen.note(part.Footer)

@@ -97,7 +97,7 @@ func (r *rig) open() {
 
 func (r *rig) post(markdown string, buttons ...store.Button) error {
 	for _, part := range r.Render(markdown) {
-		if err := r.Post(r.t.Context(), r.to, part, buttons); err != nil {
+		if err := r.Post(r.t.Context(), r.to, bot.Message{Part: part, Buttons: buttons}); err != nil {
 			return err
 		}
 	}

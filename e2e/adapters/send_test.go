@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -210,7 +212,7 @@ func TestACallEndsWithItsContext(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
-		if err := r.Post(ctx, store.Thread{Chat: "1"}, r.Render("hi")[0], nil); !errors.Is(err, context.Canceled) {
+		if err := r.Post(ctx, store.Thread{Chat: "1"}, bot.Message{Part: r.Render("hi")[0]}); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -252,4 +254,37 @@ func wantNoSecret(t *testing.T, r *rig, err error) {
 			t.Errorf("%q holds a token", err)
 		}
 	}
+}
+
+func TestTheSimplerFormsKeepTheWordsAndTheButtons(t *testing.T) {
+	onBoth(t, func(t *testing.T, r *rig) {
+		r.open()
+		message := bot.Message{Part: r.Render("Is **1 < 2** & so on?")[0], Buttons: []store.Button{{Label: "Yes", Value: "y"}}, Unformatted: true}
+		message.Rich = "what keeps failing"
+		must(t, r.Post(t.Context(), r.to, message))
+		if post := r.only(); post.Text != "Is 1 < 2 & so on?" || len(post.Buttons) != 1 {
+			t.Errorf("got %+v", post)
+		}
+		if plain, ok := r.adapter.(bot.PlainUploader); ok {
+			path := filepath.Join(t.TempDir(), "blob")
+			must(t, os.WriteFile(path, picture(t, 64, 48), 0o600))
+			must(t, plain.UploadPlain(t.Context(), r.to, "chart.png", path))
+			if r.dm.Posts()[1].File.IsPicture {
+				t.Error("the picture came as a photo")
+			}
+		}
+	})
+}
+
+func TestAPingShowsNothingAndFailsInAnOutage(t *testing.T) {
+	onBoth(t, func(t *testing.T, r *rig) {
+		r.open()
+		pinger := r.adapter.(bot.Pinger)
+		r.chat.Fail(pick[standin.Method](r, "auth.test", "getMe"), 1, standin.ServerError(503))
+		wantError(t, pinger.Ping(t.Context()), "503")
+		must(t, pinger.Ping(t.Context()))
+		if posts := r.dm.Posts(); len(posts) > 0 {
+			t.Errorf("got %v", posts)
+		}
+	})
 }

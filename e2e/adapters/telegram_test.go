@@ -72,10 +72,18 @@ func TestTelegramSendsAnAwkwardPictureAsADocument(t *testing.T) {
 	r.open()
 	must(t, r.upload("strip.png", picture(t, 420, 20)))
 	must(t, r.upload("wide.png", picture(t, 9600, 500)))
+	must(t, r.upload("page.png", picture(t, 1080, 8000)))
+	must(t, r.upload("timeline.png", picture(t, 6000, 900)))
 	server.Fail("sendPhoto", 1, standin.APIError("Bad Request: IMAGE_PROCESS_FAILED"))
 	must(t, r.upload("refused.png", picture(t, 64, 48)))
-	if photos, documents := server.Calls("sendPhoto"), server.Calls("sendDocument"); photos != 1 || documents != 3 {
-		t.Errorf("tried %d photos and %d documents, want 1 and 3", photos, documents)
+	if photos, documents := server.Calls("sendPhoto"), server.Calls("sendDocument"); photos != 1 || documents != 5 {
+		t.Errorf("tried %d photos and %d documents, want 1 and 5", photos, documents)
+	}
+	for _, size := range [][2]int{{1080, 2400}, {1800, 600}, {4032, 3024}} {
+		must(t, r.upload("ordinary.png", picture(t, size[0], size[1])))
+		if posts := r.dm.Posts(); !posts[len(posts)-1].File.IsPicture {
+			t.Errorf("a picture of %v came as a document", size)
+		}
 	}
 }
 
@@ -96,7 +104,7 @@ func TestTelegramHasRoomForAFooterOnTheFullestPart(t *testing.T) {
 	for _, markdown := range []string{strings.Repeat("x", 5000), strings.Repeat("**a** b ", 150)} {
 		part := r.Render(markdown)[0]
 		part.Footer = strings.Repeat("<1 s ", 40)
-		must(t, r.Post(t.Context(), r.to, part, nil))
+		must(t, r.Post(t.Context(), r.to, bot.Message{Part: part}))
 	}
 	for _, post := range r.dm.Posts() {
 		if !strings.HasPrefix(post.Footer, "<1 s <1 s") || strings.Contains(post.Text, "<1") {

@@ -11,7 +11,7 @@ import (
 	"deckhand/internal/bug"
 )
 
-// Every request to a service ends within one of these.
+// Every request to a service, but for [Uploads], ends within one of these.
 const (
 	CallTimeout     = 30 * time.Second
 	TransferTimeout = 10 * time.Minute
