@@ -69,7 +69,9 @@ type Bot struct {
 	store     *store.Store
 	platforms map[string]Platform
 	health    health
-	delivery  delivery
+	// connections has one for each platform.
+	connections map[string]*connection
+	outbox      *outbox
 
 	adminCode string
 	// erasing holds the people who are being erased, for whom no task may run.
@@ -83,19 +85,23 @@ type Bot struct {
 	// finishing is set once no more tasks are to begin.
 	finishing atomic.Bool
 	upkeep    sync.WaitGroup
-	// workers run tasks, clerks answer the commands that need not wait for a task, and senders deliver.
+	// workers run tasks, and clerks start the commands that need not wait for a task.
 	// gatherers wait for the rest of an album.
 	workers, clerks, gatherers lanes[store.Seat]
+	// commands holds the name of each that a clerk has started.
+	commands underWay[store.Seat, string]
 	// presenters keep a platform's own status up to date, and greeters acknowledge a message each.
-	senders, presenters lanes[store.Thread]
-	greeters            lanes[string]
+	presenters lanes[store.Thread]
+	greeters   lanes[string]
 }
 
 // Start takes up whatever an earlier process left unfinished.
 func Start(config Config) (*Bot, error) {
 	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]Platform{}, started: time.Now(), adminCode: newAdminCode()}
+	b.connections = map[string]*connection{}
 	for _, platform := range config.Platforms {
-		b.platforms[platform.Traits().Name] = platform
+		name := platform.Traits().Name
+		b.platforms[name], b.connections[name] = platform, connect(platform, b.store)
 	}
 	b.timerReset = make(chan struct{}, 1)
 	b.life, b.end = context.WithCancel(context.Background())
@@ -104,7 +110,8 @@ func Start(config Config) (*Bot, error) {
 	if err := b.store.View(left.read); err != nil {
 		return nil, err
 	}
-	b.prepareDelivery(left.outgoing)
+	b.outbox = &outbox{life: b.life, store: b.store, connections: b.connections, drawCard: b.storedCard, draftEnded: b.present}
+	b.outbox.inherit(left.outgoing)
 	if config.Abandon {
 		if err := b.store.TryUpdate(left.drop); err != nil {
 			return nil, err
@@ -118,7 +125,7 @@ func Start(config Config) (*Bot, error) {
 		b.attend(seat)
 	}
 	for _, out := range left.outgoing {
-		b.send(out.Thread)
+		b.outbox.send(out.Thread)
 		b.present(out.Thread)
 	}
 	next := b.callWorkers()
@@ -130,7 +137,7 @@ func Start(config Config) (*Bot, error) {
 // delivered. It returns how the seat's latest task ended, if there was one, or
 // else that the task waits for an answer.
 func (b *Bot) Settle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error) {
-	if errors.Join(b.workers.wait(ctx, seat), b.clerks.wait(ctx, seat), b.senders.wait(ctx, seat.Thread)) != nil {
+	if errors.Join(b.workers.wait(ctx, seat), b.clerks.wait(ctx, seat), b.outbox.wait(ctx, seat.Thread)) != nil {
 		return "", false, ctx.Err()
 	}
 	_, events, err := b.conversation(seat)
@@ -153,11 +160,5 @@ func (b *Bot) attend(seat store.Seat) {
 		b.workers.kick(b.life, seat, b.work)
 		b.clerks.kick(b.life, seat, b.clerk)
 		b.gatherers.kick(b.life, seat, b.gather)
-	}
-}
-
-func (b *Bot) send(thread store.Thread) {
-	if b.platforms[thread.Platform] != nil {
-		b.senders.kick(b.life, thread, b.deliver)
 	}
 }

@@ -80,15 +80,15 @@ func TestALongTasksCardStaysWithinItsLimits(t *testing.T) {
 	}
 }
 
-func TestAnswersDoNotWaitBehindEditsOrFailingFiles(t *testing.T) {
+func TestAnswersDoNotWaitBehindEditsOrFilesThatArePassed(t *testing.T) {
 	edit := store.Outgoing{Seq: 1, Finished: &store.Task{Card: "id"}}
-	file := store.Outgoing{Seq: 2, File: &store.File{}, Failures: stubborn}
+	file := store.Outgoing{Seq: 2, File: &store.File{}, Told: time.Now(), NotBefore: time.Now().Add(time.Hour)}
 	answer := store.Outgoing{Seq: 3, Markdown: "a", Failures: 9}
 	queue, paced := []store.Outgoing{edit, file, answer, {Seq: 4, Markdown: "b"}}, Traits{EditInterval: time.Second}
-	if got := nextToSend(queue, paced).Seq; got != answer.Seq {
-		t.Errorf("entry %d goes first, want the first answer", got)
+	if got, _ := nextToSend(queue, nil, paced); got.Seq != answer.Seq {
+		t.Errorf("entry %d goes first, want the first answer", got.Seq)
 	}
-	if got := nextToSend(queue, Traits{}).Seq; got != edit.Seq {
-		t.Errorf("entry %d goes first where edits are free, want the edit", got)
+	if got, _ := nextToSend(queue, nil, Traits{}); got.Seq != edit.Seq {
+		t.Errorf("entry %d goes first where edits are free, want the edit", got.Seq)
 	}
 }

@@ -2,13 +2,17 @@ package bot
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"deckhand/bot/markup"
+	"deckhand/internal/bug"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/sandbox"
@@ -86,13 +90,32 @@ func interrupts(in store.Inbound) bool {
 
 func forClerk(in store.Inbound) bool { return in.Command != "" && !interrupts(in) }
 
-// clerk answers one of the commands that need not wait for a task.
-func (b *Bot) clerk(seat store.Seat, _ <-chan struct{}) (more bool, err error) {
+const (
+	// commandPatience is how long a command waits for the one before it, so that quick ones are answered in order.
+	commandPatience = 3 * time.Second
+	// A command that needs a sandbox gives up after sandboxTimeout, and one that makes files after exportTimeout.
+	sandboxTimeout, exportTimeout = 90 * time.Second, 5 * time.Minute
+)
+
+// clerk starts the next of the commands that need not wait for a task. A slow one holds up only those of its own name.
+func (b *Bot) clerk(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
+	running := slices.Collect(maps.Values(b.commands.of(seat)))
 	queue, err := store.Read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox(seat) })
-	if i := slices.IndexFunc(queue, forClerk); i >= 0 {
-		return true, b.obey(queue[i])
+	i := slices.IndexFunc(queue, func(in store.Inbound) bool { return forClerk(in) && !slices.Contains(running, in.Command) })
+	if i < 0 {
+		return len(running) > 0 && sleep(b.life, idlePause, wake), err
 	}
-	return false, err
+	in, done := queue[i], make(chan struct{})
+	b.commands.start(seat, in.Seq, in.Command, func() {
+		if err := b.obey(in); err != nil && b.life.Err() == nil {
+			slog.Error("cannot answer a command, and will try again", "person", in.Person, "command", in.Command, "error", err)
+			sleep(b.life, pauseAfterError, nil)
+		}
+	}, func() {
+		close(done)
+		b.clerks.kick(b.life, seat, b.clerk)
+	})
+	return sleep(b.life, commandPatience, done), nil
 }
 
 // request is a command, and who gave it.
@@ -109,8 +132,24 @@ func saying(answer string) ruling {
 	return func(*store.Tx, request) (string, error) { return answer, nil }
 }
 
-// obey carries out a command. For one that interrupts, the task has ended by now.
+// obey answers a command, if need be with the news that it failed. For one that interrupts, the task has ended by now.
+// One that a shutdown cuts short stays in the inbox.
 func (b *Bot) obey(in store.Inbound) error {
+	err := bug.Catch(func() error { return b.runCommand(in) })
+	if err == nil || b.life.Err() != nil {
+		return err
+	}
+	slog.Error("a command has failed", "person", in.Person, "command", in.Command, "error", err)
+	reason := say.CommandFailed
+	if errors.Is(err, store.ErrDamaged) {
+		reason = say.CommandDamaged
+	}
+	return b.store.Update(func(tx *store.Tx) error {
+		return errors.Join(b.tell(tx, in.Seat, reason.With(in.Command)), tx.DeleteInbound(in))
+	})
+}
+
+func (b *Bot) runCommand(in store.Inbound) error {
 	account, err := b.account(in.Person)
 	if ignoreDamage(err) != nil {
 		return err
@@ -121,6 +160,9 @@ func (b *Bot) obey(in store.Inbound) error {
 		return err
 	}
 	return b.store.Update(func(tx *store.Tx) error {
+		if !tx.HasInbound(in) { // its person was erased while it ran
+			return nil
+		}
 		answer, err := rule(tx, r)
 		if answer != "" {
 			err = errors.Join(err, b.post(tx, store.Outgoing{Thread: in.Thread, Markdown: answer, Language: r.language}))
@@ -157,11 +199,7 @@ func (b *Bot) prepare(r request) (ruling, error) {
 	case stopCommand:
 		return saying(say.NothingToStop.In(r.language)), nil
 	case resetCommand:
-		if err := b.config.Agent.Sandboxes.Reset(sandbox.OwnerOf(r.Seat)); err != nil {
-			slog.Error("cannot reset a sandbox", "person", r.Person, "error", err)
-			return saying(say.SandboxDown.In(r.language)), nil
-		}
-		return saying(say.ResetDone.In(r.language)), nil
+		return b.reset(r)
 	case statusCommand:
 		answer, err := b.status(r)
 		return saying(answer), err
@@ -176,6 +214,27 @@ func (b *Bot) prepare(r request) (ruling, error) {
 		return b.forget(r)
 	}
 	return saying(say.UnknownCommand.In(r.language, markup.Escape(strings.TrimSpace(r.Text)))), nil
+}
+
+func (b *Bot) reset(r request) (ruling, error) {
+	if err := b.mentionBackup(r, r.Person); err != nil {
+		return nil, err
+	}
+	if err := b.config.Agent.Sandboxes.Reset(b.life, sandbox.OwnerOf(r.Seat)); errors.Is(err, context.Canceled) {
+		return nil, err
+	} else if err != nil {
+		slog.Error("cannot reset a sandbox", "person", r.Person, "error", err)
+		return saying(say.SandboxDown.In(r.language)), nil
+	}
+	return saying(say.ResetDone.In(r.language)), nil
+}
+
+// mentionBackup says why a command is about to wait, if a backup is reading one of a person's workspaces.
+func (b *Bot) mentionBackup(r request, of store.Person) error {
+	if !b.config.Agent.Sandboxes.InTransfer(of) {
+		return nil
+	}
+	return b.store.Update(func(tx *store.Tx) error { return b.tell(tx, r.Seat, say.AfterBackup.With()) })
 }
 
 func leaveConversation(tx *store.Tx, r request) (string, error) {

@@ -18,7 +18,7 @@ const courtesyPatience = 10 * time.Second
 func (b *Bot) courtesy(to store.Thread, call Call, request func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(b.life, courtesyPatience)
 	defer cancel()
-	return errand{bot: b, to: to, rank: rankCard, life: ctx}.do(call, func() error { return request(ctx) })
+	return errand{over: b.connections[to.Platform], to: to, rank: rankCard, life: ctx}.do(call, func() error { return request(ctx) })
 }
 
 // acknowledge shows at once that a message has arrived. One that steers a task is always

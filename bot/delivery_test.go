@@ -30,6 +30,9 @@ type wire struct {
 	store *store.Store
 	rates []Rate
 	began time.Time
+	dir   string
+	// platform is what the bot is given: the wire, or something around it.
+	platform Platform
 
 	mu    sync.Mutex
 	calls []string
@@ -42,10 +45,12 @@ var errBug = errors.New("a bug")
 
 func onWire(t *testing.T, rates []Rate, test func(*wire)) {
 	synctest.Test(t, func(t *testing.T) {
-		st, err := store.Open(t.TempDir())
-		w := &wire{t: t, store: st, rates: rates, began: time.Now(), faults: map[string][]error{}}
+		dir := t.TempDir()
+		st, err := store.Open(dir)
+		w := &wire{t: t, store: st, dir: dir, rates: rates, began: time.Now(), faults: map[string][]error{}}
+		w.platform = w
 		w.check(err)
-		defer st.Close()
+		defer func() { _ = w.store.Close() }()
 		w.restart()
 		defer func() { w.bot.Close() }()
 		test(w)
@@ -65,7 +70,7 @@ func (w *wire) restart() {
 	}
 	var err error
 	w.bot, err = Start(Config{
-		Agent: &agent.Agent{Store: w.store}, Platforms: []Platform{w},
+		Agent: &agent.Agent{Store: w.store}, Platforms: []Platform{w.platform},
 		Access: Access{Admins: []store.Person{"wire:root", "elsewhere:root", "wire:root"}},
 	})
 	w.check(err)

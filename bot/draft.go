@@ -90,7 +90,7 @@ func (d *draft) run(ctx context.Context) {
 		}
 	}
 	thread := d.task.Thread
-	e := errand{bot: d.bot, to: thread, rank: rankProgress, life: d.bot.life, giveUp: d.quit}
+	e := errand{over: d.bot.connections[thread.Platform], to: thread, rank: rankProgress, life: d.bot.life, giveUp: d.quit}
 	for pause := draftAfter; d.await(pause); pause = d.bot.platforms[thread.Platform].Traits().DraftInterval {
 		if strings.TrimSpace(d.latest()) == "" { // the words have turned out to lead up to a call
 			continue

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"deckhand/internal/bug"
@@ -16,30 +15,25 @@ import (
 // errGaveWay is for a call that was not made, since something came up while it waited for its turn.
 var errGaveWay = errors.New("gave up waiting for a turn to call the platform")
 
-// delivery is what a bot keeps in memory about its calls to the platforms.
-type delivery struct {
-	gates map[string]*gate
-	// inherited holds the threads whose next post an earlier process may have made, and not recorded.
-	inherited sync.Map
+// connection is a platform, with the gate that paces the calls to it and the store that keeps the waits it asks for.
+type connection struct {
+	platform Platform
+	gate     *gate
+	store    *store.Store
 }
 
-func (b *Bot) prepareDelivery(left []store.Outgoing) {
-	for _, out := range left {
-		b.delivery.inherited.Store(out.Thread, true)
+func connect(platform Platform, st *store.Store) *connection {
+	traits := platform.Traits()
+	holds, err := store.Read(st, func(tx *store.Tx) (map[string]time.Time, error) { return tx.Holds(traits.Name) })
+	if err != nil {
+		slog.Warn("cannot read the waits that a platform asked for", "platform", traits.Name, "error", err)
 	}
-	b.delivery.gates = map[string]*gate{}
-	for name, platform := range b.platforms {
-		holds, err := store.Read(b.store, func(tx *store.Tx) (map[string]time.Time, error) { return tx.Holds(name) })
-		if err != nil {
-			slog.Warn("cannot read the waits that a platform asked for", "platform", name, "error", err)
-		}
-		b.delivery.gates[name] = newGate(platform.Traits().Rates, holds)
-	}
+	return &connection{platform, newGate(traits.Rates, holds), st}
 }
 
 // errand is a reason to call a platform about a thread. Every such call goes through one.
 type errand struct {
-	bot  *Bot
+	over *connection
 	to   store.Thread
 	rank rank
 	// life and giveUp end the wait for a turn, and not the call itself.
@@ -48,23 +42,34 @@ type errand struct {
 }
 
 func (e errand) do(call Call, request func() error) error {
-	gate := e.bot.delivery.gates[e.to.Platform]
+	gate := e.over.gate
 	if !gate.wait(e.life, e.giveUp, e.to.Chat, call, e.rank) {
 		return errGaveWay
 	}
 	err := bug.Catch(request) // a card that cannot be drawn then counts as failing, and lets the answer go first
 	if throttled, ok := errors.AsType[*Throttled](err); ok {
 		gate.hold(e.to.Chat, call, throttled.Wait)
-		if err := e.bot.store.TryUpdate(func(tx *store.Tx) error { return tx.PutHolds(e.to.Platform, gate.held()) }); err != nil {
+		if err := e.over.store.TryUpdate(func(tx *store.Tx) error { return tx.PutHolds(e.to.Platform, gate.held()) }); err != nil {
 			slog.Warn("cannot record a wait that a platform asked for", "platform", e.to.Platform, "error", err)
 		}
 	}
 	return err
 }
 
+// isUp reports whether the platform answers before ctx ends. One that cannot be asked counts as up.
+func (e errand) isUp(ctx context.Context) bool {
+	pinger, ok := e.over.platform.(Pinger)
+	if !ok {
+		return true
+	}
+	e.life = ctx
+	err := e.do(CallPing, func() error { return pinger.Ping(ctx) })
+	return ctx.Err() == nil && (err == nil || isRefusal(err))
+}
+
 // Paced implements [Inbox].
 func (b *Bot) Paced(ctx context.Context, to store.Thread, call Call, request func() error) error {
-	e := errand{bot: b, to: to, rank: rankCard, life: ctx}
+	e := errand{over: b.connections[to.Platform], to: to, rank: rankCard, life: ctx}
 	if call == CallRead {
 		e.rank = rankProgress
 	}
@@ -90,12 +95,12 @@ const lookUps = 8
 
 // once returns the platform through which to post a message, and its id if it is there already.
 func (e errand) once(ctx context.Context, message posting) (platform Platform, id string, err error) {
-	platform = e.bot.platforms[e.to.Platform]
+	platform = e.over.platform
 	labeller, ok := platform.(Labeller)
 	if !ok {
 		return platform, "", nil
 	}
-	label := e.bot.store.Install() + ":" + message.name
+	label := e.over.store.Install() + ":" + message.name
 	if message.unsure {
 		err = e.do(CallRead, func() (err error) {
 			id, err = labeller.Find(ctx, e.to, label, message.since)

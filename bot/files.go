@@ -66,18 +66,20 @@ func (b *Bot) files(r request) (string, error) {
 
 var errAllBusy = errors.New("every sandbox is in use")
 
-// list does not queue for a sandbox, which would hold up the other commands.
+// list does not queue for a sandbox, which could take as long as anyone's task.
 func (b *Bot) list(seat store.Seat, root string) ([]sandbox.Entry, error) {
-	ctx, giveUp := context.WithCancelCause(b.life)
+	ctx, cancel := context.WithTimeout(b.life, sandboxTimeout)
+	defer cancel()
+	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	lease, err := b.config.Agent.Sandboxes.Acquire(ctx, sandbox.OwnerOf(seat), func() { giveUp(errAllBusy) })
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	defer lease.Release()
-	box, err := lease.Box(b.life)
+	box, err := lease.Box(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return box.Find(b.life, 2000, root)
+	return box.Find(ctx, 2000, root)
 }

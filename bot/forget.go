@@ -15,6 +15,8 @@ import (
 // keepAll is the argument of the button that calls it off.
 const keepAll = "nobody"
 
+const eraseTimeout = 2 * time.Minute
+
 // forget answers the command of that name. The command stays in the inbox until all is done, so a crash only delays it.
 func (b *Bot) forget(r request) (ruling, error) {
 	person := store.Person(r.Arguments)
@@ -25,6 +27,9 @@ func (b *Bot) forget(r request) (ruling, error) {
 		return saying(say.ForgetKept.In(r.language)), nil
 	case person != r.Person && !r.admin:
 		return saying(say.AdminsOnly.In(r.language)), nil
+	}
+	if err := b.mentionBackup(r, person); err != nil {
+		return nil, err
 	}
 	err := b.erase(r, person)
 	if b.life.Err() != nil {
@@ -61,9 +66,17 @@ func (b *Bot) askToForget(tx *store.Tx, r request) (string, error) {
 
 // erase begins with the sandboxes, since it is they that can fail.
 func (b *Bot) erase(r request, person store.Person) error {
-	ctx, cancel := context.WithTimeout(b.life, 2*time.Minute)
+	stopping, stopped := context.WithTimeout(b.life, eraseTimeout)
+	defer stopped()
+	defer b.holdStill(stopping, person)()
+	// A backup takes as long as it takes, so the clock starts after it.
+	release, err := b.config.Agent.Sandboxes.HoldTransfers(b.life, person)
+	defer release()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(b.life, eraseTimeout)
 	defer cancel()
-	defer b.holdStill(ctx, person)()
 	if err := b.config.Agent.Sandboxes.Erase(ctx, person); err != nil {
 		return err
 	}
@@ -88,7 +101,7 @@ func (b *Bot) holdStill(ctx context.Context, person store.Person) (release func(
 		b.attend(seat)
 		_ = b.workers.wait(ctx, seat)
 		posted, cancel := context.WithTimeout(ctx, sendGrace) // so that no card is left saying that it works or waits
-		_ = b.senders.wait(posted, seat.Thread)
+		_ = b.outbox.wait(posted, seat.Thread)
 		cancel()
 	}
 	return func() {

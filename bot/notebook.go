@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -39,7 +40,9 @@ func (b *Bot) export(r request) (answer string, files []store.Outgoing, err erro
 	limit := b.platforms[seat.Thread.Platform].Traits().MaxUpload
 	log := notebook.Log{Events: events, Path: func(file store.File) string { return b.store.Path(conversation.ID, file) }}
 	log.Roster, log.Language = &agent.Roster{Store: b.store, Conversation: conversation}, r.language
-	export, err := notebook.New(b.life, conversation, log, limit)
+	ctx, cancel := context.WithTimeout(b.life, exportTimeout)
+	defer cancel()
+	export, err := notebook.New(ctx, conversation, log, limit)
 	if err == nil {
 		files, err = b.keepExport(conversation, export, limit)
 	}

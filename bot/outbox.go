@@ -3,183 +3,130 @@ package bot
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
-	"deckhand/agent"
-	"deckhand/bot/markup"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// stubborn is the number of failures after which a file lets later posts go first.
-const stubborn = 3
+// outbox delivers what the store holds for each thread. An entry leaves only after the platform
+// has taken it or it has been given up, so delivery is at least once.
+//
+// outbox_order.go says which entry goes next, outbox_try.go makes one try at it, and outbox_record.go stores what is left to do.
+type outbox struct {
+	life        context.Context
+	store       *store.Store
+	connections map[string]*connection
+	// drawCard draws the card of a task that has ended or waits.
+	drawCard func(store.Task) (Card, error)
+	// draftEnded is told of each thread in which a draft was finished or removed.
+	draftEnded func(store.Thread)
 
-// deliver sends one message from a thread's outbox. An entry leaves only after
-// the platform has taken it or refused it for good, so delivery is at least once.
-func (b *Bot) deliver(thread store.Thread, wake <-chan struct{}) (more bool, err error) {
-	queue, err := store.Read(b.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox(thread) })
-	if err != nil || len(queue) == 0 {
+	lanes   lanes[store.Thread]
+	sending underWay[store.Thread, *sending]
+	// inherited holds the Seq of each entry that an earlier process may have posted, and not recorded.
+	inherited sync.Map
+}
+
+func (o *outbox) inherit(left []store.Outgoing) {
+	for _, out := range left {
+		o.inherited.Store(out.Seq, true)
+	}
+}
+
+// send has a thread's queue looked at. One for a platform that is not running now stays in the store.
+func (o *outbox) send(thread store.Thread) {
+	if o.connections[thread.Platform] != nil {
+		o.lanes.kick(o.life, thread, o.dispatch)
+	}
+}
+
+// wait returns when a thread's queue is empty.
+func (o *outbox) wait(ctx context.Context, thread store.Thread) error {
+	return o.lanes.wait(ctx, thread)
+}
+
+// drain returns when every queue that has entries now is empty.
+func (o *outbox) drain(ctx context.Context) {
+	for _, thread := range o.lanes.busy() {
+		_ = o.wait(ctx, thread)
+	}
+}
+
+// close waits for the tries under way, which end within [sendGrace] of the outbox's life.
+func (o *outbox) close() {
+	o.lanes.close()
+	o.sending.wait()
+}
+
+// dispatch starts a try at the entry whose turn it is, or else waits for something to change.
+func (o *outbox) dispatch(thread store.Thread, wake <-chan struct{}) (more bool, err error) {
+	running := o.sending.of(thread)
+	queue, err := store.Read(o.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox(thread) })
+	if err != nil || len(queue)+len(running) == 0 {
 		return false, err
 	}
-	platform := b.platforms[thread.Platform]
-	out := nextToSend(queue, platform.Traits())
-	if wait := time.Until(out.NotBefore); wait > 0 {
-		return sleep(b.life, wait, wake), nil
-	}
-
-	ctx, cancel := context.WithCancel(context.WithoutCancel(aboutPost(b.life, out)))
-	defer cancel()
-	defer context.AfterFunc(b.life, func() { time.AfterFunc(sendGrace, cancel) })()
-	e := errand{bot: b, to: thread, rank: rankAnswer, life: b.life, giveUp: wake}
-	if isEdit(out, platform.Traits()) {
-		e.rank = rankCard
-	} else if _, inherited := b.delivery.inherited.Load(thread); inherited {
-		out.Unsure = true
-	}
-	done, failure := e.sendOnce(ctx, out)
-	if errors.Is(failure, errGaveWay) {
-		return true, nil
-	}
-	if out.Draft != "" {
-		b.present(thread) // the end of a draft may have changed it
-	}
-	if isRefusal(failure) {
-		slog.ErrorContext(aboutPost(b.life, out), "delivery was refused for good", "error", failure)
-	} else if failure != nil {
-		slog.WarnContext(aboutPost(b.life, out), "cannot deliver, and will try again", "error", failure)
-	}
-	// To return with the try unrecorded would be to post it again and again.
-	for {
-		err := b.store.Update(func(tx *store.Tx) error { return recordTry(tx, out, done, failure) })
-		if err == nil {
-			break
-		}
-		slog.ErrorContext(aboutPost(b.life, out), "cannot record a delivery", "error", err)
-		if !sleep(b.life, pauseAfterError, nil) {
-			return false, err
+	for seq, try := range running {
+		if !slices.ContainsFunc(queue, func(out store.Outgoing) bool { return out.Seq == seq }) {
+			try.cancel() // its person has been erased
 		}
 	}
-	if e.rank == rankAnswer {
-		b.delivery.inherited.Delete(thread)
+	next, wait := nextToSend(queue, running, o.connections[thread.Platform].platform.Traits())
+	if next == nil {
+		return sleep(o.life, wait, wake), nil
 	}
+	// A call that is cut short at shutdown would be made again at the next start, so it is given a while.
+	calls, cancel := context.WithCancel(context.WithoutCancel(aboutPost(o.life, *next)))
+	try := &sending{cancel: cancel}
+	o.sending.start(thread, next.Seq, try, func() {
+		defer cancel()
+		defer context.AfterFunc(o.life, func() { time.AfterFunc(sendGrace, cancel) })()
+		o.deliver(calls, *next, try)
+	}, func() { o.send(thread) })
 	return true, nil
 }
 
-// recordTry leaves in the outbox what remains to be done about an entry.
-func recordTry(tx *store.Tx, out store.Outgoing, done bool, failure error) error {
-	if wait, retry := retryIn(failure, out.Failures+1); retry {
-		out.Failures, out.NotBefore, out.Unsure = out.Failures+1, time.Now().Add(wait), out.Unsure || isUncertain(failure)
-		return tx.PutOutgoing(out)
+// deliver makes one try at an entry, and records it.
+func (o *outbox) deliver(ctx context.Context, out store.Outgoing, try *sending) {
+	s := o.sender(o.life, out.Thread)
+	if s.giveUp = ctx.Done(); isEdit(out, s.over.platform.Traits()) {
+		s.rank = rankCard
+	} else if out.Markdown == "" && !isPassed(out) {
+		go try.watch(ctx, s.errand, func() { o.send(out.Thread) })
 	}
-	out.Failures, out.Unsure = 0, false
-	switch {
-	case isUnreachable(failure):
-		return tx.DeleteOutgoing(out)
-	case failure != nil && out.File != nil:
-		out.Markdown = say.SendRefused.In(out.Language, markup.Escape(out.File.Name), reasonIn(out.Language, failure))
-		out.File, out.Apology = nil, true
-		return tx.PutOutgoing(out)
-	case failure != nil && out.Markdown != "" && !out.Apology:
-		out.Apology = true // one is enough for all its parts
-		if err := tx.PutOutgoing(store.Outgoing{Thread: out.Thread, Markdown: say.TextRefused.In(out.Language, reasonIn(out.Language, failure)), Apology: true}); err != nil {
-			return err
+	if _, inherited := o.inherited.LoadAndDelete(out.Seq); inherited {
+		out.Unsure = true
+	}
+	result := s.try(ctx, out)
+	if errors.Is(result.failure, errGaveWay) {
+		return
+	}
+	if out.Draft != "" {
+		o.draftEnded(out.Thread)
+	}
+	if isRefusal(result.failure) {
+		slog.ErrorContext(ctx, "delivery was refused for good", "error", result.failure)
+	} else if result.givenUp {
+		slog.ErrorContext(ctx, "delivery keeps failing while other posts get through, and is given up", "error", result.failure)
+	} else if result.failure != nil {
+		slog.WarnContext(ctx, "cannot deliver, and will try again", "error", result.failure)
+	}
+	// To return with the try unrecorded would be to post it again and again.
+	for {
+		err := o.store.Update(result.record)
+		if err == nil {
+			return
+		}
+		slog.ErrorContext(ctx, "cannot record a delivery", "error", err)
+		if !sleep(o.life, pauseAfterError, nil) {
+			return
 		}
 	}
-	if done {
-		return tx.DeleteOutgoing(out)
-	}
-	out.PartsSent++ // a part that was refused does not take the rest with it
-	return tx.PutOutgoing(out)
 }
 
-// reasonIn puts a refusal into Markdown.
-func reasonIn(language say.Language, refused error) string {
-	refusal, _ := errors.AsType[*Refusal](refused)
-	return markup.Escape(refusal.Reason.In(language))
-}
-
-func isEdit(out store.Outgoing, traits Traits) bool {
-	return out.Finished != nil && out.Finished.Card != "" && traits.EditInterval > 0
-}
-
-// nextToSend keeps to the queue's order, except that an answer never waits
-// behind the edit of a card, nor behind anything else that keeps failing.
-func nextToSend(queue []store.Outgoing, traits Traits) store.Outgoing {
-	soonest := queue[0]
-	for _, out := range queue {
-		if !isEdit(out, traits) && (out.Markdown != "" || out.Failures < stubborn) {
-			return out
-		}
-		if out.NotBefore.Before(soonest.NotBefore) {
-			soonest = out
-		}
-	}
-	return soonest
-}
-
-// sendOnce sends one message, and reports whether that was all of the entry.
-func (e errand) sendOnce(ctx context.Context, out store.Outgoing) (done bool, err error) {
-	platform := e.bot.platforms[e.to.Platform]
-	streamer, streams := platform.(Streamer)
-	switch {
-	case out.File != nil:
-		err = e.do(CallUpload, func() error {
-			return platform.Upload(ctx, e.to, out.File.Name, e.bot.store.Path(out.Conversation, *out.File))
-		})
-		if errors.Is(err, fs.ErrNotExist) {
-			err = &Refusal{Reason: say.FileLost.With()}
-		}
-		return true, err
-	case out.Finished != nil:
-		_, err = e.showCard(ctx, *out.Finished, out.Unsure, out.Failures, func() (Card, error) { return e.bot.storedCard(*out.Finished) })
-		return true, err
-	case out.Markdown == "" && out.Draft != "" && streams:
-		return true, e.do(CallEdit, func() error { return streamer.Discard(ctx, e.to, out.Draft) })
-	}
-	parts := platform.Render(out.Markdown)
-	if len(parts) == 0 { // Markdown such as a lone comment renders as nothing, and silence is no answer
-		parts = platform.Render(markup.Escape(out.Markdown))
-	}
-	if out.PartsSent >= len(parts) {
-		return true, nil
-	}
-	var buttons []store.Button
-	part := parts[out.PartsSent]
-	if done = out.PartsSent == len(parts)-1; done {
-		buttons, part.Footer = out.Buttons, out.Footer
-	}
-	platform, found, err := e.once(ctx, posting{name: fmt.Sprint(out.Seq, ".", out.PartsSent), since: out.At, unsure: out.Unsure, failures: out.Failures})
-	if found != "" || err != nil {
-		return done, err
-	}
-	return done, e.do(CallPost, func() error {
-		if streamer, streams := platform.(Streamer); streams && out.Draft != "" && out.PartsSent == 0 {
-			return streamer.Finalise(ctx, e.to, out.Draft, Message{Part: part, ReplyTo: out.ReplyTo})
-		}
-		return platform.Post(ctx, e.to, Message{Part: part, Buttons: buttons, ReplyTo: out.ReplyTo})
-	})
-}
-
-func (b *Bot) storedCard(task store.Task) (Card, error) {
-	conversation := &store.Conversation{ID: task.Conversation}
-	events, err := b.events(conversation)
-	if err != nil {
-		return Card{}, err
-	}
-	team, err := teamOf(&agent.Roster{Store: b.store, Conversation: conversation}, task, events)
-	return b.cardOf(task, events, team, false, time.Now()), err
-}
-
-// retryIn says whether, and after how long, to follow a platform's nth failure with another try.
-func retryIn(err error, failures int) (time.Duration, bool) {
-	if err == nil || isRefusal(err) {
-		return 0, false
-	}
-	if throttled, ok := errors.AsType[*Throttled](err); ok {
-		return throttled.Wait, true
-	}
-	return min(250*time.Millisecond<<min(failures, 8), time.Minute), true
+// sender returns one whose waits for a turn end with ctx.
+func (o *outbox) sender(ctx context.Context, to store.Thread) sender {
+	return sender{errand{over: o.connections[to.Platform], to: to, rank: rankAnswer, life: ctx}, o.drawCard}
 }

@@ -140,6 +140,7 @@ const (
 	CallDraft
 	// CallStream starts such a draft.
 	CallStream
+	CallPing
 )
 
 // Rate is one of a platform's limits: Burst calls at once, then one each Every.

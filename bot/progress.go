@@ -149,7 +149,7 @@ func (p *progress) typing(typist Typist) {
 }
 
 func (p *progress) errand(rank rank, giveUp <-chan struct{}) errand {
-	return errand{bot: p.bot, to: p.task.Thread, rank: rank, life: p.bot.life, giveUp: giveUp}
+	return errand{over: p.bot.connections[p.task.Thread.Platform], to: p.task.Thread, rank: rank, life: p.bot.life, giveUp: giveUp}
 }
 
 // draw returns the card as it should be now, and whether it has anything to tell.
@@ -220,4 +220,15 @@ func (p *progress) failed(ctx context.Context, err error) time.Duration {
 	}
 	p.notBefore = time.Now().Add(wait)
 	return wait
+}
+
+// storedCard draws a task's card from its log, for the outbox.
+func (b *Bot) storedCard(task store.Task) (Card, error) {
+	conversation := &store.Conversation{ID: task.Conversation}
+	events, err := b.events(conversation)
+	if err != nil {
+		return Card{}, err
+	}
+	team, err := teamOf(&agent.Roster{Store: b.store, Conversation: conversation}, task, events)
+	return b.cardOf(task, events, team, false, time.Now()), err
 }

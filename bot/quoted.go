@@ -30,7 +30,7 @@ func (j *journal) earlier(ctx context.Context, in store.Inbound) (remarks []stor
 		}
 	}
 	for try := 1; ; try++ {
-		e := errand{bot: j.bot, to: in.Thread, rank: rankCard, life: ctx}
+		e := errand{over: j.bot.connections[in.Thread.Platform], to: in.Thread, rank: rankCard, life: ctx}
 		err = e.do(CallRead, func() (err error) {
 			remarks, err = historian.Earlier(ctx, in.Thread, after, in.ID)
 			return err

@@ -113,19 +113,27 @@ func (j *journal) beginRun(ctx context.Context) (reachable bool, err error) {
 }
 
 // announce does not go by the outbox, since the run depends on its fate. While the platform is down, the run waits.
+// An announcement that keeps failing while the platform is up is left to the outbox.
 func (j *journal) announce(ctx context.Context) error {
 	earlier, cancel := context.WithTimeout(ctx, sendGrace)
 	defer cancel()
-	_ = j.bot.senders.wait(earlier, j.task.Thread)
+	_ = j.bot.outbox.wait(earlier, j.task.Thread)
 
 	s := j.task.Run.Schedule
 	out := store.Outgoing{
 		Seq: uint64(j.task.Started.UnixNano()), At: j.task.Started, Unsure: j.task.Started.Before(j.bot.started),
 		Thread: j.task.Thread, Markdown: say.ScheduleRuns.In(j.task.Language, s.Number, taskLine(s)),
 	}
+	sender := j.bot.outbox.sender(ctx, out.Thread)
 	for {
-		_, err := errand{bot: j.bot, to: out.Thread, rank: rankAnswer, life: ctx}.sendOnce(ctx, out)
+		err := sender.send(ctx, out, inFull).failure
 		out.Failures, out.Unsure = out.Failures+1, out.Unsure || isUncertain(err)
+		if out.Strikes++; !isUncertain(err) || !sender.isUp(ctx) {
+			out.Strikes = 0
+		}
+		if out.Strikes == stuckStrikes {
+			return j.bot.store.Update(func(tx *store.Tx) error { return j.post(tx, []store.Outgoing{{Markdown: out.Markdown}}) })
+		}
 		if err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "cannot announce a scheduled task", "platform", out.Thread.Platform, "chat", out.Thread.Chat, "error", err)
 		}

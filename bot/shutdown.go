@@ -19,9 +19,7 @@ func (b *Bot) Finish(within time.Duration) {
 	for _, seat := range b.workers.busy() {
 		_ = b.workers.wait(ctx, seat)
 	}
-	for _, thread := range b.senders.busy() {
-		_ = b.senders.wait(ctx, thread)
-	}
+	b.outbox.drain(ctx)
 	b.store.StopWaiting() // or a listener that waits for room would never return
 }
 
@@ -33,9 +31,10 @@ func (b *Bot) Close() {
 	b.workers.close()
 	b.park()
 	b.clerks.close()
+	b.commands.wait()
 	b.greeters.close()
 	b.presenters.close()
-	b.senders.close()
+	b.outbox.close()
 	b.upkeep.Wait()
 }
 

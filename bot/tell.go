@@ -7,7 +7,7 @@ import (
 
 // post puts an entry in the outbox, to be sent once that is on disk.
 func (b *Bot) post(tx *store.Tx, out store.Outgoing) error {
-	tx.AfterCommit(func() { b.send(out.Thread) })
+	tx.AfterCommit(func() { b.outbox.send(out.Thread) })
 	return tx.PutOutgoing(out)
 }
 

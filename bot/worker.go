@@ -23,6 +23,8 @@ func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error)
 	at, err := store.Read(b.store, func(tx *store.Tx) (seatState, error) { return stateOf(tx, seat) })
 	if err != nil {
 		return false, err
+	} else if at.damage != nil {
+		return true, b.setAside(at.conversation, at.damage)
 	}
 	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform], conversation: at.conversation, arrived: make(chan struct{}, 1)}
 	defer func() {
@@ -65,6 +67,8 @@ type seatState struct {
 	conversation *store.Conversation
 	task         *store.Task
 	language     say.Language
+	// damage is set if either record cannot be read.
+	damage error
 }
 
 func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
@@ -75,10 +79,26 @@ func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
 	if at.conversation, err = tx.CurrentConversation(seat); at.conversation != nil {
 		at.task, err = tx.Task(at.conversation.ID)
 	}
+	if errors.Is(err, store.ErrDamaged) {
+		if at.damage = err; at.conversation == nil {
+			at.conversation = standInFor(tx, seat)
+		}
+		return at, nil
+	}
 	if at.task != nil && at.task.Question != 0 {
 		at.queue = forVisitor(*at.task, at.queue, askedAt(tx, *at.task))
 	}
 	return at, err
+}
+
+// standInFor returns what is known of a seat's conversation without its record, which is enough to set it aside.
+func standInFor(tx *store.Tx, seat store.Seat) *store.Conversation {
+	conversation := &store.Conversation{Seat: seat}
+	tasks, _ := tx.TasksOf(seat.Person)
+	if i := slices.IndexFunc(tasks, func(task store.Task) bool { return task.Seat == seat }); i >= 0 {
+		conversation.ID = tasks[i].Conversation
+	}
+	return conversation
 }
 
 // begin runs a new task for a message, in a new conversation if its seat has none or a worn one.

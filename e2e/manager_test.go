@@ -247,7 +247,7 @@ func TestAManagerLeavesNoGoroutineBehind(t *testing.T) {
 			}
 		})
 		wantIn(t, runIn(m, "ada", "cat file"), "kept")
-		must(0, m.Reset(owner("ada")))
+		must(0, m.Reset(ctx, owner("ada")))
 		runIn(m, "bob", "sleep 999 &") // takes the one place, and is still up at the end
 
 		worker := must(m.Throwaway("terminal:ada"))

@@ -9,6 +9,11 @@ import (
 
 // Erase removes all of a person's containers and workspaces, once they are no longer in use.
 func (m *Manager) Erase(ctx context.Context, person store.Person) error {
+	release, err := m.HoldTransfers(ctx, person) // one that began meanwhile would make a workspace anew
+	defer release()
+	if err != nil {
+		return err
+	}
 	// First, since one that is starting may have no volume yet.
 	if err := m.vacate(ctx, func(s *slot) bool { return s.person == person }); err != nil {
 		return err

@@ -44,9 +44,10 @@ type Manager struct {
 	config Config
 	starts chan struct{}
 	// life ends at Close, which waits for work.
-	life context.Context
-	end  context.CancelFunc
-	work sync.WaitGroup
+	life  context.Context
+	end   context.CancelFunc
+	work  sync.WaitGroup
+	turns turns
 
 	mu    sync.Mutex
 	slots map[string]*slot
@@ -268,8 +269,13 @@ func (m *Manager) State(owner Owner, folder string) State {
 	return state
 }
 
-// Reset removes the owner's container, in use or not, and keeps the files.
-func (m *Manager) Reset(owner Owner) error {
+// Reset removes the owner's container, in use or not, and keeps the files. It waits for a backup that is reading them, until ctx ends.
+func (m *Manager) Reset(ctx context.Context, owner Owner) error {
+	release, err := m.HoldTransfers(ctx, owner.person)
+	defer release()
+	if err != nil {
+		return err
+	}
 	m.mu.Lock()
 	s := m.slots[owner.key()]
 	m.mu.Unlock()

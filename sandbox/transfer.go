@@ -59,11 +59,11 @@ func (m *Manager) Workspaces(ctx context.Context, person store.Person) ([]string
 
 // Export writes a workspace as a tar archive. The sandbox makes that, so nothing but another sandbox may unpack it.
 func (m *Manager) Export(ctx context.Context, person store.Person, key string, to io.Writer) error {
-	lease, err := m.visit(ctx, person, key)
+	lease, leave, err := m.visit(ctx, person, key)
 	if err != nil {
 		return err
 	}
-	defer lease.leave()
+	defer leave()
 	if keys, err := m.Workspaces(ctx, person); err != nil {
 		return err
 	} else if !slices.Contains(keys, key) { // starting its sandbox would make it anew
@@ -89,11 +89,11 @@ func (m *Manager) Export(ctx context.Context, person store.Person, key string, t
 
 // Import unpacks what Export wrote, into a workspace that it makes if need be.
 func (m *Manager) Import(ctx context.Context, person store.Person, key string, from io.Reader) error {
-	lease, err := m.visit(ctx, person, key)
+	lease, leave, err := m.visit(ctx, person, key)
 	if err != nil {
 		return err
 	}
-	defer lease.leave()
+	defer leave()
 	status, complaint, err := lease.transfer(ctx, unpackScript, func(tar io.ReadWriter, endInput func() error) error {
 		_, err := io.Copy(tar, from)
 		_ = endInput()

@@ -7,17 +7,35 @@ import (
 	"deckhand/store"
 )
 
-// visit leases a sandbox for the gateway's own ends. It neither evicts nor queues: at capacity it
+// HoldTransfers waits for a backup to finish with the person's workspace that it is reading, and keeps
+// it from starting on another until release is called. Call release even after an error.
+func (m *Manager) HoldTransfers(ctx context.Context, person store.Person) (release func(), err error) {
+	return m.turns.removal(ctx, person)
+}
+
+// InTransfer reports whether HoldTransfers would have to wait.
+func (m *Manager) InTransfer(person store.Person) bool { return m.turns.inTransfer(person) }
+
+// visit leases a sandbox for a transfer. It neither evicts nor queues: at capacity it
 // goes one over, so the caller must make one visit at a time. End it with leave, not Release.
-func (m *Manager) visit(ctx context.Context, person store.Person, key string) (*Lease, error) {
-	for {
-		if err := m.vacate(ctx, func(s *slot) bool { return s.key == key && s.leaving }); err != nil {
-			return nil, err
-		}
-		if lease, err := m.tryVisit(person, key); lease != nil || err != nil {
-			return lease, err
+func (m *Manager) visit(ctx context.Context, person store.Person, key string) (lease *Lease, leave func(), err error) {
+	done, err := m.turns.transfer(ctx, person)
+	if err != nil {
+		return nil, nil, err
+	}
+	for lease == nil && err == nil {
+		if err = m.vacate(ctx, func(s *slot) bool { return s.key == key && s.leaving }); err == nil {
+			lease, err = m.tryVisit(person, key)
 		}
 	}
+	if err != nil {
+		done()
+		return nil, nil, err
+	}
+	return lease, func() {
+		defer done()
+		lease.leave()
+	}, nil
 }
 
 func (m *Manager) tryVisit(person store.Person, key string) (*Lease, error) {

@@ -67,6 +67,11 @@ func (tx *Tx) DeleteInbound(in Inbound) error {
 	return tx.bolt.Bucket(inboxBucket).Delete(numbered(in.key(), in.Seq))
 }
 
+// HasInbound reports whether a message is still in its queue.
+func (tx *Tx) HasInbound(in Inbound) bool {
+	return tx.bolt.Bucket(inboxBucket).Get(numbered(in.key(), in.Seq)) != nil
+}
+
 // Inbox returns a seat's queue, oldest first.
 func (tx *Tx) Inbox(seat Seat) ([]Inbound, error) {
 	return scan[Inbound](tx.bolt.Bucket(inboxBucket), seat.key())

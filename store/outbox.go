@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"errors"
+	"os"
+	"time"
+)
 
 // Outgoing is something still to be delivered: a text, a file or a finished card.
 type Outgoing struct {
@@ -28,13 +32,21 @@ type Outgoing struct {
 	PartsSent int `json:"parts_sent,omitempty"`
 	// Apology marks a text that says that something was refused, or about which that is said already.
 	Apology bool `json:"apology,omitempty"`
+	// Attached marks a text whose words have been queued as a file, so that a part which keeps failing can be left out.
+	Attached bool `json:"attached,omitempty"`
 
 	File *File `json:"file,omitempty"`
+	// Content, if set, is what File holds, in place of a blob.
+	Content string `json:"content,omitempty"`
 	// Finished is a task that has ended or waits for an answer, whose card is to say so.
 	Finished *Task `json:"finished,omitempty"`
 
 	Failures  int       `json:"failures,omitempty"`
 	NotBefore time.Time `json:"not_before,omitzero"`
+	// Strikes weighs the failures since the platform was last found to be down.
+	Strikes int `json:"strikes,omitempty"`
+	// Told is when the reader was told that it keeps failing.
+	Told time.Time `json:"told,omitzero"`
 	// Unsure is set when a try that failed may have got through.
 	Unsure bool `json:"unsure,omitempty"`
 }
@@ -56,6 +68,11 @@ func (tx *Tx) PutOutgoing(out Outgoing) error {
 	return put(outbox, numbered(out.Thread.key(), out.Seq), out)
 }
 
+// HasOutgoing reports whether an entry is still in its queue.
+func (tx *Tx) HasOutgoing(out Outgoing) bool {
+	return tx.bolt.Bucket(outboxBucket).Get(numbered(out.Thread.key(), out.Seq)) != nil
+}
+
 // DeleteOutgoing removes an entry that was delivered or refused for good.
 func (tx *Tx) DeleteOutgoing(out Outgoing) error {
 	return tx.bolt.Bucket(outboxBucket).Delete(numbered(out.Thread.key(), out.Seq))
@@ -69,4 +86,20 @@ func (tx *Tx) Outbox(thread Thread) ([]Outgoing, error) {
 // AllOutgoing returns every thread's queue.
 func (tx *Tx) AllOutgoing() ([]Outgoing, error) {
 	return scan[Outgoing](tx.bolt.Bucket(outboxBucket), nil)
+}
+
+// TempFile writes an entry's Content where a platform can upload it from. The caller removes the file, or else the next [Open] does.
+func (s *Store) TempFile(content string) (path string, err error) {
+	if err := os.MkdirAll(s.partialDir(), 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(s.partialDir(), "")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
 }

@@ -13,6 +13,7 @@ var chinese = translation{
 	no:  []string{"不", "否", "不要", "不用", "不用了", "不行", "不同意", "拒绝", "拒絕", "暂不", "暫不", "先不", "先不要", "先不用"},
 	phrases: merged(
 		chineseCore,
+		chineseDelivery,
 		chineseBrowser,
 		chineseResearch,
 		chineseNotebook,

@@ -1,0 +1,149 @@
+package bot
+
+import (
+	"errors"
+	"time"
+
+	"deckhand/bot/markup"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// replyFile is the name under which a text goes that cannot be posted.
+const replyFile = "reply.txt"
+
+// tryResult is what came of one try at an entry of the outbox.
+type tryResult struct {
+	// out is the entry, with what the try has learnt about it.
+	out     store.Outgoing
+	failure error
+	// last is set unless the entry is a text with more parts to come.
+	last bool
+	// leftDraft is set if a text went as a new message, and not in its draft's place.
+	leftDraft bool
+	// justTold is set if the notice about it has just got through, and givenUp if it is not to be tried again.
+	justTold, givenUp bool
+}
+
+// record leaves in the outbox what remains to be done about the entry.
+func (r tryResult) record(tx *store.Tx) error {
+	out := r.out
+	if !tx.HasOutgoing(out) { // its person was erased meanwhile
+		return nil
+	}
+	if r.failure != nil && !isRefusal(r.failure) && !r.givenUp {
+		if !isThrottled(r.failure) {
+			out.Failures++
+		}
+		out.NotBefore = time.Now().Add(r.pause())
+		return tx.PutOutgoing(out)
+	}
+	if isUnreachable(r.failure) {
+		return tx.DeleteOutgoing(out)
+	}
+	if r.failure != nil && out.File != nil { // the reason takes the file's place in the queue
+		reason := sequel(out, say.SendRefused.In(out.Language, markup.Escape(out.File.Name), r.reason()))
+		reason.Seq, reason.At = out.Seq, out.At
+		return tx.PutOutgoing(reason)
+	}
+	for _, next := range r.sequels() {
+		if err := tx.PutOutgoing(next); err != nil {
+			return err
+		}
+	}
+	if r.last {
+		return tx.DeleteOutgoing(out)
+	}
+	// A part that failed does not take the rest with it, and what was done about it covers them too.
+	out.PartsSent, out.Failures, out.Strikes, out.Unsure = out.PartsSent+1, 0, 0, false
+	out.Apology, out.Attached = out.Apology || isRefusal(r.failure), out.Attached || r.givenUp
+	if !out.Attached {
+		out.Told = time.Time{}
+	}
+	return tx.PutOutgoing(out)
+}
+
+// pause is how long the entry waits for its next try.
+func (r tryResult) pause() time.Duration {
+	failures := r.out.Failures + 1
+	if r.out.Strikes > 0 { // the platform is up, whatever outage came before
+		failures = r.out.Strikes
+	}
+	wait, _ := retryIn(r.failure, failures)
+	switch {
+	case r.out.Markdown != "" && r.justTold:
+		return 0
+	case r.out.Markdown == "" && !r.out.Told.IsZero():
+		return max(wait, min(time.Since(r.out.Told)/10, time.Hour))
+	}
+	return wait
+}
+
+// sequels returns the entries that make up for a part of a text that did not go as it should.
+func (r tryResult) sequels() (entries []store.Outgoing) {
+	out := r.out
+	if out.Markdown == "" {
+		return nil
+	}
+	if r.leftDraft || r.givenUp && replacesDraft(out) {
+		removal := sequel(out, "")
+		removal.Draft = out.Draft
+		entries = append(entries, removal)
+	}
+	if isRefusal(r.failure) && !out.Apology && !out.Attached {
+		entries = append(entries, sequel(out, say.TextRefused.In(out.Language, r.reason())))
+	}
+	if r.givenUp && !out.Attached {
+		entries = append(entries, asFile(out))
+	}
+	if prompt := say.AnswerHere.In(out.Language); r.failure != nil && r.last && len(out.Buttons) > 0 && out.Markdown != prompt {
+		buttons := sequel(out, prompt)
+		buttons.Buttons, buttons.Attached = out.Buttons, true
+		entries = append(entries, buttons)
+	}
+	return entries
+}
+
+// sequel returns a new entry of the same task, about whose own refusal nothing more is said.
+func sequel(to store.Outgoing, markdown string) store.Outgoing {
+	return store.Outgoing{
+		Thread: to.Thread, Conversation: to.Conversation, Person: to.Person, Task: to.Task, ReplyTo: to.ReplyTo,
+		Language: to.Language, Markdown: markdown, Apology: true,
+	}
+}
+
+// asFile returns a file with the whole of a text, and the options if it is a question.
+func asFile(text store.Outgoing) store.Outgoing {
+	out := sequel(text, "")
+	out.Content = text.Markdown + "\n"
+	for _, button := range text.Buttons {
+		out.Content += "\n- " + button.Label
+	}
+	out.File = &store.File{Name: replyFile, Size: int64(len(out.Content))}
+	return out
+}
+
+// reason puts the failure into Markdown.
+func (r tryResult) reason() string {
+	if r.givenUp {
+		return say.FileGivenUp.In(r.out.Language)
+	}
+	return reasonIn(r.out.Language, r.failure)
+}
+
+// reasonIn puts a refusal into Markdown.
+func reasonIn(language say.Language, refused error) string {
+	refusal, _ := errors.AsType[*Refusal](refused)
+	return markup.Escape(refusal.Reason.In(language))
+}
+
+// retryIn says whether, and after how long, to follow a platform's nth failure with another try.
+func retryIn(err error, failures int) (time.Duration, bool) {
+	if err == nil || isRefusal(err) {
+		return 0, false
+	}
+	if throttled, ok := errors.AsType[*Throttled](err); ok {
+		return throttled.Wait, true
+	}
+	return min(250*time.Millisecond<<min(failures, 8), time.Minute), true
+}

@@ -1,0 +1,45 @@
+package bot
+
+import (
+	"maps"
+	"sync"
+)
+
+// underWay runs entries of queues in goroutines of their own, so that the lane of a queue can go on past a slow one.
+// An entry is known by its queue's key and its Seq, and has a value for the lane to go by.
+type underWay[K comparable, V any] struct {
+	mu      sync.Mutex
+	entries map[K]map[uint64]V
+	all     sync.WaitGroup
+}
+
+// start runs work, and calls ended once the entry is no longer listed.
+func (u *underWay[K, V]) start(key K, seq uint64, value V, work, ended func()) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.entries == nil {
+		u.entries = map[K]map[uint64]V{}
+	}
+	if u.entries[key] == nil {
+		u.entries[key] = map[uint64]V{}
+	}
+	u.entries[key][seq] = value
+	u.all.Go(func() {
+		work()
+		u.mu.Lock()
+		if delete(u.entries[key], seq); len(u.entries[key]) == 0 {
+			delete(u.entries, key)
+		}
+		u.mu.Unlock()
+		ended()
+	})
+}
+
+// of lists a queue's running entries. Call it before reading the queue, or one that ends in between would be run twice.
+func (u *underWay[K, V]) of(key K) map[uint64]V {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return maps.Clone(u.entries[key])
+}
+
+func (u *underWay[K, V]) wait() { u.all.Wait() }
