@@ -88,6 +88,7 @@ type Bot struct {
 	// workers run tasks, and clerks start the commands that need not wait for a task.
 	// gatherers wait for the rest of an album.
 	workers, clerks, gatherers lanes[store.Seat]
+	setbacks                   setbacks
 	// commands holds the name of each that a clerk has started.
 	commands underWay[store.Seat, string]
 	// presenters keep a platform's own status up to date, and greeters acknowledge a message each.
@@ -157,7 +158,7 @@ func (b *Bot) changeTask(conversation string, change func(*store.Task)) {
 // attend has a seat's inbox looked at. Work for a platform that is not running now stays in the store.
 func (b *Bot) attend(seat store.Seat) {
 	if b.platforms[seat.Thread.Platform] != nil {
-		b.workers.kick(b.life, seat, b.work)
+		b.workers.kick(b.life, seat, b.workOrGiveUp)
 		b.clerks.kick(b.life, seat, b.clerk)
 		b.gatherers.kick(b.life, seat, b.gather)
 	}

@@ -141,15 +141,19 @@ func (b *Bot) resume(ctx context.Context, j *journal, task store.Task, wake <-ch
 // setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.
 func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
 	slog.Error("a conversation is set aside", "person", conversation.Person, "conversation", conversation.ID, "error", cause)
-	return b.store.Update(func(tx *store.Tx) error {
-		task, _ := tx.Task(conversation.ID)
-		err := errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), tx.HandOnSchedules(conversation, ""),
-			b.tell(tx, conversation.Seat, say.LogDamaged.With()))
-		if task != nil && task.Run != nil {
-			err = errors.Join(err, b.closeRun(tx, conversation, task.Run, store.Crashed))
-		}
-		return err
-	})
+	return b.store.Update(func(tx *store.Tx) error { return b.abandon(tx, conversation, say.LogDamaged) })
+}
+
+// abandon leaves a conversation, and closes its task with nothing added to its log.
+func (b *Bot) abandon(tx *store.Tx, conversation *store.Conversation, reason say.Phrase) error {
+	task, _ := tx.Task(conversation.ID)
+	err := errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), tx.HandOnSchedules(conversation, ""),
+		b.tell(tx, conversation.Seat, reason.With()))
+	if task != nil && task.Run != nil {
+		err = errors.Join(err, b.closeRun(tx, conversation, task.Run, store.Crashed))
+	}
+	tx.AfterCommit(func() { b.present(conversation.Thread) })
+	return err
 }
 
 func (b *Bot) runTask(ctx context.Context, j *journal, afterRestart bool) error {

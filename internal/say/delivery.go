@@ -24,10 +24,11 @@ const (
 	DraftStuck    Phrase = "I can't remove my unfinished message above. Please ignore it."
 )
 
-// These are Markdown, about a command that cannot be carried out now.
+// These are Markdown, about a command or a message that cannot be carried out now.
 const (
 	CommandFailed  Phrase = "`%s` failed, through a fault on my side. Try again shortly, and if it goes on, tell whoever runs this bot."
 	CommandDamaged Phrase = "I can't carry out `%s`, since a record that it needs is damaged. Send `new` to start a new conversation, and if it goes on, tell whoever runs this bot."
+	WorkFailed     Phrase = "I can't go on with that, through a fault on my side. Your files are kept. Ask again in full, and if it goes on, tell whoever runs this bot."
 	AfterBackup    Phrase = "A backup is reading your files. I'll do that as soon as it has them."
 )
 

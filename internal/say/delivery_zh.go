@@ -12,5 +12,6 @@ var chineseDelivery = map[Phrase]Phrase{
 
 	CommandFailed:  "`%s` 没能执行，是我这边出了问题。请稍后再试；如果一直这样，请联系管理员。",
 	CommandDamaged: "无法执行 `%s`，因为它需要的记录已损坏。发送 `new` 开始新对话；如果仍然不行，请联系管理员。",
+	WorkFailed:     "我这边出了问题，这件事做不下去了。文件都会保留。请完整地再说一次；如果一直这样，请联系管理员。",
 	AfterBackup:    "正在备份你的文件，备份读完后我就执行。",
 }
