@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -110,7 +111,7 @@ func namedFiles(text string) []string {
 	names := localLinks(text)
 	for _, name := range fileName.FindAllString(webAddress.ReplaceAllString(text, ""), 2*maxFiles) {
 		linked := slices.ContainsFunc(names, func(link string) bool { return strings.HasSuffix(link, path.Base(name)) })
-		if !linked && !notLocal.MatchString(name) {
+		if !linked && markdown.FilePath(name) != "" {
 			names = append(names, name)
 		}
 	}

@@ -1,23 +1,35 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"strings"
 	"unicode/utf8"
 
+	"deckhand/internal/markdown"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-const maxSummary = 2500
+const (
+	maxSummary = 2500
+	// maxTableFiles is how many tables of one answer go as files of their own.
+	maxTableFiles = 5
+)
 
 // attachIfLong turns an answer that would fill screens of a chat into a file,
 // and has the model sum it up. If it will not, the answer's opening stands in.
 func (r *run) attachIfLong(ctx context.Context, end *store.End) error {
-	if r.MaxAnswer == 0 || utf8.RuneCountInString(end.Text) <= r.MaxAnswer {
+	if r.MaxAnswer == 0 {
 		return nil
 	}
+	whole := end.Text
+	repeated, err := r.attachBigTables(end)
+	if err != nil || utf8.RuneCountInString(end.Text) <= r.MaxAnswer && repeated <= r.MaxAnswer {
+		return err
+	}
 	// With the mark, a phone or Windows opens it as UTF-8.
-	file, err := r.Store.Keep(r.Conversation.ID, "answer.md", strings.NewReader("\uFEFF"+end.Text+"\n"), r.MaxFile)
+	file, err := r.Store.Keep(r.Conversation.ID, "answer.md", strings.NewReader("\uFEFF"+whole+"\n"), r.MaxFile)
 	if err != nil {
 		return err
 	}
@@ -37,6 +49,31 @@ func (r *run) attachIfLong(ctx context.Context, end *store.End) error {
 	}
 	reply.Calls = nil // none will be run
 	return r.journal.Append(store.Event{Reply: reply})
+}
+
+// attachBigTables sends as CSV each table that is by itself too long for a chat, and names the file in its place.
+// It returns how much the other tables grow where a narrow screen repeats their headings in every row.
+func (r *run) attachBigTables(end *store.End) (repeated int, err error) {
+	var text strings.Builder
+	document, done, attached := markdown.Parse(end.Text), 0, 0
+	for _, table := range document.Tables() {
+		cells, headings := tableLength(table.Rows)
+		if cells+headings <= r.MaxAnswer || attached == maxTableFiles {
+			repeated += headings
+			continue
+		}
+		file, err := r.Store.Keep(r.Conversation.ID, tableName(end.Files), bytes.NewReader(asCSV(table.Rows)), r.MaxFile)
+		if err != nil {
+			return 0, err
+		}
+		text.Write(document.Source[done:table.Extent.Start])
+		text.WriteString(say.TableAttached.In(r.desk.Language(), len(table.Rows)-1, len(table.Rows[0]), file.Name))
+		end.Files, done, attached = append(end.Files, file), table.Extent.Stop, attached+1
+	}
+	if attached > 0 {
+		end.Text = text.String() + string(document.Source[done:])
+	}
+	return repeated, nil
 }
 
 // opening cuts text down to a summary's length, between paragraphs or lines if it can.

@@ -9,23 +9,18 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
+
+	"deckhand/internal/markdown"
 )
 
 var (
-	// Without these, no dialect of Markdown makes a tag, a link, an image, a formula or a diagram.
-	mayBeActive = regexp.MustCompile("[<[$\\\\]|```|~~~")
+	// Without these, no dialect of Markdown makes a tag, a link, an image, a formula, a diagram, a table or a strike.
+	mayBeActive = regexp.MustCompile("[<[$\\\\|~]|```")
 	webAddress  = regexp.MustCompile(`^(?i:https?://|mailto:)`)
 
-	toHTML = sync.OnceValue(func() goldmark.Markdown {
-		return goldmark.New(
-			goldmark.WithExtensions(extension.Table, extension.Strikethrough),
-			goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(inert{}, 0))),
-		)
-	})
+	toHTML = sync.OnceValue(func() renderer.Renderer { return markdown.NewHTMLRenderer(inert{}) })
 	// A tag, which is kept, or a character that MathJax would take for the start of a formula.
 	tagOrMath = regexp.MustCompile(`<[^>]*>|[$\\]`)
 )
@@ -33,12 +28,13 @@ var (
 // prose makes Markdown that a person or a model wrote safe to show. Notebook
 // viewers allow HTML and each parses Markdown its own way, so what they might
 // differ on is parsed here, and given to them as one line of harmless HTML.
-func prose(markdown string) string {
-	if !mayBeActive.MatchString(markdown) {
-		return markdown
-	}
+func prose(text string) string {
 	var rendered bytes.Buffer
-	_ = toHTML().Convert([]byte(markdown), &rendered) // a buffer takes every write
+	document := markdown.Parse(text)
+	_ = toHTML().Render(&rendered, document.Source, document.Root) // a buffer takes every write
+	if !mayBeActive.MatchString(text) && viewersShow(text, rendered.String()) {
+		return text
+	}
 	safe := tagOrMath.ReplaceAllStringFunc(strings.TrimSpace(rendered.String()), func(match string) string {
 		if len(match) > 1 {
 			return strings.ReplaceAll(match, "$", "&#36;")
@@ -48,11 +44,17 @@ func prose(markdown string) string {
 	return "<div>" + strings.NewReplacer("\n", "&#10;", "\r", "").Replace(safe) + "</div>"
 }
 
-// inert renders HTML as the text that it is, an image as its description, and a link only if it leads to the web.
+// viewersShow reports whether Markdown gives that page when it is read by the book. A long text is not tried, as that can be slow.
+func viewersShow(text, page string) bool {
+	var standard bytes.Buffer
+	return len(text) <= 4000 && goldmark.Convert([]byte(text), &standard) == nil && standard.String() == page
+}
+
+// inert renders an image as its description, and a link only if it leads to the web.
 type inert struct{}
 
 func (inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	for _, kind := range []ast.NodeKind{ast.KindRawHTML, ast.KindHTMLBlock, ast.KindImage, ast.KindLink, ast.KindAutoLink} {
+	for _, kind := range []ast.NodeKind{ast.KindImage, ast.KindLink, ast.KindAutoLink} {
 		r.Register(kind, renderInert)
 	}
 }
@@ -61,13 +63,6 @@ func renderInert(w util.BufWriter, source []byte, node ast.Node, entering bool) 
 	escaped := func(text []byte) string { return string(util.EscapeHTML(text)) }
 	var opening, closing string
 	switch n := node.(type) {
-	case *ast.RawHTML:
-		opening = escaped(n.Segments.Value(source))
-	case *ast.HTMLBlock:
-		opening, closing = "<pre>"+escaped(n.Lines().Value(source)), "</pre>"
-		if n.HasClosure() {
-			opening += escaped(n.ClosureLine.Value(source))
-		}
 	case *ast.AutoLink:
 		opening = escaped(n.Label(source))
 	case *ast.Link:

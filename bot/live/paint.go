@@ -14,8 +14,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/docker/go-units"
-	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/renderer"
 
+	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -28,8 +29,10 @@ type painter struct {
 	path, worker string
 	story        *story
 	templates    *template.Template
-	markdown     goldmark.Markdown
+	markdown     renderer.Renderer
 	highlighted  map[listing]template.HTML
+	// colourUntil is when the sheet that is being painted stops having its code coloured.
+	colourUntil time.Time
 }
 
 // sheet is a page at one moment.
@@ -67,7 +70,7 @@ var pageWords = map[string]say.Phrase{
 func (p *Pages) painter(s pass, worker string) *painter {
 	paint := &painter{pages: p, pass: s, path: p.pathOf(s), worker: worker, highlighted: map[listing]template.HTML{}}
 	language := s.language
-	paint.markdown = paint.newMarkdown()
+	paint.markdown = markdown.NewHTMLRenderer(paint)
 	paint.templates = template.Must(template.New("").Funcs(template.FuncMap{
 		"say":      func(word string, values ...any) string { return pageWords[word].In(language, values...) },
 		"in":       func(phrase say.Phrase) string { return phrase.In(language) },
@@ -110,6 +113,7 @@ func (p *painter) download(file store.File) string {
 
 func (p *painter) paint() (*sheet, error) {
 	began := time.Now()
+	p.colourUntil = began.Add(5 * time.Second)
 	// The version comes first, so that the sheet is at least as new as it says.
 	version, err := p.pages.check(p.pass)
 	if err != nil {

@@ -13,14 +13,11 @@ import (
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
+	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -52,15 +49,15 @@ func (p *painter) clip(text string, limit int) string {
 // highlight remembers its work, since a stream paints the same steps again and again.
 func (p *painter) highlight(code listing) template.HTML {
 	if _, known := p.highlighted[code]; !known {
-		p.highlighted[code] = coloured(lexerNames[strings.ToLower(code.Language)], p.clip(strings.Trim(code.Text, "\n"), maxListing))
+		p.highlighted[code] = coloured(lexerNames[strings.ToLower(code.Language)], p.clip(strings.Trim(code.Text, "\n"), maxListing), p.colourUntil)
 	}
 	return p.highlighted[code]
 }
 
-// coloured gives up on text that a lexer labours over.
-func coloured(lexer, text string) template.HTML {
+// coloured gives up at the deadline, on text that a lexer labours over.
+func coloured(lexer, text string, deadline time.Time) template.HTML {
 	plain := template.HTML(template.HTMLEscapeString(text))
-	if lexer == "" {
+	if lexer == "" || time.Now().After(deadline) {
 		return plain
 	}
 	next, err := lexers.Get(lexer).Tokenise(nil, text)
@@ -68,7 +65,6 @@ func coloured(lexer, text string) template.HTML {
 		return plain
 	}
 	var out strings.Builder
-	deadline := time.Now().Add(2 * time.Second)
 	for token := next(); token != chroma.EOF; token = next() {
 		if time.Now().After(deadline) {
 			return plain
@@ -82,36 +78,20 @@ func coloured(lexer, text string) template.HTML {
 	return template.HTML(out.String())
 }
 
-// newMarkdown has no parser for HTML, which therefore stays text.
-func (p *painter) newMarkdown() goldmark.Markdown {
-	isHTML := func(v util.PrioritizedValue) bool {
-		return v.Value == parser.NewHTMLBlockParser() || v.Value == parser.NewRawHTMLParser()
-	}
-	return goldmark.New(
-		goldmark.WithParser(parser.NewParser(
-			parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
-			parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
-			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-		)),
-		goldmark.WithExtensions(extension.Linkify, extension.Strikethrough, extension.CJK,
-			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
-		goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(p, 1))),
-	)
-}
-
 func (p *painter) prose(text string) (template.HTML, error) {
 	var out bytes.Buffer
-	err := p.markdown.Convert([]byte(p.clip(text, maxProse)), &out)
+	document := markdown.Parse(p.clip(text, maxProse))
+	err := p.markdown.Render(&out, document.Source, document.Root)
 	return template.HTML(out.String()), err
 }
 
 // RegisterFuncs implements [renderer.NodeRenderer]. An image becomes a link, so that nothing is fetched unasked.
 func (p *painter) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindLink, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-		return p.writeLink(w, string(node.(*ast.Link).Destination), entering)
+		return p.writeLink(w, markdown.Unescape(node.(*ast.Link).Destination), entering)
 	})
 	r.Register(ast.KindImage, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-		return p.writeLink(w, string(node.(*ast.Image).Destination), entering)
+		return p.writeLink(w, markdown.Unescape(node.(*ast.Image).Destination), entering)
 	})
 	r.Register(ast.KindAutoLink, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 		link := node.(*ast.AutoLink)
@@ -140,14 +120,12 @@ func (p *painter) writeLink(w util.BufWriter, destination string, entering bool)
 
 // href leads to the web or to one of the task's files, and otherwise is empty.
 func (p *painter) href(destination string) string {
-	u, err := url.Parse(destination)
-	if err != nil {
-		return ""
-	}
-	if (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" {
+	if u, err := url.Parse(destination); err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" {
 		return u.String()
 	}
-	if i := slices.IndexFunc(p.story.Files, func(file store.File) bool { return file.Name == path.Base(u.Path) }); i >= 0 {
+	name := path.Base(markdown.FilePath(destination))
+	unanchored, _, _ := strings.Cut(name, "#")
+	if i := slices.IndexFunc(p.story.Files, func(file store.File) bool { return file.Name == name || file.Name == unanchored }); i >= 0 {
 		return p.download(p.story.Files[i])
 	}
 	return ""

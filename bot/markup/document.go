@@ -22,6 +22,19 @@ type block struct {
 	continued int
 	// tight is set when no blank line goes before the block.
 	tight bool
+	// slack, if set, is the text as Slack's Markdown, which is slow to work out.
+	slack string
+}
+
+// size is about how many bytes the block takes to write, counted no further than limit.
+func (b block) size(limit int) int {
+	size := b.text.size(limit) + b.table.header.size(limit)
+	for _, cells := range b.table.rows {
+		if size += cells.size(limit); size > limit {
+			break
+		}
+	}
+	return size
 }
 
 type kind int
@@ -39,6 +52,8 @@ type container struct {
 	// marker is quoteMarker, bulletMarker or a number such as "2.".
 	marker string
 	begun  bool
+	// uncounted is set in a list whose numbers do not go up by one.
+	uncounted bool
 }
 
 const (
@@ -74,6 +89,15 @@ func (s spans) String() string {
 		text.WriteString(one.text)
 	}
 	return text.String()
+}
+
+func (s spans) size(limit int) (size int) {
+	for _, one := range s {
+		if size += len(one.text); size > limit {
+			break
+		}
+	}
+	return size
 }
 
 // merged joins neighbours that look alike, and drops empty spans.
@@ -126,6 +150,17 @@ func (s spans) slice(from, to int) spans {
 		from, to = from-size, to-size
 	}
 	return out
+}
+
+// cutOff drops the first n bytes of the text, in place.
+func (s spans) cutOff(n int) spans {
+	for len(s) > 0 && n >= len(s[0].text) {
+		s, n = s[1:], n-len(s[0].text)
+	}
+	if len(s) > 0 {
+		s[0].text = s[0].text[n:]
+	}
+	return s
 }
 
 // write nests the styles properly, the longest run outermost. leaf writes bare

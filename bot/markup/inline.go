@@ -1,17 +1,16 @@
 package markup
 
 import (
-	"bufio"
-	"html"
-	"net/url"
+	"cmp"
 	"path"
 	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
+
+	"deckhand/internal/markdown"
 )
 
 // maxURL is the longest target that stays a link. A longer one is shown as
@@ -36,33 +35,18 @@ func (r *reader) styledChildren(parent ast.Node, format style) spans {
 func (r *reader) styled(node ast.Node, format style) spans {
 	literal := func(text string) spans { return spans{{text: text, style: format}} }
 	switch node := node.(type) {
-	case *ast.Text:
-		if format&code != 0 {
-			return literal(strings.ReplaceAll(string(node.Value(r.source)), "\n", " "))
-		}
-		text := unescape(node.Value(r.source))
-		// In a chat, a line break is meant as one.
-		if node.SoftLineBreak() || node.HardLineBreak() {
-			text += "\n"
-		}
-		return literal(text)
-	case *ast.RawHTML:
-		return literal(string(node.Segments.Value(r.source)))
-	case *gfm.TaskCheckBox:
-		if node.IsChecked {
-			return literal("☑ ")
-		}
-		return literal("☐ ")
+	case *ast.Text, *ast.String:
+		return literal(r.Literal(node)) // in a chat, a line break is meant as one
 	case *ast.AutoLink:
-		target := string(node.URL(r.source))
+		target := string(node.URL(r.Source))
 		if node.AutoLinkType == ast.AutoLinkEmail && !remoteTarget.MatchString(target) {
 			target = "mailto:" + target
 		}
-		return link(literal(string(node.Label(r.source))), target)
+		return link(literal(string(node.Label(r.Source))), target)
 	case *ast.Link:
-		return link(r.styledChildren(node, format), unescape(node.Destination))
+		return link(r.styledChildren(node, format), markdown.Unescape(node.Destination))
 	case *ast.Image:
-		return link(r.styledChildren(node, format), unescape(node.Destination))
+		return link(r.styledChildren(node, format), markdown.Unescape(node.Destination))
 	case *ast.CodeSpan:
 		format |= code
 	case *gfm.Strikethrough:
@@ -108,19 +92,5 @@ func baseName(target string) string {
 	if target == "" || strings.HasPrefix(target, "data:") {
 		return ""
 	}
-	name := path.Base(strings.TrimPrefix(target, "sandbox:"))
-	if decoded, err := url.PathUnescape(name); err == nil {
-		name = decoded
-	}
-	return lineEndings.Replace(strings.ToValidUTF8(name, "\uFFFD"))
-}
-
-// unescape resolves backslashes and entities. goldmark does both in one pass
-// only on its way to HTML.
-func unescape(source []byte) string {
-	var escaped strings.Builder
-	buffer := bufio.NewWriterSize(&escaped, len(source)+1)
-	goldmarkhtml.DefaultWriter.Write(buffer, source)
-	_ = buffer.Flush() // a strings.Builder cannot fail
-	return lineEndings.Replace(html.UnescapeString(escaped.String()))
+	return strings.Join(strings.Fields(strings.ToValidUTF8(path.Base(cmp.Or(markdown.FilePath(target), target)), "\uFFFD")), " ")
 }

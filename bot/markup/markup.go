@@ -1,11 +1,15 @@
 // Package markup turns Markdown into each platform's format, in parts that each
 // fit one message.
 //
-// parse.go flattens Markdown into the blocks of document.go. slack.go, telegram.go and
-// plain.go write blocks, and split.go finds how many of them one message can take.
+// parse.go flattens Markdown into the blocks of document.go. slack.go, telegram.go, terminal.go
+// and plain.go write blocks, and split.go finds how many of them one message can take.
 package markup
 
-import "unicode/utf16"
+import (
+	"unicode/utf16"
+
+	"deckhand/internal/markdown"
+)
 
 // Part is one message's worth of text.
 type Part struct {
@@ -18,19 +22,7 @@ type Part struct {
 }
 
 // Escape makes text stand for itself inside a line of Markdown.
-func Escape(text string) string {
-	escaped := make([]rune, 0, len(text))
-	for _, r := range text {
-		switch r {
-		case '\\', '`', '*', '_', '[', ']', '<', '>', '#', '|', '~', '&', '!':
-			escaped = append(escaped, '\\')
-		case '\n', '\r':
-			r = ' '
-		}
-		escaped = append(escaped, r)
-	}
-	return string(escaped)
-}
+func Escape(text string) string { return markdown.Escape(text) }
 
 // Length counts UTF-16 units, which no platform's count of characters exceeds.
 func Length(text string) int {

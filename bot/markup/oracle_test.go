@@ -13,8 +13,10 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
+	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 
 	"deckhand/bot/markup"
+	"deckhand/internal/markdown"
 )
 
 // failer is what testing.T and rapid.T share.
@@ -99,6 +101,14 @@ func pageOf(markdown string) string {
 	return page.String()
 }
 
+// ourPageOf has the same reading as the chats, and shares no writer with them.
+func ourPageOf(text string) string {
+	var page strings.Builder
+	document := markdown.Parse(text)
+	_ = markdown.NewHTMLRenderer(goldmarkhtml.NewRenderer()).Render(&page, document.Source, document.Root)
+	return page.String()
+}
+
 func textOf(page string) string { return html.UnescapeString(anyTag.ReplaceAllString(page, "")) }
 
 // forXML replaces the characters that Telegram takes and XML does not.
@@ -168,5 +178,5 @@ func checkSlack(t failer, part markup.Part) string {
 			t.Fatalf("%s: %q", problem, part.Rich)
 		}
 	}
-	return textOf(page)
+	return textOf(withNumbers(page))
 }

@@ -17,7 +17,7 @@ func plain(blocks []block) string {
 		case grid:
 			var lines []string
 			for _, cells := range b.table.allRows() {
-				lines = append(lines, cells.join(" | ", spans.plain))
+				lines = append(lines, cells.inOneLine().join(" | ", spans.plain))
 			}
 			out.WriteString(strings.Join(lines, "\n"))
 		default:
@@ -33,11 +33,18 @@ func plain(blocks []block) string {
 // plain spells out the target of each link, unless its label already does.
 func (s spans) plain() string {
 	return s.write(func(one span) string { return one.text }, func(format style, url, inner string) string {
-		if format != linked || url == inner || url == "mailto:"+inner || url == "http://"+inner {
+		if format != linked {
 			return inner
 		}
-		return inner + " (" + url + ")"
+		return withAddress(inner, url)
 	})
+}
+
+func withAddress(label, url string) string {
+	if url == label || url == "mailto:"+label || url == "http://"+label {
+		return label
+	}
+	return label + " (" + url + ")"
 }
 
 // gap is what separates a block from the one before.

@@ -45,13 +45,13 @@ func TestAnyDocumentGivesValidPartsWithAllItsText(t *testing.T) {
 
 // scraps are smaller than fragments, so that syntax meets syntax in every order.
 var scraps = append(strings.Split("a b 1 . ) ( [ ] ]: ![ ]( * _ ~ ` ``` ~~~ \\ | - + = : # > < & ; ! @ \" ' / \t \r \x00 \x01 \xff \u00a0 \u200b \u0301 😀", " "),
-	" ", " ", "    ", "\n", "\n", "\n\n", "|-|\n", "- ", "1. ", "[ ] ", "&#10;", "&#0;", "&lt;", "<a>", "<!here>", "@here", "http://x.y", "www.x.y", "a@b.c")
+	" ", " ", "    ", "\n", "\n", "\n\n", "|-|\n", "- ", "1. ", "[ ] ", "&#10;", "&#0;", "&lt;", "<a>", "<!here>", "@here", `\(`, `\)`, `\[`, `\]`, "$$", "<br>", "3. ", "http://x.y", "www.x.y", "a@b.c")
 
 func TestAnyScrapOfSyntaxGivesValidPartsThatShowWhatABrowserWould(t *testing.T) {
 	for _, p := range platforms {
 		t.Run(p.name, rapid.MakeCheck(func(t *rapid.T) {
 			markdown := strings.Join(rapid.SliceOfN(rapid.SampledFrom(scraps), 6, 30).Draw(t, "scraps"), "")
-			p.checkAgainst(t, markdown, pageOf(markdown))
+			p.checkAgainst(t, markdown, ourPageOf(markdown))
 		}))
 	}
 }
@@ -70,7 +70,7 @@ func (p platform) fuzz(f *testing.F) {
 		if long {
 			markdown += strings.Repeat(stretch, 5000/(len(stretch)+1))
 		}
-		p.checkAgainst(t, markdown, pageOf(markdown))
+		p.checkAgainst(t, markdown, ourPageOf(markdown))
 	})
 }
 

@@ -2,6 +2,7 @@ package markup
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	gfm "github.com/yuin/goldmark/extension/ast"
@@ -23,6 +24,7 @@ const wordJoiner = "\u2060"
 
 var (
 	mentionToken = regexp.MustCompile(`(<|&lt;)(\\?!(?i:channel|here|everyone|group|subteam)|@[A-Z0-9]+)`)
+	escapeBars   = strings.NewReplacer(`\|`, `\|`, "|", `\|`).Replace
 	slackRulers  = map[gfm.Alignment]string{gfm.AlignNone: "---", gfm.AlignLeft: ":--", gfm.AlignRight: "--:", gfm.AlignCenter: ":-:"}
 )
 
@@ -31,12 +33,11 @@ var (
 func Slack(markdown string) []Part { return writer(writeSlack).split(slackBlocksOf(markdown)) }
 
 // slackBlocksOf writes a table that a phone cannot show as one paragraph a row.
-func slackBlocksOf(markdown string) (blocks []block) {
-	for _, b := range parse(markdown) {
-		if b.kind == grid && b.table.width() > slackTableWidth {
-			blocks = append(blocks, b.table.records()...)
-		} else {
-			blocks = append(blocks, b)
+func slackBlocksOf(markdown string) []block {
+	blocks := withTablesAsText(parse(markdown), func(t table) bool { return t.width() <= slackTableWidth })
+	for i, b := range blocks {
+		if b.kind == prose && b.size(slackTextLength) <= slackTextLength {
+			blocks[i].slack = slackParagraph(b)
 		}
 	}
 	return blocks
@@ -55,8 +56,7 @@ func writeSlack(blocks []block) (Part, bool) {
 		}
 		if i > 0 {
 			out.WriteString("\n")
-			// An item cannot follow straight on from what is in no list, such as a table.
-			if !b.tight || len(blocks[i-1].within) == 0 {
+			if !b.followsStraightOn(blocks[i-1]) {
 				out.WriteString(strings.TrimRight(indents.continuing(b), " ") + "\n")
 			}
 		}
@@ -72,7 +72,7 @@ func writeSlack(blocks []block) (Part, bool) {
 func withinSlackLayout(blocks []block) bool {
 	derived, tables := 0, 0
 	for i, b := range blocks {
-		if i == 0 || !b.tight || b.kind != prose || len(blocks[i-1].within) == 0 {
+		if i == 0 || b.kind != prose || !b.followsStraightOn(blocks[i-1]) {
 			derived++
 		}
 		if b.kind == grid {
@@ -83,6 +83,24 @@ func withinSlackLayout(blocks []block) bool {
 		}
 	}
 	return derived <= slackBlocks && tables <= 1
+}
+
+func (b block) isUncounted() bool {
+	return slices.ContainsFunc(b.within, func(c *container) bool { return c.uncounted })
+}
+
+// followsStraightOn reports whether an item needs no blank line before it. It does after what is in
+// no list, such as a table. One whose number is text would also run on from any line but its siblings'.
+func (b block) followsStraightOn(before block) bool {
+	if !b.tight || len(before.within) == 0 {
+		return false
+	}
+	if !b.isUncounted() && !before.isUncounted() {
+		return true
+	}
+	last := len(b.within) - 1
+	return len(before.within) == len(b.within) && b.within[last].uncounted == before.within[last].uncounted &&
+		slices.Equal(b.within[:last], before.within[:last])
 }
 
 // margins holds what starts each later line of the containers open in a part.
@@ -98,6 +116,12 @@ func (m margins) opening(b block) string {
 			out.WriteString("> ")
 		case i < b.continued:
 			out.WriteString(m[c])
+		case c.uncounted: // Slack would renumber a list, so the number is written as text
+			digits := len(c.marker) - 1
+			out.WriteString(c.marker[:digits] + `\` + c.marker[digits:] + " ")
+			if i < len(b.within)-1 || b.kind != prose {
+				out.WriteString("\n" + m.continuing(b) + "\n" + m.continuing(b))
+			}
 		default:
 			m[c] = strings.Repeat(" ", len(c.marker)+1)
 			out.WriteString(c.marker + " ")
@@ -127,14 +151,17 @@ func slackBlock(b block) string {
 	case grid:
 		return slackTable(b.table)
 	default:
-		return slackParagraph(b.text)
+		if b.slack != "" {
+			return b.slack
+		}
+		return slackParagraph(b)
 	}
 }
 
 func slackTable(t table) string {
 	var lines []string
 	for i, cells := range t.allRows() {
-		lines = append(lines, "| "+cells.join(" | ", slackCell)+" |")
+		lines = append(lines, "| "+cells.inOneLine().join(" | ", slackCell)+" |")
 		if i == 0 {
 			ruler := "|"
 			for _, alignment := range t.alignments {
@@ -147,5 +174,5 @@ func slackTable(t table) string {
 }
 
 func slackCell(text spans) string {
-	return strings.NewReplacer(`\|`, `\|`, "|", `\|`).Replace(slackPhrase(text))
+	return escapeBars(slackPhrase(text))
 }

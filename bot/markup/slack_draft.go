@@ -20,12 +20,13 @@ var (
 // SlackDraft renders Markdown that is still being written, for a stream, which can only be added to.
 // It leaves out what may yet change, so that nearly always the first part of the whole goes on from it.
 func SlackDraft(markdown string) string {
-	markdown = markdown[:len(markdown)-len(unfinished.FindString(markdown))]
+	markdown = Opening(markdown)
+	markdown = beforeOpenFormula(markdown[:len(markdown)-len(unfinished.FindString(markdown))])
 	blocks := slackBlocksOf(markdown[:len(markdown)-len(tableSoFar.FindString(markdown))])
 	if n := len(blocks); n > 0 && Length(plain(blocks)) > slackWordByWord {
 		blocks = blocks[:n-1]
 	} else if n > 0 && blocks[n-1].kind == prose {
-		if blocks[n-1].text = beforeOpener(blocks[n-1].text); isBlank(blocks[n-1].text.String()) || isMarker(blocks[n-1]) {
+		if blocks[n-1].text, blocks[n-1].slack = beforeOpener(blocks[n-1].text), ""; isBlank(blocks[n-1].text.String()) || isMarker(blocks[n-1]) {
 			blocks = blocks[:n-1]
 		}
 	}
@@ -38,6 +39,19 @@ func SlackDraft(markdown string) string {
 		return part.Rich[:strings.LastIndex(part.Rich, "\n")] // its closing fence
 	}
 	return part.Rich
+}
+
+// beforeOpenFormula holds back LaTeX until it ends, since it then reads otherwise.
+func beforeOpenFormula(markdown string) string {
+	for _, pair := range [][2]string{{`\(`, `\)`}, {`\[`, `\]`}} {
+		if at := strings.LastIndex(markdown, pair[0]); at > strings.LastIndex(markdown, pair[1]) {
+			markdown = markdown[:at]
+		}
+	}
+	if strings.Count(markdown, "$$")%2 == 1 {
+		return markdown[:strings.LastIndex(markdown, "$$")]
+	}
+	return markdown
 }
 
 // isMarker spots an item of a list that has no words yet.

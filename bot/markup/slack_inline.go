@@ -5,6 +5,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	goldmarktext "github.com/yuin/goldmark/text"
+
+	"deckhand/internal/markdown"
 )
 
 var (
@@ -16,12 +23,25 @@ var (
 	indentation  = regexp.MustCompile(`(?m)^[ \t]+`)
 	blockMarker  = regexp.MustCompile(`(?m)^(\d+)([.)])|^([-+=:])`)
 	backticks    = regexp.MustCompile("`+")
-	// keptAsText is syntax that parse shows as text and Slack would not: a link
-	// definition, an empty list item, or what a bullet before it makes a rule or a tick box.
-	keptAsText = regexp.MustCompile(`\]:|^\d+\.$|^-[- \t]*(\n|$)|^\[[\sxX]\]`)
+	// keptAsText is syntax that must be escaped without reading it back: a link definition, a tick box,
+	// or a line that may begin a quote, a list, a rule or a table's ruler.
+	keptAsText = regexp.MustCompile(`\]:|^\[[\sxX]\]|(?m:^(?:>|(?:[-+*]|\d+[.)])(?:\s|$)|[ \t|:]*-[ \t|:-]*$))`)
+
+	// slackParser reads Markdown by the book, as Slack does, and unlike [markdown.Parse].
+	slackParser = goldmark.New(goldmark.WithExtensions(extension.Linkify, extension.Strikethrough)).Parser()
+	escapeMarks = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, ">", `\>`,
+		"#", `\#`, "|", `\|`, "~", `\~`, "&", `\&`, "!", `\!`).Replace
 )
 
-func slackParagraph(text spans) string { return slackInline(text, "") }
+// maxReadBack is how many marks a text may have for its spelling to be read back unescaped, which takes quadratic time.
+const maxReadBack = 200
+
+func slackParagraph(b block) string {
+	if b.isUncounted() { // to Slack it is one paragraph with the next item, whose marks could pair with its own
+		return slackEscaped(b.text, "")
+	}
+	return slackInline(b.text, "")
+}
 
 // slackPhrase writes text that does not start a line.
 func slackPhrase(text spans) string { return slackInline(text, "# ") }
@@ -34,17 +54,62 @@ func slackInline(text spans, lead string) string {
 		return ""
 	}
 	light := spell(text, escapeTags)
-	if !keptAsText.MatchString(light) && readsAs(lead+light, text) {
+	marks := countMarks(text)
+	if marks <= maxReadBack && !keptAsText.MatchString(light) && (marks == 0 && isUnstyled(text) || readsAs(lead+light, text)) {
 		return light
 	}
-	if thorough := spellEscaped(text); readsAs(lead+thorough, text) {
-		return thorough
+	return slackEscaped(text, lead)
+}
+
+// slackEscaped gives up the styles that no spelling keeps.
+func slackEscaped(text spans, lead string) string {
+	if isUnstyled(text) {
+		return spellEscaped(text)
+	}
+	for _, styled := range []spans{text, withPunctuationOutside(text)} {
+		if thorough := spellEscaped(styled); readsAs(lead+thorough, styled) {
+			return thorough
+		}
 	}
 	return spellEscaped(text.restyled(func(old style) style { return old & (linked | code) }))
 }
 
+func isUnstyled(text spans) bool {
+	return !slices.ContainsFunc(text, func(one span) bool { return one.style != 0 })
+}
+
+func countMarks(text spans) (n int) {
+	for _, one := range text {
+		for i := 0; i < len(one.text) && one.style&code == 0; i++ {
+			if strings.IndexByte("\\`*_[]<#~&=", one.text[i]) >= 0 {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// withPunctuationOutside makes **总计**：100 of **总计：**100, which by the book is not bold.
+func withPunctuationOutside(text spans) (out spans) {
+	isEdge := func(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) || unicode.IsSpace(r) }
+	isWord := func(r rune, size int) bool { return size > 0 && !isEdge(r) }
+	for i, one := range text {
+		start, end := 0, len(one.text)
+		if one.style&(code|linked) == 0 {
+			if i+1 < len(text) && isWord(utf8.DecodeRuneInString(text[i+1].text)) {
+				end = len(strings.TrimRightFunc(one.text, isEdge))
+			}
+			if i > 0 && isWord(utf8.DecodeLastRuneInString(text[i-1].text)) {
+				start = end - len(strings.TrimLeftFunc(one.text[:end], isEdge))
+			}
+		}
+		out = append(out, span{text: one.text[:start]}, span{one.text[start:end], one.style, one.url}, span{text: one.text[end:]})
+	}
+	return slices.DeleteFunc(out, func(one span) bool { return one.text == "" }).merged()
+}
+
 func spellEscaped(text spans) string {
-	return blockMarker.ReplaceAllString(spell(text, escapeLines), `${1}\${2}${3}`)
+	return blockMarker.ReplaceAllString(spell(text, escapeMarks), `${1}\${2}${3}`)
 }
 
 func spell(text spans, escape func(string) string) string {
@@ -52,7 +117,10 @@ func spell(text spans, escape func(string) string) string {
 		if one.style == code {
 			return codeSpan(one.text)
 		}
-		return escape(bareMention.ReplaceAllString(one.text, "${1}@"+wordJoiner+"${2}"))
+		if strings.Contains(one.text, "@") {
+			one.text = bareMention.ReplaceAllString(one.text, "${1}@"+wordJoiner+"${2}")
+		}
+		return escape(one.text)
 	}, func(format style, url, inner string) string {
 		if format == linked {
 			return "[" + inner + "](" + escapeTarget(url) + ")"
@@ -71,14 +139,6 @@ func escapeTags(text string) string {
 	return tagStart.ReplaceAllStringFunc(text, func(tag string) string { return strings.ReplaceAll(tag, "<", "&lt;") })
 }
 
-func escapeLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = Escape(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
 func codeSpan(text string) string {
 	if strings.Contains(text, "`") {
 		text = " " + text + " "
@@ -95,9 +155,10 @@ func backticksAround(text string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-// readsAs reports whether Markdown is one block that shows the given text.
-func readsAs(markdown string, text spans) bool {
-	blocks := parse(markdown)
+// readsAs reports whether Markdown is, to Slack, one block that shows the given text.
+func readsAs(spelled string, text spans) bool {
+	source := []byte(spelled)
+	blocks := flatten(&markdown.Document{Root: slackParser.Parse(goldmarktext.NewReader(source)), Source: source})
 	return len(blocks) == 1 && len(blocks[0].within) == 0 && blocks[0].kind != listing &&
 		slices.Equal(ink(blocks[0].text), ink(text))
 }

@@ -3,11 +3,16 @@ package markup
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"deckhand/internal/trim"
 
 	"github.com/rivo/uniseg"
 )
+
+// maxPartBytes is more text than any platform's message holds. Looking no further
+// keeps the cost of a part from growing with the block that it is cut from.
+const maxPartBytes = 16 << 10
 
 // writer turns blocks into one part, and reports whether it is within the
 // platform's limits. Any one character of any block must be.
@@ -28,7 +33,13 @@ func (write writer) split(blocks []block) []Part {
 }
 
 func (write writer) fits(blocks []block, more ...block) bool {
-	_, fits := write(slices.Concat(blocks, more))
+	blocks, room := slices.Concat(blocks, more), maxPartBytes
+	for _, b := range blocks {
+		if room -= b.size(room); room < 0 {
+			return false
+		}
+	}
+	_, fits := write(blocks)
 	return fits
 }
 
@@ -50,7 +61,8 @@ func (write writer) fill(blocks []block) (taken, rest []block) {
 			return append(taken, head), rest
 		}
 		if n == 0 {
-			return nil, slices.Concat(firstRowAsText(next.table), rest[1:])
+			rest[0] = next.table.lines()[0] // a row is larger than a message
+			return nil, rest
 		}
 	}
 	if n > 1 && taken[n-1].kind == heading {
@@ -66,16 +78,9 @@ func (write writer) cutTable(before []block, b block) (head, tail block, ok bool
 	return t.withRows(t.rows[:n]), t.withRows(t.rows[n:]), n > 0
 }
 
-// firstRowAsText deals with a row that is larger than a message.
-func firstRowAsText(t table) []block {
-	if len(t.rows) <= 1 {
-		return t.records()
-	}
-	return append(t.withRows(t.rows[:1]).table.records(), t.withRows(t.rows[1:]))
-}
-
 func (write writer) cutText(before []block, b block) (head, tail block, ok bool) {
-	text := b.text.String()
+	b.slack = ""
+	text := b.text.slice(0, maxPartBytes+utf8.UTFMax).String()
 	upTo := func(end int) block {
 		head := b
 		head.text = b.text.slice(0, end)
@@ -91,9 +96,12 @@ func (write writer) cutText(before []block, b block) (head, tail block, ok bool)
 	if end == 0 || !write.fits(before, upTo(end)) {
 		end, resume = room, room
 	}
-	tail = b
-	tail.text, tail.continued, tail.tight = b.text.slice(resume, len(text)), len(b.within), false
-	return upTo(end), tail, end > 0
+	if end == 0 {
+		return head, tail, false
+	}
+	head, tail = upTo(end), b
+	tail.text, tail.continued, tail.tight = b.text.cutOff(resume), len(b.within), false
+	return head, tail, true
 }
 
 // breakBefore finds the best place to end text within room bytes, and where to

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -8,7 +9,7 @@ import (
 	gfm "github.com/yuin/goldmark/extension/ast"
 )
 
-// table has as many cells in each row as in its header.
+// table has no more cells in a row than in its header.
 type table struct {
 	alignments []gfm.Alignment
 	header     row
@@ -32,10 +33,76 @@ func (r row) join(separator string, write func(spans) string) string {
 	return strings.Join(cells, separator)
 }
 
+// size counts links' addresses too, and stops past limit.
+func (r row) size(limit int) (size int) {
+	for _, cell := range r {
+		for _, one := range cell {
+			size += len(one.text) + len(one.url)
+		}
+		if size++; size > limit {
+			break
+		}
+	}
+	return size
+}
+
+// inOneLine is for a grid, whose cells cannot hold a line break.
+func (r row) inOneLine() row {
+	out := make(row, len(r))
+	for i, cell := range r {
+		out[i] = slices.Clone(cell)
+		for j := range cell {
+			out[i][j].text = strings.ReplaceAll(cell[j].text, "\n", "; ")
+		}
+	}
+	return out
+}
+
+// maxHeader is the size up to which a header is repeated, in each message or each record, however little a row holds.
+const maxHeader = 200
+
+// isTopHeavy reports whether repeating the header would multiply the table's size.
+func (t table) isTopHeavy() bool {
+	header := t.header.size(math.MaxInt)
+	return header > maxHeader && header*len(t.rows) > 8*t.withRows(t.rows).size(math.MaxInt)
+}
+
+// lines writes the header and each row as a line of cells.
+func (t table) lines() []block {
+	var text spans
+	for i, cells := range t.allRows() {
+		if i > 0 {
+			text = append(text, span{text: "\n"})
+		}
+		for column, cell := range cells.inOneLine() {
+			if column > 0 {
+				text = append(text, span{text: " | "})
+			}
+			text = append(text, cell...)
+		}
+	}
+	return []block{{text: text.merged()}}
+}
+
+// withTablesAsText rewrites the tables that cannot be shown as a grid.
+func withTablesAsText(blocks []block, fits func(table) bool) (out []block) {
+	for _, b := range blocks {
+		switch {
+		case b.kind == grid && b.table.isTopHeavy():
+			out = append(out, b.table.lines()...)
+		case b.kind == grid && !fits(b.table):
+			out = append(out, b.table.records()...)
+		default:
+			out = append(out, b)
+		}
+	}
+	return out
+}
+
 // records writes each row as a paragraph of "column: value" lines, which stays
 // readable at any width.
 func (t table) records() []block {
-	header, rows := t.header, t.rows
+	header, rows := t.header.inOneLine(), t.rows
 	if len(rows) == 0 {
 		header, rows = make(row, len(t.header)), []row{t.header}
 	}
@@ -70,7 +137,7 @@ const gutter = "  "
 func (t table) widths() []int {
 	widths := make([]int, len(t.header))
 	for _, cells := range t.allRows() {
-		for i, cell := range cells {
+		for i, cell := range cells.inOneLine() {
 			widths[i] = max(widths[i], uniseg.StringWidth(cell.String()), 1)
 		}
 	}
@@ -95,7 +162,7 @@ func (t table) aligned() string {
 	var lines []string
 	for _, cells := range slices.Insert(t.allRows(), 1, underline) {
 		padded := make([]string, len(cells))
-		for i, cell := range cells {
+		for i, cell := range cells.inOneLine() {
 			padded[i] = pad(cell.String(), widths[i], t.alignments[i])
 		}
 		lines = append(lines, strings.TrimRight(strings.Join(padded, gutter), " "))

@@ -27,15 +27,7 @@ var (
 // Telegram renders Markdown for Telegram's HTML mode. A table is drawn in
 // monospace if a phone can show it, and otherwise as one paragraph a row.
 func Telegram(markdown string) []Part {
-	var blocks []block
-	for _, b := range parse(markdown) {
-		if b.kind == grid && (b.table.width() > phoneColumns || b.table.hasLinks()) {
-			blocks = append(blocks, b.table.records()...)
-		} else {
-			blocks = append(blocks, b)
-		}
-	}
-	return writer(writeTelegram).split(blocks)
+	return writer(writeTelegram).split(withTablesAsText(parse(markdown), func(t table) bool { return t.width() <= phoneColumns && !t.hasLinks() }))
 }
 
 // telegramHTML writes one message, and tallies what counts toward its limits.

@@ -67,7 +67,7 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, _, id, markdown stri
 		}
 		ts = ""
 	}
-	parts := a.Render(markdown)
+	parts := a.Render(markup.Opening(markdown))
 	if len(parts) == 0 {
 		return id, nil
 	}

@@ -10,6 +10,7 @@ import (
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
 	"deckhand/bot"
+	"deckhand/bot/markup"
 	"deckhand/store"
 )
 
@@ -32,7 +33,7 @@ func (a *Adapter) DraftCall(to store.Thread, id string) bot.Call {
 
 // Draft implements [bot.Streamer]. In a group, and where Telegram refuses a draft, it posts and edits.
 func (a *Adapter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdown string) (string, error) {
-	parts := a.Render(markdown)
+	parts := a.Render(markup.Opening(markdown))
 	if len(parts) == 0 {
 		return id, nil
 	}
@@ -41,6 +42,9 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdow
 			id = nativeDraft + decimal(1+rand.Int64N(math.MaxInt32)) //nolint:gosec // it need only differ from the last
 		}
 		// The end of a long reply, since a draft that stops changing lapses.
+		if ending := markup.Ending(markdown); ending != markdown {
+			parts = append(parts, a.Render(ending)...)
+		}
 		err := a.reach(to.Thread, func(params tgbotapi.Params) error {
 			params["draft_id"], params["can_stop"] = strings.TrimPrefix(id, nativeDraft), "true"
 			return a.write(ctx, "sendMessageDraft", params, bot.Message{Part: parts[len(parts)-1]}, nil)

@@ -5,12 +5,11 @@ import (
 	"os"
 	"strings"
 
-	"charm.land/glamour/v2"
-	"charm.land/glamour/v2/styles"
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
 	"deckhand/bot"
+	"deckhand/bot/markup"
 )
 
 // plainScreen writes line by line: the bot's words to standard output, the rest to standard error.
@@ -54,21 +53,7 @@ func printMarkdown(to *os.File, markdown string) error {
 	return err
 }
 
-// render keeps the terminal's own colour for the text, so it reads on any background.
 func render(markdown string, width int) string {
 	const widest = 110
-	style := styles.DarkStyleConfig
-	style.Document.Color, style.Document.BlockPrefix, style.Document.BlockSuffix = nil, "", ""
-	style.H2.Prefix, style.H3.Prefix, style.H4.Prefix = "", "", ""
-	style.CodeBlock.Chroma, style.CodeBlock.Color = nil, nil
-	renderer, err := glamour.NewTermRenderer(
-		glamour.WithStyles(style), glamour.WithWordWrap(min(max(width, 20), widest)), glamour.WithPreservedNewLines())
-	if err != nil {
-		return markdown
-	}
-	rendered, err := renderer.Render(markdown)
-	if err != nil {
-		return markdown
-	}
-	return strings.Trim(rendered, "\n")
+	return markup.Terminal(markdown, min(max(width, 20), widest))
 }

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +17,7 @@ import (
 
 	"deckhand/bot"
 	"deckhand/bot/markup"
+	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -69,18 +70,19 @@ func newTerminal(user, thread, outDir string, screen screen) *terminal {
 
 func (t *terminal) Traits() bot.Traits { return bot.Traits{Name: name, MaxUpload: 4 << 30} }
 
-// localLink is a link into the sandbox, whose file is saved beside the answer.
-var localLink = regexp.MustCompile(`!?\[([^\]\n]*)\]\(<?(?:sandbox:|/workspace/|(?:\./)?outputs/)(?:[^)\n]*/)?([^)>\n]*)>?\)`)
-
-func (t *terminal) Render(markdown string) []markup.Part {
-	markdown = localLink.ReplaceAllStringFunc(Printable(markdown), func(link string) string {
-		parts := localLink.FindStringSubmatch(link)
-		if parts[1] == "" {
-			return parts[2]
+// Render keeps the Markdown, for a pipe. Of a link into the sandbox it keeps the label, since the file is saved beside the answer.
+func (t *terminal) Render(text string) []markup.Part {
+	var out strings.Builder
+	document, done := markdown.Parse(Printable(text)), 0
+	for _, link := range document.Links {
+		if name := markdown.FilePath(link.Destination); name != "" && link.Whole.Start >= done {
+			out.Write(document.Source[done:link.Whole.Start])
+			out.WriteString(cmp.Or(string(link.Label.Value(document.Source)), markup.Escape(Printable(path.Base(name)))))
+			done = link.Whole.Stop
 		}
-		return parts[1]
-	})
-	return []markup.Part{{Rich: markdown, Plain: markdown}}
+	}
+	out.Write(document.Source[done:])
+	return []markup.Part{{Rich: out.String(), Plain: out.String()}}
 }
 
 func (t *terminal) Post(_ context.Context, _ store.Thread, part bot.Message) error {

@@ -17,6 +17,7 @@ var chinese = translation{
 		chineseBrowser,
 		chineseResearch,
 		chineseNotebook,
+		chineseFormatting,
 		chineseMCP,
 		chinesePage,
 		chineseTeam,

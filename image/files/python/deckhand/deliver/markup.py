@@ -9,20 +9,15 @@ from os import PathLike
 from pathlib import Path
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 from PIL import Image, ImageOps
 
-from deckhand.deliver import look
+from deckhand.deliver import look, reading
 
 LETTER = 0.6  # a generous letter's width, as a share of the type size
 _WORKSPACE = Path("/workspace")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold them
-# CommonMark finds no bold in Chinese that ends in a colon, for want of a space.
-# A stand-in letter mends that.
-_BOLD = re.compile(r"\*\*([^\s*](?:[^*\n]*[^\s*])?)\*\*")
-_STAND_IN = "\ufdd0"
 
 
 @dataclass(frozen=True)
@@ -100,12 +95,6 @@ class Document:
         return next((plain(spans(block)) for block in headings), "")
 
 
-def parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
-        ["table", "strikethrough"]
-    )
-
-
 def parse(source: str | PathLike[str], target: Path) -> Document:
     folders = [Path.cwd(), target.parent]
     if not isinstance(source, str | PathLike):
@@ -117,9 +106,8 @@ def parse(source: str | PathLike[str], target: Path) -> Document:
     if not text.strip():
         raise ValueError("The Markdown is empty")
 
-    tokens = parser().parse(_BOLD.sub(rf"**{_STAND_IN}\1{_STAND_IN}**", text))
+    tokens = reading.parser().parse(text)
     for token in _all(tokens):
-        token.content = token.content.replace(_STAND_IN, "")
         if token.type == "image":
             token.meta["picture"] = _picture(unquote(str(token.attrs["src"])), folders)
         elif token.type == "link_open" and not re.match(

@@ -13,7 +13,7 @@ from typing import Any
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from deckhand.deliver import look, markup, paths
+from deckhand.deliver import look, markup, paths, reading
 
 _SECONDS = 120
 _MARGIN = 56
@@ -105,7 +105,7 @@ def _page(document: markup.Document, width: float, height: float) -> str:
                 _lay_out(node, width - 2 * _MARGIN)
             elif node.type in ("paragraph", "heading", "bullet_list", "ordered_list", "blockquote"):
                 node.attrs["dir"] = _direction(markup.plain(markup.spans(node)))
-    parser = markup.parser()
+    parser = reading.parser()
     parser.add_render_rule("image", _image)
     language = look.cjk_language(document.text)
     return f"""<!doctype html><html{f' lang="{language}"' if language else ""}><meta charset="utf-8">

@@ -17,6 +17,7 @@ CELL_PADDING = 4
 BESIDE_PICTURE = 310
 _SIZES = (22, 20, 18, 16)
 _LEADING = 1.25
+_LAST_NUMBER = 32767  # PowerPoint numbers a list from 1 to this
 
 
 @dataclass
@@ -82,11 +83,16 @@ def _items(node: SyntaxTreeNode, depth: int) -> list[Line | Span | Table]:
             return [*lines, *(span for span in spans if span.picture)]
         case "bullet_list" | "ordered_list":
             items: list[Line | Span | Table] = []
-            start = int(node.attrs.get("start", 1))
-            for number, entry in enumerate(node.children, max(start, 1)):
+            numbers = [int(entry.attrs.get("value", 0)) for entry in node.children]
+            # PowerPoint can only count up by one. Other numbers are written as text.
+            counted = list(range(max(numbers[0], 1), _LAST_NUMBER + 1)[: len(numbers)])
+            for number, entry in zip(numbers, node.children, strict=True):
                 parts = [item for child in entry.children for item in _items(child, depth + 1)]
                 if parts and isinstance(parts[0], Line):
-                    parts[0].number = number if node.type == "ordered_list" else 0
+                    if node.type == "bullet_list" or numbers == counted:
+                        parts[0].number = number
+                    else:
+                        parts[0].spans = [Span(f"{number}. "), *parts[0].spans]
                 items += parts
             return items
     return [item for child in node.children for item in _items(child, depth)]

@@ -143,6 +143,7 @@ def _write_title(shape: Any, planned: slide_plan.Slide) -> None:
 
 def _write_lines(frame: Any, lines: list[slide_plan.Line], size: int) -> None:
     starts: dict[int, int] = {}  # by depth: a list that began on the slide before counts on
+    latest: dict[int, int] = {}
     for position, line in enumerate(lines):
         paragraph = frame.add_paragraph() if position else frame.paragraphs[0]
         is_code, depth = slide_plan.is_code(line), min(line.depth, 5)
@@ -153,7 +154,9 @@ def _write_lines(frame: Any, lines: list[slide_plan.Line], size: int) -> None:
             properties.attrib.update({"marL": str(Pt(INDENT * depth)), "indent": "0"})
             etree.SubElement(properties, qn("a:buNone"))
         elif line.number:
-            starts[depth] = min(line.number, starts.get(depth, line.number))
+            if latest.get(depth) != line.number - 1:
+                starts[depth] = line.number
+            latest[depth] = line.number
             etree.SubElement(properties, qn("a:buFont"), typeface="+mj-lt")
             etree.SubElement(
                 properties, qn("a:buAutoNum"), type="arabicPeriod", startAt=str(starts[depth])

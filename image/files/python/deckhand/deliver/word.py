@@ -162,8 +162,12 @@ class _Writer:
 
     def items(self, node: SyntaxTreeNode, depth: int) -> None:
         is_ordered = node.type == "ordered_list"
-        numbering = self.numbering(is_ordered, int(node.attrs.get("start", 1)), depth)
+        numbering, expected = 0, None
         for item in node.children:
+            written = int(item.attrs.get("value", 1))
+            if written != expected:  # Word counts by itself, so a jump begins a new list
+                numbering = self.numbering(is_ordered, written, depth)
+            expected = written + is_ordered
             for position, child in enumerate(item.children):
                 style = (
                     "List Continue" if position else "List Number" if is_ordered else "List Bullet"
