@@ -80,15 +80,17 @@ func (write writer) cutTable(before []block, b block) (head, tail block, ok bool
 
 func (write writer) cutText(before []block, b block) (head, tail block, ok bool) {
 	b.slack = ""
-	text := b.text.slice(0, maxPartBytes+utf8.UTFMax).String()
 	upTo := func(end int) block {
 		head := b
 		head.text = b.text.slice(0, end)
+		if n := len(head.text); n > 0 {
+			head.text[n-1].text = strings.ToValidUTF8(head.text[n-1].text, "") // less a character that was cut in two
+		}
 		return head
 	}
-	room := trim.RuneStart(text, longest(len(text), func(end int) bool {
-		return write.fits(before, upTo(trim.RuneStart(text, end)))
-	}))
+	room := longest(min(b.size(maxPartBytes), maxPartBytes), func(end int) bool { return write.fits(before, upTo(end)) })
+	text := b.text.slice(0, room+2*utf8.UTFMax).String() // with enough after it to see where a character ends
+	room = trim.RuneStart(text, room)
 	end, resume, natural := breakBefore(text, room)
 	if !natural && len(before) > 0 {
 		return head, tail, false // a fresh part may have room for the whole line or word

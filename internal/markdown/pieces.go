@@ -13,7 +13,7 @@ import (
 // first line to end past pieceMarks; within a line, at a space outside all pairs past that;
 // and, failing those, wherever it can. A pair that is cut in two shows as it was written.
 const (
-	marks      = "*_~[]<`\n"
+	marks      = "*_~[]`\n"
 	pieceMarks = 256
 )
 
@@ -30,7 +30,7 @@ func cutIntoPieces(leaf ast.Node, source []byte) (cut bool) {
 		for at := line.Start; at < line.Stop; at++ {
 			c := source[at]
 			between := at == line.Start || c == ' ' && open == 0 && !starred && count >= pieceMarks*3/2
-			if count >= pieceMarks && between || count >= 2*pieceMarks && (c == ' ' || c == '[' || c == '<') && source[at-1] != '\\' ||
+			if count >= pieceMarks && between || count >= 2*pieceMarks && (c == ' ' || c == '[') && source[at-1] != '\\' ||
 				count >= 3*pieceMarks && c < 0x80 && source[at-1] != '\\' {
 				if at > line.Start {
 					piece.Append(line.WithStop(at))

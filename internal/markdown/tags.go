@@ -66,10 +66,11 @@ func (cellTags) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.
 	return literalLines(parent, shown)
 }
 
-// showsText reports whether anything but tags has been parsed in a block.
+// showsText reports whether anything but a few tags has been parsed in a block.
 func showsText(block ast.Node) bool {
+	const few = 8
 	for node := block.LastChild(); node != nil; node = node.PreviousSibling() {
-		if dropped, ok := node.(*ast.String); !ok || len(dropped.Value) > 0 {
+		if dropped, ok := node.(*ast.String); !ok || len(dropped.Value) > 0 || block.ChildCount() > few {
 			return true
 		}
 	}

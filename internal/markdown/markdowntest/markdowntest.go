@@ -136,7 +136,7 @@ func Costly(size int) map[string]string {
 		"a long header":   "|" + half("a") + "|b|\n|-|-|\n" + half("|1|2|\n"),
 		"a linked header": "|[a](https://x.test/" + strings.Repeat("a", 1900) + ")|\n|-|\n" + fill("|1|\n"),
 		"a long table":    "|a|b|\n|-|-|\n" + fill("|`\\|`|2|\n"),
-		"tags in a cell":  "|a|\n|-|\n|" + fill("<b></b><li></li>"),
+		"tags in a cell":  "|a|\n|-|\n|" + fill("<b></b><p></p>"),
 		"a cited address": "[a]: https://x.test/" + strings.Repeat("a", 1900) + "\n\n" + fill("[a] "),
 		"stairs":          stairs.String(),
 		"backticks":       ticks.String(),
