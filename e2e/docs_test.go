@@ -51,8 +51,9 @@ func TestEveryTestThatTheDocsNameExists(t *testing.T) {
 func TestEveryRelativeLinkInTheDocsLeadsSomewhere(t *testing.T) {
 	t.Parallel()
 	notInAnchor := regexp.MustCompile(`[^\w -]`)
+	code := regexp.MustCompile("`[^`\n]+`")
 	for _, page := range docPages() {
-		for _, link := range firstGroups(`\]\(([^):]+)\)`, textOfFile(page)) {
+		for _, link := range firstGroups(`\]\(([^):]+)\)`, code.ReplaceAllString(textOfFile(page), "")) {
 			name, anchor, _ := strings.Cut(link, "#")
 			target := filepath.Join(filepath.Dir(page), cmp.Or(name, filepath.Base(page)))
 			if _, err := os.Stat(target); err != nil {

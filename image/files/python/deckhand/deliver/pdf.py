@@ -105,6 +105,9 @@ def _page(document: markup.Document, width: float, height: float) -> str:
                 _lay_out(node, width - 2 * _MARGIN)
             elif node.type in ("paragraph", "heading", "bullet_list", "ordered_list", "blockquote"):
                 node.attrs["dir"] = _direction(markup.plain(markup.spans(node)))
+            if node.type == "ordered_list":  # a number wider than the indent is cut off
+                digits = max(2, *(len(item.info) for item in node.children))
+                node.attrs["style"] = f"padding-inline-start: {0.8 + 0.6 * digits:.1f}em"
     parser = reading.parser()
     parser.add_render_rule("image", _image)
     language = look.cjk_language(document.text)
