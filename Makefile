@@ -51,7 +51,7 @@ fuzz:
 
 # Checks the bot's calls against the API descriptions under $DECKHAND_TEST_SPECS; see docs/testing.md.
 test-specs:
-	@scripts/test -tags specs -count 1 -v -run Specs ./e2e
+	@scripts/test -tags specs -count 1 -v -run Specs ./e2e ./bot/slack ./bot/telegram
 
 # Runs the main job from a release archive and from a fresh clone of HEAD.
 test-release:

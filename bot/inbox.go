@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -12,6 +13,8 @@ import (
 type Inbox interface {
 	// Receive takes a message from a person. Repeats are ignored.
 	Receive(ctx context.Context, message Incoming) error
+	// Decline answers a message with the reason why it is not taken. Repeats are ignored.
+	Decline(message Incoming, reason say.Text) error
 	// Press takes a press of a button.
 	Press(ctx context.Context, by store.Person, value string) (Pressed, error)
 	// Interrupt takes a press of the platform's own Stop for a thread. Repeats of an id are ignored.
@@ -42,7 +45,7 @@ type Incoming struct {
 	// bot's own name removed. A command keeps its slash.
 	Text  string
 	Files []store.Attachment
-	// Quoted holds the messages that it replies to or forwards.
+	// Quoted holds what it shows of others' words: the messages that it replies to or forwards, and links' previews.
 	Quoted   []store.Remark
 	Audience Audience
 	// Opens is set if the message starts its thread, as any at the top level does on Slack.

@@ -9,13 +9,18 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// Of what a message follows or refers to, the model gets the latest text and files up to these bounds.
-const maxQuotedBytes, maxRemarkRunes, maxQuotedFiles = 16_000, 4_000, 10
+// Of the thread that a message follows, the model gets the latest text up to these bounds. What the
+// person replies to or forwards is the matter at hand, and may be as long as a message of their own.
+const maxThreadBytes, maxRemarkRunes = 16_000, 4_000
+
+// maxQuotedFiles is how many files are fetched from all of those.
+const maxQuotedFiles = 10
 
 // earlier returns what was said in a shared thread before a message, and is not in the conversation yet.
 func (j *journal) earlier(ctx context.Context, in store.Inbound) (remarks []store.Remark, err error) {
@@ -104,26 +109,38 @@ func (j *journal) quote(ctx context.Context, in store.Inbound, into *contents) (
 		}
 		into.replies = append(into.replies, say.ThreadUnread.With(why))
 	}
-	remarks = slices.Concat(remarks, in.Quoted)
-	into.crowded = slices.ContainsFunc(remarks, func(remark store.Remark) bool { return remark.Person != "" && remark.Person != in.Person })
-	if len(remarks) == 0 {
-		return nil
+	into.crowded = slices.ContainsFunc(slices.Concat(remarks, in.Quoted), func(remark store.Remark) bool { return remark.Person != "" && remark.Person != in.Person })
+	referred, files := j.reciteAll(in.Quoted, nil, maxMessageRunes, maxMessageRunes, utf8.RuneCountInString)
+	thread, files := j.reciteAll(remarks, files, maxRemarkRunes, maxThreadBytes, func(text string) int { return len(text) })
+	into.quoted = strings.Join(slices.Concat(thread, referred), "\n")
+	return files
+}
+
+// reciteAll writes as many remarks as fit the room, by the given measure of size, and puts their files ahead of those given.
+// The first is always kept, since it says what the rest are about. The latest have first claim on the room and the files.
+func (j *journal) reciteAll(remarks []store.Remark, files []store.Attachment, maxRunes, room int, size func(string) int) (lines []string, _ []store.Attachment) {
+	if len(remarks) > 0 {
+		room -= min(size(remarks[0].Text), maxRunes)
 	}
-	// The first is always kept, since it says what the rest are about. The latest have first claim on the files.
-	var lines []string
-	room := maxQuotedBytes - min(len(remarks[0].Text), maxRemarkRunes)
 	for i, remark := range slices.Backward(remarks) {
+		remark.Text = clipRemark(remark.Text, maxRunes)
 		line, more := j.recite(remark, maxQuotedFiles-len(files))
 		fitted := room >= 0
-		if room -= len(line); room >= 0 || i == 0 || len(lines) == 0 {
+		if room -= size(line); room >= 0 || i == 0 || len(lines) == 0 {
 			lines, files = append(lines, line), append(more, files...)
-		} else if fitted {
+		} else if fitted || len(lines) == 1 {
 			lines = append(lines, "(Some messages are left out here.)")
 		}
 	}
 	slices.Reverse(lines)
-	into.quoted = strings.Join(lines, "\n")
-	return files
+	return lines, files
+}
+
+func clipRemark(text string, maxRunes int) string {
+	if utf8.RuneCountInString(text) <= maxRunes {
+		return text
+	}
+	return fmt.Sprintf("%.*s… (The rest of this message is left out.)", maxRunes, text)
 }
 
 // recite writes a remark for the model, and returns those of its files that are to be fetched.
@@ -131,7 +148,7 @@ func (j *journal) recite(remark store.Remark, limit int) (line string, files []s
 	if remark.Own {
 		remark.Author = "Deckhand"
 	}
-	line = fmt.Sprintf("%s: %.*s", cmp.Or(oneLine(remark.Author), string(remark.Person), "Someone"), maxRemarkRunes, remark.Text)
+	line = cmp.Or(oneLine(remark.Author), string(remark.Person), "Someone") + ": " + remark.Text
 	for _, file := range remark.Files {
 		if j.knows(remark) || len(files) == limit {
 			line += fmt.Sprintf(" [file %q, not fetched now]", file.Name)

@@ -85,7 +85,7 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (contents, error)
 			if words := j.hear(ctx, file, &c); own {
 				c.heard = agent.Lines(c.heard, words)
 			} else if words != "" {
-				c.quoted += fmt.Sprintf("\nThe voice note %q says: %.*s", name, maxRemarkRunes, words)
+				c.quoted += fmt.Sprintf("\nThe voice note %q says: %s", name, clipRemark(words, maxMessageRunes/maxQuotedFiles))
 			}
 		default:
 			taken[file.Name], c.kept = true, append(c.kept, file)

@@ -181,10 +181,14 @@ func (c catchUp) take(ctx context.Context, chat string, messages []message) erro
 	for _, m := range messages {
 		m.Channel = chat
 		thread := m.thread().ID
-		asked[thread] = asked[thread] || m.isFromPerson(c.botID) && m.audience(c.botID) == bot.ToBot
+		if !asked[thread] && m.isFromPerson(c.botID) && m.audience(c.botID) == bot.ToBot {
+			var err error
+			if asked[thread], err = c.isByPerson(ctx, m, c.botID); err != nil {
+				return err
+			}
+		}
 		if m.TS > c.after && asked[thread] && m.isFromPerson(c.botID) {
-			receive := func() error { return c.receive(ctx, m, func() {}) }
-			if err := persist(ctx, func() error { return remote.Take(platform, receive) }); err != nil {
+			if err := persist(ctx, func() error { return c.listener.take(ctx, m, func() {}) }); err != nil {
 				return err
 			}
 		}

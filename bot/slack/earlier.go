@@ -5,8 +5,8 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strings"
 
+	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
 
@@ -33,7 +33,7 @@ func (a *Adapter) Earlier(ctx context.Context, in store.Thread, afterID, beforeI
 			if m.TS <= afterID || m.TS >= beforeID { // the parent comes whatever is asked for
 				continue
 			}
-			if afterID = m.TS; m.isSpeech() && !m.isDraft() && !m.has(cardBlock) {
+			if afterID = m.TS; m.isShown() {
 				messages = append(messages, m)
 			}
 		}
@@ -48,32 +48,11 @@ func (a *Adapter) Earlier(ctx context.Context, in store.Thread, afterID, beforeI
 }
 
 func (a *Adapter) remarks(ctx context.Context, messages []message, botID string) (remarks []store.Remark, err error) {
-	names := map[string]string{"": "", botID: "Deckhand"}
-	nameOf := func(user string) string {
-		if _, asked := names[user]; !asked {
-			found, _ := a.profile(ctx, user) // an id will do
-			names[user] = found.Name
-		}
-		return names[user]
-	}
+	v := a.namingView(ctx, botID)
 	for _, m := range messages {
-		remark := store.Remark{ID: m.TS, Own: m.User == botID}
-		if m.BotID == "" {
-			m.Text = withNames(m.Text, nameOf)
-			remark.Person, remark.Author, remark.Text = person(m.User), nameOf(m.User), m.words("")
-		} else {
-			remark.Author, remark.Text = cmp.Or(m.Username, m.BotProfile.Name), m.appWords()
-		}
-		if remark.Files, err = a.attachments(ctx, m.Files); err != nil {
-			return nil, err
-		}
-		forwarded, err := a.forwarded(ctx, m)
+		remark, err := a.remark(ctx, v, m, botID)
 		if err != nil {
 			return nil, err
-		}
-		for _, inner := range forwarded {
-			remark.Text += "\n> " + cmp.Or(inner.Author, "Someone") + ": " + strings.ReplaceAll(inner.Text, "\n", "\n> ")
-			remark.Files = append(remark.Files, inner.Files...)
 		}
 		if remark.Text != "" || len(remark.Files) > 0 {
 			remarks = append(remarks, remark)
@@ -82,19 +61,55 @@ func (a *Adapter) remarks(ctx context.Context, messages []message, botID string)
 	return remarks, nil
 }
 
-// forwarded returns the messages that one forwards. Their authors have not spoken in its thread, so no Person is set.
-func (a *Adapter) forwarded(ctx context.Context, m message) (remarks []store.Remark, err error) {
+func (a *Adapter) remark(ctx context.Context, v view, m message, botID string) (remark store.Remark, err error) {
+	remark = store.Remark{ID: m.TS, Own: m.User == botID, Author: m.appName()}
+	if remark.Files, err = a.attachments(ctx, m.Files); err != nil {
+		return remark, err
+	}
+	if remark.Own { // without its receipt and buttons, it can be matched with the answer that it was
+		remark.Text = v.body(m.Text, without(m.Blocks, "context", "actions"))
+		return remark, nil
+	}
+	quoted, err := a.quoted(ctx, v, m)
+	if byPerson, _ := a.isByPerson(ctx, m, botID); byPerson { // or else the app's name will do
+		remark.Person, remark.Text = person(m.User), v.words(m)
+		remark.Author = cmp.Or(v.name(m.User), m.UserProfile.DisplayName, m.UserProfile.RealName)
+		quoted = append(added(v, m), quoted...)
+	} else if remark.Text = v.appWords(m); remark.Author == "" {
+		remark.Author = v.name(m.User)
+	}
+	for _, inner := range quoted {
+		remark.Text = remote.Join("\n", remark.Text, remote.Quote(cmp.Or(inner.Author, "Someone")+": "+inner.Text))
+		remark.Files = append(remark.Files, inner.Files...)
+	}
+	remark.Text = remote.Join("\n", remark.Text, annotations(m, botID))
+	return remark, err
+}
+
+// quoted returns the messages that one forwards, and its links' previews. Their authors have not spoken in its thread, so no Person is set.
+func (a *Adapter) quoted(ctx context.Context, v view, m message) (remarks []store.Remark, err error) {
 	for _, attachment := range m.Attachments {
-		if attachment.isMessage() {
-			remark := store.Remark{Author: attachment.Author, Text: paragraphs(decode(attachment.Text), paragraphs(tables(attachment.Blocks)...))}
+		switch {
+		case attachment.isMessage():
+			remark := store.Remark{Author: v.author(attachment), Text: v.attachment(attachment)}
 			remark.Stamp, _ = attachment.TS.(string)
 			if remark.Files, err = a.attachments(ctx, attachment.Files); err != nil {
 				return nil, err
 			}
 			remarks = append(remarks, remark)
+		case attachment.isPreview():
+			remarks = append(remarks, store.Remark{Author: "A link's preview", Text: v.attachment(attachment)})
 		}
 	}
 	return remarks, nil
+}
+
+// added returns, as the app's words, what an app has put on a person's message.
+func added(v view, m message) []store.Remark {
+	if text := v.additions(m); text != "" {
+		return []store.Remark{{Author: cmp.Or(m.appName(), "An app"), Text: text}}
+	}
+	return nil
 }
 
 // opening returns the bot's own post that a private thread begins with, such as an alert, for the first reply to it.

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -91,8 +93,20 @@ func (a *Adapter) attachments(ctx context.Context, files []file) ([]store.Attach
 	return attachments, nil
 }
 
+// documentTypes are the files that are written in Slack itself, with the extension of what a download
+// of each gives: canvases, lists, emails, and the posts that came before canvases, whose form varies.
+var documentTypes = map[string]string{"quip": ".html", "canvas": ".html", "list": ".csv", "email": ".html", "post": "", "space": "", "docs": ""}
+
+func (f file) isDocument() bool {
+	_, is := documentTypes[f.Filetype]
+	return is
+}
+
 func (f file) attachment() store.Attachment {
 	attachment := store.Attachment{Name: cmp.Or(f.Name, f.ID), Size: f.Size, Ref: f.ID, Voice: f.Subtype == "slack_audio"}
+	if extension, isDocument := documentTypes[f.Filetype]; isDocument { // its size is not that of the download
+		attachment.Name, attachment.Size = strings.ReplaceAll(cmp.Or(view{}.decode(f.Title), attachment.Name), "/", "-")+extension, 0
+	}
 	// An audio endpoint goes by the extension. A clip is MP4, unless a browser made it.
 	if attachment.Voice && !slices.Contains([]string{".m4a", ".mp3", ".mp4", ".ogg", ".wav", ".webm"}, path.Ext(attachment.Name)) {
 		if strings.Contains(f.Mimetype, "webm") {
@@ -118,10 +132,11 @@ func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadC
 	if err != nil {
 		return nil, err
 	}
-	if info.URLPrivate == "" {
+	address := cmp.Or(info.ListCSVDownloadURL, info.URLPrivate) // a list's own address gives only its layout
+	if address == "" {
 		return nil, &bot.Refusal{Reason: say.SlackFileGone.With()}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, info.URLPrivate, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || info.IsExternal || !a.mayHoldToken(request.URL) {
 		return nil, &bot.Refusal{Reason: say.SlackFileExternal.With()}
 	}
@@ -130,17 +145,25 @@ func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadC
 	if err != nil {
 		return nil, classify(withoutURL(err))
 	}
-	if err := checkDownload(response, info); err != nil {
+	body := bufio.NewReader(response.Body)
+	if err := checkDownload(response, body, info); err != nil {
 		response.Body.Close()
 		return nil, err
 	}
-	return response.Body, nil
+	return struct {
+		io.Reader
+		io.Closer
+	}{body, response.Body}, nil
 }
 
-func checkDownload(response *http.Response, info *slack.File) error {
+func checkDownload(response *http.Response, body *bufio.Reader, info *slack.File) error {
 	switch response.StatusCode {
 	case http.StatusOK:
-		if isSignInPage(response, info) {
+		start, err := body.Peek(body.Size())
+		if err != nil && !errors.Is(err, io.EOF) {
+			return classify(withoutURL(err))
+		}
+		if isSignInPage(response, start, info) {
 			return &bot.Refusal{Reason: say.SlackFileHidden.With()}
 		}
 		return nil
@@ -153,18 +176,23 @@ func checkDownload(response *http.Response, info *slack.File) error {
 	}
 }
 
+// slackPage matches the start of a page of Slack's own site. A canvas is a fragment, with no such head.
+var slackPage = regexp.MustCompile(`(?is)^\s*<!doctype html>\s*<html[^>]*(data-primer|>.*<link href="https://a\.slack-edge\.com/)`)
+
 // isSignInPage spots how Slack refuses a download: with a web page, and status 200.
-func isSignInPage(response *http.Response, info *slack.File) bool {
+func isSignInPage(response *http.Response, start []byte, info *slack.File) bool {
+	isDocument := file{Filetype: info.Filetype}.isDocument()
 	switch {
 	case response.Request.URL.Query().Has("redir"):
 		return true
 	case !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
 		return false
-	case response.ContentLength >= 0 && info.Size > 0:
+	case !isDocument && response.ContentLength >= 0 && info.Size > 0:
 		return response.ContentLength != int64(info.Size)
-	default:
-		return info.Filetype != "html" && !strings.Contains(info.Mimetype, "html")
+	case info.Filetype == "list", !isDocument && info.Filetype != "html" && !strings.Contains(info.Mimetype, "html"):
+		return true
 	}
+	return slackPage.Match(start)
 }
 
 // mayHoldToken reports whether an address is Slack's, or the configured API's.

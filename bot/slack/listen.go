@@ -1,10 +1,12 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -13,7 +15,7 @@ import (
 
 	"deckhand/bot"
 	"deckhand/bot/internal/remote"
-	"deckhand/store"
+	"deckhand/internal/say"
 )
 
 var errReconnecting = errors.New("Slack's socket closed or fell silent; reconnecting")
@@ -33,7 +35,8 @@ type listener struct {
 	// missed is set when a message may have gone unstored since the last catch-up began.
 	missed atomic.Bool
 	// pastes holds each person's last piece of a paste at a channel's top level.
-	pastes memo[pastePiece]
+	pastes  memo[pastePiece]
+	appRuns memo[appRun]
 }
 
 // Listen feeds the inbox until ctx ends. It returns early only for a bad token.
@@ -150,7 +153,7 @@ func (l *listener) route(ctx context.Context, request socketmode.Request) {
 		default:
 		}
 	case body.Event.isFromPerson(l.botID):
-		l.handle(ctx, "messages from "+body.Event.User, func() error { return l.receive(ctx, body.Event, ack) })
+		l.handle(ctx, "messages from "+body.Event.User, func() error { return l.take(ctx, body.Event, ack) })
 	case body.Type == "block_actions" && len(body.Actions) > 0:
 		// A lane apart, so that Stop never waits behind a message.
 		l.handle(ctx, "presses by "+body.User.ID, func() error { return l.press(ctx, body.click, ack) })
@@ -166,7 +169,7 @@ func (l *listener) handle(ctx context.Context, lane string, handler func() error
 		if ctx.Err() != nil {
 			return
 		}
-		if err := remote.Take(platform, handler); err != nil && ctx.Err() == nil {
+		if err := remote.Take(platform, handler, nil); err != nil && ctx.Err() == nil {
 			l.missed.Store(true)
 			slog.Warn("left a Slack event unacknowledged", "lane", lane, "error", err)
 		}
@@ -177,31 +180,57 @@ func (l *listener) handle(ctx context.Context, lane string, handler func() error
 	}
 }
 
-// receive acknowledges a message once it is stored, or known not to be for the bot.
-func (l *listener) receive(ctx context.Context, m message, ack func()) error {
-	in := bot.Incoming{
-		Seat: store.Seat{Person: person(m.User), Thread: m.thread()}, ID: m.TS, Stamp: m.TS, Text: m.words(l.botID),
-		Audience: m.audience(l.botID), Opens: m.TS == m.thread().ID, Album: m.isNearLimit(),
+// take acknowledges a message once it is stored, declined, or known not to be for the bot.
+func (l *listener) take(ctx context.Context, m message, ack func()) error {
+	err := remote.Take(platform,
+		func() error { return l.receive(ctx, m) },
+		func() error { return remote.ExplainBug(l.inbox, m.envelope(l.botID)) })
+	if err == nil {
+		ack()
 	}
+	return err
+}
+
+func (l *listener) receive(ctx context.Context, m message) error {
+	in := m.envelope(l.botID)
 	l.continuePaste(m, &in)
 	if in.Audience != bot.ToBot && !l.inbox.Attends(in.Thread) {
-		ack()
 		return nil
+	}
+	if byPerson, err := l.isByPerson(ctx, m, l.botID); !byPerson || err != nil {
+		return err
+	}
+	if in.Audience != bot.ToOthers {
+		// It is said once, since the app would reply to that too.
+		if over, first := l.isOverAppRun(m); first {
+			return l.inbox.Decline(in, say.SlackAppRun.With(maxAppRun, int(appPause.Minutes())))
+		} else if over {
+			return nil
+		}
 	}
 	sender, err := l.profile(ctx, m.User)
 	if err != nil {
 		return err
 	}
+	in.Sender = sender.Sender
+	in.Name = cmp.Or(in.Name, m.UserProfile.DisplayName, m.UserProfile.RealName)
+	if err := l.fillIn(ctx, m, &in); err != nil {
+		return err
+	}
+	return l.inbox.Receive(ctx, in)
+}
+
+// fillIn adds all that a message shows.
+func (l *listener) fillIn(ctx context.Context, m message, in *bot.Incoming) (err error) {
+	named := l.namingView(ctx, l.botID)
+	// A command such as allow needs ids. For a message that is not for the bot, names are not worth looking up.
+	if in.Text = (view{addressee: l.botID}).words(m); !bot.IsCommand(in.Text) && in.Audience != bot.ToOthers {
+		in.Text = view{addressee: l.botID, nameOf: named.nameOf}.words(m)
+	}
 	if in.Files, err = l.attachments(ctx, m.Files); err != nil {
 		return err
 	}
-	forwarded, err := l.forwarded(ctx, m)
-	if err != nil {
-		return err
-	}
-	in.Sender, in.Quoted = sender.Sender, append(l.opening(ctx, m, in.Seat), forwarded...)
-	if err = l.inbox.Receive(ctx, in); err == nil {
-		ack()
-	}
+	quoted, err := l.quoted(ctx, named, m)
+	in.Quoted = slices.Concat(l.opening(ctx, m, in.Seat), added(named, m), quoted)
 	return err
 }

@@ -21,6 +21,8 @@ type profile struct {
 	bot.Sender
 	// team is their workspace.
 	team string
+	// isHuman is not set for a bot, or for someone of whom Slack says nothing.
+	isHuman bool
 }
 
 // profile fails only when Slack might answer later, so that an outage turns no member away.
@@ -54,7 +56,7 @@ func profileOf(user *slack.User, home string) profile {
 		team = home
 	}
 	guest := user.IsRestricted || user.IsUltraRestricted || user.IsStranger
-	return profile{team: team, Sender: bot.Sender{
+	return profile{team: team, isHuman: !user.IsBot, Sender: bot.Sender{
 		Member: team == home && !guest && !user.IsBot && !user.Deleted,
 		Name:   cmp.Or(user.Profile.DisplayName, user.RealName, user.Profile.RealName, user.Name), Locale: user.Locale, Zone: user.TZ,
 	}}

@@ -31,46 +31,83 @@ type message struct {
 	ThreadTS    string `json:"thread_ts"`
 	EventTS     string `json:"event_ts"`
 	ParentUser  string `json:"parent_user_id"`
-	// The next five matter only in a history.
-	LatestReply    string              `json:"latest_reply"`
-	Metadata       slack.SlackMetadata `json:"metadata"`
-	StreamingState string              `json:"streaming_state"`
-	Username       string              `json:"username"`
-	BotProfile     struct {
+	Username    string `json:"username"`
+	BotProfile  struct {
 		Name string `json:"name"`
 	} `json:"bot_profile"`
+	// UserProfile comes with a message from another organisation.
+	UserProfile struct {
+		DisplayName string `json:"display_name"`
+		RealName    string `json:"real_name"`
+	} `json:"user_profile"`
+	// The next four matter only in a history.
+	LatestReply    string               `json:"latest_reply"`
+	Metadata       slack.SlackMetadata  `json:"metadata"`
+	StreamingState string               `json:"streaming_state"`
+	Reactions      []slack.ItemReaction `json:"reactions"`
 	content
-	Attachments []attachment `json:"attachments"`
 }
 
 // attachment is a forwarded message, a pasted table, a link's preview, or part of an app's message.
 type attachment struct {
 	IsShare bool `json:"is_share"`
 	// IsLinked is set for a message whose link was pasted.
-	IsLinked bool   `json:"is_msg_unfurl"`
-	Author   string `json:"author_name"`
-	Title    string `json:"title"`
-	Fallback string `json:"fallback"`
+	IsLinked bool `json:"is_msg_unfurl"`
+	// One of these three is set for a link's preview.
+	FromURL      string `json:"from_url"`
+	OriginalURL  string `json:"original_url"`
+	IsAppPreview bool   `json:"is_app_unfurl"`
+
+	Pretext       string                  `json:"pretext"`
+	Service       string                  `json:"service_name"`
+	AuthorID      string                  `json:"author_id"`
+	Author        string                  `json:"author_name"`
+	AuthorSubname string                  `json:"author_subname"`
+	AuthorLink    string                  `json:"author_link"`
+	Title         string                  `json:"title"`
+	TitleLink     string                  `json:"title_link"`
+	Fields        []slack.AttachmentField `json:"fields"`
+	Image         string                  `json:"image_url"`
+	Actions       []element               `json:"actions"`
+	Footer        string                  `json:"footer"`
+	Fallback      string                  `json:"fallback"`
 	// TS is a string for a message, and may be a number for anything else.
 	TS any `json:"ts"`
+	// Shared holds the blocks of a forwarded message.
+	Shared []struct {
+		Message content `json:"message"`
+	} `json:"message_blocks"`
 	content
 }
 
 func (a attachment) isMessage() bool { return a.IsShare || a.IsLinked }
 
+func (a attachment) isPreview() bool {
+	return !a.isMessage() && (a.FromURL != "" || a.OriginalURL != "" || a.IsAppPreview)
+}
+
+// isPaste reports whether it is only a table, which is how Slack sends one that a person has pasted.
+func (a attachment) isPaste() bool {
+	return !a.isMessage() && !a.isPreview() && a.Title+a.Text == "" && len(a.Blocks) > 0 && len(without(a.Blocks, "table")) == 0
+}
+
 type content struct {
-	Text   string    `json:"text"`
-	Files  []file    `json:"files"`
-	Blocks []element `json:"blocks"`
+	Text        string       `json:"text"`
+	Files       []file       `json:"files"`
+	Blocks      []element    `json:"blocks"`
+	Attachments []attachment `json:"attachments"`
 }
 
 type file struct {
-	ID       string `json:"id"`
-	Name     string `json:"name"`
-	Size     int64  `json:"size"`
-	Mode     string `json:"mode"`
-	Subtype  string `json:"subtype"`
-	Mimetype string `json:"mimetype"`
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Size        int64  `json:"size"`
+	Mode        string `json:"mode"`
+	Subtype     string `json:"subtype"`
+	Mimetype    string `json:"mimetype"`
+	Filetype    string `json:"filetype"`
+	Title       string `json:"title"`
+	Description string `json:"alt_txt"`
 }
 
 // nearLimit is a little under the 4,000 characters at which Slack cuts a long paste into several messages.
@@ -83,17 +120,25 @@ func userID(of store.Person) string { return strings.TrimPrefix(string(of), plat
 // isSpeech leaves out edits, deletions, joins and the like.
 func (m message) isSpeech() bool {
 	return (m.Type == "message" || m.Type == "app_mention") &&
-		slices.Contains([]string{"", "file_share", "thread_broadcast", "bot_message"}, m.Subtype)
+		slices.Contains([]string{"", "file_share", "thread_broadcast", "reply_broadcast", "me_message", "bot_message"}, m.Subtype)
 }
 
-func (m message) isFromPerson(botID string) bool {
-	return m.isSpeech() && m.Subtype != "bot_message" && m.BotID == "" && !slices.Contains([]string{"", botID, "USLACKBOT"}, m.User)
+// isShown leaves out of a thread the empty first message that Slack gives one in the agent view, and the bot's work in progress.
+func (m message) isShown() bool {
+	return m.Subtype != "assistant_app_thread" && !m.isDraft() && !m.has(cardBlock)
 }
+
+// isFromPerson reports whether the message has a user behind it. With a BotID, that may yet be a bot's: see [Adapter.isByPerson].
+func (m message) isFromPerson(botID string) bool {
+	return m.isSpeech() && m.Subtype != "bot_message" && !slices.Contains([]string{"", botID, "USLACKBOT"}, m.User)
+}
+
+func (m message) appName() string { return cmp.Or(m.Username, m.BotProfile.Name) }
 
 func (m message) isNearLimit() bool { return markup.Length(m.Text) >= nearLimit }
 
 func (m message) has(blockID string) bool {
-	return slices.ContainsFunc(m.Blocks, func(block element) bool { return block.ID == blockID })
+	return slices.ContainsFunc(m.Blocks, func(block element) bool { return block.get("block_id") == blockID })
 }
 
 func (m message) isDraft() bool { return m.StreamingState == "in_progress" || m.has(draftBlock) }
@@ -104,34 +149,31 @@ func (m message) thread() store.Thread {
 	return store.Thread{Platform: platform, Chat: m.Channel, ID: cmp.Or(m.ThreadTS, m.TS), Private: private}
 }
 
+// audience takes what comes through an app to be for the bot only if it says so.
 func (m message) audience(botID string) bot.Audience {
-	switch names := mentioned(m.Text); {
-	case m.thread().Private, m.Type == "app_mention", slices.Contains(names, "@"+botID):
+	if m.thread().Private || m.Type == "app_mention" {
 		return bot.ToBot
-	case len(names) > 0:
+	}
+	names := mentioned(m.Text)
+	if m.BotID != "" { // its text may be only a summary
+		view{nameOf: func(user string) string {
+			names = append(names, "@"+user)
+			return ""
+		}}.blocks(m.Blocks)
+	}
+	switch {
+	case slices.Contains(names, "@"+botID):
+		return bot.ToBot
+	case len(names) > 0, m.BotID != "":
 		return bot.ToOthers
 	}
 	return bot.ToThread
 }
 
-// words is a person's text, then any tables that they pasted.
-func (m message) words(botID string) string {
-	texts := append([]string{decode(withoutMention(m.Text, botID))}, tables(m.Blocks)...)
-	for _, attachment := range m.Attachments {
-		if !attachment.isMessage() {
-			texts = append(texts, tables(attachment.Blocks)...)
-		}
+// envelope is who sent a message, where and to whom, with nothing of what it says.
+func (m message) envelope(botID string) bot.Incoming {
+	return bot.Incoming{
+		Seat: store.Seat{Person: person(m.User), Thread: m.thread()}, ID: m.TS, Stamp: m.TS,
+		Audience: m.audience(botID), Opens: m.TS == m.thread().ID, Album: m.isNearLimit(),
 	}
-	return paragraphs(texts...)
-}
-
-// appWords is what an app's message shows. Beside blocks, its text is only a summary.
-func (m message) appWords() string {
-	texts := []string{cmp.Or(shown(m.Blocks), decode(m.Text))}
-	for _, attachment := range m.Attachments {
-		if !attachment.isMessage() {
-			texts = append(texts, cmp.Or(paragraphs(decode(attachment.Title), decode(attachment.Text), shown(attachment.Blocks)), decode(attachment.Fallback)))
-		}
-	}
-	return paragraphs(texts...)
 }

@@ -9,6 +9,8 @@ import (
 	"deckhand/bot"
 )
 
+var toBot = view{addressee: "UBOT"}
+
 func parseMessage(t *testing.T, fields string) message {
 	t.Helper()
 	m := message{Type: "message", User: "U1", Channel: "C1", ChannelType: "channel", TS: "2.0"}
@@ -32,7 +34,7 @@ func TestWordsAreWhatThePersonTyped(t *testing.T) {
 			[{"type": "raw_text", "text": "City"}, {"type": "rich_text", "elements": [{"elements": [{"type": "text", "text": "N"}]}]}],
 			[null, {"type": "raw_number", "value": 1200000}]]}]}]`: "sum\n\nCity\tN\n\t1200000",
 	} {
-		if got := parseMessage(t, fields).words("UBOT"); got != want {
+		if got := toBot.words(parseMessage(t, fields)); got != want {
 			t.Errorf("%s\ngot %q, want %q", fields, got, want)
 		}
 	}
@@ -45,7 +47,6 @@ func TestWhomAMessageIsFor(t *testing.T) {
 		`"channel_type": "im", "subtype": "file_share"`:      bot.ToBot,
 		`"channel_type": "im", "subtype": "message_changed"`: nobody,
 		`"channel_type": "im", "subtype": "bot_message"`:     nobody,
-		`"channel_type": "im", "bot_id": "B1"`:               nobody,
 		`"channel_type": "im", "user": "USLACKBOT"`:          nobody,
 		`"type": "reaction_added", "text": "<@UBOT>"`:        nobody,
 		`"channel_type": "mpim", "text": "hello"`:            bot.ToThread,
@@ -61,19 +62,6 @@ func TestWhomAMessageIsFor(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s: got %v, want %v", fields, got, want)
-		}
-	}
-}
-
-func TestAnAppsWordsAreWhatItShows(t *testing.T) {
-	for fields, want := range map[string]string{
-		`"text": "a &lt; b"`: "a < b",
-		`"text": "summary", "blocks": [{"type": "section", "text": {"text": "a &lt; b"}, "fields": [{"text": "c"}]}, {"type": "context", "elements": [{"text": "small"}]}]`: "a < b\n\nc",
-		`"blocks": [{"type": "rich_text", "elements": [{"type": "rich_text_list", "elements": [{"elements": [{"text": "one"}]}, {"elements": [{"text": "two"}]}]}]}]`:       "one\ntwo",
-		`"attachments": [{"title": "Build", "text": "failed", "fallback": "no"}, {"fallback": "only this"}]`:                                                                "Build\n\nfailed\n\nonly this",
-	} {
-		if got := parseMessage(t, fields).appWords(); got != want {
-			t.Errorf("%s\ngot %q, want %q", fields, got, want)
 		}
 	}
 }
@@ -99,18 +87,18 @@ func FuzzInboundText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input string) {
 		typed := message{Channel: "C1", content: content{Text: escape(input)}}
-		if got := typed.words("UBOT"); got != strings.TrimSpace(input) || len(mentioned(typed.Text)) > 0 {
+		if got := toBot.words(typed); got != strings.TrimSpace(input) || len(mentioned(typed.Text)) > 0 {
 			t.Errorf("typed %q, and got %q, which mentions %q", input, got, mentioned(typed.Text))
 		}
 		typed.Text = "<@UBOT>  " + typed.Text
-		if got := typed.words("UBOT"); got != strings.TrimSpace(input) || typed.audience("UBOT") != bot.ToBot {
+		if got := toBot.words(typed); got != strings.TrimSpace(input) || typed.audience("UBOT") != bot.ToBot {
 			t.Errorf("typed %q after a mention, and got %q", input, got)
 		}
 
 		// As Slack's own markup, or as a whole event, it may mean anything.
 		raw := message{content: content{Text: strings.ToValidUTF8(input, "")}}
 		_ = json.Unmarshal([]byte(input), &raw)
-		if got := raw.words("UBOT") + raw.appWords(); !utf8.ValidString(got) {
+		if got := toBot.words(raw) + toBot.additions(raw) + toBot.appWords(raw); !utf8.ValidString(got) {
 			t.Errorf("%q became %q", input, got)
 		}
 	})

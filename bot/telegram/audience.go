@@ -49,6 +49,10 @@ func (m *message) audience(me user) bot.Audience {
 			toOthers = true
 		}
 	}
+	m.Rich.walk(func(n richNode) {
+		toBot = toBot || n.names(me)
+		toOthers = toOthers || n.Type == "mention" || n.Type == "text_mention"
+	})
 	switch {
 	case toBot:
 		return bot.ToBot
@@ -62,5 +66,5 @@ func (m *message) audience(me user) bot.Audience {
 func (e entity) names(me user, words string) bool {
 	_, name, _ := strings.Cut(words, "@")
 	return (e.Type == "mention" || e.Type == "bot_command") && name != "" && strings.EqualFold(name, me.Username) ||
-		e.Type == "text_mention" && e.User.ID == me.ID
+		e.Type == "text_mention" && e.User.ID == me.ID && me.ID != 0
 }

@@ -2,12 +2,12 @@ package telegram
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"deckhand/bot"
+	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
 	"deckhand/store"
 )
@@ -57,84 +57,33 @@ func (m *message) incoming(thread store.Thread, me user) bot.Incoming {
 		Album:    m.Album != "" || m.Forwarded != nil || markup.Length(m.Text) >= splitPaste,
 		Sender:   bot.Sender{Name: m.From.name(), Locale: m.From.Locale},
 	}
-	if m.Forwarded == nil { // or else they are not the person's own words
+	if !m.isPassedOn() {
 		in.Text, in.Files = m.content(me), m.attachments()
 	}
 	return in
 }
+
+// isPassedOn reports whether the message's words are not its sender's own.
+func (m *message) isPassedOn() bool { return m.Forwarded != nil || m.ViaBot != nil }
 
 // written returns the text or the caption, in the units that its entities count.
 func (m *message) written() ([]uint16, []entity) {
 	return utf16.Encode([]rune(m.Text + m.Caption)), slices.Concat(m.Entities, m.CaptionEntities)
 }
 
-// content returns what a message says, with the URLs behind linked words spelt out, and without the name of one bot.
+// content returns all that a message shows but its files, without the name of one bot.
 func (m *message) content(addressee user) string {
-	units, entities := m.written()
-	if len(units) == 0 && m.Rich == nil && m.attachments() == nil && m.Origin == nil {
-		return m.describe()
+	text := spell(m.Text+m.Caption, slices.Concat(m.Entities, m.CaptionEntities), addressee)
+	rich := strings.TrimLeft(m.Rich.words("\n", addressee), afterName)
+	var preview string
+	if !strings.Contains(text, m.Preview.URL) {
+		preview = "[a preview of " + m.Preview.URL + "]"
 	}
-	var text string
-	done := 0
-	for _, e := range entities {
-		words := e.in(units)
-		if words == "" || e.Offset < done || e.Type != "text_link" && !e.names(addressee, words) {
-			continue
-		}
-		text += string(utf16.Decode(units[done:e.Offset]))
-		switch done = e.Offset + e.Length; e.Type {
-		case "text_link":
-			text += words + " (" + e.URL + ")"
-		case "bot_command":
-			command, _, _ := strings.Cut(words, "@")
-			text += command
-		default:
-			text = strings.TrimRight(text, " ")
-			for text == "" && done < len(units) && strings.ContainsRune(",:，： \n", rune(units[done])) {
-				done++
-			}
-		}
+	text = remote.Join("\n", text, rich, m.describe(), preview, m.Buttons.describe())
+	if text == "" && m.Text+m.Caption == "" && m.Rich == nil && m.attachments() == nil && m.Origin == nil {
+		return unreadable // so that it still gets an answer
 	}
-	return text + string(utf16.Decode(units[done:])) + strings.TrimSpace(richText(m.Rich))
-}
-
-// richText returns the words in any part of a rich message: a line for each
-// block, and a table's rows with tabs between their cells.
-func richText(node any) string {
-	var out strings.Builder
-	switch node := node.(type) {
-	case string:
-		return node
-	case []any:
-		for _, child := range node {
-			out.WriteString(richText(child))
-		}
-	case map[string]any:
-		if label, ok := node["label"].(string); ok {
-			out.WriteString(label + " ")
-		}
-		out.WriteString(richText([]any{node["summary"], node["text"], node["expression"], node["alternative_text"], node["items"]}))
-		if url, ok := node["url"].(string); ok && url != out.String() {
-			out.WriteString(" (" + url + ")")
-		}
-		for _, block := range listOf(node["blocks"]) {
-			out.WriteString(strings.TrimSuffix(richText(block), "\n") + "\n")
-		}
-		for _, row := range listOf(node["cells"]) {
-			var cells []string
-			for _, cell := range listOf(row) {
-				cells = append(cells, richText(cell))
-			}
-			out.WriteString(strings.Join(cells, "\t") + "\n")
-		}
-		out.WriteString(richText(node["caption"]))
-	}
-	return out.String()
-}
-
-func listOf(node any) []any {
-	list, _ := node.([]any)
-	return list
+	return text
 }
 
 var extensions = map[string]string{
@@ -142,23 +91,52 @@ var extensions = map[string]string{
 	"audio/ogg": ".ogg", "audio/mpeg": ".mp3", "audio/mp4": ".m4a", "video/mp4": ".mp4",
 }
 
-// attachments returns the message's file. It has one at most, though an
-// animation also appears as a document.
-func (m *message) attachments() []store.Attachment {
+// attachments returns the message's own file, and those inside its poll, game, paid media or rich text.
+func (m *message) attachments() (found []store.Attachment) {
+	places := []files{m.files}
+	if m.Poll != nil {
+		places = append(places, m.Poll.Media.files)
+		for _, option := range m.Poll.Options {
+			places = append(places, option.Media.files)
+		}
+		places = append(places, m.Poll.ExplanationMedia.files)
+	}
+	if m.Game != nil {
+		places = append(places, m.Game.files)
+	}
+	if m.Paid != nil {
+		places = append(places, m.Paid.Media...)
+	}
+	m.Rich.walk(func(n richNode) {
+		n.Voice = n.VoiceNote
+		places = append(places, n.files)
+	})
+	for _, place := range places {
+		found = append(found, place.attachment(m.ID)...)
+	}
+	return found
+}
+
+// attachment returns one file at most, since an animation also appears as a document, and a live photo as a photo.
+func (f files) attachment(messageID int64) []store.Attachment {
+	if len(f.Photo) == 0 && f.LivePhoto != nil {
+		f.Photo = f.LivePhoto.Still
+	}
 	var photo *media
-	if len(m.Photo) > 0 {
-		photo = new(slices.MaxFunc(m.Photo, func(a, b media) int { return a.Width*a.Height - b.Width*b.Height }))
+	if len(f.Photo) > 0 {
+		photo = new(slices.MaxFunc(f.Photo, func(a, b media) int { return a.Width*a.Height - b.Width*b.Height }))
 	}
 	for _, kind := range []struct {
 		file            *media
 		stem, extension string
 	}{
-		{m.Document, "file", ""}, {photo, "photo", ".jpg"}, {m.Voice, "voice", ".ogg"}, {m.Audio, "audio", ".mp3"},
-		{m.Video, "video", ".mp4"}, {m.VideoNote, "video", ".mp4"}, {m.Animation, "animation", ".mp4"},
+		{f.Document, "file", ""}, {photo, "photo", ".jpg"}, {f.Voice, "voice", ".ogg"}, {f.Audio, "audio", ".mp3"},
+		{f.Video, "video", ".mp4"}, {f.VideoNote, "video", ".mp4"}, {f.Animation, "animation", ".mp4"}, {f.LivePhoto, "video", ".mp4"},
 	} {
 		if file := kind.file; file != nil {
-			unnamed := kind.stem + "-" + decimal(m.ID) + cmp.Or(extensions[file.MIME], kind.extension)
-			return []store.Attachment{{Name: cmp.Or(file.Name, unnamed), Size: file.Size, Ref: file.FileID, Voice: file == m.Voice}}
+			stem := cmp.Or(strings.ReplaceAll(remote.Join(" - ", file.Performer, file.Title), "/", "-"), kind.stem+"-"+decimal(messageID))
+			name := cmp.Or(file.Name, stem+cmp.Or(extensions[file.MIME], kind.extension))
+			return []store.Attachment{{Name: name, Size: file.Size, Ref: file.FileID, Voice: file == f.Voice}}
 		}
 	}
 	return nil
@@ -170,21 +148,4 @@ func (m *message) fileName() string {
 		return "a picture"
 	}
 	return m.Document.Name
-}
-
-// describe tells the model about a message with neither text nor a file, so
-// that it still gets an answer.
-func (m *message) describe() string {
-	switch {
-	case m.Sticker != nil:
-		return "[" + strings.TrimSpace("a sticker "+m.Sticker.Emoji) + "]"
-	case m.Location != nil:
-		return fmt.Sprintf("[a location: latitude %v, longitude %v]", m.Location.Latitude, m.Location.Longitude)
-	case m.Contact != nil:
-		return fmt.Sprintf("[a contact: %s, %s]", m.Contact.Name, m.Contact.Phone)
-	case m.Poll != nil:
-		return fmt.Sprintf("[a poll: %s]", m.Poll.Question)
-	default:
-		return unreadable
-	}
 }

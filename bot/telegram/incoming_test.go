@@ -52,7 +52,7 @@ func TestText(t *testing.T) {
 		`"rich_message": {"blocks": [{"text": ["See ", {"text": "this", "url": "https://x.test"}]},
 			{"items": [{"label": "1.", "blocks": [{"text": "one"}]}, {"label": "2.", "blocks": [{"text": "two"}]}]},
 			{"cells": [[{"text": "a"}, {"text": "b"}], [{}, {"text": "7"}]]}]}`: "See this (https://x.test)\n1. one\n2. two\na\tb\n\t7",
-		`"story": {}`: "[a kind of Telegram message that cannot be read here]",
+		`"hologram": {}`: "[a kind of Telegram message that cannot be read here]",
 	} {
 		if got := parseMessage(t, fields).incoming(store.Thread{}, me).Text; got != want {
 			t.Errorf("%s: got %q, want %q", fields, got, want)

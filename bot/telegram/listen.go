@@ -113,7 +113,8 @@ func (l *listener) poll(ctx context.Context, wait time.Duration) error {
 		}
 	}
 	for i := range batch {
-		if err := remote.Take(platform, func() error { return l.deliver(ctx, updates[i], updates[i+1]) }); err != nil {
+		deliver := func() error { return l.deliver(ctx, updates[i], updates[i+1]) }
+		if err := remote.Take(platform, deliver, func() error { return l.explainBug(updates[i].Message) }); err != nil {
 			return fmt.Errorf("storing a Telegram update: %w", err)
 		}
 		l.offset = updates[i].ID + 1

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckhand/bot"
+	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -58,6 +59,20 @@ func (l *listener) receive(ctx context.Context, m, next *message) error {
 	}
 	l.last[in.Seat] = last
 	return nil
+}
+
+// explainBug answers a message that met a bug. It reads little of it, so as not to meet the same one.
+func (l *listener) explainBug(m *message) error {
+	if m == nil || !m.isSpeech() {
+		return nil
+	}
+	thread, err := l.threadOf(m.Chat, m.topic())
+	if err != nil {
+		return err
+	}
+	return remote.ExplainBug(l.inbox, bot.Incoming{
+		Seat: store.Seat{Person: m.sender(), Thread: thread}, ID: messageID(thread, decimal(m.Chat.ID), m.ID), Audience: m.audience(l.me),
+	})
 }
 
 // relate reads a message in the light of its sender's last, and returns what to keep of it for their next.

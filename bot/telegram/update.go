@@ -1,6 +1,7 @@
 package telegram
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -66,28 +67,42 @@ type chat struct {
 	ID    int64  `json:"id"`
 	Type  string `json:"type"`
 	Title string `json:"title"`
+	// A private chat has a person's names in place of a title.
+	FirstName string `json:"first_name"`
+	LastName  string `json:"last_name"`
+	Username  string `json:"username"`
+}
+
+func (c chat) name() string {
+	return user{FirstName: cmp.Or(c.Title, c.FirstName), LastName: c.LastName, Username: c.Username}.name()
 }
 
 func (c chat) isPrivate() bool { return c.Type == "private" }
 
-// origin is who first wrote a message. One of its fields is set.
+// origin is who first wrote a message. One of its four names is set.
 type origin struct {
 	Date       int64  `json:"date"`
 	User       user   `json:"sender_user"`
 	Name       string `json:"sender_user_name"`
 	SenderChat chat   `json:"sender_chat"`
 	Channel    chat   `json:"chat"`
+	// Post is the message's number in the Channel.
+	Post      int64  `json:"message_id"`
+	Signature string `json:"author_signature"`
 }
 
 type message struct {
-	ID         int64  `json:"message_id"`
-	From       *user  `json:"from"`
-	SenderChat *chat  `json:"sender_chat"`
-	Chat       chat   `json:"chat"`
-	ThreadID   int64  `json:"message_thread_id"`
-	InTopic    bool   `json:"is_topic_message"`
-	Album      string `json:"media_group_id"`
-	Date       int64  `json:"date"`
+	ID         int64 `json:"message_id"`
+	From       *user `json:"from"`
+	SenderChat *chat `json:"sender_chat"`
+	// ViaBot is the inline bot that wrote what From has picked.
+	ViaBot    *user  `json:"via_bot"`
+	Signature string `json:"author_signature"`
+	Chat      chat   `json:"chat"`
+	ThreadID  int64  `json:"message_thread_id"`
+	InTopic   bool   `json:"is_topic_message"`
+	Album     string `json:"media_group_id"`
+	Date      int64  `json:"date"`
 	// ChannelInbox is set for a direct message to a channel.
 	ChannelInbox *struct{} `json:"direct_messages_topic"`
 	UpgradedTo   int64     `json:"migrate_to_chat_id"`
@@ -99,40 +114,37 @@ type message struct {
 	ExternalReply *message `json:"external_reply"`
 	Origin        *origin  `json:"origin"`
 	Quote         *struct {
-		Text string `json:"text"`
+		Text     string   `json:"text"`
+		Entities []entity `json:"entities"`
 	} `json:"quote"`
+	ReplyToStory  *story `json:"reply_to_story"`
+	ReplyToTask   int    `json:"reply_to_checklist_task_id"`
+	ReplyToOption string `json:"reply_to_poll_option_id"`
 
 	Text            string   `json:"text"`
 	Entities        []entity `json:"entities"`
 	Caption         string   `json:"caption"`
 	CaptionEntities []entity `json:"caption_entities"`
 	// Rich is a tree of blocks, which comes in place of Text.
-	Rich any `json:"rich_message"`
+	Rich    richNodes  `json:"rich_message"`
+	Preview link       `json:"link_preview_options"`
+	Buttons buttonRows `json:"reply_markup"`
 
+	files
+	extras
+	service
+}
+
+// files are the fields in which a message, or a part of one, may have a file.
+type files struct {
 	Photo     []media `json:"photo"`
+	LivePhoto *media  `json:"live_photo"`
 	Document  *media  `json:"document"`
 	Animation *media  `json:"animation"`
 	Audio     *media  `json:"audio"`
 	Voice     *media  `json:"voice"`
 	Video     *media  `json:"video"`
 	VideoNote *media  `json:"video_note"`
-
-	Sticker *struct {
-		Emoji string `json:"emoji"`
-	} `json:"sticker"`
-	Location *struct {
-		Latitude  float64 `json:"latitude"`
-		Longitude float64 `json:"longitude"`
-	} `json:"location"`
-	Contact *struct {
-		Name  string `json:"first_name"`
-		Phone string `json:"phone_number"`
-	} `json:"contact"`
-	Poll *struct {
-		Question string `json:"question"`
-	} `json:"poll"`
-
-	service
 }
 
 // service holds the notices that Telegram itself puts in a private chat.
@@ -154,11 +166,12 @@ type entity struct {
 	Length int    `json:"length"`
 	URL    string `json:"url"`
 	User   user   `json:"user"`
+	Time   int64  `json:"unix_time"`
 }
 
 // in returns the words that it covers, or nothing if it does not fit the text.
 func (e entity) in(units []uint16) string {
-	if e.Offset < 0 || e.Length < 0 || e.Offset+e.Length > len(units) {
+	if e.Offset < 0 || e.Length < 0 || e.Length > len(units)-e.Offset {
 		return ""
 	}
 	return string(utf16.Decode(units[e.Offset:][:e.Length]))
@@ -171,6 +184,10 @@ type media struct {
 	Size   int64  `json:"file_size"`
 	Width  int    `json:"width"`
 	Height int    `json:"height"`
+	// Performer and Title are an audio file's, and Still is a live photo's.
+	Performer string  `json:"performer"`
+	Title     string  `json:"title"`
+	Still     []media `json:"photo"`
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/thlib/go-timezone-local/tzlocal"
+
 	"deckhand/bot"
 	"deckhand/store"
 )
@@ -26,7 +28,9 @@ func (t *terminal) submit(ctx context.Context, core Core, text string, files []s
 			return err
 		}
 	}
-	return core.Receive(ctx, bot.Incoming{Seat: t.seat, ID: rand.Text(), Text: text, Files: files, Sender: bot.Sender{Locale: string(language)}})
+	zone, _ := tzlocal.RuntimeTZ() // a machine need not have a name for its zone
+	sender := bot.Sender{Name: t.seat.Thread.Chat, Locale: string(language), Zone: zone}
+	return core.Receive(ctx, bot.Incoming{Seat: t.seat, ID: rand.Text(), Text: text, Files: files, Sender: sender})
 }
 
 // isLabel keeps "2" from picking the second option where "2" is itself one.

@@ -1,10 +1,13 @@
 package terminal
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
 	"testing/synctest"
+
+	"deckhand/bot"
 )
 
 func TestANameFromASandboxCannotChooseItsPath(t *testing.T) {
@@ -49,4 +52,24 @@ func TestLinesKeepTheirOrderWhicheverCommandRunsFirst(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
+}
+
+// lastMessage is a core that keeps what it was last given.
+type lastMessage struct {
+	Core
+	bot.Incoming
+}
+
+func (l *lastMessage) Receive(_ context.Context, message bot.Incoming) error {
+	l.Incoming = message
+	return nil
+}
+
+func TestAMessageSaysWhoIsAtTheTerminalAndInWhichZone(t *testing.T) {
+	t.Setenv("TZ", "Asia/Tokyo")
+	var got lastMessage
+	err := newTerminal("ada", "", "", nil).submit(t.Context(), &got, "hello", nil)
+	if err != nil || got.Name != "ada" || got.Zone != "Asia/Tokyo" || !got.Thread.Private {
+		t.Errorf("got %+v, %v", got.Incoming, err)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deckhand/bot"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -20,6 +21,8 @@ type inbox struct {
 	arrivals chan bot.Incoming
 	presses  chan press
 	health   chan error
+	// declined has the messages that were answered with only a reason, which is in place of their text.
+	declined chan bot.Incoming
 
 	mu     sync.Mutex
 	stored []bot.Incoming
@@ -36,7 +39,10 @@ type press struct {
 
 func newInbox(t *testing.T) *inbox {
 	const plenty = 1000
-	return &inbox{t: t, arrivals: make(chan bot.Incoming, plenty), presses: make(chan press, plenty), health: make(chan error, plenty)}
+	return &inbox{
+		t: t, arrivals: make(chan bot.Incoming, plenty), declined: make(chan bot.Incoming, plenty),
+		presses: make(chan press, plenty), health: make(chan error, plenty),
+	}
 }
 
 func (in *inbox) Receive(_ context.Context, message bot.Incoming) error {
@@ -54,6 +60,12 @@ func (in *inbox) Receive(_ context.Context, message bot.Incoming) error {
 		in.stored = append(in.stored, message)
 		in.arrivals <- message
 	}
+	return nil
+}
+
+func (in *inbox) Decline(message bot.Incoming, reason say.Text) error {
+	message.Text = reason.String()
+	in.declined <- message
 	return nil
 }
 

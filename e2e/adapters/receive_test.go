@@ -50,7 +50,7 @@ func TestAMessageThatWasNotStoredComesAgain(t *testing.T) {
 }
 
 func TestAMessageThatMeetsABugHoldsUpNoOther(t *testing.T) {
-	onBoth(t, func(_ *testing.T, r *rig) {
+	onBoth(t, func(t *testing.T, r *rig) {
 		r.inbox.beforeReceive(func(message bot.Incoming) error {
 			if message.Text == "odd" {
 				panic("a bug")
@@ -58,9 +58,17 @@ func TestAMessageThatMeetsABugHoldsUpNoOther(t *testing.T) {
 			return nil
 		})
 		r.open()
-		r.dm.Send("odd")
+		odd := r.dm.Send("odd")
 		r.dm.Send("next")
 		r.inbox.expect("next")
+		if len(r.inbox.declined) == 0 {
+			t.Fatal("the person was told nothing")
+		}
+		told := <-r.inbox.declined
+		if wantText(t, told.Text, "bug"); told.ID != odd || told.Thread != r.to || told.Person != store.Person(r.ada.Person) {
+			t.Errorf("got %+v", told)
+		}
+		r.chat.WaitAcked(odd)
 
 		r.chat.Drop()
 		r.dm.Send("after reconnecting")

@@ -42,6 +42,23 @@ func TestSlackChannelsNeedAMentionAndThenFollow(t *testing.T) {
 	r.inbox.expect("thanks")
 }
 
+func TestSlackTakesAMessageThroughAnAppAndACanvas(t *testing.T) {
+	r, server := onSlack(t)
+	r.open()
+	server.ThroughApp(r.dm, "relayed")
+	if got := r.inbox.expect("relayed"); !got.Member || got.Person != store.Person(r.ada.Person) {
+		t.Errorf("got %+v", got)
+	}
+	server.ShareCanvas(r.dm, "Q3 plan", "<h1>Hire two</h1>")
+	canvas := r.inbox.expect("").Files[0]
+	got, err := r.download(canvas)
+	must(t, err)
+	wantText(t, canvas.Name+string(got), "Q3 plan.html", "Hire two")
+	server.RemoveScope("files:read")
+	_, err = r.download(canvas)
+	wantRefusal(t, err, "files:read")
+}
+
 func TestSlackVouchesForNoGuestOrOutsider(t *testing.T) {
 	r, server := onSlack(t)
 	r.open()

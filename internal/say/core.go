@@ -37,6 +37,7 @@ const (
 const (
 	UploadFailed   Phrase = "I couldn't get **%s**. %s"
 	UploadTooLarge Phrase = "It is over the %s that I take. Compress or split it."
+	MessageMetBug  Phrase = "I couldn't read that message because of a bug of mine, which is in the log for an admin to report. Please send it in another form, such as plain text or a file."
 	UploadBroke    Phrase = "The download kept failing. Please send it again."
 	UploadStopped  Phrase = "The task was stopped first."
 	UploadWarning  Phrase = "About **%s**: %s"

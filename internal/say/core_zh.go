@@ -32,6 +32,7 @@ var chineseCore = map[Phrase]Phrase{
 
 	UploadFailed:   "我没能收到 **%s** 这个文件。%s",
 	UploadTooLarge: "它超过了 %s 的上限，请压缩或拆分后再发。",
+	MessageMetBug:  "由于我的程序错误，这条消息没能读取。错误已记入日志，管理员可以反馈。请换一种形式发送，比如纯文本或文件。",
 	UploadBroke:    "下载多次失败，请再发一次。",
 	UploadStopped:  "任务在那之前已被停止。",
 	UploadWarning:  "关于 **%s** 这个文件：%s",

@@ -76,8 +76,8 @@ func OfLocale(locale string) Language {
 	return English
 }
 
-// notProse matches code, addresses and quotations, which say nothing of their writer's language.
-var notProse = regexp.MustCompile("(?s)```.*?```|`[^`]*`|\"[^\"]*\"|“[^”]*”|[!-~]*[/@_\\\\][!-~]*|\\w+\\.\\w+")
+// notProse matches code, addresses, quotations and an adapter's description, such as "[a poll: …]". They say nothing of their writer's language.
+var notProse = regexp.MustCompile("(?s)```.*?```|`[^`]*`|\"[^\"]*\"|“[^”]*”|^\\[an? [^\\]]*\\]?|[!-~]*[/@_\\\\][!-~]*|\\w+\\.\\w+")
 
 // Detect returns the catalogue's language for the writer of a text. It is empty if the text is too short to tell.
 func Detect(text string) Language {

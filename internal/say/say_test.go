@@ -127,6 +127,7 @@ func TestALanguageIsToldFromProseAlone(t *testing.T) {
 		"What does “营业收入” mean in this table?":     English,
 		"Wie hoch ist der Umsatz?":                 English,
 		"売上を合計してください":                              English,
+		"[a location: latitude 1, longitude 2]":    "",
 		"ok":                                       "",
 		"sales.csv":                                "",
 		"Please sum the 收入 column for each region": "",

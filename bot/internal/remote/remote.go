@@ -9,6 +9,7 @@ import (
 
 	"deckhand/bot"
 	"deckhand/internal/bug"
+	"deckhand/internal/say"
 )
 
 // Every request to a service, but for [Uploads], ends within one of these.
@@ -33,15 +34,26 @@ func (b *Backoff) Wait(ctx context.Context, cause error) {
 	Pause(ctx, b.last)
 }
 
-// Take handles one event, and passes over one that meets a bug. The service would
-// send it again after each restart, ahead of everyone else's messages.
-func Take(platform string, handle func() error) error {
+// Take handles one event. One that meets a bug is passed over, or the service would send it
+// again after each restart, ahead of everyone else's messages. Explain, if any, then tells its sender.
+func Take(platform string, handle, explain func() error) error {
 	err := bug.Catch(handle)
-	if errors.Is(err, bug.ErrPanic) {
-		slog.Error("passed over an event because of a bug", "platform", platform, "error", err)
+	if !errors.Is(err, bug.ErrPanic) {
+		return err
+	}
+	slog.Error("passed over an event because of a bug", "platform", platform, "error", err)
+	if explain == nil {
 		return nil
 	}
-	return err
+	return Take(platform, explain, nil)
+}
+
+// ExplainBug tells the sender of a message that met a bug, if they may be waiting for an answer.
+func ExplainBug(inbox bot.Inbox, message bot.Incoming) error {
+	if message.Audience == bot.ToBot || message.Audience == bot.ToThread && message.Thread.ID != "" && inbox.Follows(message.Seat) {
+		return inbox.Decline(message, say.MessageMetBug.With())
+	}
+	return nil
 }
 
 // Pause waits for a time, or until ctx ends.

@@ -3,6 +3,7 @@ package standin
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"path"
@@ -16,6 +17,8 @@ type slackFile struct {
 	id, subtype string
 	// promised is the length that an unfinished upload announced, and else zero.
 	promised int
+	// overrides are the fields in which its description differs from an upload's.
+	overrides object
 }
 
 func (s *Slack) addFileLocked(file File) *slackFile {
@@ -27,11 +30,13 @@ func (s *Slack) addFileLocked(file File) *slackFile {
 func (s *Slack) describeFile(file *slackFile) object {
 	// The name in the address is only for show, and Slack tidies it too.
 	link := s.root + "/files-pri/" + file.id + "/" + url.PathEscape("file"+path.Ext(file.Name))
-	return object{
+	described := object{
 		"id": file.id, "name": file.Name, "title": file.Name, "size": len(file.Data), "mode": "hosted",
 		"mimetype": file.mediaType(), "filetype": strings.TrimPrefix(path.Ext(file.Name), "."),
 		"subtype": file.subtype, "file_access": "visible", "url_private": link, "url_private_download": link,
 	}
+	maps.Copy(described, file.overrides)
+	return described
 }
 
 func (s *Slack) fileInfoLocked(args form) (object, error) {

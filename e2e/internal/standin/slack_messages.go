@@ -50,6 +50,25 @@ func (s *Slack) Speak(in *Thread, audio []byte) string {
 	})
 }
 
+// ThroughApp writes a message by way of an app that holds the person's own token. Slack marks it as the app's too.
+func (s *Slack) ThroughApp(in *Thread, text string) string {
+	return s.compose(in, text, func(fields object) {
+		fields["bot_id"], fields["app_id"], fields["bot_profile"] = "B0RELAY", "A0RELAY", object{"name": "Relay"}
+	})
+}
+
+// ShareCanvas sends a canvas. It downloads as a fragment of HTML, whose length is not the size that Slack gives for it.
+func (s *Slack) ShareCanvas(in *Thread, title, html string) string {
+	return s.compose(in, "", func(fields object) {
+		canvas := s.addFileLocked(File{Name: "canvas.html", Data: []byte(`<div class="quip-canvas-content">` + html + `</div>`)})
+		canvas.overrides = object{
+			"name": strings.ReplaceAll(title, " ", "_"), "title": slackEscaper.Replace(title), "size": len(html),
+			"mode": "quip", "filetype": "quip", "mimetype": "application/vnd.slack-docs",
+		}
+		fields["files"], fields["subtype"] = []object{s.describeFile(canvas)}, "file_share"
+	})
+}
+
 func (s *Slack) compose(in *Thread, text string, adjust func(fields object), files ...File) (id string) {
 	s.locked(func() {
 		id = s.composeLocked(in.place, userMessage{from: in.user, text: text, files: files}, adjust)
