@@ -251,7 +251,7 @@ func TestAVoiceNoteIsTranscribedOrGetsAClearMessage(t *testing.T) {
 func TestTheModelIsToldTheDateWhereThePersonIs(t *testing.T) {
 	onPlatforms(t, hello, func(t *testing.T, s *server) {
 		// The two are 25 hours apart, so their dates always differ.
-		zone, want := "Pacific/Pago_Pago", "not known; use the server's, UTC-11:00"
+		zone, want := "Pacific/Pago_Pago", "not known, so that is the server's time, UTC-11:00"
 		s.set("TZ=" + zone)
 		ada := s.dm("ada")
 		if slack, ok := s.chat.(*standin.Slack); ok {

@@ -74,12 +74,12 @@ func (tx *Tx) HasInbound(in Inbound) bool {
 
 // Inbox returns a seat's queue, oldest first.
 func (tx *Tx) Inbox(seat Seat) ([]Inbound, error) {
-	return scan[Inbound](tx.bolt.Bucket(inboxBucket), seat.key())
+	return scanQueue[Inbound](tx.bolt.Bucket(inboxBucket), seat.key())
 }
 
 // InboundOf returns a person's waiting messages, in all threads.
 func (tx *Tx) InboundOf(person Person) ([]Inbound, error) {
-	return scan[Inbound](tx.bolt.Bucket(inboxBucket), key(string(person)))
+	return scanQueue[Inbound](tx.bolt.Bucket(inboxBucket), key(string(person)))
 }
 
 // CountInbound counts them.
@@ -92,4 +92,4 @@ func (tx *Tx) CountInbound(person Person) (count int) {
 }
 
 // AllInbound returns every seat's queue.
-func (tx *Tx) AllInbound() ([]Inbound, error) { return scan[Inbound](tx.bolt.Bucket(inboxBucket), nil) }
+func (tx *Tx) AllInbound() ([]Inbound, error) { return scanQueue[Inbound](tx.bolt.Bucket(inboxBucket), nil) }

@@ -80,12 +80,12 @@ func (tx *Tx) DeleteOutgoing(out Outgoing) error {
 
 // Outbox returns a thread's queue, oldest first.
 func (tx *Tx) Outbox(thread Thread) ([]Outgoing, error) {
-	return scan[Outgoing](tx.bolt.Bucket(outboxBucket), thread.key())
+	return scanQueue[Outgoing](tx.bolt.Bucket(outboxBucket), thread.key())
 }
 
 // AllOutgoing returns every thread's queue.
 func (tx *Tx) AllOutgoing() ([]Outgoing, error) {
-	return scan[Outgoing](tx.bolt.Bucket(outboxBucket), nil)
+	return scanQueue[Outgoing](tx.bolt.Bucket(outboxBucket), nil)
 }
 
 // TempFile writes an entry's Content where a platform can upload it from. The caller removes the file, or else the next [Open] does.

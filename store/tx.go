@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -73,6 +74,20 @@ func scan[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
 		var value T
 		if err := json.Unmarshal(data, &value); err != nil {
 			return nil, fmt.Errorf("%w %q: %w", ErrDamaged, k, err)
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+// scanQueue is scan for the inbox and the outbox, where an entry that cannot be read must not hold up those behind it.
+func scanQueue[T any](b *bolt.Bucket, prefix []byte) (values []T, _ error) {
+	cursor := b.Cursor()
+	for k, data := cursor.Seek(prefix); k != nil && bytes.HasPrefix(k, prefix); k, data = cursor.Next() {
+		var value T
+		if err := json.Unmarshal(data, &value); err != nil {
+			slog.Error("a damaged entry of a queue is passed over", "key", fmt.Sprintf("%q", k))
+			continue
 		}
 		values = append(values, value)
 	}
