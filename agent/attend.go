@@ -140,7 +140,11 @@ func (r *run) interim(text string) (bool, error) {
 	if !r.hasOpenJobs() {
 		return false, nil
 	}
-	return true, r.journal.Append(store.Event{Notice: &store.Notice{Kind: store.NoticeInterim, Text: interimNotice, Post: text}})
+	post, err := r.wordsPost(store.NoticeInterim, interimNotice, text)
+	if err != nil {
+		return true, err
+	}
+	return true, r.journal.Append(post...)
 }
 
 // addTallies adds to a task's end how its quotes fared, and what its jobs have parked. Only the latest word on each counts.

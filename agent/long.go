@@ -17,9 +17,8 @@ const (
 	maxTableFiles = 5
 )
 
-// attachIfLong turns an answer that would fill screens of a chat into a file,
-// and has the model sum it up. If it will not, the answer's opening stands in.
-func (r *run) attachIfLong(ctx context.Context, end *store.End) error {
+// moveBulkToFiles turns what would fill screens of a chat into files. If that is the whole text, its opening stands in.
+func (r *run) moveBulkToFiles(end *store.End) error {
 	if r.MaxAnswer == 0 {
 		return nil
 	}
@@ -34,17 +33,29 @@ func (r *run) attachIfLong(ctx context.Context, end *store.End) error {
 		return err
 	}
 	end.Files, end.Text, end.Summarised = append([]store.File{file}, end.Files...), opening(end.Text), true
-	if steps(r.events()) >= r.MaxSteps {
-		return nil
+	return nil
+}
+
+// wordsPost is a notice that sends the person some of the lead's words ahead of its answer.
+func (r *run) wordsPost(kind store.NoticeKind, text, words string) ([]store.Event, error) {
+	post := &store.End{Text: words}
+	err := r.moveBulkToFiles(post)
+	return []store.Event{{Notice: &store.Notice{Kind: kind, Text: text, Post: post.Text, Sent: post.Files}}}, err
+}
+
+// attachIfLong has the model sum up an answer that goes as a file.
+func (r *run) attachIfLong(ctx context.Context, end *store.End) error {
+	if err := r.moveBulkToFiles(end); err != nil || !end.Summarised || steps(r.events()) >= r.MaxSteps {
+		return err
 	}
 	if err := r.notify(store.NoticeLong, longNotice); err != nil {
 		return err
 	}
-	reply, err := r.Model.Complete(ctx, r.request(true))
+	reply, err := r.callModel(ctx, r.request(true))
 	if err != nil {
 		return ctx.Err()
 	}
-	if summary := strings.TrimSpace(reply.Text); summary != "" && len(reply.Calls) == 0 {
+	if summary := strings.TrimSpace(reply.Text); summary != "" && len(reply.Calls) == 0 && !isWrittenCall(summary, r.Tools) {
 		end.Text = opening(summary)
 	}
 	reply.Calls = nil // none will be run

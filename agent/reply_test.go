@@ -257,3 +257,13 @@ func TestEveryCallAfterARefusalIsCounted(t *testing.T) {
 		t.Errorf("%d tokens counted of %d billed (%v)", counted, model.billed, err)
 	}
 }
+
+func TestLongWordsBesideACallGoAsAFile(t *testing.T) {
+	words := strings.Repeat("A figure is 12.\n\n", 2000)
+	r := leadOn(t, store.Reply{Text: words, Calls: []store.Call{{ID: "a", Name: "plan"}}}, store.Reply{Text: "See above."})
+	r.MaxAnswer, r.MaxFile = 12_000, 1<<20
+	_, sent := converse(t, r)
+	if files := r.events()[2].Notice.Sent; len(sent) > r.MaxAnswer || len(files) != 1 || files[0].Size < int64(len(words)) {
+		t.Errorf("got %d bytes of text, and %+v", len(sent), files)
+	}
+}

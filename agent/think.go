@@ -61,11 +61,13 @@ func (r *run) complete(ctx context.Context, noTools bool, swaps ...store.Event) 
 		return nil, err
 	}
 	reply.Estimate = request.tokens()
-	events := append(swaps, store.Event{Reply: reply})
+	var words []store.Event
 	if r.isLead() && !noTools {
-		events = append(events, r.wordsNotice(reply)...)
+		if words, err = r.wordsNotice(reply); err != nil {
+			return nil, err
+		}
 	}
-	return reply, r.journal.Append(events...)
+	return reply, r.journal.Append(slices.Concat(swaps, []store.Event{{Reply: reply}}, words)...)
 }
 
 // callModel counts what a call that failed had used. A reply's own tokens are counted when it is logged.

@@ -21,21 +21,21 @@ const (
 
 // wordsNotice sends the person the words beside a reply's calls, unless they only lead up to
 // those. Where the model might take them for its answer, it is told that they were not sent.
-func (r *run) wordsNotice(reply *store.Reply) []store.Event {
+func (r *run) wordsNotice(reply *store.Reply) ([]store.Event, error) {
 	words := strings.TrimSpace(reply.Text)
 	if words == "" || len(reply.Calls) == 0 || reply.CutOff {
-		return nil
+		return nil, nil
 	}
 	mayBeAnswer := r.onlyForPerson(reply.Calls)
 	announces := strings.HasSuffix(words, ":") || strings.HasSuffix(words, "：")
 	hasFigure := strings.ContainsFunc(words, unicode.IsDigit)
 	switch isCall := isWrittenCall(words, r.Tools); {
 	case !isCall && (isSubstantial(words) || mayBeAnswer && hasFigure && !announces):
-		return []store.Event{{Notice: &store.Notice{Kind: store.NoticeWords, Text: wordsSentNotice, Post: words}}}
+		return r.wordsPost(store.NoticeWords, wordsSentNotice, words)
 	case mayBeAnswer:
-		return []store.Event{notice(store.NoticeWords, wordsDroppedNotice)}
+		return []store.Event{notice(store.NoticeWords, wordsDroppedNotice)}, nil
 	}
-	return nil
+	return nil, nil
 }
 
 // onlyForPerson reports whether none of the calls can find out anything that the answer waits for.
@@ -70,7 +70,7 @@ func (r *run) wasAnswered(last string) bool {
 	if reply == nil || len(sent) == 0 || slices.ContainsFunc(following, func(e store.Event) bool { return e.Message != nil }) {
 		return false
 	}
-	return last == sent[0] || last == "" && r.onlyForPerson(reply.Calls)
+	return last == strings.TrimSpace(reply.Text) || last == "" && r.onlyForPerson(reply.Calls)
 }
 
 // wordsSent returns what the person has been sent of the lead's words, ahead of its answer.

@@ -17,7 +17,7 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 	case event.Profile != nil && event.Profile.Warning != "":
 		posts = append(posts, store.Outgoing{Markdown: say.UploadWarning.In(language, markup.Escape(event.Profile.Name), markup.Escape(event.Profile.Warning))})
 	case event.Notice != nil && event.Notice.Post != "":
-		posts = append(posts, store.Outgoing{Markdown: event.Notice.Post})
+		posts, files = append(posts, store.Outgoing{Markdown: event.Notice.Post}), event.Notice.Sent
 	case event.Result != nil && event.Result.Question != nil:
 		for _, file := range event.Result.Sent { // what the question is about
 			posts = append(posts, store.Outgoing{File: &file})

@@ -207,7 +207,7 @@ func endVisit(tx *store.Tx, visitor *store.Conversation, run *store.Run, outcome
 		event, _ := tx.Event(host.ID, seq)
 		if event == nil || event.Notice == nil || event.Notice.Kind != store.NoticeVisited {
 			break
-		} else if *event.Notice == *news.Notice {
+		} else if event.Notice.Text == news.Notice.Text {
 			return err
 		}
 	}

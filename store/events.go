@@ -51,8 +51,9 @@ type Profile struct {
 type Notice struct {
 	Kind NoticeKind `json:"kind"`
 	Text string     `json:"text"`
-	// Post, if set, is sent to the person.
+	// Post, if set, is sent to the person, and after it the files in Sent.
 	Post string `json:"post,omitempty"`
+	Sent []File `json:"sent,omitempty"`
 }
 
 // NoticeKind says why a notice was written.
