@@ -65,6 +65,7 @@ func (p platform) fuzz(f *testing.F) {
 	for i, fragment := range fragments {
 		f.Add(strings.Join(fragments[i:min(i+4, len(fragments))], ""), fragment, i%8 == 0)
 	}
+	f.Add("\\]:\\[\na`a@b.c<a>`", "", false) // to Slack, the backtick is part of an address
 	f.Fuzz(func(t *testing.T, start, stretch string, long bool) {
 		markdown := start + stretch
 		if long {

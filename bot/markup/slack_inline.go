@@ -66,12 +66,13 @@ func slackEscaped(text spans, lead string) string {
 	if isUnstyled(text) {
 		return spellEscaped(text)
 	}
-	for _, styled := range []spans{text, withPunctuationOutside(text)} {
+	keeping := func(kept style) spans { return text.restyled(func(old style) style { return old & kept }) }
+	for _, styled := range []spans{text, withPunctuationOutside(text), keeping(linked | code)} {
 		if thorough := spellEscaped(styled); readsAs(lead+thorough, styled) {
 			return thorough
 		}
 	}
-	return spellEscaped(text.restyled(func(old style) style { return old & (linked | code) }))
+	return spellEscaped(keeping(linked))
 }
 
 func isUnstyled(text spans) bool {
