@@ -69,7 +69,7 @@ func (m *evalMark) note(transcript io.Writer, event store.Event) {
 	case event.Notice != nil:
 		write("Notice", event.Notice.Text)
 	case event.Reply != nil:
-		m.steps, m.used = m.steps+1, m.used.Plus(event.Reply.Usage)
+		m.steps++
 		text := event.Reply.Text
 		for _, call := range event.Reply.Calls {
 			text += "\n" + call.Name + " " + call.Arguments
@@ -77,9 +77,8 @@ func (m *evalMark) note(transcript io.Writer, event store.Event) {
 		write("Model", strings.TrimSpace(text))
 	case event.Result != nil:
 		write("Result, "+string(event.Result.Status), event.Result.Text)
-	case event.Replacement != nil:
-		m.used = m.used.Plus(event.Replacement.Usage)
 	case event.End != nil:
+		m.used = m.used.Plus(event.End.Used) // the lead's end has the whole task's
 		write("End", string(event.End.Outcome))
 	}
 }
