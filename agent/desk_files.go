@@ -19,6 +19,14 @@ func (d *Desk) Keep(name string, content io.Reader, limit int64) (store.File, er
 	return d.run.Store.Keep(d.run.Conversation.ID, name, content, limit)
 }
 
+// OwnName turns the path of a file that the program makes into one that no other agent in the folder is given.
+func (d *Desk) OwnName(name string) string {
+	if d.run.log == "" {
+		return name
+	}
+	return path.Join(path.Dir(name), d.run.log+"-"+path.Base(name))
+}
+
 // Open opens a file that the gateway has kept.
 func (d *Desk) Open(file store.File) (*os.File, error) {
 	return os.Open(d.run.Store.Path(d.run.Conversation.ID, file))
@@ -72,15 +80,18 @@ func (d *Desk) Take(ctx context.Context, box *sandbox.Box, source string, limit 
 }
 
 // TakeToSend is Take for a file that goes to the person. One that is too large
-// for their chat is zipped, if that makes it fit.
+// for their chat is zipped, if that makes it fit. Its error may be [sandbox.ErrCut].
 func (d *Desk) TakeToSend(ctx context.Context, box *sandbox.Box, source string) (store.File, error) {
+	if err := box.CheckWhole(ctx, source); err != nil {
+		return store.File{}, err
+	}
 	file, err := d.Take(ctx, box, source, d.MaxFile())
 	if !errors.Is(err, store.ErrTooLarge) {
 		return file, err
 	}
 	// The limit on file size ends the attempt as soon as it is hopeless.
 	const folder = sandbox.Workspace + "/.zipping"
-	zipped := path.Join(folder, d.run.Conversation.ID, path.Base(source)+".zip")
+	zipped := path.Join(d.OwnName(path.Join(folder, d.run.Conversation.ID)), path.Base(source)+".zip")
 	script := fmt.Sprintf("ulimit -Sf %d; mkdir -p %s && zip -qj -nw %s %s",
 		d.MaxFile()>>10, sandbox.Quote(path.Dir(zipped)), sandbox.Quote(zipped), sandbox.Quote(source))
 	defer func() {

@@ -48,6 +48,8 @@ func (d *Desk) try(ctx context.Context, work func(*sandbox.Box) error) error {
 		}
 		return errors.New("the sandbox could not be started; if a second try fails too, tell the person that whoever runs Deckhand should run deckhand doctor")
 	}
+	zone, _ := d.Account().Location()
+	box.SetZone(zone)
 	if d.used == nil {
 		d.copyUploads(ctx, box)
 	}

@@ -75,6 +75,9 @@ func picturesIn(message *store.Message, profiled map[string]*store.Profile, path
 	for _, file := range message.Uploads {
 		if profile := profiled[file.Name]; profile != nil && profile.Image != nil {
 			images = append(images, path(*profile.Image))
+			for _, piece := range profile.Pieces {
+				images = append(images, path(piece))
+			}
 		}
 	}
 	return images

@@ -2,8 +2,9 @@ package agent
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"image"
 	_ "image/jpeg" // the formats that image.DecodeConfig is to know
@@ -11,6 +12,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"deckhand/sandbox"
@@ -25,34 +27,85 @@ func IsPicture(start []byte) bool {
 	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(start))
 }
 
-// Picture takes a picture out of the sandbox, in a form for a model. One that
-// is large, or in a rarer format, is redrawn there and not in the gateway.
-func (d *Desk) Picture(ctx context.Context, box *sandbox.Box, name string, start []byte, size int64) (store.File, error) {
-	config, format, err := image.DecodeConfig(bytes.NewReader(start))
-	if err != nil || format != "png" && format != "jpeg" || max(config.Width, config.Height) > maxImageSide || size > maxImageBytes {
-		preview := d.Path(".results/preview.jpg")
-		script := fmt.Sprintf("python -P -m deckhand.preview %s %s %d", sandbox.Quote(name), sandbox.Quote(preview), maxImageSide)
-		if outcome, err := box.Shell(ctx, d.Folder(), script, 2*time.Minute); err != nil || outcome.Status != 0 || outcome.Cut != sandbox.NotCut {
-			return store.File{}, cmp.Or(err, fmt.Errorf("the picture cannot be shown: %s", outcome.Output[max(0, len(outcome.Output)-300):]))
-		}
-		name = preview
-	}
-	return d.Take(ctx, box, name, maxImageBytes)
+// MaxPieces is how many pieces of a long picture the model is shown at once.
+const MaxPieces = 6
+
+// View is a picture in a form for a model.
+type View struct {
+	Images []store.File
+	// Note says how it was shrunk or cut, if it was.
+	Note string
 }
 
-// pictureOf returns nil for an upload that is no picture, or that cannot be shown. Its profile then stands alone.
-func (d *Desk) pictureOf(ctx context.Context, box *sandbox.Box, upload store.File) *store.File {
+// redrawing is what image/files/python/deckhand/preview.py reports.
+type redrawing struct{ Width, Height, Percent, Pieces int }
+
+// Picture takes a picture out of the sandbox. One that is large, or in a rarer format, is redrawn there and not
+// in the gateway. One that is too long to be legible whole is cut, and up to most pieces are shown, from number first on.
+func (d *Desk) Picture(ctx context.Context, box *sandbox.Box, name string, start []byte, size int64, first, most int) (View, error) {
+	config, format, err := image.DecodeConfig(bytes.NewReader(start))
+	if err == nil && (format == "png" || format == "jpeg") && max(config.Width, config.Height) <= maxImageSide && size <= maxImageBytes {
+		file, err := d.Take(ctx, box, name, maxImageBytes)
+		return View{Images: []store.File{file}}, err
+	}
+
+	folder := "/tmp/.preview-" + rand.Text()
+	defer func() { _, _ = box.Shell(context.WithoutCancel(ctx), "/", "rm -rf "+folder, time.Minute) }()
+	script := fmt.Sprintf("mkdir %[1]s && %[2]s deckhand.preview %[3]s %[1]s %[4]d %[5]d %[6]d", folder, sandbox.RunModule, sandbox.Quote(name), maxImageSide, first, most)
+	outcome, err := box.Shell(ctx, "/", script, 2*time.Minute)
+	if err != nil {
+		return View{}, err
+	}
+	var drawn redrawing
+	output := strings.TrimSpace(outcome.Output)
+	if lastLine := output[strings.LastIndexByte(output, '\n')+1:]; json.Unmarshal([]byte(lastLine), &drawn) != nil {
+		return View{}, fmt.Errorf("the picture cannot be shown: %.300s", lastLine)
+	}
+	if first > drawn.Pieces {
+		return View{}, fmt.Errorf("the picture has no piece %d; leave out the offset", first)
+	}
+	count := min(most, drawn.Pieces-first+1)
+	view := View{Note: drawn.note(first, first+count-1)}
+	for n := range count {
+		file, err := d.Take(ctx, box, fmt.Sprintf("%s/%d.jpg", folder, first+n), maxImageBytes)
+		if err != nil {
+			return View{}, err
+		}
+		view.Images = append(view.Images, file)
+	}
+	return view, nil
+}
+
+func (r redrawing) note(first, last int) string {
+	var note string
+	if r.Percent < 100 {
+		note += fmt.Sprintf(" It is shown at %d%% of that; to see small detail, crop it with python.", r.Percent)
+	}
+	if r.Pieces > 1 {
+		note += fmt.Sprintf(" You are shown pieces %d to %d of %d, in order, and they overlap a little.", first, last, r.Pieces)
+	}
+	if last < r.Pieces {
+		note += fmt.Sprintf(" For the rest, use read_file with offset %d.", last+1)
+	}
+	if note == "" {
+		return ""
+	}
+	return fmt.Sprintf("The picture has %d×%d pixels.%s", r.Width, r.Height, note)
+}
+
+// pictureOf returns no images for an upload that is no picture, or that cannot be shown. Its profile then stands alone.
+func (d *Desk) pictureOf(ctx context.Context, box *sandbox.Box, upload store.File, mostPieces int) View {
 	content, err := d.Open(upload)
 	if err != nil {
-		return nil
+		return View{}
 	}
 	defer func() { _ = content.Close() }()
 	if start, _ := io.ReadAll(io.LimitReader(content, 128<<10)); IsPicture(start) {
-		if picture, err := d.Picture(ctx, box, d.Path("./"+upload.Name), start, upload.Size); err == nil {
-			return &picture
+		if view, err := d.Picture(ctx, box, d.Path("./"+upload.Name), start, upload.Size, 1, mostPieces); err == nil {
+			return view
 		}
 	}
-	return nil
+	return View{}
 }
 
 // CanShow reports whether every provider that takes pictures takes this one as it is.

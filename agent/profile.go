@@ -32,10 +32,13 @@ func (r *run) profileUploads(ctx context.Context) error {
 	}
 	fresh = slices.DeleteFunc(fresh, func(upload store.File) bool { return described[upload.Name] != nil })
 	for i, upload := range fresh {
-		budget, show := max(ProfileBudget/len(fresh), leastProfile), i < maxPictures && r.desk.Sees()
-		profile, boxLost := r.profile(ctx, upload, budget, show)
+		budget, pieces := max(ProfileBudget/len(fresh), leastProfile), 0
+		if i < maxPictures && r.desk.Sees() {
+			pieces = min(max(maxPictures/len(fresh), 1), MaxPieces)
+		}
+		profile, boxLost := r.profile(ctx, upload, budget, pieces)
 		if boxLost && ctx.Err() == nil { // only once more, since the file may be what killed it
-			profile, _ = r.profile(ctx, upload, budget, show)
+			profile, _ = r.profile(ctx, upload, budget, pieces)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -47,7 +50,7 @@ func (r *run) profileUploads(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) profile(ctx context.Context, upload store.File, budget int, show bool) (profile *store.Profile, boxLost bool) {
+func (r *run) profile(ctx context.Context, upload store.File, budget, pieces int) (profile *store.Profile, boxLost bool) {
 	profile = &store.Profile{Name: upload.Name}
 	box, err := r.desk.box(ctx)
 	if err == nil {
@@ -57,8 +60,9 @@ func (r *run) profile(ctx context.Context, upload store.File, budget int, show b
 	if profile.Copied = err == nil; profile.Copied {
 		found, err = box.Profile(ctx, path.Join(r.desk.Folder(), upload.Name), budget)
 	}
-	if profile.Copied && show {
-		profile.Image = r.desk.pictureOf(ctx, box, upload)
+	var view View
+	if profile.Copied && pieces > 0 {
+		view = r.desk.pictureOf(ctx, box, upload, pieces)
 	}
 	switch unreadable, refused := errors.AsType[*sandbox.UnreadableError](err); {
 	case refused:
@@ -72,6 +76,9 @@ func (r *run) profile(ctx context.Context, upload store.File, budget int, show b
 		if found.HasNotes {
 			profile.Text = Lines(profile.Text, heedNotes)
 		}
+	}
+	if len(view.Images) > 0 {
+		profile.Image, profile.Pieces, profile.Text = &view.Images[0], view.Images[1:], Lines(profile.Text, view.Note)
 	}
 	return profile, box != nil && box.Err() != nil
 }

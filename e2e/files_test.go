@@ -49,8 +49,8 @@ func TestImagesReachAModelThatSeesAndOneThatDoesNotCarriesOn(t *testing.T) {
 	}}
 	sighted := newInstall(t, p.script)
 	sighted.run("go").wantExit(0)
-	if last := sighted.model.Requests()[2].Last(); last.Images != 2 || !strings.Contains(string(last.Raw), "image/jpeg") {
-		t.Errorf("the model got %d images, want the small one and the wide one redrawn", last.Images)
+	if last := sighted.model.Requests()[2].Last(); last.Images != 4 || !strings.Contains(string(last.Raw), "image/jpeg") {
+		t.Errorf("the model got %d images, want the small one and three pieces of the wide one", last.Images)
 	}
 	wantIn(t, newInstall(t, p.script, standin.TextOnly()).run("go").wantExit(0).stdout.String(), "cannot see images")
 }

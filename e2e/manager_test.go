@@ -29,8 +29,11 @@ func (d gatedDriver) Remove(ctx context.Context, key string) error {
 }
 
 func newManager(tb testing.TB, idle time.Duration, capacity int, wrap func(sandbox.Driver) sandbox.Driver) *sandbox.Manager {
+	return newManagerWithin(tb, sandbox.Limits{Memory: 2 << 30, Disk: 5 << 30, CPUs: 1}, idle, capacity, wrap)
+}
+
+func newManagerWithin(tb testing.TB, limits sandbox.Limits, idle time.Duration, capacity int, wrap func(sandbox.Driver) sandbox.Driver) *sandbox.Manager {
 	e, st := needEngine(tb), must(store.Open(tb.TempDir()))
-	limits := sandbox.Limits{Memory: 2 << 30, Disk: 5 << 30, CPUs: 1}
 	var driver sandbox.Driver = &docker.Driver{Engine: e.Engine, Install: st.Install(), Image: e.image, Limits: limits}
 	if wrap != nil {
 		driver = wrap(driver)

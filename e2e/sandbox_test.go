@@ -140,7 +140,7 @@ var abuses = []struct {
 	{"10 GB allocation", python("x = b'x' * 10 * 2**30"), []string{"memory", "MemoryError"}},
 	{"endless output", shell("yes"), []string{"Stopped after printing"}},
 	{"endless output in Python", python("while True: print('y' * 1000)"), []string{"Stopped after printing"}},
-	{"one huge file", shell("head -c 1G /dev/zero > big; s=$?; rm big; exit $s"), []string{"File size limit", "limit of 64MiB"}},
+	{"one huge file", shell("fallocate -l 1G big; s=$?; rm big; exit $s"), []string{"File size limit"}},
 	{"full disk", shell("for n in $(seq 200); do head -c 10M /dev/zero > junk$n; sleep 0.1; done"), []string{"limit of 64MiB"}},
 	{"writing on to a full disk", shell("head -c 10M /dev/zero > junk0"), []string{"File size limit"}},
 	{"full /tmp", reply(standin.Call("shell", args{"command": "rm junk*"}).AndCall("python", args{"code": `
@@ -167,7 +167,9 @@ func abuseMoves(between move) []move {
 
 func wantAbusesExplained(t *testing.T, results []string) {
 	t.Helper()
-	results = slices.DeleteFunc(results, func(result string) bool { return result == "(no output)" })
+	results = slices.DeleteFunc(results, func(result string) bool {
+		return result == "(no output)" || strings.HasSuffix(result, "It has room again.")
+	})
 	if len(results) != 2*len(abuses) {
 		t.Fatalf("got %d results, want %d: %.200q", len(results), 2*len(abuses), results)
 	}

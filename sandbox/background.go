@@ -17,6 +17,8 @@ type Background struct {
 	process *process
 	output  *capture
 	drained <-chan struct{}
+	// killsBefore is how often memory had run out when it started.
+	killsBefore int64
 }
 
 // Start runs a bash script in a folder, in the background.
@@ -28,7 +30,7 @@ func (b *Box) Start(folder, script string) (*Background, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := &Background{process: p, output: newCapture()}
+	job := &Background{process: p, output: newCapture(), killsBefore: b.memory.kills.Load()}
 	job.drained = p.drain(job.output)
 	go p.killIfFlooding(job.output, job.drained)
 
@@ -78,12 +80,18 @@ func (job *Background) Running() bool { return job.process.running() }
 // Wait waits up to timeout for the script to end, and returns its output since
 // the last wait. If it is still running, Cut says why the wait ended.
 func (job *Background) Wait(ctx context.Context, timeout time.Duration) (Outcome, error) {
-	p := job.process
-	if cut := await(ctx, p.exited, newCapture(), timeout); cut != NotCut && p.running() {
-		return Outcome{Output: job.output.take(), Cut: cut}, p.box.Err()
+	p, b := job.process, job.process.box
+	wasFull := b.full.Load()
+	outcome := Outcome{Cut: await(ctx, p.exited, newCapture(), timeout)}
+	if !p.running() {
+		closesSoon(job.drained)
+		outcome = Outcome{Status: p.status, Signal: p.signal}
 	}
-	closesSoon(job.drained)
-	return Outcome{Output: job.output.take(), Status: p.status, Signal: p.signal}, p.box.Err()
+	if outcome.Killed() && b.memory.look() > job.killsBefore {
+		outcome.Memory = b.memory.whyKilled(ctx, false)
+	}
+	outcome.Output, outcome.Disk = asShown(job.output.take()), b.disk.account(ctx, wasFull)
+	return outcome, b.Err()
 }
 
 // Write sends text to the script's standard input.

@@ -20,6 +20,7 @@ const patience = 30 * time.Second
 const (
 	causeGone         = "its container was stopped, or the processes that serve it were killed"
 	causeUnresponsive = "it stopped responding"
+	causeChoked       = "it stopped responding, with hundreds of processes running, as a fork loop leaves"
 	causeCrowded      = "it ran out of processes, as a fork loop does"
 )
 
@@ -41,6 +42,13 @@ type Box struct {
 	end    context.CancelCauseFunc
 
 	refusals refusals
+	disk     diskWatch
+	memory   memoryWatch
+	writing  fileLocks
+	// processes is their number at the last look.
+	processes atomic.Int64
+	// zone is the value of TZ for the model's commands and cells.
+	zone atomic.Pointer[string]
 
 	// launching is held while a kernel starts, so that a folder gets only one.
 	launching sync.Mutex
@@ -54,6 +62,7 @@ type Box struct {
 func connect(stream io.ReadWriteCloser, limits Limits, full *atomic.Bool) (*Box, error) {
 	b := &Box{ID: rand.Text()[:10], limits: limits, full: full, stream: stream, kernels: map[string]*kernel{}}
 	b.life, b.end = context.WithCancelCause(context.Background())
+	b.disk.box, b.memory.box = b, b
 	b.files = sync.OnceValues(b.openSFTP)
 
 	defer b.deadline()()
@@ -89,7 +98,12 @@ func (b *Box) lose(cause string) error {
 
 // deadline gives the box up unless the returned function is called in time.
 func (b *Box) deadline() func() bool {
-	return time.AfterFunc(patience, func() { _ = b.lose(causeUnresponsive) }).Stop
+	return time.AfterFunc(patience, func() {
+		if b.processes.Load() > crowded/2 {
+			_ = b.lose(causeChoked)
+		}
+		_ = b.lose(causeUnresponsive)
+	}).Stop
 }
 
 func (b *Box) ping() error {

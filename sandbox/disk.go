@@ -3,6 +3,8 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/docker/go-units"
@@ -12,10 +14,15 @@ import (
 const (
 	// hostReserve is the free space on the engine's disk that no sandbox may eat into.
 	hostReserve = 2 << 30
-	// diskSlack is what a full workspace may still write, so that it can be tidied.
-	diskSlack = 32 << 20
+	// diskSlack is what a full workspace may still write, so that it can be tidied, and fullFileSize how large a file may then grow.
+	diskSlack, fullFileSize = 32 << 20, 1 << 20
 	// remeasureAfter covers writes that were masked by someone else's deleting.
 	remeasureAfter = time.Minute
+	// fastestWriter, in bytes a second, sets how soon the room that is left could be gone.
+	fastestWriter = 2 << 30
+
+	hostFull = "the host's disk is nearly full"
+	makeRoom = "Delete files to make room; until then none can grow past 1 MB"
 )
 
 // diskWatch stands in for the quota that volumes lack. Walking a workspace is
@@ -23,6 +30,14 @@ const (
 // has gone for this workspace to be over.
 type diskWatch struct {
 	box *Box
+	// began is when the box started, in seconds on its own clock.
+	began int64
+	// restoring is set while a backup is unpacked, which may be of a workspace that had overshot.
+	restoring atomic.Bool
+	// walking is held during a walk.
+	walking sync.Mutex
+
+	mu sync.Mutex
 	// least is the smallest size seen: a workspace that began over its limit may stay there.
 	least, size int64
 	measured    time.Time
@@ -30,39 +45,108 @@ type diskWatch struct {
 	free, taken int64
 }
 
-func (d *diskWatch) check(ctx context.Context) {
-	free, ok := d.box.diskFree()
-	if !ok {
-		return
+// start measures the workspace before anything runs in it, or what is written first would pass for what was there.
+func (d *diskWatch) start() {
+	b := d.box
+	free, _ := b.diskFree()
+	outcome, _ := b.Shell(b.life, "/", "date +%s; "+diskUseScript, patience)
+	var size int64
+	if _, err := fmt.Sscan(outcome.Output, &d.began, &size); err != nil {
+		return // the first poll has longer to try
 	}
-	d.taken += max(0, d.free-free)
-	d.free = free
+	d.free, d.size, d.least, d.measured = free, size, size, time.Now()
+	if size > b.limits.Disk {
+		b.full.Store(true)
+	}
+}
 
-	allowed, cause := d.allowance()
-	if !d.measured.IsZero() && d.size+d.taken <= allowed && (d.taken == 0 || time.Since(d.measured) < remeasureAfter) {
-		return
+// look returns how much more may surely be written, and whether a walk is due in any case.
+func (d *diskWatch) look() (room int64, due bool) {
+	free, ok := d.box.diskFree()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if ok {
+		d.taken, d.free = d.taken+max(0, d.free-free), free
 	}
-	size, ok := d.box.diskUse(ctx)
+	allowed, _ := d.allowance()
+	return allowed - d.size - d.taken, d.measured.IsZero() || d.taken > 0 && time.Since(d.measured) >= remeasureAfter
+}
+
+// poll returns how long it would take to use up the room that is left.
+func (d *diskWatch) poll(ctx context.Context) time.Duration {
+	room, due := d.look()
+	if room < 0 || due {
+		d.walk(ctx)
+	}
+	return time.Duration(float64(room) / fastestWriter * float64(time.Second))
+}
+
+// walk gives up the box if its workspace has grown too large.
+func (d *diskWatch) walk(ctx context.Context) {
+	d.walking.Lock()
+	defer d.walking.Unlock()
+	b := d.box
+	d.mu.Lock()
+	counted := d.taken
+	d.mu.Unlock()
+	size, ok := b.diskUse(ctx)
 	if !ok {
 		return
 	}
-	if !d.measured.IsZero() && size > allowed {
-		d.box.full.Store(true)
-		_ = d.box.lose(cause + ", so all that was writing has been stopped. Delete files; until then none can grow past 1 MB")
-	}
-	if free > hostReserve || d.measured.IsZero() {
+
+	d.mu.Lock()
+	allowed, cause := d.allowance()
+	first := d.measured.IsZero()
+	if d.free > hostReserve || first {
 		d.size = size
 	}
-	d.least, d.taken, d.measured = min(d.least, size), 0, time.Now()
+	if size < d.least || first {
+		d.least = size
+	}
+	d.taken, d.measured = d.taken-counted, time.Now()
+	d.mu.Unlock()
+
+	if size > allowed && !first {
+		cut := b.listCut(haltWriters + "\n" + b.atSizeLimit())
+		b.full.Store(true)
+		_ = b.lose(cause + ", so all that was writing has been stopped." + cut + " " + makeRoom)
+	}
 }
 
 // allowance is the size that the workspace may reach, and what sets it.
 func (d *diskWatch) allowance() (int64, string) {
-	limit := max(d.box.limits.Disk, d.least+diskSlack)
-	if d.free <= hostReserve && d.size+diskSlack < limit {
-		return d.size + diskSlack, "the host's disk is nearly full"
+	limit := d.box.limits.Disk
+	if d.restoring.Load() {
+		limit *= maxOvershoot
 	}
-	return limit, "the workspace went over its limit of " + units.BytesSize(float64(d.box.limits.Disk))
+	if d.least > limit {
+		limit = d.least + diskSlack
+	}
+	if d.free <= hostReserve && d.size+diskSlack < limit {
+		return d.size + diskSlack, hostFull
+	}
+	return limit, d.box.overLimit()
+}
+
+func (b *Box) overLimit() string {
+	return "the workspace is over its limit of " + units.BytesSize(float64(b.limits.Disk))
+}
+
+// account tells the model how the disk's limit bore on a call that has just ended.
+// It looks once more, so that the call that overran is the one that fails.
+func (d *diskWatch) account(ctx context.Context, wasFull bool) string {
+	if room, _ := d.look(); room < 0 && ctx.Err() == nil {
+		d.walk(ctx)
+	}
+	b := d.box
+	if !wasFull || ctx.Err() != nil || !b.alive() {
+		return ""
+	}
+	cause, cut := b.unfreezeIfTidied(ctx)
+	if cause == "" {
+		return "The workspace was full when this began, so no file could grow past 1 MB. It has room again." + cut
+	}
+	return "Writes may fail, because " + cause + ". " + makeRoom + "." + cut
 }
 
 func (b *Box) diskFree() (free int64, ok bool) {
@@ -76,21 +160,33 @@ func (b *Box) diskFree() (free int64, ok bool) {
 	return free, err == nil
 }
 
+const diskUseScript = "du -sxB1 " + Workspace + " 2>/dev/null"
+
 func (b *Box) diskUse(ctx context.Context) (size int64, ok bool) {
-	outcome, _ := b.Shell(ctx, "/", "du -sxB1 "+Workspace+" 2>/dev/null", 10*patience)
+	outcome, _ := b.Shell(ctx, "/", diskUseScript, 10*patience)
 	_, err := fmt.Sscan(outcome.Output, &size)
 	return size, err == nil
 }
 
-// unfreezeIfTidied lets a full workspace be written again once there is room.
-func (b *Box) unfreezeIfTidied(ctx context.Context) {
+// unfreezeIfTidied lets a full workspace be written again once there is room. It
+// returns why there is none, if so, and a sentence on the files that were cut meanwhile.
+func (b *Box) unfreezeIfTidied(ctx context.Context) (cause, cut string) {
 	if !b.full.Load() {
-		return
+		return "", ""
 	}
-	free, _ := b.diskFree()
-	if size, ok := b.diskUse(ctx); ok && size <= b.limits.Disk && free > hostReserve {
-		b.full.Store(false)
-		script := fmt.Sprintf("for pid in $(pgrep .); do prlimit --pid $pid --fsize=%d:; done", b.limits.Disk)
-		_, _ = b.Shell(ctx, "/", script, patience)
+	cut = b.listCut(b.atSizeLimit())
+	size, ok := b.diskUse(ctx)
+	if !ok || size > b.limits.Disk {
+		return b.overLimit(), cut
 	}
+	if free, _ := b.diskFree(); free <= hostReserve {
+		return hostFull, cut
+	}
+	b.disk.mu.Lock()
+	b.disk.size, b.disk.least = size, min(b.disk.least, size)
+	b.disk.mu.Unlock()
+	b.full.Store(false)
+	script := fmt.Sprintf("for pid in $(pgrep .); do prlimit --pid $pid --fsize=%d:; done", b.limits.Disk)
+	_, _ = b.Shell(ctx, "/", script, patience)
+	return "", cut
 }

@@ -80,6 +80,15 @@ func (b *Box) Open(ctx context.Context, name string) (io.ReadCloser, int64, erro
 
 // Write replaces a file, whole or not at all, and makes the folders above it.
 func (b *Box) Write(ctx context.Context, name string, content io.Reader) error {
+	unlock, err := b.writing.lock(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return b.write(ctx, name, content)
+}
+
+func (b *Box) write(ctx context.Context, name string, content io.Reader) error {
 	remote := &remoteFile{ctx: ctx, box: b}
 	partial := partialBeside(name)
 	if err := b.withFiles(func(client *sftp.Client) error {
@@ -110,20 +119,25 @@ func (b *Box) Write(ctx context.Context, name string, content io.Reader) error {
 // Add is Write for a file that must not replace anything: what has its name
 // already is kept as a numbered backup, unless it is the same.
 func (b *Box) Add(ctx context.Context, name string, content io.Reader, size int64) error {
-	if size > diskSlack {
+	unlock, err := b.writing.lock(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if room, _ := b.disk.look(); size > diskSlack || size > room || size > fullFileSize && b.full.Load() {
 		if used, ok := b.diskUse(ctx); ok && used+size > b.limits.Disk {
 			return fmt.Errorf("the workspace has %s free, so delete files to make room", units.BytesSize(float64(max(0, b.limits.Disk-used))))
 		}
 	}
-	err := b.withFiles(func(client *sftp.Client) error {
+	err = b.withFiles(func(client *sftp.Client) error {
 		_, err := client.Lstat(name)
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		return b.Write(ctx, name, content)
+		return b.write(ctx, name, content)
 	}
 	incoming := partialBeside(name)
-	if err := b.Write(ctx, incoming, content); err != nil {
+	if err := b.write(ctx, incoming, content); err != nil {
 		return err
 	}
 	script := fmt.Sprintf("cmp -s %[1]s %[2]s && rm %[1]s || mv -T --backup=numbered %[1]s %[2]s", Quote(incoming), Quote(name))

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ type Cell struct {
 	Figures []store.Figure
 	// KernelDied is set if the Python process ended, and its variables with it.
 	KernelDied bool
+	// First is set for a process's first cell.
+	First bool
 }
 
 // kernel is the gateway's end of image/files/python/deckhand/kernel.py. Cells go
@@ -46,6 +49,8 @@ type kernel struct {
 
 	// idleSince is zero while a cell runs. Box.mu guards it.
 	idleSince time.Time
+	// used is set once it has been given a cell, and heirOfStarved if the kernel before it was killed for memory while idle.
+	used, heirOfStarved bool
 }
 
 type kernelReply struct {
@@ -83,9 +88,17 @@ func (s Session) Python(ctx context.Context, code string, timeout time.Duration)
 	if err != nil {
 		return Cell{}, err
 	}
-	b.setIdle(k, time.Time{})
+	finish, first := b.beginCall(ctx), b.occupy(k)
 	cell := k.run(ctx, code, timeout)
-	b.setIdle(k, time.Now())
+	cell.First = first
+	if cell.KernelDied {
+		b.forgetKernel(s.key, k)
+	}
+	b.setIdle(k)
+	finish(&cell.Outcome)
+	if first && k.heirOfStarved {
+		cell.Memory = strings.TrimSpace(fmt.Sprintf(killedIdle, b.memory.limit()) + " " + cell.Memory)
+	}
 	return cell, b.Err()
 }
 
@@ -100,8 +113,27 @@ func (s Session) KernelID() string {
 // Close ends the session's kernel, if it has one.
 func (s Session) Close() {
 	if k := s.box.liveKernel(s.key); k != nil {
+		s.box.forgetKernel(s.key, k)
 		k.process.send(ssh.SIGKILL)
 	}
+}
+
+// forgetKernel is for one whose end is accounted for, so that any dead one that is left died unasked and unseen.
+func (b *Box) forgetKernel(key string, k *kernel) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.kernels[key] == k {
+		delete(b.kernels, key)
+	}
+}
+
+// starved reports whether a session's kernel was killed for memory between cells.
+func (b *Box) starved(key string) bool {
+	b.mu.Lock()
+	k := b.kernels[key]
+	killed := k != nil && k.used && !k.process.running() && k.process.signal == "KILL"
+	b.mu.Unlock()
+	return killed && b.memory.look() > 0
 }
 
 func (b *Box) liveKernel(key string) *kernel {
@@ -113,10 +145,19 @@ func (b *Box) liveKernel(key string) *kernel {
 	return nil
 }
 
-func (b *Box) setIdle(k *kernel, since time.Time) {
+// occupy reports whether the cell that is about to run is the kernel's first.
+func (b *Box) occupy(k *kernel) (first bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	k.idleSince = since
+	first = !k.used
+	k.used, k.idleSince = true, time.Time{}
+	return first
+}
+
+func (b *Box) setIdle(k *kernel) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	k.idleSince = time.Now()
 }
 
 func (b *Box) kernelFor(key string) (*kernel, error) {
@@ -140,7 +181,7 @@ func (b *Box) kernelFor(key string) (*kernel, error) {
 		return nil, err
 	}
 	k := &kernel{
-		id: id, process: p, output: newCapture(), idleSince: time.Now(),
+		id: id, process: p, output: newCapture(), idleSince: time.Now(), heirOfStarved: b.starved(key),
 		marks: make(chan struct{}, 1), replies: make(chan kernelReply, 1),
 	}
 	go k.readOutput(b)
@@ -157,10 +198,7 @@ func (b *Box) spareKernel() *kernel {
 	defer b.mu.Unlock()
 	idle, oldest := 0, ""
 	for folder, k := range b.kernels {
-		switch {
-		case !k.process.running():
-			delete(b.kernels, folder)
-		case !k.idleSince.IsZero() && !strings.Contains(folder, nameMark):
+		if k.process.running() && !k.idleSince.IsZero() && !strings.Contains(folder, nameMark) {
 			if idle++; oldest == "" || k.idleSince.Before(b.kernels[oldest].idleSince) {
 				oldest = folder
 			}
@@ -174,7 +212,7 @@ func (b *Box) spareKernel() *kernel {
 }
 
 func (k *kernel) run(ctx context.Context, code string, timeout time.Duration) Cell {
-	request, _ := json.Marshal(map[string]string{"code": code})
+	request, _ := json.Marshal(map[string]string{"code": code, "zone": k.process.box.tz()})
 	_ = k.process.write(string(request) + "\n") // if this fails the kernel is dead, which is seen below
 
 	var reply kernelReply

@@ -17,6 +17,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/pkg/sftp"
 	"go.uber.org/goleak"
 	"golang.org/x/crypto/ssh"
 )
@@ -68,7 +69,7 @@ func FuzzKernel(f *testing.F) {
 			}
 		case ended && len(rest) == 0:
 			if cell.KernelDied || cell.Raised == want.OK || !reflect.DeepEqual(cell.Figures, want.Figures) ||
-				utf8.Valid(printed) && !strings.HasPrefix(cell.Output, string(printed)) {
+				utf8.Valid(printed) && !bytes.ContainsAny(output, "\r\b\x1b") && !strings.HasPrefix(cell.Output, string(printed)) {
 				t.Errorf("got %+v, want %+v after %q", cell, want, printed)
 			}
 		}
@@ -120,6 +121,12 @@ func (k scriptedKernel) serve(channel ssh.Channel, requests <-chan *ssh.Request)
 		_, _ = channel.SendRequest("exit-status", false, make([]byte, 4))
 		_ = channel.Close()
 	})
+	if first := <-requests; first != nil && first.Type == "subsystem" {
+		_ = first.Reply(true, nil)
+		go ssh.DiscardRequests(requests)
+		_ = sftp.NewRequestServer(channel, sftp.InMemHandler()).Serve()
+		return
+	}
 	go func() {
 		for request := range requests {
 			if request.Type == "signal" {

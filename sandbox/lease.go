@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"deckhand/store"
@@ -136,7 +137,10 @@ func (l *Lease) boot() (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(box.openNetwork(m.config.Egress, m.config.Network, l.person), box.furnish(m.config.Furniture)); err != nil {
+	var measuring sync.WaitGroup
+	measuring.Go(box.disk.start)
+	err = errors.Join(box.openNetwork(m.config.Egress, m.config.Network, l.person), box.furnish(m.config.Furniture))
+	if measuring.Wait(); err != nil {
 		_ = box.lose(causeGone)
 		return nil, err
 	}

@@ -42,3 +42,32 @@ func TestCaptureIsBoundedAndKeepsBothEnds(t *testing.T) {
 		t.Error("taking did not start afresh")
 	}
 }
+
+func TestOutputIsAsATerminalShowsIt(t *testing.T) {
+	for printed, want := range map[string]string{
+		"a,b\r\n1,2\r\n":                         "a,b\n1,2\n",
+		"\r 10%\r 50%\r100%\ndone":               "100%\ndone",
+		"working\r\x1b[Kok":                      "ok",
+		"working\x1b[2K\x1b[1Gok":                "ok",
+		"销售 1\b2":                                "销售 2",
+		"\x1b[1;31m-5\x1b[0m \x1b(B\x1b[?25h7":   "-5 7",
+		"\x1b]8;;http://a\x1b\\link\x1b]8;;\a":   "link",
+		"a 1%\nb 1%\x1b[A\ra 9%\nb 9%\n":         "a 9%\nb 9%\n",
+		"\b\x1b[99A\x1b[60000G\x1b[9Bx\x1b":      "x",
+		strings.Repeat("line\r\n", 3*screenRows): strings.Repeat("line\n", 3*screenRows),
+	} {
+		if got := asShown(printed); got != want {
+			t.Errorf("%q is shown as %q, want %q", printed, got, want)
+		}
+	}
+}
+
+func TestNoCodeLengthensOutputOrHidesItsLastLine(t *testing.T) {
+	codes := []string{"\r", "\n", "\b", "\x1b", "[", "]", "2", "99", "A", "B", "D", "F", "G", "K", "m", "é"}
+	rapid.Check(t, func(t *rapid.T) {
+		printed := strings.Join(rapid.SliceOf(rapid.SampledFrom(codes)).Draw(t, "pieces"), "") + "\nValueError"
+		if got := asShown(printed); len([]rune(got)) > len([]rune(printed)) || !strings.Contains(got, "ValueError") {
+			t.Fatalf("%q is shown as %q", printed, got)
+		}
+	})
+}

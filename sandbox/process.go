@@ -64,8 +64,9 @@ func (b *Box) setup(folder, redirect string) string {
 	if folder == "/" {
 		return "cd /; " + setup
 	}
+	setup += "; export TZ=" + Quote(b.tz())
 	if b.full.Load() { // or each new try would write on until the next poll caught it
-		setup += "; ulimit -Sf 1024"
+		setup += fmt.Sprint("; ulimit -Sf ", fullFileSize>>10)
 	}
 	return fmt.Sprintf("{ [ -d %[1]s/outputs ] || mkdir -p %[1]s/outputs; cd %[1]s; } 2>/dev/null; %[2]s", Quote(folder), setup)
 }

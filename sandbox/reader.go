@@ -26,6 +26,9 @@ const (
 	english store.Language = "en"
 )
 
+// RunModule begins a command that runs one of the image's own Python modules, out of reach of the person's files and installs.
+const RunModule = "PYTHONNOUSERSITE=1 python -P -m"
+
 // Message is what the reader has to tell a person, by language.
 type Message map[store.Language]string
 
@@ -74,17 +77,22 @@ const (
 
 // Render writes what is read from a file to another, whole or not at all.
 func (b *Box) Render(ctx context.Context, name string, form Form, to string) error {
+	unlock, err := b.writing.lock(ctx, to)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if err := b.withFiles(func(client *sftp.Client) error { return client.MkdirAll(path.Dir(to)) }); err != nil {
 		return err
 	}
 	partial := Quote(partialBeside(to))
 	then := fmt.Sprintf(`> %[1]s && mv %[1]s %[2]s || { s=$?; rm -f %[1]s; exit $s; }`, partial, Quote(to))
-	_, err := b.read(ctx, name, string(form), then, renditionTimeout)
+	_, err = b.read(ctx, name, string(form), then, renditionTimeout)
 	return err
 }
 
 func (b *Box) read(ctx context.Context, name, arguments, then string, timeout time.Duration) (string, error) {
-	script := fmt.Sprintf("cd %s && python -P -m deckhand.reader %s -- %s %s", Quote(path.Dir(name)), arguments, Quote(path.Base(name)), then)
+	script := fmt.Sprintf("cd %s && %s deckhand.reader %s -- %s %s", Quote(path.Dir(name)), RunModule, arguments, Quote(path.Base(name)), then)
 	outcome, err := b.Shell(ctx, "/", script, timeout)
 	lines := strings.Split(strings.TrimSpace(outcome.Output), "\n")
 	var reason Message

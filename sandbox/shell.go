@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -14,6 +15,8 @@ type Outcome struct {
 	// Status is the exit status, unless Signal names what killed the process.
 	Status int
 	Signal string
+	// Memory and Disk tell the model how those limits bore on the work, if they did.
+	Memory, Disk string
 }
 
 // Killed reports whether the process or its last command got SIGKILL. Unless
@@ -31,9 +34,28 @@ const (
 	Flooded
 )
 
-// Shell runs a bash script in a folder, with no input. The output so far comes
-// back even with an error.
+// Shell runs a bash script in a folder, with no input. The output so far comes back even with an error.
+// It is as a terminal would show it, unless the folder is the root, where the gateway's own scripts run.
 func (b *Box) Shell(ctx context.Context, folder, script string, timeout time.Duration) (Outcome, error) {
+	if folder == "/" {
+		return b.shell(ctx, folder, script, timeout)
+	}
+	finish := b.beginCall(ctx)
+	outcome, err := b.shell(ctx, folder, script, timeout)
+	finish(&outcome)
+	return outcome, cmp.Or(err, b.Err())
+}
+
+// beginCall is for a command or a cell of the model's. It returns a function that makes the outcome ready for the model.
+func (b *Box) beginCall(ctx context.Context) (finish func(*Outcome)) {
+	wasFull, mark := b.full.Load(), b.memory.begin()
+	return func(outcome *Outcome) {
+		outcome.Output = asShown(outcome.Output)
+		outcome.Disk, outcome.Memory = b.disk.account(ctx, wasFull), b.memory.end(ctx, mark, *outcome)
+	}
+}
+
+func (b *Box) shell(ctx context.Context, folder, script string, timeout time.Duration) (Outcome, error) {
 	p, err := b.launch(folder, "2>&1 </dev/null", script)
 	if err != nil {
 		return Outcome{}, err

@@ -20,6 +20,9 @@ const (
 	transferGrace   = 2 * time.Minute
 	slowestTransfer = 256 << 10
 
+	// maxOvershoot is how many times its limit a workspace's archive may take: tar adds headers, and a writer may have overshot.
+	maxOvershoot = 2
+
 	// The workspace's own folder is left out, as is a file system's lost+found: on some volumes they are root's.
 	packScript = `export LC_ALL=C; cd ` + Workspace + ` && [ -r . ] || { echo "its top folder cannot be read" >&2; exit 2; }
 /usr/bin/find . -mindepth 1 -maxdepth 1 ! \( -name lost+found -uid 0 \) -print0 |
@@ -69,8 +72,7 @@ func (m *Manager) Export(ctx context.Context, person store.Person, key string, t
 	} else if !slices.Contains(keys, key) { // starting its sandbox would make it anew
 		return ErrErased
 	}
-	// Twice over leaves room for tar's headers, and for a writer that overshot.
-	limit := 2 * m.config.Limits.Disk
+	limit := maxOvershoot * m.config.Limits.Disk
 	status, complaint, err := lease.transfer(ctx, packScript, func(tar io.ReadWriter, _ func() error) error {
 		size, err := io.Copy(to, io.LimitReader(tar, limit+1))
 		if size > limit {
@@ -120,6 +122,8 @@ func (l *Lease) transfer(ctx context.Context, script string, move func(tar io.Re
 	if err != nil {
 		return 0, "", err
 	}
+	box.disk.restoring.Store(script == unpackScript)
+	defer box.disk.restoring.Store(false)
 	p, err := box.launch("/", "", script)
 	if err != nil {
 		return 0, "", err

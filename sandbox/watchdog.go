@@ -3,53 +3,74 @@ package sandbox
 import (
 	"context"
 	"io"
-	"math"
+	"path"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
-const busyPoll, idlePoll = 500 * time.Millisecond, 5 * time.Second
+// A sandbox in use is polled every busyPoll, and its disk as often as every closePoll when little room is left.
+const closePoll, busyPoll, idlePoll = 25 * time.Millisecond, 500 * time.Millisecond, 5 * time.Second
+
+// multiplying is the rise in processes, from one look to the next, that suggests a fork loop.
+const multiplying = 8
 
 // watch enforces the limits that the engine cannot, until the box or ctx ends.
+// The disk is watched apart, since a walk is slow just when a fork loop must be seen.
 func (b *Box) watch(ctx context.Context, leased func() bool) {
-	disk := diskWatch{box: b, least: math.MaxInt64}
-	ticks := time.NewTicker(busyPoll)
-	defer ticks.Stop()
+	var disk sync.WaitGroup
+	defer disk.Wait()
+	disk.Go(func() { b.poll(ctx, leased, func() time.Duration { return b.disk.poll(ctx) }) })
+	b.poll(ctx, leased, func() time.Duration {
+		if before := b.processes.Load(); int64(b.countProcesses()) >= before+multiplying {
+			return closePoll // once a fork loop has used up the memory, each look takes seconds
+		}
+		b.memory.look()
+		return busyPoll
+	})
+}
+
+// poll repeats a look, which says how soon the next is needed. Looking may take up to half the time.
+func (b *Box) poll(ctx context.Context, leased func() bool, look func() time.Duration) {
 	var looked time.Time
-	for {
+	for pause := closePoll; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-b.life.Done():
 			return
-		case <-ticks.C:
+		case <-time.After(pause):
 		}
-		if leased() || b.hasBackground() || time.Since(looked) >= idlePoll {
+		if pause = busyPoll; leased() || b.hasBackground() || time.Since(looked) >= idlePoll {
 			looked = time.Now()
-			b.countProcesses()
-			disk.check(ctx)
+			needed := look()
+			pause = min(max(needed, closePoll, time.Since(looked)), busyPoll)
 		}
 	}
 }
 
-// countProcesses gives up a box that is overrun. It starts no process, and
-// returns zero where the runtime does not show the count.
-func (b *Box) countProcesses() int {
-	for _, name := range []string{"/sys/fs/cgroup/pids.current", "/sys/fs/cgroup/pids/pids.current"} {
-		file, _, err := b.Open(b.life, name)
-		if err != nil {
-			continue
+// cgroupFile reads a controller's file, by its names in cgroup v2 and v1. It
+// starts no process, and returns nothing where the runtime shows neither.
+func (b *Box) cgroupFile(controller, v2, v1 string) string {
+	for _, name := range []string{v2, path.Join(controller, v1)} {
+		if file, _, err := b.Open(b.life, path.Join("/sys/fs/cgroup", name)); err == nil {
+			text, _ := io.ReadAll(io.LimitReader(file, 256))
+			_ = file.Close()
+			return string(text)
 		}
-		text, _ := io.ReadAll(io.LimitReader(file, 16))
-		_ = file.Close()
-		count, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-		if count >= crowded {
-			_ = b.lose(causeCrowded)
-		}
-		return count
 	}
-	return 0
+	return ""
+}
+
+// countProcesses gives up a box that is overrun.
+func (b *Box) countProcesses() int {
+	count, _ := strconv.Atoi(strings.TrimSpace(b.cgroupFile("pids", "pids.current", "pids.current")))
+	b.processes.Store(int64(count))
+	if count >= crowded {
+		_ = b.lose(causeCrowded)
+	}
+	return count
 }
 
 // settle waits while processes are multiplying, so that a fork loop fails the
@@ -58,7 +79,7 @@ func (b *Box) settle() {
 	for before := b.countProcesses(); ; {
 		time.Sleep(100 * time.Millisecond)
 		now := b.countProcesses()
-		if now < before+8 {
+		if now < before+multiplying {
 			return
 		}
 		before = now

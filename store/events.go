@@ -45,6 +45,8 @@ type Profile struct {
 	Copied bool `json:"copied,omitempty"`
 	// Image, for a picture, is what a model that sees is shown.
 	Image *File `json:"image,omitempty"`
+	// Pieces follow Image, if the picture was too long to show whole.
+	Pieces []File `json:"pieces,omitempty"`
 }
 
 // Notice is something the program tells the model.

@@ -87,7 +87,7 @@ func (s *step) screenshot(ctx context.Context, _ action) error {
 	if err != nil {
 		return err
 	}
-	name := fmt.Sprintf("screenshots/%s.jpg", time.Now().UTC().Format("150405.000"))
+	name := s.desk.OwnName(fmt.Sprintf("screenshots/%s.jpg", time.Now().UTC().Format("150405.000")))
 	file, err := s.desk.Keep(path.Base(name), bytes.NewReader(picture), maxScreenshot)
 	if err == nil {
 		err = s.box.Write(ctx, s.desk.Path(name), bytes.NewReader(picture))

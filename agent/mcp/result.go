@@ -83,7 +83,7 @@ func (r *resultBuilder) save(name, mediaType string, data []byte) {
 		return
 	}
 	content := r.redactor.Replace(string(data))
-	name = fmt.Sprintf("mcp/%d-%d-%s", len(r.desk.Events())+1, len(r.saved)+1, fileName(name, mediaType))
+	name = r.desk.OwnName(fmt.Sprintf("mcp/%d-%d-%s", len(r.desk.Events())+1, len(r.saved)+1, fileName(name, mediaType)))
 	file, err := r.desk.Keep(name, strings.NewReader(content), int64(len(content)))
 	if err != nil {
 		r.notes = append(r.notes, fmt.Sprintf("%s could not be saved: %v", name, err))

@@ -110,7 +110,7 @@ func readItems(ctx context.Context, desk *agent.Desk, name, column string) (item
 	if err := desk.Use(ctx, func(box *sandbox.Box) error {
 		source := desk.Path(name)
 		if !isList {
-			source = desk.Path(".results/items.json")
+			source = desk.Path(desk.OwnName(".results/items.json"))
 			if err := box.Render(ctx, desk.Path(name), sandbox.AsJSON, source); err != nil {
 				return err
 			}

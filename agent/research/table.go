@@ -91,7 +91,7 @@ func saveTable(ctx context.Context, desk *agent.Desk, job *agent.Job, sheets []s
 
 // assemble makes a finished file in a process of its own, out of reach of the model's variables. It returns the writer's remarks.
 func assemble(ctx context.Context, desk *agent.Desk, box *sandbox.Box, kind, source, target string) (string, error) {
-	command := fmt.Sprintf("python -P -m deckhand.assemble %s %s %s", kind, sandbox.Quote(source), sandbox.Quote(target))
+	command := fmt.Sprintf("%s deckhand.assemble %s %s %s", sandbox.RunModule, kind, sandbox.Quote(source), sandbox.Quote(target))
 	outcome, err := box.Shell(ctx, desk.Folder(), command, assembleTimeout)
 	output := strings.TrimSpace(outcome.Output)
 	switch {

@@ -43,9 +43,9 @@ func readFile(ctx context.Context, desk *agent.Desk, a readArguments) (result st
 		start, _ := content.Peek(content.Size())
 		switch kind := http.DetectContentType(start); {
 		case agent.IsPicture(start):
-			var picture store.File
-			if picture, err = desk.Picture(ctx, box, desk.Path(a.Path), start, size); err == nil {
-				result = store.Result{Text: "The image follows.", Images: []store.File{picture}}
+			var view agent.View
+			if view, err = desk.Picture(ctx, box, desk.Path(a.Path), start, size, max(a.Offset, 1), agent.MaxPieces); err == nil {
+				result = store.Result{Text: agent.Lines("The image follows.", view.Note), Images: view.Images}
 			}
 		case !isPlainText(a.Path, kind, start):
 			result.Text, err = readRendition(ctx, desk, box, desk.Path(a.Path), max(a.Offset, 1))

@@ -19,6 +19,9 @@ const (
 	maxTimeout     = time.Hour
 	// glance is long enough for a background command to fail at once, or to answer its input.
 	glance = 500 * time.Millisecond
+
+	// The kernel gets past an install that raises an error, but not one that crashes Python.
+	brokenInstall = "If even 1 + 1 ends it, an installed package is the cause. To remove them all, run in the shell: `rm -rf ~/.local/lib/python3*/site-packages/*`"
 )
 
 type pythonArguments struct {
@@ -45,7 +48,7 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 	if result.Status == store.StatusOK && (cell.Raised || cell.KernelDied) {
 		result.Status = store.StatusFailed
 	}
-	if cell.Raised && cell.Cut == sandbox.NotCut {
+	if cell.Raised && cell.Cut == sandbox.NotCut && (cell.Disk == "" || !strings.Contains(cell.Output, "File too large")) {
 		result.Text = agent.Lines(result.Text, "The cell failed. "+remedy(cell.Output))
 	}
 	if cell.Cut != sandbox.NotCut {
@@ -53,6 +56,9 @@ func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Res
 	}
 	if cell.KernelDied {
 		result.Text = agent.Lines(result.Text, "The Python process has ended; the next call starts a new one.")
+	}
+	if cell.KernelDied && cell.First && cell.Cut == sandbox.NotCut && !cell.Killed() {
+		result.Text = agent.Lines(result.Text, brokenInstall)
 	}
 	for _, figure := range cell.Figures {
 		result.Text = agent.Lines(result.Text, figureNote(desk, figure))
@@ -161,7 +167,7 @@ func process(ctx context.Context, desk *agent.Desk, a processArguments) (result 
 func watch(ctx context.Context, job *sandbox.Background, wait time.Duration) (store.Result, error) {
 	outcome, err := job.Wait(ctx, wait)
 	if outcome.Cut == sandbox.TimedOut {
-		return store.Result{Text: agent.Lines(outcome.Output, fmt.Sprintf("Process %d is running.", job.ID))}, err
+		return store.Result{Text: agent.Lines(outcome.Output, outcome.Disk, fmt.Sprintf("Process %d is running.", job.ID))}, err
 	}
 	result := report(outcome, wait)
 	if outcome.Cut == sandbox.NotCut {
@@ -192,7 +198,7 @@ func timeout(seconds float64) time.Duration {
 
 // report puts an outcome into words, with a next step for each way of failing.
 func report(outcome sandbox.Outcome, limit time.Duration) store.Result {
-	var note string
+	note, status := "", store.StatusFailed
 	switch {
 	case outcome.Cut == sandbox.Cancelled:
 		return store.Result{Status: store.StatusCancelled, Text: outcome.Output}
@@ -200,14 +206,15 @@ func report(outcome sandbox.Outcome, limit time.Duration) store.Result {
 		note = fmt.Sprintf("Timed out after %s, and was stopped. Do less at once, raise the timeout, or run it in the background.", limit)
 	case outcome.Cut == sandbox.Flooded:
 		note = fmt.Sprintf("Stopped after printing %d MB. Print less, or write to a file.", sandbox.MaxOutput>>20)
-	case outcome.Killed():
-		note = "Killed, most likely for using more memory than the sandbox has. Work on less data at a time."
+	case outcome.Killed() && outcome.Memory != "":
 	case outcome.Signal != "":
 		note = "Killed by signal " + outcome.Signal + "."
 	case outcome.Status != 0:
 		note = fmt.Sprintf("Exit status %d.", outcome.Status)
-	default:
+	case outcome.Memory == "" && outcome.Disk == "":
 		return store.Result{Status: store.StatusOK, Text: outcome.Output}
+	default:
+		status = store.StatusOK
 	}
-	return store.Result{Status: store.StatusFailed, Text: agent.Lines(outcome.Output, note)}
+	return store.Result{Status: status, Text: agent.Lines(outcome.Output, note, outcome.Memory, outcome.Disk)}
 }

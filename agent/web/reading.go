@@ -159,7 +159,7 @@ func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.F
 		}
 		profile.Text = strings.ReplaceAll(profile.Text, path.Base(place), file.Name) + "\n\n"
 	}
-	rendition := r.desk.Path(path.Join(".results", path.Base(place)+".txt"))
+	rendition := r.desk.Path(r.desk.OwnName(path.Join(".results", path.Base(place)+".txt")))
 	if err := box.Render(ctx, place, sandbox.AsText, rendition); err != nil {
 		return err
 	}

@@ -60,12 +60,13 @@ RUN useradd --uid 1000 --home-dir /workspace --shell /bin/sh --no-create-home ag
  && chown agent /etc/ssh/sandbox_key \
  && find /usr -xdev -type f -perm /6000 -exec chmod a-s {} +
 
-# The operator's packages, and certutil, which hands their authorities to Chromium.
+# The operator's packages; certutil, which hands their authorities to Chromium; and
+# the older names of time zones, such as Asia/Calcutta, which would be taken for UTC.
 # Pattern-Only keeps apt from reading an unknown name as a regular expression.
 ARG PACKAGES
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends -o APT::Cmd::Pattern-Only=true \
-      libnss3-tools $PACKAGES \
+      libnss3-tools tzdata-legacy $PACKAGES \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/* /usr/lib/python3*/EXTERNALLY-MANAGED \
  && find /usr -xdev -type f -perm /6000 -exec chmod a-s {} +

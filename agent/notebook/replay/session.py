@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import deckhand
-from deckhand import figures
+from deckhand import figures, shell
 
 from . import programs
 from .place import Place, here, settle
 
 _asyncio_run = asyncio.run
-_set_aside: list[tuple[Path, dict[str, object]]] = []
+_set_aside: list[dict[str, object]] = []
 
 
 def start(home: Path, root: Path, folder: str, archive: str | None = None) -> None:
@@ -69,16 +69,15 @@ def begin_agent() -> None:
     """Sets the variables aside, since a sub-agent shares the folder and has a Python of its own."""
     kernel = _kernel()
     names = set(kernel.user_ns) - set(kernel.user_ns_hidden)
-    _set_aside.append((Path.cwd(), {name: kernel.user_ns[name] for name in names}))
+    _set_aside.append({name: kernel.user_ns[name] for name in names})
     restart_python()
 
 
 def end_agent() -> None:
     """Brings back what begin_agent set aside."""
-    folder, variables = _set_aside.pop()
+    variables = _set_aside.pop()
     restart_python()
     _kernel().user_ns.update(variables)
-    os.chdir(folder)
 
 
 def until_error(code: str, error_name: str) -> None:
@@ -113,7 +112,10 @@ def _kernel() -> Any:
 def _adapt_kernel() -> None:
     kernel = _kernel()
     kernel.input_transformers_cleanup.append(_translate)
+    shell.allow_exit(kernel)
     kernel.events.register("post_run_cell", _show_figures)
+    kernel.events.register("pre_run_cell", lambda _cell: os.chdir(here().enter()))
+    sys.argv[:] = ["cell"]
     # The sandbox's backend stays, since with it savefig() after show() saves the chart.
     kernel.enable_matplotlib = lambda gui=None: (gui, figures.BACKEND)
     kernel.system = _shell_escape

@@ -1,13 +1,15 @@
-"""Keeps track of the charts that a cell shows and saves.
+"""Keeps track of the charts and other pictures that a cell shows and saves.
 
 Nothing here imports matplotlib until a cell has: it would double the kernel's start.
 """
 
+import contextlib
 import importlib
 import os
 import sys
 import uuid
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -57,8 +59,25 @@ def install(folder: str) -> None:
     sys.meta_path.insert(0, _PyplotFinder())
 
 
+def restore_backend() -> None:
+    """With any other, show() would show nothing, or fail for want of a screen."""
+    os.environ["MPLBACKEND"] = BACKEND
+    if matplotlib := sys.modules.get("matplotlib"):
+        with contextlib.suppress(Exception):  # an install may have broken it, which cells will see
+            matplotlib.use(BACKEND)
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex[:8]
+
+
+def _place(name: str) -> str:
+    os.makedirs(_folder, exist_ok=True)
+    return os.path.join(_folder, name)
+
+
 def _report(figure: "Figure") -> Report:
-    name = vars(figure).setdefault("_deckhand_id", uuid.uuid4().hex[:8])
+    name = vars(figure).setdefault("_deckhand_id", _new_id())
     return _reports.setdefault(name, {"id": name, "shown": "", "saved": []})
 
 
@@ -74,10 +93,24 @@ def show(figure: "Figure") -> None:
     if not _folder or not figure.axes:
         return  # a script run from a cell has nobody to show it to
     report = _report(figure)
-    path = os.path.join(_folder, report["id"] + ".png")
-    os.makedirs(_folder, exist_ok=True)
+    path = _place(report["id"] + ".png")
     figure.savefig(path)
     report["shown"], last_shown = path, figure
+
+
+def show_picture(png: bytes, source: str | None = None) -> None:
+    """Shows a picture that is no chart. It is not sent twice if its source is sent too."""
+    name = _new_id()
+    path = _place(name + ".png")
+    Path(path).write_bytes(png)
+    _reports[name] = {"id": name, "shown": path, "saved": [source] if source else []}
+
+
+def keep_page(text: str, suffix: str) -> str:
+    """Saves what only a browser could draw, and returns its path within the folder."""
+    path = Path(_place(_new_id() + suffix))
+    path.write_text(text, encoding="utf-8")
+    return str(path.relative_to(path.parent.parent))
 
 
 def finish_cell(succeeded: bool) -> None:

@@ -1,24 +1,25 @@
 """A long-lived IPython shell, driven by the gateway's sandbox/kernel.go.
 
-Each line of standard input is a JSON request with a cell's code. Whatever the
-cell prints, from Python, C or a child process, goes straight to standard
-output, and a marker follows it. Then a JSON reply goes to descriptor 3. The
-kernel moves all three to private descriptors, out of the cell's way.
+Each line of standard input is a JSON request with a cell's code and time zone.
+Whatever the cell prints, from Python, C or a child process, goes straight to
+standard output, and a marker follows it. Then a JSON reply goes to descriptor 3.
+The kernel moves all three to private descriptors, out of the cell's way.
 """
 
 import builtins
-import contextlib
 import gc
-import json
 import os
 import signal
 import sys
 import warnings
+from json import dumps, loads  # by name, since a cell may patch the module
 from types import FrameType
 from typing import NoReturn
 
 from deckhand import figures
-from deckhand.shell import make_shell
+from deckhand.baseline import Baseline
+from deckhand.installs import Installs
+from deckhand.streams import Streams, flush
 
 
 class Interrupts:
@@ -40,56 +41,70 @@ def no_input(_prompt: object = "") -> NoReturn:
 
 def preload() -> dict[str, object]:
     """Imports what nearly every task needs, while the model is still thinking."""
-    try:
-        import pandas as pd
+    import pandas as pd
 
-        from deckhand import prelude
-    except Exception as error:
-        # A package that the person installed may be broken, and the kernel is how they mend it.
-        print(f"The usual names could not be imported: {error!r}")
-        return {}
+    from deckhand import prelude
+
     # A model takes news of a later version for an error, and spends a step on it.
-    warnings.simplefilter("ignore", pd.errors.PandasChangeWarning)
+    news = getattr(pd.errors, "PandasChangeWarning", FutureWarning)  # new in pandas 3
+    warnings.simplefilter("ignore", news)
     pd.set_option("display.width", 160, "display.max_columns", 40)
     return {name: getattr(prelude, name) for name in prelude.__all__}
 
 
-def flush_output() -> None:
-    """C's own buffers need no flush: PYTHONUNBUFFERED turns them off."""
-    for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(Exception):
-            stream.flush()
-
-
 def main(marker: bytes) -> None:
-    interrupts = Interrupts()
-    requests, output, replies = os.fdopen(os.dup(0), "rb"), os.dup(1), os.fdopen(os.dup(3), "wb")
-    os.close(3)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    builtins.input = no_input
-    pid = os.getpid()
+    interrupts, installs = Interrupts(), Installs()
+    folder, pid = os.getcwd(), os.getpid()
 
     gc.disable()  # imports make many objects and no garbage
-    figures.install(os.getcwd())
-    shell = make_shell(preload())
-    sys.path.append("")
+    figures.install(folder)
+    try:
+        from deckhand.shell import make_shell
+
+        prelude = preload()
+        shell = make_shell(dict(prelude))
+    except (Exception, SystemExit) as error:
+        installs.start_without(error)
+    installs.started()
     gc.freeze()
     gc.enable()
 
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(3), "wb")
+    os.close(3)
+    streams = Streams()
+    streams.restore()
+    vars(builtins).update(input=no_input, exit=sys.exit, quit=sys.exit)
+    sys.argv[:] = ["cell"]
+    sys.path.append("")
+    baseline = Baseline(folder, shell.user_ns, prelude)
+
     for line in requests:
-        ok = False
+        request, ok = loads(line), False
+        baseline.begin_cell(request["zone"])
         try:
             interrupts.allowed = True
-            ok = shell.run_cell(json.loads(line)["code"]).success
-            if os.getpid() != pid:
-                os._exit(0)  # the cell forked, and this is the child
+            ok = shell.run_cell(request["code"]).success
+            interrupts.allowed = False
+        except (KeyboardInterrupt, Exception):  # the cell has broken something under IPython
+            interrupts.allowed = False
+            baseline.restore()
+            shell.showtraceback()
+        if os.getpid() != pid:  # the cell forked, and this is the child
+            flush()
+            os._exit(0 if ok else 1)
+        baseline.restore()
+        streams.restore()
+        try:
+            interrupts.allowed = True
             figures.finish_cell(ok)
             interrupts.allowed = False
         except KeyboardInterrupt:
             interrupts.allowed = False
-        flush_output()
-        os.write(output, marker)
-        replies.write(json.dumps({"ok": ok, "figures": figures.take_report()}).encode() + b"\n")
+        figures.restore_backend()
+        baseline.end_cell()
+        installs.end_cell(ok)
+        streams.write(marker)
+        replies.write(dumps({"ok": ok, "figures": figures.take_report()}).encode() + b"\n")
         replies.flush()
 
 

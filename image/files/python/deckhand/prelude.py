@@ -33,3 +33,4 @@ __all__ = [
 ]
 
 text_cells.guard_pandas()
+np.set_printoptions(legacy="1.25")  # 1.5, and not np.float64(1.5)

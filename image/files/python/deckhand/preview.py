@@ -1,23 +1,49 @@
-"""Redraws a picture as a JPEG that any model takes: preview.py SOURCE TARGET LONGEST_SIDE."""
+"""Redraws a picture as JPEGs that any model takes, for the gateway's agent/picture.go."""
 
+import json
+import math
 import sys
 from pathlib import Path
 
 from PIL import Image, ImageOps
 
+# A picture is cut if it is this much longer than it is broad, and would shrink to less than LEGIBLE.
+LONG, LEGIBLE = 2.5, 0.6
+# Pieces share this many pixels, so that each line of text is whole in one of them.
+OVERLAP = 100
 
-def main(source: str, target: str, longest_side: int) -> None:
-    with Image.open(source) as original:
-        picture = ImageOps.exif_transpose(original).convert("RGBA")
-    picture.thumbnail((longest_side, longest_side))
-    page = Image.new("RGB", picture.size, "white")
-    page.paste(picture, mask=picture)
-    Path(target).parent.mkdir(parents=True, exist_ok=True)
-    page.save(target, quality=80)
+
+def draw(source: Path, folder: Path, side: int, first: int, most: int) -> dict[str, int]:
+    """Writes up to `most` pieces, from number `first` on, as 1.jpg and so on."""
+    with Image.open(source) as picture:
+        ImageOps.exif_transpose(picture, in_place=True)
+        breadth, length = sorted(picture.size)
+        cut = length > LONG * breadth and side / length < LEGIBLE
+        scale = min(1, side / (breadth if cut else length))
+        span, step = side / scale, (side - OVERLAP) / scale
+        pieces = 1 + math.ceil(max(0, length - span) / step) if cut else 1
+        for number in range(first, min(first + most, pieces + 1)):
+            start = round((number - 1) * step)
+            end = min(length, round(start + span))
+            tall = picture.height > picture.width
+            piece = picture.crop((0, start, breadth, end) if tall else (start, 0, end, breadth))
+            size = max(1, round(piece.width * scale)), max(1, round(piece.height * scale))
+            _on_white(piece, size).save(folder / f"{number}.jpg", quality=80)
+        width, height = picture.size
+    return {"width": width, "height": height, "percent": round(100 * scale), "pieces": pieces}
+
+
+def _on_white(piece: Image.Image, size: tuple[int, int]) -> Image.Image:
+    if piece.mode.startswith("I"):  # 16-bit scans would clip to white
+        piece = piece.convert("I").point(lambda value: value / 256)
+    piece = piece.convert("RGBA").resize(size, reducing_gap=2)
+    page = Image.new("RGB", size, "white")
+    page.paste(piece, mask=piece)
+    return page
 
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
-    except OSError as error:
+        print(json.dumps(draw(Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:]))))
+    except (OSError, Image.DecompressionBombError) as error:
         sys.exit(f"The image cannot be read: {error}")

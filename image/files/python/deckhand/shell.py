@@ -4,14 +4,18 @@ import contextlib
 import subprocess
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
-from deckhand import figures
+from deckhand import displays, figures, streams
+
+# An error's message may quote a whole file, and must not push its own name out of the output's tail.
+MAX_MESSAGE = 2000
 
 
 class PlainDisplayHook(DisplayHook):
@@ -19,6 +23,9 @@ class PlainDisplayHook(DisplayHook):
 
     def write_output_prompt(self) -> None:
         pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        displays.show(format_dict)
 
 
 def brief_traceback(error: BaseException) -> str:
@@ -32,15 +39,37 @@ def brief_traceback(error: BaseException) -> str:
     ]
     cause = error.__cause__
     if cause is not None and str(cause) != str(error):
-        lines.append(f"Caused by {type(cause).__name__}: {cause}\n")
-    return "".join(["Traceback:\n", *lines[-12:], *report.format_exception_only()])
+        lines.append(_ends(f"Caused by {type(cause).__name__}: {cause}\n"))
+    message = _ends("".join(report.format_exception_only(show_group=True)))
+    return "".join(["Traceback:\n", *lines[-12:], message])
+
+
+def _ends(text: str) -> str:
+    half = MAX_MESSAGE // 2
+    return text if len(text) <= MAX_MESSAGE else f"{text[:half]} […] {text[-half:]}"
+
+
+def is_clean_exit(error: BaseException | None) -> bool:
+    return isinstance(error, SystemExit) and error.code in (0, None)
+
+
+def allow_exit(shell: InteractiveShell) -> None:
+    """Makes exit() end a cell as it would a script. An exported notebook does the same."""
+
+    def forgive(result: ExecutionResult | None) -> None:
+        if result is not None and is_clean_exit(result.error_in_exec):
+            result.error_in_exec = None
+
+    shell.user_ns.update(exit=sys.exit, quit=sys.exit)
+    shell.events.register("post_run_cell", forgive)
+    warnings.filterwarnings("ignore", "To exit: use")
 
 
 class Shell(InteractiveShell):
     def system(self, cmd: str) -> None:
         """Runs a !command on the kernel's own output."""
         command = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
-        self.user_ns["_exit_code"] = subprocess.call(["bash", "--norc", "-c", command])
+        self.user_ns["_exit_code"] = subprocess.call(["/bin/bash", "--norc", "-c", command])
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[str | None, str]:
         """Accepts %matplotlib, and keeps the backend that captures figures."""
@@ -53,8 +82,14 @@ class Shell(InteractiveShell):
 
     def showtraceback(self, *_arguments: object, **_options: object) -> None:
         """Leaves out the libraries' frames, which cost hundreds of tokens and bury the cause."""
-        if (error := sys.exception()) is not None:
-            print(brief_traceback(error), end="", file=sys.stderr)
+        if (error := sys.exception()) is not None and not is_clean_exit(error):
+            streams.report(brief_traceback(error))
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
+        streams.report("".join(stb))
+
+    def init_display_formatter(self) -> None:
+        self.display_formatter = displays.Formatter(parent=self)
 
     def init_virtualenv(self) -> None:
         pass
@@ -63,14 +98,15 @@ class Shell(InteractiveShell):
 def make_shell(names: dict[str, Any]) -> InteractiveShell:
     config = Config()
     config.HistoryManager.enabled = False
-    config.DisplayFormatter.active_types = ["text/plain"]
     shell = Shell.instance(
         config=config,
         user_ns=names,
         ipython_dir="/tmp",
         displayhook_class=PlainDisplayHook,
+        display_pub_class=displays.Publisher,
         cache_size=0,  # or every result that was shown would stay in memory
         colors="nocolor",
         xmode="Plain",
     )
+    allow_exit(shell)
     return shell

@@ -73,12 +73,18 @@ def scan_table(
     copy = cache / f"{stat.st_size}-{stat.st_mtime_ns}.parquet"
     if not copy.exists():
         cache.mkdir(parents=True, exist_ok=True)
+        # Another agent in the folder may be making the same copy, under a name of its own.
         for outdated in cache.iterdir():
-            outdated.unlink()
-        with pq.ParquetWriter(cache / "partial", table.schema()) as writer:
-            for batch in table.batches():
-                writer.write_batch(batch)
-        (cache / "partial").rename(copy)
+            if not outdated.name.startswith(copy.name):
+                outdated.unlink(missing_ok=True)
+        partial = cache / f"{copy.name}.{os.urandom(4).hex()}"
+        try:
+            with pq.ParquetWriter(partial, table.schema()) as writer:
+                for batch in table.batches():
+                    writer.write_batch(batch)
+            partial.replace(copy)
+        finally:
+            partial.unlink(missing_ok=True)
     return duckdb.read_parquet(str(copy))
 
 

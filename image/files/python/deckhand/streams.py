@@ -1,0 +1,55 @@
+"""The standard streams of a kernel, which a cell may replace, close or redirect."""
+
+import contextlib
+import io
+import os
+import sys
+
+
+class _Lasting(io.FileIO):
+    """Stays open when a wrapper that a cell put round it is dropped, or logging would stop."""
+
+    def close(self) -> None:
+        pass
+
+
+def flush() -> None:
+    """C's own buffers need no flush: PYTHONUNBUFFERED turns them off."""
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(Exception):
+            stream.flush()
+
+
+def report(text: str) -> None:
+    """Prints an error after all that came before it, wherever the cell has pointed sys.stderr."""
+    flush()
+    with contextlib.suppress(OSError):
+        os.write(2, text.encode(errors="backslashreplace"))
+
+
+class Streams:
+    """Keeps a private way to the output, from which the standard ones can be made again."""
+
+    def __init__(self) -> None:
+        self._output, self._nothing = os.dup(1), os.open(os.devnull, os.O_RDONLY)
+        self._made: dict[int, io.TextIOWrapper] = {}
+
+    def write(self, data: bytes) -> None:
+        os.write(self._output, data)
+
+    def restore(self) -> None:
+        flush()
+        os.set_blocking(self._output, True)  # or a full pipe would drop what is printed
+        os.dup2(self._nothing, 0)
+        reader = open(0, closefd=False)  # noqa: SIM115
+        for name, stream in (("in", reader), ("out", self._writer(1)), ("err", self._writer(2))):
+            setattr(sys, f"std{name}", stream)
+            setattr(sys, f"__std{name}__", stream)
+
+    def _writer(self, number: int) -> io.TextIOWrapper:
+        os.dup2(self._output, number)
+        stream = self._made.get(number)
+        if stream is None or stream.buffer is None:  # a cell has detached it
+            stream = self._made[number] = io.TextIOWrapper(_Lasting(number, "w", closefd=False))
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=True)
+        return stream
