@@ -70,7 +70,7 @@ print(total)`})
 		"later": {
 			python("os.chdir('/tmp'); os._exit(1)"),
 			python("open('outputs/after.txt', 'w').write(str(['df' in globals(), len(load_table('late.csv')), open('late.csv.~1~').read()]))"),
-			python("mine = 1"),
+			python("mine = 1\nimport os; os.chdir('/tmp'); exit()\nmine = 3"),
 			calls("fetch", args{"url": site.URL + "/rates.csv"}),
 			calls("delegate", toCoder("Sum the rates")),
 			python("open('outputs/mine.txt', 'w').write(str([mine, 'theirs' in globals()]))"),
