@@ -206,6 +206,8 @@ func (d *delivery) take(source string) (store.File, store.FileProblem) {
 	switch {
 	case errors.Is(err, store.ErrTooLarge):
 		return file, store.FileTooLarge
+	case errors.Is(err, sandbox.ErrCut):
+		return file, store.FileCut
 	case errors.Is(err, fs.ErrNotExist):
 		return file, store.FileMissing
 	case err != nil:

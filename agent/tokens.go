@@ -160,10 +160,7 @@ func (r *run) learn(ctx context.Context, refused Request, failure *ModelError) {
 
 // keepWhole saves a text that the model gets only part of. It reaches the folder when the sandbox is next used.
 func (r *run) keepWhole(name, text string) (store.File, error) {
-	if r.log != "" {
-		name = r.log + "-" + name
-	}
-	file, err := r.desk.Keep(".results/"+name, strings.NewReader(text), int64(len(text)))
+	file, err := r.desk.Keep(r.desk.OwnName(".results/"+name), strings.NewReader(text), int64(len(text)))
 	file.Replaces = true
 	return file, err
 }

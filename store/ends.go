@@ -42,6 +42,7 @@ const (
 	FileEmpty      FileProblem = "empty"
 	FileTooLarge   FileProblem = "too_large"
 	FileTooMany    FileProblem = "too_many"
+	FileCut        FileProblem = "cut"
 	FileUnreadable FileProblem = "unreadable"
 )
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/docker/go-units"
 
@@ -14,7 +15,7 @@ import (
 	"deckhand/store"
 )
 
-const maxOptions = 8
+const maxOptions, maxQuestion = 8, 12_000
 
 type sendArguments struct {
 	Path string `json:"path"`
@@ -50,6 +51,8 @@ func ask(ctx context.Context, desk *agent.Desk, a askArguments) (store.Result, e
 	switch {
 	case strings.TrimSpace(a.Question) == "":
 		return store.Result{}, errors.New("the question is empty")
+	case utf8.RuneCountInString(a.Question) > maxQuestion:
+		return store.Result{}, fmt.Errorf("a question has at most %d characters; put the rest in a file, and link to that", maxQuestion)
 	case len(options) > maxOptions:
 		return store.Result{}, fmt.Errorf("give at most %d options; the person can always write something else", maxOptions)
 	case desk.Waiting():

@@ -54,6 +54,7 @@ var Undelivered = map[store.FileProblem]Phrase{
 	store.FileEmpty:      "Not attached, because there is nothing in it: %s.",
 	store.FileTooLarge:   "Too large for this chat, even zipped: %s. Ask me to split it.",
 	store.FileTooMany:    "Too many to attach at once: %s. Ask me for a zip.",
+	store.FileCut:        "Not attached, because the workspace was full and it was cut short: %s.",
 	store.FileUnreadable: "I couldn't get this out of the sandbox: %s. Ask me to send it again.",
 }
 

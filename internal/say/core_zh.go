@@ -46,6 +46,7 @@ var chineseCore = map[Phrase]Phrase{
 	Undelivered[store.FileEmpty]:      "以下文件是空的，所以未附上：%s。",
 	Undelivered[store.FileTooLarge]:   "以下文件压缩后仍然太大，发不到这里：%s。可以让我拆分。",
 	Undelivered[store.FileTooMany]:    "文件太多，以下这些没能一起附上：%s。可以让我打包成 zip。",
+	Undelivered[store.FileCut]:        "以下文件因工作区已满而不完整，所以未附上：%s。",
 	Undelivered[store.FileUnreadable]: "以下文件没能从沙箱取出：%s。可以让我再发一次。",
 
 	Ending[store.Stopped]:       "已停止。",

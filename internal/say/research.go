@@ -107,6 +107,7 @@ var Gap = map[store.FileProblem]Phrase{
 	store.FileMissing:    "it names %q, but no such file exists",
 	store.FileEmpty:      "%q could not be had (empty)",
 	store.FileTooLarge:   "%q could not be had (too large)",
+	store.FileCut:        "%q was cut short by a full workspace",
 	store.FileTooMany:    "%q could not be had (too many)",
 	store.FileUnreadable: "%q could not be had (unreadable)",
 }

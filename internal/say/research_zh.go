@@ -80,6 +80,7 @@ var chineseResearch = map[Phrase]Phrase{
 	Gap[store.FileMissing]:    "提到了 %q，但没有这个文件",
 	Gap[store.FileEmpty]:      "没能取得 %q（内容为空）",
 	Gap[store.FileTooLarge]:   "没能取得 %q（文件太大）",
+	Gap[store.FileCut]:        "%q 因工作区已满而不完整",
 	Gap[store.FileTooMany]:    "没能取得 %q（文件太多）",
 	Gap[store.FileUnreadable]: "没能取得 %q（无法读取）",
 
