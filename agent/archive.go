@@ -30,7 +30,7 @@ func (r *run) catchUp(ctx context.Context, box *sandbox.Box) {
 		if c.ID == r.Conversation.ID { // which is written when its task ends
 			continue
 		}
-		events, unread := store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Events(c) })
+		events, unread := store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(c) })
 		if unread == nil && r.archive(ctx, box, c, events) {
 			written = append(written, c)
 		}

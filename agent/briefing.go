@@ -11,7 +11,7 @@ import (
 )
 
 func (r *run) account() store.Account {
-	account, err := store.Read(r.Store, func(tx *store.Tx) (store.Account, error) { return tx.Account(r.Conversation.Person) })
+	account, err := store.Read(r.Store, func(tx *store.Tx) (store.Account, error) { return tx.Accounts().Get(r.Conversation.Person) })
 	if err != nil {
 		slog.Warn("cannot read an account", "person", r.Conversation.Person, "error", err)
 	}

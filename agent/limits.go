@@ -43,8 +43,8 @@ func (d *Desk) TokensLeft() (left int, err error) {
 
 // Budgets returns what is left today of a person's tokens, and of the installation's.
 func (a *Agent) Budgets(tx *store.Tx, person store.Person) (own, shared int, err error) {
-	theirs, err := tx.Usage(person, time.Now())
-	all, allErr := tx.Usage(store.Everyone, time.Now())
+	theirs, err := tx.Spending().Of(person, time.Now())
+	all, allErr := tx.Spending().Of(store.Everyone, time.Now())
 	return theirs.Left(a.DailyTokens), all.Left(a.TotalTokens), errors.Join(err, allErr)
 }
 

@@ -190,7 +190,7 @@ func TestTheModelIsToldWhoSpeaksWhereAndWhen(t *testing.T) {
 	r := leadOn(t, store.Reply{})
 	r.Conversation.Seat = store.Seat{Person: "slack:U1", Thread: store.Thread{Platform: "slack", Chat: "C1"}}
 	tell := func(account store.Account) string {
-		if err := r.Store.Update(func(tx *store.Tx) error { return tx.PutAccount(account) }); err != nil {
+		if err := r.Store.Update(func(tx *store.Tx) error { return tx.Accounts().Put(account) }); err != nil {
 			t.Fatal(err)
 		}
 		news, err := r.briefing()
@@ -246,7 +246,7 @@ func TestEveryCallAfterARefusalIsCounted(t *testing.T) {
 	if _, err := r.think(t.Context(), false); err != nil {
 		t.Fatal(err)
 	}
-	day, err := store.Read(r.Store, func(tx *store.Tx) (store.Day, error) { return tx.Usage("test:ada", time.Now()) })
+	day, err := store.Read(r.Store, func(tx *store.Tx) (store.Day, error) { return tx.Spending().Of("test:ada", time.Now()) })
 	counted := day.Output
 	for _, event := range r.events() { // which a real journal counts as it logs them
 		if event.Reply != nil {

@@ -48,7 +48,7 @@ func (r *Roster) fillNode(tx *store.Tx, job *Job, node *Node) error {
 		node.Log, node.since = fmt.Sprintf("%d.%d.%d", job.ID, node.Number, seq), seq
 		try, ended := r.ends.Load(node.Log)
 		if !ended {
-			last, err := tx.LastEvent(r.Conversation, node.Log)
+			last, err := tx.Logs().LastSubEvent(r.Conversation, node.Log)
 			if err != nil {
 				return err
 			}
@@ -67,7 +67,7 @@ func (r *Roster) fillNode(tx *store.Tx, job *Job, node *Node) error {
 
 // Log returns a sub-agent's log, which is empty until it starts.
 func (r *Roster) Log(name string) ([]store.Event, error) {
-	return store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.SubEvents(r.Conversation, name) })
+	return store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().SubEvents(r.Conversation, name) })
 }
 
 // DelegateLogs returns the logs of the sub-agents that did those jobs in the conversation's own folder, by name.

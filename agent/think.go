@@ -94,7 +94,7 @@ func (r *run) count(used store.Usage) error {
 	if used == (store.Usage{}) {
 		return nil
 	}
-	return r.Store.Update(func(tx *store.Tx) error { return tx.Count(r.Conversation, used) })
+	return r.Store.Update(func(tx *store.Tx) error { return tx.Spending().Charge(r.Conversation, used) })
 }
 
 func swapOne(seq uint64, text string) store.Event {

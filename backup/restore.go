@@ -137,9 +137,9 @@ func (r *reader) unpackWorkspaces(ctx context.Context, sandboxes *sandbox.Manage
 }
 
 func (restored *Restored) countUnfinished(tx *store.Tx) error {
-	tasks, tasksErr := tx.Tasks()
-	inbound, inboundErr := tx.AllInbound()
-	outgoing, outgoingErr := tx.AllOutgoing()
+	tasks, tasksErr := tx.Tasks().All()
+	inbound, inboundErr := tx.Inbox().All()
+	outgoing, outgoingErr := tx.Outbox().All()
 	schedules, schedulesErr := tx.Schedules()
 	restored.Tasks = len(slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Question != 0 }))
 	restored.Messages, restored.Posts = len(inbound), len(outgoing)

@@ -54,7 +54,7 @@ func (b *Bot) isAdmin(account store.Account) bool {
 // admins returns those of the settings, and the one who sent the code.
 func (b *Bot) admins(tx *store.Tx) []store.Person {
 	admins := slices.Clone(b.config.Access.Admins)
-	accounts, err := tx.Admins()
+	accounts, err := tx.Accounts().Admins()
 	if err != nil {
 		slog.Warn("cannot read an admin's account", "error", err)
 	}
@@ -94,7 +94,7 @@ func (b *Bot) isClaim(tx *store.Tx, text string) bool {
 func (b *Bot) makeAdmin(tx *store.Tx, account store.Account, seat store.Seat) error {
 	account.Standing, account.Held = store.Admin, nil
 	tx.AfterCommit(func() { slog.Info("the code was used, so there is an admin now", "person", account.Person) })
-	return errors.Join(tx.PutAccount(account), b.tell(tx, seat, say.Claimed.With()), b.enqueue(tx, store.Inbound{Seat: seat, Command: helpCommand}))
+	return errors.Join(tx.Accounts().Put(account), b.tell(tx, seat, say.Claimed.With()), b.enqueue(tx, store.Inbound{Seat: seat, Command: helpCommand}))
 }
 
 // knock asks the admins, once, about someone who is not let in.
@@ -109,7 +109,7 @@ func (b *Bot) knock(tx *store.Tx, stranger store.Account, in store.Inbound) erro
 		if stranger.Held == nil || stranger.Held.Command != "" {
 			stranger.Held = &in
 		}
-		return errors.Join(tx.PutAccount(stranger), b.refuse(tx, in.Seat, say.Knocked.With()))
+		return errors.Join(tx.Accounts().Put(stranger), b.refuse(tx, in.Seat, say.Knocked.With()))
 	case store.Denied:
 		return b.refuse(tx, in.Seat, say.Refused.With(in.Person))
 	}
@@ -121,7 +121,7 @@ func (b *Bot) knock(tx *store.Tx, stranger store.Account, in store.Inbound) erro
 		return errors.Join(err, b.refuse(tx, in.Seat, say.Refused.With(in.Person)))
 	}
 	stranger.Standing, stranger.Held = store.Asked, &in
-	err := errors.Join(tx.PutAccount(stranger), b.refuse(tx, in.Seat, say.Knocked.With()))
+	err := errors.Join(tx.Accounts().Put(stranger), b.refuse(tx, in.Seat, say.Knocked.With()))
 	for _, admin := range admins {
 		language := languageOf(tx, admin.Person)
 		err = errors.Join(err, b.offer(tx, admin, say.KnockPrompt.In(language, label(stranger)), knockLasts,

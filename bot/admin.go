@@ -37,7 +37,7 @@ func (b *Bot) whom(tx *store.Tx, r request, name string) (account store.Account,
 	}
 	if !IsPerson(name) {
 		name = strings.TrimPrefix(name, "@")
-		accounts, err := tx.Accounts()
+		accounts, err := tx.Accounts().All()
 		accounts = slices.DeleteFunc(accounts, func(a store.Account) bool {
 			return !strings.EqualFold(a.Name, name) && !strings.HasSuffix(strings.ToLower(a.Name), " @"+strings.ToLower(name))
 		})
@@ -48,7 +48,7 @@ func (b *Bot) whom(tx *store.Tx, r request, name string) (account store.Account,
 			person = accounts[0].Person
 		}
 	}
-	if account, err = tx.Account(person); b.platforms[person.Platform()] == nil && account.Language == "" {
+	if account, err = tx.Accounts().Get(person); b.platforms[person.Platform()] == nil && account.Language == "" {
 		refusal = say.OtherGateway.In(r.language, person.Platform())
 	}
 	return account, refusal, err
@@ -72,7 +72,7 @@ func (b *Bot) allow(tx *store.Tx, r request) (string, error) {
 	if account.Held = nil; account.Standing != store.Admin {
 		account.Standing = store.Allowed
 	}
-	if err = tx.PutAccount(account); held != nil {
+	if err = tx.Accounts().Put(account); held != nil {
 		err = errors.Join(err, b.tell(tx, held.Seat, say.LetIn.With()))
 		if time.Since(held.At) < heldFor && held.Command == "" {
 			err = errors.Join(err, b.take(tx, *held, false))
@@ -98,11 +98,11 @@ func (b *Bot) deny(tx *store.Tx, r request) (string, error) {
 
 // shutOut also drops what the person has waiting, stops their tasks, and ends their links, which they could no longer withdraw.
 func (b *Bot) shutOut(tx *store.Tx, account store.Account) error {
-	waiting, waitingErr := tx.InboundOf(account.Person)
-	tasks, tasksErr := tx.TasksOf(account.Person)
+	waiting, waitingErr := tx.Inbox().Of(account.Person)
+	tasks, tasksErr := tx.Tasks().Of(account.Person)
 	err := errors.Join(waitingErr, tasksErr)
 	for _, in := range waiting {
-		err = errors.Join(err, tx.DeleteInbound(in))
+		err = errors.Join(err, tx.Inbox().Delete(in))
 	}
 	for _, task := range tasks {
 		err = errors.Join(err, b.enqueue(tx, store.Inbound{Seat: task.Seat, Command: stopCommand}))
@@ -116,11 +116,11 @@ func (b *Bot) shutOut(tx *store.Tx, account store.Account) error {
 		err = errors.Join(err, b.tell(tx, account.Held.Seat, say.KeptOut.With()))
 	}
 	account.Standing, account.Held = store.Denied, nil
-	return errors.Join(err, tx.PutAccount(account))
+	return errors.Join(err, tx.Accounts().Put(account))
 }
 
 func (b *Bot) users(tx *store.Tx, r request) (string, error) {
-	accounts, err := tx.Accounts()
+	accounts, err := tx.Accounts().All()
 	for _, person := range slices.Concat(b.config.Access.Admins, b.config.Access.Allow) {
 		if !slices.ContainsFunc(accounts, func(a store.Account) bool { return a.Person == person }) {
 			accounts = append(accounts, store.Account{Person: person})

@@ -17,7 +17,7 @@ func isOpenAlbum(in store.Inbound) bool { return !in.OpenUntil.IsZero() }
 
 // openAlbum returns a seat's open album, or nil.
 func openAlbum(tx *store.Tx, seat store.Seat) (*store.Inbound, error) {
-	queue, err := tx.Inbox(seat)
+	queue, err := tx.Inbox().At(seat)
 	if i := slices.IndexFunc(queue, isOpenAlbum); i >= 0 {
 		return &queue[i], nil
 	}
@@ -41,7 +41,7 @@ func joinAlbum(tx *store.Tx, in store.Inbound) (joined bool, err error) {
 			album.Quoted = append(album.Quoted, remark)
 		}
 	}
-	return true, tx.ReplaceInbound(*album)
+	return true, tx.Inbox().Replace(*album)
 }
 
 func closeAlbum(tx *store.Tx, seat store.Seat) error {
@@ -50,7 +50,7 @@ func closeAlbum(tx *store.Tx, seat store.Seat) error {
 		return err
 	}
 	album.OpenUntil = time.Time{}
-	return tx.ReplaceInbound(*album)
+	return tx.Inbox().Replace(*album)
 }
 
 // gather closes a seat's album when its time is up, and hands it to the worker.

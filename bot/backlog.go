@@ -15,9 +15,9 @@ type backlog struct {
 
 func (l *backlog) read(tx *store.Tx) error {
 	var failures [3]error
-	l.tasks, failures[0] = tx.Tasks()
-	l.inbound, failures[1] = tx.AllInbound()
-	l.outgoing, failures[2] = tx.AllOutgoing()
+	l.tasks, failures[0] = tx.Tasks().All()
+	l.inbound, failures[1] = tx.Inbox().All()
+	l.outgoing, failures[2] = tx.Outbox().All()
 	return errors.Join(failures[:]...)
 }
 
@@ -33,13 +33,13 @@ func (l *backlog) seats() (seats []store.Seat) {
 
 func (l *backlog) drop(tx *store.Tx) (err error) {
 	for _, task := range l.tasks {
-		err = errors.Join(err, tx.CloseTask(task.Conversation), tx.LeaveConversation(task.Seat))
+		err = errors.Join(err, tx.Tasks().Close(task.Conversation), tx.Conversations().Leave(task.Seat))
 	}
 	for _, in := range l.inbound {
-		err = errors.Join(err, tx.DeleteInbound(in))
+		err = errors.Join(err, tx.Inbox().Delete(in))
 	}
 	for _, out := range l.outgoing {
-		err = errors.Join(err, tx.DeleteOutgoing(out))
+		err = errors.Join(err, tx.Outbox().Delete(out))
 	}
 	return err
 }

@@ -150,7 +150,7 @@ func (b *Bot) Settle(ctx context.Context, seat store.Seat) (outcome store.Outcom
 
 // changeTask records what is shown of a task that is still open, so that after a restart the same messages are used.
 func (b *Bot) changeTask(conversation string, change func(*store.Task)) {
-	if err := b.store.Update(func(tx *store.Tx) error { return tx.ChangeTask(conversation, change) }); err != nil {
+	if err := b.store.Update(func(tx *store.Tx) error { return tx.Tasks().Change(conversation, change) }); err != nil {
 		slog.Warn("cannot record a task's message", "error", err)
 	}
 }

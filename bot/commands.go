@@ -100,7 +100,7 @@ const (
 // clerk starts the next of the commands that need not wait for a task. A slow one holds up only those of its own name.
 func (b *Bot) clerk(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
 	running := slices.Collect(maps.Values(b.commands.of(seat)))
-	queue, err := store.Read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox(seat) })
+	queue, err := store.Read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox().At(seat) })
 	i := slices.IndexFunc(queue, func(in store.Inbound) bool { return forClerk(in) && !slices.Contains(running, in.Command) })
 	if i < 0 {
 		return len(running) > 0 && sleep(b.life, idlePause, wake), err
@@ -145,7 +145,7 @@ func (b *Bot) obey(in store.Inbound) error {
 		reason = say.CommandDamaged
 	}
 	return b.store.Update(func(tx *store.Tx) error {
-		return errors.Join(b.tell(tx, in.Seat, reason.With(in.Command)), tx.DeleteInbound(in))
+		return errors.Join(b.tell(tx, in.Seat, reason.With(in.Command)), tx.Inbox().Delete(in))
 	})
 }
 
@@ -160,14 +160,14 @@ func (b *Bot) runCommand(in store.Inbound) error {
 		return err
 	}
 	return b.store.Update(func(tx *store.Tx) error {
-		if !tx.HasInbound(in) { // its person was erased while it ran
+		if !tx.Inbox().Has(in) { // its person was erased while it ran
 			return nil
 		}
 		answer, err := rule(tx, r)
 		if answer != "" {
 			err = errors.Join(err, b.post(tx, store.Outgoing{Thread: in.Thread, Markdown: answer, Language: r.language}))
 		}
-		return errors.Join(err, tx.DeleteInbound(in))
+		return errors.Join(err, tx.Inbox().Delete(in))
 	})
 }
 
@@ -238,7 +238,7 @@ func (b *Bot) mentionBackup(r request, of store.Person) error {
 }
 
 func leaveConversation(tx *store.Tx, r request) (string, error) {
-	return say.NewConversation.In(r.language), errors.Join(tx.LeaveConversation(r.Seat), tx.SetLatest(r.Seat, ""))
+	return say.NewConversation.In(r.language), errors.Join(tx.Conversations().Leave(r.Seat), tx.SetLatest(r.Seat, ""))
 }
 
 func help(_ *store.Tx, r request) (string, error) {

@@ -72,7 +72,7 @@ func (b *Bot) present(thread store.Thread) {
 }
 
 func (b *Bot) activity(thread store.Thread) Activity {
-	tasks, _ := store.Read(b.store, func(tx *store.Tx) ([]store.Task, error) { return tx.TasksIn(thread) })
+	tasks, _ := store.Read(b.store, func(tx *store.Tx) ([]store.Task, error) { return tx.Tasks().In(thread) })
 	switch {
 	case slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Question == 0 }):
 		return Working

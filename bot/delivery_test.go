@@ -154,7 +154,7 @@ func (w *wire) task(chat string, resumed bool) *journal {
 	seat := store.Seat{Person: "wire:ada", Thread: store.Thread{Platform: "wire", Chat: chat}}
 	j := &journal{bot: w.bot, platform: w}
 	w.check(w.store.Update(func(tx *store.Tx) (err error) {
-		j.conversation, err = tx.StartConversation(seat, "chat")
+		j.conversation, err = tx.Conversations().Start(seat, "chat")
 		return err
 	}))
 	j.task = store.Task{Conversation: j.conversation.ID, Seat: seat, First: 1, Started: time.Now()}

@@ -84,9 +84,9 @@ func (b *Bot) erase(r request, person store.Person) error {
 		if person == r.Person {
 			return tx.ErasePerson(person, r.Seq-1)
 		}
-		account, err := tx.Account(person)
+		account, err := tx.Accounts().Get(person)
 		account.Standing = store.Denied
-		return errors.Join(ignoreDamage(err), tx.PutAccount(account), tx.ErasePerson(person, math.MaxUint64))
+		return errors.Join(ignoreDamage(err), tx.Accounts().Put(account), tx.ErasePerson(person, math.MaxUint64))
 	}); err != nil {
 		return err
 	}

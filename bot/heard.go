@@ -9,7 +9,7 @@ import (
 // Heard implements [Inbox].
 func (b *Bot) Heard(platform string) (until time.Time, threads []store.Thread, err error) {
 	err = b.store.View(func(tx *store.Tx) (err error) {
-		threads = tx.Threads(platform)
+		threads = tx.Conversations().Threads(platform)
 		until, err = tx.Heard(platform)
 		return err
 	})

@@ -50,7 +50,7 @@ func (j *journal) AppendSub(log string, events ...store.Event) (appended []store
 		j.progress.awaitCard()
 	}
 	err = j.bot.store.Update(func(tx *store.Tx) (err error) {
-		appended, err = tx.AppendSub(j.conversation, log, events...)
+		appended, err = tx.Logs().AppendSub(j.conversation, log, events...)
 		return errors.Join(err, j.post(tx, posts))
 	})
 	return appended, err
@@ -75,7 +75,7 @@ func (j *journal) Append(events ...store.Event) error {
 	}
 	return j.commit(events, func(tx *store.Tx, log []store.Event) error {
 		return errors.Join(j.keepOpen(tx, log), j.post(tx, []store.Outgoing{{Draft: stale}}),
-			tx.ChangeTask(j.conversation.ID, func(task *store.Task) { task.Draft = "" }))
+			tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { task.Draft = "" }))
 	})
 }
 
@@ -147,7 +147,7 @@ func (j *journal) finish(end *store.End) error {
 	hasCard := j.task.Card != "" || j.progress.unsure || hasSteps(j.events[j.task.First-1:])
 	return j.bot.store.Update(func(tx *store.Tx) error {
 		if err := errors.Join(
-			tx.ChangeTask(j.conversation.ID, func(task *store.Task) { end.Used = task.Used }),
+			tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { end.Used = task.Used }),
 			j.bot.blameBudget(tx, j.task.Person, end),
 		); err != nil {
 			return err
@@ -164,7 +164,7 @@ func (j *journal) finish(end *store.End) error {
 		}
 		queue, err := workerShare(tx, j.task.Seat)
 		if end.Outcome == store.Stopped && len(queue) > 0 && queue[0].Command == stopCommand {
-			err = tx.DeleteInbound(queue[0]) // the task's end is its answer
+			err = tx.Inbox().Delete(queue[0]) // the task's end is its answer
 		}
 		if j.task.Run != nil { // which is no answer to the person, so their next message does not follow on from it
 			err = errors.Join(err, j.bot.closeRun(tx, j.conversation, j.task.Run, end.Outcome))
@@ -172,7 +172,7 @@ func (j *journal) finish(end *store.End) error {
 			err = errors.Join(err, tx.SetLatest(j.task.Seat, j.conversation.ID))
 		}
 		tx.AfterCommit(func() { j.bot.present(j.task.Thread) })
-		return errors.Join(err, j.bot.alert(tx, j.task.Person, end), tx.CloseTask(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
+		return errors.Join(err, j.bot.alert(tx, j.task.Person, end), tx.Tasks().Close(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
 	})
 }
 
@@ -193,7 +193,7 @@ func (j *journal) commit(events []store.Event, also func(*store.Tx, []store.Even
 
 // log appends events and their posts, and returns the log as it will be.
 func (j *journal) log(tx *store.Tx, events []store.Event) ([]store.Event, error) {
-	appended, err := tx.Append(j.conversation, events...)
+	appended, err := tx.Logs().Append(j.conversation, events...)
 	for _, event := range appended {
 		err = errors.Join(err, j.post(tx, j.posts(event)))
 		if event.Result != nil && event.Result.Scheduled != nil {
@@ -217,8 +217,8 @@ func (j *journal) post(tx *store.Tx, posts []store.Outgoing) (err error) {
 // lastMessage returns the platform's id for the person's latest message, or nothing.
 // It reads from the end of the log, which in a group goes on for months.
 func (j *journal) lastMessage(tx *store.Tx) (string, error) {
-	for seq := tx.LogLength(j.conversation); seq > 0; seq-- {
-		event, err := tx.Event(j.conversation.ID, seq)
+	for seq := tx.Logs().Length(j.conversation); seq > 0; seq-- {
+		event, err := tx.Logs().Event(j.conversation.ID, seq)
 		if err != nil {
 			return "", err
 		}
@@ -235,7 +235,7 @@ func (j *journal) keepOpen(tx *store.Tx, log []store.Event) error {
 	if pending := agent.Pending(log); pending != nil {
 		question = pending.Seq
 	}
-	task, err := tx.Task(j.conversation.ID)
+	task, err := tx.Tasks().Get(j.conversation.ID)
 	if err != nil || task != nil && task.Question == question {
 		return err
 	}
@@ -244,5 +244,5 @@ func (j *journal) keepOpen(tx *store.Tx, log []store.Event) error {
 	}
 	task.Question = question
 	tx.AfterCommit(func() { j.bot.present(j.task.Thread) })
-	return tx.PutTask(*task)
+	return tx.Tasks().Put(*task)
 }

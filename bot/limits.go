@@ -38,16 +38,16 @@ func (b *Bot) overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
 	if refusal := Oversized(in.Text, len(in.Files)); refusal != nil {
 		return true, b.refuse(tx, in.Seat, refusal.Reason)
 	}
-	tasks, err := tx.TasksOf(in.Person)
+	tasks, err := tx.Tasks().Of(in.Person)
 	running := slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Question != 0 })
-	if err != nil || tx.CountInbound(in.Person)+len(running) < maxQueue {
+	if err != nil || tx.Inbox().Count(in.Person)+len(running) < maxQueue {
 		return false, err
 	}
 	if in.Command == "" {
 		return true, b.refuse(tx, in.Seat, say.QueueFull.With(maxQueue))
 	}
 	// A command gets through, unless the same one is waiting and will answer for both.
-	queue, err := tx.Inbox(in.Seat)
+	queue, err := tx.Inbox().At(in.Seat)
 	for _, waiting := range slices.Backward(queue) {
 		if waiting.Command == "" || waiting.Command == in.Command {
 			return waiting.Command != "", err

@@ -64,7 +64,7 @@ func (o *outbox) close() {
 // dispatch starts a try at the entry whose turn it is, or else waits for something to change.
 func (o *outbox) dispatch(thread store.Thread, wake <-chan struct{}) (more bool, err error) {
 	running := o.sending.of(thread)
-	queue, err := store.Read(o.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox(thread) })
+	queue, err := store.Read(o.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox().To(thread) })
 	if err != nil || len(queue)+len(running) == 0 {
 		return false, err
 	}

@@ -28,7 +28,7 @@ type tryResult struct {
 // record leaves in the outbox what remains to be done about the entry.
 func (r tryResult) record(tx *store.Tx) error {
 	out := r.out
-	if !tx.HasOutgoing(out) { // its person was erased meanwhile
+	if !tx.Outbox().Has(out) { // its person was erased meanwhile
 		return nil
 	}
 	if r.failure != nil && !isRefusal(r.failure) && !r.givenUp {
@@ -36,23 +36,23 @@ func (r tryResult) record(tx *store.Tx) error {
 			out.Failures++
 		}
 		out.NotBefore = time.Now().Add(r.pause())
-		return tx.PutOutgoing(out)
+		return tx.Outbox().Put(out)
 	}
 	if isUnreachable(r.failure) {
-		return tx.DeleteOutgoing(out)
+		return tx.Outbox().Delete(out)
 	}
 	if r.failure != nil && out.File != nil { // the reason takes the file's place in the queue
 		reason := sequel(out, say.SendRefused.In(out.Language, markup.Escape(out.File.Name), r.reason()))
 		reason.Seq, reason.At = out.Seq, out.At
-		return tx.PutOutgoing(reason)
+		return tx.Outbox().Put(reason)
 	}
 	for _, next := range r.sequels() {
-		if err := tx.PutOutgoing(next); err != nil {
+		if err := tx.Outbox().Put(next); err != nil {
 			return err
 		}
 	}
 	if r.last {
-		return tx.DeleteOutgoing(out)
+		return tx.Outbox().Delete(out)
 	}
 	// A part that failed does not take the rest with it, and what was done about it covers them too.
 	out.PartsSent, out.Failures, out.Strikes, out.Unsure = out.PartsSent+1, 0, 0, false
@@ -60,7 +60,7 @@ func (r tryResult) record(tx *store.Tx) error {
 	if !out.Attached {
 		out.Told = time.Time{}
 	}
-	return tx.PutOutgoing(out)
+	return tx.Outbox().Put(out)
 }
 
 // pause is how long the entry waits for its next try.

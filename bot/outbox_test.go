@@ -161,7 +161,7 @@ func (f *faulty) wantShown(after time.Duration, want ...string) {
 
 func (f *faulty) wantEmptyOutbox() {
 	f.t.Helper()
-	if left, err := store.Read(f.store, (*store.Tx).AllOutgoing); len(left) > 0 || err != nil {
+	if left, err := store.Read(f.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox().All() }); len(left) > 0 || err != nil {
 		f.t.Errorf("the outbox still holds %+v (%v)", left, err)
 	}
 }

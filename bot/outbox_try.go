@@ -128,7 +128,7 @@ func (s sender) noticeAbout(out store.Outgoing) (string, error) {
 	case out.File == nil:
 		return say.DraftStuck.In(out.Language), nil
 	}
-	queue, err := store.Read(s.over.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox(s.to) })
+	queue, err := store.Read(s.over.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox().To(s.to) })
 	notices := []string{say.FileStuck.In(out.Language, markup.Escape(out.File.Name)), say.FilesStuck.In(out.Language), ""}
 	for _, other := range queue {
 		if other.File != nil && isPassed(other) && taskOf(other) == taskOf(out) && len(notices) > 1 {

@@ -25,7 +25,7 @@ func (b *Bot) linkOf(task store.Task, finished bool, now time.Time) *Link {
 }
 
 func (b *Bot) pressForPage(tx *store.Tx, presser store.Account, p press) (Pressed, error) {
-	conversation, err := tx.Conversation(p.id)
+	conversation, err := tx.Conversations().Get(p.id)
 	switch {
 	case conversation == nil || b.config.PageLink == nil:
 		return Pressed{Notice: say.PressStale.In(presser.Language)}, err

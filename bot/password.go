@@ -44,7 +44,7 @@ func (b *Bot) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err erro
 			in.Text = b.config.Agent.Secrets.Put(task.Conversation, agent.Secret{Value: strings.TrimSpace(said.Text), Site: site})
 			in.Command, in.Quoted, in.OpenUntil = "", nil, time.Time{}
 			return true, errors.Join(err, mark())
-		case !tx.HasSeat(in.Seat):
+		case !tx.Conversations().HasSeat(in.Seat):
 			if first, err := tx.FirstSight(task.Thread, fmt.Sprint("stray ", task.Conversation, task.Question)); first || err != nil {
 				return false, errors.Join(err, mark(), b.tell(tx, in.Seat, say.PasswordElsewhere.With()))
 			}
@@ -59,6 +59,6 @@ func passwordMark(from store.Person, stamp string) (store.Thread, string) {
 }
 
 func leadsTo(tx *store.Tx, seat store.Seat, task store.Task) bool {
-	conversation, _ := tx.CurrentConversation(seat)
+	conversation, _ := tx.Conversations().Current(seat)
 	return conversation != nil && conversation.ID == task.Conversation
 }

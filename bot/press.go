@@ -37,7 +37,7 @@ func parsePress(value string) (p press) {
 func (b *Bot) Press(_ context.Context, by store.Person, value string) (pressed Pressed, err error) {
 	p := parsePress(value)
 	err = b.accept(func(tx *store.Tx) error {
-		presser, err := tx.Account(by)
+		presser, err := tx.Accounts().Get(by)
 		if err != nil {
 			return err
 		}
@@ -62,8 +62,8 @@ func (b *Bot) Interrupt(_ context.Context, by store.Seat, id string) (pressed Pr
 	err = b.accept(func(tx *store.Tx) error {
 		pressed = Pressed{}
 		first, sightErr := tx.FirstSight(by.Thread, "interrupt "+id)
-		presser, accountErr := tx.Account(by.Person)
-		tasks, tasksErr := tx.TasksIn(by.Thread)
+		presser, accountErr := tx.Accounts().Get(by.Person)
+		tasks, tasksErr := tx.Tasks().In(by.Thread)
 		if err := errors.Join(sightErr, accountErr, tasksErr); !first || err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (b *Bot) Interrupt(_ context.Context, by store.Seat, id string) (pressed Pr
 }
 
 func (b *Bot) pressOnTask(tx *store.Tx, presser store.Account, p press) (choice string, refusal say.Phrase, err error) {
-	task, err := tx.Task(p.id)
+	task, err := tx.Tasks().Get(p.id)
 	if task == nil {
 		return "", say.PressStale, err
 	}

@@ -69,7 +69,7 @@ func (b *Bot) accept(change func(*store.Tx) error) error {
 
 // getToKnow updates the sender's account. The language that they write in counts for more than their app's.
 func getToKnow(tx *store.Tx, message Incoming, in store.Inbound) (store.Account, error) {
-	before, err := tx.Account(message.Person)
+	before, err := tx.Accounts().Get(message.Person)
 	if errors.Is(err, store.ErrDamaged) {
 		err = nil // it is written afresh
 	}
@@ -79,7 +79,7 @@ func getToKnow(tx *store.Tx, message Incoming, in store.Inbound) (store.Account,
 	if err != nil || account == before {
 		return account, err
 	}
-	return account, tx.PutAccount(account)
+	return account, tx.Accounts().Put(account)
 }
 
 // take queues a message from someone who is let in.
@@ -120,14 +120,14 @@ func (b *Bot) take(tx *store.Tx, in store.Inbound, opens bool) (err error) {
 
 func (b *Bot) enqueue(tx *store.Tx, in store.Inbound) error {
 	tx.AfterCommit(func() { b.attend(in.Seat) })
-	_, err := tx.PutInbound(in)
+	_, err := tx.Inbox().Add(in)
 	return err
 }
 
 // stopRestOfChat is for a stop in a thread with no conversation, such as a new message in a Slack DM.
 func (b *Bot) stopRestOfChat(tx *store.Tx, in store.Inbound, tasks []store.Task) (stopped bool, err error) {
 	queue, queueErr := workerShare(tx, in.Seat)
-	own, ownErr := tx.CurrentConversation(in.Seat)
+	own, ownErr := tx.Conversations().Current(in.Seat)
 	if err = errors.Join(queueErr, ownErr); err != nil || own != nil || len(queue) > 0 {
 		return false, err
 	}
@@ -141,7 +141,7 @@ func (b *Bot) stopRestOfChat(tx *store.Tx, in store.Inbound, tasks []store.Task)
 
 // questionOf returns a task's open question, which is empty if it has none.
 func questionOf(tx *store.Tx, task store.Task) store.Question {
-	if event, _ := tx.Event(task.Conversation, task.Question); event != nil {
+	if event, _ := tx.Logs().Event(task.Conversation, task.Question); event != nil {
 		return *event.Result.Question
 	}
 	return store.Question{}
@@ -153,6 +153,6 @@ func offers(tx *store.Tx, task store.Task, text string) bool {
 
 // tasksInChat returns the person's open tasks in all of a chat's threads.
 func tasksInChat(tx *store.Tx, seat store.Seat) ([]store.Task, error) {
-	tasks, err := tx.TasksOf(seat.Person)
+	tasks, err := tx.Tasks().Of(seat.Person)
 	return slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Thread.Chat != seat.Thread.Chat }), err
 }

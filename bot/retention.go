@@ -67,12 +67,12 @@ func (b *Bot) isWorn(c *store.Conversation, events []store.Event) bool {
 
 // renew starts a conversation's successor at its seat, which takes over its schedules.
 func renew(tx *store.Tx, old *store.Conversation, events []store.Event, topic string) (*store.Conversation, error) {
-	current, err := tx.StartConversation(old.Seat, topic)
+	current, err := tx.Conversations().Start(old.Seat, topic)
 	if err != nil {
 		return nil, err
 	}
 	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, agent.Folder(old))}
-	_, err = tx.Append(current, append([]store.Event{{Notice: notice}}, lastExchanges(events)...)...)
+	_, err = tx.Logs().Append(current, append([]store.Event{{Notice: notice}}, lastExchanges(events)...)...)
 	return current, errors.Join(err, tx.HandOnSchedules(old, current.ID))
 }
 

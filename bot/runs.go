@@ -31,8 +31,8 @@ var errUnanswered = fmt.Errorf("a scheduled task is due, so %w", agent.ErrStoppe
 func (b *Bot) openRun(due store.Schedule) error {
 	var events []store.Event
 	_ = b.store.View(func(tx *store.Tx) error { // a damaged log is set aside once its task is open
-		if conversation, _ := tx.Conversation(due.Conversation); conversation != nil {
-			events, _ = tx.Events(conversation)
+		if conversation, _ := tx.Conversations().Get(due.Conversation); conversation != nil {
+			events, _ = tx.Logs().Events(conversation)
 		}
 		return nil
 	})
@@ -45,7 +45,7 @@ func (b *Bot) openRun(due store.Schedule) error {
 		if t := b.turnOf(tx, *s); !hasCome(t.at) || t.asking != "" { // a message came meanwhile
 			return nil
 		}
-		account, _ := tx.Account(s.Person)
+		account, _ := tx.Accounts().Get(s.Person)
 		if !b.admits(account) {
 			suspend(tx, s, store.ShutOut)
 			return tx.PutTimetable(s.Person, timetable)
@@ -61,8 +61,8 @@ func (b *Bot) openRun(due store.Schedule) error {
 		}
 		tx.AfterCommit(b.resetTimer)
 		tx.AfterCommit(func() { b.present(due.Thread) })
-		return tx.PutTask(store.Task{
-			Conversation: conversation.ID, Seat: s.Seat, First: tx.LogLength(conversation) + 1, Started: time.Now(), Language: account.Language, Run: run,
+		return tx.Tasks().Put(store.Task{
+			Conversation: conversation.ID, Seat: s.Seat, First: tx.Logs().Length(conversation) + 1, Started: time.Now(), Language: account.Language, Run: run,
 		})
 	})
 }
@@ -70,8 +70,8 @@ func (b *Bot) openRun(due store.Schedule) error {
 // visit notes where the person is at a schedule's seat, so that they can be left there.
 func visit(tx *store.Tx, s store.Schedule) *store.Run {
 	run := &store.Run{Schedule: s}
-	if current, _ := tx.CurrentConversation(s.Seat); current == nil {
-		run.Visiting = time.Since(tx.LeftAt(s.Seat)) < lull
+	if current, _ := tx.Conversations().Current(s.Seat); current == nil {
+		run.Visiting = time.Since(tx.Conversations().LeftAt(s.Seat)) < lull
 	} else if current.ID != s.Conversation && current.Seat == s.Seat {
 		run.Visiting, run.Host = true, current.ID
 	}
@@ -81,9 +81,9 @@ func visit(tx *store.Tx, s store.Schedule) *store.Run {
 // seatConversation brings a schedule's conversation to its seat, or else a successor.
 func (b *Bot) seatConversation(tx *store.Tx, s store.Schedule, events []store.Event) (*store.Conversation, error) {
 	name := topic(store.Inbound{Text: s.Task})
-	conversation, _ := tx.Conversation(s.Conversation)
+	conversation, _ := tx.Conversations().Get(s.Conversation)
 	if conversation == nil {
-		fresh, err := tx.StartConversation(s.Seat, name)
+		fresh, err := tx.Conversations().Start(s.Seat, name)
 		if err != nil {
 			return nil, err
 		}
@@ -91,7 +91,7 @@ func (b *Bot) seatConversation(tx *store.Tx, s store.Schedule, events []store.Ev
 		timetable.Find(s.Number).Conversation = fresh.ID
 		return fresh, errors.Join(err, tx.PutTimetable(s.Person, timetable))
 	}
-	if err := tx.MoveConversation(conversation, s.Seat); err != nil || !b.isWorn(conversation, events) && agent.Runs(events) < maxRuns {
+	if err := tx.Conversations().Move(conversation, s.Seat); err != nil || !b.isWorn(conversation, events) && agent.Runs(events) < maxRuns {
 		return conversation, err
 	}
 	return renew(tx, conversation, events, name)
@@ -193,18 +193,18 @@ func (b *Bot) closeRun(tx *store.Tx, conversation *store.Conversation, run *stor
 
 func endVisit(tx *store.Tx, visitor *store.Conversation, run *store.Run, outcome store.Outcome) error {
 	seat := run.Schedule.Seat
-	host, _ := tx.Conversation(run.Host)
+	host, _ := tx.Conversations().Get(run.Host)
 	switch {
 	case run.Visiting && run.Host == "":
-		return tx.VacateSeat(seat)
+		return tx.Conversations().Vacate(seat)
 	case host == nil || host.Seat != seat:
 		return nil
 	}
-	err := tx.MoveConversation(host, seat)
+	err := tx.Conversations().Move(host, seat)
 	news := agent.Visited(visitor)
 	// Once is enough until the person writes, or a conversation that is not used would grow with each run.
-	for seq := tx.LogLength(host); seq > 0; seq-- {
-		event, _ := tx.Event(host.ID, seq)
+	for seq := tx.Logs().Length(host); seq > 0; seq-- {
+		event, _ := tx.Logs().Event(host.ID, seq)
 		if event == nil || event.Notice == nil || event.Notice.Kind != store.NoticeVisited {
 			break
 		} else if event.Notice.Text == news.Notice.Text {
@@ -212,7 +212,7 @@ func endVisit(tx *store.Tx, visitor *store.Conversation, run *store.Run, outcome
 		}
 	}
 	if outcome == store.Answered && err == nil {
-		_, err = tx.Append(host, news)
+		_, err = tx.Logs().Append(host, news)
 	}
 	return err
 }

@@ -83,7 +83,7 @@ func nextRun(s store.Schedule, zone string, language say.Language) string {
 }
 
 func zoneOf(tx *store.Tx, person store.Person) string {
-	account, _ := tx.Account(person)
+	account, _ := tx.Accounts().Get(person)
 	return account.Zone
 }
 

@@ -15,8 +15,8 @@ func (c *counter) hourly() (conversation *store.Conversation) {
 	first := time.Now().Add(time.Hour)
 	set := &store.Scheduling{Schedule: store.Schedule{Task: "report", Rule: store.Rule{Every: time.Hour, At: first}, Next: first}}
 	c.check(c.store.Update(func(tx *store.Tx) (err error) {
-		conversation, _ = tx.StartConversation(c.seat, "setup")
-		_, err = tx.Append(conversation, store.Event{Result: &store.Result{Status: store.StatusOK, Scheduled: set}})
+		conversation, _ = tx.Conversations().Start(c.seat, "setup")
+		_, err = tx.Logs().Append(conversation, store.Event{Result: &store.Result{Status: store.StatusOK, Scheduled: set}})
 		return err
 	}))
 	return conversation
@@ -32,13 +32,13 @@ func (c *counter) runDue(takes time.Duration, outcome store.Outcome) *store.Conv
 	time.Sleep(takes)
 	conversation, _, err := c.conversation(c.seat)
 	c.check(errors.Join(err, c.store.Update(func(tx *store.Tx) error {
-		task, _ := tx.Task(conversation.ID)
+		task, _ := tx.Tasks().Get(conversation.ID)
 		if task == nil {
 			conversation = nil
 			return nil
 		}
-		_, err := tx.Append(conversation, append(agent.ScheduledTask(*due, conversation, time.Now()), store.Event{End: &store.End{Outcome: outcome, Text: "done"}})...)
-		return errors.Join(err, c.closeRun(tx, conversation, task.Run, outcome), tx.CloseTask(conversation.ID))
+		_, err := tx.Logs().Append(conversation, append(agent.ScheduledTask(*due, conversation, time.Now()), store.Event{End: &store.End{Outcome: outcome, Text: "done"}})...)
+		return errors.Join(err, c.closeRun(tx, conversation, task.Run, outcome), tx.Tasks().Close(conversation.ID))
 	})))
 	return conversation
 }
@@ -89,7 +89,7 @@ func TestAScheduleIsPausedByFailuresInARowOrByItsOwnerBeingShutOut(t *testing.T)
 		c.want(c.said(), "I have paused schedule 1 (report), because I cannot post where it was set up. Send **schedules resume 1** to start it again.")
 		c.wantSchedules("resume 1", "runs again")
 		c.check(c.store.Update(func(tx *store.Tx) error {
-			return tx.PutAccount(store.Account{Person: c.seat.Person, Standing: store.Denied})
+			return tx.Accounts().Put(store.Account{Person: c.seat.Person, Standing: store.Denied})
 		}))
 		if time.Sleep(time.Hour); c.runDue(0, store.Answered) != nil {
 			t.Error("it ran for someone who is not let in")
@@ -111,8 +111,8 @@ func TestARunWaitsForMessagesAndLeavesThePersonWhereTheyAre(t *testing.T) {
 		c.check(c.store.Update(func(tx *store.Tx) (err error) {
 			elsewhere := c.seat
 			elsewhere.Thread.ID = "2"
-			host, err = tx.StartConversation(c.seat, "host")
-			return errors.Join(err, tx.MoveConversation(scheduled, elsewhere))
+			host, err = tx.Conversations().Start(c.seat, "host")
+			return errors.Join(err, tx.Conversations().Move(scheduled, elsewhere))
 		}))
 		for range 3 {
 			time.Sleep(time.Hour)

@@ -30,7 +30,7 @@ func (b *Bot) workOrGiveUp(seat store.Seat, wake <-chan struct{}) (more bool, er
 		case at.task != nil && at.task.Seat == seat: // its log may end in the middle of a step
 			return b.abandon(tx, at.conversation, say.WorkFailed)
 		case len(at.queue) > 0:
-			return errors.Join(tx.DeleteInbound(at.queue[0]), b.tell(tx, seat, say.WorkFailed.With()))
+			return errors.Join(tx.Inbox().Delete(at.queue[0]), b.tell(tx, seat, say.WorkFailed.With()))
 		default:
 			return err
 		}

@@ -41,10 +41,10 @@ func (b *Bot) Close() {
 // park records that the open tasks were not cut by a crash.
 func (b *Bot) park() {
 	if err := b.store.TryUpdate(func(tx *store.Tx) error {
-		tasks, err := tx.Tasks()
+		tasks, err := tx.Tasks().All()
 		for _, task := range tasks {
 			task.Parked = true
-			err = errors.Join(err, tx.PutTask(task))
+			err = errors.Join(err, tx.Tasks().Put(task))
 		}
 		return err
 	}); err != nil {

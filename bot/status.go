@@ -21,7 +21,7 @@ func (b *Bot) status(r request) (string, error) {
 	if err := b.store.View(func(tx *store.Tx) error {
 		var failures [2]error
 		tasks, failures[0] = tasksInChat(tx, seat)
-		used, failures[1] = tx.Usage(seat.Person, time.Now())
+		used, failures[1] = tx.Spending().Of(seat.Person, time.Now())
 		return errors.Join(failures[:]...)
 	}); err != nil {
 		return "", err

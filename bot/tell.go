@@ -8,7 +8,7 @@ import (
 // post puts an entry in the outbox, to be sent once that is on disk.
 func (b *Bot) post(tx *store.Tx, out store.Outgoing) error {
 	tx.AfterCommit(func() { b.outbox.send(out.Thread) })
-	return tx.PutOutgoing(out)
+	return tx.Outbox().Put(out)
 }
 
 // tell posts one of the catalogue's texts, in the person's language.
@@ -19,7 +19,7 @@ func (b *Bot) tell(tx *store.Tx, to store.Seat, text say.Text) error {
 
 // languageOf falls back on English, since a record that cannot be read must not silence the bot.
 func languageOf(tx *store.Tx, person store.Person) say.Language {
-	account, _ := tx.Account(person)
+	account, _ := tx.Accounts().Get(person)
 	return account.Language
 }
 

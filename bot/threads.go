@@ -23,7 +23,7 @@ func (b *Bot) Attends(thread store.Thread) bool {
 
 // Follows implements [Inbox].
 func (b *Bot) Follows(seat store.Seat) bool {
-	return b.finds(func(tx *store.Tx) bool { return tx.HasSeat(seat) })
+	return b.finds(func(tx *store.Tx) bool { return tx.Conversations().HasSeat(seat) })
 }
 
 // overhear notes who speaks in a shared thread, and reports whether a message is meant for the bot.
@@ -32,7 +32,7 @@ func overhear(tx *store.Tx, message Incoming, in store.Inbound) (meant bool, err
 	if in.Thread.Private {
 		return true, nil
 	}
-	tasks, err := tx.TasksIn(in.Thread)
+	tasks, err := tx.Tasks().In(in.Thread)
 	var own *store.Task
 	for _, task := range tasks {
 		if task.Seat == in.Seat {
@@ -42,7 +42,7 @@ func overhear(tx *store.Tx, message Incoming, in store.Inbound) (meant bool, err
 			err = errors.Join(err, sightErr)
 		}
 	}
-	if err = errors.Join(err, tx.Spoke(in.Seat)); err != nil || message.Audience != ToThread || !tx.HasSeat(in.Seat) {
+	if err = errors.Join(err, tx.Spoke(in.Seat)); err != nil || message.Audience != ToThread || !tx.Conversations().HasSeat(in.Seat) {
 		return message.Audience == ToBot || joinsAlbum(tx, message), err
 	}
 	speaker, err := tx.Speaker(in.Thread)
@@ -98,7 +98,7 @@ func joinsAlbum(tx *store.Tx, message Incoming) bool {
 // seatFor returns the seat at which a message is to wait. A private conversation moves to the thread in which
 // the person writes: a new one soon after an answer, or one that it has left. While it is busy it stays where it is.
 func seatFor(tx *store.Tx, in store.Inbound, opens bool) (store.Seat, error) {
-	conversation, err := tx.CurrentConversation(in.Seat)
+	conversation, err := tx.Conversations().Current(in.Seat)
 	isNew := conversation == nil
 	if isNew && opens && in.Thread.Private && in.Command != stopCommand {
 		if seat, open, err := albumInChat(tx, in); open || err != nil {
@@ -119,12 +119,12 @@ func seatFor(tx *store.Tx, in store.Inbound, opens bool) (store.Seat, error) {
 	case busy:
 		return conversation.Seat, nil
 	}
-	return in.Seat, tx.MoveConversation(conversation, in.Seat)
+	return in.Seat, tx.Conversations().Move(conversation, in.Seat)
 }
 
 // albumInChat finds a file or a paste that waits for the rest, which on Slack comes as a thread of its own.
 func albumInChat(tx *store.Tx, in store.Inbound) (seat store.Seat, open bool, err error) {
-	waiting, err := tx.InboundOf(in.Person)
+	waiting, err := tx.Inbox().Of(in.Person)
 	for _, other := range waiting {
 		if isOpenAlbum(other) && other.Thread.Chat == in.Thread.Chat && in.Command == "" {
 			return other.Seat, true, err
@@ -147,9 +147,9 @@ func questionInChat(tx *store.Tx, in store.Inbound) (seat store.Seat, asks bool)
 }
 
 func isBusy(tx *store.Tx, conversation *store.Conversation) (bool, error) {
-	task, taskErr := tx.Task(conversation.ID)
-	current, currentErr := tx.CurrentConversation(conversation.Seat)
-	queue, queueErr := tx.Inbox(conversation.Seat)
+	task, taskErr := tx.Tasks().Get(conversation.ID)
+	current, currentErr := tx.Conversations().Current(conversation.Seat)
+	queue, queueErr := tx.Inbox().At(conversation.Seat)
 	waitedOn := current != nil && current.ID == conversation.ID && slices.ContainsFunc(queue, func(in store.Inbound) bool { return !forClerk(in) })
 	return task != nil || waitedOn, errors.Join(taskErr, currentErr, queueErr)
 }

@@ -13,9 +13,9 @@ import (
 // ask opens a task at the counter's seat, with a question.
 func (c *counter) ask(question store.Question) (conversation *store.Conversation) {
 	c.check(c.store.Update(func(tx *store.Tx) (err error) {
-		conversation, _ = tx.StartConversation(c.seat, "topic")
-		_, err = tx.Append(conversation, store.Event{Result: &store.Result{Status: store.StatusPending, Question: &question}})
-		return errors.Join(err, tx.PutTask(store.Task{Conversation: conversation.ID, Seat: c.seat, Question: 1}))
+		conversation, _ = tx.Conversations().Start(c.seat, "topic")
+		_, err = tx.Logs().Append(conversation, store.Event{Result: &store.Result{Status: store.StatusPending, Question: &question}})
+		return errors.Join(err, tx.Tasks().Put(store.Task{Conversation: conversation.ID, Seat: c.seat, Question: 1}))
 	}))
 	return conversation
 }
@@ -54,7 +54,7 @@ func TestTalkAmongPeopleIsNotTakenForAnAnswerOrACommand(t *testing.T) {
 			}
 
 			c.check(c.store.Update(func(tx *store.Tx) error {
-				return errors.Join(tx.CloseTask(conversation.ID), tx.SetLatest(c.seat, conversation.ID))
+				return errors.Join(tx.Tasks().Close(conversation.ID), tx.SetLatest(c.seat, conversation.ID))
 			}))
 			c.want(c.heeded(ada, "thanks", "cancel", "files"), "files")
 		})
@@ -71,13 +71,13 @@ func TestAPasswordIsWithheldFromWhatQuotesIt(t *testing.T) {
 			c.check(c.Receive(t.Context(), password))
 			c.want(c.waiting(), "{{pas+0")
 
-			c.check(c.store.Update(func(tx *store.Tx) error { return tx.CloseTask(conversation.ID) }))
+			c.check(c.store.Update(func(tx *store.Tx) error { return tx.Tasks().Close(conversation.ID) }))
 			c.seat.Thread = store.Thread{Platform: "telegram", Chat: "a group"}
 			quoted := append([]store.Remark{{Stamp: "101", Text: "harmless"}, typed}, password.Quoted...)
 			c.check(c.Receive(t.Context(), Incoming{Seat: c.seat, ID: "2", Text: "this one", Quoted: quoted}))
 			var stored []store.Inbound
 			c.check(c.store.View(func(tx *store.Tx) (err error) {
-				stored, err = tx.AllInbound()
+				stored, err = tx.Inbox().All()
 				return err
 			}))
 			if text := fmt.Sprint(stored); strings.Contains(text, "sesame") || !strings.Contains(text, "harmless") {

@@ -29,7 +29,7 @@ func (b *Bot) turnOf(tx *store.Tx, s store.Schedule) turn {
 	if !hasCome(s.Next) {
 		return turn{at: s.Next, seat: s.Seat}
 	}
-	if account, _ := tx.Account(s.Person); !b.admits(account) {
+	if account, _ := tx.Accounts().Get(s.Person); !b.admits(account) {
 		return turn{at: s.Next, seat: s.Seat} // to be paused, for which no question need give way
 	}
 	tasks, _ := tasksInChat(tx, s.Seat)
@@ -40,9 +40,9 @@ func (b *Bot) turnOf(tx *store.Tx, s store.Schedule) turn {
 	if len(tasks) > 0 {
 		return turn{at: askedAt(tx, tasks[0]).Add(b.config.AnswerPatience), seat: tasks[0].Seat, asking: tasks[0].Conversation}
 	}
-	queue, _ := tx.Inbox(s.Seat)
+	queue, _ := tx.Inbox().At(s.Seat)
 	busy := slices.ContainsFunc(queue, func(in store.Inbound) bool { return !forClerk(in) })
-	if conversation, _ := tx.Conversation(s.Conversation); conversation != nil && !busy {
+	if conversation, _ := tx.Conversations().Get(s.Conversation); conversation != nil && !busy {
 		busy, _ = isBusy(tx, conversation)
 	}
 	if busy {
@@ -52,7 +52,7 @@ func (b *Bot) turnOf(tx *store.Tx, s store.Schedule) turn {
 }
 
 func askedAt(tx *store.Tx, task store.Task) time.Time {
-	if event, _ := tx.Event(task.Conversation, task.Question); event != nil {
+	if event, _ := tx.Logs().Event(task.Conversation, task.Question); event != nil {
 		return event.At
 	}
 	return task.Started

@@ -61,7 +61,7 @@ func (c *counter) waiting() (entries []string) {
 
 func (c *counter) said() (texts []string) {
 	c.check(c.store.View(func(tx *store.Tx) error {
-		posts, err := tx.AllOutgoing()
+		posts, err := tx.Outbox().All()
 		for _, post := range posts {
 			texts = append(texts, post.Markdown)
 		}
@@ -91,7 +91,7 @@ func TestAMessageAtTheLimitsIsTakenAndOnePastThemIsRefused(t *testing.T) {
 
 func TestAFullQueueRefusesAFewTimesAndLetsCommandsThrough(t *testing.T) {
 	atCounter(t, func(t *testing.T, c *counter) {
-		c.check(c.store.Update(func(tx *store.Tx) error { return tx.PutTask(store.Task{Conversation: "running", Seat: c.seat}) }))
+		c.check(c.store.Update(func(tx *store.Tx) error { return tx.Tasks().Put(store.Task{Conversation: "running", Seat: c.seat}) }))
 		for n := range maxQueue + 20 {
 			c.seat.Thread.ID = fmt.Sprint(n % 2)
 			c.take("hi", 0, false)
@@ -104,7 +104,7 @@ func TestAFullQueueRefusesAFewTimesAndLetsCommandsThrough(t *testing.T) {
 			t.Errorf("said %q", said)
 		}
 		c.check(c.store.View(func(tx *store.Tx) error {
-			if n, want := tx.CountInbound(c.seat.Person), maxQueue-1+len([]string{"status", "stop"}); n != want {
+			if n, want := tx.Inbox().Count(c.seat.Person), maxQueue-1+len([]string{"status", "stop"}); n != want {
 				t.Errorf("%d wait, want %d", n, want)
 			}
 			return nil
@@ -144,7 +144,7 @@ func TestAConversationInDailyUseIsRenewedAndItsPastPruned(t *testing.T) {
 	atCounter(t, func(t *testing.T, c *counter) {
 		var first, current *store.Conversation
 		c.check(c.store.Update(func(tx *store.Tx) (err error) {
-			first, err = tx.StartConversation(c.seat, "first")
+			first, err = tx.Conversations().Start(c.seat, "first")
 			return err
 		}))
 		current = first
@@ -153,7 +153,7 @@ func TestAConversationInDailyUseIsRenewedAndItsPastPruned(t *testing.T) {
 			current, err = c.renewIfOld(current, store.Inbound{})
 			c.check(err)
 			c.check(c.store.Update(func(tx *store.Tx) error {
-				_, err := tx.Append(current, store.Event{Message: &store.Message{Text: fmt.Sprint("q", day)}},
+				_, err := tx.Logs().Append(current, store.Event{Message: &store.Message{Text: fmt.Sprint("q", day)}},
 					store.Event{End: &store.End{Text: fmt.Sprint("a", day, strings.Repeat(" and so on", 200))}})
 				return err
 			}))
@@ -172,7 +172,7 @@ func TestAConversationInDailyUseIsRenewedAndItsPastPruned(t *testing.T) {
 			t.Errorf("the person was told %q, and the model %q", said, events[0].Notice.Text)
 		}
 		c.check(c.store.View(func(tx *store.Tx) error {
-			event, err := tx.Event(first.ID, 1)
+			event, err := tx.Logs().Event(first.ID, 1)
 			if event != nil {
 				t.Error("the first log is still there")
 			}

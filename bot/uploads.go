@@ -38,7 +38,7 @@ func (c contents) isEmpty() bool { return len(c.kept) == 0 && c.heard == "" && c
 
 // settle takes a message out of the inbox, and says what there is to say about its contents.
 func (j *journal) settle(tx *store.Tx, in store.Inbound, c contents) error {
-	err := errors.Join(tx.DeleteInbound(in), noteLanguage(tx, in.Person, say.Detect(c.heard)))
+	err := errors.Join(tx.Inbox().Delete(in), noteLanguage(tx, in.Person, say.Detect(c.heard)))
 	for _, text := range c.replies {
 		err = errors.Join(err, j.bot.tell(tx, in.Seat, text))
 	}

@@ -44,7 +44,7 @@ type spent struct {
 func spentBy(tx *store.Tx, account store.Account) (s spent, err error) {
 	s.Account = account
 	for ago := 29; ago >= 0 && err == nil; ago-- {
-		s.today, err = tx.Usage(account.Person, time.Now().UTC().AddDate(0, 0, -ago))
+		s.today, err = tx.Spending().Of(account.Person, time.Now().UTC().AddDate(0, 0, -ago))
 		s.month = s.month.Plus(s.today.Usage)
 	}
 	return s, err
@@ -73,7 +73,7 @@ func (b *Bot) usage(tx *store.Tx, r request) (string, error) {
 }
 
 func (b *Bot) usageOfEach(tx *store.Tx, language say.Language) (string, error) {
-	accounts, err := tx.Accounts()
+	accounts, err := tx.Accounts().All()
 	var spenders []spent
 	for _, account := range accounts {
 		s, spentErr := spentBy(tx, account)
@@ -113,7 +113,7 @@ func (b *Bot) topUp(tx *store.Tx, r request) (string, error) {
 	if seat, ok := b.direct(account.Person); ok && account.Person != r.Person {
 		err = b.tell(tx, seat, say.ToppedUpForYou.With(tokens(int(amount))))
 	}
-	return say.ToppedUp.In(r.language, label(account), tokens(int(amount))), errors.Join(err, tx.TopUp(account.Person, int(amount)))
+	return say.ToppedUp.In(r.language, label(account), tokens(int(amount))), errors.Join(err, tx.Spending().TopUp(account.Person, int(amount)))
 }
 
 // hasNoTokens reports whether the person's budget for today is spent, or the installation's.

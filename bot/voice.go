@@ -52,8 +52,8 @@ func (j *journal) hear(ctx context.Context, recording store.File, into *contents
 func (j *journal) count(used store.Usage) error {
 	var recorded *store.Task
 	err := j.bot.store.Update(func(tx *store.Tx) (err error) {
-		recorded, err = tx.Task(j.conversation.ID)
-		return errors.Join(err, tx.Count(j.conversation, used))
+		recorded, err = tx.Tasks().Get(j.conversation.ID)
+		return errors.Join(err, tx.Spending().Charge(j.conversation, used))
 	})
 	if recorded == nil {
 		j.task.Used = j.task.Used.Plus(used)
@@ -63,10 +63,10 @@ func (j *journal) count(used store.Usage) error {
 
 // noteLanguage records the language of a person's voice note, if that could be told.
 func noteLanguage(tx *store.Tx, person store.Person, language say.Language) error {
-	account, err := tx.Account(person)
+	account, err := tx.Accounts().Get(person)
 	if err != nil || language == "" || language == account.Language {
 		return ignoreDamage(err)
 	}
 	account.Language = language
-	return tx.PutAccount(account)
+	return tx.Accounts().Put(account)
 }

@@ -76,8 +76,8 @@ func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
 	if at.queue, err = workerShare(tx, seat); err != nil {
 		return at, err
 	}
-	if at.conversation, err = tx.CurrentConversation(seat); at.conversation != nil {
-		at.task, err = tx.Task(at.conversation.ID)
+	if at.conversation, err = tx.Conversations().Current(seat); at.conversation != nil {
+		at.task, err = tx.Tasks().Get(at.conversation.ID)
 	}
 	if errors.Is(err, store.ErrDamaged) {
 		if at.damage = err; at.conversation == nil {
@@ -94,7 +94,7 @@ func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
 // standInFor returns what is known of a seat's conversation without its record, which is enough to set it aside.
 func standInFor(tx *store.Tx, seat store.Seat) *store.Conversation {
 	conversation := &store.Conversation{Seat: seat}
-	tasks, _ := tx.TasksOf(seat.Person)
+	tasks, _ := tx.Tasks().Of(seat.Person)
 	if i := slices.IndexFunc(tasks, func(task store.Task) bool { return task.Seat == seat }); i >= 0 {
 		conversation.ID = tasks[i].Conversation
 	}
@@ -107,7 +107,7 @@ func (b *Bot) begin(j *journal, first store.Inbound, language say.Language, wake
 		j.conversation, err = b.renewIfOld(j.conversation, first)
 	} else {
 		err = b.store.Update(func(tx *store.Tx) (err error) {
-			j.conversation, err = tx.StartConversation(first.Seat, topic(first))
+			j.conversation, err = tx.Conversations().Start(first.Seat, topic(first))
 			return err
 		})
 	}
@@ -146,8 +146,8 @@ func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
 
 // abandon leaves a conversation, and closes its task with nothing added to its log.
 func (b *Bot) abandon(tx *store.Tx, conversation *store.Conversation, reason say.Phrase) error {
-	task, _ := tx.Task(conversation.ID)
-	err := errors.Join(tx.CloseTask(conversation.ID), tx.LeaveConversation(conversation.Seat), tx.HandOnSchedules(conversation, ""),
+	task, _ := tx.Tasks().Get(conversation.ID)
+	err := errors.Join(tx.Tasks().Close(conversation.ID), tx.Conversations().Leave(conversation.Seat), tx.HandOnSchedules(conversation, ""),
 		b.tell(tx, conversation.Seat, reason.With()))
 	if task != nil && task.Run != nil {
 		err = errors.Join(err, b.closeRun(tx, conversation, task.Run, store.Crashed))
@@ -167,7 +167,7 @@ func (b *Bot) runTask(ctx context.Context, j *journal, afterRestart bool) error 
 	crashed := afterRestart && !j.task.Parked
 	if j.task.Parked {
 		j.task.Parked = false
-		if err := b.store.Update(func(tx *store.Tx) error { return tx.PutTask(j.task) }); err != nil {
+		if err := b.store.Update(func(tx *store.Tx) error { return tx.Tasks().Put(j.task) }); err != nil {
 			return err
 		}
 	}
@@ -221,7 +221,7 @@ func (b *Bot) queue(seat store.Seat) ([]store.Inbound, error) {
 }
 
 func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {
-	queue, err := tx.Inbox(seat)
+	queue, err := tx.Inbox().At(seat)
 	return slices.DeleteFunc(queue, func(in store.Inbound) bool { return forClerk(in) || isOpenAlbum(in) }), err
 }
 

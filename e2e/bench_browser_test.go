@@ -45,10 +45,10 @@ func lookTimes(p *pilot) (looks [2]timings) {
 	st := must(store.Open(filepath.Join(p.dir, "data")))
 	defer st.Close()
 	must(0, st.View(func(tx *store.Tx) error {
-		conversation := must(tx.CurrentConversation(must(tx.Tasks())[0].Seat))
-		lead := must(tx.Events(conversation))
+		conversation := must(tx.Conversations().Current(must(tx.Tasks().All())[0].Seat))
+		lead := must(tx.Logs().Events(conversation))
 		order := lead[slices.IndexFunc(lead, func(e store.Event) bool { return e.Result != nil })]
-		log := must(tx.SubEvents(conversation, fmt.Sprint("1.1.", order.Seq)))
+		log := must(tx.Logs().SubEvents(conversation, fmt.Sprint("1.1.", order.Seq)))
 		for i, event := range log {
 			if event.Reply != nil && !strings.Contains(event.Reply.Calls[0].Arguments, `"do"`) {
 				look := len(looks[0]) - len(looks[1])

@@ -133,10 +133,10 @@ func TestAnOldConversationIsRenewedWithItsLastExchanges(t *testing.T) {
 	}
 	var old *store.Conversation
 	synctest.Test(t, func(*testing.T) { // where it is the year 2000
-		change(func(tx *store.Tx) { old = must(tx.StartConversation(seat, "boats")) })
+		change(func(tx *store.Tx) { old = must(tx.Conversations().Start(seat, "boats")) })
 	})
 	change(func(tx *store.Tx) {
-		must(tx.Append(old, store.Event{Message: &store.Message{Text: "my boat is Petrel"}}, store.Event{End: &store.End{Text: "A fine name"}}))
+		must(tx.Logs().Append(old, store.Event{Message: &store.Message{Text: "my boat is Petrel"}}, store.Event{End: &store.End{Text: "A fine name"}}))
 	})
 	s.start()
 	ada.send("hi")

@@ -16,28 +16,33 @@ func (tx *Tx) ErasePerson(person Person, asked uint64) error {
 	if err != nil {
 		return err
 	}
-	outgoing, err := tx.AllOutgoing()
+	outgoing, err := tx.Outbox().All()
 	for _, c := range conversations {
 		if c.Person != person {
 			continue
 		}
-		err = errors.Join(err, tx.CloseTask(c.ID), tx.bolt.Bucket(conversationsBucket).Delete([]byte(c.ID)))
+		err = errors.Join(err, tx.Tasks().Close(c.ID), tx.bolt.Bucket(conversationsBucket).Delete([]byte(c.ID)))
 		for _, out := range outgoing {
 			if out.isOf(c.ID) {
-				err = errors.Join(err, tx.DeleteOutgoing(out))
+				err = errors.Join(err, tx.Outbox().Delete(out))
 			}
 		}
 	}
-	own := key(string(person))
-	inbound, inboundErr := tx.InboundOf(person)
+	own := joinKey(string(person))
+	inbound, inboundErr := tx.Inbox().Of(person)
 	for _, in := range inbound {
 		if in.Seq <= asked {
-			err = errors.Join(err, tx.DeleteInbound(in))
+			err = errors.Join(err, tx.Inbox().Delete(in))
 		}
 	}
-	account, accountErr := tx.Account(person)
+	for _, parent := range [][]byte{recordsBucket, notesBucket} {
+		for _, name := range tx.namesIn(parent) {
+			err = errors.Join(err, deletePrefix(tx.named(parent, name), own))
+		}
+	}
+	account, accountErr := tx.Accounts().Get(person)
 	return errors.Join(err, inboundErr, accountErr,
-		tx.PutAccount(Account{Person: person, Member: account.Member, Standing: account.Standing}),
+		tx.Accounts().Put(Account{Person: person, Member: account.Member, Standing: account.Standing}),
 		tx.bolt.Bucket(memoryBucket).Delete([]byte(person)),
 		deletePrefix(tx.bolt.Bucket(seatsBucket), own),
 		deletePrefix(tx.bolt.Bucket(threadsBucket), own),
@@ -61,6 +66,6 @@ func deletePrefix(bucket *bolt.Bucket, prefix []byte) (err error) {
 // RemoveOrphans removes the logs, files and publications of conversations that are gone.
 func (s *Store) RemoveOrphans(ctx context.Context) error {
 	err := errors.Join(s.removeOrphanedFiles(ctx), s.PrunePublished(ctx))
-	_, logsErr := s.sweep(ctx, sweep{logsBucket, orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }})
+	_, logsErr := s.sweep(ctx, sweep{topLevel(logsBucket), orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }})
 	return errors.Join(err, logsErr)
 }

@@ -7,7 +7,7 @@ import (
 
 // Event is one entry of a conversation's log. Exactly one of its pointers is set.
 type Event struct {
-	// Seq counts from 1 within a log. It and At are filled in by [Tx.Append].
+	// Seq counts from 1 within a log. It and At are filled in by [Logs.Append].
 	Seq uint64    `json:"seq"`
 	At  time.Time `json:"at"`
 

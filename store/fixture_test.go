@@ -146,10 +146,10 @@ func TestEveryFixtureOpensWhole(t *testing.T) {
 
 // wantKnownUse reads what TestWriteAStoreFixture did, by the keys that the program would use.
 func wantKnownUse(t *testing.T, s *Store, tx *Tx) {
-	accounts := must(tx.Accounts())
+	accounts := must(tx.Accounts().All())
 	person := accounts[slices.IndexFunc(accounts, func(a Account) bool { return a.Name == "ada" })].Person
 	schedule := must(tx.Timetable(person)).Schedules[0]
-	c := must(tx.CurrentConversation(schedule.Seat))
+	c := must(tx.Conversations().Current(schedule.Seat))
 	content := func(file File) string {
 		data := must(os.ReadFile(s.Path(c.ID, file)))
 		if fmt.Sprintf("%x", sha256.Sum256(data)) != file.Blob || int64(len(data)) != file.Size {
@@ -159,7 +159,7 @@ func wantKnownUse(t *testing.T, s *Store, tx *Tx) {
 	}
 
 	var story []string
-	for _, event := range must(tx.Events(c)) {
+	for _, event := range must(tx.Logs().Events(c)) {
 		switch {
 		case event.Message != nil:
 			story = append(story, "> "+event.Message.Text)
@@ -176,17 +176,17 @@ func wantKnownUse(t *testing.T, s *Store, tx *Tx) {
 		}
 	}
 	story = append(story,
-		"open: "+must(tx.Event(c.ID, must(tx.Task(c.ID)).Question)).Result.Question.Text,
+		"open: "+must(tx.Logs().Event(c.ID, must(tx.Tasks().Get(c.ID)).Question)).Result.Question.Text,
 		"memory: "+must(tx.Memory(person)).Facts[0].Text,
 		fmt.Sprint("schedule: ", schedule.Task, " ", schedule.Rule.Every),
-		fmt.Sprint("tokens counted: ", must(tx.Usage(person, c.Started)).Input > 0),
-		fmt.Sprint("sub-agents logged: ", tx.Logged(c.ID) > tx.LogLength(c)),
+		fmt.Sprint("tokens counted: ", must(tx.Spending().Of(person, c.Started)).Input > 0),
+		fmt.Sprint("sub-agents logged: ", tx.Logs().Count(c.ID) > tx.Logs().Length(c)),
 	)
-	for _, out := range must(tx.AllOutgoing()) {
-		story = append(story, "unsent: "+must(tx.Outbox(out.Thread))[0].Markdown)
+	for _, out := range must(tx.Outbox().All()) {
+		story = append(story, "unsent: "+must(tx.Outbox().To(out.Thread))[0].Markdown)
 	}
-	for _, in := range must(tx.AllInbound()) {
-		story = append(story, "waiting: "+must(tx.Inbox(in.Seat))[0].Text)
+	for _, in := range must(tx.Inbox().All()) {
+		story = append(story, "waiting: "+must(tx.Inbox().At(in.Seat))[0].Text)
 	}
 	for _, p := range must(scan[Publication](tx.bolt.Bucket(publishedBucket), nil)) { // long expired
 		site := must(zip.OpenReader(s.SitePath(p.Conversation, p.Label)))

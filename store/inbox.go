@@ -7,7 +7,7 @@ import (
 
 // Inbound is an accepted message that no conversation has taken yet.
 type Inbound struct {
-	// Seq and At are filled in by [Tx.PutInbound], and rise in order of arrival.
+	// Seq and At are filled in by [Inbox.Add], and rise in order of arrival.
 	Seq uint64    `json:"seq"`
 	At  time.Time `json:"at"`
 	Seat
@@ -33,63 +33,71 @@ func (tx *Tx) FirstSight(thread Thread, messageID string) (bool, error) {
 	if tx.Seen(thread, messageID) {
 		return false, nil
 	}
-	return true, put(tx.bolt.Bucket(seenBucket), key(thread.Platform, thread.Chat, messageID), time.Now())
+	return true, put(tx.bolt.Bucket(seenBucket), joinKey(thread.Platform, thread.Chat, messageID), time.Now())
 }
 
 // Seen reports whether [Tx.FirstSight] has had an id.
 func (tx *Tx) Seen(thread Thread, messageID string) bool {
-	return tx.bolt.Bucket(seenBucket).Get(key(thread.Platform, thread.Chat, messageID)) != nil
+	return tx.bolt.Bucket(seenBucket).Get(joinKey(thread.Platform, thread.Chat, messageID)) != nil
 }
 
-// PutInbound adds a message to the end of its seat's queue.
-func (tx *Tx) PutInbound(in Inbound) (Inbound, error) {
-	inbox := tx.bolt.Bucket(inboxBucket)
+// Inbox is a queue of accepted messages for each seat.
+type Inbox struct{ tx *Tx }
+
+// Inbox is valid for as long as the transaction.
+func (tx *Tx) Inbox() Inbox { return Inbox{tx} }
+
+// Add adds a message to the end of its seat's queue.
+func (ib Inbox) Add(in Inbound) (Inbound, error) {
+	inbox := ib.tx.bolt.Bucket(inboxBucket)
 	in.At = time.Now()
 	var err error
 	if in.Seq, err = inbox.NextSequence(); err != nil {
 		return in, err
 	}
-	if !tx.HasSeat(in.Seat) {
-		if err := tx.LeaveConversation(in.Seat); err != nil {
+	if !ib.tx.Conversations().HasSeat(in.Seat) {
+		if err := ib.tx.Conversations().Leave(in.Seat); err != nil {
 			return in, err
 		}
 	}
-	return in, tx.ReplaceInbound(in)
+	return in, ib.Replace(in)
 }
 
-// ReplaceInbound changes a message, which keeps its place in the queue.
-func (tx *Tx) ReplaceInbound(in Inbound) error {
-	return put(tx.bolt.Bucket(inboxBucket), numbered(in.key(), in.Seq), in)
+// Replace changes a message, which keeps its place in the queue.
+func (ib Inbox) Replace(in Inbound) error {
+	return put(ib.tx.bolt.Bucket(inboxBucket), numbered(in.key(), in.Seq), in)
 }
 
-// DeleteInbound removes a message, in the transaction that deals with it.
-func (tx *Tx) DeleteInbound(in Inbound) error {
-	return tx.bolt.Bucket(inboxBucket).Delete(numbered(in.key(), in.Seq))
+// Delete removes a message, in the transaction that deals with it.
+func (ib Inbox) Delete(in Inbound) error {
+	return ib.tx.bolt.Bucket(inboxBucket).Delete(numbered(in.key(), in.Seq))
 }
 
-// HasInbound reports whether a message is still in its queue.
-func (tx *Tx) HasInbound(in Inbound) bool {
-	return tx.bolt.Bucket(inboxBucket).Get(numbered(in.key(), in.Seq)) != nil
+// Has reports whether a message is still in its queue.
+func (ib Inbox) Has(in Inbound) bool {
+	return ib.tx.bolt.Bucket(inboxBucket).Get(numbered(in.key(), in.Seq)) != nil
 }
 
-// Inbox returns a seat's queue, oldest first.
-func (tx *Tx) Inbox(seat Seat) ([]Inbound, error) {
-	return scanQueue[Inbound](tx.bolt.Bucket(inboxBucket), seat.key())
+// At returns a seat's queue, oldest first.
+func (ib Inbox) At(seat Seat) ([]Inbound, error) {
+	return scanQueue[Inbound](ib.tx.bolt.Bucket(inboxBucket), seat.key())
 }
 
-// InboundOf returns a person's waiting messages, in all threads.
-func (tx *Tx) InboundOf(person Person) ([]Inbound, error) {
-	return scanQueue[Inbound](tx.bolt.Bucket(inboxBucket), key(string(person)))
+// Of returns a person's waiting messages, in all threads.
+func (ib Inbox) Of(person Person) ([]Inbound, error) {
+	return scanQueue[Inbound](ib.tx.bolt.Bucket(inboxBucket), joinKey(string(person)))
 }
 
-// CountInbound counts them.
-func (tx *Tx) CountInbound(person Person) (count int) {
-	cursor, prefix := tx.bolt.Bucket(inboxBucket).Cursor(), key(string(person))
+// Count counts them.
+func (ib Inbox) Count(person Person) (count int) {
+	cursor, prefix := ib.tx.bolt.Bucket(inboxBucket).Cursor(), joinKey(string(person))
 	for k, _ := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, _ = cursor.Next() {
 		count++
 	}
 	return count
 }
 
-// AllInbound returns every seat's queue.
-func (tx *Tx) AllInbound() ([]Inbound, error) { return scanQueue[Inbound](tx.bolt.Bucket(inboxBucket), nil) }
+// All returns every seat's queue.
+func (ib Inbox) All() ([]Inbound, error) {
+	return scanQueue[Inbound](ib.tx.bolt.Bucket(inboxBucket), nil)
+}

@@ -8,19 +8,25 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
+// Logs is the conversations' logs, and their sub-agents'.
+type Logs struct{ tx *Tx }
+
+// Logs is valid for as long as the transaction.
+func (tx *Tx) Logs() Logs { return Logs{tx} }
+
 // Append adds events to a log and returns them numbered and dated. A reply's
 // tokens are counted against the log's owner.
-func (tx *Tx) Append(c *Conversation, events ...Event) ([]Event, error) {
-	return tx.appendTo(tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)), c, events)
+func (ls Logs) Append(c *Conversation, events ...Event) ([]Event, error) {
+	return ls.tx.appendTo(ls.tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)), c, events)
 }
 
 // AppendSub is Append for the log of one of a conversation's sub-agents, which it starts if need be.
-func (tx *Tx) AppendSub(c *Conversation, name string, events ...Event) ([]Event, error) {
-	log, err := tx.bolt.Bucket(logsBucket).CreateBucketIfNotExists(subKey(c, name))
+func (ls Logs) AppendSub(c *Conversation, name string, events ...Event) ([]Event, error) {
+	log, err := ls.tx.bolt.Bucket(logsBucket).CreateBucketIfNotExists(subKey(c, name))
 	if err != nil {
 		return nil, err
 	}
-	return tx.appendTo(log, c, events)
+	return ls.tx.appendTo(log, c, events)
 }
 
 func subKey(c *Conversation, name string) []byte { return []byte(c.ID + "/" + name) }
@@ -46,7 +52,7 @@ func (tx *Tx) appendTo(log *bolt.Bucket, c *Conversation, events []Event) ([]Eve
 func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 	switch {
 	case event.Reply != nil:
-		return tx.Count(c, event.Reply.Usage)
+		return tx.Spending().Charge(c, event.Reply.Usage)
 	case event.Result != nil && event.Result.Remembered != nil:
 		return tx.remember(c.Person, event.Result.Remembered)
 	case event.Result != nil && event.Result.Scheduled != nil && event.Result.Status == StatusOK:
@@ -58,36 +64,36 @@ func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 }
 
 // Events returns a conversation's whole log.
-func (tx *Tx) Events(c *Conversation) ([]Event, error) {
-	return scan[Event](tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)), nil)
+func (ls Logs) Events(c *Conversation) ([]Event, error) {
+	return scan[Event](ls.tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)), nil)
 }
 
 // SubEvents returns a sub-agent's whole log, which is empty until it starts.
-func (tx *Tx) SubEvents(c *Conversation, name string) ([]Event, error) {
-	log := tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
+func (ls Logs) SubEvents(c *Conversation, name string) ([]Event, error) {
+	log := ls.tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
 	if log == nil {
 		return nil, nil
 	}
 	return scan[Event](log, nil)
 }
 
-// LastEvent returns the latest event of a sub-agent's log, or nil.
-func (tx *Tx) LastEvent(c *Conversation, name string) (*Event, error) {
-	log := tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
+// LastSubEvent returns the latest event of a sub-agent's log, or nil.
+func (ls Logs) LastSubEvent(c *Conversation, name string) (*Event, error) {
+	log := ls.tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
 	if log == nil {
 		return nil, nil
 	}
 	return get[Event](log, numbered(nil, log.Sequence()))
 }
 
-// LogLength is the Seq of the last event in a conversation's log.
-func (tx *Tx) LogLength(c *Conversation) uint64 {
-	return tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)).Sequence()
+// Length is the Seq of the last event in a conversation's log.
+func (ls Logs) Length(c *Conversation) uint64 {
+	return ls.tx.bolt.Bucket(logsBucket).Bucket([]byte(c.ID)).Sequence()
 }
 
 // lastActive returns when a conversation's log last grew, or else when it started.
 func (tx *Tx) lastActive(c *Conversation) (time.Time, error) {
-	last, err := tx.Event(c.ID, tx.LogLength(c))
+	last, err := tx.Logs().Event(c.ID, tx.Logs().Length(c))
 	if last == nil {
 		return c.Started, err
 	}
@@ -95,22 +101,22 @@ func (tx *Tx) lastActive(c *Conversation) (time.Time, error) {
 }
 
 // Event returns one event of a conversation's log, or nil.
-func (tx *Tx) Event(conversation string, seq uint64) (*Event, error) {
-	log := tx.bolt.Bucket(logsBucket).Bucket([]byte(conversation))
+func (ls Logs) Event(conversation string, seq uint64) (*Event, error) {
+	log := ls.tx.bolt.Bucket(logsBucket).Bucket([]byte(conversation))
 	if log == nil {
 		return nil, nil
 	}
 	return get[Event](log, numbered(nil, seq))
 }
 
-// FirstEvent returns the event with which a sub-agent's log begins, or nil.
-func (tx *Tx) FirstEvent(c *Conversation, name string) (*Event, error) {
-	return tx.Event(string(subKey(c, name)), 1)
+// FirstSubEvent returns the event with which a sub-agent's log begins, or nil.
+func (ls Logs) FirstSubEvent(c *Conversation, name string) (*Event, error) {
+	return ls.Event(string(subKey(c, name)), 1)
 }
 
-// Logged counts the events of a conversation and its sub-agents, without reading any.
-func (tx *Tx) Logged(conversation string) (events uint64) {
-	logs, prefix := tx.bolt.Bucket(logsBucket), []byte(conversation)
+// Count counts the events of a conversation and its sub-agents, without reading any.
+func (ls Logs) Count(conversation string) (events uint64) {
+	logs, prefix := ls.tx.bolt.Bucket(logsBucket), []byte(conversation)
 	cursor := logs.Cursor()
 	for name, _ := cursor.Seek(prefix); name != nil && bytes.HasPrefix(name, prefix); name, _ = cursor.Next() {
 		events += logs.Bucket(name).Sequence()

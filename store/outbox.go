@@ -8,7 +8,7 @@ import (
 
 // Outgoing is something still to be delivered: a text, a file or a finished card.
 type Outgoing struct {
-	// Seq and At are filled in by [Tx.PutOutgoing], and rise in order of delivery.
+	// Seq and At are filled in by [Outbox.Put], and rise in order of delivery.
 	Seq    uint64    `json:"seq"`
 	At     time.Time `json:"at,omitzero"`
 	Thread Thread    `json:"thread"`
@@ -55,9 +55,15 @@ func (out Outgoing) isOf(conversation string) bool {
 	return out.Conversation == conversation || out.Finished != nil && out.Finished.Conversation == conversation
 }
 
-// PutOutgoing adds an entry to the end of its thread's queue, or updates one that has a Seq.
-func (tx *Tx) PutOutgoing(out Outgoing) error {
-	outbox := tx.bolt.Bucket(outboxBucket)
+// Outbox is a queue of posts for each thread.
+type Outbox struct{ tx *Tx }
+
+// Outbox is valid for as long as the transaction.
+func (tx *Tx) Outbox() Outbox { return Outbox{tx} }
+
+// Put adds an entry to the end of its thread's queue, or updates one that has a Seq.
+func (ob Outbox) Put(out Outgoing) error {
+	outbox := ob.tx.bolt.Bucket(outboxBucket)
 	if out.Seq == 0 {
 		out.At = time.Now()
 		var err error
@@ -68,24 +74,24 @@ func (tx *Tx) PutOutgoing(out Outgoing) error {
 	return put(outbox, numbered(out.Thread.key(), out.Seq), out)
 }
 
-// HasOutgoing reports whether an entry is still in its queue.
-func (tx *Tx) HasOutgoing(out Outgoing) bool {
-	return tx.bolt.Bucket(outboxBucket).Get(numbered(out.Thread.key(), out.Seq)) != nil
+// Has reports whether an entry is still in its queue.
+func (ob Outbox) Has(out Outgoing) bool {
+	return ob.tx.bolt.Bucket(outboxBucket).Get(numbered(out.Thread.key(), out.Seq)) != nil
 }
 
-// DeleteOutgoing removes an entry that was delivered or refused for good.
-func (tx *Tx) DeleteOutgoing(out Outgoing) error {
-	return tx.bolt.Bucket(outboxBucket).Delete(numbered(out.Thread.key(), out.Seq))
+// Delete removes an entry that was delivered or refused for good.
+func (ob Outbox) Delete(out Outgoing) error {
+	return ob.tx.bolt.Bucket(outboxBucket).Delete(numbered(out.Thread.key(), out.Seq))
 }
 
-// Outbox returns a thread's queue, oldest first.
-func (tx *Tx) Outbox(thread Thread) ([]Outgoing, error) {
-	return scanQueue[Outgoing](tx.bolt.Bucket(outboxBucket), thread.key())
+// To returns a thread's queue, oldest first.
+func (ob Outbox) To(thread Thread) ([]Outgoing, error) {
+	return scanQueue[Outgoing](ob.tx.bolt.Bucket(outboxBucket), thread.key())
 }
 
-// AllOutgoing returns every thread's queue.
-func (tx *Tx) AllOutgoing() ([]Outgoing, error) {
-	return scanQueue[Outgoing](tx.bolt.Bucket(outboxBucket), nil)
+// All returns every thread's queue.
+func (ob Outbox) All() ([]Outgoing, error) {
+	return scanQueue[Outgoing](ob.tx.bolt.Bucket(outboxBucket), nil)
 }
 
 // TempFile writes an entry's Content where a platform can upload it from. The caller removes the file, or else the next [Open] does.

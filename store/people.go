@@ -43,24 +43,32 @@ func (a Account) Location() (location *time.Location, theirs bool) {
 	return time.Local, false
 }
 
-// Account returns a blank one for a person who has none.
-func (tx *Tx) Account(person Person) (Account, error) {
-	account, err := get[Account](tx.bolt.Bucket(peopleBucket), []byte(person))
+// Accounts is what is known of each person.
+type Accounts struct{ tx *Tx }
+
+// Accounts is valid for as long as the transaction.
+func (tx *Tx) Accounts() Accounts { return Accounts{tx} }
+
+// Get returns a blank one for a person who has none.
+func (as Accounts) Get(person Person) (Account, error) {
+	account, err := get[Account](as.tx.bolt.Bucket(peopleBucket), []byte(person))
 	if account == nil {
 		return Account{Person: person}, err
 	}
 	return *account, nil
 }
 
-// PutAccount records or updates one.
-func (tx *Tx) PutAccount(account Account) error {
-	return put(tx.bolt.Bucket(peopleBucket), []byte(account.Person), account)
+// Put records or updates one.
+func (as Accounts) Put(account Account) error {
+	return put(as.tx.bolt.Bucket(peopleBucket), []byte(account.Person), account)
 }
 
-// Accounts returns everyone's, in order of person.
-func (tx *Tx) Accounts() ([]Account, error) { return scan[Account](tx.bolt.Bucket(peopleBucket), nil) }
+// All returns everyone's, in order of person.
+func (as Accounts) All() ([]Account, error) {
+	return scan[Account](as.tx.bolt.Bucket(peopleBucket), nil)
+}
 
 // Admins returns the accounts of those who were made admins in a chat.
-func (tx *Tx) Admins() ([]Account, error) {
-	return where(tx.bolt.Bucket(peopleBucket), "standing", Admin, func(account Account) Standing { return account.Standing })
+func (as Accounts) Admins() ([]Account, error) {
+	return where(as.tx.bolt.Bucket(peopleBucket), "standing", Admin, func(account Account) Standing { return account.Standing })
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	bolt "go.etcd.io/bbolt"
 )
 
 const (
@@ -26,15 +28,15 @@ const (
 // cut anywhere is completed by the next.
 func (s *Store) Prune(ctx context.Context, retention time.Duration) (conversations int, err error) {
 	idleSince, forgetBefore := time.Now().Add(-retention), time.Now().Add(-max(retention, leastMemory))
-	conversations, err = s.sweep(ctx, sweep{conversationsBucket, idleConversation(idleSince), (*Tx).dropConversation})
+	conversations, err = s.sweep(ctx, sweep{topLevel(conversationsBucket), idleConversation(idleSince), (*Tx).dropConversation})
 	err = errors.Join(err, s.RemoveOrphans(ctx))
-	for _, rest := range []sweep{
-		{offersBucket, expiredOffer, deleteFrom(offersBucket)},
-		{threadsBucket, notedBefore(forgetBefore), deleteFrom(threadsBucket)},
-		{seenBucket, seenBefore(forgetBefore), deleteFrom(seenBucket)},
-		{seatsBucket, vacantSeat, deleteFrom(seatsBucket)},
-		{usageBucket, usedBefore(time.Now().Add(-max(retention, leastUsage))), deleteFrom(usageBucket)},
-	} {
+	for _, rest := range append(s.oldNotes(forgetBefore), []sweep{
+		{topLevel(offersBucket), expiredOffer, nil},
+		{topLevel(threadsBucket), notedBefore(forgetBefore), nil},
+		{topLevel(seenBucket), seenBefore(forgetBefore), nil},
+		{topLevel(seatsBucket), vacantSeat, nil},
+		{topLevel(usageBucket), usedBefore(time.Now().Add(-max(retention, leastUsage))), nil},
+	}...) {
 		_, failure := s.sweep(ctx, rest)
 		err = errors.Join(err, failure)
 	}
@@ -43,8 +45,10 @@ func (s *Store) Prune(ctx context.Context, retention time.Duration) (conversatio
 
 // sweep says which of a bucket's keys are dead, and how to remove one.
 type sweep struct {
-	bucket []byte
+	// bucket may return nil.
+	bucket func(*Tx) *bolt.Bucket
 	dead   verdict
+	// remove is nil if that is just to delete the key.
 	remove func(tx *Tx, k []byte) error
 }
 
@@ -56,7 +60,11 @@ func (s *Store) sweep(ctx context.Context, sw sweep) (removed int, unread error)
 	for next := []byte{0}; next != nil && ctx.Err() == nil; {
 		var dead [][]byte
 		if err := s.View(func(tx *Tx) error {
-			cursor := tx.bolt.Bucket(sw.bucket).Cursor()
+			if sw.bucket(tx) == nil {
+				next = nil
+				return nil
+			}
+			cursor := sw.bucket(tx).Cursor()
 			k, _ := cursor.Seek(next)
 			for range pruneBatch {
 				if k == nil {
@@ -87,13 +95,17 @@ func (s *Store) removeIfDead(sw sweep, keys [][]byte) (removed int, err error) {
 	if len(keys) == 0 {
 		return 0, nil
 	}
+	remove := sw.remove
+	if remove == nil {
+		remove = func(tx *Tx, k []byte) error { return sw.bucket(tx).Delete(k) }
+	}
 	err = s.TryUpdate(func(tx *Tx) error {
 		removed = 0
 		for _, k := range keys {
 			if isDead, err := sw.dead(tx, k); !isDead || err != nil {
 				continue
 			}
-			if err := sw.remove(tx, k); err != nil {
+			if err := remove(tx, k); err != nil {
 				return err
 			}
 			removed++
@@ -103,8 +115,21 @@ func (s *Store) removeIfDead(sw sweep, keys [][]byte) (removed int, err error) {
 	return removed, err
 }
 
-func deleteFrom(bucket []byte) func(*Tx, []byte) error {
-	return func(tx *Tx, k []byte) error { return tx.bolt.Bucket(bucket).Delete(k) }
+func topLevel(name []byte) func(*Tx) *bolt.Bucket {
+	return func(tx *Tx) *bolt.Bucket { return tx.bolt.Bucket(name) }
+}
+
+// oldNotes returns a sweep for each set of [Notes].
+func (s *Store) oldNotes(before time.Time) (sweeps []sweep) {
+	names, _ := Read(s, func(tx *Tx) ([]string, error) { return tx.namesIn(notesBucket), nil })
+	for _, name := range names {
+		bucket := func(tx *Tx) *bolt.Bucket { return tx.named(notesBucket, name) }
+		sweeps = append(sweeps, sweep{bucket: bucket, dead: func(tx *Tx, k []byte) (bool, error) {
+			note, _ := getOrZero[Note](bucket(tx), k) // one that is damaged goes too
+			return note.At.Before(before), nil
+		}})
+	}
+	return sweeps
 }
 
 // idleConversation spares one that a task, a schedule, a waiting message or a waiting post may still read.
@@ -120,7 +145,7 @@ func idleConversation(since time.Time) verdict {
 		if scheduled, err := tx.isScheduled(c); scheduled || err != nil {
 			return false, err
 		}
-		posts, err := tx.Outbox(c.Thread)
+		posts, err := tx.Outbox().To(c.Thread)
 		return !slices.ContainsFunc(posts, func(out Outgoing) bool { return out.isOf(c.ID) }), err
 	}
 }

@@ -27,12 +27,12 @@ func converse(t *testing.T, s *Store, seat Seat) (c *Conversation) {
 	t.Helper()
 	update(t, s, func(tx *Tx) error {
 		must(tx.FirstSight(seat.Thread, seat.Thread.ID))
-		in := must(tx.PutInbound(Inbound{Seat: seat}))
-		c = must(tx.StartConversation(seat, "x"))
+		in := must(tx.Inbox().Add(Inbound{Seat: seat}))
+		c = must(tx.Conversations().Start(seat, "x"))
 		reply := Event{Reply: &Reply{Text: strings.Repeat("word ", 2000), Usage: Usage{Input: 1}}}
-		must(tx.Append(c, reply))
-		must(tx.AppendSub(c, "1/coder", reply))
-		return tx.DeleteInbound(in)
+		must(tx.Logs().Append(c, reply))
+		must(tx.Logs().AppendSub(c, "1/coder", reply))
+		return tx.Inbox().Delete(in)
 	})
 	must(s.Keep(c.ID, "a", strings.NewReader("abc"), 3))
 	return c
@@ -69,7 +69,7 @@ func TestPruningLeavesNothingOfWhatIsIdle(t *testing.T) {
 		converse(t, s, ada)
 		update(t, s, func(tx *Tx) error { // more than one batch, of seats that only ever sent a command
 			for n := range 2*pruneBatch + 1 {
-				must(0, tx.LeaveConversation(seatIn(fmt.Sprint(n))))
+				must(0, tx.Conversations().Leave(seatIn(fmt.Sprint(n))))
 			}
 			return nil
 		})
@@ -88,14 +88,14 @@ func TestPruningLeavesNothingOfWhatIsIdle(t *testing.T) {
 
 func TestPruningSparesWhatIsStillNeeded(t *testing.T) {
 	for name, need := range map[string]func(*Tx, *Conversation) error{
-		"an open task":   func(tx *Tx, c *Conversation) error { return tx.PutTask(Task{Conversation: c.ID, Seat: ada}) },
-		"a new message":  func(tx *Tx, _ *Conversation) error { return second(tx.PutInbound(Inbound{Seat: ada})) },
-		"a recent event": func(tx *Tx, c *Conversation) error { return second(tx.Append(c, Event{End: &End{}})) },
+		"an open task":   func(tx *Tx, c *Conversation) error { return tx.Tasks().Put(Task{Conversation: c.ID, Seat: ada}) },
+		"a new message":  func(tx *Tx, _ *Conversation) error { return second(tx.Inbox().Add(Inbound{Seat: ada})) },
+		"a recent event": func(tx *Tx, c *Conversation) error { return second(tx.Logs().Append(c, Event{End: &End{}})) },
 		"an unsent file": func(tx *Tx, c *Conversation) error {
-			return tx.PutOutgoing(Outgoing{Thread: c.Thread, Conversation: c.ID})
+			return tx.Outbox().Put(Outgoing{Thread: c.Thread, Conversation: c.ID})
 		},
 		"an unshown card": func(tx *Tx, c *Conversation) error {
-			return tx.PutOutgoing(Outgoing{Thread: c.Thread, Finished: &Task{Conversation: c.ID}})
+			return tx.Outbox().Put(Outgoing{Thread: c.Thread, Finished: &Task{Conversation: c.ID}})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -105,7 +105,7 @@ func TestPruningSparesWhatIsStillNeeded(t *testing.T) {
 				time.Sleep(2 * month)
 				// The need arises after a sweep has found the conversation idle.
 				update(t, s, func(tx *Tx) error { return need(tx, c) })
-				late := sweep{conversationsBucket, idleConversation(time.Now().Add(-month)), (*Tx).dropConversation}
+				late := sweep{topLevel(conversationsBucket), idleConversation(time.Now().Add(-month)), (*Tx).dropConversation}
 				must(s.removeIfDead(late, [][]byte{[]byte(c.ID)}))
 				must(s.Prune(t.Context(), month))
 				if n := census(s); n["conversations"] != 1 || n["seats"] != 1 || n["logs"] != 2 || n["files"] != 1 {
@@ -127,7 +127,7 @@ func TestPruningKeepsASeatsNewerConversationAndAWeekOfIds(t *testing.T) {
 		must(s.Prune(t.Context(), time.Minute))
 		wantCensus(t, s, map[string]int{"conversations": 1, "seats": 1, "logs": 2, "files": 1, "seen": 2, "usage": 2})
 		_ = s.View(func(tx *Tx) error {
-			if got := must(tx.CurrentConversation(ada)); got == nil || got.ID != newer.ID {
+			if got := must(tx.Conversations().Current(ada)); got == nil || got.ID != newer.ID {
 				t.Errorf("the seat has %v", got)
 			}
 			return nil

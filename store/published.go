@@ -41,7 +41,7 @@ type Publishing struct {
 }
 
 func (tx *Tx) publish(c *Conversation, change *Publishing) error {
-	counts, person := tx.bolt.Bucket(publishersBucket), key(string(c.Person))
+	counts, person := tx.bolt.Bucket(publishersBucket), joinKey(string(c.Person))
 	last, _ := getOrZero[int](counts, person) // a count that cannot be read starts again
 	change.Number, change.Seat, change.Conversation = last+1, c.Seat, c.ID
 	return errors.Join(put(counts, person, change.Number), put(tx.bolt.Bucket(publishedBucket), []byte(change.Label), change.Publication))
@@ -126,7 +126,7 @@ func (s *Store) PrunePublished(ctx context.Context) error {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(s.sitesDir(), site.Name())))
 		}
 	}
-	_, sweepErr := s.sweep(ctx, sweep{publishedBucket, endedPublication, deleteFrom(publishedBucket)})
+	_, sweepErr := s.sweep(ctx, sweep{topLevel(publishedBucket), endedPublication, nil})
 	return errors.Join(err, sweepErr)
 }
 

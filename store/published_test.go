@@ -24,10 +24,10 @@ func TestACopyLastsWhileItIsProposedOrPublishedAndItsConversationIsKept(t *testi
 		}
 	}
 	step(time.Hour, 0, func(tx *Tx) (err error) {
-		if c, err = tx.StartConversation(Seat{Person: "terminal:ada"}, "site"); err != nil {
+		if c, err = tx.Conversations().Start(Seat{Person: "terminal:ada"}, "site"); err != nil {
 			return err
 		}
-		return tx.PutTask(Task{Conversation: c.ID})
+		return tx.Tasks().Put(Task{Conversation: c.ID})
 	})
 	for _, label := range []string{"approved", "declined"} {
 		if err := s.KeepSite(c.ID, label, 0, func(io.Writer) error { return nil }); err != nil {
@@ -36,10 +36,10 @@ func TestACopyLastsWhileItIsProposedOrPublishedAndItsConversationIsKept(t *testi
 	}
 	step(time.Hour, 2, func(tx *Tx) error {
 		approved := &Publishing{Publication: Publication{Label: "approved", Until: time.Now().Add(time.Hour)}}
-		_, err := tx.Append(c, Event{Result: &Result{Status: StatusOK, Published: approved}})
+		_, err := tx.Logs().Append(c, Event{Result: &Result{Status: StatusOK, Published: approved}})
 		return err
 	})
-	step(time.Hour, 1, func(tx *Tx) error { return tx.CloseTask(c.ID) })
+	step(time.Hour, 1, func(tx *Tx) error { return tx.Tasks().Close(c.ID) })
 	step(time.Nanosecond, 0, func(*Tx) error { return nil })
 	step(time.Hour, 0, func(tx *Tx) error {
 		if label, _ := tx.bolt.Bucket(publishedBucket).Cursor().First(); label != nil {

@@ -60,12 +60,12 @@ func (t *Timetable) Remove(number int) {
 
 // Timetable returns an empty one for a person who has none.
 func (tx *Tx) Timetable(person Person) (Timetable, error) {
-	return getOrZero[Timetable](tx.bolt.Bucket(schedulesBucket), key(string(person)))
+	return getOrZero[Timetable](tx.bolt.Bucket(schedulesBucket), joinKey(string(person)))
 }
 
 // PutTimetable replaces a person's.
 func (tx *Tx) PutTimetable(person Person, timetable Timetable) error {
-	return put(tx.bolt.Bucket(schedulesBucket), key(string(person)), timetable)
+	return put(tx.bolt.Bucket(schedulesBucket), joinKey(string(person)), timetable)
 }
 
 // Schedules returns everyone's. A timetable that cannot be read is reported, and holds up no other.
@@ -116,9 +116,9 @@ func (tx *Tx) schedule(c *Conversation, change *Scheduling) error {
 	timetable.Last++
 	change.Number, change.Seat, change.Conversation, change.Folder = timetable.Last, c.Seat, c.ID, c.Folder
 	timetable.Schedules = append(timetable.Schedules, change.Schedule)
-	if account, unread := tx.Account(c.Person); change.KeepHome && unread == nil {
+	if account, unread := tx.Accounts().Get(c.Person); change.KeepHome && unread == nil {
 		account.Zone = change.Home
-		err = tx.PutAccount(account)
+		err = tx.Accounts().Put(account)
 	}
 	return errors.Join(err, tx.PutTimetable(c.Person, timetable))
 }

@@ -14,8 +14,8 @@ func TestASnapshotOutlivesErasureAndHoldsNothingErasedBefore(t *testing.T) {
 	s := open(t, t.TempDir())
 	use := func(seat Seat, words string) (c *Conversation, file File) {
 		update(t, s, func(tx *Tx) (err error) {
-			c = must(tx.StartConversation(seat, "talk"))
-			_, err = tx.Append(c, Event{Message: &Message{Text: strings.Repeat(words, 2000)}})
+			c = must(tx.Conversations().Start(seat, "talk"))
+			_, err = tx.Logs().Append(c, Event{Message: &Message{Text: strings.Repeat(words, 2000)}})
 			return err
 		})
 		must(0, s.KeepSite(c.ID, "label", 1, func(w io.Writer) error { return second(io.WriteString(w, words)) }))
@@ -25,7 +25,7 @@ func TestASnapshotOutlivesErasureAndHoldsNothingErasedBefore(t *testing.T) {
 	bob := Seat{Person: "telegram:7", Thread: Thread{Platform: "telegram", Chat: "7"}}
 	use(bob, "bob's words")
 	update(t, s, func(tx *Tx) error { return tx.ErasePerson(bob.Person, math.MaxUint64) })
-	must(s.sweep(t.Context(), sweep{logsBucket, orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }}))
+	must(s.sweep(t.Context(), sweep{topLevel(logsBucket), orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }}))
 
 	snapshot := must(s.Snapshot())
 	update(t, s, func(tx *Tx) error { return tx.ErasePerson(ada.Person, math.MaxUint64) })
@@ -42,7 +42,7 @@ func TestASnapshotOutlivesErasureAndHoldsNothingErasedBefore(t *testing.T) {
 	copied := must(OpenCopy(snapshot.Dir, NewInstall()))
 	defer func() { _ = copied.Close() }()
 	update(t, copied, func(tx *Tx) error {
-		if next := must(tx.Append(c, Event{Message: &Message{}}))[0].Seq; next != 2 || copied.Install() == s.Install() {
+		if next := must(tx.Logs().Append(c, Event{Message: &Message{}}))[0].Seq; next != 2 || copied.Install() == s.Install() {
 			t.Errorf("the copy goes on from %d, as the installation %s", next, copied.Install())
 		}
 		return nil

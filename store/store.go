@@ -45,6 +45,8 @@ var (
 	publishersBucket    = []byte("publishers")    // person → number of their latest Publication
 	threadsBucket       = []byte("threads")       // see threads.go
 	deliveryBucket      = []byte("delivery")      // a kind of record, then a platform or a cause; see delivery.go
+	recordsBucket       = []byte("records")       // name → a [Bucket]
+	notesBucket         = []byte("notes")         // name → [Notes]
 
 	formatKey  = []byte("format")
 	installKey = []byte("install")
@@ -104,7 +106,7 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 	for _, name := range [][]byte{
 		conversationsBucket, seatsBucket, logsBucket, tasksBucket, inboxBucket, seenBucket, outboxBucket,
 		deadlinesBucket, usageBucket, peopleBucket, memoryBucket, schedulesBucket, offersBucket, threadsBucket,
-		publishedBucket, publishersBucket, deliveryBucket,
+		publishedBucket, publishersBucket, deliveryBucket, recordsBucket, notesBucket,
 	} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err

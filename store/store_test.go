@@ -45,15 +45,15 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	var logged []Event
 	var queued Inbound
 	update(t, first, func(tx *Tx) error {
-		c := must(tx.StartConversation(ada, "sales"))
-		logged = must(tx.Append(c,
+		c := must(tx.Conversations().Start(ada, "sales"))
+		logged = must(tx.Logs().Append(c,
 			Event{Message: &Message{Text: "total?"}},
 			Event{Reply: &Reply{Text: "7", Usage: Usage{Input: 10, Output: 2}, Opaque: Opaque{"k": []byte(`"v"`)}}},
 			Event{Reply: &Reply{Usage: Usage{Input: 20, Cached: 5}}},
 		))
-		queued = must(tx.PutInbound(Inbound{Seat: ada, Text: "and the mean?"}))
+		queued = must(tx.Inbox().Add(Inbound{Seat: ada, Text: "and the mean?"}))
 		return errors.Join(
-			tx.PutOutgoing(Outgoing{Thread: ada.Thread, Markdown: "7"}),
+			tx.Outbox().Put(Outgoing{Thread: ada.Thread, Markdown: "7"}),
 			tx.PutDeadline(Deadline{Sandbox: "key", At: time.Unix(99, 0)}))
 	})
 	if err := first.Close(); err != nil {
@@ -66,13 +66,13 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	}
 	_ = second.View(func(tx *Tx) error {
 		got := []any{
-			must(tx.Events(must(tx.CurrentConversation(ada)))), must(tx.Usage(ada.Person, logged[1].At)),
-			must(tx.Inbox(ada)), must(tx.Outbox(ada.Thread)), must(tx.Deadlines()),
+			must(tx.Logs().Events(must(tx.Conversations().Current(ada)))), must(tx.Spending().Of(ada.Person, logged[1].At)),
+			must(tx.Inbox().At(ada)), must(tx.Outbox().To(ada.Thread)), must(tx.Deadlines()),
 		}
 		want := []any{
 			logged, Day{Usage: Usage{Input: 30, Cached: 5, Output: 2}},
 			[]Inbound{{Seq: 1, At: queued.At, Seat: ada, Text: "and the mean?"}},
-			[]Outgoing{{Seq: 1, At: must(tx.AllOutgoing())[0].At, Thread: ada.Thread, Markdown: "7"}},
+			[]Outgoing{{Seq: 1, At: must(tx.Outbox().All())[0].At, Thread: ada.Thread, Markdown: "7"}},
 			[]Deadline{{Sandbox: "key", At: time.Unix(99, 0)}},
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -117,7 +117,7 @@ func TestFailedChangeDoesNotUndoThoseThatShareItsCommit(t *testing.T) {
 				want = failure
 			}
 			got := s.Update(func(tx *Tx) error {
-				must(tx.PutInbound(Inbound{Seat: ada, Text: fmt.Sprint(i % 2)}))
+				must(tx.Inbox().Add(Inbound{Seat: ada, Text: fmt.Sprint(i % 2)}))
 				return want
 			})
 			if !errors.Is(got, want) {
@@ -128,7 +128,7 @@ func TestFailedChangeDoesNotUndoThoseThatShareItsCommit(t *testing.T) {
 	wg.Wait()
 	_ = s.View(func(tx *Tx) error {
 		var kept strings.Builder
-		for _, in := range must(tx.Inbox(ada)) {
+		for _, in := range must(tx.Inbox().At(ada)) {
 			kept.WriteString(in.Text)
 		}
 		if kept.String() != strings.Repeat("0", 100) {
@@ -141,14 +141,14 @@ func TestFailedChangeDoesNotUndoThoseThatShareItsCommit(t *testing.T) {
 func TestAChangeThatPanicsFailsAlone(t *testing.T) {
 	s := open(t, t.TempDir())
 	err := s.Update(func(tx *Tx) error {
-		must(tx.PutInbound(Inbound{Seat: ada}))
+		must(tx.Inbox().Add(Inbound{Seat: ada}))
 		panic("a bug")
 	})
 	if err == nil || !strings.Contains(err.Error(), "a bug") {
 		t.Errorf("got %v, want the panic's cause", err)
 	}
 	update(t, s, func(tx *Tx) error {
-		if tx.CountInbound(ada.Person) > 0 {
+		if tx.Inbox().Count(ada.Person) > 0 {
 			t.Error("half of the change was kept")
 		}
 		return nil
@@ -159,8 +159,8 @@ func TestQueuesOfSimilarThreadsStayApart(t *testing.T) {
 	s, topic := open(t, t.TempDir()), ada
 	topic.Thread.ID = "2"
 	update(t, s, func(tx *Tx) error {
-		must(tx.PutInbound(Inbound{Seat: topic}))
-		if queue := must(tx.Inbox(ada)); len(queue) != 0 {
+		must(tx.Inbox().Add(Inbound{Seat: topic}))
+		if queue := must(tx.Inbox().At(ada)); len(queue) != 0 {
 			t.Errorf("the chat's queue holds its topic's message: %v", queue)
 		}
 		if !must(tx.FirstSight(ada.Thread, "1")) || must(tx.FirstSight(topic.Thread, "1")) {

@@ -35,40 +35,46 @@ func ThroughTask(log []Event, first uint64) (through []Event, ended bool) {
 	return log, false
 }
 
-// PutTask records or updates a conversation's open task.
-func (tx *Tx) PutTask(task Task) error {
-	return put(tx.bolt.Bucket(tasksBucket), []byte(task.Conversation), task)
+// Tasks is the open tasks.
+type Tasks struct{ tx *Tx }
+
+// Tasks is valid for as long as the transaction.
+func (tx *Tx) Tasks() Tasks { return Tasks{tx} }
+
+// Put records or updates a conversation's open task.
+func (ts Tasks) Put(task Task) error {
+	return put(ts.tx.bolt.Bucket(tasksBucket), []byte(task.Conversation), task)
 }
 
-// ChangeTask updates a conversation's open task, if it has one.
-func (tx *Tx) ChangeTask(conversation string, change func(*Task)) error {
-	task, err := tx.Task(conversation)
+// Change updates a conversation's open task, if it has one.
+func (ts Tasks) Change(conversation string, change func(*Task)) error {
+	task, err := ts.Get(conversation)
 	if task == nil {
 		return err
 	}
 	change(task)
-	return tx.PutTask(*task)
+	return ts.Put(*task)
 }
 
-// CloseTask removes the record of a conversation's open task.
-func (tx *Tx) CloseTask(conversation string) error {
-	return tx.bolt.Bucket(tasksBucket).Delete([]byte(conversation))
+// Close removes the record of a conversation's open task.
+func (ts Tasks) Close(conversation string) error {
+	return ts.tx.bolt.Bucket(tasksBucket).Delete([]byte(conversation))
 }
 
-// Task returns a conversation's open task, or nil.
-func (tx *Tx) Task(conversation string) (*Task, error) {
-	return get[Task](tx.bolt.Bucket(tasksBucket), []byte(conversation))
+// Get returns a conversation's open task, or nil.
+func (ts Tasks) Get(conversation string) (*Task, error) {
+	return get[Task](ts.tx.bolt.Bucket(tasksBucket), []byte(conversation))
 }
 
-// Tasks returns every open task.
-func (tx *Tx) Tasks() ([]Task, error) { return scan[Task](tx.bolt.Bucket(tasksBucket), nil) }
+// All returns every open task.
+func (ts Tasks) All() ([]Task, error) { return scan[Task](ts.tx.bolt.Bucket(tasksBucket), nil) }
 
-// TasksOf returns a person's open tasks.
-func (tx *Tx) TasksOf(person Person) ([]Task, error) {
-	return where(tx.bolt.Bucket(tasksBucket), "person", person, func(task Task) Person { return task.Person })
+// Of returns a person's open tasks.
+func (ts Tasks) Of(person Person) ([]Task, error) {
+	return where(ts.tx.bolt.Bucket(tasksBucket), "person", person, func(task Task) Person { return task.Person })
 }
 
-// TasksIn returns everyone's open tasks in a thread.
-func (tx *Tx) TasksIn(thread Thread) ([]Task, error) {
-	return where(tx.bolt.Bucket(tasksBucket), "thread", thread, func(task Task) Thread { return task.Thread })
+// In returns everyone's open tasks in a thread.
+func (ts Tasks) In(thread Thread) ([]Task, error) {
+	return where(ts.tx.bolt.Bucket(tasksBucket), "thread", thread, func(task Task) Thread { return task.Thread })
 }

@@ -26,7 +26,7 @@ func notedBefore(limit time.Time) verdict {
 	}
 }
 
-func speakerKey(thread Thread) []byte { return append(key("speaker"), thread.key()...) }
+func speakerKey(thread Thread) []byte { return append(joinKey("speaker"), thread.key()...) }
 
 // Speaker returns the one person who has spoken in a shared thread, or [Everyone]
 // if several have. It is empty until the bot is addressed there.
@@ -44,7 +44,7 @@ func (tx *Tx) Spoke(seat Seat) error {
 	return errors.Join(err, tx.putNote(speakerKey(seat.Thread), string(seat.Person)))
 }
 
-func latestKey(seat Seat) []byte { return key(string(seat.Person), "latest", seat.Thread.Chat) }
+func latestKey(seat Seat) []byte { return joinKey(string(seat.Person), "latest", seat.Thread.Chat) }
 
 // SetLatest records which of a person's conversations in a chat had the last answer. The id may be empty.
 func (tx *Tx) SetLatest(seat Seat, conversation string) error {
@@ -57,7 +57,7 @@ func (tx *Tx) Latest(seat Seat, since time.Time) (*Conversation, error) {
 	if note.Value == "" || note.At.Before(since) {
 		return nil, err
 	}
-	return tx.Conversation(note.Value)
+	return tx.Conversations().Get(note.Value)
 }
 
 // unarchivedPrefix is shared by the conversations of one sandbox.
@@ -65,7 +65,7 @@ func unarchivedPrefix(seat Seat) []byte {
 	if seat.Thread.Private {
 		seat.Thread.Chat = ""
 	}
-	return key(string(seat.Person), "unarchived", seat.Thread.Chat)
+	return joinKey(string(seat.Person), "unarchived", seat.Thread.Chat)
 }
 
 // SetArchived records whether a conversation's transcript in its workspace is up to date.
@@ -81,7 +81,7 @@ func (tx *Tx) SetArchived(c *Conversation, archived bool) error {
 func (tx *Tx) Unarchived(seat Seat) (conversations []*Conversation, err error) {
 	notes, err := scan[threadNote](tx.bolt.Bucket(threadsBucket), unarchivedPrefix(seat))
 	for _, note := range notes {
-		if c, _ := tx.Conversation(note.Value); c != nil { // one that is damaged or pruned has nothing to write
+		if c, _ := tx.Conversations().Get(note.Value); c != nil { // one that is damaged or pruned has nothing to write
 			conversations = append(conversations, c)
 		}
 	}

@@ -21,8 +21,8 @@ type Tx struct{ bolt *bolt.Tx }
 // AfterCommit has work done once the change is on disk. It must not wait for anything.
 func (tx *Tx) AfterCommit(work func()) { tx.bolt.OnCommit(work) }
 
-// key joins parts so that no list of them is a prefix of another of the same length.
-func key(parts ...string) []byte {
+// joinKey joins parts so that no list of them is a prefix of another of the same length.
+func joinKey(parts ...string) []byte {
 	var k []byte
 	for _, part := range parts {
 		k = append(binary.AppendUvarint(k, uint64(len(part))), part...)
@@ -30,9 +30,9 @@ func key(parts ...string) []byte {
 	return k
 }
 
-func (t Thread) key() []byte { return key(t.Platform, t.Chat, t.ID) }
+func (t Thread) key() []byte { return joinKey(t.Platform, t.Chat, t.ID) }
 
-func (s Seat) key() []byte { return append(key(string(s.Person)), s.Thread.key()...) }
+func (s Seat) key() []byte { return append(joinKey(string(s.Person)), s.Thread.key()...) }
 
 func numbered(prefix []byte, n uint64) []byte { return binary.BigEndian.AppendUint64(prefix, n) }
 
@@ -46,7 +46,10 @@ func put(b *bolt.Bucket, k []byte, value any) error {
 
 // get returns nil for a key that is absent.
 func get[T any](b *bolt.Bucket, k []byte) (*T, error) {
-	data := b.Get(k)
+	var data []byte
+	if b != nil {
+		data = b.Get(k)
+	}
 	if data == nil {
 		return nil, nil
 	}
@@ -81,15 +84,10 @@ func scan[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
 }
 
 // scanQueue is scan for the inbox and the outbox, where an entry that cannot be read must not hold up those behind it.
-func scanQueue[T any](b *bolt.Bucket, prefix []byte) (values []T, _ error) {
-	cursor := b.Cursor()
-	for k, data := cursor.Seek(prefix); k != nil && bytes.HasPrefix(k, prefix); k, data = cursor.Next() {
-		var value T
-		if err := json.Unmarshal(data, &value); err != nil {
-			slog.Error("a damaged entry of a queue is passed over", "key", fmt.Sprintf("%q", k))
-			continue
-		}
-		values = append(values, value)
+func scanQueue[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
+	values, damage := scanReadable[T](b, prefix)
+	if damage != nil {
+		slog.Error("a damaged entry of a queue is passed over", "error", damage)
 	}
 	return values, nil
 }
@@ -116,7 +114,7 @@ func where[T any, V comparable](b *bolt.Bucket, name string, value V, field func
 	return found, err
 }
 
-// keyParts undoes [key].
+// keyParts undoes [joinKey].
 func keyParts(k []byte) (parts []string) {
 	for len(k) > 0 {
 		length, n := binary.Uvarint(k)

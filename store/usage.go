@@ -36,33 +36,39 @@ type Day struct {
 func (d Day) Left(budget int) int { return max(0, budget+d.TopUp-d.Charged()) }
 
 func usageKey(person Person, day time.Time) []byte {
-	return key(string(person), day.UTC().Format(time.DateOnly))
+	return joinKey(string(person), day.UTC().Format(time.DateOnly))
 }
 
-// Usage returns a person's on the day of a time.
-func (tx *Tx) Usage(person Person, day time.Time) (Day, error) {
-	return getOrZero[Day](tx.bolt.Bucket(usageBucket), usageKey(person, day))
+// Spending is the tokens that each person has used, by day.
+type Spending struct{ tx *Tx }
+
+// Spending is valid for as long as the transaction.
+func (tx *Tx) Spending() Spending { return Spending{tx} }
+
+// Of returns a person's on the day of a time.
+func (ss Spending) Of(person Person, day time.Time) (Day, error) {
+	return getOrZero[Day](ss.tx.bolt.Bucket(usageBucket), usageKey(person, day))
 }
 
 // TopUp adds to a person's budget for today.
-func (tx *Tx) TopUp(person Person, tokens int) error {
-	return tx.addToDay(person, time.Now(), Day{TopUp: tokens})
+func (ss Spending) TopUp(person Person, tokens int) error {
+	return ss.tx.addToDay(person, time.Now(), Day{TopUp: tokens})
 }
 
 func (tx *Tx) addToDay(person Person, day time.Time, more Day) error {
-	total, err := tx.Usage(person, day)
+	total, err := tx.Spending().Of(person, day)
 	if err != nil {
 		return err
 	}
 	return put(tx.bolt.Bucket(usageBucket), usageKey(person, day), Day{total.Plus(more.Usage), total.TopUp + more.TopUp})
 }
 
-// Count charges the conversation's owner, the installation and the open task. [Tx.Append] does so for a reply.
-func (tx *Tx) Count(c *Conversation, used Usage) error {
+// Charge charges the conversation's owner, the installation and the open task. [Logs.Append] does so for a reply.
+func (ss Spending) Charge(c *Conversation, used Usage) error {
 	if used == (Usage{}) {
 		return nil
 	}
 	day := time.Now()
-	err := tx.ChangeTask(c.ID, func(task *Task) { task.Used = task.Used.Plus(used) })
-	return errors.Join(err, tx.addToDay(c.Person, day, Day{Usage: used}), tx.addToDay(Everyone, day, Day{Usage: used}))
+	err := ss.tx.Tasks().Change(c.ID, func(task *Task) { task.Used = task.Used.Plus(used) })
+	return errors.Join(err, ss.tx.addToDay(c.Person, day, Day{Usage: used}), ss.tx.addToDay(Everyone, day, Day{Usage: used}))
 }

@@ -13,12 +13,12 @@ func TestRecordsAreFoundByAFieldWhateverLiesBesideThem(t *testing.T) {
 	ada := Seat{"terminal:<é>", here}
 	if err := s.Update(func(tx *Tx) error {
 		return errors.Join(
-			tx.PutTask(Task{Conversation: "a", Seat: ada}),
-			tx.PutTask(Task{Conversation: "b", Seat: Seat{ada.Person, there}}),
-			tx.PutTask(Task{Conversation: "c", Seat: Seat{ada.Person + "2", here}}),
-			tx.PutTask(Task{Conversation: "nested", Run: &Run{Schedule: Schedule{Seat: ada}}}),
-			tx.PutAccount(Account{Person: "root", Standing: Admin}),
-			tx.PutAccount(Account{Person: "mallory", Name: `"standing":"admin"`}),
+			tx.Tasks().Put(Task{Conversation: "a", Seat: ada}),
+			tx.Tasks().Put(Task{Conversation: "b", Seat: Seat{ada.Person, there}}),
+			tx.Tasks().Put(Task{Conversation: "c", Seat: Seat{ada.Person + "2", here}}),
+			tx.Tasks().Put(Task{Conversation: "nested", Run: &Run{Schedule: Schedule{Seat: ada}}}),
+			tx.Accounts().Put(Account{Person: "root", Standing: Admin}),
+			tx.Accounts().Put(Account{Person: "mallory", Name: `"standing":"admin"`}),
 			tx.bolt.Bucket(tasksBucket).Put([]byte("damaged"), []byte("{")),
 			tx.bolt.Bucket(peopleBucket).Put([]byte("damaged"), []byte("{")))
 	}); err != nil {
@@ -26,10 +26,10 @@ func TestRecordsAreFoundByAFieldWhateverLiesBesideThem(t *testing.T) {
 	}
 	var got string
 	_ = s.View(func(tx *Tx) error {
-		for _, task := range append(must(tx.TasksOf(ada.Person)), must(tx.TasksIn(here))...) {
+		for _, task := range append(must(tx.Tasks().Of(ada.Person)), must(tx.Tasks().In(here))...) {
 			got += task.Conversation + " "
 		}
-		for _, admin := range must(tx.Admins()) {
+		for _, admin := range must(tx.Accounts().Admins()) {
 			got += string(admin.Person)
 		}
 		return nil
@@ -46,14 +46,14 @@ func BenchmarkOnePersonsTasks(b *testing.B) {
 	if err := s.Update(func(tx *Tx) (err error) {
 		for n := range 1000 {
 			seat := Seat{Person(fmt.Sprint("telegram:", n)), Thread{Platform: "telegram", Chat: fmt.Sprint(n), Private: true}}
-			err = errors.Join(err, tx.PutTask(Task{Conversation: newID(), Seat: seat}))
+			err = errors.Join(err, tx.Tasks().Put(Task{Conversation: newID(), Seat: seat}))
 		}
 		return err
 	}); err != nil {
 		b.Fatal(err)
 	}
 	for name, read := range map[string]func(*Tx) ([]Task, error){
-		"all": (*Tx).Tasks, "where": func(tx *Tx) ([]Task, error) { return tx.TasksOf("telegram:7") },
+		"all": (*Tx).Tasks, "where": func(tx *Tx) ([]Task, error) { return tx.Tasks().Of("telegram:7") },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -127,10 +127,10 @@ func (p *Pages) check(s pass) (version uint64, err error) {
 		return 0, errLinkExpired
 	}
 	err = p.store.View(func(tx *store.Tx) error {
-		if conversation, err := tx.Conversation(s.conversation); conversation == nil {
+		if conversation, err := tx.Conversations().Get(s.conversation); conversation == nil {
 			return cmp.Or[error](err, errTaskGone)
 		}
-		version = tx.Logged(s.conversation)
+		version = tx.Logs().Count(s.conversation)
 		return nil
 	})
 	return version, err

@@ -39,7 +39,7 @@ func newLogbook(t *testing.T) *logbook {
 	server.Config.Handler = l.Pages
 	server.Start()
 	l.change(func(tx *store.Tx) (err error) {
-		l.conversation, err = tx.StartConversation(store.Seat{Person: "test:ada"}, "test")
+		l.conversation, err = tx.Conversations().Start(store.Seat{Person: "test:ada"}, "test")
 		return err
 	})
 	return l
@@ -54,7 +54,7 @@ func (l *logbook) change(change func(*store.Tx) error) {
 
 func (l *logbook) log(events ...store.Event) {
 	l.change(func(tx *store.Tx) error {
-		_, err := tx.Append(l.conversation, events...)
+		_, err := tx.Logs().Append(l.conversation, events...)
 		return err
 	})
 }
@@ -62,7 +62,7 @@ func (l *logbook) log(events ...store.Event) {
 func (l *logbook) work(log, value string) {
 	findings := &store.Findings{Cells: []store.Cell{{Column: "Size", Value: value}}}
 	l.change(func(tx *store.Tx) error {
-		_, err := tx.AppendSub(l.conversation, log, asks("A brief that quotes earlier tasks"), store.Event{End: &store.End{Outcome: store.Answered, Findings: findings}})
+		_, err := tx.Logs().AppendSub(l.conversation, log, asks("A brief that quotes earlier tasks"), store.Event{End: &store.End{Outcome: store.Answered, Findings: findings}})
 		return err
 	})
 }
@@ -126,7 +126,7 @@ func TestAJobThatGoesOnIntoTheNextTaskShowsEachItsOwnPart(t *testing.T) {
 func TestAStreamSendsWhatTheWatcherLacksAndEndsWithTheTask(t *testing.T) {
 	l := newLogbook(t)
 	l.log(asks("Begin"))
-	l.change(func(tx *store.Tx) error { return tx.PutTask(store.Task{Conversation: l.conversation.ID, First: 1}) })
+	l.change(func(tx *store.Tx) error { return tx.Tasks().Put(store.Task{Conversation: l.conversation.ID, First: 1}) })
 	news := func(stream *bufio.Reader) string {
 		line, _ := stream.ReadString('\n')
 		_, _ = stream.ReadString('\n')

@@ -51,11 +51,11 @@ func readRecord(st *store.Store, s pass, worker string) (*record, error) {
 	r, conversation := &record{}, &store.Conversation{ID: s.conversation}
 	var log []store.Event
 	if err := st.View(func(tx *store.Tx) (err error) {
-		if first, err := tx.Event(s.conversation, s.first); first == nil {
+		if first, err := tx.Logs().Event(s.conversation, s.first); first == nil {
 			return cmp.Or[error](err, errTaskGone)
 		}
-		if r.open, err = tx.Task(s.conversation); err == nil {
-			log, err = tx.Events(conversation)
+		if r.open, err = tx.Tasks().Get(s.conversation); err == nil {
+			log, err = tx.Logs().Events(conversation)
 		}
 		return err
 	}); err != nil {
@@ -115,17 +115,17 @@ func (r *record) addJob(tx *store.Tx, c *store.Conversation, job *agent.Job, wor
 
 // readTry returns nil for a log that another task began.
 func (r *record) readTry(tx *store.Tx, c *store.Conversation, name string, whole bool) (*tryRecord, error) {
-	first, err := tx.FirstEvent(c, name)
+	first, err := tx.Logs().FirstSubEvent(c, name)
 	if first == nil || !r.covers(*first) {
 		return nil, err
 	}
 	try := &tryRecord{log: name, began: first.At}
-	last, err := tx.LastEvent(c, name)
+	last, err := tx.Logs().LastSubEvent(c, name)
 	if last != nil && last.End != nil && r.covers(*last) {
 		try.ended, try.end = last.At, last.End
 	}
 	if whole && err == nil {
-		try.events, err = tx.SubEvents(c, name)
+		try.events, err = tx.Logs().SubEvents(c, name)
 		try.events = slices.DeleteFunc(try.events, func(e store.Event) bool { return !r.covers(e) })
 	}
 	return try, err

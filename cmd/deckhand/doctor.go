@@ -92,7 +92,7 @@ func checkAdmins(s *settings) (string, error) {
 		return strings.Join(append(admins, "the `users` command lists any made in a chat"), "; "), nil
 	}
 	err = st.View(func(tx *store.Tx) error {
-		accounts, err := tx.Admins()
+		accounts, err := tx.Accounts().Admins()
 		for _, account := range accounts {
 			if !slices.Contains(s.access.Admins, account.Person) {
 				admins = append(admins, string(account.Person))

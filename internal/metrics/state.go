@@ -60,9 +60,9 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 
 func (g gauges) readStore(tx *store.Tx) error {
 	g.set("store_size_bytes", "The database, without the files beside it.", float64(tx.Size()), nil)
-	tasks, badTask := tx.Tasks()
-	inbox, badInbound := tx.AllInbound()
-	outbox, badOutgoing := tx.AllOutgoing()
+	tasks, badTask := tx.Tasks().All()
+	inbox, badInbound := tx.Inbox().All()
+	outbox, badOutgoing := tx.Outbox().All()
 	if err := errors.Join(badTask, badInbound, badOutgoing); err != nil {
 		return err
 	}

@@ -1,0 +1,140 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Bucket names a set of JSON records that belongs to whoever declares it. It exists from its first record on.
+//
+// A key is a list of strings. Records whose key begins with a person's id are erased with that person.
+type Bucket[T any] string
+
+// Find returns nil for a key that is absent.
+func (b Bucket[T]) Find(tx *Tx, key ...string) (*T, error) {
+	return get[T](tx.named(recordsBucket, string(b)), joinKey(key...))
+}
+
+// Get returns the zero value for a key that is absent.
+func (b Bucket[T]) Get(tx *Tx, key ...string) (T, error) {
+	return getOrZero[T](tx.named(recordsBucket, string(b)), joinKey(key...))
+}
+
+// Put adds a record, or replaces one.
+func (b Bucket[T]) Put(tx *Tx, value T, key ...string) error {
+	return tx.putNamed(recordsBucket, string(b), joinKey(key...), value)
+}
+
+// Delete removes a record, if there is one.
+func (b Bucket[T]) Delete(tx *Tx, key ...string) error {
+	return deleteKey(tx.named(recordsBucket, string(b)), joinKey(key...))
+}
+
+// All returns the records whose keys begin so. One that cannot be read is reported, and hides no other.
+func (b Bucket[T]) All(tx *Tx, prefix ...string) ([]T, error) {
+	return scanReadable[T](tx.named(recordsBucket, string(b)), joinKey(prefix...))
+}
+
+// Sweep removes the records that isDead picks, a few to each commit. One that cannot be read is kept and reported.
+func (b Bucket[T]) Sweep(ctx context.Context, s *Store, isDead func(*Tx, T) bool) error {
+	find := func(tx *Tx) *bolt.Bucket { return tx.named(recordsBucket, string(b)) }
+	_, err := s.sweep(ctx, sweep{bucket: find, dead: func(tx *Tx, k []byte) (bool, error) {
+		record, err := get[T](find(tx), k)
+		return record != nil && isDead(tx, *record), err
+	}})
+	return err
+}
+
+// Notes names a set of short dated strings. It is like a [Bucket], but [Store.Prune] removes the old ones.
+type Notes string
+
+// Note is zero for a key that is absent.
+type Note struct {
+	Value string    `json:"value,omitempty"`
+	At    time.Time `json:"at"`
+}
+
+// Get reads a note that is damaged as absent, since none is worth failing for.
+func (n Notes) Get(tx *Tx, key ...string) Note {
+	note, _ := getOrZero[Note](tx.named(notesBucket, string(n)), joinKey(key...))
+	return note
+}
+
+// Has reports whether there is a note.
+func (n Notes) Has(tx *Tx, key ...string) bool { return !n.Get(tx, key...).At.IsZero() }
+
+// Put writes a note, dated now.
+func (n Notes) Put(tx *Tx, value string, key ...string) error {
+	return tx.putNamed(notesBucket, string(n), joinKey(key...), Note{value, time.Now()})
+}
+
+// Mark writes an empty note unless there is one, and reports whether this is the first time.
+func (n Notes) Mark(tx *Tx, key ...string) (isFirst bool, err error) {
+	if n.Has(tx, key...) {
+		return false, nil
+	}
+	return true, n.Put(tx, "", key...)
+}
+
+// Delete removes a note, if there is one.
+func (n Notes) Delete(tx *Tx, key ...string) error {
+	return deleteKey(tx.named(notesBucket, string(n)), joinKey(key...))
+}
+
+// All returns the notes whose keys begin so.
+func (n Notes) All(tx *Tx, prefix ...string) []Note {
+	notes, _ := scanReadable[Note](tx.named(notesBucket, string(n)), joinKey(prefix...))
+	return notes
+}
+
+// named returns nil for a bucket that has never had a record.
+func (tx *Tx) named(parent []byte, name string) *bolt.Bucket {
+	return tx.bolt.Bucket(parent).Bucket([]byte(name))
+}
+
+func (tx *Tx) putNamed(parent []byte, name string, k []byte, value any) error {
+	bucket, err := tx.bolt.Bucket(parent).CreateBucketIfNotExists([]byte(name))
+	if err != nil {
+		return err
+	}
+	return put(bucket, k, value)
+}
+
+// namesIn lists the buckets within one.
+func (tx *Tx) namesIn(parent []byte) (names []string) {
+	_ = tx.bolt.Bucket(parent).ForEachBucket(func(name []byte) error {
+		names = append(names, string(name))
+		return nil
+	})
+	return names
+}
+
+func deleteKey(b *bolt.Bucket, k []byte) error {
+	if b == nil {
+		return nil
+	}
+	return b.Delete(k)
+}
+
+// scanReadable is scan, except that it goes on past a damaged record.
+func scanReadable[T any](b *bolt.Bucket, prefix []byte) (values []T, damage error) {
+	if b == nil {
+		return nil, nil
+	}
+	cursor := b.Cursor()
+	for k, data := cursor.Seek(prefix); k != nil && bytes.HasPrefix(k, prefix); k, data = cursor.Next() {
+		var value T
+		if err := json.Unmarshal(data, &value); err != nil {
+			damage = errors.Join(damage, fmt.Errorf("%w %q: %w", ErrDamaged, k, err))
+			continue
+		}
+		values = append(values, value)
+	}
+	return values, damage
+}
