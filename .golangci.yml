@@ -103,12 +103,12 @@ linters:
           files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools,web,browser,publish,research,mcp}/**"]
           deny:
             - { pkg: deckhand/agent/model, desc: cmd plugs the model in }
-            - { pkg: deckhand/agent/tools, desc: cmd plugs tools in }
-            - { pkg: deckhand/agent/web, desc: cmd plugs tools in }
-            - { pkg: deckhand/agent/browser, desc: cmd plugs tools in }
-            - { pkg: deckhand/agent/publish, desc: cmd plugs tools in }
-            - { pkg: deckhand/agent/research, desc: cmd plugs tools in }
-            - { pkg: deckhand/agent/mcp, desc: cmd plugs tools in }
+            - { pkg: deckhand/feature/code, desc: cmd plugs tools in }
+            - { pkg: deckhand/feature/web, desc: cmd plugs tools in }
+            - { pkg: deckhand/feature/browser, desc: cmd plugs tools in }
+            - { pkg: deckhand/feature/publish, desc: cmd plugs tools in }
+            - { pkg: deckhand/feature/research, desc: cmd plugs tools in }
+            - { pkg: deckhand/feature/mcp, desc: cmd plugs tools in }
         parent-sandbox:
           files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/{docker,kube,egress}/**"]
           deny:
@@ -142,9 +142,9 @@ linters:
           deny:
             - { pkg: go.etcd.io/bbolt, desc: only store knows bbolt }
         library-mcp:
-          files: [$all, "!${base-path}/{agent/mcp,e2e}/**"]
+          files: [$all, "!${base-path}/{feature/mcp,e2e}/**"]
           deny:
-            - { pkg: github.com/modelcontextprotocol/, desc: only agent/mcp knows the MCP SDK }
+            - { pkg: github.com/modelcontextprotocol/, desc: only feature/mcp knows the MCP SDK }
         library-prometheus:
           files: [$all, "!${base-path}/{internal/metrics,e2e}/**"]
           deny:

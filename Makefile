@@ -39,7 +39,7 @@ test-apps:
 
 # Measures fetch on the real pages under $DECKHAND_TEST_DATA/articles; see docs/web.md.
 test-pages:
-	@scripts/test -tags quality -count 1 -v -run Extraction ./agent/web
+	@scripts/test -tags quality -count 1 -v -run Extraction ./feature/web
 
 # Renders CommonMark's examples, from $DECKHAND_TEST_DATA/markdown, for each platform.
 test-markdown:

@@ -10,7 +10,7 @@ import (
 	"github.com/docker/go-units"
 
 	"deckhand/agent"
-	"deckhand/agent/notebook"
+	"deckhand/feature/notebook"
 	"deckhand/bot/markup"
 	"deckhand/internal/bug"
 	"deckhand/internal/say"

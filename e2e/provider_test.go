@@ -14,7 +14,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/model"
-	"deckhand/agent/tools"
+	"deckhand/feature/code"
 	"deckhand/e2e/internal/standin"
 	"deckhand/store"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"deckhand/agent/mcp"
+	"deckhand/feature/mcp"
 )
 
 func (e *examination) checkMCP(ctx context.Context, s mcpSettings) {

@@ -12,7 +12,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/model"
-	"deckhand/agent/tools"
+	"deckhand/feature/code"
 	"deckhand/store"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"deckhand/agent/mcp"
+	"deckhand/feature/mcp"
 	"deckhand/bot"
 )
 

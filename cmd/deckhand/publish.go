@@ -3,7 +3,7 @@ package main
 import (
 	"net/http"
 
-	"deckhand/agent/publish"
+	"deckhand/feature/publish"
 	"deckhand/bot"
 )
 

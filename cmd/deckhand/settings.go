@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"deckhand/agent/model"
-	"deckhand/agent/skills"
+	"deckhand/feature/skills"
 	"deckhand/bot"
 	"deckhand/image"
 	"deckhand/sandbox"

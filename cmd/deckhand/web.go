@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"deckhand/agent"
-	"deckhand/agent/web"
+	"deckhand/feature/web"
 	"deckhand/sandbox/egress"
 )
 

@@ -1,4 +1,4 @@
-"""Writes research results as finished files, for the gateway's agent/research."""
+"""Writes research results as finished files, for the gateway's feature/research."""
 
 import json
 import sys

@@ -19,7 +19,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"deckhand/agent/internal/page"
+	"deckhand/feature/internal/page"
 )
 
 // TestExtraction measures fetch on real pages. docs/web.md gives the method.

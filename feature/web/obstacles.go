@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"time"
 
-	"deckhand/agent/internal/page"
+	"deckhand/feature/internal/page"
 	"deckhand/internal/lazy"
 )
 

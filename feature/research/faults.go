@@ -3,7 +3,7 @@ package research
 import (
 	"cmp"
 
-	"deckhand/agent/research/internal/quote"
+	"deckhand/feature/research/internal/quote"
 	"deckhand/internal/say"
 	"deckhand/store"
 )

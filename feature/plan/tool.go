@@ -1,4 +1,4 @@
-package tools
+package plan
 
 import (
 	"context"

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"deckhand/agent"
-	"deckhand/agent/research/internal/quote"
+	"deckhand/feature/research/internal/quote"
 	"deckhand/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net/url"
 
-	"deckhand/agent/internal/page"
+	"deckhand/feature/internal/page"
 )
 
 // document is what was found at an address.

@@ -6,7 +6,7 @@ import (
 	"net/url"
 
 	"deckhand/agent"
-	"deckhand/agent/internal/page"
+	"deckhand/feature/internal/page"
 	"deckhand/internal/trim"
 )
 

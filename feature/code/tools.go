@@ -1,5 +1,5 @@
-// Package tools holds the tools that work on a sandbox, reach the person, and hand work to sub-agents.
-package tools
+// Package code holds the tools that work on a sandbox, reach the person, and hand work to sub-agents.
+package code
 
 import "deckhand/agent"
 
