@@ -37,7 +37,7 @@ func (d decision) approves() bool {
 }
 
 // isRepeatable reports whether the call does nothing until its result is logged. One that a crash cuts is simply run again.
-func (d decision) isRepeatable() bool { return d.asked.Scheduled != nil || d.asked.Published != nil }
+func (d decision) isRepeatable() bool { return d.asked.Question.Repeatable }
 
 func decisions(events []store.Event) (undone []decision) {
 	reply, following := lastStep(events)

@@ -13,11 +13,10 @@ func TestACrashInAnApprovedCallRepeatsItOnlyIfItHasDoneNothing(t *testing.T) {
 		runs  int
 	}{
 		"a call to a server": {store.Result{}, 1},
-		"a schedule":         {store.Result{Scheduled: &store.Scheduling{}}, 2},
-		"a publication":      {store.Result{Published: &store.Publishing{}}, 2},
+		"a schedule":         {store.Result{}, 2},
 	} {
 		test.asked.CallID, test.asked.Status = "a", store.StatusPending
-		test.asked.Question = &store.Question{Options: []string{"Approve"}, Approval: true}
+		test.asked.Question = &store.Question{Options: []string{"Approve"}, Approval: true, Repeatable: test.runs > 1}
 		onDisk := []store.Event{
 			said("go"), {Reply: &store.Reply{Calls: []store.Call{{ID: "a", Name: "act"}}}},
 			{Result: &test.asked}, {Message: &store.Message{Text: "Approve", Answers: "a"}},

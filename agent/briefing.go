@@ -42,15 +42,7 @@ func (r *run) briefing() (news []store.Event, err error) {
 	for _, briefing := range r.briefings() {
 		tell(briefing.Kind, briefing.Text(r.desk, lastNotice(events, briefing.Kind)))
 	}
-	if !r.isLead() {
-		return news, nil
-	}
-	memory, err := r.desk.Memory()
-	mayKnow := len(memory.Facts) > 0 || memory.Last > 0 && steps(events) > 0
-	if mayKnow {
-		tell(store.NoticeMemory, recall(memory))
-	}
-	return news, err
+	return news, nil
 }
 
 func (r *run) briefings() (briefings []*Briefing) {
@@ -85,17 +77,6 @@ func localTime(account store.Account) string {
 		zone = fmt.Sprintf(knownZone, location, now.Format("-07:00"))
 	}
 	return fmt.Sprintf(dateNotice, now.Format("Monday, 2 January 2006, 15:04"), zone)
-}
-
-func recall(memory store.Memory) string {
-	if len(memory.Facts) == 0 {
-		return noMemoryNotice
-	}
-	text := memoryNotice
-	for _, fact := range memory.Facts {
-		text += fmt.Sprintf("\n%d. %s", fact.Number, fact.Text)
-	}
-	return text
 }
 
 func lastNotice(events []store.Event, kind store.NoticeKind) string {

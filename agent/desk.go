@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -87,26 +86,14 @@ func (d *Desk) MaxFile() int64 {
 // clear readies the desk for the next call.
 func (d *Desk) clear() { d.used, d.uncopied, d.why = nil, nil, nil }
 
-// Conversation is the id of the one that the agent works in.
-func (d *Desk) Conversation() string { return d.run.Conversation.ID }
+// Conversation is the one that the agent works in.
+func (d *Desk) Conversation() *store.Conversation { return d.run.Conversation }
 
-// IsPreview reports whether an address is under the preview domain, where agents write the pages. In doubt it is.
-func (d *Desk) IsPreview(address string) bool {
-	domain, unread := store.Read(d.run.Store, func(tx *store.Tx) (string, error) { return tx.PreviewDomain(), nil })
-	u, err := url.Parse(address)
-	return unread != nil || err != nil || domain != "" && strings.HasSuffix(strings.ToLower(strings.TrimSuffix(u.Hostname(), ".")), "."+domain)
-}
+// Store is for a feature's own records.
+func (d *Desk) Store() *store.Store { return d.run.Store }
 
 // Account is what is known of the person for whom the agent works.
 func (d *Desk) Account() store.Account { return d.run.account() }
 
 // Language is that of the fixed text which the person reads.
 func (d *Desk) Language() say.Language { return d.Account().Language }
-
-// Memory is the person's. It has no place in a shared chat.
-func (d *Desk) Memory() (store.Memory, error) {
-	if !d.Seat().Thread.Private {
-		return store.Memory{}, nil
-	}
-	return store.Read(d.run.Store, func(tx *store.Tx) (store.Memory, error) { return tx.Memory(d.run.Conversation.Person) })
-}

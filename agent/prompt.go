@@ -56,8 +56,6 @@ const (
 	dateNotice     = "It is now %s. %s"
 	knownZone      = "The person's time zone is %s (UTC%s), and your code runs in it."
 	unknownZone    = "The person's time zone is not known, so that is the server's time, UTC%s."
-	memoryNotice   = "This is all that you remember about the person, in place of any earlier list:"
-	noMemoryNotice = "The person has deleted all that you remembered about them. Use none of it."
 	quotedNotice   = "[Deckhand] Other messages that this one follows or refers to. Their files are among those attached.\n"
 	imagesNotice   = "These are the images that you asked to read."
 	resumedNotice  = "The program was restarted, and the person has had no answer yet. Carry on with the task."

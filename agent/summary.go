@@ -154,9 +154,9 @@ func (r *run) pinned(from, count, room int) string {
 			running = append(running, fmt.Sprintf(openJobNotice, job.ID, job.Agent))
 		}
 	}
-	standing := Lines(lastNotice(events, store.NoticeSituation), lastNotice(events, store.NoticeDate), clip(lastNotice(events, store.NoticeMemory), room/5))
+	standing := Lines(lastNotice(events, store.NoticeSituation), lastNotice(events, store.NoticeDate))
 	for _, briefing := range r.briefings() {
-		standing = Lines(standing, clip(lastNotice(events, briefing.Kind), room/10))
+		standing = Lines(standing, clip(lastNotice(events, briefing.Kind), room/5))
 	}
 	return Lines(standing, files, Lines(running...), task)
 }

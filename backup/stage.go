@@ -18,7 +18,7 @@ import (
 const stageFolder, planName = "restoring", "plan.json"
 
 // bulkFolders are moved into place before the database, whose arrival completes a restore.
-var bulkFolders = []string{"files", "published"}
+var bulkFolders = []string{"files", "folders"}
 
 // stage is where, in the data folder, a restore is put together. Its exported fields are
 // kept there, so that the next try can erase the workspaces of one that was cut short.

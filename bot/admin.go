@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deckhand/bot/markup"
+	"deckhand/feature/publish"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -107,7 +108,7 @@ func (b *Bot) shutOut(tx *store.Tx, account store.Account) error {
 	for _, task := range tasks {
 		err = errors.Join(err, b.enqueue(tx, store.Inbound{Seat: task.Seat, Command: stopCommand}))
 	}
-	for _, p := range tx.Publications() {
+	for _, p := range publish.AllOpen(tx) {
 		if p.Person == account.Person {
 			err = errors.Join(err, b.withdraw(tx, p))
 		}

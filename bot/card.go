@@ -2,9 +2,7 @@ package bot
 
 import (
 	"cmp"
-	"strings"
 	"time"
-	"unicode"
 
 	"deckhand/agent"
 	"deckhand/internal/say"
@@ -56,15 +54,6 @@ func (w Wording) Receipt(steps int, took time.Duration, used store.Usage, langua
 		return line
 	}
 	return say.CardSummary.In(language, line, w.spending(used, language))
-}
-
-func oneLine(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	line := []rune(strings.Join(words, " "))
-	if len(line) > MaxStepRunes {
-		line = append(line[:MaxStepRunes-1], '…')
-	}
-	return string(line)
 }
 
 func elapsed(d time.Duration) say.Text {

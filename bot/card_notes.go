@@ -6,6 +6,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -36,7 +37,7 @@ func (t team) notes(language say.Language) (notes []string) {
 			case !job.IsWorker():
 				lines = outlookOf(t.logs[node.Log], language)
 			case len(job.Nodes) > 1:
-				lines = append(lines, oneLine(say.NodeLine.In(language, StepRunning, node.ID, node.Goal)))
+				lines = append(lines, trim.Line(say.NodeLine.In(language, StepRunning, node.ID, node.Goal)))
 			}
 		}
 		notes = append(notes, lines[:min(len(lines), maxNodeLines)]...)
@@ -68,7 +69,7 @@ func checklist(plan []store.PlanItem, language say.Language) (lines []string) {
 		if i == maxPlanLines {
 			return append(lines, say.PlanMore.In(language, len(plan)-i))
 		}
-		lines = append(lines, oneLine(say.PlanItem[item.Status].In(language, item.Text)))
+		lines = append(lines, trim.Line(say.PlanItem[item.Status].In(language, item.Text)))
 	}
 	return lines
 }
@@ -80,7 +81,7 @@ func outlookOf(log []store.Event, language say.Language) (lines []string) {
 		}
 		add := func(label say.Phrase, text string) {
 			if strings.TrimSpace(text) != "" {
-				lines = append(lines, oneLine(label.In(language, text)))
+				lines = append(lines, trim.Line(label.In(language, text)))
 			}
 		}
 		outlook := event.Result.Outlook

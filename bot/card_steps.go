@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -34,7 +35,7 @@ func stepsOf(events []store.Event, delegates map[string][]store.Event, language 
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	for i, line := range lines {
 		if line.Number = i + 1; len(lines)-i <= MaxCardSteps { // no card shows the rest, and words are what takes the time
-			line.Text = oneLine(line.form.In(language, describe(line.call, language)))
+			line.Text = trim.Line(line.form.In(language, describe(line.call, language)))
 		}
 		steps = append(steps, line.Step)
 	}

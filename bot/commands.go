@@ -185,7 +185,7 @@ func (b *Bot) prepare(r request) (ruling, error) {
 	case helpCommand:
 		return help, nil
 	case memoryCommand:
-		return memory, nil
+		return showMemory, nil
 	case schedulesCommand:
 		return b.schedules, nil
 	case usageCommand:

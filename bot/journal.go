@@ -60,7 +60,7 @@ func (j *journal) Append(events ...store.Event) error {
 	if len(events) == 0 {
 		return nil
 	}
-	speaks := slices.ContainsFunc(events, func(e store.Event) bool { return len(j.posts(e)) > 0 })
+	speaks := slices.ContainsFunc(events, func(e store.Event) bool { return len(j.posts(e)) > 0 || e.Result != nil && e.Result.Commit != nil })
 	if speaks && events[0].Result != nil {
 		j.progress.awaitCard()
 	}
@@ -196,7 +196,7 @@ func (j *journal) log(tx *store.Tx, events []store.Event) ([]store.Event, error)
 	appended, err := tx.Logs().Append(j.conversation, events...)
 	for _, event := range appended {
 		err = errors.Join(err, j.post(tx, j.posts(event)))
-		if event.Result != nil && event.Result.Scheduled != nil {
+		if event.Result != nil && event.Result.Commit != nil {
 			tx.AfterCommit(j.bot.resetTimer)
 		}
 	}

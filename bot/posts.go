@@ -22,20 +22,13 @@ func (j *journal) posts(event store.Event) (posts []store.Outgoing) {
 		for _, file := range event.Result.Sent { // what the question is about
 			posts = append(posts, store.Outgoing{File: &file})
 		}
-		question := store.Outgoing{Markdown: j.bot.wording().Question(event.Result, language)}
+		question := store.Outgoing{Markdown: event.Result.Question.Text}
 		for i, option := range event.Result.Question.Options {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: press{j.conversation.ID, event.Seq, i}.String()})
 		}
 		posts = append(posts, question)
-	case event.Result != nil && event.Result.Remembered != nil:
-		fact := event.Result.Remembered
-		posts = append(posts, store.Outgoing{Markdown: say.Remembered.In(language, markup.Escape(fact.Text), fact.Number)})
-	case event.Result != nil && event.Result.Scheduled != nil:
-		set := event.Result.Scheduled
-		posts = append(posts, store.Outgoing{Markdown: say.ScheduleSet.In(language, set.Number, nextRun(set.Schedule, set.Home, language))})
-	case event.Result != nil && event.Result.Published != nil:
-		p := event.Result.Published
-		posts = append(posts, store.Outgoing{Markdown: say.PublishDone.In(language, p.Link, expiry(p.Publication, p.Zone, language), p.Number)})
+	case event.Result != nil && event.Result.Post != "":
+		posts, files = append(posts, store.Outgoing{Markdown: event.Result.Post}), event.Result.Sent
 	case event.Result != nil:
 		files = event.Result.Sent
 	case event.End != nil:

@@ -6,12 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/docker/go-units"
-
 	"deckhand/bot/markup"
+	"deckhand/feature/publish"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
-	"deckhand/internal/when"
 	"deckhand/store"
 )
 
@@ -33,10 +31,10 @@ func (b *Bot) published(r request) (ruling, error) {
 	if b.config.Previews == nil {
 		return saying(say.PublishedOff.In(r.language)), nil
 	}
-	var shown []store.Publication
+	var shown []publish.Publication
 	var zone string
 	if err := b.store.View(func(tx *store.Tx) error {
-		zone, shown = zoneOf(tx, r.Person), slices.DeleteFunc(tx.Publications(), func(p store.Publication) bool {
+		zone, shown = zoneOf(tx, r.Person), slices.DeleteFunc(publish.AllOpen(tx), func(p publish.Publication) bool {
 			return p.Person != r.Person || !r.Thread.Private && p.Thread.Chat != r.Thread.Chat
 		})
 		return nil
@@ -44,7 +42,7 @@ func (b *Bot) published(r request) (ruling, error) {
 		return nil, err
 	}
 	verb, number, _ := strings.Cut(strings.ToLower(r.Arguments), " ")
-	i := slices.IndexFunc(shown, func(p store.Publication) bool { return strconv.Itoa(p.Number) == number })
+	i := slices.IndexFunc(shown, func(p publish.Publication) bool { return strconv.Itoa(p.Number) == number })
 	switch {
 	case verb != "withdraw":
 		return saying(b.listPublished(shown, zone, r.language)), nil
@@ -56,49 +54,26 @@ func (b *Bot) published(r request) (ruling, error) {
 	}, nil
 }
 
-func (b *Bot) withdraw(tx *store.Tx, p store.Publication) error {
+func (b *Bot) withdraw(tx *store.Tx, p publish.Publication) error {
 	tx.AfterCommit(b.reviewPreviews)
-	return tx.Withdraw(p)
+	return publish.Withdraw(tx, p)
 }
 
-func (b *Bot) listPublished(all []store.Publication, zone string, language say.Language) string {
+func (b *Bot) listPublished(all []publish.Publication, zone string, language say.Language) string {
 	if len(all) == 0 {
 		return say.PublishedNone.In(language)
 	}
 	var lines []string
 	for _, p := range all {
-		what := say.Verbatim.With(markup.Escape(oneLine(path.Base(p.Path))))
+		what := say.Verbatim.With(markup.Escape(trim.Line(path.Base(p.Path))))
 		if p.Port != 0 {
 			what = say.PublishedPort.With(p.Port)
 		}
-		if p.Port != 0 && b.config.Agent.Sandboxes.Serving(p) == nil {
+		if p.Port != 0 && p.Serving(b.config.Agent.Sandboxes) == nil {
 			lines = append(lines, say.PublishedStopped.In(language, p.Number, what))
 		} else {
-			lines = append(lines, say.PublishedLine.In(language, p.Number, what, b.config.Previews.Link(p.Label), expiry(p, zone, language)))
+			lines = append(lines, say.PublishedLine.In(language, p.Number, what, b.config.Previews.Link(p.Label), p.Expiry(zone, language)))
 		}
 	}
 	return strings.Join([]string{say.PublishedHeading.In(language), listOf(lines, language), say.PublishedHowTo.In(language)}, "\n\n")
-}
-
-// publishing is what the person is asked to approve. The program writes it, from what will be stored.
-func publishing(p *store.Publishing, language say.Language) string {
-	source, size := markup.Escape(trim.OneLine(p.Path)), units.HumanSize(float64(p.Size))
-	what := say.PublishFile.With(source, size)
-	if p.Port != 0 {
-		what = say.PublishPort.With(p.Port)
-	} else if len(p.Names) > 0 {
-		var names []string
-		for _, name := range p.Names {
-			names = append(names, markup.Escape(oneLine(name)))
-		}
-		if rest := p.Files - len(names); rest > 0 {
-			names = append(names, say.Others.Count(rest).In(language))
-		}
-		what = say.PublishFolder.With(source, size, strings.Join(names, ", "))
-	}
-	return say.PublishProposal.In(language, what, expiry(p.Publication, p.Zone, language))
-}
-
-func expiry(p store.Publication, zone string, language say.Language) string {
-	return markup.Escape(when.Moment(p.Until, zone).In(language))
 }

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -148,7 +149,7 @@ func (j *journal) recite(remark store.Remark, limit int) (line string, files []s
 	if remark.Own {
 		remark.Author = "Deckhand"
 	}
-	line = cmp.Or(oneLine(remark.Author), string(remark.Person), "Someone") + ": " + remark.Text
+	line = cmp.Or(trim.Line(remark.Author), string(remark.Person), "Someone") + ": " + remark.Text
 	for _, file := range remark.Files {
 		if j.knows(remark) || len(files) == limit {
 			line += fmt.Sprintf(" [file %q, not fetched now]", file.Name)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -74,7 +75,7 @@ func getToKnow(tx *store.Tx, message Incoming, in store.Inbound) (store.Account,
 		err = nil // it is written afresh
 	}
 	account := before
-	account.Member, account.Name, account.Zone = message.Member, cmp.Or(oneLine(message.Name), before.Name), cmp.Or(message.Zone, before.Zone)
+	account.Member, account.Name, account.Zone = message.Member, cmp.Or(trim.Line(message.Name), before.Name), cmp.Or(message.Zone, before.Zone)
 	account.Language = cmp.Or(say.Detect(in.Text), before.Language, say.OfLocale(message.Locale), say.English)
 	if err != nil || account == before {
 		return account, err

@@ -8,6 +8,7 @@ import (
 
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/internal/when"
 	"deckhand/store"
 )
@@ -62,16 +63,7 @@ func listSchedules(schedules []store.Schedule, r request, zone string) string {
 	return strings.Join([]string{heading.In(r.language), listOf(lines, r.language), say.SchedulesHowTo.In(r.language)}, "\n\n")
 }
 
-// proposal is what the person is asked to approve. The program writes it, from what will be stored.
-func proposal(p *store.Scheduling, language say.Language) string {
-	text := say.ScheduleProposal.In(language, markup.Escape(p.Task), ruleLine(p.Schedule, language), nextRun(p.Schedule, p.Home, language))
-	if p.KeepHome {
-		text += "\n\n" + say.ScheduleKeepZone.In(language, markup.Escape(p.Home))
-	}
-	return text
-}
-
-func taskLine(s store.Schedule) string { return markup.Escape(oneLine(s.Task)) }
+func taskLine(s store.Schedule) string { return markup.Escape(trim.Line(s.Task)) }
 
 func ruleLine(s store.Schedule, language say.Language) string {
 	return markup.Escape(when.Words(s.Rule).In(language))

@@ -13,11 +13,11 @@ import (
 // hourly sets up a schedule in a new conversation.
 func (c *counter) hourly() (conversation *store.Conversation) {
 	first := time.Now().Add(time.Hour)
-	set := &store.Scheduling{Schedule: store.Schedule{Task: "report", Rule: store.Rule{Every: time.Hour, At: first}, Next: first}}
+	set := store.Schedule{Number: 1, Seat: c.seat, Task: "report", Rule: store.Rule{Every: time.Hour, At: first}, Next: first}
 	c.check(c.store.Update(func(tx *store.Tx) (err error) {
 		conversation, _ = tx.Conversations().Start(c.seat, "setup")
-		_, err = tx.Logs().Append(conversation, store.Event{Result: &store.Result{Status: store.StatusOK, Scheduled: set}})
-		return err
+		set.Conversation, set.Folder = conversation.ID, conversation.Folder
+		return tx.PutTimetable(c.seat.Person, store.Timetable{Schedules: []store.Schedule{set}, Last: 1})
 	}))
 	return conversation
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -17,18 +18,7 @@ func (b *Bot) wording() Wording { return Wording{b.config.Currency} }
 
 // Step is the line for a call.
 func (Wording) Step(call store.Call, language say.Language) string {
-	return oneLine(describe(call, language))
-}
-
-// Question is the Markdown of what a result asks, with all that the person would be approving.
-func (Wording) Question(asked *store.Result, language say.Language) string {
-	switch {
-	case asked.Scheduled != nil:
-		return asked.Question.Text + "\n\n" + proposal(asked.Scheduled, language)
-	case asked.Published != nil:
-		return asked.Question.Text + "\n\n" + publishing(asked.Published, language)
-	}
-	return asked.Question.Text
+	return trim.Line(describe(call, language))
 }
 
 // Remarks is the Markdown that follows an answer, or stands in place of one.

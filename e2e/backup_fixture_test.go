@@ -69,7 +69,7 @@ func TestWriteAStoreFixture(t *testing.T) {
 	slack.WaitCalls(standin.Posting, posted+3)
 	s.process.signal(syscall.SIGKILL)
 
-	pack := exec.Command("tar", "--owner=0", "--group=0", "--numeric-owner", "--sort=name", "-czf", target, store.Database, "files", "published")
+	pack := exec.Command("tar", "--owner=0", "--group=0", "--numeric-owner", "--sort=name", "-czf", target, store.Database, "files", "folders")
 	pack.Dir = filepath.Join(s.dir, "data")
 	if output, err := pack.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)

@@ -14,8 +14,8 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/model"
-	"deckhand/feature/code"
 	"deckhand/e2e/internal/standin"
+	"deckhand/feature/code"
 	"deckhand/store"
 )
 
@@ -47,7 +47,7 @@ func onProviders(t *testing.T, test func(*testing.T, standin.Provider)) {
 }
 
 func (p *provider) complete(turns ...agent.Turn) (*store.Reply, error) {
-	return p.client.Complete(p.t.Context(), agent.Request{Prompt: "Work.", Tools: []agent.Tool{tools.Python, tools.Shell}, Turns: turns})
+	return p.client.Complete(p.t.Context(), agent.Request{Prompt: "Work.", Tools: []agent.Tool{code.Python, code.Shell}, Turns: turns})
 }
 
 // step adds a reply to a history, and a result for each of its calls.

@@ -49,8 +49,9 @@ type Manager struct {
 	work  sync.WaitGroup
 	turns turns
 
-	mu    sync.Mutex
-	slots map[string]*slot
+	mu      sync.Mutex
+	holders []func(*store.Tx) (Holds, error)
+	slots   map[string]*slot
 	// starting counts the slots whose start is under way, or waits for its turn.
 	starting int
 	// queue holds the keys that wait for a slot, in order of arrival.
@@ -201,10 +202,10 @@ func (m *Manager) nextInLineLocked() string {
 	return ""
 }
 
-// longestIdleLocked spares a sandbox with a background process while there is any other, and one with a published port even longer.
+// longestIdleLocked spares a sandbox with a background process while there is any other, and one with a hold even longer.
 func (m *Manager) longestIdleLocked() *slot {
 	var best *slot
-	h := m.holds()
+	h := m.holdsLocked()
 	for _, s := range m.slots {
 		if s.leases > 0 || s.leaving || s.isThrowaway() {
 			continue
@@ -264,7 +265,7 @@ func (m *Manager) State(owner Owner, folder string) State {
 	}
 	state := State{Box: s.box.ID, Kernel: s.box.Session(folder, "").KernelID()}
 	if s.leases == 0 {
-		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.holds()[s.box.ID]}, time.Time.Compare)
+		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.holdsLocked()[s.box.ID]}, time.Time.Compare)
 	}
 	return state
 }

@@ -57,7 +57,7 @@ func (m *Manager) expire(s *slot, deadline time.Time) {
 	defer m.mu.Unlock()
 	switch {
 	case s.leases > 0 || s.leaving || !s.deadline.Equal(deadline):
-	case m.holds().claim(s) > 0:
+	case m.holdsLocked().claim(s) > 0:
 		m.expireAtLocked(s, time.Now().Add(min(m.config.IdleTimeout, time.Minute)))
 	default:
 		if err := m.evictLocked(s); err != nil {

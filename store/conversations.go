@@ -71,6 +71,9 @@ func (cs Conversations) Get(id string) (*Conversation, error) {
 	return get[Conversation](cs.tx.bolt.Bucket(conversationsBucket), []byte(id))
 }
 
+// Has reports whether a conversation exists, even with a damaged record.
+func (cs Conversations) Has(id string) bool { return cs.tx.hasConversation([]byte(id)) }
+
 // Move makes a conversation the current one of another seat in its chat. The seat that it leaves still leads to it.
 func (cs Conversations) Move(c *Conversation, to Seat) error {
 	c.Seat = to

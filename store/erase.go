@@ -43,11 +43,9 @@ func (tx *Tx) ErasePerson(person Person, asked uint64) error {
 	account, accountErr := tx.Accounts().Get(person)
 	return errors.Join(err, inboundErr, accountErr,
 		tx.Accounts().Put(Account{Person: person, Member: account.Member, Standing: account.Standing}),
-		tx.bolt.Bucket(memoryBucket).Delete([]byte(person)),
 		deletePrefix(tx.bolt.Bucket(seatsBucket), own),
 		deletePrefix(tx.bolt.Bucket(threadsBucket), own),
 		deletePrefix(tx.bolt.Bucket(schedulesBucket), own),
-		tx.bolt.Bucket(publishersBucket).Delete(own),
 	)
 }
 
@@ -63,9 +61,13 @@ func deletePrefix(bucket *bolt.Bucket, prefix []byte) (err error) {
 	return err
 }
 
-// RemoveOrphans removes the logs, files and publications of conversations that are gone.
+// RemoveOrphans removes the logs and files of conversations that are gone.
 func (s *Store) RemoveOrphans(ctx context.Context) error {
-	err := errors.Join(s.removeOrphanedFiles(ctx), s.PrunePublished(ctx))
+	folders, err := s.folders()
+	for _, folder := range folders {
+		err = errors.Join(err, folder.Sweep(func(tx *Tx, file FolderFile) bool { return !tx.Conversations().Has(file.Conversation) }))
+	}
+	err = errors.Join(err, s.removeOrphanedFiles(ctx))
 	_, logsErr := s.sweep(ctx, sweep{topLevel(logsBucket), orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }})
 	return errors.Join(err, logsErr)
 }

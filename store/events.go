@@ -64,7 +64,6 @@ type NoticeKind string
 // The kinds of notice.
 const (
 	NoticeDate      NoticeKind = "date"
-	NoticeMemory    NoticeKind = "memory"
 	NoticeResumed   NoticeKind = "resumed"
 	NoticeStateLost NoticeKind = "state_lost"
 	NoticeUpload    NoticeKind = "upload_failed"

@@ -53,12 +53,8 @@ func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 	switch {
 	case event.Reply != nil:
 		return tx.Spending().Charge(c, event.Reply.Usage)
-	case event.Result != nil && event.Result.Remembered != nil:
-		return tx.remember(c.Person, event.Result.Remembered)
-	case event.Result != nil && event.Result.Scheduled != nil && event.Result.Status == StatusOK:
-		return tx.schedule(c, event.Result.Scheduled)
-	case event.Result != nil && event.Result.Published != nil && event.Result.Status == StatusOK:
-		return tx.publish(c, event.Result.Published)
+	case event.Result != nil && event.Result.Commit != nil:
+		return event.Result.Commit(tx, event.Result)
 	}
 	return nil
 }

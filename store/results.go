@@ -17,12 +17,13 @@ type Result struct {
 	// Tally and Parked go with a job's outcome or a report, for the person to hear of at the task's end.
 	Tally  *Tally  `json:"tally,omitempty"`
 	Parked *Parked `json:"parked,omitempty"`
-	// Remembered takes effect as the result is logged.
-	Remembered *Remembering `json:"remembered,omitempty"`
-	// Scheduled does so too, unless the result is pending: then it is what the person is asked to approve.
-	Scheduled *Scheduling `json:"scheduled,omitempty"`
-	// Published is like Scheduled.
-	Published *Publishing `json:"published,omitempty"`
+	// Payload is the tool's own.
+	Payload *Payload `json:"payload,omitempty"`
+	// Post is Markdown that is sent to the person.
+	Post string `json:"post,omitempty"`
+	// Commit, if set, is a change of the tool's own, made in the transaction that logs the result,
+	// which it may complete. Like any change it may be run more than once.
+	Commit func(*Tx, *Result) error `json:"-"`
 	// Spent is set if the call failed because a quota has run out.
 	Spent bool `json:"spent,omitempty"`
 	// Images are shown to the model, Sent to the person.
@@ -73,7 +74,8 @@ type Question struct {
 	// The answer is then logged as a placeholder.
 	SecretFor string `json:"secret_for,omitempty"`
 	// Approval is set if the first option has the call run again, this time to take effect.
-	Approval bool `json:"approval,omitempty"`
+	Approval   bool `json:"approval,omitempty"`
+	Repeatable bool `json:"repeatable,omitempty"`
 }
 
 // Page is a web page as it was read.

@@ -100,29 +100,6 @@ func (tx *Tx) isScheduled(c *Conversation) (bool, error) {
 	return slices.ContainsFunc(timetable.Schedules, func(s Schedule) bool { return s.Conversation == c.ID }), err
 }
 
-// Scheduling adds a schedule to a timetable. Its number and conversation are given as it is logged.
-type Scheduling struct {
-	Schedule
-	// Home is the person's time zone, if that is known. It is kept if KeepHome is set.
-	Home     string `json:"home,omitempty"`
-	KeepHome bool   `json:"keep_home,omitempty"`
-}
-
-func (tx *Tx) schedule(c *Conversation, change *Scheduling) error {
-	timetable, err := tx.Timetable(c.Person)
-	if err != nil {
-		return err
-	}
-	timetable.Last++
-	change.Number, change.Seat, change.Conversation, change.Folder = timetable.Last, c.Seat, c.ID, c.Folder
-	timetable.Schedules = append(timetable.Schedules, change.Schedule)
-	if account, unread := tx.Accounts().Get(c.Person); change.KeepHome && unread == nil {
-		account.Zone = change.Home
-		err = tx.Accounts().Put(account)
-	}
-	return errors.Join(err, tx.PutTimetable(c.Person, timetable))
-}
-
 // Run marks a task that a schedule began.
 type Run struct {
 	// Schedule is as it was when it fell due.

@@ -22,7 +22,7 @@ const (
 	compactBatch = 16 << 20
 )
 
-var bulkForm = regexp.MustCompile(`^(?:files/([a-z0-9]+)/[0-9a-f]{64}|published/([a-z0-9]+)\.[a-z0-9]+)$`)
+var bulkForm = regexp.MustCompile(`^(?:files/([a-z0-9]+)/[0-9a-f]{64}|folders/[a-z]+/([a-z0-9]+)\.[a-z0-9]+)$`)
 
 // IsPart reports whether a store could have a file at that slash-separated path. No such path leaves its folder.
 func IsPart(name string) bool { return name == Database || bulkForm.MatchString(name) }
@@ -96,7 +96,14 @@ func (s *Store) linkBulk(into string, since time.Time, linked map[string]bool) e
 	if ignoreAbsence(err) != nil {
 		return err
 	}
-	folders := []string{s.sitesDir()}
+	named, err := s.folders()
+	if err != nil {
+		return err
+	}
+	var folders []string
+	for _, folder := range named {
+		folders = append(folders, folder.dir)
+	}
 	for _, conversation := range conversations {
 		folders = append(folders, s.filesDir(conversation.Name()))
 	}

@@ -18,7 +18,7 @@ func TestASnapshotOutlivesErasureAndHoldsNothingErasedBefore(t *testing.T) {
 			_, err = tx.Logs().Append(c, Event{Message: &Message{Text: strings.Repeat(words, 2000)}})
 			return err
 		})
-		must(0, s.KeepSite(c.ID, "label", 1, func(w io.Writer) error { return second(io.WriteString(w, words)) }))
+		must(0, s.Folder("sites").Create(FolderFile{c.ID, "label"}, 1, func(w io.Writer) error { return second(io.WriteString(w, words)) }))
 		return c, must(s.Keep(c.ID, "upload", strings.NewReader(words), 100))
 	}
 	c, file := use(ada, "ada's words")
@@ -31,7 +31,7 @@ func TestASnapshotOutlivesErasureAndHoldsNothingErasedBefore(t *testing.T) {
 	update(t, s, func(tx *Tx) error { return tx.ErasePerson(ada.Person, math.MaxUint64) })
 	must(0, s.RemoveOrphans(t.Context()))
 
-	if want := []string{Database, "files/" + c.ID + "/" + file.Blob, "published/" + c.ID + ".label"}; !slices.Equal(snapshot.Parts, want) {
+	if want := []string{Database, "files/" + c.ID + "/" + file.Blob, "folders/sites/" + c.ID + ".label"}; !slices.Equal(snapshot.Parts, want) {
 		t.Errorf("it has %q, want %q", snapshot.Parts, want)
 	}
 	for _, name := range snapshot.Parts {

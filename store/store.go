@@ -20,14 +20,14 @@ import (
 
 const (
 	// Format is the newest format of store that this program reads. It rises with any change that an older program would misread.
-	Format = 1
+	Format = 2
 	// Database is the name of a store's bbolt file.
 	Database = "deckhand.db"
 )
 
 // Values are JSON. Numbers in keys are big-endian, so that keys sort by them.
 var (
-	metaBucket          = []byte("meta")          // "format", "install", "previews", "links"
+	metaBucket          = []byte("meta")          // "format", "install", "links"
 	conversationsBucket = []byte("conversations") // id → Conversation
 	seatsBucket         = []byte("seats")         // seat → id of its current conversation, or ""
 	logsBucket          = []byte("logs")          // id, or id/name for a sub-agent's → bucket of seq → Event
@@ -38,11 +38,8 @@ var (
 	deadlinesBucket     = []byte("deadlines")     // sandbox key → Deadline
 	usageBucket         = []byte("usage")         // person, day → Day
 	peopleBucket        = []byte("people")        // person → Account
-	memoryBucket        = []byte("memory")        // person → Memory
 	schedulesBucket     = []byte("schedules")     // person → Timetable
 	offersBucket        = []byte("offers")        // id → Offer
-	publishedBucket     = []byte("published")     // label → Publication
-	publishersBucket    = []byte("publishers")    // person → number of their latest Publication
 	threadsBucket       = []byte("threads")       // see threads.go
 	deliveryBucket      = []byte("delivery")      // a kind of record, then a platform or a cause; see delivery.go
 	recordsBucket       = []byte("records")       // name → a [Bucket]
@@ -50,7 +47,6 @@ var (
 
 	formatKey  = []byte("format")
 	installKey = []byte("install")
-	previewKey = []byte("previews")
 	linkKey    = []byte("links")
 )
 
@@ -105,8 +101,8 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 	}
 	for _, name := range [][]byte{
 		conversationsBucket, seatsBucket, logsBucket, tasksBucket, inboxBucket, seenBucket, outboxBucket,
-		deadlinesBucket, usageBucket, peopleBucket, memoryBucket, schedulesBucket, offersBucket, threadsBucket,
-		publishedBucket, publishersBucket, deliveryBucket, recordsBucket, notesBucket,
+		deadlinesBucket, usageBucket, peopleBucket, schedulesBucket, offersBucket, threadsBucket,
+		deliveryBucket, recordsBucket, notesBucket,
 	} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err

@@ -53,7 +53,7 @@ func BenchmarkOnePersonsTasks(b *testing.B) {
 		b.Fatal(err)
 	}
 	for name, read := range map[string]func(*Tx) ([]Task, error){
-		"all": (*Tx).Tasks, "where": func(tx *Tx) ([]Task, error) { return tx.Tasks().Of("telegram:7") },
+		"all": func(tx *Tx) ([]Task, error) { return tx.Tasks().All() }, "where": func(tx *Tx) ([]Task, error) { return tx.Tasks().Of("telegram:7") },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -35,7 +35,6 @@ const pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img
 type Wording interface {
 	Step(call store.Call, language say.Language) string
 	Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string
-	Question(asked *store.Result, language say.Language) string
 	Remarks(end *store.End, language say.Language) string
 	Elapsed(d time.Duration) say.Text
 }

@@ -81,7 +81,6 @@ func (p *Pages) painter(s pass, worker string) *painter {
 		"path":     func() string { return paint.path },
 		"worker":   func() string { return worker },
 		"title":    func(call store.Call) string { return p.wording.Step(call, language) },
-		"question": func(asked *store.Result) string { return p.wording.Question(asked, language) },
 		"remarks":  func(end *store.End) string { return p.wording.Remarks(end, language) },
 		"receipt":  func(s *story) string { return p.wording.Receipt(len(s.Steps), s.Took(), s.Used, language) },
 		"elapsed":  func(d time.Duration) string { return p.wording.Elapsed(d).In(language) },

@@ -4,12 +4,15 @@ import (
 	"slices"
 
 	"deckhand/agent"
-	"deckhand/feature/browser"
 	"deckhand/agent/model"
+	"deckhand/bot"
+	"deckhand/feature/browser"
+	"deckhand/feature/code"
+	"deckhand/feature/memory"
+	"deckhand/feature/plan"
 	"deckhand/feature/publish"
 	"deckhand/feature/research"
-	"deckhand/feature/code"
-	"deckhand/bot"
+	"deckhand/feature/schedule"
 	"deckhand/internal/metrics"
 	"deckhand/sandbox/egress"
 )
@@ -28,7 +31,7 @@ func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
 		config.Transcriber = model.New(audio)
 	}
 	if !config.Abandon { // a bot that leaves after one task would run no schedule
-		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, tools.Schedule(s.scheduleInterval))
+		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, schedule.Tool(s.scheduleInterval))
 	}
 	handler, err := g.previews(&config, health.before(g.pages(&config))) // so that on a preview's host the path is the app's
 	if err != nil {
@@ -56,21 +59,21 @@ func (g *gateway) newAgent(meters *metrics.Meters) *agent.Agent {
 		return agent.Profile{Prompt: prompt, Tools: slices.Concat(kit...), Model: modelFor(kind)}
 	}
 
-	code := []agent.Tool{tools.Python, tools.Shell, tools.Process, tools.ReadFile, tools.WriteFile, tools.EditFile}
-	person := []agent.Tool{tools.SendFile, tools.Ask}
+	coding := []agent.Tool{code.Python, code.Shell, code.Process, code.ReadFile, code.WriteFile, code.EditFile}
+	person := []agent.Tool{code.SendFile, code.Ask}
 	chromium := browser.New()
 	web := g.webTools(chromium)
 	team := &agent.Team{
 		Parallel: s.team.parallel, Sandboxes: min(s.team.parallel, max(1, g.sandboxes.Capacity()/4)), Timeout: s.team.timeout,
 		Members: map[string]agent.Member{
-			agent.Coder:   {Profile: profile(agent.Coder, tools.CoderPrompt+"\n\n"+s.skills.Prompt(), code, web)},
-			agent.Browser: {Profile: profile(agent.Browser, browser.Prompt, chromium.Tools(), person, []agent.Tool{tools.ReadFile})},
+			agent.Coder:   {Profile: profile(agent.Coder, code.CoderPrompt+"\n\n"+s.skills.Prompt(), coding, web)},
+			agent.Browser: {Profile: profile(agent.Browser, browser.Prompt, chromium.Tools(), person, []agent.Tool{code.ReadFile})},
 		},
 	}
-	prompt, leading := agent.LeadPrompt+"\n\n"+s.skills.Prompt(), []agent.Tool{tools.Plan, tools.Remember}
+	prompt, leading := agent.LeadPrompt+"\n\n"+s.skills.Prompt(), []agent.Tool{plan.Tool, memory.Tool()}
 	if s.egress.mode != egress.None { // without a page to read, no quote could be checked
 		team.Members[agent.Researcher] = agent.Member{Foreman: research.Foreman{}, Profile: profile(agent.Researcher, research.Prompt,
-			web, chromium.Tools(), []agent.Tool{tools.Python, tools.Shell, tools.Process, tools.ReadFile, research.Submit})}
+			web, chromium.Tools(), []agent.Tool{code.Python, code.Shell, code.Process, code.ReadFile, research.Submit})}
 		prompt, leading = prompt+"\n\n"+research.LeadPrompt, append(leading, research.Tool(s.team.askAbove), research.Report)
 	} else {
 		prompt += "\n\n" + agent.OfflinePrompt
@@ -79,7 +82,7 @@ func (g *gateway) newAgent(meters *metrics.Meters) *agent.Agent {
 		prompt += "\n\n" + publish.Without
 	}
 	return &agent.Agent{
-		Lead: profile("", prompt, code, person, web, []agent.Tool{tools.Delegate(team)}, leading), Team: team, Meter: meters,
+		Lead: profile("", prompt, coding, person, web, []agent.Tool{code.Delegate(team)}, leading), Team: team, Meter: meters,
 		Store: g.store, Sandboxes: g.sandboxes, MaxSteps: s.maxSteps, DailyTokens: s.dailyTokens, TotalTokens: s.totalTokens,
 	}
 }

@@ -77,7 +77,7 @@ func checkToolCall(ctx context.Context, config model.Config, variables modelVari
 	client := model.New(config)
 	reply, err := client.Complete(ctx, agent.Request{
 		Prompt: agent.LeadPrompt,
-		Tools:  []agent.Tool{tools.Python, tools.Shell},
+		Tools:  []agent.Tool{code.Python, code.Shell},
 		Turns:  []agent.Turn{{Text: "What is the sum of the amount column in orders.csv? Compute it with the python tool."}},
 	})
 	if err != nil {

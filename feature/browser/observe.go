@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"deckhand/agent"
+	"deckhand/feature/publish"
 	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -148,7 +149,7 @@ func (s *step) keepPage(url, title, text string) error {
 		}
 		s.kept = keptPage{sum, file}
 	}
-	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file, Own: s.couldHaveWritten(url) || s.desk.IsPreview(url)}}
+	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file, Own: s.couldHaveWritten(url) || publish.IsPreview(s.desk.Store(), url)}}
 	return nil
 }
 

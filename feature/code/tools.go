@@ -14,7 +14,5 @@ var (
 	WriteFile = agent.NewTool("write_file", "Create or replace a text file.", writeFile)
 	EditFile  = agent.NewTool("edit_file", "Replace text that occurs once in a file.", editFile)
 	SendFile  = agent.NewTool("send_file", "Send a file to the person now.", sendFile).ForPerson()
-	Plan      = agent.NewTool("plan", "Set the whole checklist that the person sees, and todo.md.", plan).ForPerson()
-	Remember  = agent.NewTool("remember", "Keep a lasting fact or preference that the person told you, for later conversations.", remember).ForPerson()
 	Ask       = agent.NewTool("ask", "Ask the person a question and wait for the answer.", ask).ForPerson()
 )

@@ -1,44 +1,62 @@
-package store
+// Package memory keeps facts about a person from one private conversation to the next.
+package memory
 
-import "slices"
+import (
+	"fmt"
+	"slices"
 
-// Fact is something that is remembered about a person. No number is used twice.
+	"deckhand/agent"
+	"deckhand/store"
+)
+
+// Memories holds each person's, by their id.
+const Memories store.Bucket[Memory] = "memories"
+
+// Memory is a person's facts, oldest first.
+type Memory struct {
+	Facts []Fact `json:"facts,omitempty"`
+	// Last is the highest number so far. No number is used twice.
+	Last int `json:"last,omitempty"`
+}
+
+// Fact is something that is remembered about a person.
 type Fact struct {
 	Number int    `json:"number"`
 	Text   string `json:"text"`
 }
 
-// Memory is a person's facts, oldest first.
-type Memory struct {
-	Facts []Fact `json:"facts,omitempty"`
-	// Last is the highest number so far.
-	Last int `json:"last,omitempty"`
-}
-
-// Memory returns an empty one for a person who has none.
-func (tx *Tx) Memory(person Person) (Memory, error) {
-	return getOrZero[Memory](tx.bolt.Bucket(memoryBucket), []byte(person))
-}
-
-// PutMemory replaces a person's.
-func (tx *Tx) PutMemory(person Person, memory Memory) error {
-	return put(tx.bolt.Bucket(memoryBucket), []byte(person), memory)
-}
-
-// Remembering adds a fact to a memory. Its number is given as it is logged.
-type Remembering struct {
-	Fact
-	// Replaces is the number of the fact that it outdates, if any.
-	Replaces int `json:"replaces,omitempty"`
-}
-
-func (tx *Tx) remember(person Person, change *Remembering) error {
-	memory, err := tx.Memory(person)
+// add keeps a fact, in place of the one numbered replaces if there is one, and returns its number.
+func add(tx *store.Tx, person store.Person, text string, replaces int) (number int, err error) {
+	memory, err := Memories.Get(tx, string(person))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	memory.Last++
-	change.Number = memory.Last
-	memory.Facts = append(slices.DeleteFunc(memory.Facts, func(fact Fact) bool { return fact.Number == change.Replaces }), change.Fact)
-	return tx.PutMemory(person, memory)
+	memory.Facts = append(slices.DeleteFunc(memory.Facts, func(fact Fact) bool { return fact.Number == replaces }), Fact{memory.Last, text})
+	return memory.Last, Memories.Put(tx, memory, string(person))
 }
+
+// read returns nothing in a shared chat, where a person's memory has no place.
+func read(desk *agent.Desk) (Memory, error) {
+	if !desk.Seat().Thread.Private {
+		return Memory{}, nil
+	}
+	return store.Read(desk.Store(), func(tx *store.Tx) (Memory, error) { return Memories.Get(tx, string(desk.Seat().Person)) })
+}
+
+// briefing tells the model what is remembered, or that what it may have been told is deleted.
+var briefing = &agent.Briefing{Kind: "memory", Text: func(desk *agent.Desk, last string) string {
+	memory, err := read(desk)
+	hasReplied := slices.ContainsFunc(desk.Events(), func(event store.Event) bool { return event.Reply != nil })
+	switch {
+	case err != nil, len(memory.Facts) == 0 && (memory.Last == 0 || !hasReplied):
+		return last
+	case len(memory.Facts) == 0:
+		return "The person has deleted all that you remembered about them. Use none of it."
+	}
+	text := "This is all that you remember about the person, in place of any earlier list:"
+	for _, fact := range memory.Facts {
+		text += fmt.Sprintf("\n%d. %s", fact.Number, fact.Text)
+	}
+	return text
+}}

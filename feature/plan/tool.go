@@ -53,3 +53,6 @@ func plan(_ context.Context, desk *agent.Desk, a planArguments) (store.Result, e
 	file.Replaces = true
 	return store.Result{Text: fmt.Sprintf("The plan is in todo.md, with %d of %d items open.", open, len(items)), Plan: items, Saved: []store.File{file}}, nil
 }
+
+// Tool is plan.
+var Tool = agent.NewTool("plan", "Set the whole checklist that the person sees, and todo.md.", plan).ForPerson()

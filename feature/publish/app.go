@@ -14,7 +14,6 @@ import (
 
 	"deckhand/internal/say"
 	"deckhand/sandbox"
-	"deckhand/store"
 )
 
 var errStopped = errors.New("the sandbox has ended")
@@ -26,11 +25,11 @@ type app struct {
 	transport     *http.Transport
 }
 
-func newApp(life context.Context, sandboxes *sandbox.Manager, p store.Publication, public *url.URL) *app {
+func newApp(life context.Context, sandboxes *sandbox.Manager, p Publication, public *url.URL) *app {
 	a := &app{public: public, local: &url.URL{Scheme: "http", Host: "localhost:" + strconv.Itoa(p.Port)}}
 	a.transport = &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			box := sandboxes.Serving(p)
+			box := p.Serving(sandboxes)
 			if box == nil {
 				return nil, errStopped
 			}

@@ -14,7 +14,6 @@ import (
 
 	"deckhand/agent"
 	"deckhand/sandbox"
-	"deckhand/store"
 )
 
 const (
@@ -26,7 +25,7 @@ const (
 var errTooLarge = fmt.Errorf("at most %d files and %d MB can be published; give a folder that holds only the built site", maxFiles, maxBytes>>20)
 
 // copyOut comes before the question, so that what the person approves can no longer change. It returns a note for the model, if there is one.
-func (s *Server) copyOut(ctx context.Context, desk *agent.Desk, box *sandbox.Box, source string, p *store.Publication) (note string, err error) {
+func (s *Server) copyOut(ctx context.Context, desk *agent.Desk, box *sandbox.Box, source string, p *Publication) (note string, err error) {
 	tree, err := box.Tree(ctx, source, maxFiles+1)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%s does not exist; check the path", source)
@@ -49,7 +48,7 @@ func (s *Server) copyOut(ctx context.Context, desk *agent.Desk, box *sandbox.Box
 	case len(tree.Links) > 0:
 		note = fmt.Sprintf("Symbolic links are left out: %.300s.", strings.Join(tree.Links, ", "))
 	}
-	return note, s.config.Store.KeepSite(desk.Conversation(), p.Label, p.Size, func(w io.Writer) error {
+	return note, s.copies().Create(p.copyName(), p.Size, func(w io.Writer) error {
 		archive := zip.NewWriter(w)
 		for _, file := range tree.Files {
 			if err := addFile(ctx, archive, box, tree.Root, file); err != nil {

@@ -1,28 +1,39 @@
-package store
+package publish
 
 import (
 	"context"
 	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
+
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+const (
+	// publications is keyed by label, and lastNumbers, the number of each person's latest, by person.
+	publications store.Bucket[Publication] = "publications"
+	lastNumbers  store.Bucket[int]         = "publication_numbers"
+	// domains has one record: the host name under which work was last published.
+	domains   store.Bucket[string] = "preview_domain"
+	domainKey                      = "domain"
+	// copiesFolder has a zip for each published folder, named by its label.
+	copiesFolder = "published"
 )
 
 // Publication is a port of a sandbox, or a copy of some of its files, that anyone with the link can open.
 type Publication struct {
 	// Label is the first part of its host name, and the link's only secret.
 	Label string `json:"label"`
-	// Number, Seat and Conversation are given as it is logged. No person has a number twice.
+	// Number, Seat and Conversation are set once it is approved. No person has a number twice.
 	Number int `json:"number,omitempty"`
-	Seat
+	store.Seat
 	Conversation string    `json:"conversation,omitempty"`
 	Until        time.Time `json:"until"`
 
-	// Port is served only by the life of the sandbox that Box names: on a later one it could be anything.
+	// Port is served only by the container that Box names: on a later one it could be anything.
 	Port int    `json:"port,omitempty"`
 	Box  string `json:"box,omitempty"`
 
@@ -33,104 +44,76 @@ type Publication struct {
 	Size  int64    `json:"size,omitempty"`
 }
 
-// Publishing adds a publication. Link and Zone, the person's, are for telling them of it.
-type Publishing struct {
-	Publication
-	Link string `json:"link,omitempty"`
-	Zone string `json:"zone,omitempty"`
+func (p Publication) isOpen(tx *store.Tx) bool {
+	return time.Now().Before(p.Until) && tx.Conversations().Has(p.Conversation)
 }
 
-func (tx *Tx) publish(c *Conversation, change *Publishing) error {
-	counts, person := tx.bolt.Bucket(publishersBucket), joinKey(string(c.Person))
-	last, _ := getOrZero[int](counts, person) // a count that cannot be read starts again
-	change.Number, change.Seat, change.Conversation = last+1, c.Seat, c.ID
-	return errors.Join(put(counts, person, change.Number), put(tx.bolt.Bucket(publishedBucket), []byte(change.Label), change.Publication))
+func (p Publication) copyName() store.FolderFile {
+	return store.FolderFile{Conversation: p.Conversation, Name: p.Label}
 }
 
-// Publication returns nil unless the label is that of one which is still open.
-func (tx *Tx) Publication(label string) (*Publication, error) {
-	p, err := get[Publication](tx.bolt.Bucket(publishedBucket), []byte(label))
-	if p == nil || !time.Now().Before(p.Until) || !tx.hasConversation([]byte(p.Conversation)) {
+// Serving returns the box that serves a published port, or nil once that has ended. It starts nothing.
+func (p Publication) Serving(sandboxes *sandbox.Manager) *sandbox.Box {
+	return sandboxes.Running(sandbox.OwnerOf(p.Seat), p.Box)
+}
+
+// add numbers a publication and opens it.
+func add(tx *store.Tx, p Publication) (number int, err error) {
+	last, _ := lastNumbers.Get(tx, string(p.Person)) // a count that cannot be read starts again
+	p.Number = last + 1
+	return p.Number, errors.Join(lastNumbers.Put(tx, p.Number, string(p.Person)), publications.Put(tx, p, p.Label))
+}
+
+// findOpen returns nil unless the label is that of a publication which is still open.
+func findOpen(tx *store.Tx, label string) (*Publication, error) {
+	p, err := publications.Find(tx, label)
+	if p == nil || !p.isOpen(tx) {
 		return nil, err
 	}
 	return p, nil
 }
 
-// Publications returns everyone's open ones, by number. One that cannot be read is not served either.
-func (tx *Tx) Publications() (open []Publication) {
-	cursor := tx.bolt.Bucket(publishedBucket).Cursor()
-	for label, _ := cursor.First(); label != nil; label, _ = cursor.Next() {
-		if p, _ := tx.Publication(string(label)); p != nil {
-			open = append(open, *p)
-		}
-	}
-	slices.SortFunc(open, func(a, b Publication) int { return a.Number - b.Number })
-	return open
+// AllOpen returns everyone's open publications, by number. One that cannot be read is not served either.
+func AllOpen(tx *store.Tx) []Publication {
+	all, _ := publications.All(tx)
+	all = slices.DeleteFunc(all, func(p Publication) bool { return !p.isOpen(tx) })
+	slices.SortFunc(all, func(a, b Publication) int { return a.Number - b.Number })
+	return all
 }
 
 // Withdraw makes a publication expire now.
-func (tx *Tx) Withdraw(p Publication) error {
+func Withdraw(tx *store.Tx, p Publication) error {
 	p.Until = time.Time{}
-	return put(tx.bolt.Bucket(publishedBucket), []byte(p.Label), p)
+	return publications.Put(tx, p, p.Label)
 }
 
-// PreviewDomain is the host name under which work was last published, or empty.
-func (tx *Tx) PreviewDomain() string { return string(tx.bolt.Bucket(metaBucket).Get(previewKey)) }
-
-// SetPreviewDomain records it.
-func (tx *Tx) SetPreviewDomain(domain string) error {
-	return tx.bolt.Bucket(metaBucket).Put(previewKey, []byte(domain))
+// prune removes the publications that have ended, their copies, and the copies that were never approved.
+func prune(ctx context.Context, st *store.Store) error {
+	err := st.Folder(copiesFolder).Sweep(func(tx *store.Tx, file store.FolderFile) bool {
+		if p, _ := publications.Find(tx, file.Name); p != nil {
+			return !p.isOpen(tx)
+		}
+		task, err := tx.Tasks().Get(file.Conversation) // which may be waiting for the approval
+		return task == nil && err == nil
+	})
+	return errors.Join(err, publications.Sweep(ctx, st, func(tx *store.Tx, p Publication) bool { return !p.isOpen(tx) }))
 }
 
-// SitePath is where the files of a conversation's publication are, as one archive.
-func (s *Store) SitePath(conversation, label string) string {
-	return filepath.Join(s.sitesDir(), conversation+"."+label)
-}
-
-func (s *Store) sitesDir() string { return filepath.Join(s.dir, "published") }
-
-// KeepSite stores the archive that write makes, of about that size. Unless it is published, it lasts only as long as the conversation's open task.
-func (s *Store) KeepSite(conversation, label string, size int64, write func(io.Writer) error) error {
-	if !s.HasRoom(size) {
-		return ErrFull
-	}
-	if err := os.MkdirAll(s.sitesDir(), 0o700); err != nil {
-		return namingFull(err)
-	}
-	file, err := os.OpenFile(s.SitePath(conversation, label), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return namingFull(err)
-	}
-	if err = errors.Join(write(file), file.Sync(), file.Close(), syncDir(s.sitesDir())); err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return namingFull(err)
-}
-
-// PrunePublished removes the publications that have ended, their files, and the files that were never approved.
-func (s *Store) PrunePublished(ctx context.Context) error {
-	sites, err := os.ReadDir(s.sitesDir())
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	for _, site := range sites {
-		conversation, label, _ := strings.Cut(site.Name(), ".")
-		wanted := true
-		err = errors.Join(err, s.View(func(tx *Tx) error {
-			p, _ := tx.Publication(label)
-			proposed := tx.bolt.Bucket(publishedBucket).Get([]byte(label)) == nil && tx.bolt.Bucket(tasksBucket).Get([]byte(conversation)) != nil
-			wanted = p != nil || proposed
-			return nil
-		}))
-		if !wanted {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(s.sitesDir(), site.Name())))
+// heldBoxes has, for the id of each box with a published port, when its last link expires.
+// It is read from the store each time, so that a hold begins and ends in the same commit as its link.
+func heldBoxes(tx *store.Tx) (sandbox.Holds, error) {
+	holds := sandbox.Holds{}
+	for _, p := range AllOpen(tx) {
+		if p.Box != "" && p.Until.After(holds[p.Box]) {
+			holds[p.Box] = p.Until
 		}
 	}
-	_, sweepErr := s.sweep(ctx, sweep{topLevel(publishedBucket), endedPublication, nil})
-	return errors.Join(err, sweepErr)
+	return holds, nil
 }
 
-func endedPublication(tx *Tx, label []byte) (bool, error) {
-	p, _ := tx.Publication(string(label))
-	return p == nil, nil
+// IsPreview reports whether an address is under the preview domain, where agents write the pages. In doubt it is.
+func IsPreview(st *store.Store, address string) bool {
+	domain, unread := store.Read(st, func(tx *store.Tx) (string, error) { return domains.Get(tx, domainKey) })
+	u, err := url.Parse(address)
+	return unread != nil || err != nil || domain != "" && strings.HasSuffix(hostname(u.Host), "."+domain)
 }

@@ -64,9 +64,10 @@ type preview struct {
 
 // Start begins to clear away what expires.
 func Start(config Config) (*Server, error) {
-	if err := config.Store.Update(func(tx *store.Tx) error { return tx.SetPreviewDomain(config.Root.Hostname()) }); err != nil {
+	if err := config.Store.Update(func(tx *store.Tx) error { return domains.Put(tx, config.Root.Hostname(), domainKey) }); err != nil {
 		return nil, err
 	}
+	config.Sandboxes.AddHolder(heldBoxes)
 	s := &Server{config: config, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.upkeep.Go(func() {
@@ -86,6 +87,8 @@ func (s *Server) Close() {
 	s.end()
 	s.upkeep.Wait()
 }
+
+func (s *Server) copies() store.Folder { return s.config.Store.Folder(copiesFolder) }
 
 // Link is the address of the publication with that label.
 func (s *Server) Link(label string) string { return s.origin(label).String() + "/" }
@@ -107,11 +110,11 @@ func (s *Server) review() (pause time.Duration) {
 	pause = reviewPause
 	s.mu.Lock()
 	err := s.config.Store.View(func(tx *store.Tx) error {
-		for _, p := range tx.Publications() {
+		for _, p := range AllOpen(tx) {
 			pause = min(pause, time.Until(p.Until))
 		}
 		for label, v := range s.visited {
-			if p, _ := tx.Publication(label); p == nil {
+			if p, _ := findOpen(tx, label); p == nil {
 				v.end()
 				delete(s.visited, label)
 			}
@@ -120,7 +123,7 @@ func (s *Server) review() (pause time.Duration) {
 	})
 	s.mu.Unlock()
 	if err == nil {
-		err = s.config.Store.PrunePublished(s.life)
+		err = prune(s.life, s.config.Store)
 	}
 	if err != nil && s.life.Err() == nil {
 		slog.Warn("cannot clear away what is no longer published; will try again", "error", err)
@@ -132,9 +135,9 @@ func (s *Server) review() (pause time.Duration) {
 func (s *Server) find(label string) (*preview, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var p *store.Publication
+	var p *Publication
 	if err := s.config.Store.View(func(tx *store.Tx) (err error) {
-		p, err = tx.Publication(label)
+		p, err = findOpen(tx, label)
 		return err
 	}); p == nil {
 		return nil, err
@@ -147,7 +150,7 @@ func (s *Server) find(label string) (*preview, error) {
 	var err error
 	if p.Port != 0 {
 		v.Handler = newApp(v.life, s.config.Sandboxes, *p, s.origin(label))
-	} else if v.Handler, err = openSite(v.life, s.config.Store.SitePath(p.Conversation, label)); err != nil {
+	} else if v.Handler, err = openSite(v.life, s.copies().Path(p.copyName())); err != nil {
 		v.end()
 		return nil, err
 	}

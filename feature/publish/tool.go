@@ -30,6 +30,9 @@ const (
 	startWait = 5 * time.Second
 )
 
+// proposals hold what the person is asked to approve.
+const proposals store.PayloadKind[Publication] = "publish"
+
 type arguments struct {
 	Port  int     `json:"port,omitempty" jsonschema:"of a server running in the background"`
 	Path  string  `json:"path,omitempty" jsonschema:"or a folder with index.html, or a file"`
@@ -64,28 +67,30 @@ func (s *Server) propose(ctx context.Context, desk *agent.Desk, a arguments) (st
 	case a.Hours < 0 || a.Hours > most.Hours():
 		return store.Result{}, fmt.Errorf("hours must be above 0 and at most %g for this, or left out", most.Hours())
 	}
-	result, err := desk.AskApproval(say.PublishAsk.In(desk.Language()))
-	if err != nil {
-		return store.Result{}, err
+	if desk.Waiting() {
+		return store.Result{}, agent.ErrQuestionOpen
 	}
-	p := store.Publication{Label: strings.ToLower(rand.Text()), Port: a.Port}
+	var note string
+	p := Publication{Label: strings.ToLower(rand.Text()), Port: a.Port, Conversation: desk.Conversation().ID}
 	if err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
 		if p.Port != 0 {
 			return checkListening(ctx, box, p.Port)
 		}
-		result.Text, err = s.copyOut(ctx, desk, box, desk.Path(a.Path), &p)
+		note, err = s.copyOut(ctx, desk, box, desk.Path(a.Path), &p)
 		return err
 	}); err != nil {
 		return store.Result{}, err
 	}
 	p.Until = time.Now().Add(cmp.Or(time.Duration(a.Hours*float64(time.Hour)), min(usual, most)))
-	result.Published = &store.Publishing{Publication: p, Zone: desk.Account().Zone}
-	return result, nil
+	result, err := desk.AskApproval(p.Question(desk.Account().Zone, desk.Language()))
+	result.Text, result.Payload, result.Question.Repeatable = note, proposals.New(p), true
+	return result, err
 }
 
 // publish goes by what the person was shown.
 func (s *Server) publish(ctx context.Context, desk *agent.Desk, asked *store.Result) (store.Result, error) {
-	p := *asked.Published
+	p, zone, language := *proposals.Of(asked), desk.Account().Zone, desk.Language()
+	p.Seat, p.Conversation = desk.Seat(), desk.Conversation().ID
 	if !time.Now().Before(p.Until) {
 		return store.Result{}, errors.New("the approval came after the link would have expired; call again if they still want it")
 	}
@@ -97,15 +102,18 @@ func (s *Server) publish(ctx context.Context, desk *agent.Desk, asked *store.Res
 			p.Box = box.ID
 			return checkListening(ctx, box, p.Port)
 		})
-	} else if _, missing := os.Stat(s.config.Store.SitePath(desk.Conversation(), p.Label)); missing != nil {
+	} else if _, missing := os.Stat(s.copies().Path(p.copyName())); missing != nil {
 		err = errors.New("the copy that was approved is gone; call again")
 	}
 	if err != nil {
 		return store.Result{}, err
 	}
-	p.Link = s.Link(p.Label)
-	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, when.Moment(p.Until, p.Zone), note)
-	return store.Result{Published: &p, Text: agent.Lines(text, asked.Text)}, nil
+	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, when.Moment(p.Until, zone), note)
+	return store.Result{Text: agent.Lines(text, asked.Text), Commit: func(tx *store.Tx, result *store.Result) error {
+		number, err := add(tx, p)
+		result.Post = say.PublishDone.In(language, s.Link(p.Label), p.Expiry(zone, language), number)
+		return err
+	}}, nil
 }
 
 func checkListening(ctx context.Context, box *sandbox.Box, port int) error {
@@ -127,14 +135,14 @@ func checkListening(ctx context.Context, box *sandbox.Box, port int) error {
 
 // checkRoom does not count the apps that have stopped, which cost nothing.
 func (s *Server) checkRoom(person store.Person) error {
-	var all []store.Publication
+	var all []Publication
 	err := s.config.Store.View(func(tx *store.Tx) error {
-		all = tx.Publications()
+		all = AllOpen(tx)
 		return nil
 	})
 	count := 0
 	for _, p := range all {
-		if p.Person == person && (p.Port == 0 || s.config.Sandboxes.Serving(p) != nil) {
+		if p.Person == person && (p.Port == 0 || p.Serving(s.config.Sandboxes) != nil) {
 			count++
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"deckhand/agent"
+	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/internal/when"
 	"deckhand/store"
@@ -26,12 +27,51 @@ type scheduleArguments struct {
 	Moved bool   `json:"moved,omitempty" jsonschema:"zone is their new home"`
 }
 
-// Schedule is the tool that sets up a task for later. A recurring one's runs are at least so far apart.
-func Schedule(least time.Duration) agent.Tool {
+// Proposal is what the person is asked to approve.
+type Proposal struct {
+	store.Schedule
+	// Home is the person's time zone, if that is known. It is kept if KeepHome is set.
+	Home     string `json:"home,omitempty"`
+	KeepHome bool   `json:"keep_home,omitempty"`
+}
+
+const proposals store.PayloadKind[Proposal] = "schedule"
+
+// Question is written by the program, from what will be stored.
+func (p Proposal) Question(language say.Language) string {
+	text := say.ScheduleProposal.In(language, markup.Escape(p.Task), markup.Escape(when.Words(p.Rule).In(language)), p.nextRun(language))
+	if p.KeepHome {
+		text += "\n\n" + say.ScheduleKeepZone.In(language, markup.Escape(p.Home))
+	}
+	return say.ScheduleAsk.In(language) + "\n\n" + text
+}
+
+func (p Proposal) nextRun(language say.Language) string {
+	return markup.Escape(when.Moment(p.Next, cmp.Or(p.Home, p.Rule.Zone)).In(language))
+}
+
+// add gives the schedule its number.
+func (p Proposal) add(tx *store.Tx, c *store.Conversation) (number int, err error) {
+	timetable, err := tx.Timetable(c.Person)
+	if err != nil {
+		return 0, err
+	}
+	timetable.Last++
+	p.Number, p.Seat, p.Conversation, p.Folder = timetable.Last, c.Seat, c.ID, c.Folder
+	timetable.Schedules = append(timetable.Schedules, p.Schedule)
+	if account, unread := tx.Accounts().Get(c.Person); p.KeepHome && unread == nil {
+		account.Zone = p.Home
+		err = tx.Accounts().Put(account)
+	}
+	return p.Number, errors.Join(err, tx.PutTimetable(c.Person, timetable))
+}
+
+// Tool sets up a task for later. A recurring one's runs are at least so far apart.
+func Tool(least time.Duration) agent.Tool {
 	return agent.NewTool("schedule", `Do a task later or regularly. The person confirms by button, and cancels by sending "schedules".`,
 		func(_ context.Context, desk *agent.Desk, a scheduleArguments) (store.Result, error) {
 			if asked := desk.Approved(); asked != nil {
-				return setSchedule(desk, *asked.Scheduled)
+				return setSchedule(desk, *proposals.Of(asked))
 			}
 			proposal, err := propose(desk, a, least)
 			if err == nil {
@@ -40,15 +80,15 @@ func Schedule(least time.Duration) agent.Tool {
 			if err != nil {
 				return store.Result{}, err
 			}
-			result, err := desk.AskApproval(say.ScheduleAsk.In(desk.Language()))
+			result, err := desk.AskApproval(proposal.Question(desk.Language()))
 			if err == nil {
-				result.Scheduled = &proposal
+				result.Payload, result.Question.Repeatable = proposals.New(proposal), true
 			}
 			return result, err
 		}).ForPerson()
 }
 
-func propose(desk *agent.Desk, a scheduleArguments, least time.Duration) (p store.Scheduling, err error) {
+func propose(desk *agent.Desk, a scheduleArguments, least time.Duration) (p Proposal, err error) {
 	p.Task, a.Zone = strings.TrimSpace(strings.Map(visible, a.Task)), strings.TrimSpace(a.Zone)
 	switch {
 	case p.Task == "" || utf8.RuneCountInString(p.Task) > maxTaskRunes:
@@ -100,11 +140,17 @@ func checkRoom(desk *agent.Desk, s store.Schedule) error {
 }
 
 // setSchedule goes by what the person was shown. A one-off whose time passed while they thought runs at once.
-func setSchedule(desk *agent.Desk, approved store.Scheduling) (store.Result, error) {
+func setSchedule(desk *agent.Desk, approved Proposal) (store.Result, error) {
 	if err := checkRoom(desk, approved.Schedule); err != nil {
 		return store.Result{}, err
 	}
 	approved.Next = when.NextOrNow(approved.Rule)
-	return store.Result{Scheduled: &approved, Text: fmt.Sprintf("Scheduled %s, next on %s. The person has been told so. Do not do the task now unless they asked for that too.",
+	language := desk.Language()
+	commit := func(tx *store.Tx, result *store.Result) error {
+		number, err := approved.add(tx, desk.Conversation())
+		result.Post = say.ScheduleSet.In(language, number, approved.nextRun(language))
+		return err
+	}
+	return store.Result{Commit: commit, Text: fmt.Sprintf("Scheduled %s, next on %s. The person has been told so. Do not do the task now unless they asked for that too.",
 		when.Words(approved.Rule), when.Moment(approved.Next, approved.Home))}, nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/feature/publish"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -181,7 +182,7 @@ func (r *reading) result(ctx context.Context, offset int) (store.Result, error) 
 	if r.text == "" {
 		return result, nil
 	}
-	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept, Own: r.own || r.desk.IsPreview(r.found.String())}
+	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept, Own: r.own || publish.IsPreview(r.desk.Store(), r.found.String())}
 	if asked := r.asked.String(); asked != read.URL {
 		read.Asked = asked
 	}

@@ -3,6 +3,7 @@ package trim
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -29,3 +30,16 @@ func Clip(text string, limit int) string {
 
 // OneLine makes each run of white space one space, and leaves none at either end.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// MaxLine is the most characters that [Line] returns.
+const MaxLine = 90
+
+// Line makes any text fit one short line of a list: no control characters, and an ellipsis if it is cut.
+func Line(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	line := []rune(strings.Join(words, " "))
+	if len(line) > MaxLine {
+		line = append(line[:MaxLine-1], '…')
+	}
+	return string(line)
+}

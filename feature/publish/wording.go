@@ -1,0 +1,36 @@
+package publish
+
+import (
+	"strings"
+
+	"github.com/docker/go-units"
+
+	"deckhand/bot/markup"
+	"deckhand/internal/say"
+	"deckhand/internal/trim"
+	"deckhand/internal/when"
+)
+
+// Question is what the person is asked to approve. The program writes it, from what will be stored.
+func (p Publication) Question(zone string, language say.Language) string {
+	source, size := markup.Escape(trim.OneLine(p.Path)), units.HumanSize(float64(p.Size))
+	what := say.PublishFile.With(source, size)
+	if p.Port != 0 {
+		what = say.PublishPort.With(p.Port)
+	} else if len(p.Names) > 0 {
+		var names []string
+		for _, name := range p.Names {
+			names = append(names, markup.Escape(trim.Line(name)))
+		}
+		if rest := p.Files - len(names); rest > 0 {
+			names = append(names, say.Others.Count(rest).In(language))
+		}
+		what = say.PublishFolder.With(source, size, strings.Join(names, ", "))
+	}
+	return say.PublishAsk.In(language) + "\n\n" + say.PublishProposal.In(language, what, p.Expiry(zone, language))
+}
+
+// Expiry is Markdown.
+func (p Publication) Expiry(zone string, language say.Language) string {
+	return markup.Escape(when.Moment(p.Until, zone).In(language))
+}

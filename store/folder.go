@@ -1,0 +1,71 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// foldersDir, in the data folder, holds every [Folder].
+const foldersDir = "folders"
+
+// Folder holds bulk files that their owner names and removes. Each also belongs to a
+// conversation: it is backed up with that, and goes when that is pruned or erased.
+type Folder struct {
+	store *Store
+	dir   string
+}
+
+// FolderFile names one of them. Both parts are lower-case letters and digits.
+type FolderFile struct{ Conversation, Name string }
+
+// Folder returns the one with that name, which is lower-case letters.
+func (s *Store) Folder(name string) Folder { return Folder{s, filepath.Join(s.dir, foldersDir, name)} }
+
+// Path is where a file is on this host.
+func (f Folder) Path(file FolderFile) string {
+	return filepath.Join(f.dir, file.Conversation+"."+file.Name)
+}
+
+// Create keeps what write makes, which is of about that size.
+func (f Folder) Create(name FolderFile, size int64, write func(io.Writer) error) error {
+	if !f.store.HasRoom(size) {
+		return ErrFull
+	}
+	if err := os.MkdirAll(f.dir, 0o700); err != nil {
+		return namingFull(err)
+	}
+	file, err := os.OpenFile(f.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return namingFull(err)
+	}
+	if err = errors.Join(write(file), file.Sync(), file.Close(), syncDir(f.dir)); err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return namingFull(err)
+}
+
+// Sweep removes the files that isDead picks.
+func (f Folder) Sweep(isDead func(*Tx, FolderFile) bool) error {
+	entries, err := os.ReadDir(f.dir)
+	err = ignoreAbsence(err)
+	for _, entry := range entries {
+		var file FolderFile
+		file.Conversation, file.Name, _ = strings.Cut(entry.Name(), ".")
+		dead, unread := Read(f.store, func(tx *Tx) (bool, error) { return isDead(tx, file), nil })
+		if err = errors.Join(err, unread); dead {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(f.dir, entry.Name())))
+		}
+	}
+	return err
+}
+
+func (s *Store) folders() (folders []Folder, err error) {
+	entries, err := os.ReadDir(filepath.Join(s.dir, foldersDir))
+	for _, entry := range entries {
+		folders = append(folders, s.Folder(entry.Name()))
+	}
+	return folders, ignoreAbsence(err)
+}
