@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -100,7 +101,7 @@ func (b *Bot) makeAdmin(tx *store.Tx, account store.Account, seat store.Seat) er
 // knock asks the admins, once, about someone who is not let in.
 func (b *Bot) knock(tx *store.Tx, stranger store.Account, in store.Inbound) error {
 	tx.AfterCommit(func() { slog.Info("refused someone who is not let in", "person", in.Person) })
-	if in.At, in.OpenUntil = time.Now(), (time.Time{}); Oversized(in.Text, len(in.Files)) != nil {
+	if in.At, in.OpenUntil = time.Now(), (time.Time{}); chat.Oversized(in.Text, len(in.Files)) != nil {
 		in = store.Inbound{Seat: in.Seat, Command: helpCommand}
 	}
 	switch stranger.Standing {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -32,7 +33,7 @@ func joinAlbum(tx *store.Tx, in store.Inbound) (joined bool, err error) {
 		return false, err
 	}
 	text, files := agent.Lines(album.Text, in.Text), slices.Concat(album.Files, in.Files)
-	if in.Command != "" || Oversized(text, len(files)) != nil {
+	if in.Command != "" || chat.Oversized(text, len(files)) != nil {
 		return false, closeAlbum(tx, in.Seat)
 	}
 	album.ID, album.Text, album.Files, album.OpenUntil = in.ID, text, files, in.OpenUntil

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -33,7 +34,7 @@ const sendGrace = 5 * time.Second
 type Config struct {
 	// Agent also brings the store and the sandboxes.
 	Agent     *agent.Agent
-	Platforms []Platform
+	Platforms []chat.Platform
 	Access    Access
 	// ModelName is for the status command.
 	ModelName string
@@ -62,12 +63,12 @@ type Meter interface {
 	TaskEnded(outcome store.Outcome, took time.Duration)
 }
 
-// Bot is an [Inbox]. The store holds all its queues, and a goroutine runs for
+// Bot is an [chat.Inbox]. The store holds all its queues, and a goroutine runs for
 // one only while there is something in it.
 type Bot struct {
 	config    Config
 	store     *store.Store
-	platforms map[string]Platform
+	platforms map[string]chat.Platform
 	health    health
 	// connections has one for each platform.
 	connections map[string]*connection
@@ -98,7 +99,7 @@ type Bot struct {
 
 // Start takes up whatever an earlier process left unfinished.
 func Start(config Config) (*Bot, error) {
-	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]Platform{}, started: time.Now(), adminCode: newAdminCode()}
+	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]chat.Platform{}, started: time.Now(), adminCode: newAdminCode()}
 	b.connections = map[string]*connection{}
 	for _, platform := range config.Platforms {
 		name := platform.Traits().Name

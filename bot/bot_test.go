@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -20,7 +21,7 @@ func TestOnlyAWholeMessageIsACommand(t *testing.T) {
 			t.Errorf("%q is command %q, want %q", text, got, want)
 		}
 	}
-	if got := new(Bot).inbound(Incoming{Text: "new", Files: make([]store.Attachment, 1)}).Command; got != "" {
+	if got := new(Bot).inbound(chat.Incoming{Text: "new", Files: make([]store.Attachment, 1)}).Command; got != "" {
 		t.Errorf("a file's caption was taken for the command %q", got)
 	}
 }
@@ -67,15 +68,15 @@ func TestAnUploadsNameIsOneEntryOfAFolder(t *testing.T) {
 
 func TestALongTasksCardStaysWithinItsLimits(t *testing.T) {
 	var log []store.Event
-	for range MaxCardSteps + 5 {
+	for range chat.MaxCardSteps + 5 {
 		call := store.Call{ID: "a", Name: "shell", Arguments: `{"command":"` + strings.Repeat(`x\n\u001b`, 200) + `"}`}
 		log = append(log, store.Event{Reply: &store.Reply{Calls: []store.Call{call}}}, store.Event{Result: &store.Result{CallID: "a", Status: store.StatusOK}})
 	}
 	started := time.Now()
 	card := new(Bot).cardOf(store.Task{First: 1, Started: started}, log, team{}, false, started.Add(65*time.Second))
 	last := card.Steps[len(card.Steps)-1]
-	if len(card.Steps) != MaxCardSteps || card.Earlier != "5 steps before these" || card.Summary != "35 steps · 1m 05s" ||
-		len([]rune(last.Text)) != MaxStepRunes || strings.ContainsAny(last.Text, "\n\x1b") || last.State != StepDone {
+	if len(card.Steps) != chat.MaxCardSteps || card.Earlier != "5 steps before these" || card.Summary != "35 steps · 1m 05s" ||
+		len([]rune(last.Text)) != chat.MaxStepRunes || strings.ContainsAny(last.Text, "\n\x1b") || last.State != chat.StepDone {
 		t.Errorf("got %+v", card)
 	}
 }
@@ -84,11 +85,11 @@ func TestAnswersDoNotWaitBehindEditsOrFilesThatArePassed(t *testing.T) {
 	edit := store.Outgoing{Seq: 1, Finished: &store.Task{Card: "id"}}
 	file := store.Outgoing{Seq: 2, File: &store.File{}, Told: time.Now(), NotBefore: time.Now().Add(time.Hour)}
 	answer := store.Outgoing{Seq: 3, Markdown: "a", Failures: 9}
-	queue, paced := []store.Outgoing{edit, file, answer, {Seq: 4, Markdown: "b"}}, Traits{EditInterval: time.Second}
+	queue, paced := []store.Outgoing{edit, file, answer, {Seq: 4, Markdown: "b"}}, chat.Traits{EditInterval: time.Second}
 	if got, _ := nextToSend(queue, nil, paced); got.Seq != answer.Seq {
 		t.Errorf("entry %d goes first, want the first answer", got.Seq)
 	}
-	if got, _ := nextToSend(queue, nil, Traits{}); got.Seq != edit.Seq {
+	if got, _ := nextToSend(queue, nil, chat.Traits{}); got.Seq != edit.Seq {
 		t.Errorf("entry %d goes first where edits are free, want the edit", got.Seq)
 	}
 }

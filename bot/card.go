@@ -5,16 +5,17 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // cardOf computes a task's card from its conversation's log.
-func (b *Bot) cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) Card {
+func (b *Bot) cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) chat.Card {
 	log, ended := store.ThroughTask(log, task.First)
 	events, language := log[task.First-1:], task.Language
 	var used store.Usage
-	card := Card{
+	card := chat.Card{
 		Title: say.CardWorking.In(language),
 		Stop:  &store.Button{Label: say.StopButton.In(language), Value: press{task.Conversation, task.First, stopOption}.String()},
 	}
@@ -41,7 +42,7 @@ func (b *Bot) cardOf(task store.Task, log []store.Event, team team, queued bool,
 	if card.Progress != "" {
 		card.Summary = say.CardSummary.In(language, card.Progress, card.Summary)
 	}
-	if earlier := len(card.Steps) + len(card.Notes) - MaxCardSteps; earlier > 0 {
+	if earlier := len(card.Steps) + len(card.Notes) - chat.MaxCardSteps; earlier > 0 {
 		card.Steps, card.Earlier = card.Steps[earlier:], say.CardEarlier.In(language, say.Steps.Count(earlier))
 	}
 	return card

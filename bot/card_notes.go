@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -37,7 +38,7 @@ func (t team) notes(language say.Language) (notes []string) {
 			case !job.IsWorker():
 				lines = outlookOf(t.logs[node.Log], language)
 			case len(job.Nodes) > 1:
-				lines = append(lines, trim.Line(say.NodeLine.In(language, StepRunning, node.ID, node.Goal)))
+				lines = append(lines, trim.Line(say.NodeLine.In(language, chat.StepRunning, node.ID, node.Goal)))
 			}
 		}
 		notes = append(notes, lines[:min(len(lines), maxNodeLines)]...)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -18,14 +19,14 @@ import (
 
 // line is a step, and when it was asked for.
 type line struct {
-	Step
+	chat.Step
 	at   time.Time
 	call store.Call
 	form say.Phrase
 }
 
 // stepsOf gives a line to each of the lead's tool calls, and its delegates'. They are in order of time, so that each keeps its number.
-func stepsOf(events []store.Event, delegates map[string][]store.Event, language say.Language) (steps []Step) {
+func stepsOf(events []store.Event, delegates map[string][]store.Event, language say.Language) (steps []chat.Step) {
 	lines := linesOf(events, say.Verbatim)
 	for _, name := range slices.Sorted(maps.Keys(delegates)) {
 		if log := delegates[name]; len(events) > 0 && !log[0].At.Before(events[0].At) {
@@ -34,7 +35,7 @@ func stepsOf(events []store.Event, delegates map[string][]store.Event, language 
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	for i, line := range lines {
-		if line.Number = i + 1; len(lines)-i <= MaxCardSteps { // no card shows the rest, and words are what takes the time
+		if line.Number = i + 1; len(lines)-i <= chat.MaxCardSteps { // no card shows the rest, and words are what takes the time
 			line.Text = trim.Line(line.form.In(language, describe(line.call, language)))
 		}
 		steps = append(steps, line.Step)
@@ -44,7 +45,7 @@ func stepsOf(events []store.Event, delegates map[string][]store.Event, language 
 
 func linesOf(events []store.Event, form say.Phrase) (lines []line) {
 	byCall := map[string]int{}
-	mark := func(call string, state StepState) {
+	mark := func(call string, state chat.StepState) {
 		if i, ok := byCall[call]; ok {
 			lines[i].State = state
 		}
@@ -54,20 +55,20 @@ func linesOf(events []store.Event, form say.Phrase) (lines []line) {
 		case event.Reply != nil:
 			for _, call := range event.Reply.Calls {
 				byCall[call.ID] = len(lines)
-				lines = append(lines, line{Step{State: StepRunning}, event.At, call, form})
+				lines = append(lines, line{chat.Step{State: chat.StepRunning}, event.At, call, form})
 			}
 		case event.Message != nil:
-			mark(event.Message.Answers, StepDone)
+			mark(event.Message.Answers, chat.StepDone)
 		case event.Result != nil && event.Result.Status == store.StatusOK:
-			mark(event.Result.CallID, StepDone)
+			mark(event.Result.CallID, chat.StepDone)
 		case event.Result != nil && event.Result.Status == store.StatusRunning:
-			mark(event.Result.CallID, StepRunning)
+			mark(event.Result.CallID, chat.StepRunning)
 		case event.Result != nil && event.Result.Status != store.StatusPending:
-			mark(event.Result.CallID, StepFailed)
+			mark(event.Result.CallID, chat.StepFailed)
 		case event.End != nil: // that of a delegate that was stopped while it waited for the person
 			for call, i := range byCall {
-				if lines[i].State == StepRunning {
-					mark(call, StepFailed)
+				if lines[i].State == chat.StepRunning {
+					mark(call, chat.StepFailed)
 				}
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -128,7 +129,7 @@ func TestResetAndForgetWaitForABackupAndSaySo(t *testing.T) {
 }
 
 func TestAMessageThatAlwaysMeetsABugGetsAReason(t *testing.T) {
-	onFaulty(t, failing(&Refusal{}, "card"), func(f *faulty) { // an agent with no parts panics
+	onFaulty(t, failing(&chat.Refusal{}, "card"), func(f *faulty) { // an agent with no parts panics
 		f.check(f.store.Update(func(tx *store.Tx) error { return f.bot.enqueue(tx, store.Inbound{Seat: ada, Text: "hi"}) }))
 		f.wantShown(time.Hour, "post I can't go on with that")
 	})

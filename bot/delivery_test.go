@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/internal/logs"
 	"deckhand/internal/say"
@@ -28,11 +29,11 @@ type wire struct {
 	t     *testing.T
 	bot   *Bot
 	store *store.Store
-	rates []Rate
+	rates []chat.Rate
 	began time.Time
 	dir   string
 	// platform is what the bot is given: the wire, or something around it.
-	platform Platform
+	platform chat.Platform
 
 	mu    sync.Mutex
 	calls []string
@@ -43,7 +44,7 @@ type wire struct {
 // errBug is a fault that makes the call panic.
 var errBug = errors.New("a bug")
 
-func onWire(t *testing.T, rates []Rate, test func(*wire)) {
+func onWire(t *testing.T, rates []chat.Rate, test func(*wire)) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		st, err := store.Open(dir)
@@ -70,7 +71,7 @@ func (w *wire) restart() {
 	}
 	var err error
 	w.bot, err = Start(Config{
-		Agent: &agent.Agent{Store: w.store}, Platforms: []Platform{w.platform},
+		Agent: &agent.Agent{Store: w.store}, Platforms: []chat.Platform{w.platform},
 		Access: Access{Admins: []store.Person{"wire:root", "elsewhere:root", "wire:root"}},
 	})
 	w.check(err)
@@ -112,8 +113,8 @@ func (w *wire) wantAfter(d time.Duration, want ...string) {
 	}
 }
 
-func (w *wire) Traits() Traits {
-	return Traits{Name: "wire", EditInterval: 2 * time.Second, Rates: w.rates}
+func (w *wire) Traits() chat.Traits {
+	return chat.Traits{Name: "wire", EditInterval: 2 * time.Second, Rates: w.rates}
 }
 
 func (w *wire) Render(markdown string) (parts []markup.Part) {
@@ -123,11 +124,11 @@ func (w *wire) Render(markdown string) (parts []markup.Part) {
 	return parts
 }
 
-func (w *wire) Post(_ context.Context, to store.Thread, part Message) error {
+func (w *wire) Post(_ context.Context, to store.Thread, part chat.Message) error {
 	return w.call("post", to, part.Plain)
 }
 
-func (w *wire) Show(_ context.Context, to store.Thread, id string, card Card) (string, error) {
+func (w *wire) Show(_ context.Context, to store.Thread, id string, card chat.Card) (string, error) {
 	kind := "edit"
 	if id == "" {
 		kind = "card"
@@ -180,7 +181,7 @@ func TestAThrottledEditSilencesItsChatAndEditsMerge(t *testing.T) {
 	onWire(t, nil, func(w *wire) {
 		a := w.task("a", false)
 		w.step(a)
-		w.fail("edit", &Throttled{Wait: 50 * time.Second})
+		w.fail("edit", &chat.Throttled{Wait: 50 * time.Second})
 		w.step(a)
 		w.wantAfter(2*time.Second, "0s a typing", "0s a card 1 Working", "2s a edit 2 Working")
 
@@ -201,7 +202,7 @@ func TestAThrottledEditSilencesItsChatAndEditsMerge(t *testing.T) {
 func TestAWaitOutlastsARestart(t *testing.T) {
 	for _, throttled := range []string{"card", "post"} {
 		onWire(t, nil, func(w *wire) {
-			w.fail(throttled, &Throttled{Wait: 50 * time.Second})
+			w.fail(throttled, &chat.Throttled{Wait: 50 * time.Second})
 			a := w.task("a", false)
 			w.step(a)
 			w.answer(a, "42")
@@ -216,7 +217,7 @@ func TestAWaitOutlastsARestart(t *testing.T) {
 }
 
 func TestThirtyCardsShareOneBudgetAndHoldUpNoAnswer(t *testing.T) {
-	onWire(t, []Rate{{Calls: CallEdit, Scope: Method, Burst: 10, Every: 1500 * time.Millisecond}}, func(w *wire) {
+	onWire(t, []chat.Rate{{Calls: chat.CallEdit, Scope: chat.Method, Burst: 10, Every: 1500 * time.Millisecond}}, func(w *wire) {
 		var tasks []*journal
 		for n := range 30 {
 			tasks = append(tasks, w.task(fmt.Sprint(n), false))
@@ -247,7 +248,7 @@ func TestThirtyCardsShareOneBudgetAndHoldUpNoAnswer(t *testing.T) {
 
 func TestABlockedChatIsLeftAlone(t *testing.T) {
 	onWire(t, nil, func(w *wire) {
-		blocked := slices.Repeat([]error{&Refusal{Reason: say.Verbatim.With("Blocked."), Unreachable: true}}, 99)
+		blocked := slices.Repeat([]error{&chat.Refusal{Reason: say.Verbatim.With("Blocked."), Unreachable: true}}, 99)
 		for _, kind := range []string{"card", "post", "upload"} {
 			w.fail(kind, blocked...)
 		}
@@ -262,7 +263,7 @@ func TestABlockedChatIsLeftAlone(t *testing.T) {
 
 func TestWhatIsRefusedIsExplainedOnceAndTheRestGoes(t *testing.T) {
 	onWire(t, nil, func(w *wire) {
-		refusal := &Refusal{Reason: say.Verbatim.With("No")}
+		refusal := &chat.Refusal{Reason: say.Verbatim.With("No")}
 		w.fail("post", refusal, nil, refusal, nil, refusal)
 		w.fail("upload", fs.ErrNotExist)
 		w.answer(w.task("a", false), "one|two|three", store.File{Name: "a"})

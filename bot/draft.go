@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -19,7 +20,7 @@ const draftAfter = time.Second
 // draft shows one reply while the model writes it, as best it can.
 type draft struct {
 	bot      *Bot
-	streamer Streamer
+	streamer chat.Streamer
 	task     store.Task
 	replyTo  string
 	// card, if set, closes when the task's card is posted, which belongs above the draft.
@@ -36,7 +37,7 @@ type draft struct {
 
 // Drafted implements [agent.Journal].
 func (j *journal) Drafted(text string) {
-	streamer, streams := j.platform.(Streamer)
+	streamer, streams := j.platform.(chat.Streamer)
 	if text = strings.TrimLeft(text, "\r\n"); !streams || j.draft == nil && strings.TrimSpace(text) == "" {
 		return
 	}
@@ -49,7 +50,7 @@ func (j *journal) Drafted(text string) {
 	nudge(j.draft.changed)
 }
 
-func (j *journal) startDraft(streamer Streamer) *draft {
+func (j *journal) startDraft(streamer chat.Streamer) *draft {
 	// Only settleDraft ends a call, since a message whose id is lost would stay unfinished.
 	ctx, cancel := context.WithCancel(about(context.WithoutCancel(j.bot.life), j.task))
 	d := &draft{
@@ -96,9 +97,9 @@ func (d *draft) run(ctx context.Context) {
 			continue
 		}
 		switch err := e.do(d.streamer.DraftCall(thread, d.id), func() error { return d.show(ctx) }); {
-		case isThrottled(err):
+		case chat.IsThrottled(err):
 			nudge(d.changed)
-		case errors.Is(err, errGaveWay):
+		case errors.Is(err, chat.ErrGaveUp):
 			return
 		case err != nil: // another try might post a second one
 			slog.WarnContext(ctx, "cannot show a reply as it is written", "platform", thread.Platform, "error", err)
@@ -115,12 +116,12 @@ func (d *draft) show(ctx context.Context) error {
 	}
 	record := func(id string) { d.bot.changeTask(d.task.Conversation, func(task *store.Task) { task.Draft = id }) }
 	var lost string
-	if sweeper, sweeps := d.streamer.(Sweeper); sweeps && d.id == "" {
-		lost = sweeper.Lost()
+	if sweeper, sweeps := d.streamer.(chat.DraftFinder); sweeps && d.id == "" {
+		lost = sweeper.PlaceholderID()
 		record(lost)
 	}
 	id, err := d.streamer.Draft(ctx, d.task.Seat, d.replyTo, d.id, text)
-	if id == "" && isUncertain(err) {
+	if id == "" && chat.IsUncertain(err) {
 		id = lost
 	}
 	if id = cmp.Or(id, d.id); id != d.id || lost != "" {

@@ -8,21 +8,19 @@ import (
 	"log/slog"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/bug"
 	"deckhand/store"
 )
 
-// errGaveWay is for a call that was not made, since something came up while it waited for its turn.
-var errGaveWay = errors.New("gave up waiting for a turn to call the platform")
-
 // connection is a platform, with the gate that paces the calls to it and the store that keeps the waits it asks for.
 type connection struct {
-	platform Platform
+	platform chat.Platform
 	gate     *gate
 	store    *store.Store
 }
 
-func connect(platform Platform, st *store.Store) *connection {
+func connect(platform chat.Platform, st *store.Store) *connection {
 	traits := platform.Traits()
 	holds, err := store.Read(st, func(tx *store.Tx) (map[string]time.Time, error) { return tx.Holds(traits.Name) })
 	if err != nil {
@@ -41,13 +39,13 @@ type errand struct {
 	giveUp <-chan struct{}
 }
 
-func (e errand) do(call Call, request func() error) error {
+func (e errand) do(call chat.Call, request func() error) error {
 	gate := e.over.gate
 	if !gate.wait(e.life, e.giveUp, e.to.Chat, call, e.rank) {
-		return errGaveWay
+		return chat.ErrGaveUp
 	}
 	err := bug.Catch(request) // a card that cannot be drawn then counts as failing, and lets the answer go first
-	if throttled, ok := errors.AsType[*Throttled](err); ok {
+	if throttled, ok := errors.AsType[*chat.Throttled](err); ok {
 		gate.hold(e.to.Chat, call, throttled.Wait)
 		if err := e.over.store.TryUpdate(func(tx *store.Tx) error { return tx.PutHolds(e.to.Platform, gate.held()) }); err != nil {
 			slog.Warn("cannot record a wait that a platform asked for", "platform", e.to.Platform, "error", err)
@@ -58,23 +56,23 @@ func (e errand) do(call Call, request func() error) error {
 
 // isUp reports whether the platform answers before ctx ends. One that cannot be asked counts as up.
 func (e errand) isUp(ctx context.Context) bool {
-	pinger, ok := e.over.platform.(Pinger)
+	pinger, ok := e.over.platform.(chat.Pinger)
 	if !ok {
 		return true
 	}
 	e.life = ctx
-	err := e.do(CallPing, func() error { return pinger.Ping(ctx) })
-	return ctx.Err() == nil && (err == nil || isRefusal(err))
+	err := e.do(chat.CallPing, func() error { return pinger.Ping(ctx) })
+	return ctx.Err() == nil && (err == nil || chat.IsRefusal(err))
 }
 
-// Paced implements [Inbox].
-func (b *Bot) Paced(ctx context.Context, to store.Thread, call Call, request func() error) error {
+// Paced implements [chat.Inbox].
+func (b *Bot) Paced(ctx context.Context, to store.Thread, call chat.Call, request func() error) error {
 	e := errand{over: b.connections[to.Platform], to: to, rank: rankCard, life: ctx}
-	if call == CallRead {
+	if call == chat.CallRead {
 		e.rank = rankProgress
 	}
 	for {
-		if err := e.do(call, request); !isThrottled(err) {
+		if err := e.do(call, request); !chat.IsThrottled(err) {
 			return err
 		}
 	}
@@ -94,20 +92,20 @@ type posting struct {
 const lookUps = 8
 
 // once returns the platform through which to post a message, and its id if it is there already.
-func (e errand) once(ctx context.Context, message posting) (platform Platform, id string, err error) {
+func (e errand) once(ctx context.Context, message posting) (platform chat.Platform, id string, err error) {
 	platform = e.over.platform
-	labeller, ok := platform.(Labeller)
+	labeller, ok := platform.(chat.Labeller)
 	if !ok {
 		return platform, "", nil
 	}
 	label := e.over.store.Install() + ":" + message.name
 	if message.unsure {
-		err = e.do(CallRead, func() (err error) {
+		err = e.do(chat.CallRead, func() (err error) {
 			id, err = labeller.Find(ctx, e.to, label, message.since)
 			return err
 		})
 	}
-	if isRefusal(err) || isUncertain(err) && message.failures >= lookUps {
+	if chat.IsRefusal(err) || chat.IsUncertain(err) && message.failures >= lookUps {
 		slog.WarnContext(ctx, "cannot tell whether a message was posted, so posting it again", "platform", e.to.Platform, "chat", e.to.Chat, "error", err)
 		err = nil
 	}
@@ -116,7 +114,7 @@ func (e errand) once(ctx context.Context, message posting) (platform Platform, i
 
 // showCard posts or edits a task's card, and returns its id. It draws the card
 // only when its turn has come, so that changes made meanwhile merge.
-func (e errand) showCard(ctx context.Context, task store.Task, unsure bool, failures int, draw func() (Card, error)) (string, error) {
+func (e errand) showCard(ctx context.Context, task store.Task, unsure bool, failures int, draw func() (chat.Card, error)) (string, error) {
 	platform, found, err := e.once(ctx, posting{
 		name: fmt.Sprint(task.Conversation, ":", task.First), since: task.Started,
 		unsure: unsure && task.Card == "", failures: failures,
@@ -124,9 +122,9 @@ func (e errand) showCard(ctx context.Context, task store.Task, unsure bool, fail
 	if err != nil {
 		return "", err
 	}
-	id, call := cmp.Or(task.Card, found), CallEdit
+	id, call := cmp.Or(task.Card, found), chat.CallEdit
 	if id == "" {
-		call = CallPost
+		call = chat.CallPost
 	}
 	err = e.do(call, func() error {
 		card, err := draw()
@@ -136,25 +134,4 @@ func (e errand) showCard(ctx context.Context, task store.Task, unsure bool, fail
 		return err
 	})
 	return id, err
-}
-
-func isRefusal(err error) bool {
-	_, refused := errors.AsType[*Refusal](err)
-	return refused
-}
-
-func isThrottled(err error) bool {
-	_, throttled := errors.AsType[*Throttled](err)
-	return throttled
-}
-
-// isUncertain reports whether a call that failed may have had its effect all the same.
-func isUncertain(err error) bool {
-	return err != nil && !isRefusal(err) && !isThrottled(err) && !errors.Is(err, errGaveWay)
-}
-
-// isUnreachable reports whether a platform has said that nothing gets to the thread.
-func isUnreachable(err error) bool {
-	refusal, refused := errors.AsType[*Refusal](err)
-	return refused && refusal.Unreachable
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"deckhand/bot/chat"
 )
 
 // rank orders the calls that wait at a gate. Each rank also leaves a further
@@ -22,11 +24,11 @@ const (
 )
 
 // courtesies are the calls whose own limits no answer should wait for.
-const courtesies = CallReact | CallStatus | CallDraft | CallStream
+const courtesies = chat.CallReact | chat.CallStatus | chat.CallDraft | chat.CallStream
 
-// gate paces all the calls to one platform, by its [Rate]s and the waits that it has asked for.
+// gate paces all the calls to one platform, by its [chat.Rate]s and the waits that it has asked for.
 type gate struct {
-	rates []Rate
+	rates []chat.Rate
 
 	mu sync.Mutex
 	// refilled is when each allowance that is in use will have its whole burst again.
@@ -39,8 +41,8 @@ type gate struct {
 
 // allowance is one of a gate's rates, in one chat if it is for each.
 type allowance struct {
-	rate int
-	chat string
+	rate   int
+	chatID string
 }
 
 // passage is one call's way through a gate. What it obeys is worked out once, since admit goes through all that wait.
@@ -51,7 +53,7 @@ type passage struct {
 	opened     chan struct{}
 }
 
-func newGate(rates []Rate, holds map[string]time.Time) *gate {
+func newGate(rates []chat.Rate, holds map[string]time.Time) *gate {
 	g := &gate{rates: rates, refilled: map[allowance]time.Time{}, holds: map[string]time.Time{}}
 	maps.Copy(g.holds, holds)
 	return g
@@ -59,8 +61,8 @@ func newGate(rates []Rate, holds map[string]time.Time) *gate {
 
 // wait reports whether a call's turn came before ctx ended or giveUp signalled.
 // A call that need not wait passes regardless. The chat is empty for a call that belongs to none.
-func (g *gate) wait(ctx context.Context, giveUp <-chan struct{}, chat string, call Call, rank rank) bool {
-	p := &passage{g.allowances(chat, call), g.holdsOn(chat, call), rank, make(chan struct{})}
+func (g *gate) wait(ctx context.Context, giveUp <-chan struct{}, chatID string, call chat.Call, rank rank) bool {
+	p := &passage{g.allowances(chatID, call), g.holdsOn(chatID, call), rank, make(chan struct{})}
 	g.mu.Lock()
 	at := slices.IndexFunc(g.waiting, func(other *passage) bool { return other.rank > rank })
 	if at < 0 {
@@ -126,26 +128,26 @@ func (g *gate) turn(p *passage) (turn time.Time) {
 	return turn
 }
 
-func (g *gate) allowances(chat string, call Call) (found []allowance) {
+func (g *gate) allowances(chatID string, call chat.Call) (found []allowance) {
 	for i, rate := range g.rates {
 		switch {
 		case rate.Calls&call == 0:
-		case rate.Scope != EachChat:
+		case rate.Scope != chat.EachChat:
 			found = append(found, allowance{rate: i})
-		case chat != "":
-			found = append(found, allowance{i, chat})
+		case chatID != "":
+			found = append(found, allowance{i, chatID})
 		}
 	}
 	return found
 }
 
 // holdsOn names the holds that a call obeys, which are also those that its being throttled sets.
-func (g *gate) holdsOn(chat string, call Call) (names []string) {
-	if chat != "" {
-		names = append(names, "chat "+chat)
+func (g *gate) holdsOn(chatID string, call chat.Call) (names []string) {
+	if chatID != "" {
+		names = append(names, "chat "+chatID)
 	}
 	for _, rate := range g.rates {
-		if rate.Calls&call != 0 && rate.Scope == Method {
+		if rate.Calls&call != 0 && rate.Scope == chat.Method {
 			names = append(names, fmt.Sprint("calls ", rate.Calls))
 		}
 	}
@@ -153,13 +155,13 @@ func (g *gate) holdsOn(chat string, call Call) (names []string) {
 }
 
 // hold honours the wait that a call was answered with.
-func (g *gate) hold(chat string, call Call, wait time.Duration) {
+func (g *gate) hold(chatID string, call chat.Call, wait time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if call&courtesies != 0 && len(g.holdsOn("", call)) > 0 {
-		chat = ""
+		chatID = ""
 	}
-	for _, name := range g.holdsOn(chat, call) {
+	for _, name := range g.holdsOn(chatID, call) {
 		g.holds[name] = later(g.holds[name], time.Now().Add(wait))
 	}
 }

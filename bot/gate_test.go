@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"deckhand/bot/chat"
 )
 
 // stopwatch sends calls at a gate, and tells when each passed.
@@ -15,11 +17,11 @@ type stopwatch struct {
 	began time.Time
 }
 
-func atGate(t *testing.T, rates []Rate, test func(*testing.T, stopwatch)) {
+func atGate(t *testing.T, rates []chat.Rate, test func(*testing.T, stopwatch)) {
 	synctest.Test(t, func(t *testing.T) { test(t, stopwatch{newGate(rates, nil), time.Now()}) })
 }
 
-func (s stopwatch) send(n int, chat string, call Call, rank rank) (passed []chan time.Duration) {
+func (s stopwatch) send(n int, chat string, call chat.Call, rank rank) (passed []chan time.Duration) {
 	for range n {
 		at := make(chan time.Duration, 1)
 		go func() {
@@ -44,38 +46,38 @@ func wantSeconds(t *testing.T, what string, passed []chan time.Duration, want ..
 }
 
 func TestAGateAllowsABurstAndThenPacesEachChatAndAll(t *testing.T) {
-	atGate(t, []Rate{
-		{Calls: CallPost | CallUpload, Scope: EachChat, Burst: 2, Every: time.Second},
-		{Calls: CallPost | CallUpload, Scope: AllChats, Burst: 3, Every: 100 * time.Millisecond},
+	atGate(t, []chat.Rate{
+		{Calls: chat.CallPost | chat.CallUpload, Scope: chat.EachChat, Burst: 2, Every: time.Second},
+		{Calls: chat.CallPost | chat.CallUpload, Scope: chat.AllChats, Burst: 3, Every: 100 * time.Millisecond},
 	}, func(t *testing.T, s stopwatch) {
-		busy := slices.Concat(s.send(3, "busy", CallPost, rankAnswer), s.send(1, "busy", CallUpload, rankAnswer))
+		busy := slices.Concat(s.send(3, "busy", chat.CallPost, rankAnswer), s.send(1, "busy", chat.CallUpload, rankAnswer))
 		var others []chan time.Duration
 		for n := range 3 {
-			others = append(others, s.send(1, strconv.Itoa(n), CallPost, rankAnswer)...)
+			others = append(others, s.send(1, strconv.Itoa(n), chat.CallPost, rankAnswer)...)
 		}
-		wantSeconds(t, "calls with no rate", s.send(3, "busy", CallEdit, rankProgress), 0, 0, 0)
+		wantSeconds(t, "calls with no rate", s.send(3, "busy", chat.CallEdit, rankProgress), 0, 0, 0)
 		wantSeconds(t, "one chat's calls", busy, 0, 0, 1, 2)
 		wantSeconds(t, "other chats' calls", others, 0, 0.1, 0.2)
 		time.Sleep(time.Minute)
-		wantSeconds(t, "calls after a rest", s.send(3, "busy", CallPost, rankAnswer), 62, 62, 63)
+		wantSeconds(t, "calls after a rest", s.send(3, "busy", chat.CallPost, rankAnswer), 62, 62, 63)
 	})
 }
 
 func TestAnswersPassAheadOfProgress(t *testing.T) {
-	atGate(t, []Rate{{Calls: CallPost | CallEdit, Burst: 4, Every: time.Second}}, func(t *testing.T, s stopwatch) {
-		progress, card := s.send(4, "a", CallEdit, rankProgress), s.send(2, "a", CallEdit, rankCard)
-		wantSeconds(t, "answers", s.send(3, "a", CallPost, rankAnswer), 0, 1, 2)
+	atGate(t, []chat.Rate{{Calls: chat.CallPost | chat.CallEdit, Burst: 4, Every: time.Second}}, func(t *testing.T, s stopwatch) {
+		progress, card := s.send(4, "a", chat.CallEdit, rankProgress), s.send(2, "a", chat.CallEdit, rankCard)
+		wantSeconds(t, "answers", s.send(3, "a", chat.CallPost, rankAnswer), 0, 1, 2)
 		wantSeconds(t, "last states", card, 0, 4)
 		wantSeconds(t, "progress", progress, 0, 0, 6, 7)
 	})
 }
 
 func TestAHoldCoversItsChatAndItsMethod(t *testing.T) {
-	atGate(t, []Rate{{Calls: CallEdit, Scope: Method, Burst: 9, Every: time.Second}}, func(t *testing.T, s stopwatch) {
-		s.hold("a", CallEdit, 50*time.Second)
-		s.hold("a", CallPost, time.Second) // a shorter wait does not cut it
-		held := slices.Concat(s.send(1, "a", CallPost, rankAnswer), s.send(1, "a", CallUpload, rankAnswer), s.send(1, "b", CallEdit, rankCard))
-		wantSeconds(t, "another chat's post", s.send(1, "b", CallPost, rankAnswer), 0)
+	atGate(t, []chat.Rate{{Calls: chat.CallEdit, Scope: chat.Method, Burst: 9, Every: time.Second}}, func(t *testing.T, s stopwatch) {
+		s.hold("a", chat.CallEdit, 50*time.Second)
+		s.hold("a", chat.CallPost, time.Second) // a shorter wait does not cut it
+		held := slices.Concat(s.send(1, "a", chat.CallPost, rankAnswer), s.send(1, "a", chat.CallUpload, rankAnswer), s.send(1, "b", chat.CallEdit, rankCard))
+		wantSeconds(t, "another chat's post", s.send(1, "b", chat.CallPost, rankAnswer), 0)
 		wantSeconds(t, "what is held", held, 50, 50, 50)
 		if left := s.held(); len(left) > 0 {
 			t.Errorf("%v is still remembered", left)
@@ -84,14 +86,14 @@ func TestAHoldCoversItsChatAndItsMethod(t *testing.T) {
 }
 
 func TestACallThatGivesUpSpendsNothing(t *testing.T) {
-	atGate(t, []Rate{{Calls: CallPost, Burst: 1, Every: time.Second}}, func(t *testing.T, s stopwatch) {
+	atGate(t, []chat.Rate{{Calls: chat.CallPost, Burst: 1, Every: time.Second}}, func(t *testing.T, s stopwatch) {
 		ended, end := context.WithCancel(t.Context())
 		end()
-		if !s.wait(ended, nil, "a", CallPost, rankAnswer) || s.wait(ended, nil, "a", CallPost, rankAnswer) ||
-			s.wait(t.Context(), ended.Done(), "a", CallPost, rankAnswer) {
+		if !s.wait(ended, nil, "a", chat.CallPost, rankAnswer) || s.wait(ended, nil, "a", chat.CallPost, rankAnswer) ||
+			s.wait(t.Context(), ended.Done(), "a", chat.CallPost, rankAnswer) {
 			t.Error("want only the call that need not wait to pass")
 		}
-		wantSeconds(t, "the next", s.send(1, "a", CallPost, rankAnswer), 1)
+		wantSeconds(t, "the next", s.send(1, "a", chat.CallPost, rankAnswer), 1)
 	})
 }
 
@@ -99,13 +101,13 @@ func TestACallThatGivesUpSpendsNothing(t *testing.T) {
 func BenchmarkACallAtACrowdedGate(b *testing.B) {
 	for _, crowd := range []int{0, 1000} {
 		b.Run(strconv.Itoa(crowd), func(b *testing.B) {
-			g := newGate([]Rate{{Calls: CallEdit, Scope: EachChat, Burst: 1, Every: time.Hour}, {Calls: CallEdit, Scope: Method, Burst: 1, Every: time.Hour}}, nil)
-			g.hold("", CallEdit, time.Hour)
+			g := newGate([]chat.Rate{{Calls: chat.CallEdit, Scope: chat.EachChat, Burst: 1, Every: time.Hour}, {Calls: chat.CallEdit, Scope: chat.Method, Burst: 1, Every: time.Hour}}, nil)
+			g.hold("", chat.CallEdit, time.Hour)
 			for n := range crowd {
-				go g.wait(b.Context(), nil, strconv.Itoa(n), CallEdit, rankProgress)
+				go g.wait(b.Context(), nil, strconv.Itoa(n), chat.CallEdit, rankProgress)
 			}
 			for b.Loop() {
-				g.wait(b.Context(), nil, "a", CallPost, rankAnswer)
+				g.wait(b.Context(), nil, "a", chat.CallPost, rankAnswer)
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -19,7 +20,7 @@ func (b *Bot) SetFormerChat(platform, chat, former string) error {
 }
 
 // Decline answers a message with the reason why it is not taken, and does nothing else about it.
-func (b *Bot) Decline(message Incoming, reason say.Text) error {
+func (b *Bot) Decline(message chat.Incoming, reason say.Text) error {
 	return b.accept(func(tx *store.Tx) error {
 		if first, err := tx.FirstSight(message.Thread, "declined "+message.ID); !first || err != nil {
 			return err

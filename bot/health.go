@@ -20,7 +20,7 @@ type health struct {
 	platforms map[string]Health
 }
 
-// Report implements [Inbox]. It logs each change.
+// Report implements [chat.Inbox]. It logs each change.
 func (b *Bot) Report(platform string, problem error) {
 	h := &b.health
 	h.mu.Lock()

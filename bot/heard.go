@@ -6,7 +6,7 @@ import (
 	"deckhand/store"
 )
 
-// Heard implements [Inbox].
+// Heard implements [chat.Inbox].
 func (b *Bot) Heard(platform string) (until time.Time, threads []store.Thread, err error) {
 	err = b.store.View(func(tx *store.Tx) (err error) {
 		threads = tx.Conversations().Threads(platform)
@@ -16,7 +16,7 @@ func (b *Bot) Heard(platform string) (until time.Time, threads []store.Thread, e
 	return until, threads, err
 }
 
-// SetHeard implements [Inbox].
+// SetHeard implements [chat.Inbox].
 func (b *Bot) SetHeard(platform string, until time.Time) error {
 	return b.store.TryUpdate(func(tx *store.Tx) error {
 		if before, _ := tx.Heard(platform); before.After(until) {

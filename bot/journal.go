@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -15,7 +16,7 @@ import (
 // leaving the inbox, a post entering the outbox) commits with that event.
 type journal struct {
 	bot          *Bot
-	platform     Platform
+	platform     chat.Platform
 	conversation *store.Conversation
 	// task's Card and Draft belong to the lead's goroutine, so sub-agents must not copy it. The rest is fixed once the agent runs.
 	task     store.Task

@@ -5,16 +5,13 @@ import (
 	"hash/crc32"
 	"slices"
 	"time"
-	"unicode/utf8"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 const (
-	// Slack lets a message have 40,000 characters and 10 files, and Telegram less.
-	maxMessageRunes = 100_000
-	maxMessageFiles = 100
 	// maxQueue bounds a person's waiting messages and running tasks together, in
 	// all threads. Telegram lets 100 messages be forwarded at once.
 	maxQueue = 150
@@ -22,20 +19,9 @@ const (
 	maxRefusals = 3
 )
 
-// Oversized returns the refusal of a message that is too large, or else nil.
-func Oversized(text string, files int) *Refusal {
-	switch {
-	case utf8.RuneCountInString(text) > maxMessageRunes:
-		return &Refusal{Reason: say.TooLong.With(maxMessageRunes / 1000)}
-	case files > maxMessageFiles:
-		return &Refusal{Reason: say.TooManyFiles.With(maxMessageFiles)}
-	}
-	return nil
-}
-
 // overLimit reports whether a message is not to be queued, and then tells its sender why.
 func (b *Bot) overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
-	if refusal := Oversized(in.Text, len(in.Files)); refusal != nil {
+	if refusal := chat.Oversized(in.Text, len(in.Files)); refusal != nil {
 		return true, b.refuse(tx, in.Seat, refusal.Reason)
 	}
 	tasks, err := tx.Tasks().Of(in.Person)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -20,7 +21,7 @@ type outbox struct {
 	store       *store.Store
 	connections map[string]*connection
 	// drawCard draws the card of a task that has ended or waits.
-	drawCard func(store.Task) (Card, error)
+	drawCard func(store.Task) (chat.Card, error)
 	// draftEnded is told of each thread in which a draft was finished or removed.
 	draftEnded func(store.Thread)
 
@@ -100,13 +101,13 @@ func (o *outbox) deliver(ctx context.Context, out store.Outgoing, try *sending) 
 		out.Unsure = true
 	}
 	result := s.try(ctx, out)
-	if errors.Is(result.failure, errGaveWay) {
+	if errors.Is(result.failure, chat.ErrGaveUp) {
 		return
 	}
 	if out.Draft != "" {
 		o.draftEnded(out.Thread)
 	}
-	if isRefusal(result.failure) {
+	if chat.IsRefusal(result.failure) {
 		slog.ErrorContext(ctx, "delivery was refused for good", "error", result.failure)
 	} else if result.givenUp {
 		slog.ErrorContext(ctx, "delivery keeps failing while other posts get through, and is given up", "error", result.failure)

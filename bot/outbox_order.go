@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -42,7 +43,7 @@ func (s *sending) watch(ctx context.Context, e errand, changed func()) {
 	}
 }
 
-func isEdit(out store.Outgoing, traits Traits) bool {
+func isEdit(out store.Outgoing, traits chat.Traits) bool {
 	return out.Finished != nil && out.Finished.Card != "" && traits.EditInterval > 0
 }
 
@@ -53,7 +54,7 @@ func isPassed(out store.Outgoing) bool {
 
 // nextToSend returns the entry to try now, or else how long to wait. Each entry holds up
 // those after it, but for the edit of a card, an entry that is passed, and one whose try is slow.
-func nextToSend(queue []store.Outgoing, running map[uint64]*sending, traits Traits) (next *store.Outgoing, wait time.Duration) {
+func nextToSend(queue []store.Outgoing, running map[uint64]*sending, traits chat.Traits) (next *store.Outgoing, wait time.Duration) {
 	var edit *store.Outgoing
 	var editing bool
 	files := newFileOrder(queue, running)

@@ -1,9 +1,9 @@
 package bot
 
 import (
-	"errors"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -31,14 +31,14 @@ func (r tryResult) record(tx *store.Tx) error {
 	if !tx.Outbox().Has(out) { // its person was erased meanwhile
 		return nil
 	}
-	if r.failure != nil && !isRefusal(r.failure) && !r.givenUp {
-		if !isThrottled(r.failure) {
+	if r.failure != nil && !chat.IsRefusal(r.failure) && !r.givenUp {
+		if !chat.IsThrottled(r.failure) {
 			out.Failures++
 		}
 		out.NotBefore = time.Now().Add(r.pause())
 		return tx.Outbox().Put(out)
 	}
-	if isUnreachable(r.failure) {
+	if chat.IsUnreachable(r.failure) {
 		return tx.Outbox().Delete(out)
 	}
 	if r.failure != nil && out.File != nil { // the reason takes the file's place in the queue
@@ -56,7 +56,7 @@ func (r tryResult) record(tx *store.Tx) error {
 	}
 	// A part that failed does not take the rest with it, and what was done about it covers them too.
 	out.PartsSent, out.Failures, out.Strikes, out.Unsure = out.PartsSent+1, 0, 0, false
-	out.Apology, out.Attached = out.Apology || isRefusal(r.failure), out.Attached || r.givenUp
+	out.Apology, out.Attached = out.Apology || chat.IsRefusal(r.failure), out.Attached || r.givenUp
 	if !out.Attached {
 		out.Told = time.Time{}
 	}
@@ -69,7 +69,7 @@ func (r tryResult) pause() time.Duration {
 	if r.out.Strikes > 0 { // the platform is up, whatever outage came before
 		failures = r.out.Strikes
 	}
-	wait, _ := retryIn(r.failure, failures)
+	wait, _ := chat.RetryIn(r.failure, failures)
 	switch {
 	case r.out.Markdown != "" && r.justTold:
 		return 0
@@ -90,7 +90,7 @@ func (r tryResult) sequels() (entries []store.Outgoing) {
 		removal.Draft = out.Draft
 		entries = append(entries, removal)
 	}
-	if isRefusal(r.failure) && !out.Apology && !out.Attached {
+	if chat.IsRefusal(r.failure) && !out.Apology && !out.Attached {
 		entries = append(entries, sequel(out, say.TextRefused.In(out.Language, r.reason())))
 	}
 	if r.givenUp && !out.Attached {
@@ -128,22 +128,5 @@ func (r tryResult) reason() string {
 	if r.givenUp {
 		return say.FileGivenUp.In(r.out.Language)
 	}
-	return reasonIn(r.out.Language, r.failure)
-}
-
-// reasonIn puts a refusal into Markdown.
-func reasonIn(language say.Language, refused error) string {
-	refusal, _ := errors.AsType[*Refusal](refused)
-	return markup.Escape(refusal.Reason.In(language))
-}
-
-// retryIn says whether, and after how long, to follow a platform's nth failure with another try.
-func retryIn(err error, failures int) (time.Duration, bool) {
-	if err == nil || isRefusal(err) {
-		return 0, false
-	}
-	if throttled, ok := errors.AsType[*Throttled](err); ok {
-		return throttled.Wait, true
-	}
-	return min(250*time.Millisecond<<min(failures, 8), time.Minute), true
+	return chat.ReasonIn(r.out.Language, r.failure)
 }

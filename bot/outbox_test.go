@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -86,7 +87,7 @@ func (f *faulty) Render(markdown string) []markup.Part {
 
 func (f *faulty) Ping(ctx context.Context) error { return f.meet(ctx, "ping") }
 
-func (f *faulty) Post(ctx context.Context, _ store.Thread, message Message) error {
+func (f *faulty) Post(ctx context.Context, _ store.Thread, message chat.Message) error {
 	call := "post " + message.Plain
 	if message.Unformatted {
 		call = "plain " + message.Plain
@@ -97,7 +98,7 @@ func (f *faulty) Post(ctx context.Context, _ store.Thread, message Message) erro
 	return f.meet(ctx, call)
 }
 
-func (f *faulty) Show(ctx context.Context, _ store.Thread, _ string, card Card) (string, error) {
+func (f *faulty) Show(ctx context.Context, _ store.Thread, _ string, card chat.Card) (string, error) {
 	return "id", f.meet(ctx, fmt.Sprintf("card of %d steps: %s", len(card.Steps), card.Title))
 }
 
@@ -110,7 +111,7 @@ func (f *faulty) UploadPlain(ctx context.Context, _ store.Thread, name, _ string
 	return f.meet(ctx, "plain upload of "+name)
 }
 
-func (f *faulty) Finalise(ctx context.Context, _ store.Thread, _ string, message Message) error {
+func (f *faulty) Finalise(ctx context.Context, _ store.Thread, _ string, message chat.Message) error {
 	return f.meet(ctx, "finalise "+message.Plain)
 }
 
@@ -122,7 +123,7 @@ func (f *faulty) Draft(context.Context, store.Seat, string, string, string) (str
 	return "", errors.ErrUnsupported
 }
 
-func (f *faulty) DraftCall(store.Thread, string) Call { return CallEdit }
+func (f *faulty) DraftCall(store.Thread, string) chat.Call { return chat.CallEdit }
 
 var adasChat = store.Thread{Platform: "wire", Chat: "a"}
 
@@ -193,7 +194,7 @@ func TestAPostThatAlwaysFailsIsSimplifiedPassedAndReported(t *testing.T) {
 		},
 		"a button": {failing(errServer, "BAD"), textPost("Which?", "BAD"), []string{askNotice, "post later", "upload reply.txt which?\n\n- bad"}},
 		"a refused question": {
-			failing(&Refusal{Reason: say.Verbatim.With("No.")}, "BAD"), textPost("BAD?", "Yes"),
+			failing(&chat.Refusal{Reason: say.Verbatim.With("No.")}, "BAD"), textPost("BAD?", "Yes"),
 			[]string{"post later", "post I couldn't post part", "post Your answer to my question: [Yes]"},
 		},
 		"a panic in sending":   {failing(errBug, "BAD"), textPost("BAD"), []string{textNotice, "post later", "upload reply.txt bad"}},

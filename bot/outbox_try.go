@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/internal/bug"
 	"deckhand/internal/say"
@@ -39,7 +40,7 @@ const (
 // sender makes tries at the entries of one thread.
 type sender struct {
 	errand
-	drawCard func(store.Task) (Card, error)
+	drawCard func(store.Task) (chat.Card, error)
 }
 
 // try sends an entry's next message. If the entry is stuck it goes on to the simpler forms, and then
@@ -48,7 +49,7 @@ type sender struct {
 func (s sender) try(ctx context.Context, out store.Outgoing) (r tryResult) {
 	up := out.Failures == 0 || s.isUp(s.life)
 	began := time.Now()
-	if r = s.send(ctx, out, inFull); !isUncertain(r.failure) {
+	if r = s.send(ctx, out, inFull); !chat.IsUncertain(r.failure) {
 		return r
 	}
 	switch {
@@ -66,7 +67,7 @@ func (s sender) try(ctx context.Context, out store.Outgoing) (r tryResult) {
 		return r
 	}
 	for _, form := range s.simplerForms(out) {
-		if r = s.send(ctx, r.out, form); !isUncertain(r.failure) {
+		if r = s.send(ctx, r.out, form); !chat.IsUncertain(r.failure) {
 			return r
 		}
 	}
@@ -82,7 +83,7 @@ func (s sender) try(ctx context.Context, out store.Outgoing) (r tryResult) {
 }
 
 func (s sender) simplerForms(out store.Outgoing) []form {
-	_, uploadsPlain := s.over.platform.(PlainUploader)
+	_, uploadsPlain := s.over.platform.(chat.PlainUploader)
 	switch {
 	case replacesDraft(out):
 		return []form{apartFromDraft, simplest}
@@ -108,8 +109,8 @@ func (s sender) tell(ctx context.Context, out store.Outgoing) error {
 		if found != "" || err != nil {
 			return err
 		}
-		return s.do(CallPost, func() error {
-			return platform.Post(ctx, s.to, Message{Part: platform.Render(notice)[0], ReplyTo: out.ReplyTo})
+		return s.do(chat.CallPost, func() error {
+			return platform.Post(ctx, s.to, chat.Message{Part: platform.Render(notice)[0], ReplyTo: out.ReplyTo})
 		})
 	})
 }
@@ -141,7 +142,7 @@ func (s sender) noticeAbout(out store.Outgoing) (string, error) {
 // send makes one call's worth of progress with an entry.
 func (s sender) send(ctx context.Context, out store.Outgoing, form form) tryResult {
 	r := tryResult{out: out, last: true}
-	streamer, streams := s.over.platform.(Streamer)
+	streamer, streams := s.over.platform.(chat.Streamer)
 	r.failure = bug.Catch(func() error {
 		switch {
 		case out.File != nil:
@@ -149,17 +150,17 @@ func (s sender) send(ctx context.Context, out store.Outgoing, form form) tryResu
 		case out.Finished != nil:
 			return s.sendCard(ctx, out, form)
 		case out.Markdown == "" && out.Draft != "" && streams:
-			return s.do(CallEdit, func() error { return streamer.Discard(ctx, s.to, out.Draft) })
+			return s.do(chat.CallEdit, func() error { return streamer.Discard(ctx, s.to, out.Draft) })
 		}
 		return s.sendText(ctx, &r, form)
 	})
-	r.out.Unsure = out.Unsure || isUncertain(r.failure)
+	r.out.Unsure = out.Unsure || chat.IsUncertain(r.failure)
 	return r
 }
 
 func (s sender) sendFile(ctx context.Context, out store.Outgoing, form form) (err error) {
 	upload, path := s.over.platform.Upload, s.over.store.Path(out.Conversation, *out.File)
-	if plain, ok := s.over.platform.(PlainUploader); ok && form == simplest {
+	if plain, ok := s.over.platform.(chat.PlainUploader); ok && form == simplest {
 		upload = plain.UploadPlain
 	}
 	if out.Content != "" {
@@ -168,18 +169,18 @@ func (s sender) sendFile(ctx context.Context, out store.Outgoing, form form) (er
 		}
 		defer func() { _ = os.Remove(path) }()
 	}
-	err = s.do(CallUpload, func() error { return upload(ctx, s.to, out.File.Name, path) })
+	err = s.do(chat.CallUpload, func() error { return upload(ctx, s.to, out.File.Name, path) })
 	if errors.Is(err, fs.ErrNotExist) {
-		return &Refusal{Reason: say.FileLost.With()}
+		return &chat.Refusal{Reason: say.FileLost.With()}
 	}
 	return err
 }
 
 func (s sender) sendCard(ctx context.Context, out store.Outgoing, form form) error {
-	_, err := s.showCard(ctx, *out.Finished, out.Unsure, out.Failures, func() (Card, error) {
+	_, err := s.showCard(ctx, *out.Finished, out.Unsure, out.Failures, func() (chat.Card, error) {
 		card, err := s.drawCard(*out.Finished)
 		if form == simplest {
-			card = Card{Title: card.Title, Summary: card.Summary, Stop: card.Stop}
+			card = chat.Card{Title: card.Title, Summary: card.Summary, Stop: card.Stop}
 		}
 		return card, err
 	})
@@ -196,7 +197,7 @@ func (s sender) sendText(ctx context.Context, r *tryResult, form form) error {
 	if out.PartsSent >= len(parts) {
 		return nil
 	}
-	message := Message{Part: parts[out.PartsSent], ReplyTo: out.ReplyTo, Unformatted: form == simplest}
+	message := chat.Message{Part: parts[out.PartsSent], ReplyTo: out.ReplyTo, Unformatted: form == simplest}
 	if r.last = out.PartsSent == len(parts)-1; r.last {
 		message.Buttons, message.Footer = out.Buttons, out.Footer
 	}
@@ -204,8 +205,8 @@ func (s sender) sendText(ctx context.Context, r *tryResult, form form) error {
 	if found != "" || err != nil {
 		return err
 	}
-	return s.do(CallPost, func() error {
-		if streamer, streams := platform.(Streamer); streams && replacesDraft(out) && form == inFull {
+	return s.do(chat.CallPost, func() error {
+		if streamer, streams := platform.(chat.Streamer); streams && replacesDraft(out) && form == inFull {
 			return streamer.Finalise(ctx, s.to, out.Draft, message)
 		}
 		r.leftDraft = replacesDraft(out)

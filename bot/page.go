@@ -3,16 +3,17 @@ package bot
 import (
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // linkOf leads to a task's page. Where others read the card, it is a button that only the owner can use.
-func (b *Bot) linkOf(task store.Task, finished bool, now time.Time) *Link {
+func (b *Bot) linkOf(task store.Task, finished bool, now time.Time) *chat.Link {
 	if b.config.PageLink == nil {
 		return nil
 	}
-	link := &Link{Button: store.Button{Label: say.PageWatch.In(task.Language)}}
+	link := &chat.Link{Button: store.Button{Label: say.PageWatch.In(task.Language)}}
 	if finished {
 		link.Label = say.PageOpen.In(task.Language)
 	}
@@ -24,14 +25,14 @@ func (b *Bot) linkOf(task store.Task, finished bool, now time.Time) *Link {
 	return link
 }
 
-func (b *Bot) pressForPage(tx *store.Tx, presser store.Account, p press) (Pressed, error) {
+func (b *Bot) pressForPage(tx *store.Tx, presser store.Account, p press) (chat.Pressed, error) {
 	conversation, err := tx.Conversations().Get(p.id)
 	switch {
 	case conversation == nil || b.config.PageLink == nil:
-		return Pressed{Notice: say.PressStale.In(presser.Language)}, err
+		return chat.Pressed{Notice: say.PressStale.In(presser.Language)}, err
 	case presser.Person != conversation.Person || !b.admits(presser):
-		return Pressed{Notice: say.PageNotYours.In(presser.Language)}, nil
+		return chat.Pressed{Notice: say.PageNotYours.In(presser.Language)}, nil
 	}
 	link := b.config.PageLink(store.Task{Conversation: p.id, First: p.seq, Language: presser.Language}, time.Now())
-	return Pressed{Notice: say.PageLink.In(presser.Language, link), HasLink: true}, nil
+	return chat.Pressed{Notice: say.PageLink.In(presser.Language, link), HasLink: true}, nil
 }

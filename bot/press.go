@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -33,8 +34,8 @@ func parsePress(value string) (p press) {
 	return p
 }
 
-// Press implements [Inbox]. A press becomes the message that it stands for.
-func (b *Bot) Press(_ context.Context, by store.Person, value string) (pressed Pressed, err error) {
+// Press implements [chat.Inbox]. A press becomes the message that it stands for.
+func (b *Bot) Press(_ context.Context, by store.Person, value string) (pressed chat.Pressed, err error) {
 	p := parsePress(value)
 	err = b.accept(func(tx *store.Tx) error {
 		presser, err := tx.Accounts().Get(by)
@@ -50,17 +51,17 @@ func (b *Bot) Press(_ context.Context, by store.Person, value string) (pressed P
 			use = b.pressOnOffer
 		}
 		choice, refusal, err := use(tx, presser, p)
-		pressed = Pressed{Notice: refusal.In(presser.Language), Choice: choice}
+		pressed = chat.Pressed{Notice: refusal.In(presser.Language), Choice: choice}
 		return err
 	})
 	return pressed, err
 }
 
-// Interrupt implements [Inbox]. It presses Stop on the person's task in the thread, or if they have none, on the others'.
-func (b *Bot) Interrupt(_ context.Context, by store.Seat, id string) (pressed Pressed, err error) {
+// Interrupt implements [chat.Inbox]. It presses Stop on the person's task in the thread, or if they have none, on the others'.
+func (b *Bot) Interrupt(_ context.Context, by store.Seat, id string) (pressed chat.Pressed, err error) {
 	defer b.present(by.Thread)
 	err = b.accept(func(tx *store.Tx) error {
-		pressed = Pressed{}
+		pressed = chat.Pressed{}
 		first, sightErr := tx.FirstSight(by.Thread, "interrupt "+id)
 		presser, accountErr := tx.Accounts().Get(by.Person)
 		tasks, tasksErr := tx.Tasks().In(by.Thread)

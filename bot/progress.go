@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -26,7 +27,7 @@ const (
 // between two edits merge, and a failed edit is made good by the next.
 type progress struct {
 	bot      *Bot
-	platform Platform
+	platform chat.Platform
 	roster   *agent.Roster
 	// resumed is set if the task was cut by a restart.
 	resumed  bool
@@ -44,7 +45,7 @@ type progress struct {
 	// showing guards the rest, and is held while the platform is called.
 	showing   sync.Mutex
 	task      store.Task
-	shown     Card
+	shown     chat.Card
 	failures  int
 	notBefore time.Time
 	// unsure is set if a card may have been posted whose id never came back.
@@ -113,7 +114,7 @@ func (p *progress) pause() {
 
 func (p *progress) run() {
 	defer close(p.done)
-	typist, types := p.platform.(Typist)
+	typist, types := p.platform.(chat.Typist)
 	var typed time.Time
 	for {
 		hasCard, pause := p.show(p.ctx, p.quit)
@@ -137,14 +138,14 @@ func (p *progress) run() {
 }
 
 // typing is only a courtesy, so it waits for no turn.
-func (p *progress) typing(typist Typist) {
+func (p *progress) typing(typist chat.Typist) {
 	p.showing.Lock()
 	defer p.showing.Unlock()
 	if !p.unreachable {
 		atOnce := make(chan struct{})
 		close(atOnce)
-		err := p.errand(rankTyping, atOnce).do(CallTyping, func() error { return typist.Typing(p.ctx, p.task.Thread) })
-		p.unreachable = isUnreachable(err)
+		err := p.errand(rankTyping, atOnce).do(chat.CallTyping, func() error { return typist.Typing(p.ctx, p.task.Thread) })
+		p.unreachable = chat.IsUnreachable(err)
 	}
 }
 
@@ -153,7 +154,7 @@ func (p *progress) errand(rank rank, giveUp <-chan struct{}) errand {
 }
 
 // draw returns the card as it should be now, and whether it has anything to tell.
-func (p *progress) draw() (card Card, telling bool) {
+func (p *progress) draw() (card chat.Card, telling bool) {
 	p.mu.Lock()
 	events, queued := p.events, p.queued
 	p.mu.Unlock()
@@ -187,7 +188,7 @@ func (p *progress) show(ctx context.Context, giveUp <-chan struct{}) (hasCard bo
 	if p.shown.Title == "" {
 		e.rank = rankCard
 	}
-	id, err := e.showCard(ctx, p.task, p.unsure, p.failures, func() (Card, error) {
+	id, err := e.showCard(ctx, p.task, p.unsure, p.failures, func() (chat.Card, error) {
 		if p.interval > 0 { // or else there was no wait
 			card, _ = p.draw()
 		}
@@ -206,15 +207,15 @@ func (p *progress) show(ctx context.Context, giveUp <-chan struct{}) (hasCard bo
 
 // failed returns how long to wait before the next try.
 func (p *progress) failed(ctx context.Context, err error) time.Duration {
-	if errors.Is(err, errGaveWay) {
+	if errors.Is(err, chat.ErrGaveUp) {
 		return 0
 	}
 	if ctx.Err() == nil {
 		slog.WarnContext(p.ctx, "cannot show progress", "platform", p.task.Thread.Platform, "chat", p.task.Thread.Chat, "error", err)
 	}
 	p.failures++
-	p.unsure, p.unreachable = p.unsure || isUncertain(err), isUnreachable(err)
-	wait, retry := retryIn(err, p.failures)
+	p.unsure, p.unreachable = p.unsure || chat.IsUncertain(err), chat.IsUnreachable(err)
+	wait, retry := chat.RetryIn(err, p.failures)
 	if !retry {
 		wait = slowestTick
 	}
@@ -223,11 +224,11 @@ func (p *progress) failed(ctx context.Context, err error) time.Duration {
 }
 
 // storedCard draws a task's card from its log, for the outbox.
-func (b *Bot) storedCard(task store.Task) (Card, error) {
+func (b *Bot) storedCard(task store.Task) (chat.Card, error) {
 	conversation := &store.Conversation{ID: task.Conversation}
 	events, err := b.events(conversation)
 	if err != nil {
-		return Card{}, err
+		return chat.Card{}, err
 	}
 	team, err := teamOf(&agent.Roster{Store: b.store, Conversation: conversation}, task, events)
 	return b.cardOf(task, events, team, false, time.Now()), err

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -25,7 +26,7 @@ const maxQuotedFiles = 10
 
 // earlier returns what was said in a shared thread before a message, and is not in the conversation yet.
 func (j *journal) earlier(ctx context.Context, in store.Inbound) (remarks []store.Remark, err error) {
-	historian, ok := j.platform.(Historian)
+	historian, ok := j.platform.(chat.Historian)
 	if !ok || in.Thread.Private || in.ID == "" || in.ID == in.Thread.ID {
 		return nil, nil
 	}
@@ -37,11 +38,11 @@ func (j *journal) earlier(ctx context.Context, in store.Inbound) (remarks []stor
 	}
 	for try := 1; ; try++ {
 		e := errand{over: j.bot.connections[in.Thread.Platform], to: in.Thread, rank: rankCard, life: ctx}
-		err = e.do(CallRead, func() (err error) {
+		err = e.do(chat.CallRead, func() (err error) {
 			remarks, err = historian.Earlier(ctx, in.Thread, after, in.ID)
 			return err
 		})
-		if wait, retry := retryIn(err, try); !retry || try == downloadTries || !sleep(ctx, wait, nil) {
+		if wait, retry := chat.RetryIn(err, try); !retry || try == downloadTries || !sleep(ctx, wait, nil) {
 			break
 		}
 	}
@@ -105,13 +106,13 @@ func (j *journal) quote(ctx context.Context, in store.Inbound, into *contents) (
 	if err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "cannot read a thread", "platform", in.Thread.Platform, "chat", in.Thread.Chat, "error", err)
 		var why string
-		if isRefusal(err) {
-			why = reasonIn(j.task.Language, err)
+		if chat.IsRefusal(err) {
+			why = chat.ReasonIn(j.task.Language, err)
 		}
 		into.replies = append(into.replies, say.ThreadUnread.With(why))
 	}
 	into.crowded = slices.ContainsFunc(slices.Concat(remarks, in.Quoted), func(remark store.Remark) bool { return remark.Person != "" && remark.Person != in.Person })
-	referred, files := j.reciteAll(in.Quoted, nil, maxMessageRunes, maxMessageRunes, utf8.RuneCountInString)
+	referred, files := j.reciteAll(in.Quoted, nil, chat.MaxMessageRunes, chat.MaxMessageRunes, utf8.RuneCountInString)
 	thread, files := j.reciteAll(remarks, files, maxRemarkRunes, maxThreadBytes, func(text string) int { return len(text) })
 	into.quoted = strings.Join(slices.Concat(thread, referred), "\n")
 	return files

@@ -8,14 +8,15 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
-// Receive implements [Inbox].
-func (b *Bot) Receive(_ context.Context, message Incoming) error {
-	if message.Audience != ToBot && !b.Attends(message.Thread) {
+// Receive implements [chat.Inbox].
+func (b *Bot) Receive(_ context.Context, message chat.Incoming) error {
+	if message.Audience != chat.ToBot && !b.Attends(message.Thread) {
 		return nil
 	}
 	in := b.inbound(message)
@@ -34,16 +35,16 @@ func (b *Bot) Receive(_ context.Context, message Incoming) error {
 			return b.makeAdmin(tx, account, in.Seat)
 		case b.admits(account):
 			return b.take(tx, in, message.Opens)
-		case message.Audience != ToBot:
+		case message.Audience != chat.ToBot:
 			return nil
 		}
 		return b.knock(tx, account, in)
 	})
 }
 
-func (b *Bot) inbound(message Incoming) store.Inbound {
+func (b *Bot) inbound(message chat.Incoming) store.Inbound {
 	in := store.Inbound{Seat: message.Seat, ID: message.ID, Stamp: message.Stamp, Text: message.Text, Files: message.Files, Quoted: message.Quoted}
-	_, readsThreads := b.platforms[in.Thread.Platform].(Historian)
+	_, readsThreads := b.platforms[in.Thread.Platform].(chat.Historian)
 	wordless := strings.TrimSpace(in.Text) == "" && !slices.ContainsFunc(in.Files, isVoice)
 	switch {
 	case len(in.Files) > 0:
@@ -69,7 +70,7 @@ func (b *Bot) accept(change func(*store.Tx) error) error {
 }
 
 // getToKnow updates the sender's account. The language that they write in counts for more than their app's.
-func getToKnow(tx *store.Tx, message Incoming, in store.Inbound) (store.Account, error) {
+func getToKnow(tx *store.Tx, message chat.Incoming, in store.Inbound) (store.Account, error) {
 	before, err := tx.Accounts().Get(message.Person)
 	if errors.Is(err, store.ErrDamaged) {
 		err = nil // it is written afresh

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/internal/when"
 	"deckhand/store"
@@ -102,7 +103,7 @@ func (j *journal) isUnbegun() bool { return j.task.Run != nil && uint64(len(j.ev
 
 // beginRun announces a run and logs its task. Where nothing gets to the thread it does neither, so no tokens are spent.
 func (j *journal) beginRun(ctx context.Context) (reachable bool, err error) {
-	if isUnreachable(j.announce(ctx)) {
+	if chat.IsUnreachable(j.announce(ctx)) {
 		return false, nil
 	} else if err := j.bot.life.Err(); err != nil {
 		return false, err
@@ -127,8 +128,8 @@ func (j *journal) announce(ctx context.Context) error {
 	sender := j.bot.outbox.sender(ctx, out.Thread)
 	for {
 		err := sender.send(ctx, out, inFull).failure
-		out.Failures, out.Unsure = out.Failures+1, out.Unsure || isUncertain(err)
-		if out.Strikes++; !isUncertain(err) || !sender.isUp(ctx) {
+		out.Failures, out.Unsure = out.Failures+1, out.Unsure || chat.IsUncertain(err)
+		if out.Strikes++; !chat.IsUncertain(err) || !sender.isUp(ctx) {
 			out.Strikes = 0
 		}
 		if out.Strikes == stuckStrikes {
@@ -137,7 +138,7 @@ func (j *journal) announce(ctx context.Context) error {
 		if err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "cannot announce a scheduled task", "platform", out.Thread.Platform, "chat", out.Thread.Chat, "error", err)
 		}
-		if wait, retry := retryIn(err, out.Failures); !retry || !sleep(ctx, wait, nil) {
+		if wait, retry := chat.RetryIn(err, out.Failures); !retry || !sleep(ctx, wait, nil) {
 			return err
 		}
 	}

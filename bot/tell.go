@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -25,7 +26,7 @@ func languageOf(tx *store.Tx, person store.Person) say.Language {
 
 // direct returns the person's private thread, if the bot can write there first.
 func (b *Bot) direct(person store.Person) (seat store.Seat, ok bool) {
-	caller, ok := b.platforms[person.Platform()].(Caller)
+	caller, ok := b.platforms[person.Platform()].(chat.Caller)
 	if ok {
 		seat = store.Seat{Person: person, Thread: caller.Direct(person)}
 	}

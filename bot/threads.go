@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -13,7 +14,7 @@ import (
 // followUp is how long the bot's last words are taken to be what the person is talking about.
 const followUp = 10 * time.Minute
 
-// Attends implements [Inbox].
+// Attends implements [chat.Inbox].
 func (b *Bot) Attends(thread store.Thread) bool {
 	return b.finds(func(tx *store.Tx) bool {
 		speaker, _ := tx.Speaker(thread)
@@ -21,14 +22,14 @@ func (b *Bot) Attends(thread store.Thread) bool {
 	})
 }
 
-// Follows implements [Inbox].
+// Follows implements [chat.Inbox].
 func (b *Bot) Follows(seat store.Seat) bool {
 	return b.finds(func(tx *store.Tx) bool { return tx.Conversations().HasSeat(seat) })
 }
 
 // overhear notes who speaks in a shared thread, and reports whether a message is meant for the bot.
 // Someone who is alone with it there need not name it. Among others, only commands and answers go without.
-func overhear(tx *store.Tx, message Incoming, in store.Inbound) (meant bool, err error) {
+func overhear(tx *store.Tx, message chat.Incoming, in store.Inbound) (meant bool, err error) {
 	if in.Thread.Private {
 		return true, nil
 	}
@@ -42,8 +43,8 @@ func overhear(tx *store.Tx, message Incoming, in store.Inbound) (meant bool, err
 			err = errors.Join(err, sightErr)
 		}
 	}
-	if err = errors.Join(err, tx.Spoke(in.Seat)); err != nil || message.Audience != ToThread || !tx.Conversations().HasSeat(in.Seat) {
-		return message.Audience == ToBot || joinsAlbum(tx, message), err
+	if err = errors.Join(err, tx.Spoke(in.Seat)); err != nil || message.Audience != chat.ToThread || !tx.Conversations().HasSeat(in.Seat) {
+		return message.Audience == chat.ToBot || joinsAlbum(tx, message), err
 	}
 	speaker, err := tx.Speaker(in.Thread)
 	alone := speaker == in.Person && !isWholeGroup(in.Thread)
@@ -90,9 +91,9 @@ func talkedOver(task store.Task) string {
 }
 
 // joinsAlbum is for the later items of an album, since only the first has the caption that names the bot.
-func joinsAlbum(tx *store.Tx, message Incoming) bool {
+func joinsAlbum(tx *store.Tx, message chat.Incoming) bool {
 	album, _ := openAlbum(tx, message.Seat)
-	return album != nil && (message.Album || message.Audience == ToThread)
+	return album != nil && (message.Album || message.Audience == chat.ToThread)
 }
 
 // seatFor returns the seat at which a message is to wait. A private conversation moves to the thread in which

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -23,7 +24,7 @@ func (c *counter) ask(question store.Question) (conversation *store.Conversation
 // heeded returns those of a person's unaddressed messages that are taken to be for the bot.
 func (c *counter) heeded(from store.Person, texts ...string) (meant []string) {
 	for _, text := range texts {
-		message := Incoming{Seat: store.Seat{Person: from, Thread: c.seat.Thread}, Text: text, Audience: ToThread}
+		message := chat.Incoming{Seat: store.Seat{Person: from, Thread: c.seat.Thread}, Text: text, Audience: chat.ToThread}
 		c.check(c.store.Update(func(tx *store.Tx) error {
 			is, err := overhear(tx, message, c.inbound(message))
 			if is {
@@ -63,7 +64,7 @@ func TestTalkAmongPeopleIsNotTakenForAnAnswerOrACommand(t *testing.T) {
 
 func TestAPasswordIsWithheldFromWhatQuotesIt(t *testing.T) {
 	typed, kept := store.Remark{Stamp: "100", Text: "sesame"}, store.Remark{Stamp: "7", Text: "sesame"}
-	for _, password := range []Incoming{{Stamp: "100", Text: "sesame"}, {Stamp: "100", Quoted: []store.Remark{kept}, Album: true}} {
+	for _, password := range []chat.Incoming{{Stamp: "100", Text: "sesame"}, {Stamp: "100", Quoted: []store.Remark{kept}, Album: true}} {
 		atCounter(t, func(t *testing.T, c *counter) {
 			c.seat.Thread.Private = true
 			conversation := c.ask(store.Question{SecretFor: "https://shop.test"})
@@ -74,7 +75,7 @@ func TestAPasswordIsWithheldFromWhatQuotesIt(t *testing.T) {
 			c.check(c.store.Update(func(tx *store.Tx) error { return tx.Tasks().Close(conversation.ID) }))
 			c.seat.Thread = store.Thread{Platform: "telegram", Chat: "a group"}
 			quoted := append([]store.Remark{{Stamp: "101", Text: "harmless"}, typed}, password.Quoted...)
-			c.check(c.Receive(t.Context(), Incoming{Seat: c.seat, ID: "2", Text: "this one", Quoted: quoted}))
+			c.check(c.Receive(t.Context(), chat.Incoming{Seat: c.seat, ID: "2", Text: "this one", Quoted: quoted}))
 			var stored []store.Inbound
 			c.check(c.store.View(func(tx *store.Tx) (err error) {
 				stored, err = tx.Inbox().All()

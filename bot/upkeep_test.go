@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -46,7 +47,7 @@ func (c *counter) check(err error) {
 
 func (c *counter) take(text string, files int, album bool) {
 	c.sent++
-	c.check(c.Receive(context.Background(), Incoming{Seat: c.seat, ID: fmt.Sprint(c.sent), Text: text, Files: make([]store.Attachment, files), Album: album}))
+	c.check(c.Receive(context.Background(), chat.Incoming{Seat: c.seat, ID: fmt.Sprint(c.sent), Text: text, Files: make([]store.Attachment, files), Album: album}))
 }
 
 // waiting describes the worker's queue, each entry as its text's start and its number of files.
@@ -79,9 +80,9 @@ func (c *counter) want(got []string, want ...string) {
 
 func TestAMessageAtTheLimitsIsTakenAndOnePastThemIsRefused(t *testing.T) {
 	atCounter(t, func(_ *testing.T, c *counter) {
-		c.take(strings.Repeat("é", maxMessageRunes), maxMessageFiles, false)
-		c.take(strings.Repeat("x", maxMessageRunes+1), 0, false)
-		c.take("many", maxMessageFiles+1, false)
+		c.take(strings.Repeat("é", chat.MaxMessageRunes), chat.MaxMessageFiles, false)
+		c.take(strings.Repeat("x", chat.MaxMessageRunes+1), 0, false)
+		c.take("many", chat.MaxMessageFiles+1, false)
 		c.want(c.waiting(), "ééééé+100")
 		c.want(c.said(),
 			"That message is over the 100,000 characters that I take, so I have not read it. Send the text as a file.",
@@ -133,7 +134,7 @@ func TestAnAlbumWaitsForItsFilesAndNothingOvertakesIt(t *testing.T) {
 		time.Sleep(2 * time.Millisecond)
 		c.want(c.waiting(), "these+3")
 
-		c.take("next", maxMessageFiles, true)
+		c.take("next", chat.MaxMessageFiles, true)
 		c.take("more", 1, true)
 		c.take("stop", 0, false)
 		c.want(c.waiting(), "these+3", "next+100", "more+1", "stop+0")

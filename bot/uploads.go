@@ -15,6 +15,7 @@ import (
 	"github.com/docker/go-units"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -85,7 +86,7 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (contents, error)
 			if words := j.hear(ctx, file, &c); own {
 				c.heard = agent.Lines(c.heard, words)
 			} else if words != "" {
-				c.quoted += fmt.Sprintf("\nThe voice note %q says: %s", name, clipRemark(words, maxMessageRunes/maxQuotedFiles))
+				c.quoted += fmt.Sprintf("\nThe voice note %q says: %s", name, clipRemark(words, chat.MaxMessageRunes/maxQuotedFiles))
 			}
 		default:
 			taken[file.Name], c.kept = true, append(c.kept, file)
@@ -99,7 +100,7 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound) (contents, error)
 }
 
 func whyNotFetched(ctx context.Context, person store.Person, err error) say.Text {
-	if refusal, refused := errors.AsType[*Refusal](err); refused {
+	if refusal, refused := errors.AsType[*chat.Refusal](err); refused {
 		return refusal.Reason
 	} else if ctx.Err() != nil {
 		return say.UploadStopped.With()
@@ -122,7 +123,7 @@ func (j *journal) downloadWhenItFits(ctx context.Context, from store.Seat, attac
 			}
 		}
 		// It backs off as well, since a size may be unknown, and a quota does not show in the free space.
-		wait, _ := retryIn(err, try)
+		wait, _ := chat.RetryIn(err, try)
 		for sleep(ctx, wait, nil) && !j.bot.store.HasRoom(attachment.Size) {
 			wait = time.Second
 		}
@@ -131,7 +132,7 @@ func (j *journal) downloadWhenItFits(ctx context.Context, from store.Seat, attac
 
 func (j *journal) download(ctx context.Context, attachment store.Attachment, name string) (store.File, error) {
 	limit := j.bot.config.MaxUpload
-	tooLarge := &Refusal{Reason: say.UploadTooLarge.With(units.BytesSize(float64(limit)))}
+	tooLarge := &chat.Refusal{Reason: say.UploadTooLarge.With(units.BytesSize(float64(limit)))}
 	if attachment.Size > limit {
 		return store.File{}, tooLarge
 	}
@@ -148,7 +149,7 @@ func (j *journal) download(ctx context.Context, attachment store.Attachment, nam
 		if errors.Is(err, store.ErrTooLarge) {
 			return file, tooLarge
 		}
-		wait, retry := retryIn(err, try)
+		wait, retry := chat.RetryIn(err, try)
 		if !retry || errors.Is(err, store.ErrFull) || try == downloadTries || wait > time.Minute || !sleep(ctx, wait, nil) {
 			return file, err
 		}

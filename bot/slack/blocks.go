@@ -7,7 +7,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
@@ -62,13 +62,13 @@ func actions(buttons []store.Button) []slack.Block {
 	return blocks
 }
 
-func flatCard(card bot.Card) []slack.Block {
+func flatCard(card chat.Card) []slack.Block {
 	headline := slack.NewSectionBlock(literal(remote.Headline(card)), nil, nil, slack.SectionBlockOptionBlockID(cardBlock))
 	return slices.Concat([]slack.Block{headline}, steps(card), controls(card))
 }
 
 // controls is a card's row of buttons. Slack unfurls no link that is on one.
-func controls(card bot.Card) []slack.Block {
+func controls(card chat.Card) []slack.Block {
 	var row []slack.BlockElement
 	if card.Stop != nil {
 		row = append(row, button(0, *card.Stop))
@@ -83,7 +83,7 @@ func controls(card bot.Card) []slack.Block {
 }
 
 // collapsedCard shows only the headline until it is clicked.
-func collapsedCard(card bot.Card) []slack.Block {
+func collapsedCard(card chat.Card) []slack.Block {
 	return append([]slack.Block{slack.ContainerBlock{
 		Type:             slack.MBTContainer,
 		BlockID:          cardBlock,
@@ -94,7 +94,7 @@ func collapsedCard(card bot.Card) []slack.Block {
 	}}, controls(card)...)
 }
 
-func steps(card bot.Card) []slack.Block {
+func steps(card chat.Card) []slack.Block {
 	var blocks []slack.Block
 	for lines := range slices.Chunk(remote.StepLines(card), stepsPerBlock) {
 		blocks = append(blocks, smallPrint(strings.Join(lines, "\n")))

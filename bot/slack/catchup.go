@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
@@ -28,7 +28,7 @@ const (
 )
 
 // markFirstStart keeps what was said before the bot first ran out of every catch-up.
-func markFirstStart(inbox bot.Inbox) error {
+func markFirstStart(inbox chat.Inbox) error {
 	until, _, err := inbox.Heard(platform)
 	if err != nil || !until.IsZero() {
 		return err
@@ -116,7 +116,7 @@ type catchUp struct {
 
 func (c catchUp) read(ctx context.Context, method string, args url.Values) (p page, err error) {
 	err = persist(ctx, func() error {
-		return c.inbox.Paced(ctx, store.Thread{Platform: platform}, bot.CallRead, func() (err error) {
+		return c.inbox.Paced(ctx, store.Thread{Platform: platform}, chat.CallRead, func() (err error) {
 			p, err = c.readPage(ctx, method, args)
 			return err
 		})
@@ -176,12 +176,12 @@ func (c catchUp) chat(ctx context.Context, chat string, known []string) error {
 
 // take is given messages from their beginning, oldest first, since what was
 // said in a channel's thread before the bot was first mentioned there was not for it.
-func (c catchUp) take(ctx context.Context, chat string, messages []message) error {
+func (c catchUp) take(ctx context.Context, channel string, messages []message) error {
 	asked := map[string]bool{}
 	for _, m := range messages {
-		m.Channel = chat
+		m.Channel = channel
 		thread := m.thread().ID
-		if !asked[thread] && m.isFromPerson(c.botID) && m.audience(c.botID) == bot.ToBot {
+		if !asked[thread] && m.isFromPerson(c.botID) && m.audience(c.botID) == chat.ToBot {
 			var err error
 			if asked[thread], err = c.isByPerson(ctx, m, c.botID); err != nil {
 				return err

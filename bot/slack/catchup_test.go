@@ -12,13 +12,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
 // absence is an inbox, and a workspace with one direct chat, on synthetic time.
 type absence struct {
-	bot.Inbox
+	chat.Inbox
 	sync.Mutex
 	heard    time.Time
 	sent     []time.Time
@@ -38,7 +38,7 @@ func (a *absence) RoundTrip(r *http.Request) (*http.Response, error) {
 	return w.Result(), r.Body.Close()
 }
 
-func (a *absence) Paced(_ context.Context, _ store.Thread, _ bot.Call, request func() error) error {
+func (a *absence) Paced(_ context.Context, _ store.Thread, _ chat.Call, request func() error) error {
 	return request()
 }
 
@@ -51,7 +51,7 @@ func (a *absence) SetHeard(_ string, until time.Time) error {
 	return nil
 }
 
-func (a *absence) Receive(_ context.Context, message bot.Incoming) error {
+func (a *absence) Receive(_ context.Context, message chat.Incoming) error {
 	a.Lock()
 	defer a.Unlock()
 	a.received = append(a.received, message.ID)

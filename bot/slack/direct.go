@@ -10,7 +10,7 @@ import (
 
 const directLasts = 24 * time.Hour
 
-// Direct implements [bot.Caller]. A post may name a user in place of their chat with the app.
+// Direct implements [chat.Caller]. A post may name a user in place of their chat with the app.
 func (a *Adapter) Direct(to store.Person) store.Thread {
 	return store.Thread{Platform: platform, Chat: userID(to), Private: true}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/store"
 )
@@ -27,25 +27,25 @@ const (
 // draftLasts is well past the five minutes or so after which Slack ends a stream.
 const draftLasts = 15 * time.Minute
 
-// Lost implements [bot.Sweeper].
-func (a *Adapter) Lost() string { return lost + ":" + timestamp(time.Now().Add(-clockError)) }
+// PlaceholderID implements [chat.DraftFinder].
+func (a *Adapter) PlaceholderID() string { return lost + ":" + timestamp(time.Now().Add(-clockError)) }
 
-// DraftCall implements [bot.Streamer].
-func (a *Adapter) DraftCall(to store.Thread, id string) bot.Call {
+// DraftCall implements [chat.Streamer].
+func (a *Adapter) DraftCall(to store.Thread, id string) chat.Call {
 	switch kind, _, _ := strings.Cut(id, ":"); {
 	case id == "" && a.streams(to):
-		return bot.CallStream
+		return chat.CallStream
 	case kind == streamed:
-		return bot.CallDraft
+		return chat.CallDraft
 	case kind == edited:
-		return bot.CallEdit
+		return chat.CallEdit
 	}
-	return bot.CallPost
+	return chat.CallPost
 }
 
 func (a *Adapter) streams(to store.Thread) bool { return to.ID != "" && !a.lacks(streaming) }
 
-// Draft implements [bot.Streamer].
+// Draft implements [chat.Streamer].
 func (a *Adapter) Draft(ctx context.Context, to store.Seat, _, id, markdown string) (string, error) {
 	kind, ts, _ := strings.Cut(id, ":")
 	switch {
@@ -60,7 +60,7 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, _, id, markdown stri
 		if err := a.Discard(ctx, to.Thread, id); err != nil {
 			return id, err
 		}
-		return a.Lost(), nil // which is on disk before its successor is posted
+		return a.PlaceholderID(), nil // which is on disk before its successor is posted
 	case kind == lost:
 		if err := a.Discard(ctx, to.Thread, id); err != nil {
 			return id, err
@@ -123,8 +123,8 @@ func (a *Adapter) extend(ctx context.Context, in store.Thread, ts, text string) 
 	return err == nil || isThrottled(err), err
 }
 
-// Finalise implements [bot.Streamer].
-func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part bot.Message) error {
+// Finalise implements [chat.Streamer].
+func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part chat.Message) error {
 	kind, ts, _ := strings.Cut(id, ":")
 	if kind == edited {
 		return classify(layOut(part, func(blocks []slack.Block) error {
@@ -155,7 +155,7 @@ func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part
 	return a.Post(ctx, to, part)
 }
 
-// Discard implements [bot.Streamer].
+// Discard implements [chat.Streamer].
 func (a *Adapter) Discard(ctx context.Context, to store.Thread, id string) (err error) {
 	if to.Chat, err = a.chatID(ctx, to.Chat); err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 // A thread can be read only from its start. Of up to five lists, its first message and the latest are kept.
 const maxLists, maxRemarks = 5, 100
 
-// Earlier implements [bot.Historian].
+// Earlier implements [chat.Historian].
 func (a *Adapter) Earlier(ctx context.Context, in store.Thread, afterID, beforeID string) ([]store.Remark, error) {
 	self, err := a.identity(ctx)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
 )
@@ -44,7 +44,7 @@ func hasCode(err error, codes ...string) bool {
 	return ok && slices.Contains(codes, answer.Err)
 }
 
-// classify sorts an error as [bot.Platform] asks. A bad token is no final
+// classify sorts an error as [chat.Platform] asks. A bad token is no final
 // refusal: what waits to be sent should outlast its repair.
 func classify(err error) error {
 	if err == nil || isRefusal(err) || isThrottled(err) {
@@ -59,11 +59,11 @@ func classify(err error) error {
 	case status.Code == http.StatusTooManyRequests || hasCode(err, overLimit...):
 		return remote.Throttle(0)
 	case status.Code == http.StatusRequestEntityTooLarge:
-		return &bot.Refusal{Reason: say.SlackRefused.With(status.Status)}
+		return &chat.Refusal{Reason: say.SlackRefused.With(status.Status)}
 	case !answered || hasCode(err, passing...) || hasCode(err, badToken...):
 		return fmt.Errorf("slack: %w", err)
 	default:
-		return &bot.Refusal{Reason: reason(answer), Unreachable: hasCode(err, unreachable...)}
+		return &chat.Refusal{Reason: reason(answer), Unreachable: hasCode(err, unreachable...)}
 	}
 }
 
@@ -83,12 +83,12 @@ func reason(answer slack.SlackErrorResponse) say.Text {
 }
 
 func isRefusal(err error) bool {
-	_, refused := errors.AsType[*bot.Refusal](err)
+	_, refused := errors.AsType[*chat.Refusal](err)
 	return refused
 }
 
 func isThrottled(err error) bool {
-	_, throttled := errors.AsType[*bot.Throttled](err)
+	_, throttled := errors.AsType[*chat.Throttled](err)
 	return throttled
 }
 

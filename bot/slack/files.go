@@ -17,7 +17,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -28,7 +28,7 @@ const (
 	maxRedirects = 10
 )
 
-// Upload implements [bot.Platform].
+// Upload implements [chat.Platform].
 func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, local string) error {
 	content, err := os.Open(local)
 	if err != nil {
@@ -40,7 +40,7 @@ func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, local strin
 		return err
 	}
 	if info.Size() == 0 {
-		return &bot.Refusal{Reason: say.SlackEmptyFile.With()}
+		return &chat.Refusal{Reason: say.SlackEmptyFile.With()}
 	}
 	if to.Chat, err = a.chatID(ctx, to.Chat); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (a *Adapter) fileInfo(ctx context.Context, id string) (*slack.File, error) 
 	return info, classify(err)
 }
 
-// Download implements [bot.Platform].
+// Download implements [chat.Platform].
 func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error) {
 	info, err := a.fileInfo(ctx, file.Ref)
 	if err != nil {
@@ -134,11 +134,11 @@ func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadC
 	}
 	address := cmp.Or(info.ListCSVDownloadURL, info.URLPrivate) // a list's own address gives only its layout
 	if address == "" {
-		return nil, &bot.Refusal{Reason: say.SlackFileGone.With()}
+		return nil, &chat.Refusal{Reason: say.SlackFileGone.With()}
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || info.IsExternal || !a.mayHoldToken(request.URL) {
-		return nil, &bot.Refusal{Reason: say.SlackFileExternal.With()}
+		return nil, &chat.Refusal{Reason: say.SlackFileExternal.With()}
 	}
 	request.Header.Set("Authorization", "Bearer "+a.botToken)
 	response, err := a.downloader.Do(request)
@@ -164,13 +164,13 @@ func checkDownload(response *http.Response, body *bufio.Reader, info *slack.File
 			return classify(withoutURL(err))
 		}
 		if isSignInPage(response, start, info) {
-			return &bot.Refusal{Reason: say.SlackFileHidden.With()}
+			return &chat.Refusal{Reason: say.SlackFileHidden.With()}
 		}
 		return nil
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return &bot.Refusal{Reason: say.SlackFileHidden.With()}
+		return &chat.Refusal{Reason: say.SlackFileHidden.With()}
 	case http.StatusNotFound, http.StatusGone:
-		return &bot.Refusal{Reason: say.SlackFileGone.With()}
+		return &chat.Refusal{Reason: say.SlackFileGone.With()}
 	default:
 		return fmt.Errorf("slack download: %w", remote.Busy(response))
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -19,8 +19,8 @@ const (
 	clockError = time.Hour
 )
 
-// Labelled implements [bot.Labeller].
-func (a *Adapter) Labelled(label string) bot.Platform {
+// Labelled implements [chat.Labeller].
+func (a *Adapter) Labelled(label string) chat.Platform {
 	labelled := *a
 	labelled.label = label
 	return &labelled
@@ -33,7 +33,7 @@ func (a *Adapter) metadata() []slack.MsgOption {
 	return []slack.MsgOption{slack.MsgOptionMetadata(slack.SlackMetadata{EventType: labelType, EventPayload: map[string]any{labelField: a.label}})}
 }
 
-// Find implements [bot.Labeller].
+// Find implements [chat.Labeller].
 func (a *Adapter) Find(ctx context.Context, in store.Thread, label string, since time.Time) (string, error) {
 	args := url.Values{"include_all_metadata": {"true"}}
 	if !since.IsZero() {

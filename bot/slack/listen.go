@@ -14,6 +14,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
 )
@@ -23,7 +24,7 @@ var errReconnecting = errors.New("Slack's socket closed or fell silent; reconnec
 // listener is one run of [Adapter.Listen].
 type listener struct {
 	*Adapter
-	inbox  bot.Inbox
+	inbox  chat.Inbox
 	socket *socketmode.Client
 	botID  string
 	lanes  lanes
@@ -40,7 +41,7 @@ type listener struct {
 }
 
 // Listen feeds the inbox until ctx ends. It returns early only for a bad token.
-func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
+func (a *Adapter) Listen(ctx context.Context, inbox chat.Inbox) error {
 	_ = markFirstStart(inbox) // or else the first catch-up does
 	self, err := a.signIn(ctx, inbox)
 	if err == nil {
@@ -57,7 +58,7 @@ func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
 	return err
 }
 
-func (a *Adapter) signIn(ctx context.Context, inbox bot.Inbox) (*slack.AuthTestResponse, error) {
+func (a *Adapter) signIn(ctx context.Context, inbox chat.Inbox) (*slack.AuthTestResponse, error) {
 	var backoff remote.Backoff
 	for {
 		self, err := a.whoAmI(ctx)
@@ -194,13 +195,13 @@ func (l *listener) take(ctx context.Context, m message, ack func()) error {
 func (l *listener) receive(ctx context.Context, m message) error {
 	in := m.envelope(l.botID)
 	l.continuePaste(m, &in)
-	if in.Audience != bot.ToBot && !l.inbox.Attends(in.Thread) {
+	if in.Audience != chat.ToBot && !l.inbox.Attends(in.Thread) {
 		return nil
 	}
 	if byPerson, err := l.isByPerson(ctx, m, l.botID); !byPerson || err != nil {
 		return err
 	}
-	if in.Audience != bot.ToOthers {
+	if in.Audience != chat.ToOthers {
 		// It is said once, since the app would reply to that too.
 		if over, first := l.isOverAppRun(m); first {
 			return l.inbox.Decline(in, say.SlackAppRun.With(maxAppRun, int(appPause.Minutes())))
@@ -221,10 +222,10 @@ func (l *listener) receive(ctx context.Context, m message) error {
 }
 
 // fillIn adds all that a message shows.
-func (l *listener) fillIn(ctx context.Context, m message, in *bot.Incoming) (err error) {
+func (l *listener) fillIn(ctx context.Context, m message, in *chat.Incoming) (err error) {
 	named := l.namingView(ctx, l.botID)
 	// A command such as allow needs ids. For a message that is not for the bot, names are not worth looking up.
-	if in.Text = (view{addressee: l.botID}).words(m); !bot.IsCommand(in.Text) && in.Audience != bot.ToOthers {
+	if in.Text = (view{addressee: l.botID}).words(m); !bot.IsCommand(in.Text) && in.Audience != chat.ToOthers {
 		in.Text = view{addressee: l.botID, nameOf: named.nameOf}.words(m)
 	}
 	if in.Files, err = l.attachments(ctx, m.Files); err != nil {

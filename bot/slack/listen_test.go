@@ -11,26 +11,26 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // recorder is an inbox that attends every thread.
 type recorder struct {
-	bot.Inbox
-	received []bot.Incoming
+	chat.Inbox
+	received []chat.Incoming
 	declined []string
 }
 
 func (r *recorder) Attends(store.Thread) bool { return true }
 
-func (r *recorder) Receive(_ context.Context, in bot.Incoming) error {
+func (r *recorder) Receive(_ context.Context, in chat.Incoming) error {
 	r.received = append(r.received, in)
 	return nil
 }
 
-func (r *recorder) Decline(in bot.Incoming, _ say.Text) error {
+func (r *recorder) Decline(in chat.Incoming, _ say.Text) error {
 	r.declined = append(r.declined, in.ID)
 	return nil
 }
@@ -70,7 +70,7 @@ func send(t *testing.T, l *listener, fields string) {
 	}
 }
 
-func receiveOne(t *testing.T, fields string) bot.Incoming {
+func receiveOne(t *testing.T, fields string) chat.Incoming {
 	t.Helper()
 	l, inbox := newListener(t)
 	if send(t, l, fields); len(inbox.received) != 1 {
@@ -158,15 +158,15 @@ func TestPeopleAreNamedExceptInACommand(t *testing.T) {
 }
 
 func TestAPersonIsHeardThroughAnAppAndABotIsNot(t *testing.T) {
-	const nobody bot.Audience = -1
-	for fields, want := range map[string]bot.Audience{
-		`"channel_type": "im", "bot_id": "B1"`:                                                              bot.ToBot,
-		`"channel_type": "im", "subtype": "me_message"`:                                                     bot.ToBot,
+	const nobody chat.Audience = -1
+	for fields, want := range map[string]chat.Audience{
+		`"channel_type": "im", "bot_id": "B1"`:                                                              chat.ToBot,
+		`"channel_type": "im", "subtype": "me_message"`:                                                     chat.ToBot,
 		`"channel_type": "im", "bot_id": "BBOT", "user": "UBOT"`:                                            nobody,
 		`"channel_type": "im", "bot_id": "B1", "user": ""`:                                                  nobody,
-		`"bot_id": "B1", "text": "<@UBOT> hi"`:                                                              bot.ToBot,
-		`"bot_id": "B1", "blocks": [{"type": "section", "text": {"type": "mrkdwn", "text": "<@UBOT> hi"}}]`: bot.ToBot,
-		`"bot_id": "B1", "text": "I am away"`:                                                               bot.ToOthers,
+		`"bot_id": "B1", "text": "<@UBOT> hi"`:                                                              chat.ToBot,
+		`"bot_id": "B1", "blocks": [{"type": "section", "text": {"type": "mrkdwn", "text": "<@UBOT> hi"}}]`: chat.ToBot,
+		`"bot_id": "B1", "text": "I am away"`:                                                               chat.ToOthers,
 		`"bot_id": "B1", "text": "<@UBOT> hi", "user": "UAPP"`:                                              nobody,
 		`"bot_id": "B1", "text": "<@UBOT> hi", "user": "UGONE"`:                                             nobody,
 	} {
@@ -212,9 +212,9 @@ func TestAnAppThatAnswersEveryAnswerIsCutOff(t *testing.T) {
 }
 
 func TestEveryMessageSaysWhoSentItAndWhoCanReadIt(t *testing.T) {
-	ada := bot.Sender{Member: true, Name: "Ada", Zone: "Asia/Tokyo"}
+	ada := chat.Sender{Member: true, Name: "Ada", Zone: "Asia/Tokyo"}
 	for fields, want := range map[string]struct {
-		sender  bot.Sender
+		sender  chat.Sender
 		private bool
 	}{
 		`"channel": "D1", "channel_type": "im"`:     {ada, true},
@@ -222,8 +222,8 @@ func TestEveryMessageSaysWhoSentItAndWhoCanReadIt(t *testing.T) {
 		`"channel_type": "mpim"`:                    {ada, false},
 		`"channel_type": "group"`:                   {ada, false},
 		`"type": "app_mention", "channel_type": ""`: {ada, false},
-		`"user": "UGUEST"`:                          {bot.Sender{Name: "Gus", Zone: "Europe/Oslo"}, false},
-		`"user": "UGONE", "user_profile": {"display_name": "", "real_name": "Olga"}`: {bot.Sender{Name: "Olga"}, false},
+		`"user": "UGUEST"`:                          {chat.Sender{Name: "Gus", Zone: "Europe/Oslo"}, false},
+		`"user": "UGONE", "user_profile": {"display_name": "", "real_name": "Olga"}`: {chat.Sender{Name: "Olga"}, false},
 	} {
 		if in := receiveOne(t, fields); in.Sender != want.sender || in.Thread.Private != want.private {
 			t.Errorf("%s: got %+v in %+v", fields, in.Sender, in.Thread)

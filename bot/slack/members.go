@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/slack-go/slack"
+	"deckhand/bot/chat"
 
-	"deckhand/bot"
+	"github.com/slack-go/slack"
 )
 
 // profileLasts is how long someone who was made a guest may still count as a member.
@@ -18,7 +18,7 @@ const profileLasts = 5 * time.Minute
 
 // profile is what Slack says of someone.
 type profile struct {
-	bot.Sender
+	chat.Sender
 	// team is their workspace.
 	team string
 	// isHuman is not set for a bot, or for someone of whom Slack says nothing.
@@ -56,7 +56,7 @@ func profileOf(user *slack.User, home string) profile {
 		team = home
 	}
 	guest := user.IsRestricted || user.IsUltraRestricted || user.IsStranger
-	return profile{team: team, isHuman: !user.IsBot, Sender: bot.Sender{
+	return profile{team: team, isHuman: !user.IsBot, Sender: chat.Sender{
 		Member: team == home && !guest && !user.IsBot && !user.Deleted,
 		Name:   cmp.Or(user.Profile.DisplayName, user.RealName, user.Profile.RealName, user.Name), Locale: user.Locale, Zone: user.TZ,
 	}}

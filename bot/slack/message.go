@@ -7,7 +7,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/store"
 )
@@ -150,9 +150,9 @@ func (m message) thread() store.Thread {
 }
 
 // audience takes what comes through an app to be for the bot only if it says so.
-func (m message) audience(botID string) bot.Audience {
+func (m message) audience(botID string) chat.Audience {
 	if m.thread().Private || m.Type == "app_mention" {
-		return bot.ToBot
+		return chat.ToBot
 	}
 	names := mentioned(m.Text)
 	if m.BotID != "" { // its text may be only a summary
@@ -163,16 +163,16 @@ func (m message) audience(botID string) bot.Audience {
 	}
 	switch {
 	case slices.Contains(names, "@"+botID):
-		return bot.ToBot
+		return chat.ToBot
 	case len(names) > 0, m.BotID != "":
-		return bot.ToOthers
+		return chat.ToOthers
 	}
-	return bot.ToThread
+	return chat.ToThread
 }
 
 // envelope is who sent a message, where and to whom, with nothing of what it says.
-func (m message) envelope(botID string) bot.Incoming {
-	return bot.Incoming{
+func (m message) envelope(botID string) chat.Incoming {
+	return chat.Incoming{
 		Seat: store.Seat{Person: person(m.User), Thread: m.thread()}, ID: m.TS, Stamp: m.TS,
 		Audience: m.audience(botID), Opens: m.TS == m.thread().ID, Album: m.isNearLimit(),
 	}

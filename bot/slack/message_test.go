@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 )
 
 var toBot = view{addressee: "UBOT"}
@@ -41,20 +41,20 @@ func TestWordsAreWhatThePersonTyped(t *testing.T) {
 }
 
 func TestWhomAMessageIsFor(t *testing.T) {
-	const nobody bot.Audience = -1
-	for fields, want := range map[string]bot.Audience{
-		`"channel_type": "im", "text": "ask <@U2>"`:          bot.ToBot,
-		`"channel_type": "im", "subtype": "file_share"`:      bot.ToBot,
+	const nobody chat.Audience = -1
+	for fields, want := range map[string]chat.Audience{
+		`"channel_type": "im", "text": "ask <@U2>"`:          chat.ToBot,
+		`"channel_type": "im", "subtype": "file_share"`:      chat.ToBot,
 		`"channel_type": "im", "subtype": "message_changed"`: nobody,
 		`"channel_type": "im", "subtype": "bot_message"`:     nobody,
 		`"channel_type": "im", "user": "USLACKBOT"`:          nobody,
 		`"type": "reaction_added", "text": "<@UBOT>"`:        nobody,
-		`"channel_type": "mpim", "text": "hello"`:            bot.ToThread,
-		`"subtype": "thread_broadcast"`:                      bot.ToThread,
-		`"text": "<@UBOT> hello"`:                            bot.ToBot,
-		`"text": "<@UBOT2> hello"`:                           bot.ToOthers,
-		`"text": "<!here> look"`:                             bot.ToOthers,
-		`"text": "<@U2> look, and <@UBOT> redo it"`:          bot.ToBot,
+		`"channel_type": "mpim", "text": "hello"`:            chat.ToThread,
+		`"subtype": "thread_broadcast"`:                      chat.ToThread,
+		`"text": "<@UBOT> hello"`:                            chat.ToBot,
+		`"text": "<@UBOT2> hello"`:                           chat.ToOthers,
+		`"text": "<!here> look"`:                             chat.ToOthers,
+		`"text": "<@U2> look, and <@UBOT> redo it"`:          chat.ToBot,
 	} {
 		m, got := parseMessage(t, fields), nobody
 		if m.isFromPerson("UBOT") {
@@ -91,7 +91,7 @@ func FuzzInboundText(f *testing.F) {
 			t.Errorf("typed %q, and got %q, which mentions %q", input, got, mentioned(typed.Text))
 		}
 		typed.Text = "<@UBOT>  " + typed.Text
-		if got := toBot.words(typed); got != strings.TrimSpace(input) || typed.audience("UBOT") != bot.ToBot {
+		if got := toBot.words(typed); got != strings.TrimSpace(input) || typed.audience("UBOT") != chat.ToBot {
 			t.Errorf("typed %q after a mention, and got %q", input, got)
 		}
 

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 )
 
 // pasteGap is how many seconds apart Slack may date the pieces of one paste.
@@ -18,7 +18,7 @@ type pastePiece struct {
 
 // continuePaste moves a later piece of a long paste into the thread of the first. At a
 // channel's top level each piece is a thread of its own, and only the first names the bot.
-func (l *listener) continuePaste(m message, in *bot.Incoming) {
+func (l *listener) continuePaste(m message, in *chat.Incoming) {
 	if !in.Opens || in.Thread.Private {
 		return
 	}
@@ -28,10 +28,10 @@ func (l *listener) continuePaste(m message, in *bot.Incoming) {
 	switch {
 	case known && at < last.at: // a copy of an earlier one
 		return
-	case known && at-last.at <= pasteGap && in.Audience != bot.ToBot:
-		in.Thread.ID, in.Audience, in.Opens = last.thread, bot.ToBot, false
+	case known && at-last.at <= pasteGap && in.Audience != chat.ToBot:
+		in.Thread.ID, in.Audience, in.Opens = last.thread, chat.ToBot, false
 	}
-	if in.Audience == bot.ToBot && in.Album {
+	if in.Audience == chat.ToBot && in.Album {
 		l.pastes.put(key, pastePiece{at, in.Thread.ID}, time.Minute)
 	} else {
 		l.pastes.drop(key)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -54,7 +54,7 @@ func (l *listener) press(ctx context.Context, c click, ack func()) error {
 }
 
 // answer has a lane apart, since a wait for its turn must not hold up the next press.
-func (l *listener) answer(ctx context.Context, c click, outcome bot.Pressed) {
+func (l *listener) answer(ctx context.Context, c click, outcome chat.Pressed) {
 	l.lanes.add("replies to "+c.User.ID, func() {
 		if err := l.showOutcome(ctx, c, outcome); err != nil && ctx.Err() == nil {
 			slog.Warn("could not answer a Slack button", "error", err)
@@ -62,15 +62,15 @@ func (l *listener) answer(ctx context.Context, c click, outcome bot.Pressed) {
 	})
 }
 
-func (l *listener) showOutcome(ctx context.Context, c click, outcome bot.Pressed) (err error) {
-	chat := store.Thread{Platform: platform, Chat: c.Channel.ID}
+func (l *listener) showOutcome(ctx context.Context, c click, outcome chat.Pressed) (err error) {
+	thread := store.Thread{Platform: platform, Chat: c.Channel.ID}
 	if outcome.Notice != "" {
-		err = l.inbox.Paced(ctx, chat, bot.CallPost, func() error {
+		err = l.inbox.Paced(ctx, thread, chat.CallPost, func() error {
 			return classify(l.whisper(ctx, c, remote.Line(outcome.Notice, maxNotice)))
 		})
 	}
 	if outcome.Choice != "" {
-		err = errors.Join(err, l.inbox.Paced(ctx, chat, bot.CallEdit, func() error {
+		err = errors.Join(err, l.inbox.Paced(ctx, thread, chat.CallEdit, func() error {
 			return classify(l.showChoice(ctx, c, say.SlackChoice.In(say.English, remote.Line(outcome.Choice, maxNotice))))
 		}))
 	}

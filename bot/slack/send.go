@@ -6,7 +6,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
@@ -14,22 +14,22 @@ import (
 // maxUpdateText is in bytes, unlike the limit on a new message.
 const maxUpdateText = 4000
 
-// Post implements [bot.Platform].
-func (a *Adapter) Post(ctx context.Context, to store.Thread, message bot.Message) error {
+// Post implements [chat.Platform].
+func (a *Adapter) Post(ctx context.Context, to store.Thread, message chat.Message) error {
 	return classify(layOut(message, func(blocks []slack.Block) error {
 		_, err := a.post(ctx, to, message.Plain, blocks)
 		return err
 	}))
 }
 
-// Ping implements [bot.Pinger].
+// Ping implements [chat.Pinger].
 func (a *Adapter) Ping(ctx context.Context) error {
 	_, err := a.whoAmI(ctx)
 	return err
 }
 
 // layOut sends a message's blocks, and if those are refused or not wanted, plainer ones.
-func layOut(message bot.Message, send func([]slack.Block) error) error {
+func layOut(message chat.Message, send func([]slack.Block) error) error {
 	below := append(actions(message.Buttons), footer(message.Footer)...)
 	if !message.Unformatted {
 		if err := send(append([]slack.Block{slack.NewMarkdownBlock("", message.Rich)}, below...)); !hasCode(err, badBlocks...) {
@@ -43,8 +43,8 @@ func layOut(message bot.Message, send func([]slack.Block) error) error {
 	return send(append(sections(unescape(message.Plain)), below...))
 }
 
-// Show implements [bot.Platform]. A card that was deleted is posted anew.
-func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card bot.Card) (string, error) {
+// Show implements [chat.Platform]. A card that was deleted is posted anew.
+func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card chat.Card) (string, error) {
 	text := escape(remote.Headline(card))
 	if card.Stop == nil && len(card.Steps) > 0 && !a.flatCards.Load() {
 		shown, err := a.place(ctx, to, id, text, collapsedCard(card))

@@ -13,7 +13,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
 )
@@ -31,7 +31,7 @@ type Config struct {
 	Silence time.Duration
 }
 
-// Adapter is Slack as a [bot.Platform].
+// Adapter is Slack as a [chat.Platform].
 type Adapter struct {
 	botToken, apiURL string
 	// api makes the calls and uploader the uploads, each with its own deadline.
@@ -57,15 +57,15 @@ type workspace struct {
 }
 
 var _ interface {
-	bot.Listener
-	bot.Labeller
-	bot.Caller
-	bot.Historian
-	bot.Reactor
-	bot.Presenter
-	bot.Streamer
-	bot.Sweeper
-	bot.Pinger
+	chat.Listener
+	chat.Labeller
+	chat.Caller
+	chat.Historian
+	chat.Reactor
+	chat.Presenter
+	chat.Streamer
+	chat.DraftFinder
+	chat.Pinger
 } = (*Adapter)(nil)
 
 // New returns an adapter. It does no network I/O.
@@ -89,24 +89,24 @@ func New(config Config) *Adapter {
 	return a
 }
 
-// Traits implements [bot.Platform]. A burst and a minute's refill add up to a
+// Traits implements [chat.Platform]. A burst and a minute's refill add up to a
 // method's limit, which is for the whole workspace.
-func (a *Adapter) Traits() bot.Traits {
-	return bot.Traits{
+func (a *Adapter) Traits() chat.Traits {
+	return chat.Traits{
 		Name: platform, EditInterval: 3 * time.Second, DraftInterval: time.Second, MaxUpload: 1_000_000_000, MaxAnswer: remote.MaxAnswer,
-		Rates: []bot.Rate{
-			{Calls: bot.CallPost | bot.CallUpload, Scope: bot.EachChat, Burst: 10, Every: time.Second},
-			{Calls: bot.CallPost, Scope: bot.AllChats, Burst: 100, Every: 300 * time.Millisecond},
-			{Calls: bot.CallEdit, Scope: bot.Method, Burst: 10, Every: 1500 * time.Millisecond},
-			{Calls: bot.CallUpload, Scope: bot.Method, Burst: 20, Every: 750 * time.Millisecond},
-			{Calls: bot.CallRead, Scope: bot.Method, Burst: 20, Every: 2 * time.Second},
-			{Calls: bot.CallReact, Scope: bot.Method, Burst: 20, Every: 2 * time.Second},
-			{Calls: bot.CallStatus, Scope: bot.Method, Burst: 20, Every: 2 * time.Second},
-			{Calls: bot.CallStream, Scope: bot.Method, Burst: 8, Every: 5 * time.Second},
-			{Calls: bot.CallDraft, Scope: bot.Method, Burst: 20, Every: 750 * time.Millisecond},
+		Rates: []chat.Rate{
+			{Calls: chat.CallPost | chat.CallUpload, Scope: chat.EachChat, Burst: 10, Every: time.Second},
+			{Calls: chat.CallPost, Scope: chat.AllChats, Burst: 100, Every: 300 * time.Millisecond},
+			{Calls: chat.CallEdit, Scope: chat.Method, Burst: 10, Every: 1500 * time.Millisecond},
+			{Calls: chat.CallUpload, Scope: chat.Method, Burst: 20, Every: 750 * time.Millisecond},
+			{Calls: chat.CallRead, Scope: chat.Method, Burst: 20, Every: 2 * time.Second},
+			{Calls: chat.CallReact, Scope: chat.Method, Burst: 20, Every: 2 * time.Second},
+			{Calls: chat.CallStatus, Scope: chat.Method, Burst: 20, Every: 2 * time.Second},
+			{Calls: chat.CallStream, Scope: chat.Method, Burst: 8, Every: 5 * time.Second},
+			{Calls: chat.CallDraft, Scope: chat.Method, Burst: 20, Every: 750 * time.Millisecond},
 		},
 	}
 }
 
-// Render implements [bot.Platform].
+// Render implements [chat.Platform].
 func (a *Adapter) Render(markdown string) []markup.Part { return markup.Slack(markdown) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -17,8 +17,8 @@ const (
 	lackLasts           = 10 * time.Minute
 )
 
-var sessionStatuses = map[bot.Activity]string{
-	bot.Idle: slack.AgentSessionStatusActive, bot.Waiting: slack.AgentSessionStatusSuspended, bot.Working: slack.AgentSessionStatusProcessing,
+var sessionStatuses = map[chat.Activity]string{
+	chat.Idle: slack.AgentSessionStatusActive, chat.Waiting: slack.AgentSessionStatusSuspended, chat.Working: slack.AgentSessionStatusProcessing,
 }
 
 func (a *Adapter) lacks(feature string) bool {
@@ -26,7 +26,7 @@ func (a *Adapter) lacks(feature string) bool {
 	return lacks
 }
 
-// React implements [bot.Reactor].
+// React implements [chat.Reactor].
 func (a *Adapter) React(ctx context.Context, in store.Thread, messageID string) error {
 	err := a.api.AddReactionContext(ctx, "eyes", slack.NewRefToMessage(in.Chat, messageID))
 	if hasCode(err, "already_reacted") {
@@ -35,8 +35,8 @@ func (a *Adapter) React(ctx context.Context, in store.Thread, messageID string) 
 	return classify(err)
 }
 
-// Present implements [bot.Presenter], and does nothing for an app that is no agent.
-func (a *Adapter) Present(ctx context.Context, in store.Thread, activity bot.Activity) error {
+// Present implements [chat.Presenter], and does nothing for an app that is no agent.
+func (a *Adapter) Present(ctx context.Context, in store.Thread, activity chat.Activity) error {
 	// Once one status is set, a refusal is about its thread, and must not leave the others at work.
 	if in.ID == "" || a.lacks(statuses) && !a.isAgent.Load() {
 		return nil

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 )
 
@@ -21,12 +21,12 @@ func isOurCommand(name string) bool {
 }
 
 // audience says whom a message is for. The names in a forwarded one are not its sender's doing.
-func (m *message) audience(me user) bot.Audience {
+func (m *message) audience(me user) chat.Audience {
 	switch {
 	case m.Chat.isPrivate():
-		return bot.ToBot
+		return chat.ToBot
 	case m.Forwarded != nil:
-		return bot.ToThread
+		return chat.ToThread
 	}
 	var toBot, toOthers, toOtherBot bool
 	if parent := m.parent(); parent != nil && parent.From != nil {
@@ -42,7 +42,7 @@ func (m *message) audience(me user) bot.Audience {
 		case e.names(me, words):
 			toBot = true
 		case opens && strings.Contains(words, "@"):
-			return bot.ToOthers
+			return chat.ToOthers
 		case opens && !toOtherBot && isOurCommand(strings.ToLower(strings.TrimPrefix(words, "/"))):
 			toBot = true
 		case e.Type == "mention", e.Type == "text_mention":
@@ -55,11 +55,11 @@ func (m *message) audience(me user) bot.Audience {
 	})
 	switch {
 	case toBot:
-		return bot.ToBot
+		return chat.ToBot
 	case toOthers:
-		return bot.ToOthers
+		return chat.ToOthers
 	}
-	return bot.ToThread
+	return chat.ToThread
 }
 
 // names reports whether an entity, which covers the words, mentions the bot or is a command with its name.

@@ -7,13 +7,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
 var group = store.Thread{Platform: platform, Chat: "-5"}
 
-func inGroup(t *testing.T, fields string) bot.Incoming {
+func inGroup(t *testing.T, fields string) chat.Incoming {
 	t.Helper()
 	return parseMessage(t, `"chat": {"id": -5, "type": "supergroup"}, `+fields).incoming(group, me)
 }
@@ -27,16 +27,16 @@ func TestAudience(t *testing.T) {
 		topic      = `, "is_topic_message": true, "message_thread_id": 3`
 		forwarded  = `, "forward_origin": {"sender_user_name": "Eve"}`
 	)
-	for want, messages := range map[bot.Audience][]string{
-		bot.ToBot: {
+	for want, messages := range map[chat.Audience][]string{
+		chat.ToBot: {
 			marked("😀 well @Deckhand_bot ?"), marked("@bob @deckhand_bot") + toBob, marked("/x@deckhand_bot"), marked("/stop"), marked("/allow @bob"),
 			marked("yes") + toMe, `"caption": "@deckhand_bot", "caption_entities": [{"type": "mention", "length": 13}]`,
 			`"text": "You", "entities": [{"type": "text_mention", "length": 3, "user": {"id": 1}}]`,
 		},
-		bot.ToOthers: {
+		chat.ToOthers: {
 			marked("hi @bob"), marked("@deckhand_bot2 hi"), marked("yes") + toBob, marked("/stop@other_bot") + toMe, marked("/stop") + toOtherBot,
 		},
-		bot.ToThread: {
+		chat.ToThread: {
 			marked("hello"), marked("/roll"), marked("try /stop"), marked("and") + toSelf, marked("hello") + topic + toBob, marked("hello") + topic + toMe,
 			marked("@deckhand_bot /stop") + forwarded, `"text": "@deckhand_bot", "entities": [{"type": "code", "length": 13}]`,
 		},
@@ -71,7 +71,7 @@ func TestQuoted(t *testing.T) {
 func TestAGroupsQuotaLeavesRoomForAnswers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var q quota
-		card := bot.Card{Title: "Working", Stop: &store.Button{}}
+		card := chat.Card{Title: "Working", Stop: &store.Button{}}
 		for range 60 {
 			if !q.skipsCard(group, "1", card) && q.spend(group) == nil {
 				q.showed(group, "1", card)
@@ -87,7 +87,7 @@ func TestAGroupsQuotaLeavesRoomForAnswers(t *testing.T) {
 		if answers != groupMessages-groupRefreshes || q.spend(store.Thread{Chat: "5"}) != nil || q.spend(store.Thread{Chat: "-6"}) != nil {
 			t.Errorf("there was room for %d answers, or other chats were held up", answers)
 		}
-		time.Sleep(q.spend(group).(*bot.Throttled).Wait) //nolint:errorlint // it is not wrapped
+		time.Sleep(q.spend(group).(*chat.Throttled).Wait) //nolint:errorlint // it is not wrapped
 		if err := q.spend(group); err != nil {
 			t.Errorf("after the wait: %v", err)
 		}

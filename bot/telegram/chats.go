@@ -66,7 +66,7 @@ func (l *listener) noteUpgrade(m *message) error {
 	return l.core().SetFormerChat(platform, chat, former)
 }
 
-func (l *listener) threadOf(in chat, topic int64) (store.Thread, error) {
+func (l *listener) threadOf(in chatInfo, topic int64) (store.Thread, error) {
 	thread := store.Thread{Platform: platform, Chat: decimal(in.ID), Private: in.isPrivate()}
 	if topic != 0 {
 		thread.ID = decimal(topic)

@@ -106,7 +106,7 @@ func (l location) String() string {
 }
 
 type story struct {
-	Chat chat `json:"chat"`
+	Chat chatInfo `json:"chat"`
 }
 
 func (s story) describe() string {
@@ -169,7 +169,7 @@ type checklist struct {
 		Entities   []entity `json:"text_entities"`
 		DoneAt     int64    `json:"completion_date"`
 		DoneBy     user     `json:"completed_by_user"`
-		DoneByChat chat     `json:"completed_by_chat"`
+		DoneByChat chatInfo `json:"completed_by_chat"`
 	} `json:"tasks"`
 }
 
@@ -221,14 +221,14 @@ func (i invoice) price() string {
 
 // giveaway is one that is announced, or its result.
 type giveaway struct {
-	Chats         []chat `json:"chats"`
-	Chat          chat   `json:"chat"`
-	Prize         string `json:"prize_description"`
-	Stars         int    `json:"prize_star_count"`
-	PremiumMonths int    `json:"premium_subscription_month_count"`
-	WinnerCount   int    `json:"winner_count"`
-	Winners       []user `json:"winners"`
-	DrawnAt       int64  `json:"winners_selection_date"`
+	Chats         []chatInfo `json:"chats"`
+	Chat          chatInfo   `json:"chat"`
+	Prize         string     `json:"prize_description"`
+	Stars         int        `json:"prize_star_count"`
+	PremiumMonths int        `json:"premium_subscription_month_count"`
+	WinnerCount   int        `json:"winner_count"`
+	Winners       []user     `json:"winners"`
+	DrawnAt       int64      `json:"winners_selection_date"`
 }
 
 func (g giveaway) describe() string {

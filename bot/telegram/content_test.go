@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -100,10 +100,10 @@ func TestWhatAMessageRefersToIsQuoted(t *testing.T) {
 }
 
 func TestARichMessageCanCallTheBot(t *testing.T) {
-	for mention, want := range map[string]bot.Incoming{
-		`"type": "mention", "text": "@Deckhand_bot", "username": "Deckhand_bot"`: {Audience: bot.ToBot, Text: "sum it"},
-		`"type": "text_mention", "text": "You", "user": {"id": 1}`:               {Audience: bot.ToBot, Text: "sum it"},
-		`"type": "mention", "text": "@bob", "username": "bob"`:                   {Audience: bot.ToOthers, Text: "@bob sum it"},
+	for mention, want := range map[string]chat.Incoming{
+		`"type": "mention", "text": "@Deckhand_bot", "username": "Deckhand_bot"`: {Audience: chat.ToBot, Text: "sum it"},
+		`"type": "text_mention", "text": "You", "user": {"id": 1}`:               {Audience: chat.ToBot, Text: "sum it"},
+		`"type": "mention", "text": "@bob", "username": "bob"`:                   {Audience: chat.ToOthers, Text: "@bob sum it"},
 	} {
 		if got := inGroup(t, `"rich_message": {"blocks": [{"text": [{`+mention+`}, " sum it"]}]}`); got.Audience != want.Audience || got.Text != want.Text {
 			t.Errorf("%s: got %q for %d", mention, got.Text, got.Audience)

@@ -2,15 +2,16 @@ package telegram
 
 import (
 	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// core is what groups need of an inbox, beyond [bot.Inbox].
+// core is what groups need of an inbox, beyond [chat.Inbox].
 type core interface {
 	FormerChat(platform, chat string) (string, error)
 	SetFormerChat(platform, chat, former string) error
-	Decline(message bot.Incoming, reason say.Text) error
+	Decline(message chat.Incoming, reason say.Text) error
 	Gathers(seat store.Seat) bool
 }
 
@@ -28,5 +29,5 @@ type noCore struct{}
 
 func (noCore) FormerChat(_, _ string) (string, error) { return "", nil }
 func (noCore) SetFormerChat(_, _, _ string) error     { return nil }
-func (noCore) Decline(bot.Incoming, say.Text) error   { return nil }
+func (noCore) Decline(chat.Incoming, say.Text) error  { return nil }
 func (noCore) Gathers(store.Seat) bool                { return false }

@@ -9,7 +9,7 @@ import (
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/store"
 )
@@ -20,24 +20,24 @@ const nativeDraft = "draft "
 
 func isMessage(id string) bool { return id != "" && !strings.HasPrefix(id, nativeDraft) }
 
-// DraftCall implements [bot.Streamer].
-func (a *Adapter) DraftCall(to store.Thread, id string) bot.Call {
+// DraftCall implements [chat.Streamer].
+func (a *Adapter) DraftCall(to store.Thread, id string) chat.Call {
 	switch {
 	case isMessage(id):
-		return bot.CallEdit
+		return chat.CallEdit
 	case isGroup(to):
-		return bot.CallPost
+		return chat.CallPost
 	}
-	return bot.CallDraft
+	return chat.CallDraft
 }
 
-// Draft implements [bot.Streamer]. In a group, and where Telegram refuses a draft, it posts and edits.
+// Draft implements [chat.Streamer]. In a group, and where Telegram refuses a draft, it posts and edits.
 func (a *Adapter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdown string) (string, error) {
 	parts := a.Render(markup.Opening(markdown))
 	if len(parts) == 0 {
 		return id, nil
 	}
-	if a.DraftCall(to.Thread, id) == bot.CallDraft {
+	if a.DraftCall(to.Thread, id) == chat.CallDraft {
 		if id == "" {
 			id = nativeDraft + decimal(1+rand.Int64N(math.MaxInt32)) //nolint:gosec // it need only differ from the last
 		}
@@ -47,7 +47,7 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdow
 		}
 		err := a.reach(to.Thread, func(params tgbotapi.Params) error {
 			params["draft_id"], params["can_stop"] = strings.TrimPrefix(id, nativeDraft), "true"
-			return a.write(ctx, "sendMessageDraft", params, bot.Message{Part: parts[len(parts)-1]}, nil)
+			return a.write(ctx, "sendMessageDraft", params, chat.Message{Part: parts[len(parts)-1]}, nil)
 		})
 		// An older server does not have the method.
 		if refused := code(err) == http.StatusBadRequest || code(err) == http.StatusNotFound; !refused || isUnreachable(err) {
@@ -59,16 +59,16 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdow
 	}
 	part := parts[0]
 	part.Footer = "…"
-	return a.put(ctx, to.Thread, id, bot.Message{Part: part, ReplyTo: replyTo})
+	return a.put(ctx, to.Thread, id, chat.Message{Part: part, ReplyTo: replyTo})
 }
 
-// Finalise implements [bot.Streamer].
-func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, message bot.Message) error {
+// Finalise implements [chat.Streamer].
+func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, message chat.Message) error {
 	_, err := a.put(ctx, to, id, message)
 	return err
 }
 
-// Discard implements [bot.Streamer].
+// Discard implements [chat.Streamer].
 func (a *Adapter) Discard(ctx context.Context, to store.Thread, id string) error {
 	if !isMessage(id) {
 		return nil

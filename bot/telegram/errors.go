@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 )
 
@@ -79,7 +79,7 @@ func classify(err error) error {
 	}
 	switch answer.code {
 	case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge:
-		return &bot.Refusal{Reason: say.TelegramRefused.With(answer.description), Unreachable: isUnreachable(err)}
+		return &chat.Refusal{Reason: say.TelegramRefused.With(answer.description), Unreachable: isUnreachable(err)}
 	default:
 		return err
 	}

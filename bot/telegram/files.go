@@ -17,7 +17,7 @@ import (
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -36,13 +36,13 @@ const (
 
 const maxErrorBody = 4 << 10
 
-// Upload implements [bot.Platform]. A picture goes as a photo, which shows in
+// Upload implements [chat.Platform]. A picture goes as a photo, which shows in
 // the chat, if Telegram will take it as one and leave it readable.
 func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, path string) error {
 	return a.sendFile(ctx, to, name, path, isPhoto)
 }
 
-// UploadPlain implements [bot.PlainUploader]. Whatever the file is, it goes as a document.
+// UploadPlain implements [chat.PlainUploader]. Whatever the file is, it goes as a document.
 func (a *Adapter) UploadPlain(ctx context.Context, to store.Thread, name, path string) error {
 	return a.sendFile(ctx, to, name, path, func(io.Reader) bool { return false })
 }
@@ -58,7 +58,7 @@ func (a *Adapter) sendFile(ctx context.Context, to store.Thread, name, path stri
 		return err
 	}
 	if info.Size() == 0 {
-		return &bot.Refusal{Reason: say.TelegramEmptyFile.With()}
+		return &chat.Refusal{Reason: say.TelegramEmptyFile.With()}
 	}
 	// Each try has its own offset, since a failed one may still be reading.
 	content := func() io.Reader { return io.NewSectionReader(file, 0, info.Size()) }
@@ -89,9 +89,9 @@ func (a *Adapter) upload(ctx context.Context, method, field string, to store.Thr
 	})
 }
 
-// Download implements [bot.Platform].
+// Download implements [chat.Platform].
 func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error) {
-	tooBig := &bot.Refusal{Reason: say.TelegramFileTooBig.With()}
+	tooBig := &chat.Refusal{Reason: say.TelegramFileTooBig.With()}
 	if file.Size > maxDownload {
 		return nil, tooBig
 	}
@@ -105,7 +105,7 @@ func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadC
 	case err != nil:
 		return nil, classify(err)
 	case strings.HasPrefix(location.Path, "/"):
-		return nil, &bot.Refusal{Reason: say.TelegramLocalServer.With()}
+		return nil, &chat.Refusal{Reason: say.TelegramLocalServer.With()}
 	}
 	body, err := a.fetch(ctx, location.Path)
 	if err != nil {
@@ -129,7 +129,7 @@ func (a *Adapter) fetch(ctx context.Context, path string) (io.ReadCloser, error)
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusNotFound {
-		return nil, &bot.Refusal{Reason: say.TelegramFileGone.With()}
+		return nil, &chat.Refusal{Reason: say.TelegramFileGone.With()}
 	}
 	var answer tgbotapi.APIResponse
 	if json.NewDecoder(io.LimitReader(response.Body, maxErrorBody)).Decode(&answer) == nil && answer.Parameters != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
 	"deckhand/store"
@@ -47,15 +47,15 @@ func (m *message) topic() int64 {
 	return 0
 }
 
-func (m *message) incoming(thread store.Thread, me user) bot.Incoming {
-	in := bot.Incoming{
+func (m *message) incoming(thread store.Thread, me user) chat.Incoming {
+	in := chat.Incoming{
 		Seat:     store.Seat{Person: m.sender(), Thread: thread},
 		ID:       messageID(thread, decimal(m.Chat.ID), m.ID),
 		Stamp:    stamp(m.Date),
 		Quoted:   m.quoted(thread, me),
 		Audience: m.audience(me),
 		Album:    m.Album != "" || m.Forwarded != nil || markup.Length(m.Text) >= splitPaste,
-		Sender:   bot.Sender{Name: m.From.name(), Locale: m.From.Locale},
+		Sender:   chat.Sender{Name: m.From.name(), Locale: m.From.Locale},
 	}
 	if !m.isPassedOn() {
 		in.Text, in.Files = m.content(me), m.attachments()

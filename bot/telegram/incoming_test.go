@@ -27,7 +27,7 @@ func marked(text string) string {
 
 func parseMessage(t *testing.T, fields string) *message {
 	t.Helper()
-	m := &message{ID: 7, From: &user{ID: 42}, Chat: chat{ID: 42, Type: "private"}}
+	m := &message{ID: 7, From: &user{ID: 42}, Chat: chatInfo{ID: 42, Type: "private"}}
 	if err := json.Unmarshal([]byte("{"+fields+"}"), m); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
@@ -31,7 +31,7 @@ const (
 // listener is one run of [Adapter.Listen].
 type listener struct {
 	*Adapter
-	inbox bot.Inbox
+	inbox chat.Inbox
 	me    user
 	last  map[store.Seat]lastMessage
 	// offset confirms, on the next poll, every update below it.
@@ -41,7 +41,7 @@ type listener struct {
 }
 
 // Listen feeds the inbox until ctx ends. It returns early only for a bad token.
-func (a *Adapter) Listen(ctx context.Context, inbox bot.Inbox) error {
+func (a *Adapter) Listen(ctx context.Context, inbox chat.Inbox) error {
 	l := &listener{Adapter: a, inbox: inbox, last: map[store.Seat]lastMessage{}}
 	a.listeningFor.Store(inbox)
 	defer l.background.Wait()

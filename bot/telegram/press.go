@@ -7,7 +7,7 @@ import (
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
@@ -22,7 +22,7 @@ const (
 func (l *listener) press(ctx context.Context, query callbackQuery) error {
 	outcome, err := l.inbox.Press(ctx, query.From.person(), query.Data)
 	if err != nil {
-		outcome = bot.Pressed{Notice: say.TelegramPressWaits.In(say.OfLocale(query.From.Locale))}
+		outcome = chat.Pressed{Notice: say.TelegramPressWaits.In(say.OfLocale(query.From.Locale))}
 	}
 	// In the background, so that a slow reply holds up nobody's messages.
 	l.background.Go(func() {
@@ -35,8 +35,8 @@ func (l *listener) press(ctx context.Context, query callbackQuery) error {
 		if outcome.Choice == "" || query.Message == nil {
 			return
 		}
-		chat, _ := l.threadOf(query.Message.Chat, 0) // it is only for pacing
-		err := l.inbox.Paced(ctx, chat, bot.CallEdit, func() error { return l.showChoice(ctx, chat, query, outcome.Choice) })
+		thread, _ := l.threadOf(query.Message.Chat, 0) // it is only for pacing
+		err := l.inbox.Paced(ctx, thread, chat.CallEdit, func() error { return l.showChoice(ctx, thread, query, outcome.Choice) })
 		if err != nil && !says(err, notModified) {
 			slog.Warn("could not replace Telegram buttons with the choice", "error", err)
 		}
@@ -46,9 +46,9 @@ func (l *listener) press(ctx context.Context, query callbackQuery) error {
 
 // confide sends a link to the person's private chat, since none can be followed in the answer to a press. It returns that answer.
 func (l *listener) confide(ctx context.Context, to store.Person, text string) say.Phrase {
-	chat := l.Direct(to)
-	if err := l.inbox.Paced(ctx, chat, bot.CallPost, func() error {
-		return l.Post(ctx, chat, bot.Message{Part: markup.Part{Rich: html.EscapeString(text), Plain: text}})
+	thread := l.Direct(to)
+	if err := l.inbox.Paced(ctx, thread, chat.CallPost, func() error {
+		return l.Post(ctx, thread, chat.Message{Part: markup.Part{Rich: html.EscapeString(text), Plain: text}})
 	}); err != nil {
 		return say.PageCannotSend
 	}

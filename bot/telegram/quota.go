@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -54,7 +54,7 @@ func (q *quota) with(in store.Thread, change func(*groupUse)) {
 func (q *quota) spend(in store.Thread) (err error) {
 	q.with(in, func(use *groupUse) {
 		if len(use.sent) >= groupMessages {
-			err = &bot.Throttled{Wait: groupWindow - time.Since(use.sent[0])}
+			err = &chat.Throttled{Wait: groupWindow - time.Since(use.sent[0])}
 		} else {
 			use.sent = append(use.sent, time.Now())
 		}
@@ -73,13 +73,13 @@ func (q *quota) skips(in store.Thread) (skip bool) {
 }
 
 // skipsCard is skips for a card, whose change of state is never left out.
-func (q *quota) skipsCard(in store.Thread, id string, card bot.Card) bool {
+func (q *quota) skipsCard(in store.Thread, id string, card chat.Card) bool {
 	same := false
 	q.with(in, func(use *groupUse) { same = card.Stop != nil && use.titles[id] == card.Title })
 	return same && q.skips(in)
 }
 
-func (q *quota) showed(in store.Thread, id string, card bot.Card) {
+func (q *quota) showed(in store.Thread, id string, card chat.Card) {
 	q.with(in, func(use *groupUse) {
 		if use.titles[id] = card.Title; card.Stop == nil {
 			delete(use.titles, id)

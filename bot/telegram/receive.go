@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -24,7 +24,7 @@ type lastMessage struct {
 	id, date int64
 	heard    time.Time
 	album    string
-	audience bot.Audience
+	audience chat.Audience
 	// unclaimed holds the album's files so far, while none of its captions has said whom it is for.
 	unclaimed []store.Attachment
 }
@@ -43,7 +43,7 @@ func (l *listener) receive(ctx context.Context, m, next *message) error {
 	}
 	in := m.incoming(thread, l.me)
 	// Groups have many more kinds of notice than are known here.
-	if in.Audience != bot.ToBot && in.Text == unreadable {
+	if in.Audience != chat.ToBot && in.Text == unreadable {
 		return nil
 	}
 	if m.SenderChat != nil {
@@ -52,7 +52,7 @@ func (l *listener) receive(ctx context.Context, m, next *message) error {
 	in.Album = in.Album || next != nil && next.Forwarded != nil && next.Chat.ID == m.Chat.ID &&
 		next.sender() == in.Person && next.Date-m.Date <= together
 	last := l.relate(m, &in)
-	if in.Audience == bot.ToBot || l.inbox.Attends(thread) {
+	if in.Audience == chat.ToBot || l.inbox.Attends(thread) {
 		if err := l.inbox.Receive(ctx, in); err != nil {
 			return err
 		}
@@ -70,16 +70,16 @@ func (l *listener) explainBug(m *message) error {
 	if err != nil {
 		return err
 	}
-	return remote.ExplainBug(l.inbox, bot.Incoming{
+	return remote.ExplainBug(l.inbox, chat.Incoming{
 		Seat: store.Seat{Person: m.sender(), Thread: thread}, ID: messageID(thread, decimal(m.Chat.ID), m.ID), Audience: m.audience(l.me),
 	})
 }
 
 // relate reads a message in the light of its sender's last, and returns what to keep of it for their next.
-func (l *listener) relate(m *message, in *bot.Incoming) lastMessage {
+func (l *listener) relate(m *message, in *chat.Incoming) lastMessage {
 	last, known := l.last[in.Seat]
 	sameAlbum := m.Album != "" && m.Album == last.album
-	if in.Audience == bot.ToThread && known && (sameAlbum || m.Forwarded != nil && m.Date-last.date <= together) {
+	if in.Audience == chat.ToThread && known && (sameAlbum || m.Forwarded != nil && m.Date-last.date <= together) {
 		in.Audience = last.audience
 	}
 	// What the bot has posted since the last message is its latest answer, whose files the conversation has.
@@ -94,7 +94,7 @@ func (l *listener) relate(m *message, in *bot.Incoming) lastMessage {
 	}
 	now := lastMessage{id: m.ID, date: m.Date, heard: time.Now(), album: m.Album, audience: in.Audience}
 	switch {
-	case in.Audience != bot.ToBot && m.Album != "":
+	case in.Audience != chat.ToBot && m.Album != "":
 		now.unclaimed = slices.Concat(last.unclaimed, in.Files)
 	case len(last.unclaimed) > 0 && !l.core().Gathers(in.Seat): // the caption of several documents is on the last
 		in.Files = slices.Concat(last.unclaimed, in.Files)
@@ -108,8 +108,8 @@ func (l *listener) forgetOldMessages() {
 
 // receiveAnonymous is for a message in the name of a group or a channel. It could
 // be anyone's, so it counts only as a sign that someone else is speaking there.
-func (l *listener) receiveAnonymous(ctx context.Context, in bot.Incoming) error {
-	if in.Audience == bot.ToBot {
+func (l *listener) receiveAnonymous(ctx context.Context, in chat.Incoming) error {
+	if in.Audience == chat.ToBot {
 		if err := l.core().Decline(in, say.TelegramAnonymous.With()); err != nil {
 			return err
 		}
@@ -117,5 +117,5 @@ func (l *listener) receiveAnonymous(ctx context.Context, in bot.Incoming) error 
 	if !l.inbox.Attends(in.Thread) {
 		return nil
 	}
-	return l.inbox.Receive(ctx, bot.Incoming{Seat: in.Seat, ID: in.ID, Audience: bot.ToOthers})
+	return l.inbox.Receive(ctx, chat.Incoming{Seat: in.Seat, ID: in.ID, Audience: chat.ToOthers})
 }

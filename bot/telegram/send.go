@@ -9,7 +9,7 @@ import (
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
 	"deckhand/store"
@@ -25,21 +25,21 @@ const (
 // seen is the reaction to a message that has arrived. Telegram takes only some emoji.
 const seen = `[{"type":"emoji","emoji":"👀"}]`
 
-// Post implements [bot.Platform].
-func (a *Adapter) Post(ctx context.Context, to store.Thread, message bot.Message) error {
+// Post implements [chat.Platform].
+func (a *Adapter) Post(ctx context.Context, to store.Thread, message chat.Message) error {
 	_, err := a.put(ctx, to, "", message)
 	return err
 }
 
-// Ping implements [bot.Pinger].
+// Ping implements [chat.Pinger].
 func (a *Adapter) Ping(ctx context.Context) error { return classify(a.call(ctx, "getMe", nil, nil)) }
 
-// Show implements [bot.Platform].
-func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card bot.Card) (string, error) {
+// Show implements [chat.Platform].
+func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card chat.Card) (string, error) {
 	if a.quota.skipsCard(to, id, card) {
 		return id, nil
 	}
-	p := bot.Message{Part: renderCard(card)}
+	p := chat.Message{Part: renderCard(card)}
 	if card.Stop != nil {
 		p.Buttons = append(p.Buttons, *card.Stop)
 	}
@@ -57,7 +57,7 @@ func (a *Adapter) Show(ctx context.Context, to store.Thread, id string, card bot
 	return id, err
 }
 
-// Typing implements [bot.Typist].
+// Typing implements [chat.Typist].
 func (a *Adapter) Typing(ctx context.Context, to store.Thread) error {
 	return classify(a.reach(to, func(params tgbotapi.Params) error {
 		params["action"] = "typing"
@@ -65,7 +65,7 @@ func (a *Adapter) Typing(ctx context.Context, to store.Thread) error {
 	}))
 }
 
-// React implements [bot.Reactor].
+// React implements [chat.Reactor].
 func (a *Adapter) React(ctx context.Context, in store.Thread, id string) error {
 	params := locate(in, id)
 	params["reaction"] = seen
@@ -73,7 +73,7 @@ func (a *Adapter) React(ctx context.Context, in store.Thread, id string) error {
 }
 
 // put edits the message that has the id, or posts a new one if there is no such message any more.
-func (a *Adapter) put(ctx context.Context, to store.Thread, id string, p bot.Message) (string, error) {
+func (a *Adapter) put(ctx context.Context, to store.Thread, id string, p chat.Message) (string, error) {
 	if isMessage(id) {
 		if err := a.edit(ctx, to, id, p); !isGone(err) {
 			return id, classify(err)
@@ -83,7 +83,7 @@ func (a *Adapter) put(ctx context.Context, to store.Thread, id string, p bot.Mes
 	return id, classify(err)
 }
 
-func (a *Adapter) edit(ctx context.Context, in store.Thread, id string, p bot.Message) error {
+func (a *Adapter) edit(ctx context.Context, in store.Thread, id string, p chat.Message) error {
 	if err := a.quota.spend(in); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (a *Adapter) edit(ctx context.Context, in store.Thread, id string, p bot.Me
 	return nil
 }
 
-func (a *Adapter) send(ctx context.Context, to store.Thread, p bot.Message) (id string, err error) {
+func (a *Adapter) send(ctx context.Context, to store.Thread, p chat.Message) (id string, err error) {
 	if err := a.quota.spend(to); err != nil {
 		return "", err
 	}
@@ -124,7 +124,7 @@ func (a *Adapter) send(ctx context.Context, to store.Thread, p bot.Message) (id 
 
 // write sends, drafts or edits a text. Refused markup goes by many descriptions, so any
 // bad request that is not about the chat or the edit gets a second try, in plain text.
-func (a *Adapter) write(ctx context.Context, method string, params tgbotapi.Params, part bot.Message, result any) error {
+func (a *Adapter) write(ctx context.Context, method string, params tgbotapi.Params, part chat.Message, result any) error {
 	if part.Footer != "" {
 		footer := remote.Line(part.Footer, markup.TelegramFooter)
 		part.Rich += "\n\n<em>" + html.EscapeString(footer) + "</em>"
@@ -152,7 +152,7 @@ func keyboard(buttons []store.Button) string {
 	return encode(tgbotapi.InlineKeyboardMarkup{InlineKeyboard: rows})
 }
 
-func renderCard(card bot.Card) markup.Part {
+func renderCard(card chat.Card) markup.Part {
 	headline, steps := remote.Headline(card), strings.Join(remote.StepLines(card), "\n")
 	part := markup.Part{Rich: "<b>" + html.EscapeString(headline) + "</b>", Plain: headline}
 	if steps == "" {

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
 	"deckhand/store"
@@ -27,7 +27,7 @@ type Config struct {
 	APIURL string
 }
 
-// Adapter is Telegram as a [bot.Platform].
+// Adapter is Telegram as a [chat.Platform].
 type Adapter struct {
 	token, root    string
 	http, uploader *http.Client
@@ -39,13 +39,13 @@ type Adapter struct {
 }
 
 var (
-	_ bot.Reactor       = (*Adapter)(nil)
-	_ bot.Streamer      = (*Adapter)(nil)
-	_ bot.Listener      = (*Adapter)(nil)
-	_ bot.Typist        = (*Adapter)(nil)
-	_ bot.Caller        = (*Adapter)(nil)
-	_ bot.Pinger        = (*Adapter)(nil)
-	_ bot.PlainUploader = (*Adapter)(nil)
+	_ chat.Reactor       = (*Adapter)(nil)
+	_ chat.Streamer      = (*Adapter)(nil)
+	_ chat.Listener      = (*Adapter)(nil)
+	_ chat.Typist        = (*Adapter)(nil)
+	_ chat.Caller        = (*Adapter)(nil)
+	_ chat.Pinger        = (*Adapter)(nil)
+	_ chat.PlainUploader = (*Adapter)(nil)
 )
 
 // New returns an adapter. It does no network I/O.
@@ -60,23 +60,23 @@ func New(config Config) *Adapter {
 	}
 }
 
-// Traits implements [bot.Platform]. A chat takes about a message a second,
+// Traits implements [chat.Platform]. A chat takes about a message a second,
 // edits included, so cards use at most half of that. A group has a [quota] besides.
-func (a *Adapter) Traits() bot.Traits {
-	const all = bot.CallPost | bot.CallEdit | bot.CallUpload | bot.CallTyping | bot.CallReact | bot.CallDraft
-	return bot.Traits{
+func (a *Adapter) Traits() chat.Traits {
+	const all = chat.CallPost | chat.CallEdit | chat.CallUpload | chat.CallTyping | chat.CallReact | chat.CallDraft
+	return chat.Traits{
 		Name: platform, EditInterval: 2 * time.Second, DraftInterval: time.Second, MaxUpload: 50_000_000, MaxAnswer: remote.MaxAnswer,
-		Rates: []bot.Rate{
-			{Calls: all, Scope: bot.EachChat, Burst: 10, Every: time.Second},
-			{Calls: all, Scope: bot.AllChats, Burst: 5, Every: 40 * time.Millisecond}, // 30 in any second
+		Rates: []chat.Rate{
+			{Calls: all, Scope: chat.EachChat, Burst: 10, Every: time.Second},
+			{Calls: all, Scope: chat.AllChats, Burst: 5, Every: 40 * time.Millisecond}, // 30 in any second
 		},
 	}
 }
 
-// Direct implements [bot.Caller]. Telegram refuses a post there until the person has written to the bot.
+// Direct implements [chat.Caller]. Telegram refuses a post there until the person has written to the bot.
 func (a *Adapter) Direct(to store.Person) store.Thread {
 	return store.Thread{Platform: platform, Chat: strings.TrimPrefix(string(to), platform+":"), Private: true}
 }
 
-// Render implements [bot.Platform].
+// Render implements [chat.Platform].
 func (a *Adapter) Render(markdown string) []markup.Part { return markup.Telegram(markdown) }

@@ -20,7 +20,7 @@ type update struct {
 }
 
 type stoppedDraft struct {
-	Chat     chat        `json:"chat"`
+	Chat     chatInfo    `json:"chat"`
 	ThreadID int64       `json:"message_thread_id"`
 	DraftID  json.Number `json:"draft_id"`
 }
@@ -32,7 +32,7 @@ type callbackQuery struct {
 	// Message may be absent, or have no text once it is old.
 	Message *struct {
 		ID       int64           `json:"message_id"`
-		Chat     chat            `json:"chat"`
+		Chat     chatInfo        `json:"chat"`
 		Text     string          `json:"text"`
 		Entities json.RawMessage `json:"entities"`
 	} `json:"message"`
@@ -63,7 +63,7 @@ func (u user) person() store.Person {
 	return store.Person(platform + ":" + decimal(u.ID))
 }
 
-type chat struct {
+type chatInfo struct {
 	ID    int64  `json:"id"`
 	Type  string `json:"type"`
 	Title string `json:"title"`
@@ -73,36 +73,36 @@ type chat struct {
 	Username  string `json:"username"`
 }
 
-func (c chat) name() string {
+func (c chatInfo) name() string {
 	return user{FirstName: cmp.Or(c.Title, c.FirstName), LastName: c.LastName, Username: c.Username}.name()
 }
 
-func (c chat) isPrivate() bool { return c.Type == "private" }
+func (c chatInfo) isPrivate() bool { return c.Type == "private" }
 
 // origin is who first wrote a message. One of its four names is set.
 type origin struct {
-	Date       int64  `json:"date"`
-	User       user   `json:"sender_user"`
-	Name       string `json:"sender_user_name"`
-	SenderChat chat   `json:"sender_chat"`
-	Channel    chat   `json:"chat"`
+	Date       int64    `json:"date"`
+	User       user     `json:"sender_user"`
+	Name       string   `json:"sender_user_name"`
+	SenderChat chatInfo `json:"sender_chat"`
+	Channel    chatInfo `json:"chat"`
 	// Post is the message's number in the Channel.
 	Post      int64  `json:"message_id"`
 	Signature string `json:"author_signature"`
 }
 
 type message struct {
-	ID         int64 `json:"message_id"`
-	From       *user `json:"from"`
-	SenderChat *chat `json:"sender_chat"`
+	ID         int64     `json:"message_id"`
+	From       *user     `json:"from"`
+	SenderChat *chatInfo `json:"sender_chat"`
 	// ViaBot is the inline bot that wrote what From has picked.
-	ViaBot    *user  `json:"via_bot"`
-	Signature string `json:"author_signature"`
-	Chat      chat   `json:"chat"`
-	ThreadID  int64  `json:"message_thread_id"`
-	InTopic   bool   `json:"is_topic_message"`
-	Album     string `json:"media_group_id"`
-	Date      int64  `json:"date"`
+	ViaBot    *user    `json:"via_bot"`
+	Signature string   `json:"author_signature"`
+	Chat      chatInfo `json:"chat"`
+	ThreadID  int64    `json:"message_thread_id"`
+	InTopic   bool     `json:"is_topic_message"`
+	Album     string   `json:"media_group_id"`
+	Date      int64    `json:"date"`
 	// ChannelInbox is set for a direct message to a channel.
 	ChannelInbox *struct{} `json:"direct_messages_topic"`
 	UpgradedTo   int64     `json:"migrate_to_chat_id"`

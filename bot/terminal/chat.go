@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -40,7 +41,7 @@ func NewChat(user, outDir string) *Chat {
 }
 
 // Platform is the chat as the bot sees it.
-func (c *Chat) Platform() bot.Platform { return c.terminal }
+func (c *Chat) Platform() chat.Platform { return c.terminal }
 
 // Log is where the program's log should go while the chat has the screen.
 func (c *Chat) Log() io.Writer { return noteWriter{c.screen} }

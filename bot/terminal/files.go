@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -58,7 +58,7 @@ func (t *terminal) Upload(_ context.Context, _ store.Thread, name, path string) 
 		t.mu.Lock()
 		t.unsaved = true
 		t.mu.Unlock()
-		return &bot.Refusal{Reason: say.Verbatim.With(err.Error())}
+		return &chat.Refusal{Reason: say.Verbatim.With(err.Error())}
 	}
 	t.screen.note(say.TerminalSaved.In(language, saved))
 	return nil

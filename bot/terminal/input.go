@@ -12,6 +12,7 @@ import (
 	"github.com/thlib/go-timezone-local/tzlocal"
 
 	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -29,8 +30,8 @@ func (t *terminal) submit(ctx context.Context, core Core, text string, files []s
 		}
 	}
 	zone, _ := tzlocal.RuntimeTZ() // a machine need not have a name for its zone
-	sender := bot.Sender{Name: t.seat.Thread.Chat, Locale: string(language), Zone: zone}
-	return core.Receive(ctx, bot.Incoming{Seat: t.seat, ID: rand.Text(), Text: text, Files: files, Sender: sender})
+	sender := chat.Sender{Name: t.seat.Thread.Chat, Locale: string(language), Zone: zone}
+	return core.Receive(ctx, chat.Incoming{Seat: t.seat, ID: rand.Text(), Text: text, Files: files, Sender: sender})
 }
 
 // isLabel keeps "2" from picking the second option where "2" is itself one.

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"deckhand/bot/chat"
+
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
-
-	"deckhand/bot"
 )
 
 var (
@@ -71,17 +71,17 @@ func usableWidth() int {
 	return max(width-2, 20)
 }
 
-func (s *liveScreen) step(step bot.Step) {
+func (s *liveScreen) step(step chat.Step) {
 	switch step.State {
-	case bot.StepDone:
+	case chat.StepDone:
 		s.print("  " + good.Render(string(step.State)) + " " + step.Text)
-	case bot.StepFailed:
+	case chat.StepFailed:
 		s.print("  " + bad.Render(string(step.State)) + " " + step.Text)
-	case bot.StepRunning: // the spinner's line shows it
+	case chat.StepRunning: // the spinner's line shows it
 	}
 }
 
-func (s *liveScreen) card(card bot.Card) {
+func (s *liveScreen) card(card chat.Card) {
 	s.program.Send(card)
 	if card.Stop == nil {
 		s.note(card.Title + " · " + card.Summary)

@@ -8,7 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 )
 
@@ -31,13 +31,13 @@ func (s plainScreen) post(markdown string) error {
 
 func (plainScreen) note(text string) { fmt.Fprintln(os.Stderr, text) }
 
-func (s plainScreen) step(step bot.Step) {
-	if step.State != bot.StepDone {
+func (s plainScreen) step(step chat.Step) {
+	if step.State != chat.StepDone {
 		s.note(string(step.State) + " " + step.Text)
 	}
 }
 
-func (s plainScreen) card(card bot.Card) {
+func (s plainScreen) card(card chat.Card) {
 	if card.Stop == nil {
 		s.note(card.Title + " · " + card.Summary)
 	}

@@ -12,7 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 )
 
@@ -38,7 +38,7 @@ type prompt struct {
 
 	awaited int
 	since   time.Time
-	card    bot.Card
+	card    chat.Card
 	width   int
 	leaving bool
 }
@@ -72,7 +72,7 @@ func (p *prompt) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		p.width = message.Width
 		p.input.SetWidth(message.Width - 1)
-	case bot.Card:
+	case chat.Card:
 		p.card = message
 	case busyMsg:
 		if p.awaited += int(message); p.awaited == 1 && message > 0 {
@@ -163,7 +163,7 @@ func (p *prompt) activity() string {
 func (p *prompt) step() string {
 	for _, prefix := range []string{say.StepDelegated.In(language, ""), ""} {
 		for _, step := range p.card.Steps {
-			if step.State == bot.StepRunning && strings.HasPrefix(step.Text, prefix) {
+			if step.State == chat.StepRunning && strings.HasPrefix(step.Text, prefix) {
 				return step.Text
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"os"
 	"sync"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -37,7 +37,7 @@ func NewRun(user, outDir string, paths []string) (*Run, error) {
 }
 
 // Platform is the run as the bot sees it.
-func (r *Run) Platform() bot.Platform { return r.terminal }
+func (r *Run) Platform() chat.Platform { return r.terminal }
 
 // Do returns when the task has ended. A question from the bot is answered with
 // the next line of standard input.

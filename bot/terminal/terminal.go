@@ -15,7 +15,7 @@ import (
 	"sync"
 	"unicode"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/internal/markdown"
 	"deckhand/internal/say"
@@ -29,7 +29,7 @@ var language = say.OfLocale(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES")
 
 // Core is the bot, as the terminal drives it.
 type Core interface {
-	bot.Inbox
+	chat.Inbox
 	Settle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error)
 }
 
@@ -39,11 +39,11 @@ type screen interface {
 	// note shows the program's own words, set apart from the bot's.
 	note(text string)
 	// step is called whenever a step begins or changes state, and card after that.
-	step(step bot.Step)
-	card(card bot.Card)
+	step(step chat.Step)
+	card(card chat.Card)
 }
 
-// terminal is the [bot.Platform] that [Chat] and [Run] share.
+// terminal is the [chat.Platform] that [Chat] and [Run] share.
 type terminal struct {
 	seat   store.Seat
 	outDir string
@@ -51,7 +51,7 @@ type terminal struct {
 
 	mu sync.Mutex
 	// steps holds the states already shown for the current task.
-	steps map[int]bot.StepState
+	steps map[int]chat.StepState
 	notes []string
 	// options belong to the open question.
 	options []store.Button
@@ -64,11 +64,11 @@ func Person(user string) store.Person { return store.Person(name + ":" + user) }
 func newTerminal(user, thread, outDir string, screen screen) *terminal {
 	return &terminal{
 		seat:   store.Seat{Person: Person(user), Thread: store.Thread{Platform: name, Chat: user, ID: thread, Private: true}},
-		outDir: outDir, screen: screen, steps: map[int]bot.StepState{},
+		outDir: outDir, screen: screen, steps: map[int]chat.StepState{},
 	}
 }
 
-func (t *terminal) Traits() bot.Traits { return bot.Traits{Name: name, MaxUpload: 4 << 30} }
+func (t *terminal) Traits() chat.Traits { return chat.Traits{Name: name, MaxUpload: 4 << 30} }
 
 // Render keeps the Markdown, for a pipe. Of a link into the sandbox it keeps the label, since the file is saved beside the answer.
 func (t *terminal) Render(text string) []markup.Part {
@@ -85,7 +85,7 @@ func (t *terminal) Render(text string) []markup.Part {
 	return []markup.Part{{Rich: out.String(), Plain: out.String()}}
 }
 
-func (t *terminal) Post(_ context.Context, _ store.Thread, part bot.Message) error {
+func (t *terminal) Post(_ context.Context, _ store.Thread, part chat.Message) error {
 	buttons := part.Buttons
 	if err := t.screen.post(part.Rich); err != nil || len(buttons) == 0 {
 		if part.Footer != "" {
@@ -105,7 +105,7 @@ func (t *terminal) Post(_ context.Context, _ store.Thread, part bot.Message) err
 	return err
 }
 
-func (t *terminal) Show(_ context.Context, _ store.Thread, _ string, card bot.Card) (string, error) {
+func (t *terminal) Show(_ context.Context, _ store.Thread, _ string, card chat.Card) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if card.Page != nil && len(t.steps) == 0 && len(card.Steps) > 0 {
@@ -134,7 +134,7 @@ func (t *terminal) Show(_ context.Context, _ store.Thread, _ string, card bot.Ca
 func (t *terminal) Download(_ context.Context, file store.Attachment) (io.ReadCloser, error) {
 	content, err := os.Open(file.Ref)
 	if err != nil {
-		return nil, &bot.Refusal{Reason: say.Verbatim.With(err.Error())}
+		return nil, &chat.Refusal{Reason: say.Verbatim.With(err.Error())}
 	}
 	return content, nil
 }

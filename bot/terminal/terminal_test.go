@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 )
 
 func TestANameFromASandboxCannotChooseItsPath(t *testing.T) {
@@ -57,10 +57,10 @@ func TestLinesKeepTheirOrderWhicheverCommandRunsFirst(t *testing.T) {
 // lastMessage is a core that keeps what it was last given.
 type lastMessage struct {
 	Core
-	bot.Incoming
+	chat.Incoming
 }
 
-func (l *lastMessage) Receive(_ context.Context, message bot.Incoming) error {
+func (l *lastMessage) Receive(_ context.Context, message chat.Incoming) error {
 	l.Incoming = message
 	return nil
 }

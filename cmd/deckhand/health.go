@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/trim"
 )
 
@@ -23,7 +24,7 @@ const (
 
 // health answers /healthz. It keeps no verdict, so it recovers as soon as its parts do.
 type health struct {
-	platforms []bot.Platform
+	platforms []chat.Platform
 	core      interface{ Health(string) bot.Health }
 	engine    *probe
 	disk      interface{ HasRoom(int64) bool }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/slack"
 	"deckhand/internal/redact"
 )
@@ -24,7 +25,7 @@ func TestHealthAllowsABriefReconnectAndShowsNoSecret(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		core := new(bot.Bot)
 		h := &health{
-			platforms: []bot.Platform{slack.New(slack.Config{})}, core: core, disk: roomy(true),
+			platforms: []chat.Platform{slack.New(slack.Config{})}, core: core, disk: roomy(true),
 			engine: &probe{ping: func(context.Context) error { return nil }}, redactor: redact.New([]string{"xapp-hush"}),
 		}
 		want := func(status int, line string) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/slack"
 	"deckhand/bot/telegram"
 	"deckhand/internal/logs"
@@ -19,7 +20,7 @@ import (
 
 // adapter is a chat platform that has a token.
 type adapter interface {
-	bot.Listener
+	chat.Listener
 	Check(ctx context.Context) (summary string, err error)
 }
 

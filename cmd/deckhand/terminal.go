@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/terminal"
 	"deckhand/store"
 )
@@ -49,9 +50,9 @@ func (f *terminalFlags) openStore(s *settings, command string) (*store.Store, er
 	return store.Open(filepath.Join(s.dataDir, command, f.User))
 }
 
-func (f *terminalFlags) botConfig(s *settings, platform bot.Platform) bot.Config {
+func (f *terminalFlags) botConfig(s *settings, platform chat.Platform) bot.Config {
 	access := bot.Access{Admins: []store.Person{terminal.Person(f.User)}}
-	return bot.Config{Platforms: []bot.Platform{platform}, Access: access, Retention: s.retention}
+	return bot.Config{Platforms: []chat.Platform{platform}, Access: access, Retention: s.retention}
 }
 
 type chatCommand struct{ terminalFlags }
@@ -97,7 +98,7 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 	if task == "" {
 		return errors.New("the task is empty; say what to do")
 	}
-	if refusal := bot.Oversized(task, len(c.Files)); refusal != nil {
+	if refusal := chat.Oversized(task, len(c.Files)); refusal != nil {
 		return refusal
 	}
 	if err := c.prepare(); err != nil {

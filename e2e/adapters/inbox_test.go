@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -18,17 +18,17 @@ const patience = time.Minute
 type inbox struct {
 	t *testing.T
 	// arrivals has the first copy of each message, and presses every press.
-	arrivals chan bot.Incoming
+	arrivals chan chat.Incoming
 	presses  chan press
 	health   chan error
 	// declined has the messages that were answered with only a reason, which is in place of their text.
-	declined chan bot.Incoming
+	declined chan chat.Incoming
 
 	mu     sync.Mutex
-	stored []bot.Incoming
+	stored []chat.Incoming
 	// before, if set, runs ahead of each Receive and may fail it.
-	before  func(bot.Incoming) error
-	outcome bot.Pressed
+	before  func(chat.Incoming) error
+	outcome chat.Pressed
 	heard   time.Time
 }
 
@@ -40,12 +40,12 @@ type press struct {
 func newInbox(t *testing.T) *inbox {
 	const plenty = 1000
 	return &inbox{
-		t: t, arrivals: make(chan bot.Incoming, plenty), declined: make(chan bot.Incoming, plenty),
+		t: t, arrivals: make(chan chat.Incoming, plenty), declined: make(chan chat.Incoming, plenty),
 		presses: make(chan press, plenty), health: make(chan error, plenty),
 	}
 }
 
-func (in *inbox) Receive(_ context.Context, message bot.Incoming) error {
+func (in *inbox) Receive(_ context.Context, message chat.Incoming) error {
 	in.mu.Lock()
 	before := in.before
 	in.mu.Unlock()
@@ -56,45 +56,45 @@ func (in *inbox) Receive(_ context.Context, message bot.Incoming) error {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if !slices.ContainsFunc(in.stored, func(m bot.Incoming) bool { return m.Thread.Chat == message.Thread.Chat && m.ID == message.ID }) {
+	if !slices.ContainsFunc(in.stored, func(m chat.Incoming) bool { return m.Thread.Chat == message.Thread.Chat && m.ID == message.ID }) {
 		in.stored = append(in.stored, message)
 		in.arrivals <- message
 	}
 	return nil
 }
 
-func (in *inbox) Decline(message bot.Incoming, reason say.Text) error {
+func (in *inbox) Decline(message chat.Incoming, reason say.Text) error {
 	message.Text = reason.String()
 	in.declined <- message
 	return nil
 }
 
-func (in *inbox) Press(_ context.Context, by store.Person, value string) (bot.Pressed, error) {
+func (in *inbox) Press(_ context.Context, by store.Person, value string) (chat.Pressed, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.presses <- press{by, value}
 	return in.outcome, nil
 }
 
-func (in *inbox) Interrupt(ctx context.Context, by store.Seat, _ string) (bot.Pressed, error) {
+func (in *inbox) Interrupt(ctx context.Context, by store.Seat, _ string) (chat.Pressed, error) {
 	return in.Press(ctx, by.Person, by.Thread.ID)
 }
 
 func (in *inbox) Attends(thread store.Thread) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return slices.ContainsFunc(in.stored, func(m bot.Incoming) bool { return m.Thread == thread })
+	return slices.ContainsFunc(in.stored, func(m chat.Incoming) bool { return m.Thread == thread })
 }
 
 func (in *inbox) Follows(seat store.Seat) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return slices.ContainsFunc(in.stored, func(m bot.Incoming) bool { return m.Seat == seat })
+	return slices.ContainsFunc(in.stored, func(m chat.Incoming) bool { return m.Seat == seat })
 }
 
 func (in *inbox) Report(_ string, problem error) { in.health <- problem }
 
-func (in *inbox) Paced(_ context.Context, _ store.Thread, _ bot.Call, request func() error) error {
+func (in *inbox) Paced(_ context.Context, _ store.Thread, _ chat.Call, request func() error) error {
 	return request()
 }
 
@@ -118,20 +118,20 @@ func (in *inbox) SetHeard(_ string, until time.Time) error {
 	return nil
 }
 
-func (in *inbox) beforeReceive(hook func(bot.Incoming) error) {
+func (in *inbox) beforeReceive(hook func(chat.Incoming) error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.before = hook
 }
 
-func (in *inbox) answerPresses(outcome bot.Pressed) {
+func (in *inbox) answerPresses(outcome chat.Pressed) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.outcome = outcome
 }
 
 // expect returns the next message, which must have this text.
-func (in *inbox) expect(text string) bot.Incoming {
+func (in *inbox) expect(text string) chat.Incoming {
 	in.t.Helper()
 	message := next(in.t, in.arrivals)
 	if message.Text != text {

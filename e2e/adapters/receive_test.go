@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/e2e/internal/standin"
 	"deckhand/store"
 )
@@ -37,7 +37,7 @@ func TestAMessageThatWasNotStoredComesAgain(t *testing.T) {
 	onBoth(t, func(_ *testing.T, r *rig) {
 		r.open()
 		var failed atomic.Bool
-		r.inbox.beforeReceive(func(bot.Incoming) error {
+		r.inbox.beforeReceive(func(chat.Incoming) error {
 			if failed.CompareAndSwap(false, true) {
 				return errors.New("the disk is full")
 			}
@@ -51,7 +51,7 @@ func TestAMessageThatWasNotStoredComesAgain(t *testing.T) {
 
 func TestAMessageThatMeetsABugHoldsUpNoOther(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
-		r.inbox.beforeReceive(func(message bot.Incoming) error {
+		r.inbox.beforeReceive(func(message chat.Incoming) error {
 			if message.Text == "odd" {
 				panic("a bug")
 			}

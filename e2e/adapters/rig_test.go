@@ -14,7 +14,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/slack"
 	"deckhand/bot/telegram"
 	"deckhand/e2e/internal/standin"
@@ -24,8 +24,8 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type adapter interface {
-	bot.Platform
-	Listen(context.Context, bot.Inbox) error
+	chat.Platform
+	Listen(context.Context, chat.Inbox) error
 	Check(context.Context) (string, error)
 }
 
@@ -97,7 +97,7 @@ func (r *rig) open() {
 
 func (r *rig) post(markdown string, buttons ...store.Button) error {
 	for _, part := range r.Render(markdown) {
-		if err := r.Post(r.t.Context(), r.to, bot.Message{Part: part, Buttons: buttons}); err != nil {
+		if err := r.Post(r.t.Context(), r.to, chat.Message{Part: part, Buttons: buttons}); err != nil {
 			return err
 		}
 	}
@@ -166,7 +166,7 @@ func wantError(t *testing.T, err error, pieces ...string) {
 
 func wantRefusal(t *testing.T, err error, pieces ...string) {
 	t.Helper()
-	refusal, ok := errors.AsType[*bot.Refusal](err)
+	refusal, ok := errors.AsType[*chat.Refusal](err)
 	if !ok {
 		t.Fatalf("got %v, want a refusal", err)
 	}

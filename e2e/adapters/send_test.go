@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/e2e/internal/standin"
 	"deckhand/store"
 )
@@ -66,7 +66,7 @@ func TestACardIsEditedInPlaceAndFoldsAway(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		r.open()
 		const step = "*Read* <b>a</b> & <!channel>"
-		card := bot.Card{Title: "Working", Summary: "1 step", Steps: []bot.Step{{Number: 1, Text: step, State: bot.StepRunning}}, Stop: stop}
+		card := chat.Card{Title: "Working", Summary: "1 step", Steps: []chat.Step{{Number: 1, Text: step, State: chat.StepRunning}}, Stop: stop}
 		id, err := r.Show(t.Context(), r.to, "", card)
 		must(t, err)
 		show := func() standin.Post {
@@ -83,7 +83,7 @@ func TestACardIsEditedInPlaceAndFoldsAway(t *testing.T) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 
-		card.Title, card.Stop, card.Steps[0].State = "Done", nil, bot.StepDone
+		card.Title, card.Stop, card.Steps[0].State = "Done", nil, chat.StepDone
 		finished := show()
 		wantText(t, finished.Text, "Done", "✓ "+step)
 		wantText(t, finished.Raw, pick(r, `"default_collapsed":true`, "<blockquote expandable>"))
@@ -96,11 +96,11 @@ func TestACardIsEditedInPlaceAndFoldsAway(t *testing.T) {
 func TestTheSmallestAndLargestCardsFit(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		r.open()
-		var full []bot.Step
-		for i := range bot.MaxCardSteps {
-			full = append(full, bot.Step{Number: i + 6, Text: strings.Repeat("😀&", bot.MaxStepRunes/2), State: bot.StepDone})
+		var full []chat.Step
+		for i := range chat.MaxCardSteps {
+			full = append(full, chat.Step{Number: i + 6, Text: strings.Repeat("😀&", chat.MaxStepRunes/2), State: chat.StepDone})
 		}
-		for _, card := range []bot.Card{
+		for _, card := range []chat.Card{
 			{Title: "Working", Stop: stop}, {Title: "Done"},
 			{Title: "Working", Earlier: "5 earlier", Steps: full, Stop: stop}, {Title: "Done", Earlier: "5 earlier", Steps: full},
 		} {
@@ -120,7 +120,7 @@ func TestADeletedCardIsPostedAnew(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		r.open()
 		r.chat.Fail(standin.Editing, 1, standin.APIError(pick(r, "message_not_found", "Bad Request: message to edit not found")))
-		id, err := r.Show(t.Context(), r.to, "99", bot.Card{Title: "Done"})
+		id, err := r.Show(t.Context(), r.to, "99", chat.Card{Title: "Done"})
 		must(t, err)
 		if post := r.only(); post.ID != id {
 			t.Errorf("got the id %q, want %q", id, post.ID)
@@ -140,7 +140,7 @@ func TestAChoiceReplacesTheButtons(t *testing.T) {
 		must(t, r.post(question, buttons...))
 		asked := r.only()
 
-		r.inbox.answerPresses(bot.Pressed{Notice: "Not <yours>."})
+		r.inbox.answerPresses(chat.Pressed{Notice: "Not <yours>."})
 		bob := r.chat.NewUser("bob")
 		r.dm.Press(bob, asked, buttons[0].Label)
 		wantText(t, r.chat.WaitNotices(bob, 1)[0], "Not <yours>.")
@@ -148,7 +148,7 @@ func TestAChoiceReplacesTheButtons(t *testing.T) {
 			t.Errorf("%d buttons are left of %d", got, len(buttons))
 		}
 
-		r.inbox.answerPresses(bot.Pressed{Choice: buttons[0].Label})
+		r.inbox.answerPresses(chat.Pressed{Choice: buttons[0].Label})
 		r.dm.Press(r.ada, asked, buttons[0].Label)
 		r.dm.Wait("the buttons to go", func(posts []standin.Post) bool { return len(posts[0].Buttons) == 0 })
 		wantText(t, r.only().Text, question, "✓ "+buttons[0].Label)
@@ -175,11 +175,11 @@ func TestFailuresAreClassifiedAndHoldNoToken(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		r.open()
 		file := r.attach(standin.File{Name: "a.csv", Data: []byte("a")})
-		id, err := r.Show(t.Context(), r.to, "", bot.Card{Title: "Working"})
+		id, err := r.Show(t.Context(), r.to, "", chat.Card{Title: "Working"})
 		must(t, err)
 		for method, try := range map[standin.Method]func() error{
 			standin.Posting:     func() error { return r.post("hi") },
-			standin.Editing:     func() error { _, err := r.Show(t.Context(), r.to, id, bot.Card{Title: "Done"}); return err },
+			standin.Editing:     func() error { _, err := r.Show(t.Context(), r.to, id, chat.Card{Title: "Done"}); return err },
 			standin.Downloading: func() error { _, err := r.download(file); return err },
 			pick(r, "files.completeUploadExternal", standin.Uploading): func() error { return r.upload("a.csv", []byte("a")) },
 		} {
@@ -187,19 +187,19 @@ func TestFailuresAreClassifiedAndHoldNoToken(t *testing.T) {
 				r.chat.Fail(method, 1, fault)
 				err := try()
 				wantNoSecret(t, r, err)
-				if _, refused := errors.AsType[*bot.Refusal](err); refused {
+				if _, refused := errors.AsType[*chat.Refusal](err); refused {
 					t.Errorf("%s with %+v: %v is final", method, fault, err)
 				}
 			}
 			r.chat.Fail(method, 1, standin.RateLimited(50*time.Second))
-			if throttled, ok := errors.AsType[*bot.Throttled](try()); !ok || throttled.Wait != 50*time.Second {
+			if throttled, ok := errors.AsType[*chat.Throttled](try()); !ok || throttled.Wait != 50*time.Second {
 				t.Errorf("%s: got %v, want a wait of 50s", method, throttled)
 			}
 			if method != standin.Downloading {
 				r.chat.Fail(method, 1, standin.APIError(pick(r, "is_archived", "Forbidden: bot was blocked by the user")))
 				err := try()
 				wantRefusal(t, err, pick(r, "is_archived", "blocked"))
-				if refusal, _ := errors.AsType[*bot.Refusal](err); !refusal.Unreachable {
+				if refusal, _ := errors.AsType[*chat.Refusal](err); !refusal.Unreachable {
 					t.Errorf("%s: %v leaves the chat within reach", method, err)
 				}
 			}
@@ -212,7 +212,7 @@ func TestACallEndsWithItsContext(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
-		if err := r.Post(ctx, store.Thread{Chat: "1"}, bot.Message{Part: r.Render("hi")[0]}); !errors.Is(err, context.Canceled) {
+		if err := r.Post(ctx, store.Thread{Chat: "1"}, chat.Message{Part: r.Render("hi")[0]}); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -220,7 +220,7 @@ func TestACallEndsWithItsContext(t *testing.T) {
 
 func TestTheRatesKeepWithinThePublishedLimits(t *testing.T) {
 	type limit struct {
-		call     bot.Call
+		call     chat.Call
 		eachChat bool
 		most     int
 		within   time.Duration
@@ -228,14 +228,14 @@ func TestTheRatesKeepWithinThePublishedLimits(t *testing.T) {
 	// A chat takes one a second, and a short burst besides.
 	onBoth(t, func(t *testing.T, r *rig) {
 		for _, limit := range pick(r, []limit{
-			{bot.CallPost, true, 70, time.Minute}, {bot.CallEdit, false, 50, time.Minute},
-			{bot.CallUpload, false, 100, time.Minute}, {bot.CallRead, false, 50, time.Minute},
+			{chat.CallPost, true, 70, time.Minute}, {chat.CallEdit, false, 50, time.Minute},
+			{chat.CallUpload, false, 100, time.Minute}, {chat.CallRead, false, 50, time.Minute},
 		}, []limit{
-			{bot.CallPost | bot.CallEdit | bot.CallUpload | bot.CallTyping, true, 70, time.Minute},
-			{bot.CallPost | bot.CallEdit | bot.CallUpload | bot.CallTyping, false, 30, time.Second},
+			{chat.CallPost | chat.CallEdit | chat.CallUpload | chat.CallTyping, true, 70, time.Minute},
+			{chat.CallPost | chat.CallEdit | chat.CallUpload | chat.CallTyping, false, 30, time.Second},
 		}) {
-			if !slices.ContainsFunc(r.Traits().Rates, func(rate bot.Rate) bool {
-				return rate.Calls&limit.call == limit.call && (rate.Scope == bot.EachChat) == limit.eachChat &&
+			if !slices.ContainsFunc(r.Traits().Rates, func(rate chat.Rate) bool {
+				return rate.Calls&limit.call == limit.call && (rate.Scope == chat.EachChat) == limit.eachChat &&
 					rate.Burst+int(limit.within/rate.Every) <= limit.most
 			}) {
 				t.Errorf("no rate keeps to %+v", limit)
@@ -259,13 +259,13 @@ func wantNoSecret(t *testing.T, r *rig, err error) {
 func TestTheSimplerFormsKeepTheWordsAndTheButtons(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		r.open()
-		message := bot.Message{Part: r.Render("Is **1 < 2** & so on?")[0], Buttons: []store.Button{{Label: "Yes", Value: "y"}}, Unformatted: true}
+		message := chat.Message{Part: r.Render("Is **1 < 2** & so on?")[0], Buttons: []store.Button{{Label: "Yes", Value: "y"}}, Unformatted: true}
 		message.Rich = "what keeps failing"
 		must(t, r.Post(t.Context(), r.to, message))
 		if post := r.only(); post.Text != "Is 1 < 2 & so on?" || len(post.Buttons) != 1 {
 			t.Errorf("got %+v", post)
 		}
-		if plain, ok := r.adapter.(bot.PlainUploader); ok {
+		if plain, ok := r.adapter.(chat.PlainUploader); ok {
 			path := filepath.Join(t.TempDir(), "blob")
 			must(t, os.WriteFile(path, picture(t, 64, 48), 0o600))
 			must(t, plain.UploadPlain(t.Context(), r.to, "chart.png", path))
@@ -279,7 +279,7 @@ func TestTheSimplerFormsKeepTheWordsAndTheButtons(t *testing.T) {
 func TestAPingShowsNothingAndFailsInAnOutage(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		r.open()
-		pinger := r.adapter.(bot.Pinger)
+		pinger := r.adapter.(chat.Pinger)
 		r.chat.Fail(pick[standin.Method](r, "auth.test", "getMe"), 1, standin.ServerError(503))
 		wantError(t, pinger.Ping(t.Context()), "503")
 		must(t, pinger.Ping(t.Context()))

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/slack"
 	"deckhand/e2e/internal/standin"
 	"deckhand/store"
@@ -28,11 +28,11 @@ func TestSlackChannelsNeedAMentionAndThenFollow(t *testing.T) {
 	bob := server.NewUser("bob")
 	server.Locate(bob, "Asia/Shanghai", "zh-CN")
 	thread.As(bob).Send("nice")
-	if got := r.inbox.expect("nice"); got.Audience != bot.ToThread || got.Sender != (bot.Sender{Member: true, Name: "bob", Locale: "zh-CN", Zone: "Asia/Shanghai"}) {
+	if got := r.inbox.expect("nice"); got.Audience != chat.ToThread || got.Sender != (chat.Sender{Member: true, Name: "bob", Locale: "zh-CN", Zone: "Asia/Shanghai"}) {
 		t.Errorf("got %+v", got)
 	}
 	server.Address(thread, bob, "yours")
-	if got := r.inbox.expect("@" + bob.ID + " yours"); got.Audience != bot.ToOthers {
+	if got := r.inbox.expect("@" + bob.ID + " yours"); got.Audience != chat.ToOthers {
 		t.Errorf("got %+v", got)
 	}
 	r.to = want
@@ -85,7 +85,7 @@ func TestSlackKeepsReadingPastASlowMessage(t *testing.T) {
 	r.open()
 	must(t, r.post("Go on?", *stop))
 	release := make(chan struct{})
-	r.inbox.beforeReceive(func(m bot.Incoming) error {
+	r.inbox.beforeReceive(func(m chat.Incoming) error {
 		if m.Text == "slow" {
 			select {
 			case <-release:
@@ -128,7 +128,7 @@ func TestSlackKeepsTheStepsWhereACardCannotCollapse(t *testing.T) {
 	r, server := onSlack(t)
 	r.open()
 	server.Fail(standin.Posting, 1, standin.APIError("invalid_blocks"))
-	_, err := r.Show(t.Context(), r.to, "", bot.Card{Title: "Done", Steps: []bot.Step{{Text: "Summed", State: bot.StepDone}}})
+	_, err := r.Show(t.Context(), r.to, "", chat.Card{Title: "Done", Steps: []chat.Step{{Text: "Summed", State: chat.StepDone}}})
 	must(t, err)
 	if post := r.only(); post.Text != "Done\n✓ Summed" || strings.Contains(post.Raw, "container") {
 		t.Errorf("got %s", post.Raw)
@@ -212,26 +212,26 @@ func TestSlackCatchesUpOnWhatWasForTheBotAlone(t *testing.T) {
 func TestSlackFindsAPostByItsLabel(t *testing.T) {
 	r, server := onSlack(t)
 	r.open()
-	labeller, began := r.adapter.(bot.Labeller), time.Now()
+	labeller, began := r.adapter.(chat.Labeller), time.Now()
 	orphaned := r.to
 	orphaned.ID = "1700000000.000100"
 	for name, to := range map[string]store.Thread{
-		"a thread": r.to, "a deleted thread": orphaned, "a person": r.adapter.(bot.Caller).Direct(store.Person(r.ada.Person)),
+		"a thread": r.to, "a deleted thread": orphaned, "a person": r.adapter.(chat.Caller).Direct(store.Person(r.ada.Person)),
 	} {
 		for range 120 { // more than a page
-			must(t, labeller.Labelled("another").Post(t.Context(), to, bot.Message{Part: r.Render("no")[0]}))
+			must(t, labeller.Labelled("another").Post(t.Context(), to, chat.Message{Part: r.Render("no")[0]}))
 		}
 		if id, err := labeller.Find(t.Context(), to, name, began); id != "" || err != nil {
 			t.Errorf("%s: found %q, %v, before it was posted", name, id, err)
 		}
-		must(t, labeller.Labelled(name).Post(t.Context(), to, bot.Message{Part: r.Render("yes")[0]}))
+		must(t, labeller.Labelled(name).Post(t.Context(), to, chat.Message{Part: r.Render("yes")[0]}))
 		posts := server.Posts()
 		if id, err := labeller.Find(t.Context(), to, name, began); id != posts[len(posts)-1].ID || err != nil {
 			t.Errorf("%s: found %q, %v", name, id, err)
 		}
 	}
 	server.Fail(standin.Posting, 1, standin.APIError("invalid_metadata_schema"))
-	must(t, labeller.Labelled("refused").Post(t.Context(), r.to, bot.Message{Part: r.Render("all the same")[0]}))
+	must(t, labeller.Labelled("refused").Post(t.Context(), r.to, chat.Message{Part: r.Render("all the same")[0]}))
 }
 
 func TestSlackMarksVoiceClipsAndPiecesOfAPaste(t *testing.T) {
@@ -256,7 +256,7 @@ func TestSlackReadsTheStartAndTheEndOfALongThread(t *testing.T) {
 		thread.Send("more")
 	}
 	thread.Send("last")
-	remarks, err := r.adapter.(bot.Historian).Earlier(t.Context(), in, "", thread.Send("too late"))
+	remarks, err := r.adapter.(chat.Historian).Earlier(t.Context(), in, "", thread.Send("too late"))
 	if n := len(remarks); err != nil || n != 100 || remarks[0].Text != "first" || remarks[n-1].Text != "last" || remarks[0].Author != "ada" {
 		t.Errorf("got %v, %v", remarks, err)
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/telegram"
 	"deckhand/e2e/internal/standin"
 	"deckhand/store"
@@ -20,7 +20,7 @@ func TestTelegramPassesOnFromAGroupOnlyWhatIsForTheBot(t *testing.T) {
 	server.Write(group, standin.TelegramMessage{Text: "/stop", Anonymous: true})
 	group.Send("/stop@" + standin.TelegramBotName)
 	got := r.inbox.expect("/stop")
-	if want := (bot.Sender{Name: "ada King @countess", Locale: "zh-hans"}); got.Sender != want || got.Thread.Private || string(got.Person) != r.ada.Person {
+	if want := (chat.Sender{Name: "ada King @countess", Locale: "zh-hans"}); got.Sender != want || got.Thread.Private || string(got.Person) != r.ada.Person {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -29,8 +29,8 @@ func TestTelegramRepliesInTheTopic(t *testing.T) {
 	r, server := onTelegram(t)
 	r.dm = server.Topic(r.dm)
 	r.open()
-	must(t, r.adapter.(bot.Typist).Typing(t.Context(), r.to))
-	_, err := r.Show(t.Context(), r.to, "", bot.Card{Title: "Working"})
+	must(t, r.adapter.(chat.Typist).Typing(t.Context(), r.to))
+	_, err := r.Show(t.Context(), r.to, "", chat.Card{Title: "Working"})
 	must(t, err)
 	must(t, r.post("12"))
 	must(t, r.upload("a.csv", []byte("a")))
@@ -104,7 +104,7 @@ func TestTelegramHasRoomForAFooterOnTheFullestPart(t *testing.T) {
 	for _, markdown := range []string{strings.Repeat("x", 5000), strings.Repeat("**a** b ", 150)} {
 		part := r.Render(markdown)[0]
 		part.Footer = strings.Repeat("<1 s ", 40)
-		must(t, r.Post(t.Context(), r.to, bot.Message{Part: part}))
+		must(t, r.Post(t.Context(), r.to, chat.Message{Part: part}))
 	}
 	for _, post := range r.dm.Posts() {
 		if !strings.HasPrefix(post.Footer, "<1 s <1 s") || strings.Contains(post.Text, "<1") {
@@ -119,13 +119,13 @@ func TestTelegramFollowsAGroupThatWasUpgradedUnseen(t *testing.T) {
 	r.listen()
 	r.dm.Mention("hello")
 	r.to = r.inbox.expect("hello").Thread
-	card, err := r.Show(t.Context(), r.to, "", bot.Card{Title: "Working"})
+	card, err := r.Show(t.Context(), r.to, "", chat.Card{Title: "Working"})
 	must(t, err)
 	r.dm = server.Upgrade(r.dm)
 	r.adapter = telegram.New(telegram.Config{Token: standin.TelegramToken, APIURL: server.URL})
 	must(t, r.upload("a.csv", []byte("a")))
 	for _, title := range []string{"Waiting", "Done"} {
-		card, err = r.Show(t.Context(), r.to, card, bot.Card{Title: title})
+		card, err = r.Show(t.Context(), r.to, card, chat.Card{Title: title})
 		must(t, err)
 	}
 	if posts := r.dm.Posts(); len(posts) != 2 || string(posts[0].File.Data) != "a" || posts[1].Text != "Done" {

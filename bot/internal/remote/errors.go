@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 )
 
 // Busy is the error for an HTTP answer that did not come from a service's API,
@@ -24,5 +24,5 @@ func Throttle(wait time.Duration) error {
 	if wait <= 0 {
 		wait = 5 * time.Second
 	}
-	return &bot.Throttled{Wait: wait}
+	return &chat.Throttled{Wait: wait}
 }

@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/internal/bug"
 	"deckhand/internal/say"
 )
@@ -24,10 +24,10 @@ type Backoff struct {
 }
 
 // Wait pauses after a failure, longer each time or as long as a
-// [*bot.Throttled] asks, or until ctx ends.
+// [*chat.Throttled] asks, or until ctx ends.
 func (b *Backoff) Wait(ctx context.Context, cause error) {
 	b.last = min(max(2*b.last, 100*time.Millisecond), 5*time.Second)
-	if throttled, ok := errors.AsType[*bot.Throttled](cause); ok {
+	if throttled, ok := errors.AsType[*chat.Throttled](cause); ok {
 		Pause(ctx, max(throttled.Wait, b.last))
 		return
 	}
@@ -49,8 +49,8 @@ func Take(platform string, handle, explain func() error) error {
 }
 
 // ExplainBug tells the sender of a message that met a bug, if they may be waiting for an answer.
-func ExplainBug(inbox bot.Inbox, message bot.Incoming) error {
-	if message.Audience == bot.ToBot || message.Audience == bot.ToThread && message.Thread.ID != "" && inbox.Follows(message.Seat) {
+func ExplainBug(inbox chat.Inbox, message chat.Incoming) error {
+	if message.Audience == chat.ToBot || message.Audience == chat.ToThread && message.Thread.ID != "" && inbox.Follows(message.Seat) {
 		return inbox.Decline(message, say.MessageMetBug.With())
 	}
 	return nil

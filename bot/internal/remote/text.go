@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"deckhand/bot"
+	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 )
 
@@ -31,7 +31,7 @@ const (
 )
 
 // Headline is a card's state and summary, on one line.
-func Headline(card bot.Card) string {
+func Headline(card chat.Card) string {
 	if card.Summary == "" {
 		return Line(card.Title, maxHeadline)
 	}
@@ -39,7 +39,7 @@ func Headline(card bot.Card) string {
 }
 
 // StepLines is the rest of a card, as plain text.
-func StepLines(card bot.Card) []string {
+func StepLines(card chat.Card) []string {
 	var lines []string
 	if card.Earlier != "" {
 		lines = append(lines, Line(card.Earlier, maxStepLine))

@@ -1,13 +1,14 @@
-package bot
+// Package chat is the contract between the bot and the adapters of chat apps. An adapter implements
+// [Platform], and any of the small optional interfaces beside it, and hands what it hears to an [Inbox].
+// It never calls the Inbox while it posts: all that a post needs comes with it.
+package chat
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"time"
 
 	"deckhand/bot/markup"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -98,10 +99,10 @@ type Streamer interface {
 	Discard(ctx context.Context, to store.Thread, id string) error
 }
 
-// Sweeper is a [Streamer] that can find a draft whose id never came back.
-type Sweeper interface {
-	// Lost returns an id for whatever draft is started next, which stands until that has its own.
-	Lost() string
+// DraftFinder is a [Streamer] that can find a draft whose id never came back.
+type DraftFinder interface {
+	// PlaceholderID is stored before a draft is posted, so that the draft can be found after a crash.
+	PlaceholderID() string
 }
 
 // Historian is a platform on which the bot can read a thread.
@@ -154,7 +155,7 @@ type Rate struct {
 // Scope says which calls share a [Rate].
 type Scope int
 
-// A call that is throttled holds up its own chat, unless it is only a courtesy and has a Method limit.
+// A call that is throttled holds up its own chat, unless it is a reaction, a status or a draft and has a Method limit.
 const (
 	EachChat Scope = iota
 	AllChats
@@ -225,20 +226,3 @@ const (
 	StepDone    StepState = "✓"
 	StepFailed  StepState = "✗"
 )
-
-// Refusal is a platform's final no. Retrying would not help.
-type Refusal struct {
-	// Reason is safe to show to the person, and says what to do if anything can be done.
-	Reason say.Text
-	// Unreachable is set when nothing gets to the thread: the bot is blocked, or the channel is gone.
-	Unreachable bool
-}
-
-func (r *Refusal) Error() string { return r.Reason.String() }
-
-// Throttled asks for a pause before the next try.
-type Throttled struct {
-	Wait time.Duration
-}
-
-func (t *Throttled) Error() string { return fmt.Sprintf("rate limited for %s", t.Wait) }
