@@ -6,11 +6,8 @@
 package sandbox
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io"
 
 	"deckhand/store"
 )
@@ -25,27 +22,6 @@ const MaxProcesses = 512
 // Overcommit is how many times over [Capacity] promises the engine's memory.
 // It is safe because an idle sandbox holds about a twentieth of its limit.
 const Overcommit = 8
-
-// ErrEngineDown marks a driver's failure to reach its engine, which is worth waiting out.
-var ErrEngineDown = errors.New("the engine does not answer")
-
-// Driver runs containers for one installation. Each is known by an opaque key.
-type Driver interface {
-	// Ensure starts a fresh container, in place of any that has the key, on the
-	// key's volume, which it creates if need be. Its error may be [ErrEngineDown].
-	Ensure(ctx context.Context, key string, person store.Person) error
-	// Attach runs a command in the container and returns its standard input and
-	// output. The stream outlives ctx.
-	Attach(ctx context.Context, key string, command []string) (io.ReadWriteCloser, error)
-	// List returns the keys of the containers that exist, running or not.
-	List(ctx context.Context) ([]string, error)
-	// Remove removes the container, if there is one, and keeps the volume.
-	Remove(ctx context.Context, key string) error
-	// Erase removes the volume, if there is one, of a key that has no container.
-	Erase(ctx context.Context, key string) error
-	// Workspaces returns the keys of a person's volumes.
-	Workspaces(ctx context.Context, person store.Person) ([]string, error)
-}
 
 // Limits apply to each sandbox. Memory and Disk are in bytes.
 type Limits struct {

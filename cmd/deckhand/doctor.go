@@ -11,74 +11,35 @@ import (
 	"strings"
 	"time"
 
-	"github.com/docker/go-units"
-
+	"deckhand/internal/doctor"
 	"deckhand/sandbox"
-	"deckhand/sandbox/docker"
 	"deckhand/store"
 )
 
 type doctorCommand struct{}
 
-// examination prints each check as it ends.
-type examination struct{ failures int }
-
-func (e *examination) check(name string, examine func() (string, error)) bool {
-	finding, err := examine()
-	mark := "✓"
-	if err != nil {
-		mark, finding = "✗", err.Error()
-		e.failures++
-	}
-	fmt.Printf("%s %-9s %s\n", mark, name, strings.ReplaceAll(finding, "\n", "\n            "))
-	return err == nil
-}
-
 func (doctorCommand) Run(ctx context.Context, s *settings) error {
 	logProblemsTo(os.Stderr)
-	var e examination
-	e.check("data", func() (string, error) { return checkData(s) })
-	if s.cluster != nil {
-		e.checkCluster(ctx, s)
-	} else {
-		e.checkDocker(ctx, s)
-	}
-	e.check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
-	e.checkModels(ctx, s)
-	e.checkMCP(ctx, s.mcp)
-	e.checkPlatforms(ctx, s)
-	if e.failures > 0 {
-		return fmt.Errorf("%d of the checks failed", e.failures)
-	}
-	return nil
+	report := &doctor.Report{Out: os.Stdout}
+	report.Check("data", func() (string, error) { return checkData(s) })
+	s.driver.Doctor(ctx, s.sandboxes, report, func(work func(*sandbox.Box) error) error { return withThrowawayBox(ctx, s, work) })
+	report.Check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
+	checkModels(ctx, s, report)
+	checkMCP(ctx, s.mcp, report)
+	checkPlatforms(ctx, s, report)
+	return report.Err()
 }
 
-func (e *examination) checkDocker(ctx context.Context, s *settings) {
-	engine, err := docker.Connect(ctx, s.dockerHost)
-	if e.check("engine", func() (string, error) {
-		if err != nil {
-			return "", err
-		}
-		return fmt.Sprintf("Docker %s with %s and %d CPUs; up to %d sandboxes at once", engine.Version,
-			units.BytesSize(float64(engine.Memory)), engine.CPUs, cmp.Or(s.maxSandboxes, sandbox.Capacity(engine.Memory, s.limits))), nil
-	}) {
-		defer func() { _ = engine.Close() }()
-		if e.check("image", func() (string, error) { return checkImage(ctx, s, engine) }) {
-			e.check("sandbox", func() (string, error) { return checkSandbox(ctx, s) })
-		}
-	}
-}
-
-func (e *examination) checkPlatforms(ctx context.Context, s *settings) {
+func checkPlatforms(ctx context.Context, s *settings, report *doctor.Report) {
 	adapters, err := s.adapters()
 	if err != nil || len(adapters) == 0 {
-		e.check("platforms", func() (string, error) { return "none has a token; chat and run work without", err })
+		report.Check("platforms", func() (string, error) { return "none has a token; chat and run work without", err })
 	}
 	for _, a := range adapters {
-		e.check(a.Traits().Name, func() (string, error) { return a.Check(ctx) })
+		report.Check(a.Traits().Name, func() (string, error) { return a.Check(ctx) })
 	}
 	if len(adapters) > 0 {
-		e.check("admins", func() (string, error) { return checkAdmins(s) })
+		report.Check("admins", func() (string, error) { return checkAdmins(s) })
 	}
 }
 
@@ -113,35 +74,6 @@ func checkData(s *settings) (string, error) {
 		return "", fmt.Errorf("%w\nDECKHAND_DATA_DIR chooses another folder", err)
 	}
 	return s.dataDir, st.Close()
-}
-
-func checkImage(ctx context.Context, s *settings, engine *docker.Engine) (string, error) {
-	present, err := engine.HasImage(ctx, s.imageName())
-	if err == nil && !present {
-		err = fmt.Errorf("the engine does not have %s yet; run `deckhand image`", s.imageName())
-	}
-	return s.imageName(), err
-}
-
-// checkSandbox runs a cell in a real container.
-func checkSandbox(ctx context.Context, s *settings) (finding string, err error) {
-	err = withThrowawayBox(ctx, s, func(box *sandbox.Box) (err error) {
-		finding, err = checkPandas(ctx, box)
-		return err
-	})
-	if err != nil {
-		return "", fmt.Errorf("%w\ncheck that DECKHAND_IMAGE, if set, is built on Deckhand's own, that the engine has DECKHAND_RUNTIME, if set, "+
-			"and that it can limit memory, CPUs and processes", err)
-	}
-	return finding, nil
-}
-
-func checkPandas(ctx context.Context, box *sandbox.Box) (string, error) {
-	cell, err := box.Python(ctx, sandbox.Workspace, "print(pd.__version__)", time.Minute)
-	if err == nil && (cell.Raised || cell.KernelDied || cell.Cut != sandbox.NotCut) {
-		err = fmt.Errorf("a Python cell failed: %s", cell.Output)
-	}
-	return "started, and ran pandas " + strings.TrimSpace(cell.Output), err
 }
 
 // checkEgress asks nothing of the network but that the mirrors answer, as they must for a sandbox.

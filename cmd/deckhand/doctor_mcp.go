@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"deckhand/feature/mcp"
+	"deckhand/internal/doctor"
 )
 
-func (e *examination) checkMCP(ctx context.Context, s mcpSettings) {
+func checkMCP(ctx context.Context, s mcpSettings, report *doctor.Report) {
 	servers := mcp.Connect(s.servers, version)
 	defer servers.Close()
 	for _, server := range s.servers {
-		e.check("mcp", func() (string, error) {
+		report.Check("mcp", func() (string, error) {
 			census, err := servers.Count(ctx, server.Name)
 			if err == nil && len(census.Unknown) > 0 {
 				err = fmt.Errorf(`"trust" names tools that it does not have: %s`, strings.Join(census.Unknown, ", "))

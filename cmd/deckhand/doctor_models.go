@@ -13,6 +13,7 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/model"
 	"deckhand/feature/code"
+	"deckhand/internal/doctor"
 	"deckhand/store"
 )
 
@@ -20,9 +21,9 @@ import (
 type modelVariables struct{ name, url, key string }
 
 // checkModels makes a real call to the main model, and to each other that is set.
-func (e *examination) checkModels(ctx context.Context, s *settings) {
+func checkModels(ctx context.Context, s *settings, report *doctor.Report) {
 	main := modelVariables{"DECKHAND_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"}
-	e.check("model", func() (string, error) {
+	report.Check("model", func() (string, error) {
 		if s.model.Name == "" || s.model.BaseURL == "" && s.model.APIKey == "" {
 			names, err := offeredModels(ctx, s)
 			if err != nil {
@@ -49,7 +50,7 @@ func (e *examination) checkModels(ctx context.Context, s *settings) {
 		if other.kind == visionModel {
 			check = checkSight
 		}
-		e.check(other.label, func() (string, error) { return check(ctx, config, variables) })
+		report.Check(other.label, func() (string, error) { return check(ctx, config, variables) })
 	}
 }
 

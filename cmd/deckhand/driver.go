@@ -1,89 +1,46 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"log/slog"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/alecthomas/kong"
 
 	"deckhand/sandbox"
 	"deckhand/sandbox/docker"
 	"deckhand/sandbox/kube"
 )
 
-// A cluster's size cannot be seen from one namespace, and its starts mostly wait on volumes, on many nodes.
-const clusterCapacity, clusterStarts = 100, 16
-
-// driver is Docker's or Kubernetes's.
-type driver interface {
-	sandbox.Driver
-	// Ping is cheap, and its error is [sandbox.ErrEngineDown].
-	Ping(ctx context.Context) error
-	RemoveWorkspaces(ctx context.Context) error
-	Close() error
+// drivers has what can run sandboxes, by its name in DECKHAND_SANDBOX.
+var drivers = map[string]sandbox.DriverFlags{
+	"docker":     imageBuilder,
+	"kubernetes": &kube.Flags{},
 }
 
-type clusterFlags struct {
-	Kubeconfig   string `env:"KUBECONFIG" placeholder:"FILE" help:"The cluster; the one that Deckhand runs in by default."`
-	Namespace    string `env:"DECKHAND_NAMESPACE" default:"deckhand-sandboxes" help:"Where the sandboxes' pods and claims go."`
-	StorageClass string `env:"DECKHAND_STORAGE_CLASS" placeholder:"NAME" help:"For the workspaces; the cluster's default class by default."`
-}
+// imageBuilder serves `deckhand image`, whichever driver is chosen.
+var imageBuilder = &docker.Flags{}
 
-const (
-	namespaceForm = `^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`
-	classForm     = `^([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?)?$`
-)
+func driverNames() []string { return slices.Sorted(maps.Keys(drivers)) }
 
-func (f clusterFlags) checked(c *checker, runtime string) *clusterFlags {
-	const takes = "a name of lower-case letters, digits and dashes"
-	c.require(matches(namespaceForm, f.Namespace), "DECKHAND_NAMESPACE", f.Namespace, takes)
-	c.require(matches(classForm, f.StorageClass), "DECKHAND_STORAGE_CLASS", f.StorageClass, takes)
-	c.require(matches(classForm, runtime), "DECKHAND_RUNTIME", runtime, takes)
-	return &f
-}
-
-var errNoClusterImage = errors.New("on Kubernetes DECKHAND_IMAGE must name an image that the nodes can pull. Where there is Docker, run:\n" +
-	`  docker tag "$(deckhand image)" REGISTRY/deckhand-sandbox:1 && docker push REGISTRY/deckhand-sandbox:1`)
-
-// openDriver fills in a manager's driver, and how much that can take.
-func openDriver(ctx context.Context, s *settings, install string, config *sandbox.Config) (d driver, err error) {
-	if s.cluster != nil {
-		d, err = openCluster(ctx, s, install, config)
-	} else {
-		d, err = openDocker(ctx, s, install, config)
+func driverFlags() (all kong.Plugins) {
+	for _, name := range driverNames() {
+		all = append(all, drivers[name])
 	}
+	return all
+}
+
+type imageCommand struct{}
+
+func (imageCommand) Run(ctx context.Context, s *settings) error {
+	options := s.sandboxes
+	if s.driver != imageBuilder {
+		options.Image = "" // which names the copy in a registry; this builds the one to push there
+	}
+	err := imageBuilder.EnsureImage(ctx, options)
 	if err == nil {
-		config.Driver = d
-		slog.Info("sandboxes are ready", "image", s.imageName(), "capacity", config.Capacity, "egress", s.egress.mode)
+		_, err = fmt.Println(options.ImageName())
 	}
-	return d, err
-}
-
-func openDocker(ctx context.Context, s *settings, install string, config *sandbox.Config) (driver, error) {
-	engine, err := docker.Connect(ctx, s.dockerHost)
-	if err != nil {
-		return nil, err
-	}
-	image, err := ensureImage(ctx, s, engine)
-	if err != nil {
-		_ = engine.Close()
-		return nil, err
-	}
-	config.Capacity, config.Starts = cmp.Or(s.maxSandboxes, sandbox.Capacity(engine.Memory, s.limits)), max(2, engine.CPUs)
-	return &docker.Driver{Engine: engine, Install: install, Image: image, Limits: s.limits, Runtime: s.runtime}, nil
-}
-
-func openCluster(ctx context.Context, s *settings, install string, config *sandbox.Config) (driver, error) {
-	if s.image == "" {
-		return nil, errNoClusterImage
-	}
-	cluster, err := kube.Connect(ctx, s.cluster.Kubeconfig, s.cluster.Namespace)
-	if err != nil {
-		return nil, err
-	}
-	config.Capacity, config.Starts = cmp.Or(s.maxSandboxes, clusterCapacity), clusterStarts
-	return &kube.Driver{
-		Cluster: cluster, Install: install, Image: s.image, Limits: s.limits,
-		StorageClass: s.cluster.StorageClass, RuntimeClass: s.runtime,
-	}, nil
+	return err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -15,7 +16,7 @@ import (
 type gateway struct {
 	settings  *settings
 	store     *store.Store
-	driver    driver
+	driver    sandbox.ConnectedDriver
 	sandboxes *sandbox.Manager
 	egress    *egress.Proxy
 	site      *site
@@ -25,7 +26,7 @@ type gateway struct {
 	closers []func()
 }
 
-// openGateway settles on a model, and builds the image if need be. The caller keeps the store.
+// openGateway chooses a model, and builds the image if need be. The caller keeps the store.
 func openGateway(ctx context.Context, s *settings, st *store.Store) (*gateway, error) {
 	if err := chooseModel(ctx, s); err != nil {
 		return nil, err
@@ -40,12 +41,15 @@ func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway,
 		return nil, err
 	}
 	g := &gateway{settings: s, store: st, egress: proxy}
-	config := sandbox.Config{
-		Store: st, Limits: s.limits, Egress: proxy, Network: s.egress.network, Furniture: s.skills.Archive, IdleTimeout: s.idleTimeout,
-	}
-	if g.driver, err = openDriver(ctx, s, st.Install(), &config); err != nil {
+	if g.driver, err = s.driver.Open(ctx, s.sandboxes, st.Install()); err != nil {
 		return nil, err
 	}
+	capacity, starts := g.driver.Capacity()
+	config := sandbox.Config{
+		Driver: g.driver, Capacity: cmp.Or(s.sandboxes.MaxSandboxes, capacity), Starts: starts, IdleTimeout: s.idleTimeout,
+		Store: st, Limits: s.sandboxes.Limits, Egress: proxy, Network: s.egress.network, Furniture: s.skills.Archive,
+	}
+	slog.Info("sandboxes are ready", "image", s.sandboxes.ImageName(), "capacity", config.Capacity, "egress", s.egress.mode)
 	if g.sandboxes, err = sandbox.NewManager(ctx, config); err != nil {
 		_ = g.driver.Close()
 		return nil, err

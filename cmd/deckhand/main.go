@@ -13,12 +13,14 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
 
 	"deckhand/bot/terminal"
+	"deckhand/internal/setting"
 )
 
 // version is set by the Makefile.
@@ -89,10 +91,7 @@ func execute(ctx context.Context, arguments []string) error {
 	if len(arguments) == 0 || arguments[0] == "help" {
 		arguments = append(arguments[min(1, len(arguments)):], "--help")
 	}
-	var line commandLine
-	parser, err := kong.New(&line, kong.Name("deckhand"), kong.Description(description),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindToProvider(func() (*settings, error) { return line.settings() }))
+	parser, _, err := newParser(ctx)
 	if err != nil {
 		return err
 	}
@@ -101,6 +100,20 @@ func execute(ctx context.Context, arguments []string) error {
 		return fmt.Errorf("%w; see deckhand --help", err)
 	}
 	return command.Run()
+}
+
+// newParser also returns the function that reads the settings after a parse. Kong calls it for the commands that take them.
+func newParser(ctx context.Context) (*kong.Kong, func() (*settings, error), error) {
+	line := commandLine{flags: flags{Drivers: driverFlags()}}
+	var reader *setting.Reader
+	read := func() (*settings, error) { return line.settings(reader) }
+	parser, err := kong.New(&line, kong.Name("deckhand"), kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}), kong.Vars{"drivers": strings.Join(driverNames(), ", ")},
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindToProvider(read))
+	if err == nil {
+		reader = setting.NewReader(parser)
+	}
+	return parser, read, err
 }
 
 type versionCommand struct{}

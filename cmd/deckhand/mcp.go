@@ -1,35 +1,35 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
-	"deckhand/feature/mcp"
 	"deckhand/bot"
+	"deckhand/feature/mcp"
+	"deckhand/internal/setting"
 )
 
 type mcpFlags struct {
-	MCPConfig string `name:"mcp-config" env:"DECKHAND_MCP_CONFIG" placeholder:"FILE" help:"MCP servers, in the usual mcpServers JSON."`
+	MCPConfig mcpSettings `name:"mcp-config" env:"DECKHAND_MCP_CONFIG" placeholder:"FILE" help:"MCP servers, in the usual mcpServers JSON."`
 }
 
 type mcpSettings struct{ servers []mcp.Config }
 
-func (f mcpFlags) settings(c *checker) mcpSettings {
-	if f.MCPConfig == "" {
-		return mcpSettings{}
+func (s *mcpSettings) UnmarshalText(path []byte) (err error) {
+	if s.servers, err = mcp.Load(string(path)); err != nil {
+		return fmt.Errorf("takes a file of MCP servers, and %s will not do: %w", path, err)
 	}
-	servers, err := mcp.Load(f.MCPConfig)
-	if err != nil {
-		c.failf("DECKHAND_MCP_CONFIG takes a file of MCP servers, and %s will not do: %w", f.MCPConfig, err)
-	}
-	for _, server := range servers {
+	for _, server := range s.servers {
 		for _, person := range server.Allow {
-			c.require(bot.IsPerson(person) || person == "slack:*" || person == "telegram:*" || person == "terminal:*",
-				fmt.Sprintf(`DECKHAND_MCP_CONFIG: server %q: "allow"`, server.Name), person, "ids such as slack:U0123ABC, telegram:42 or slack:*")
+			err = errors.Join(err, setting.Require(bot.IsPerson(person) || person == "slack:*" || person == "telegram:*" || person == "terminal:*",
+				fmt.Sprintf(`server %q: "allow"`, server.Name), person, "ids such as slack:U0123ABC, telegram:42 or slack:*"))
 		}
 	}
-	c.secrets = append(c.secrets, mcp.Secrets(servers)...)
-	return mcpSettings{servers}
+	return err
 }
+
+// Secrets implements [setting.SecretHolder].
+func (s *mcpSettings) Secrets() []string { return mcp.Secrets(s.servers) }
 
 // connectMCP gives the lead the tools of the operator's MCP servers.
 func (g *gateway) connectMCP(config *bot.Config) {

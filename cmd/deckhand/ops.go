@@ -1,17 +1,19 @@
 package main
 
 import (
+	"log/slog"
 	"net/http"
 
 	"deckhand/internal/logs"
 	"deckhand/internal/metrics"
 	"deckhand/internal/redact"
+	"deckhand/internal/setting"
 )
 
 type opsFlags struct {
-	MetricsListen string `env:"DECKHAND_METRICS_LISTEN" placeholder:"HOST:PORT" help:"A private address for /metrics and /healthz; off by default."`
-	LogFormat     string `env:"DECKHAND_LOG_FORMAT" default:"text" help:"The form of serve's log: text or json."`
-	LogLevel      string `env:"DECKHAND_LOG_LEVEL" default:"info" help:"The least that it logs: debug, info, warn or error."`
+	MetricsListen setting.Address `env:"DECKHAND_METRICS_LISTEN" placeholder:"HOST:PORT" help:"A private address for /metrics and /healthz; off by default."`
+	LogFormat     string          `env:"DECKHAND_LOG_FORMAT" default:"text" enum:"text,json" help:"The form of serve's log: text or json."`
+	LogLevel      logLevel        `env:"DECKHAND_LOG_LEVEL" default:"info" help:"The least that it logs: debug, info, warn or error."`
 }
 
 type opsSettings struct {
@@ -19,15 +21,20 @@ type opsSettings struct {
 	log           logs.Config
 }
 
-// settings must come after all that read a secret.
-func (f opsFlags) settings(c *checker) opsSettings {
-	s := opsSettings{
-		metricsListen: c.address("DECKHAND_METRICS_LISTEN", f.MetricsListen),
-		log:           logs.Config{JSON: f.LogFormat == "json", Redactor: redact.New(c.secrets)},
+type logLevel slog.Level
+
+func (l *logLevel) UnmarshalText(text []byte) error {
+	if (*slog.Level)(l).UnmarshalText(text) != nil {
+		return setting.Takes("debug, info, warn or error", string(text))
 	}
-	c.require(s.log.JSON || f.LogFormat == "text", "DECKHAND_LOG_FORMAT", f.LogFormat, "text or json")
-	c.require(s.log.Level.UnmarshalText([]byte(f.LogLevel)) == nil, "DECKHAND_LOG_LEVEL", f.LogLevel, "debug, info, warn or error")
-	return s
+	return nil
+}
+
+func (f opsFlags) settings(secrets []string) opsSettings {
+	return opsSettings{
+		metricsListen: string(f.MetricsListen),
+		log:           logs.Config{JSON: f.LogFormat == "json", Level: slog.Level(f.LogLevel), Redactor: redact.New(secrets)},
+	}
 }
 
 // serveMetrics does nothing on a nil site.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -8,17 +9,22 @@ import (
 func TestAPasswordInAURLIsNeverShown(t *testing.T) {
 	t.Setenv("HTTP_PROXY", "ada:first-hush@127.0.0.1:1")
 	t.Setenv("HTTPS_PROXY", "http://ada:second-hush@127.0.0.1:1")
-	var c checker
-	egressFlags{}.settings(&c)
-	c.url("GOOD", "http://ada:third-hush@127.0.0.1:1")
-	c.url("BAD", "htp://ada:fourth-hush@127.0.0.1:1")
-	if got := (opsFlags{}).settings(&c).log.Redactor.Replace("first-hush second-hush third-hush"); strings.Contains(got, "hush") {
+	t.Setenv("OPENAI_BASE_URL", "http://ada:third-hush@127.0.0.1:1")
+	t.Setenv("DECKHAND_CODER_API_KEY", "fourth-hush")
+	t.Setenv("DECKHAND_SEARXNG_URL", "htp://ada:fifth-hush@127.0.0.1:1")
+	t.Setenv("DECKHAND_SLACK_API_URL", "http://ada:sixth-hush@127.0.0.1:1")
+	parser, read, err := newParser(t.Context())
+	if err == nil {
+		_, err = parser.Parse([]string{"serve"})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := read()
+	if got := s.ops.log.Redactor.Replace("first-hush second-hush third-hush fourth-hush"); strings.Contains(got, "hush") {
 		t.Errorf("the log would show %q", got)
 	}
-	if got := c.err.Error(); strings.Contains(got, "hush") || !strings.Contains(got, "BAD takes a URL") {
+	if got := fmt.Sprint(err); strings.Contains(got, "hush") || strings.Count(got, "takes a URL") != 2 {
 		t.Errorf("the refusal is %q", got)
-	}
-	if _, err := (&flags{SlackURL: "http://ada:fifth-hush@127.0.0.1:1"}).settings(); strings.Contains(err.Error(), "hush") {
-		t.Errorf("the refusal is %q", err)
 	}
 }

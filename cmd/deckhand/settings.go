@@ -2,55 +2,65 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"deckhand/agent/model"
-	"deckhand/feature/skills"
 	"deckhand/bot"
+	"deckhand/feature/skills"
 	"deckhand/image"
+	"deckhand/internal/setting"
 	"deckhand/sandbox"
+	"deckhand/store"
 )
 
-// flags are the settings as they were typed. All are text, so that one place
-// can say what each takes.
+// flags are the settings, each of a type that checks it: see package setting.
 type flags struct {
-	BaseURL      string `name:"openai-base-url" env:"OPENAI_BASE_URL" placeholder:"URL" group:"Model" help:"Any OpenAI-compatible endpoint; OpenAI's by default."`
-	Model        string `env:"DECKHAND_MODEL" placeholder:"NAME" group:"Model" help:"The model, which must be able to call tools."`
-	Steps        string `name:"max-steps" env:"DECKHAND_MAX_STEPS" default:"60" group:"Model" help:"Model calls per agent and task."`
-	Tokens       string `name:"daily-tokens" env:"DECKHAND_DAILY_TOKENS" default:"20000000" group:"Model" help:"Tokens per person and day, cached input counting a tenth."`
-	Total        string `name:"total-daily-tokens" env:"DECKHAND_TOTAL_DAILY_TOKENS" placeholder:"N" group:"Model" help:"Tokens per day for everyone together; ten people's by default."`
-	Prices       string `env:"DECKHAND_PRICES" placeholder:"PRICES" group:"Model" help:"For a million tokens, as input/cached/output; or for each model, as a=1.25/0.125/10,b=0.25/0.025/2."`
-	Currency     string `env:"DECKHAND_CURRENCY" default:"$" group:"Model" help:"The sign before a cost."`
-	Instructions string `env:"DECKHAND_INSTRUCTIONS" placeholder:"FILE" group:"Model" help:"Standing instructions, which join every prompt."`
+	BaseURL      setting.URL      `name:"openai-base-url" env:"OPENAI_BASE_URL" placeholder:"URL" group:"Model" help:"Any OpenAI-compatible endpoint; OpenAI's by default."`
+	APIKey       setting.Secret   `env:"OPENAI_API_KEY"`
+	Model        string           `env:"DECKHAND_MODEL" placeholder:"NAME" group:"Model" help:"The model, which must be able to call tools."`
+	Steps        int              `name:"max-steps" env:"DECKHAND_MAX_STEPS" default:"60" group:"Model" min:"2" help:"Model calls per agent and task."`
+	Tokens       int              `name:"daily-tokens" env:"DECKHAND_DAILY_TOKENS" default:"20000000" group:"Model" help:"Tokens per person and day, cached input counting a tenth."`
+	Total        int              `name:"total-daily-tokens" env:"DECKHAND_TOTAL_DAILY_TOKENS" placeholder:"N" group:"Model" help:"Tokens per day for everyone together; ten people's by default."`
+	Prices       []modelPrice     `env:"DECKHAND_PRICES" placeholder:"PRICES" group:"Model" help:"For a million tokens, as input/cached/output; or for each model, as a=1.25/0.125/10,b=0.25/0.025/2."`
+	Currency     string           `env:"DECKHAND_CURRENCY" default:"$" group:"Model" help:"The sign before a cost."`
+	Instructions instructionsFile `env:"DECKHAND_INSTRUCTIONS" placeholder:"FILE" group:"Model" help:"Standing instructions, which join every prompt."`
 
 	Team teamFlags `embed:"" group:"Sub-agents"`
 
-	Allow       string `env:"DECKHAND_ALLOW" placeholder:"PEOPLE" group:"Chat" help:"Who may use the bot, such as slack:U123,telegram:42; telegram:* opens a platform."`
-	Admins      string `env:"DECKHAND_ADMINS" placeholder:"PEOPLE" group:"Chat" help:"Who runs the bot."`
-	SlackURL    string `name:"slack-api-url" env:"DECKHAND_SLACK_API_URL" placeholder:"URL" group:"Chat" help:"Another Slack API; it ends in /api/."`
-	TelegramURL string `name:"telegram-api-url" env:"DECKHAND_TELEGRAM_API_URL" placeholder:"URL" group:"Chat" help:"The root of another Bot API server."`
-	DataDir     string `env:"DECKHAND_DATA_DIR" placeholder:"DIR" group:"Chat" help:"The store and its files; in the user's data folder by default."`
-	Retention   string `env:"DECKHAND_RETENTION" default:"4320h" group:"Chat" help:"How long an idle conversation's log and the gateway's copies of its files are kept. Workspaces stay."`
-	Interval    string `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
+	Allow       []store.Person `env:"DECKHAND_ALLOW" placeholder:"PEOPLE" group:"Chat" help:"Who may use the bot, such as slack:U123,telegram:42; telegram:* opens a platform."`
+	Admins      []store.Person `env:"DECKHAND_ADMINS" placeholder:"PEOPLE" group:"Chat" help:"Who runs the bot."`
+	SlackURL    setting.URL    `name:"slack-api-url" env:"DECKHAND_SLACK_API_URL" placeholder:"URL" group:"Chat" help:"Another Slack API; it ends in /api/."`
+	TelegramURL setting.URL    `name:"telegram-api-url" env:"DECKHAND_TELEGRAM_API_URL" placeholder:"URL" group:"Chat" help:"The root of another Bot API server."`
+	DataDir     string         `env:"DECKHAND_DATA_DIR" placeholder:"DIR" group:"Chat" help:"The store and its files; in the user's data folder by default."`
+	Retention   time.Duration  `env:"DECKHAND_RETENTION" default:"4320h" group:"Chat" help:"How long an idle conversation's log and the gateway's copies of its files are kept. Workspaces stay."`
+	Interval    time.Duration  `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
 
-	DockerHost   string `env:"DOCKER_HOST" placeholder:"ADDRESS" group:"Sandboxes" help:"The engine; the active Docker context's by default."`
-	Driver       string `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" help:"What runs them: docker or kubernetes."`
-	Runtime      string `env:"DECKHAND_RUNTIME" placeholder:"NAME" group:"Sandboxes" help:"A Docker runtime or a Kubernetes runtime class, such as gVisor's."`
-	Image        string `env:"DECKHAND_IMAGE" placeholder:"NAME" group:"Sandboxes" help:"A ready image to use, in place of building one."`
-	BaseImage    string `env:"DECKHAND_BASE_IMAGE" placeholder:"NAME" group:"Sandboxes" help:"The Debian 13 image to build on."`
-	IdleTimeout  string `env:"DECKHAND_IDLE_TIMEOUT" default:"15m" group:"Sandboxes" help:"How long an unused container stays."`
-	MaxSandboxes string `env:"DECKHAND_MAX_SANDBOXES" placeholder:"N" group:"Sandboxes" help:"Containers at once; from the engine's memory by default, and 100 on Kubernetes."`
-	Memory       string `env:"DECKHAND_MEMORY,DECKHAND_MAX_MEMORY" default:"2g" group:"Sandboxes" help:"Memory for each."`
-	CPUs         string `name:"cpus" env:"DECKHAND_CPUS,DECKHAND_MAX_CPUS" default:"1" group:"Sandboxes" help:"CPUs for each."`
-	Disk         string `env:"DECKHAND_DISK,DECKHAND_MAX_DISK" default:"5g" group:"Sandboxes" help:"Size of each workspace."`
+	SlackBotToken setting.Secret `env:"SLACK_BOT_TOKEN"`
+	SlackAppToken setting.Secret `env:"SLACK_APP_TOKEN"`
+	TelegramToken setting.Secret `env:"TELEGRAM_BOT_TOKEN"`
 
-	Cluster clusterFlags `embed:"" group:"Sandboxes on Kubernetes"`
+	Driver       string        `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" enum:"${drivers}" help:"What runs them: one of ${drivers}."`
+	Runtime      string        `env:"DECKHAND_RUNTIME" placeholder:"NAME" group:"Sandboxes" help:"A Docker runtime or a Kubernetes runtime class, such as gVisor's."`
+	Image        string        `env:"DECKHAND_IMAGE" placeholder:"NAME" group:"Sandboxes" help:"A ready image to use, in place of building one."`
+	BaseImage    string        `env:"DECKHAND_BASE_IMAGE" placeholder:"NAME" group:"Sandboxes" help:"The Debian 13 image to build on."`
+	Packages     []string      `env:"DECKHAND_PACKAGES" placeholder:"NAMES" group:"Sandboxes" help:"Debian packages to add to the image."`
+	IdleTimeout  time.Duration `env:"DECKHAND_IDLE_TIMEOUT" default:"15m" group:"Sandboxes" help:"How long an unused container stays."`
+	MaxSandboxes int           `env:"DECKHAND_MAX_SANDBOXES" placeholder:"N" group:"Sandboxes" help:"Containers at once; from the engine's memory by default, and 100 on Kubernetes."`
+	Memory       setting.Size  `env:"DECKHAND_MEMORY,DECKHAND_MAX_MEMORY" default:"2g" group:"Sandboxes" min:"256m" help:"Memory for each."`
+	CPUs         float64       `name:"cpus" env:"DECKHAND_CPUS,DECKHAND_MAX_CPUS" default:"1" group:"Sandboxes" min:"0.1" max:"4096" help:"CPUs for each."`
+	Disk         setting.Size  `env:"DECKHAND_DISK,DECKHAND_MAX_DISK" default:"5g" group:"Sandboxes" min:"16m" help:"Size of each workspace."`
+
+	Drivers kong.Plugins `embed:""`
 
 	Egress egressFlags `embed:"" group:"Web"`
 	Search searchFlags `embed:"" group:"Web"`
@@ -77,13 +87,9 @@ type settings struct {
 	slackBotToken, slackAppToken, slackURL string
 	telegramToken, telegramURL             string
 
-	dockerHost, image, baseImage, runtime string
-	idleTimeout                           time.Duration
-	// maxSandboxes is zero when it is left to the engine's memory.
-	maxSandboxes int
-	limits       sandbox.Limits
-	// cluster is nil on Docker.
-	cluster *clusterFlags
+	driver      sandbox.DriverFlags
+	sandboxes   sandbox.DriverOptions
+	idleTimeout time.Duration
 
 	site   siteSettings
 	mcp    mcpSettings
@@ -93,55 +99,56 @@ type settings struct {
 	ops    opsSettings
 }
 
-func (f *flags) settings() (*settings, error) {
-	var c checker
+// settings reads the flags, and makes the checks that no single type can. Its error names every bad setting.
+func (f *flags) settings(reader *setting.Reader) (*settings, error) {
+	secrets, err := reader.Read()
 	s := &settings{
-		model:       model.Config{BaseURL: c.url("OPENAI_BASE_URL", f.BaseURL), APIKey: c.secret("OPENAI_API_KEY"), Name: f.Model},
-		maxSteps:    c.count("DECKHAND_MAX_STEPS", f.Steps, 2),
-		dailyTokens: c.count("DECKHAND_DAILY_TOKENS", f.Tokens, 1),
-		access: bot.Access{
-			Allow:  c.people("DECKHAND_ALLOW", f.Allow, "slack:*", "telegram:*"),
-			Admins: c.people("DECKHAND_ADMINS", f.Admins),
-		},
-		dataDir:   cmp.Or(f.DataDir, defaultDataDir()),
-		retention: c.duration("DECKHAND_RETENTION", f.Retention),
+		model: model.Config{BaseURL: string(f.BaseURL), APIKey: string(f.APIKey), Name: f.Model}, team: f.Team.settings(),
+		maxSteps: f.Steps, dailyTokens: f.Tokens, totalTokens: cmp.Or(f.Total, min(f.Tokens, math.MaxInt/20)*10),
+		prices: map[string]model.Price{}, currency: f.Currency, instructions: string(f.Instructions),
+		access:  bot.Access{Allow: f.Allow, Admins: f.Admins},
+		dataDir: cmp.Or(f.DataDir, defaultDataDir()), retention: f.Retention, scheduleInterval: f.Interval,
 
-		slackBotToken: c.secret("SLACK_BOT_TOKEN"), slackAppToken: c.secret("SLACK_APP_TOKEN"),
-		slackURL:      c.url("DECKHAND_SLACK_API_URL", f.SlackURL),
-		telegramToken: c.secret("TELEGRAM_BOT_TOKEN"), telegramURL: c.url("DECKHAND_TELEGRAM_API_URL", f.TelegramURL),
+		slackBotToken: string(f.SlackBotToken), slackAppToken: string(f.SlackAppToken), slackURL: string(f.SlackURL),
+		telegramToken: string(f.TelegramToken), telegramURL: string(f.TelegramURL),
 
-		dockerHost: f.DockerHost, runtime: f.Runtime, image: f.Image, baseImage: cmp.Or(f.BaseImage, image.DefaultBase),
-		limits: sandbox.Limits{
-			Memory: c.size("DECKHAND_MEMORY", f.Memory, "256m"),
-			Disk:   c.size("DECKHAND_DISK", f.Disk, "16m"),
-		},
+		driver: drivers[f.Driver], idleTimeout: f.IdleTimeout,
+		site: f.Site.settings(), mcp: f.MCP.MCPConfig, egress: f.Egress.settings(), search: f.Search.settings(),
 	}
-	s.site, s.mcp = f.Site.settings(&c), f.MCP.settings(&c)
-	s.egress, s.search = f.Egress.settings(&c), f.Search.settings(&c)
-	s.team, s.idleTimeout = f.Team.settings(&c), c.duration("DECKHAND_IDLE_TIMEOUT", f.IdleTimeout)
-	s.scheduleInterval = c.duration("DECKHAND_SCHEDULE_INTERVAL", f.Interval)
-	s.prices, s.currency = c.prices("DECKHAND_PRICES", f.Prices), f.Currency
-	s.instructions = c.instructions("DECKHAND_INSTRUCTIONS", f.Instructions)
-	if s.totalTokens = min(s.dailyTokens, math.MaxInt/20) * 10; f.Total != "" {
-		s.totalTokens = c.count("DECKHAND_TOTAL_DAILY_TOKENS", f.Total, 1)
+	s.sandboxes = sandbox.DriverOptions{
+		Image: f.Image, Runtime: f.Runtime, MaxSandboxes: f.MaxSandboxes,
+		Recipe: image.Recipe{Base: cmp.Or(f.BaseImage, image.DefaultBase), Packages: f.Packages, ExtraCA: s.egress.network.AuthoritiesPEM()},
+		Limits: sandbox.Limits{Memory: int64(f.Memory), Disk: int64(f.Disk), CPUs: f.CPUs},
 	}
-	var err error
-	if s.skills, err = skills.Load(f.Skills); err != nil {
-		c.failf("DECKHAND_SKILLS_DIR takes a folder of skills: %w", err)
+	s.ops = f.Ops.settings(append(secrets, s.egress.proxyPasswords()...))
+	for _, entry := range f.Prices {
+		s.prices[entry.model] = entry.price
 	}
-	s.limits.CPUs, err = strconv.ParseFloat(f.CPUs, 64)
-	c.require(err == nil && s.limits.CPUs >= 0.1 && s.limits.CPUs <= 4096, "DECKHAND_CPUS", f.CPUs, "a number of CPUs from 0.1 up")
-	if f.Driver == "kubernetes" {
-		s.cluster = f.Cluster.checked(&c, f.Runtime)
+
+	err = errors.Join(err, s.team.check(),
+		checkPeople("DECKHAND_ALLOW", f.Allow, "slack:*", "telegram:*"), checkPeople("DECKHAND_ADMINS", f.Admins),
+		setting.Require(f.SlackURL == "" || strings.HasSuffix(s.slackURL, "/api/"), "DECKHAND_SLACK_API_URL", f.SlackURL.Redacted(), "a URL that ends in /api/"),
+		setting.Require(s.dataDir != "", "DECKHAND_DATA_DIR", "", "a folder, since this user has no home"))
+	for _, name := range f.Packages {
+		err = errors.Join(err, setting.Require(image.IsPackageName(name), "DECKHAND_PACKAGES", name, "names of Debian packages, separated by commas"))
 	}
-	c.require(f.Driver == "docker" || s.cluster != nil, "DECKHAND_SANDBOX", f.Driver, "docker or kubernetes")
-	c.require(f.SlackURL == "" || strings.HasSuffix(f.SlackURL, "/api/"), "DECKHAND_SLACK_API_URL", withoutPassword(f.SlackURL), "a URL that ends in /api/")
-	c.require(s.dataDir != "", "DECKHAND_DATA_DIR", "", "a folder, since this user has no home")
-	if f.MaxSandboxes != "" {
-		s.maxSandboxes = c.count("DECKHAND_MAX_SANDBOXES", f.MaxSandboxes, 1)
+	if s.driver != nil {
+		err = errors.Join(err, s.driver.Check(s.sandboxes))
 	}
-	s.ops = f.Ops.settings(&c)
-	return s, c.err
+	var unreadable error
+	if s.skills, unreadable = skills.Load(f.Skills); unreadable != nil {
+		err = errors.Join(err, fmt.Errorf("DECKHAND_SKILLS_DIR takes a folder of skills: %w", unreadable))
+	}
+	return s, err
+}
+
+// checkPeople also takes the wildcards that it is given, such as "telegram:*".
+func checkPeople(name string, people []store.Person, wildcards ...store.Person) (err error) {
+	for _, person := range people {
+		err = errors.Join(err, setting.Require(bot.IsPerson(string(person)) || slices.Contains(wildcards, person),
+			name, string(person), "ids separated by commas, such as slack:U0123ABC,telegram:42"))
+	}
+	return err
 }
 
 func defaultDataDir() string {
@@ -158,4 +165,4 @@ func defaultDataDir() string {
 }
 
 // maxUpload bounds each file that a person sends, in bytes.
-func (s *settings) maxUpload() int64 { return min(2<<30, s.limits.Disk) }
+func (s *settings) maxUpload() int64 { return min(2<<30, s.sandboxes.Limits.Disk) }

@@ -10,13 +10,16 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"deckhand/internal/lazy"
+	"deckhand/internal/setting"
 )
 
 type siteFlags struct {
-	Listen        string `env:"DECKHAND_LISTEN" placeholder:"HOST:PORT" help:"Where task pages, published work and /healthz are served; off by default, and a port on localhost for chat."`
-	PublicURL     string `name:"public-url" env:"DECKHAND_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach that."`
-	LinkLife      string `name:"page-link-lifetime" env:"DECKHAND_PAGE_LINK_LIFETIME" default:"168h" help:"How long a link to a task's page works."`
-	PreviewDomain string `env:"DECKHAND_PREVIEW_DOMAIN" placeholder:"DOMAIN" help:"Each published app gets a random host under it; localhost for chat."`
+	Listen        setting.Address `env:"DECKHAND_LISTEN" placeholder:"HOST:PORT" help:"Where task pages, published work and /healthz are served; off by default, and a port on localhost for chat."`
+	PublicURL     setting.URL     `name:"public-url" env:"DECKHAND_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach that."`
+	LinkLife      time.Duration   `name:"page-link-lifetime" env:"DECKHAND_PAGE_LINK_LIFETIME" default:"168h" help:"How long a link to a task's page works."`
+	PreviewDomain domain          `env:"DECKHAND_PREVIEW_DOMAIN" placeholder:"DOMAIN" help:"Each published app gets a random host under it; localhost for chat."`
 }
 
 type siteSettings struct {
@@ -26,14 +29,22 @@ type siteSettings struct {
 	linkLife time.Duration
 }
 
-const domainForm = `^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*(:\d{1,5})?$`
+// domain is a host's name in lower case, with or without a port.
+type domain string
 
-func (f siteFlags) settings(c *checker) siteSettings {
-	s := siteSettings{listen: c.address("DECKHAND_LISTEN", f.Listen), previewDomain: strings.ToLower(f.PreviewDomain)}
-	s.linkLife = c.duration("DECKHAND_PAGE_LINK_LIFETIME", f.LinkLife)
-	c.require(s.previewDomain == "" || matches(domainForm, s.previewDomain), "DECKHAND_PREVIEW_DOMAIN", f.PreviewDomain, "a domain such as example-previews.net")
-	if c.url("DECKHAND_PUBLIC_URL", f.PublicURL) != "" {
-		s.url, _ = url.Parse(strings.TrimRight(f.PublicURL, "/"))
+var domainForm = lazy.Regexp(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*(:\d{1,5})?$`)
+
+func (d *domain) UnmarshalText(text []byte) error {
+	if *d = domain(strings.ToLower(string(text))); !domainForm().MatchString(string(*d)) {
+		return setting.Takes("a domain such as example-previews.net", string(text))
+	}
+	return nil
+}
+
+func (f siteFlags) settings() siteSettings {
+	s := siteSettings{listen: string(f.Listen), previewDomain: string(f.PreviewDomain), linkLife: f.LinkLife}
+	if f.PublicURL != "" {
+		s.url, _ = url.Parse(strings.TrimRight(string(f.PublicURL), "/"))
 	}
 	return s
 }
@@ -54,13 +65,13 @@ func (s siteSettings) openSite() (*site, error) {
 }
 
 // open returns nil if the setting of that name gave no address.
-func (s siteSettings) open(setting string) (*site, error) {
+func (s siteSettings) open(variable string) (*site, error) {
 	if s.listen == "" {
 		return nil, nil
 	}
 	listener, err := net.Listen("tcp", s.listen)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", setting, err)
+		return nil, fmt.Errorf("%s: %w", variable, err)
 	}
 	return &site{siteSettings: s, listener: listener}, nil
 }

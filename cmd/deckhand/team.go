@@ -2,31 +2,40 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"log/slog"
 	"strings"
 	"time"
 
 	"deckhand/agent"
 	"deckhand/agent/model"
+	"deckhand/internal/setting"
 )
 
 type teamFlags struct {
-	Window          string `name:"context-tokens" env:"DECKHAND_CONTEXT_TOKENS" placeholder:"N" group:"Model" help:"The model's window; the server's figure by default, or else 128000."`
-	FallbackModel   string `env:"DECKHAND_FALLBACK_MODEL" placeholder:"NAME" group:"Model" help:"A model that takes over in an outage."`
-	FallbackBaseURL string `name:"fallback-base-url" env:"DECKHAND_FALLBACK_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_FALLBACK_API_KEY."`
-	VisionModel     string `env:"DECKHAND_VISION_MODEL" placeholder:"NAME" group:"Model" help:"A model that describes images for the others."`
-	VisionBaseURL   string `name:"vision-base-url" env:"DECKHAND_VISION_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_VISION_API_KEY."`
-	AudioModel      string `env:"DECKHAND_AUDIO_MODEL" placeholder:"NAME" group:"Model" help:"A model that transcribes voice notes."`
-	AudioBaseURL    string `name:"audio-base-url" env:"DECKHAND_AUDIO_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_AUDIO_API_KEY."`
-	CoderModel      string `env:"DECKHAND_CODER_MODEL" placeholder:"NAME" help:"The coder's model; the main one by default."`
-	CoderBaseURL    string `name:"coder-base-url" env:"DECKHAND_CODER_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_CODER_API_KEY."`
-	BrowserModel    string `env:"DECKHAND_BROWSER_MODEL" placeholder:"NAME" help:"The browser agent's model."`
-	BrowserBaseURL  string `name:"browser-base-url" env:"DECKHAND_BROWSER_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_BROWSER_API_KEY."`
-	ResearchModel   string `env:"DECKHAND_RESEARCH_MODEL" placeholder:"NAME" help:"The researchers' model."`
-	ResearchBaseURL string `name:"research-base-url" env:"DECKHAND_RESEARCH_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_RESEARCH_API_KEY."`
-	AgentTimeout    string `env:"DECKHAND_AGENT_TIMEOUT" default:"20m" help:"How long a sub-agent may work."`
-	Parallel        string `name:"research-parallel" env:"DECKHAND_RESEARCH_PARALLEL" default:"16" help:"Researchers at once, for all people together."`
-	AskAbove        string `name:"research-ask-above" env:"DECKHAND_RESEARCH_ASK_ABOVE" default:"100" help:"A job of more items is tried on three and priced first."`
+	Window          int           `name:"context-tokens" env:"DECKHAND_CONTEXT_TOKENS" placeholder:"N" group:"Model" min:"1000" help:"The model's window; the server's figure by default, or else 128000."`
+	FallbackModel   string        `env:"DECKHAND_FALLBACK_MODEL" placeholder:"NAME" group:"Model" help:"A model that takes over in an outage."`
+	FallbackBaseURL setting.URL   `name:"fallback-base-url" env:"DECKHAND_FALLBACK_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_FALLBACK_API_KEY."`
+	VisionModel     string        `env:"DECKHAND_VISION_MODEL" placeholder:"NAME" group:"Model" help:"A model that describes images for the others."`
+	VisionBaseURL   setting.URL   `name:"vision-base-url" env:"DECKHAND_VISION_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_VISION_API_KEY."`
+	AudioModel      string        `env:"DECKHAND_AUDIO_MODEL" placeholder:"NAME" group:"Model" help:"A model that transcribes voice notes."`
+	AudioBaseURL    setting.URL   `name:"audio-base-url" env:"DECKHAND_AUDIO_BASE_URL" placeholder:"URL" group:"Model" help:"Its endpoint, whose key is DECKHAND_AUDIO_API_KEY."`
+	CoderModel      string        `env:"DECKHAND_CODER_MODEL" placeholder:"NAME" help:"The coder's model; the main one by default."`
+	CoderBaseURL    setting.URL   `name:"coder-base-url" env:"DECKHAND_CODER_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_CODER_API_KEY."`
+	BrowserModel    string        `env:"DECKHAND_BROWSER_MODEL" placeholder:"NAME" help:"The browser agent's model."`
+	BrowserBaseURL  setting.URL   `name:"browser-base-url" env:"DECKHAND_BROWSER_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_BROWSER_API_KEY."`
+	ResearchModel   string        `env:"DECKHAND_RESEARCH_MODEL" placeholder:"NAME" help:"The researchers' model."`
+	ResearchBaseURL setting.URL   `name:"research-base-url" env:"DECKHAND_RESEARCH_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_RESEARCH_API_KEY."`
+	AgentTimeout    time.Duration `env:"DECKHAND_AGENT_TIMEOUT" default:"20m" help:"How long a sub-agent may work."`
+	Parallel        int           `name:"research-parallel" env:"DECKHAND_RESEARCH_PARALLEL" default:"16" help:"Researchers at once, for all people together."`
+	AskAbove        int           `name:"research-ask-above" env:"DECKHAND_RESEARCH_ASK_ABOVE" default:"100" min:"3" help:"A job of more items is tried on three and priced first."`
+
+	FallbackKey setting.Secret `env:"DECKHAND_FALLBACK_API_KEY"`
+	VisionKey   setting.Secret `env:"DECKHAND_VISION_API_KEY"`
+	AudioKey    setting.Secret `env:"DECKHAND_AUDIO_API_KEY"`
+	CoderKey    setting.Secret `env:"DECKHAND_CODER_API_KEY"`
+	BrowserKey  setting.Secret `env:"DECKHAND_BROWSER_API_KEY"`
+	ResearchKey setting.Secret `env:"DECKHAND_RESEARCH_API_KEY"`
 }
 
 // The models that serve no one kind of agent.
@@ -43,32 +52,30 @@ type teamSettings struct {
 	parallel, askAbove, window int
 }
 
-func (f teamFlags) settings(c *checker) teamSettings {
-	own := func(prefix, name, baseURL string) model.Config {
-		return model.Config{Name: name, BaseURL: c.url(prefix+"_BASE_URL", baseURL), APIKey: c.secret(prefix + "_API_KEY")}
-	}
-	var window int
-	if f.Window != "" {
-		window = c.count("DECKHAND_CONTEXT_TOKENS", f.Window, 1000)
-	}
-	named := func(prefix, name, baseURL string) model.Config {
-		config := own(prefix, name, baseURL)
-		c.require(name != "" || config == model.Config{}, prefix+"_MODEL", "", "a model's name when its URL or key is set")
-		return config
+func (f teamFlags) settings() teamSettings {
+	own := func(name string, baseURL setting.URL, key setting.Secret) model.Config {
+		return model.Config{Name: name, BaseURL: string(baseURL), APIKey: string(key)}
 	}
 	return teamSettings{
-		window: window,
 		models: map[string]model.Config{
-			agent.Coder:      own("DECKHAND_CODER", f.CoderModel, f.CoderBaseURL),
-			agent.Browser:    own("DECKHAND_BROWSER", f.BrowserModel, f.BrowserBaseURL),
-			agent.Researcher: own("DECKHAND_RESEARCH", f.ResearchModel, f.ResearchBaseURL),
-			visionModel:      own("DECKHAND_VISION", f.VisionModel, f.VisionBaseURL),
-			fallbackModel:    named("DECKHAND_FALLBACK", f.FallbackModel, f.FallbackBaseURL),
-			audioModel:       named("DECKHAND_AUDIO", f.AudioModel, f.AudioBaseURL),
+			fallbackModel:    own(f.FallbackModel, f.FallbackBaseURL, f.FallbackKey),
+			visionModel:      own(f.VisionModel, f.VisionBaseURL, f.VisionKey),
+			audioModel:       own(f.AudioModel, f.AudioBaseURL, f.AudioKey),
+			agent.Coder:      own(f.CoderModel, f.CoderBaseURL, f.CoderKey),
+			agent.Browser:    own(f.BrowserModel, f.BrowserBaseURL, f.BrowserKey),
+			agent.Researcher: own(f.ResearchModel, f.ResearchBaseURL, f.ResearchKey),
 		},
-		timeout:  c.duration("DECKHAND_AGENT_TIMEOUT", f.AgentTimeout),
-		parallel: c.count("DECKHAND_RESEARCH_PARALLEL", f.Parallel, 1), askAbove: c.count("DECKHAND_RESEARCH_ASK_ABOVE", f.AskAbove, 3),
+		window: f.Window, timeout: f.AgentTimeout, parallel: f.Parallel, askAbove: f.AskAbove,
 	}
+}
+
+// check requires a name of the two models that the main one cannot stand in for.
+func (t teamSettings) check() (err error) {
+	for _, kind := range []string{fallbackModel, audioModel} {
+		config, variable := t.models[kind], "DECKHAND_"+strings.ToUpper(kind)+"_MODEL"
+		err = errors.Join(err, setting.Require(config.Name != "" || config == model.Config{}, variable, "", "a model's name when its URL or key is set"))
+	}
+	return err
 }
 
 // modelFor never sends the main endpoint's key to another.

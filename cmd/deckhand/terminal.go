@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -23,7 +24,7 @@ type terminalFlags struct {
 
 // isUserName counts apart from the pattern, where a counted class of all letters would take megabytes.
 func isUserName(name string) bool {
-	return matches(`^[\pL\pN_][\pL\pN_.@-]*$`, name) && utf8.RuneCountInString(name) <= 64
+	return regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@-]*$`).MatchString(name) && utf8.RuneCountInString(name) <= 64
 }
 
 // prepare checks the flags before any work is done that they could waste.

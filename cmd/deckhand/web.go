@@ -6,26 +6,30 @@ import (
 
 	"deckhand/agent"
 	"deckhand/feature/web"
+	"deckhand/internal/setting"
 	"deckhand/sandbox/egress"
 )
 
 type searchFlags struct {
-	SearXNG   string `name:"searxng-url" env:"DECKHAND_SEARXNG_URL" placeholder:"URL" help:"A SearXNG to search with, which has json in its search.formats."`
-	BraveURL  string `name:"brave-api-url" env:"DECKHAND_BRAVE_API_URL" placeholder:"URL" help:"The root of another Brave Search API."`
-	TavilyURL string `name:"tavily-api-url" env:"DECKHAND_TAVILY_API_URL" placeholder:"URL" help:"The root of another Tavily API."`
-	Rate      string `name:"search-rate" env:"DECKHAND_SEARCH_RATE" placeholder:"N" help:"Searches a minute on each engine; what its free plan allows by default."`
+	SearXNG   setting.URL `name:"searxng-url" env:"DECKHAND_SEARXNG_URL" placeholder:"URL" help:"A SearXNG to search with, which has json in its search.formats."`
+	BraveURL  setting.URL `name:"brave-api-url" env:"DECKHAND_BRAVE_API_URL" placeholder:"URL" help:"The root of another Brave Search API."`
+	TavilyURL setting.URL `name:"tavily-api-url" env:"DECKHAND_TAVILY_API_URL" placeholder:"URL" help:"The root of another Tavily API."`
+	Rate      int         `name:"search-rate" env:"DECKHAND_SEARCH_RATE" placeholder:"N" help:"Searches a minute on each engine; what its free plan allows by default."`
+
+	BraveKey  setting.Secret `env:"BRAVE_API_KEY"`
+	TavilyKey setting.Secret `env:"TAVILY_API_KEY"`
 }
 
 type searchSettings = web.SearchConfig
 
-func (f searchFlags) settings(c *checker) searchSettings {
+func (f searchFlags) settings() searchSettings {
 	s := searchSettings{
-		SearXNGURL: c.url("DECKHAND_SEARXNG_URL", f.SearXNG),
-		BraveKey:   c.secret("BRAVE_API_KEY"), BraveURL: c.url("DECKHAND_BRAVE_API_URL", f.BraveURL),
-		TavilyKey: c.secret("TAVILY_API_KEY"), TavilyURL: c.url("DECKHAND_TAVILY_API_URL", f.TavilyURL),
+		SearXNGURL: string(f.SearXNG),
+		BraveKey:   string(f.BraveKey), BraveURL: string(f.BraveURL),
+		TavilyKey: string(f.TavilyKey), TavilyURL: string(f.TavilyURL),
 	}
-	if f.Rate != "" {
-		s.Interval = max(time.Minute/time.Duration(max(c.count("DECKHAND_SEARCH_RATE", f.Rate, 1), 1)), 1)
+	if f.Rate > 0 {
+		s.Interval = max(time.Minute/time.Duration(f.Rate), 1)
 	}
 	return s
 }

@@ -44,6 +44,11 @@ func (d *Driver) ours() filters.Args {
 	return filters.NewArgs(filters.Arg("label", installLabel+"="+d.Install))
 }
 
+// Capacity goes by the engine's memory and CPUs.
+func (d *Driver) Capacity() (sandboxes, starts int) {
+	return sandbox.Capacity(d.Engine.Memory, d.Limits), max(2, d.Engine.CPUs)
+}
+
 // Ping asks only whether the engine answers. Its error is [sandbox.ErrEngineDown].
 func (d *Driver) Ping(ctx context.Context) error {
 	if _, err := d.Engine.client.Ping(ctx); err != nil {

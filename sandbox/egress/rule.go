@@ -4,6 +4,8 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+
+	"deckhand/internal/setting"
 )
 
 // Rule is a destination that the operator has listed.
@@ -46,4 +48,14 @@ func (r Rule) hasPort(port uint16) bool { return r.port == 0 || r.port == port }
 func (r Rule) names(t target) bool {
 	under := strings.HasPrefix(r.name, ".") && strings.HasSuffix(t.host, r.name)
 	return (r.name == t.host || under) && r.hasPort(t.port)
+}
+
+// UnmarshalText reads one entry of the operator's list.
+func (r *Rule) UnmarshalText(text []byte) error {
+	rule, ok := ParseRule(string(text))
+	if !ok {
+		return setting.Takes("host[:port], *.domain or CIDR, separated by commas", setting.URL(text).Redacted())
+	}
+	*r = rule
+	return nil
 }

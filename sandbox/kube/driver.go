@@ -30,6 +30,12 @@ func (d *Driver) ours() meta.ListOptions {
 	return meta.ListOptions{LabelSelector: installLabel + "=" + d.Install}
 }
 
+// A cluster's size cannot be seen from one namespace, and its starts mostly wait on volumes, on many nodes.
+const defaultCapacity, startsAtOnce = 100, 16
+
+// Capacity is the same for every cluster.
+func (d *Driver) Capacity() (sandboxes, starts int) { return defaultCapacity, startsAtOnce }
+
 // Ping asks only whether the API server is ready. Its error is [sandbox.ErrEngineDown].
 func (d *Driver) Ping(ctx context.Context) error {
 	if err := d.Cluster.ready(ctx); err != nil {

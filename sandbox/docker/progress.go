@@ -1,4 +1,4 @@
-package main
+package docker
 
 import (
 	"fmt"
@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"deckhand/internal/trim"
-
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
+
+	"deckhand/internal/trim"
 )
 
 // buildDisplay is one line that changes on a terminal, and a line for each step elsewhere.

@@ -1,4 +1,4 @@
-package main
+package kube
 
 import (
 	"cmp"
@@ -7,43 +7,38 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/internal/doctor"
 	"deckhand/sandbox"
-	"deckhand/sandbox/kube"
 )
 
-func (e *examination) checkCluster(ctx context.Context, s *settings) {
-	cluster, err := kube.Connect(ctx, s.cluster.Kubeconfig, s.cluster.Namespace)
-	if !e.check("cluster", func() (string, error) {
-		if err != nil {
-			return "", err
-		}
-		return fmt.Sprintf("Kubernetes %s at %s; up to %d sandboxes at once, in %s",
-			cluster.Version, cluster.Host, cmp.Or(s.maxSandboxes, clusterCapacity), cluster.Namespace), nil
-	}) {
+// Doctor checks the cluster, the account's access and the image's name, and then a real sandbox and its isolation.
+func (f *Flags) Doctor(ctx context.Context, options sandbox.DriverOptions, report *doctor.Report, withBox sandbox.WithBox) {
+	cluster, err := Connect(ctx, f.Kubeconfig, f.Namespace)
+	if err != nil {
+		report.Add("cluster", "", err)
 		return
 	}
 	defer cluster.Close()
-	permitted := e.check("access", func() (string, error) { return checkAccess(ctx, cluster) })
-	named := e.check("image", func() (string, error) {
-		if s.image == "" {
-			return "", errNoClusterImage
-		}
-		return s.image, nil
-	})
-	if !permitted || !named {
+	report.Add("cluster", fmt.Sprintf("Kubernetes %s at %s; up to %d sandboxes at once, in %s",
+		cluster.Version, cluster.Host, cmp.Or(options.MaxSandboxes, defaultCapacity), cluster.Namespace), nil)
+	permitted := report.Check("access", func() (string, error) { return checkAccess(ctx, cluster) })
+	if options.Image == "" {
+		err = errNoImage
+	}
+	if !report.Add("image", options.Image, err) || !permitted {
 		return
 	}
-	if err := withThrowawayBox(ctx, s, func(box *sandbox.Box) error {
-		if e.check("sandbox", func() (string, error) { return checkPandas(ctx, box) }) {
-			e.check("network", func() (string, error) { return checkIsolation(ctx, box) })
+	if err := withBox(func(box *sandbox.Box) error {
+		if report.Check("sandbox", func() (string, error) { return sandbox.CheckPython(ctx, box) }) {
+			report.Check("network", func() (string, error) { return checkIsolation(ctx, box) })
 		}
 		return nil
 	}); err != nil {
-		e.check("sandbox", func() (string, error) { return "", err })
+		report.Add("sandbox", "", err)
 	}
 }
 
-func checkAccess(ctx context.Context, cluster *kube.Cluster) (string, error) {
+func checkAccess(ctx context.Context, cluster *Cluster) (string, error) {
 	denied, err := cluster.Denied(ctx)
 	if err == nil && len(denied) > 0 {
 		err = fmt.Errorf("in %s this account may not: %s\napply deploy/kubernetes/sandboxes.yaml, or check DECKHAND_NAMESPACE",
