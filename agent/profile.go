@@ -56,7 +56,7 @@ func (r *run) profile(ctx context.Context, upload store.File, budget, pieces int
 	if err == nil {
 		err = r.desk.copyUpload(ctx, box, upload)
 	}
-	var found sandbox.Profile
+	var found sandbox.FileProfile
 	if profile.Copied = err == nil; profile.Copied {
 		found, err = box.Profile(ctx, path.Join(r.desk.Folder(), upload.Name), budget)
 	}

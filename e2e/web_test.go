@@ -271,12 +271,15 @@ func fetchPDF(text string) string {
 func TestFetchReadsFilesThroughTheReader(t *testing.T) {
 	t.Parallel()
 	const sentence = "Revenue rose by 12.5 percent in the third quarter of the year."
+	const undeclared = "今年的茶叶收成比去年好，价格也一直很稳定。我们预计明年的产量还会继续增加。"
 	root, allow := fetchSite(t, map[string]http.HandlerFunc{
 		"/report.php": fetchServes("text/html", fetchPDF(sentence)),
 		"/broken.pdf": fetchServes("application/pdf", "%PDF-1.4\n\x00\x01"),
 		"/sales.csv":  fetchServes("text/plain", string(sampleCSV().Data)),
+		"/tea.txt":    fetchServes("text/plain", must(simplifiedchinese.GBK.NewEncoder().String(undeclared))),
 	})
 	i := newInstall(t, plays{"go": {
+		calls("fetch", args{"url": root + "/tea.txt"}),
 		calls("fetch", args{"url": root + "/report.php"}), calls("fetch", args{"url": root + "/broken.pdf"}), calls("fetch", args{"url": root + "/sales.csv"}),
 		func(request standin.Request) standin.Reply {
 			line := regexp.MustCompile(`(?m)\w+ = .*web/.*\.csv.*$`).FindString(request.LastToolText())
@@ -286,9 +289,10 @@ func TestFetchReadsFilesThroughTheReader(t *testing.T) {
 	}}.script)
 	i.set(allow)
 	answer := i.run("go").wantExit(0).stdout.String()
-	wantIn(t, answer+"\n"+i.results()[2], "Result: "+sampleTotal)
-	wantIn(t, i.results()[0], sentence, ".pdf")
-	wantIn(t, i.results()[1], "saved, but could not be read")
+	wantIn(t, answer+"\n"+i.results()[3], "Result: "+sampleTotal)
+	wantIn(t, i.results()[0], undeclared)
+	wantIn(t, i.results()[1], sentence, ".pdf")
+	wantIn(t, i.results()[2], "saved, but could not be read")
 	if !i.keptByGateway("Table ", "region") {
 		t.Error("the gateway has no copy of the reader's text")
 	}

@@ -87,10 +87,10 @@ func (job *Background) Wait(ctx context.Context, timeout time.Duration) (Outcome
 		closesSoon(job.drained)
 		outcome = Outcome{Status: p.status, Signal: p.signal}
 	}
-	if outcome.Killed() && b.memory.look() > job.killsBefore {
+	if outcome.Killed() && b.memory.readKills() > job.killsBefore {
 		outcome.Memory = b.memory.whyKilled(ctx, false)
 	}
-	outcome.Output, outcome.Disk = asShown(job.output.take()), b.disk.account(ctx, wasFull)
+	outcome.Output, outcome.Disk = renderTerminal(job.output.take()), b.disk.noteAfterCall(ctx, wasFull)
 	return outcome, b.Err()
 }
 

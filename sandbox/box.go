@@ -14,22 +14,22 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// patience is how long a sandbox may take over anything but the model's own code.
-const patience = 30 * time.Second
+// callTimeout is how long a sandbox may take for anything but the model's own code.
+const callTimeout = 30 * time.Second
 
 const (
 	causeGone         = "its container was stopped, or the processes that serve it were killed"
 	causeUnresponsive = "it stopped responding"
-	causeChoked       = "it stopped responding, with hundreds of processes running, as a fork loop leaves"
-	causeCrowded      = "it ran out of processes, as a fork loop does"
+	causeForkLoop     = "it stopped responding, with hundreds of processes running, as a fork loop leaves"
+	causeProcessLimit = "it ran out of processes, as a fork loop does"
 )
 
 var sshd = []string{"/usr/sbin/sshd", "-i", "-e", "-f", "/etc/deckhand/sshd_config"}
 
-// Box is one life of a sandbox's container, reached over one SSH connection.
+// Box is one container of a sandbox, from its start to its end, reached over one SSH connection.
 // It is safe for concurrent use. Once lost, every call returns [Box.Err].
 type Box struct {
-	// ID is different for each life.
+	// ID is different for each container.
 	ID string
 
 	limits Limits
@@ -45,7 +45,7 @@ type Box struct {
 	disk     diskWatch
 	memory   memoryWatch
 	writing  fileLocks
-	// processes is their number at the last look.
+	// processes is how many were running at the last poll.
 	processes atomic.Int64
 	// zone is the value of TZ for the model's commands and cells.
 	zone atomic.Pointer[string]
@@ -68,18 +68,18 @@ func connect(stream io.ReadWriteCloser, limits Limits, full *atomic.Bool) (*Box,
 	defer b.deadline()()
 	conn, channels, requests, err := ssh.NewClientConn(streamConn{ReadWriteCloser: stream}, "sandbox", &ssh.ClientConfig{
 		User: "agent",
-		// The engine made this stream, so there is no network for anyone to stand in.
+		// The engine made this stream, so there is no network on which anyone could pose as the sandbox.
 		HostKeyCallback: ssh.InsecureIgnoreHostKey(),
 		Config:          ssh.Config{KeyExchanges: []string{ssh.KeyExchangeCurve25519}},
 	})
 	if err != nil {
-		_ = b.lose(causeGone)
+		_ = b.markLost(causeGone)
 		return nil, fmt.Errorf("connecting to the sandbox: %w", err)
 	}
 	b.client = ssh.NewClient(conn, channels, requests)
 	go func() {
 		_ = conn.Wait()
-		_ = b.lose(causeGone)
+		_ = b.markLost(causeGone)
 	}()
 	return b, nil
 }
@@ -89,32 +89,32 @@ func (b *Box) Err() error { return context.Cause(b.life) }
 
 func (b *Box) alive() bool { return b != nil && b.life.Err() == nil }
 
-// lose ends the box, which unblocks every call on it, and returns the first cause given.
-func (b *Box) lose(cause string) error {
+// markLost closes the connection, which unblocks every call on the box. It returns [Box.Err], which keeps the first cause given.
+func (b *Box) markLost(cause string) error {
 	b.end(&lostError{cause})
 	_ = b.stream.Close()
 	return b.Err()
 }
 
-// deadline gives the box up unless the returned function is called in time.
+// deadline marks the box as lost unless the returned function is called within callTimeout.
 func (b *Box) deadline() func() bool {
-	return time.AfterFunc(patience, func() {
-		if b.processes.Load() > crowded/2 {
-			_ = b.lose(causeChoked)
+	return time.AfterFunc(callTimeout, func() {
+		if b.processes.Load() > tooManyProcesses/2 {
+			_ = b.markLost(causeForkLoop)
 		}
-		_ = b.lose(causeUnresponsive)
+		_ = b.markLost(causeUnresponsive)
 	}).Stop
 }
 
 func (b *Box) ping() error {
 	defer b.deadline()()
 	if _, _, err := b.client.SendRequest("keepalive@openssh.com", true, nil); err != nil {
-		return b.lose(causeGone)
+		return b.markLost(causeGone)
 	}
 	return nil
 }
 
-// streamConn dresses a stream as the connection that the SSH client asks for.
+// streamConn adapts a stream to the net.Conn that the SSH client asks for.
 // The client uses nothing of it but the stream and its addresses.
 type streamConn struct{ io.ReadWriteCloser }
 

@@ -15,7 +15,7 @@ func (b *Box) Dial(ctx context.Context, port int) (conn net.Conn, err error) {
 	if net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) == ProxyAddress {
 		return nil, ErrProxyPort
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	for _, host := range []string{"127.0.0.1", "::1"} {
 		if conn, err = b.client.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port))); err == nil {

@@ -16,7 +16,7 @@ const (
 	hostReserve = 2 << 30
 	// diskSlack is what a full workspace may still write, so that it can be tidied, and fullFileSize how large a file may then grow.
 	diskSlack, fullFileSize = 32 << 20, 1 << 20
-	// remeasureAfter covers writes that were masked by someone else's deleting.
+	// remeasureAfter forces a walk now and then, since another sandbox's deletions can hide this one's writes from the free space.
 	remeasureAfter = time.Minute
 	// fastestWriter, in bytes a second, sets how soon the room that is left could be gone.
 	fastestWriter = 2 << 30
@@ -25,9 +25,9 @@ const (
 	makeRoom = "Delete files to make room; until then none can grow past 1 MB"
 )
 
-// diskWatch stands in for the quota that volumes lack. Walking a workspace is
-// slow, so it follows the disk's free space, and walks only once enough of that
-// has gone for this workspace to be over.
+// diskWatch enforces the workspace's limit, since volumes have no quota. Walking a
+// workspace with du is slow, so it polls the disk's free space, and walks only
+// when that has fallen far enough that this workspace could be over its limit.
 type diskWatch struct {
 	box *Box
 	// began is when the box started, in seconds on its own clock.
@@ -41,7 +41,7 @@ type diskWatch struct {
 	// least is the smallest size seen: a workspace that began over its limit may stay there.
 	least, size int64
 	measured    time.Time
-	// free is the disk's free space at the last look, and taken its fall since the last walk.
+	// free is the disk's free space at the last poll, and taken is how far that has fallen since the last walk.
 	free, taken int64
 }
 
@@ -49,7 +49,7 @@ type diskWatch struct {
 func (d *diskWatch) start() {
 	b := d.box
 	free, _ := b.diskFree()
-	outcome, _ := b.Shell(b.life, "/", "date +%s; "+diskUseScript, patience)
+	outcome, _ := b.Shell(b.life, "/", "date +%s; "+diskUseScript, callTimeout)
 	var size int64
 	if _, err := fmt.Sscan(outcome.Output, &d.began, &size); err != nil {
 		return // the first poll has longer to try
@@ -60,8 +60,8 @@ func (d *diskWatch) start() {
 	}
 }
 
-// look returns how much more may surely be written, and whether a walk is due in any case.
-func (d *diskWatch) look() (room int64, due bool) {
+// roomLeft returns how much more may surely be written, and whether a walk is due in any case.
+func (d *diskWatch) roomLeft() (room int64, due bool) {
 	free, ok := d.box.diskFree()
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -74,14 +74,14 @@ func (d *diskWatch) look() (room int64, due bool) {
 
 // poll returns how long it would take to use up the room that is left.
 func (d *diskWatch) poll(ctx context.Context) time.Duration {
-	room, due := d.look()
+	room, due := d.roomLeft()
 	if room < 0 || due {
 		d.walk(ctx)
 	}
 	return time.Duration(float64(room) / fastestWriter * float64(time.Second))
 }
 
-// walk gives up the box if its workspace has grown too large.
+// walk measures the workspace, and marks the box as lost if it has grown too large.
 func (d *diskWatch) walk(ctx context.Context) {
 	d.walking.Lock()
 	defer d.walking.Unlock()
@@ -107,13 +107,13 @@ func (d *diskWatch) walk(ctx context.Context) {
 	d.mu.Unlock()
 
 	if size > allowed && !first {
-		cut := b.listCut(haltWriters + "\n" + b.atSizeLimit())
+		cut := b.recordTruncated(haltWriters + "\n" + b.atSizeLimit())
 		b.full.Store(true)
-		_ = b.lose(cause + ", so all that was writing has been stopped." + cut + " " + makeRoom)
+		_ = b.markLost(cause + ", so all that was writing has been stopped." + cut + " " + makeRoom)
 	}
 }
 
-// allowance is the size that the workspace may reach, and what sets it.
+// allowance is the size that the workspace may reach, and the cause to report if it grows past that.
 func (d *diskWatch) allowance() (int64, string) {
 	limit := d.box.limits.Disk
 	if d.restoring.Load() {
@@ -132,17 +132,17 @@ func (b *Box) overLimit() string {
 	return "the workspace is over its limit of " + units.BytesSize(float64(b.limits.Disk))
 }
 
-// account tells the model how the disk's limit bore on a call that has just ended.
-// It looks once more, so that the call that overran is the one that fails.
-func (d *diskWatch) account(ctx context.Context, wasFull bool) string {
-	if room, _ := d.look(); room < 0 && ctx.Err() == nil {
+// noteAfterCall tells the model how the disk's limit affected a call that has just ended.
+// It checks once more, so that the call that overran is the one that fails.
+func (d *diskWatch) noteAfterCall(ctx context.Context, wasFull bool) string {
+	if room, _ := d.roomLeft(); room < 0 && ctx.Err() == nil {
 		d.walk(ctx)
 	}
 	b := d.box
 	if !wasFull || ctx.Err() != nil || !b.alive() {
 		return ""
 	}
-	cause, cut := b.unfreezeIfTidied(ctx)
+	cause, cut := b.allowWritesIfRoom(ctx)
 	if cause == "" {
 		return "The workspace was full when this began, so no file could grow past 1 MB. It has room again." + cut
 	}
@@ -163,18 +163,18 @@ func (b *Box) diskFree() (free int64, ok bool) {
 const diskUseScript = "du -sxB1 " + Workspace + " 2>/dev/null"
 
 func (b *Box) diskUse(ctx context.Context) (size int64, ok bool) {
-	outcome, _ := b.Shell(ctx, "/", diskUseScript, 10*patience)
+	outcome, _ := b.Shell(ctx, "/", diskUseScript, 10*callTimeout)
 	_, err := fmt.Sscan(outcome.Output, &size)
 	return size, err == nil
 }
 
-// unfreezeIfTidied lets a full workspace be written again once there is room. It
+// allowWritesIfRoom lets a full workspace be written again once there is room. It
 // returns why there is none, if so, and a sentence on the files that were cut meanwhile.
-func (b *Box) unfreezeIfTidied(ctx context.Context) (cause, cut string) {
+func (b *Box) allowWritesIfRoom(ctx context.Context) (cause, cut string) {
 	if !b.full.Load() {
 		return "", ""
 	}
-	cut = b.listCut(b.atSizeLimit())
+	cut = b.recordTruncated(b.atSizeLimit())
 	size, ok := b.diskUse(ctx)
 	if !ok || size > b.limits.Disk {
 		return b.overLimit(), cut
@@ -187,6 +187,6 @@ func (b *Box) unfreezeIfTidied(ctx context.Context) (cause, cut string) {
 	b.disk.mu.Unlock()
 	b.full.Store(false)
 	script := fmt.Sprintf("for pid in $(pgrep .); do prlimit --pid $pid --fsize=%d:; done", b.limits.Disk)
-	_, _ = b.Shell(ctx, "/", script, patience)
+	_, _ = b.Shell(ctx, "/", script, callTimeout)
 	return "", cut
 }

@@ -9,13 +9,13 @@ import (
 
 // Erase removes all of a person's containers and workspaces, once they are no longer in use.
 func (m *Manager) Erase(ctx context.Context, person store.Person) error {
-	release, err := m.HoldTransfers(ctx, person) // one that began meanwhile would make a workspace anew
+	release, err := m.HoldTransfers(ctx, person) // a transfer that began meanwhile would create the workspace again
 	defer release()
 	if err != nil {
 		return err
 	}
 	// First, since one that is starting may have no volume yet.
-	if err := m.vacate(ctx, func(s *slot) bool { return s.person == person }); err != nil {
+	if err := m.evictMatching(ctx, func(s *slot) bool { return s.person == person }); err != nil {
 		return err
 	}
 	keys, err := m.config.Driver.Workspaces(ctx, person)
@@ -23,7 +23,7 @@ func (m *Manager) Erase(ctx context.Context, person store.Person) error {
 		return fmt.Errorf("listing workspaces: %w", err)
 	}
 	for _, key := range keys {
-		if err := m.vacate(ctx, func(s *slot) bool { return s.key == key }); err != nil {
+		if err := m.evictMatching(ctx, func(s *slot) bool { return s.key == key }); err != nil {
 			return err
 		}
 		if err := m.config.Driver.Erase(ctx, key); err != nil {
@@ -33,8 +33,8 @@ func (m *Manager) Erase(ctx context.Context, person store.Person) error {
 	return nil
 }
 
-// vacate returns when no slot matches.
-func (m *Manager) vacate(ctx context.Context, matches func(*slot) bool) error {
+// evictMatching evicts each slot that matches, after waiting for its leases to end.
+func (m *Manager) evictMatching(ctx context.Context, matches func(*slot) bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for ctx.Err() == nil {
@@ -47,7 +47,7 @@ func (m *Manager) vacate(ctx context.Context, matches func(*slot) bool) error {
 		switch changed := m.changed; {
 		case found == nil:
 			return nil
-		case found.leases == 0 && !found.leaving:
+		case found.leases == 0 && !found.evicting:
 			if err := m.evictLocked(found); err != nil {
 				return err
 			}

@@ -26,11 +26,11 @@ func (b *Box) openSFTP() (*sftp.Client, error) {
 	// Without concurrent reads, replies are parsed in the caller's goroutine, under withFiles.
 	client, err := sftp.NewClient(b.client, sftp.MaxPacketUnchecked(sftpBlock), sftp.UseConcurrentReads(false))
 	if err != nil {
-		return nil, fmt.Errorf("%w (%w)", b.lose("it could not start another process"), ErrNotStarted)
+		return nil, fmt.Errorf("%w (%w)", b.markLost("it could not start another process"), ErrNotStarted)
 	}
 	go func() {
 		_ = client.Wait()
-		_ = b.lose(causeGone)
+		_ = b.markLost(causeGone)
 	}()
 	return client, nil
 }
@@ -40,7 +40,7 @@ func (b *Box) withFiles(exchange func(*sftp.Client) error) (err error) {
 	defer b.deadline()()
 	defer func() {
 		if recover() != nil { // the library trusts its server to send whole packets
-			err = b.lose("it sent a malformed reply")
+			err = b.markLost("it sent a malformed reply")
 		}
 	}()
 	client, err := b.files()
@@ -48,7 +48,7 @@ func (b *Box) withFiles(exchange func(*sftp.Client) error) (err error) {
 		return err
 	}
 	if err = exchange(client); errors.Is(err, sftp.ErrSSHFxConnectionLost) || err != nil && !b.alive() {
-		return b.lose(causeGone)
+		return b.markLost(causeGone)
 	}
 	if _, vague := errors.AsType[*sftp.StatusError](err); vague {
 		return errRefused
@@ -124,7 +124,7 @@ func (b *Box) Add(ctx context.Context, name string, content io.Reader, size int6
 		return err
 	}
 	defer unlock()
-	if room, _ := b.disk.look(); size > diskSlack || size > room || size > fullFileSize && b.full.Load() {
+	if room, _ := b.disk.roomLeft(); size > diskSlack || size > room || size > fullFileSize && b.full.Load() {
 		if used, ok := b.diskUse(ctx); ok && used+size > b.limits.Disk {
 			return fmt.Errorf("the workspace has %s free, so delete files to make room", units.BytesSize(float64(max(0, b.limits.Disk-used))))
 		}
@@ -141,7 +141,7 @@ func (b *Box) Add(ctx context.Context, name string, content io.Reader, size int6
 		return err
 	}
 	script := fmt.Sprintf("cmp -s %[1]s %[2]s && rm %[1]s || mv -T --backup=numbered %[1]s %[2]s", Quote(incoming), Quote(name))
-	outcome, err := b.Shell(ctx, "/", script, patience)
+	outcome, err := b.Shell(ctx, "/", script, callTimeout)
 	if err == nil && (outcome.Status != 0 || outcome.Cut != NotCut) {
 		return fmt.Errorf("its name is taken: %.200s", outcome.Output)
 	}

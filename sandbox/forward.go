@@ -51,7 +51,7 @@ func (b *Box) openNetwork(egress Egress, network Network, person store.Person) e
 	}
 	script := fmt.Sprintf("authorities=%s pip_index=%s npm_registry=%s; . /etc/deckhand/network.sh",
 		Quote(string(network.AuthoritiesPEM())), Quote(network.PipIndex), Quote(network.NpmRegistry))
-	outcome, err := b.Shell(b.life, "/", script, patience)
+	outcome, err := b.Shell(b.life, "/", script, callTimeout)
 	if err == nil && outcome.Status != 0 {
 		err = fmt.Errorf("setting up the sandbox's network: %.500s", outcome.Output)
 	}

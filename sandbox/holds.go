@@ -7,10 +7,10 @@ import (
 	"deckhand/store"
 )
 
-// Holds has, for the id of each box that is to stay up though it is idle, until when.
+// Holds maps the id of a box to the time until which it must stay up, even if it is idle.
 type Holds map[string]time.Time
 
-// AddHolder has the manager ask a function which boxes to keep. It is called with the manager locked.
+// AddHolder registers a function that says which idle boxes to keep. It is called with the manager locked.
 func (m *Manager) AddHolder(holder func(*store.Tx) (Holds, error)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -43,12 +43,12 @@ func (m *Manager) holdsLocked() Holds {
 	return all
 }
 
-// claim ranks an unused sandbox's reasons to stay up. Zero is none.
-func (h Holds) claim(s *slot) int {
+// keepPriority is 2 for a sandbox with a hold, 1 for one with a background process, and 0 for one with no reason to stay up.
+func (h Holds) keepPriority(s *slot) int {
 	switch {
 	case s.box.alive() && !h[s.box.ID].IsZero():
 		return 2
-	case s.held():
+	case s.keptByBackground():
 		return 1
 	}
 	return 0

@@ -49,8 +49,8 @@ type kernel struct {
 
 	// idleSince is zero while a cell runs. Box.mu guards it.
 	idleSince time.Time
-	// used is set once it has been given a cell, and heirOfStarved if the kernel before it was killed for memory while idle.
-	used, heirOfStarved bool
+	// used is set once it has been given a cell, and previousKilledForMemory if the kernel before it was killed for memory while idle.
+	used, previousKilledForMemory bool
 }
 
 type kernelReply struct {
@@ -64,14 +64,14 @@ type Session struct {
 	key string
 }
 
-// nameMark parts a session's folder from its name in a kernel's key.
-const nameMark = "\x00"
+// keySeparator separates a session's folder from its name in a kernel's key.
+const keySeparator = "\x00"
 
 // Session returns the folder's own session if name is empty. One with a name
 // shares no variables with that, and its kernel stays until it is closed.
 func (b *Box) Session(folder, name string) Session {
 	if name != "" {
-		folder += nameMark + name
+		folder += keySeparator + name
 	}
 	return Session{b, folder}
 }
@@ -88,7 +88,7 @@ func (s Session) Python(ctx context.Context, code string, timeout time.Duration)
 	if err != nil {
 		return Cell{}, err
 	}
-	finish, first := b.beginCall(ctx), b.occupy(k)
+	finish, first := b.beginCall(ctx), b.setBusy(k)
 	cell := k.run(ctx, code, timeout)
 	cell.First = first
 	if cell.KernelDied {
@@ -96,7 +96,7 @@ func (s Session) Python(ctx context.Context, code string, timeout time.Duration)
 	}
 	b.setIdle(k)
 	finish(&cell.Outcome)
-	if first && k.heirOfStarved {
+	if first && k.previousKilledForMemory {
 		cell.Memory = strings.TrimSpace(fmt.Sprintf(killedIdle, b.memory.limit()) + " " + cell.Memory)
 	}
 	return cell, b.Err()
@@ -118,7 +118,7 @@ func (s Session) Close() {
 	}
 }
 
-// forgetKernel is for one whose end is accounted for, so that any dead one that is left died unasked and unseen.
+// forgetKernel drops a kernel whose end has been reported. So a dead one that is still listed must have died between cells.
 func (b *Box) forgetKernel(key string, k *kernel) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -127,13 +127,13 @@ func (b *Box) forgetKernel(key string, k *kernel) {
 	}
 }
 
-// starved reports whether a session's kernel was killed for memory between cells.
-func (b *Box) starved(key string) bool {
+// killedForMemory reports whether a session's kernel was killed for memory between cells.
+func (b *Box) killedForMemory(key string) bool {
 	b.mu.Lock()
 	k := b.kernels[key]
 	killed := k != nil && k.used && !k.process.running() && k.process.signal == "KILL"
 	b.mu.Unlock()
-	return killed && b.memory.look() > 0
+	return killed && b.memory.readKills() > 0
 }
 
 func (b *Box) liveKernel(key string) *kernel {
@@ -145,8 +145,8 @@ func (b *Box) liveKernel(key string) *kernel {
 	return nil
 }
 
-// occupy reports whether the cell that is about to run is the kernel's first.
-func (b *Box) occupy(k *kernel) (first bool) {
+// setBusy marks a kernel as running a cell, and reports whether that is its first.
+func (b *Box) setBusy(k *kernel) (first bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	first = !k.used
@@ -166,9 +166,9 @@ func (b *Box) kernelFor(key string) (*kernel, error) {
 	if k := b.liveKernel(key); k != nil {
 		return k, nil
 	}
-	folder, _, named := strings.Cut(key, nameMark)
+	folder, _, named := strings.Cut(key, keySeparator)
 	for !named {
-		spare := b.spareKernel()
+		spare := b.evictKernel()
 		if spare == nil {
 			break
 		}
@@ -181,7 +181,7 @@ func (b *Box) kernelFor(key string) (*kernel, error) {
 		return nil, err
 	}
 	k := &kernel{
-		id: id, process: p, output: newCapture(), idleSince: time.Now(), heirOfStarved: b.starved(key),
+		id: id, process: p, output: newCapture(), idleSince: time.Now(), previousKilledForMemory: b.killedForMemory(key),
 		marks: make(chan struct{}, 1), replies: make(chan kernelReply, 1),
 	}
 	go k.readOutput(b)
@@ -192,13 +192,13 @@ func (b *Box) kernelFor(key string) (*kernel, error) {
 	return k, nil
 }
 
-// spareKernel gives up the longest-idle kernel if there is no room for another.
-func (b *Box) spareKernel() *kernel {
+// evictKernel drops the longest-idle kernel if there is no room for another, and returns it for the caller to kill.
+func (b *Box) evictKernel() *kernel {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	idle, oldest := 0, ""
 	for folder, k := range b.kernels {
-		if k.process.running() && !k.idleSince.IsZero() && !strings.Contains(folder, nameMark) {
+		if k.process.running() && !k.idleSince.IsZero() && !strings.Contains(folder, keySeparator) {
 			if idle++; oldest == "" || k.idleSince.Before(b.kernels[oldest].idleSince) {
 				oldest = folder
 			}

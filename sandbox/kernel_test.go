@@ -110,7 +110,7 @@ func boxWithKernel(t *testing.T, k scriptedKernel) *Box {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		_ = box.lose(causeGone)
+		_ = box.markLost(causeGone)
 		served.Wait()
 	})
 	return box

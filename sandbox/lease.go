@@ -37,7 +37,7 @@ type start struct {
 func (l *Lease) Box(ctx context.Context) (*Box, error) {
 	box, err := l.liveBox(ctx)
 	if err == nil {
-		box.unfreezeIfTidied(ctx)
+		box.allowWritesIfRoom(ctx)
 	}
 	return box, err
 }
@@ -88,7 +88,7 @@ func (l *Lease) start(attempt *start) {
 	m, s := l.manager, l.slot
 	for failures, began := 0, time.Now(); ; time.Sleep(startPause) {
 		m.starts <- struct{}{}
-		s.engine.Lock()
+		s.engineMu.Lock()
 		attempt.box, attempt.err = l.boot()
 		<-m.starts
 		if !errors.Is(attempt.err, ErrEngineDown) {
@@ -97,9 +97,9 @@ func (l *Lease) start(attempt *start) {
 		if attempt.err == nil || m.life.Err() != nil || failures == startTries || time.Since(began) > engineWait {
 			break
 		}
-		s.engine.Unlock()
+		s.engineMu.Unlock()
 	}
-	defer s.engine.Unlock()
+	defer s.engineMu.Unlock()
 
 	m.mu.Lock()
 	s.box, s.starting = attempt.box, nil
@@ -139,9 +139,9 @@ func (l *Lease) boot() (*Box, error) {
 	}
 	var measuring sync.WaitGroup
 	measuring.Go(box.disk.start)
-	err = errors.Join(box.openNetwork(m.config.Egress, m.config.Network, l.person), box.furnish(m.config.Furniture))
+	err = errors.Join(box.openNetwork(m.config.Egress, m.config.Network, l.person), box.installSkills(m.config.Skills))
 	if measuring.Wait(); err != nil {
-		_ = box.lose(causeGone)
+		_ = box.markLost(causeGone)
 		return nil, err
 	}
 	return box, nil
@@ -163,6 +163,6 @@ func (l *Lease) Release() {
 	if s.leases--; s.leases == 0 {
 		s.idleSince = time.Now()
 		m.expireAtLocked(s, deadline)
-		m.announceLocked()
+		m.wakeWaitersLocked()
 	}
 }

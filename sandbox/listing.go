@@ -30,7 +30,7 @@ func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, er
 	}
 	script += ` \( -name '.*' -o -name __pycache__ -o -name node_modules \) ` + exceptRoots(roots) +
 		` -prune -o -type f -printf '%s %T@ %p\0' 2>/dev/null | sort -zk2,2nr | head -zn ` + strconv.Itoa(limit)
-	outcome, err := b.Shell(ctx, "/", script, patience)
+	outcome, err := b.Shell(ctx, "/", script, callTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (b *Box) Tree(ctx context.Context, root string, limit int) (Tree, error) {
 	const missing = 3
 	script := fmt.Sprintf(`root=$(realpath -e -- %s 2>/dev/null) || exit %d; printf '%%s\0' "$root"
 find "$root" ! -samefile "$root" -name '.*' -prune -o -type f,l -printf '%%y %%s %%P\0' 2>/dev/null | sort -zk3 | head -zn %d`, Quote(root), missing, limit)
-	outcome, err := b.Shell(ctx, "/", script, patience)
+	outcome, err := b.Shell(ctx, "/", script, callTimeout)
 	switch {
 	case err != nil:
 		return Tree{}, err

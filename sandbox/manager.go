@@ -31,8 +31,8 @@ type Config struct {
 	// Egress may be nil, which leaves sandboxes no way out.
 	Egress  Egress
 	Network Network
-	// Furniture is a gzipped tar archive, to be unpacked in each new container.
-	Furniture []byte
+	// Skills is a gzipped tar archive of the operator's skills, to be unpacked in each new container.
+	Skills []byte
 	// Capacity bounds the containers that exist, and Starts those that are
 	// starting: started all together, they all finish late.
 	Capacity, Starts int
@@ -43,16 +43,16 @@ type Config struct {
 type Manager struct {
 	config Config
 	starts chan struct{}
-	// life ends at Close, which waits for work.
-	life  context.Context
-	end   context.CancelFunc
-	work  sync.WaitGroup
-	turns turns
+	// life is cancelled by Close, which then waits for the goroutines in work.
+	life      context.Context
+	end       context.CancelFunc
+	work      sync.WaitGroup
+	transfers transferLock
 
 	mu      sync.Mutex
 	holders []func(*store.Tx) (Holds, error)
 	slots   map[string]*slot
-	// starting counts the slots whose start is under way, or waits for its turn.
+	// starting counts the slots whose start is under way, or waits for room in starts.
 	starting int
 	// queue holds the keys that wait for a slot, in order of arrival.
 	queue []string
@@ -132,8 +132,8 @@ func (m *Manager) sweep() {
 // Capacity is how many people's sandboxes may exist at once.
 func (m *Manager) Capacity() int { return m.config.Capacity }
 
-// Acquire leases the owner's sandbox. At capacity the longest-idle one makes
-// way; if all are in use it calls queued, once, and waits its turn.
+// Acquire leases the owner's sandbox. At capacity the longest-idle one is
+// evicted; if all are in use it calls queued, once, and waits its turn.
 func (m *Manager) Acquire(ctx context.Context, owner Owner, queued func()) (*Lease, error) {
 	key := owner.key()
 	queued = sync.OnceFunc(queued)
@@ -142,7 +142,7 @@ func (m *Manager) Acquire(ctx context.Context, owner Owner, queued func()) (*Lea
 	defer func() {
 		i := slices.Index(m.queue, key)
 		m.queue = slices.Delete(m.queue, i, i+1)
-		m.announceLocked()
+		m.wakeWaitersLocked()
 		m.mu.Unlock()
 	}()
 
@@ -185,7 +185,7 @@ func (m *Manager) leaseLocked(owner Owner) *Lease {
 		s = &slot{key: key}
 		m.slots[key] = s
 	}
-	if s.leaving {
+	if s.evicting {
 		return nil
 	}
 	s.person = owner.person
@@ -202,29 +202,29 @@ func (m *Manager) nextInLineLocked() string {
 	return ""
 }
 
-// longestIdleLocked spares a sandbox with a background process while there is any other, and one with a hold even longer.
+// longestIdleLocked picks the sandbox to evict: of the unused ones with the lowest keepPriority, the one that has been idle longest.
 func (m *Manager) longestIdleLocked() *slot {
 	var best *slot
 	h := m.holdsLocked()
 	for _, s := range m.slots {
-		if s.leases > 0 || s.leaving || s.isThrowaway() {
+		if s.leases > 0 || s.evicting || s.isThrowaway() {
 			continue
 		}
-		if best == nil || cmp.Or(h.claim(s)-h.claim(best), s.idleSince.Compare(best.idleSince)) < 0 {
+		if best == nil || cmp.Or(h.keepPriority(s)-h.keepPriority(best), s.idleSince.Compare(best.idleSince)) < 0 {
 			best = s
 		}
 	}
 	return best
 }
 
-func (m *Manager) announceLocked() {
+func (m *Manager) wakeWaitersLocked() {
 	close(m.changed)
 	m.changed = make(chan struct{})
 }
 
-// Warm starts the owner's sandbox and the folder's kernel in the background, if that takes
-// nobody's place. It is only a guess that they will be needed, so it never waits in line to
-// start: in a rush, that would hold up those who do need one, and starve the rest of the gateway.
+// Warm starts the owner's sandbox and the folder's kernel in the background, ahead of need.
+// It does nothing if it would have to evict a sandbox or wait for other starts: under load,
+// a sandbox that may never be used must not delay those that are needed.
 func (m *Manager) Warm(owner Owner, folder string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -247,7 +247,7 @@ func (m *Manager) Warm(owner Owner, folder string) {
 	})
 }
 
-// State is a glance at a sandbox, which starts nothing.
+// State is a snapshot of a sandbox. Taking it starts nothing.
 type State struct {
 	// Box and Kernel are the ids of the live container and the folder's kernel, or empty.
 	Box, Kernel string
@@ -260,7 +260,7 @@ func (m *Manager) State(owner Owner, folder string) State {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.slots[owner.key()]
-	if s == nil || s.leaving || !s.box.alive() {
+	if s == nil || s.evicting || !s.box.alive() {
 		return State{}
 	}
 	state := State{Box: s.box.ID, Kernel: s.box.Session(folder, "").KernelID()}
@@ -290,7 +290,7 @@ func (m *Manager) Reset(ctx context.Context, owner Owner) error {
 func (m *Manager) Close() {
 	m.mu.Lock()
 	m.end()
-	m.announceLocked()
+	m.wakeWaitersLocked()
 	m.mu.Unlock()
 	m.work.Wait()
 

@@ -14,35 +14,35 @@ import (
 const (
 	sharedMemory = "The sandbox's %s of memory is shared with this person's other threads, sub-agents and background commands. "
 
-	killedAlone   = "Killed, most likely for using more memory than the sandbox has. Work on less data at a time."
-	killedInCrowd = "Killed because memory ran out, which ends the largest process. " + sharedMemory +
+	killedAlone       = "Killed, most likely for using more memory than the sandbox has. Work on less data at a time."
+	killedAmongOthers = "Killed because memory ran out, which ends the largest process. " + sharedMemory +
 		"%s, so this code need not be at fault. Run it again, and only if that fails too, work on less data at a time."
 	killedAnother = "While this ran, memory ran out and another process was killed. " + sharedMemory +
 		"If this code holds much, free it, and work on less data at a time."
 	killedIdle = "The earlier Python process was killed while it was idle, when other work used up the memory. " + sharedMemory +
 		"Its code was not at fault."
 
-	// briefCall is too short for a call to have used up the memory, so it is spared the look.
+	// briefCall is too short for a call to have used up the memory, so the count of kills is not read after one.
 	briefCall = 100 * time.Millisecond
 )
 
-// memoryWatch works out whom to tell what when memory runs out. The host's
+// memoryWatch explains to the model what the out-of-memory killer did. The host's
 // kernel kills the largest process, which need not be the one that asked for more.
 type memoryWatch struct {
 	box *Box
-	// kills counts the processes so killed, as of the last look. It stays zero where the runtime does not show it.
+	// kills counts the processes so killed, as of the last poll. It stays zero where the runtime does not show it.
 	kills atomic.Int64
 	// begun and ended count the model's calls.
 	begun, ended atomic.Int64
 }
 
-// memoryMark is how things stood when a call began.
-type memoryMark struct {
+// memorySnapshot holds the counts from when a call began.
+type memorySnapshot struct {
 	at           time.Time
 	kills, ended int64
 }
 
-func (m *memoryWatch) look() int64 {
+func (m *memoryWatch) readKills() int64 {
 	_, count, _ := strings.Cut(m.box.cgroupFile("memory", "memory.events", "memory.oom_control"), "\noom_kill ")
 	var kills int64
 	if _, err := fmt.Sscan(count, &kills); err == nil {
@@ -51,20 +51,20 @@ func (m *memoryWatch) look() int64 {
 	return m.kills.Load()
 }
 
-func (m *memoryWatch) begin() memoryMark {
+func (m *memoryWatch) begin() memorySnapshot {
 	m.begun.Add(1)
-	return memoryMark{time.Now(), m.kills.Load(), m.ended.Load()}
+	return memorySnapshot{time.Now(), m.kills.Load(), m.ended.Load()}
 }
 
 // end tells the model what running out of memory had to do with a call, if anything.
-func (m *memoryWatch) end(ctx context.Context, mark memoryMark, outcome Outcome) string {
-	hadCompany := m.begun.Load()-mark.ended > 1
+func (m *memoryWatch) end(ctx context.Context, mark memorySnapshot, outcome Outcome) string {
+	overlapped := m.begun.Load()-mark.ended > 1
 	m.ended.Add(1)
 	killed := outcome.Cut == NotCut && outcome.Killed()
-	ranOut := (killed || time.Since(mark.at) > briefCall) && m.look() > mark.kills
+	ranOut := (killed || time.Since(mark.at) > briefCall) && m.readKills() > mark.kills
 	switch {
 	case ranOut && killed:
-		return m.whyKilled(ctx, hadCompany)
+		return m.whyKilled(ctx, overlapped)
 	case killed:
 		return killedAlone
 	case ranOut:
@@ -73,8 +73,8 @@ func (m *memoryWatch) end(ctx context.Context, mark memoryMark, outcome Outcome)
 	return ""
 }
 
-func (m *memoryWatch) whyKilled(ctx context.Context, hadCompany bool) string {
-	sizes, _ := m.box.Shell(ctx, "/", "ps -eo rss=", patience)
+func (m *memoryWatch) whyKilled(ctx context.Context, overlapped bool) string {
+	sizes, _ := m.box.Shell(ctx, "/", "ps -eo rss=", callTimeout)
 	var held int64
 	for size := range strings.FieldsSeq(sizes.Output) {
 		kibibytes, _ := strconv.ParseInt(size, 10, 32)
@@ -82,9 +82,9 @@ func (m *memoryWatch) whyKilled(ctx context.Context, hadCompany bool) string {
 	}
 	switch {
 	case held > m.box.limits.Memory/4:
-		return fmt.Sprintf(killedInCrowd, m.limit(), "Other processes hold "+units.BytesSize(float64(held&^(1<<20-1))))
-	case hadCompany:
-		return fmt.Sprintf(killedInCrowd, m.limit(), "Another of them was running at the time")
+		return fmt.Sprintf(killedAmongOthers, m.limit(), "Other processes hold "+units.BytesSize(float64(held&^(1<<20-1))))
+	case overlapped:
+		return fmt.Sprintf(killedAmongOthers, m.limit(), "Another of them was running at the time")
 	}
 	return killedAlone
 }

@@ -56,7 +56,7 @@ func TestOutputIsAsATerminalShowsIt(t *testing.T) {
 		"\b\x1b[99A\x1b[60000G\x1b[9Bx\x1b":      "x",
 		strings.Repeat("line\r\n", 3*screenRows): strings.Repeat("line\n", 3*screenRows),
 	} {
-		if got := asShown(printed); got != want {
+		if got := renderTerminal(printed); got != want {
 			t.Errorf("%q is shown as %q, want %q", printed, got, want)
 		}
 	}
@@ -66,7 +66,7 @@ func TestNoCodeLengthensOutputOrHidesItsLastLine(t *testing.T) {
 	codes := []string{"\r", "\n", "\b", "\x1b", "[", "]", "2", "99", "A", "B", "D", "F", "G", "K", "m", "é"}
 	rapid.Check(t, func(t *rapid.T) {
 		printed := strings.Join(rapid.SliceOf(rapid.SampledFrom(codes)).Draw(t, "pieces"), "") + "\nValueError"
-		if got := asShown(printed); len([]rune(got)) > len([]rune(printed)) || !strings.Contains(got, "ValueError") {
+		if got := renderTerminal(printed); len([]rune(got)) > len([]rune(printed)) || !strings.Contains(got, "ValueError") {
 			t.Fatalf("%q is shown as %q", printed, got)
 		}
 	})

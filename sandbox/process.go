@@ -13,15 +13,15 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// crowded is the number of processes at which a sandbox counts as overrun.
-const crowded = MaxProcesses - 32
+// tooManyProcesses is the number of processes at which a sandbox counts as overrun.
+const tooManyProcesses = MaxProcesses - 32
 
 // launcher is the only command line that sshd is given. It reads the set-up and
 // the script from standard input, since a long script fits no command line, and
 // prints its pid once the script is sure to run. Its low priority and high OOM
 // score keep sshd answering, and alive, whatever the script does.
 var launcher = `exec nice -n 19 bash --norc -c '` +
-	`set -- /proc/[0-9]*; [ $# -lt ` + strconv.Itoa(crowded) + ` ] || exit; set --; ` +
+	`set -- /proc/[0-9]*; [ $# -lt ` + strconv.Itoa(tooManyProcesses) + ` ] || exit; set --; ` +
 	`echo 1000 >/proc/self/oom_score_adj; unset SSH_CLIENT SSH_CONNECTION; ` +
 	`IFS= read -rd "" _setup; IFS= read -rd "" _script; eval "$_setup"; echo $$; eval "$_script"' bash`
 
@@ -52,7 +52,7 @@ func (b *Box) launch(folder, redirect, script string) (*process, error) {
 	defer b.deadline()()
 	p, err := b.tryLaunch(b.setup(folder, redirect) + "\x00" + script + "\x00")
 	if err != nil {
-		return nil, fmt.Errorf("%w (%w)", b.lose("it could not start another process"), ErrNotStarted)
+		return nil, fmt.Errorf("%w (%w)", b.markLost("it could not start another process"), ErrNotStarted)
 	}
 	return p, nil
 }
@@ -111,7 +111,7 @@ func (p *process) awaitExit(requests <-chan *ssh.Request) {
 		}
 		_ = request.Reply(false, nil)
 	}
-	_ = p.box.lose(causeGone) // a session ends without a word only when the connection does
+	_ = p.box.markLost(causeGone) // a session ends without a word only when the connection does
 }
 
 func (p *process) running() bool {

@@ -45,8 +45,8 @@ type UnreadableError struct {
 
 func (e *UnreadableError) Error() string { return strings.TrimSuffix(e.Reason.In(english), ".") }
 
-// Profile is a short description of a file.
-type Profile struct {
+// FileProfile is a short description of a file.
+type FileProfile struct {
 	Text string `json:"text"`
 	// Surprises say that the file is not what its name claims.
 	Surprises []Message `json:"surprises"`
@@ -55,8 +55,8 @@ type Profile struct {
 }
 
 // Profile describes a file in at most budget characters.
-func (b *Box) Profile(ctx context.Context, name string, budget int) (Profile, error) {
-	var profile Profile
+func (b *Box) Profile(ctx context.Context, name string, budget int) (FileProfile, error) {
+	var profile FileProfile
 	output, err := b.read(ctx, name, fmt.Sprint("profile --budget ", budget), "", profileTimeout)
 	if err == nil {
 		// C libraries may have printed before it.

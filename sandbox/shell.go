@@ -15,7 +15,7 @@ type Outcome struct {
 	// Status is the exit status, unless Signal names what killed the process.
 	Status int
 	Signal string
-	// Memory and Disk tell the model how those limits bore on the work, if they did.
+	// Memory and Disk tell the model how those limits affected the work, if they did.
 	Memory, Disk string
 }
 
@@ -50,8 +50,8 @@ func (b *Box) Shell(ctx context.Context, folder, script string, timeout time.Dur
 func (b *Box) beginCall(ctx context.Context) (finish func(*Outcome)) {
 	wasFull, mark := b.full.Load(), b.memory.begin()
 	return func(outcome *Outcome) {
-		outcome.Output = asShown(outcome.Output)
-		outcome.Disk, outcome.Memory = b.disk.account(ctx, wasFull), b.memory.end(ctx, mark, *outcome)
+		outcome.Output = renderTerminal(outcome.Output)
+		outcome.Disk, outcome.Memory = b.disk.noteAfterCall(ctx, wasFull), b.memory.end(ctx, mark, *outcome)
 	}
 }
 
@@ -72,7 +72,7 @@ func (b *Box) shell(ctx context.Context, folder, script string, timeout time.Dur
 	if leftChildren {
 		output.discard()
 		go p.killIfFlooding(output, drained)
-		b.settle()
+		b.awaitStableProcessCount()
 	}
 	return outcome, b.Err()
 }

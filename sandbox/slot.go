@@ -21,20 +21,21 @@ type slot struct {
 	// process left: that one's orphans would still be running, so it is replaced.
 	box      *Box
 	starting *start
-	leaving  bool
+	// evicting is set while the container is being removed. No lease is given then.
+	evicting bool
 
 	idleSince, deadline time.Time
 	timer               *time.Timer
 
-	// full outlives the box that was stopped for filling its disk.
+	// full is set while the workspace is over its limit. It is kept here so that the next box knows it too.
 	full atomic.Bool
 
-	// engine puts this sandbox's starts and removals in order. It is taken before Manager.mu.
-	engine sync.Mutex
+	// engineMu keeps this sandbox's starts and removals from overlapping. It is taken before Manager.mu.
+	engineMu sync.Mutex
 }
 
-// held reports whether a background process is keeping the sandbox up.
-func (s *slot) held() bool {
+// keptByBackground reports whether a background process is keeping the sandbox up.
+func (s *slot) keptByBackground() bool {
 	return s.box.alive() && s.box.hasBackground() && time.Since(s.idleSince) < backgroundHold
 }
 
@@ -56,8 +57,8 @@ func (m *Manager) expire(s *slot, deadline time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {
-	case s.leases > 0 || s.leaving || !s.deadline.Equal(deadline):
-	case m.holdsLocked().claim(s) > 0:
+	case s.leases > 0 || s.evicting || !s.deadline.Equal(deadline):
+	case m.holdsLocked().keepPriority(s) > 0:
 		m.expireAtLocked(s, time.Now().Add(min(m.config.IdleTimeout, time.Minute)))
 	default:
 		if err := m.evictLocked(s); err != nil {
@@ -69,17 +70,17 @@ func (m *Manager) expire(s *slot, deadline time.Time) {
 // evictLocked frees an idle slot. It lets go of the lock while the engine works,
 // and the slot's owner, should they return just then, waits for it.
 func (m *Manager) evictLocked(s *slot) error {
-	s.leaving = true
+	s.evicting = true
 	m.mu.Unlock()
 	err := m.tearDown(s, "it was idle")
 	m.mu.Lock()
 	if err != nil {
-		s.leaving = false
+		s.evicting = false
 		m.expireAtLocked(s, time.Now().Add(removalRetry))
 	} else {
 		delete(m.slots, s.key)
 	}
-	m.announceLocked()
+	m.wakeWaitersLocked()
 	return err
 }
 
@@ -100,12 +101,13 @@ func (m *Manager) tearDown(s *slot, cause string) error {
 }
 
 func (m *Manager) removeContainer(s *slot, cause string) error {
-	s.engine.Lock()
-	defer s.engine.Unlock()
-	return m.removeContainerInTurn(s, cause)
+	s.engineMu.Lock()
+	defer s.engineMu.Unlock()
+	return m.removeContainerHoldingEngineMu(s, cause)
 }
 
-func (m *Manager) removeContainerInTurn(s *slot, cause string) error {
+// removeContainerHoldingEngineMu needs s.engineMu to be held.
+func (m *Manager) removeContainerHoldingEngineMu(s *slot, cause string) error {
 	m.mu.Lock()
 	box, stale := s.box, m.slots[s.key] != s
 	s.box = nil
@@ -114,7 +116,7 @@ func (m *Manager) removeContainerInTurn(s *slot, cause string) error {
 		return nil // any container with this key belongs to a later slot
 	}
 	if box != nil {
-		_ = box.lose(cause)
+		_ = box.markLost(cause)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
 	defer cancel()
@@ -124,7 +126,7 @@ func (m *Manager) removeContainerInTurn(s *slot, cause string) error {
 	return nil
 }
 
-// supervise watches a box for as long as it lives. A lost one's container goes
+// supervise watches a box for as long as it lives. A lost one's container is removed
 // at once, since nothing that still runs there could be seen or stopped.
 func (m *Manager) supervise(s *slot, box *Box) {
 	box.watch(m.life, func() bool {
@@ -132,14 +134,14 @@ func (m *Manager) supervise(s *slot, box *Box) {
 		defer m.mu.Unlock()
 		return s.leases > 0
 	})
-	s.engine.Lock()
-	defer s.engine.Unlock()
+	s.engineMu.Lock()
+	defer s.engineMu.Unlock()
 	m.mu.Lock()
 	current := s.box == box
 	m.mu.Unlock()
 	if current && !box.alive() {
 		slog.Warn("sandbox lost", "sandbox", s.key, "error", box.Err())
-		if err := m.removeContainerInTurn(s, ""); err != nil {
+		if err := m.removeContainerHoldingEngineMu(s, ""); err != nil {
 			slog.Warn("a lost sandbox is left until its deadline", "sandbox", s.key, "error", err)
 		}
 	}

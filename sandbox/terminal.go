@@ -13,8 +13,8 @@ const screenRows = 50
 // control matches a character that moves the cursor, or an escape sequence, with the parameter and the letter of a CSI one.
 var control = lazy.Regexp(`^(?:[\r\n\x08]|\x1b\[([0-?]*)[ -/]*([@-~])|\x1b\][^\a\x1b\n]{0,1000}(?:\a|\x1b\\)|\x1b(?:[ -/]*[0-~])?)`)
 
-// asShown returns what a terminal would be left showing: no colour codes, and the last state of each progress bar.
-func asShown(output string) string {
+// renderTerminal returns what a terminal would be left showing: no colour codes, and the last state of each progress bar.
+func renderTerminal(output string) string {
 	if !strings.ContainsAny(output, "\r\b\x1b") {
 		return output
 	}
@@ -27,7 +27,7 @@ func asShown(output string) string {
 		}
 		s.print(output[:next])
 		match := control().FindStringSubmatch(output[next:])
-		s.obey(match[0], match[1], match[2])
+		s.applyControl(match[0], match[1], match[2])
 		output = output[next+len(match[0]):]
 	}
 }
@@ -50,7 +50,7 @@ func (s *screen) print(text string) {
 	}
 }
 
-func (s *screen) obey(code, parameter, letter string) {
+func (s *screen) applyControl(code, parameter, letter string) {
 	number, _ := strconv.ParseUint(parameter, 10, 16)
 	count := max(int(number), 1)
 	switch {

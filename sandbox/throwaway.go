@@ -8,7 +8,7 @@ import (
 	"deckhand/store"
 )
 
-// throwawayPrefix is how a later process tells such a sandbox, to erase it at once.
+// throwawayPrefix begins the key of a throwaway sandbox, so that after a crash the next process knows to erase it.
 const throwawayPrefix = "w"
 
 func (s *slot) isThrowaway() bool { return strings.HasPrefix(s.key, throwawayPrefix) }

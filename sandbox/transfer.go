@@ -30,9 +30,9 @@ const (
 	unpackScript = `LC_ALL=C exec /usr/bin/tar --extract --file - --directory ` + Workspace +
 		` --preserve-permissions --no-same-owner --delay-directory-restore --warning=none`
 
-	// tarChanged is tar's status when a file changed as it was read, and tarWentOn its last words when it skipped some.
-	tarChanged = 1
-	tarWentOn  = "Exiting with failure status due to previous errors"
+	// tarChanged is tar's status when a file changed as it was read, and tarSkippedSome its last line when it skipped some.
+	tarChanged     = 1
+	tarSkippedSome = "Exiting with failure status due to previous errors"
 )
 
 var (
@@ -62,11 +62,11 @@ func (m *Manager) Workspaces(ctx context.Context, person store.Person) ([]string
 
 // Export writes a workspace as a tar archive. The sandbox makes that, so nothing but another sandbox may unpack it.
 func (m *Manager) Export(ctx context.Context, person store.Person, key string, to io.Writer) error {
-	lease, leave, err := m.visit(ctx, person, key)
+	lease, release, err := m.leaseForTransfer(ctx, person, key)
 	if err != nil {
 		return err
 	}
-	defer leave()
+	defer release()
 	if keys, err := m.Workspaces(ctx, person); err != nil {
 		return err
 	} else if !slices.Contains(keys, key) { // starting its sandbox would make it anew
@@ -83,7 +83,7 @@ func (m *Manager) Export(ctx context.Context, person store.Person, key string, t
 	switch {
 	case err != nil || status <= tarChanged:
 		return err
-	case strings.HasSuffix(complaint, tarWentOn):
+	case strings.HasSuffix(complaint, tarSkippedSome):
 		return someFiles(complaint)
 	}
 	return fmt.Errorf("tar failed with status %d: %.300q", status, complaint)
@@ -91,11 +91,11 @@ func (m *Manager) Export(ctx context.Context, person store.Person, key string, t
 
 // Import unpacks what Export wrote, into a workspace that it makes if need be.
 func (m *Manager) Import(ctx context.Context, person store.Person, key string, from io.Reader) error {
-	lease, leave, err := m.visit(ctx, person, key)
+	lease, release, err := m.leaseForTransfer(ctx, person, key)
 	if err != nil {
 		return err
 	}
-	defer leave()
+	defer release()
 	status, complaint, err := lease.transfer(ctx, unpackScript, func(tar io.ReadWriter, endInput func() error) error {
 		_, err := io.Copy(tar, from)
 		_ = endInput()
@@ -116,7 +116,7 @@ func someFiles(complaint string) error {
 	return fmt.Errorf("%w: %.300q", ErrSomeFiles, strings.TrimPrefix(first, "/usr/bin/tar: "))
 }
 
-// transfer runs a script while move works its input or output, and returns its status and the ends of its standard error.
+// transfer runs a script while move writes its input or reads its output, and returns its status and the ends of its standard error.
 func (l *Lease) transfer(ctx context.Context, script string, move func(tar io.ReadWriter, endInput func() error) error) (int, string, error) {
 	box, err := l.liveBox(ctx)
 	if err != nil {
@@ -130,7 +130,7 @@ func (l *Lease) transfer(ctx context.Context, script string, move func(tar io.Re
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	tar := &paced{pipe: &pipe{process: p}, allowed: transferGrace, giveUp: func() { cancel(errTooSlow) }}
+	tar := &minRateStream{pipe: &pipe{process: p}, allowed: transferGrace, giveUp: func() { cancel(errTooSlow) }}
 	done := make(chan struct{})
 	defer close(done)
 	defer func() { _ = tar.Close() }()
@@ -167,22 +167,22 @@ func (l *Lease) transfer(ctx context.Context, script string, move func(tar io.Re
 	return p.status, strings.TrimSpace(complaints.take()), nil
 }
 
-// paced gives up on a script that is too slow. Time spent waiting for the other end of the transfer is not held against it.
-type paced struct {
+// minRateStream gives up on a script that is too slow. Time spent waiting for the other end of the transfer is not held against it.
+type minRateStream struct {
 	*pipe
 	allowed time.Duration
 	giveUp  func()
 }
 
-func (p *paced) Read(data []byte) (int, error) {
+func (p *minRateStream) Read(data []byte) (int, error) {
 	return p.wait(func() (int, error) { return p.pipe.Read(data) })
 }
 
-func (p *paced) Write(data []byte) (int, error) {
+func (p *minRateStream) Write(data []byte) (int, error) {
 	return p.wait(func() (int, error) { return p.pipe.Write(data) })
 }
 
-func (p *paced) wait(move func() (int, error)) (int, error) {
+func (p *minRateStream) wait(move func() (int, error)) (int, error) {
 	defer time.AfterFunc(p.allowed, p.giveUp).Stop()
 	began := time.Now()
 	n, err := move()

@@ -13,27 +13,27 @@ import (
 // A sandbox in use is polled every busyPoll, and its disk as often as every closePoll when little room is left.
 const closePoll, busyPoll, idlePoll = 25 * time.Millisecond, 500 * time.Millisecond, 5 * time.Second
 
-// multiplying is the rise in processes, from one look to the next, that suggests a fork loop.
-const multiplying = 8
+// forkLoopRise is the rise in processes, from one poll to the next, that suggests a fork loop.
+const forkLoopRise = 8
 
 // watch enforces the limits that the engine cannot, until the box or ctx ends.
-// The disk is watched apart, since a walk is slow just when a fork loop must be seen.
+// The disk has a goroutine of its own, so that a slow walk cannot delay the discovery of a fork loop.
 func (b *Box) watch(ctx context.Context, leased func() bool) {
 	var disk sync.WaitGroup
 	defer disk.Wait()
 	disk.Go(func() { b.poll(ctx, leased, func() time.Duration { return b.disk.poll(ctx) }) })
 	b.poll(ctx, leased, func() time.Duration {
-		if before := b.processes.Load(); int64(b.countProcesses()) >= before+multiplying {
-			return closePoll // once a fork loop has used up the memory, each look takes seconds
+		if before := b.processes.Load(); int64(b.countProcesses()) >= before+forkLoopRise {
+			return closePoll // once a fork loop has used up the memory, each poll takes seconds
 		}
-		b.memory.look()
+		b.memory.readKills()
 		return busyPoll
 	})
 }
 
-// poll repeats a look, which says how soon the next is needed. Looking may take up to half the time.
-func (b *Box) poll(ctx context.Context, leased func() bool, look func() time.Duration) {
-	var looked time.Time
+// poll calls check repeatedly, which returns how soon it is needed again. A slow check is followed by a longer pause.
+func (b *Box) poll(ctx context.Context, leased func() bool, check func() time.Duration) {
+	var checked time.Time
 	for pause := closePoll; ; {
 		select {
 		case <-ctx.Done():
@@ -42,10 +42,10 @@ func (b *Box) poll(ctx context.Context, leased func() bool, look func() time.Dur
 			return
 		case <-time.After(pause):
 		}
-		if pause = busyPoll; leased() || b.hasBackground() || time.Since(looked) >= idlePoll {
-			looked = time.Now()
-			needed := look()
-			pause = min(max(needed, closePoll, time.Since(looked)), busyPoll)
+		if pause = busyPoll; leased() || b.hasBackground() || time.Since(checked) >= idlePoll {
+			checked = time.Now()
+			needed := check()
+			pause = min(max(needed, closePoll, time.Since(checked)), busyPoll)
 		}
 	}
 }
@@ -63,23 +63,23 @@ func (b *Box) cgroupFile(controller, v2, v1 string) string {
 	return ""
 }
 
-// countProcesses gives up a box that is overrun.
+// countProcesses marks the box as lost if it has too many.
 func (b *Box) countProcesses() int {
 	count, _ := strconv.Atoi(strings.TrimSpace(b.cgroupFile("pids", "pids.current", "pids.current")))
 	b.processes.Store(int64(count))
-	if count >= crowded {
-		_ = b.lose(causeCrowded)
+	if count >= tooManyProcesses {
+		_ = b.markLost(causeProcessLimit)
 	}
 	return count
 }
 
-// settle waits while processes are multiplying, so that a fork loop fails the
-// call that set it off and not the next one.
-func (b *Box) settle() {
+// awaitStableProcessCount waits while processes are multiplying, so that a fork
+// loop fails the call that started it and not the next one.
+func (b *Box) awaitStableProcessCount() {
 	for before := b.countProcesses(); ; {
 		time.Sleep(100 * time.Millisecond)
 		now := b.countProcesses()
-		if now < before+multiplying {
+		if now < before+forkLoopRise {
 			return
 		}
 		before = now

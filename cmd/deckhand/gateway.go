@@ -47,7 +47,7 @@ func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway,
 	capacity, starts := g.driver.Capacity()
 	config := sandbox.Config{
 		Driver: g.driver, Capacity: cmp.Or(s.sandboxes.MaxSandboxes, capacity), Starts: starts, IdleTimeout: s.idleTimeout,
-		Store: st, Limits: s.sandboxes.Limits, Egress: proxy, Network: s.egress.network, Furniture: s.skills.Archive,
+		Store: st, Limits: s.sandboxes.Limits, Egress: proxy, Network: s.egress.network, Skills: s.skills.Archive,
 	}
 	slog.Info("sandboxes are ready", "image", s.sandboxes.ImageName(), "capacity", config.Capacity, "egress", s.egress.mode)
 	if g.sandboxes, err = sandbox.NewManager(ctx, config); err != nil {

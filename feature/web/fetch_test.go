@@ -163,20 +163,38 @@ func TestOnlyShellsNeedScripts(t *testing.T) {
 func TestCharsets(t *testing.T) {
 	const russian, japanese = "Урожай чая в этом году был лучше, чем в прошлом, и цены остались прежними.", "今年のお茶の収穫は去年よりも良く、価格も安定しています。"
 	for name, c := range map[string]struct{ charset, header, text string }{
-		"in the header":       {"koi8-r", "text/html; charset=KOI8-R", russian},
-		"late in the page":    {"shift_jis", "", strings.Repeat(" ", 3000) + `<meta http-equiv=Content-Type content="text/html; charset=Shift_JIS">` + japanese},
-		"a server's default":  {"windows-1251", "text/html; charset=ISO-8859-1", "<meta charset=windows-1251>" + russian},
-		"UTF-8 called Latin":  {"utf-8", "text/html; charset=ISO-8859-1", "Café"},
-		"Latin called UTF-8":  {"windows-1252", "text/html; charset=utf-8", "The café charges €5 for the tea that it serves in the morning."},
-		"undeclared Russian":  {"windows-1251", "", russian},
-		"undeclared Japanese": {"euc-jp", "", japanese},
-		"seven bits":          {"iso-2022-jp", "text/html; charset=iso-2022-jp", japanese},
-		"marked":              {"utf-16le", "text/html; charset=utf-8", byteOrderMark + russian},
+		"in the header":      {"koi8-r", "text/html; charset=KOI8-R", russian},
+		"in the page":        {"shift_jis", "", `<meta http-equiv=Content-Type content="text/html; charset=Shift_JIS">` + japanese},
+		"UTF-8 called Latin": {"utf-8", "text/html; charset=ISO-8859-1", "Café"},
+		"undeclared, late":   {"utf-8", "text/html", strings.Repeat(" ", 3000) + russian},
+		"undeclared Latin":   {"windows-1252", "text/html", "The café charges €5."},
+		"seven bits":         {"iso-2022-jp", "text/html; charset=iso-2022-jp", japanese},
+		"marked":             {"utf-16le", "text/html; charset=utf-8", byteOrderMark + russian},
 	} {
 		encoding, _ := charset.Lookup(c.charset)
 		content, _ := encoding.NewEncoder().Bytes([]byte(c.text))
 		if got := string(toUTF8(content, c.header)); got != strings.TrimPrefix(c.text, byteOrderMark) {
 			t.Errorf("%s: got %q", name, strings.TrimSpace(got))
+		}
+	}
+}
+
+func TestTextIsDecodedOnlyIfItsCharsetIsKnown(t *testing.T) {
+	cut := strings.Repeat("a", maxPageBytes-1)
+	for name, c := range map[string]struct{ header, content, want string }{
+		"JSON is UTF-8":    {"application/json; charset=koi8-r", `"чай"`, `"чай"`},
+		"UTF-8":            {"text/plain", "чай", "чай"},
+		"cut in a letter":  {"text/plain", cut + "ч"[:1], cut + "\uFFFD"},
+		"declared":         {"text/plain; charset=koi8-r", "\xde\xc1\xca", "чай"},
+		"undeclared":       {"text/plain", "caf\xe9", ""},
+		"wrongly declared": {"text/plain; charset=utf-8", "caf\xe9", ""},
+	} {
+		found, err := load(t, "example.com/", site{"example.com/": always(http.StatusOK, c.content, "Content-Type", c.header)}.serve)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, known := found.file.decodeText([]byte(c.content)); known != (c.want != "") || known && got != c.want {
+			t.Errorf("%s: got %.20q, known %v", name, got, known)
 		}
 	}
 }

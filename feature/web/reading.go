@@ -100,14 +100,18 @@ func (r *reading) takeFile(ctx context.Context, d *download) error {
 		return errors.New("the site answered with nothing; use another source")
 	}
 	r.note("Saved as %s", file.Name)
+	decoded := false
 	switch d.form() {
 	case asPicture:
 		r.note("It is a picture, which read_file can show.")
 		return nil
 	case asText:
-		r.text, err = r.load(file, maxPageBytes)
-		r.text = string(toUTF8([]byte(r.text), d.Header.Get("Content-Type")))
-	default:
+		r.text, err = loadText(r.desk, file, maxPageBytes)
+		if r.text, decoded = d.decodeText([]byte(r.text)); decoded && file.Size > maxPageBytes {
+			r.note(cutNote)
+		}
+	}
+	if !decoded && err == nil {
 		ctx, cancel := context.WithTimeoutCause(ctx, maxReading, fmt.Errorf("that took over %s", maxReading))
 		defer cancel()
 		err = r.desk.Use(ctx, func(box *sandbox.Box) error { return r.runReader(ctx, box, &r.saved[0]) })
@@ -120,13 +124,6 @@ func (r *reading) takeFile(ctx context.Context, d *download) error {
 	}
 	r.kept, err = r.desk.Keep(file.Name+".md", strings.NewReader(r.text), maxFileBytes)
 	return err
-}
-
-func (r *reading) load(file store.File, limit int64) (string, error) {
-	if file.Size > limit {
-		r.note(cutNote)
-	}
-	return loadText(r.desk, file, limit)
 }
 
 func loadText(desk *agent.Desk, file store.File, limit int64) (string, error) {
@@ -153,7 +150,7 @@ func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.F
 	file.Source = place
 
 	// Data begins with its profile, which says how to load it. A document's would only repeat its text.
-	var profile sandbox.Profile
+	var profile sandbox.FileProfile
 	if !slices.Contains([]string{".pdf", ".docx", ".pptx"}, path.Ext(place)) {
 		if profile, err = box.Profile(ctx, place, profileBudget); err != nil {
 			return err

@@ -8,16 +8,16 @@ import (
 	"time"
 )
 
-// gate accepts every connection and closes those past the limit: one left
+// limitListener accepts every connection and closes those past the limit: one left
 // waiting would block the SSH connection that carries all of a sandbox's work.
-type gate struct {
+type limitListener struct {
 	net.Listener
 	life context.Context
 	open chan struct{}
 	full func()
 }
 
-func (g *gate) Accept() (net.Conn, error) {
+func (g *limitListener) Accept() (net.Conn, error) {
 	for {
 		accepted, err := g.Listener.Accept()
 		if err != nil {

@@ -32,8 +32,8 @@ func (e *lookupError) Error() string {
 	return fmt.Sprintf("lookup %s: the name server gave no answer", e.host)
 }
 
-// vet returns the target's addresses that may be dialled, and an error if there are any that may not.
-func (p *Proxy) vet(ctx context.Context, t target) (allowed []netip.Addr, err error) {
+// allowedAddresses returns the target's addresses that may be dialled, and an error if there are any that may not.
+func (p *Proxy) allowedAddresses(ctx context.Context, t target) (allowed []netip.Addr, err error) {
 	if err := p.policy.checkName(t); err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (p *Proxy) vet(ctx context.Context, t target) (allowed []netip.Addr, err er
 func (p *Proxy) dialDirect(ctx context.Context, t target) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	addresses, err := p.vet(ctx, t)
+	addresses, err := p.allowedAddresses(ctx, t)
 	if len(addresses) == 0 {
 		return nil, err
 	}

@@ -24,8 +24,8 @@ func (p *Proxy) Serve(listener net.Listener, person store.Person, refused func(s
 	defer cancel()
 	// A pool of its own, since some servers tie a login to the connection.
 	s := &session{
-		visitor: visitor{proxy: p, pool: p.newPool(), person: person, from: "sandbox"},
-		life:    ctx, pace: rate.NewLimiter(requestRate, requestBurst), refused: refused,
+		personDialer: personDialer{proxy: p, pool: p.newPool(), person: person, from: "sandbox"},
+		life:         ctx, pace: rate.NewLimiter(requestRate, requestBurst), refused: refused,
 	}
 	defer s.pool.close()
 	s.pool.direct.DisableCompression, s.pool.upstream.DisableCompression = true, true
@@ -46,14 +46,14 @@ func (p *Proxy) Serve(listener net.Listener, person store.Person, refused func(s
 			return ctx
 		},
 	}
-	_ = server.Serve(&gate{Listener: listener, life: ctx, open: make(chan struct{}, maxConnections), full: func() {
+	_ = server.Serve(&limitListener{Listener: listener, life: ctx, open: make(chan struct{}, maxConnections), full: func() {
 		refused(fmt.Sprintf("Deckhand closed a connection because the sandbox already had %d open. Use fewer at once.", maxConnections))
 	}})
 }
 
 // session serves one sandbox.
 type session struct {
-	visitor
+	personDialer
 	life    context.Context
 	pace    *rate.Limiter
 	relay   *httputil.ReverseProxy

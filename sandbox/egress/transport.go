@@ -17,7 +17,7 @@ import (
 // checks as their sandbox's. Each redirect is a request, and so is checked too.
 // A destination that is ruled out gives an error with a method Refused.
 func (p *Proxy) Transport(person store.Person) http.RoundTripper {
-	return &visitor{proxy: p, pool: p.fetches, person: person, from: "gateway"}
+	return &personDialer{proxy: p, pool: p.fetches, person: person, from: "gateway"}
 }
 
 // pool keeps connections for reuse. They are apart so that the operator's proxy,
@@ -50,24 +50,24 @@ func (p *Proxy) newPool() *pool {
 	return &pool{direct, upstream}
 }
 
-// journey goes with a request, in its context.
-type journey struct {
+// requestState goes with a request, in its context.
+type requestState struct {
 	via *url.URL
 	// life is the request's. net/http would let a dial outlive it, and so let abandoned ones pile up.
 	life context.Context
 }
 
-type journeyKey struct{}
+type requestStateKey struct{}
 
-func journeyOf(ctx context.Context) journey { return ctx.Value(journeyKey{}).(journey) }
+func journeyOf(ctx context.Context) requestState { return ctx.Value(requestStateKey{}).(requestState) }
 
 func (p *pool) close() {
 	p.direct.CloseIdleConnections()
 	p.upstream.CloseIdleConnections()
 }
 
-// visitor makes one person's connections.
-type visitor struct {
+// personDialer makes one person's connections.
+type personDialer struct {
 	proxy  *Proxy
 	pool   *pool
 	person store.Person
@@ -75,7 +75,7 @@ type visitor struct {
 }
 
 // RoundTrip implements [http.RoundTripper].
-func (v *visitor) RoundTrip(request *http.Request) (*http.Response, error) {
+func (v *personDialer) RoundTrip(request *http.Request) (*http.Response, error) {
 	transport, checked, err := v.prepare(request)
 	if err != nil {
 		if request.Body != nil {
@@ -97,7 +97,7 @@ func (v *visitor) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // prepare respells the request's host, so that an upstream proxy reads it as the check did.
-func (v *visitor) prepare(request *http.Request) (*http.Transport, *http.Request, error) {
+func (v *personDialer) prepare(request *http.Request) (*http.Transport, *http.Request, error) {
 	ctx, scheme := request.Context(), request.URL.Scheme
 	if defaultPorts[scheme] == "" {
 		return nil, nil, fmt.Errorf("only http and https URLs can be requested, not %.20q", scheme)
@@ -110,7 +110,7 @@ func (v *visitor) prepare(request *http.Request) (*http.Transport, *http.Request
 	if err != nil {
 		return nil, nil, err
 	}
-	checked := request.Clone(context.WithValue(ctx, journeyKey{}, journey{via, ctx}))
+	checked := request.Clone(context.WithValue(ctx, requestStateKey{}, requestState{via, ctx}))
 	checked.URL.Host, checked.URL.Opaque, checked.Host = strings.TrimSuffix(t.String(), ":"+defaultPorts[scheme]), "", ""
 	switch {
 	case via == nil:
@@ -122,7 +122,7 @@ func (v *visitor) prepare(request *http.Request) (*http.Transport, *http.Request
 }
 
 // log keeps only the host and port, since a path can be as secret as a query.
-func (v *visitor) log(request *http.Request, err error) {
+func (v *personDialer) log(request *http.Request, err error) {
 	destination := "(malformed)"
 	if t, err := targetOf(request.URL); err == nil {
 		destination = t.String()

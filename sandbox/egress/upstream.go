@@ -66,7 +66,7 @@ func (p *Proxy) route(ctx context.Context, scheme string, t target) (*url.URL, e
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	_, err = p.vet(ctx, t)
+	_, err = p.allowedAddresses(ctx, t)
 	if _, unknown := errors.AsType[*lookupError](err); !unknown {
 		return via, err
 	}

@@ -25,16 +25,16 @@ type collection[T meta.Object] interface {
 	Delete(ctx context.Context, name string, options meta.DeleteOptions) error
 }
 
-// await returns once an object is settled, or with the error of reading it. The
+// await returns once isDone is true of an object, or with the error of reading it. The
 // watch says only when to look, so nothing depends on its seeing every change.
-func await[T meta.Object](ctx context.Context, from collection[T], name string, settled func(T) bool) error {
+func await[T meta.Object](ctx context.Context, from collection[T], name string, isDone func(T) bool) error {
 	watcher, err := from.Watch(ctx, meta.ListOptions{FieldSelector: "metadata.name=" + name})
 	if err != nil {
 		return err
 	}
 	defer watcher.Stop()
 	for changes := watcher.ResultChan(); ; {
-		if object, err := from.Get(ctx, name, meta.GetOptions{}); err != nil || settled(object) {
+		if object, err := from.Get(ctx, name, meta.GetOptions{}); err != nil || isDone(object) {
 			return err
 		}
 		select {

@@ -16,7 +16,7 @@ const maxExtraction = 1_500_000
 
 // readMain takes the article if the page is one, and otherwise all but its surroundings. It alters the tree.
 func (p *Page) readMain(root *html.Node, base *url.URL) {
-	prune(root, isFurniture)
+	prune(root, isNavigation)
 	p.Letters = letters(root)
 	article, content := p.article(root), withoutSurroundings(root)
 	if article != nil && standsFor(article, content) {
@@ -65,7 +65,7 @@ func substance(n *html.Node) (count int) {
 	return count
 }
 
-func isFurniture(n *html.Node) bool {
+func isNavigation(n *html.Node) bool {
 	switch attribute(n, "role") {
 	case "navigation", "banner", "contentinfo":
 		return true

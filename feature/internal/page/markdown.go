@@ -20,6 +20,8 @@ const (
 
 // writer makes Markdown in one pass. Breaks, spaces and opening marks wait for
 // text to follow them, so that an empty element leaves nothing behind.
+//
+// It is not the html-to-markdown library, which alters text that a quote must match, and bounds neither time nor memory: see docs/web.md.
 type writer struct {
 	out  strings.Builder
 	base *url.URL

@@ -95,7 +95,7 @@ func TestNothingRemovesASandboxThatABackupIsReading(t *testing.T) {
 			if err := use(t.Context(), m, adasOwn); err != nil {
 				t.Fatal(err)
 			}
-			_, leave, err := m.visit(t.Context(), adasOwn.person, driver.key)
+			_, leave, err := m.leaseForTransfer(t.Context(), adasOwn.person, driver.key)
 			if err != nil {
 				t.Fatal(err)
 			}

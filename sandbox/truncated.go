@@ -11,9 +11,9 @@ import (
 	"github.com/pkg/sftp"
 )
 
-// cutList has a line for each file that the disk's limit has cut short. A line holds the inode and
-// the time of the last write, so it follows a file that is moved, and lapses when the file is written again.
-const cutList, cutIdentity = Workspace + "/.cut", "%i %.9Y"
+// truncatedList has a line for each file that the disk's limit has cut short. A line holds the inode and
+// the time of the last write, so it still matches a file that is moved, and no longer once the file is written again.
+const truncatedList, truncatedFormat = Workspace + "/.cut", "%i %.9Y"
 
 // ErrCut means that the workspace's limit stopped a file from being written to its end.
 var ErrCut = errors.New("the file was cut short by the workspace's limit; make room, and write it again")
@@ -21,17 +21,17 @@ var ErrCut = errors.New("the file was cut short by the workspace's limit; make r
 // CheckWhole returns [ErrCut] for a file that must not be sent.
 func (b *Box) CheckWhole(ctx context.Context, name string) error {
 	if b.full.Load() {
-		b.listCut(b.atSizeLimit())
+		b.recordTruncated(b.atSizeLimit())
 	}
 	err := b.withFiles(func(client *sftp.Client) error {
-		_, err := client.Stat(cutList)
+		_, err := client.Stat(truncatedList)
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	script := fmt.Sprintf(`grep -qxF -e "$(stat -L -c '%s' -- %s)" %s && echo cut`, cutIdentity, Quote(name), cutList)
-	outcome, err := b.Shell(ctx, "/", script, patience)
+	script := fmt.Sprintf(`grep -qxF -e "$(stat -L -c '%s' -- %s)" %s && echo cut`, truncatedFormat, Quote(name), truncatedList)
+	outcome, err := b.Shell(ctx, "/", script, callTimeout)
 	if outcome.Output == "cut\n" {
 		return ErrCut
 	}
@@ -51,16 +51,16 @@ func (b *Box) atSizeLimit() string {
 const haltWriters = `kill -STOP $(pgrep -v '^sshd' | grep -vxF -e 1 -e "$(pgrep -s $$)")
 find /proc/[0-9]*/fd -lname '` + Workspace + `/*' -perm -u=w -printf '%l\0'`
 
-// listCut adds to the list the files that a script prints, and returns a sentence that names the first few, if there are any.
-func (b *Box) listCut(finder string) string {
+// recordTruncated adds to the list the files that a script prints, and returns a sentence that names the first few, if there are any.
+func (b *Box) recordTruncated(finder string) string {
 	const mostNamed = 5
 	script := fmt.Sprintf(`exec 2>/dev/null; mapfile -d '' files < <(%s)
 for file in "${files[@]}"; do
 	line=$(stat -c '%[2]s' -- "$file") || continue
 	grep -qxF -e "$line" %[3]s || echo "$line" >>%[3]s
 	[[ $file = */.* ]] || printf '%%s\0' "$file"
-done`, finder, cutIdentity, cutList)
-	outcome, _ := b.Shell(b.life, "/", script, patience)
+done`, finder, truncatedFormat, truncatedList)
+	outcome, _ := b.Shell(b.life, "/", script, callTimeout)
 	names := strings.FieldsFunc(outcome.Output, func(c rune) bool { return c == 0 })
 	slices.Sort(names)
 	names = slices.Compact(names)

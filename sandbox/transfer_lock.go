@@ -7,19 +7,19 @@ import (
 	"deckhand/store"
 )
 
-// turns keeps the transfers of a person's workspaces, for a backup or a restore, apart from
-// the removals that would cut one short. Removals go first, and may overlap. The zero value is ready.
-type turns struct {
+// transferLock keeps a backup or a restore of a person's workspaces from overlapping with a reset or an
+// erasure, which would cut it short. Removals have priority, and may overlap each other. The zero value is ready.
+type transferLock struct {
 	mu                  sync.Mutex
-	transfers, removals tally
+	transfers, removals countByPerson
 	// changed, if set, is closed when either count falls.
 	changed chan struct{}
 }
 
-type tally map[store.Person]int
+type countByPerson map[store.Person]int
 
 // transfer waits until no removal is under way or waiting.
-func (t *turns) transfer(ctx context.Context, person store.Person) (done func(), err error) {
+func (t *transferLock) transfer(ctx context.Context, person store.Person) (done func(), err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if err := t.awaitNoneLocked(ctx, &t.removals, person); err != nil {
@@ -29,22 +29,22 @@ func (t *turns) transfer(ctx context.Context, person store.Person) (done func(),
 }
 
 // removal waits for the transfers under way, and lets no other begin. Call done even after an error.
-func (t *turns) removal(ctx context.Context, person store.Person) (done func(), err error) {
+func (t *transferLock) removal(ctx context.Context, person store.Person) (done func(), err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	done = t.countLocked(&t.removals, person)
 	return done, t.awaitNoneLocked(ctx, &t.transfers, person)
 }
 
-func (t *turns) inTransfer(person store.Person) bool {
+func (t *transferLock) inTransfer(person store.Person) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.transfers[person] > 0
 }
 
-func (t *turns) countLocked(counts *tally, person store.Person) (uncount func()) {
+func (t *transferLock) countLocked(counts *countByPerson, person store.Person) (uncount func()) {
 	if *counts == nil {
-		*counts = tally{}
+		*counts = countByPerson{}
 	}
 	(*counts)[person]++
 	return func() {
@@ -60,7 +60,7 @@ func (t *turns) countLocked(counts *tally, person store.Person) (uncount func())
 	}
 }
 
-func (t *turns) awaitNoneLocked(ctx context.Context, counts *tally, person store.Person) error {
+func (t *transferLock) awaitNoneLocked(ctx context.Context, counts *countByPerson, person store.Person) error {
 	for (*counts)[person] > 0 {
 		if t.changed == nil {
 			t.changed = make(chan struct{})

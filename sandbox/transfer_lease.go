@@ -10,22 +10,22 @@ import (
 // HoldTransfers waits for a backup to finish with the person's workspace that it is reading, and keeps
 // it from starting on another until release is called. Call release even after an error.
 func (m *Manager) HoldTransfers(ctx context.Context, person store.Person) (release func(), err error) {
-	return m.turns.removal(ctx, person)
+	return m.transfers.removal(ctx, person)
 }
 
 // InTransfer reports whether HoldTransfers would have to wait.
-func (m *Manager) InTransfer(person store.Person) bool { return m.turns.inTransfer(person) }
+func (m *Manager) InTransfer(person store.Person) bool { return m.transfers.inTransfer(person) }
 
-// visit leases a sandbox for a transfer. It neither evicts nor queues: at capacity it
-// goes one over, so the caller must make one visit at a time. End it with leave, not Release.
-func (m *Manager) visit(ctx context.Context, person store.Person, key string) (lease *Lease, leave func(), err error) {
-	done, err := m.turns.transfer(ctx, person)
+// leaseForTransfer leases a sandbox for a backup or a restore. It neither evicts nor queues: at capacity it
+// goes one over, so the caller must hold one such lease at a time. End it with release, not [Lease.Release].
+func (m *Manager) leaseForTransfer(ctx context.Context, person store.Person, key string) (lease *Lease, release func(), err error) {
+	done, err := m.transfers.transfer(ctx, person)
 	if err != nil {
 		return nil, nil, err
 	}
 	for lease == nil && err == nil {
-		if err = m.vacate(ctx, func(s *slot) bool { return s.key == key && s.leaving }); err == nil {
-			lease, err = m.tryVisit(person, key)
+		if err = m.evictMatching(ctx, func(s *slot) bool { return s.key == key && s.evicting }); err == nil {
+			lease, err = m.tryLeaseForTransfer(person, key)
 		}
 	}
 	if err != nil {
@@ -34,11 +34,11 @@ func (m *Manager) visit(ctx context.Context, person store.Person, key string) (l
 	}
 	return lease, func() {
 		defer done()
-		lease.leave()
+		lease.releaseAfterTransfer()
 	}, nil
 }
 
-func (m *Manager) tryVisit(person store.Person, key string) (*Lease, error) {
+func (m *Manager) tryLeaseForTransfer(person store.Person, key string) (*Lease, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.slots[key]
@@ -46,18 +46,18 @@ func (m *Manager) tryVisit(person store.Person, key string) (*Lease, error) {
 	case m.life.Err() != nil:
 		return nil, errClosed
 	case s == nil:
-		s = &slot{key: key} // it has no person until they come to use it
+		s = &slot{key: key} // person stays empty unless the owner acquires it meanwhile
 		m.slots[key] = s
-	case s.leaving:
+	case s.evicting:
 		return nil, nil
 	}
 	s.leases++
 	return &Lease{manager: m, slot: s, person: person}, nil
 }
 
-// leave ends a visit, which does not count as use: a sandbox that was
-// started for it goes at once, and another keeps the deadline that its owner gave it.
-func (l *Lease) leave() {
+// releaseAfterTransfer does not count the transfer as use: a sandbox that was started
+// for it is removed at once, and one that was already up keeps its deadline.
+func (l *Lease) releaseAfterTransfer() {
 	m, s := l.manager, l.slot
 	m.mu.Lock()
 	if s.leases--; s.leases == 0 {
@@ -69,13 +69,13 @@ func (l *Lease) leave() {
 			}
 		}
 		m.expireAtLocked(s, deadline)
-		m.announceLocked()
+		m.wakeWaitersLocked()
 	}
 	m.mu.Unlock()
 
-	ctx, cancel := context.WithTimeout(m.life, patience)
+	ctx, cancel := context.WithTimeout(m.life, callTimeout)
 	defer cancel()
-	if err := m.vacate(ctx, func(other *slot) bool { return other == s && s.person == "" && s.starting == nil }); err != nil && ctx.Err() == nil {
+	if err := m.evictMatching(ctx, func(other *slot) bool { return other == s && s.person == "" && s.starting == nil }); err != nil && ctx.Err() == nil {
 		slog.Warn("cannot remove a sandbox after a transfer; will try again", "sandbox", s.key, "error", err)
 	}
 }
