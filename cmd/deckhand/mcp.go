@@ -17,7 +17,7 @@ type mcpSettings struct{ servers []mcp.Config }
 
 func (s *mcpSettings) UnmarshalText(path []byte) (err error) {
 	if s.servers, err = mcp.Load(string(path)); err != nil {
-		return fmt.Errorf("takes a file of MCP servers, and %s will not do: %w", path, err)
+		err = fmt.Errorf("takes a file of MCP servers, and %s will not do: %w", path, err)
 	}
 	for _, server := range s.servers {
 		for _, person := range server.Allow {

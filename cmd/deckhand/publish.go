@@ -3,8 +3,8 @@ package main
 import (
 	"net/http"
 
-	"deckhand/feature/publish"
 	"deckhand/bot"
+	"deckhand/feature/publish"
 )
 
 // previews gives the lead its publish tool, and serves what is published in front of the other pages.
