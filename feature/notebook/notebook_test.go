@@ -226,7 +226,7 @@ func TestInputsGoInsideOrBesideOrAreNamedAsLeftOut(t *testing.T) {
 
 	export, cells := f.export(4 << 20)
 	bundle := bundleOf(cells)
-	for _, name := range []string{"inputs/📈 a.csv", "requirements.txt", "python/deckhand/prelude.py", "python/deckhand/reader/model.py", "python/deckhand/replay/__init__.py"} {
+	for _, name := range []string{"inputs/📈 a.csv", "requirements.txt", "python/deckhand/prelude.py", "python/deckhand/files/model.py", "python/deckhand/replay/__init__.py"} {
 		if len(bundle[name]) == 0 {
 			t.Errorf("the set-up cell lacks %s", name)
 		}

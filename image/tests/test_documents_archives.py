@@ -8,7 +8,8 @@ from unittest import mock
 
 from document_fixtures import FileTest, with_directory_field, zipped
 
-from deckhand.documents import limits, unpack
+from deckhand.documents import unpack
+from deckhand.files import limits
 from deckhand.reader import ReadError, read
 
 

@@ -129,6 +129,9 @@ class WebPages(FileTest):
         for label, encoding, word in [
             ("gb2312", "gbk", "朱镕基"),
             ("Shift_JIS", "cp932", "売上①"),
+            ("iso-8859-2", "iso-8859-2", "Śląsk"),
+            ("euc-jp", "euc-jp", "東京"),
+            ("utf-8", "cp1252", "Café Müller"),
             ("iso-8859-1", "cp1252", "Café €"),
             ("iso-8859-1", "utf-8", "Café €"),
             ("utf-8", "utf-16", "Café €"),

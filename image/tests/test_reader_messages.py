@@ -5,8 +5,8 @@ import unittest
 from pathlib import Path
 
 import deckhand
-from deckhand.reader.chinese import CHINESE
-from deckhand.reader.message import Message
+from deckhand.files.chinese import CHINESE
+from deckhand.files.message import Message
 
 
 def fields(pattern):

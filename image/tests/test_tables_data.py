@@ -55,7 +55,7 @@ class Json(TableTest):
         self.assertEqual((reading.tables, reading.text), ([], '{"debug": true}'))
 
     def test_streamed_list(self):
-        self.enterContext(mock.patch("deckhand.tables.encoding.BLOCK_BYTES", 50))
+        self.enterContext(mock.patch("deckhand.files.decoding.BLOCK_BYTES", 50))
         self.enterContext(mock.patch("deckhand.tables.records._STREAM_FROM_BYTES", 400))
         self.assertRows(self.load(dumps(RECORDS), "data.json"), ORDERS)
         with self.assertRaisesRegex(ReadError, "cut short, after record 6"):

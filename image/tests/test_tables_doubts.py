@@ -111,7 +111,7 @@ class Layout(TableTest):
         for codec in ("utf-8", "cp1252"):
             table = self.load(("who,n\n" + "Miller,1\n" * 30_000 + "Müller,2\n").encode(codec))
             self.assertEqual(list(table.rows())[-2:], [("Miller", 1), ("Müller", 2)])
-            self.assertEqual("cp1252" in self.notes, codec == "cp1252")
+            self.assertEqual('gives "Müller"' in self.notes, codec == "cp1252")
 
 
 class Values(TableTest):

@@ -8,9 +8,8 @@ from unittest import mock
 
 from table_fixtures import ORDERS, SAMPLES, VALUES, TableTest, as_csv, names, sample
 
-from deckhand import tables
 from deckhand.reader import ReadError
-from deckhand.tables.encoding import decode
+from deckhand.tables.assemble import from_rows
 from deckhand.tables.options import Options
 
 
@@ -22,20 +21,13 @@ class Encodings(TableTest):
                     table = self.load(as_csv(sample(name)).encode(codec))
                     self.assertEqual(names(table), sample(name)[0])
                     self.assertRows(table, values)
+                    self.assertEqual(f"read as {codec}" in self.notes, codec != "utf-8-sig")
 
     def test_code_pages_from_a_word_or_two(self):
         words = {
-            "cp1252": [
-                "Café Müller",
-                "São João",
-                "£5 voucher",
-                "Größe",
-                "España",
-                "Århus",
-                "l’été",
-            ],
+            "cp1252": ["Café Müller", "São João", "Größe", "l’été"],
             "cp1250": ["Łódź", "Dvořák", "Győr", "Kraków Śródmieście", "Příbram"],
-            "cp1251": ["Москва", "Иван Петров", "ООО Ромашка", "Київ"],
+            "cp1251": ["Москва", "Иван Петров", "ООО Ромашка"],
             "cp1253": ["Αθήνα Θεσσαλονίκη"],
             "cp1254": ["Şişli İstanbul Iğdır"],
             "gbk": ["北京", "张三", "上海市浦东新区", "销售额", "苹果"],
@@ -46,19 +38,46 @@ class Encodings(TableTest):
         for codec, texts in words.items():
             for text in texts:
                 with self.subTest(codec=codec, text=text):
-                    decoded, notes = decode(f"id,name\n1,{text}\n".encode(codec))
-                    self.assertEqual(decoded, f"id,name\n1,{text}\n")
-                    self.assertIn("guess", notes[0])
+                    self.assertRows(self.load(f"id,name\n1,{text}\n".encode(codec)), [(1, text)])
+                    self.assertNoted("was read as", 'encoding="')
+
+    def test_where_one_word_misleads_the_note_shows_it_and_the_option_corrects_it(self):
+        words = {"£5": "cp1252", "España": "cp1252", "Århus": "cp1252", "Київ": "cp1251"}
+        for word, codec in words.items():
+            with self.subTest(word):
+                content = f"id,name\n1,{word} x\n".encode(codec)
+                ((_, as_read),) = self.load(content).rows()
+                self.assertNoted(f'gives "{as_read.rstrip("5 x")}"', 'encoding="')
+                self.assertRows(self.load(content, encoding=codec), [(1, f"{word} x")])
+                self.assertEqual(self.notes, "")
 
     def test_first_odd_byte_deep_in_the_file(self):
         table = self.load(("n,city\n" + "1,Oslo\n" * 400_000 + "2,Москва\n").encode("cp1251"))
         self.assertEqual(list(table.batches())[-1]["city"][-1].as_py(), "Москва")
+        self.assertNoted('read as cp1251, which gives "Москва"')
+
+    def test_first_odd_byte_deep_in_one_long_line(self):
+        content = "[" + '{"city": "Oslo"},' * 20_000 + '{"city": "Москва"},' * 20 + "{}]"
+        table = self.load(content.encode("cp1251"), "a.json")
+        self.assertEqual(list(table.rows())[20_000], ("Москва",))
         self.assertNoted("cp1251")
 
-    def test_utf8_with_a_line_from_windows(self):
-        text, notes = decode("Zoë\nJosé\n".encode() + "Renée\n".encode("cp1252"))
-        self.assertEqual(text, "Zoë\nJosé\nRenée\n")
-        self.assertIn("Windows-1252", notes[0])
+    def test_bytes_that_do_not_decode_are_an_error(self):
+        utf8 = ("name\n" + "Zoë\n" * 50_000).encode()
+        for content, cause in {
+            utf8 + "Renée\n".encode("cp1252"): f"not valid utf-8 text at byte {len(utf8) + 4:,}",
+            utf8[:-2]: "middle of a character",
+            "José\nZoë".encode()[:-1]: "middle of a character",
+            "name\nZoë\n".encode("utf-16")[:-1]: "middle of a character",
+        }.items():
+            for name in ("a.csv", "a.md"):
+                with self.subTest(cause, name=name), self.assertRaisesRegex(ReadError, cause):
+                    self.load(content, name)
+
+    def test_utf8_does_not_wait_for_chardet(self):
+        with mock.patch.dict(sys.modules, chardet=None):
+            self.assertEqual(self.load("name\n" + "名字\n" * 50_000).row_count, 50_000)
+        self.assertEqual(self.notes, "")
 
     def test_wrong_or_unknown_encoding(self):
         for encoding, cause in (("utf-8", "not valid utf-8"), ("klingon", "not a known")):
@@ -124,7 +143,7 @@ class Separators(TableTest):
         self.assertRows(self.load(content), expected)
         notes = self.notes
         self.assertNoted("agrees with the sum of 399 rows")
-        with mock.patch("deckhand.tables.encoding.BLOCK_BYTES", 333):
+        with mock.patch("deckhand.files.decoding.BLOCK_BYTES", 333):
             self.assertRows(self.load(content), expected)
         self.assertEqual(self.notes, notes)
 
@@ -249,11 +268,11 @@ class Layout(TableTest):
         self.assertLess(len(self.notes), 1500)
 
     def test_grid_from_a_document(self):
-        (table,) = tables.from_rows(
+        (table,) = from_rows(
             "t", [["Item", "Cost"], ["a", "$1,200.50"], ["b", None], ["c", 3]], Options()
         )
         self.assertRows(table, [("a", 1200.5), ("b", None), ("c", 3)])
-        self.assertEqual(tables.from_rows("t", [[], [""]], Options()), [])
+        self.assertEqual(from_rows("t", [[], [""]], Options()), [])
 
     def test_bad_options(self):
         cases = [

@@ -11,7 +11,7 @@ import os
 from pathlib import Path
 
 from deckhand.documents.options import TABLE_OPTIONS, Options
-from deckhand.reader.model import CallError, Format, Reading
+from deckhand.files.model import CallError, Format, Reading
 
 # Each module loads its own heavy libraries, so it is imported only when its format turns up.
 _MODULES = {

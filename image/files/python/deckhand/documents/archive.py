@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from deckhand.documents import errors, limits
 from deckhand.documents.budget import Budget
 from deckhand.documents.entries import Entry, entries
 from deckhand.documents.options import Options
-from deckhand.documents.sniff_container import is_tar, open_decompressed
-from deckhand.reader.message import Message
-from deckhand.reader.model import Reading
+from deckhand.files import errors, limits
+from deckhand.files.message import Message
+from deckhand.files.model import Reading
+from deckhand.filetypes.containers import is_tar, open_decompressed
 from deckhand.tables.wording import counted
 
 MAX_LISTED = 500

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import re
 import stat
 import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
-from deckhand.documents import errors, limits
-from deckhand.documents.sniff_container import compression, is_tar, open_decompressed
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError
+from deckhand.files import decoding, errors, limits
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError
+from deckhand.filetypes.containers import compression, is_tar, open_decompressed
 
 _UTF8_FLAG = 0x800
 _UNICODE_PATH_FIELD = 0x7075
+_NAME_ENCODINGS = ("utf-8", "cp437", "gb18030", "cp932", "big5")
 _MAX_TAR_HEADER_BYTES = 1_000_000
 
 
@@ -59,14 +58,17 @@ def _zip_entries(path: Path, notes: list[str]) -> Iterator[Entry]:
         members = archive.infolist()
         limits.check_entries(path, len(members))
         limits.check_unpacked(path, sum(member.file_size for member in members))
-        encoding = _names_encoding([_raw_name(member) for member in members])
-        if encoding not in ("utf-8", "cp437"):
+        names = b"\n".join(name for name in map(_raw_name, members) if not name.isascii())
+        encoding, _ = decoding.detect(names, _NAME_ENCODINGS)
+        if encoding != "utf-8":
             notes.append(
                 f"The archive does not say how its names are encoded; {encoding} was used."
             )
         for member in members:
             raw = _raw_name(member)
-            name = raw.decode(encoding) if raw else _unicode_name(member) or member.filename
+            name = (
+                raw.decode(encoding, "replace") if raw else _unicode_name(member) or member.filename
+            )
             name = name.replace("\\", "/")
             if name.endswith("/"):
                 yield Entry(name, 0)
@@ -105,26 +107,6 @@ def _unicode_name(member: zipfile.ZipInfo) -> str:
             return extra[9 : 4 + length].decode(errors="replace") if is_current else ""
         extra = extra[4 + length :]
     return ""
-
-
-def _names_encoding(names: list[bytes]) -> str:
-    """Names are too short for statistics, but the wrong encoding gives characters that are rare."""
-    data = b"/".join(name for name in names if not name.isascii())
-    with suppress(UnicodeError):
-        data.decode("utf-8")
-        return "utf-8"
-    # Each encoding with the part of it that holds the everyday characters.
-    everyday = {"gbk": "gb2312", "cp932": "euc_jp", "big5": "big5"}
-    shares = {"cp437": 0.6}
-    for encoding, core in everyday.items():
-        with suppress(UnicodeError):
-            text = data.decode(encoding)
-            wide = [char.encode(core, "ignore") for char in text if not char.isascii()]
-            common = sum(len(code) == 2 and code[0] >= 0xA1 and code[0] < 0xD8 for code in wide)
-            # An accent in a Western name swallows the next letter, and stands alone in its word.
-            alone = len(re.findall(r"(?i)(?<=[a-z])[^\x00-\x7f](?![^\x00-\x7f])", text))
-            shares[encoding] = (common - alone) / len(wide)
-    return max(shares, key=lambda encoding: shares[encoding])
 
 
 class _Metered:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from deckhand.reader.model import Reading
-from deckhand.tables import from_rows, narrow
+from deckhand.files.model import Reading
+from deckhand.tables import narrow
 from deckhand.tables.options import Options
 
 _AMOUNT = re.compile(r"\W{0,4}(?:[A-Z]{1,3}\W{0,2})?\d[\d\s.,'’]*\W{0,3}(?:[A-Z]{2,3}|元)?")
@@ -82,6 +82,8 @@ def retype(reading: Reading, options: Options) -> None:
 def _typed(
     reading: Reading, rows: Sequence[Sequence[object]], notes: Sequence[str], options: Options
 ) -> str:
+    from deckhand.tables.assemble import from_rows  # Arrow is slow to load, and prose needs none
+
     tables = from_rows("Table", rows, options)
     for table in tables:
         table.name = f"Table {len(reading.tables) + 1}"

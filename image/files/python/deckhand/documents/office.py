@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from deckhand.documents import grid
-from deckhand.reader.model import Reading
+from deckhand.files.model import Reading
 
 Element: TypeAlias = etree._Element
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from deckhand.reader.model import CallError, Format
+from deckhand.files.model import CallError, Format
 from deckhand.tables.wording import counted
 
 _FORMAT_OPTIONS = {

@@ -11,7 +11,7 @@ from deckhand.documents.layout import Block
 from deckhand.documents.options import spans
 from deckhand.documents.unruled import Grid
 from deckhand.documents.words import Line, overlap
-from deckhand.reader.model import Reading
+from deckhand.files.model import Reading
 
 OCR_CAUTION = "digits and punctuation may be misread, so check figures against the picture"
 _PAGE_LABEL = re.compile(

@@ -12,15 +12,16 @@ import pdfplumber
 import pdfplumber.page
 import pypdfium2 as pdfium
 
-from deckhand.documents import errors, layout, pdf_page
+from deckhand.documents import layout, pdf_page
 from deckhand.documents.budget import Budget
 from deckhand.documents.ocr import MAX_PIXELS, Ocr
 from deckhand.documents.options import Options, spans, unread_note
 from deckhand.documents.pages import Page, write
-from deckhand.documents.pdf_file import open_pdf
 from deckhand.documents.words import Word
-from deckhand.reader.message import Message
-from deckhand.reader.model import Reading
+from deckhand.files import errors
+from deckhand.files.message import Message
+from deckhand.files.model import Reading
+from deckhand.filetypes.pdf import open_pdf
 from deckhand.tables.wording import counted
 
 _OCR_DPI = 250

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from deckhand.documents import errors, limits, pages
+from deckhand.documents import pages
 from deckhand.documents.budget import Budget
 from deckhand.documents.ocr import Ocr
 from deckhand.documents.options import Options, unread_note
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError, Reading
+from deckhand.files import errors, limits
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError, Reading
 from deckhand.tables.wording import counted
 
 

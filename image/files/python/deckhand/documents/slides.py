@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
 
-from deckhand.documents import errors, grid, office
+from deckhand.documents import grid, office
 from deckhand.documents.budget import Budget
 from deckhand.documents.office import Element, Package, attribute, drawing_text, find, find_all, tag
 from deckhand.documents.options import Options, spans, unread_note
-from deckhand.reader.message import Message
-from deckhand.reader.model import Reading
+from deckhand.files import errors
+from deckhand.files.message import Message
+from deckhand.files.model import Reading
 from deckhand.tables.wording import counted
 
 _TITLES = ("title", "ctrTitle")

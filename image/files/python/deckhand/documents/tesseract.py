@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from PIL import Image
 
 from deckhand.documents.words import Word
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError
 
 
 @dataclass

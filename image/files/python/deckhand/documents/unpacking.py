@@ -10,11 +10,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from deckhand.documents import errors, limits
 from deckhand.documents.entries import entries
-from deckhand.reader.message import Message
-from deckhand.reader.model import CallError
-from deckhand.reader.sniff import identify
+from deckhand.files import errors, limits
+from deckhand.files.message import Message
+from deckhand.files.model import CallError
+from deckhand.filetypes import identify
 
 _MAX_NAME_BYTES = 200
 _MAX_DEPTH = 15

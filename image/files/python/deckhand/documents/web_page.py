@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from pathlib import Path
 
 import lxml.html
 from lxml.html import HtmlElement
 
-from deckhand.documents import errors, grid, limits
+from deckhand.documents import grid
 from deckhand.documents.options import Options
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError, Reading
-from deckhand.tables.encoding import decode
+from deckhand.files import errors, limits
+from deckhand.files.decoding import Text, sample_of
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError, Reading
 
 QUICK_BYTES = 1_000_000
 # Cells are far quicker to read than prose, and an export's row count matters.
@@ -21,8 +21,7 @@ QUICK_TABLE_BYTES = 8_000_000
 _MAX_DEPTH = 100
 _MAX_COLUMN_SPAN = 200
 _UNSEEN = "//script|//style|//template|//svg|//comment()|//xml"
-# Browsers read these labels as the wider encodings that pages so labelled really use.
-_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "iso8859-1": "cp1252"}
+_DECLARES_ENCODING = re.compile(rb"(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=[^>]*>")
 _PLACE = "\ue000{}\ue001"
 
 
@@ -42,9 +41,12 @@ def read(path: Path, options: Options) -> Reading:
         if options.quick and data.lower().count(b"<td") > len(data) // 200:
             data += file.read(QUICK_TABLE_BYTES - len(data))
     cut = len(data) < size
-    if cut and b"\x00" not in data[:1024]:
-        data = data[: data.rfind(b">") + 1] or data
-    source, reading.notes = decode(data, options.encoding or _declared_encoding(data))
+    text = Text(lambda: [data], options.encoding, whole=not cut)
+    # chardet follows a page's declaration of any encoding, unless the bytes contradict it.
+    if not options.encoding and (declaration := _DECLARES_ENCODING.search(data, 0, 8192)):
+        text.detect_encoding(declaration[0] + sample_of([data]), among=None)
+    source = "".join(text.strings())
+    reading.notes = text.notes
     if cut:
         reading.notes.insert(
             0,
@@ -59,29 +61,6 @@ def read(path: Path, options: Options) -> Reading:
     if not reading.text:
         reading.notes.append("The page has no text; scripts, which are not run, may supply it.")
     return reading
-
-
-def _declared_encoding(data: bytes) -> str | None:
-    """The page's own charset, unless its bytes say otherwise: editors re-save without fixing it."""
-    match = re.search(
-        rb"""(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)=["' ]*([\w-]+)""", data[:8192]
-    )
-    if not match or _decodes(data, "utf-8"):
-        return None
-    try:
-        name = codecs.lookup(match[1].decode()).name
-    except LookupError:
-        return None
-    name = _WIDER.get(name, name)
-    return name if not name.startswith("utf") and _decodes(data, name) else None
-
-
-def _decodes(data: bytes, encoding: str) -> bool:
-    try:
-        data.decode(encoding)
-    except (UnicodeError, LookupError):
-        return False
-    return True
 
 
 def _markdown(root: HtmlElement, reading: Reading) -> str:

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZipFile
 
-from deckhand.documents import errors, grid, office
+from deckhand.documents import grid, office
 from deckhand.documents.budget import Budget
 from deckhand.documents.office import Element, Package, attribute, find, find_all, tag
 from deckhand.documents.options import Options
 from deckhand.documents.word_styles import Styles
-from deckhand.reader.message import Message
-from deckhand.reader.model import Reading
+from deckhand.files import errors
+from deckhand.files.message import Message
+from deckhand.files.model import Reading
 from deckhand.tables.wording import counted
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

@@ -6,8 +6,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import CallError, ReadError, Reading, Table, TableFormat
+from deckhand.files.message import Message
+from deckhand.files.model import CallError, ReadError, Reading, Table, TableFormat
+from deckhand.filetypes import identify
 
 if TYPE_CHECKING:
     import duckdb  # type: ignore[import-not-found, unused-ignore]
@@ -20,8 +21,6 @@ AnyPath = str | os.PathLike[str]
 
 def read(path: AnyPath, *, quick: bool = False, **options: Any) -> Reading:
     """Reads any file as what it really is. With quick, a long document is only begun."""
-    from deckhand.reader.sniff import identify
-
     path = Path(path)
     if not path.is_file():
         raise ReadError(Message("There is no file {name!r}.", name=str(path)))

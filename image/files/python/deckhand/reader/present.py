@@ -6,7 +6,7 @@ import json
 import math
 from typing import TextIO
 
-from deckhand.reader.model import Reading
+from deckhand.files.model import Reading
 
 # Past this, rows are for code to work on, and not for anyone to read.
 MAX_TEXT_ROWS = 2000

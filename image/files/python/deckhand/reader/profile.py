@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from deckhand.reader.model import Column, Reading, Table
+from deckhand.files.model import Column, Reading, Table
 from deckhand.reader.present import as_text
 
 SAMPLE_ROWS = 4

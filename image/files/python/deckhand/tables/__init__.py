@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import CallError, Format, ReadError, Reading, Table
+from deckhand.files.message import Message
+from deckhand.files.model import CallError, Format, ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.options import Options, parse_options
 
@@ -39,17 +39,6 @@ def narrow(reading: Reading, options: Options) -> None:
     if unknown := [name for name in options.types if name not in columns]:
         known = wording.some([wording.quoted(name) for name in columns], shown=30)
         raise CallError(f"types names no column: {wording.names(unknown)}. There are {known}.")
-
-
-def from_rows(name: str, rows: Sequence[Sequence[object]], options: Options) -> list[Table]:
-    """Finds the header and the types in a grid of cells, such as a document's table."""
-    from deckhand.tables.assemble import Grid, tables_in
-    from deckhand.tables.cells import cell_text
-    from deckhand.tables.chunks import Row, chunks_of
-
-    numbered = (Row(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1))
-    chunks = [chunk.without_blank_rows() for chunk in chunks_of(numbered)]
-    return tables_in(Grid(name, lambda: iter(chunks)), options)
 
 
 def _read(path: Path, format: Format, options: Options) -> Reading:

@@ -14,10 +14,11 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from deckhand.reader.model import Column, Table
+from deckhand.files.model import Column, Table
 from deckhand.tables import arrays, doubts, wording
+from deckhand.tables.cells import cell_text
 from deckhand.tables.choose import choose_plans
-from deckhand.tables.chunks import Chunk, Row, Stream, between, chunk_of
+from deckhand.tables.chunks import Chunk, Row, Stream, between, chunk_of, chunks_of
 from deckhand.tables.convert import Plan, convert, units
 from deckhand.tables.header import Header, Spans, find_header, unique_names
 from deckhand.tables.numerals import Numeral
@@ -76,6 +77,13 @@ def tables_in(grid: Grid, options: Options) -> list[Table]:
                 f"This table ends before row {start}, where another begins; keep_rows=True reads on.",
             )
     return tables
+
+
+def from_rows(name: str, rows: Sequence[Sequence[object]], options: Options) -> list[Table]:
+    """Finds the header and the types in a grid of cells, such as a document's table."""
+    numbered = (Row(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1))
+    chunks = [chunk.without_blank_rows() for chunk in chunks_of(numbered)]
+    return tables_in(Grid(name, lambda: iter(chunks)), options)
 
 
 def table_of_records(name: str, names: Sequence[str], stream: Stream, options: Options) -> Table:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deckhand.reader.model import ColumnType
+from deckhand.files.model import ColumnType
 from deckhand.tables import arrays
 from deckhand.tables.arrays import Mask, Numbers
 from deckhand.tables.cells import STORED

@@ -15,12 +15,12 @@ from pathlib import Path
 
 import numpy as np
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError, Reading
+from deckhand.files.decoding import BLOCK_BYTES, Text
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError, Reading
 from deckhand.tables.assemble import Grid, tables_in
 from deckhand.tables.chunks import Chunk, Row, chunks_of, tidy
 from deckhand.tables.dialect import find_dialect
-from deckhand.tables.encoding import BLOCK_BYTES, Utf8File
 from deckhand.tables.options import Options
 from deckhand.tables.regular import MOST_COLUMNS, regular_columns
 from deckhand.tables.wording import Places
@@ -49,7 +49,7 @@ def read_delimited(path: Path, options: Options) -> Reading:
 class _File:
     def __init__(self, path: Path, options: Options) -> None:
         csv.field_size_limit(_LONGEST_LINE)
-        self._text = Utf8File(path, options.encoding)
+        self._text = Text.of_file(path, options.encoding)
         self._guessed_escape = not options.escape_char
         start = next(self._blocks(), b"")
         sample = start[:_SAMPLE_BYTES]
@@ -75,7 +75,7 @@ class _File:
             )
         if self.dialect.escape and self._guessed_escape:
             notes.append("A backslash was taken to escape the character after it.")
-        return notes + self._text.notes()
+        return notes + self._text.notes
 
     def chunks(self) -> Iterator[Chunk]:
         faults = _Faults()
@@ -100,7 +100,7 @@ class _File:
     def _blocks(self) -> Iterator[bytes]:
         """Yields blocks that end where a line does."""
         rest = b""
-        for block in self._text.blocks():
+        for block in self._text.utf8_blocks():
             end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
             if end:
                 yield rest + block[:end]

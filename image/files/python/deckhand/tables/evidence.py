@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from deckhand.reader.model import ColumnType
+from deckhand.files.model import ColumnType
 from deckhand.tables.moments import Moment, Order
 from deckhand.tables.numerals import Numeral
 from deckhand.tables.options import Options

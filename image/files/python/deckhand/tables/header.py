@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from deckhand.reader.model import CallError
+from deckhand.files.model import CallError
 from deckhand.tables import wording
 from deckhand.tables.cells import shown
 from deckhand.tables.chunks import Row

@@ -10,8 +10,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError
 from deckhand.tables.cells import STORED
 from deckhand.tables.formats import clock, number_text
 from deckhand.tables.options import Options

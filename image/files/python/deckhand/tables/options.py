@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, get_args
 
-from deckhand.reader.model import CallError, ColumnType
+from deckhand.files.model import CallError, ColumnType
 
 
 @dataclass(frozen=True)

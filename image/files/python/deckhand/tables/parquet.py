@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import Column, ColumnType, ReadError, Reading, Table
+from deckhand.files.message import Message
+from deckhand.files.model import Column, ColumnType, ReadError, Reading, Table
 from deckhand.tables import arrays, wording
 from deckhand.tables.assemble import LARGE_BYTES, table_of_records
 from deckhand.tables.cells import cell_text, shown

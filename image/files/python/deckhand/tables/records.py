@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError, Reading, Table
-from deckhand.tables import from_rows, wording
-from deckhand.tables.assemble import table_of_records
+from deckhand.files.decoding import Text
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError, Reading, Table
+from deckhand.tables import wording
+from deckhand.tables.assemble import from_rows, table_of_records
 from deckhand.tables.cells import cell_text, shown
 from deckhand.tables.chunks import Chunk, Row, chunks_of
-from deckhand.tables.encoding import Encoding, detect, file_blocks, file_texts
 from deckhand.tables.options import Options
 
 # Parsed JSON takes about ten times its size. A longer list of records is streamed.
@@ -30,14 +30,11 @@ Records = Callable[[], Iterable[tuple[int, Any]]]
 
 
 def read_json(path: Path, options: Options) -> Reading:
-    encoding = detect(file_blocks(path), options.encoding)
-    reading = Reading("json", notes=list(encoding.notes))
+    source = Text.of_file(path, options.encoding)
     size = path.stat().st_size
-    if size > _STREAM_FROM_BYTES and re.match(r"\s*\[\s*\{", next(file_texts(path, encoding))):
-        reading.tables = [
-            _table(path.stem, lambda: enumerate(_list_items(path, encoding), 1), options)
-        ]
-        return reading
+    if size > _STREAM_FROM_BYTES and re.match(r"\s*\[\s*\{", next(source.strings())):
+        table = _table(path.stem, lambda: enumerate(_list_items(source), 1), options)
+        return Reading("json", [table], notes=source.notes)
     if size > _MOST_PARSED_BYTES:
         raise ReadError(
             Message(
@@ -45,9 +42,7 @@ def read_json(path: Path, options: Options) -> Reading:
             )
         )
     # Line ends stay, so that a fault's line number is the file's own.
-    text = _WRAPPING.sub(
-        lambda match: "\n" * match[0].count("\n"), "".join(file_texts(path, encoding))
-    )
+    text = _WRAPPING.sub(lambda match: "\n" * match[0].count("\n"), "".join(source.strings()))
     try:
         document = _DECODER.decode(text)
     except (ValueError, RecursionError) as error:
@@ -55,6 +50,7 @@ def read_json(path: Path, options: Options) -> Reading:
             return read_json_lines(path, options)
         raise ReadError(_fault(error, text)) from error
 
+    reading = Reading("json", notes=source.notes)
     others: list[str] = []
     reading.tables = list(_tables_in(document, path.stem, "", options, others))
     if not reading.tables:
@@ -65,14 +61,14 @@ def read_json(path: Path, options: Options) -> Reading:
 
 
 def read_json_lines(path: Path, options: Options) -> Reading:
-    encoding = detect(file_blocks(path), options.encoding)
+    source = Text.of_file(path, options.encoding)
     bad = wording.Places()
     first_bad, last_is_bad = 0, False
 
     def records() -> Iterator[tuple[int, Any]]:
         nonlocal bad, first_bad, last_is_bad
         bad = wording.Places()
-        for number, line in enumerate(_lines(path, encoding), 1):
+        for number, line in enumerate(_lines(source), 1):
             if line := line.strip(" \t\r\n\x1e\ufeff,"):
                 if line.startswith("```"):
                     continue
@@ -94,7 +90,7 @@ def read_json_lines(path: Path, options: Options) -> Reading:
     if bad:
         cut = " The last line is one, so the file may have been cut short." * last_is_bad
         table.notes.insert(0, f"Set aside as not valid JSON: {bad}.{cut}")
-    return Reading("jsonl", [table], notes=list(encoding.notes))
+    return Reading("jsonl", [table], notes=source.notes)
 
 
 def _fault(error: Exception, text: str) -> Message:
@@ -115,9 +111,9 @@ def _fault(error: Exception, text: str) -> Message:
     )
 
 
-def _lines(path: Path, encoding: Encoding) -> Iterator[str]:
+def _lines(source: Text) -> Iterator[str]:
     rest = ""
-    for text in file_texts(path, encoding):
+    for text in source.strings():
         text = rest + text
         *lines, rest = text.split("\n" if "\n" in text or "\r" not in text[:-1] else "\r")
         yield from lines
@@ -128,9 +124,9 @@ def _lines(path: Path, encoding: Encoding) -> Iterator[str]:
     yield rest
 
 
-def _list_items(path: Path, encoding: Encoding) -> Iterator[Any]:
+def _list_items(source: Text) -> Iterator[Any]:
     text, count = "", 0
-    for index, more in enumerate(file_texts(path, encoding)):
+    for index, more in enumerate(source.strings()):
         text += more if index else more.partition("[")[2]
         position = 0
         try:

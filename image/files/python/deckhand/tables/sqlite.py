@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError, Reading, Table
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.assemble import table_of_records
 from deckhand.tables.cells import cell_text

@@ -14,8 +14,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pyarrow as pa
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import Format, ReadError, Reading, Table
+from deckhand.files.message import Message
+from deckhand.files.model import Format, ReadError, Reading, Table
 from deckhand.tables import arrays, wording
 from deckhand.tables.arrays import Numbers
 from deckhand.tables.assemble import Grid, tables_in

@@ -15,8 +15,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError
 from deckhand.tables.formats import BUILT_IN, number_text
 from deckhand.tables.options import Options
 from deckhand.tables.sheet import Merge, Sheet, SparseRow, address

@@ -22,7 +22,7 @@ class Message(str):
 
     def by_language(self) -> dict[str, str]:
         """The text under each language's code, short enough to post."""
-        from deckhand.reader.chinese import CHINESE
+        from deckhand.files.chinese import CHINESE
 
         return {"en": self[:_LONGEST], "zh": self._translated(CHINESE)[:_LONGEST]}
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from deckhand.reader.message import Message
+from deckhand.files.message import Message
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +22,7 @@ Format = TableFormat | DocumentFormat | ArchiveFormat
 
 
 class ReadError(Exception):
-    """A file cannot be read. The reason is for a person: it names the cause, and any cure."""
+    """A file cannot be read. The reason is for a person: it names the cause, and what to do."""
 
     def __init__(self, reason: Message) -> None:
         super().__init__(reason)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from deckhand.documents import errors
-from deckhand.reader.message import Message
+from deckhand.files import errors
+from deckhand.files.message import Message
 
 
 def open_pdf(path: Path) -> pdfium.PdfDocument:

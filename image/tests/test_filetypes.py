@@ -27,7 +27,7 @@ from document_fixtures import (
 from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
 
-from deckhand.reader.sniff import identify
+from deckhand.filetypes import identify
 
 CSV = "name,amount\nAda,3\nBo,4\n"
 NOISE = random.Random(1).randbytes(30_000)
@@ -35,7 +35,7 @@ BOF = struct.pack("<HH16x", 0x809, 16)
 ODS = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": "<a/>"}
 
 
-class Sniff(FileTest):
+class Identify(FileTest):
     def binary_samples(self):
         with closing(sqlite3.connect(self.folder / "made.db")) as database, database:
             database.execute("create table t as select ? as noise", [NOISE])
@@ -104,6 +104,13 @@ class Sniff(FileTest):
             with self.subTest(name=name, content=content[:40]):
                 self.assertEqual(identify(self.file(name, content))[0], expected)
 
+    def test_every_kind_of_picture_however_plain(self):
+        white = Image.new("RGB", (100, 100), "white")
+        for kind in ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF"):
+            self.assertEqual(identify(self.file("a", saved(white, kind))), ("image", []), kind)
+        big_tiff = saved(white, "TIFF", big_tiff=True)
+        self.assertEqual(identify(self.file("a", big_tiff)), ("image", []))
+
     def test_true_names_get_no_note(self):
         self.assertEqual(identify(self.file("a.xlsm", saved(openpyxl.Workbook()))), ("xlsx", []))
         self.assertEqual(identify(self.file("A.TSV", CSV)), ("csv", []))
@@ -137,6 +144,10 @@ class Sniff(FileTest):
             ("a.rar", b"Rar!\x1a\x07\x00" + NOISE, "RAR.*zip"),
             ("a.7z", b"7z\xbc\xaf\x27\x1c" + NOISE, "7z.*zip"),
             ("a.mp3", b"ID3\x04" + NOISE, "audio"),
+            ("b.mp3", b"\xff\xfb\x90\x00" + NOISE, "audio"),
+            ("a.heic", b"\0\0\0\x18ftypheic" + NOISE, "HEIC.*JPEG"),
+            ("a.mdb", b"\0\1\0\0Standard Jet DB\0" + NOISE, "Access"),
+            ("a.zst", b"\x28\xb5\x2f\xfd" + NOISE, "Zstandard"),
             ("a.mp4", b"\0\0\0\x18ftypmp42" + NOISE, "video"),
             ("a.exe", b"MZ\x90\0" + NOISE, "program"),
             ("a.bin", NOISE, "unknown kind"),
@@ -153,7 +164,7 @@ class Sniff(FileTest):
     def test_a_csv_loads_no_library(self):
         script = (
             "import pathlib, sys; before = set(sys.modules)\n"
-            "from deckhand.reader.sniff import identify\n"
+            "from deckhand.filetypes import identify\n"
             "identify(pathlib.Path(sys.argv[1]))\n"
             "print({m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
         )

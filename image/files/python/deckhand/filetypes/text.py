@@ -8,38 +8,25 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from deckhand.documents import errors
-from deckhand.reader.message import Message
-from deckhand.reader.model import Format
-from deckhand.tables.encoding import BYTE_ORDER_MARKS
+from deckhand.files import errors
+from deckhand.files.message import Message
+from deckhand.files.model import Format
 
 # Control characters, less those that separate fields or colour a log.
 _CONTROL = re.compile("[\x00\x02-\x07\x0e-\x19]")
-_ASCII = re.compile("[\t\n\r -~]")
 _PROLOGUE = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+", re.DOTALL)
 _PAGE = re.compile(r"<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _FRAGMENT = re.compile(r"<(table|meta|style|script|title|link|div|h[1-3]|p)[\s>]", re.IGNORECASE)
 _SIGN_IN = re.compile(r"""type=["']?password|\b(sign|log)[ -]?(in|on)\b|登录""", re.IGNORECASE)
-# Prose and code, whose commas, tags and braces do not make them something else.
-_WRITING = re.compile(
+# Files with these extensions are text, whatever commas, tags and braces they hold.
+_PROSE_OR_CODE = re.compile(
     r"\.(md|markdown|rst|tex|log|py|ipynb|r|[jt]sx?|go|rs|java|c|h|cpp|rb|php|sh|sql|css|vue"
     r"|ya?ml|toml|ini|cfg|conf|xml|svg|srt|vtt|eml|ics|vcf|diff|patch)"
 )
 
 
-def as_text(head: bytes) -> str | None:
-    """Decodes well enough to show the structure, or returns None for binary data."""
-    for mark, encoding in BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return _unless_binary(head.decode(encoding, "replace"))
-    if not any(head):
-        return None
-    if b"\x00" in head and (wide := _unmarked_utf16(head)):
-        return wide
-    return _unless_binary(head.decode("utf-8-sig", "replace"))
-
-
-def _unless_binary(text: str) -> str | None:
+def unless_binary(text: str) -> str | None:
+    """Returns the text less any zeros that pad its end, or None if it is binary data."""
     unpadded = text.rstrip("\x00")
     controls = len(_CONTROL.findall(unpadded))
     stray = controls == 1 and "\n" in unpadded and "\ufffd" not in unpadded
@@ -49,23 +36,13 @@ def _unless_binary(text: str) -> str | None:
     return unpadded if unpadded == text or "\n" in unpadded else None
 
 
-def _unmarked_utf16(head: bytes) -> str | None:
-    """In UTF-16 the zero bytes are the upper halves of digits, separators and line ends."""
-    readings = [head.decode(encoding, "ignore") for encoding in ("utf-16-le", "utf-16-be")]
-    text = max(readings, key=lambda reading: len(_ASCII.findall(reading)))
-    explains_zeros = 2 * len(_ASCII.findall(text)) > head.count(0) > 1
-    keeps_lines = "\n" in text or b"\n" not in head
-    is_valid = 2 * len(text) + 2 * sum(char > "\uffff" for char in text) >= len(head) - 3
-    return _unless_binary(text) if explains_zeros and keeps_lines and is_valid else None
-
-
 def text_format(path: Path, text: str, tail: bytes, whole: bool) -> Format:
     suffix = path.suffix.lower()
     if text.startswith("{\\rtf"):
         raise errors.unsupported(
             path, Message("a Rich Text (RTF) document"), Message("Save it as docx or PDF.")
         )
-    if _WRITING.fullmatch(suffix):
+    if _PROSE_OR_CODE.fullmatch(suffix):
         is_json_log = suffix == ".log" and _json_format(suffix, text, tail, whole) == "jsonl"
         return "jsonl" if is_json_log else "text"
     markup = _PROLOGUE.sub("", text, count=1)
@@ -95,7 +72,7 @@ def _json_format(suffix: str, text: str, tail: bytes, whole: bool) -> Format | N
     try:
         _, end = json.JSONDecoder(strict=False).raw_decode(text)
     except json.JSONDecodeError as error:
-        # Sound as far as it goes: either we hold only its start, or the file was cut short.
+        # A fault at the very end is still JSON: this is only its start, or it was cut short.
         near_end = error.pos > max(len(text) - 8, 4) or error.msg.startswith("Unterminated string")
         if not near_end or (whole and '"' not in text):
             return named
@@ -145,7 +122,7 @@ def _has_columns(lines: list[str], separator: str) -> bool:
     return not is_sentence and longest <= (3 if spaced else 12)
 
 
-def cautions(found: Format, text: str, misnamed: bool) -> list[Message]:
+def wrong_download_notes(found: Format, text: str, misnamed: bool) -> list[Message]:
     """A download that needed a session saves the site's page under the wanted file's name."""
     if found != "html" or not misnamed:
         return []

@@ -7,12 +7,14 @@ import re
 import stat
 from pathlib import Path
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import Format, ReadError
+from deckhand.files import decoding, errors
+from deckhand.files.message import Message
+from deckhand.files.model import Format, ReadError
+from deckhand.filetypes import containers, text
 
 _END_BYTES = 65_536 + 1_024  # a zip's directory record may lie behind a comment of 64 KB
 
-# For each format, what to call it and the extensions that promise it.
+# For each format, what to call it and its usual extensions.
 _KNOWN: dict[Format, tuple[Message, str]] = {
     "csv": (Message("delimited text"), ".csv .tsv"),
     "xlsx": (Message("an Excel workbook (xlsx)"), ".xlsx .xlsm .xltx .xltm"),
@@ -31,67 +33,66 @@ _KNOWN: dict[Format, tuple[Message, str]] = {
     "zip": (Message("a compressed archive"), ".zip .gz .bz2 .xz"),
     "tar": (Message("a tar archive"), ".tar .tgz .gz .bz2 .xz"),
 }
-_PROMISING = {".doc", ".ppt"}.union(*(names.split() for _, names in _KNOWN.values()))
+_KNOWN_EXTENSIONS = {".doc", ".ppt"}.union(*(names.split() for _, names in _KNOWN.values()))
 
 _REPACK = Message("Pack the files as a zip instead.")
-_TRANSCRIPT = Message("Send a transcript or still pictures instead.")
-_UNSUPPORTED = [
-    (rb"Rar!\x1a", Message("a RAR archive"), _REPACK),
-    (rb"7z\xbc\xaf", Message("a 7z archive"), _REPACK),
-    (rb"\x28\xb5\x2f\xfd", Message("compressed with Zstandard"), _REPACK),
-    (
-        rb"....ftyp(hei|hev|mif1|msf1)",
-        Message("a HEIC photo"),
-        Message("Export it as JPEG or PNG."),
-    ),
-    (
-        rb"ID3|OggS|fLaC|#!AMR|RIFF....WAVE|FORM....AIF|....ftypM4A",
-        Message("audio"),
-        Message("Send a transcript."),
-    ),
-    (rb"\xff[\xf1-\xf3\xf9-\xfb]", Message("audio"), Message("Send a transcript.")),
-    (rb"....(ftyp|moov)|\x1a\x45\xdf\xa3|RIFF....AVI|FLV\x01", Message("a video"), _TRANSCRIPT),
-    (
-        rb"MZ|\x7fELF|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe",
+# By a pattern for its media type: what to call a file that cannot be read, and what to do.
+_UNSUPPORTED = {
+    "application/vnd.rar": (Message("a RAR archive"), _REPACK),
+    "application/x-7z-compressed": (Message("a 7z archive"), _REPACK),
+    "application/zstd": (Message("compressed with Zstandard"), _REPACK),
+    "image/hei[cf]": (Message("a HEIC photo"), Message("Export it as JPEG or PNG.")),
+    "audio/.*": (Message("audio"), Message("Send a transcript.")),
+    "video/.*": (Message("a video"), Message("Send a transcript or still pictures instead.")),
+    ".*(portable-executable|x-elf|x-mach-binary|java-vm)": (
         Message("a program"),
         Message("Send its output."),
     ),
-    (
-        rb"....Standard (Jet|ACE) DB",
+    "application/x-msaccess": (
         Message("an Access database"),
         Message("Export its tables as xlsx or CSV."),
     ),
-    (rb"PARE", Message("an encrypted Parquet file"), Message("Save a copy without encryption.")),
-]
-_IMAGE = (
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\x00|MM\x00[*+]|RIFF....WEBP|....ftypavif"
-    rb"|BM.{12}[\x0c\x28\x34\x38\x6c\x7c]\x00\x00\x00"
-)
+    "application/x-encrypted-parquet": (
+        Message("an encrypted Parquet file"),
+        Message("Save a copy without encryption."),
+    ),
+}
+_READABLE_IMAGE = "image/(png|jpeg|gif|tiff|webp|avif|bmp)"
+# chardet gives the media type of binary data, but does not know these signatures.
+_OTHER_SIGNATURES = {
+    rb"II\+\x00|MM\x00\+": "image/tiff",
+    rb"#!AMR|\xff[\xf1-\xf3\xf9-\xfb]": "audio/*",
+    rb"....moov|FLV\x01": "video/*",
+    rb"....Standard (Jet|ACE) DB": "application/x-msaccess",
+    rb"PARE": "application/x-encrypted-parquet",
+}
 
 
 def identify(path: Path) -> tuple[Format, list[Message]]:
     """Returns the file's format and notes about it, or raises ReadError with the cause."""
     head, tail, size = _ends(path)
-    found = _by_signature(path, head, tail, size)
-    if found:
+    if found := _container_format(path, head, tail, size):
         return found, _misnamed(path, found)
 
-    # Imported here because that package imports this one.
-    from deckhand.documents import sniff_text
-
-    text = sniff_text.as_text(head)
-    if text is None:
-        raise _unsupported(path, head)
     whole = size == len(head)
-    if whole and not text.strip():
+    encoding, media_type = decoding.detect(head, whole=whole)
+    others = (kind for mark, kind in _OTHER_SIGNATURES.items() if re.match(mark, head, re.DOTALL))
+    media_type = next(others, media_type)
+    if re.fullmatch(_READABLE_IMAGE, media_type):
+        # Phones append data to photos, so only decoding shows one to be cut short.
+        return "image", _misnamed(path, "image")
+    start = text.unless_binary(head.decode(encoding, "replace").removeprefix("\ufeff"))
+    if start is None:
+        raise _unsupported(path, head, media_type)
+    if whole and not start.strip():
         raise ReadError(
             Message(
                 "{name} is empty: it holds only blanks. Save or export it again.", name=path.name
             )
         )
-    found = sniff_text.text_format(path, text, tail, whole)
+    found = text.text_format(path, start, tail, whole)
     notes = _misnamed(path, found)
-    return found, notes + sniff_text.cautions(found, text, misnamed=bool(notes))
+    return found, notes + text.wrong_download_notes(found, start, misnamed=bool(notes))
 
 
 def _ends(path: Path) -> tuple[bytes, bytes, int]:
@@ -123,17 +124,15 @@ def _ends(path: Path) -> tuple[bytes, bytes, int]:
         ) from error
 
 
-def _by_signature(path: Path, head: bytes, tail: bytes, size: int) -> Format | None:
-    """Knows only signatures that no text starts with: a CSV may well begin "BMI" or "PAR1"."""
-    from deckhand.documents import errors, sniff_container
-
+def _container_format(path: Path, head: bytes, tail: bytes, size: int) -> Format | None:
+    """Formats whose structure is checked here, so that a file cut short is named as such."""
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
-        return sniff_container.zip_format(path, tail)
+        return containers.zip_format(path, tail)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
-        return sniff_container.ole_format(path, size)
-    if sniff_container.compression(head):
-        return sniff_container.compressed_format(path)
-    if sniff_container.is_tar(head):
+        return containers.ole_format(path, size)
+    if containers.compression(head):
+        return containers.compressed_format(path)
+    if containers.is_tar(head):
         if size % 512 or any(tail[-512:]):
             raise errors.truncated(path, Message("tar archive"))
         return "tar"
@@ -145,8 +144,6 @@ def _by_signature(path: Path, head: bytes, tail: bytes, size: int) -> Format | N
         if size < 12 or not tail.endswith(b"PAR1"):
             raise errors.truncated(path, Message("Parquet file"))
         return "parquet"
-    if re.match(_IMAGE, head, re.DOTALL):
-        return "image"  # phones append data to photos, so only decoding shows one to be cut short
     if head.lstrip().startswith(b"%PDF-") or (b"%PDF-" in head[:1024] and b"startxref" in tail):
         _check_pdf(path, head, tail)
         return "pdf"
@@ -162,24 +159,20 @@ def _sqlite_size(head: bytes) -> int:
 
 
 def _check_pdf(path: Path, head: bytes, tail: bytes) -> None:
-    from deckhand.documents import errors
-
     # An edited or web-optimised PDF has several end marks; no object may follow the last.
     _, mark, rest = tail.rpartition(b"%%EOF")
     if not mark or re.search(rb"\d+ \d+ obj", rest):
         raise errors.truncated(path, Message("PDF"))
     if b"/Encrypt" in head or b"/Encrypt" in tail:
-        from deckhand.documents.pdf_file import open_pdf
+        from deckhand.filetypes.pdf import open_pdf
 
         open_pdf(path).close()  # succeeds if there is only an owner's password
 
 
-def _unsupported(path: Path, head: bytes) -> ReadError:
-    from deckhand.documents import errors
-
-    for signature, kind, cure in _UNSUPPORTED:
-        if re.match(signature, head, re.DOTALL):
-            return errors.unsupported(path, kind, cure)
+def _unsupported(path: Path, head: bytes, media_type: str) -> ReadError:
+    for pattern, (kind, advice) in _UNSUPPORTED.items():
+        if re.fullmatch(pattern, media_type):
+            return errors.unsupported(path, kind, advice)
     if not any(head):
         return ReadError(
             Message(
@@ -206,7 +199,7 @@ def _unsupported(path: Path, head: bytes) -> ReadError:
 def _misnamed(path: Path, found: Format) -> list[Message]:
     kind, extensions = _KNOWN[found]
     suffix = path.suffix.lower()
-    if suffix not in _PROMISING or suffix in extensions.split():
+    if suffix not in _KNOWN_EXTENSIONS or suffix in extensions.split():
         return []
     if suffix == ".txt" and found in ("csv", "json", "jsonl"):
         return [

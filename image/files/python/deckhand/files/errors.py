@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError
 
 
 def truncated(path: Path, kind: Message) -> ReadError:
@@ -32,13 +32,13 @@ def protected(path: Path, kind: Message) -> ReadError:
     )
 
 
-def unsupported(path: Path, kind: Message, cure: Message) -> ReadError:
+def unsupported(path: Path, kind: Message, advice: Message) -> ReadError:
     return ReadError(
         Message(
-            "{name} is {kind}, which the reader does not support. {cure}",
+            "{name} is {kind}, which the reader does not support. {advice}",
             name=path.name,
             kind=kind,
-            cure=cure,
+            advice=advice,
         )
     )
 

@@ -8,9 +8,9 @@ import struct
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from deckhand.documents import errors, limits
-from deckhand.reader.message import Message
-from deckhand.reader.model import Format, ReadError
+from deckhand.files import errors, limits
+from deckhand.files.message import Message
+from deckhand.files.model import Format, ReadError
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from deckhand.reader.message import Message
-from deckhand.reader.model import ReadError
+from deckhand.files.message import Message
+from deckhand.files.model import ReadError
 
 # An archive: room for a large export, and for the archive itself, in a 5 GB workspace.
 MAX_UNPACKED_BYTES = 3_000_000_000

@@ -1,0 +1,1 @@
+"""What the readers of every format share: their results, errors, limits and text decoding."""
