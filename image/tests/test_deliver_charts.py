@@ -95,21 +95,21 @@ class FreshInterpreter(unittest.TestCase):
         modules = self.run_python("import sys, deckhand.deliver; print(*sys.modules)").split()
         self.assertFalse({"numpy", "lxml", "openpyxl", "xlsxwriter", "PIL"} & set(modules))
 
-    def test_a_kernel_has_the_style_with_any_backend(self):
-        printed = self.run_python(
+    def test_a_kernel_has_the_style_with_any_backend_and_the_skills_examples_run(self):
+        code = (
             "from deckhand import figures; figures.install('.')\n"
             "import matplotlib; matplotlib.use('Agg')\n"
-            "import matplotlib.pyplot as plt; print(plt.plot([1])[0].get_color())"
+            "import matplotlib.pyplot as plt; print(plt.plot([1])[0].get_color()); plt.close()\n"
+            "del matplotlib, plt, figures\n"
+            "from deckhand.prelude import *\n"
         )
-        self.assertEqual(printed.strip(), style.PALETTE[0])
-
-    def test_the_examples_in_the_skills_run(self):
-        code = "from deckhand.prelude import *\n"
         for name in ("charts", "spreadsheets", "documents", "slides"):
             text = (SKILLS / name / "SKILL.md").read_text(encoding="utf-8")
             self.assertTrue(text.startswith(f"---\nname: {name}\ndescription: "))
             code += "".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
             code += "plt.close('all')\n"
-        self.assertEqual(self.run_python(code), "Saved outputs/orders_with_tax.xlsx.\n")
+        self.assertEqual(
+            self.run_python(code), f"{style.PALETTE[0]}\nSaved outputs/orders_with_tax.xlsx.\n"
+        )
         promised = set(re.findall(r'"(outputs/[\w.]+)"', code))
         self.assertEqual({str(path) for path in Path("outputs").iterdir()}, promised)

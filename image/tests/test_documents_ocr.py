@@ -65,10 +65,6 @@ class Ocr(FileTest):
         page.paste(scan(CHINESE).crop((0, 0, 1100, 112)), (0, 400))
         self.assertInOrder(self.read("a.png", saved(page, "PNG")).text, *ENGLISH, "销售收入增长")
 
-    def test_sideways_scan(self):
-        data = drawn_pdf(showing(scan(ENGLISH).rotate(90, expand=True)))
-        self.assertInOrder(self.read("a.pdf", data).text, *ENGLISH)
-
     def test_photo_turned_by_exif_and_unevenly_lit(self):
         page = scan(ENGLISH)
         shadow = Image.linear_gradient("L").rotate(90).resize(page.size)
@@ -89,8 +85,8 @@ class Ocr(FileTest):
         self.assertNoted(reading, "Only the sheet")
 
     def test_photo_without_text(self):
-        noise = Image.frombytes("RGB", (40, 30), random.Random(1).randbytes(3600))
-        photo = noise.resize((400, 300), Image.Resampling.BICUBIC).filter(ImageFilter.SHARPEN)
+        noise = Image.frombytes("RGB", (20, 15), random.Random(1).randbytes(900))
+        photo = noise.resize((200, 150), Image.Resampling.BICUBIC).filter(ImageFilter.SHARPEN)
         reading = self.read("a.jpg", saved(photo, "JPEG"))
         self.assertEqual(reading.text, "")
         self.assertNoted(reading, "no legible")
@@ -98,8 +94,8 @@ class Ocr(FileTest):
         self.assertEqual(quick.text, "")
         self.assertNoted(quick, "load_file")
 
-    def test_quick_names_the_scans_it_left(self):
-        page = showing(scan(ENGLISH))
+    def test_quick_reads_a_sideways_scan_and_names_those_it_left(self):
+        page = showing(scan(ENGLISH).rotate(90, expand=True))
         data = drawn_pdf(page, page, saying("Typed"), page)
         limits = {"QUICK_SECONDS": 1000, "QUICK_OCR_SECONDS": 1000, "QUICK_OCR_PAGES": 1}
         with mock.patch.multiple(budget, **limits):
