@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -23,7 +22,7 @@ type Restored struct {
 	// NewInstall is the id of the installation that it made.
 	NewInstall string
 	// These count the work that the next start takes up. Tasks leaves out those that wait for an answer.
-	Tasks, Messages, Posts, DueSchedules int
+	Tasks, Messages, Posts int
 }
 
 // Restore makes a new installation in an empty data folder. It gets an id of its own,
@@ -140,9 +139,7 @@ func (restored *Restored) countUnfinished(tx *store.Tx) error {
 	tasks, tasksErr := tx.Tasks().All()
 	inbound, inboundErr := tx.Inbox().All()
 	outgoing, outgoingErr := tx.Outbox().All()
-	schedules, schedulesErr := tx.Schedules()
 	restored.Tasks = len(slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Question != 0 }))
 	restored.Messages, restored.Posts = len(inbound), len(outgoing)
-	restored.DueSchedules = len(slices.DeleteFunc(schedules, func(s store.Schedule) bool { return s.Next.IsZero() || s.Next.After(time.Now()) }))
-	return errors.Join(tasksErr, inboundErr, outgoingErr, schedulesErr)
+	return errors.Join(tasksErr, inboundErr, outgoingErr)
 }

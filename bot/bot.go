@@ -1,41 +1,39 @@
-// Package bot is the chat-neutral core. It takes messages from platforms, has
-// the agent work on them, and sees that each ends in an answer or a plain reason.
+// Package bot routes each message to its conversation and runs its task, so that it ends in an answer or a plain reason.
+// It knows no platform, which implements package chat, and no feature, which gives it an [Extension]. To follow a message, read:
 //
-// To write an adapter, read platform.go and inbox.go. To follow a message, read:
-//
-//   - receive.go, which commits it to the inbox of its seat: a person in a thread.
-//   - worker.go, whose goroutine for that seat opens a task and runs the agent.
-//     A command that need not wait goes to the seat's clerk in commands.go instead.
-//   - journal.go, which commits each event of the task with what is to be posted about it.
-//   - outbox.go, which delivers those posts. progress.go and draft.go show the work meanwhile, as best they can.
-//   - errand.go and gate.go, through which every call to a platform waits its turn.
-//
-// Each other file is one command or one feature.
+//   - package intake, which commits it to the inbox of its seat: a person in a thread. Package access says who may write.
+//   - worker.go, whose goroutine for that seat opens a task and runs the agent. Package command answers commands instead.
+//   - journal.go, which has package contents fetch its files, and commits each event with what is to be posted about it.
+//   - package outbox, which delivers those posts. Package progress shows the work meanwhile, as best it can.
 package bot
 
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/access"
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
+	"deckhand/bot/contents"
+	"deckhand/bot/intake"
+	"deckhand/bot/outbox"
+	"deckhand/bot/progress"
 	"deckhand/store"
 )
-
-// sendGrace is how long a post that is under way at shutdown may go on. Cut
-// short, it would be sent again at the next start.
-const sendGrace = 5 * time.Second
 
 // Config sets up a [Bot].
 type Config struct {
 	// Agent also brings the store and the sandboxes.
-	Agent     *agent.Agent
+	Agent *agent.Agent
+	// Platforms are those that run now, and Kinds all on which a person may be named.
 	Platforms []chat.Platform
-	Access    Access
+	Kinds     chat.Kinds
+	Access    access.Rules
+	// Extensions have their commands listed in this order.
+	Extensions []Extension
 	// ModelName is for the status command.
 	ModelName string
 	// Currency is the sign before a cost.
@@ -43,17 +41,13 @@ type Config struct {
 	// PageLink, if set, returns the address of a task's page, which is good for a while from a time.
 	PageLink func(task store.Task, from time.Time) string
 	// Transcriber is nil where voice notes cannot be heard.
-	Transcriber Transcriber
+	Transcriber contents.Transcriber
 	// Meter may be nil.
 	Meter Meter
-	// Previews is nil where nothing can be published.
-	Previews Previews
 	// MaxUpload bounds each file that a person sends, in bytes.
 	MaxUpload int64
 	// Retention is how long an idle conversation is kept. Zero keeps all.
 	Retention time.Duration
-	// AnswerPatience is how long a question may stay open before it gives way to a scheduled task.
-	AnswerPatience time.Duration
 	// Abandon drops the work that an earlier process left, where nobody is still waiting for it.
 	Abandon bool
 }
@@ -63,104 +57,119 @@ type Meter interface {
 	TaskEnded(outcome store.Outcome, took time.Duration)
 }
 
-// Bot is an [chat.Inbox]. The store holds all its queues, and a goroutine runs for
-// one only while there is something in it.
+// Bot starts and stops the parts. The store holds all their queues, and a goroutine runs for one only while there is something in it.
 type Bot struct {
-	config    Config
-	store     *store.Store
-	platforms map[string]chat.Platform
-	health    health
-	// connections has one for each platform.
-	connections map[string]*connection
-	outbox      *outbox
+	parts
+	end        context.CancelFunc
+	intake     *intake.Intake
+	workers    *workers
+	background sync.WaitGroup
+}
 
-	adminCode string
-	// erasing holds the people who are being erased, for whom no task may run.
-	erasing sync.Map
-	// timerReset wakes the timer of the schedules.
-	timerReset chan struct{}
-
-	started time.Time
-	life    context.Context
-	end     context.CancelFunc
-	// finishing is set once no more tasks are to begin.
-	finishing atomic.Bool
-	upkeep    sync.WaitGroup
-	// workers run tasks, and clerks start the commands that need not wait for a task.
-	// gatherers wait for the rest of an album.
-	workers, clerks, gatherers lanes[store.Seat]
-	setbacks                   setbacks
-	// commands holds the name of each that a clerk has started.
-	commands underWay[store.Seat, string]
-	// presenters keep a platform's own status up to date, and greeters acknowledge a message each.
-	presenters lanes[store.Thread]
-	greeters   lanes[string]
+// parts are what this package's types share. They work until life ends.
+type parts struct {
+	life       context.Context
+	agent      *agent.Agent
+	store      *store.Store
+	platforms  chat.Platforms
+	extensions extensions
+	outbox     *outbox.Outbox
+	progress   *progress.Reporter
+	access     *access.Access
+	commands   *command.Runner
 }
 
 // Start takes up whatever an earlier process left unfinished.
 func Start(config Config) (*Bot, error) {
-	b := &Bot{config: config, store: config.Agent.Store, platforms: map[string]chat.Platform{}, started: time.Now(), adminCode: newAdminCode()}
-	b.connections = map[string]*connection{}
-	for _, platform := range config.Platforms {
-		name := platform.Traits().Name
-		b.platforms[name], b.connections[name] = platform, connect(platform, b.store)
-	}
-	b.timerReset = make(chan struct{}, 1)
-	b.life, b.end = context.WithCancel(context.Background())
-
 	var left backlog
-	if err := b.store.View(left.read); err != nil {
+	if err := config.Agent.Store.View(left.read); err != nil {
 		return nil, err
 	}
-	b.outbox = &outbox{life: b.life, store: b.store, connections: b.connections, drawCard: b.storedCard, draftEnded: b.present}
-	b.outbox.inherit(left.outgoing)
 	if config.Abandon {
-		if err := b.store.TryUpdate(left.drop); err != nil {
+		if err := config.Agent.Store.TryUpdate(left.drop); err != nil {
 			return nil, err
 		}
 		left = backlog{}
 	}
-	if config.Retention > 0 {
-		b.upkeep.Go(b.prune)
+	b := assemble(config)
+	b.outbox.Resume(left.outgoing)
+	for _, out := range left.outgoing {
+		b.progress.UpdateStatus(out.Thread)
 	}
 	for _, seat := range left.seats() {
-		b.attend(seat)
+		b.wake(seat)
 	}
-	for _, out := range left.outgoing {
-		b.outbox.send(out.Thread)
-		b.present(out.Thread)
+	if config.Retention > 0 {
+		b.background.Go(b.workers.retention.keepPruning)
 	}
-	next := b.callWorkers()
-	b.upkeep.Go(func() { b.keepTime(next) })
+	for _, source := range b.workers.sources {
+		b.background.Go(func() { source.Run(b.life) })
+	}
 	return b, nil
 }
 
-// Settle waits until all that a seat has sent is dealt with and the replies are
+// assemble plugs the parts together, and starts none.
+func assemble(config Config) *Bot {
+	st, platforms, table := config.Agent.Store, chat.Platforms{}, command.NewTable(config.Kinds)
+	for _, platform := range config.Platforms {
+		platforms[platform.Traits().Name] = platform
+	}
+	life, end := context.WithCancel(context.Background())
+	posts := outbox.New(life, st, platforms)
+	b := &Bot{end: end, parts: parts{
+		life: life, agent: config.Agent, store: st, platforms: platforms, extensions: config.Extensions, outbox: posts,
+		access:   access.New(config.Access, posts, platforms, config.Kinds),
+		commands: &command.Runner{Life: life, Store: st, Outbox: posts, Platforms: platforms, Table: table, IsAdmin: config.Access.IsAdmin},
+		progress: &progress.Reporter{
+			Life: life, Store: st, Outbox: posts, Platforms: platforms, Wording: progress.Wording{Currency: config.Currency}, PageLink: config.PageLink,
+		},
+	}}
+	posts.DrawCard, posts.DraftEnded = b.progress.StoredCard, b.progress.UpdateStatus
+	b.intake = &intake.Intake{
+		Life: life, Store: st, Outbox: posts, Platforms: platforms, Access: b.access, Table: table, Progress: b.progress,
+		Secrets: &config.Agent.Secrets, Wake: b.wake, Started: time.Now(),
+	}
+	b.workers = &workers{parts: b.parts, meter: config.Meter, retention: retention{b.parts, config.Retention}, fetcher: &contents.Fetcher{
+		Store: st, Outbox: posts, Platforms: platforms, Commands: table, MaxUpload: config.MaxUpload,
+		Transcriber: config.Transcriber, HasTokens: func(person store.Person) bool { return hasTokens(config.Agent, person) },
+	}}
+	for _, e := range config.Extensions {
+		if e.Tasks != nil {
+			b.workers.sources = append(b.workers.sources, e.Tasks(&Host{b.workers}))
+		}
+	}
+	builtins{b.parts, b.workers, b.intake, config.ModelName}.fill(table)
+	return b
+}
+
+// Inbox is the [chat.Inbox] for the platforms, and knows their health.
+func (b *Bot) Inbox() *intake.Intake { return b.intake }
+
+// AdminCode returns the code that makes its sender the first admin. It is empty once there is one.
+func (b *Bot) AdminCode() string {
+	code, _ := store.Read(b.store, func(tx *store.Tx) (string, error) { return b.access.AdminCode(tx), nil })
+	return code
+}
+
+// WaitUntilIdle waits until all that a seat has sent is dealt with and the replies are
 // delivered. It returns how the seat's latest task ended, if there was one, or
 // else that the task waits for an answer.
-func (b *Bot) Settle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error) {
-	if errors.Join(b.workers.wait(ctx, seat), b.clerks.wait(ctx, seat), b.outbox.wait(ctx, seat.Thread)) != nil {
+func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error) {
+	if errors.Join(b.workers.seats.Wait(ctx, seat), b.commands.Wait(ctx, seat), b.outbox.Wait(ctx, seat.Thread)) != nil {
 		return "", false, ctx.Err()
 	}
-	_, events, err := b.conversation(seat)
+	_, events, err := b.store.CurrentLog(seat)
 	if n := len(events); n > 0 && events[n-1].End != nil {
 		outcome = events[n-1].End.Outcome
 	}
 	return outcome, agent.Pending(events) != nil, err
 }
 
-// changeTask records what is shown of a task that is still open, so that after a restart the same messages are used.
-func (b *Bot) changeTask(conversation string, change func(*store.Task)) {
-	if err := b.store.Update(func(tx *store.Tx) error { return tx.Tasks().Change(conversation, change) }); err != nil {
-		slog.Warn("cannot record a task's message", "error", err)
-	}
-}
-
-// attend has a seat's inbox looked at. Work for a platform that is not running now stays in the store.
-func (b *Bot) attend(seat store.Seat) {
+// wake has a seat's inbox looked at. Work for a platform that is not running now stays in the store.
+func (b *Bot) wake(seat store.Seat) {
 	if b.platforms[seat.Thread.Platform] != nil {
-		b.workers.kick(b.life, seat, b.workOrGiveUp)
-		b.clerks.kick(b.life, seat, b.clerk)
-		b.gatherers.kick(b.life, seat, b.gather)
+		b.workers.wake(seat)
+		b.commands.Wake(seat)
+		b.intake.WatchAlbum(seat)
 	}
 }

@@ -7,46 +7,49 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
+	"deckhand/agent"
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
 	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
 
-var ada = store.Seat{Person: "wire:ada", Thread: adasChat}
+var ada = store.Seat{Person: "wire:ada", Thread: store.Thread{Platform: "wire", Chat: "a"}}
 
 // manage gives the bot a manager of sandboxes.
-func (f *faulty) manage(driver sandbox.Driver) *sandbox.Manager {
-	manager, err := sandbox.NewManager(f.t.Context(), sandbox.Config{Driver: driver, Store: f.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour})
-	f.check(err)
-	f.bot.config.Agent.Sandboxes = manager
+func (w *wire) manage(driver sandbox.Driver) *sandbox.Manager {
+	manager, err := sandbox.NewManager(w.t.Context(), sandbox.Config{Driver: driver, Store: w.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour})
+	w.check(err)
+	w.bot.agent.Sandboxes = manager
 	return manager
 }
 
-// command has Ada give commands, one straight after the other.
-func (f *faulty) command(names ...string) {
-	f.check(f.store.Update(func(tx *store.Tx) (err error) {
+// give has Ada give commands, one straight after the other.
+func (w *wire) give(names ...string) {
+	w.check(w.store.Update(func(tx *store.Tx) (err error) {
 		for _, name := range names {
-			err = errors.Join(err, f.bot.enqueue(tx, store.Inbound{Seat: ada, Command: name}))
+			err = errors.Join(err, w.bot.intake.Enqueue(tx, store.Inbound{Seat: ada, Command: name}))
 		}
 		return err
 	}))
 }
 
 // damage spoils the records that hold some JSON, as a faulty disk would.
-func (f *faulty) damage(json string) {
-	f.bot.Close()
-	f.check(f.store.Close())
-	path := filepath.Join(f.dir, store.Database)
+func (w *wire) damage(json string) {
+	w.bot.Close()
+	w.check(w.store.Close())
+	path := filepath.Join(w.dir, store.Database)
 	data, err := os.ReadFile(path)
-	f.check(err)
-	f.check(os.WriteFile(path, bytes.ReplaceAll(data, []byte(json), []byte("?"+json[1:])), 0o600))
-	f.store, err = store.Open(f.dir)
-	f.check(err)
-	f.restart()
+	w.check(err)
+	w.check(os.WriteFile(path, bytes.ReplaceAll(data, []byte(json), []byte("?"+json[1:])), 0o600))
+	w.store, err = store.Open(w.dir)
+	w.check(err)
+	w.restart()
 }
 
 const (
@@ -56,24 +59,24 @@ const (
 )
 
 func TestEachCommandIsAnsweredThoughARecordIsDamaged(t *testing.T) {
-	onFaulty(t, failing(nil), func(f *faulty) {
-		f.answer(f.task("a", false), "42")
-		f.wantShown(time.Minute, "post 42")
-		f.damage(`"text":"42"`)
-		f.command(filesCommand, notebookCommand, helpCommand)
-		f.wantShown(0, damageAnswer+"files", damageAnswer+"notebook", helpAnswer)
-		f.damage(`"folder":`)
-		f.command(newCommand)
-		f.wantShown(0, "post My record of this conversation is damaged", newAnswer)
+	onWire(t, nil, func(w *wire) {
+		w.answer(w.task("a", false), "42")
+		w.wantPosts(time.Minute, "post 42")
+		w.damage(`"text":"42"`)
+		w.give("files", command.Help)
+		w.wantPosts(0, damageAnswer+"files", helpAnswer)
+		w.damage(`"folder":`)
+		w.give("new")
+		w.wantPosts(0, "post My record of this conversation is damaged", newAnswer)
 	})
 }
 
 func TestEachCommandIsAnsweredThoughOnePanics(t *testing.T) {
-	onFaulty(t, failing(nil), func(f *faulty) { // with no manager of sandboxes, these panic
-		f.command(filesCommand, statusCommand, helpCommand)
-		f.wantShown(0, "post `files` failed", "post `status` failed", helpAnswer)
-		f.command(resetCommand, stopCommand)
-		f.wantShown(0, "post `reset` failed", "post Nothing")
+	onWire(t, nil, func(w *wire) { // with no manager of sandboxes, these panic
+		w.give("files", "status", command.Help)
+		w.wantPosts(0, "post `files` failed", "post `status` failed", helpAnswer)
+		w.give("reset", command.Stop)
+		w.wantPosts(0, "post `reset` failed", "post Nothing")
 	})
 }
 
@@ -88,14 +91,14 @@ func (hungEngine) Ensure(ctx context.Context, _ string, _ store.Person) error {
 }
 
 func TestASlowCommandIsPassedAndGetsAReason(t *testing.T) {
-	onFaulty(t, failing(nil), func(f *faulty) {
-		defer f.manage(hungEngine{}).Close()
-		f.command(filesCommand, filesCommand, helpCommand)
-		f.wantShown(3*time.Second, helpAnswer)
-		f.command(helpCommand)
-		f.wantShown(0, helpAnswer)
-		f.wantShown(90*time.Second, "post I can't reach your sandbox")
-		f.wantShown(90*time.Second, "post I can't reach your sandbox")
+	onWire(t, nil, func(w *wire) {
+		defer w.manage(hungEngine{}).Close()
+		w.give("files", "files", command.Help)
+		w.wantPosts(3*time.Second, helpAnswer)
+		w.give(command.Help)
+		w.wantPosts(0, helpAnswer)
+		w.wantPosts(90*time.Second, "post I can't reach your sandbox")
+		w.wantPosts(90*time.Second, "post I can't reach your sandbox")
 	})
 }
 
@@ -111,26 +114,53 @@ func (s slowBackup) Workspaces(context.Context, store.Person) ([]string, error) 
 }
 
 func TestResetAndForgetWaitForABackupAndSaySo(t *testing.T) {
-	for command, answer := range map[string]string{resetCommand: "post Your sandbox has been reset", forgetCommand: "post " + say.Forgotten.In(say.English)} {
-		onFaulty(t, failing(nil), func(f *faulty) {
-			manager := f.manage(slowBackup{until: time.Now().Add(time.Hour)})
+	for name, answer := range map[string]string{"reset": "post Your sandbox has been reset", forgetCommand: "post " + say.Forgotten.In(say.English)} {
+		onWire(t, nil, func(w *wire) {
+			manager := w.manage(slowBackup{until: time.Now().Add(time.Hour)})
 			defer manager.Close()
-			go func() { _ = manager.Export(f.t.Context(), ada.Person, "key", io.Discard) }()
-			f.wantShown(0)
-			f.check(f.store.Update(func(tx *store.Tx) error {
-				return f.bot.enqueue(tx, store.Inbound{Seat: ada, Command: command, Arguments: string(ada.Person), Confirmed: true})
+			go func() { _ = manager.Export(w.t.Context(), ada.Person, "key", io.Discard) }()
+			w.wantPosts(0)
+			w.check(w.store.Update(func(tx *store.Tx) error {
+				return w.bot.intake.Enqueue(tx, store.Inbound{Seat: ada, Command: name, Arguments: string(ada.Person), Confirmed: true})
 			}))
-			f.wantShown(time.Minute, "post A backup is reading")
-			f.command(helpCommand)
-			f.wantShown(58*time.Minute, helpAnswer)
-			f.wantShown(2*time.Minute, answer)
+			w.wantPosts(time.Minute, "post A backup is reading")
+			w.give(command.Help)
+			w.wantPosts(58*time.Minute, helpAnswer)
+			w.wantPosts(2*time.Minute, answer)
 		})
 	}
 }
 
 func TestAMessageThatAlwaysMeetsABugGetsAReason(t *testing.T) {
-	onFaulty(t, failing(&chat.Refusal{}, "card"), func(f *faulty) { // an agent with no parts panics
-		f.check(f.store.Update(func(tx *store.Tx) error { return f.bot.enqueue(tx, store.Inbound{Seat: ada, Text: "hi"}) }))
-		f.wantShown(time.Hour, "post I can't go on with that")
+	onWire(t, nil, func(w *wire) { // an agent with no parts panics
+		w.check(w.store.Update(func(tx *store.Tx) error { return w.bot.intake.Enqueue(tx, store.Inbound{Seat: ada, Text: "hi"}) }))
+		w.wantPosts(time.Hour, "post I can't go on with that")
 	})
+}
+
+func TestOnlyAWholeMessageIsACommand(t *testing.T) {
+	table := assemble(Config{
+		Agent: &agent.Agent{}, Kinds: chat.Kinds{{Name: "telegram", UserID: `[0-9]+`}, {Name: "slack", UserID: `U\w+`}},
+		Extensions: []Extension{{Commands: []command.Command{{Name: "memory", Aliases: []string{"记忆"}, Arguments: `(?i)clear|delete \d+`}}}},
+	}).commands.Table
+	cases := map[string]string{
+		"stop": "stop", " Stop! ": "stop", "/NEW": "new", "/start": "help", "/start abc": "help", "/nope": "unknown", "stop it": "stop", "停止。": "stop",
+		"allow telegram:42": "allow", "deny `slack:U1`": "deny", "forget @U1": "forget", "Memory delete 3": "memory", "/allow Ada": "allow",
+		"usage add telegram:4 5m": "usage", "记忆 clear": "memory",
+		"new sales figures attached": "", "hello": "", "/etc/hosts": "", "files?": "", "/new sales figures": "", "stop words in French": "",
+		"allow for inflation": "", "forget it": "", "memory usage of this": "", "usage by region": "", "users per day": "", "停止线是什么": "",
+		"memory clear enough": "", "allow irc:42": "",
+	}
+	// A button's label means the same when it is typed.
+	for _, label := range say.StopButton.Forms() {
+		cases[label] = "stop"
+	}
+	for _, label := range slices.Concat(say.YesButton.Forms(), say.ApproveButton.Forms(), say.NoButton.Forms(), say.NotNowButton.Forms()) {
+		cases[label] = ""
+	}
+	for text, want := range cases {
+		if got, _ := table.Parse(text); got != want {
+			t.Errorf("%q is command %q, want %q", text, got, want)
+		}
+	}
 }

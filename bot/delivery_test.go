@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"deckhand/agent"
+	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/internal/logs"
@@ -32,11 +33,13 @@ type wire struct {
 	rates []chat.Rate
 	began time.Time
 	dir   string
-	// platform is what the bot is given: the wire, or something around it.
-	platform chat.Platform
+	// config, if set, changes what the bot is next started with.
+	config func(*Config)
 
 	mu    sync.Mutex
 	calls []string
+	// posts has the whole text of each post.
+	posts []string
 	// faults answer, in turn, the calls of a kind.
 	faults map[string][]error
 }
@@ -49,7 +52,6 @@ func onWire(t *testing.T, rates []chat.Rate, test func(*wire)) {
 		dir := t.TempDir()
 		st, err := store.Open(dir)
 		w := &wire{t: t, store: st, dir: dir, rates: rates, began: time.Now(), faults: map[string][]error{}}
-		w.platform = w
 		w.check(err)
 		defer func() { _ = w.store.Close() }()
 		w.restart()
@@ -69,11 +71,15 @@ func (w *wire) restart() {
 	if w.bot != nil {
 		w.bot.Close()
 	}
+	config := Config{
+		Agent: &agent.Agent{Store: w.store}, Platforms: []chat.Platform{w},
+		Access: access.Rules{Admins: []store.Person{"wire:root", "elsewhere:root", "wire:root"}},
+	}
+	if w.config != nil {
+		w.config(&config)
+	}
 	var err error
-	w.bot, err = Start(Config{
-		Agent: &agent.Agent{Store: w.store}, Platforms: []chat.Platform{w.platform},
-		Access: Access{Admins: []store.Person{"wire:root", "elsewhere:root", "wire:root"}},
-	})
+	w.bot, err = Start(config)
 	w.check(err)
 }
 
@@ -113,6 +119,18 @@ func (w *wire) wantAfter(d time.Duration, want ...string) {
 	}
 }
 
+// wantPosts lets time pass, and checks how each text that was posted meanwhile begins.
+func (w *wire) wantPosts(after time.Duration, want ...string) {
+	w.t.Helper()
+	w.after(after)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.EqualFunc(w.posts, want, strings.HasPrefix) {
+		w.t.Errorf("after %v (-want +got):\n%s", time.Since(w.began), cmp.Diff(want, w.posts))
+	}
+	w.posts = nil
+}
+
 func (w *wire) Traits() chat.Traits {
 	return chat.Traits{Name: "wire", EditInterval: 2 * time.Second, Rates: w.rates}
 }
@@ -125,6 +143,12 @@ func (w *wire) Render(markdown string) (parts []markup.Part) {
 }
 
 func (w *wire) Post(_ context.Context, to store.Thread, part chat.Message) error {
+	if strings.Contains(part.Plain, "BAD") {
+		return io.EOF
+	}
+	w.mu.Lock()
+	w.posts = append(w.posts, "post "+part.Plain)
+	w.mu.Unlock()
 	return w.call("post", to, part.Plain)
 }
 
@@ -153,13 +177,13 @@ func (w *wire) Direct(to store.Person) store.Thread {
 // task opens one as a worker would, and leaves its steps to the test.
 func (w *wire) task(chat string, resumed bool) *journal {
 	seat := store.Seat{Person: "wire:ada", Thread: store.Thread{Platform: "wire", Chat: chat}}
-	j := &journal{bot: w.bot, platform: w}
+	j := &journal{workers: w.bot.workers}
 	w.check(w.store.Update(func(tx *store.Tx) (err error) {
 		j.conversation, err = tx.Conversations().Start(seat, "chat")
 		return err
 	}))
-	j.task = store.Task{Conversation: j.conversation.ID, Seat: seat, First: 1, Started: time.Now()}
-	j.progress = w.bot.startProgress(j.task, j.conversation, nil, resumed)
+	task := store.Task{Conversation: j.conversation.ID, Seat: seat, First: 1, Started: time.Now()}
+	j.view = w.bot.progress.Start(task, j.conversation, nil, resumed)
 	synctest.Wait()
 	return j
 }
@@ -279,8 +303,8 @@ func TestAPanicInACardCostsOnlyTheCard(t *testing.T) {
 		w.step(a)
 		w.answer(a, "42")
 
-		undrawable := store.Task{Seat: a.task.Seat, First: 9}
-		w.bot.startProgress(undrawable, a.conversation, nil, false).stop()
+		undrawable := store.Task{Seat: a.conversation.Seat, First: 9}
+		w.bot.progress.Start(undrawable, a.conversation, nil, false).Stop()
 		if calls := strings.Join(w.after(time.Minute), "\n"); strings.Count(calls, "post 42") != 1 {
 			t.Errorf("want the answer once, got:\n%s", calls)
 		}
@@ -338,5 +362,28 @@ func TestAdminsHearOfEachCauseOnceAnHour(t *testing.T) {
 		end(store.End{Outcome: store.ModelNoQuota})
 		w.after(time.Hour)
 		end(store.End{Outcome: store.ModelNoQuota}, "this bot's accou")
+	})
+}
+
+// unpostable is a source of tasks whose announcements the wire always fails on.
+type unpostable struct{ TaskSource }
+
+func (unpostable) Kind() string                                              { return "" }
+func (unpostable) Announcement(store.Task) string                            { return "BAD" }
+func (unpostable) FirstEvents(store.Task, *store.Conversation) []store.Event { return nil }
+
+func TestATaskDoesNotWaitForEverOnItsAnnouncement(t *testing.T) {
+	onWire(t, nil, func(w *wire) {
+		w.bot.workers.sources = []TaskSource{unpostable{}}
+		j := w.task("a", false)
+		defer j.view.Stop()
+		task := j.view.Task()
+		task.Origin = &store.Origin{Payload: &store.Payload{}}
+		if reachable, err := w.bot.workers.announce(w.t.Context(), j, task); !reachable || err != nil || time.Since(w.began) > time.Minute {
+			t.Errorf("got %v, %v after %v", reachable, err, time.Since(w.began))
+		}
+		if calls := strings.Join(w.after(time.Minute), "\n"); !strings.Contains(calls, "post The chat app keeps failing") || !strings.Contains(calls, "upload reply.txt") {
+			t.Errorf("want a notice and the text as a file, got:\n%s", calls)
+		}
 	})
 }

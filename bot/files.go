@@ -7,10 +7,12 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/docker/go-units"
 
 	"deckhand/agent"
+	"deckhand/bot/command"
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/sandbox"
@@ -18,32 +20,32 @@ import (
 )
 
 // files answers the command of that name. Outside a conversation it lists the whole workspace.
-func (b *Bot) files(r request) (string, error) {
+func (b builtins) files(ctx context.Context, r command.Request) (command.Change, error) {
 	seat := r.Seat
 	const maxShown = 40
-	conversation, events, err := b.conversation(seat)
+	conversation, events, err := b.store.CurrentLog(seat)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	root, heading := sandbox.Workspace, say.FilesElsewhere
 	if conversation != nil {
 		root, heading = agent.Folder(conversation), say.FilesHere
 	}
-	entries, err := b.list(seat, root)
+	entries, err := b.listFiles(ctx, seat, root)
 	if errors.Is(err, errAllBusy) {
-		return say.SandboxesBusy.In(r.language), nil
+		return command.Answer(say.SandboxesBusy.In(r.Language)), nil
 	} else if err != nil {
-		if b.life.Err() != nil {
-			return "", err
+		if ctx.Err() != nil {
+			return nil, err
 		}
 		slog.Error("cannot list files", "person", seat.Person, "error", err)
-		return say.SandboxDown.In(r.language), nil
+		return command.Answer(say.SandboxDown.In(r.Language)), nil
 	}
 
 	slices.SortStableFunc(entries, func(a, b sandbox.Entry) int { return b.Modified.Compare(a.Modified) })
 	var lines []string
 	add := func(name string, size int64) {
-		if line := say.FileLine.In(r.language, markup.Escape(name), units.HumanSizeWithPrecision(float64(size), 3)); !slices.Contains(lines, line) {
+		if line := say.FileLine.In(r.Language, markup.Escape(name), units.HumanSizeWithPrecision(float64(size), 3)); !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
@@ -56,23 +58,25 @@ func (b *Bot) files(r request) (string, error) {
 		add(strings.TrimPrefix(entry.Path, root+"/"), entry.Size)
 	}
 	if len(lines) == 0 {
-		return say.NoFiles.In(r.language), nil
+		return command.Answer(say.NoFiles.In(r.Language)), nil
 	}
 	if len(lines) > maxShown {
-		lines = append(lines[:maxShown], "", say.MoreFiles.In(r.language))
+		lines = append(lines[:maxShown], "", say.MoreFiles.In(r.Language))
 	}
-	return heading.In(r.language) + "\n\n" + strings.Join(lines, "\n"), nil
+	return command.Answer(heading.In(r.Language) + "\n\n" + strings.Join(lines, "\n")), nil
 }
+
+const listTimeout = 90 * time.Second
 
 var errAllBusy = errors.New("every sandbox is in use")
 
-// list does not queue for a sandbox, which could take as long as anyone's task.
-func (b *Bot) list(seat store.Seat, root string) ([]sandbox.Entry, error) {
-	ctx, cancel := context.WithTimeout(b.life, sandboxTimeout)
+// listFiles does not queue for a sandbox, which could take as long as anyone's task.
+func (b builtins) listFiles(ctx context.Context, seat store.Seat, root string) ([]sandbox.Entry, error) {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	lease, err := b.config.Agent.Sandboxes.Acquire(ctx, sandbox.OwnerOf(seat), func() { giveUp(errAllBusy) })
+	lease, err := b.agent.Sandboxes.Acquire(ctx, sandbox.OwnerOf(seat), func() { giveUp(errAllBusy) })
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}

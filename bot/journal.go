@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"deckhand/agent"
-	"deckhand/bot/chat"
+	"deckhand/bot/command"
+	"deckhand/bot/contents"
+	"deckhand/bot/intake"
+	"deckhand/bot/progress"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -15,29 +18,40 @@ import (
 // journal is an [agent.Journal]. Whatever follows from an event (a message
 // leaving the inbox, a post entering the outbox) commits with that event.
 type journal struct {
-	bot          *Bot
-	platform     chat.Platform
+	workers      *workers
 	conversation *store.Conversation
-	// task's Card and Draft belong to the lead's goroutine, so sub-agents must not copy it. The rest is fixed once the agent runs.
-	task     store.Task
-	events   []store.Event
-	progress *progress
+	events       []store.Event
+	// view shows the task, and holds its record.
+	view *progress.View
 	// arrived signals that the inbox may have grown.
 	arrived chan struct{}
-	// fetched holds the contents of a message that were had before it was logged.
-	fetched map[uint64]contents
-	draft   *draft
+	// fetched holds, by its Seq, the contents of a message that were fetched before it was logged.
+	fetched map[uint64]contents.Contents
 	// footer is the receipt of a task that has no card to show it.
 	footer string
 }
 
+// hasBegun reports whether anything of the task is logged yet.
+func (j *journal) hasBegun(task store.Task) bool { return uint64(len(j.events)) >= task.First }
+
+func (j *journal) posts(event store.Event) []store.Outgoing {
+	return progress.Posts(j.view.Task(), event, j.footer)
+}
+
+func (j *journal) Drafted(text string) {
+	j.view.Draft(text, func() string {
+		id, _ := store.Read(j.workers.store, j.lastMessage)
+		return id
+	})
+}
+
 func (j *journal) Events() []store.Event { return j.events }
 
-func (j *journal) Queued(waiting bool) { j.progress.setQueued(waiting) }
+func (j *journal) Queued(waiting bool) { j.view.SetQueued(waiting) }
 
 func (j *journal) Arrived() <-chan struct{} { return j.arrived }
 
-func (j *journal) Stirred() { j.progress.change(func() {}) }
+func (j *journal) Stirred() { j.view.Refresh() }
 
 // AppendSub posts the files that a sub-agent sends. Its questions come by way of the lead's log.
 func (j *journal) AppendSub(log string, events ...store.Event) (appended []store.Event, err error) {
@@ -48,9 +62,9 @@ func (j *journal) AppendSub(log string, events ...store.Event) (appended []store
 		}
 	}
 	if len(posts) > 0 {
-		j.progress.awaitCard()
+		j.view.AwaitCard()
 	}
-	err = j.bot.store.Update(func(tx *store.Tx) (err error) {
+	err = j.workers.store.Update(func(tx *store.Tx) (err error) {
 		appended, err = tx.Logs().AppendSub(j.conversation, log, events...)
 		return errors.Join(err, j.post(tx, posts))
 	})
@@ -63,15 +77,14 @@ func (j *journal) Append(events ...store.Event) error {
 	}
 	speaks := slices.ContainsFunc(events, func(e store.Event) bool { return len(j.posts(e)) > 0 || e.Result != nil && e.Result.Commit != nil })
 	if speaks && events[0].Result != nil {
-		j.progress.awaitCard()
+		j.view.AwaitCard()
 	}
 	// Words that lead up to a call, or are posted in their own right, are no answer.
-	if !hasSteps(events) && !speaks {
+	if !progress.HasSteps(events) && !speaks {
 		return j.commit(events, j.keepOpen)
 	}
-	j.settleDraft()
-	stale := j.task.Draft
-	if j.task.Draft = ""; stale == "" {
+	stale := j.view.DropDraft()
+	if stale == "" {
 		return j.commit(events, j.keepOpen)
 	}
 	return j.commit(events, func(tx *store.Tx, log []store.Event) error {
@@ -80,12 +93,9 @@ func (j *journal) Append(events ...store.Event) error {
 	})
 }
 
-func hasSteps(events []store.Event) bool {
-	return slices.ContainsFunc(events, func(e store.Event) bool { return e.Reply != nil && len(e.Reply.Calls) > 0 })
-}
-
 func (j *journal) Join(ctx context.Context) error {
-	queue, err := j.bot.queue(j.task.Seat)
+	task := j.view.Task()
+	queue, err := queueAt(j.workers.store, task.Seat)
 	if err != nil {
 		return err
 	}
@@ -93,7 +103,7 @@ func (j *journal) Join(ctx context.Context) error {
 	if question := agent.Pending(j.events); question != nil {
 		asked = question.At
 	}
-	for _, in := range forVisitor(j.task, queue, asked) {
+	for _, in := range forVisitor(task, queue, asked) {
 		if in.Command != "" {
 			break // what follows it belongs to a later task
 		}
@@ -105,15 +115,15 @@ func (j *journal) Join(ctx context.Context) error {
 }
 
 func (j *journal) admit(ctx context.Context, in store.Inbound) error {
-	c, err := j.fetch(ctx, in)
+	c, err := j.fetch(ctx, in, j.view.Task())
 	if err != nil {
 		return err
 	}
 	var events []store.Event
-	if in.Text != "" || !c.isEmpty() {
-		message := &store.Message{ID: in.ID, Text: in.Text, Uploads: c.kept, Quoted: c.quoted}
-		if c.heard != "" {
-			message.Text = agent.Lines(in.Text, c.heard)
+	if in.Text != "" || !c.IsEmpty() {
+		message := &store.Message{ID: in.ID, Text: in.Text, Uploads: c.Files, Quoted: c.Quoted}
+		if c.Heard != "" {
+			message.Text = agent.Lines(in.Text, c.Heard)
 		}
 		// What was said before a question was put cannot be its answer, least of all a "yes".
 		if question := agent.Pending(j.events); question != nil && in.At.After(question.At) {
@@ -121,65 +131,85 @@ func (j *journal) admit(ctx context.Context, in store.Inbound) error {
 		}
 		events = append(events, store.Event{Message: message})
 	}
-	return j.commit(append(events, c.notices...), func(tx *store.Tx, log []store.Event) error {
-		return errors.Join(j.keepOpen(tx, log), j.settle(tx, in, c))
+	return j.commit(append(events, c.Notices...), func(tx *store.Tx, log []store.Event) error {
+		return errors.Join(j.keepOpen(tx, log), j.dequeue(tx, in, c),
+			tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { task.Used = task.Used.Plus(c.Used) }))
 	})
 }
 
-// dismissIfUseless answers, without a task, a message whose only content cannot be had.
-func (j *journal) dismissIfUseless(ctx context.Context, in store.Inbound) (bool, error) {
-	if in.Text != "" {
-		return false, nil
+// fetch fails only at shutdown, when the message stays in the inbox.
+func (j *journal) fetch(ctx context.Context, in store.Inbound, task store.Task) (contents.Contents, error) {
+	if _, done := j.fetched[in.Seq]; !done {
+		j.fetched = map[uint64]contents.Contents{in.Seq: j.workers.fetcher.Fetch(ctx, in, task, j.events)}
 	}
-	c, err := j.fetch(ctx, in)
-	if err != nil || !c.isEmpty() || ctx.Err() != nil {
-		return false, err
+	return j.fetched[in.Seq], j.workers.life.Err()
+}
+
+// dismiss answers, without a task, a message of which nothing could be had.
+func (j *journal) dismiss(in store.Inbound, c contents.Contents) error {
+	if len(c.Replies) == 0 {
+		c.Replies = []say.Text{say.NothingToGoOn.With()}
 	}
-	if len(c.replies) == 0 {
-		c.replies = []say.Text{say.NothingToGoOn.With()}
+	return j.workers.store.Update(func(tx *store.Tx) error { return j.dequeue(tx, in, c) })
+}
+
+// dequeue takes a message out of the inbox, says what there is to say about its contents, and notes what they show.
+func (j *journal) dequeue(tx *store.Tx, in store.Inbound, c contents.Contents) error {
+	err := tx.Inbox().Delete(in)
+	if language := say.Detect(c.Heard); language != "" {
+		if account, unread := tx.Accounts().Get(in.Person); unread == nil {
+			account.Language = language
+			err = errors.Join(err, tx.Accounts().Put(account))
+		}
 	}
-	return true, j.bot.store.Update(func(tx *store.Tx) error { return j.settle(tx, in, c) })
+	for _, text := range c.Replies {
+		err = errors.Join(err, j.workers.outbox.Tell(tx, in.Seat, text))
+	}
+	if c.QuotesOthers && !in.Thread.Private {
+		err = errors.Join(err, intake.NoteSpeaker(tx, in.Thread, store.Everyone))
+	}
+	return err
 }
 
 // finish logs the task's end together with all that is to be posted about it.
 func (j *journal) finish(end *store.End) error {
-	j.settleDraft()
-	j.task.Card = j.progress.stop()
-	hasCard := j.task.Card != "" || j.progress.unsure || hasSteps(j.events[j.task.First-1:])
-	return j.bot.store.Update(func(tx *store.Tx) error {
+	unsure := j.view.Stop()
+	w, task := j.workers, j.view.Task()
+	hasCard := task.Card != "" || unsure || progress.HasSteps(j.events[task.First-1:])
+	return w.store.Update(func(tx *store.Tx) error {
 		if err := errors.Join(
-			tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { end.Used = task.Used }),
-			j.bot.blameBudget(tx, j.task.Person, end),
+			tx.Tasks().Change(j.conversation.ID, func(stored *store.Task) { end.Used = stored.Used }),
+			blameBudget(tx, w.agent, task.Person, end),
 		); err != nil {
 			return err
 		}
 		if hasCard {
-			if err := j.bot.post(tx, store.Outgoing{Thread: j.task.Thread, Finished: &j.task, Unsure: j.progress.unsure}); err != nil {
+			if err := w.outbox.Post(tx, store.Outgoing{Thread: task.Thread, Finished: &task, Unsure: unsure}); err != nil {
 				return err
 			}
 		} else if end.Used != (store.Usage{}) {
-			j.footer = j.bot.wording().Receipt(0, time.Since(j.task.Started), end.Used, j.task.Language)
+			j.footer = w.progress.Wording.Receipt(0, time.Since(task.Started), end.Used, task.Language)
 		}
 		if _, err := j.log(tx, []store.Event{{End: end}}); err != nil {
 			return err
 		}
-		queue, err := workerShare(tx, j.task.Seat)
-		if end.Outcome == store.Stopped && len(queue) > 0 && queue[0].Command == stopCommand {
+		queue, err := tx.Inbox().ForWorker(task.Seat)
+		if end.Outcome == store.Stopped && len(queue) > 0 && queue[0].Command == command.Stop {
 			err = tx.Inbox().Delete(queue[0]) // the task's end is its answer
 		}
-		if j.task.Run != nil { // which is no answer to the person, so their next message does not follow on from it
-			err = errors.Join(err, j.bot.closeRun(tx, j.conversation, j.task.Run, end.Outcome))
+		if task.Origin != nil { // which is no answer to the person, so their next message does not follow on from it
+			err = errors.Join(err, w.endOpenedTask(tx, task, j.conversation, end.Outcome))
 		} else if end.Outcome != store.Unanswered {
-			err = errors.Join(err, tx.SetLatest(j.task.Seat, j.conversation.ID))
+			err = errors.Join(err, intake.NoteAnswered(tx, task.Seat, j.conversation.ID))
 		}
-		tx.AfterCommit(func() { j.bot.present(j.task.Thread) })
-		return errors.Join(err, j.bot.alert(tx, j.task.Person, end), tx.Tasks().Close(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
+		tx.AfterCommit(func() { w.progress.UpdateStatus(task.Thread) })
+		return errors.Join(err, w.access.Alert(tx, task.Person, end), tx.Tasks().Close(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
 	})
 }
 
 func (j *journal) commit(events []store.Event, also func(*store.Tx, []store.Event) error) error {
 	var log []store.Event
-	if err := j.bot.store.Update(func(tx *store.Tx) (err error) {
+	if err := j.workers.store.Update(func(tx *store.Tx) (err error) {
 		if log, err = j.log(tx, events); err != nil {
 			return err
 		}
@@ -188,7 +218,7 @@ func (j *journal) commit(events []store.Event, also func(*store.Tx, []store.Even
 		return err
 	}
 	j.events = log
-	j.progress.setEvents(log)
+	j.view.SetEvents(log)
 	return nil
 }
 
@@ -197,20 +227,18 @@ func (j *journal) log(tx *store.Tx, events []store.Event) ([]store.Event, error)
 	appended, err := tx.Logs().Append(j.conversation, events...)
 	for _, event := range appended {
 		err = errors.Join(err, j.post(tx, j.posts(event)))
-		if event.Result != nil && event.Result.Commit != nil {
-			tx.AfterCommit(j.bot.resetTimer)
-		}
 	}
 	return append(j.events, appended...), err
 }
 
 func (j *journal) post(tx *store.Tx, posts []store.Outgoing) (err error) {
+	task := j.view.Task()
 	for _, out := range posts {
-		out.Thread, out.Conversation, out.Language = j.task.Thread, j.conversation.ID, j.task.Language
-		if out.Person, out.Task = j.task.Person, j.task.First; out.Markdown != "" {
+		out.Thread, out.Conversation, out.Language = task.Thread, j.conversation.ID, task.Language
+		if out.Person, out.Task = task.Person, task.First; out.Markdown != "" {
 			out.ReplyTo, _ = j.lastMessage(tx) // the text matters more than what it points to
 		}
-		err = errors.Join(err, j.bot.post(tx, out))
+		err = errors.Join(err, j.workers.outbox.Post(tx, out))
 	}
 	return err
 }
@@ -241,9 +269,9 @@ func (j *journal) keepOpen(tx *store.Tx, log []store.Event) error {
 		return err
 	}
 	if task == nil {
-		task = new(j.task)
+		task = new(j.view.Task())
 	}
 	task.Question = question
-	tx.AfterCommit(func() { j.bot.present(j.task.Thread) })
+	tx.AfterCommit(func() { j.workers.progress.UpdateStatus(task.Thread) })
 	return tx.Tasks().Put(*task)
 }

@@ -8,8 +8,11 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/command"
 	"deckhand/bot/markup"
+	"deckhand/internal/async"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -25,55 +28,62 @@ const (
 	noticeRenewed store.NoticeKind = "renewed"
 )
 
-// prune runs at the start, and then often enough that nothing stays much past its time.
-func (b *Bot) prune() {
+// retention removes what has been idle for its period, which is zero to keep all.
+type retention struct {
+	parts
+	period time.Duration
+}
+
+// keepPruning prunes at the start, and then often enough that nothing stays much past its time.
+func (r retention) keepPruning() {
 	for {
-		removed, err := b.store.Prune(b.life, b.config.Retention)
-		if err != nil && b.life.Err() == nil {
+		removed, err := r.store.Prune(r.life, r.period, r.extensions.keepers()...)
+		err = errors.Join(err, command.PruneOffers(r.life, r.store))
+		if err != nil && r.life.Err() == nil {
 			slog.Warn("cannot prune all of the store; will try again", "error", err)
 		}
 		if removed > 0 {
-			slog.Info("pruned idle conversations", "count", removed, "retention", b.config.Retention)
+			slog.Info("pruned idle conversations", "count", removed, "retention", r.period)
 		}
-		if !sleep(b.life, min(max(b.config.Retention/10, time.Second), time.Hour), nil) {
+		if !async.Sleep(r.life, min(max(r.period/10, time.Second), time.Hour), nil) {
 			return
 		}
 	}
 }
 
-// renewIfOld bounds the conversation that is never idle. Between two tasks, one
+// renewIfOld keeps a conversation that is never idle from growing for ever. Between two tasks, one
 // that is older than the retention gets a successor, and is pruned in its turn.
-func (b *Bot) renewIfOld(old *store.Conversation, next store.Inbound) (current *store.Conversation, err error) {
-	if !b.isWorn(old, nil) {
+func (r retention) renewIfOld(old *store.Conversation, next store.Inbound) (current *store.Conversation, err error) {
+	if !r.isWorn(old, nil) {
 		return old, nil
 	}
-	events, err := b.events(old)
-	if err != nil || !b.isWorn(old, events) {
+	events, err := readLog(r.store, old)
+	if err != nil || !r.isWorn(old, events) {
 		return old, err
 	}
-	err = b.store.Update(func(tx *store.Tx) (err error) {
-		current, err = renew(tx, old, events, topic(next))
-		return errors.Join(err, b.tell(tx, old.Seat, say.Renewed.With(old.Started.Format(time.DateOnly), markup.Escape(old.Folder))))
+	err = r.store.Update(func(tx *store.Tx) (err error) {
+		current, err = r.renew(tx, old, events, topic(next))
+		return errors.Join(err, r.outbox.Tell(tx, old.Seat, say.Renewed.With(old.Started.Format(time.DateOnly), markup.Escape(old.Folder))))
 	})
 	return current, err
 }
 
 // isWorn reports whether it is time for a successor. Without the log it goes by age alone.
-func (b *Bot) isWorn(c *store.Conversation, events []store.Event) bool {
-	span, age := max(b.config.Retention, leastAge), time.Since(c.Started)
+func (r retention) isWorn(c *store.Conversation, events []store.Event) bool {
+	span, age := max(r.period, leastAge), time.Since(c.Started)
 	inUse := len(events) > 0 && time.Since(events[len(events)-1].At) < lull
-	return b.config.Retention != 0 && age >= span && (!inUse || age >= span+leastAge)
+	return r.period != 0 && age >= span && (!inUse || age >= span+leastAge)
 }
 
-// renew starts a conversation's successor at its seat, which takes over its schedules.
-func renew(tx *store.Tx, old *store.Conversation, events []store.Event, topic string) (*store.Conversation, error) {
+// renew starts a conversation's successor at its seat.
+func (r retention) renew(tx *store.Tx, old *store.Conversation, events []store.Event, topic string) (*store.Conversation, error) {
 	current, err := tx.Conversations().Start(old.Seat, topic)
 	if err != nil {
 		return nil, err
 	}
 	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, agent.Folder(old))}
 	_, err = tx.Logs().Append(current, append([]store.Event{{Notice: notice}}, lastExchanges(events)...)...)
-	return current, errors.Join(err, tx.HandOnSchedules(old, current.ID))
+	return current, errors.Join(err, r.extensions.onReplace(tx, old, current.ID))
 }
 
 // lastExchanges retells the latest tasks as what was asked and what was answered.
@@ -81,7 +91,7 @@ func lastExchanges(events []store.Event) (retold []store.Event) {
 	var asked, answered string
 	room := carriedBytes
 	keep := func() {
-		asked, answered = abridged(asked), abridged(answered)
+		asked, answered = trim.Abridged(asked, carriedRunes), trim.Abridged(answered, carriedRunes)
 		if room -= len(asked) + len(answered); room >= 0 && asked != "" && answered != "" {
 			retold = slices.Insert(retold, 0, store.Event{Message: &store.Message{Text: asked}}, store.Event{Reply: &store.Reply{Text: answered}})
 		}
@@ -103,11 +113,4 @@ func lastExchanges(events []store.Event) (retold []store.Event) {
 	}
 	keep()
 	return retold
-}
-
-func abridged(text string) string {
-	if short := fmt.Sprintf("%.*s", carriedRunes, text); short != text {
-		return short + "…"
-	}
-	return text
 }

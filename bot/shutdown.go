@@ -10,16 +10,16 @@ import (
 )
 
 // Finish begins no more tasks, and gives those under way some time to end and
-// to have their answers delivered. [Bot.Close] parks the rest.
+// to have their answers delivered. [Bot.Close] suspends the rest.
 func (b *Bot) Finish(within time.Duration) {
 	ctx, cancel := context.WithTimeout(b.life, within)
 	defer cancel()
-	b.finishing.Store(true)
-	b.park() // already, since the process may be killed before it gets to Close
-	for _, seat := range b.workers.busy() {
-		_ = b.workers.wait(ctx, seat)
+	b.workers.finishing.Store(true)
+	b.suspendTasks() // already, since the process may be killed before it gets to Close
+	for _, seat := range b.workers.seats.Busy() {
+		_ = b.workers.seats.Wait(ctx, seat)
 	}
-	b.outbox.drain(ctx)
+	b.outbox.Drain(ctx)
 	b.store.StopWaiting() // or a listener that waits for room would never return
 }
 
@@ -27,23 +27,21 @@ func (b *Bot) Finish(within time.Duration) {
 func (b *Bot) Close() {
 	b.end()
 	b.store.StopWaiting()
-	b.gatherers.close()
-	b.workers.close()
-	b.park()
-	b.clerks.close()
-	b.commands.wait()
-	b.greeters.close()
-	b.presenters.close()
-	b.outbox.close()
-	b.upkeep.Wait()
+	b.intake.Close()
+	b.workers.seats.Close()
+	b.suspendTasks()
+	b.commands.Close()
+	b.progress.Close()
+	b.outbox.Close()
+	b.background.Wait()
 }
 
-// park records that the open tasks were not cut by a crash.
-func (b *Bot) park() {
+// suspendTasks records that the open tasks were not cut by a crash.
+func (b *Bot) suspendTasks() {
 	if err := b.store.TryUpdate(func(tx *store.Tx) error {
 		tasks, err := tx.Tasks().All()
 		for _, task := range tasks {
-			task.Parked = true
+			task.Suspended = true
 			err = errors.Join(err, tx.Tasks().Put(task))
 		}
 		return err

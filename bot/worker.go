@@ -1,64 +1,103 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode"
 
 	"deckhand/agent"
+	"deckhand/bot/contents"
+	"deckhand/internal/async"
+	"deckhand/internal/logs"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// work takes a seat one stage on: it runs the open task, deals with the next thing in the inbox, or opens a scheduled task.
-func (b *Bot) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
-	if b.finishing.Load() {
+// workers run the tasks: one goroutine, its worker, for each seat that has something to do.
+type workers struct {
+	parts
+	fetcher   *contents.Fetcher
+	retention retention
+	sources   []TaskSource
+	meter     Meter
+
+	seats    async.Loops[store.Seat]
+	failures failureCounts
+	// erasing holds the people who are being erased, for whom no task may run.
+	erasing sync.Map
+	// finishing is set once no more tasks are to begin.
+	finishing atomic.Bool
+}
+
+// wake has a seat's worker look for work, if the seat's platform is running.
+func (w *workers) wake(seat store.Seat) {
+	if w.platforms[seat.Thread.Platform] != nil {
+		w.seats.Wake(w.life, seat, w.workOrGiveUp)
+	}
+}
+
+// work takes a seat one stage on: it runs the open task, deals with the next thing in the inbox, or asks the task sources.
+func (w *workers) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
+	if w.finishing.Load() {
 		return false, nil
 	}
-	at, err := store.Read(b.store, func(tx *store.Tx) (seatState, error) { return stateOf(tx, seat) })
+	at, err := store.Read(w.store, func(tx *store.Tx) (seatState, error) { return stateOf(tx, seat) })
 	if err != nil {
 		return false, err
 	} else if at.damage != nil {
-		return true, b.setAside(at.conversation, at.damage)
+		return true, w.setAside(at.conversation, at.damage)
 	}
-	j := &journal{bot: b, platform: b.platforms[seat.Thread.Platform], conversation: at.conversation, arrived: make(chan struct{}, 1)}
+	j := &journal{workers: w, conversation: at.conversation, arrived: make(chan struct{}, 1)}
 	defer func() {
 		if errors.Is(err, store.ErrDamaged) && j.conversation != nil {
-			more, err = true, b.setAside(j.conversation, err)
+			more, err = true, w.setAside(j.conversation, err)
 		}
 	}()
 
 	switch hasTask := at.task != nil && at.task.Seat == seat; {
-	case b.isBeingErased(seat.Person):
+	case w.isBeingErased(seat.Person):
 		if hasTask {
-			return true, b.resume(b.life, j, *at.task, wake) // to be stopped at once
+			return true, w.resume(w.life, j, *at.task, wake) // to be stopped at once
 		}
 		return false, nil
 	case !hasTask && len(at.queue) == 0:
-		if due := b.dueAt(seat, ""); due != nil {
-			return true, b.openRun(*due)
+		for _, source := range w.sources {
+			if more, err := source.OpenDue(seat); more || err != nil {
+				return more, err
+			}
 		}
 		return false, nil
 	case at.task == nil && at.queue[0].Command != "":
-		return true, b.obey(at.queue[0])
+		return true, w.commands.Run(at.queue[0])
 	case at.task == nil:
-		return true, b.begin(j, at.queue[0], at.language, wake)
+		return true, w.begin(j, at.queue[0], at.language, wake)
 	case !hasTask: // the conversation is at work in another thread
 		return false, nil
 	case at.task.Question == 0 || len(at.queue) > 0:
-		return true, b.resume(b.life, j, *at.task, wake)
-	case b.dueAt(seat, at.task.Conversation) != nil: // its question has held up a scheduled task for long enough
-		stopped, stop := context.WithCancelCause(b.life)
-		stop(errUnanswered)
-		return true, b.resume(stopped, j, *at.task, wake)
+		return true, w.resume(w.life, j, *at.task, wake)
+	}
+	for _, source := range w.sources {
+		if notice := source.Preempts(*at.task); notice != nil {
+			stopped, stop := context.WithCancelCause(w.life)
+			stop(preempted{notice})
+			return true, w.resume(stopped, j, *at.task, wake)
+		}
 	}
 	return false, nil
 }
+
+// preempted stops a task whose open question has held up another task for long enough.
+type preempted struct{ notice *store.Notice }
+
+func (preempted) Error() string { return "another task is due" }
+func (preempted) Unwrap() error { return agent.ErrStopped }
 
 // seatState is what a worker finds at its seat.
 type seatState struct {
@@ -72,8 +111,8 @@ type seatState struct {
 }
 
 func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
-	at.language = languageOf(tx, seat.Person)
-	if at.queue, err = workerShare(tx, seat); err != nil {
+	at.language = tx.Accounts().Language(seat.Person)
+	if at.queue, err = tx.Inbox().ForWorker(seat); err != nil {
 		return at, err
 	}
 	if at.conversation, err = tx.Conversations().Current(seat); at.conversation != nil {
@@ -86,7 +125,7 @@ func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
 		return at, nil
 	}
 	if at.task != nil && at.task.Question != 0 {
-		at.queue = forVisitor(*at.task, at.queue, askedAt(tx, *at.task))
+		at.queue = forVisitor(*at.task, at.queue, tx.Tasks().AskedAt(*at.task))
 	}
 	return at, err
 }
@@ -102,11 +141,11 @@ func standInFor(tx *store.Tx, seat store.Seat) *store.Conversation {
 }
 
 // begin runs a new task for a message, in a new conversation if its seat has none or a worn one.
-func (b *Bot) begin(j *journal, first store.Inbound, language say.Language, wake <-chan struct{}) (err error) {
+func (w *workers) begin(j *journal, first store.Inbound, language say.Language, wake <-chan struct{}) (err error) {
 	if j.conversation != nil {
-		j.conversation, err = b.renewIfOld(j.conversation, first)
+		j.conversation, err = w.retention.renewIfOld(j.conversation, first)
 	} else {
-		err = b.store.Update(func(tx *store.Tx) (err error) {
+		err = w.store.Update(func(tx *store.Tx) (err error) {
 			j.conversation, err = tx.Conversations().Start(first.Seat, topic(first))
 			return err
 		})
@@ -114,124 +153,110 @@ func (b *Bot) begin(j *journal, first store.Inbound, language say.Language, wake
 	if err != nil {
 		return err
 	}
-	if j.events, err = b.events(j.conversation); err != nil {
+	if j.events, err = readLog(w.store, j.conversation); err != nil {
 		return err
 	}
-	j.task = store.Task{Conversation: j.conversation.ID, Seat: first.Seat, First: uint64(len(j.events)) + 1, Language: language}
-	ctx, release := b.untilInterrupted(b.life, first.Seat, wake, j.arrived)
+	task := store.Task{Conversation: j.conversation.ID, Seat: first.Seat, First: uint64(len(j.events)) + 1, Language: language}
+	ctx, release := w.untilInterrupted(w.life, first.Seat, wake, j.arrived)
 	defer release()
-	if dismissed, err := j.dismissIfUseless(ctx, first); dismissed || err != nil {
-		return err
+	if first.Text == "" { // what it brings decides whether there is a task at all, and in which language
+		c, err := j.fetch(ctx, first, task)
+		if err != nil {
+			return err
+		}
+		if c.IsEmpty() && ctx.Err() == nil {
+			return j.dismiss(first, c)
+		}
+		task.Language = cmp.Or(say.Detect(c.Heard), language)
 	}
-	j.task.Started = time.Now()
-	return b.runTask(ctx, j, false)
+	task.Started = time.Now()
+	return w.runTask(ctx, j, task, false)
 }
 
-// resume runs a task that is open already: one that has its answer, was cut by a restart, or that a schedule has opened.
-func (b *Bot) resume(ctx context.Context, j *journal, task store.Task, wake <-chan struct{}) (err error) {
-	j.task = task
-	if j.events, err = b.events(j.conversation); err != nil {
+// resume runs a task that is open already: one that has its answer, was cut by a restart, or that a [TaskSource] has opened.
+func (w *workers) resume(ctx context.Context, j *journal, task store.Task, wake <-chan struct{}) (err error) {
+	if j.events, err = readLog(w.store, j.conversation); err != nil {
 		return err
 	}
-	ctx, release := b.untilInterrupted(ctx, task.Seat, wake, j.arrived)
+	ctx, release := w.untilInterrupted(ctx, task.Seat, wake, j.arrived)
 	defer release()
-	return b.runTask(ctx, j, task.Question == 0 && !j.isUnbegun())
+	return w.runTask(ctx, j, task, task.Question == 0 && (task.Origin == nil || j.hasBegun(task)))
 }
 
-// setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.
-func (b *Bot) setAside(conversation *store.Conversation, cause error) error {
-	slog.Error("a conversation is set aside", "person", conversation.Person, "conversation", conversation.ID, "error", cause)
-	return b.store.Update(func(tx *store.Tx) error { return b.abandon(tx, conversation, say.LogDamaged) })
+func readLog(st *store.Store, conversation *store.Conversation) ([]store.Event, error) {
+	return store.Read(st, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(conversation) })
 }
 
-// abandon leaves a conversation, and closes its task with nothing added to its log.
-func (b *Bot) abandon(tx *store.Tx, conversation *store.Conversation, reason say.Phrase) error {
-	task, _ := tx.Tasks().Get(conversation.ID)
-	err := errors.Join(tx.Tasks().Close(conversation.ID), tx.Conversations().Leave(conversation.Seat), tx.HandOnSchedules(conversation, ""),
-		b.tell(tx, conversation.Seat, reason.With()))
-	if task != nil && task.Run != nil {
-		err = errors.Join(err, b.closeRun(tx, conversation, task.Run, store.Crashed))
-	}
-	tx.AfterCommit(func() { b.present(conversation.Thread) })
-	return err
-}
-
-func (b *Bot) runTask(ctx context.Context, j *journal, afterRestart bool) error {
-	ctx = about(ctx, j.task)
-	if uint64(len(j.events)) < j.task.First {
-		slog.InfoContext(ctx, "task started", "scheduled", j.task.Run != nil)
-	} else {
+func (w *workers) runTask(ctx context.Context, j *journal, task store.Task, afterRestart bool) error {
+	ctx = logs.With(ctx, task.LogAttrs()...)
+	if j.hasBegun(task) {
 		slog.InfoContext(ctx, "task resumed", "after_restart", afterRestart)
+	} else {
+		slog.InfoContext(ctx, "task started", "scheduled", task.Origin != nil)
 	}
 	// Only crashes count toward giving a task up, and the next may be one.
-	crashed := afterRestart && !j.task.Parked
-	if j.task.Parked {
-		j.task.Parked = false
-		if err := b.store.Update(func(tx *store.Tx) error { return tx.Tasks().Put(j.task) }); err != nil {
+	crashed := afterRestart && !task.Suspended
+	if task.Suspended {
+		task.Suspended = false
+		if err := w.store.Update(func(tx *store.Tx) error { return tx.Tasks().Put(task) }); err != nil {
 			return err
 		}
 	}
-	j.progress = b.startProgress(j.task, j.conversation, j.events, afterRestart)
-	defer j.progress.stop()
-	defer j.settleDraft()
-	if j.isUnbegun() {
-		if reachable, err := j.beginRun(ctx); err != nil {
+	j.view = w.progress.Start(task, j.conversation, j.events, afterRestart)
+	defer j.view.Stop()
+	if task.Origin != nil && !j.hasBegun(task) {
+		if reachable, err := w.announce(ctx, j, task); err != nil {
 			return err
 		} else if !reachable {
-			return b.conclude(ctx, j, &store.End{Outcome: store.Unreachable})
+			return w.conclude(ctx, j, &store.End{Outcome: store.Unreachable})
 		}
 	}
-	end, err := b.config.Agent.Run(ctx, agent.Task{
-		Conversation: j.conversation, Journal: j, First: j.task.First,
-		Resumed: crashed, MaxFile: j.platform.Traits().MaxUpload, MaxAnswer: j.platform.Traits().MaxAnswer,
+	traits := w.platforms[task.Thread.Platform].Traits()
+	end, err := w.agent.Run(ctx, agent.Task{
+		Conversation: j.conversation, Journal: j, First: task.First, Resumed: crashed, MaxFile: traits.MaxUpload, MaxAnswer: traits.MaxAnswer,
 	})
 	if err != nil {
 		return err
 	}
 	if end == nil {
 		slog.InfoContext(ctx, "task waits for an answer")
-		j.progress.pause()
+		j.view.Pause()
 		return nil
 	}
-	if errors.Is(context.Cause(ctx), errUnanswered) {
+	if cause, ok := errors.AsType[preempted](context.Cause(ctx)); ok {
 		end.Outcome = store.Unanswered
-		if err := j.Append(agent.Unanswered()); err != nil {
+		if err := j.Append(store.Event{Notice: cause.notice}); err != nil {
 			return err
 		}
 	}
-	return b.conclude(ctx, j, end)
+	return w.conclude(ctx, j, end)
 }
 
 // conclude ends a task, and tells the operator.
-func (b *Bot) conclude(ctx context.Context, j *journal, end *store.End) error {
-	if err := j.finish(end); err != nil { // which learns whose budget it was
+func (w *workers) conclude(ctx context.Context, j *journal, end *store.End) error {
+	if err := j.finish(end); err != nil { // which may change the outcome
 		return err
 	}
-	took := time.Since(j.task.Started)
-	if b.config.Meter != nil {
-		b.config.Meter.TaskEnded(end.Outcome, took)
+	took := time.Since(j.view.Task().Started)
+	if w.meter != nil {
+		w.meter.TaskEnded(end.Outcome, took)
 	}
 	slog.InfoContext(ctx, "task ended", "outcome", end.Outcome, "took", took.Round(time.Millisecond), "tokens", end.Used.Input+end.Used.Output)
 	return nil
 }
 
-// queue returns what is in a seat's inbox for its worker, and not for its clerk or gatherer.
-func (b *Bot) queue(seat store.Seat) ([]store.Inbound, error) {
-	return store.Read(b.store, func(tx *store.Tx) ([]store.Inbound, error) { return workerShare(tx, seat) })
-}
-
-func workerShare(tx *store.Tx, seat store.Seat) ([]store.Inbound, error) {
-	queue, err := tx.Inbox().At(seat)
-	return slices.DeleteFunc(queue, func(in store.Inbound) bool { return forClerk(in) || isOpenAlbum(in) }), err
+func queueAt(st *store.Store, seat store.Seat) ([]store.Inbound, error) {
+	return store.Read(st, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox().ForWorker(seat) })
 }
 
 // untilInterrupted returns a context that ends when the seat's inbox holds a
 // command that stops its task. Being in the store, a stop outlives a crash.
 // Each wake is passed on to arrived.
-func (b *Bot) untilInterrupted(ctx context.Context, seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
+func (w *workers) untilInterrupted(ctx context.Context, seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	look := func() {
-		if queue, _ := b.queue(seat); slices.ContainsFunc(queue, interrupts) || b.isBeingErased(seat.Person) {
+		queue, _ := queueAt(w.store, seat)
+		if slices.ContainsFunc(queue, func(in store.Inbound) bool { return in.Interrupts }) || w.isBeingErased(seat.Person) {
 			cancel(agent.ErrStopped)
 		}
 	}
@@ -242,7 +267,7 @@ func (b *Bot) untilInterrupted(ctx context.Context, seat store.Seat, wake <-chan
 			select {
 			case <-wake:
 				look()
-				nudge(arrived)
+				async.Signal(arrived)
 			case <-ctx.Done():
 				return
 			}
@@ -259,7 +284,7 @@ func topic(first store.Inbound) string {
 	const maxRunes = 24
 	text := first.Text
 	if len(first.Files) > 0 {
-		text, _, _ = strings.Cut(safeName(first.Files[0].Name), ".")
+		text, _, _ = strings.Cut(contents.SafeName(first.Files[0].Name), ".")
 	}
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if len(words) == 0 {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"deckhand/e2e/internal/standin"
+	"deckhand/feature/schedule"
 	"deckhand/store"
 )
 
@@ -214,8 +215,8 @@ func (s *server) backdateSchedule(owner *thread, number int, run time.Time) {
 	defer st.Close()
 	must(0, st.Update(func(tx *store.Tx) error {
 		person := store.Person(owner.user.Person)
-		timetable := must(tx.Timetable(person))
+		timetable := must(schedule.Timetables.Get(tx, string(person)))
 		timetable.Find(number).Next = run
-		return tx.PutTimetable(person, timetable)
+		return schedule.Timetables.Put(tx, timetable, string(person))
 	}))
 }

@@ -47,10 +47,13 @@ func TestTelegramsLinkMakesTheAdminAndTheMenuIsRegistered(t *testing.T) {
 
 	eventually(t, "the Chinese menu", func() bool { return telegram.Menu("zh") != nil })
 	for code, language := range map[string]say.Language{"": say.English, "zh": say.Chinese} {
-		for _, entry := range say.Menu {
-			if !slices.Contains(telegram.Menu(code), standin.TelegramCommand{Command: entry.Command, Description: entry.Does.In(language)}) {
-				t.Errorf("the menu for %q lacks %s", code, entry.Command)
-			}
+		var names []string
+		for _, entry := range telegram.Menu(code) {
+			names = append(names, entry.Command)
+		}
+		if strings.Join(names, " ") != "stop new status files notebook memory schedules published usage reset forget help" ||
+			!slices.Contains(telegram.Menu(code), standin.TelegramCommand{Command: "memory", Description: say.DoesMemory.In(language)}) {
+			t.Errorf("the menu for %q is %v", code, telegram.Menu(code))
 		}
 	}
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -80,6 +81,15 @@ func (n Notes) Mark(tx *Tx, key ...string) (isFirst bool, err error) {
 		return false, nil
 	}
 	return true, n.Put(tx, "", key...)
+}
+
+// Count adds one to a key's count and reports true, unless that has reached the limit.
+func (n Notes) Count(tx *Tx, limit int, key ...string) (isWithin bool, err error) {
+	count, _ := strconv.Atoi(n.Get(tx, key...).Value)
+	if count >= limit {
+		return false, nil
+	}
+	return true, n.Put(tx, strconv.Itoa(count+1), key...)
 }
 
 // Delete removes a note, if there is one.

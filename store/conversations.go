@@ -16,6 +16,9 @@ type Conversation struct {
 	Started time.Time `json:"started"`
 }
 
+// leftSeats has, by seat, when a conversation was last left there. A seat without one is kept for as long as its note.
+const leftSeats Notes = "left_seats"
+
 // Conversations is all conversations, and which is current at each seat.
 type Conversations struct{ tx *Tx }
 
@@ -35,22 +38,26 @@ func (cs Conversations) Start(seat Seat, topic string) (*Conversation, error) {
 
 // Leave makes the seat's next message start a new one. The log stays.
 func (cs Conversations) Leave(seat Seat) error {
-	return errors.Join(cs.Vacate(seat), put(cs.tx.bolt.Bucket(seenBucket), leftKey(seat.key()), time.Now()))
+	return errors.Join(cs.Vacate(seat), leftSeats.Put(cs.tx, "", keyParts(seat.key())...))
 }
 
-// Vacate is LeaveConversation where it is not the person's doing.
+// Vacate is Leave where it is not the person's doing.
 func (cs Conversations) Vacate(seat Seat) error {
 	return put(cs.tx.bolt.Bucket(seatsBucket), seat.key(), "")
 }
 
 // LeftAt returns when a conversation was last left at a seat, or zero.
 func (cs Conversations) LeftAt(seat Seat) time.Time {
-	at, _ := getOrZero[time.Time](cs.tx.bolt.Bucket(seenBucket), leftKey(seat.key()))
-	return at
+	return leftSeats.Get(cs.tx, keyParts(seat.key())...).At
 }
 
-// leftKey dates a seat that has no conversation to do so.
-func leftKey(seat []byte) []byte { return append(joinKey("left"), seat...) }
+// IsBusy reports whether a conversation has an open task, or messages that are about to start one.
+func (cs Conversations) IsBusy(c *Conversation) (bool, error) {
+	task, taskErr := cs.tx.Tasks().Get(c.ID)
+	current, currentErr := cs.Current(c.Seat)
+	waiting, inboxErr := cs.tx.Inbox().HasWork(c.Seat)
+	return task != nil || current != nil && current.ID == c.ID && waiting, errors.Join(taskErr, currentErr, inboxErr)
+}
 
 // HasSeat reports whether the person has written to the bot in that thread, as far as is remembered.
 func (cs Conversations) HasSeat(seat Seat) bool {
@@ -94,4 +101,15 @@ func (cs Conversations) Threads(platform string) (threads []Thread) {
 		}
 	}
 	return threads
+}
+
+// CurrentLog returns a seat's current conversation, which may be nil, and its log.
+func (s *Store) CurrentLog(seat Seat) (conversation *Conversation, events []Event, err error) {
+	err = s.View(func(tx *Tx) (err error) {
+		if conversation, err = tx.Conversations().Current(seat); conversation != nil {
+			events, err = tx.Logs().Events(conversation)
+		}
+		return err
+	})
+	return conversation, events, err
 }

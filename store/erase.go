@@ -9,9 +9,10 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// ErasePerson removes a person's conversations, memory and all else of theirs, but for their standing, their
+// Erase removes a person's conversations, records and all else of theirs, but for their standing, their
 // counts of tokens and the messages that arrived after the one numbered asked. [Store.RemoveOrphans] completes it.
-func (tx *Tx) ErasePerson(person Person, asked uint64) error {
+func (as Accounts) Erase(person Person, asked uint64) error {
+	tx := as.tx
 	conversations, err := scan[Conversation](tx.bolt.Bucket(conversationsBucket), nil)
 	if err != nil {
 		return err
@@ -45,7 +46,6 @@ func (tx *Tx) ErasePerson(person Person, asked uint64) error {
 		tx.Accounts().Put(Account{Person: person, Member: account.Member, Standing: account.Standing}),
 		deletePrefix(tx.bolt.Bucket(seatsBucket), own),
 		deletePrefix(tx.bolt.Bucket(threadsBucket), own),
-		deletePrefix(tx.bolt.Bucket(schedulesBucket), own),
 	)
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"slices"
 	"time"
 )
 
@@ -18,7 +19,9 @@ type Inbound struct {
 	// Command is set when the message is for the bot itself and not for the model.
 	Command   string `json:"command,omitempty"`
 	Arguments string `json:"arguments,omitempty"`
-	// Confirmed is set if the command came from a button of an [Offer].
+	// Interrupts is set for a command that ends the seat's running task.
+	Interrupts bool `json:"interrupts,omitempty"`
+	// Confirmed is set if the command came from a button that the bot offered.
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Stamp is what a [Remark] that quotes it would have.
 	Stamp string `json:"stamp,omitempty"`
@@ -28,18 +31,11 @@ type Inbound struct {
 	OpenUntil time.Time `json:"open_until,omitzero"`
 }
 
-// FirstSight records a platform's message id, and reports whether it is new.
-func (tx *Tx) FirstSight(thread Thread, messageID string) (bool, error) {
-	if tx.Seen(thread, messageID) {
-		return false, nil
-	}
-	return true, put(tx.bolt.Bucket(seenBucket), joinKey(thread.Platform, thread.Chat, messageID), time.Now())
-}
+// IsSideCommand reports whether it is a command that is answered at once, beside whatever task is running.
+func (in Inbound) IsSideCommand() bool { return in.Command != "" && !in.Interrupts }
 
-// Seen reports whether [Tx.FirstSight] has had an id.
-func (tx *Tx) Seen(thread Thread, messageID string) bool {
-	return tx.bolt.Bucket(seenBucket).Get(joinKey(thread.Platform, thread.Chat, messageID)) != nil
-}
+// IsOpenAlbum reports whether it is still growing, so that no task may take it yet.
+func (in Inbound) IsOpenAlbum() bool { return !in.OpenUntil.IsZero() }
 
 // Inbox is a queue of accepted messages for each seat.
 type Inbox struct{ tx *Tx }
@@ -81,6 +77,18 @@ func (ib Inbox) Has(in Inbound) bool {
 // At returns a seat's queue, oldest first.
 func (ib Inbox) At(seat Seat) ([]Inbound, error) {
 	return scanQueue[Inbound](ib.tx.bolt.Bucket(inboxBucket), seat.key())
+}
+
+// ForWorker is At without the side commands and an open album, for which the seat's tasks do not wait.
+func (ib Inbox) ForWorker(seat Seat) ([]Inbound, error) {
+	queue, err := ib.At(seat)
+	return slices.DeleteFunc(queue, func(in Inbound) bool { return in.IsSideCommand() || in.IsOpenAlbum() }), err
+}
+
+// HasWork reports whether a seat's queue holds anything for its worker, an album that is still open included.
+func (ib Inbox) HasWork(seat Seat) (bool, error) {
+	queue, err := ib.At(seat)
+	return slices.ContainsFunc(queue, func(in Inbound) bool { return !in.IsSideCommand() }), err
 }
 
 // Of returns a person's waiting messages, in all threads.

@@ -58,6 +58,12 @@ func (as Accounts) Get(person Person) (Account, error) {
 	return *account, nil
 }
 
+// Language is empty, which reads as English, for an account that cannot be read: that must not silence the bot.
+func (as Accounts) Language(person Person) Language {
+	account, _ := as.Get(person)
+	return account.Language
+}
+
 // Put records or updates one.
 func (as Accounts) Put(account Account) error {
 	return put(as.tx.bolt.Bucket(peopleBucket), []byte(account.Person), account)

@@ -13,12 +13,15 @@ import (
 )
 
 const (
-	// Message ids and token counts are kept so long, however short the retention:
+	// Notes and token counts are kept so long, however short the retention:
 	// platforms repeat a message for days, and usage is reported by the month.
 	leastMemory, leastUsage = 7 * 24 * time.Hour, 31 * 24 * time.Hour
 	// pruneBatch bounds the keys that one transaction looks at, so that no message waits long behind it.
 	pruneBatch = 200
 )
+
+// Keeper reports whether a conversation is still needed, however long it has been idle.
+type Keeper func(*Tx, *Conversation) (bool, error)
 
 // Prune removes the conversations that have been idle for the retention, and all
 // else that is as old and of no more use. It returns how many conversations went.
@@ -26,14 +29,12 @@ const (
 // A conversation goes in one commit, of its record and its seat. That orphans its
 // logs and files, and orphans are what the later sweeps remove, so a pass that is
 // cut anywhere is completed by the next.
-func (s *Store) Prune(ctx context.Context, retention time.Duration) (conversations int, err error) {
+func (s *Store) Prune(ctx context.Context, retention time.Duration, keepers ...Keeper) (conversations int, err error) {
 	idleSince, forgetBefore := time.Now().Add(-retention), time.Now().Add(-max(retention, leastMemory))
-	conversations, err = s.sweep(ctx, sweep{topLevel(conversationsBucket), idleConversation(idleSince), (*Tx).dropConversation})
+	conversations, err = s.sweep(ctx, sweep{topLevel(conversationsBucket), idleConversation(idleSince, keepers...), (*Tx).dropConversation})
 	err = errors.Join(err, s.RemoveOrphans(ctx))
 	for _, rest := range append(s.oldNotes(forgetBefore), []sweep{
-		{topLevel(offersBucket), expiredOffer, nil},
 		{topLevel(threadsBucket), notedBefore(forgetBefore), nil},
-		{topLevel(seenBucket), seenBefore(forgetBefore), nil},
 		{topLevel(seatsBucket), vacantSeat, nil},
 		{topLevel(usageBucket), usedBefore(time.Now().Add(-max(retention, leastUsage))), nil},
 	}...) {
@@ -132,8 +133,8 @@ func (s *Store) oldNotes(before time.Time) (sweeps []sweep) {
 	return sweeps
 }
 
-// idleConversation spares one that a task, a schedule, a waiting message or a waiting post may still read.
-func idleConversation(since time.Time) verdict {
+// idleConversation spares one that a task, a keeper, a waiting message or a waiting post may still read.
+func idleConversation(since time.Time, keepers ...Keeper) verdict {
 	return func(tx *Tx, id []byte) (bool, error) {
 		c, err := get[Conversation](tx.bolt.Bucket(conversationsBucket), id)
 		if c == nil || tx.bolt.Bucket(tasksBucket).Get(id) != nil || tx.hasInbound(c.key()) {
@@ -142,8 +143,10 @@ func idleConversation(since time.Time) verdict {
 		if active, err := tx.lastActive(c); err != nil || active.After(since) {
 			return false, err
 		}
-		if scheduled, err := tx.isScheduled(c); scheduled || err != nil {
-			return false, err
+		for _, keeps := range keepers {
+			if kept, err := keeps(tx, c); kept || err != nil {
+				return false, err
+			}
 		}
 		posts, err := tx.Outbox().To(c.Thread)
 		return !slices.ContainsFunc(posts, func(out Outgoing) bool { return out.isOf(c.ID) }), err
@@ -177,17 +180,10 @@ func orphanedLog(tx *Tx, name []byte) (bool, error) {
 	return !tx.hasConversation(id), nil
 }
 
-func seenBefore(limit time.Time) verdict {
-	return func(tx *Tx, k []byte) (bool, error) {
-		at, err := get[time.Time](tx.bolt.Bucket(seenBucket), k)
-		return at != nil && at.Before(limit), err
-	}
-}
-
 // vacantSeat is one with no conversation, whose last was not left lately.
 func vacantSeat(tx *Tx, seat []byte) (bool, error) {
 	id, err := get[string](tx.bolt.Bucket(seatsBucket), seat)
-	return id != nil && !tx.hasConversation([]byte(*id)) && !tx.hasInbound(seat) && tx.bolt.Bucket(seenBucket).Get(leftKey(seat)) == nil, err
+	return id != nil && !tx.hasConversation([]byte(*id)) && !tx.hasInbound(seat) && !leftSeats.Has(tx, keyParts(seat)...), err
 }
 
 func usedBefore(limit time.Time) verdict {

@@ -26,7 +26,7 @@ func seatIn(thread string) Seat {
 func converse(t *testing.T, s *Store, seat Seat) (c *Conversation) {
 	t.Helper()
 	update(t, s, func(tx *Tx) error {
-		must(tx.FirstSight(seat.Thread, seat.Thread.ID))
+		must(Notes("seen").Mark(tx, "message "+seat.Thread.ID))
 		in := must(tx.Inbox().Add(Inbound{Seat: seat}))
 		c = must(tx.Conversations().Start(seat, "x"))
 		reply := Event{Reply: &Reply{Text: strings.Repeat("word ", 2000), Usage: Usage{Input: 1}}}
@@ -43,8 +43,12 @@ func census(s *Store) map[string]int {
 	counts := map[string]int{}
 	_ = s.db.View(func(tx *bolt.Tx) error {
 		return tx.ForEach(func(name []byte, b *bolt.Bucket) error {
-			return b.ForEach(func(_, _ []byte) error {
-				counts[string(name)]++
+			return b.ForEach(func(k, _ []byte) error {
+				if inner := b.Bucket(k); inner == nil || string(name) != string(notesBucket) {
+					counts[string(name)]++
+				} else if n := inner.Stats().KeyN; n > 0 {
+					counts[string(k)] = n
+				}
 				return nil
 			})
 		})
@@ -125,7 +129,7 @@ func TestPruningKeepsASeatsNewerConversationAndAWeekOfIds(t *testing.T) {
 		time.Sleep(time.Hour)
 		newer := converse(t, s, ada)
 		must(s.Prune(t.Context(), time.Minute))
-		wantCensus(t, s, map[string]int{"conversations": 1, "seats": 1, "logs": 2, "files": 1, "seen": 2, "usage": 2})
+		wantCensus(t, s, map[string]int{"conversations": 1, "seats": 1, "logs": 2, "files": 1, "seen": 1, "left_seats": 1, "usage": 2})
 		_ = s.View(func(tx *Tx) error {
 			if got := must(tx.Conversations().Current(ada)); got == nil || got.ID != newer.ID {
 				t.Errorf("the seat has %v", got)

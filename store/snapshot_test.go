@@ -24,11 +24,11 @@ func TestASnapshotOutlivesErasureAndHoldsNothingErasedBefore(t *testing.T) {
 	c, file := use(ada, "ada's words")
 	bob := Seat{Person: "telegram:7", Thread: Thread{Platform: "telegram", Chat: "7"}}
 	use(bob, "bob's words")
-	update(t, s, func(tx *Tx) error { return tx.ErasePerson(bob.Person, math.MaxUint64) })
+	update(t, s, func(tx *Tx) error { return tx.Accounts().Erase(bob.Person, math.MaxUint64) })
 	must(s.sweep(t.Context(), sweep{topLevel(logsBucket), orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }}))
 
 	snapshot := must(s.Snapshot())
-	update(t, s, func(tx *Tx) error { return tx.ErasePerson(ada.Person, math.MaxUint64) })
+	update(t, s, func(tx *Tx) error { return tx.Accounts().Erase(ada.Person, math.MaxUint64) })
 	must(0, s.RemoveOrphans(t.Context()))
 
 	if want := []string{Database, "files/" + c.ID + "/" + file.Blob, "folders/sites/" + c.ID + ".label"}; !slices.Equal(snapshot.Parts, want) {

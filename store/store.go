@@ -33,15 +33,11 @@ var (
 	logsBucket          = []byte("logs")          // id, or id/name for a sub-agent's → bucket of seq → Event
 	tasksBucket         = []byte("tasks")         // conversation id → its open Task
 	inboxBucket         = []byte("inbox")         // seat, seq → Inbound
-	seenBucket          = []byte("seen")          // platform, chat, message id → time; and "left", seat → time
 	outboxBucket        = []byte("outbox")        // thread, seq → Outgoing
 	deadlinesBucket     = []byte("deadlines")     // sandbox key → Deadline
 	usageBucket         = []byte("usage")         // person, day → Day
 	peopleBucket        = []byte("people")        // person → Account
-	schedulesBucket     = []byte("schedules")     // person → Timetable
-	offersBucket        = []byte("offers")        // id → Offer
 	threadsBucket       = []byte("threads")       // see threads.go
-	deliveryBucket      = []byte("delivery")      // a kind of record, then a platform or a cause; see delivery.go
 	recordsBucket       = []byte("records")       // name → a [Bucket]
 	notesBucket         = []byte("notes")         // name → [Notes]
 
@@ -100,9 +96,9 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 		}
 	}
 	for _, name := range [][]byte{
-		conversationsBucket, seatsBucket, logsBucket, tasksBucket, inboxBucket, seenBucket, outboxBucket,
-		deadlinesBucket, usageBucket, peopleBucket, schedulesBucket, offersBucket, threadsBucket,
-		deliveryBucket, recordsBucket, notesBucket,
+		conversationsBucket, seatsBucket, logsBucket, tasksBucket, inboxBucket, outboxBucket,
+		deadlinesBucket, usageBucket, peopleBucket, threadsBucket,
+		recordsBucket, notesBucket,
 	} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -94,7 +95,7 @@ func TestNewerStoreIsRefusedAndLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	s := must(Open(dir))
 	path := s.db.Path()
-	err := s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) })
+	err := s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(Format+1))) })
 	if err := errors.Join(err, s.Close()); err != nil {
 		t.Fatal(err)
 	}
@@ -162,9 +163,6 @@ func TestQueuesOfSimilarThreadsStayApart(t *testing.T) {
 		must(tx.Inbox().Add(Inbound{Seat: topic}))
 		if queue := must(tx.Inbox().At(ada)); len(queue) != 0 {
 			t.Errorf("the chat's queue holds its topic's message: %v", queue)
-		}
-		if !must(tx.FirstSight(ada.Thread, "1")) || must(tx.FirstSight(topic.Thread, "1")) {
-			t.Error("a message id is not seen exactly once per chat")
 		}
 		return nil
 	})

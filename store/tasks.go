@@ -1,6 +1,8 @@
 package store
 
 import (
+	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 )
@@ -17,14 +19,29 @@ type Task struct {
 	Question uint64 `json:"question,omitempty"`
 	// Card is the platform's id for its progress message, once that is posted.
 	Card string `json:"card,omitempty"`
-	// Parked is set from an orderly shutdown until it is taken up again.
-	Parked bool `json:"parked,omitempty"`
+	// Suspended is set from an orderly shutdown until the task is taken up again. Without it, a restart counts as a crash.
+	Suspended bool `json:"suspended,omitempty"`
 	// Draft is the platform's id for the answer while that is being written.
 	Draft    string   `json:"draft,omitempty"`
 	Language Language `json:"language,omitempty"`
 	Used     Usage    `json:"used,omitzero"`
-	// Run is set if a schedule began it.
-	Run *Run `json:"run,omitempty"`
+	// Origin is nil for a task that a message began.
+	Origin *Origin `json:"origin,omitempty"`
+}
+
+// Origin marks a task that the program began by itself.
+type Origin struct {
+	// Payload belongs to whatever opened the task, and its kind says which that is.
+	Payload *Payload `json:"payload"`
+	// Visiting is set if the person is in another conversation at the seat, which gets the
+	// seat back at the end. Host is its id, or empty if they had just asked for a new one.
+	Visiting bool   `json:"visiting,omitempty"`
+	Host     string `json:"host,omitempty"`
+}
+
+// LogAttrs name the task in the operator's log, by an id that outlives a restart.
+func (t Task) LogAttrs() []slog.Attr {
+	return []slog.Attr{slog.Any("person", t.Person), slog.String("task", fmt.Sprintf("%s-%d", t.Conversation, t.First))}
 }
 
 // ThroughTask cuts a log after the [End] of the task whose first event is given, if that has ended.
@@ -77,4 +94,18 @@ func (ts Tasks) Of(person Person) ([]Task, error) {
 // In returns everyone's open tasks in a thread.
 func (ts Tasks) In(thread Thread) ([]Task, error) {
 	return where(ts.tx.bolt.Bucket(tasksBucket), "thread", thread, func(task Task) Thread { return task.Thread })
+}
+
+// InChat returns a person's open tasks in all the threads of a seat's chat.
+func (ts Tasks) InChat(seat Seat) ([]Task, error) {
+	tasks, err := ts.Of(seat.Person)
+	return slices.DeleteFunc(tasks, func(task Task) bool { return task.Thread.Chat != seat.Thread.Chat }), err
+}
+
+// AskedAt returns when a task's open question was put, or else when the task started.
+func (ts Tasks) AskedAt(task Task) time.Time {
+	if event, _ := ts.tx.Logs().Event(task.Conversation, task.Question); event != nil {
+		return event.At
+	}
+	return task.Started
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"time"
 )
 
@@ -24,40 +23,6 @@ func notedBefore(limit time.Time) verdict {
 		note, err := tx.note(k)
 		return note.At.Before(limit), err
 	}
-}
-
-func speakerKey(thread Thread) []byte { return append(joinKey("speaker"), thread.key()...) }
-
-// Speaker returns the one person who has spoken in a shared thread, or [Everyone]
-// if several have. It is empty until the bot is addressed there.
-func (tx *Tx) Speaker(thread Thread) (Person, error) {
-	note, err := tx.note(speakerKey(thread))
-	return Person(note.Value), err
-}
-
-// Spoke records that a person has spoken in a shared thread.
-func (tx *Tx) Spoke(seat Seat) error {
-	before, err := tx.Speaker(seat.Thread)
-	if before != "" && before != seat.Person {
-		seat.Person = Everyone
-	}
-	return errors.Join(err, tx.putNote(speakerKey(seat.Thread), string(seat.Person)))
-}
-
-func latestKey(seat Seat) []byte { return joinKey(string(seat.Person), "latest", seat.Thread.Chat) }
-
-// SetLatest records which of a person's conversations in a chat had the last answer. The id may be empty.
-func (tx *Tx) SetLatest(seat Seat, conversation string) error {
-	return tx.putNote(latestKey(seat), conversation)
-}
-
-// Latest returns that conversation, if its answer came after a time.
-func (tx *Tx) Latest(seat Seat, since time.Time) (*Conversation, error) {
-	note, err := tx.note(latestKey(seat))
-	if note.Value == "" || note.At.Before(since) {
-		return nil, err
-	}
-	return tx.Conversations().Get(note.Value)
 }
 
 // unarchivedPrefix is shared by the conversations of one sandbox.

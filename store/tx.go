@@ -15,6 +15,14 @@ import (
 // ErrDamaged means that a record cannot be read, and never will be.
 var ErrDamaged = errors.New("damaged record")
 
+// IgnoreDamage drops [ErrDamaged], for a record that can be done without.
+func IgnoreDamage(err error) error {
+	if errors.Is(err, ErrDamaged) {
+		return nil
+	}
+	return err
+}
+
 // Tx is a transaction. It is valid only inside [Store.View] or [Store.Update].
 type Tx struct{ bolt *bolt.Tx }
 

@@ -16,7 +16,7 @@ func TestRecordsAreFoundByAFieldWhateverLiesBesideThem(t *testing.T) {
 			tx.Tasks().Put(Task{Conversation: "a", Seat: ada}),
 			tx.Tasks().Put(Task{Conversation: "b", Seat: Seat{ada.Person, there}}),
 			tx.Tasks().Put(Task{Conversation: "c", Seat: Seat{ada.Person + "2", here}}),
-			tx.Tasks().Put(Task{Conversation: "nested", Run: &Run{Schedule: Schedule{Seat: ada}}}),
+			tx.Tasks().Put(Task{Conversation: "nested", Origin: &Origin{Payload: PayloadKind[Seat]("seat").New(ada)}}),
 			tx.Accounts().Put(Account{Person: "root", Standing: Admin}),
 			tx.Accounts().Put(Account{Person: "mallory", Name: `"standing":"admin"`}),
 			tx.bolt.Bucket(tasksBucket).Put([]byte("damaged"), []byte("{")),

@@ -19,10 +19,10 @@ type Inbox interface {
 	Press(ctx context.Context, by store.Person, value string) (Pressed, error)
 	// Interrupt takes a press of the platform's own Stop for a thread. Repeats of an id are ignored.
 	Interrupt(ctx context.Context, by store.Seat, id string) (Pressed, error)
-	// Attends reports whether the bot has been addressed in a shared thread. Elsewhere it wants only what is [ToBot].
-	Attends(thread store.Thread) bool
-	// Follows reports whether the person has written to the bot in the thread.
-	Follows(seat store.Seat) bool
+	// IsAddressedIn reports whether the bot has been addressed in a shared thread. Elsewhere it wants only what is [ToBot].
+	IsAddressedIn(thread store.Thread) bool
+	// HasSeat reports whether the person has written to the bot in the thread.
+	HasSeat(seat store.Seat) bool
 	// Report records the connection's health: nil while messages can arrive.
 	Report(platform string, problem error)
 	// Paced makes a call of the adapter's own when its turn comes, and again whenever it is throttled.
@@ -32,6 +32,30 @@ type Inbox interface {
 	Heard(platform string) (until time.Time, threads []store.Thread, err error)
 	// SetHeard records that no message from before a time is missing.
 	SetHeard(platform string, until time.Time) error
+	// FormerChat is for a platform whose chats can get a new id. It returns the one given to SetFormerChat, or nothing.
+	FormerChat(platform, chat string) (string, error)
+	// SetFormerChat records the id by which a chat was first known.
+	SetFormerChat(platform, chat, former string) error
+	// HasOpenAlbum reports whether a person's files are being gathered into one message.
+	HasOpenAlbum(seat store.Seat) bool
+	// Commands describes the bot's commands.
+	Commands() Commands
+}
+
+// Commands is what an adapter may know of the bot's commands.
+type Commands interface {
+	// IsCommand reports whether text, sent without files, is for the bot itself and not for the model.
+	IsCommand(text string) bool
+	// Has reports whether a word after a slash is the name of one.
+	Has(name string) bool
+	// Menu lists those that everyone may use.
+	Menu() []MenuItem
+}
+
+// MenuItem is a command's name, and what it does in plain text.
+type MenuItem struct {
+	Name string
+	Does say.Phrase
 }
 
 // Incoming is a message from a person.

@@ -57,6 +57,8 @@ type Listener interface {
 	// Listen feeds the inbox until ctx ends, reconnecting by itself. It returns
 	// early only for a fault that retrying cannot mend, such as a bad token.
 	Listen(ctx context.Context, inbox Inbox) error
+	// Check verifies the tokens for `deckhand doctor`, without disturbing a bot that is running.
+	Check(ctx context.Context) (summary string, err error)
 }
 
 // Typist is a platform that can show, for a few seconds, that a reply is coming.

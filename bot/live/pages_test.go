@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"deckhand/agent"
-	"deckhand/bot"
+	"deckhand/bot/progress"
 	"deckhand/store"
 )
 
@@ -33,7 +33,7 @@ func newLogbook(t *testing.T) *logbook {
 		_ = st.Close()
 	})
 	l := &logbook{t: t}
-	if l.Pages, err = NewPages(st, &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, time.Hour, bot.Wording{}); err != nil {
+	if l.Pages, err = NewPages(st, &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, time.Hour, progress.Wording{}); err != nil {
 		t.Fatal(err)
 	}
 	server.Config.Handler = l.Pages

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
 	"deckhand/store"
 )
 
@@ -93,3 +94,5 @@ func TestCatchingUpIsBoundedAndRepeatedUntilItWorks(t *testing.T) {
 		after(2*time.Minute, 0, 2)
 	})
 }
+
+func (*absence) Commands() chat.Commands { return command.NewTable(nil) }

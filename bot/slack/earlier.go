@@ -114,7 +114,7 @@ func added(v view, m message) []store.Remark {
 
 // opening returns the bot's own post that a private thread begins with, such as an alert, for the first reply to it.
 func (l *listener) opening(ctx context.Context, m message, seat store.Seat) []store.Remark {
-	if !seat.Thread.Private || m.ParentUser != l.botID || l.inbox.Follows(seat) {
+	if !seat.Thread.Private || m.ParentUser != l.botID || l.inbox.HasSeat(seat) {
 		return nil
 	}
 	// The reply is worth having without it.

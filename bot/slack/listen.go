@@ -13,7 +13,6 @@ import (
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
 
-	"deckhand/bot"
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
@@ -195,7 +194,7 @@ func (l *listener) take(ctx context.Context, m message, ack func()) error {
 func (l *listener) receive(ctx context.Context, m message) error {
 	in := m.envelope(l.botID)
 	l.continuePaste(m, &in)
-	if in.Audience != chat.ToBot && !l.inbox.Attends(in.Thread) {
+	if in.Audience != chat.ToBot && !l.inbox.IsAddressedIn(in.Thread) {
 		return nil
 	}
 	if byPerson, err := l.isByPerson(ctx, m, l.botID); !byPerson || err != nil {
@@ -225,7 +224,7 @@ func (l *listener) receive(ctx context.Context, m message) error {
 func (l *listener) fillIn(ctx context.Context, m message, in *chat.Incoming) (err error) {
 	named := l.namingView(ctx, l.botID)
 	// A command such as allow needs ids. For a message that is not for the bot, names are not worth looking up.
-	if in.Text = (view{addressee: l.botID}).words(m); !bot.IsCommand(in.Text) && in.Audience != chat.ToOthers {
+	if in.Text = (view{addressee: l.botID}).words(m); !l.inbox.Commands().IsCommand(in.Text) && in.Audience != chat.ToOthers {
 		in.Text = view{addressee: l.botID, nameOf: named.nameOf}.words(m)
 	}
 	if in.Files, err = l.attachments(ctx, m.Files); err != nil {

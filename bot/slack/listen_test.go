@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -23,7 +24,7 @@ type recorder struct {
 	declined []string
 }
 
-func (r *recorder) Attends(store.Thread) bool { return true }
+func (r *recorder) IsAddressedIn(store.Thread) bool { return true }
 
 func (r *recorder) Receive(_ context.Context, in chat.Incoming) error {
 	r.received = append(r.received, in)
@@ -270,4 +271,8 @@ func TestEveryKindOfBlockIsRead(t *testing.T) {
 			t.Errorf("%s\ngot %+v (%v), want %q", block, got, err, want)
 		}
 	}
+}
+
+func (*recorder) Commands() chat.Commands {
+	return command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.DoesStop}, command.Command{Name: "allow", Arguments: command.Person})
 }

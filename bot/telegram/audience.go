@@ -1,27 +1,13 @@
 package telegram
 
 import (
-	"slices"
 	"strings"
 
 	"deckhand/bot/chat"
-	"deckhand/internal/say"
 )
 
-// unlisted are the commands that the menu leaves out.
-var unlisted = []string{"start", "allow", "deny", "users"}
-
-func isOurCommand(name string) bool {
-	for _, entry := range say.Menu {
-		if entry.Command == name {
-			return true
-		}
-	}
-	return slices.Contains(unlisted, name)
-}
-
 // audience says whom a message is for. The names in a forwarded one are not its sender's doing.
-func (m *message) audience(me user) chat.Audience {
+func (m *message) audience(me user, commands chat.Commands) chat.Audience {
 	switch {
 	case m.Chat.isPrivate():
 		return chat.ToBot
@@ -43,7 +29,7 @@ func (m *message) audience(me user) chat.Audience {
 			toBot = true
 		case opens && strings.Contains(words, "@"):
 			return chat.ToOthers
-		case opens && !toOtherBot && isOurCommand(strings.ToLower(strings.TrimPrefix(words, "/"))):
+		case opens && !toOtherBot && commands.Has(strings.ToLower(strings.TrimPrefix(words, "/"))):
 			toBot = true
 		case e.Type == "mention", e.Type == "text_mention":
 			toOthers = true

@@ -8,6 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -15,7 +17,7 @@ var group = store.Thread{Platform: platform, Chat: "-5"}
 
 func inGroup(t *testing.T, fields string) chat.Incoming {
 	t.Helper()
-	return parseMessage(t, `"chat": {"id": -5, "type": "supergroup"}, `+fields).incoming(group, me)
+	return parseMessage(t, `"chat": {"id": -5, "type": "supergroup"}, `+fields).incoming(group, me, commands)
 }
 
 func TestAudience(t *testing.T) {
@@ -93,3 +95,5 @@ func TestAGroupsQuotaLeavesRoomForAnswers(t *testing.T) {
 		}
 	})
 }
+
+var commands = command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.DoesStop}, command.Command{Name: "allow", Arguments: command.Person})

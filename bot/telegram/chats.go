@@ -63,7 +63,7 @@ func (a *Adapter) reach(to store.Thread, request func(tgbotapi.Params) error) er
 func (l *listener) noteUpgrade(m *message) error {
 	former, chat := decimal(cmp.Or(m.UpgradedFrom, m.Chat.ID)), decimal(cmp.Or(m.UpgradedTo, m.Chat.ID))
 	l.upgrades.Store(former, chat)
-	return l.core().SetFormerChat(platform, chat, former)
+	return l.inbox.SetFormerChat(platform, chat, former)
 }
 
 func (l *listener) threadOf(in chatInfo, topic int64) (store.Thread, error) {
@@ -74,7 +74,7 @@ func (l *listener) threadOf(in chatInfo, topic int64) (store.Thread, error) {
 	if thread.Private {
 		return thread, nil
 	}
-	former, err := l.core().FormerChat(platform, thread.Chat)
+	former, err := l.inbox.FormerChat(platform, thread.Chat)
 	thread.Chat = cmp.Or(former, thread.Chat)
 	return thread, err
 }

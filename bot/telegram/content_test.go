@@ -42,10 +42,10 @@ func TestEveryKindOfContentIsRead(t *testing.T) {
 		rich(`{"type": "map", "location": {"latitude": 1, "longitude": 2}, "caption": {"text": "Here"}}`):                                                      "[a location: latitude 1, longitude 2]\nHere",
 		rich(`{"text": {"type": "email_address", "text": "Write", "email_address": "b@x.test"}}`):                                                              "Write (b@x.test)",
 	} {
-		if got := parseMessage(t, fields).incoming(store.Thread{}, me).Text; got != want {
+		if got := parseMessage(t, fields).incoming(store.Thread{}, me, commands).Text; got != want {
 			t.Errorf("%s\ngot %q, want %q", fields, got, want)
 		}
-		quoted := parseMessage(t, `"text": "why?", "reply_to_message": {"message_id": 3, `+fields+`}`).incoming(store.Thread{}, me)
+		quoted := parseMessage(t, `"text": "why?", "reply_to_message": {"message_id": 3, `+fields+`}`).incoming(store.Thread{}, me, commands)
 		if quoted.Text != "why?" || len(quoted.Quoted) != 1 || quoted.Quoted[0].Text != want {
 			t.Errorf("%s\nreplied to, got %q and %+v", fields, quoted.Text, quoted.Quoted)
 		}
@@ -111,12 +111,17 @@ func TestARichMessageCanCallTheBot(t *testing.T) {
 	}
 }
 
+// noUpgrades is an inbox that knows of no chat with an earlier id.
+type noUpgrades struct{ chat.Inbox }
+
+func (noUpgrades) FormerChat(_, _ string) (string, error) { return "", nil }
+
 func TestOnlyAChatWithOnePersonIsPrivate(t *testing.T) {
-	l := &listener{Adapter: New(Config{})}
+	l := &listener{Adapter: New(Config{}), inbox: noUpgrades{}}
 	for kind, want := range map[string]bool{"private": true, "group": false, "supergroup": false} {
 		m := parseMessage(t, `"text": "hi", "from": {"first_name": "Ada", "last_name": "Lee"}, "chat": {"type": "`+kind+`"}`)
 		thread, err := l.threadOf(m.Chat, 0)
-		if in := m.incoming(thread, me); err != nil || in.Thread.Private != want || in.Name != "Ada Lee" {
+		if in := m.incoming(thread, me, commands); err != nil || in.Thread.Private != want || in.Name != "Ada Lee" {
 			t.Errorf("%s: got %+v, %v", kind, in, err)
 		}
 	}

@@ -47,13 +47,13 @@ func (m *message) topic() int64 {
 	return 0
 }
 
-func (m *message) incoming(thread store.Thread, me user) chat.Incoming {
+func (m *message) incoming(thread store.Thread, me user, commands chat.Commands) chat.Incoming {
 	in := chat.Incoming{
 		Seat:     store.Seat{Person: m.sender(), Thread: thread},
 		ID:       messageID(thread, decimal(m.Chat.ID), m.ID),
 		Stamp:    stamp(m.Date),
 		Quoted:   m.quoted(thread, me),
-		Audience: m.audience(me),
+		Audience: m.audience(me, commands),
 		Album:    m.Album != "" || m.Forwarded != nil || markup.Length(m.Text) >= splitPaste,
 		Sender:   chat.Sender{Name: m.From.name(), Locale: m.From.Locale},
 	}

@@ -54,7 +54,7 @@ func TestText(t *testing.T) {
 			{"cells": [[{"text": "a"}, {"text": "b"}], [{}, {"text": "7"}]]}]}`: "See this (https://x.test)\n1. one\n2. two\na\tb\n\t7",
 		`"hologram": {}`: "[a kind of Telegram message that cannot be read here]",
 	} {
-		if got := parseMessage(t, fields).incoming(store.Thread{}, me).Text; got != want {
+		if got := parseMessage(t, fields).incoming(store.Thread{}, me, commands).Text; got != want {
 			t.Errorf("%s: got %q, want %q", fields, got, want)
 		}
 	}
@@ -110,7 +110,7 @@ func TestWhichMessagesMayHaveMoreToCome(t *testing.T) {
 		`"text": "` + strings.Repeat("x", 4090) + `"`: true,
 		`"text": "hello"`:                             false,
 	} {
-		if got := parseMessage(t, fields).incoming(store.Thread{}, me).Album; got != want {
+		if got := parseMessage(t, fields).incoming(store.Thread{}, me, commands).Album; got != want {
 			t.Errorf("%.40s: got %v, want %v", fields, got, want)
 		}
 	}

@@ -43,7 +43,6 @@ type listener struct {
 // Listen feeds the inbox until ctx ends. It returns early only for a bad token.
 func (a *Adapter) Listen(ctx context.Context, inbox chat.Inbox) error {
 	l := &listener{Adapter: a, inbox: inbox, last: map[store.Seat]lastMessage{}}
-	a.listeningFor.Store(inbox)
 	defer l.background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -93,7 +92,7 @@ func (l *listener) poll(ctx context.Context, wait time.Duration) error {
 			return err
 		}
 		l.me = me
-		l.background.Go(func() { l.registerMenu(ctx) })
+		l.background.Go(func() { l.registerMenu(ctx, l.inbox.Commands().Menu()) })
 	}
 	l.forgetOldMessages()
 	params := tgbotapi.Params{"allowed_updates": `["message","callback_query","stopped_message_generation"]`, "timeout": strconv.Itoa(int(wait.Seconds()))}

@@ -8,6 +8,7 @@ import (
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
+	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/internal/say"
 )
@@ -18,11 +19,11 @@ const (
 )
 
 // registerMenu lists the commands in each language. They work without it, so a failure is only logged.
-func (a *Adapter) registerMenu(ctx context.Context) {
+func (a *Adapter) registerMenu(ctx context.Context, menu []chat.MenuItem) {
 	for _, language := range say.Languages {
 		var commands []tgbotapi.BotCommand
-		for _, entry := range say.Menu {
-			commands = append(commands, tgbotapi.BotCommand{Command: entry.Command, Description: remote.Line(entry.Does.In(language), maxDescription)})
+		for _, entry := range menu {
+			commands = append(commands, tgbotapi.BotCommand{Command: entry.Name, Description: remote.Line(entry.Does.In(language), maxDescription)})
 		}
 		params := tgbotapi.Params{"commands": encode(commands)}
 		if language != say.English { // which is for everyone else too

@@ -41,7 +41,7 @@ func (l *listener) receive(ctx context.Context, m, next *message) error {
 	if err != nil {
 		return err
 	}
-	in := m.incoming(thread, l.me)
+	in := m.incoming(thread, l.me, l.inbox.Commands())
 	// Groups have many more kinds of notice than are known here.
 	if in.Audience != chat.ToBot && in.Text == unreadable {
 		return nil
@@ -52,7 +52,7 @@ func (l *listener) receive(ctx context.Context, m, next *message) error {
 	in.Album = in.Album || next != nil && next.Forwarded != nil && next.Chat.ID == m.Chat.ID &&
 		next.sender() == in.Person && next.Date-m.Date <= together
 	last := l.relate(m, &in)
-	if in.Audience == chat.ToBot || l.inbox.Attends(thread) {
+	if in.Audience == chat.ToBot || l.inbox.IsAddressedIn(thread) {
 		if err := l.inbox.Receive(ctx, in); err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (l *listener) explainBug(m *message) error {
 		return err
 	}
 	return remote.ExplainBug(l.inbox, chat.Incoming{
-		Seat: store.Seat{Person: m.sender(), Thread: thread}, ID: messageID(thread, decimal(m.Chat.ID), m.ID), Audience: m.audience(l.me),
+		Seat: store.Seat{Person: m.sender(), Thread: thread}, ID: messageID(thread, decimal(m.Chat.ID), m.ID), Audience: m.audience(l.me, l.inbox.Commands()),
 	})
 }
 
@@ -96,7 +96,7 @@ func (l *listener) relate(m *message, in *chat.Incoming) lastMessage {
 	switch {
 	case in.Audience != chat.ToBot && m.Album != "":
 		now.unclaimed = slices.Concat(last.unclaimed, in.Files)
-	case len(last.unclaimed) > 0 && !l.core().Gathers(in.Seat): // the caption of several documents is on the last
+	case len(last.unclaimed) > 0 && !l.inbox.HasOpenAlbum(in.Seat): // the caption of several documents is on the last
 		in.Files = slices.Concat(last.unclaimed, in.Files)
 	}
 	return now
@@ -110,11 +110,11 @@ func (l *listener) forgetOldMessages() {
 // be anyone's, so it counts only as a sign that someone else is speaking there.
 func (l *listener) receiveAnonymous(ctx context.Context, in chat.Incoming) error {
 	if in.Audience == chat.ToBot {
-		if err := l.core().Decline(in, say.TelegramAnonymous.With()); err != nil {
+		if err := l.inbox.Decline(in, say.TelegramAnonymous.With()); err != nil {
 			return err
 		}
 	}
-	if !l.inbox.Attends(in.Thread) {
+	if !l.inbox.IsAddressedIn(in.Thread) {
 		return nil
 	}
 	return l.inbox.Receive(ctx, chat.Incoming{Seat: in.Seat, ID: in.ID, Audience: chat.ToOthers})

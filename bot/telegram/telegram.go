@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"deckhand/bot/chat"
@@ -34,8 +33,6 @@ type Adapter struct {
 	quota          quota
 	// upgrades maps the first id of a group to the one that it has as a supergroup.
 	upgrades sync.Map
-	// listeningFor holds the inbox, once there is one.
-	listeningFor atomic.Value
 }
 
 var (

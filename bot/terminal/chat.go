@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/term"
 
-	"deckhand/bot"
 	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -61,7 +60,7 @@ func (c *Chat) Talk(ctx context.Context, core Core, modelName string) error {
 			c.live.busy(+1)
 			go func() {
 				defer c.live.busy(-1)
-				_, _, _ = core.Settle(ctx, c.seat)
+				_, _, _ = core.WaitUntilIdle(ctx, c.seat)
 			}()
 		})
 	}()
@@ -84,13 +83,13 @@ func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 		case <-ctx.Done():
 		}
 	}()
-	err := c.converse(ctx, core, readLines(ctx, os.Stdin), func() { _, _, _ = core.Settle(ctx, c.seat) })
+	err := c.converse(ctx, core, readLines(ctx, os.Stdin), func() { _, _, _ = core.WaitUntilIdle(ctx, c.seat) })
 	return cmp.Or(err, context.Cause(ctx))
 }
 
 func (c *Chat) welcome(ctx context.Context, core Core, modelName string) {
 	c.screen.note(say.TerminalWelcome.In(language, modelName))
-	if !core.Follows(c.seat) {
+	if !core.HasSeat(c.seat) {
 		if _, err := os.Stat(sample); err == nil {
 			c.screen.note(say.TerminalSample.In(language, sample))
 		}
@@ -98,7 +97,7 @@ func (c *Chat) welcome(ctx context.Context, core Core, modelName string) {
 	}
 	c.screen.note(say.TerminalContinuing.In(language))
 	go func() {
-		if _, waiting, _ := core.Settle(ctx, c.seat); waiting {
+		if _, waiting, _ := core.WaitUntilIdle(ctx, c.seat); waiting {
 			c.screen.note(say.TerminalStillWaiting.In(language))
 		}
 	}()
@@ -116,7 +115,7 @@ func (c *Chat) converse(ctx context.Context, core Core, lines <-chan string, awa
 		}
 		// Files wait for a message: sent with a command, they would turn it into one.
 		var files []store.Attachment
-		if !bot.IsCommand(line) {
+		if !core.Commands().IsCommand(line) {
 			files, c.attached = c.attached, nil
 		}
 		if err := c.submit(ctx, core, line, files); err != nil {

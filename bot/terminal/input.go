@@ -11,7 +11,6 @@ import (
 
 	"github.com/thlib/go-timezone-local/tzlocal"
 
-	"deckhand/bot"
 	"deckhand/bot/chat"
 	"deckhand/store"
 )
@@ -20,7 +19,7 @@ import (
 func (t *terminal) submit(ctx context.Context, core Core, text string, files []store.Attachment) error {
 	t.mu.Lock()
 	options := t.options
-	if !bot.IsCommand(text) {
+	if !core.Commands().IsCommand(text) {
 		t.options = nil // or a later number, meant for the model, could confirm a forget
 	}
 	t.mu.Unlock()

@@ -47,7 +47,7 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 		if err := r.submit(ctx, core, task, files); err != nil {
 			return err
 		}
-		outcome, waiting, err := core.Settle(ctx, r.seat)
+		outcome, waiting, err := core.WaitUntilIdle(ctx, r.seat)
 		if err != nil {
 			return err
 		}

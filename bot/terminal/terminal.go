@@ -24,13 +24,16 @@ import (
 
 const name = "terminal"
 
+// Kind is the terminal's line in the program's table of platforms.
+func Kind() chat.Kind { return chat.Kind{Name: name, UserID: `\S+`, AnyNameIsID: true} }
+
 // language is that of the terminal's own text.
 var language = say.OfLocale(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")))
 
 // Core is the bot, as the terminal drives it.
 type Core interface {
 	chat.Inbox
-	Settle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error)
+	WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error)
 }
 
 // screen is where the terminal's output goes. Its text has no control characters.

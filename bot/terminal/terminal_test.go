@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
 )
 
 func TestANameFromASandboxCannotChooseItsPath(t *testing.T) {
@@ -73,3 +74,5 @@ func TestAMessageSaysWhoIsAtTheTerminalAndInWhichZone(t *testing.T) {
 		t.Errorf("got %+v, %v", got.Incoming, err)
 	}
 }
+
+func (*lastMessage) Commands() chat.Commands { return command.NewTable(nil) }

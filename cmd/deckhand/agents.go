@@ -9,6 +9,7 @@ import (
 	"deckhand/feature/browser"
 	"deckhand/feature/code"
 	"deckhand/feature/memory"
+	"deckhand/feature/notebook"
 	"deckhand/feature/plan"
 	"deckhand/feature/publish"
 	"deckhand/feature/research"
@@ -24,14 +25,16 @@ func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
 	health := &health{platforms: config.Platforms, engine: &probe{ping: g.driver.Ping}, disk: g.store, redactor: s.ops.log.Redactor}
 	config.Agent, config.Meter = g.newAgent(meters), meters
 	config.ModelName, config.Currency = s.model.Name, s.currency
-	config.MaxUpload, config.AnswerPatience = s.maxUpload(), s.scheduleInterval
+	config.MaxUpload, config.Kinds = s.maxUpload(), platforms
+	schedules := schedule.New(g.store, s.scheduleInterval)
+	config.Extensions = []bot.Extension{notebook.Extension(g.store), memory.Extension(), schedules.Extension()}
 	if s.hasModel(audioModel) {
 		audio := s.modelFor(audioModel)
 		audio.Meter = meters
 		config.Transcriber = model.New(audio)
 	}
 	if !config.Abandon { // a bot that leaves after one task would run no schedule
-		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, schedule.Tool(s.scheduleInterval))
+		config.Agent.Lead.Tools = append(config.Agent.Lead.Tools, schedules.Tool())
 	}
 	handler, err := g.previews(&config, health.before(g.pages(&config))) // so that on a preview's host the path is the app's
 	if err != nil {
@@ -42,7 +45,7 @@ func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
 	if err != nil {
 		return nil, err
 	}
-	health.core = core
+	health.core = core.Inbox()
 	g.site.serve("pages", handler)
 	g.serveMetrics(private, meters, health)
 	return core, nil

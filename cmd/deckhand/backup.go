@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"deckhand/backup"
+	"deckhand/feature/schedule"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -98,11 +99,24 @@ func (c *restoreCommand) Run(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
+	due, err := countDueSchedules(s.dataDir)
+	if err != nil {
+		return err
+	}
 	fmt.Printf("Restored the backup of %s into %s. Store files: %d. Workspaces: %d.\n", r.Taken.Format(time.RFC3339), s.dataDir, r.Parts, len(r.Workspaces))
 	fmt.Printf("This is the installation %s. The original, %s, is untouched: stop it before serving with the same tokens.\n", r.NewInstall, r.Install)
-	if r.Tasks+r.Messages+r.Posts+r.DueSchedules > 0 {
+	if r.Tasks+r.Messages+r.Posts+due > 0 {
 		fmt.Printf("The next start takes up work that the original may have done since. Tasks: %d. Waiting messages: %d. Unsent posts: %d. Due schedules: %d.\n",
-			r.Tasks, r.Messages, r.Posts, r.DueSchedules)
+			r.Tasks, r.Messages, r.Posts, due)
 	}
 	return nameIncomplete(r.Workspaces)
+}
+
+func countDueSchedules(dataDir string) (int, error) {
+	st, err := store.Open(dataDir)
+	if err != nil {
+		return 0, err
+	}
+	due, err := store.Read(st, schedule.CountDue)
+	return due, errors.Join(err, st.Close())
 }

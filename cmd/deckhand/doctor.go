@@ -31,7 +31,7 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 }
 
 func checkPlatforms(ctx context.Context, s *settings, report *doctor.Report) {
-	adapters, err := s.adapters()
+	adapters, err := openAdapters()
 	if err != nil || len(adapters) == 0 {
 		report.Check("platforms", func() (string, error) { return "none has a token; chat and run work without", err })
 	}

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"deckhand/bot"
 	"deckhand/bot/chat"
+	"deckhand/bot/intake"
 	"deckhand/internal/trim"
 )
 
@@ -25,7 +25,7 @@ const (
 // health answers /healthz. It keeps no verdict, so it recovers as soon as its parts do.
 type health struct {
 	platforms []chat.Platform
-	core      interface{ Health(string) bot.Health }
+	core      interface{ Health(string) intake.Health }
 	engine    *probe
 	disk      interface{ HasRoom(int64) bool }
 	redactor  *strings.Replacer
@@ -55,7 +55,7 @@ func verdict(part string, works bool, otherwise string) finding {
 	return finding{part: part, remark: otherwise}
 }
 
-func hearing(platform string, state bot.Health) finding {
+func hearing(platform string, state intake.Health) finding {
 	if state.Problem == nil {
 		return verdict(platform, state.Worked, "not connected yet")
 	}

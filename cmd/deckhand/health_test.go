@@ -11,8 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"deckhand/bot"
 	"deckhand/bot/chat"
+	"deckhand/bot/intake"
 	"deckhand/bot/slack"
 	"deckhand/internal/redact"
 )
@@ -23,7 +23,7 @@ func (r roomy) HasRoom(int64) bool { return bool(r) }
 
 func TestHealthAllowsABriefReconnectAndShowsNoSecret(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		core := new(bot.Bot)
+		core := new(intake.HealthReports)
 		h := &health{
 			platforms: []chat.Platform{slack.New(slack.Config{})}, core: core, disk: roomy(true),
 			engine: &probe{ping: func(context.Context) error { return nil }}, redactor: redact.New([]string{"xapp-hush"}),

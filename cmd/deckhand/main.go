@@ -42,7 +42,7 @@ type commandLine struct {
 
 const description = `An agent with a computer of its own for each person.
 
-Each flag can also be an environment variable or a line of ./.env. So can the secrets, which have no flag: OPENAI_API_KEY, SLACK_BOT_TOKEN, SLACK_APP_TOKEN, TELEGRAM_BOT_TOKEN, BRAVE_API_KEY, TAVILY_API_KEY, and the keys of other models, such as DECKHAND_FALLBACK_API_KEY.`
+Each flag can also be an environment variable or a line of ./.env. So can the secrets, which have no flag: OPENAI_API_KEY, %s, BRAVE_API_KEY, TAVILY_API_KEY, and the keys of other models, such as DECKHAND_FALLBACK_API_KEY.`
 
 // After a signal, serve lets its tasks run on for finishTime, and parks those
 // that need longer. Every command is gone within shutdownTime, which
@@ -104,10 +104,10 @@ func execute(ctx context.Context, arguments []string) error {
 
 // newParser also returns the function that reads the settings after a parse. Kong calls it for the commands that take them.
 func newParser(ctx context.Context) (*kong.Kong, func() (*settings, error), error) {
-	line := commandLine{flags: flags{Drivers: driverFlags()}}
+	line := commandLine{flags: flags{Drivers: driverFlags(), Platforms: platformFlags()}}
 	var reader *setting.Reader
 	read := func() (*settings, error) { return line.settings(reader) }
-	parser, err := kong.New(&line, kong.Name("deckhand"), kong.Description(description),
+	parser, err := kong.New(&line, kong.Name("deckhand"), kong.Description(fmt.Sprintf(description, tokenNames(", ", ", "))),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}), kong.Vars{"drivers": strings.Join(driverNames(), ", ")},
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindToProvider(read))
 	if err == nil {

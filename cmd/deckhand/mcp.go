@@ -21,7 +21,7 @@ func (s *mcpSettings) UnmarshalText(path []byte) (err error) {
 	}
 	for _, server := range s.servers {
 		for _, person := range server.Allow {
-			err = errors.Join(err, setting.Require(bot.IsPerson(person) || person == "slack:*" || person == "telegram:*" || person == "terminal:*",
+			err = errors.Join(err, setting.Require(namesPeople(person, platforms),
 				fmt.Sprintf(`server %q: "allow"`, server.Name), person, "ids such as slack:U0123ABC, telegram:42 or slack:*"))
 		}
 	}

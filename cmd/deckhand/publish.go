@@ -11,6 +11,7 @@ import (
 func (g *gateway) previews(config *bot.Config, pages http.Handler) (http.Handler, error) {
 	lead, root := &config.Agent.Lead, g.site.previewURL()
 	if root == nil { // as in `deckhand run`, which has no site
+		config.Extensions = append(config.Extensions, publish.Extension(nil))
 		return pages, nil
 	}
 	previews := publish.Config{Store: g.store, Sandboxes: g.sandboxes, Root: root, Pages: pages, Retention: config.Retention}
@@ -22,6 +23,6 @@ func (g *gateway) previews(config *bot.Config, pages http.Handler) (http.Handler
 		return nil, err
 	}
 	g.closers = append(g.closers, server.Close)
-	lead.Tools, config.Previews = append(lead.Tools, server.Tool()), server
+	lead.Tools, config.Extensions = append(lead.Tools, server.Tool()), append(config.Extensions, publish.Extension(server))
 	return server, nil
 }

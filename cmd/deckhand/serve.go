@@ -12,29 +12,10 @@ import (
 
 	"deckhand/bot"
 	"deckhand/bot/chat"
-	"deckhand/bot/slack"
-	"deckhand/bot/telegram"
+	"deckhand/bot/intake"
 	"deckhand/internal/logs"
 	"deckhand/store"
 )
-
-// adapter is a chat platform that has a token.
-type adapter interface {
-	chat.Listener
-	Check(ctx context.Context) (summary string, err error)
-}
-
-func (s *settings) adapters() (adapters []adapter, err error) {
-	if (s.slackBotToken == "") != (s.slackAppToken == "") {
-		err = errors.New("Slack takes two tokens: SLACK_BOT_TOKEN (xoxb-…) and SLACK_APP_TOKEN (xapp-…)")
-	} else if s.slackBotToken != "" {
-		adapters = append(adapters, slack.New(slack.Config{BotToken: s.slackBotToken, AppToken: s.slackAppToken, APIURL: s.slackURL}))
-	}
-	if s.telegramToken != "" {
-		adapters = append(adapters, telegram.New(telegram.Config{Token: s.telegramToken, APIURL: s.telegramURL}))
-	}
-	return adapters, err
-}
 
 // inviter is a platform that has links which send the bot a message.
 type inviter interface {
@@ -42,7 +23,7 @@ type inviter interface {
 }
 
 // invite tells the operator how to become the first admin. The code is a secret, so it is not in the log.
-func invite(ctx context.Context, code string, adapters []adapter) {
+func invite(ctx context.Context, code string, adapters []chat.Listener) {
 	fmt.Printf("This bot has no admin yet. To become one, send it this code in a private chat: %s\n", code)
 	for _, a := range adapters {
 		if platform, ok := a.(inviter); ok {
@@ -64,12 +45,12 @@ func (serveCommand) Run(ctx context.Context, s *settings) error {
 }
 
 func serve(ctx context.Context, s *settings) error {
-	adapters, err := s.adapters()
+	adapters, err := openAdapters()
 	if err != nil {
 		return err
 	}
 	if len(adapters) == 0 {
-		return errors.New("no platform has a token: set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or TELEGRAM_BOT_TOKEN; `deckhand chat` needs none")
+		return fmt.Errorf("no platform has a token: set %s; `deckhand chat` needs none", tokenNames(" and ", ", or "))
 	}
 	st, err := store.Open(s.dataDir)
 	if errors.Is(err, store.ErrBusy) {
@@ -112,7 +93,7 @@ func serve(ctx context.Context, s *settings) error {
 		slog.Info("shutting down", "tasks_may_finish_for", finishTime, "exits_within", shutdownTime)
 		core.Finish(finishTime)
 	})
-	err = listen(ctx, core, adapters)
+	err = listen(ctx, core.Inbox(), adapters)
 	if !stop() {
 		<-finished
 	}
@@ -121,19 +102,19 @@ func serve(ctx context.Context, s *settings) error {
 
 // listen fails on a token that never worked. One that is revoked later takes
 // down only its own platform, unless that is the last.
-func listen(ctx context.Context, core *bot.Bot, adapters []adapter) error {
+func listen(ctx context.Context, inbox *intake.Intake, adapters []chat.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var ended atomic.Int32
 	for _, a := range adapters {
 		group.Go(func() error {
-			name, err := a.Traits().Name, a.Listen(ctx, core)
+			name, err := a.Traits().Name, a.Listen(ctx, inbox)
 			if ctx.Err() != nil {
 				return nil
 			}
-			if int(ended.Add(1)) == len(adapters) || !core.Health(name).Worked {
+			if int(ended.Add(1)) == len(adapters) || !inbox.Health(name).Worked {
 				return fmt.Errorf("%s: %w", name, err)
 			}
-			core.Report(name, err)
+			inbox.Report(name, err)
 			return nil
 		})
 	}

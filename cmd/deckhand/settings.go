@@ -8,14 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
 
 	"deckhand/agent/model"
-	"deckhand/bot"
+	"deckhand/bot/access"
+	"deckhand/bot/chat"
 	"deckhand/feature/skills"
 	"deckhand/image"
 	"deckhand/internal/setting"
@@ -37,17 +36,12 @@ type flags struct {
 
 	Team teamFlags `embed:"" group:"Sub-agents"`
 
-	Allow       []store.Person `env:"DECKHAND_ALLOW" placeholder:"PEOPLE" group:"Chat" help:"Who may use the bot, such as slack:U123,telegram:42; telegram:* opens a platform."`
-	Admins      []store.Person `env:"DECKHAND_ADMINS" placeholder:"PEOPLE" group:"Chat" help:"Who runs the bot."`
-	SlackURL    setting.URL    `name:"slack-api-url" env:"DECKHAND_SLACK_API_URL" placeholder:"URL" group:"Chat" help:"Another Slack API; it ends in /api/."`
-	TelegramURL setting.URL    `name:"telegram-api-url" env:"DECKHAND_TELEGRAM_API_URL" placeholder:"URL" group:"Chat" help:"The root of another Bot API server."`
-	DataDir     string         `env:"DECKHAND_DATA_DIR" placeholder:"DIR" group:"Chat" help:"The store and its files; in the user's data folder by default."`
-	Retention   time.Duration  `env:"DECKHAND_RETENTION" default:"4320h" group:"Chat" help:"How long an idle conversation's log and the gateway's copies of its files are kept. Workspaces stay."`
-	Interval    time.Duration  `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
-
-	SlackBotToken setting.Secret `env:"SLACK_BOT_TOKEN"`
-	SlackAppToken setting.Secret `env:"SLACK_APP_TOKEN"`
-	TelegramToken setting.Secret `env:"TELEGRAM_BOT_TOKEN"`
+	Allow     []store.Person `env:"DECKHAND_ALLOW" placeholder:"PEOPLE" group:"Chat" help:"Who may use the bot, such as slack:U123,telegram:42; telegram:* opens a platform."`
+	Admins    []store.Person `env:"DECKHAND_ADMINS" placeholder:"PEOPLE" group:"Chat" help:"Who runs the bot."`
+	Platforms kong.Plugins   `embed:"" group:"Chat"`
+	DataDir   string         `env:"DECKHAND_DATA_DIR" placeholder:"DIR" group:"Chat" help:"The store and its files; in the user's data folder by default."`
+	Retention time.Duration  `env:"DECKHAND_RETENTION" default:"4320h" group:"Chat" help:"How long an idle conversation's log and the gateway's copies of its files are kept. Workspaces stay."`
+	Interval  time.Duration  `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
 
 	Driver       string        `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" enum:"${drivers}" help:"What runs them: one of ${drivers}."`
 	Runtime      string        `env:"DECKHAND_RUNTIME" placeholder:"NAME" group:"Sandboxes" help:"A Docker runtime or a Kubernetes runtime class, such as gVisor's."`
@@ -80,12 +74,9 @@ type settings struct {
 	prices                      map[string]model.Price
 	currency, instructions      string
 	team                        teamSettings
-	access                      bot.Access
+	access                      access.Rules
 	dataDir                     string
 	retention, scheduleInterval time.Duration
-
-	slackBotToken, slackAppToken, slackURL string
-	telegramToken, telegramURL             string
 
 	driver      sandbox.DriverFlags
 	sandboxes   sandbox.DriverOptions
@@ -106,11 +97,8 @@ func (f *flags) settings(reader *setting.Reader) (*settings, error) {
 		model: model.Config{BaseURL: string(f.BaseURL), APIKey: string(f.APIKey), Name: f.Model}, team: f.Team.settings(),
 		maxSteps: f.Steps, dailyTokens: f.Tokens, totalTokens: cmp.Or(f.Total, min(f.Tokens, math.MaxInt/20)*10),
 		prices: map[string]model.Price{}, currency: f.Currency, instructions: string(f.Instructions),
-		access:  bot.Access{Allow: f.Allow, Admins: f.Admins},
+		access:  access.Rules{Allow: f.Allow, Admins: f.Admins},
 		dataDir: cmp.Or(f.DataDir, defaultDataDir()), retention: f.Retention, scheduleInterval: f.Interval,
-
-		slackBotToken: string(f.SlackBotToken), slackAppToken: string(f.SlackAppToken), slackURL: string(f.SlackURL),
-		telegramToken: string(f.TelegramToken), telegramURL: string(f.TelegramURL),
 
 		driver: drivers[f.Driver], idleTimeout: f.IdleTimeout,
 		site: f.Site.settings(), mcp: f.MCP.MCPConfig, egress: f.Egress.settings(), search: f.Search.settings(),
@@ -126,9 +114,11 @@ func (f *flags) settings(reader *setting.Reader) (*settings, error) {
 	}
 
 	err = errors.Join(err, s.team.check(),
-		checkPeople("DECKHAND_ALLOW", f.Allow, "slack:*", "telegram:*"), checkPeople("DECKHAND_ADMINS", f.Admins),
-		setting.Require(f.SlackURL == "" || strings.HasSuffix(s.slackURL, "/api/"), "DECKHAND_SLACK_API_URL", f.SlackURL.Redacted(), "a URL that ends in /api/"),
+		checkPeople("DECKHAND_ALLOW", f.Allow, servedPlatforms()), checkPeople("DECKHAND_ADMINS", f.Admins, nil),
 		setting.Require(s.dataDir != "", "DECKHAND_DATA_DIR", "", "a folder, since this user has no home"))
+	for _, kind := range servedPlatforms() {
+		err = errors.Join(err, kind.Flags.Check())
+	}
 	for _, name := range f.Packages {
 		err = errors.Join(err, setting.Require(image.IsPackageName(name), "DECKHAND_PACKAGES", name, "names of Debian packages, separated by commas"))
 	}
@@ -142,10 +132,10 @@ func (f *flags) settings(reader *setting.Reader) (*settings, error) {
 	return s, err
 }
 
-// checkPeople also takes the wildcards that it is given, such as "telegram:*".
-func checkPeople(name string, people []store.Person, wildcards ...store.Person) (err error) {
+// checkPeople also takes everyone on one of some platforms.
+func checkPeople(name string, people []store.Person, wholly chat.Kinds) (err error) {
 	for _, person := range people {
-		err = errors.Join(err, setting.Require(bot.IsPerson(string(person)) || slices.Contains(wildcards, person),
+		err = errors.Join(err, setting.Require(namesPeople(string(person), wholly),
 			name, string(person), "ids separated by commas, such as slack:U0123ABC,telegram:42"))
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"deckhand/bot"
+	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/terminal"
 	"deckhand/store"
@@ -52,8 +53,14 @@ func (f *terminalFlags) openStore(s *settings, command string) (*store.Store, er
 }
 
 func (f *terminalFlags) botConfig(s *settings, platform chat.Platform) bot.Config {
-	access := bot.Access{Admins: []store.Person{terminal.Person(f.User)}}
-	return bot.Config{Platforms: []chat.Platform{platform}, Access: access, Retention: s.retention}
+	rules := access.Rules{Admins: []store.Person{terminal.Person(f.User)}}
+	return bot.Config{Platforms: []chat.Platform{platform}, Access: rules, Retention: s.retention}
+}
+
+// terminalCore is a [terminal.Core].
+type terminalCore struct {
+	chat.Inbox
+	*bot.Bot
 }
 
 type chatCommand struct{ terminalFlags }
@@ -85,7 +92,7 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer core.Close()
-	return chat.Talk(ctx, core, s.model.Name)
+	return chat.Talk(ctx, terminalCore{core.Inbox(), core}, s.model.Name)
 }
 
 type runCommand struct {
@@ -133,5 +140,5 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer core.Close()
-	return run.Do(ctx, core, task)
+	return run.Do(ctx, terminalCore{core.Inbox(), core}, task)
 }

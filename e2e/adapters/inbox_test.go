@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -80,13 +81,13 @@ func (in *inbox) Interrupt(ctx context.Context, by store.Seat, _ string) (chat.P
 	return in.Press(ctx, by.Person, by.Thread.ID)
 }
 
-func (in *inbox) Attends(thread store.Thread) bool {
+func (in *inbox) IsAddressedIn(thread store.Thread) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return slices.ContainsFunc(in.stored, func(m chat.Incoming) bool { return m.Thread == thread })
 }
 
-func (in *inbox) Follows(seat store.Seat) bool {
+func (in *inbox) HasSeat(seat store.Seat) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return slices.ContainsFunc(in.stored, func(m chat.Incoming) bool { return m.Seat == seat })
@@ -163,4 +164,11 @@ func next[T any](t *testing.T, from <-chan T) (value T) {
 		t.Fatalf("waited %s for a %T", patience, value)
 	}
 	return value
+}
+
+func (in *inbox) FormerChat(_, _ string) (string, error) { return "", nil }
+func (in *inbox) SetFormerChat(_, _, _ string) error     { return nil }
+func (in *inbox) HasOpenAlbum(store.Seat) bool           { return false }
+func (in *inbox) Commands() chat.Commands {
+	return command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.DoesStop}, command.Command{Name: "allow", Arguments: command.Person})
 }

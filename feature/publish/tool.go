@@ -13,7 +13,6 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/say"
-	"deckhand/internal/when"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -108,7 +107,7 @@ func (s *Server) publish(ctx context.Context, desk *agent.Desk, asked *store.Res
 	if err != nil {
 		return store.Result{}, err
 	}
-	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, when.Moment(p.Until, zone), note)
+	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, say.DateAndTime(p.Until, zone), note)
 	return store.Result{Text: agent.Lines(text, asked.Text), Commit: func(tx *store.Tx, result *store.Result) error {
 		number, err := add(tx, p)
 		result.Post = say.PublishDone.In(language, s.Link(p.Label), p.Expiry(zone, language), number)

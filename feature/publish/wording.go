@@ -8,7 +8,6 @@ import (
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
-	"deckhand/internal/when"
 )
 
 // Question is what the person is asked to approve. The program writes it, from what will be stored.
@@ -32,5 +31,5 @@ func (p Publication) Question(zone string, language say.Language) string {
 
 // Expiry is Markdown.
 func (p Publication) Expiry(zone string, language say.Language) string {
-	return markup.Escape(when.Moment(p.Until, zone).In(language))
+	return markup.Escape(say.DateAndTime(p.Until, zone).In(language))
 }

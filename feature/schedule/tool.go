@@ -12,8 +12,8 @@ import (
 
 	"deckhand/agent"
 	"deckhand/bot/markup"
+	"deckhand/feature/schedule/internal/when"
 	"deckhand/internal/say"
-	"deckhand/internal/when"
 	"deckhand/store"
 )
 
@@ -29,7 +29,7 @@ type scheduleArguments struct {
 
 // Proposal is what the person is asked to approve.
 type Proposal struct {
-	store.Schedule
+	Schedule
 	// Home is the person's time zone, if that is known. It is kept if KeepHome is set.
 	Home     string `json:"home,omitempty"`
 	KeepHome bool   `json:"keep_home,omitempty"`
@@ -47,12 +47,12 @@ func (p Proposal) Question(language say.Language) string {
 }
 
 func (p Proposal) nextRun(language say.Language) string {
-	return markup.Escape(when.Moment(p.Next, cmp.Or(p.Home, p.Rule.Zone)).In(language))
+	return markup.Escape(say.DateAndTime(p.Next, cmp.Or(p.Home, p.Rule.Zone)).In(language))
 }
 
 // add gives the schedule its number.
 func (p Proposal) add(tx *store.Tx, c *store.Conversation) (number int, err error) {
-	timetable, err := tx.Timetable(c.Person)
+	timetable, err := Timetables.Get(tx, string(c.Person))
 	if err != nil {
 		return 0, err
 	}
@@ -63,17 +63,17 @@ func (p Proposal) add(tx *store.Tx, c *store.Conversation) (number int, err erro
 		account.Zone = p.Home
 		err = tx.Accounts().Put(account)
 	}
-	return p.Number, errors.Join(err, tx.PutTimetable(c.Person, timetable))
+	return p.Number, errors.Join(err, Timetables.Put(tx, timetable, string(c.Person)))
 }
 
-// Tool sets up a task for later. A recurring one's runs are at least so far apart.
-func Tool(least time.Duration) agent.Tool {
+// Tool sets up a task for later.
+func (sr *Scheduler) Tool() agent.Tool {
 	return agent.NewTool("schedule", `Do a task later or regularly. The person confirms by button, and cancels by sending "schedules".`,
 		func(_ context.Context, desk *agent.Desk, a scheduleArguments) (store.Result, error) {
 			if asked := desk.Approved(); asked != nil {
-				return setSchedule(desk, *proposals.Of(asked))
+				return sr.setSchedule(desk, *proposals.Of(asked))
 			}
-			proposal, err := propose(desk, a, least)
+			proposal, err := propose(desk, a, sr.interval)
 			if err == nil {
 				err = checkRoom(desk, proposal.Schedule)
 			}
@@ -125,8 +125,8 @@ func visible(r rune) rune {
 	return r
 }
 
-func checkRoom(desk *agent.Desk, s store.Schedule) error {
-	timetable, err := desk.Timetable()
+func checkRoom(desk *agent.Desk, s Schedule) error {
+	timetable, err := store.Read(desk.Store(), func(tx *store.Tx) (Timetable, error) { return Timetables.Get(tx, string(desk.Seat().Person)) })
 	for _, old := range timetable.Schedules {
 		if old.Task == s.Task && old.Thread.Chat == desk.Seat().Thread.Chat && old.Paused == "" &&
 			when.Words(old.Rule).String() == when.Words(s.Rule).String() && (s.Rule.Recurs() || old.Rule.At.Equal(s.Rule.At)) {
@@ -140,17 +140,18 @@ func checkRoom(desk *agent.Desk, s store.Schedule) error {
 }
 
 // setSchedule goes by what the person was shown. A one-off whose time passed while they thought runs at once.
-func setSchedule(desk *agent.Desk, approved Proposal) (store.Result, error) {
+func (sr *Scheduler) setSchedule(desk *agent.Desk, approved Proposal) (store.Result, error) {
 	if err := checkRoom(desk, approved.Schedule); err != nil {
 		return store.Result{}, err
 	}
 	approved.Next = when.NextOrNow(approved.Rule)
 	language := desk.Language()
 	commit := func(tx *store.Tx, result *store.Result) error {
+		tx.AfterCommit(sr.resetTimer)
 		number, err := approved.add(tx, desk.Conversation())
 		result.Post = say.ScheduleSet.In(language, number, approved.nextRun(language))
 		return err
 	}
 	return store.Result{Commit: commit, Text: fmt.Sprintf("Scheduled %s, next on %s. The person has been told so. Do not do the task now unless they asked for that too.",
-		when.Words(approved.Rule), when.Moment(approved.Next, approved.Home))}, nil
+		when.Words(approved.Rule), say.DateAndTime(approved.Next, approved.Home))}, nil
 }

@@ -2,8 +2,10 @@
 package bug
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 )
 
@@ -18,4 +20,11 @@ func Catch(work func() error) (err error) {
 		}
 	}()
 	return work()
+}
+
+// Log runs work that can be done without, so a panic in it is only logged.
+func Log(ctx context.Context, what string, work func()) {
+	if err := Catch(func() error { work(); return nil }); err != nil {
+		slog.ErrorContext(ctx, what+" has failed", "error", err)
+	}
 }

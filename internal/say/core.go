@@ -61,6 +61,7 @@ var Undelivered = map[store.FileProblem]Phrase{
 // Ending is the plain reason for each way of ending without a full answer.
 var Ending = map[store.Outcome]Phrase{
 	store.Stopped:       "Stopped.",
+	store.Unanswered:    "A scheduled task is due, so I have stopped waiting for an answer to my question. Tell me when you want to go on with that.",
 	store.StepLimit:     "I reached my step limit before finishing. Say **continue** and I'll go on.",
 	store.OverBudget:    "You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask an admin to top you up or to raise `DECKHAND_DAILY_TOKENS`.",
 	store.AllSpent:      "Everyone together has used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then.",

@@ -25,16 +25,14 @@ var Languages = []Language{English, Chinese}
 // translation is all that one language adds.
 type translation struct {
 	phrases map[Phrase]Phrase
-	// commands maps other words for a command to its name, and yes and no hold the ways of agreeing and declining.
-	commands map[string]string
-	yes, no  []string
+	// yes and no hold the ways of agreeing and declining.
+	yes, no []string
 }
 
 var translations = map[Language]translation{
 	English: {
-		commands: map[string]string{"stop it": "stop", "stop now": "stop", "please stop": "stop", "stop please": "stop", "cancel": "stop", "abort": "stop"},
-		yes:      []string{"yes", "y", "yes please", "yes, please", "ok", "okay", "sure", "approve", "confirm", "go ahead"},
-		no:       []string{"no", "n", "nope", "no thanks", "no, thanks", "not now", "not yet"},
+		yes: []string{"yes", "y", "yes please", "yes, please", "ok", "okay", "sure", "approve", "confirm", "go ahead"},
+		no:  []string{"no", "n", "nope", "no thanks", "no, thanks", "not now", "not yet"},
 	},
 	Chinese: chinese,
 }
@@ -42,16 +40,6 @@ var translations = map[Language]translation{
 // Bare is a short message without its case, spacing and closing marks.
 func Bare(text string) string {
 	return strings.TrimRight(strings.ToLower(trim.OneLine(text)), ".!。！ ")
-}
-
-// Command returns the command for which the words stand in any language, or nothing.
-func Command(words string) string {
-	for _, language := range translations {
-		if name := language.commands[Bare(words)]; name != "" {
-			return name
-		}
-	}
-	return ""
 }
 
 // IsYes reports whether the text is plain agreement in any language. "Continue" is not, since people are taught

@@ -29,5 +29,5 @@ var chinesePublish = map[Phrase]Phrase{
 	PreviewReadOnly: "这个网站只能浏览。",
 	PreviewBroken:   "暂时无法读取这个网站。",
 
-	"lists the links that I have published for you": "列出我为你发布的链接",
+	DoesPublished: "列出我为你发布的链接",
 }

@@ -6,6 +6,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
+
+	"deckhand/store"
 )
 
 // Phrase is one entry of the catalogue: a format for [fmt.Sprintf], in English.
@@ -59,4 +62,13 @@ func (n Noun) Count(count int) Text {
 		return n.one.With(count)
 	}
 	return n.many.With(count)
+}
+
+// DateAndTime names a time in a zone, or in the gateway's if that is empty.
+func DateAndTime(t time.Time, zone string) Text {
+	location, theirs := store.Account{Zone: zone}.Location()
+	if t = t.In(location); !theirs {
+		zone = t.Format("UTC-07:00")
+	}
+	return Moment.With(Weekdays[t.Weekday()], t.Format(time.DateOnly), t.Format("15:04"), zone)
 }

@@ -101,18 +101,13 @@ func TestEveryPhraseHasATranslationThatTakesItsValues(t *testing.T) {
 
 func TestAButtonsLabelMeansTheSameWhenTyped(t *testing.T) {
 	for _, label := range slices.Concat(YesButton.Forms(), ApproveButton.Forms(), []string{"好的。", "Yes, please!"}) {
-		if !IsYes(label) || IsNo(label) || Command(label) != "" {
+		if !IsYes(label) || IsNo(label) {
 			t.Errorf("%q is not a plain yes", label)
 		}
 	}
 	for _, label := range slices.Concat(NoButton.Forms(), NotNowButton.Forms()) {
-		if !IsNo(label) || IsYes(label) || Command(label) != "" {
+		if !IsNo(label) || IsYes(label) {
 			t.Errorf("%q is not a plain no", label)
-		}
-	}
-	for _, label := range StopButton.Forms() {
-		if Bare(label) != "stop" && Command(label) != "stop" {
-			t.Errorf("%q does not stop", label)
 		}
 	}
 }

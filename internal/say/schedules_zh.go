@@ -1,18 +1,20 @@
 package say
 
+import "deckhand/store"
+
 var chineseSchedules = map[Phrase]Phrase{
 	ScheduleAsk:      "要设置这个定时任务吗？",
 	ScheduleProposal: "- **任务**：%s\n- **时间**：%s\n- **下次运行**：%s",
 	ScheduleKeepZone: "我会把 %s 记为你的时区。",
 	ScheduleSet:      "定时任务 %d 已设置。下次运行：%s。发送 **schedules** 可以查看或取消。",
 
-	ScheduleRuns:       "⏰ **定时任务 %d**：%s",
-	ScheduleUnanswered: "有定时任务到点了，所以我不再等刚才那个问题的回答。想继续时告诉我即可。",
-	SchedulePaused:     "我已暂停定时任务 %d（%s），因为%s。发送 **schedules resume %d** 可以恢复。",
-	PausedFailing:      "它连续三次运行失败",
-	PausedFailed:       "它运行失败了",
-	PausedUnreachable:  "我无法在设置它的聊天里发消息",
-	PausedShutOut:      "到点时你没有使用权限",
+	ScheduleRuns:             "⏰ **定时任务 %d**：%s",
+	Ending[store.Unanswered]: "有定时任务到点了，所以我不再等刚才那个问题的回答。想继续时告诉我即可。",
+	SchedulePaused:           "我已暂停定时任务 %d（%s），因为%s。发送 **schedules resume %d** 可以恢复。",
+	PausedFailing:            "它连续三次运行失败",
+	PausedFailed:             "它运行失败了",
+	PausedUnreachable:        "我无法在设置它的聊天里发消息",
+	PausedShutOut:            "到点时你没有使用权限",
 
 	SchedulesHeading:   "你的定时任务：",
 	SchedulesHere:      "你在这个聊天里的定时任务：",

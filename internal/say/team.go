@@ -1,23 +1,20 @@
 package say
 
-// Menu describes the commands that everyone has, in plain text.
-var Menu = []struct {
-	Command string
-	Does    Phrase
-}{
-	{"stop", "ends the task that is running"},
-	{"new", "starts a fresh conversation"},
-	{"status", "shows what I am doing"},
-	{"files", "lists this conversation's files"},
-	{"notebook", "sends this conversation as a Jupyter notebook"},
-	{"memory", "shows what I remember about you"},
-	{"schedules", "lists what I do for you at set times"},
-	{"published", "lists the links that I have published for you"},
-	{"usage", "shows the tokens you have used"},
-	{"reset", "replaces my computer and keeps your files"},
-	{"forget", "erases all that I have of yours"},
-	{"help", "shows what I can do"},
-}
+// What each command does, in plain text, for help and for a platform's menu.
+const (
+	DoesStop      Phrase = "ends the task that is running"
+	DoesNew       Phrase = "starts a fresh conversation"
+	DoesStatus    Phrase = "shows what I am doing"
+	DoesFiles     Phrase = "lists this conversation's files"
+	DoesNotebook  Phrase = "sends this conversation as a Jupyter notebook"
+	DoesMemory    Phrase = "shows what I remember about you"
+	DoesSchedules Phrase = "lists what I do for you at set times"
+	DoesPublished Phrase = "lists the links that I have published for you"
+	DoesUsage     Phrase = "shows the tokens you have used"
+	DoesReset     Phrase = "replaces my computer and keeps your files"
+	DoesForget    Phrase = "erases all that I have of yours"
+	DoesHelp      Phrase = "shows what I can do"
+)
 
 // Help and joining. These are Markdown.
 const (
@@ -30,23 +27,23 @@ const (
 
 **Commands**`
 	HelpLine   Phrase = "- **%s** %s"
-	HelpAdmins Phrase = `**For admins**
-- **users** lists who may use me
-- **allow** or **deny** with a person lets them in or keeps them out
-- **usage add** with a person and a number tops them up for today
-- **forget** with a person erases a leaver`
+	HelpAdmins Phrase = "**For admins**"
+	HelpUsers  Phrase = "- **users** lists who may use me"
+	HelpAllow  Phrase = "- **allow** or **deny** with a person lets them in or keeps them out"
+	HelpTopUp  Phrase = "- **usage add** with a person and a number tops them up for today"
+	HelpForget Phrase = "- **forget** with a person erases a leaver"
 
-	Claimed     Phrase = "You are now this bot's admin. When someone new writes to me, I'll ask you whether to let them in."
-	Knocked     Phrase = "This bot is private. I have asked its admins to let you in, and I'll tell you when they decide."
-	Refused     Phrase = "This bot is private, and you are not on its list. Your id is `%s`. Ask whoever runs it to let you in."
-	KnockPrompt Phrase = "%s wants to use me. They would get a sandbox to run code in, and a daily budget of tokens."
-	LetIn       Phrase = "An admin has let you in. Send **help** to see what I can do."
-	KeptOut     Phrase = "An admin has decided not to let you in."
-	Allowed     Phrase = "%s may now use me."
-	Denied      Phrase = "%s may not use me. Their files are kept; **forget %s** erases them."
-	Listed      Phrase = "%s is named in `DECKHAND_ADMINS` or `DECKHAND_ALLOW`. Take them out there, and restart me."
-	Decided     Phrase = "An admin has already decided about %s. Send **users** to see what, and **allow** or **deny** with the id to change it."
-	NotYourself Phrase = "You can't shut yourself out."
+	Claimed         Phrase = "You are now this bot's admin. When someone new writes to me, I'll ask you whether to let them in."
+	AccessRequested Phrase = "This bot is private. I have asked its admins to let you in, and I'll tell you when they decide."
+	Refused         Phrase = "This bot is private, and you are not on its list. Your id is `%s`. Ask whoever runs it to let you in."
+	AccessPrompt    Phrase = "%s wants to use me. They would get a sandbox to run code in, and a daily budget of tokens."
+	LetIn           Phrase = "An admin has let you in. Send **help** to see what I can do."
+	KeptOut         Phrase = "An admin has decided not to let you in."
+	Allowed         Phrase = "%s may now use me."
+	Denied          Phrase = "%s may not use me. Their files are kept; **forget %s** erases them."
+	Listed          Phrase = "%s is named in `DECKHAND_ADMINS` or `DECKHAND_ALLOW`. Take them out there, and restart me."
+	Decided         Phrase = "An admin has already decided about %s. Send **users** to see what, and **allow** or **deny** with the id to change it."
+	NotYourself     Phrase = "You can't shut yourself out."
 
 	AdminsOnly   Phrase = "Only an admin can do that."
 	PrivateOnly  Phrase = "That is for your eyes only, so ask me in a private chat."

@@ -2,6 +2,7 @@
 package trim
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -42,4 +43,12 @@ func Line(text string) string {
 		line = append(line[:MaxLine-1], '…')
 	}
 	return string(line)
+}
+
+// Abridged cuts a text after so many characters, and marks the cut.
+func Abridged(text string, runes int) string {
+	if short := fmt.Sprintf("%.*s", runes, text); short != text {
+		return short + "…"
+	}
+	return text
 }

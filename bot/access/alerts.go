@@ -1,0 +1,33 @@
+package access
+
+import (
+	"errors"
+	"time"
+
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// alertEvery is the least time between two alerts for one cause.
+const alertEvery = time.Hour
+
+// alerts has, by cause, when the admins were last told of it.
+const alerts store.Notes = "alerts"
+
+// Alert tells the admins what they must mend, if that is why a task ended or its jobs halted.
+func (a *Access) Alert(tx *store.Tx, person store.Person, end *store.End) (err error) {
+	causes := []store.Outcome{end.Outcome}
+	if end.Parked != nil {
+		causes = append(causes, end.Parked.Cause)
+	}
+	for _, cause := range causes {
+		remedy, mendable := say.AlertCause[cause]
+		if !mendable || time.Since(alerts.Get(tx, string(cause)).At) < alertEvery {
+			continue
+		}
+		for _, admin := range a.adminSeats(tx) {
+			err = errors.Join(err, alerts.Put(tx, "", string(cause)), a.outbox.Tell(tx, admin, say.Alert.With(remedy, person)))
+		}
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package access
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"deckhand/bot/chat"
+	"deckhand/bot/command"
+	"deckhand/bot/markup"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+const allowCommand, denyCommand = "allow", "deny"
+
+// Inbox takes what follows from an admin's decision.
+type Inbox interface {
+	// Take queues a message as if it had just come, and Enqueue with no checks.
+	Take(tx *store.Tx, in store.Inbound) error
+	Enqueue(tx *store.Tx, in store.Inbound) error
+}
+
+// decisions are the admins' commands.
+type decisions struct {
+	*Access
+	inbox  Inbox
+	onDeny func(*store.Tx, store.Person) error
+}
+
+// Commands returns users, allow and deny. onDeny is called in the transaction that shuts a person out.
+func (a *Access) Commands(inbox Inbox, onDeny func(*store.Tx, store.Person) error) []command.Command {
+	d := decisions{a, inbox, onDeny}
+	return []command.Command{
+		{Name: "users", Aliases: []string{"用户"}, AdminsOnly: true, PrivateOnly: true, AdminHelp: say.HelpUsers, Run: d.users},
+		{Name: allowCommand, Arguments: command.Person, AdminsOnly: true, AdminHelp: say.HelpAllow, Run: d.allow},
+		{Name: denyCommand, Arguments: command.Person, AdminsOnly: true, Run: d.deny},
+	}
+}
+
+// Label names a person in Markdown. The id is always there, since anyone can take any name.
+func Label(account store.Account) string {
+	id := "`" + string(account.Person) + "`"
+	if account.Name == "" {
+		return id
+	}
+	return "**" + markup.Escape(account.Name) + "** (" + id + ")"
+}
+
+// FindPerson finds the person whom an admin means: by id, by a mention, or by a name that only one has.
+// Where there is none, it returns what to say instead.
+func (a *Access) FindPerson(tx *store.Tx, r command.Request, name string) (account store.Account, refusal string, err error) {
+	person := store.Person(name)
+	if name == "" {
+		return account, say.NameSomeone.In(r.Language, r.Command), nil
+	}
+	if !a.kinds.IsPerson(name) {
+		name = strings.TrimPrefix(name, "@")
+		accounts, err := tx.Accounts().All()
+		accounts = slices.DeleteFunc(accounts, func(other store.Account) bool {
+			return !strings.EqualFold(other.Name, name) && !strings.HasSuffix(strings.ToLower(other.Name), " @"+strings.ToLower(name))
+		})
+		isNoID := slices.ContainsFunc(a.kinds, func(kind chat.Kind) bool { return kind.Name == r.Person.Platform() && kind.AnyNameIsID })
+		if person = store.Person(r.Person.Platform() + ":" + name); isNoID || !a.kinds.IsPerson(string(person)) {
+			if len(accounts) != 1 {
+				return account, say.NoSuchPerson.In(r.Language), err
+			}
+			person = accounts[0].Person
+		}
+	}
+	if account, err = tx.Accounts().Get(person); a.platforms[person.Platform()] == nil && account.Language == "" {
+		refusal = say.OtherGateway.In(r.Language, person.Platform())
+	}
+	return account, refusal, err
+}
+
+// isDecided reports whether a button is pressed about someone who no longer waits. Each
+// admin has a prompt of their own, and an old one must not undo a later decision.
+func isDecided(r command.Request, account store.Account) bool {
+	return r.Confirmed && account.Standing != store.Asked
+}
+
+func (d decisions) allow(tx *store.Tx, r command.Request) (string, error) {
+	account, refusal, err := d.FindPerson(tx, r, r.Arguments)
+	if refusal != "" || err != nil {
+		return refusal, err
+	}
+	if isDecided(r, account) {
+		return say.Decided.In(r.Language, Label(account)), nil
+	}
+	held := account.Held
+	if account.Held = nil; account.Standing != store.Admin {
+		account.Standing = store.Allowed
+	}
+	if err = tx.Accounts().Put(account); held != nil {
+		err = errors.Join(err, d.outbox.Tell(tx, held.Seat, say.LetIn.With()))
+		if time.Since(held.At) < heldFor && held.Command == "" {
+			err = errors.Join(err, d.inbox.Take(tx, *held))
+		}
+	}
+	return say.Allowed.In(r.Language, Label(account)), err
+}
+
+func (d decisions) deny(tx *store.Tx, r command.Request) (string, error) {
+	account, refusal, err := d.FindPerson(tx, r, r.Arguments)
+	switch {
+	case refusal != "" || err != nil:
+		return refusal, err
+	case isDecided(r, account):
+		return say.Decided.In(r.Language, Label(account)), nil
+	case account.Person == r.Person:
+		return say.NotYourself.In(r.Language), nil
+	case d.Lists(account.Person):
+		return say.Listed.In(r.Language, Label(account)), nil
+	}
+	return say.Denied.In(r.Language, Label(account), account.Person), d.shutOut(tx, account)
+}
+
+// shutOut also drops what the person has waiting, and stops their tasks.
+func (d decisions) shutOut(tx *store.Tx, account store.Account) error {
+	waiting, waitingErr := tx.Inbox().Of(account.Person)
+	tasks, tasksErr := tx.Tasks().Of(account.Person)
+	err := errors.Join(waitingErr, tasksErr, d.onDeny(tx, account.Person))
+	for _, in := range waiting {
+		err = errors.Join(err, tx.Inbox().Delete(in))
+	}
+	for _, task := range tasks {
+		err = errors.Join(err, d.inbox.Enqueue(tx, store.Inbound{Seat: task.Seat, Command: command.Stop}))
+	}
+	if account.Held != nil {
+		err = errors.Join(err, d.outbox.Tell(tx, account.Held.Seat, say.KeptOut.With()))
+	}
+	account.Standing, account.Held = store.Denied, nil
+	return errors.Join(err, tx.Accounts().Put(account))
+}
+
+func (d decisions) users(tx *store.Tx, r command.Request) (string, error) {
+	accounts, err := tx.Accounts().All()
+	for _, person := range slices.Concat(d.Admins, d.Allow) {
+		if !slices.ContainsFunc(accounts, func(a store.Account) bool { return a.Person == person }) {
+			accounts = append(accounts, store.Account{Person: person})
+		}
+	}
+	lines := map[say.Phrase][]string{}
+	for _, account := range accounts {
+		standing := say.UserOutside
+		switch {
+		case d.IsAdmin(account):
+			standing = say.UserAdmin
+		case d.Admits(account):
+			standing = say.UserAllowed
+		case account.Standing == store.Asked:
+			standing = say.UserAsked
+		case account.Standing == store.Denied:
+			standing = say.UserDenied
+		}
+		lines[standing] = append(lines[standing], say.UserLine.In(r.Language, Label(account), standing))
+	}
+	list := slices.Concat(lines[say.UserAsked], lines[say.UserAdmin], lines[say.UserAllowed], lines[say.UserDenied], lines[say.UserOutside])
+	return say.UsersHeading.In(r.Language) + "\n\n" + command.List(list, r.Language), err
+}

@@ -1,0 +1,198 @@
+// Package contents fetches all that a message brings, for the task that is about to log it:
+// its files, the words of its voice notes, and the messages that it follows, replies to or forwards.
+package contents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/docker/go-units"
+
+	"deckhand/agent"
+	"deckhand/bot/chat"
+	"deckhand/bot/markup"
+	"deckhand/bot/outbox"
+	"deckhand/internal/async"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+const downloadTries = 4
+
+// Contents is what came of fetching a message's.
+type Contents struct {
+	Files []store.File
+	// Heard is the words of its voice notes, and Quoted what it follows or refers to.
+	Heard, Quoted string
+	// QuotesOthers is set if some of that came from another person.
+	QuotesOthers bool
+	// Notices are for the model, and Replies for the person.
+	Notices []store.Event
+	Replies []say.Text
+	// Used is what transcription took before the task had a record to count it in. The person has been charged.
+	Used store.Usage
+}
+
+// IsEmpty reports whether there is nothing in it for a task to work on.
+func (c Contents) IsEmpty() bool { return len(c.Files) == 0 && c.Heard == "" && c.Quoted == "" }
+
+// Fetcher is safe for concurrent use.
+type Fetcher struct {
+	Store     *store.Store
+	Outbox    *outbox.Outbox
+	Platforms chat.Platforms
+	Commands  chat.Commands
+	// MaxUpload bounds each file, in bytes.
+	MaxUpload int64
+	// Transcriber is nil where voice notes cannot be heard. It is paid for, so it is used only for a person who HasTokens.
+	Transcriber Transcriber
+	HasTokens   func(store.Person) bool
+}
+
+// fetch is the work on one message.
+type fetch struct {
+	*Fetcher
+	platform chat.Platform
+	task     store.Task
+	// events is the log of the task's conversation.
+	events []store.Event
+}
+
+// Fetch downloads a message's files into the store, with those of what it refers to. What cannot be had is explained in the result.
+func (f *Fetcher) Fetch(ctx context.Context, in store.Inbound, task store.Task, events []store.Event) Contents {
+	return (&fetch{f, f.Platforms[in.Thread.Platform], task, events}).all(ctx, in)
+}
+
+func (f *fetch) all(ctx context.Context, in store.Inbound) (c Contents) {
+	taken := map[string]bool{"outputs": true}
+	for _, event := range f.events {
+		if event.Message != nil {
+			for _, file := range event.Message.Uploads {
+				taken[file.Name] = true
+			}
+		}
+	}
+	// The person's own come first, so that they keep their names.
+	for i, attachment := range slices.Concat(in.Files, f.quote(ctx, in, &c)) {
+		own := i < len(in.Files)
+		if attachment.Voice && f.Transcriber == nil && own {
+			c.Replies = append(c.Replies, say.VoiceOff.With())
+			continue
+		}
+		if question := agent.Pending(f.events); attachment.Voice && question != nil && question.Result.Question.SecretFor != "" {
+			c.Replies = append(c.Replies, say.PasswordSpoken.With())
+			continue
+		}
+		name := SafeName(attachment.Name)
+		file, err := f.downloadWhenItFits(ctx, in.Seat, attachment, freeName(name, taken))
+		switch {
+		case err != nil:
+			reason := whyNotFetched(ctx, in.Person, err)
+			c.Notices = append(c.Notices, agent.UploadFailed(name, reason.String()))
+			c.Replies = append(c.Replies, say.UploadFailed.With(markup.Escape(name), markup.Escape(reason.In(f.task.Language))))
+		case attachment.Voice && f.Transcriber != nil:
+			if words := f.hear(ctx, file, &c); own {
+				c.Heard = agent.Lines(c.Heard, words)
+			} else if words != "" {
+				c.Quoted += fmt.Sprintf("\nThe voice note %q says: %s", name, clipRemark(words, chat.MaxMessageRunes/maxQuotedFiles))
+			}
+		default:
+			taken[file.Name], c.Files = true, append(c.Files, file)
+		}
+	}
+	return c
+}
+
+func whyNotFetched(ctx context.Context, person store.Person, err error) say.Text {
+	if refusal, refused := errors.AsType[*chat.Refusal](err); refused {
+		return refusal.Reason
+	} else if ctx.Err() != nil {
+		return say.UploadStopped.With()
+	}
+	slog.WarnContext(ctx, "cannot download a file", "person", person, "error", err)
+	return say.UploadBroke.With()
+}
+
+// downloadWhenItFits waits, having said so, while the disk has no room for the file.
+func (f *fetch) downloadWhenItFits(ctx context.Context, from store.Seat, attachment store.Attachment, name string) (store.File, error) {
+	for try := 1; ; try++ {
+		file, err := f.download(ctx, attachment, name)
+		if !errors.Is(err, store.ErrFull) || ctx.Err() != nil {
+			return file, err
+		}
+		if try == 1 {
+			slog.ErrorContext(ctx, "an upload waits for room on the data folder's disk", "bytes", attachment.Size)
+			if err := f.Store.Update(func(tx *store.Tx) error { return f.Outbox.Tell(tx, from, say.UploadWaits.With(markup.Escape(name))) }); err != nil {
+				return file, err
+			}
+		}
+		// It backs off as well, since a size may be unknown, and a quota does not show in the free space.
+		wait, _ := chat.RetryIn(err, try)
+		for async.Sleep(ctx, wait, nil) && !f.Store.HasRoom(attachment.Size) {
+			wait = time.Second
+		}
+	}
+}
+
+func (f *fetch) download(ctx context.Context, attachment store.Attachment, name string) (store.File, error) {
+	limit := f.MaxUpload
+	tooLarge := &chat.Refusal{Reason: say.UploadTooLarge.With(units.BytesSize(float64(limit)))}
+	if attachment.Size > limit {
+		return store.File{}, tooLarge
+	}
+	for try := 1; ; try++ {
+		var file store.File
+		if !f.Store.HasRoom(attachment.Size) {
+			return file, store.ErrFull
+		}
+		content, err := f.platform.Download(ctx, attachment)
+		if err == nil {
+			file, err = f.Store.Keep(f.task.Conversation, name, content, limit)
+			_ = content.Close()
+		}
+		if errors.Is(err, store.ErrTooLarge) {
+			return file, tooLarge
+		}
+		wait, retry := chat.RetryIn(err, try)
+		if !retry || errors.Is(err, store.ErrFull) || try == downloadTries || wait > time.Minute || !async.Sleep(ctx, wait, nil) {
+			return file, err
+		}
+	}
+}
+
+// SafeName keeps a file's own name as far as one entry of a folder can.
+func SafeName(name string) string {
+	const maxBytes = 200
+	name = path.Base(strings.Map(func(r rune) rune {
+		switch {
+		case r == '\\':
+			return '/'
+		case unicode.IsControl(r):
+			return -1
+		}
+		return r
+	}, name))
+	if name = strings.TrimSpace(name); strings.Trim(name, "./") == "" {
+		return "upload"
+	}
+	if len(name) > maxBytes { // the end has the extension
+		name = strings.ToValidUTF8(name[:maxBytes-20], "") + strings.ToValidUTF8(name[len(name)-20:], "")
+	}
+	return name
+}
+
+func freeName(name string, taken map[string]bool) string {
+	extension := path.Ext(name)
+	free := name
+	for n := 2; taken[free]; n++ {
+		free = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n, extension)
+	}
+	return free
+}

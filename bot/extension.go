@@ -1,0 +1,82 @@
+package bot
+
+import (
+	"context"
+	"errors"
+
+	"deckhand/bot/command"
+	"deckhand/store"
+)
+
+// Extension is what a feature gives the bot. Any field may be left out. A hook that is given
+// a transaction commits with what it hears of, so it does no I/O and may be run more than once.
+type Extension struct {
+	Commands []command.Command
+	// OnDeny is called when an admin shuts a person out.
+	OnDeny func(tx *store.Tx, person store.Person) error
+	// OnForget is called when a person is erased. Records whose keys begin with their id go without it.
+	OnForget func(tx *store.Tx, person store.Person) error
+	// Keeps spares an idle conversation from pruning.
+	Keeps store.Keeper
+	// OnReplace is called when a conversation is given up for its age or for damage. The successor's id is empty if it has none.
+	OnReplace func(tx *store.Tx, old *store.Conversation, successor string) error
+	// Tasks is for a feature that begins tasks by itself. It is called once, as the bot starts.
+	Tasks func(*Host) TaskSource
+}
+
+// TaskSource begins tasks that no message asked for. It keeps no queue of them: it wakes a seat's
+// worker, which asks for the task once it has nothing else to do. So no task overtakes a message.
+type TaskSource interface {
+	// Kind is that of the payloads which it gives to [Host.OpenTask].
+	Kind() string
+	// Run calls [Host.Wake] for each seat at which something falls due, until ctx ends.
+	Run(ctx context.Context)
+	// OpenDue is called by an idle seat's worker, and may call [Host.OpenTask]. It reports whether the worker should look again.
+	OpenDue(seat store.Seat) (more bool, err error)
+	// Preempts is called by a worker whose task waits for an answer. If it returns a notice for the model, that task ends as [store.Unanswered].
+	Preempts(waiting store.Task) *store.Notice
+	// Announcement is Markdown that is posted before one of its tasks begins. If nothing gets to the thread, the task ends as [store.Unreachable].
+	Announcement(task store.Task) string
+	// FirstEvents stand in the log where a person's message would.
+	FirstEvents(task store.Task, in *store.Conversation) []store.Event
+	// Ended is called in the transaction that closes one of its tasks.
+	Ended(tx *store.Tx, task store.Task, in *store.Conversation, outcome store.Outcome) error
+}
+
+type extensions []Extension
+
+func (all extensions) onDeny(tx *store.Tx, person store.Person) (err error) {
+	for _, e := range all {
+		if e.OnDeny != nil {
+			err = errors.Join(err, e.OnDeny(tx, person))
+		}
+	}
+	return err
+}
+
+func (all extensions) onForget(tx *store.Tx, person store.Person) (err error) {
+	for _, e := range all {
+		if e.OnForget != nil {
+			err = errors.Join(err, e.OnForget(tx, person))
+		}
+	}
+	return err
+}
+
+func (all extensions) onReplace(tx *store.Tx, old *store.Conversation, successor string) (err error) {
+	for _, e := range all {
+		if e.OnReplace != nil {
+			err = errors.Join(err, e.OnReplace(tx, old, successor))
+		}
+	}
+	return err
+}
+
+func (all extensions) keepers() (keepers []store.Keeper) {
+	for _, e := range all {
+		if e.Keeps != nil {
+			keepers = append(keepers, e.Keeps)
+		}
+	}
+	return keepers
+}

@@ -1,0 +1,135 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"deckhand/bot/chat"
+	"deckhand/bot/outbox"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// Host is what a [TaskSource] may ask of the bot.
+type Host struct{ workers *workers }
+
+// Wake has a seat's worker look for work. It does not wait.
+func (h *Host) Wake(seat store.Seat) { h.workers.wake(seat) }
+
+// Admits reports whether the person may use the bot.
+func (h *Host) Admits(account store.Account) bool { return h.workers.access.Admits(account) }
+
+// Direct returns a person's private thread, if the bot can write there first.
+func (h *Host) Direct(person store.Person) (store.Seat, bool) {
+	return h.workers.platforms.Direct(person)
+}
+
+// Tell posts a text, in the person's language.
+func (h *Host) Tell(tx *store.Tx, to store.Seat, text say.Text) error {
+	return h.workers.outbox.Tell(tx, to, text)
+}
+
+// NewTask is a task for [Host.OpenTask].
+type NewTask struct {
+	Seat   store.Seat
+	Origin *store.Payload
+	// Conversation is the one to run in, which must not be busy, and Log its events. If it is gone, a new one is started.
+	// If it is old, or Renew is set, a successor is. Topic has the words that name a new one's folder.
+	Conversation string
+	Log          []store.Event
+	Renew        bool
+	Topic        string
+}
+
+// OpenTask brings a conversation to an idle seat, and opens a task in it for the seat's worker to take up.
+// If the person is in another conversation there, the task only visits: they are left in theirs.
+func (h *Host) OpenTask(tx *store.Tx, t NewTask) (conversation *store.Conversation, err error) {
+	origin := &store.Origin{Payload: t.Origin}
+	if current, _ := tx.Conversations().Current(t.Seat); current == nil {
+		origin.Visiting = time.Since(tx.Conversations().LeftAt(t.Seat)) < lull
+	} else if current.ID != t.Conversation && current.Seat == t.Seat {
+		origin.Visiting, origin.Host = true, current.ID
+	}
+	name, retention := topic(store.Inbound{Text: t.Topic}), h.workers.retention
+	if conversation, _ = tx.Conversations().Get(t.Conversation); conversation == nil {
+		conversation, err = tx.Conversations().Start(t.Seat, name)
+	} else if err = tx.Conversations().Move(conversation, t.Seat); err == nil && (t.Renew || retention.isWorn(conversation, t.Log)) {
+		conversation, err = retention.renew(tx, conversation, t.Log, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	tx.AfterCommit(func() { h.workers.progress.UpdateStatus(t.Seat.Thread) })
+	return conversation, tx.Tasks().Put(store.Task{
+		Conversation: conversation.ID, Seat: t.Seat, First: tx.Logs().Length(conversation) + 1, Started: time.Now(),
+		Language: tx.Accounts().Language(t.Seat.Person), Origin: origin,
+	})
+}
+
+// endVisit gives a task's seat back to the conversation that the person was in, if that was another.
+func endVisit(tx *store.Tx, task store.Task) error {
+	if task.Origin.Visiting && task.Origin.Host == "" {
+		return tx.Conversations().Vacate(task.Seat)
+	}
+	if host, _ := tx.Conversations().Get(task.Origin.Host); host != nil && host.Seat == task.Seat {
+		return tx.Conversations().Move(host, task.Seat)
+	}
+	return nil
+}
+
+// forVisitor returns what a task may take of its seat's queue. While it visits, the person's
+// messages wait for the conversation that they are in, but for an answer to its own question.
+func forVisitor(task store.Task, queue []store.Inbound, asked time.Time) []store.Inbound {
+	if task.Origin == nil || !task.Origin.Visiting {
+		return queue
+	}
+	answered := asked.IsZero()
+	return slices.DeleteFunc(queue, func(in store.Inbound) bool {
+		if in.Command != "" {
+			return false
+		} else if answered || !in.At.After(asked) {
+			return true
+		}
+		answered = true
+		return false
+	})
+}
+
+// sourceOf returns nil if the feature that opened a task is not there.
+func (w *workers) sourceOf(task store.Task) TaskSource {
+	for _, source := range w.sources {
+		if source.Kind() == task.Origin.Payload.Kind {
+			return source
+		}
+	}
+	return nil
+}
+
+// announce posts that a source's task begins, and logs its first events. Where nothing gets to the thread it
+// logs none, so that no tokens are spent. While the platform is down, the task waits.
+func (w *workers) announce(ctx context.Context, j *journal, task store.Task) (reachable bool, err error) {
+	source := w.sourceOf(task)
+	text := source.Announcement(task)
+	switch err := w.outbox.SendNow(ctx, task.Thread, text, task.Started); {
+	case chat.IsUnreachable(err):
+		return false, nil
+	case w.life.Err() != nil:
+		return false, w.life.Err()
+	case errors.Is(err, outbox.ErrStuck): // the queue has simpler ways to send it
+		if err := w.store.Update(func(tx *store.Tx) error { return j.post(tx, []store.Outgoing{{Markdown: text}}) }); err != nil {
+			return false, err
+		}
+	}
+	return true, j.Append(source.FirstEvents(task, j.conversation)...)
+}
+
+// endOpenedTask gives back the seat of a task that a source opened, and tells that how it ended.
+func (w *workers) endOpenedTask(tx *store.Tx, task store.Task, in *store.Conversation, outcome store.Outcome) error {
+	err := endVisit(tx, task)
+	if source := w.sourceOf(task); source != nil {
+		err = errors.Join(err, source.Ended(tx, task, in, outcome))
+	}
+	return err
+}

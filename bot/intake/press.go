@@ -1,0 +1,117 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"deckhand/bot/chat"
+	"deckhand/bot/command"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+const (
+	// usedButtons is by conversation, the button's Seq, and the command that it gave, if any.
+	usedButtons store.Notes = "used_buttons"
+	// receivedInterrupts is by platform, chat and the platform's id for the press.
+	receivedInterrupts store.Notes = "received_interrupts"
+)
+
+// Press implements [chat.Inbox]. A press becomes the message that it stands for.
+func (it *Intake) Press(_ context.Context, by store.Person, value string) (pressed chat.Pressed, err error) {
+	p := chat.ParseButtonValue(value)
+	err = it.accept(func(tx *store.Tx) error {
+		presser, err := tx.Accounts().Get(by)
+		if err != nil {
+			return err
+		}
+		if p.Option == chat.PageOption {
+			pressed, err = it.pressForPage(tx, presser, p)
+			return err
+		}
+		use := it.pressOnTask
+		if p.Seq == 0 {
+			use = it.pressOnOffer
+		}
+		choice, refusal, err := use(tx, presser, p)
+		pressed = chat.Pressed{Notice: refusal.In(presser.Language), Choice: choice}
+		return err
+	})
+	return pressed, err
+}
+
+// Interrupt implements [chat.Inbox]. It presses Stop on the person's task in the thread, or if they have none, on the others'.
+func (it *Intake) Interrupt(_ context.Context, by store.Seat, id string) (pressed chat.Pressed, err error) {
+	defer it.Progress.UpdateStatus(by.Thread)
+	err = it.accept(func(tx *store.Tx) error {
+		pressed = chat.Pressed{}
+		first, markErr := receivedInterrupts.Mark(tx, by.Thread.Platform, by.Thread.Chat, id)
+		presser, accountErr := tx.Accounts().Get(by.Person)
+		tasks, tasksErr := tx.Tasks().In(by.Thread)
+		if err := errors.Join(markErr, accountErr, tasksErr); !first || err != nil {
+			return err
+		}
+		hasOwn := slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Seat == by })
+		for _, task := range tasks {
+			if hasOwn && task.Seat != by {
+				continue
+			}
+			_, refusal, err := it.pressOnTask(tx, presser, chat.ButtonValue{ID: task.Conversation, Seq: task.First, Option: chat.StopOption})
+			if err != nil {
+				return err
+			}
+			if refusal == say.PressNotYours {
+				pressed.Notice = refusal.In(presser.Language)
+			}
+		}
+		return nil
+	})
+	return pressed, err
+}
+
+func (it *Intake) pressOnTask(tx *store.Tx, presser store.Account, p chat.ButtonValue) (choice string, refusal say.Phrase, err error) {
+	task, err := tx.Tasks().Get(p.ID)
+	if task == nil {
+		return "", say.PressStale, err
+	}
+	if !it.Access.IsAdmin(presser) && (presser.Person != task.Person || !it.Access.Admits(presser)) {
+		return "", say.PressNotYours, nil
+	}
+	in := store.Inbound{Seat: task.Seat}
+	switch options := questionOf(tx, *task).Options; {
+	case p.Option == chat.StopOption && p.Seq == task.First:
+		in.Command = command.Stop
+	case p.Seq == task.Question && p.Option >= 0 && p.Option < len(options):
+		in.Text = options[p.Option]
+	default:
+		return "", say.PressStale, nil
+	}
+	// A question takes one answer, however fast its buttons are pressed.
+	if first, err := usedButtons.Mark(tx, p.ID, fmt.Sprint(p.Seq), in.Command); !first || err != nil {
+		return "", say.PressStale, err
+	}
+	return in.Text, "", errors.Join(closeAlbum(tx, in.Seat), it.Enqueue(tx, in))
+}
+
+func (it *Intake) pressOnOffer(tx *store.Tx, presser store.Account, p chat.ButtonValue) (choice string, refusal say.Phrase, err error) {
+	in, refusal, err := command.TakeOffer(tx, presser.Person, p)
+	if refusal != "" || err != nil {
+		return "", refusal, err
+	}
+	return in.Text, "", it.Enqueue(tx, in)
+}
+
+func (it *Intake) pressForPage(tx *store.Tx, presser store.Account, p chat.ButtonValue) (chat.Pressed, error) {
+	conversation, err := tx.Conversations().Get(p.ID)
+	switch {
+	case conversation == nil || it.Progress.PageLink == nil:
+		return chat.Pressed{Notice: say.PressStale.In(presser.Language)}, err
+	case presser.Person != conversation.Person || !it.Access.Admits(presser):
+		return chat.Pressed{Notice: say.PageNotYours.In(presser.Language)}, nil
+	}
+	link := it.Progress.PageLink(store.Task{Conversation: p.ID, First: p.Seq, Language: presser.Language}, time.Now())
+	return chat.Pressed{Notice: say.PageLink.In(presser.Language, link), HasLink: true}, nil
+}

@@ -1,0 +1,157 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"deckhand/bot/chat"
+	"deckhand/bot/command"
+	"deckhand/internal/say"
+	"deckhand/internal/trim"
+	"deckhand/store"
+)
+
+// A platform may repeat a message for days. These are by platform, chat and message id.
+const receivedMessages, declinedMessages store.Notes = "received_messages", "declined_messages"
+
+// Decline implements [chat.Inbox].
+func (it *Intake) Decline(message chat.Incoming, reason say.Text) error {
+	return it.accept(func(tx *store.Tx) error {
+		if first, err := declinedMessages.Mark(tx, message.Thread.Platform, message.Thread.Chat, message.ID); !first || err != nil {
+			return err
+		}
+		return it.Outbox.Refuse(tx, message.Seat, reason)
+	})
+}
+
+// Receive implements [chat.Inbox].
+func (it *Intake) Receive(_ context.Context, message chat.Incoming) error {
+	if message.Audience != chat.ToBot && !it.IsAddressedIn(message.Thread) {
+		return nil
+	}
+	in := it.inbound(message)
+	return it.accept(func(tx *store.Tx) error {
+		if first, err := receivedMessages.Mark(tx, message.Thread.Platform, message.Thread.Chat, message.ID); !first || err != nil {
+			return err
+		}
+		if meant, err := isMeantForBot(tx, message, in); !meant || err != nil {
+			return err
+		}
+		account, err := updateAccount(tx, message, in)
+		switch {
+		case err != nil:
+			return err
+		case it.Access.IsAdminCode(tx, message.Text):
+			return errors.Join(it.Access.MakeAdmin(tx, account, in.Seat), it.Enqueue(tx, store.Inbound{Seat: in.Seat, Command: command.Help}))
+		case it.Access.Admits(account):
+			return it.take(tx, in, message.Opens)
+		case message.Audience != chat.ToBot:
+			return nil
+		}
+		return it.Access.RequestAccess(tx, account, in)
+	})
+}
+
+func (it *Intake) inbound(message chat.Incoming) store.Inbound {
+	in := store.Inbound{Seat: message.Seat, ID: message.ID, Stamp: message.Stamp, Text: message.Text, Files: message.Files, Quoted: message.Quoted}
+	_, readsThreads := it.Platforms[in.Thread.Platform].(chat.Historian)
+	wordless := strings.TrimSpace(in.Text) == "" && !slices.ContainsFunc(in.Files, func(file store.Attachment) bool { return file.Voice })
+	switch {
+	case len(in.Files) > 0:
+	case !wordless:
+		in.Command, in.Arguments = it.Table.Parse(in.Text)
+		in.Interrupts = it.Table.Find(in.Command).Interrupts
+	case len(in.Quoted) == 0 && (!readsThreads || message.Opens || in.Thread.Private): // a bare mention, with nothing to refer to
+		in.Command = command.Help
+	}
+	if in.Command == "" && (message.Album || wordless) {
+		in.OpenUntil = time.Now().Add(albumPause)
+	}
+	return in
+}
+
+// updateAccount updates the sender's account. The language that they write in counts for more than their app's.
+func updateAccount(tx *store.Tx, message chat.Incoming, in store.Inbound) (store.Account, error) {
+	before, err := tx.Accounts().Get(message.Person)
+	if errors.Is(err, store.ErrDamaged) {
+		err = nil // it is written afresh
+	}
+	account := before
+	account.Member, account.Name, account.Zone = message.Member, cmp.Or(trim.Line(message.Name), before.Name), cmp.Or(message.Zone, before.Zone)
+	account.Language = cmp.Or(say.Detect(in.Text), before.Language, say.OfLocale(message.Locale), say.English)
+	if err != nil || account == before {
+		return account, err
+	}
+	return account, tx.Accounts().Put(account)
+}
+
+// Take queues a message that had to wait for its sender to be let in.
+func (it *Intake) Take(tx *store.Tx, in store.Inbound) error { return it.take(tx, in, false) }
+
+// take queues a message from someone who is let in. opens is as in [chat.Incoming].
+func (it *Intake) take(tx *store.Tx, in store.Inbound, opens bool) (err error) {
+	if over, err := it.overLimit(tx, in); over || err != nil {
+		return err
+	}
+	if kept, err := it.hidePassword(tx, &in); !kept || err != nil {
+		return err
+	}
+	sentIn := in.Thread
+	if in.Seat, err = seatFor(tx, in, opens); err != nil {
+		return err
+	}
+	if joined, err := joinAlbum(tx, in); joined || err != nil {
+		tx.AfterCommit(func() { it.Wake(in.Seat) })
+		return err
+	}
+	tasks, err := tx.Tasks().InChat(in.Seat)
+	if err != nil {
+		return err
+	}
+	own := slices.IndexFunc(tasks, func(task store.Task) bool { return task.Seat == in.Seat })
+	switch {
+	case own >= 0 && isOption(tx, tasks[own], in.Text):
+		in.Command = "" // the word is an option of the open question, such as "New"
+	case in.Command == command.Stop && own < 0 && len(tasks) > 0:
+		if stopped, err := it.stopRestOfChat(tx, in, tasks); stopped || err != nil {
+			return err
+		}
+	}
+	if in.Command == "" {
+		steers := own >= 0 && tasks[own].Question == 0
+		tx.AfterCommit(func() { it.Progress.Acknowledge(sentIn, in, steers) })
+	}
+	return it.Enqueue(tx, in)
+}
+
+// stopRestOfChat is for a stop in a thread with no conversation, as where each new message opens a thread. It stops the person's tasks in the chat's other threads.
+func (it *Intake) stopRestOfChat(tx *store.Tx, in store.Inbound, tasks []store.Task) (stopped bool, err error) {
+	queue, queueErr := tx.Inbox().ForWorker(in.Seat)
+	own, ownErr := tx.Conversations().Current(in.Seat)
+	if err = errors.Join(queueErr, ownErr); err != nil || own != nil || len(queue) > 0 {
+		return false, err
+	}
+	err = it.Outbox.Tell(tx, in.Seat, say.StoppedOthers.With(say.Tasks.Count(len(tasks))))
+	for _, task := range tasks {
+		in.Seat = task.Seat
+		err = errors.Join(err, it.Enqueue(tx, in))
+	}
+	return true, err
+}
+
+// questionOf returns a task's open question, which is empty if it has none.
+func questionOf(tx *store.Tx, task store.Task) store.Question {
+	if event, _ := tx.Logs().Event(task.Conversation, task.Question); event != nil {
+		return *event.Result.Question
+	}
+	return store.Question{}
+}
+
+// isOption reports whether a text is one of the options of a task's open question.
+func isOption(tx *store.Tx, task store.Task, text string) bool {
+	return slices.ContainsFunc(questionOf(tx, task).Options, func(option string) bool { return strings.EqualFold(option, strings.TrimSpace(text)) })
+}

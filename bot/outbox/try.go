@@ -1,0 +1,215 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"deckhand/bot/chat"
+	"deckhand/bot/markup"
+	"deckhand/internal/bug"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// A strike is a failure just after the platform has answered a ping. A ping that fails wipes them out.
+const (
+	// stuckStrikes make an entry stuck. With the pauses between tries, that takes about 15 seconds.
+	stuckStrikes = 6
+	// A try that takes longStrike to fail counts as half of them.
+	longStrike = 20 * time.Second
+	// giveUpAfter is how long anything but a text is still tried once it is passed, since it may be
+	// the platform's uploads or edits that are down, and nothing can show that.
+	giveUpAfter = 24 * time.Hour
+)
+
+// form is a way to send an entry.
+type form int
+
+const (
+	inFull form = iota
+	// apartFromDraft is a new message, in place of the one that the draft would have become.
+	apartFromDraft
+	// simplest is a text with no formatting, a card with no steps, or a picture as a mere file.
+	simplest
+)
+
+// sender makes tries at the entries of one thread.
+type sender struct {
+	PlatformCall
+	drawCard func(store.Task) (chat.Card, error)
+}
+
+// try sends an entry's next message. If the entry is stuck it goes on to the simpler forms, and then
+// to a notice. The notice is also the proof that posts get through: a ping cannot show that,
+// so until it has arrived nothing is given up. The full form always goes first, in case an outage has ended.
+func (s sender) try(ctx context.Context, out store.Outgoing) (r tryResult) {
+	up := out.Failures == 0 || s.isUp(s.life)
+	began := time.Now()
+	if r = s.send(ctx, out, inFull); !chat.IsUncertain(r.failure) {
+		return r
+	}
+	switch {
+	case errors.Is(r.failure, bug.ErrPanic):
+		out.Strikes += stuckStrikes
+	case !up:
+		r.out.Strikes = 0
+		return r
+	case time.Since(began) >= longStrike:
+		out.Strikes += stuckStrikes / 2
+	default:
+		out.Strikes++
+	}
+	if r.out.Strikes = out.Strikes; out.Strikes < stuckStrikes && out.Told.IsZero() {
+		return r
+	}
+	for _, form := range s.simplerForms(out) {
+		if r = s.send(ctx, r.out, form); !chat.IsUncertain(r.failure) {
+			return r
+		}
+	}
+	switch told := !out.Told.IsZero(); {
+	case out.Markdown != "" && (told || out.Attached):
+		r.givenUp = true
+	case told:
+		r.givenUp = time.Since(out.Told) >= giveUpAfter && out.Strikes >= stuckStrikes
+	case s.tell(ctx, out) == nil:
+		r.out.Told, r.justTold = time.Now(), true
+	}
+	return r
+}
+
+func (s sender) simplerForms(out store.Outgoing) []form {
+	_, uploadsPlain := s.over.platform.(chat.PlainUploader)
+	switch {
+	case replacesDraft(out):
+		return []form{apartFromDraft, simplest}
+	case out.Markdown != "" || out.Finished != nil || out.File != nil && uploadsPlain:
+		return []form{simplest}
+	}
+	return nil
+}
+
+func replacesDraft(out store.Outgoing) bool {
+	return out.Markdown != "" && out.Draft != "" && out.PartsSent == 0
+}
+
+// tell posts the notice that an entry is stuck, if it needs one.
+func (s sender) tell(ctx context.Context, out store.Outgoing) error {
+	notice, err := s.noticeAbout(out)
+	if notice == "" || err != nil {
+		return err
+	}
+	return bug.Catch(func() error {
+		// An earlier try's notice may have got through unseen.
+		platform, found, err := s.findOrLabel(ctx, posting{name: fmt.Sprint(out.Seq, ".", out.PartsSent, ".stuck"), since: out.At, unsure: true, failures: out.Failures})
+		if found != "" || err != nil {
+			return err
+		}
+		return s.Do(chat.CallPost, func() error {
+			return platform.Post(ctx, s.to, chat.Message{Part: platform.Render(notice)[0], ReplyTo: out.ReplyTo})
+		})
+	})
+}
+
+// noticeAbout says nothing of a card that was never shown, and covers all of a task's files in two notices.
+func (s sender) noticeAbout(out store.Outgoing) (string, error) {
+	switch {
+	case len(out.Buttons) > 0:
+		return say.QuestionStuck.In(out.Language), nil
+	case out.Markdown != "":
+		return say.TextStuck.In(out.Language), nil
+	case out.Finished != nil && out.Finished.Card == "":
+		return "", nil
+	case out.Finished != nil:
+		return say.CardStuck.In(out.Finished.Language), nil
+	case out.File == nil:
+		return say.DraftStuck.In(out.Language), nil
+	}
+	queue, err := store.Read(s.over.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox().To(s.to) })
+	notices := []string{say.FileStuck.In(out.Language, markup.Escape(out.File.Name)), say.FilesStuck.In(out.Language), ""}
+	for _, other := range queue {
+		if other.File != nil && isPassed(other) && taskOf(other) == taskOf(out) && len(notices) > 1 {
+			notices = notices[1:]
+		}
+	}
+	return notices[0], err
+}
+
+// send makes one call's worth of progress with an entry.
+func (s sender) send(ctx context.Context, out store.Outgoing, form form) tryResult {
+	r := tryResult{out: out, last: true}
+	streamer, streams := s.over.platform.(chat.Streamer)
+	r.failure = bug.Catch(func() error {
+		switch {
+		case out.File != nil:
+			return s.sendFile(ctx, out, form)
+		case out.Finished != nil:
+			return s.sendCard(ctx, out, form)
+		case out.Markdown == "" && out.Draft != "" && streams:
+			return s.Do(chat.CallEdit, func() error { return streamer.Discard(ctx, s.to, out.Draft) })
+		}
+		return s.sendText(ctx, &r, form)
+	})
+	r.out.Unsure = out.Unsure || chat.IsUncertain(r.failure)
+	return r
+}
+
+func (s sender) sendFile(ctx context.Context, out store.Outgoing, form form) (err error) {
+	upload, path := s.over.platform.Upload, s.over.store.Path(out.Conversation, *out.File)
+	if plain, ok := s.over.platform.(chat.PlainUploader); ok && form == simplest {
+		upload = plain.UploadPlain
+	}
+	if out.Content != "" {
+		if path, err = s.over.store.TempFile(out.Content); err != nil {
+			return err
+		}
+		defer func() { _ = os.Remove(path) }()
+	}
+	err = s.Do(chat.CallUpload, func() error { return upload(ctx, s.to, out.File.Name, path) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return &chat.Refusal{Reason: say.FileLost.With()}
+	}
+	return err
+}
+
+func (s sender) sendCard(ctx context.Context, out store.Outgoing, form form) error {
+	_, err := s.ShowCard(ctx, *out.Finished, out.Unsure, out.Failures, func() (chat.Card, error) {
+		card, err := s.drawCard(*out.Finished)
+		if form == simplest {
+			card = chat.Card{Title: card.Title, Summary: card.Summary, Stop: card.Stop}
+		}
+		return card, err
+	})
+	return err
+}
+
+// sendText posts the text's next part, and notes in r whether that is the last, and whether it leaves the draft behind.
+func (s sender) sendText(ctx context.Context, r *tryResult, form form) error {
+	out := r.out
+	parts := s.over.platform.Render(out.Markdown)
+	if len(parts) == 0 { // Markdown such as a lone comment renders as nothing, and silence is no answer
+		parts = s.over.platform.Render(markup.Escape(out.Markdown))
+	}
+	if out.PartsSent >= len(parts) {
+		return nil
+	}
+	message := chat.Message{Part: parts[out.PartsSent], ReplyTo: out.ReplyTo, Unformatted: form == simplest}
+	if r.last = out.PartsSent == len(parts)-1; r.last {
+		message.Buttons, message.Footer = out.Buttons, out.Footer
+	}
+	platform, found, err := s.findOrLabel(ctx, posting{name: fmt.Sprint(out.Seq, ".", out.PartsSent), since: out.At, unsure: out.Unsure, failures: out.Failures})
+	if found != "" || err != nil {
+		return err
+	}
+	return s.Do(chat.CallPost, func() error {
+		if streamer, streams := platform.(chat.Streamer); streams && replacesDraft(out) && form == inFull {
+			return streamer.Finalise(ctx, s.to, out.Draft, message)
+		}
+		r.leftDraft = replacesDraft(out)
+		return platform.Post(ctx, s.to, message)
+	})
+}

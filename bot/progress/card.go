@@ -1,0 +1,69 @@
+package progress
+
+import (
+	"cmp"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/bot/chat"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// cardOf computes a task's card from its conversation's log.
+func (r *Reporter) cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) chat.Card {
+	log, ended := store.ThroughTask(log, task.First)
+	events, language := log[task.First-1:], task.Language
+	var used store.Usage
+	card := chat.Card{
+		Title: say.CardWorking.In(language),
+		Stop:  &store.Button{Label: say.StopButton.In(language), Value: chat.ButtonValue{ID: task.Conversation, Seq: task.First, Option: chat.StopOption}.String()},
+	}
+	switch {
+	case ended:
+		last := events[len(events)-1]
+		titles := map[store.Outcome]say.Phrase{store.Answered: say.CardDone, store.Stopped: say.CardStopped}
+		card.Title, card.Stop = cmp.Or(titles[last.End.Outcome], say.CardFailed).In(language), nil
+		log, events, now, used = log[:len(log)-1], events[:len(events)-1], last.At, last.End.Used
+	case queued:
+		card.Title = say.CardQueued.In(language)
+	case agent.Pending(events) != nil:
+		card.Title = say.CardWaiting.In(language)
+	}
+
+	card.Steps, card.Progress = stepsOf(events, team.logs, language), team.progress(language)
+	card.Page = r.linkOf(task, card.Stop == nil, now)
+	card.Notes = checklist(agent.Plan(log), language)
+	if card.Stop != nil {
+		card.Notes = append(card.Notes, team.notes(language)...)
+	}
+	card.Notes = card.Notes[:min(len(card.Notes), maxNotes)]
+	card.Summary = r.Wording.Receipt(len(card.Steps), now.Sub(task.Started), used, language)
+	if card.Progress != "" {
+		card.Summary = say.CardSummary.In(language, card.Progress, card.Summary)
+	}
+	if earlier := len(card.Steps) + len(card.Notes) - chat.MaxCardSteps; earlier > 0 {
+		card.Steps, card.Earlier = card.Steps[earlier:], say.CardEarlier.In(language, say.Steps.Count(earlier))
+	}
+	return card
+}
+
+// Receipt is one line: the steps, the time, and what was spent.
+func (w Wording) Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string {
+	line := say.CardSummary.In(language, say.Steps.Count(steps), elapsed(took))
+	if used == (store.Usage{}) {
+		return line
+	}
+	return say.CardSummary.In(language, line, w.Spending(used, language))
+}
+
+func elapsed(d time.Duration) say.Text {
+	seconds := int(max(d, time.Second).Round(time.Second).Seconds())
+	switch {
+	case seconds < 60:
+		return say.Seconds.With(seconds)
+	case seconds < 3600:
+		return say.MinutesSeconds.With(seconds/60, seconds%60)
+	}
+	return say.HoursMinutes.With(seconds/3600, seconds%3600/60)
+}

@@ -1,0 +1,100 @@
+package progress
+
+import (
+	"cmp"
+	"strings"
+
+	"deckhand/bot/chat"
+	"deckhand/bot/markup"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// Posts returns what the person is to be sent because of an event. The footer goes under the last text of a task's end.
+func Posts(task store.Task, event store.Event, footer string) (posts []store.Outgoing) {
+	var files []store.File
+	language := task.Language
+	switch {
+	case event.Profile != nil && event.Profile.Warning != "":
+		posts = append(posts, store.Outgoing{Markdown: say.UploadWarning.In(language, markup.Escape(event.Profile.Name), markup.Escape(event.Profile.Warning))})
+	case event.Notice != nil && event.Notice.Post != "":
+		posts, files = append(posts, store.Outgoing{Markdown: event.Notice.Post}), event.Notice.Sent
+	case event.Result != nil && event.Result.Question != nil:
+		for _, file := range event.Result.Sent { // what the question is about
+			posts = append(posts, store.Outgoing{File: &file})
+		}
+		question := store.Outgoing{Markdown: event.Result.Question.Text}
+		for i, option := range event.Result.Question.Options {
+			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: chat.ButtonValue{ID: task.Conversation, Seq: event.Seq, Option: i}.String()})
+		}
+		posts = append(posts, question)
+	case event.Result != nil && event.Result.Post != "":
+		posts, files = append(posts, store.Outgoing{Markdown: event.Result.Post}), event.Result.Sent
+	case event.Result != nil:
+		files = event.Result.Sent
+	case event.End != nil:
+		// Apart, since an answer that ends in an open code fence would swallow what follows.
+		for _, text := range []string{event.End.Text, remarks(event.End, language)} {
+			if text != "" {
+				posts = append(posts, store.Outgoing{Markdown: text})
+			}
+		}
+		if len(posts) > 0 {
+			posts[0].Draft, posts[len(posts)-1].Footer = task.Draft, footer
+		} else if task.Draft != "" {
+			posts = append(posts, store.Outgoing{Draft: task.Draft})
+		}
+		files = event.End.Files
+	}
+	for _, file := range files {
+		posts = append(posts, store.Outgoing{File: &file})
+	}
+	return posts
+}
+
+// remarks is what the program has to add to an answer, or to say in place of one.
+func remarks(end *store.End, language say.Language) string {
+	const maxNames = 5
+	var paragraphs []string
+	if ending, ok := say.Ending[end.Outcome]; ok {
+		paragraphs = append(paragraphs, ending.In(language))
+	}
+	if end.Summarised {
+		paragraphs = append(paragraphs, say.WholeAttached.In(language, end.Files[0].Name))
+	}
+	if end.Withheld {
+		paragraphs = append(paragraphs, say.Withheld.In(language))
+	}
+	for _, tally := range end.Tallies {
+		line := say.QuotesFound.In(language, tally.Found, tally.Quotes)
+		if len(end.Tallies) > 1 {
+			line = say.AboutFile.In(language, markup.Escape(tally.File), line)
+		}
+		paragraphs = append(paragraphs, line)
+	}
+	if end.Parked != nil {
+		paragraphs = append(paragraphs, say.Parked.In(language, end.Parked.Count, cmp.Or(say.ParkedCause[end.Parked.Cause], say.ParkedForModel)))
+	}
+	var problems []store.FileProblem
+	names := map[store.FileProblem][]string{}
+	for _, file := range end.Undelivered {
+		if names[file.Problem] == nil {
+			problems = append(problems, file.Problem)
+		}
+		name := markup.Escape(file.Name)
+		if file.AtLeast {
+			name = say.FolderOfMore.In(language, name, file.Count)
+		} else if file.Count > 0 {
+			name = say.FolderOf.In(language, name, file.Count)
+		}
+		names[file.Problem] = append(names[file.Problem], name)
+	}
+	for _, problem := range problems {
+		list := names[problem]
+		if len(list) > maxNames {
+			list = append(list[:maxNames], say.Others.Count(len(list)-maxNames).In(language))
+		}
+		paragraphs = append(paragraphs, say.Undelivered[problem].In(language, strings.Join(list, ", ")))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}

@@ -1,0 +1,45 @@
+package memory
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"deckhand/bot"
+	"deckhand/bot/command"
+	"deckhand/bot/markup"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// Extension gives the bot the memory command.
+func Extension() bot.Extension {
+	return bot.Extension{Commands: []command.Command{{
+		Name: "memory", Aliases: []string{"记忆", "記憶"}, Arguments: `(?i)clear|delete \d+`, PrivateOnly: true, Help: say.DoesMemory, Run: showOrDelete,
+	}}}
+}
+
+func showOrDelete(tx *store.Tx, r command.Request) (string, error) {
+	kept, err := Memories.Get(tx, string(r.Person))
+	if err = store.IgnoreDamage(err); err != nil {
+		return "", err
+	}
+	verb, number, _ := strings.Cut(strings.ToLower(r.Arguments), " ")
+	i := slices.IndexFunc(kept.Facts, func(fact Fact) bool { return strconv.Itoa(fact.Number) == number })
+	switch {
+	case verb == "clear":
+		return say.MemoryDeleted.In(r.Language), Memories.Put(tx, Memory{Last: kept.Last}, string(r.Person))
+	case verb == "delete" && i < 0:
+		return say.MemoryNoSuch.In(r.Language), nil
+	case verb == "delete":
+		kept.Facts = slices.Delete(kept.Facts, i, i+1)
+		return say.MemoryDeleted.In(r.Language), Memories.Put(tx, kept, string(r.Person))
+	case len(kept.Facts) == 0:
+		return say.MemoryEmpty.In(r.Language), nil
+	}
+	var lines []string
+	for _, fact := range kept.Facts {
+		lines = append(lines, say.MemoryLine.In(r.Language, fact.Number, markup.Escape(fact.Text)))
+	}
+	return strings.Join([]string{say.MemoryHeading.In(r.Language), command.List(lines, r.Language), say.MemoryHowTo.In(r.Language)}, "\n\n"), nil
+}

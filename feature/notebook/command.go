@@ -1,0 +1,88 @@
+package notebook
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/docker/go-units"
+
+	"deckhand/agent"
+	"deckhand/bot"
+	"deckhand/bot/command"
+	"deckhand/bot/markup"
+	"deckhand/internal/bug"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// exportTimeout bounds the making of one notebook.
+const exportTimeout = 5 * time.Minute
+
+// Extension gives the bot the notebook command.
+func Extension(st *store.Store) bot.Extension {
+	prepare := func(ctx context.Context, r command.Request) (command.Change, error) {
+		answer, files, err := exportCurrent(ctx, st, r)
+		return func(tx *store.Tx, r command.Request) (string, error) {
+			err := r.Post(tx, store.Outgoing{Markdown: answer})
+			for _, file := range files {
+				err = errors.Join(err, r.Post(tx, file))
+			}
+			return "", err
+		}, err
+	}
+	return bot.Extension{Commands: []command.Command{{Name: "notebook", Aliases: []string{"笔记本"}, Help: say.DoesNotebook, Prepare: prepare}}}
+}
+
+// exportCurrent returns the answer, and the files that are to follow it.
+func exportCurrent(life context.Context, st *store.Store, r command.Request) (answer string, files []store.Outgoing, err error) {
+	seat := r.Seat
+	conversation, events, err := st.CurrentLog(seat)
+	if err != nil || !HasWork(events) {
+		return say.NotebookEmpty.In(r.Language), nil, err
+	}
+	limit := r.MaxFile
+	log := Log{Events: events, Path: func(file store.File) string { return st.Path(conversation.ID, file) }}
+	log.Roster, log.Language = &agent.Roster{Store: st, Conversation: conversation}, r.Language
+	ctx, cancel := context.WithTimeout(life, exportTimeout)
+	defer cancel()
+	export, err := New(ctx, conversation, log, limit)
+	if err == nil {
+		files, err = keepExport(st, conversation, export, limit)
+	}
+	switch {
+	case life.Err() != nil:
+		return "", nil, life.Err() // the command stays in the inbox
+	case errors.Is(err, store.ErrTooLarge):
+		return say.NotebookTooBig.In(r.Language, units.HumanSize(float64(limit))), nil, nil
+	case err != nil:
+		slog.Error("cannot make a notebook", "person", seat.Person, "error", err)
+		return say.NotebookFailed.In(r.Language), nil, nil
+	}
+
+	paragraphs := []string{say.NotebookReady.In(r.Language)}
+	if export.Archive != "" {
+		paragraphs = append(paragraphs, say.NotebookArchive.In(r.Language, markup.Escape(export.Archive)))
+	}
+	if len(export.LeftOut) > 0 {
+		paragraphs = append(paragraphs, say.NotebookLeftOut.In(r.Language, markup.Escape(strings.Join(export.LeftOut, ", "))))
+	}
+	return strings.Join(paragraphs, "\n\n"), files, nil
+}
+
+// keepExport streams an export's files into the store, from where the outbox sends them.
+func keepExport(st *store.Store, conversation *store.Conversation, export *Export, limit int64) (files []store.Outgoing, err error) {
+	for _, file := range export.Files {
+		content, sink := io.Pipe()
+		go func() { sink.CloseWithError(bug.Catch(func() error { return file.Write(sink) })) }()
+		kept, err := st.Keep(conversation.ID, file.Name, content, limit)
+		if err = errors.Join(err, content.Close()); err != nil {
+			return nil, err
+		}
+		files = append(files, store.Outgoing{Conversation: conversation.ID, File: &kept})
+	}
+	return files, nil
+}

@@ -1,0 +1,90 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"deckhand/bot"
+	"deckhand/bot/command"
+	"deckhand/bot/markup"
+	"deckhand/internal/say"
+	"deckhand/internal/trim"
+	"deckhand/store"
+)
+
+// Extension gives the bot the published command, and ends the links of someone who is denied or erased.
+// The server is nil where nothing can be published. Links that an earlier start made are ended all the same.
+func Extension(s *Server) bot.Extension {
+	return bot.Extension{
+		Commands: []command.Command{{Name: "published", Aliases: []string{"已发布"}, Arguments: `(?i)withdraw \d+`, Help: say.DoesPublished, Prepare: s.listOrWithdraw}},
+		OnDeny: func(tx *store.Tx, person store.Person) (err error) { // they could no longer withdraw them
+			for _, p := range AllOpen(tx) {
+				if p.Person == person {
+					err = errors.Join(err, s.withdraw(tx, p))
+				}
+			}
+			return err
+		},
+		OnForget: func(tx *store.Tx, _ store.Person) error { // a link ends with its conversation
+			s.reviewAfter(tx)
+			return nil
+		},
+	}
+}
+
+// reviewAfter has the server, if there is one, cut off the visitors of the links that a transaction ends.
+func (s *Server) reviewAfter(tx *store.Tx) {
+	if s != nil {
+		tx.AfterCommit(s.Review)
+	}
+}
+
+func (s *Server) withdraw(tx *store.Tx, p Publication) error {
+	s.reviewAfter(tx)
+	return Withdraw(tx, p)
+}
+
+// listOrWithdraw tells a shared chat nothing of what was published elsewhere.
+func (s *Server) listOrWithdraw(_ context.Context, r command.Request) (command.Change, error) {
+	if s == nil {
+		return command.Answer(say.PublishedOff.In(r.Language)), nil
+	}
+	shown, err := store.Read(s.config.Store, func(tx *store.Tx) ([]Publication, error) { return AllOpen(tx), nil })
+	shown = slices.DeleteFunc(shown, func(p Publication) bool {
+		return p.Person != r.Person || !r.Thread.Private && p.Thread.Chat != r.Thread.Chat
+	})
+	verb, number, _ := strings.Cut(strings.ToLower(r.Arguments), " ")
+	i := slices.IndexFunc(shown, func(p Publication) bool { return strconv.Itoa(p.Number) == number })
+	switch {
+	case verb != "withdraw":
+		return command.Answer(s.list(shown, r.Zone, r.Language)), err
+	case i < 0:
+		return command.Answer(say.PublishedNoSuch.In(r.Language)), err
+	}
+	return func(tx *store.Tx, r command.Request) (string, error) {
+		return say.PublishedWithdrawn.In(r.Language, shown[i].Number), s.withdraw(tx, shown[i])
+	}, nil
+}
+
+func (s *Server) list(all []Publication, zone string, language say.Language) string {
+	if len(all) == 0 {
+		return say.PublishedNone.In(language)
+	}
+	var lines []string
+	for _, p := range all {
+		what := say.Verbatim.With(markup.Escape(trim.Line(path.Base(p.Path))))
+		if p.Port != 0 {
+			what = say.PublishedPort.With(p.Port)
+		}
+		if p.Port != 0 && p.Serving(s.config.Sandboxes) == nil {
+			lines = append(lines, say.PublishedStopped.In(language, p.Number, what))
+		} else {
+			lines = append(lines, say.PublishedLine.In(language, p.Number, what, s.Link(p.Label), p.Expiry(zone, language)))
+		}
+	}
+	return strings.Join([]string{say.PublishedHeading.In(language), command.List(lines, language), say.PublishedHowTo.In(language)}, "\n\n")
+}

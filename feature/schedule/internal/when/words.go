@@ -1,0 +1,138 @@
+package when
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	cron "github.com/netresearch/go-cron"
+
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// Words describes a rule from what it does, and not from how it was written.
+func Words(rule Rule) say.Text {
+	spec, err := parseCron(rule.Cron)
+	switch {
+	case !rule.Recurs():
+		return say.RuleOnce.With()
+	case rule.Every != 0:
+		return every(rule.Every)
+	case err != nil:
+		return say.Verbatim.With(rule.Cron)
+	}
+	days := daysOf(spec)
+	if rule.Days > 0 && rule.Days%7 == 0 {
+		first, _ := store.Account{Zone: rule.Zone}.Location()
+		days = say.RuleOnWeekday.With(every(time.Duration(rule.Days)*day), say.Weekdays[rule.At.In(first).Weekday()])
+	} else if rule.Days > 0 {
+		days = every(time.Duration(rule.Days) * day)
+	}
+	if months := members(spec.Month, 1, 12); len(months) < 12 {
+		days = say.RuleInMonths.With(days, list(months, func(month int) any { return say.Months[month-1] }))
+	}
+	return say.RuleByClock.With(days, timesOf(spec), rule.Zone)
+}
+
+func every(length time.Duration) say.Text {
+	for _, unit := range say.RuleUnits {
+		if length == unit.Length {
+			return unit.One.With()
+		} else if length%unit.Length == 0 {
+			return unit.Many.With(int(length / unit.Length))
+		}
+	}
+	return say.Verbatim.With(length.String())
+}
+
+func daysOf(spec *cron.SpecSchedule) say.Text {
+	weekdays := members(spec.Dow, 0, 6)
+	switch {
+	case onAnyDate(spec) && onAnyWeekday(spec):
+		return every(day)
+	case slices.Equal(weekdays, []int{1, 2, 3, 4, 5}) && len(spec.DowConstraints) == 0:
+		return say.RuleWeekdays.With()
+	}
+	var parts, monthly []say.Text
+	if len(weekdays) > 0 && !onAnyWeekday(spec) {
+		parts = append(parts, say.RuleEachWeekday.With(list(weekdays, func(weekday int) any { return say.Weekdays[weekday] })))
+	}
+	if dates := members(spec.Dom, 1, 31); len(dates) > 0 && !onAnyDate(spec) {
+		monthly = append(monthly, say.RuleDates.With(ranges(dates)))
+	}
+	for _, c := range spec.DomConstraints {
+		monthly = append(monthly, map[cron.DomConstraintType]say.Phrase{cron.DomLast: say.RuleLastDay, cron.DomLastWeekday: say.RuleLastWeekday}[c.Type].With())
+	}
+	for _, c := range spec.DowConstraints {
+		monthly = append(monthly, say.RuleNth[max(c.N, 0)].With(say.Weekdays[c.Weekday%7]))
+	}
+	if len(monthly) > 0 {
+		parts = append(parts, say.RuleMonthly.With(list(monthly, itself)))
+	}
+	return list(parts, itself)
+}
+
+func timesOf(spec *cron.SpecSchedule) say.Text {
+	const mostListed = 6
+	hours, minutes := members(spec.Hour, 0, 23), ranges(members(spec.Minute, 0, 59))
+	switch clocks := clocksOf(spec); {
+	case len(clocks) <= mostListed:
+		return say.RuleAt.With(list(clocks, itself))
+	case len(hours) == 24:
+		return say.RuleHourly.With(minutes)
+	}
+	return say.RuleInHours.With(minutes, ranges(hours))
+}
+
+func onAnyDate(spec *cron.SpecSchedule) bool { return len(members(spec.Dom, 1, 31)) == 31 }
+
+func onAnyWeekday(spec *cron.SpecSchedule) bool { return len(members(spec.Dow, 0, 6)) == 7 }
+
+func clocksOf(spec *cron.SpecSchedule) (clocks []string) {
+	for _, hour := range members(spec.Hour, 0, 23) {
+		for _, minute := range members(spec.Minute, 0, 59) {
+			clocks = append(clocks, fmt.Sprintf("%02d:%02d", hour, minute))
+		}
+	}
+	return clocks
+}
+
+// members lists the values that a field of a cron line allows.
+func members(field uint64, least, most int) (values []int) {
+	for value := least; value <= most; value++ {
+		if field&(1<<value) != 0 {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// ranges lists rising numbers, with each stretch as "9–17".
+func ranges(values []int) say.Text {
+	var stretches []string
+	for len(values) > 0 {
+		stretch, n := strconv.Itoa(values[0]), 1
+		for n < len(values) && values[n] == values[0]+n {
+			n++
+		}
+		if n > 1 {
+			stretch += "–" + strconv.Itoa(values[n-1])
+		}
+		stretches, values = append(stretches, stretch), values[n:]
+	}
+	return list(stretches, itself)
+}
+
+func list[T any](items []T, name func(T) any) say.Text {
+	switch len(items) {
+	case 1:
+		return say.Verbatim.With(name(items[0]))
+	case 2:
+		return say.RuleAnd.With(name(items[0]), name(items[1]))
+	}
+	return say.RuleComma.With(name(items[0]), list(items[1:], name))
+}
+
+func itself[T any](item T) any { return item }

@@ -1,0 +1,38 @@
+// Package schedule does tasks later, or regularly. tool.go asks the person and adds a [Schedule] to their [Timetable],
+// timer.go works out when each may run, and runs.go opens a run's task and records how it ended.
+package schedule
+
+import (
+	"time"
+
+	"deckhand/bot"
+	"deckhand/bot/command"
+	"deckhand/internal/async"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// Scheduler has everyone's schedules.
+type Scheduler struct {
+	store *store.Store
+	// interval is the least time between a schedule's runs, and how long an open question may hold one up.
+	interval time.Duration
+	changed  chan struct{}
+}
+
+// New does no I/O. Nothing runs until a bot is started with its Extension.
+func New(st *store.Store, interval time.Duration) *Scheduler {
+	return &Scheduler{st, interval, make(chan struct{}, 1)}
+}
+
+// Extension gives the bot the schedules command and the runs, and keeps the conversations in which they take place.
+func (sr *Scheduler) Extension() bot.Extension {
+	return bot.Extension{
+		Commands: []command.Command{{Name: "schedules", Aliases: []string{"定时任务"}, Arguments: `(?i)(?:cancel|resume) \d+`, Help: say.DoesSchedules, Run: sr.listOrChange}},
+		Keeps:    isScheduled, OnReplace: handOn,
+		Tasks: func(host *bot.Host) bot.TaskSource { return timer{sr, host} },
+	}
+}
+
+// resetTimer has the schedules looked at again.
+func (sr *Scheduler) resetTimer() { async.Signal(sr.changed) }

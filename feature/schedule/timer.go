@@ -1,0 +1,116 @@
+package schedule
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"deckhand/bot"
+	"deckhand/store"
+)
+
+// A run is in no queue. Its schedule stays due until the worker of its seat has nothing else to do, and that
+// opens the task and moves the schedule on in one commit. So runs cannot pile up, be lost, or be taken for a message.
+
+// longestSleep makes up for a timer that stands still while the host is suspended, and for a clock that is set.
+const longestSleep = time.Hour
+
+// timer is the schedules as a [bot.TaskSource].
+type timer struct {
+	*Scheduler
+	host *bot.Host
+}
+
+// turn is what is next to be done for a schedule.
+type turn struct {
+	// at is zero if the schedule is not running, or waits for work that will end by itself.
+	at time.Time
+	// seat is that of the worker who is to begin the run or, if asking is set, to stop that conversation's task.
+	seat   store.Seat
+	asking string
+}
+
+func hasCome(t time.Time) bool { return !t.IsZero() && !t.After(time.Now()) }
+
+func (tm timer) turnOf(tx *store.Tx, s Schedule) turn {
+	if !hasCome(s.Next) {
+		return turn{at: s.Next, seat: s.Seat}
+	}
+	if account, _ := tx.Accounts().Get(s.Person); !tm.host.Admits(account) {
+		return turn{at: s.Next, seat: s.Seat} // to be paused, for which no question need give way
+	}
+	tasks, _ := tx.Tasks().InChat(s.Seat)
+	tasks = slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Seat != s.Seat && task.Conversation != s.Conversation })
+	if slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Question == 0 }) {
+		return turn{}
+	}
+	if len(tasks) > 0 {
+		return turn{at: tx.Tasks().AskedAt(tasks[0]).Add(tm.interval), seat: tasks[0].Seat, asking: tasks[0].Conversation}
+	}
+	busy, _ := tx.Inbox().HasWork(s.Seat)
+	if conversation, _ := tx.Conversations().Get(s.Conversation); conversation != nil && !busy {
+		busy, _ = tx.Conversations().IsBusy(conversation)
+	}
+	if busy {
+		return turn{}
+	}
+	return turn{at: s.Next, seat: s.Seat}
+}
+
+// Run is the one timer of all schedules.
+func (tm timer) Run(ctx context.Context) {
+	for {
+		var due <-chan time.Time
+		if next := tm.wakeWorkers(); !next.IsZero() {
+			due = time.After(min(time.Until(next), longestSleep))
+		}
+		select {
+		case <-due:
+		case <-tm.changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// wakeWorkers wakes those whose turn has come, and returns the time of the next turn, or zero.
+func (tm timer) wakeWorkers() (next time.Time) {
+	var turns []turn
+	if err := tm.store.View(func(tx *store.Tx) error {
+		schedules, err := all(tx)
+		for _, s := range schedules {
+			turns = append(turns, tm.turnOf(tx, s))
+		}
+		return err
+	}); err != nil {
+		slog.Error("cannot read all of the schedules", "error", err)
+	}
+	for _, t := range turns {
+		if hasCome(t.at) {
+			tm.host.Wake(t.seat)
+		} else if !t.at.IsZero() && (next.IsZero() || t.at.Before(next)) {
+			next = t.at
+		}
+	}
+	return next
+}
+
+// dueAt returns the schedule whose turn it is at an idle seat, or nil. Asking names the conversation whose
+// question is open there, if any. If the person has others that are due, it resets the timer, since they may have been waiting for this seat.
+func (tm timer) dueAt(seat store.Seat, asking string) (due *Schedule) {
+	_ = tm.store.View(func(tx *store.Tx) error {
+		timetable, _ := Timetables.Get(tx, string(seat.Person)) // the timer reports damage
+		for _, s := range timetable.Schedules {
+			switch t := tm.turnOf(tx, s); {
+			case !hasCome(s.Next):
+			case t.seat != seat || !hasCome(t.at):
+				tm.resetTimer()
+			case t.asking == asking && (due == nil || s.Next.Before(due.Next)):
+				due = &s
+			}
+		}
+		return nil
+	})
+	return due
+}
