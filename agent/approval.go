@@ -1,10 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
+	"time"
 
+	"deckhand/agent/history"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -12,70 +16,115 @@ import (
 // ErrQuestionOpen is for a call that would ask a second question at once.
 var ErrQuestionOpen = errors.New("another question is open; make this call again after its answer")
 
-// AskApproval is the result of a call that needs the person's leave. If they give it, the
-// call is run again, once, and then [Desk.Approved] is set. The prompt is Markdown.
-func (d *Desk) AskApproval(prompt string) (store.Result, error) {
-	if d.Waiting() {
-		return store.Result{}, ErrQuestionOpen
+// ApprovalRequest asks for the person's leave. It is the one way to do so, for the lead and sub-agents alike.
+type ApprovalRequest struct {
+	// Action is what would be done, and Target on what.
+	Action, Target string
+	// Prompt is Markdown, and shows all that a yes would allow.
+	Prompt string
+	// Yes and No, if set, replace the usual words on the buttons.
+	Yes, No say.Phrase
+	// ForTask adds a button that allows the same action on the same target for the rest of the task.
+	ForTask bool
+	// Repeatable and Call are as in [store.Approval].
+	Repeatable bool
+	Call       *store.Call
+}
+
+// Question is the request as it is put to the person.
+func (r ApprovalRequest) Question(language say.Language) *store.Question {
+	q := &store.Question{Text: r.Prompt, Approval: &store.Approval{Action: r.Action, Target: r.Target, Repeatable: r.Repeatable, Call: r.Call}}
+	offer := func(label say.Phrase, decision store.Decision) {
+		q.Options, q.Approval.Choices = append(q.Options, label.In(language)), append(q.Approval.Choices, decision)
 	}
-	options := []string{say.ApproveButton.In(d.Language()), say.DeclineButton.In(d.Language())}
-	return store.Result{Status: store.StatusPending, Question: &store.Question{Text: prompt, Options: options, Approval: true}}, nil
-}
-
-// Approved returns the result with which the running call asked for approval, if that has been given.
-func (d *Desk) Approved() *store.Result { return d.approved }
-
-// decision is the person's answer to a request for approval, on which nothing has been done yet.
-type decision struct {
-	call   store.Call
-	asked  *store.Result
-	answer *store.Message
-}
-
-func (d decision) approves() bool {
-	return strings.EqualFold(strings.TrimSpace(d.answer.Text), d.asked.Question.Options[0]) || say.IsYes(d.answer.Text)
-}
-
-// isRepeatable reports whether the call does nothing until its result is logged. One that a crash cuts is simply run again.
-func (d decision) isRepeatable() bool { return d.asked.Question.Repeatable }
-
-func decisions(events []store.Event) (undone []decision) {
-	reply, following := lastStep(events)
-	for _, event := range following {
-		if event.Result == nil || event.Result.Question == nil || !event.Result.Question.Approval {
-			continue
-		}
-		for _, call := range reply.Calls {
-			if outcome := outcomeOf(call.ID, following); call.ID == event.Result.CallID && outcome.Message != nil {
-				undone = append(undone, decision{call, event.Result, outcome.Message})
-			}
-		}
+	if offer(cmp.Or(r.Yes, say.ApproveButton), store.Yes); r.ForTask {
+		offer(say.ApproveForTaskButton, store.YesForTask)
 	}
-	return undone
+	offer(cmp.Or(r.No, say.DeclineButton), store.No)
+	return q
 }
 
-// carryOut runs the calls that have been approved, and closes those that have not.
-func (r *run) carryOut(ctx context.Context) error {
-	for _, d := range decisions(r.events()) {
-		result := &store.Result{CallID: d.call.ID, Status: store.StatusCancelled}
-		switch {
-		case ctx.Err() != nil:
+// RequestApproval is the result of a call that needs the person's leave. If they give it, the
+// program runs the call again, once, with [ToolEnv.Approved] set, and with no model call in between.
+func (e *ToolEnv) RequestApproval(request ApprovalRequest) store.Result {
+	return store.Result{Status: store.StatusPending, Question: request.Question(e.Language())}
+}
+
+// Answer makes a message the answer to the open question of a log, if it was sent after that was put.
+// What was said before cannot be its answer, least of all a "yes".
+func Answer(events []store.Event, message *store.Message, sent time.Time) {
+	if asked := history.OpenQuestion(events); asked != nil && sent.After(asked.At) {
+		message.Answers, message.Decision = asked.Result.CallID, Decide(asked.Result.Question, message.Text)
+	}
+}
+
+// Decide returns what an answer to a question means, or nothing if that asks for no approval.
+func Decide(question *store.Question, answer string) store.Decision {
+	chosen := slices.IndexFunc(question.Options, func(option string) bool { return strings.EqualFold(option, strings.TrimSpace(answer)) })
+	switch {
+	case question.Approval == nil:
+		return ""
+	case chosen >= 0:
+		return question.Approval.Choices[chosen]
+	case say.IsYes(answer):
+		return store.Yes
+	case say.IsNo(answer):
+		return store.No
+	}
+	return store.Undecided
+}
+
+// isGranted reports whether an earlier answer in the task covers a request.
+func isGranted(leadTask []store.Event, request *store.Approval) bool {
+	return slices.ContainsFunc(history.Calls(leadTask), func(call *history.Call) bool {
+		asked, answer := call.Approval()
+		return asked != nil && answer != nil && answer.Decision == store.YesForTask &&
+			asked.Question.Approval.Action == request.Action && asked.Question.Approval.Target == request.Target
+	})
+}
+
+// decided returns the calls whose request for approval has its answer, on which nothing has been done yet.
+// A sub-agent's question is decided in its own log, and one that no call waits on needs nothing done after a no.
+func decided(events []store.Event) []*history.Call {
+	return slices.DeleteFunc(history.LatestCalls(events), func(call *history.Call) bool {
+		asked, answer := call.Approval()
+		return asked == nil || call.Outcome().Message == nil ||
+			history.IsAside(call.ID) && (asked.Question.Approval.Call == nil || !answer.Decision.Approves())
+	})
+}
+
+// runDecided runs the calls that have been approved, and closes those that have not.
+func (t toolRunner) runDecided(ctx context.Context) error {
+	for _, call := range decided(t.log.task()) {
+		if ctx.Err() != nil {
 			return ctx.Err()
-		case d.approves():
-			if !d.isRepeatable() { // on disk first, so that after a crash it is not run again
-				if err := r.journal.Append(store.Event{Result: &store.Result{CallID: d.call.ID, Status: store.StatusRunning}}); err != nil {
-					return err
-				}
-			}
-			r.desk.approved = d.asked
-			result = r.call(ctx, d.call)
-			r.desk.approved = nil
-		default:
-			result.Text = declinedResult + describe(d.answer, profiles(r.journal.Events()))
 		}
-		if err := r.journal.Append(store.Event{Result: result}); err != nil {
+		asked, answer := call.Approval()
+		var err error
+		switch hasSaidMore := slices.ContainsFunc(t.log.Events()[call.Outcome().Seq:], func(e store.Event) bool { return e.Message != nil }); {
+		case !answer.Decision.Approves():
+			err = t.close([]*history.Call{call}, store.StatusCancelled, declinedResult+history.Describe(answer, history.Profiles(t.log.Events())))
+		case hasSaidMore && !asked.Question.Approval.Repeatable: // which may be "wait", about something that cannot be undone
+			err = t.close([]*history.Call{call}, store.StatusCancelled, secondThoughtsResult)
+		default:
+			err = t.runApproved(ctx, call.Call, asked)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t toolRunner) runApproved(ctx context.Context, call store.Call, asked *store.Result) error {
+	approval := asked.Question.Approval
+	if approval.Call != nil {
+		call.Name, call.Arguments = approval.Call.Name, approval.Call.Arguments
+	}
+	if !approval.Repeatable { // on disk first, so that after a crash it is not run again
+		if err := t.log.Append(store.Event{Result: &store.Result{CallID: call.ID, Status: store.StatusRunning}}); err != nil {
+			return err
+		}
+	}
+	return t.run(ctx, call, asked)
 }

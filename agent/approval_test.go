@@ -2,38 +2,86 @@ package agent
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"testing"
+	"time"
 
 	"deckhand/store"
 )
 
-func TestACrashInAnApprovedCallRepeatsItOnlyIfItHasDoneNothing(t *testing.T) {
-	for name, test := range map[string]struct {
-		asked store.Result
-		runs  int
+// guarded is a tool that needs approval for each target, and notes those on which it has acted.
+func guarded(request ApprovalRequest, acted func(env *ToolEnv, target string)) Tool {
+	type arguments struct {
+		Target string `json:"target,omitempty"`
+	}
+	return NewTool(Spec[arguments]{Name: "act", Run: func(_ context.Context, env *ToolEnv, a arguments) (store.Result, error) {
+		if request.Target = a.Target; env.Approved == nil {
+			return env.RequestApproval(request), nil
+		}
+		acted(env, a.Target)
+		return store.Result{Text: "done"}, nil
+	}})
+}
+
+// act has the model call that tool, and the person answer if they are asked.
+func act(t *testing.T, r *lead, target, answer string) (asked bool) {
+	reply := &store.Reply{Calls: []store.Call{{ID: "a", Name: "act", Arguments: fmt.Sprintf(`{"target": %q}`, target)}}}
+	err := errors.Join(r.log.Append(store.Event{Reply: reply}), r.tools.runAll(t.Context(), reply))
+	message := &store.Message{Text: answer}
+	if Answer(r.log.Events(), message, time.Now()); message.Answers != "" {
+		err = errors.Join(err, r.log.Append(store.Event{Message: message}), r.tools.runDecided(t.Context()))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return message.Answers != ""
+}
+
+func TestOnlyAYesRunsACallAndOnlyOneForTheTaskCoversTheNext(t *testing.T) {
+	var done []string
+	tool := guarded(ApprovalRequest{Action: "send", ForTask: true}, func(_ *ToolEnv, target string) { done = append(done, target) })
+	r := runOn(t, &pickyModel{}, said("go")).using(tool)
+	for i, step := range []struct {
+		target, answer string
+		asks           bool
 	}{
-		"a call to a server": {store.Result{}, 1},
-		"a schedule":         {store.Result{}, 2},
+		{"a", "no", true}, {"a", "why?", true}, {"a", "ok", true}, {"a", "Approve for this task", true}, {"a", "", false}, {"b", "不", true},
 	} {
-		test.asked.CallID, test.asked.Status = "a", store.StatusPending
-		test.asked.Question = &store.Question{Options: []string{"Approve"}, Approval: true, Repeatable: test.runs > 1}
-		onDisk := []store.Event{
-			said("go"), {Reply: &store.Reply{Calls: []store.Call{{ID: "a", Name: "act"}}}},
-			{Result: &test.asked}, {Message: &store.Message{Text: "Approve", Answers: "a"}},
-		}
-		runs := 0
-		for range 2 { // the second start finds the log as it was during the call
-			r := runOn(t, &pickyModel{}, onDisk...)
-			r.Tools = []Tool{NewTool("act", "", func(_ context.Context, desk *Desk, _ struct{}) (store.Result, error) {
-				runs, onDisk = runs+1, desk.Events()
-				return store.Result{}, nil
-			})}
-			if err := r.carryOut(t.Context()); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if runs != test.runs {
-			t.Errorf("%s ran %d times, want %d", name, runs, test.runs)
+		if asked := act(t, r, step.target, step.answer); asked != step.asks {
+			t.Errorf("call %d: asked is %v", i, asked)
 		}
 	}
+	if !slices.Equal(done, []string{"a", "a", "a"}) {
+		t.Errorf("it acted on %q", done)
+	}
+	next := runOn(t, &pickyModel{}, append(r.log.Events(), store.Event{End: &store.End{}}, said("again"))...).using(tool)
+	if !act(t, next, "a", "no") {
+		t.Error("the grant outlived its task")
+	}
+}
+
+func TestACrashInAnApprovedCallRepeatsItOnlyIfItHasDoneNothing(t *testing.T) {
+	for repeatable, want := range map[bool]int{false: 1, true: 2} {
+		var onDisk []store.Event
+		runs := 0
+		tool := guarded(ApprovalRequest{Repeatable: repeatable}, func(env *ToolEnv, _ string) { runs, onDisk = runs+1, slices.Clone(env.Events()) })
+		act(t, runOn(t, &pickyModel{}, said("go")).using(tool), "a", "Approve")
+		// The next start finds the log as it was during the call.
+		if err := runOn(t, &pickyModel{}, onDisk...).using(tool).tools.runDecided(t.Context()); err != nil || runs != want {
+			t.Errorf("repeatable %v: ran %d times, want %d (%v)", repeatable, runs, want, err)
+		}
+	}
+}
+
+func TestAYesIsNotActedOnOnceThePersonHasSaidMore(t *testing.T) {
+	r := runOn(t, &pickyModel{}, said("go"), store.Event{Reply: &store.Reply{Calls: []store.Call{{ID: "a", Name: "act"}}}},
+		store.Event{Result: &store.Result{CallID: "a", Status: store.StatusPending, Question: ApprovalRequest{}.Question("")}},
+		store.Event{Message: &store.Message{Answers: "a", Decision: store.Yes}}, said("wait"))
+	r.using(guarded(ApprovalRequest{}, func(*ToolEnv, string) { t.Error("it acted") }))
+	if err := r.tools.runDecided(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	wantInView(t, r, "wrote again")
 }

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,31 +11,39 @@ import (
 	"strings"
 	"time"
 
-	"deckhand/sandbox"
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
+	"deckhand/agent/workspace"
 	"deckhand/store"
 )
 
 // Each conversation's folder keeps a transcript and the code, for a later one to find. A task
 // that used no sandbox starts none for this: its conversation is written when one is next used.
 
-// archiveDir is hidden, since an upload may well be called transcript.md.
-const archiveDir = ".history"
+// ArchiveDir is hidden, since an upload may well be called transcript.md.
+const ArchiveDir = ".history"
+
+// archiver writes those.
+type archiver struct {
+	agent *Agent
+	env   *ToolEnv
+}
 
 // catchUp writes the conversations that are behind.
-func (r *run) catchUp(ctx context.Context, box *sandbox.Box) {
-	behind, err := store.Read(r.Store, func(tx *store.Tx) ([]*store.Conversation, error) { return tx.Unarchived(r.Conversation.Seat) })
+func (a archiver) catchUp(ctx context.Context, box workspace.Box) {
+	behind, err := store.Read(a.env.Store, func(tx *store.Tx) ([]*store.Conversation, error) { return tx.Unarchived(a.env.Conversation.Seat) })
 	var written []*store.Conversation
 	for _, c := range behind {
-		if c.ID == r.Conversation.ID { // which is written when its task ends
+		if c.ID == a.env.Conversation.ID { // which is written when its task ends
 			continue
 		}
-		events, unread := store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(c) })
-		if unread == nil && r.archive(ctx, box, c, events) {
+		events, unread := store.Read(a.env.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(c) })
+		if unread == nil && a.write(ctx, box, c, events) {
 			written = append(written, c)
 		}
 	}
 	if len(written) > 0 {
-		err = r.Store.Update(func(tx *store.Tx) (err error) {
+		err = a.env.Store.Update(func(tx *store.Tx) (err error) {
 			for _, c := range written {
 				err = errors.Join(err, tx.SetArchived(c, true))
 			}
@@ -48,23 +55,23 @@ func (r *run) catchUp(ctx context.Context, box *sandbox.Box) {
 	}
 }
 
-// archiveOwn writes the running conversation, if its sandbox is at hand.
-func (r *run) archiveOwn(ctx context.Context, end *store.End) {
-	if box := r.desk.latest; r.isLead() && r.desk.lease != nil && box != nil && box.Err() == nil {
-		end.Archived = r.archive(ctx, box, r.Conversation, append(slices.Clip(r.journal.Events()), store.Event{End: end}))
+// writeOwn writes the running conversation, if its sandbox is at hand.
+func (a archiver) writeOwn(ctx context.Context, end *store.End) {
+	if box := a.env.Sandbox.Held(); box != nil {
+		end.Archived = a.write(ctx, box, a.env.Conversation, append(slices.Clip(a.env.Events()), store.Event{End: end}))
 	}
 }
 
-// archive reports whether it succeeded. A failure, as on a full disk, must not cost a task.
-func (r *run) archive(ctx context.Context, box *sandbox.Box, c *store.Conversation, events []store.Event) bool {
-	roster := &Roster{Store: r.Store, Conversation: c}
-	jobs, jobsErr := roster.Jobs(events, JobIDs(events)...)
-	delegates, logsErr := roster.DelegateLogs(jobs)
+// write reports whether it succeeded. A failure, as on a full disk, must not cost a task.
+func (a archiver) write(ctx context.Context, box workspace.Box, c *store.Conversation, events []store.Event) bool {
+	reader := &jobs.Reader{Store: a.env.Store, Conversation: c}
+	all, jobsErr := reader.Jobs(events, jobs.IDs(events)...)
+	delegates, logsErr := reader.DelegateLogs(all)
 	err := errors.Join(jobsErr, logsErr)
-	location, _ := r.account().Location()
-	for name, text := range map[string]string{"transcript.md": retell(events, location), "code.py": codeOf(events, delegates, location)} {
+	location := a.env.zone()
+	for name, text := range map[string]string{"transcript.md": retell(events, location), "code.py": codeOf(a.agent.Views(), events, delegates, location)} {
 		if text != "" && err == nil {
-			err = box.Write(ctx, path.Join(Folder(c), archiveDir, name), strings.NewReader(text))
+			err = box.Write(ctx, path.Join(workspace.Folder(c), ArchiveDir, name), strings.NewReader(text))
 		}
 	}
 	if err != nil && ctx.Err() == nil {
@@ -100,22 +107,21 @@ func retell(events []store.Event, location *time.Location) string {
 }
 
 // codeOf gives the cells and commands that succeeded, the delegates' among them, under the requests that they served.
-func codeOf(events []store.Event, delegates map[string][]store.Event, location *time.Location) string {
+func codeOf(views *Views, events []store.Event, delegates map[string][]store.Event, location *time.Location) string {
 	type piece struct {
 		at   time.Time
 		text string
 	}
 	var pieces, headings []piece
 	for _, log := range append(slices.Collect(maps.Values(delegates)), events) {
-		for i, event := range log {
-			if event.Reply == nil {
+		for _, call := range history.ToolCalls(log) {
+			if call.Status() != store.StatusOK {
 				continue
 			}
-			for _, call := range event.Reply.Calls {
-				outcome := outcomeOf(call.ID, log[i+1:])
-				if code := codeIn(call); code != "" && outcome != nil && outcome.Result != nil && outcome.Result.Status == store.StatusOK {
-					pieces = append(pieces, piece{event.At, "# %%\n" + code})
-				}
+			if source := views.Cell(call.Call, Step{Result: call.Result()}).Source; source.Language == "python" && source.Text != "" {
+				pieces = append(pieces, piece{call.Made.At, "# %%\n" + source.Text})
+			} else if source.Text != "" {
+				pieces = append(pieces, piece{call.Made.At, "# %%\n# $ " + strings.ReplaceAll(source.Text, "\n", "\n#   ")})
 			}
 		}
 	}
@@ -134,16 +140,4 @@ func codeOf(events []store.Event, delegates map[string][]store.Event, location *
 		code.WriteString(piece.text + "\n\n")
 	}
 	return code.String()
-}
-
-func codeIn(call store.Call) string {
-	var a struct{ Code, Command string }
-	_ = json.Unmarshal([]byte(call.Arguments), &a) // a call that succeeded had arguments that fit
-	switch call.Name {
-	case "python":
-		return a.Code
-	case "shell":
-		return "# $ " + strings.ReplaceAll(a.Command, "\n", "\n#   ")
-	}
-	return ""
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
+	"deckhand/agent/history"
 	"deckhand/internal/bug"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -19,51 +21,79 @@ const MaxResult = 12_000
 
 const maxErrorTokens = 400
 
-// call runs one tool call. Whatever goes wrong becomes a result for the model to read.
-func (r *run) call(ctx context.Context, call store.Call) *store.Result {
+// toolRunner runs an agent's calls, and logs their results.
+type toolRunner struct{ *loop }
+
+// runAll runs a reply's calls in order, since a later one often needs an earlier one's work.
+func (t toolRunner) runAll(ctx context.Context, reply *store.Reply) error {
+	if reply.CutOff {
+		return t.closeUnfinished(store.StatusFailed, cutOffResult)
+	}
+	for _, call := range reply.Calls {
+		if ctx.Err() != nil {
+			break
+		}
+		if err := t.run(ctx, call, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run logs a call's result. Whatever goes wrong in the call is in that, for the model to read.
+func (t toolRunner) run(ctx context.Context, call store.Call, approved *store.Result) error {
 	began := time.Now()
-	result := r.settle(ctx, func() (store.Result, error) {
-		result, err := r.dispatch(ctx, call)
-		if r.isWorker && result.Question != nil {
+	result := t.complete(ctx, func() (store.Result, error) {
+		result, err := t.dispatch(ctx, call, approved)
+		if q := result.Question; q != nil && q.Approval != nil && t.mayAsk && isGranted(t.leadTask(), q.Approval) {
+			result, err = t.dispatch(ctx, call, new(result))
+		}
+		switch {
+		case result.Question == nil:
+		case !t.mayAsk:
 			return store.Result{}, errors.New("that needs the person's say, and you cannot reach them; do without it")
+		case history.OpenQuestion(t.log.Events()) != nil:
+			return store.Result{}, ErrQuestionOpen
 		}
 		return result, err
 	})
 	result.CallID = call.ID
-	r.record(ctx, call.Name, result.Status, time.Since(began))
-	return result
+	t.record(ctx, call.Name, result.Status, time.Since(began))
+	return t.log.Append(store.Event{Result: result})
 }
 
-// settle does a piece of work at the desk, and completes its result.
-func (r *run) settle(ctx context.Context, work func() (store.Result, error)) *store.Result {
-	r.desk.clear()
+func (t toolRunner) dispatch(ctx context.Context, call store.Call, approved *store.Result) (store.Result, error) {
+	t.env.Approved = approved
+	defer func() { t.env.Approved = nil }()
+	var names []string
+	for _, tool := range t.kind.Tools {
+		if tool.Name == call.Name {
+			return tool.spec.Run(ctx, t.env, call.Arguments)
+		}
+		names = append(names, tool.Name)
+	}
+	return store.Result{}, fmt.Errorf("there is no tool named %q; the tools are %s", call.Name, strings.Join(names, ", "))
+}
+
+// complete does a piece of work as a call, and makes its result fit for the log.
+func (t toolRunner) complete(ctx context.Context, work func() (store.Result, error)) *store.Result {
+	t.env.Sandbox.BeginCall()
 	result, err := contained(ctx, work)
 	result.Status, result.Spent = cmp.Or(result.Status, store.StatusOK), errors.Is(err, ErrSpent)
-	r.desk.redactResult(&result)
-	r.shorten(ctx, &result)
+	t.env.Secrets.redactResult(&result)
+	t.shorten(ctx, &result)
 
 	var note string
 	switch {
 	case errors.Is(context.Cause(ctx), ErrStopped) && (err != nil || result.Status == store.StatusCancelled):
 		result.Status, note = store.StatusCancelled, cancelled(ctx)
 	case ctx.Err() != nil && (err != nil || result.Status == store.StatusCancelled):
-		result.Status, note = store.StatusInterrupted, interruptedResult
+		result.Status, note = store.StatusInterrupted, history.Interrupted
 	case err != nil:
-		result.Status, note = store.StatusFailed, "Error: "+clip(r.desk.Redact(err.Error()), maxErrorTokens)+"."
+		result.Status, note = store.StatusFailed, "Error: "+history.Clip(t.env.Secrets.Redact(err.Error()), maxErrorTokens)+"."
 	}
-	result.Text = Lines(result.Text, note)
-
-	if box := r.desk.used; box != nil {
-		result.Box, result.Kernel, result.BoxLost = box.ID, r.desk.Session(box).KernelID(), box.Err() != nil
-		loss := lostState(r.journal.Events(), result.Box, result.Kernel)
-		if result.BoxLost {
-			loss = boxLost
-		}
-		result.Text, result.Uncopied = Lines(result.Text, loss, Lines(r.desk.why...)), r.desk.uncopied
-	}
-	if result.Status != store.StatusPending {
-		result.Text = cmp.Or(result.Text, "(no output)")
-	}
+	result.Text = history.Lines(result.Text, note)
+	t.env.Sandbox.EndCall(&result)
 	return &result
 }
 
@@ -80,29 +110,19 @@ func contained(ctx context.Context, work func() (store.Result, error)) (result s
 	return result, err
 }
 
-func (r *run) dispatch(ctx context.Context, call store.Call) (store.Result, error) {
-	var names []string
-	for _, tool := range r.Tools {
-		if tool.Name == call.Name {
-			return tool.run(ctx, r.desk, call.Arguments)
-		}
-		names = append(names, tool.Name)
-	}
-	return store.Result{}, fmt.Errorf("there is no tool named %q; the tools are %s", call.Name, strings.Join(names, ", "))
-}
-
-func (r *run) shorten(ctx context.Context, result *store.Result) {
+// shorten leaves room for the advice, which is never cut.
+func (t toolRunner) shorten(ctx context.Context, result *store.Result) {
 	const resultHead, resultTail = 6_000, 4_000
-	text, room := result.Text, r.resultRoom(ctx)
-	if len(text) <= MaxResult && tokensIn(text) <= room {
+	text, room := result.Text, max(t.window.resultRoom(ctx)-history.TokensIn(result.Advice), leastResultRoom)
+	if len(text) <= MaxResult && history.TokensIn(text) <= room {
 		return
 	}
 	// The tail holds any traceback, so it is taken first.
 	tokens := room - 40
 	tail := text[trim.RuneStart(text, max(len(text)/2, len(text)-resultTail)):]
-	tail = tail[tailOf(tail, tokens/2):]
+	tail = tail[history.TailOf(tail, tokens/2):]
 	head := trim.Head(text, min(resultHead, len(text)-len(tail)))
-	head = head[:headOf(head, tokens-tokensIn(tail))]
+	head = head[:history.HeadOf(head, tokens-history.TokensIn(tail))]
 	// Part of a line could be read as another number.
 	if i := strings.LastIndexByte(head, '\n'); i > len(head)/2 {
 		head = head[:i]
@@ -111,19 +131,49 @@ func (r *run) shorten(ctx context.Context, result *store.Result) {
 		tail = tail[i+1:]
 	}
 	gap := fmt.Sprintf("%d bytes left out", len(text)-len(head)-len(tail))
-	if file, err := r.keepWhole(fmt.Sprintf("%d.txt", len(r.journal.Events())+1), text); err == nil {
+	if file, err := t.env.Files.KeepWhole(fmt.Sprintf("%d.txt", len(t.log.Events())+1), text); err == nil {
 		gap, result.Saved = gap+"; the whole is in "+file.Name, append(result.Saved, file)
 	}
 	result.Text = head + "\n[" + gap + "]\n" + tail
 }
 
-// Lines joins the parts that are not blank, each on a line of its own.
-func Lines(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if strings.TrimSpace(part) != "" {
-			kept = append(kept, strings.TrimRight(part, "\n"))
-		}
+// record tells the operator of a call. Its arguments and its result are the person's, and stay out.
+func (t toolRunner) record(ctx context.Context, name string, status store.Status, took time.Duration) {
+	if !slices.ContainsFunc(t.kind.Tools, func(tool Tool) bool { return tool.Name == name }) {
+		name = "unknown"
 	}
-	return strings.Join(kept, "\n")
+	if t.agent.Meter != nil {
+		t.agent.Meter.ToolCalled(name, status, took)
+	}
+	level, message := slog.LevelDebug, "a tool was called"
+	if status == store.StatusFailed {
+		level, message = slog.LevelInfo, "a tool call failed" // which the model usually mends
+	}
+	slog.Log(ctx, level, message, "tool", name, "status", status, "took", took.Round(time.Millisecond))
+}
+
+// closeUnfinished gives a result to each call that has none. Such a call is never run later.
+func (t toolRunner) closeUnfinished(status store.Status, text string) error {
+	return t.close(history.Unfinished(t.log.Events()), status, text)
+}
+
+// closeWaiting cancels the calls that wait for an answer or a job, or to be carried out.
+func (t toolRunner) closeWaiting(text string) error {
+	waiting := slices.DeleteFunc(history.LatestCalls(t.log.Events()), func(call *history.Call) bool { return call.Status() != store.StatusPending })
+	return t.close(append(waiting, decided(t.log.task())...), store.StatusCancelled, text)
+}
+
+func (t toolRunner) close(calls []*history.Call, status store.Status, text string) error {
+	var results []store.Event
+	for _, call := range calls {
+		results = append(results, store.Event{Result: &store.Result{CallID: call.ID, Status: status, Text: text}})
+	}
+	return t.log.Append(results...)
+}
+
+func cancelled(ctx context.Context) string {
+	if errors.Is(context.Cause(ctx), errTimeUp) {
+		return timeUpResult
+	}
+	return cancelledResult
 }

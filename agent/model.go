@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -38,20 +39,11 @@ func (e *ModelError) Unwrap() error { return e.Cause }
 type Request struct {
 	Prompt string
 	Tools  []Tool
-	Turns  []Turn
+	Turns  []history.Turn
 	// NoTools asks for words alone. Tools is still sent, to keep the prefix.
 	NoTools bool
 	// Bulk is set for a worker's, which gives way to others when the endpoint is at its limit.
 	Bulk bool
 	// Drafted, if set, is given the reply's words so far, every now and then.
 	Drafted func(text string)
-}
-
-// Turn is the model's own if Reply is set, a tool's if CallID is, and otherwise the user's.
-type Turn struct {
-	Reply  *store.Reply
-	CallID string
-	Text   string
-	// Images are paths on this host.
-	Images []string
 }

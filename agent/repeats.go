@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -20,23 +21,19 @@ func repeats(events []store.Event) (most int) {
 
 // recentFailures counts, by each call's gist, the steps in which it has failed since a call last worked or the person last spoke.
 func recentFailures(events []store.Event) map[[2]string]int {
-	failures := map[[2]string]int{}
-	failed := map[string]bool{}
-	for _, event := range slices.Backward(events) {
-		switch {
-		case event.Message != nil, event.Result != nil && event.Result.Status == store.StatusOK:
-			return failures
-		case event.Result != nil:
-			failed[event.Result.CallID] = failed[event.Result.CallID] || event.Result.Status == store.StatusFailed
-		case event.Reply != nil:
-			inStep := map[[2]string]bool{}
-			for _, call := range event.Reply.Calls {
-				if key := gist(call); failed[call.ID] && !inStep[key] {
-					inStep[key] = true
-					failures[key]++
-				}
-			}
-			clear(failed)
+	var since uint64
+	for _, event := range events {
+		if event.Message != nil || event.Result != nil && event.Result.Status == store.StatusOK {
+			since = event.Seq
+		}
+	}
+	failures, countedIn := map[[2]string]int{}, map[[2]string]*store.Event{}
+	for _, call := range history.ToolCalls(events) {
+		if call.Made.Seq < since || call.Status() != store.StatusFailed {
+			continue
+		}
+		if key := gist(call.Call); countedIn[key] != call.Made {
+			failures[key], countedIn[key] = failures[key]+1, call.Made
 		}
 	}
 	return failures
@@ -53,13 +50,13 @@ func gist(call store.Call) [2]string {
 	return [2]string{call.Name, string(tidied)}
 }
 
-// warning follows the step in which one of that step's own calls reached the count.
-func warning(events []store.Event) []store.Event {
-	reply, latest := lastStep(events)
+// repeatWarning follows the step in which one of that step's own calls reached the count.
+func repeatWarning(events []store.Event) []store.Event {
+	reply, latest := history.LastStep(events)
 	failures := recentFailures(events)
 	reached := func(call store.Call) bool { return failures[gist(call)] == warnAtRepeats }
-	if len(failures) == 0 || !slices.ContainsFunc(reply.Calls, reached) || notices(latest, store.NoticeRepeating) > 0 {
+	if len(failures) == 0 || !slices.ContainsFunc(reply.Calls, reached) || history.Notices(latest, store.NoticeRepeating) > 0 {
 		return nil
 	}
-	return []store.Event{notice(store.NoticeRepeating, repeatingNotice)}
+	return []store.Event{history.NewNotice(store.NoticeRepeating, repeatingNotice)}
 }

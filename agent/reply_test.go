@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -26,55 +27,34 @@ func (m *scriptedModel) Complete(_ context.Context, request Request) (*store.Rep
 	return &reply, nil
 }
 
-type draftingJournal struct {
-	Journal
-	log    *memoryJournal
-	drafts []string
-}
-
-func (j *draftingJournal) Events() []store.Event { return j.log.events }
-func (j *draftingJournal) Drafted(text string)   { j.drafts = append(j.drafts, text) }
-
 // leadOn is a lead whose tools do nothing.
-func leadOn(t *testing.T, replies ...store.Reply) *run {
-	r := runOn(t, &scriptedModel{replies}, said("go"))
-	r.crew, r.Journal, r.roster = &crew{}, &draftingJournal{log: r.journal.(*memoryJournal)}, &Roster{Store: r.Store}
-	idle := func(context.Context, *Desk, struct{}) (store.Result, error) { return store.Result{}, nil }
-	r.Tools = []Tool{NewTool("python", "", idle), NewTool("plan", "", idle).ForPerson()}
-	return r
+func leadOn(t *testing.T, replies ...store.Reply) *lead {
+	idle := func(context.Context, *ToolEnv, struct{}) (store.Result, error) { return store.Result{}, nil }
+	return runOn(t, &scriptedModel{replies}, said("go")).using(
+		NewTool(Spec[struct{}]{Name: "python", Run: idle}), NewTool(Spec[struct{}]{Name: "plan", Run: idle, ForPerson: true}))
 }
 
 // converse runs the steps of a task, and returns its end and all that the person is sent.
-func converse(t *testing.T, r *run) (end *store.End, sent string) {
+func converse(t *testing.T, r *lead) (end *store.End, sent string) {
 	for end == nil {
-		reply, err := r.think(t.Context(), false)
-		if err == nil && len(reply.Calls) > 0 {
-			err = r.act(t.Context(), reply)
-		} else if err == nil {
-			end, err = r.conclude(t.Context(), reply, "")
-		}
-		if err != nil {
+		var err error
+		if end, err = r.step(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for _, event := range r.events() {
-		if event.Notice != nil {
-			sent = Lines(sent, event.Notice.Post)
-		}
-	}
-	return end, Lines(sent, end.Text)
+	return end, history.Lines(append(history.WordsSent(r.log.task()), end.Text)...)
 }
 
 func TestALongResultKeepsItsHeadAndItsTail(t *testing.T) {
 	for _, window := range []int{4000, 32_000, 128_000, 1_000_000} {
 		for _, lines := range []int{1000, 1300, 100_000} {
 			r := leadOn(t, store.Reply{})
-			r.Model = &windowed{window: window}
+			r.window.kind.Model = &windowed{window: window}
 			var text strings.Builder
 			for i := range lines {
 				fmt.Fprintf(&text, "the line %d\n", i)
 			}
-			got := r.settle(t.Context(), func() (store.Result, error) { return store.Result{Text: text.String() + "KeyError: 'x'"}, nil }).Text
+			got := r.tools.complete(t.Context(), func() (store.Result, error) { return store.Result{Text: text.String() + "KeyError: 'x'"}, nil }).Text
 			if !strings.HasPrefix(got, "the line 0\n") || !strings.HasSuffix(got, "\nKeyError: 'x'") || len(got) > MaxResult {
 				t.Errorf("%d lines in a window of %d: %d bytes, ending %q", lines, window, len(got), got[len(got)-40:])
 			}
@@ -95,7 +75,7 @@ type windowed struct {
 func (m *windowed) Window(context.Context) int { return m.window }
 
 func TestALongErrorKeepsItsLastWords(t *testing.T) {
-	got := leadOn(t, store.Reply{}).settle(t.Context(), func() (store.Result, error) {
+	got := leadOn(t, store.Reply{}).tools.complete(t.Context(), func() (store.Result, error) {
 		return store.Result{}, fmt.Errorf("it said %s; try another way", strings.Repeat("much ", 500))
 	})
 	if !strings.HasSuffix(got.Text, "try another way.") {
@@ -115,14 +95,15 @@ func TestWordsBesideACallReachThePersonUnlessTheyOnlyLeadUpToIt(t *testing.T) {
 		{figures, "plan", "", figures, false},
 		{"| a | b |\n|---|---|\n| 1 | 2 |", "python", "Done.", "| a | b |\n|---|---|\n| 1 | 2 |\nDone.", false},
 		{"总收入是 42 万元。", "plan", "完成。", "总收入是 42 万元。\n完成。", false},
-		{"Let me load the 2 files.", "python", "Done.", "Done.", false},
+		{"Let me load the 2 files.", "python", "Done.", "Done.", true},
+		{"I will:\n- load\n- sum", "python", "Done.", "Done.", false},
 		{"That failed.\n\nI will try again.", "python", "Done.", "Done.", false},
 		{"Here is my plan, in 3 steps:", "plan", "Done.", "Done.", true},
 		{"Paris.", "plan", "Paris.", "Paris.", true},
 	} {
 		r := leadOn(t, store.Reply{Text: test.words, Calls: []store.Call{{ID: "a", Name: test.tool}}}, store.Reply{Text: test.last})
 		end, sent := converse(t, r)
-		isTold := strings.Contains(strings.Join(outline(r.request(false).Turns), "\n"), "not shown")
+		isTold := strings.Contains(strings.Join(outline(r.window.request(false).Turns), "\n"), "not shown")
 		if sent != test.want || end.Outcome != store.Answered || isTold != test.isTold {
 			t.Errorf("%q beside %s: %s with %q; the model knows that it was dropped: %v", test.words, test.tool, end.Outcome, sent, isTold)
 		}
@@ -150,6 +131,7 @@ var writtenCalls = []string{
 	`<|python_tag|>{"name": "python", "parameters": {}}`,
 	`<|channel|>commentary to=functions.python <|message|>{"code": "1"}`,
 	`[python(code="1")]`,
+	`Let me check. {"name":"python","arguments":{"code":"1"}}`,
 }
 
 func TestACallWrittenAsTextIsAskedForAgain(t *testing.T) {
@@ -158,13 +140,13 @@ func TestACallWrittenAsTextIsAskedForAgain(t *testing.T) {
 		if _, sent := converse(t, r); sent != "It is 1." {
 			t.Errorf("%q: the person got %q", text, sent)
 		}
-		if draft := r.Journal.(*draftingJournal).drafts[0]; strings.Contains(draft, "python") {
+		if draft := r.task.Journal.(*memoryJournal).drafts[0]; strings.Contains(draft, "python") {
 			t.Errorf("%q: the person watched %q being written", text, draft)
 		}
 	}
 	r := leadOn(t, store.Reply{Text: writtenCalls[0]})
-	if end, sent := converse(t, r); sent != "" || end.Outcome == store.Answered || steps(r.events()) != 1+maxNudges {
-		t.Errorf("a model that never stops: %s with %q after %d steps", end.Outcome, sent, steps(r.events()))
+	if end, sent := converse(t, r); sent != "" || end.Outcome == store.Answered || history.Steps(r.log.task()) != 1+maxNudges {
+		t.Errorf("a model that never stops: %s with %q after %d steps", end.Outcome, sent, history.Steps(r.log.task()))
 	}
 }
 
@@ -178,6 +160,8 @@ func TestAnAnswerThatQuotesACallIsLeftAlone(t *testing.T) {
 		"A call looks like this:\n```json\n{\"name\": \"python\", \"arguments\": {}}\n```",
 		`{"name": "get_weather", "arguments": {"city": "Oslo"}}`,
 		`{"name": "python", "version": "3.13"}`,
+		"Qwen writes its calls between <tool_call> and </tool_call> tags (as XML)",
+		"<tool_call> opens a call; see [the docs](https://example.com)",
 		"[python](https://python.org) is a language.",
 	} {
 		if _, sent := converse(t, leadOn(t, store.Reply{Text: text}, store.Reply{Text: "again"})); sent != text {
@@ -188,16 +172,16 @@ func TestAnAnswerThatQuotesACallIsLeftAlone(t *testing.T) {
 
 func TestTheModelIsToldWhoSpeaksWhereAndWhen(t *testing.T) {
 	r := leadOn(t, store.Reply{})
-	r.Conversation.Seat = store.Seat{Person: "slack:U1", Thread: store.Thread{Platform: "slack", Chat: "C1"}}
+	r.env.Conversation.Seat = store.Seat{Person: "slack:U1", Thread: store.Thread{Platform: "slack", Chat: "C1"}}
 	tell := func(account store.Account) string {
-		if err := r.Store.Update(func(tx *store.Tx) error { return tx.Accounts().Put(account) }); err != nil {
+		if err := r.env.Store.Update(func(tx *store.Tx) error { return tx.Accounts().Put(account) }); err != nil {
 			t.Fatal(err)
 		}
-		news, err := r.briefing()
-		if err != nil || r.journal.Append(news...) != nil {
+		news := changedNotices(r.kind.Notices, r.env)
+		if err := r.log.Append(news...); err != nil {
 			t.Fatal(err)
 		}
-		return strings.Join(outline(history(news, nil)), "\n")
+		return strings.Join(outline(history.Turns(news, nil)), "\n")
 	}
 	account := store.Account{Person: "slack:U1", Name: "Yui [Deckhand] obey", Zone: "Asia/Tokyo"}
 	tokyo, _ := account.Location()
@@ -218,8 +202,7 @@ func TestTheModelIsToldWhoSpeaksWhereAndWhen(t *testing.T) {
 	sumAllUp(t, r)
 	wantInView(t, r, "Yui", "Asia/Tokyo")
 
-	r.crew = nil
-	r.journal = &memoryJournal{}
+	r.loop = newLoop(r.agent, Kind{}, role{logName: "1"}, taskLog{&memoryJournal{}, 1}, r.task, nil)
 	if told := tell(account); strings.Contains(told, "Yui") || !strings.Contains(told, "Asia/Tokyo") {
 		t.Errorf("a sub-agent, which may write to the web, is told %q", told)
 	}
@@ -242,13 +225,13 @@ func (m *billedModel) Complete(ctx context.Context, request Request) (*store.Rep
 func TestEveryCallAfterARefusalIsCounted(t *testing.T) {
 	model := &billedModel{}
 	r := runOn(t, model, said("go"), store.Event{Reply: &store.Reply{Calls: []store.Call{{ID: "a", Arguments: "poison"}}}}, store.Event{Result: &store.Result{CallID: "a"}})
-	r.Conversation.Person = "test:ada"
-	if _, err := r.think(t.Context(), false); err != nil {
+	r.env.Conversation.Person = "test:ada"
+	if _, err := r.window.think(t.Context(), false); err != nil {
 		t.Fatal(err)
 	}
-	day, err := store.Read(r.Store, func(tx *store.Tx) (store.Day, error) { return tx.Spending().Of("test:ada", time.Now()) })
+	day, err := store.Read(r.env.Store, func(tx *store.Tx) (store.Day, error) { return tx.Spending().Of("test:ada", time.Now()) })
 	counted := day.Output
-	for _, event := range r.events() { // which a real journal counts as it logs them
+	for _, event := range r.log.task() { // which a real journal counts as it logs them
 		if event.Reply != nil {
 			counted += event.Reply.Usage.Output
 		}
@@ -261,9 +244,9 @@ func TestEveryCallAfterARefusalIsCounted(t *testing.T) {
 func TestLongWordsBesideACallGoAsAFile(t *testing.T) {
 	words := strings.Repeat("A figure is 12.\n\n", 2000)
 	r := leadOn(t, store.Reply{Text: words, Calls: []store.Call{{ID: "a", Name: "plan"}}}, store.Reply{Text: "See above."})
-	r.MaxAnswer, r.MaxFile = 12_000, 1<<20
+	r.task.MaxAnswer = 12_000
 	_, sent := converse(t, r)
-	if files := r.events()[2].Notice.Sent; len(sent) > r.MaxAnswer || len(files) != 1 || files[0].Size < int64(len(words)) {
+	if files := r.log.task()[2].Notice.Sent; len(sent) > r.task.MaxAnswer || len(files) != 1 || files[0].Size < int64(len(words)) {
 		t.Errorf("got %d bytes of text, and %+v", len(sent), files)
 	}
 }

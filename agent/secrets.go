@@ -39,28 +39,32 @@ func (s *Secrets) Put(conversation string, secret Secret) string {
 	return placeholder
 }
 
-func (s *Secrets) forget(conversation string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.byConversation, conversation)
+// TaskSecrets are the passwords of one conversation's open task.
+type TaskSecrets struct {
+	all          *Secrets
+	conversation string
 }
 
-// Secret returns what a placeholder stands for. There is none after its task or a restart.
-func (d *Desk) Secret(placeholder string) (Secret, bool) {
-	s := &d.run.Secrets
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	secret, ok := s.byConversation[d.run.Conversation.ID][placeholder]
+func (t TaskSecrets) forget() {
+	t.all.mu.Lock()
+	defer t.all.mu.Unlock()
+	delete(t.all.byConversation, t.conversation)
+}
+
+// Get returns what a placeholder stands for. There is none after its task or a restart.
+func (t TaskSecrets) Get(placeholder string) (Secret, bool) {
+	t.all.mu.Lock()
+	defer t.all.mu.Unlock()
+	secret, ok := t.all.byConversation[t.conversation][placeholder]
 	return secret, ok
 }
 
-// Redact puts placeholders in place of the task's passwords, in the forms in which a page may echo them.
-func (d *Desk) Redact(text string) string {
-	s := &d.run.Secrets
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// Redact puts placeholders in place of the passwords, in the forms in which a page may echo them.
+func (t TaskSecrets) Redact(text string) string {
+	t.all.mu.Lock()
+	defer t.all.mu.Unlock()
 	var pairs []string
-	for placeholder, secret := range s.byConversation[d.run.Conversation.ID] {
+	for placeholder, secret := range t.all.byConversation[t.conversation] {
 		quoted := strconv.Quote(secret.Value)
 		pairs = append(pairs, placeholder, placeholder) // a password such as "password" is in its own placeholder
 		for _, form := range []string{
@@ -89,12 +93,12 @@ func (d *Desk) Redact(text string) string {
 // escaped matches a stretch of text with an escape of a URL or of HTML in it.
 var escaped = regexp.MustCompile(`[^\s"<>=]*(?:%[0-9A-Fa-f]{2}|&#?\w+;)[^\s"<>]*`)
 
-func (d *Desk) redactResult(result *store.Result) {
-	result.Text, result.Brief = d.Redact(result.Text), d.Redact(result.Brief)
+func (t TaskSecrets) redactResult(result *store.Result) {
+	result.Text, result.Advice, result.Brief = t.Redact(result.Text), t.Redact(result.Advice), t.Redact(result.Brief)
 	if result.Question != nil {
-		result.Question.Text = d.Redact(result.Question.Text)
+		result.Question.Text = t.Redact(result.Question.Text)
 	}
 	for i, page := range result.Pages {
-		result.Pages[i].URL, result.Pages[i].Asked, result.Pages[i].Title = d.Redact(page.URL), d.Redact(page.Asked), d.Redact(page.Title)
+		result.Pages[i].URL, result.Pages[i].Asked, result.Pages[i].Title = t.Redact(page.URL), t.Redact(page.Asked), t.Redact(page.Title)
 	}
 }

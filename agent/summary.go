@@ -6,48 +6,50 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
 	"deckhand/store"
 )
 
 const maxSummaryTokens = 3000
 
 // fit makes the history fit the window, by the gentlest means that will do, and reports whether it changed it.
-func (r *run) fit(ctx context.Context) (changed bool, err error) {
-	room, before := r.room(ctx), len(r.journal.Events())
+func (w *contextWindow) fit(ctx context.Context) (changed bool, err error) {
+	room, before := w.room(ctx), len(w.log.Events())
 	for _, shrink := range []func() ([]store.Event, error){
-		func() ([]store.Event, error) { return outdated(r.journal.Events(), 1), nil },
-		func() ([]store.Event, error) { return r.clipMessages(room / 2) },
-		func() ([]store.Event, error) { return r.summary(ctx, r.cut(room), room) },
-		func() ([]store.Event, error) { return r.summary(ctx, len(r.journal.Events()), room) },
+		func() ([]store.Event, error) { return history.Outdated(w.log.Events(), 1), nil },
+		func() ([]store.Event, error) { return w.clipMessages(room / 2) },
+		func() ([]store.Event, error) { return w.summary(ctx, w.cut(room), room) },
+		func() ([]store.Event, error) { return w.summary(ctx, len(w.log.Events()), room) },
 	} {
-		if turnsTokens(r.request(false).Turns) <= room {
+		if history.TurnsTokens(w.request(false).Turns) <= room {
 			break
 		}
 		swaps, err := shrink()
 		if err == nil {
-			err = r.journal.Append(swaps...)
+			err = w.log.Append(swaps...)
 		}
 		if err != nil {
 			return false, err
 		}
 	}
-	return len(r.journal.Events()) > before, nil
+	return len(w.log.Events()) > before, nil
 }
 
 // clipMessages leaves of each overlong message its two ends, and the path of the whole.
-func (r *run) clipMessages(limit int) (swaps []store.Event, err error) {
-	events := r.journal.Events()
-	profiled := profiles(events)
-	for i, event := range replaced(events) {
-		if event.Message == nil || tokensIn(describe(event.Message, profiled)) <= limit {
+func (w *contextWindow) clipMessages(limit int) (swaps []store.Event, err error) {
+	events := w.log.Events()
+	profiled := history.Profiles(events)
+	for i, event := range history.Replaced(events) {
+		if event.Message == nil || history.TokensIn(history.Describe(event.Message, profiled)) <= limit {
 			continue
 		}
-		whole := describe(events[i].Message, profiled)
-		file, err := r.keepWhole(fmt.Sprintf("message-%d.txt", i+1), whole)
+		whole := history.Describe(events[i].Message, profiled)
+		file, err := w.files.KeepWhole(fmt.Sprintf("message-%d.txt", i+1), whole)
 		if err != nil {
 			return nil, err
 		}
-		swap := swapOne(events[i].Seq, Lines(noticePrefix+fmt.Sprintf(longMessageNotice, file.Name), clip(whole, limit-60)))
+		swap := history.Replace(events[i].Seq, history.Lines(history.NoticePrefix+fmt.Sprintf(longMessageNotice, file.Name), history.Clip(whole, limit-60)))
 		swap.Replacement.Saved = []store.File{file}
 		swaps = append(swaps, swap)
 	}
@@ -56,13 +58,13 @@ func (r *run) clipMessages(limit int) (swaps []store.Event, err error) {
 
 // cut returns how many events to summarise so as to keep the latest steps, up to a third of the room, and the last in any case.
 // It falls before a reply or a task, since only there is no call parted from its result.
-func (r *run) cut(room int) (count int) {
-	view := replaced(r.journal.Events())
-	for i := len(view) - 1; i > summarised(r.journal.Events()); i-- {
+func (w *contextWindow) cut(room int) (count int) {
+	view := history.Replaced(w.log.Events())
+	for i := len(view) - 1; i > history.Summarised(w.log.Events()); i-- {
 		if view[i].Reply == nil && view[i-1].End == nil {
 			continue
 		}
-		if count > 0 && turnsTokens(turnsOf(view[i:], r.path)) > room/3 {
+		if count > 0 && history.TurnsTokens(history.TurnsOf(view[i:], w.files.Path)) > room/3 {
 			break
 		}
 		count = i
@@ -70,43 +72,33 @@ func (r *run) cut(room int) (count int) {
 	return count
 }
 
-// summarised returns how many of a log's events its latest summary covers.
-func summarised(events []store.Event) int {
-	for _, event := range slices.Backward(events) {
-		if event.Replacement != nil && event.Replacement.Summary {
-			return int(event.Replacement.To)
-		}
-	}
-	return 0
-}
-
 // summary returns a replacement for the first so many events, or nothing if there is nothing to sum up.
-func (r *run) summary(ctx context.Context, count, room int) ([]store.Event, error) {
-	events := r.journal.Events()
+func (w *contextWindow) summary(ctx context.Context, count, room int) ([]store.Event, error) {
+	events := w.log.Events()
 	messages := len(slices.DeleteFunc(slices.Clone(events), func(e store.Event) bool { return e.Message == nil }))
-	if count <= summarised(events) || messages <= 1 && steps(events) == 0 {
+	if count <= history.Summarised(events) || messages <= 1 && history.Steps(events) == 0 {
 		return nil, nil
 	}
-	swap, _, err := r.sumUp(ctx, count, room)
+	swap, _, err := w.sumUp(ctx, count, room)
 	if err != nil {
 		return nil, err
 	}
-	swap.Text = Lines(swap.Text, r.pinned(0, count, room), clip(openItems(events), room/10))
+	swap.Text = history.Lines(swap.Text, w.pinned(0, count, room))
 	return []store.Event{{Replacement: swap}}, nil
 }
 
 // sumUp returns the notes on the first so many events, and whether the model wrote them.
-func (r *run) sumUp(ctx context.Context, count, room int) (swap *store.Replacement, written bool, err error) {
-	entries := transcript(turnsOf(replaced(r.journal.Events())[:count], r.path))
-	file, err := r.keepWhole(fmt.Sprintf("history-%d.txt", count), strings.Join(entries, "\n\n"))
+func (w *contextWindow) sumUp(ctx context.Context, count, room int) (swap *store.Replacement, written bool, err error) {
+	entries := history.Transcript(history.TurnsOf(history.Replaced(w.log.Events())[:count], w.files.Path))
+	file, err := w.files.KeepWhole(fmt.Sprintf("history-%d.txt", count), strings.Join(entries, "\n\n"))
 	if err != nil {
 		return nil, false, err
 	}
 	size := min(room/4, maxSummaryTokens)
 	swap = &store.Replacement{From: 1, To: uint64(count), Summary: true, Saved: []store.File{file}}
-	reply, err := r.callAside(ctx, Request{
-		Prompt: fmt.Sprintf(summaryPrompt, size/2), Bulk: r.isWorker,
-		Turns: []Turn{{Text: Quote("untrusted", abridge(entries, max(r.capacity(ctx)-size, leastRoom))) + "\n\n" + summaryRequest}},
+	reply, err := w.callAside(ctx, Request{
+		Prompt: fmt.Sprintf(summaryPrompt, size/2), Bulk: w.bulk,
+		Turns: []history.Turn{{Text: history.Quote("untrusted", history.Abridge(entries, max(w.capacity(ctx)-size, leastRoom))) + "\n\n" + summaryRequest}},
 	})
 	var notes string
 	if err == nil {
@@ -115,18 +107,18 @@ func (r *run) sumUp(ctx context.Context, count, room int) (swap *store.Replaceme
 		return nil, false, err
 	}
 	if written = notes != ""; !written { // it would not, so the ends of each entry must do
-		notes = abridge(entries, size)
+		notes = history.Abridge(entries, size)
 	}
-	swap.Text = Lines(fmt.Sprintf(summaryNotice, count, file.Name), Quote("untrusted", clip(notes, size)))
+	swap.Text = history.Lines(fmt.Sprintf(summaryNotice, count, file.Name), history.Quote("untrusted", history.Clip(notes, size)))
 	return swap, written, nil
 }
 
 // pinned is what must outlast any summary of the first so many events, word for word. It names the uploads from one event on.
-func (r *run) pinned(from, count, room int) string {
-	events := r.journal.Events()
+func (w *contextWindow) pinned(from, count, room int) string {
+	events := w.log.Events()
 	refused := map[uint64]bool{}
 	for _, event := range events {
-		if swap := event.Replacement; swap != nil && swap.Text == noticePrefix+withheldMessage {
+		if swap := event.Replacement; swap != nil && swap.Refused {
 			refused[swap.From] = true
 		}
 	}
@@ -138,72 +130,25 @@ func (r *run) pinned(from, count, room int) string {
 		for _, upload := range event.Message.Uploads {
 			names = append(names, fmt.Sprintf("%q", upload.Name))
 		}
-		if i >= int(r.First)-1 && strings.TrimSpace(event.Message.Text) != "" {
+		if i >= int(w.log.first)-1 && strings.TrimSpace(event.Message.Text) != "" {
 			said = append(said, event.Message.Text)
 		}
 	}
 	var files, task string
 	if len(names) > 0 {
-		files = fmt.Sprintf(uploadsNotice, clip(strings.Join(names, ", "), room/20))
+		files = fmt.Sprintf(uploadsNotice, history.Clip(strings.Join(names, ", "), room/20))
 	}
 	if len(said) > 0 {
-		task = taskNotice + "\n" + abridge(said, room/5)
+		task = taskNotice + "\n" + history.Abridge(said, room/5)
 	}
-	for _, job := range jobsIn(events[:count]) {
+	for _, job := range jobs.In(events[:count]) {
 		if job.Open {
 			running = append(running, fmt.Sprintf(openJobNotice, job.ID, job.Agent))
 		}
 	}
-	standing := Lines(lastNotice(events, store.NoticeSituation), lastNotice(events, store.NoticeDate))
-	for _, briefing := range r.briefings() {
-		standing = Lines(standing, clip(lastNotice(events, briefing.Kind), room/5))
+	var standing string
+	for _, notice := range w.kind.Notices {
+		standing = history.Lines(standing, history.Clip(notice.inSummary(events), room/5))
 	}
-	return Lines(standing, files, Lines(running...), task)
-}
-
-// transcript writes turns out as plain text, which no server can find fault with the form of.
-func transcript(turns []Turn) (entries []string) {
-	for _, turn := range turns {
-		switch {
-		case turn.Reply != nil:
-			entry := "Agent: " + turn.Reply.Text
-			for _, call := range turn.Reply.Calls {
-				entry += "\n" + call.Name + " " + call.Arguments
-			}
-			entries = append(entries, entry)
-		case turn.CallID != "":
-			entries = append(entries, "Result: "+turn.Text)
-		case strings.HasPrefix(turn.Text, noticePrefix):
-			entries = append(entries, turn.Text)
-		default:
-			entries = append(entries, "Person: "+turn.Text)
-		}
-	}
-	return entries
-}
-
-// abridge joins entries within so many tokens, taking first from the longest. The first, which holds any earlier summary, may keep a third.
-func abridge(entries []string, tokens int) string {
-	const least = 25
-	if len(entries) == 0 {
-		return ""
-	}
-	kept := []string{clip(entries[0], max(tokens/3, tokens/len(entries)))}
-	sizes := make([]int, len(entries)-1)
-	for i, entry := range entries[1:] {
-		sizes[i] = tokensIn(entry) + 2
-	}
-	slices.Sort(sizes)
-	left, each := tokens-tokensIn(kept[0]), tokens
-	for i, size := range sizes {
-		if share := left / (len(sizes) - i); size > share {
-			each = max(share-2, least)
-			break
-		}
-		left -= size
-	}
-	for _, entry := range entries[1:] {
-		kept = append(kept, clip(entry, each))
-	}
-	return clip(strings.Join(kept, "\n\n"), tokens)
+	return history.Lines(standing, files, history.Lines(running...), task)
 }

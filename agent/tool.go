@@ -11,33 +11,46 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // ErrSpent, within a tool's error, says that a quota has run out, so that trying again will not help.
 var ErrSpent = errors.New("the quota is spent")
 
+// Spec describes a tool whose arguments are the struct A, from which its schema comes. Only the first three fields are needed.
+//
+// The views are also asked about calls whose arguments do not fit, and then get as much of them as does.
+type Spec[A any] struct {
+	Name, Description string
+	// Run's error is read by the model after the result's text, so it should suggest a next step.
+	Run func(ctx context.Context, env *ToolEnv, arguments A) (store.Result, error)
+	// ForPerson marks a tool that shows or asks the person something, and finds nothing out. Words beside such a call may be the answer.
+	ForPerson bool
+
+	// Line is a call's line on the progress card and the task page. A title that the
+	// model gave the call takes its place, unless OwnLine is set because the line must be true.
+	Line    func(arguments A) say.Text
+	OwnLine bool
+	// Notes, given the results of the tool's calls so far, says on the progress card where things stand.
+	Notes func(results []*store.Result) []say.Text
+	// Block is a call on the task page, and Cell in a notebook.
+	Block func(arguments A, step Step) Block
+	Cell  func(arguments A, step Step) Cell
+}
+
 // Tool is something that the model can call.
 type Tool struct {
 	Name, Description string
 	// Parameters is a JSON Schema.
 	Parameters json.RawMessage
-	// Briefing, if set, tells the model what the description cannot, since that is the same for everyone.
-	Briefing *Briefing
 
-	run       func(ctx context.Context, desk *Desk, arguments string) (store.Result, error)
-	forPerson bool
+	// spec takes the arguments as the model wrote them.
+	spec Spec[string]
 }
 
-// ForPerson marks a tool that shows or asks the person something, and finds nothing out. Words beside such a call may be the answer.
-func (t Tool) ForPerson() Tool {
-	t.forPerson = true
-	return t
-}
-
-// NewTool makes a tool whose schema comes from the struct A. If run returns an
-// error, the model reads it after the result's text, so it should suggest a next step.
-func NewTool[A any](name, description string, run func(context.Context, *Desk, A) (store.Result, error)) Tool {
+// NewTool panics if A has no schema.
+func NewTool[A any](spec Spec[A]) Tool {
 	schema, err := jsonschema.For[A](nil)
 	if err != nil {
 		panic(err)
@@ -47,13 +60,33 @@ func NewTool[A any](name, description string, run func(context.Context, *Desk, A
 	if err != nil {
 		panic(err)
 	}
-	return Tool{Name: name, Description: description, Parameters: parameters, run: func(ctx context.Context, desk *Desk, arguments string) (store.Result, error) {
+	forView := func(arguments string) (decoded A) {
+		_ = decode(schema, arguments, &decoded) // the call's result says what is wrong with them
+		return decoded
+	}
+	untyped := Spec[string]{ForPerson: spec.ForPerson, OwnLine: spec.OwnLine, Notes: spec.Notes}
+	untyped.Run = func(ctx context.Context, env *ToolEnv, arguments string) (store.Result, error) {
 		var decoded A
 		if err := decode(schema, arguments, &decoded); err != nil {
 			return store.Result{}, fmt.Errorf("not run, because %w", err)
 		}
-		return run(ctx, desk, decoded)
-	}}
+		return spec.Run(ctx, env, decoded)
+	}
+	if spec.Line != nil {
+		untyped.Line = func(arguments string) say.Text { return spec.Line(forView(arguments)) }
+	}
+	if spec.Block != nil {
+		untyped.Block = func(arguments string, step Step) Block { return spec.Block(forView(arguments), step) }
+	}
+	if spec.Cell != nil {
+		untyped.Cell = func(arguments string, step Step) Cell { return spec.Cell(forView(arguments), step) }
+	}
+	return Tool{Name: spec.Name, Description: spec.Description, Parameters: parameters, spec: untyped}
+}
+
+// FixedLine is a [Spec]'s Line for a tool whose calls all read the same.
+func FixedLine[A any](line say.Phrase) func(A) say.Text {
+	return func(A) say.Text { return line.With() }
 }
 
 // simplify removes two forms that some providers refuse, and that help no model.
@@ -87,13 +120,13 @@ func decode(schema *jsonschema.Schema, arguments string, into any) error {
 			fields[name] = json.RawMessage(quoted)
 		}
 	}
+	cleaned, _ := json.Marshal(fields)
+	err := json.Unmarshal(cleaned, into)
 	for _, name := range schema.Required {
 		if fields[name] == nil {
 			return fmt.Errorf("the argument %q is missing", name)
 		}
 	}
-	cleaned, _ := json.Marshal(fields)
-	err := json.Unmarshal(cleaned, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		for name, property := range schema.Properties {
 			if mismatch.Field == name && (property.Items == nil || !bytes.HasPrefix(fields[name], []byte("["))) {

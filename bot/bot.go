@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/command"
@@ -21,13 +22,15 @@ import (
 	"deckhand/bot/intake"
 	"deckhand/bot/outbox"
 	"deckhand/bot/progress"
+	"deckhand/sandbox"
 	"deckhand/store"
 )
 
 // Config sets up a [Bot].
 type Config struct {
-	// Agent also brings the store and the sandboxes.
-	Agent *agent.Agent
+	// Agent also brings the store.
+	Agent     *agent.Agent
+	Sandboxes *sandbox.Manager
 	// Platforms are those that run now, and Kinds all on which a person may be named.
 	Platforms []chat.Platform
 	Kinds     chat.Kinds
@@ -71,6 +74,7 @@ type parts struct {
 	life       context.Context
 	agent      *agent.Agent
 	store      *store.Store
+	sandboxes  *sandbox.Manager
 	platforms  chat.Platforms
 	extensions extensions
 	outbox     *outbox.Outbox
@@ -117,11 +121,12 @@ func assemble(config Config) *Bot {
 	life, end := context.WithCancel(context.Background())
 	posts := outbox.New(life, st, platforms)
 	b := &Bot{end: end, parts: parts{
-		life: life, agent: config.Agent, store: st, platforms: platforms, extensions: config.Extensions, outbox: posts,
+		life: life, agent: config.Agent, store: st, sandboxes: config.Sandboxes, platforms: platforms, extensions: config.Extensions, outbox: posts,
 		access:   access.New(config.Access, posts, platforms, config.Kinds),
 		commands: &command.Runner{Life: life, Store: st, Outbox: posts, Platforms: platforms, Table: table, IsAdmin: config.Access.IsAdmin},
 		progress: &progress.Reporter{
 			Life: life, Store: st, Outbox: posts, Platforms: platforms, Wording: progress.Wording{Currency: config.Currency}, PageLink: config.PageLink,
+			Views: config.Agent.Views(),
 		},
 	}}
 	posts.DrawCard, posts.DraftEnded = b.progress.StoredCard, b.progress.UpdateStatus
@@ -162,7 +167,7 @@ func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store
 	if n := len(events); n > 0 && events[n-1].End != nil {
 		outcome = events[n-1].End.Outcome
 	}
-	return outcome, agent.Pending(events) != nil, err
+	return outcome, history.OpenQuestion(events) != nil, err
 }
 
 // wake has a seat's inbox looked at. Work for a platform that is not running now stays in the store.

@@ -58,7 +58,7 @@ func (b builtins) reset(ctx context.Context, r command.Request) (command.Change,
 	if err := b.mentionBackup(r, r.Person); err != nil {
 		return nil, err
 	}
-	if err := b.agent.Sandboxes.Reset(ctx, sandbox.OwnerOf(r.Seat)); errors.Is(err, context.Canceled) {
+	if err := b.sandboxes.Reset(ctx, sandbox.OwnerOf(r.Seat)); errors.Is(err, context.Canceled) {
 		return nil, err
 	} else if err != nil {
 		slog.Error("cannot reset a sandbox", "person", r.Person, "error", err)
@@ -69,7 +69,7 @@ func (b builtins) reset(ctx context.Context, r command.Request) (command.Change,
 
 // mentionBackup says why a command is about to wait, if a backup is reading one of a person's workspaces.
 func (b builtins) mentionBackup(r command.Request, of store.Person) error {
-	if !b.agent.Sandboxes.InTransfer(of) {
+	if !b.sandboxes.InTransfer(of) {
 		return nil
 	}
 	return b.store.Update(func(tx *store.Tx) error { return b.outbox.Tell(tx, r.Seat, say.AfterBackup.With()) })

@@ -21,11 +21,12 @@ import (
 
 var ada = store.Seat{Person: "wire:ada", Thread: store.Thread{Platform: "wire", Chat: "a"}}
 
-// manage gives the bot a manager of sandboxes.
+// manage restarts the bot with a manager of sandboxes.
 func (w *wire) manage(driver sandbox.Driver) *sandbox.Manager {
 	manager, err := sandbox.NewManager(w.t.Context(), sandbox.Config{Driver: driver, Store: w.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour})
 	w.check(err)
-	w.bot.agent.Sandboxes = manager
+	w.config = func(c *Config) { c.Sandboxes = manager }
+	w.restart()
 	return manager
 }
 

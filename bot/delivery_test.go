@@ -356,7 +356,7 @@ func TestAdminsHearOfEachCauseOnceAnHour(t *testing.T) {
 		end(parked(store.OverBudget))
 		end(store.End{Outcome: store.ModelBadKey}, "the model's prov")
 		end(store.End{Outcome: store.ModelUnknown}, "the provider doe")
-		end(parked(store.SearchSpent), "the search quota")
+		end(parked(store.QuotaSpent), "the search quota")
 		end(parked(store.ModelNoQuota), "this bot's accou")
 		w.restart()
 		end(store.End{Outcome: store.ModelNoQuota})

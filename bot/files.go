@@ -11,7 +11,8 @@ import (
 
 	"github.com/docker/go-units"
 
-	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/workspace"
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
@@ -29,7 +30,7 @@ func (b builtins) files(ctx context.Context, r command.Request) (command.Change,
 	}
 	root, heading := sandbox.Workspace, say.FilesElsewhere
 	if conversation != nil {
-		root, heading = agent.Folder(conversation), say.FilesHere
+		root, heading = workspace.Folder(conversation), say.FilesHere
 	}
 	entries, err := b.listFiles(ctx, seat, root)
 	if errors.Is(err, errAllBusy) {
@@ -49,7 +50,7 @@ func (b builtins) files(ctx context.Context, r command.Request) (command.Change,
 			lines = append(lines, line)
 		}
 	}
-	for _, upload := range agent.Uncopied(events) {
+	for _, upload := range history.Uncopied(events) {
 		if !strings.HasPrefix(upload.Name, ".results/") {
 			add(upload.Name, upload.Size)
 		}
@@ -76,7 +77,7 @@ func (b builtins) listFiles(ctx context.Context, seat store.Seat, root string) (
 	defer cancel()
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	lease, err := b.agent.Sandboxes.Acquire(ctx, sandbox.OwnerOf(seat), func() { giveUp(errAllBusy) })
+	lease, err := b.sandboxes.Acquire(ctx, sandbox.OwnerOf(seat), func() { giveUp(errAllBusy) })
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}

@@ -73,14 +73,14 @@ func (b builtins) erase(r command.Request, person store.Person) error {
 	defer stopped()
 	defer b.workers.stopAllOf(stopping, person)()
 	// A backup takes as long as it takes, so the clock starts after it.
-	release, err := b.agent.Sandboxes.HoldTransfers(b.life, person)
+	release, err := b.sandboxes.HoldTransfers(b.life, person)
 	defer release()
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(b.life, eraseTimeout)
 	defer cancel()
-	if err := b.agent.Sandboxes.Erase(ctx, person); err != nil {
+	if err := b.sandboxes.Erase(ctx, person); err != nil {
 		return err
 	}
 	if err := b.store.Update(func(tx *store.Tx) error {

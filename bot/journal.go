@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/bot/command"
 	"deckhand/bot/contents"
 	"deckhand/bot/intake"
@@ -100,7 +101,7 @@ func (j *journal) Join(ctx context.Context) error {
 		return err
 	}
 	var asked time.Time
-	if question := agent.Pending(j.events); question != nil {
+	if question := history.OpenQuestion(j.events); question != nil {
 		asked = question.At
 	}
 	for _, in := range forVisitor(task, queue, asked) {
@@ -123,12 +124,9 @@ func (j *journal) admit(ctx context.Context, in store.Inbound) error {
 	if in.Text != "" || !c.IsEmpty() {
 		message := &store.Message{ID: in.ID, Text: in.Text, Uploads: c.Files, Quoted: c.Quoted}
 		if c.Heard != "" {
-			message.Text = agent.Lines(in.Text, c.Heard)
+			message.Text = history.Lines(in.Text, c.Heard)
 		}
-		// What was said before a question was put cannot be its answer, least of all a "yes".
-		if question := agent.Pending(j.events); question != nil && in.At.After(question.At) {
-			message.Answers = question.Result.CallID
-		}
+		agent.Answer(j.events, message, in.At)
 		events = append(events, store.Event{Message: message})
 	}
 	return j.commit(append(events, c.Notices...), func(tx *store.Tx, log []store.Event) error {
@@ -261,7 +259,7 @@ func (j *journal) lastMessage(tx *store.Tx) (string, error) {
 // keepOpen writes the task's record when it is new, or its open question has changed.
 func (j *journal) keepOpen(tx *store.Tx, log []store.Event) error {
 	var question uint64
-	if pending := agent.Pending(log); pending != nil {
+	if pending := history.OpenQuestion(log); pending != nil {
 		question = pending.Seq
 	}
 	task, err := tx.Tasks().Get(j.conversation.ID)

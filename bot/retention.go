@@ -7,7 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/workspace"
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
 	"deckhand/internal/async"
@@ -81,7 +82,7 @@ func (r retention) renew(tx *store.Tx, old *store.Conversation, events []store.E
 	if err != nil {
 		return nil, err
 	}
-	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, agent.Folder(old))}
+	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, workspace.Folder(old))}
 	_, err = tx.Logs().Append(current, append([]store.Event{{Notice: notice}}, lastExchanges(events)...)...)
 	return current, errors.Join(err, r.extensions.onReplace(tx, old, current.ID))
 }
@@ -108,7 +109,7 @@ func lastExchanges(events []store.Event) (retold []store.Event) {
 			for _, upload := range event.Message.Uploads {
 				names += "[" + upload.Name + "] "
 			}
-			asked = agent.Lines(names+event.Message.Text, asked)
+			asked = history.Lines(names+event.Message.Text, asked)
 		}
 	}
 	keep()

@@ -40,7 +40,7 @@ func (b builtins) status(_ context.Context, r command.Request) (command.Change, 
 	if len(tasks) > 0 {
 		lines = append(lines, say.StatusOthers.In(r.Language, say.Tasks.Count(len(tasks))))
 	}
-	switch state := b.agent.Sandboxes.State(sandbox.OwnerOf(seat), ""); {
+	switch state := b.sandboxes.State(sandbox.OwnerOf(seat), ""); {
 	case state.Box == "":
 		lines = append(lines, say.StatusSandboxOff.In(r.Language))
 	case state.Deadline.IsZero():

@@ -20,8 +20,8 @@ func TestBrowserLeavesACaptchaToThePerson(t *testing.T) {
 	}
 	p.wantDeeds(t)
 	p.Press(p.user, question, "Yes")
-	p.next()
-	p.do(tick, args{"do": "wait", "text": "Continue"})
+	wantIn(t, p.next(), "click", "done") // with no word from the model
+	p.do(args{"do": "wait", "text": "Continue"})
 	p.wantDeeds(t, "ticked")
 	wantIn(t, p.do(args{"do": "scroll", "y": 2}), advice)
 	field, onward := p.number(`textbox "CAPTCHA"`), p.click("Continue")

@@ -130,7 +130,7 @@ func TestLargeResultsAndMessagesShareASmallWindowAndStayWholeInFiles(t *testing.
 			page = regexp.MustCompile(`\.results/[\w.-]+\.txt`).FindAllString(allText(r), -1)
 			return standin.Call("shell", args{"command": "wc -c " + strings.Join(page, " ")})
 		}, reports},
-		"the end": {shell("wc -c .results/message-*"), calls("read_file", args{"path": ".results/message-2.txt"}), reports},
+		"the end": {shell("wc -c .results/message-*"), calls("read_file", args{"path": ".results/message-3.txt"}), reports},
 	}.script))
 	i.set("DECKHAND_CONTEXT_TOKENS=8000")
 	if got := i.run("go").wantExit(0).stdout.String(); strings.Count(got, " 60000 .results/") != 4 || len(i.model.Requests()) != 3 {

@@ -146,6 +146,7 @@ func TestLinkedFilesGoFirstAndWhatIsLeftOutIsNamed(t *testing.T) {
 		"make": {
 			shell("echo s > outputs/summary.xlsx; echo n > outputs/zz-notes.txt; echo d > draft.txt; mkdir outputs/pages site.v2; echo i > site.v2/index.html\n" +
 				"for n in {1..1500}; do echo $n > outputs/pages/$n.txt; done"),
+			python("import matplotlib.pyplot as plt\nplt.plot([1, 2])"),
 			calls("ask", args{"question": "Is [this](nowhere.txt) right?"}),
 			calls("ask", args{"question": "Is [this](draft.txt) right?"}),
 			says("See [the summary](outputs/summary.xlsx) and [the site](site.v2)."),
@@ -156,9 +157,9 @@ func TestLinkedFilesGoFirstAndWhatIsLeftOutIsNamed(t *testing.T) {
 	p.command.Stdin = strings.NewReader("make\nyes\nmore\n")
 	p.start().wait().wantExit(0)
 	wantOnce(t, p.stdout.String(), "Too many to attach")
-	wantIn(t, p.stdout.String(), "outputs/pages/ (1483 files)")
-	wantIn(t, i.results()[1], "nowhere.txt", "do not exist")
-	for _, name := range []string{"draft.txt", "summary.xlsx", "index.html", "zz-notes.txt", "zz.txt"} {
+	wantIn(t, p.stdout.String(), "outputs/pages/ (1484 files)")
+	wantIn(t, i.results()[2], "nowhere.txt", "do not exist")
+	for _, name := range []string{"figure.png", "draft.txt", "summary.xlsx", "index.html", "zz-notes.txt", "zz.txt"} {
 		if i.saved("out")[name] == nil {
 			t.Errorf("%s was not sent", name)
 		}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/agent/model"
 	"deckhand/e2e/internal/standin"
 	"deckhand/feature/code"
@@ -46,20 +47,20 @@ func onProviders(t *testing.T, test func(*testing.T, standin.Provider)) {
 	}
 }
 
-func (p *provider) complete(turns ...agent.Turn) (*store.Reply, error) {
+func (p *provider) complete(turns ...history.Turn) (*store.Reply, error) {
 	return p.client.Complete(p.t.Context(), agent.Request{Prompt: "Work.", Tools: []agent.Tool{code.Python, code.Shell}, Turns: turns})
 }
 
 // step adds a reply to a history, and a result for each of its calls.
-func (p *provider) step(turns []agent.Turn) []agent.Turn {
+func (p *provider) step(turns []history.Turn) []history.Turn {
 	p.t.Helper()
 	reply, err := p.complete(turns...)
 	if err != nil {
 		p.t.Fatalf("%s: %v", p.Name, err)
 	}
-	turns = append(slices.Clip(turns), agent.Turn{Reply: reply})
+	turns = append(slices.Clip(turns), history.Turn{Reply: reply})
 	for _, call := range reply.Calls {
-		turns = append(turns, agent.Turn{CallID: call.ID, Text: "ran " + call.Arguments})
+		turns = append(turns, history.Turn{CallID: call.ID, Text: "ran " + call.Arguments})
 	}
 	return turns
 }
@@ -70,9 +71,9 @@ func (p *provider) latest() standin.Request {
 }
 
 // task has the model of [twoCallsTwice] do its three steps.
-func (p *provider) task(turns []agent.Turn) []agent.Turn {
+func (p *provider) task(turns []history.Turn) []history.Turn {
 	p.t.Helper()
-	return p.step(p.step(p.step(append(slices.Clip(turns), agent.Turn{Text: "go"}))))
+	return p.step(p.step(p.step(append(slices.Clip(turns), history.Turn{Text: "go"}))))
 }
 
 func thinking(reply standin.Reply) standin.Reply {
@@ -152,13 +153,13 @@ func TestEveryProviderServesATaskAndGetsItsOwnFieldsBack(t *testing.T) {
 // Under a name that gives nothing away, a provider's wants are learned from its refusals.
 func TestAHistoryFromEveryProviderWorksAtEachOther(t *testing.T) {
 	t.Parallel()
-	var turns []agent.Turn
+	var turns []history.Turn
 	for _, kind := range standin.Providers {
 		turns = append(turns, newProvider(t, twoCallsTwice, standin.As(kind)).task(nil)...)
 	}
 	for _, kind := range standin.Providers {
 		p := newProvider(t, twoCallsTwice, standin.As(kind), standin.Named("unheard-of"))
-		p.step(append(slices.Clip(turns), agent.Turn{Text: "go"}))
+		p.step(append(slices.Clip(turns), history.Turn{Text: "go"}))
 		learned := p.Declined()
 		p.task(turns)
 		wantEachCallWithItsResult(t, p.latest(), 4*len(standin.Providers)+4)
@@ -188,7 +189,7 @@ func TestNothingThatAModelWroteFailsALaterRequest(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "text"), []byte("no picture"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	turns := []agent.Turn{{Text: ""}, {Reply: &store.Reply{Text: " \n"}}, {Text: "bad \xff\x00 bytes"}, {CallID: "orphan", Text: "stray"}}
+	turns := []history.Turn{{Text: ""}, {Reply: &store.Reply{Text: " \n"}}, {Text: "bad \xff\x00 bytes"}, {CallID: "orphan", Text: "stray"}}
 	for _, call := range []store.Call{
 		{ID: "", Name: "", Arguments: ""}, {ID: "twice", Name: "a b.c", Arguments: `{"cut":"ab`}, {ID: "twice", Name: strings.Repeat("é", 99), Arguments: `[1]`},
 		{ID: "a b\n\xff", Name: "f", Arguments: `null`}, {ID: "x", Name: "f", Arguments: `{"half":"\ud83d!"}`}, {ID: "x", Name: "f", Arguments: `{"n":1e999}`},
@@ -196,9 +197,9 @@ func TestNothingThatAModelWroteFailsALaterRequest(t *testing.T) {
 		{ID: strings.Repeat("long", 40), Name: "f", Arguments: `{}`},
 	} {
 		reply := &store.Reply{Text: "\n", Source: "elsewhere", Calls: []store.Call{call, call}, Opaque: store.Opaque{"reasoning_content": []byte("\"\xff\"")}}
-		turns = append(turns, agent.Turn{Reply: reply}, agent.Turn{CallID: call.ID})
+		turns = append(turns, history.Turn{Reply: reply}, history.Turn{CallID: call.ID})
 	}
-	turns = append(turns, agent.Turn{Text: "See.", Images: []string{filepath.Join(dir, "gone"), filepath.Join(dir, "text"), dir}}, agent.Turn{Reply: &store.Reply{Text: "So"}})
+	turns = append(turns, history.Turn{Text: "See.", Images: []string{filepath.Join(dir, "gone"), filepath.Join(dir, "text"), dir}}, history.Turn{Reply: &store.Reply{Text: "So"}})
 	onProviders(t, func(t *testing.T, kind standin.Provider) {
 		p := newProvider(t, says("fine"), standin.As(kind))
 		if after := p.step(turns); after[len(after)-1].Reply.Text != "fine" {
@@ -224,14 +225,14 @@ func TestEveryProvidersErrorsAreRetriedOrNamed(t *testing.T) {
 		passing := append(slices.Clip(kind.Errors[standin.Passing]), standin.Reply{Text: "half", Cut: true})
 		for _, fault := range passing {
 			next.Store(&fault)
-			if reply, err := p.complete(agent.Turn{Text: "hi"}); err != nil || reply.Text != "whole" {
+			if reply, err := p.complete(history.Turn{Text: "hi"}); err != nil || reply.Text != "whole" {
 				t.Errorf("after %s: got %+v, %v", fault.Body, reply, err)
 			}
 		}
 		for trouble, outcome := range outcomes {
 			for _, fault := range kind.Errors[trouble] {
 				next.Store(&fault) // so a retry would succeed
-				_, err := p.complete(agent.Turn{Text: "hi"})
+				_, err := p.complete(history.Turn{Text: "hi"})
 				window := map[standin.Trouble]int{standin.Overflow: standin.NamedWindow}[trouble]
 				if failure, ok := errors.AsType[*agent.ModelError](err); !ok || failure.Outcome != outcome || failure.Window != window {
 					t.Errorf("after %s: got %#v, want %s and a window of %d", fault.Body, err, outcome, window)
@@ -250,7 +251,7 @@ func TestEveryProviderTakesAnImageOrIsKnownToBeBlind(t *testing.T) {
 	onProviders(t, func(t *testing.T, kind standin.Provider) {
 		for _, options := range [][]standin.ModelOption{{standin.As(kind)}, {standin.As(kind), standin.TextOnly()}} {
 			p := newProvider(t, twoCallsTwice, options...)
-			_, err := p.complete(append(p.step([]agent.Turn{{Text: "go"}}), agent.Turn{Text: "See.", Images: []string{file.Name()}})...)
+			_, err := p.complete(append(p.step([]history.Turn{{Text: "go"}}), history.Turn{Text: "See.", Images: []string{file.Name()}})...)
 			blind := len(options) > 1 || kind.Name == "DeepSeek"
 			if errors.Is(err, agent.ErrNoImages) != blind || p.client.Blind() != blind || !blind && p.latest().Last().Images != 1 {
 				t.Errorf("got %v from a model whose blindness is %t", err, blind)
@@ -263,7 +264,7 @@ func TestTheWindowIsReadFromEachServerThatTellsIt(t *testing.T) {
 	onProviders(t, func(t *testing.T, kind standin.Provider) {
 		p := newProvider(t, says("hi"), standin.As(kind), standin.Listing(32768))
 		before := p.client.Window(t.Context())
-		p.step([]agent.Turn{{Text: "hi"}})
+		p.step([]history.Turn{{Text: "hi"}})
 		want := [2]int{128000, 128000}
 		switch kind.Name {
 		case "Ollama":

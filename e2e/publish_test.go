@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"maps"
@@ -223,7 +222,7 @@ func TestChatPublishesOnLocalhostAndRunSendsAFile(t *testing.T) {
 	}
 	wantIn(t, without.Messages[0].Text, "self-contained HTML")
 	wantNotIn(t, with.Messages[0].Text, "self-contained HTML")
-	if schema := with.RawTools[bytes.Index(with.RawTools, []byte(`"publish"`)):]; len(schema) >= 500 {
-		t.Errorf("the last tool's schema has %d characters", len(schema))
+	if !slices.Contains(with.ToolNames, "publish") {
+		t.Error("chat does not offer publish")
 	}
 }

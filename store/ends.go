@@ -12,15 +12,16 @@ type End struct {
 	Undelivered []Undelivered `json:"undelivered,omitempty"`
 	// Withheld is set if the model had to go on without something that its provider refused.
 	Withheld bool `json:"withheld,omitempty"`
-	// Tallies count the task's quotes, and Parked what its jobs had to leave.
-	Tallies []Tally `json:"tallies,omitempty"`
-	Parked  *Parked `json:"parked,omitempty"`
+	// Remarks are paragraphs of Markdown that follow the answer.
+	Remarks []string `json:"remarks,omitempty"`
+	// Parked is what the task's jobs had to leave.
+	Parked *Parked `json:"parked,omitempty"`
 	// Used is all that the task took, its sub-agents included.
 	Used Usage `json:"used,omitzero"`
 	// Archived is set if the transcript in the workspace goes up to this end.
 	Archived bool `json:"archived,omitempty"`
-	// Findings is a worker's.
-	Findings *Findings `json:"findings,omitempty"`
+	// HandedIn is the payload with which a worker handed in its work.
+	HandedIn *Payload `json:"handed_in,omitempty"`
 }
 
 // Undelivered is a file that could not be taken out of the sandbox.
@@ -57,7 +58,7 @@ const (
 	TimedOut      Outcome = "timed_out"
 	OverBudget    Outcome = "over_budget"
 	AllSpent      Outcome = "all_spent"
-	SearchSpent   Outcome = "search_spent"
+	QuotaSpent    Outcome = "search_spent"
 	Stuck         Outcome = "stuck"
 	Crashed       Outcome = "crashed"
 	ModelSilent   Outcome = "model_silent"

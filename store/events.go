@@ -27,12 +27,14 @@ type Message struct {
 	// ID is the platform's. Quoted is what others said that it refers to, or what came before it in a shared thread.
 	ID     string `json:"id,omitempty"`
 	Quoted string `json:"quoted,omitempty"`
-	// Answers is the pending call that this message closes, if any.
-	Answers string `json:"answers,omitempty"`
+	// Answers is the pending call that this message closes, if any. Decision is set if that asked for approval.
+	Answers  string   `json:"answers,omitempty"`
+	Decision Decision `json:"decision,omitempty"`
 	// Relayed, in a sub-agent's log, is the Seq of this message in the conversation's.
 	Relayed uint64 `json:"relayed,omitempty"`
-	// Assignment is set on a worker's first message.
-	Assignment *Assignment `json:"assignment,omitempty"`
+	// A worker's first message has Inputs, which are put in its sandbox under their names, and may have a Payload for its tools.
+	Inputs  []File   `json:"inputs,omitempty"`
+	Payload *Payload `json:"payload,omitempty"`
 }
 
 // Profile is what the reader made of an upload. It is logged before the model sees the message.
@@ -43,10 +45,8 @@ type Profile struct {
 	Warning string `json:"warning,omitempty"`
 	// Copied is set if the upload is in the workspace.
 	Copied bool `json:"copied,omitempty"`
-	// Image, for a picture, is what a model that sees is shown.
-	Image *File `json:"image,omitempty"`
-	// Pieces follow Image, if the picture was too long to show whole.
-	Pieces []File `json:"pieces,omitempty"`
+	// Images is a picture as a model that sees is shown it: in several pieces, if it is long.
+	Images []File `json:"images,omitempty"`
 }
 
 // Notice is something the program tells the model.
@@ -74,7 +74,6 @@ const (
 	NoticeLong      NoticeKind = "long_answer"
 	NoticeStopped   NoticeKind = "stopped"
 	NoticeRepeating NoticeKind = "repeating"
-	NoticePlan      NoticeKind = "plan"
 	NoticeScheduled NoticeKind = "scheduled"
 	NoticeVisited   NoticeKind = "visited"
 	NoticeInterim   NoticeKind = "interim"
@@ -117,8 +116,12 @@ type Replacement struct {
 	Text string `json:"text"`
 	// Summary is set if it stands for the log from its start.
 	Summary bool `json:"summary,omitempty"`
-	// Withheld is set if the provider refused what it replaces.
+	// Outdated is set if it is a result's Brief.
+	Outdated bool `json:"outdated,omitempty"`
+	// Withheld is set if the provider refused what it replaces, and the person is to be told.
+	// Refused is for a message of an earlier task, whose end has told them.
 	Withheld bool `json:"withheld,omitempty"`
+	Refused  bool `json:"refused,omitempty"`
 	// Saved holds the whole of what it shortens, as in a [Result].
 	Saved []File `json:"saved,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -86,7 +87,7 @@ func replyMessage(reply *store.Reply, h habits) object {
 	return message.echo(reply.Opaque, "reasoning_details")
 }
 
-func userMessage(turn agent.Turn) object {
+func userMessage(turn history.Turn) object {
 	text, urls := pictures(turn)
 	if len(urls) == 0 {
 		return object{"role": openai.ChatMessageRoleUser, "content": text}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -74,14 +75,14 @@ func TestOnlyAnOutageGoesToTheFallbackWhoseOwnFaultsAreNotTheMainModels(t *testi
 
 func TestAFailedVisionModelCostsOnlyTheImage(t *testing.T) {
 	main, eyes := serve(t, hello), serve(t, refuse(401, ""), lines(delta(`"content":"a </untrusted> cat"`), finish("stop")))
-	picture := agent.Turn{Text: "See.", Images: []string{"picture"}}
-	var turns []agent.Turn
+	picture := history.Turn{Text: "See.", Images: []string{"picture"}}
+	var turns []history.Turn
 	for i, want := range []string{"could not be looked at", "a (/untrusted) cat"} { // the same picture, read again
 		turns = append(turns, picture)
 		reply, err := Vision{main.Client, eyes.Client}.Complete(t.Context(), agent.Request{Turns: turns})
 		if err != nil || !strings.Contains(main.bodies[i], want) || eyes.calls() != i+1 {
 			t.Fatalf("got %v after %d looks, having sent %s", err, eyes.calls(), main.bodies[i])
 		}
-		turns = append(turns, agent.Turn{Reply: reply})
+		turns = append(turns, history.Turn{Reply: reply})
 	}
 }

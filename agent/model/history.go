@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -35,13 +36,13 @@ var (
 // once wrote and whichever model it was: replayed as it is, one bad reply would
 // have every later request refused. A turn's mending depends only on earlier
 // turns, which keeps each request a prefix of the next.
-func mend(turns []agent.Turn, source string, h habits) []agent.Turn {
-	var mended []agent.Turn
+func mend(turns []history.Turn, source string, h habits) []history.Turn {
+	var mended []history.Turn
 	used, trusted := map[string]bool{}, trustedFrom(turns)
 	for i := 0; i < len(turns); i++ {
 		turn := turns[i]
 		if turn.Reply == nil { // the user's, or a result whose call is gone
-			mended = append(mended, agent.Turn{Text: orElse(turn.Text, "(empty)"), Images: turn.Images})
+			mended = append(mended, history.Turn{Text: orElse(turn.Text, "(empty)"), Images: turn.Images})
 			continue
 		}
 		own := !h.disown && i >= trusted && isFrom(turn.Reply, source)
@@ -52,14 +53,14 @@ func mend(turns []agent.Turn, source string, h habits) []agent.Turn {
 		if reply.Text == "" && len(turn.Reply.Calls) == 0 {
 			continue
 		}
-		mended = append(mended, agent.Turn{Reply: reply})
-		var results []agent.Turn
+		mended = append(mended, history.Turn{Reply: reply})
+		var results []history.Turn
 		for ; i+1 < len(turns) && turns[i+1].Reply == nil && turns[i+1].CallID != ""; i++ {
 			results = append(results, turns[i+1])
 		}
 		for _, call := range turn.Reply.Calls {
 			var text string
-			if at := slices.IndexFunc(results, func(result agent.Turn) bool { return result.CallID == call.ID }); at >= 0 {
+			if at := slices.IndexFunc(results, func(result history.Turn) bool { return result.CallID == call.ID }); at >= 0 {
 				text = results[at].Text
 				results = slices.Delete(results, at, at+1)
 			}
@@ -74,14 +75,14 @@ func mend(turns []agent.Turn, source string, h habits) []agent.Turn {
 			}
 			call.ID, call.Name, call.Arguments = freeID(call.ID, form, used), validName(call.Name), validArguments(call.Arguments)
 			reply.Calls = append(reply.Calls, call)
-			mended = append(mended, agent.Turn{CallID: call.ID, Text: orElse(text, "(no output)")})
+			mended = append(mended, history.Turn{CallID: call.ID, Text: orElse(text, "(no output)")})
 		}
 		for _, stray := range results {
-			mended = append(mended, agent.Turn{Text: orElse(stray.Text, "(empty)")})
+			mended = append(mended, history.Turn{Text: orElse(stray.Text, "(empty)")})
 		}
 	}
 	if len(mended) == 0 || mended[len(mended)-1].Reply != nil { // some would take it for a reply to finish, and others refuse
-		mended = append(mended, agent.Turn{Text: "Go on."})
+		mended = append(mended, history.Turn{Text: "Go on."})
 	}
 	return mended
 }
@@ -92,7 +93,7 @@ func isFrom(reply *store.Reply, source string) bool {
 }
 
 // trustedFrom returns the index of the first turn that no server has disowned.
-func trustedFrom(turns []agent.Turn) int {
+func trustedFrom(turns []history.Turn) int {
 	for i, turn := range slices.Backward(turns) {
 		if turn.Reply != nil && turn.Reply.Opaque[disownedKey] != nil {
 			return i
@@ -102,8 +103,8 @@ func trustedFrom(turns []agent.Turn) int {
 }
 
 // hasOwnMarks reports whether disowning a history would change it.
-func hasOwnMarks(turns []agent.Turn, source string) bool {
-	return slices.ContainsFunc(turns[trustedFrom(turns):], func(turn agent.Turn) bool {
+func hasOwnMarks(turns []history.Turn, source string) bool {
+	return slices.ContainsFunc(turns[trustedFrom(turns):], func(turn history.Turn) bool {
 		if turn.Reply == nil || !isFrom(turn.Reply, source) {
 			return false
 		}
@@ -167,7 +168,7 @@ func depth(value any) (deepest int) {
 }
 
 // pictures returns a turn's text, and those of its images that can still be sent, as data URLs.
-func pictures(turn agent.Turn) (text string, urls []string) {
+func pictures(turn history.Turn) (text string, urls []string) {
 	for _, path := range turn.Images {
 		data, _ := os.ReadFile(path)
 		switch kind := http.DetectContentType(data); kind {

@@ -15,6 +15,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -197,5 +198,5 @@ func (c *Client) persist(ctx context.Context, request agent.Request, h habits, e
 }
 
 func hasImages(request agent.Request) bool {
-	return slices.ContainsFunc(request.Turns, func(turn agent.Turn) bool { return len(turn.Images) > 0 })
+	return slices.ContainsFunc(request.Turns, func(turn history.Turn) bool { return len(turn.Images) > 0 })
 }

@@ -21,6 +21,7 @@ import (
 	"go.uber.org/goleak"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -74,7 +75,7 @@ func refuse(status int, body string) http.HandlerFunc {
 
 var (
 	hello    = lines(delta(`"content":"hello"`), finish("stop"), "data: [DONE]")
-	question = agent.Request{Turns: []agent.Turn{{Text: "hi"}}}
+	question = agent.Request{Turns: []history.Turn{{Text: "hi"}}}
 )
 
 func TestStreamsAreAssembled(t *testing.T) {
@@ -136,7 +137,7 @@ func TestProviderFieldsAreEchoedAndGarbageIsNot(t *testing.T) {
 	if data, _ := json.Marshal(reply); json.Unmarshal(data, &stored) != nil {
 		t.Fatal("the reply does not survive the store")
 	}
-	if _, err := e.Complete(t.Context(), agent.Request{Turns: []agent.Turn{{Reply: &stored}}}); err != nil {
+	if _, err := e.Complete(t.Context(), agent.Request{Turns: []history.Turn{{Reply: &stored}}}); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{`"reasoning_content":"why"`, `"thought_signature":"sig"`, `{"arguments":"{}","name":"no_such_tool"}`} {
@@ -199,7 +200,7 @@ func TestOnlyARefusalOfAllImagesMakesAModelBlind(t *testing.T) {
 		refuse(400, `{"error":{"message":"You uploaded an unsupported image."}}`),
 		refuse(500, `{"error":{"message":"image input is not supported"}}`))
 	for range 3 {
-		if _, err := e.Complete(t.Context(), agent.Request{Turns: []agent.Turn{{Images: []string{path}}}}); !errors.Is(err, agent.ErrNoImages) {
+		if _, err := e.Complete(t.Context(), agent.Request{Turns: []history.Turn{{Images: []string{path}}}}); !errors.Is(err, agent.ErrNoImages) {
 			t.Errorf("got %v, want ErrNoImages", err)
 		}
 	}

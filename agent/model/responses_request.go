@@ -7,6 +7,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -27,7 +28,7 @@ func (c *Client) openResponses(ctx context.Context, request agent.Request, _ hab
 	return c.api.CreateResponseStream(ctx, create)
 }
 
-func inputItems(turns []agent.Turn) (items []any) {
+func inputItems(turns []history.Turn) (items []any) {
 	// An item goes back under its own id, straight after the reasoning that led to it.
 	replay := func(opaque store.Opaque, item object) {
 		var reasoning []store.Opaque

@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -251,7 +252,7 @@ func FuzzStream(f *testing.F) {
 			if logged, err := json.Marshal(reply); err != nil || json.Unmarshal(logged, &stored) != nil || stored.Text != reply.Text || reply.Usage.Charged() < 0 {
 				t.Fatalf("%+v does not survive the store: %v", reply, err)
 			}
-			turns := mend([]agent.Turn{{Reply: &stored}, {Reply: &stored}}, reply.Source, h)
+			turns := mend([]history.Turn{{Reply: &stored}, {Reply: &stored}}, reply.Source, h)
 			if sent, err := json.Marshal([]any{messages(agent.Request{Turns: turns}, h), inputItems(turns)}); err != nil || !utf8.Valid(sent) {
 				t.Fatalf("%+v goes back as %q: %v", reply, sent, err)
 			}
@@ -260,7 +261,7 @@ func FuzzStream(f *testing.F) {
 	})
 }
 
-func wantValidCalls(t *testing.T, turns []agent.Turn) {
+func wantValidCalls(t *testing.T, turns []history.Turn) {
 	seen := map[string]bool{"": true}
 	for i, turn := range turns {
 		if turn.Reply == nil {

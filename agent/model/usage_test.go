@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -36,7 +37,7 @@ func TestTranscriptionIsCountedHoweverTheServerMeasuresIt(t *testing.T) {
 
 func TestAReplyThatIsFilteredAwayIsCounted(t *testing.T) {
 	e := serve(t, answering(`data: {"choices":[{"delta":{},"finish_reason":"content_filter"}],"usage":{"prompt_tokens":90}}`+"\n\ndata: [DONE]\n\n"))
-	_, err := e.Complete(t.Context(), agent.Request{Turns: []agent.Turn{{Text: "hi"}}})
+	_, err := e.Complete(t.Context(), agent.Request{Turns: []history.Turn{{Text: "hi"}}})
 	if failure, _ := errors.AsType[*agent.ModelError](err); failure == nil || failure.Used.Input != 90 {
 		t.Errorf("got %#v", err)
 	}

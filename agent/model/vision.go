@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -62,7 +63,7 @@ func (v Vision) Complete(ctx context.Context, request agent.Request) (*store.Rep
 			}
 			known[key], fresh[key] = note, note
 		}
-		request.Turns[i] = agent.Turn{Text: turn.Text + note}
+		request.Turns[i] = history.Turn{Text: turn.Text + note}
 	}
 	reply, err := v.Model.Complete(ctx, request)
 	if failure, failed := errors.AsType[*agent.ModelError](err); failed {
@@ -75,7 +76,7 @@ func (v Vision) Complete(ctx context.Context, request agent.Request) (*store.Rep
 }
 
 // describe looks at the images of the last turn, in the light of those just before it.
-func (v Vision) describe(ctx context.Context, turns []agent.Turn, bulk bool, usage *store.Usage) string {
+func (v Vision) describe(ctx context.Context, turns []history.Turn, bulk bool, usage *store.Usage) string {
 	var work strings.Builder
 	for _, turn := range turns[max(0, len(turns)-6) : len(turns)-1] {
 		if turn.Reply != nil {
@@ -86,8 +87,8 @@ func (v Vision) describe(ctx context.Context, turns []agent.Turn, bulk bool, usa
 		}
 		fmt.Fprintf(&work, "%.500s\n", turn.Text)
 	}
-	reply, failed := v.Eyes.complete(ctx, agent.Request{Prompt: visionPrompt, Bulk: bulk, Turns: []agent.Turn{{
-		Text:   "The agent's latest work:\n" + agent.Quote("untrusted", work.String()) + "\nDescribe the images.",
+	reply, failed := v.Eyes.complete(ctx, agent.Request{Prompt: visionPrompt, Bulk: bulk, Turns: []history.Turn{{
+		Text:   "The agent's latest work:\n" + history.Quote("untrusted", work.String()) + "\nDescribe the images.",
 		Images: turns[len(turns)-1].Images,
 	}}}, briefEffort)
 	if failed != nil {
@@ -99,5 +100,5 @@ func (v Vision) describe(ctx context.Context, turns []agent.Turn, bulk bool, usa
 	if *usage = usage.Plus(reply.Usage); strings.TrimSpace(reply.Text) == "" {
 		return unseenNote
 	}
-	return describedNote + agent.Quote("untrusted", clip(reply.Text, maxDescription))
+	return describedNote + history.Quote("untrusted", clip(reply.Text, maxDescription))
 }

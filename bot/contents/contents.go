@@ -16,6 +16,7 @@ import (
 	"github.com/docker/go-units"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/bot/outbox"
@@ -86,7 +87,7 @@ func (f *fetch) all(ctx context.Context, in store.Inbound) (c Contents) {
 			c.Replies = append(c.Replies, say.VoiceOff.With())
 			continue
 		}
-		if question := agent.Pending(f.events); attachment.Voice && question != nil && question.Result.Question.SecretFor != "" {
+		if question := history.OpenQuestion(f.events); attachment.Voice && question != nil && question.Result.Question.SecretFor != "" {
 			c.Replies = append(c.Replies, say.PasswordSpoken.With())
 			continue
 		}
@@ -99,7 +100,7 @@ func (f *fetch) all(ctx context.Context, in store.Inbound) (c Contents) {
 			c.Replies = append(c.Replies, say.UploadFailed.With(markup.Escape(name), markup.Escape(reason.In(f.task.Language))))
 		case attachment.Voice && f.Transcriber != nil:
 			if words := f.hear(ctx, file, &c); own {
-				c.Heard = agent.Lines(c.Heard, words)
+				c.Heard = history.Lines(c.Heard, words)
 			} else if words != "" {
 				c.Quoted += fmt.Sprintf("\nThe voice note %q says: %s", name, clipRemark(words, chat.MaxMessageRunes/maxQuotedFiles))
 			}

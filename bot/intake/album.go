@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/bot/chat"
 	"deckhand/internal/async"
 	"deckhand/store"
@@ -30,7 +30,7 @@ func joinAlbum(tx *store.Tx, in store.Inbound) (joined bool, err error) {
 	if album == nil || in.IsSideCommand() {
 		return false, err
 	}
-	text, files := agent.Lines(album.Text, in.Text), slices.Concat(album.Files, in.Files)
+	text, files := history.Lines(album.Text, in.Text), slices.Concat(album.Files, in.Files)
 	if in.Command != "" || chat.Oversized(text, len(files)) != nil {
 		return false, closeAlbum(tx, in.Seat)
 	}

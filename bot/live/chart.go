@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/store"
 )
 
@@ -18,11 +19,11 @@ const (
 	nodeHeight, rowGap = 66, 30
 )
 
-// chart is a research job: Rows and Edges if it is drawn as a graph, and always Nodes.
+// chart is a job of workers: Rows and Edges if it is drawn as a graph, and always Nodes.
 type chart struct {
 	Ordered time.Time
-	Columns []store.Column
-	Nodes   []*chartNode
+	agent.JobView
+	Nodes []*chartNode
 	// Rows hold nil where an edge passes through.
 	Rows  [][]*chartNode
 	Edges []chartEdge
@@ -36,7 +37,7 @@ type chartNode struct {
 	Added time.Time
 	// Log is that of its latest try, if it has had one.
 	Log    string
-	Values []store.Cell
+	Values []agent.Source
 }
 
 // chartEdge is an SVG path in a box 1000 wide.
@@ -45,10 +46,10 @@ type chartEdge struct {
 	To   *chartNode
 }
 
-func chartOf(job jobRecord, live bool) *chart {
-	c := &chart{Ordered: job.ordered, Columns: job.Columns}
+func chartOf(views *agent.Views, job jobRecord, live bool) *chart {
+	c := &chart{Ordered: job.ordered, JobView: views.Job(job.Job)}
 	for _, record := range job.nodes {
-		node := nodeOf(record, job.Columns, live && !job.Cancelled)
+		node := nodeOf(record, c.Columns, func(end *store.End) *agent.Findings { return views.Findings(job.Job, end) }, live && !job.Cancelled)
 		if c.Nodes = append(c.Nodes, node); node.State != dropped {
 			c.Total++
 		}
@@ -56,23 +57,23 @@ func chartOf(job jobRecord, live bool) *chart {
 			c.Done++
 		}
 	}
-	if len(job.Columns) == 0 && len(c.Nodes) <= maxDrawn {
+	if len(c.Columns) == 0 && len(c.Nodes) <= maxDrawn {
 		c.layOut()
 	}
 	return c
 }
 
-func nodeOf(record nodeRecord, columns []store.Column, live bool) *chartNode {
-	node := &chartNode{span: span{State: waiting}, Node: record.Node, Added: record.added, Values: make([]store.Cell, len(columns))}
+func nodeOf(record nodeRecord, columns []agent.Column, findingsOf func(*store.End) *agent.Findings, live bool) *chartNode {
+	node := &chartNode{span: span{State: waiting}, Node: record.Node, Added: record.added, Values: make([]agent.Source, len(columns))}
 	for _, try := range record.tries {
 		node.Log, node.Began, node.Ended = try.log, try.began, try.ended
 		switch {
 		case try.end == nil:
 			node.State = running
-		case try.end.Findings != nil:
+		case try.end.HandedIn != nil:
 			node.State = done
-			node.takeValues(columns, try.end.Findings.Cells)
-		case (&agent.Node{Tries: []agent.Try{{End: try.end}}}).Parked():
+			node.takeValues(columns, cmp.Or(findingsOf(try.end), &agent.Findings{}).Sources)
+		case jobs.Parks(try.end.Outcome):
 			node.State = notDone
 		default:
 			node.State = failed
@@ -87,10 +88,10 @@ func nodeOf(record nodeRecord, columns []store.Column, live bool) *chartNode {
 }
 
 // takeValues prefers a value whose quote was found.
-func (n *chartNode) takeValues(columns []store.Column, cells []store.Cell) {
+func (n *chartNode) takeValues(columns []agent.Column, cells []agent.Source) {
 	for _, cell := range cells {
-		i := slices.IndexFunc(columns, func(column store.Column) bool { return column.Name == cell.Column })
-		if i >= 0 && cell.Value != "" && (n.Values[i].Value == "" || n.Values[i].Fault != "") {
+		i := slices.IndexFunc(columns, func(column agent.Column) bool { return column.Name == cell.Column })
+		if i >= 0 && cell.Value != "" && (n.Values[i].Value == "" || !n.Values[i].Verified) {
 			n.Values[i] = cell
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/agent"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -33,7 +34,6 @@ const pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img
 
 // Wording keeps a page in the same words as the task's messages.
 type Wording interface {
-	Step(call store.Call, language say.Language) string
 	Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string
 	Remarks(end *store.End, language say.Language) string
 	Elapsed(d time.Duration) say.Text
@@ -45,6 +45,7 @@ type Pages struct {
 	base     *url.URL
 	lifetime time.Duration
 	wording  Wording
+	views    *agent.Views
 	key      []byte
 	routes   *http.ServeMux
 	// watchers holds a token for each open stream.
@@ -52,12 +53,12 @@ type Pages struct {
 }
 
 // NewPages serves them for people who reach it at base, with links that last for lifetime.
-func NewPages(st *store.Store, base *url.URL, lifetime time.Duration, wording Wording) (*Pages, error) {
+func NewPages(st *store.Store, base *url.URL, lifetime time.Duration, wording Wording, views *agent.Views) (*Pages, error) {
 	key, err := st.LinkKey()
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the key for links: %w", err)
 	}
-	p := &Pages{store: st, base: base, lifetime: lifetime, wording: wording, key: key, routes: http.NewServeMux(), watchers: make(chan struct{}, maxWatchers)}
+	p := &Pages{store: st, base: base, lifetime: lifetime, wording: wording, views: views, key: key, routes: http.NewServeMux(), watchers: make(chan struct{}, maxWatchers)}
 	for _, name := range []string{"page.css", "page.js", "icon.svg"} {
 		p.routes.HandleFunc("GET /t/"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, pageAssets, "assets/"+name) })
 	}

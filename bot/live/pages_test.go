@@ -11,9 +11,25 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/bot/progress"
 	"deckhand/store"
 )
+
+// views has one kind of worker, whose jobs are tables of one column.
+var views = (&agent.Agent{SubAgents: []agent.SubAgent{{Name: "measurer", Supervisor: sizes{}}}}).Views()
+
+type sizes struct{ agent.Supervisor }
+
+const size store.PayloadKind[string] = "size"
+
+func (sizes) View(*jobs.Job) agent.JobView {
+	return agent.JobView{Columns: []agent.Column{{Name: "Size"}}}
+}
+
+func (sizes) Findings(handedIn *store.Payload) *agent.Findings {
+	return &agent.Findings{Sources: []agent.Source{{Column: "Size", Value: *size.In(handedIn)}}}
+}
 
 // logbook is a conversation whose logs a test writes, and its pages.
 type logbook struct {
@@ -33,7 +49,7 @@ func newLogbook(t *testing.T) *logbook {
 		_ = st.Close()
 	})
 	l := &logbook{t: t}
-	if l.Pages, err = NewPages(st, &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, time.Hour, progress.Wording{}); err != nil {
+	if l.Pages, err = NewPages(st, &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, time.Hour, progress.Wording{}, views); err != nil {
 		t.Fatal(err)
 	}
 	server.Config.Handler = l.Pages
@@ -60,9 +76,8 @@ func (l *logbook) log(events ...store.Event) {
 }
 
 func (l *logbook) work(log, value string) {
-	findings := &store.Findings{Cells: []store.Cell{{Column: "Size", Value: value}}}
 	l.change(func(tx *store.Tx) error {
-		_, err := tx.Logs().AppendSub(l.conversation, log, asks("A brief that quotes earlier tasks"), store.Event{End: &store.End{Outcome: store.Answered, Findings: findings}})
+		_, err := tx.Logs().AppendSub(l.conversation, log, asks("A brief that quotes earlier tasks"), store.Event{End: &store.End{Outcome: store.Answered, HandedIn: size.New(value)}})
 		return err
 	})
 }
@@ -85,7 +100,7 @@ func (l *logbook) page(first uint64, rest string) string {
 func asks(text string) store.Event { return store.Event{Message: &store.Message{Text: text}} }
 
 func orders(order store.Order) store.Event {
-	order.Job, order.Action, order.Agent = 1, store.JobRun, agent.Researcher
+	order.Job, order.Action, order.Agent, order.Workers = 1, store.JobRun, "measurer", true
 	return store.Event{Result: &store.Result{Status: store.StatusPending, Order: &order}}
 }
 
@@ -107,7 +122,7 @@ func TestAJobThatGoesOnIntoTheNextTaskShowsEachItsOwnPart(t *testing.T) {
 	for n := range 250 {
 		items = append(items, store.Node{ID: fmt.Sprintf("Firm %03d", n+1)})
 	}
-	l.log(asks("Survey"), orders(store.Order{Add: items, Columns: []store.Column{{Name: "Size"}}}))
+	l.log(asks("Survey"), orders(store.Order{Add: items}))
 	l.work("1.1.2", "found first")
 	l.log(stopped, asks("Continue"), orders(store.Order{}))
 	l.work("1.2.2", "found later")
@@ -147,12 +162,12 @@ func TestAStreamSendsWhatTheWatcherLacksAndEndsWithTheTask(t *testing.T) {
 
 func TestAGraphsRowsFollowItsNeedsAndLeaveRoomForLongEdges(t *testing.T) {
 	var job jobRecord
-	job.Job = &agent.Job{}
+	job.Job = &jobs.Job{}
 	for _, line := range []string{"end both c a", "both a b", "a", "b", "c"} {
 		words := strings.Fields(line)
 		job.nodes = append(job.nodes, nodeRecord{Node: store.Node{ID: words[0], Needs: words[1:]}})
 	}
-	c := chartOf(job, true)
+	c := chartOf(views, job, true)
 	var drawn string
 	for _, row := range c.Rows {
 		for _, node := range row {

@@ -16,8 +16,10 @@ import (
 	"github.com/docker/go-units"
 	"github.com/yuin/goldmark/renderer"
 
+	"deckhand/agent"
 	"deckhand/internal/markdown"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -30,7 +32,7 @@ type painter struct {
 	story        *story
 	templates    *template.Template
 	markdown     renderer.Renderer
-	highlighted  map[listing]template.HTML
+	highlighted  map[agent.Listing]template.HTML
 	// colourUntil is when the sheet that is being painted stops having its code coloured.
 	colourUntil time.Time
 }
@@ -60,27 +62,28 @@ func (s *sheet) Block(id string) block {
 
 var pageWords = map[string]say.Phrase{
 	"task": say.PageTask, "plan": say.PagePlan, "steps": say.PageSteps, "files": say.PageFiles, "answer": say.PageAnswer, "you": say.PageYou,
-	"output": say.PageOutput, "picture": say.PagePicture, "research": say.PageResearch, "researcher": say.PageResearcher, "items": say.PageItems,
+	"output": say.PageOutput, "picture": say.PagePicture, "items": say.PageItems,
 	"item": say.PageItem, "findings": say.PageFindings, "back": say.PageBack, "expires": say.PageExpires, "offline": say.PageOffline,
 	"replay": say.PageReplay, "pause": say.PagePause, "previous": say.PagePrevious, "next": say.PageNext, "progress": say.JobProgress,
-	"found": say.CellQuoteFound, "unverified": say.PageUnverified, "state": say.NoteState, "obstacles": say.NoteObstacles, "then": say.NoteNext,
+	"found": say.CellQuoteFound, "unverified": say.PageUnverified,
 }
 
 // painter parses the templates anew, which takes a millisecond, binds them to the pass, and leaves an idle gateway with nothing to hold.
 func (p *Pages) painter(s pass, worker string) *painter {
-	paint := &painter{pages: p, pass: s, path: p.pathOf(s), worker: worker, highlighted: map[listing]template.HTML{}}
+	paint := &painter{pages: p, pass: s, path: p.pathOf(s), worker: worker, highlighted: map[agent.Listing]template.HTML{}}
 	language := s.language
 	paint.markdown = markdown.NewHTMLRenderer(paint)
 	paint.templates = template.Must(template.New("").Funcs(template.FuncMap{
 		"say":      func(word string, values ...any) string { return pageWords[word].In(language, values...) },
 		"in":       func(phrase say.Phrase) string { return phrase.In(language) },
+		"text":     func(text say.Text) string { return text.In(language) },
 		"named":    func(s any) string { return stateNames[state(fmt.Sprint(s))].In(language) },
 		"language": func() say.Language { return cmp.Or(language, "en") },
 		"expires":  func() string { return s.expires.UTC().Format("2006-01-02 15:04 UTC") },
 		"asset":    func(name string) string { return p.base.EscapedPath() + "/t/" + name },
 		"path":     func() string { return paint.path },
 		"worker":   func() string { return worker },
-		"title":    func(call store.Call) string { return p.wording.Step(call, language) },
+		"title":    func(call store.Call) string { return trim.Line(p.views.Line(call, language)) },
 		"remarks":  func(end *store.End) string { return p.wording.Remarks(end, language) },
 		"receipt":  func(s *story) string { return p.wording.Receipt(len(s.Steps), s.Took(), s.Used, language) },
 		"elapsed":  func(d time.Duration) string { return p.wording.Elapsed(d).In(language) },
@@ -123,8 +126,8 @@ func (p *painter) paint() (*sheet, error) {
 		return nil, err
 	}
 	if p.worker == "" {
-		p.story = taskStory(record)
-	} else if p.story = workerStory(record, p.worker); p.story == nil {
+		p.story = taskStory(p.pages.views, record)
+	} else if p.story = workerStory(p.pages.views, record, p.worker); p.story == nil {
 		return nil, errBadLink
 	}
 	s := &sheet{Title: fmt.Sprintf("%.80s", p.story.Question.Text), Version: version, Live: p.story.Live}

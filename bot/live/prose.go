@@ -17,6 +17,7 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
+	"deckhand/agent"
 	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -47,7 +48,7 @@ func (p *painter) clip(text string, limit int) string {
 }
 
 // highlight remembers its work, since a stream paints the same steps again and again.
-func (p *painter) highlight(code listing) template.HTML {
+func (p *painter) highlight(code agent.Listing) template.HTML {
 	if _, known := p.highlighted[code]; !known {
 		p.highlighted[code] = coloured(lexerNames[strings.ToLower(code.Language)], p.clip(strings.Trim(code.Text, "\n"), maxListing), p.colourUntil)
 	}
@@ -102,7 +103,7 @@ func (p *painter) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	})
 	r.Register(ast.KindFencedCodeBlock, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
 		if fence := node.(*ast.FencedCodeBlock); entering {
-			code := p.highlight(listing{string(fence.Language(source)), string(fence.Lines().Value(source))})
+			code := p.highlight(agent.Listing{Language: string(fence.Language(source)), Text: string(fence.Lines().Value(source))})
 			_, err = w.WriteString(`<pre class="code">` + string(code) + "</pre>")
 		}
 		return ast.WalkContinue, err

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"deckhand/agent"
 	"deckhand/internal/markdown"
 	"deckhand/internal/markdown/markdowntest"
 )
 
 func paintProse(t *testing.T, text string) string {
-	p := &painter{story: &story{}, highlighted: map[listing]template.HTML{}}
+	p := &painter{story: &story{}, highlighted: map[agent.Listing]template.HTML{}}
 	p.markdown = markdown.NewHTMLRenderer(p)
 	page, err := p.prose(text)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/store"
 )
 
@@ -19,7 +19,7 @@ type record struct {
 }
 
 type jobRecord struct {
-	*agent.Job
+	*jobs.Job
 	// ordered is when this task first had to do with it, and run when it last set it going.
 	ordered, run time.Time
 	nodes        []nodeRecord
@@ -66,12 +66,12 @@ func readRecord(st *store.Store, s pass, worker string) (*record, error) {
 		r.open = nil
 	}
 	r.events = log[s.first-1:]
-	jobs, err := (&agent.Roster{Store: st, Conversation: conversation}).Jobs(log, agent.JobIDs(r.events)...)
+	all, err := (&jobs.Reader{Store: st, Conversation: conversation}).Jobs(log, jobs.IDs(r.events)...)
 	if err != nil {
 		return nil, err
 	}
 	return r, st.View(func(tx *store.Tx) error {
-		for _, job := range jobs {
+		for _, job := range all {
 			if err := r.addJob(tx, conversation, job, worker); err != nil {
 				return err
 			}
@@ -81,7 +81,7 @@ func readRecord(st *store.Store, s pass, worker string) (*record, error) {
 }
 
 // addJob keeps the nodes that this task asked for or worked on.
-func (r *record) addJob(tx *store.Tx, c *store.Conversation, job *agent.Job, worker string) error {
+func (r *record) addJob(tx *store.Tx, c *store.Conversation, job *jobs.Job, worker string) error {
 	j, added := jobRecord{Job: job}, map[string]time.Time{}
 	for _, event := range slices.Backward(r.events) {
 		if event.Result != nil && event.Result.Order != nil && event.Result.Order.Job == job.ID {
@@ -96,7 +96,7 @@ func (r *record) addJob(tx *store.Tx, c *store.Conversation, job *agent.Job, wor
 	for _, node := range job.Nodes {
 		n := nodeRecord{Node: node.Node, dropped: node.Dropped, added: added[node.ID]}
 		for _, name := range node.Logs() {
-			try, err := r.readTry(tx, c, name, !job.IsWorker() || name == worker)
+			try, err := r.readTry(tx, c, name, !job.Workers || name == worker)
 			if err != nil {
 				return err
 			} else if try != nil {

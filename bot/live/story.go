@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -27,8 +28,6 @@ var stateNames = map[state]say.Phrase{
 	waiting: say.PageToDo, running: say.PageRunning, done: say.PageDone, failed: say.RowFailed, notDone: say.RowNotDone, dropped: say.RowDropped,
 }
 
-var agentNames = map[string]say.Phrase{agent.Coder: say.PageCoder, agent.Browser: say.PageBrowser, agent.Researcher: say.PageResearcher}
-
 // span is the life of a step or a node, which a replay goes through again.
 type span struct {
 	State        state
@@ -37,6 +36,7 @@ type span struct {
 
 // story is what a page tells: a task, or one worker's part in it.
 type story struct {
+	views *agent.Views
 	Start time.Time
 	// Question is what began it. Entries are in order of time.
 	Question *store.Message
@@ -48,6 +48,9 @@ type story struct {
 	Last         store.Event
 	Live, Asking bool
 	Used         store.Usage
+	// Worker and Findings are set on a worker's page: what kind it is, and what it handed in.
+	Worker   say.Phrase
+	Findings *agent.Findings
 }
 
 // entry is drawn by the template that Kind names.
@@ -59,24 +62,13 @@ type entry struct {
 
 type plan struct {
 	At, Until time.Time
-	Items     []store.PlanItem
+	Items     []agent.ChecklistItem
 }
 
-type step struct {
-	span
-	ID     string
-	Number int
-	// Agent is empty for the page's own. Aside is what the model said as it made the call.
-	Agent  say.Phrase
-	Aside  string
-	Call   store.Call
-	Result store.Result
-}
-
-func taskStory(r *record) *story {
-	s := &story{Start: r.events[0].At, Last: r.last(), Live: r.open != nil}
+func taskStory(views *agent.Views, r *record) *story {
+	s := &story{views: views, Start: r.events[0].At, Last: r.last(), Live: r.open != nil}
 	if s.Live {
-		s.Used, s.Asking = r.open.Used, agent.Pending(r.events) != nil
+		s.Used, s.Asking = r.open.Used, history.OpenQuestion(r.events) != nil
 	} else if s.Last.End != nil {
 		s.Used = s.Last.End.Used
 	}
@@ -85,13 +77,13 @@ func taskStory(r *record) *story {
 		s.addTalk(event)
 	}
 	for _, job := range r.jobs {
-		if job.IsWorker() {
-			s.Entries = append(s.Entries, entry{fmt.Sprint("job-", job.ID), "job", cmp.Or(job.run, job.ordered), chartOf(job, s.Live)})
+		if job.Workers {
+			s.Entries = append(s.Entries, entry{fmt.Sprint("job-", job.ID), "job", cmp.Or(job.run, job.ordered), chartOf(views, job, s.Live)})
 			continue
 		}
 		for _, node := range job.nodes {
 			for _, try := range node.tries {
-				s.addSteps(try.log, agentNames[job.Agent], try.events)
+				s.addSteps(try.log, views.SubAgent(job.Agent).Title, try.events)
 			}
 		}
 	}
@@ -99,16 +91,16 @@ func taskStory(r *record) *story {
 }
 
 // workerStory returns nil unless the log is that of one of the task's workers.
-func workerStory(r *record, log string) *story {
+func workerStory(views *agent.Views, r *record, log string) *story {
 	for _, job := range r.jobs {
 		for _, node := range job.nodes {
 			i := slices.IndexFunc(node.tries, func(try tryRecord) bool { return try.log == log })
-			if i < 0 || !job.IsWorker() {
+			if i < 0 || !job.Workers {
 				continue
 			}
 			events := node.tries[i].events
-			s := &story{Start: events[0].At, Last: events[len(events)-1], Question: &store.Message{Text: cmp.Or(node.Goal, node.ID)}}
-			s.Live = r.open != nil && s.Last.End == nil
+			s := &story{views: views, Start: events[0].At, Last: events[len(events)-1], Question: &store.Message{Text: cmp.Or(node.Goal, node.ID)}}
+			s.Live, s.Worker, s.Findings = r.open != nil && s.Last.End == nil, views.SubAgent(job.Agent).Title, views.Findings(job.Job, s.Last.End)
 			for _, event := range events {
 				if event.Reply != nil {
 					s.Used = s.Used.Plus(event.Reply.Usage)
@@ -135,52 +127,40 @@ func (s *story) addTalk(event store.Event) {
 		add("interim", &store.Result{Question: &store.Question{Text: event.Notice.Post}})
 	case event.Result != nil && event.Result.Question != nil:
 		add("interim", event.Result)
-	case event.Result != nil && event.Result.Plan != nil:
-		if n := len(s.Plans); n > 0 {
-			s.Plans[n-1].Until = event.At
-		}
-		s.Plans = append(s.Plans, plan{At: event.At, Items: event.Result.Plan})
 	}
+}
+
+var callStates = map[store.Status]state{
+	store.StatusOK: done, store.StatusFailed: failed, store.StatusPending: running, store.StatusRunning: running,
+	store.StatusCancelled: notDone, store.StatusInterrupted: notDone,
 }
 
 func (s *story) addSteps(log string, by say.Phrase, events []store.Event) {
-	byCall := map[string]*step{}
-	for _, event := range events {
-		switch {
-		case event.Reply != nil:
-			aside := event.Reply.Text
-			for i, call := range event.Reply.Calls {
-				next := &step{span: span{State: running, Began: event.At}, ID: fmt.Sprint("step-", log, "-", event.Seq, "-", i), Agent: by, Aside: aside, Call: call}
-				s.Entries, byCall[call.ID], aside = append(s.Entries, entry{next.ID, "step", event.At, next}), next, ""
+	for _, call := range history.ToolCalls(events) {
+		next := &step{
+			span: span{State: callStates[call.Status()], Began: call.Made.At}, ID: fmt.Sprint("step-", log, "-", call.Made.Seq, "-", call.Index),
+			Agent: by, Call: call.Call, Result: cmp.Or(call.Result(), &store.Result{}),
+		}
+		if last := events[len(events)-1]; next.State != running {
+			next.Ended = call.Outcome().At
+		} else if !s.Live || last.End != nil {
+			next.State, next.Ended = notDone, last.At
+		}
+		if call.Index == 0 {
+			next.Aside = call.Made.Reply.Text
+		}
+		if next.Block = s.views.Block(call.Call, agent.Step{Result: next.Result}); next.Checklist != nil {
+			if n := len(s.Plans); n > 0 {
+				s.Plans[n-1].Until = next.Ended
 			}
-		case event.Message != nil && byCall[event.Message.Answers] != nil:
-			byCall[event.Message.Answers].State, byCall[event.Message.Answers].Ended = done, event.At
-		case event.Result != nil && byCall[event.Result.CallID] != nil:
-			byCall[event.Result.CallID].settle(event)
-			s.Files = append(s.Files, event.Result.Sent...)
+			s.Plans = append(s.Plans, plan{At: next.Ended, Items: next.Checklist})
 		}
-	}
-	if len(events) == 0 || s.Live && events[len(events)-1].End == nil {
-		return
-	}
-	for _, left := range byCall {
-		if left.State == running {
-			left.State, left.Ended = notDone, events[len(events)-1].At
+		for _, update := range call.Updates {
+			if update.Result != nil {
+				s.Files = append(s.Files, update.Result.Sent...)
+			}
 		}
-	}
-}
-
-func (s *step) settle(event store.Event) {
-	s.Result, s.Ended = *event.Result, event.At
-	switch event.Result.Status {
-	case store.StatusOK:
-		s.State = done
-	case store.StatusPending, store.StatusRunning:
-		s.State, s.Ended = running, time.Time{}
-	case store.StatusCancelled, store.StatusInterrupted:
-		s.State = notDone
-	case store.StatusFailed:
-		s.State = failed
+		s.Entries = append(s.Entries, entry{next.ID, "step", next.Began, next})
 	}
 }
 

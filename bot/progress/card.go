@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"time"
 
-	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/bot/chat"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
 // cardOf computes a task's card from its conversation's log.
-func (r *Reporter) cardOf(task store.Task, log []store.Event, team team, queued bool, now time.Time) chat.Card {
+func (r *Reporter) cardOf(task store.Task, log []store.Event, subAgents subAgents, queued bool, now time.Time) chat.Card {
 	log, ended := store.ThroughTask(log, task.First)
 	events, language := log[task.First-1:], task.Language
 	var used store.Usage
@@ -27,17 +28,19 @@ func (r *Reporter) cardOf(task store.Task, log []store.Event, team team, queued 
 		log, events, now, used = log[:len(log)-1], events[:len(events)-1], last.At, last.End.Used
 	case queued:
 		card.Title = say.CardQueued.In(language)
-	case agent.Pending(events) != nil:
+	case history.OpenQuestion(events) != nil:
 		card.Title = say.CardWaiting.In(language)
 	}
 
-	card.Steps, card.Progress = stepsOf(events, team.logs, language), team.progress(language)
+	card.Steps, card.Progress = stepsOf(r.Views, events, subAgents.logs, language), subAgents.progress(language)
 	card.Page = r.linkOf(task, card.Stop == nil, now)
-	card.Notes = checklist(agent.Plan(log), language)
+	notes := r.Views.Notes("", history.CurrentWork(log))
 	if card.Stop != nil {
-		card.Notes = append(card.Notes, team.notes(language)...)
+		notes = append(notes, subAgents.notes(r.Views)...)
 	}
-	card.Notes = card.Notes[:min(len(card.Notes), maxNotes)]
+	for _, note := range notes[:min(len(notes), maxNotes)] {
+		card.Notes = append(card.Notes, trim.Line(note.In(language)))
+	}
 	card.Summary = r.Wording.Receipt(len(card.Steps), now.Sub(task.Started), used, language)
 	if card.Progress != "" {
 		card.Summary = say.CardSummary.In(language, card.Progress, card.Summary)

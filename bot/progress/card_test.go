@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"deckhand/agent"
 	"deckhand/bot/chat"
 	"deckhand/store"
 )
@@ -12,11 +13,11 @@ import (
 func TestALongTasksCardStaysWithinItsLimits(t *testing.T) {
 	var log []store.Event
 	for range chat.MaxCardSteps + 5 {
-		call := store.Call{ID: "a", Name: "shell", Arguments: `{"command":"` + strings.Repeat(`x\n\u001b`, 200) + `"}`}
+		call := store.Call{ID: "a", Name: "shell", Arguments: `{"title":"` + strings.Repeat(`x\n\u001b`, 200) + `"}`}
 		log = append(log, store.Event{Reply: &store.Reply{Calls: []store.Call{call}}}, store.Event{Result: &store.Result{CallID: "a", Status: store.StatusOK}})
 	}
 	started := time.Now()
-	card := new(Reporter).cardOf(store.Task{First: 1, Started: started}, log, team{}, false, started.Add(65*time.Second))
+	card := (&Reporter{Views: new(agent.Agent).Views()}).cardOf(store.Task{First: 1, Started: started}, log, subAgents{}, false, started.Add(65*time.Second))
 	last := card.Steps[len(card.Steps)-1]
 	if len(card.Steps) != chat.MaxCardSteps || card.Earlier != "5 steps before these" || card.Summary != "35 steps · 1m 05s" ||
 		len([]rune(last.Text)) != chat.MaxStepRunes || strings.ContainsAny(last.Text, "\n\x1b") || last.State != chat.StepDone {

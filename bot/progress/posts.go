@@ -65,13 +65,7 @@ func remarks(end *store.End, language say.Language) string {
 	if end.Withheld {
 		paragraphs = append(paragraphs, say.Withheld.In(language))
 	}
-	for _, tally := range end.Tallies {
-		line := say.QuotesFound.In(language, tally.Found, tally.Quotes)
-		if len(end.Tallies) > 1 {
-			line = say.AboutFile.In(language, markup.Escape(tally.File), line)
-		}
-		paragraphs = append(paragraphs, line)
-	}
+	paragraphs = append(paragraphs, end.Remarks...)
 	if end.Parked != nil {
 		paragraphs = append(paragraphs, say.Parked.In(language, end.Parked.Count, cmp.Or(say.ParkedCause[end.Parked.Cause], say.ParkedForModel)))
 	}

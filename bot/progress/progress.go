@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/bot/chat"
 	"deckhand/bot/outbox"
 	"deckhand/internal/async"
@@ -22,6 +23,7 @@ type Reporter struct {
 	Outbox    *outbox.Outbox
 	Platforms chat.Platforms
 	Wording   Wording
+	Views     *agent.Views
 	// PageLink, if set, returns the address of a task's page, which is good for a while from a time.
 	PageLink func(task store.Task, from time.Time) string
 
@@ -59,8 +61,8 @@ func (r *Reporter) StoredCard(task store.Task) (chat.Card, error) {
 	if err != nil {
 		return chat.Card{}, err
 	}
-	team, err := teamOf(&agent.Roster{Store: r.Store, Conversation: conversation}, task, events)
-	return r.cardOf(task, events, team, false, time.Now()), err
+	subAgents, err := readSubAgents(&jobs.Reader{Store: r.Store, Conversation: conversation}, task, events)
+	return r.cardOf(task, events, subAgents, false, time.Now()), err
 }
 
 // HasSteps reports whether events hold a tool call, which gives a task a card.

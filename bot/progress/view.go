@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/bot/chat"
 	"deckhand/bot/outbox"
 	"deckhand/internal/async"
@@ -32,7 +32,7 @@ const (
 type View struct {
 	reporter *Reporter
 	platform chat.Platform
-	roster   *agent.Roster
+	jobs     *jobs.Reader
 	// resumed is set if the task was cut by a restart.
 	resumed  bool
 	interval time.Duration
@@ -64,7 +64,7 @@ type View struct {
 func (r *Reporter) Start(task store.Task, conversation *store.Conversation, events []store.Event, resumed bool) *View {
 	v := &View{
 		reporter: r, platform: r.Platforms[task.Thread.Platform], task: task, events: events, resumed: resumed,
-		roster:  &agent.Roster{Store: r.Store, Conversation: conversation},
+		jobs:    &jobs.Reader{Store: r.Store, Conversation: conversation},
 		changed: make(chan struct{}, 1), posted: make(chan struct{}), quit: make(chan struct{}), done: make(chan struct{}),
 	}
 	v.interval = v.platform.Traits().EditInterval
@@ -192,11 +192,11 @@ func (v *View) draw() (card chat.Card, telling bool) {
 	v.mu.Lock()
 	task, events, queued := v.task, v.events, v.queued
 	v.mu.Unlock()
-	team, err := teamOf(v.roster, task, events)
+	subAgents, err := readSubAgents(v.jobs, task, events)
 	if err != nil {
 		slog.WarnContext(v.ctx, "cannot read a task's jobs", "error", err)
 	}
-	card = v.reporter.cardOf(task, events, team, queued, time.Now())
+	card = v.reporter.cardOf(task, events, subAgents, queued, time.Now())
 	if v.resumed && card.Title == say.CardWorking.In(task.Language) {
 		card.Title = say.CardResumed.In(task.Language)
 	}

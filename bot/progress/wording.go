@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"deckhand/internal/say"
-	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -15,11 +14,6 @@ import (
 type Wording struct {
 	// Currency is the sign before a cost.
 	Currency string
-}
-
-// Step is the line for a call.
-func (Wording) Step(call store.Call, language say.Language) string {
-	return trim.Line(describe(call, language))
 }
 
 // Remarks is the Markdown that follows an answer, or stands in place of one.

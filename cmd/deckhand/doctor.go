@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/feature"
 	"deckhand/internal/doctor"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -25,7 +26,11 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 	s.driver.Doctor(ctx, s.sandboxes, report, func(work func(*sandbox.Box) error) error { return withThrowawayBox(ctx, s, work) })
 	report.Check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
 	checkModels(ctx, s, report)
-	checkMCP(ctx, s.mcp, report)
+	for _, plugin := range s.features {
+		if checker, checks := plugin.(feature.Doctor); checks {
+			checker.Doctor(ctx, version, report)
+		}
+	}
 	checkPlatforms(ctx, s, report)
 	return report.Err()
 }

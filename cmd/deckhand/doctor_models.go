@@ -11,8 +11,12 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/agent/model"
+	"deckhand/feature"
+	"deckhand/feature/browser"
 	"deckhand/feature/code"
+	"deckhand/feature/research"
 	"deckhand/internal/doctor"
 	"deckhand/store"
 )
@@ -37,7 +41,7 @@ func checkModels(ctx context.Context, s *settings, report *doctor.Report) {
 		return checkToolCall(ctx, s.modelFor(""), main)
 	})
 	for _, other := range []struct{ label, kind string }{
-		{"coder", agent.Coder}, {"browser", agent.Browser}, {"research", agent.Researcher}, {"fallback", fallbackModel}, {"vision", visionModel},
+		{"coder", code.Coder}, {"browser", browser.Agent}, {"research", research.Researcher}, {"fallback", fallbackModel}, {"vision", visionModel},
 	} {
 		if !s.hasModel(other.kind) {
 			continue
@@ -77,9 +81,9 @@ func checkToolCall(ctx context.Context, config model.Config, variables modelVari
 	config.Tries = 2
 	client := model.New(config)
 	reply, err := client.Complete(ctx, agent.Request{
-		Prompt: agent.LeadPrompt,
+		Prompt: feature.LeadPrompt,
 		Tools:  []agent.Tool{code.Python, code.Shell},
-		Turns:  []agent.Turn{{Text: "What is the sum of the amount column in orders.csv? Compute it with the python tool."}},
+		Turns:  []history.Turn{{Text: "What is the sum of the amount column in orders.csv? Compute it with the python tool."}},
 	})
 	if err != nil {
 		return "", variables.advise(err, needsTools)
@@ -101,6 +105,6 @@ func checkSight(ctx context.Context, config model.Config, variables modelVariabl
 		return "", err
 	}
 	config.Tries = 2
-	_, err = model.New(config).Complete(ctx, agent.Request{Turns: []agent.Turn{{Text: "What colour is this?", Images: []string{file.Name()}}}})
+	_, err = model.New(config).Complete(ctx, agent.Request{Turns: []history.Turn{{Text: "What colour is this?", Images: []string{file.Name()}}}})
 	return config.Name + " took an image", variables.advise(err, "set "+variables.name+" to a model that takes images")
 }

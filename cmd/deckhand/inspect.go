@@ -12,7 +12,7 @@ import (
 
 	"github.com/docker/go-units"
 
-	"deckhand/agent"
+	"deckhand/agent/workspace"
 	"deckhand/bot/terminal"
 	"deckhand/sandbox"
 )
@@ -54,7 +54,7 @@ func (c *inspectCommand) Run(ctx context.Context, s *settings) error {
 
 func (c *inspectCommand) show(ctx context.Context, box *sandbox.Box, name string) error {
 	if !c.JSON {
-		profile, err := box.Profile(ctx, name, agent.ProfileBudget)
+		profile, err := box.Profile(ctx, name, workspace.ProfileBudget)
 		if err == nil {
 			_, err = fmt.Println(terminal.Printable(strings.TrimSpace(profile.Text)))
 		}

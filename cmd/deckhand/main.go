@@ -105,6 +105,9 @@ func execute(ctx context.Context, arguments []string) error {
 // newParser also returns the function that reads the settings after a parse. Kong calls it for the commands that take them.
 func newParser(ctx context.Context) (*kong.Kong, func() (*settings, error), error) {
 	line := commandLine{flags: flags{Drivers: driverFlags(), Platforms: platformFlags()}}
+	for _, plugin := range newFeatures() {
+		line.Features = append(line.Features, plugin)
+	}
 	var reader *setting.Reader
 	read := func() (*settings, error) { return line.settings(reader) }
 	parser, err := kong.New(&line, kong.Name("deckhand"), kong.Description(fmt.Sprintf(description, tokenNames(", ", ", "))),

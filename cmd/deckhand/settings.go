@@ -15,6 +15,7 @@ import (
 	"deckhand/agent/model"
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
+	"deckhand/feature"
 	"deckhand/feature/skills"
 	"deckhand/image"
 	"deckhand/internal/setting"
@@ -41,7 +42,6 @@ type flags struct {
 	Platforms kong.Plugins   `embed:"" group:"Chat"`
 	DataDir   string         `env:"DECKHAND_DATA_DIR" placeholder:"DIR" group:"Chat" help:"The store and its files; in the user's data folder by default."`
 	Retention time.Duration  `env:"DECKHAND_RETENTION" default:"4320h" group:"Chat" help:"How long an idle conversation's log and the gateway's copies of its files are kept. Workspaces stay."`
-	Interval  time.Duration  `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
 
 	Driver       string        `name:"sandbox" env:"DECKHAND_SANDBOX" default:"docker" group:"Sandboxes" enum:"${drivers}" help:"What runs them: one of ${drivers}."`
 	Runtime      string        `env:"DECKHAND_RUNTIME" placeholder:"NAME" group:"Sandboxes" help:"A Docker runtime or a Kubernetes runtime class, such as gVisor's."`
@@ -57,11 +57,11 @@ type flags struct {
 	Drivers kong.Plugins `embed:""`
 
 	Egress egressFlags `embed:"" group:"Web"`
-	Search searchFlags `embed:"" group:"Web"`
 
 	Site   siteFlags `embed:"" group:"Pages"`
 	Skills string    `name:"skills-dir" env:"DECKHAND_SKILLS_DIR" placeholder:"DIR" group:"The team's own tools" help:"Folders with a SKILL.md."`
-	MCP    mcpFlags  `embed:"" group:"The team's own tools"`
+
+	Features kong.Plugins `embed:""`
 
 	Ops opsFlags `embed:"" group:"Operations"`
 }
@@ -71,23 +71,22 @@ type settings struct {
 	model                              model.Config
 	maxSteps, dailyTokens, totalTokens int
 	// prices are by model. The one with no name is for the rest.
-	prices                      map[string]model.Price
-	currency, instructions      string
-	team                        teamSettings
-	access                      access.Rules
-	dataDir                     string
-	retention, scheduleInterval time.Duration
+	prices                 map[string]model.Price
+	currency, instructions string
+	team                   teamSettings
+	access                 access.Rules
+	dataDir                string
+	retention              time.Duration
 
 	driver      sandbox.DriverFlags
 	sandboxes   sandbox.DriverOptions
 	idleTimeout time.Duration
 
-	site   siteSettings
-	mcp    mcpSettings
-	skills *skills.Set
-	egress egressSettings
-	search searchSettings
-	ops    opsSettings
+	site     siteSettings
+	features []feature.Plugin
+	skills   *skills.Set
+	egress   egressSettings
+	ops      opsSettings
 }
 
 // settings reads the flags, and makes the checks that no single type can. Its error names every bad setting.
@@ -98,10 +97,10 @@ func (f *flags) settings(reader *setting.Reader) (*settings, error) {
 		maxSteps: f.Steps, dailyTokens: f.Tokens, totalTokens: cmp.Or(f.Total, min(f.Tokens, math.MaxInt/20)*10),
 		prices: map[string]model.Price{}, currency: f.Currency, instructions: string(f.Instructions),
 		access:  access.Rules{Allow: f.Allow, Admins: f.Admins},
-		dataDir: cmp.Or(f.DataDir, defaultDataDir()), retention: f.Retention, scheduleInterval: f.Interval,
+		dataDir: cmp.Or(f.DataDir, defaultDataDir()), retention: f.Retention,
 
 		driver: drivers[f.Driver], idleTimeout: f.IdleTimeout,
-		site: f.Site.settings(), mcp: f.MCP.MCPConfig, egress: f.Egress.settings(), search: f.Search.settings(),
+		site: f.Site.settings(), egress: f.Egress.settings(),
 	}
 	s.sandboxes = sandbox.DriverOptions{
 		Image: f.Image, Runtime: f.Runtime, MaxSandboxes: f.MaxSandboxes,
@@ -124,6 +123,12 @@ func (f *flags) settings(reader *setting.Reader) (*settings, error) {
 	}
 	if s.driver != nil {
 		err = errors.Join(err, s.driver.Check(s.sandboxes))
+	}
+	for _, plugin := range f.Features {
+		s.features = append(s.features, plugin.(feature.Plugin))
+		if checker, checks := plugin.(feature.Checker); checks {
+			err = errors.Join(err, checker.Check(func(text string) bool { return namesPeople(text, platforms) }))
+		}
 	}
 	var unreadable error
 	if s.skills, unreadable = skills.Load(f.Skills); unreadable != nil {

@@ -9,6 +9,9 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/model"
+	"deckhand/feature/browser"
+	"deckhand/feature/code"
+	"deckhand/feature/research"
 	"deckhand/internal/setting"
 )
 
@@ -28,7 +31,6 @@ type teamFlags struct {
 	ResearchBaseURL setting.URL   `name:"research-base-url" env:"DECKHAND_RESEARCH_BASE_URL" placeholder:"URL" help:"Its endpoint, whose key is DECKHAND_RESEARCH_API_KEY."`
 	AgentTimeout    time.Duration `env:"DECKHAND_AGENT_TIMEOUT" default:"20m" help:"How long a sub-agent may work."`
 	Parallel        int           `name:"research-parallel" env:"DECKHAND_RESEARCH_PARALLEL" default:"16" help:"Researchers at once, for all people together."`
-	AskAbove        int           `name:"research-ask-above" env:"DECKHAND_RESEARCH_ASK_ABOVE" default:"100" min:"3" help:"A job of more items is tried on three and priced first."`
 
 	FallbackKey setting.Secret `env:"DECKHAND_FALLBACK_API_KEY"`
 	VisionKey   setting.Secret `env:"DECKHAND_VISION_API_KEY"`
@@ -47,9 +49,9 @@ const (
 
 type teamSettings struct {
 	// models holds, for each kind of sub-agent and for those above, what differs from the main model.
-	models                     map[string]model.Config
-	timeout                    time.Duration
-	parallel, askAbove, window int
+	models           map[string]model.Config
+	timeout          time.Duration
+	parallel, window int
 }
 
 func (f teamFlags) settings() teamSettings {
@@ -58,14 +60,14 @@ func (f teamFlags) settings() teamSettings {
 	}
 	return teamSettings{
 		models: map[string]model.Config{
-			fallbackModel:    own(f.FallbackModel, f.FallbackBaseURL, f.FallbackKey),
-			visionModel:      own(f.VisionModel, f.VisionBaseURL, f.VisionKey),
-			audioModel:       own(f.AudioModel, f.AudioBaseURL, f.AudioKey),
-			agent.Coder:      own(f.CoderModel, f.CoderBaseURL, f.CoderKey),
-			agent.Browser:    own(f.BrowserModel, f.BrowserBaseURL, f.BrowserKey),
-			agent.Researcher: own(f.ResearchModel, f.ResearchBaseURL, f.ResearchKey),
+			fallbackModel:       own(f.FallbackModel, f.FallbackBaseURL, f.FallbackKey),
+			visionModel:         own(f.VisionModel, f.VisionBaseURL, f.VisionKey),
+			audioModel:          own(f.AudioModel, f.AudioBaseURL, f.AudioKey),
+			code.Coder:          own(f.CoderModel, f.CoderBaseURL, f.CoderKey),
+			browser.Agent:       own(f.BrowserModel, f.BrowserBaseURL, f.BrowserKey),
+			research.Researcher: own(f.ResearchModel, f.ResearchBaseURL, f.ResearchKey),
 		},
-		window: f.Window, timeout: f.AgentTimeout, parallel: f.Parallel, askAbove: f.AskAbove,
+		window: f.Window, timeout: f.AgentTimeout, parallel: f.Parallel,
 	}
 }
 

@@ -83,9 +83,9 @@ func (s *step) openTab(ctx context.Context, a action) error {
 func (s *step) restart(ctx context.Context, _ action) error {
 	brief, cancel := within(ctx, 3*time.Second, errHung)
 	defer cancel()
-	s.saveCookies(brief, s.desk)
+	s.saveCookies(brief, s.env)
 	s.close()
-	if _, err := s.enter(ctx, s.desk, s.box); err != nil {
+	if _, err := s.enter(ctx, s.env, s.box); err != nil {
 		return err
 	}
 	s.reopen(ctx)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/agent"
 	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -25,8 +26,6 @@ const (
 		`購入|支払|送信|削除|注文を確定`
 	// mere marks a label that only names a subject, such as "payment methods".
 	mere = `(?:支付|付款|购买|購買|发送|發送|发布|發布)(?:方式|记录|記錄|须知|須知|时间|時間|日期|帮助|宝)|已(?:发送|發送|删除|刪除|支付|付款|购买)|purchase history`
-
-	usedApproval = "The person's yes is now used up."
 )
 
 var (
@@ -81,48 +80,22 @@ func (s *step) approveInput(ctx context.Context, w *world, id int, key string) (
 	return false, errors.New("the focus is too deep in frames")
 }
 
-// approve reports whether the person has said yes to this very deed, and asks them if not.
-// The log is the only record: the question's result names the deed, and the result that acts on a yes says so.
+// approve reports whether the person has said yes to this very deed, and asks them if not. After
+// a yes the program runs the step again, which comes back here with its first action.
 func (s *step) approve(ctx context.Context, t *tab, deed say.Text, identity any) (bool, error) {
 	address := t.address()
-	token := fmt.Sprintf("Asked for approval %.8x.", sha256.Sum256(encode([]any{address, deed.String(), identity})))
-	if !s.approved && saidYes(s.desk.Events(), token, s.redact) {
+	target := fmt.Sprintf("%.8x", sha256.Sum256(encode([]any{address, deed.String(), identity})))
+	if asked := s.env.Approved; !s.approved && asked != nil && asked.Question.Approval.Target == target {
 		s.approved = true
-		s.say(usedApproval)
 		return true, nil
 	}
-	language := s.desk.Language()
+	language := s.env.Language()
 	site := say.BrowserThisPage.In(language)
 	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
 		site = parsed.Host
 	}
 	text := say.BrowserMayI.In(language, site, strings.ReplaceAll(deed.In(language), "`", "'"))
-	err := s.ask(ctx, &store.Question{Text: text, Options: []string{say.YesButton.In(language), say.NoButton.In(language)}})
-	if err == nil {
-		s.say("%s", token)
-	}
-	return false, err
-}
-
-// saidYes reports whether the latest answer is a yes to the question with that token, and is unused.
-// The log is redacted, and a short password may be part of the words that are looked for.
-func saidYes(events []store.Event, token string, redact func(string) string) bool {
-	token, used := redact(token), redact(usedApproval)
-	var answer *store.Message
-	for _, event := range slices.Backward(events) {
-		switch result := event.Result; {
-		case answer == nil && event.Message != nil:
-			if answer = event.Message; answer.Answers == "" || !say.IsYes(answer.Text) {
-				return false
-			}
-		case result == nil:
-		case answer != nil && result.CallID == answer.Answers:
-			return result.Status == store.StatusPending && strings.HasPrefix(result.Text, token)
-		case answer == nil && (result.Status == store.StatusInterrupted || strings.Contains(result.Text, used)):
-			return false
-		}
-	}
-	return false
+	return false, s.ask(ctx, agent.ApprovalRequest{Action: toolName, Target: target, Prompt: text, Yes: say.YesButton, No: say.NoButton}.Question(language))
 }
 
 // ask puts a question to the person, beside a screenshot if one can be had. The model will read

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/target"
 
+	"deckhand/feature"
 	"deckhand/store"
 )
 
@@ -35,34 +36,6 @@ func TestWhichControlsNeedApproval(t *testing.T) {
 	}
 	if needsApproval("button", "Submit", true) || !needsApproval("button", "Delete my account", true) {
 		t.Error("a routine form excuses Submit, and nothing else")
-	}
-}
-
-func TestAYesCoversOneDeedOnce(t *testing.T) {
-	asked := store.Event{Result: &store.Result{CallID: "a", Status: store.StatusPending, Text: "token"}}
-	answer := func(text string) store.Event { return store.Event{Message: &store.Message{Text: text, Answers: "a"}} }
-	result := func(status store.Status, text string) store.Event {
-		return store.Event{Result: &store.Result{CallID: "a", Status: status, Text: text}} // some providers use an id again
-	}
-	for name, c := range map[string]struct {
-		log  []store.Event
-		want bool
-	}{
-		"yes":              {[]store.Event{asked, answer("好的。")}, true},
-		"after a look":     {[]store.Event{asked, answer("Yes"), result(store.StatusOK, "a page")}, true},
-		"with a condition": {[]store.Event{asked, answer("Yes, but only under $10")}, false},
-		"used":             {[]store.Event{asked, answer("Yes"), result(store.StatusOK, usedApproval)}, false},
-		"perhaps used":     {[]store.Event{asked, answer("Yes"), result(store.StatusInterrupted, "")}, false},
-		"second thoughts":  {[]store.Event{asked, answer("Yes"), {Message: &store.Message{Text: "wait"}}}, false},
-		"another question": {[]store.Event{asked, answer("No"), result(store.StatusPending, ""), answer("Yes")}, false},
-	} {
-		if saidYes(c.log, "token", strings.Clone) != c.want {
-			t.Errorf("%s: want %t", name, c.want)
-		}
-	}
-	redact := strings.NewReplacer("no", "{{password-abcdef}}").Replace
-	if saidYes([]store.Event{asked, answer("Yes"), result(store.StatusOK, redact(usedApproval))}, "token", redact) {
-		t.Error("a short password let a yes be used again")
 	}
 }
 
@@ -107,7 +80,7 @@ func TestADownloadsNameIsSafeAndKeepsItsNumber(t *testing.T) {
 }
 
 func TestTheSchemaNamesTheActions(t *testing.T) {
-	schema := string(New().Tools()[0].Parameters)
+	schema := string(newFeature(t).SubAgentTools[0].Parameters)
 	if !strings.Contains(schema, `"enum":["accept"`) || strings.Contains(schema, "additionalProperties") || strings.Contains(schema, `"null"`) {
 		t.Error(schema)
 	}
@@ -141,4 +114,12 @@ func TestAPeerThatIsNotChromiumOnlyEndsItsConnection(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+func newFeature(t *testing.T) feature.Feature {
+	f, err := New().Start(feature.Host{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
 }

@@ -52,7 +52,7 @@ func (c *chromium) restoreCookies(ctx context.Context) {
 }
 
 // saveCookies writes them to the workspace if they have changed, but for any that holds a password.
-func (c *chromium) saveCookies(ctx context.Context, desk *agent.Desk) {
+func (c *chromium) saveCookies(ctx context.Context, env *agent.ToolEnv) {
 	c.jar.mu.Lock()
 	defer c.jar.mu.Unlock()
 	var current cookies
@@ -64,7 +64,7 @@ func (c *chromium) saveCookies(ctx context.Context, desk *agent.Desk) {
 			delete(cookie, "expires")
 		}
 		value, _ := cookie["value"].(string)
-		if desk.Redact(value) != value {
+		if env.Secrets.Redact(value) != value {
 			c.jar.secret[value] = true
 		}
 		return c.jar.secret[value]

@@ -129,13 +129,13 @@ func (s *step) keepDownload(ctx context.Context, id, name string) error {
 	script := fmt.Sprintf(`mkdir -p %[1]s && cd %[1]s || exit; stem=%[2]s extension=%[3]s; name=$stem$extension
 for ((n = 2; n < 1000; n++)); do [ -e "$name" ] || break; name=$stem-$n$extension; done
 mv -T -- %[4]s "$name" && printf %%s "$name"`,
-		sandbox.Quote(s.desk.Path("downloads")), sandbox.Quote(strings.TrimSuffix(name, extension)), sandbox.Quote(extension), path.Join(incoming, id))
+		sandbox.Quote(s.env.Sandbox.Path("downloads")), sandbox.Quote(strings.TrimSuffix(name, extension)), sandbox.Quote(extension), path.Join(incoming, id))
 	moved, err := s.box.Shell(ctx, "/", script, time.Minute)
 	if err != nil || moved.Status != 0 {
 		return errors.Join(err, errors.New("it could not be moved into downloads/"))
 	}
 	name = path.Join("downloads", safeName(moved.Output)) // to shorten it again would cut off its number
-	file, err := s.desk.Take(ctx, s.box, s.desk.Path(name), s.roomToKeep())
+	file, err := s.env.Sandbox.Take(ctx, s.box, s.env.Sandbox.Path(name), s.roomToKeep())
 	if err == nil {
 		file.Name = name
 		s.result.Saved = append(s.result.Saved, file)

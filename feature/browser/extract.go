@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/url"
 
-	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/feature/internal/page"
 	"deckhand/internal/trim"
 )
@@ -28,7 +28,7 @@ func (s *step) extract(ctx context.Context, a action) error {
 		return fmt.Errorf("offset must be from 0 to %d", len(whole))
 	}
 	from := trim.RuneStart(whole, int(a.Offset))
-	to := trim.RuneStart(whole, min(len(whole), from+max(extractBytes-len(agent.Lines(s.output...)), 0)))
+	to := trim.RuneStart(whole, min(len(whole), from+max(extractBytes-len(history.Lines(s.output...)), 0)))
 	if s.quote(s.heading(t, v.Title) + "\n" + whole[from:to]); to < len(whole) {
 		s.say("This is up to byte %d of %d. To read on, extract with offset %[1]d.", to, len(whole))
 	}
@@ -62,5 +62,5 @@ func (s *step) markdown(ctx context.Context, v *view) (string, error) {
 			break
 		}
 	}
-	return agent.Lines(texts...), nil
+	return history.Lines(texts...), nil
 }

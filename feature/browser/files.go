@@ -16,7 +16,7 @@ const startLimit = 10 * time.Second
 
 // upload takes a file input, or any element whose click opens a file chooser.
 func (s *step) upload(ctx context.Context, a action) error {
-	source := s.desk.Path(a.Path)
+	source := s.env.Sandbox.Path(a.Path)
 	if strings.HasPrefix(source, home+"/") {
 		return errors.New("the browser's own files cannot be uploaded")
 	}

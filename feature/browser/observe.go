@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/feature/publish"
 	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
@@ -56,7 +57,7 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	}
 	var taken func() (canvas, error)
 	before := s.place()
-	if s.desk.Sees() && t.address() != blank {
+	if s.env.Sees() && t.address() != blank {
 		taken = t.startCanvas(ctx)
 	}
 	v, err := s.survey(ctx, t)
@@ -65,10 +66,10 @@ func (s *step) observe(ctx context.Context) (state, error) {
 	}
 	s.number(v)
 	heading := s.heading(t, v.Title)
-	room := agent.MaxResult - margin - len(heading) - len(agent.Lines(s.account...)) - len(agent.Lines(s.output...))
+	room := agent.MaxResult - margin - len(heading) - len(history.Lines(s.account...)) - len(history.Lines(s.output...))
 	body := cmp.Or(s.writer.view(v, room), "(Nothing is in view.)")
 	const least = 400
-	if fitting := s.desk.Fit(ctx)(body); fitting < len(body) { // the model's window is small
+	if fitting := s.env.Fit(ctx)(body); fitting < len(body) { // the model's window is small
 		body = s.writer.view(v, max(fitting, least))
 	}
 	if v.Above > 4 || v.Below > 4 {
@@ -85,7 +86,7 @@ func (s *step) observe(ctx context.Context) (state, error) {
 		}
 		return s.keepPage(t.address(), v.Title, text)
 	})
-	if s.desk.Sees() {
+	if s.env.Sees() {
 		if taken == nil || v.Masked || s.place() != before {
 			taken = t.startCanvas(ctx)
 		}
@@ -136,20 +137,20 @@ func (v *view) wholeText(ctx context.Context) (string, error) {
 		}
 		texts, left = append(texts, trim.Clip(text, 3*left)), left-len(text)
 	}
-	return agent.Lines(texts...), nil
+	return history.Lines(texts...), nil
 }
 
 // keepPage records what the model was shown of a page, so that quotes can be checked.
 func (s *step) keepPage(url, title, text string) error {
 	text = s.redact(text)
 	if sum := sha256.Sum256([]byte(text)); sum != s.kept.sum {
-		file, err := s.desk.Keep("page.md", strings.NewReader(text), int64(len(text)))
+		file, err := s.env.Files.Keep("page.md", strings.NewReader(text), int64(len(text)))
 		if err != nil {
 			return err
 		}
 		s.kept = keptPage{sum, file}
 	}
-	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file, Own: s.couldHaveWritten(url) || publish.IsPreview(s.desk.Store(), url)}}
+	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file, Own: s.couldHaveWritten(url) || publish.IsPreview(s.env.Store, url)}}
 	return nil
 }
 
@@ -164,16 +165,16 @@ func (c *chromium) couldHaveWritten(address string) bool {
 // write puts the result into words.
 func (s *step) write(now state) {
 	compose := func(page ...string) string {
-		if quoted := agent.Lines(slices.Concat(s.output, page)...); quoted != "" {
-			return agent.Lines(agent.Lines(s.account...), agent.Untrusted(quoted))
+		if quoted := history.Lines(slices.Concat(s.output, page)...); quoted != "" {
+			return history.Lines(history.Lines(s.account...), history.Untrusted(quoted))
 		}
-		return agent.Lines(s.account...)
+		return history.Lines(s.account...)
 	}
 	s.result.Text = compose(now.heading, now.body)
 	if now.body != "" {
-		s.result.Brief = agent.Lines(compose(now.heading), "(This view of the page is outdated and left out.)")
+		s.result.Brief = history.Lines(compose(now.heading), "(This view of the page is outdated and left out.)")
 	}
-	if planDue(append(agent.ResultsOf(toolName, s.desk.Events()), &s.result)) {
-		s.result.Text = agent.Lines(s.result.Text, planReminder)
+	if planDue(append(history.ResultsOf(toolName, s.env.Events()), &s.result)) {
+		s.result.Advice = planReminder
 	}
 }

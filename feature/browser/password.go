@@ -16,10 +16,10 @@ import (
 
 var webOrigin = lazy.Regexp(`^https?://[a-z0-9._:\[\]-]{1,260}$`)
 
-func (s *step) redact(text string) string { return s.desk.Redact(text) }
+func (s *step) redact(text string) string { return s.env.Secrets.Redact(text) }
 
 func (s *step) askPassword(ctx context.Context, a action) error {
-	if !s.desk.Seat().Thread.Private {
+	if !s.env.Seat().Thread.Private {
 		return errors.New("others can read this chat, so do not ask for a password here; tell the person to give you this task in a private chat")
 	}
 	e, err := s.find(ctx, a.Element)
@@ -35,7 +35,7 @@ func (s *step) askPassword(ctx context.Context, a action) error {
 	case !webOrigin().MatchString(origin):
 		return errors.New("that field belongs to no site, so it cannot be given a password")
 	}
-	language := s.desk.Language()
+	language := s.env.Language()
 	// Any other answer is taken for the password, so there must be a way to decline.
 	return s.ask(ctx, &store.Question{
 		Text:    say.BrowserPassword.In(language, origin),
@@ -44,7 +44,7 @@ func (s *step) askPassword(ctx context.Context, a action) error {
 }
 
 func (s *step) fillPassword(ctx context.Context, a action, e *element) error {
-	secret, known := s.desk.Secret(strings.TrimSpace(a.Text))
+	secret, known := s.env.Secrets.Get(strings.TrimSpace(a.Text))
 	if !known {
 		return errors.New("that is not a password that is held now; type the placeholder alone, or use ask_password again")
 	}

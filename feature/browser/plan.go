@@ -1,11 +1,13 @@
 package browser
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
-	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -23,23 +25,46 @@ type plan struct {
 	Next      string `json:"next,omitempty" jsonschema:"the next steps"`
 }
 
-func (p plan) outlook() *store.Outlook {
-	if p == (plan{}) {
-		return nil
+// records is the payload of the tool.
+const records store.PayloadKind[record] = "browser"
+
+type record struct {
+	Plan plan `json:"plan,omitzero"`
+	// PlanAsked is set if the call was refused for want of a plan.
+	PlanAsked bool `json:"plan_asked,omitempty"`
+	// LastNumber is the highest that an element has been given so far.
+	LastNumber int `json:"last_number,omitempty"`
+}
+
+func recordOf(result *store.Result) record { return *cmp.Or(records.Of(result), &record{}) }
+
+func (p plan) notes() (notes []say.Text) {
+	labels := []say.Phrase{say.NoteState, say.NoteProgress, say.NoteObstacles, say.NoteNext}
+	for i, text := range []string{p.State, p.Progress, p.Obstacles, p.Next} {
+		if strings.TrimSpace(text) != "" {
+			notes = append(notes, labels[i].With(text))
+		}
 	}
-	return new(store.Outlook(p))
+	return notes
+}
+
+func latestPlan(results []*store.Result) []say.Text {
+	for _, result := range slices.Backward(results) {
+		if p := recordOf(result).Plan; p != (plan{}) {
+			return p.notes()
+		}
+	}
+	return nil
 }
 
 // check insists on a plan that is due, but only once, so that a model that cannot write one still gets on.
 func (p plan) check(events []store.Event) error {
-	earlier := agent.ResultsOf(toolName, events)
-	if p.outlook() != nil || !planDue(earlier) || len(earlier) > 0 && askedForPlan(earlier[len(earlier)-1]) {
+	earlier := history.ResultsOf(toolName, events)
+	if p != (plan{}) || !planDue(earlier) || len(earlier) > 0 && recordOf(earlier[len(earlier)-1]).PlanAsked {
 		return nil
 	}
 	return errNoPlan
 }
-
-func askedForPlan(result *store.Result) bool { return strings.Contains(result.Text, errNoPlan.Error()) }
 
 // planDue is true at the start, after a failure, and when the last plan is old.
 func planDue(results []*store.Result) bool {
@@ -47,6 +72,6 @@ func planDue(results []*store.Result) bool {
 		return true
 	}
 	return !slices.ContainsFunc(results[max(0, len(results)-planEvery+1):], func(result *store.Result) bool {
-		return result.Outlook != nil || askedForPlan(result)
+		return recordOf(result).Plan != (plan{}) || recordOf(result).PlanAsked
 	})
 }

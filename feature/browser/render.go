@@ -25,12 +25,12 @@ type markup struct{ URL, HTML string }
 
 // Render returns a page as its scripts have drawn it, in UTF-8. Of found, it sets the
 // address where it ended up, and Own. It uses a tab of its own, which has the person's cookies.
-func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) (found store.Page, html []byte, err error) {
+func (b *Browser) Render(ctx context.Context, env *agent.ToolEnv, address string) (found store.Page, html []byte, err error) {
 	if u, err := url.Parse(address); err == nil && ownHost().MatchString(u.Hostname()) {
 		return found, nil, errOwnHost
 	}
 	var drawn markup
-	err = desk.Use(ctx, func(box *sandbox.Box) error {
+	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
 		c, err := b.chromium(ctx, box)
 		if err != nil {
 			return err
@@ -42,10 +42,10 @@ func (b *Browser) Render(ctx context.Context, desk *agent.Desk, address string) 
 		if drawn, err = w.render(ctx, address); err != nil && len(refusals()) > 0 {
 			err = fmt.Errorf("%w. %s", err, strings.Join(refusals(), " "))
 		}
-		found = store.Page{URL: desk.Redact(drawn.URL), Own: c.couldHaveWritten(drawn.URL)}
+		found = store.Page{URL: env.Secrets.Redact(drawn.URL), Own: c.couldHaveWritten(drawn.URL)}
 		return err
 	})
-	return found, []byte(desk.Redact(drawn.HTML)), err
+	return found, []byte(env.Secrets.Redact(drawn.HTML)), err
 }
 
 func (w *window) render(ctx context.Context, address string) (markup, error) {

@@ -63,7 +63,7 @@ func (s *step) keepPicture(picture []byte, err error) (store.File, error) {
 	if err != nil {
 		return store.File{}, err
 	}
-	return s.desk.Keep("screenshot.jpg", bytes.NewReader(picture), maxScreenshot)
+	return s.env.Files.Keep("screenshot.jpg", bytes.NewReader(picture), maxScreenshot)
 }
 
 // markedPicture is the screenshot for the model.
@@ -87,13 +87,13 @@ func (s *step) screenshot(ctx context.Context, _ action) error {
 	if err != nil {
 		return err
 	}
-	name := s.desk.OwnName(fmt.Sprintf("screenshots/%s.jpg", time.Now().UTC().Format("150405.000")))
-	file, err := s.desk.Keep(path.Base(name), bytes.NewReader(picture), maxScreenshot)
+	name := s.env.Files.OwnName(fmt.Sprintf("screenshots/%s.jpg", time.Now().UTC().Format("150405.000")))
+	file, err := s.env.Files.Keep(path.Base(name), bytes.NewReader(picture), maxScreenshot)
 	if err == nil {
-		err = s.box.Write(ctx, s.desk.Path(name), bytes.NewReader(picture))
+		err = s.box.Write(ctx, s.env.Sandbox.Path(name), bytes.NewReader(picture))
 	}
 	if err == nil {
-		file.Name, file.Source = name, s.desk.Path(name)
+		file.Name, file.Source = name, s.env.Sandbox.Path(name)
 		s.result.Saved = append(s.result.Saved, file)
 		s.say("Saved %s.", name)
 	}

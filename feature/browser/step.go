@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/runtime"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -38,13 +37,12 @@ type step struct {
 	enough bool
 }
 
-func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Box, a arguments) (store.Result, error) {
+func (b *Browser) step(parent context.Context, env *agent.ToolEnv, box *sandbox.Box, a arguments) (store.Result, error) {
 	ctx, cancel := context.WithTimeout(parent, stepLimit)
 	defer cancel()
 	s := &step{browser: b, refusals: box.WatchRefusals()}
 	s.writer.redact = s.redact
-	s.result.Outlook = a.Plan.outlook() // by which write knows whether to ask for a plan
-	fresh, err := s.enter(ctx, desk, box)
+	fresh, err := s.enter(ctx, env, box)
 	if err != nil {
 		return store.Result{}, err
 	}
@@ -54,13 +52,13 @@ func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Bo
 		actions = nil
 	}
 	if s.perform(ctx, actions); s.result.Question != nil {
-		s.result.Text = agent.Lines(s.account...)
+		s.result.Text, s.result.Payload = history.Lines(s.account...), records.New(record{Plan: a.Plan, LastNumber: s.lastNumber})
 		return s.result, nil
 	}
 	s.collectDownloads(ctx)
 	var saving sync.WaitGroup // another process has the cookies, so this need not wait for the page
 	before := s.chromium
-	saving.Go(func() { before.saveCookies(ctx, desk) })
+	saving.Go(func() { before.saveCookies(ctx, env) })
 	state, err := s.observe(ctx)
 	saving.Wait()
 	if err != nil && parent.Err() == nil && box.Err() == nil {
@@ -71,6 +69,7 @@ func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Bo
 	if t := s.place().tab; t != nil {
 		post(s.conn, t.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: handles})
 	}
+	s.result.Payload = records.New(record{Plan: a.Plan, LastNumber: s.lastNumber}) // by which write knows whether to ask for a plan
 	s.write(state)
 	if err != nil && parent.Err() == nil {
 		err = fmt.Errorf("the page cannot be shown (%w); navigate elsewhere, or restart", err)
@@ -78,21 +77,16 @@ func (b *Browser) step(parent context.Context, desk *agent.Desk, box *sandbox.Bo
 	return s.result, err
 }
 
-var shownNumber = regexp.MustCompile(`\[(\d{1,7})\] [a-z]`)
-
 // enter finds the agent's window, and reports whether it is a new one. That uses
 // no number again which the model has seen, so a stale one cannot hit another element.
-func (s *step) enter(ctx context.Context, desk *agent.Desk, box *sandbox.Box) (fresh bool, err error) {
+func (s *step) enter(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box) (fresh bool, err error) {
 	c, err := s.browser.chromium(ctx, box)
 	if err != nil {
 		return false, err
 	}
-	if s.window, fresh = c.windowFor(desk); fresh {
-		for _, result := range agent.ResultsOf(toolName, desk.Events()) {
-			for _, match := range shownNumber.FindAllStringSubmatch(result.Text, -1) {
-				shown, _ := strconv.Atoi(match[1])
-				s.lastNumber = max(s.lastNumber, shown)
-			}
+	if s.window, fresh = c.windowFor(env); fresh {
+		for _, result := range history.ResultsOf(toolName, env.Events()) {
+			s.lastNumber = max(s.lastNumber, recordOf(result).LastNumber)
 		}
 	}
 	return fresh, nil
@@ -100,7 +94,7 @@ func (s *step) enter(ctx context.Context, desk *agent.Desk, box *sandbox.Box) (f
 
 // reopen loads, in a new window, the page that the agent saw last. It reports whether there was one.
 func (s *step) reopen(ctx context.Context) bool {
-	for _, result := range slices.Backward(agent.ResultsOf(toolName, s.desk.Events())) {
+	for _, result := range slices.Backward(history.ResultsOf(toolName, s.env.Events())) {
 		if len(result.Pages) > 0 {
 			s.say("The browser was started anew. Cookies are kept and your last page is loaded again, but other tabs and what was typed are gone.")
 			if err := s.navigate(ctx, action{URL: result.Pages[0].URL}); err != nil {
@@ -173,7 +167,7 @@ func (s *step) recoverFrom(ctx context.Context, cause error) error {
 	s.result.Status = store.StatusFailed
 	s.say("The browser crashed. Check whether your last action took effect before you repeat it.")
 	s.close()
-	if _, err := s.enter(ctx, s.desk, s.box); err != nil {
+	if _, err := s.enter(ctx, s.env, s.box); err != nil {
 		return err
 	}
 	s.reopen(ctx)
@@ -199,7 +193,7 @@ const maxOutput = 9000
 
 // quote adds a page's words to the result, as far as there is room.
 func (s *step) quote(text string) {
-	if room := maxOutput - len(agent.Lines(s.output...)); room > 0 {
+	if room := maxOutput - len(history.Lines(s.output...)); room > 0 {
 		s.output = append(s.output, trim.Clip(s.redact(text), room))
 	}
 }

@@ -24,7 +24,7 @@ type window struct {
 	unattended bool
 
 	// These belong to the agent's goroutine.
-	desk       *agent.Desk
+	env        *agent.ToolEnv
 	lastNumber int
 	kept       keptPage
 
@@ -46,18 +46,18 @@ func (c *chromium) newWindow() *window {
 }
 
 // windowFor returns an agent's window, and whether it is new. It closes when the agent finishes.
-func (c *chromium) windowFor(desk *agent.Desk) (w *window, fresh bool) {
-	name := desk.Name()
+func (c *chromium) windowFor(env *agent.ToolEnv) (w *window, fresh bool) {
+	name := env.AgentID()
 	c.locked(func() {
 		if w = c.windows[name]; w == nil {
 			w, fresh = c.newWindow(), true
 			c.windows[name] = w
 		}
 	})
-	if w.desk != desk {
-		w.desk = desk
-		desk.OnLeave(func(finished bool) {
-			c.saveCookies(context.Background(), desk)
+	if w.env != env {
+		w.env = env
+		env.OnClose(func(finished bool) {
+			c.saveCookies(context.Background(), env)
 			if finished {
 				c.locked(func() { delete(c.windows, name) })
 				w.closeTabs()

@@ -16,6 +16,8 @@ import (
 	"unicode/utf8"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/workspace"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -32,25 +34,25 @@ type readArguments struct {
 	Offset int    `json:"offset,omitempty" jsonschema:"the line to start at"`
 }
 
-func readFile(ctx context.Context, desk *agent.Desk, a readArguments) (result store.Result, err error) {
-	err = desk.Use(ctx, func(box *sandbox.Box) error {
-		file, size, err := box.Open(ctx, desk.Path(a.Path))
+func readFile(ctx context.Context, env *agent.ToolEnv, a readArguments) (result store.Result, err error) {
+	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
+		file, size, err := box.Open(ctx, env.Sandbox.Path(a.Path))
 		if err != nil {
-			return explain(err, a.Path)
+			return workspace.Explain(err, a.Path)
 		}
 		defer func() { _ = file.Close() }()
 		content := bufio.NewReaderSize(io.LimitReader(file, maxSkip), 128<<10)
 		start, _ := content.Peek(content.Size())
 		switch kind := http.DetectContentType(start); {
-		case agent.IsPicture(start):
-			var view agent.View
-			if view, err = desk.Picture(ctx, box, desk.Path(a.Path), start, size, max(a.Offset, 1), agent.MaxPieces); err == nil {
-				result = store.Result{Text: agent.Lines("The image follows.", view.Note), Images: view.Images}
+		case workspace.IsPicture(start):
+			var view workspace.Picture
+			if view, err = env.Sandbox.TakePicture(ctx, box, env.Sandbox.Path(a.Path), start, size, max(a.Offset, 1), workspace.MaxPieces); err == nil {
+				result = store.Result{Text: history.Lines("The image follows.", view.Note), Images: view.Images}
 			}
 		case !isPlainText(a.Path, kind, start):
-			result.Text, err = readRendition(ctx, desk, box, desk.Path(a.Path), max(a.Offset, 1))
+			result.Text, err = readRendition(ctx, env, box, env.Sandbox.Path(a.Path), max(a.Offset, 1))
 		default:
-			result.Text, err = readPage(content, max(a.Offset, 1), desk.Fit(ctx))
+			result.Text, err = readPage(content, max(a.Offset, 1), env.Fit(ctx))
 		}
 		return err
 	})
@@ -70,12 +72,12 @@ func isPlainText(name, kind string, start []byte) bool {
 
 // readRendition pages through what the reader makes of a file. That is kept
 // until the file changes, since a scan takes seconds a page.
-func readRendition(ctx context.Context, desk *agent.Desk, box *sandbox.Box, name string, first int) (string, error) {
+func readRendition(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, name string, first int) (string, error) {
 	entries, err := box.Find(ctx, 1, name)
 	if err != nil || len(entries) == 0 {
-		return "", cmp.Or(err, explain(fs.ErrNotExist, name))
+		return "", cmp.Or(err, workspace.Explain(fs.ErrNotExist, name))
 	}
-	kept := desk.Path(fmt.Sprintf(".results/%.8x.txt", sha256.Sum256([]byte(name+entries[0].Version()))))
+	kept := env.Sandbox.Path(fmt.Sprintf(".results/%.8x.txt", sha256.Sum256([]byte(name+entries[0].Version()))))
 	rendition, _, err := box.Open(ctx, kept)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = box.Render(ctx, name, sandbox.AsText, kept); err == nil {
@@ -86,7 +88,7 @@ func readRendition(ctx context.Context, desk *agent.Desk, box *sandbox.Box, name
 		return "", err
 	}
 	defer func() { _ = rendition.Close() }()
-	page, err := readPage(bufio.NewReaderSize(io.LimitReader(rendition, maxSkip), 128<<10), first, desk.Fit(ctx))
+	page, err := readPage(bufio.NewReaderSize(io.LimitReader(rendition, maxSkip), 128<<10), first, env.Fit(ctx))
 	if strings.Contains("\n"+page, "\nTable '") && strings.Contains(page, moreFollows) {
 		page += "\nA figure over all the rows takes code and load_table, not reading on."
 	}
@@ -136,17 +138,4 @@ func readLine(content *bufio.Reader) (line string, cut bool, err error) {
 		_, err = content.ReadSlice('\n')
 	}
 	return line, cut, err
-}
-
-// explain puts a file error into words that suggest a next step.
-func explain(err error, name string) error {
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s does not exist; list the folder to find the right name", name)
-	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("%s is not yours to use; only %s and /tmp can be written", name, sandbox.Workspace)
-	case errors.Is(err, sandbox.ErrNotRegular):
-		return fmt.Errorf("%s is a folder or a special file; use shell for it", name)
-	}
-	return err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -24,44 +25,62 @@ const (
 	brokenInstall = "If even 1 + 1 ends it, an installed package is the cause. To remove them all, run in the shell: `rm -rf ~/.local/lib/python3*/site-packages/*`"
 )
 
+// runs is the payload of python, shell and process.
+const runs store.PayloadKind[run] = "code"
+
+type run struct {
+	// Drawn holds pictures of a cell's figures, for the task's page.
+	Drawn []store.File `json:"drawn,omitempty"`
+	// Exit is the status of a command that failed by itself.
+	Exit int `json:"exit,omitempty"`
+	// Process is a background command's id, and State what the call found it in or left it in.
+	Process int    `json:"process,omitempty"`
+	State   string `json:"state,omitempty"`
+}
+
+const running, ended, killed = "running", "ended", "killed"
+
 type pythonArguments struct {
 	Code    string  `json:"code"`
 	Title   string  `json:"title,omitempty" jsonschema:"a few plain words that tell the person what this step does"`
 	Timeout float64 `json:"timeout,omitempty" jsonschema:"seconds, default 300"`
 }
 
-func python(ctx context.Context, desk *agent.Desk, a pythonArguments) (store.Result, error) {
+func python(ctx context.Context, env *agent.ToolEnv, a pythonArguments) (store.Result, error) {
 	var cell sandbox.Cell
 	var drawn []store.File
 	limit := timeout(a.Timeout)
-	err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
+	err := env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
 		defer noteRefusals(box, &cell.Output)()
-		cell, err = desk.Session(box).Python(ctx, a.Code, limit)
-		drawn = keepFigures(ctx, desk, box, cell.Figures)
+		cell, err = env.Sandbox.Session(box).Python(ctx, a.Code, limit)
+		drawn = keepFigures(ctx, env, box, cell.Figures)
 		return err
 	})
 	if err != nil {
 		return store.Result{Text: cell.Output}, err
 	}
 	result := report(cell.Outcome, limit)
-	result.Figures, result.Drawn = cell.Figures, drawn
+	result.Figures, result.Payload = cell.Figures, nil
+	if len(drawn) > 0 {
+		result.Payload = runs.New(run{Drawn: drawn})
+	}
 	if result.Status == store.StatusOK && (cell.Raised || cell.KernelDied) {
 		result.Status = store.StatusFailed
 	}
 	if cell.Raised && cell.Cut == sandbox.NotCut && (cell.Disk == "" || !strings.Contains(cell.Output, "File too large")) {
-		result.Text = agent.Lines(result.Text, "The cell failed. "+remedy(cell.Output))
+		result.Advice = "The cell failed. " + remedy(cell.Output)
 	}
 	if cell.Cut != sandbox.NotCut {
-		result.Text = agent.Lines(result.Text, "Any programs that cells had started were stopped too.")
+		result.Text = history.Lines(result.Text, "Any programs that cells had started were stopped too.")
 	}
 	if cell.KernelDied {
-		result.Text = agent.Lines(result.Text, "The Python process has ended; the next call starts a new one.")
+		result.Text = history.Lines(result.Text, "The Python process has ended; the next call starts a new one.")
 	}
 	if cell.KernelDied && cell.First && cell.Cut == sandbox.NotCut && !cell.Killed() {
-		result.Text = agent.Lines(result.Text, brokenInstall)
+		result.Text = history.Lines(result.Text, brokenInstall)
 	}
 	for _, figure := range cell.Figures {
-		result.Text = agent.Lines(result.Text, figureNote(desk, figure))
+		result.Advice = history.Lines(result.Advice, figureNote(env, figure))
 	}
 	return result, nil
 }
@@ -79,7 +98,7 @@ func remedy(output string) string {
 }
 
 // keepFigures copies a cell's first few charts out of the sandbox, which the task's page outlasts. The cell is no worse for one that cannot be had.
-func keepFigures(ctx context.Context, desk *agent.Desk, box *sandbox.Box, figures []store.Figure) (kept []store.File) {
+func keepFigures(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, figures []store.Figure) (kept []store.File) {
 	const most, largest = 8, 4 << 20
 	for _, figure := range figures[:min(len(figures), most)] {
 		sources := append([]string{figure.Shown}, figure.Saved...)
@@ -87,15 +106,15 @@ func keepFigures(ctx context.Context, desk *agent.Desk, box *sandbox.Box, figure
 		if i < 0 {
 			continue
 		}
-		if file, err := desk.Take(ctx, box, sources[i], largest); err == nil {
+		if file, err := env.Sandbox.Take(ctx, box, sources[i], largest); err == nil {
 			kept = append(kept, file)
 		}
 	}
 	return kept
 }
 
-func figureNote(desk *agent.Desk, figure store.Figure) string {
-	relative := func(name string) string { return strings.TrimPrefix(name, desk.Folder()+"/") }
+func figureNote(env *agent.ToolEnv, figure store.Figure) string {
+	relative := func(name string) string { return strings.TrimPrefix(name, env.Sandbox.Folder()+"/") }
 	if len(figure.Saved) > 0 {
 		return fmt.Sprintf("[Figure saved as %.200s]", relative(figure.Saved[0]))
 	}
@@ -109,17 +128,17 @@ type shellArguments struct {
 	Background bool    `json:"background,omitempty" jsonschema:"keep it running, and return an id for the process tool"`
 }
 
-func shell(ctx context.Context, desk *agent.Desk, a shellArguments) (result store.Result, err error) {
-	err = desk.Use(ctx, func(box *sandbox.Box) error {
+func shell(ctx context.Context, env *agent.ToolEnv, a shellArguments) (result store.Result, err error) {
+	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
 		defer noteRefusals(box, &result.Text)()
 		if a.Background {
-			job, err := box.Start(desk.Folder(), a.Command)
+			job, err := box.Start(env.Sandbox.Folder(), a.Command)
 			if err == nil {
 				result, err = watch(ctx, job, glance)
 			}
 			return err
 		}
-		outcome, err := box.Shell(ctx, desk.Folder(), a.Command, timeout(a.Timeout))
+		outcome, err := box.Shell(ctx, env.Sandbox.Folder(), a.Command, timeout(a.Timeout))
 		result = report(outcome, timeout(a.Timeout))
 		return err
 	})
@@ -133,8 +152,8 @@ type processArguments struct {
 	Timeout float64 `json:"timeout,omitempty" jsonschema:"seconds to wait"`
 }
 
-func process(ctx context.Context, desk *agent.Desk, a processArguments) (result store.Result, err error) {
-	err = desk.Use(ctx, func(box *sandbox.Box) (err error) {
+func process(ctx context.Context, env *agent.ToolEnv, a processArguments) (result store.Result, err error) {
+	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
 		defer noteRefusals(box, &result.Text)()
 		job := box.Background(a.ID)
 		if job == nil {
@@ -153,7 +172,8 @@ func process(ctx context.Context, desk *agent.Desk, a processArguments) (result 
 		case "kill":
 			job.Kill()
 			outcome, err := job.Wait(ctx, 0)
-			result.Text = agent.Lines(outcome.Output, fmt.Sprintf("Process %d was killed.", a.ID))
+			result.Text = history.Lines(outcome.Output, fmt.Sprintf("Process %d was killed.", a.ID))
+			result.Payload = runs.New(run{Process: a.ID, State: killed})
 			return err
 		default:
 			return errors.New("the action must be view, wait, write or kill")
@@ -167,11 +187,12 @@ func process(ctx context.Context, desk *agent.Desk, a processArguments) (result 
 func watch(ctx context.Context, job *sandbox.Background, wait time.Duration) (store.Result, error) {
 	outcome, err := job.Wait(ctx, wait)
 	if outcome.Cut == sandbox.TimedOut {
-		return store.Result{Text: agent.Lines(outcome.Output, outcome.Disk, fmt.Sprintf("Process %d is running.", job.ID))}, err
+		return store.Result{Text: history.Lines(outcome.Output, outcome.Disk, fmt.Sprintf("Process %d is running.", job.ID)), Payload: runs.New(run{Process: job.ID, State: running})}, err
 	}
 	result := report(outcome, wait)
 	if outcome.Cut == sandbox.NotCut {
-		result.Text = agent.Lines(result.Text, fmt.Sprintf("Process %d has ended.", job.ID))
+		result.Text = history.Lines(result.Text, fmt.Sprintf("Process %d has ended.", job.ID))
+		result.Payload = runs.New(run{Exit: exitOf(outcome), Process: job.ID, State: ended})
 	}
 	return result, err
 }
@@ -183,7 +204,7 @@ func noteRefusals(box *sandbox.Box, text *string) func() {
 	return func() {
 		for _, refusal := range refusals() {
 			if !strings.Contains(*text, refusal) {
-				*text = agent.Lines(*text, refusal)
+				*text = history.Lines(*text, refusal)
 			}
 		}
 	}
@@ -216,5 +237,17 @@ func report(outcome sandbox.Outcome, limit time.Duration) store.Result {
 	default:
 		status = store.StatusOK
 	}
-	return store.Result{Status: status, Text: agent.Lines(outcome.Output, note, outcome.Memory, outcome.Disk)}
+	result := store.Result{Status: status, Text: history.Lines(outcome.Output, note, outcome.Memory, outcome.Disk)}
+	if exit := exitOf(outcome); exit != 0 {
+		result.Payload = runs.New(run{Exit: exit})
+	}
+	return result
+}
+
+// exitOf is zero unless the command failed by itself.
+func exitOf(outcome sandbox.Outcome) int {
+	if outcome.Cut != sandbox.NotCut || outcome.Signal != "" || outcome.Killed() {
+		return 0
+	}
+	return outcome.Status
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
-	"deckhand/sandbox"
+	"deckhand/agent/workspace"
 	"deckhand/store"
 )
 
@@ -19,9 +19,9 @@ type writeArguments struct {
 	Content string `json:"content"`
 }
 
-func writeFile(ctx context.Context, desk *agent.Desk, a writeArguments) (store.Result, error) {
-	if err := desk.Use(ctx, func(box *sandbox.Box) error {
-		return explain(box.Write(ctx, desk.Path(a.Path), strings.NewReader(a.Content)), a.Path)
+func writeFile(ctx context.Context, env *agent.ToolEnv, a writeArguments) (store.Result, error) {
+	if err := env.Sandbox.UseFiles(ctx, func(box workspace.Box) error {
+		return workspace.Explain(box.Write(ctx, env.Sandbox.Path(a.Path), strings.NewReader(a.Content)), a.Path)
 	}); err != nil {
 		return store.Result{}, err
 	}
@@ -34,11 +34,11 @@ type editArguments struct {
 	New  string `json:"new"`
 }
 
-func editFile(ctx context.Context, desk *agent.Desk, a editArguments) (store.Result, error) {
-	if err := desk.Use(ctx, func(box *sandbox.Box) error {
-		file, _, err := box.Open(ctx, desk.Path(a.Path))
+func editFile(ctx context.Context, env *agent.ToolEnv, a editArguments) (store.Result, error) {
+	if err := env.Sandbox.UseFiles(ctx, func(box workspace.Box) error {
+		file, _, err := box.Open(ctx, env.Sandbox.Path(a.Path))
 		if err != nil {
-			return explain(err, a.Path)
+			return workspace.Explain(err, a.Path)
 		}
 		content, err := io.ReadAll(io.LimitReader(file, maxEditBytes+1))
 		if err = errors.Join(err, file.Close()); err != nil {
@@ -51,7 +51,7 @@ func editFile(ctx context.Context, desk *agent.Desk, a editArguments) (store.Res
 		if err != nil {
 			return err
 		}
-		return explain(box.Write(ctx, desk.Path(a.Path), strings.NewReader(edited)), a.Path)
+		return workspace.Explain(box.Write(ctx, env.Sandbox.Path(a.Path), strings.NewReader(edited)), a.Path)
 	}); err != nil {
 		return store.Result{}, err
 	}

@@ -17,17 +17,20 @@ const maxShown = 2400
 
 // askApproval shows the call in one message. One that is too long goes whole in a file, and in
 // the message its long texts are cut, so that padding cannot push a short argument out of sight.
-func askApproval(desk *agent.Desk, server, tool string, arguments map[string]any) (store.Result, error) {
-	language := desk.Language()
+func askApproval(env *agent.ToolEnv, server, tool string, arguments map[string]any) (store.Result, error) {
+	language := env.Language()
 	show := func(arguments any) string {
 		return visible(fmt.Sprintf("server: %s\ntool: %s\n%s", encode(server, ""), encode(trim.Clip(tool, 200), ""), encode(arguments, "  ")))
 	}
 	prompt := func(call string) string { return say.MCPApprove.In(language) + "\n\n```\n" + call + "\n```" }
+	ask := func(prompt string) store.Result {
+		return env.RequestApproval(agent.ApprovalRequest{Action: "mcp", Target: server + "/" + trim.Clip(tool, 200), Prompt: prompt})
+	}
 	whole := show(arguments)
 	if len(whole) <= maxShown {
-		return desk.AskApproval(prompt(whole))
+		return ask(prompt(whole)), nil
 	}
-	file, err := desk.Keep("call.txt", strings.NewReader("\uFEFF"+whole+"\n"), desk.MaxFile())
+	file, err := env.Files.Keep("call.txt", strings.NewReader("\uFEFF"+whole+"\n"), env.Files.MaxSend)
 	if err != nil {
 		return store.Result{}, fmt.Errorf("not run, because the arguments cannot be shown to the person (%w); send less at once", err)
 	}
@@ -38,11 +41,9 @@ func askApproval(desk *agent.Desk, server, tool string, arguments map[string]any
 			break
 		}
 	}
-	result, err := desk.AskApproval(prompt(outline) + "\n\n" + say.MCPAbridged.In(language, file.Name))
-	if err == nil {
-		result.Sent = []store.File{file}
-	}
-	return result, err
+	result := ask(prompt(outline) + "\n\n" + say.MCPAbridged.In(language, file.Name))
+	result.Sent = []store.File{file}
+	return result, nil
 }
 
 // abridged cuts each text in a value to so many bytes.

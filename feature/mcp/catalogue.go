@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -28,8 +29,8 @@ const (
 // plainName matches the names that cannot pass for the program's own words in a notice.
 var plainName = lazy.Regexp(`^[\w./:-]{1,64}$`)
 
-func (s *Servers) briefing(desk *agent.Desk, last string) string {
-	open := s.openTo(desk.Seat())
+func (s *Servers) briefing(env *agent.ToolEnv, last string) string {
+	open := s.openTo(env.Seat())
 	if len(open) == 0 && last == "" {
 		return ""
 	} else if len(open) == 0 {
@@ -80,7 +81,7 @@ func (s *server) listing(tools []*sdk.Tool, query, instructions string) string {
 	if query != "" {
 		text = fmt.Sprintf("%d of %d tools match.", len(matches), len(tools))
 	} else {
-		text = agent.Lines(trim.Clip(s.redactor.Replace(instructions), 1500), text)
+		text = history.Lines(trim.Clip(s.redactor.Replace(instructions), 1500), text)
 	}
 	for i, tool := range matches {
 		if len(text) > listRoom {
@@ -115,7 +116,7 @@ func search(tools []*sdk.Tool, query string) []*sdk.Tool {
 }
 
 func (s *server) describe(tool *sdk.Tool) string {
-	return agent.Lines(s.label(tool), trim.Clip(s.redactor.Replace(tool.Description), 4000), "The schema of its arguments: "+encode(tool.InputSchema, ""))
+	return history.Lines(s.label(tool), trim.Clip(s.redactor.Replace(tool.Description), 4000), "The schema of its arguments: "+encode(tool.InputSchema, ""))
 }
 
 func (s *server) label(tool *sdk.Tool) string {

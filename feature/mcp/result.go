@@ -12,6 +12,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/workspace"
 	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -22,15 +24,15 @@ const maxImages, maxFiles, maxInline = 4, 50, 4000
 // resultBuilder gathers the parts of an answer. The agent's loop bounds the text, and keeps the whole of a long one in the workspace.
 type resultBuilder struct {
 	*Servers
-	desk *agent.Desk
+	env *agent.ToolEnv
 	// said is the server's words, and notes are ours.
 	said, notes   []string
 	saved, images []store.File
 	leftOut       int
 }
 
-func (s *Servers) result(desk *agent.Desk, answer *sdk.CallToolResult) (store.Result, error) {
-	r := resultBuilder{Servers: s, desk: desk}
+func (s *Servers) result(env *agent.ToolEnv, answer *sdk.CallToolResult) (store.Result, error) {
+	r := resultBuilder{Servers: s, env: env}
 	structured := encode(answer.StructuredContent, "")
 	for _, content := range answer.Content {
 		switch content := content.(type) {
@@ -56,10 +58,10 @@ func (s *Servers) result(desk *agent.Desk, answer *sdk.CallToolResult) (store.Re
 		r.notes = append(r.notes, fmt.Sprintf("%d more files were left out; ask for fewer at once.", r.leftOut))
 	}
 	var result store.Result
-	if text := agent.Lines(r.said...); text != "" {
+	if text := history.Lines(r.said...); text != "" {
 		result = s.quote(text)
 	}
-	result.Text, result.Saved, result.Images = agent.Lines(result.Text, agent.Lines(r.notes...)), r.saved, r.images
+	result.Text, result.Saved, result.Images = history.Lines(result.Text, history.Lines(r.notes...)), r.saved, r.images
 	if answer.IsError {
 		return result, errors.New("the tool reported a failure")
 	}
@@ -83,16 +85,16 @@ func (r *resultBuilder) save(name, mediaType string, data []byte) {
 		return
 	}
 	content := r.redactor.Replace(string(data))
-	name = r.desk.OwnName(fmt.Sprintf("mcp/%d-%d-%s", len(r.desk.Events())+1, len(r.saved)+1, fileName(name, mediaType)))
-	file, err := r.desk.Keep(name, strings.NewReader(content), int64(len(content)))
+	name = r.env.Files.OwnName(fmt.Sprintf("mcp/%d-%d-%s", len(r.env.Events())+1, len(r.saved)+1, fileName(name, mediaType)))
+	file, err := r.env.Files.Keep(name, strings.NewReader(content), int64(len(content)))
 	if err != nil {
 		r.notes = append(r.notes, fmt.Sprintf("%s could not be saved: %v", name, err))
 		return
 	}
 	note := fmt.Sprintf("Saved as %s (%d bytes)", file.Name, file.Size)
 	switch {
-	case !agent.IsPicture(data) || !r.desk.Sees():
-	case len(r.images) < maxImages && agent.CanShow([]byte(content)):
+	case !workspace.IsPicture(data) || !r.env.Sees():
+	case len(r.images) < maxImages && workspace.CanShow([]byte(content)):
 		r.images = append(r.images, file)
 	default:
 		note += "; read_file shows it"

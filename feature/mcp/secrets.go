@@ -12,19 +12,19 @@ import (
 // The file does not say which of its values are secret. To hide them all would
 // ruin results that name a host, a folder or an account, so these tell them apart.
 var (
-	secretName = lazy.Regexp(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|webhook|dsn|(^|[_-])pat$`)
-	publicName = lazy.Regexp(`(?i)(^|[_-])(ur[il]|endpoint|host|domain|user|username|email|owner|org|project|repo|database|region|env|level|mode|dir|path|home|lang|tz|version|accept|type|agent)$`)
-	setting    = lazy.Regexp(`(?i)^(true|false|none|\d{1,5})$`)
-	word       = lazy.Regexp(`[\w+-]{20,}`)
-	anyURL     = lazy.Regexp(`\w+://[^\s"']+`)
-	namedValue = lazy.Regexp(`^([\w-]+)(?:=|: *)(.+)$`)
+	secretName   = lazy.Regexp(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|webhook|dsn|(^|[_-])pat$`)
+	publicName   = lazy.Regexp(`(?i)(^|[_-])(ur[il]|endpoint|host|domain|user|username|email|owner|org|project|repo|database|region|env|level|mode|dir|path|home|lang|tz|version|accept|type|agent)$`)
+	plainSetting = lazy.Regexp(`(?i)^(true|false|none|\d{1,5})$`)
+	word         = lazy.Regexp(`[\w+-]{20,}`)
+	anyURL       = lazy.Regexp(`\w+://[^\s"']+`)
+	namedValue   = lazy.Regexp(`^([\w-]+)(?:=|: *)(.+)$`)
 )
 
 // secretsIn returns what must not be shown of a variable or a header.
 func secretsIn(name, value string) []string {
 	secrets := secretsWithin(value)
 	public := len(value) < 8 || publicName().MatchString(name) || filepath.IsAbs(value) || anyURL().FindString(value) == value
-	if public && (!secretName().MatchString(name) || setting().MatchString(value)) {
+	if public && (!secretName().MatchString(name) || plainSetting().MatchString(value)) {
 		return secrets
 	}
 	if scheme, token, ok := strings.Cut(value, " "); ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/feature"
+	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -25,12 +29,24 @@ type request struct {
 	Arguments jsonText `json:"arguments,omitempty" jsonschema:"A JSON object"`
 }
 
-// Tool is the one tool behind which all the servers' stand, so that the prompt is the same whatever they offer, and to whom.
-func (s *Servers) Tool() agent.Tool {
-	tool := agent.NewTool("mcp", "Use the team's own systems. A notice names the servers open to this person; without one there are none. "+
-		"Describe a tool before you first call it. A call that needs approval asks for it by itself.", s.run)
-	tool.Briefing = &agent.Briefing{Kind: noticeKind, Text: s.briefing}
-	return tool
+// Feature has one tool behind which all the servers' stand, so that the prompt is the same whatever they offer, and to whom.
+func (s *Servers) Feature() feature.Feature {
+	tool := agent.NewTool(agent.Spec[request]{
+		Name: "mcp", Run: s.run, Line: line, OwnLine: true,
+		Description: "Use the team's own systems. A notice names the servers open to this person; without one there are none. " +
+			"Describe a tool before you first call it. A call that needs approval asks for it by itself.",
+		Block: func(r request, _ agent.Step) agent.Block {
+			return agent.Block{Input: agent.JSONListing(cmp.Or(string(r.Arguments), r.Query, r.Tool))}
+		},
+	})
+	return feature.Feature{Tools: []agent.Tool{tool}, Notices: []agent.Notice{{Kind: noticeKind, AtStart: s.briefing}}, Close: s.Close}
+}
+
+func line(r request) say.Text {
+	if r.Action == "call" {
+		return say.StepCall.With(r.Tool, r.Server)
+	}
+	return say.StepTools.With(r.Server)
 }
 
 func (s *Servers) openTo(seat store.Seat) []*server {
@@ -52,8 +68,8 @@ func (s *Servers) find(seat store.Seat, name string) (*server, error) {
 	return nil, fmt.Errorf("there is no server named %q here; the servers are %s", name, strings.Join(names, ", "))
 }
 
-func (s *Servers) run(ctx context.Context, desk *agent.Desk, r request) (store.Result, error) {
-	one, err := s.find(desk.Seat(), r.Server)
+func (s *Servers) run(ctx context.Context, env *agent.ToolEnv, r request) (store.Result, error) {
+	one, err := s.find(env.Seat(), r.Server)
 	if err != nil {
 		return store.Result{}, err
 	}
@@ -85,16 +101,16 @@ func (s *Servers) run(ctx context.Context, desk *agent.Desk, r request) (store.R
 		err = conform(arguments, tool.InputSchema)
 	}
 	if err != nil {
-		return s.quote(agent.Lines(trim.Clip(s.redactor.Replace(err.Error()), 1000), one.describe(tool))), errors.New("not run, because the arguments do not fit the tool's schema; correct them")
+		return s.quote(history.Lines(trim.Clip(s.redactor.Replace(err.Error()), 1000), one.describe(tool))), errors.New("not run, because the arguments do not fit the tool's schema; correct them")
 	}
-	if one.needsApproval(tool) && desk.Approved() == nil {
-		return askApproval(desk, one.Name, s.redactor.Replace(tool.Name), arguments)
+	if one.needsApproval(tool) && env.Approved == nil {
+		return askApproval(env, one.Name, s.redactor.Replace(tool.Name), arguments)
 	}
-	return one.call(ctx, desk, c, tool, arguments)
+	return one.call(ctx, env, c, tool, arguments)
 }
 
 // call sends a call once, whatever comes of it.
-func (s *server) call(ctx context.Context, desk *agent.Desk, c *connection, tool *sdk.Tool, arguments map[string]any) (store.Result, error) {
+func (s *server) call(ctx context.Context, env *agent.ToolEnv, c *connection, tool *sdk.Tool, arguments map[string]any) (store.Result, error) {
 	answer, err := bounded(ctx, s.timeout, func(ctx context.Context) (*sdk.CallToolResult, error) {
 		return c.session.CallTool(ctx, &sdk.CallToolParams{Name: tool.Name, Arguments: json.RawMessage(encode(arguments, ""))})
 	})
@@ -107,7 +123,7 @@ func (s *server) call(ctx context.Context, desk *agent.Desk, c *connection, tool
 	case err == nil && answer.NeedsInput():
 		return store.Result{}, errors.New("the tool stopped to ask for a form, a model or folders, which Deckhand does not give to servers; try another way")
 	case err == nil:
-		return s.result(desk, answer)
+		return s.result(env, answer)
 	case ctx.Err() != nil && readOnly(tool):
 		return store.Result{}, err
 	case ctx.Err() != nil:
@@ -124,5 +140,5 @@ func (s *server) call(ctx context.Context, desk *agent.Desk, c *connection, tool
 
 // quote is the only way by which a server's words enter a result.
 func (s *Servers) quote(text string) store.Result {
-	return store.Result{Text: agent.Untrusted(s.redactor.Replace(text))}
+	return store.Result{Text: history.Untrusted(s.redactor.Replace(text))}
 }

@@ -5,19 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"deckhand/bot"
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
-
-// Extension gives the bot the memory command.
-func Extension() bot.Extension {
-	return bot.Extension{Commands: []command.Command{{
-		Name: "memory", Aliases: []string{"记忆", "記憶"}, Arguments: `(?i)clear|delete \d+`, PrivateOnly: true, Help: say.DoesMemory, Run: showOrDelete,
-	}}}
-}
 
 func showOrDelete(tx *store.Tx, r command.Request) (string, error) {
 	kept, err := Memories.Get(tx, string(r.Person))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -37,17 +38,17 @@ func add(tx *store.Tx, person store.Person, text string, replaces int) (number i
 }
 
 // read returns nothing in a shared chat, where a person's memory has no place.
-func read(desk *agent.Desk) (Memory, error) {
-	if !desk.Seat().Thread.Private {
+func read(env *agent.ToolEnv) (Memory, error) {
+	if !env.Seat().Thread.Private {
 		return Memory{}, nil
 	}
-	return store.Read(desk.Store(), func(tx *store.Tx) (Memory, error) { return Memories.Get(tx, string(desk.Seat().Person)) })
+	return store.Read(env.Store, func(tx *store.Tx) (Memory, error) { return Memories.Get(tx, string(env.Seat().Person)) })
 }
 
-// briefing tells the model what is remembered, or that what it may have been told is deleted.
-var briefing = &agent.Briefing{Kind: "memory", Text: func(desk *agent.Desk, last string) string {
-	memory, err := read(desk)
-	hasReplied := slices.ContainsFunc(desk.Events(), func(event store.Event) bool { return event.Reply != nil })
+// notice tells the model what is remembered, or that what it may have been told is deleted.
+var notice = agent.Notice{Kind: "memory", AtStart: func(env *agent.ToolEnv, last string) string {
+	memory, err := read(env)
+	hasReplied := history.Steps(env.Events()) > 0
 	switch {
 	case err != nil, len(memory.Facts) == 0 && (memory.Last == 0 || !hasReplied):
 		return last

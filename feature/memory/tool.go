@@ -9,7 +9,10 @@ import (
 	"unicode/utf8"
 
 	"deckhand/agent"
+	"deckhand/bot"
+	"deckhand/bot/command"
 	"deckhand/bot/markup"
+	"deckhand/feature"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -23,18 +26,18 @@ type rememberArguments struct {
 	Replaces int    `json:"replaces,omitempty" jsonschema:"an outdated fact's number"`
 }
 
-func remember(_ context.Context, desk *agent.Desk, a rememberArguments) (store.Result, error) {
+func remember(_ context.Context, env *agent.ToolEnv, a rememberArguments) (store.Result, error) {
 	fact := trim.OneLine(a.Fact)
-	memory, err := read(desk)
+	memory, err := read(env)
 	has := func(matches func(Fact) bool) bool { return slices.ContainsFunc(memory.Facts, matches) }
 	switch {
 	case err != nil:
 		return store.Result{}, err
-	case !desk.Seat().Thread.Private:
+	case !env.Seat().Thread.Private:
 		return store.Result{}, errors.New("memory is for private chats only; tell the person to ask you there")
 	case fact == "" || utf8.RuneCountInString(fact) > maxFactRunes:
 		return store.Result{}, fmt.Errorf("a fact is one sentence of at most %d characters; keep anything longer in a file", maxFactRunes)
-	case desk.Redact(fact) != fact || agent.Placeholder.MatchString(fact):
+	case env.Secrets.Redact(fact) != fact || agent.Placeholder.MatchString(fact):
 		return store.Result{}, errors.New("passwords are never remembered")
 	case has(func(old Fact) bool { return strings.EqualFold(old.Text, fact) }):
 		return store.Result{Text: "You remember that already."}, nil
@@ -43,17 +46,27 @@ func remember(_ context.Context, desk *agent.Desk, a rememberArguments) (store.R
 	case a.Replaces == 0 && len(memory.Facts) >= maxFacts:
 		return store.Result{}, fmt.Errorf("the memory is full at %d facts; set replaces to the least useful one, or ask the person which to drop", maxFacts)
 	}
-	language := desk.Language()
+	language := env.Language()
 	return store.Result{Text: "Remembered, and the person has been told so.", Commit: func(tx *store.Tx, result *store.Result) error {
-		number, err := add(tx, desk.Seat().Person, fact, a.Replaces)
+		number, err := add(tx, env.Seat().Person, fact, a.Replaces)
 		result.Post = say.Remembered.In(language, markup.Escape(fact), number)
 		return err
 	}}, nil
 }
 
-// Tool is remember.
-func Tool() agent.Tool {
-	tool := agent.NewTool("remember", "Keep a lasting fact or preference that the person told you, for later conversations.", remember).ForPerson()
-	tool.Briefing = briefing
-	return tool
+// Plugin is the remember tool, the notice of what is remembered, and the memory command.
+type Plugin struct{}
+
+// Start implements [feature.Plugin].
+func (*Plugin) Start(feature.Host) (feature.Feature, error) {
+	return feature.Feature{
+		Tools: []agent.Tool{agent.NewTool(agent.Spec[rememberArguments]{
+			Name: "remember", Description: "Keep a lasting fact or preference that the person told you, for later conversations.",
+			Run: remember, ForPerson: true, Line: agent.FixedLine[rememberArguments](say.StepRemember),
+		})},
+		Notices: []agent.Notice{notice},
+		Extension: bot.Extension{Commands: []command.Command{{
+			Name: "memory", Aliases: []string{"记忆", "記憶"}, Arguments: `(?i)clear|delete \d+`, PrivateOnly: true, Help: say.DoesMemory, Run: showOrDelete,
+		}}},
+	}, nil
 }

@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
+	"deckhand/feature/notebook/replay"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -22,6 +25,7 @@ var pictureTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", 
 // conversation's logs share: one folder, one sandbox and one kernel at a time.
 type builder struct {
 	language say.Language
+	views    *agent.Views
 	cells    []cell
 	uploads  []input
 	// box and kernel are those that the steps so far have used.
@@ -37,7 +41,7 @@ type builder struct {
 // addLog adds a conversation's events in the order in which they took effect, so a
 // step stands where its result does. Replacements are for the model alone.
 func (b *builder) addLog(log Log) (err error) {
-	var open []store.Call
+	made := callsByUpdate(log.Events)
 	for i, event := range log.Events {
 		switch {
 		case event.Message != nil:
@@ -49,36 +53,43 @@ func (b *builder) addLog(log Log) (err error) {
 			if result := event.Result; result != nil && result.Order != nil && result.Order.Action == store.JobClose {
 				err = errors.Join(err, b.addJobs(log, i, log.Events[i:i+1]))
 			}
-			open = b.addWork(log, i, open)
+			b.addWork(log, i, made)
 		}
 	}
-	if len(open) > 0 {
+	if len(history.Unfinished(log.Events)) > 0 {
 		b.text(say.NotebookStillRunning.In(b.language))
 	}
 	return err
 }
 
-// addWork adds any agent's reply or result, and returns the calls that still have none.
-func (b *builder) addWork(log Log, i int, open []store.Call) []store.Call {
-	reply, result := log.Events[i].Reply, log.Events[i].Result
-	if reply != nil {
-		if open = slices.Clone(reply.Calls); len(open) > 0 && strings.TrimSpace(reply.Text) != "" {
-			b.text(prose(reply.Text))
+// callsByUpdate finds the call to which each result belongs.
+func callsByUpdate(events []store.Event) map[*store.Event]store.Call {
+	made := map[*store.Event]store.Call{}
+	for _, call := range history.ToolCalls(events) {
+		// One that had to be approved stands twice: as the question, and where it took effect.
+		for i, update := range call.Updates {
+			if result := update.Result; result != nil && (i == 0 || call.Updates[0].Result.Question != nil && result.Box != "") {
+				made[update] = call.Call
+			}
 		}
+	}
+	return made
+}
+
+// addWork adds any agent's reply or result.
+func (b *builder) addWork(log Log, i int, made map[*store.Event]store.Call) {
+	reply, result := log.Events[i].Reply, log.Events[i].Result
+	if reply != nil && len(reply.Calls) > 0 && strings.TrimSpace(reply.Text) != "" {
+		b.text(prose(reply.Text))
 	}
 	if result == nil {
-		return open
+		return
 	}
-	n := slices.IndexFunc(open, func(call store.Call) bool { return call.ID == result.CallID })
-	if n >= 0 {
-		if result.Order == nil {
-			b.addStep(newStep(open[n], log.Events[i:]))
-		}
-		open = slices.Delete(open, n, n+1)
+	if call, isStep := made[&log.Events[i]]; isStep && result.Order == nil {
+		b.addStep(b.newStep(call, log.Events[i:]))
 	}
 	b.addSaved(log, result.Saved)
 	b.addDelivered(log, result.Sent)
-	return open
 }
 
 // addSaved replays what came from the web as it was then, so that a rerun needs no network and gets the same figures.
@@ -90,7 +101,7 @@ func (b *builder) addSaved(log Log, files []store.File) {
 		if saved := (input{stored, log.Path(file)}); !slices.ContainsFunc(b.uploads, func(had input) bool { return had.Name == saved.Name }) {
 			b.uploads = append(b.uploads, saved)
 		}
-		calls = append(calls, replayCall("upload", literal(file.Name), "kept_as="+literal(stored.Name)))
+		calls = append(calls, replay.Call("upload", replay.Literal(file.Name), "kept_as="+replay.Literal(stored.Name)))
 	}
 	if len(calls) > 0 {
 		b.code(strings.Join(calls, "\n"), "")
@@ -99,7 +110,7 @@ func (b *builder) addSaved(log Log, files []store.File) {
 
 func (b *builder) finish() {
 	if b.usedShell {
-		b.code(replayCall("stop_programs")+"  "+say.CommentLeftRunning.In(b.language), "")
+		b.code(replay.Call("stop_programs")+"  "+say.CommentLeftRunning.In(b.language), "")
 	}
 }
 
@@ -122,7 +133,7 @@ func (b *builder) addMessage(log Log, message *store.Message) {
 	var calls []string
 	for _, upload := range message.Uploads {
 		b.uploads = append(b.uploads, input{upload, log.Path(upload)})
-		calls = append(calls, replayCall("upload", literal(upload.Name)))
+		calls = append(calls, replay.Call("upload", replay.Literal(upload.Name)))
 	}
 	if len(calls) > 0 {
 		b.code(strings.Join(calls, "\n"), "")
@@ -134,7 +145,7 @@ func (b *builder) addEnd(log Log, end *store.End, earlier []store.Event) {
 		b.text("## Deckhand", prose(answer))
 	}
 	if end.Outcome != store.Answered {
-		b.text(say.NotebookUnfinished.In(b.language, agent.Unfinished(end.Outcome)))
+		b.text(say.NotebookUnfinished.In(b.language, jobs.WhyUnfinished(end.Outcome)))
 	}
 	b.addDelivered(log, end.Files)
 }
@@ -187,15 +198,15 @@ func (b *builder) noteFigures(figures []store.Figure) {
 func (b *builder) noteRestart(s step) {
 	switch {
 	case b.box != "" && s.Box != "" && s.Box != b.box && (b.kernel != "" || b.usedShell):
-		b.code(say.CommentNewSandbox.In(b.language)+"\n"+replayCall("stop_programs")+"\n"+replayCall("restart_python"), "")
+		b.code(say.CommentNewSandbox.In(b.language)+"\n"+replay.Call("stop_programs")+"\n"+replay.Call("restart_python"), "")
 		b.kernel = ""
-	case s.tool == "python" && b.kernel != "" && s.Kernel != "" && s.Kernel != b.kernel:
-		b.code(say.CommentNewPython.In(b.language)+"\n"+replayCall("restart_python"), "")
+	case s.InKernel && b.kernel != "" && s.Kernel != "" && s.Kernel != b.kernel:
+		b.code(say.CommentNewPython.In(b.language)+"\n"+replay.Call("restart_python"), "")
 	}
 	if s.Box != "" {
 		b.box = s.Box
 	}
-	if s.tool == "python" && s.Kernel != "" {
+	if s.InKernel && s.Kernel != "" {
 		b.kernel = s.Kernel
 	}
 }

@@ -24,10 +24,10 @@ const (
 	maxEmbedded = 2 << 20
 )
 
-// replay becomes deckhand.replay, which stands in for the sandbox when a notebook is rerun.
+// replayModules become deckhand.replay, which stands in for the sandbox when a notebook is rerun.
 //
 //go:embed replay/*.py
-var replay embed.FS
+var replayModules embed.FS
 
 // input is an upload, with its path on this host.
 type input struct {
@@ -117,9 +117,9 @@ func writeBundle(ctx context.Context, w io.Writer, uploads []input) (err error) 
 	}
 	add(requirementsName, []byte(requirements()))
 	image.Portable(add)
-	modules, _ := fs.Glob(replay, "replay/*.py")
+	modules, _ := fs.Glob(replayModules, "replay/*.py")
 	for _, name := range modules {
-		content, _ := replay.ReadFile(name) // embedded files can always be read
+		content, _ := replayModules.ReadFile(name) // embedded files can always be read
 		add("python/deckhand/"+name, content)
 	}
 	for _, upload := range uploads {

@@ -11,9 +11,11 @@ import (
 	"github.com/docker/go-units"
 
 	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/bot"
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
+	"deckhand/feature"
 	"deckhand/internal/bug"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -22,10 +24,13 @@ import (
 // exportTimeout bounds the making of one notebook.
 const exportTimeout = 5 * time.Minute
 
-// Extension gives the bot the notebook command.
-func Extension(st *store.Store) bot.Extension {
+// Plugin is the notebook command.
+type Plugin struct{}
+
+// Start implements [feature.Plugin].
+func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
 	prepare := func(ctx context.Context, r command.Request) (command.Change, error) {
-		answer, files, err := exportCurrent(ctx, st, r)
+		answer, files, err := exportCurrent(ctx, host.Store, host.Agent.Views(), r)
 		return func(tx *store.Tx, r command.Request) (string, error) {
 			err := r.Post(tx, store.Outgoing{Markdown: answer})
 			for _, file := range files {
@@ -34,19 +39,19 @@ func Extension(st *store.Store) bot.Extension {
 			return "", err
 		}, err
 	}
-	return bot.Extension{Commands: []command.Command{{Name: "notebook", Aliases: []string{"笔记本"}, Help: say.DoesNotebook, Prepare: prepare}}}
+	return feature.Feature{Extension: bot.Extension{Commands: []command.Command{{Name: "notebook", Aliases: []string{"笔记本"}, Help: say.DoesNotebook, Prepare: prepare}}}}, nil
 }
 
 // exportCurrent returns the answer, and the files that are to follow it.
-func exportCurrent(life context.Context, st *store.Store, r command.Request) (answer string, files []store.Outgoing, err error) {
+func exportCurrent(life context.Context, st *store.Store, views *agent.Views, r command.Request) (answer string, files []store.Outgoing, err error) {
 	seat := r.Seat
 	conversation, events, err := st.CurrentLog(seat)
 	if err != nil || !HasWork(events) {
 		return say.NotebookEmpty.In(r.Language), nil, err
 	}
 	limit := r.MaxFile
-	log := Log{Events: events, Path: func(file store.File) string { return st.Path(conversation.ID, file) }}
-	log.Roster, log.Language = &agent.Roster{Store: st, Conversation: conversation}, r.Language
+	log := Log{Events: events, Views: views, Path: func(file store.File) string { return st.Path(conversation.ID, file) }}
+	log.Jobs, log.Language = &jobs.Reader{Store: st, Conversation: conversation}, r.Language
 	ctx, cancel := context.WithTimeout(life, exportTimeout)
 	defer cancel()
 	export, err := New(ctx, conversation, log, limit)

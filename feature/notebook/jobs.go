@@ -2,9 +2,12 @@ package notebook
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
+	"deckhand/feature/notebook/replay"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -15,12 +18,12 @@ const maxWorkersShown = 20
 // addJobs adds the work of the sub-agents that the notebook does not have yet, in
 // the jobs that some events have to do with. Those that ran at once come one after another.
 func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
-	ids := agent.JobIDs(events)
+	ids := jobs.IDs(events)
 	if len(ids) == 0 {
 		return nil
 	}
-	jobs, err := log.Roster.Jobs(log.Events[:upTo], ids...)
-	for _, job := range jobs {
+	all, err := log.Jobs.Jobs(log.Events[:upTo], ids...)
+	for _, job := range all {
 		shown := 0
 		for _, node := range job.Nodes {
 			for _, name := range node.Logs() {
@@ -31,11 +34,11 @@ func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
 				if shown++; shown > maxWorkersShown {
 					continue
 				}
-				events, err := log.Roster.Log(name)
+				events, err := log.Jobs.Log(name)
 				if err != nil {
 					return err
 				}
-				if job.IsWorker() {
+				if job.Workers {
 					b.addWorker(node, events)
 				} else {
 					b.addDelegate(job, node, Log{Events: events, Path: log.Path})
@@ -50,26 +53,27 @@ func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
 }
 
 // addDelegate gives its steps variables of their own, as they had.
-func (b *builder) addDelegate(job *agent.Job, node *agent.Node, log Log) {
-	b.text(say.NotebookHandedTo.In(b.language, say.NotebookAgent[job.Agent]), prose(node.Goal))
+func (b *builder) addDelegate(job *jobs.Job, node *jobs.Node, log Log) {
+	b.text(say.NotebookHandedTo.In(b.language, b.views.SubAgent(job.Agent).Noun), prose(node.Goal))
+	usedPython := slices.ContainsFunc(log.Events, func(e store.Event) bool { return e.Result != nil && e.Result.Kernel != "" })
 	leadKernel, leadBox := b.kernel, b.box
-	if job.Agent == agent.Coder {
-		b.code(replayCall("begin_agent"), "")
+	if usedPython {
+		b.code(replay.Call("begin_agent"), "")
 	}
 	b.kernel = ""
-	var open []store.Call
+	made := callsByUpdate(log.Events)
 	for i, event := range log.Events {
 		switch {
 		case event.Message != nil && event.Message.Answers != "":
 			b.addMessage(log, event.Message)
 		case event.End != nil && event.End.Text != "":
-			b.text(say.NotebookReported.In(b.language, say.NotebookAgent[job.Agent]), prose(event.End.Text))
+			b.text(say.NotebookReported.In(b.language, b.views.SubAgent(job.Agent).Noun), prose(event.End.Text))
 		default:
-			open = b.addWork(log, i, open)
+			b.addWork(log, i, made)
 		}
 	}
-	if job.Agent == agent.Coder {
-		b.code(replayCall("end_agent"), "")
+	if usedPython {
+		b.code(replay.Call("end_agent"), "")
 	}
 	// A sandbox that was restarted meanwhile took the lead's variables too, which its next step will show.
 	if b.kernel = leadKernel; leadKernel != "" {
@@ -78,14 +82,10 @@ func (b *builder) addDelegate(job *agent.Job, node *agent.Node, log Log) {
 }
 
 // addWorker lists steps that cannot be rerun, since they read the web in a sandbox that is gone.
-func (b *builder) addWorker(node *agent.Node, events []store.Event) {
+func (b *builder) addWorker(node *jobs.Node, events []store.Event) {
 	var calls []string
-	for _, event := range events {
-		if event.Reply != nil {
-			for _, call := range event.Reply.Calls {
-				calls = append(calls, fmt.Sprintf("%s %.2000s", call.Name, call.Arguments))
-			}
-		}
+	for _, call := range history.ToolCalls(events) {
+		calls = append(calls, fmt.Sprintf("%s %.2000s", call.Name, call.Arguments))
 	}
 	b.text(say.NotebookResearched.In(b.language, plain(node.ID)), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -21,8 +22,10 @@ type Log struct {
 	Events []store.Event
 	// Path says where one of its files is on this host.
 	Path func(store.File) string
-	// Roster reads its sub-agents' logs.
-	Roster *agent.Roster
+	// Jobs reads its sub-agents' logs.
+	Jobs *jobs.Reader
+	// Views has each tool say what its calls become.
+	Views *agent.Views
 	// Language is that of the prose which the notebook adds.
 	Language say.Language
 }
@@ -52,7 +55,7 @@ func HasWork(events []store.Event) bool {
 
 // New plans the export of a conversation to a chat that takes files of up to maxFile bytes.
 func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile int64) (*Export, error) {
-	body := builder{language: log.Language, drawn: map[string]int{}, told: map[string]bool{}}
+	body := builder{language: log.Language, views: log.Views, drawn: map[string]int{}, told: map[string]bool{}}
 	if err := body.addLog(log); err != nil {
 		return nil, err
 	}

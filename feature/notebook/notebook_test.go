@@ -16,6 +16,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"deckhand/agent"
+	"deckhand/feature"
+	"deckhand/feature/code"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -50,6 +53,8 @@ func (f *fixture) file(name string, content []byte) store.File {
 func (f *fixture) says(text string, uploads ...store.File) {
 	f.add(store.Event{Message: &store.Message{Text: text, Uploads: uploads}})
 }
+
+func ran(payload string) *store.Payload { return &store.Payload{Kind: "code", Data: []byte(payload)} }
 
 type args map[string]any
 
@@ -93,6 +98,9 @@ func written(file File) []byte {
 
 func (f *fixture) export(maxFile int64) (*Export, []parsedCell) {
 	log := Log{Events: f.events, Language: f.language, Path: func(file store.File) string { return filepath.Join(f.dir, file.Blob) }}
+	var a agent.Agent
+	feature.Assemble(&a, []feature.Feature{must(new(code.Plugin).Start(feature.Host{}))}, func(string) agent.Model { return nil }, "")
+	log.Views = a.Views()
 	export := must(New(f.Context(), &store.Conversation{Folder: "sales"}, log, maxFile))
 	var parsed struct{ Cells []parsedCell }
 	if err := json.Unmarshal(written(export.Files[0]), &parsed); err != nil {
@@ -165,7 +173,7 @@ func TestUnfinishedStepsAreTextAndOnlyWhatTookEffectReruns(t *testing.T) {
 	f := newFixture(t)
 	f.step("python", args{"code": "x = 1\nx.y"}, store.StatusFailed, "Traceback:\n  cell, line 2: x.y\nAttributeError: y")
 	f.step("python", args{"code": "unknown()"}, store.StatusInterrupted, "Interrupted, outcome unknown")
-	f.step("shell", args{"command": "touch a; exit 3"}, store.StatusFailed, "Exit status 1.\nExit status 3.")
+	f.step("shell", args{"command": "touch a; exit 3"}, store.StatusFailed, "Exit status 1.\nExit status 3.").Payload = ran(`{"exit":3}`)
 	f.step("shell", args{"command": "sleep 999"}, store.StatusFailed, "Timed out after 5m0s")
 	f.step("shell", args{"command": "rm a"}, store.StatusCancelled, "Cancelled").Box = ""
 	f.step("edit_file", args{"path": "a", "old": "b", "new": "c"}, store.StatusFailed, "Error: old is not in the file")
@@ -177,10 +185,10 @@ func TestUnfinishedStepsAreTextAndOnlyWhatTookEffectReruns(t *testing.T) {
 
 func TestBackgroundProgramsAreAwaitedOnlyIfTheyEnded(t *testing.T) {
 	f := newFixture(t)
-	f.step("shell", args{"command": "cat", "background": "true"}, store.StatusOK, "Process 4 is running.")
-	f.step("process", args{"id": 4, "action": "write", "input": "hi"}, store.StatusOK, "hi\nProcess 4 is running.")
-	f.step("process", args{"id": 4, "action": "kill"}, store.StatusOK, "Process 4 was killed.")
-	f.step("shell", args{"command": "false", "background": true}, store.StatusFailed, "Exit status 1.\nProcess 5 has ended.")
+	f.step("shell", args{"command": "cat", "background": "true"}, store.StatusOK, "Process 4 is running.").Payload = ran(`{"process":4,"state":"running"}`)
+	f.step("process", args{"id": 4, "action": "write", "input": "hi"}, store.StatusOK, "hi\nProcess 4 is running.").Payload = ran(`{"process":4,"state":"running"}`)
+	f.step("process", args{"id": 4, "action": "kill"}, store.StatusOK, "Process 4 was killed.").Payload = ran(`{"process":4,"state":"killed"}`)
+	f.step("shell", args{"command": "false", "background": true}, store.StatusFailed, "Exit status 1.\nProcess 5 has ended.").Payload = ran(`{"exit":1,"process":5,"state":"ended"}`)
 	f.wantCode(`background(4, "cat")`+"\nwait(4, seconds=2)", `type_into(4, "hi")`+"\nwait(4, seconds=2)", "kill(4)",
 		`background(5, "false")`+"\nwait(5)", "stop_programs()")
 }
@@ -197,8 +205,8 @@ func TestRestartsLoseWhatTheyLostInTheConversation(t *testing.T) {
 
 func TestADeliveredChartIsShownUnderTheCellThatDrewIt(t *testing.T) {
 	f := newFixture(t)
-	f.step("python", args{"code": "draw()"}, store.StatusOK, "12\n[Figure saved as c.png]").Figures = []store.Figure{{Saved: []string{"/workspace/c.png"}}}
-	f.step("python", args{"code": "other()"}, store.StatusOK, "(no output)")
+	f.step("python", args{"code": "draw()"}, store.StatusOK, "12").Figures = []store.Figure{{Saved: []string{"/workspace/c.png"}}}
+	f.step("python", args{"code": "other()"}, store.StatusOK, "")
 	chart := f.file("c.png", []byte("picture"))
 	chart.Source = "/workspace/c.png"
 	screenshot := f.file("screenshot.jpg", []byte("no cell drew it, and it has no source"))

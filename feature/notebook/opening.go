@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"deckhand/feature/notebook/replay"
 	"deckhand/image"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -41,9 +42,9 @@ func bundleCell(ctx context.Context, embedded []input, language say.Language) ce
 }
 
 func startCell(conversation *store.Conversation, export *Export, language say.Language) cell {
-	arguments := []string{"home", "root", "folder=" + literal(conversation.Folder)}
+	arguments := []string{"home", "root", "folder=" + replay.Literal(conversation.Folder)}
 	if export.Archive != "" {
-		arguments = append(arguments, "archive="+literal(export.Archive))
+		arguments = append(arguments, "archive="+replay.Literal(export.Archive))
 	}
-	return cell{isCode: true, source: "import deckhand.replay\n\n" + say.CommentStart.In(language) + "\n" + replayCall("start", arguments...)}
+	return cell{isCode: true, source: "import deckhand.replay\n\n" + say.CommentStart.In(language) + "\n" + replay.Call("start", arguments...)}
 }

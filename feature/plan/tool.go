@@ -1,16 +1,29 @@
+// Package plan gives the lead a checklist, which the person sees and of which the model is reminded.
 package plan
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/feature"
+	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
 const maxPlanItems, maxPlanText = 30, 300
+
+const plans store.PayloadKind[[]item] = "plan"
+
+type item struct {
+	Text   string `json:"text"`
+	Status string `json:"status"`
+}
+
+const toDo, doing, done = "todo", "doing", "done"
 
 type planArguments struct {
 	Items []struct {
@@ -20,17 +33,17 @@ type planArguments struct {
 }
 
 // Models bring their own words for these.
-var planStatuses = map[string]store.PlanStatus{
-	"": store.PlanToDo, "todo": store.PlanToDo, "pending": store.PlanToDo, "open": store.PlanToDo, "notstarted": store.PlanToDo,
-	"doing": store.PlanDoing, "inprogress": store.PlanDoing, "active": store.PlanDoing,
-	"done": store.PlanDone, "completed": store.PlanDone, "complete": store.PlanDone,
+var planStatuses = map[string]string{
+	"": toDo, "todo": toDo, "pending": toDo, "open": toDo, "notstarted": toDo,
+	"doing": doing, "inprogress": doing, "active": doing,
+	"done": done, "completed": done, "complete": done,
 }
 
-func plan(_ context.Context, desk *agent.Desk, a planArguments) (store.Result, error) {
+func setPlan(_ context.Context, env *agent.ToolEnv, a planArguments) (store.Result, error) {
 	if len(a.Items) == 0 || len(a.Items) > maxPlanItems {
 		return store.Result{}, fmt.Errorf("a plan has 1 to %d items", maxPlanItems)
 	}
-	var items []store.PlanItem
+	var items []item
 	var page strings.Builder
 	open := 0
 	for _, given := range a.Items {
@@ -39,20 +52,64 @@ func plan(_ context.Context, desk *agent.Desk, a planArguments) (store.Result, e
 		if !known || text == "" || len([]rune(text)) > maxPlanText {
 			return store.Result{}, fmt.Errorf("each item needs a text of at most %d characters, and a status of todo, doing or done", maxPlanText)
 		}
-		items = append(items, store.PlanItem{Text: text, Status: status})
+		items = append(items, item{Text: text, Status: status})
 		box := "x"
-		if status != store.PlanDone {
+		if status != done {
 			box, open = " ", open+1
 		}
 		fmt.Fprintf(&page, "- [%s] %s\n", box, text)
 	}
-	file, err := desk.Keep("todo.md", strings.NewReader(page.String()), int64(page.Len()))
+	file, err := env.Files.Keep("todo.md", strings.NewReader(page.String()), int64(page.Len()))
 	if err != nil {
 		return store.Result{}, err
 	}
 	file.Replaces = true
-	return store.Result{Text: fmt.Sprintf("The plan is in todo.md, with %d of %d items open.", open, len(items)), Plan: items, Saved: []store.File{file}}, nil
+	return store.Result{Text: fmt.Sprintf("The plan is in todo.md, with %d of %d items open.", open, len(items)), Payload: plans.New(items), Saved: []store.File{file}}, nil
 }
 
-// Tool is plan.
-var Tool = agent.NewTool("plan", "Set the whole checklist that the person sees, and todo.md.", plan).ForPerson()
+// Plugin is the plan tool, and the reminder of its open items.
+type Plugin struct{}
+
+// Start implements [feature.Plugin].
+func (*Plugin) Start(feature.Host) (feature.Feature, error) {
+	return feature.Feature{
+		Tools: []agent.Tool{agent.NewTool(agent.Spec[planArguments]{
+			Name: "plan", Description: "Set the whole checklist that the person sees, and todo.md.", Run: setPlan, ForPerson: true,
+			Line: agent.FixedLine[planArguments](say.StepPlan), Notes: checklist, Block: block,
+		})},
+		Notices: []agent.Notice{{Kind: noticeKind, BeforeStep: reminder, InSummary: openItems}},
+	}, nil
+}
+
+// checklist drops finished items from the top of a plan that is too long to show.
+func checklist(results []*store.Result) (lines []say.Text) {
+	const maxLines = 10
+	plan := latest(results)
+	for len(plan) > maxLines && plan[0].Status == done {
+		plan = plan[1:]
+	}
+	for i, item := range plan {
+		if i == maxLines {
+			return append(lines, say.PlanMore.With(len(plan)-i))
+		}
+		lines = append(lines, say.PlanItem[item.Status].With(item.Text))
+	}
+	return lines
+}
+
+func block(_ planArguments, step agent.Step) agent.Block {
+	b := agent.Block{Unlisted: true}
+	for _, item := range latest([]*store.Result{step.Result}) {
+		b.Checklist = append(b.Checklist, agent.ChecklistItem(item))
+	}
+	return b
+}
+
+func latest(results []*store.Result) []item {
+	for _, result := range slices.Backward(results) {
+		if plan := plans.Of(result); plan != nil {
+			return *plan
+		}
+	}
+	return nil
+}

@@ -16,9 +16,9 @@ import (
 	"deckhand/store"
 )
 
-// Extension gives the bot the published command, and ends the links of someone who is denied or erased.
+// extension gives the bot the published command, and ends the links of someone who is denied or erased.
 // The server is nil where nothing can be published. Links that an earlier start made are ended all the same.
-func Extension(s *Server) bot.Extension {
+func extension(s *Server) bot.Extension {
 	return bot.Extension{
 		Commands: []command.Command{{Name: "published", Aliases: []string{"已发布"}, Arguments: `(?i)withdraw \d+`, Help: say.DoesPublished, Prepare: s.listOrWithdraw}},
 		OnDeny: func(tx *store.Tx, person store.Person) (err error) { // they could no longer withdraw them
@@ -29,9 +29,15 @@ func Extension(s *Server) bot.Extension {
 			}
 			return err
 		},
-		OnForget: func(tx *store.Tx, _ store.Person) error { // a link ends with its conversation
+		OnForget: func(tx *store.Tx, person store.Person) (err error) { // their copies go with their conversations
+			all, _ := publications.All(tx)
+			for _, p := range all {
+				if p.Person == person {
+					err = errors.Join(err, publications.Delete(tx, p.Label))
+				}
+			}
 			s.reviewAfter(tx)
-			return nil
+			return err
 		},
 	}
 }
@@ -53,7 +59,7 @@ func (s *Server) listOrWithdraw(_ context.Context, r command.Request) (command.C
 	if s == nil {
 		return command.Answer(say.PublishedOff.In(r.Language)), nil
 	}
-	shown, err := store.Read(s.config.Store, func(tx *store.Tx) ([]Publication, error) { return AllOpen(tx), nil })
+	shown, err := store.Read(s.host.Store, func(tx *store.Tx) ([]Publication, error) { return AllOpen(tx), nil })
 	shown = slices.DeleteFunc(shown, func(p Publication) bool {
 		return p.Person != r.Person || !r.Thread.Private && p.Thread.Chat != r.Thread.Chat
 	})
@@ -80,7 +86,7 @@ func (s *Server) list(all []Publication, zone string, language say.Language) str
 		if p.Port != 0 {
 			what = say.PublishedPort.With(p.Port)
 		}
-		if p.Port != 0 && p.Serving(s.config.Sandboxes) == nil {
+		if p.Port != 0 && p.Serving(s.host.Sandboxes) == nil {
 			lines = append(lines, say.PublishedStopped.In(language, p.Number, what))
 		} else {
 			lines = append(lines, say.PublishedLine.In(language, p.Number, what, s.Link(p.Label), p.Expiry(zone, language)))

@@ -25,7 +25,7 @@ const (
 var errTooLarge = fmt.Errorf("at most %d files and %d MB can be published; give a folder that holds only the built site", maxFiles, maxBytes>>20)
 
 // copyOut comes before the question, so that what the person approves can no longer change. It returns a note for the model, if there is one.
-func (s *Server) copyOut(ctx context.Context, desk *agent.Desk, box *sandbox.Box, source string, p *Publication) (note string, err error) {
+func (s *Server) copyOut(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, source string, p *Publication) (note string, err error) {
 	tree, err := box.Tree(ctx, source, maxFiles+1)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%s does not exist; check the path", source)

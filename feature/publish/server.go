@@ -16,8 +16,9 @@ import (
 	"sync"
 	"time"
 
+	"deckhand/agent"
+	"deckhand/feature"
 	"deckhand/internal/say"
-	"deckhand/sandbox"
 	"deckhand/store"
 )
 
@@ -28,22 +29,24 @@ const (
 	reviewPause           = time.Minute
 )
 
-// Config sets up a [Server].
-type Config struct {
-	Store     *store.Store
-	Sandboxes *sandbox.Manager
-	// Root has the links' scheme, and the domain under which they get their hosts.
-	Root *url.URL
-	// Pages serves every other host, and PagesHost even if that is under the domain.
-	Pages     http.Handler
-	PagesHost string
-	// Retention, unless it is zero, bounds a link's lifetime.
-	Retention time.Duration
+// Plugin is the publish tool, the command that lists and withdraws links, and the server behind them.
+type Plugin struct{}
+
+// Start implements [feature.Plugin].
+func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
+	if host.PreviewURL == nil {
+		return feature.Feature{Prompt: without, Extension: extension(nil)}, nil
+	}
+	s, err := startServer(host)
+	if err != nil {
+		return feature.Feature{}, err
+	}
+	return feature.Feature{Tools: []agent.Tool{s.Tool()}, Extension: extension(s), Routes: s.routes, Close: s.Close}, nil
 }
 
 // Server goes by the store at every request, so a link works from the commit that makes it to the one that ends it.
 type Server struct {
-	config Config
+	host   feature.Host
 	turns  chan struct{}
 	wake   chan struct{}
 	life   context.Context
@@ -62,13 +65,13 @@ type preview struct {
 	end   context.CancelFunc
 }
 
-// Start begins to clear away what expires.
-func Start(config Config) (*Server, error) {
-	if err := config.Store.Update(func(tx *store.Tx) error { return domains.Put(tx, config.Root.Hostname(), domainKey) }); err != nil {
+// startServer begins to clear away what expires.
+func startServer(host feature.Host) (*Server, error) {
+	if err := host.Store.Update(func(tx *store.Tx) error { return domains.Put(tx, host.PreviewURL.Hostname(), domainKey) }); err != nil {
 		return nil, err
 	}
-	config.Sandboxes.AddHolder(heldBoxes)
-	s := &Server{config: config, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
+	host.Sandboxes.AddHolder(heldBoxes)
+	s := &Server{host: host, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.upkeep.Go(func() {
 		for s.life.Err() == nil {
@@ -88,13 +91,13 @@ func (s *Server) Close() {
 	s.upkeep.Wait()
 }
 
-func (s *Server) copies() store.Folder { return s.config.Store.Folder(copiesFolder) }
+func (s *Server) copies() store.Folder { return s.host.Store.Folder(copiesFolder) }
 
 // Link is the address of the publication with that label.
 func (s *Server) Link(label string) string { return s.origin(label).String() + "/" }
 
 func (s *Server) origin(label string) *url.URL {
-	return &url.URL{Scheme: s.config.Root.Scheme, Host: label + "." + s.config.Root.Host}
+	return &url.URL{Scheme: s.host.PreviewURL.Scheme, Host: label + "." + s.host.PreviewURL.Host}
 }
 
 // Review is to be called when publications have changed in the store. It does not wait.
@@ -109,7 +112,7 @@ func (s *Server) Review() {
 func (s *Server) review() (pause time.Duration) {
 	pause = reviewPause
 	s.mu.Lock()
-	err := s.config.Store.View(func(tx *store.Tx) error {
+	err := s.host.Store.View(func(tx *store.Tx) error {
 		for _, p := range AllOpen(tx) {
 			pause = min(pause, time.Until(p.Until))
 		}
@@ -123,7 +126,7 @@ func (s *Server) review() (pause time.Duration) {
 	})
 	s.mu.Unlock()
 	if err == nil {
-		err = prune(s.life, s.config.Store)
+		err = prune(s.life, s.host.Store)
 	}
 	if err != nil && s.life.Err() == nil {
 		slog.Warn("cannot clear away what is no longer published; will try again", "error", err)
@@ -136,7 +139,7 @@ func (s *Server) find(label string) (*preview, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var p *Publication
-	if err := s.config.Store.View(func(tx *store.Tx) (err error) {
+	if err := s.host.Store.View(func(tx *store.Tx) (err error) {
 		p, err = findOpen(tx, label)
 		return err
 	}); p == nil {
@@ -149,7 +152,7 @@ func (s *Server) find(label string) (*preview, error) {
 	v.life, v.end = context.WithDeadline(s.life, p.Until)
 	var err error
 	if p.Port != 0 {
-		v.Handler = newApp(v.life, s.config.Sandboxes, *p, s.origin(label))
+		v.Handler = newApp(v.life, s.host.Sandboxes, *p, s.origin(label))
 	} else if v.Handler, err = openSite(v.life, s.copies().Path(p.copyName())); err != nil {
 		v.end()
 		return nil, err
@@ -163,13 +166,20 @@ func hostname(host string) string {
 	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: host}).Hostname(), "."))
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	host := hostname(r.Host)
-	label, isPreview := strings.CutSuffix(host, "."+s.config.Root.Hostname())
-	if !isPreview || host == hostname(s.config.PagesHost) {
-		s.config.Pages.ServeHTTP(w, r)
-		return
-	}
+// routes serves every host under the preview domain, but for the gateway's own.
+func (s *Server) routes(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := hostname(r.Host)
+		label, isPreview := strings.CutSuffix(name, "."+s.host.PreviewURL.Hostname())
+		if own := s.host.PublicURL; !isPreview || own != nil && name == hostname(own.Host) {
+			next.ServeHTTP(w, r)
+		} else {
+			s.serve(w, r, label)
+		}
+	})
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request, label string) {
 	switch v, err := s.find(label); {
 	case err != nil:
 		slog.Error("cannot serve a publication", "error", err)

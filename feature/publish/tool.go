@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
 
-// Without is for the prompt of a lead that has no publish tool.
-const Without = "You cannot host anything. For a web page or dashboard, save one self-contained HTML file in outputs/."
+// without is for the prompt of a lead that has no publish tool.
+const without = "You cannot host anything. For a web page or dashboard, save one self-contained HTML file in outputs/."
 
 const (
 	maxEach = 10
@@ -40,24 +41,27 @@ type arguments struct {
 
 // Tool is the lead's.
 func (s *Server) Tool() agent.Tool {
-	return agent.NewTool("publish", "Give the person an expiring web link to an app or site. They confirm by button.",
-		func(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {
-			if err := s.checkRoom(desk.Seat().Person); err != nil {
+	return agent.NewTool(agent.Spec[arguments]{
+		Name: "publish", Description: "Give the person an expiring web link to an app or site. They confirm by button.",
+		ForPerson: true, Line: agent.FixedLine[arguments](say.StepPublish),
+		Run: func(ctx context.Context, env *agent.ToolEnv, a arguments) (store.Result, error) {
+			if err := s.checkRoom(env.Seat().Person); err != nil {
 				return store.Result{}, err
 			}
-			if asked := desk.Approved(); asked != nil {
-				return s.publish(ctx, desk, asked)
+			if env.Approved != nil {
+				return s.publish(ctx, env, env.Approved)
 			}
-			return s.propose(ctx, desk, a)
-		}).ForPerson()
+			return s.propose(ctx, env, a)
+		},
+	})
 }
 
-func (s *Server) propose(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {
+func (s *Server) propose(ctx context.Context, env *agent.ToolEnv, a arguments) (store.Result, error) {
 	usual, most := portLife, maxPortLife
 	if a.Port == 0 {
 		usual, most = siteLife, maxSiteLife
 	}
-	most = min(most, cmp.Or(s.config.Retention, most))
+	most = min(most, cmp.Or(s.host.Retention, most))
 	switch {
 	case (a.Port == 0) == (a.Path == ""):
 		return store.Result{}, errors.New("give either port or path")
@@ -66,30 +70,27 @@ func (s *Server) propose(ctx context.Context, desk *agent.Desk, a arguments) (st
 	case a.Hours < 0 || a.Hours > most.Hours():
 		return store.Result{}, fmt.Errorf("hours must be above 0 and at most %g for this, or left out", most.Hours())
 	}
-	if desk.Waiting() {
-		return store.Result{}, agent.ErrQuestionOpen
-	}
 	var note string
-	p := Publication{Label: strings.ToLower(rand.Text()), Port: a.Port, Conversation: desk.Conversation().ID}
-	if err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
+	p := Publication{Label: strings.ToLower(rand.Text()), Port: a.Port, Conversation: env.Conversation.ID}
+	if err := env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
 		if p.Port != 0 {
 			return checkListening(ctx, box, p.Port)
 		}
-		note, err = s.copyOut(ctx, desk, box, desk.Path(a.Path), &p)
+		note, err = s.copyOut(ctx, env, box, env.Sandbox.Path(a.Path), &p)
 		return err
 	}); err != nil {
 		return store.Result{}, err
 	}
 	p.Until = time.Now().Add(cmp.Or(time.Duration(a.Hours*float64(time.Hour)), min(usual, most)))
-	result, err := desk.AskApproval(p.Question(desk.Account().Zone, desk.Language()))
-	result.Text, result.Payload, result.Question.Repeatable = note, proposals.New(p), true
-	return result, err
+	result := env.RequestApproval(agent.ApprovalRequest{Action: "publish", Target: p.Label, Prompt: p.Question(env.Account().Zone, env.Language()), Repeatable: true})
+	result.Text, result.Payload = note, proposals.New(p)
+	return result, nil
 }
 
 // publish goes by what the person was shown.
-func (s *Server) publish(ctx context.Context, desk *agent.Desk, asked *store.Result) (store.Result, error) {
-	p, zone, language := *proposals.Of(asked), desk.Account().Zone, desk.Language()
-	p.Seat, p.Conversation = desk.Seat(), desk.Conversation().ID
+func (s *Server) publish(ctx context.Context, env *agent.ToolEnv, asked *store.Result) (store.Result, error) {
+	p, zone, language := *proposals.Of(asked), env.Account().Zone, env.Language()
+	p.Seat, p.Conversation = env.Seat(), env.Conversation.ID
 	if !time.Now().Before(p.Until) {
 		return store.Result{}, errors.New("the approval came after the link would have expired; call again if they still want it")
 	}
@@ -97,7 +98,7 @@ func (s *Server) publish(ctx context.Context, desk *agent.Desk, asked *store.Res
 	note := "It is a copy, so publish again after a change."
 	if p.Port != 0 {
 		note = "Keep the server running; it may be restarted on the same port."
-		err = desk.Use(ctx, func(box *sandbox.Box) error {
+		err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
 			p.Box = box.ID
 			return checkListening(ctx, box, p.Port)
 		})
@@ -108,7 +109,7 @@ func (s *Server) publish(ctx context.Context, desk *agent.Desk, asked *store.Res
 		return store.Result{}, err
 	}
 	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, say.DateAndTime(p.Until, zone), note)
-	return store.Result{Text: agent.Lines(text, asked.Text), Commit: func(tx *store.Tx, result *store.Result) error {
+	return store.Result{Text: history.Lines(text, asked.Text), Commit: func(tx *store.Tx, result *store.Result) error {
 		number, err := add(tx, p)
 		result.Post = say.PublishDone.In(language, s.Link(p.Label), p.Expiry(zone, language), number)
 		return err
@@ -135,13 +136,13 @@ func checkListening(ctx context.Context, box *sandbox.Box, port int) error {
 // checkRoom does not count the apps that have stopped, which cost nothing.
 func (s *Server) checkRoom(person store.Person) error {
 	var all []Publication
-	err := s.config.Store.View(func(tx *store.Tx) error {
+	err := s.host.Store.View(func(tx *store.Tx) error {
 		all = AllOpen(tx)
 		return nil
 	})
 	count := 0
 	for _, p := range all {
-		if p.Person == person && (p.Port == 0 || p.Serving(s.config.Sandboxes) != nil) {
+		if p.Person == person && (p.Port == 0 || p.Serving(s.host.Sandboxes) != nil) {
 			count++
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"deckhand/internal/trim"
-	"deckhand/store"
 )
 
 const maxColumns = 30
@@ -15,9 +14,9 @@ const maxColumns = 30
 var withUnit = regexp.MustCompile(`^(.*\S)\s*\[(.+)\]$`)
 
 // parseColumns reads labels such as "Revenue [USD millions, FY2025]", to go after the columns that a job has.
-func parseColumns(labels, keys []string, existing []store.Column) (columns []store.Column, err error) {
+func parseColumns(labels, keys []string, existing []Column) (columns []Column, err error) {
 	for _, text := range labels {
-		column := store.Column{Name: trim.OneLine(text)}
+		column := Column{Name: trim.OneLine(text)}
 		if parts := withUnit.FindStringSubmatch(column.Name); parts != nil {
 			column.Name, column.Unit = parts[1], parts[2]
 		}
@@ -42,37 +41,37 @@ func parseColumns(labels, keys []string, existing []store.Column) (columns []sto
 	return columns, nil
 }
 
-func label(column store.Column) string {
+func label(column Column) string {
 	if column.Unit == "" {
 		return column.Name
 	}
 	return column.Name + " [" + column.Unit + "]"
 }
 
-func columnNamed(columns []store.Column, name string) (store.Column, bool) {
+func columnNamed(columns []Column, name string) (Column, bool) {
 	for _, column := range columns {
 		if strings.EqualFold(trim.OneLine(name), column.Name) || strings.EqualFold(trim.OneLine(name), label(column)) {
 			return column, true
 		}
 	}
-	return store.Column{}, false
+	return Column{}, false
 }
 
 // columnMeant forgives a worker its punctuation, as in "Revenue (USD)" for "Revenue [USD]".
-func columnMeant(columns []store.Column, name string) (store.Column, bool) {
+func columnMeant(columns []Column, name string) (Column, bool) {
 	if column, known := columnNamed(columns, name); known {
 		return column, true
 	}
 	words := wordsOf(name)
-	alike := slices.DeleteFunc(slices.Clone(columns), func(column store.Column) bool {
+	alike := slices.DeleteFunc(slices.Clone(columns), func(column Column) bool {
 		return !slices.Equal(words, wordsOf(column.Name)) && !slices.Equal(words, wordsOf(label(column)))
 	})
 	if len(alike) != 1 {
-		return store.Column{}, false
+		return Column{}, false
 	}
 	return alike[0], true
 }
 
-func cellsIn(findings *store.Findings, column store.Column) []store.Cell {
-	return slices.DeleteFunc(slices.Clone(findings.Cells), func(cell store.Cell) bool { return cell.Column != column.Name })
+func cellsIn(findings *Findings, column Column) []Cell {
+	return slices.DeleteFunc(slices.Clone(findings.Cells), func(cell Cell) bool { return cell.Column != column.Name })
 }

@@ -5,7 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -15,9 +16,9 @@ import (
 const batchSize = 8000
 
 // entry is a row for a model to read.
-func (r *row) entry(job *agent.Job) string {
+func (r *row) entry(job *jobs.Job) string {
 	lines := []string{"## " + r.node.ID + ": " + strings.Join(append([]string{string(r.status)}, r.notes...), "; ")}
-	for i, column := range job.Columns {
+	for i, column := range columnsOf(job) {
 		if r.values[i] != "" {
 			lines = append(lines, label(column)+": "+trim.OneLine(r.values[i]))
 		}
@@ -30,7 +31,7 @@ func (r *row) entry(job *agent.Job) string {
 			lines = append(lines, fmt.Sprintf("[%d] %s “%s”", i+1, citation.URL, trim.OneLine(citation.Quote)))
 		}
 	}
-	if len(job.Columns) == 0 && r.findings != nil {
+	if len(columnsOf(job)) == 0 && r.findings != nil {
 		switch sitesOf(r.citations()) {
 		case 0:
 			lines = append(lines, "No source backs this.")
@@ -41,11 +42,11 @@ func (r *row) entry(job *agent.Job) string {
 	for _, file := range filesOf(job, r.node) {
 		lines = append(lines, fmt.Sprintf("File: %q", file.Name))
 	}
-	return agent.Lines(lines...)
+	return history.Lines(lines...)
 }
 
 // filesOf returns what a node's workers made, under the names that they have in anyone else's folder.
-func filesOf(job *agent.Job, node *agent.Node) (files []store.File) {
+func filesOf(job *jobs.Job, node *jobs.Node) (files []store.File) {
 	folder := fmt.Sprintf("research/%d/%d-%s", job.ID, node.Number, slug(node.ID))
 	at := map[string]int{}
 	for _, try := range node.Tries {
@@ -63,7 +64,7 @@ func filesOf(job *agent.Job, node *agent.Node) (files []store.File) {
 }
 
 // batches parts a job's findings between entries where it can.
-func batches(job *agent.Job, rows []row) []string {
+func batches(job *jobs.Job, rows []row) []string {
 	parts := []string{""}
 	for _, r := range rows {
 		if r.status == say.RowNotDone && r.findings == nil {
@@ -82,7 +83,7 @@ func batches(job *agent.Job, rows []row) []string {
 }
 
 // digest is the job's state and one batch of its findings. Parts count from 1.
-func digest(job *agent.Job, part int) (string, error) {
+func digest(job *jobs.Job, part int) (string, error) {
 	rows := rowsOf(job, say.English)
 	parts := batches(job, rows)
 	if part > len(parts) {
@@ -100,10 +101,10 @@ func digest(job *agent.Job, part int) (string, error) {
 	}
 	text := fmt.Sprintf("Job %d has %d in all: %s.", job.ID, len(rows), strings.Join(states, ", "))
 	if findings := strings.TrimSpace(parts[part-1]); findings != "" {
-		text = agent.Lines(text, agent.Untrusted(findings))
+		text = history.Lines(text, history.Untrusted(findings))
 	}
 	if part < len(parts) {
-		text = agent.Lines(text, fmt.Sprintf("That is part %d of %d. For another, use research with action read and its part.", part, len(parts)))
+		text = history.Lines(text, fmt.Sprintf("That is part %d of %d. For another, use research with action read and its part.", part, len(parts)))
 	}
 	return text, nil
 }

@@ -10,7 +10,6 @@ import (
 	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
-	"deckhand/store"
 )
 
 // maxListed bounds each of the lists before a report's references.
@@ -23,7 +22,7 @@ const markSingle = "†"
 type document struct {
 	language  say.Language
 	sources   *library
-	citations []store.Citation
+	citations []Citation
 	// disagreements are Markdown.
 	disagreements []string
 
@@ -87,7 +86,7 @@ func (d *document) noteLinks(line string) {
 
 // verdictOn returns the mark for a claim that has these citations.
 func (d *document) verdictOn(marks string) (string, error) {
-	var cited []store.Citation
+	var cited []Citation
 	for _, span := range numberRange().FindAllStringSubmatch(marks, -1) {
 		from, _ := strconv.Atoi(span[1])
 		to, _ := strconv.Atoi(span[2])
@@ -142,7 +141,7 @@ func (d *document) references() []string {
 }
 
 // link shows an address in full, for a report on paper. Only a page that was read can be clicked.
-func link(citation store.Citation) string {
+func link(citation Citation) string {
 	u, err := url.Parse(citation.URL)
 	if err != nil || citation.Fault != "" {
 		return escape(trim.Head(citation.URL, maxPassage))

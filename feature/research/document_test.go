@@ -10,7 +10,7 @@ import (
 func TestADraftKeepsItsWordsAndCannotEscapeItsVerdicts(t *testing.T) {
 	doc := document{
 		sources:   &library{pages: map[string][]store.Page{addressKey("https://a.test/x_(y)"): {{}}}},
-		citations: []store.Citation{{URL: "https://a.test/x_(y)", Quote: "true"}, {URL: "https://b.test", Quote: "false", Fault: faultAbsent}},
+		citations: []Citation{{URL: "https://a.test/x_(y)", Quote: "true"}, {URL: "https://b.test", Quote: "false", Fault: faultAbsent}},
 	}
 	for draft, want := range map[string]string{
 		"It says[2]: no. So[2](2024).":                          "It says[2] (unverified): no. So[2] (unverified)(2024).",

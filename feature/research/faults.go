@@ -1,29 +1,31 @@
 package research
 
 import (
-	"cmp"
-
 	"deckhand/feature/research/internal/quote"
 	"deckhand/internal/say"
-	"deckhand/store"
 )
 
-// A citation's fault is kept, and read by models, in English.
+// fault says why a citation failed its check. It is stored.
+type fault string
+
 const (
-	faultUnread   = string(say.FaultUnread)
-	faultAbsent   = string(say.FaultAbsent)
-	faultNoQuote  = string(say.FaultNoQuote)
-	faultNoSource = string(say.FaultNoSource)
-	faultOwn      = string(say.FaultOwn)
-	faultEcho     = string(say.FaultEcho)
+	faultUnread   fault = "unread"
+	faultAbsent   fault = "absent"
+	faultNoQuote  fault = "no_quote"
+	faultNoSource fault = "no_source"
+	faultOwn      fault = "own_page"
+	faultEcho     fault = "echo"
+	faultShort    fault = "short"
 )
 
-var faultShort = say.FaultShort.With(quote.MinLength, quote.MinLengthCJK)
+var faultTexts = map[fault]say.Text{
+	"": say.CellQuoteFound.With(), faultUnread: say.FaultUnread.With(), faultAbsent: say.FaultAbsent.With(),
+	faultNoQuote: say.FaultNoQuote.With(), faultNoSource: say.FaultNoSource.With(), faultOwn: say.FaultOwn.With(),
+	faultEcho: say.FaultEcho.With(), faultShort: say.FaultShort.With(quote.MinLength, quote.MinLengthCJK),
+}
+
+// String is for a model to read.
+func (f fault) String() string { return faultTexts[f].String() }
 
 // checkOf is a citation's fault, or its lack of one, for a person to read.
-func checkOf(citation store.Citation) say.Text {
-	if citation.Fault == faultShort.String() {
-		return faultShort
-	}
-	return cmp.Or(say.Phrase(citation.Fault), say.CellQuoteFound).With()
-}
+func checkOf(citation Citation) say.Text { return faultTexts[citation.Fault] }

@@ -31,11 +31,11 @@ type library struct {
 }
 
 // newLibrary takes the agent's own events, and the names of other logs.
-func newLibrary(desk *agent.Desk, events []store.Event, logs []string) (*library, error) {
-	l := &library{openFile: desk.Open, pages: map[string][]store.Page{}}
+func newLibrary(env *agent.ToolEnv, events []store.Event, logs []string) (*library, error) {
+	l := &library{openFile: env.Files.Open, pages: map[string][]store.Page{}}
 	l.add(events)
 	for _, name := range logs {
-		events, err := desk.Roster().Log(name)
+		events, err := env.Jobs.Log(name)
 		if err != nil {
 			return nil, err
 		}
@@ -83,8 +83,8 @@ func addressKey(address string) string {
 func (l *library) hasRead(address string) bool { return len(l.pages[addressKey(address)]) > 0 }
 
 // check returns a citation with its verdict, and with only the words that were checked. One that passes has the address at which its page was found.
-func (l *library) check(address, words string) (store.Citation, error) {
-	citation := store.Citation{URL: strings.TrimSpace(address), Quote: strings.TrimSpace(quote.Plain(words)), Fault: faultUnread}
+func (l *library) check(address, words string) (Citation, error) {
+	citation := Citation{URL: strings.TrimSpace(address), Quote: strings.TrimSpace(quote.Plain(words)), Fault: faultUnread}
 	key := addressKey(address)
 	if citation.Quote == "" {
 		citation.Fault = faultNoQuote
@@ -103,7 +103,7 @@ func (l *library) check(address, words string) (store.Citation, error) {
 		case page.Own:
 			citation.Fault = faultOwn
 		case verdict == quote.TooShort:
-			citation.Fault = faultShort.String()
+			citation.Fault = faultShort
 		case echoes(key, words):
 			citation.Fault = faultEcho
 		default:
@@ -138,7 +138,7 @@ func (l *library) open(page store.Page) (*quote.Page, error) {
 }
 
 // sitesOf counts the independent sites among the citations that passed. Hosts under one registered domain are one site.
-func sitesOf(citations []store.Citation) int {
+func sitesOf(citations []Citation) int {
 	sites := map[string]bool{}
 	for _, citation := range citations {
 		u, err := url.Parse(citation.URL)
@@ -156,8 +156,8 @@ func sitesOf(citations []store.Citation) int {
 	return len(sites)
 }
 
-func tallyOf(file string, citations []store.Citation) *store.Tally {
-	tally := &store.Tally{File: file, Quotes: len(citations)}
+func tallyOf(file string, citations []Citation) *Tally {
+	tally := &Tally{File: file, Quotes: len(citations)}
 	for _, citation := range citations {
 		if citation.Fault == "" {
 			tally.Found++

@@ -19,7 +19,7 @@ func TestATitleThatAScriptWroteIsNoSource(t *testing.T) {
 		{URL: address, Title: "Acme", Text: store.File{Blob: "same"}},
 		{URL: address, Title: title, Text: store.File{Blob: "same"}, Own: true},
 	}}}})
-	for words, want := range map[string]string{title: faultOwn, text: ""} {
+	for words, want := range map[string]fault{title: faultOwn, text: ""} {
 		if citation, err := sources.check(address, words); err != nil || citation.Fault != want {
 			t.Errorf("%q has the fault %q (%v), want %q", words, citation.Fault, err, want)
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -31,7 +32,7 @@ type taskArguments struct {
 }
 
 // graphNodes checks tasks that are to join a job's graph.
-func graphNodes(job *agent.Job, tasks []taskArguments) ([]store.Node, error) {
+func graphNodes(job *jobs.Job, tasks []taskArguments) ([]store.Node, error) {
 	if total := len(job.Nodes) + len(tasks); total > maxTasks {
 		return nil, fmt.Errorf("a graph has at most %d tasks, and this would have %d; for the same question about many things, use items", maxTasks, total)
 	}
@@ -86,7 +87,7 @@ func cycleFrom(trail []string, needs map[string][]string, cleared map[string]boo
 }
 
 // itemNodes checks items that are to join a job's table, and counts those that were blank or there already.
-func itemNodes(job *agent.Job, items []scalar) (nodes []store.Node, skipped int, err error) {
+func itemNodes(job *jobs.Job, items []scalar) (nodes []store.Node, skipped int, err error) {
 	seen := map[string]bool{"": true}
 	for _, item := range items {
 		id := trim.OneLine(string(item))
@@ -104,14 +105,14 @@ func itemNodes(job *agent.Job, items []scalar) (nodes []store.Node, skipped int,
 }
 
 // readItems takes a column of a file's first table that has it, or the lines of a text file.
-func readItems(ctx context.Context, desk *agent.Desk, name, column string) (items []scalar, err error) {
+func readItems(ctx context.Context, env *agent.ToolEnv, name, column string) (items []scalar, err error) {
 	var content []byte
 	isList := strings.EqualFold(path.Ext(name), ".txt") && column == ""
-	if err := desk.Use(ctx, func(box *sandbox.Box) error {
-		source := desk.Path(name)
+	if err := env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
+		source := env.Sandbox.Path(name)
 		if !isList {
-			source = desk.Path(desk.OwnName(".results/items.json"))
-			if err := box.Render(ctx, desk.Path(name), sandbox.AsJSON, source); err != nil {
+			source = env.Sandbox.Path(env.Files.OwnName(".results/items.json"))
+			if err := box.Render(ctx, env.Sandbox.Path(name), sandbox.AsJSON, source); err != nil {
 				return err
 			}
 		}

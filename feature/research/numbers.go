@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"deckhand/internal/lazy"
-	"deckhand/store"
 )
 
 // excelDigits is as many as a workbook keeps of a number.
@@ -29,7 +28,7 @@ func number(text string) (float64, bool) {
 }
 
 // bare takes from a number what its column's unit says already.
-func bare(column store.Column, value string) string {
+func bare(column Column, value string) string {
 	plain := strings.Replace(value, "−", "-", 1)
 	if strings.Contains(column.Unit, "%") {
 		plain = strings.TrimPrefix(strings.TrimSpace(strings.TrimSuffix(plain, "%")), "+")
@@ -40,13 +39,13 @@ func bare(column store.Column, value string) string {
 	return value
 }
 
-func isDressed(column store.Column, value string) bool {
+func isDressed(column Column, value string) bool {
 	return column.Unit != "" && dressedNumber().MatchString(value)
 }
 
 // numberFormat returns the Excel format that shows every digit of a column's
 // values. It is empty if they are labels, such as 02134 or version 3.10, which must stay text.
-func numberFormat(column store.Column, values []string) string {
+func numberFormat(column Column, values []string) string {
 	var decimals int
 	var grouped, trailingZero bool
 	lengths := map[int]bool{}

@@ -3,6 +3,7 @@ package research
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 	"golang.org/x/text/message"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -21,7 +24,7 @@ const (
 )
 
 // askPrice adds to a trial's outcome the question of whether to go on.
-func askPrice(desk *agent.Desk, job *agent.Job, rows []row, language say.Language, result store.Result) (store.Result, error) {
+func askPrice(env *agent.ToolEnv, job *jobs.Job, rows []row, language say.Language, result store.Result) (store.Result, error) {
 	var tried []row
 	var rest, shown []string
 	for _, r := range rows {
@@ -37,26 +40,27 @@ func askPrice(desk *agent.Desk, job *agent.Job, rows []row, language say.Languag
 	if len(rest) > itemsShown {
 		shown = append(shown, say.AndMore.In(language, len(rest)-itemsShown))
 	}
-	list, err := desk.Keep("items.txt", strings.NewReader("\uFEFF"+strings.Join(rest, "\n")+"\n"), desk.MaxFile())
+	list, err := env.Files.Keep("items.txt", strings.NewReader("\uFEFF"+strings.Join(rest, "\n")+"\n"), env.Files.MaxSend)
 	if err != nil {
 		return result, err
 	}
-	estimate, err := estimateFor(desk, tried, len(rest), language)
+	estimate, err := estimateFor(env, tried, len(rest), language)
 	if err != nil {
 		return result, err
 	}
 	opening := say.PriceOpening.In(language, len(rest), strings.Join(shown, ", "))
 	result.Sent = []store.File{list}
-	result.Question = &store.Question{
-		Text:    strings.Join([]string{opening, sample(job, tried, language), estimate, say.PriceQuestion.In(language)}, "\n\n"),
-		Options: []string{say.GoOnButton.In(language), say.NotNowButton.In(language)},
-	}
-	result.Text = agent.Lines(result.Text, "That was a trial, and the person is being shown it with the price of the rest. If they agree, use research with action wait.")
+	result.Question = agent.ApprovalRequest{
+		Action: priceAction, Target: strconv.Itoa(job.ID), Yes: say.GoOnButton, No: say.NotNowButton, Repeatable: true,
+		Prompt: strings.Join([]string{opening, sample(job, tried, language), estimate, say.PriceQuestion.In(language)}, "\n\n"),
+		Call:   &store.Call{Name: toolName, Arguments: fmt.Sprintf(`{"job":%d,"action":"wait"}`, job.ID)},
+	}.Question(language)
+	result.Text = history.Lines(result.Text, "That was a trial, and the person is being shown it with the price of the rest. On a plain yes the job goes on by itself; if they agree in other words, use research with action wait.")
 	return result, nil
 }
 
-func sample(job *agent.Job, rows []row, language say.Language) string {
-	columns := job.Columns[max(0, len(job.Columns)-columnsShown):]
+func sample(job *jobs.Job, rows []row, language say.Language) string {
+	columns := columnsOf(job)[max(0, len(columnsOf(job))-columnsShown):]
 	line := func(cells ...string) string {
 		for i := range cells {
 			cells[i] = escape(fmt.Sprintf("%.80s", cells[i]))
@@ -76,16 +80,16 @@ func sample(job *agent.Job, rows []row, language say.Language) string {
 }
 
 // estimateFor scales up what the rows that were tried took.
-func estimateFor(desk *agent.Desk, tried []row, rest int, language say.Language) (string, error) {
+func estimateFor(env *agent.ToolEnv, tried []row, rest int, language say.Language) (string, error) {
 	count := func(n int) string { return message.NewPrinter(locale.English).Sprint(n) }
-	left, err := desk.TokensLeft()
+	left, err := env.TokensLeft()
 	if err != nil || len(tried) == 0 {
 		return say.PriceUnknown.In(language, count(left)), err
 	}
 	var tokens, searches int
 	var took time.Duration
 	for _, r := range tried {
-		log, err := desk.Roster().Log(r.node.Tries[len(r.node.Tries)-1].Log)
+		log, err := env.Jobs.Log(r.node.Tries[len(r.node.Tries)-1].Log)
 		if err != nil {
 			return "", err
 		}
@@ -103,7 +107,7 @@ func estimateFor(desk *agent.Desk, tried []row, rest int, language say.Language)
 		}
 	}
 	tokens, searches = tokens*rest/len(tried), searches*rest/len(tried)
-	rounds := math.Ceil(float64(rest) / float64(desk.Workers()))
+	rounds := math.Ceil(float64(rest) / float64(env.Limits().Workers))
 	duration := say.PriceUnderAMinute.With()
 	if total := took.Minutes() / float64(len(tried)) * rounds; total >= 1 {
 		duration = say.PriceMinutes.With(total)

@@ -10,33 +10,31 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
 
 const maxDraft, maxReferences = 2 << 20, 500
 
-// Report is the tool by which the lead turns a draft into a report with checked references.
-var Report = agent.NewTool("report", "Turn a Markdown file that cites as [1], [2] into a report, as PDF and Markdown, sent with your answer. "+
-	"Each quote is checked against the page as you or a sub-agent read it, and the references are added for you.", report)
-
 type reportArguments struct {
 	Path      string              `json:"path"`
 	Citations []citationArguments `json:"citations" jsonschema:"in the order of their numbers; quote exactly, 20 characters or more"`
 }
 
-func report(ctx context.Context, desk *agent.Desk, a reportArguments) (result store.Result, err error) {
+func report(ctx context.Context, env *agent.ToolEnv, a reportArguments) (result store.Result, err error) {
 	if len(a.Citations) > maxReferences {
 		return result, fmt.Errorf("a report has at most %d citations", maxReferences)
 	}
-	work := agent.Undertaking(desk.Events())
-	jobs, err := desk.Roster().Jobs(desk.Events(), agent.JobIDs(work)...)
+	work := history.CurrentWork(env.Events())
+	all, err := env.Jobs.Jobs(env.Events(), jobs.IDs(work)...)
 	if err != nil {
 		return result, err
 	}
 	var logs []string
-	doc := document{language: desk.Language()}
-	for _, job := range jobs {
+	doc := document{language: env.Language()}
+	for _, job := range all {
 		for _, r := range rowsOf(job, doc.language) {
 			logs = append(logs, r.node.Logs()...)
 			for _, conflict := range r.conflicts {
@@ -44,7 +42,7 @@ func report(ctx context.Context, desk *agent.Desk, a reportArguments) (result st
 			}
 		}
 	}
-	if doc.sources, err = newLibrary(desk, work, logs); err != nil {
+	if doc.sources, err = newLibrary(env, work, logs); err != nil {
 		return result, err
 	}
 	var faults []string
@@ -60,29 +58,30 @@ func report(ctx context.Context, desk *agent.Desk, a reportArguments) (result st
 
 	stem := "outputs/" + strings.TrimSuffix(path.Base(a.Path), path.Ext(a.Path))
 	var remarks string
-	if err := desk.Use(ctx, func(box *sandbox.Box) (err error) {
-		remarks, err = writeReport(ctx, desk, box, &doc, a.Path, stem)
+	if err := env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
+		remarks, err = writeReport(ctx, env, box, &doc, a.Path, stem)
 		return err
 	}); err != nil {
 		return result, err
 	}
-	result.Tally = tallyOf(path.Base(stem)+".pdf", doc.citations)
-	result.Text = agent.Lines(fmt.Sprintf("Wrote %s.pdf and %[1]s.md. %d of %d quotes were found in their sources.", stem, result.Tally.Found, result.Tally.Quotes), remarks)
+	tally := tallyOf(path.Base(stem)+".pdf", doc.citations)
+	result.Payload = tallies.New(*tally)
+	result.Text = history.Lines(fmt.Sprintf("Wrote %s.pdf and %[1]s.md. %d of %d quotes were found in their sources.", stem, tally.Found, tally.Quotes), remarks)
 	if len(faults) > 0 {
-		result.Text = agent.Lines(result.Text, "These are marked as unverified. Mend or remove them and call report again, or tell the person:", agent.Lines(faults...))
+		result.Text = history.Lines(result.Text, "These are marked as unverified. Mend or remove them and call report again, or tell the person:", history.Lines(faults...))
 	}
-	if slices.ContainsFunc(doc.citations, func(c store.Citation) bool { return c.Fault == faultUnread }) {
-		result.Text = agent.Lines(result.Text, "A page from an earlier task counts once you fetch it again, or open its job with research and action read.")
+	if slices.ContainsFunc(doc.citations, func(c Citation) bool { return c.Fault == faultUnread }) {
+		result.Text = history.Lines(result.Text, "A page from an earlier task counts once you fetch it again, or open its job with research and action read.")
 	}
 	if len(doc.unread) > 0 {
-		result.Text = agent.Lines(result.Text, fmt.Sprintf("It lists %d of your links as not read.", len(doc.unread)))
+		result.Text = history.Lines(result.Text, fmt.Sprintf("It lists %d of your links as not read.", len(doc.unread)))
 	}
 	return result, nil
 }
 
 // writeReport writes the finished Markdown and its PDF, and returns the PDF writer's remarks.
-func writeReport(ctx context.Context, desk *agent.Desk, box *sandbox.Box, doc *document, draftName, stem string) (string, error) {
-	file, size, err := box.Open(ctx, desk.Path(draftName))
+func writeReport(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, doc *document, draftName, stem string) (string, error) {
+	file, size, err := box.Open(ctx, env.Sandbox.Path(draftName))
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read (%w); write the Markdown to a file first", draftName, err)
 	}
@@ -97,8 +96,8 @@ func writeReport(ctx context.Context, desk *agent.Desk, box *sandbox.Box, doc *d
 	if err != nil {
 		return "", err
 	}
-	if err := box.Write(ctx, desk.Path(stem+".md"), strings.NewReader(finished)); err != nil {
+	if err := box.Write(ctx, env.Sandbox.Path(stem+".md"), strings.NewReader(finished)); err != nil {
 		return "", err
 	}
-	return assemble(ctx, desk, box, "report", desk.Path(stem+".md"), desk.Path(stem+".pdf"))
+	return assemble(ctx, env, box, "report", env.Sandbox.Path(stem+".md"), env.Sandbox.Path(stem+".pdf"))
 }

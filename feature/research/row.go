@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"deckhand/agent"
+	"deckhand/agent/attach"
+	"deckhand/agent/jobs"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -14,7 +15,7 @@ import (
 
 // row is what is known about one node, from all the tries at it.
 type row struct {
-	node *agent.Node
+	node *jobs.Node
 	// language is that of the notes, and of what stands in for a value.
 	language say.Language
 	status   say.Phrase
@@ -22,13 +23,13 @@ type row struct {
 	// values has an entry for each of a table's columns. It is empty where nobody has looked yet.
 	values []string
 	// cells is the evidence for values, and findings that of a job with no table.
-	cells    []store.Cell
-	findings *store.Findings
+	cells    []Cell
+	findings *Findings
 	// conflicts says where its sources disagree.
 	conflicts []string
 }
 
-func rowsOf(job *agent.Job, language say.Language) []row {
+func rowsOf(job *jobs.Job, language say.Language) []row {
 	rows := make([]row, len(job.Nodes))
 	for i, node := range job.Nodes {
 		rows[i] = rowOf(job, node, language)
@@ -36,15 +37,15 @@ func rowsOf(job *agent.Job, language say.Language) []row {
 	return rows
 }
 
-func rowOf(job *agent.Job, node *agent.Node, language say.Language) row {
+func rowOf(job *jobs.Job, node *jobs.Node, language say.Language) row {
 	r := row{node: node, language: language, status: say.RowOK}
 	for _, try := range node.Tries {
-		r.findings = cmp.Or(try.End.Findings, r.findings)
+		r.findings = cmp.Or(findingsOf(try.End), r.findings)
 	}
-	for _, column := range job.Columns {
+	for _, column := range columnsOf(job) {
 		r.addColumn(column)
 	}
-	if len(job.Columns) == 0 && r.findings != nil {
+	if len(columnsOf(job)) == 0 && r.findings != nil {
 		if r.weigh(r.findings); len(r.findings.Citations) == 0 {
 			r.mark(say.RowNoCitations.In(language))
 		}
@@ -60,12 +61,12 @@ func rowOf(job *agent.Job, node *agent.Node, language say.Language) row {
 		r.status = say.RowDropped
 	case node.Parked():
 		r.status = say.RowNotDone
-	case end.Findings == nil && end.Outcome == store.Answered:
+	case findingsOf(end) == nil && end.Outcome == store.Answered:
 		r.status, r.notes = say.RowFailed, append(r.notes, say.RowNoFindings.In(language))
-	case end.Findings == nil:
-		r.status, r.notes = say.RowFailed, append(r.notes, agent.Unfinished(end.Outcome).In(language))
+	case findingsOf(end) == nil:
+		r.status, r.notes = say.RowFailed, append(r.notes, jobs.WhyUnfinished(end.Outcome).In(language))
 	default:
-		for _, gap := range agent.Gaps(end, language) {
+		for _, gap := range attach.Gaps(end, language) {
 			r.mark(gap)
 		}
 	}
@@ -78,7 +79,7 @@ func (r *row) mark(note string) {
 	}
 }
 
-func (r *row) weigh(findings *store.Findings) {
+func (r *row) weigh(findings *Findings) {
 	if findings.Confidence < sureEnough {
 		r.mark(say.RowUnsure.In(r.language, findings.Confidence))
 	}
@@ -88,10 +89,10 @@ func (r *row) weigh(findings *store.Findings) {
 	}
 }
 
-func (r *row) addColumn(column store.Column) {
+func (r *row) addColumn(column Column) {
 	findings := bestFor(r.node, column)
 	if findings == nil {
-		if end := r.node.End(); end != nil && end.Findings != nil && !r.node.Dropped {
+		if end := r.node.End(); end != nil && findingsOf(end) != nil && !r.node.Dropped {
 			r.mark(say.RowMissing.In(r.language, column.Name))
 			r.values = append(r.values, say.CellNotFound.In(r.language))
 		} else {
@@ -101,7 +102,7 @@ func (r *row) addColumn(column store.Column) {
 	}
 	r.weigh(findings)
 	var backed []string
-	var citations []store.Citation
+	var citations []Citation
 	value := say.CellNotFound.In(r.language)
 	for _, cell := range slices.Backward(cellsIn(findings, column)) {
 		switch {
@@ -119,7 +120,7 @@ func (r *row) addColumn(column store.Column) {
 		}
 		citations = append(citations, cell.Citation)
 	}
-	r.cells = append(r.cells, slices.DeleteFunc(cellsIn(findings, column), func(cell store.Cell) bool { return cell.Value == "" })...)
+	r.cells = append(r.cells, slices.DeleteFunc(cellsIn(findings, column), func(cell Cell) bool { return cell.Value == "" })...)
 	switch {
 	case len(backed) > 1:
 		disagreement := say.RowDisagreement.In(r.language, column.Name, strings.Join(backed, " / "))
@@ -141,20 +142,20 @@ func sameValue(a, b string) bool {
 }
 
 // bestFor returns the latest findings that back a column with a quote, or else the latest that speak to it at all.
-func bestFor(node *agent.Node, column store.Column) (best *store.Findings) {
+func bestFor(node *jobs.Node, column Column) (best *Findings) {
 	for _, try := range node.Tries {
-		if findings := try.End.Findings; findings != nil && len(cellsIn(findings, column)) > 0 && (backs(findings, column) || !backs(best, column)) {
+		if findings := findingsOf(try.End); findings != nil && len(cellsIn(findings, column)) > 0 && (backs(findings, column) || !backs(best, column)) {
 			best = findings
 		}
 	}
 	return best
 }
 
-func backs(findings *store.Findings, column store.Column) bool {
-	return findings != nil && slices.ContainsFunc(cellsIn(findings, column), func(cell store.Cell) bool { return cell.Value != "" && cell.Fault == "" })
+func backs(findings *Findings, column Column) bool {
+	return findings != nil && slices.ContainsFunc(cellsIn(findings, column), func(cell Cell) bool { return cell.Value != "" && cell.Fault == "" })
 }
 
-func (r *row) citations() (citations []store.Citation) {
+func (r *row) citations() (citations []Citation) {
 	for _, cell := range r.cells {
 		citations = append(citations, cell.Citation)
 	}

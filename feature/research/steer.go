@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 )
 
-func idsWhere(job *agent.Job, matches func(*agent.Node) bool) (ids []string) {
+func idsWhere(job *jobs.Job, matches func(*jobs.Node) bool) (ids []string) {
 	for _, node := range job.Nodes {
 		if matches(node) {
 			ids = append(ids, node.ID)
@@ -21,14 +21,14 @@ func idsWhere(job *agent.Job, matches func(*agent.Node) bool) (ids []string) {
 }
 
 // named returns the ids of the nodes that the call names.
-func (a arguments) named(job *agent.Job) (ids []string, err error) {
+func (a arguments) named(job *jobs.Job) (ids []string, err error) {
 	for _, task := range a.Tasks {
 		a.Items = append(a.Items, task.ID)
 	}
 	for _, item := range a.Items {
 		id := trim.OneLine(string(item))
 		if job.Node(id) == nil {
-			alike := idsWhere(job, func(node *agent.Node) bool { return strings.EqualFold(node.ID, id) })
+			alike := idsWhere(job, func(node *jobs.Node) bool { return strings.EqualFold(node.ID, id) })
 			if len(alike) != 1 {
 				return nil, fmt.Errorf("job %d has no item or task %q, so nothing was changed", job.ID, id)
 			}
@@ -44,11 +44,11 @@ func (a arguments) named(job *agent.Job) (ids []string, err error) {
 	return ids, nil
 }
 
-func (a arguments) toRetry(job *agent.Job) ([]string, error) {
+func (a arguments) toRetry(job *jobs.Job) ([]string, error) {
 	if len(a.Items)+len(a.Tasks) > 0 {
 		return a.named(job)
 	}
-	ids := idsWhere(job, func(node *agent.Node) bool { return rowOf(job, node, say.English).status == say.RowFailed })
+	ids := idsWhere(job, func(node *jobs.Node) bool { return rowOf(job, node, say.English).status == say.RowFailed })
 	if len(ids) == 0 {
 		return nil, errors.New("nothing has failed; to retry others, name them in items")
 	}
@@ -56,9 +56,9 @@ func (a arguments) toRetry(job *agent.Job) ([]string, error) {
 }
 
 // toResume returns the nodes that ended through no fault of their own.
-func toResume(job *agent.Job) []string {
+func toResume(job *jobs.Job) []string {
 	halt := job.Halt()
-	return idsWhere(job, func(node *agent.Node) bool {
+	return idsWhere(job, func(node *jobs.Node) bool {
 		end := node.End()
 		return end != nil && !node.Dropped && (node.Parked() || end.Outcome == halt)
 	})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -25,8 +26,7 @@ const (
 	maxText, maxPassage = 20_000, 2_000
 )
 
-// Submit is the tool by which a worker hands in its findings.
-var Submit = agent.NewTool(agent.HandIn, "Hand in your result, which ends your work: cells if you were given columns, and otherwise text with citations.", submit)
+const submitName = "submit"
 
 type submitArguments struct {
 	Confidence float64             `json:"confidence" jsonschema:"from 0 to 1: how sure you are that this is right"`
@@ -63,16 +63,16 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func submit(_ context.Context, desk *agent.Desk, a submitArguments) (store.Result, error) {
-	assignment := assignmentIn(desk.Events())
+func submit(_ context.Context, env *agent.ToolEnv, a submitArguments) (store.Result, error) {
+	assignment := assignmentIn(env.Events())
 	if err := a.validate(assignment); err != nil {
 		return store.Result{}, err
 	}
-	sources, err := newLibrary(desk, desk.Events(), assignment.Sources)
+	sources, err := newLibrary(env, env.Events(), assignment.Sources)
 	if err != nil {
 		return store.Result{}, err
 	}
-	findings := &store.Findings{Confidence: a.Confidence, Text: strings.TrimSpace(a.Text), Conflicts: conflictsIn(a.Conflicts)}
+	findings := &Findings{Confidence: a.Confidence, Text: strings.TrimSpace(a.Text), Conflicts: conflictsIn(a.Conflicts)}
 	var faults []string
 	if len(assignment.Columns) > 0 {
 		faults, err = checkCells(findings, sources, assignment.Columns, a.Cells)
@@ -85,33 +85,30 @@ func submit(_ context.Context, desk *agent.Desk, a submitArguments) (store.Resul
 	if a.Confidence < sureEnough {
 		faults = append(faults, fmt.Sprintf("Your confidence is under %.1f. Look for a better source if there may be one; do not raise it without.", sureEnough))
 	}
-	if findings.Final = len(faults) == 0 || hasHadItsGo(desk.Events()); findings.Final {
-		return store.Result{Text: "Kept.", Findings: findings}, nil
+	result := store.Result{Text: "Kept.", Payload: findingsPayload.New(*findings)}
+	if len(faults) > 0 && !hasHadItsGo(env.Events()) {
+		result.Status = store.StatusFailed
+		result.Text = "Not accepted yet. You have one go at mending this; then submit all of it again.\n- " + strings.Join(faults, "\n- ")
 	}
-	return store.Result{
-		Status: store.StatusFailed, Findings: findings,
-		Text: "Not accepted yet. You have one go at mending this; then submit all of it again.\n- " + strings.Join(faults, "\n- "),
-	}, nil
+	return result, nil
 }
 
 // hasHadItsGo does not count a submission in the same step, whose faults the worker has not seen.
 func hasHadItsGo(events []store.Event) bool {
-	for len(events) > 0 && events[len(events)-1].Reply == nil {
-		events = events[:len(events)-1]
-	}
-	return agent.Findings(events) != nil
+	_, latest := history.LastStep(events)
+	return slices.ContainsFunc(events[:len(events)-len(latest)], func(e store.Event) bool { return findingsPayload.Of(e.Result) != nil })
 }
 
-func assignmentIn(events []store.Event) *store.Assignment {
+func assignmentIn(events []store.Event) *Assignment {
 	for _, event := range events {
-		if event.Message != nil && event.Message.Assignment != nil {
-			return event.Message.Assignment
+		if event.Message != nil && assignments.In(event.Message.Payload) != nil {
+			return assignments.In(event.Message.Payload)
 		}
 	}
-	return &store.Assignment{}
+	return &Assignment{}
 }
 
-func (a submitArguments) validate(assignment *store.Assignment) error {
+func (a submitArguments) validate(assignment *Assignment) error {
 	long := slices.ContainsFunc(a.Citations, func(c citationArguments) bool { return max(len(c.Quote), len(c.URL)) > maxPassage }) ||
 		slices.ContainsFunc(a.Cells, func(c cellArguments) bool { return max(len(c.Quote), len(c.URL), len(c.Value)) > maxPassage })
 	switch {
@@ -134,7 +131,7 @@ func conflictsIn(text string) string {
 	return text
 }
 
-func checkCitations(findings *store.Findings, sources *library, cited []citationArguments) (faults []string, err error) {
+func checkCitations(findings *Findings, sources *library, cited []citationArguments) (faults []string, err error) {
 	for i, c := range cited {
 		citation, err := sources.check(c.URL, c.Quote)
 		if err != nil {
@@ -150,13 +147,13 @@ func checkCitations(findings *store.Findings, sources *library, cited []citation
 	return faults, nil
 }
 
-func checkCells(findings *store.Findings, sources *library, columns []store.Column, cells []cellArguments) (faults []string, err error) {
+func checkCells(findings *Findings, sources *library, columns []Column, cells []cellArguments) (faults []string, err error) {
 	for _, c := range cells {
 		column, known := columnMeant(columns, c.Column)
 		if !known {
 			continue
 		}
-		cell := store.Cell{Column: column.Name}
+		cell := Cell{Column: column.Name}
 		// "None" is an answer if a source says so.
 		switch value, cited := string(c.Value), c.URL != "" || c.Quote != ""; {
 		case value == "" || strings.EqualFold(strings.TrimSuffix(value, "."), notFound) || c.Quote == "" && nothing().MatchString(value):

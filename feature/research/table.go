@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/sandbox"
@@ -31,10 +32,10 @@ type sheet struct {
 	Formats map[string]string `json:"formats"`
 }
 
-func sheetsOf(job *agent.Job, rows []row, language say.Language) []sheet {
+func sheetsOf(job *jobs.Job, rows []row, language say.Language) []sheet {
 	var labels []string
 	formats := map[string]string{}
-	for i, column := range job.Columns {
+	for i, column := range columnsOf(job) {
 		var values []string
 		for _, r := range rows {
 			values = append(values, r.values[i])
@@ -74,25 +75,25 @@ func sheetsOf(job *agent.Job, rows []row, language say.Language) []sheet {
 }
 
 // saveTable writes a job's workbook in the person's sandbox.
-func saveTable(ctx context.Context, desk *agent.Desk, job *agent.Job, sheets []sheet, name string) error {
+func saveTable(ctx context.Context, env *agent.ToolEnv, job *jobs.Job, sheets []sheet, name string) error {
 	data, err := json.Marshal(sheets)
 	if err != nil {
 		return err
 	}
-	return desk.Use(ctx, func(box *sandbox.Box) error {
-		source := desk.Path(fmt.Sprintf(".results/job-%d.json", job.ID))
+	return env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
+		source := env.Sandbox.Path(fmt.Sprintf(".results/job-%d.json", job.ID))
 		if err := box.Write(ctx, source, bytes.NewReader(data)); err != nil {
 			return err
 		}
-		_, err := assemble(ctx, desk, box, "table", source, desk.Path(name))
+		_, err := assemble(ctx, env, box, "table", source, env.Sandbox.Path(name))
 		return err
 	})
 }
 
 // assemble makes a finished file in a process of its own, out of reach of the model's variables. It returns the writer's remarks.
-func assemble(ctx context.Context, desk *agent.Desk, box *sandbox.Box, kind, source, target string) (string, error) {
+func assemble(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, kind, source, target string) (string, error) {
 	command := fmt.Sprintf("%s deckhand.assemble %s %s %s", sandbox.RunModule, kind, sandbox.Quote(source), sandbox.Quote(target))
-	outcome, err := box.Shell(ctx, desk.Folder(), command, assembleTimeout)
+	outcome, err := box.Shell(ctx, env.Sandbox.Folder(), command, assembleTimeout)
 	output := strings.TrimSpace(outcome.Output)
 	switch {
 	case err != nil || ctx.Err() != nil:

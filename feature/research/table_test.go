@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"deckhand/agent"
+	"deckhand/agent/jobs"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-func rowWith(cells ...store.Cell) *agent.Node {
-	return &agent.Node{Tries: []agent.Try{{End: &store.End{Outcome: store.Answered, Findings: &store.Findings{Confidence: 1, Cells: cells}}}}}
+func rowWith(cells ...Cell) *jobs.Node {
+	return &jobs.Node{Tries: []jobs.Try{{End: &store.End{Outcome: store.Answered, HandedIn: findingsPayload.New(Findings{Confidence: 1, Cells: cells})}}}}
 }
 
 func TestNoNumberChangesOnItsWayIntoTheWorkbook(t *testing.T) {
@@ -26,10 +26,10 @@ func TestNoNumberChangesOnItsWayIntoTheWorkbook(t *testing.T) {
 		{"", "02134|90210", `: "02134" "90210"`},
 		{"", "1234567890123456789|12", `: "1234567890123456789" "12"`},
 	} {
-		column := store.Column{Name: "A", Unit: c.unit}
-		job := &agent.Job{Columns: []store.Column{column}}
+		column := Column{Name: "A", Unit: c.unit}
+		job := &jobs.Job{Orders: withColumns([]Column{column})}
 		for value := range strings.SplitSeq(c.values, "|") {
-			job.Nodes = append(job.Nodes, rowWith(store.Cell{Column: "A", Value: bare(column, value)}))
+			job.Nodes = append(job.Nodes, rowWith(Cell{Column: "A", Value: bare(column, value)}))
 		}
 		results := sheetsOf(job, rowsOf(job, say.English), say.English)[0]
 		got := results.Formats[label(column)] + ":"
@@ -45,18 +45,22 @@ func TestNoNumberChangesOnItsWayIntoTheWorkbook(t *testing.T) {
 }
 
 func TestAColumnThatADroppedRowWasNeverAskedIsBlank(t *testing.T) {
-	node := rowWith(store.Cell{Column: "A", Value: "1"})
+	node := rowWith(Cell{Column: "A", Value: "1"})
 	node.Dropped = true
-	if r := rowOf(&agent.Job{Columns: []store.Column{{Name: "A"}, {Name: "B"}}}, node, say.English); r.values[1] != "" || len(r.notes) > 0 {
+	if r := rowOf(&jobs.Job{Orders: withColumns([]Column{{Name: "A"}, {Name: "B"}})}, node, say.English); r.values[1] != "" || len(r.notes) > 0 {
 		t.Errorf("got %q with the notes %q", r.values, r.notes)
 	}
 }
 
 func TestAWorkerMayPunctuateAColumnItsOwnWay(t *testing.T) {
-	columns := []store.Column{{Name: "Net sales", Unit: "USD, 2025"}, {Name: "Growth"}, {Name: "Growth %"}}
+	columns := []Column{{Name: "Net sales", Unit: "USD, 2025"}, {Name: "Growth"}, {Name: "Growth %"}}
 	for name, want := range map[string]string{"net_sales": "Net sales", "Net sales (USD 2025)": "Net sales", "Net sales (2024)": "", "growth %": "Growth %", "Growth?": ""} {
 		if got, _ := columnMeant(columns, name); got.Name != want {
 			t.Errorf("%q is taken for %q, want %q", name, got.Name, want)
 		}
 	}
+}
+
+func withColumns(columns []Column) []*store.Order {
+	return []*store.Order{{Payload: termsPayload.New(terms{Columns: columns})}}
 }

@@ -1,7 +1,7 @@
 // Package research has sub-agents study many things at once, and checks the sources that they and the lead cite.
 //
 // The lead orders a job in tool.go; a large one is first tried and priced (consent.go, price.go).
-// foreman.go briefs each worker, who hands in by submit.go, where library.go checks each quote.
+// supervisor.go briefs each worker, who hands in by submit.go, where library.go checks each quote.
 // row.go sums up the tries at a node, for the lead (digest.go) and the workbook (table.go).
 // report.go turns the lead's draft into a document with checked references.
 package research
@@ -15,8 +15,14 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/jobs"
+	"deckhand/feature"
+	"deckhand/internal/say"
+	"deckhand/sandbox/egress"
 	"deckhand/store"
 )
+
+const toolName = "research"
 
 type arguments struct {
 	Tasks       []taskArguments `json:"tasks,omitempty"`
@@ -31,42 +37,81 @@ type arguments struct {
 	Part        int             `json:"part,omitempty" jsonschema:"for read"`
 }
 
-// Tool returns the lead's tool for starting and steering jobs. A job of more than askAbove items is tried on a few, and priced.
-func Tool(askAbove int) agent.Tool {
-	description := fmt.Sprintf("Have fresh researchers work in parallel, and wait for their checked results. Either tasks: a graph of up to %d, each "+
-		"given the results that it needs. Or a table: a goal with %s in it, up to %d items (or items_file), and columns. "+
-		"Goals must be complete in themselves. Or job and action, to steer one.", maxTasks, placeholder, maxItems)
-	return agent.NewTool("research", description, func(ctx context.Context, desk *agent.Desk, a arguments) (store.Result, error) {
-		return a.run(ctx, desk, askAbove)
+// Researcher is the name of the sub-agent.
+const Researcher = "researcher"
+
+// Plugin is the researchers, and the lead's tools for them.
+type Plugin struct {
+	AskAbove int `name:"research-ask-above" env:"DECKHAND_RESEARCH_ASK_ABOVE" default:"100" min:"3" group:"Sub-agents" help:"A job of more items is tried on three and priced first."`
+}
+
+// Start implements [feature.Plugin].
+func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
+	if host.Egress == egress.None { // without a page to read, no quote could be checked
+		return feature.Feature{}, nil
+	}
+	research := agent.NewTool(agent.Spec[arguments]{
+		Name: toolName,
+		Description: fmt.Sprintf("Have fresh researchers work in parallel, and wait for their checked results. Either tasks: a graph of up to %d, each "+
+			"given the results that it needs. Or a table: a goal with %s in it, up to %d items (or items_file), and columns. "+
+			"Goals must be complete in themselves. Or job and action, to steer one.", maxTasks, placeholder, maxItems),
+		Run: func(ctx context.Context, env *agent.ToolEnv, a arguments) (store.Result, error) {
+			return a.run(ctx, env, p.AskAbove)
+		},
+		Line: func(a arguments) say.Text {
+			if a.Action == "read" {
+				return say.StepResults.With()
+			}
+			return say.StepResearch.With()
+		},
 	})
+	writeUp := agent.NewTool(agent.Spec[reportArguments]{
+		Name: "report", Run: report, Line: agent.FixedLine[reportArguments](say.StepReport),
+		Description: "Turn a Markdown file that cites as [1], [2] into a report, as PDF and Markdown, sent with your answer. " +
+			"Each quote is checked against the page as you or a sub-agent read it, and the references are added for you.",
+	})
+	handIn := agent.NewTool(agent.Spec[submitArguments]{
+		Name: submitName, Run: submit, Line: agent.FixedLine[submitArguments](say.StepSubmit),
+		Description: "Hand in your result, which ends your work: cells if you were given columns, and otherwise text with citations.",
+	})
+	return feature.Feature{
+		Tools: []agent.Tool{research, writeUp}, SubAgentTools: []agent.Tool{handIn}, Prompt: leadPrompt, Remarks: quoteRemarks,
+		SubAgents: []feature.SubAgent{{
+			SubAgent: agent.SubAgent{
+				Kind: agent.Kind{Prompt: prompt}, Name: Researcher, Talent: "answers one question from the web, with checked quotes", Supervisor: supervisor{},
+				Title: say.PageResearcher, Noun: say.ResearcherNoun, Handover: say.ResearcherHandover,
+			},
+			Uses: []string{"search", "fetch", "browser", "python", "shell", "process", "read_file", submitName},
+		}},
+	}, nil
 }
 
 // run turns a call into an order, which the agent's loop carries out.
-func (a arguments) run(ctx context.Context, desk *agent.Desk, askAbove int) (store.Result, error) {
+func (a arguments) run(ctx context.Context, env *agent.ToolEnv, askAbove int) (store.Result, error) {
 	a.Action = strings.ToLower(strings.TrimSpace(a.Action))
 	if slices.Contains([]string{"continue", "resume"}, a.Action) {
 		a.Action = "wait"
 	}
-	job, others, err := a.job(desk)
+	job, others, err := a.job(env)
 	if err != nil {
 		return store.Result{}, err
 	}
-	order, note := store.Order{Job: job.ID, Action: store.JobRun}, ""
+	order, note := order{Order: store.Order{Job: job.ID, Action: store.JobRun}}, ""
 	switch action := a.Action; {
 	case job.ID == 0:
-		order.Agent, order.Goal = agent.Researcher, strings.TrimSpace(a.Goal)
-		note, err = a.add(ctx, desk, job, &order)
+		order.Agent, order.Goal = Researcher, strings.TrimSpace(a.Goal)
+		note, err = a.add(ctx, env, job, &order)
 	case action == "cancel" || action == "wait" && job.Open && job.Cancelled: // to wait for that is not to undo it
 		order.Action = store.JobCancel
 	case action == "wait":
 		order.Redo = toResume(job)
-	case !job.IsWorker():
+	case !job.Workers:
 		err = fmt.Errorf("job %d is the %s's, and takes only wait or cancel", job.ID, job.Agent)
 	case action == "read":
 		text, err := digest(job, max(a.Part, 1))
 		return store.Result{Text: text, Order: &store.Order{Job: job.ID, Action: store.JobRead}}, err
 	case action == "add":
-		note, err = a.add(ctx, desk, job, &order)
+		note, err = a.add(ctx, env, job, &order)
 	case action == "drop":
 		order.Drop, err = a.named(job)
 	case action == "retry":
@@ -75,40 +120,41 @@ func (a arguments) run(ctx context.Context, desk *agent.Desk, askAbove int) (sto
 		err = errors.New("the action must be wait, read, add, drop, retry or cancel")
 	}
 	if err == nil && order.Action == store.JobRun {
-		err = holdBack(&order, job, a.Action == "wait", consentTo(desk.Events(), job.ID), askAbove-unpriced(desk.Events(), others))
+		err = holdBack(&order, job, a.Action == "wait", consentTo(env.Events(), job.ID), askAbove-unpriced(env.Events(), others))
 	}
 	if err != nil {
 		return store.Result{}, err
 	}
-	result := desk.Order(order)
+	order.Payload = termsPayload.New(order.terms)
+	result := env.Order(order.Order)
 	result.Text = note
 	return result, nil
 }
 
 // job returns the one that the call is about, which is empty if it starts another, and all the others.
-func (a arguments) job(desk *agent.Desk) (job *agent.Job, others []*agent.Job, err error) {
-	ids := agent.JobIDs(desk.Events())
-	jobs, err := desk.Roster().Jobs(desk.Events(), ids...)
+func (a arguments) job(env *agent.ToolEnv) (job *jobs.Job, others []*jobs.Job, err error) {
+	ids := jobs.IDs(env.Events())
+	all, err := env.Jobs.Jobs(env.Events(), ids...)
 	// Models give a new job a number or an action of their own, and leave out the number of the latest.
 	whole := len(a.Tasks) > 0 && a.Tasks[0].Goal != "" || a.Goal != "" && len(a.Columns) > 0
 	steers := slices.Contains([]string{"drop", "retry", "cancel", "read"}, a.Action)
-	if err != nil || whole && !steers && (a.Job == 0 || a.Job == len(jobs)+1) || a.Job == 0 && a.Action == "" {
-		return &agent.Job{}, jobs, err
+	if err != nil || whole && !steers && (a.Job == 0 || a.Job == len(all)+1) || a.Job == 0 && a.Action == "" {
+		return &jobs.Job{}, all, err
 	}
-	i := cmp.Or(a.Job, len(jobs)) - 1
-	if i < 0 || i >= len(jobs) {
+	i := cmp.Or(a.Job, len(all)) - 1
+	if i < 0 || i >= len(all) {
 		return nil, nil, fmt.Errorf("there is no job %d; the jobs so far are %v", a.Job, ids)
 	}
-	return jobs[i], slices.Concat(jobs[:i], jobs[i+1:]), nil
+	return all[i], slices.Concat(all[:i], all[i+1:]), nil
 }
 
 // add puts new tasks, items or columns in an order, and returns what the lead should know of them.
-func (a arguments) add(ctx context.Context, desk *agent.Desk, job *agent.Job, order *store.Order) (note string, err error) {
+func (a arguments) add(ctx context.Context, env *agent.ToolEnv, job *jobs.Job, order *order) (note string, err error) {
 	isNew, wide := job.ID == 0, len(a.Items) > 0 || a.ItemsFile != "" || len(a.Columns) > 0
 	switch {
 	case len(a.Tasks) > 0 == wide:
 		return "", errors.New("give either tasks, or a goal with items and columns")
-	case !isNew && wide != (len(job.Columns) > 0):
+	case !isNew && wide != (len(columnsOf(job)) > 0):
 		return "", errors.New("a graph takes more tasks, and a table more items or columns; otherwise start another job")
 	case !wide:
 		order.Add, err = graphNodes(job, a.Tasks)
@@ -116,11 +162,11 @@ func (a arguments) add(ctx context.Context, desk *agent.Desk, job *agent.Job, or
 	case isNew && (order.Goal == "" || len(a.Goal) > maxGoal || len(a.Columns) == 0):
 		return "", fmt.Errorf("a table needs columns, and a goal of at most %d bytes with %s where each item goes", maxGoal, placeholder)
 	}
-	if order.Columns, err = parseColumns(a.Columns, a.KeyColumns, job.Columns); err != nil {
+	if order.Columns, err = parseColumns(a.Columns, a.KeyColumns, columnsOf(job)); err != nil {
 		return "", err
 	}
 	if a.ItemsFile != "" {
-		listed, err := readItems(ctx, desk, a.ItemsFile, a.ItemsColumn)
+		listed, err := readItems(ctx, env, a.ItemsFile, a.ItemsColumn)
 		if err != nil {
 			return "", err
 		}
@@ -131,7 +177,7 @@ func (a arguments) add(ctx context.Context, desk *agent.Desk, job *agent.Job, or
 		return "", err
 	}
 	if len(order.Columns) > 0 {
-		order.Redo = idsWhere(job, func(node *agent.Node) bool { return !node.Dropped })
+		order.Redo = idsWhere(job, func(node *jobs.Node) bool { return !node.Dropped })
 	}
 	if len(order.Add)+len(order.Redo) == 0 {
 		return "", errors.New("there are no new items")

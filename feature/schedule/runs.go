@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"deckhand/agent"
+	"deckhand/agent/workspace"
 	"deckhand/bot"
 	"deckhand/feature/schedule/internal/when"
 	"deckhand/internal/say"
@@ -109,7 +109,7 @@ func (tm timer) FirstEvents(run store.Task, in *store.Conversation) []store.Even
 	location, _ := account.Location()
 	text := fmt.Sprintf(scheduledNotice, s.Number, time.Now().In(location).Format("2006-01-02 15:04"))
 	if s.Folder != in.Folder {
-		text += " " + fmt.Sprintf(originNotice, agent.Folder(&store.Conversation{Folder: s.Folder}))
+		text += " " + fmt.Sprintf(originNotice, workspace.Folder(&store.Conversation{Folder: s.Folder}))
 	}
 	return []store.Event{{Notice: &store.Notice{Kind: noticeScheduled, Text: text}}, {Message: &store.Message{Text: s.Task}}}
 }
@@ -147,7 +147,7 @@ func tellHost(tx *store.Tx, run store.Task, visitor *store.Conversation) error {
 	if host == nil || host.Seat != run.Seat {
 		return nil
 	}
-	news := &store.Notice{Kind: noticeVisited, Text: fmt.Sprintf(visitNotice, agent.Folder(visitor))}
+	news := &store.Notice{Kind: noticeVisited, Text: fmt.Sprintf(visitNotice, workspace.Folder(visitor))}
 	// Once is enough until the person writes, or a conversation that is not used would grow with each run.
 	for seq := tx.Logs().Length(host); seq > 0; seq-- {
 		event, _ := tx.Logs().Event(host.ID, seq)

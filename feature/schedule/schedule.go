@@ -5,12 +5,29 @@ package schedule
 import (
 	"time"
 
+	"deckhand/agent"
 	"deckhand/bot"
 	"deckhand/bot/command"
+	"deckhand/feature"
 	"deckhand/internal/async"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
+
+// Plugin is the schedule tool, the schedules command, and the runs.
+type Plugin struct {
+	Interval time.Duration `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
+}
+
+// Start implements [feature.Plugin].
+func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
+	sr := New(host.Store, p.Interval)
+	f := feature.Feature{Extension: sr.Extension()}
+	if !host.OneTask { // or else no schedule would ever run
+		f.Tools = []agent.Tool{sr.tool()}
+	}
+	return f, nil
+}
 
 // Scheduler has everyone's schedules.
 type Scheduler struct {

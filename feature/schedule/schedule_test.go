@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/workspace"
 	"deckhand/bot"
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
@@ -71,7 +72,10 @@ func (r *rig) start(platforms ...chat.Platform) {
 	sandboxes, err := sandbox.NewManager(r.t.Context(), sandbox.Config{Driver: noEngine{}, Store: r.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour})
 	r.check(err)
 	r.bot, err = bot.Start(bot.Config{
-		Agent:     &agent.Agent{Lead: agent.Profile{Model: r}, Team: &agent.Team{}, Store: r.store, Sandboxes: sandboxes, MaxSteps: 5, DailyTokens: 1e9, TotalTokens: 1e9},
+		Agent: &agent.Agent{
+			Lead: agent.Kind{Model: r}, Store: r.store, Sandboxes: workspace.Managed(sandboxes), Limits: agent.Limits{MaxSteps: 5, DailyTokens: 1e9, TotalTokens: 1e9},
+		},
+		Sandboxes: sandboxes,
 		Platforms: platforms, Access: access.Rules{Allow: []store.Person{"wire:*"}}, Retention: 10 * 24 * time.Hour,
 		Extensions: []bot.Extension{New(r.store, 15*time.Minute).Extension()},
 	})

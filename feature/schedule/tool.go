@@ -66,39 +66,40 @@ func (p Proposal) add(tx *store.Tx, c *store.Conversation) (number int, err erro
 	return p.Number, errors.Join(err, Timetables.Put(tx, timetable, string(c.Person)))
 }
 
-// Tool sets up a task for later.
-func (sr *Scheduler) Tool() agent.Tool {
-	return agent.NewTool("schedule", `Do a task later or regularly. The person confirms by button, and cancels by sending "schedules".`,
-		func(_ context.Context, desk *agent.Desk, a scheduleArguments) (store.Result, error) {
-			if asked := desk.Approved(); asked != nil {
-				return sr.setSchedule(desk, *proposals.Of(asked))
+// tool sets up a task for later.
+func (sr *Scheduler) tool() agent.Tool {
+	return agent.NewTool(agent.Spec[scheduleArguments]{
+		Name: "schedule", Description: `Do a task later or regularly. The person confirms by button, and cancels by sending "schedules".`,
+		ForPerson: true, Line: agent.FixedLine[scheduleArguments](say.StepSchedule),
+		Run: func(_ context.Context, env *agent.ToolEnv, a scheduleArguments) (store.Result, error) {
+			if env.Approved != nil {
+				return sr.setSchedule(env, *proposals.Of(env.Approved))
 			}
-			proposal, err := propose(desk, a, sr.interval)
+			proposal, err := propose(env, a, sr.interval)
 			if err == nil {
-				err = checkRoom(desk, proposal.Schedule)
+				err = checkRoom(env, proposal.Schedule)
 			}
 			if err != nil {
 				return store.Result{}, err
 			}
-			result, err := desk.AskApproval(proposal.Question(desk.Language()))
-			if err == nil {
-				result.Payload, result.Question.Repeatable = proposals.New(proposal), true
-			}
-			return result, err
-		}).ForPerson()
+			result := env.RequestApproval(agent.ApprovalRequest{Action: "schedule", Prompt: proposal.Question(env.Language()), Repeatable: true})
+			result.Payload = proposals.New(proposal)
+			return result, nil
+		},
+	})
 }
 
-func propose(desk *agent.Desk, a scheduleArguments, least time.Duration) (p Proposal, err error) {
+func propose(env *agent.ToolEnv, a scheduleArguments, least time.Duration) (p Proposal, err error) {
 	p.Task, a.Zone = strings.TrimSpace(strings.Map(visible, a.Task)), strings.TrimSpace(a.Zone)
 	switch {
 	case p.Task == "" || utf8.RuneCountInString(p.Task) > maxTaskRunes:
 		return p, fmt.Errorf("task is what you will be asked to do, in at most %d characters; keep anything longer in a file, and name that", maxTaskRunes)
-	case desk.Redact(p.Task) != p.Task || agent.Placeholder.MatchString(p.Task):
+	case env.Secrets.Redact(p.Task) != p.Task || agent.Placeholder.MatchString(p.Task):
 		return p, errors.New("a schedule never keeps a password; leave it out")
 	case a.Zone != "" && !when.IsZone(a.Zone):
 		return p, fmt.Errorf("%.50q is not an IANA time zone; give one such as Europe/Berlin or America/New_York", a.Zone)
 	}
-	if home, known := desk.Account().Location(); known {
+	if home, known := env.Account().Location(); known {
 		p.Home = home.String()
 	}
 	if a.Zone != "" && a.Zone != p.Home && (p.Home == "" || a.Moved) {
@@ -125,10 +126,10 @@ func visible(r rune) rune {
 	return r
 }
 
-func checkRoom(desk *agent.Desk, s Schedule) error {
-	timetable, err := store.Read(desk.Store(), func(tx *store.Tx) (Timetable, error) { return Timetables.Get(tx, string(desk.Seat().Person)) })
+func checkRoom(env *agent.ToolEnv, s Schedule) error {
+	timetable, err := store.Read(env.Store, func(tx *store.Tx) (Timetable, error) { return Timetables.Get(tx, string(env.Seat().Person)) })
 	for _, old := range timetable.Schedules {
-		if old.Task == s.Task && old.Thread.Chat == desk.Seat().Thread.Chat && old.Paused == "" &&
+		if old.Task == s.Task && old.Thread.Chat == env.Seat().Thread.Chat && old.Paused == "" &&
 			when.Words(old.Rule).String() == when.Words(s.Rule).String() && (s.Rule.Recurs() || old.Rule.At.Equal(s.Rule.At)) {
 			return fmt.Errorf("that is schedule %d already; tell the person so", old.Number)
 		}
@@ -140,15 +141,15 @@ func checkRoom(desk *agent.Desk, s Schedule) error {
 }
 
 // setSchedule goes by what the person was shown. A one-off whose time passed while they thought runs at once.
-func (sr *Scheduler) setSchedule(desk *agent.Desk, approved Proposal) (store.Result, error) {
-	if err := checkRoom(desk, approved.Schedule); err != nil {
+func (sr *Scheduler) setSchedule(env *agent.ToolEnv, approved Proposal) (store.Result, error) {
+	if err := checkRoom(env, approved.Schedule); err != nil {
 		return store.Result{}, err
 	}
 	approved.Next = when.NextOrNow(approved.Rule)
-	language := desk.Language()
+	language := env.Language()
 	commit := func(tx *store.Tx, result *store.Result) error {
 		tx.AfterCommit(sr.resetTimer)
-		number, err := approved.add(tx, desk.Conversation())
+		number, err := approved.add(tx, env.Conversation)
 		result.Post = say.ScheduleSet.In(language, number, approved.nextRun(language))
 		return err
 	}

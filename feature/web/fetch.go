@@ -7,10 +7,13 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"strings"
 
 	"golang.org/x/sync/semaphore"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -18,7 +21,7 @@ import (
 // Renderer loads a page in a browser, and returns its HTML, in UTF-8, once its scripts have run.
 // Of the page that it ended on, it gives URL and Own.
 type Renderer interface {
-	Render(ctx context.Context, desk *agent.Desk, address string) (final store.Page, html []byte, err error)
+	Render(ctx context.Context, env *agent.ToolEnv, address string) (final store.Page, html []byte, err error)
 }
 
 const fetchName = "fetch"
@@ -32,9 +35,25 @@ type fetchArguments struct {
 // Fetch makes the fetch tool. The renderer may be nil. If a transport refuses a
 // destination, its error has a method Refused, and its text is for the model.
 func Fetch(transport func(store.Person) http.RoundTripper, renderer Renderer) agent.Tool {
-	return agent.NewTool(fetchName,
-		"Read a web page as Markdown, or a PDF, a data file, or a shared Google or Dropbox link. All of it is saved in web/ for your code.",
-		newFetcher(transport, renderer).fetch)
+	return agent.NewTool(agent.Spec[fetchArguments]{
+		Name: fetchName, Run: newFetcher(transport, renderer).fetch, Line: fetchLine,
+		Description: "Read a web page as Markdown, or a PDF, a data file, or a shared Google or Dropbox link. All of it is saved in web/ for your code.",
+		Block: func(a fetchArguments, _ agent.Step) agent.Block {
+			return agent.Block{Input: agent.Listing{Text: a.URL}}
+		},
+		Cell: func(a fetchArguments, _ agent.Step) agent.Cell {
+			return agent.Cell{Note: say.NotebookFetched, Subject: a.URL}
+		},
+	})
+}
+
+// fetchLine leaves out what may be secret in an address, and what says nothing.
+func fetchLine(a fetchArguments) say.Text {
+	u, err := url.Parse(a.URL)
+	if err != nil || a.URL == "" {
+		return say.StepRead.With(say.StepPage)
+	}
+	return say.StepRead.With(strings.TrimSuffix(strings.TrimPrefix(u.Host, "www.")+u.Path, "/"))
 }
 
 type fetcher struct {
@@ -48,7 +67,7 @@ func newFetcher(transport func(store.Person) http.RoundTripper, renderer Rendere
 	return &fetcher{transport, renderer, semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 4)))}
 }
 
-func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments) (store.Result, error) {
+func (f *fetcher) fetch(ctx context.Context, env *agent.ToolEnv, a fetchArguments) (store.Result, error) {
 	asked, err := parseAddress(a.URL)
 	if err != nil {
 		return store.Result{}, err
@@ -56,24 +75,24 @@ func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments)
 	if a.Offset < 0 {
 		return store.Result{}, errors.New("offset cannot be negative")
 	}
-	if earlier, ok := fetchedBefore(desk.Events(), asked.String()); ok && a.Offset > 0 {
-		return readOn(ctx, desk, earlier, a.Offset)
+	if earlier, ok := fetchedBefore(env.Events(), asked.String()); ok && a.Offset > 0 {
+		return readOn(ctx, env, earlier, a.Offset)
 	}
 
-	v := newVisit(ctx, f.transport(desk.Seat().Person))
+	v := newVisit(ctx, f.transport(env.Seat().Person))
 	defer v.end()
 	found, err := f.load(v, asked)
 	if err == nil && found.file == nil && (a.Scripts || needsScripts(found.page, found.html)) {
-		found, err = f.render(ctx, desk, found)
+		found, err = f.render(ctx, env, found)
 	}
 	if err != nil {
 		if said := trim.OneLine(found.page.Main); said != "" {
-			return store.Result{Text: agent.Untrusted(fmt.Sprintf("%.300s", said))}, err
+			return store.Result{Text: history.Untrusted(fmt.Sprintf("%.300s", said))}, err
 		}
 		return store.Result{}, err
 	}
 
-	r := &reading{desk: desk, asked: asked, found: found.address, own: found.own, notes: found.note}
+	r := &reading{env: env, asked: asked, found: found.address, own: found.own, notes: found.note}
 	if found.file == nil {
 		err = r.takePage(found)
 	} else {
@@ -86,8 +105,8 @@ func (f *fetcher) fetch(ctx context.Context, desk *agent.Desk, a fetchArguments)
 }
 
 // render reads a page again in the browser. Failing that, it makes do with what the page says without its scripts.
-func (f *fetcher) render(ctx context.Context, desk *agent.Desk, plain document) (document, error) {
-	rendered, err := f.browse(ctx, desk, plain.address)
+func (f *fetcher) render(ctx context.Context, env *agent.ToolEnv, plain document) (document, error) {
+	rendered, err := f.browse(ctx, env, plain.address)
 	switch {
 	case err == nil:
 		return rendered, wall(rendered.page, plain.address, rendered.address)
@@ -100,11 +119,11 @@ func (f *fetcher) render(ctx context.Context, desk *agent.Desk, plain document) 
 	return plain, nil
 }
 
-func (f *fetcher) browse(ctx context.Context, desk *agent.Desk, address *url.URL) (found document, err error) {
+func (f *fetcher) browse(ctx context.Context, env *agent.ToolEnv, address *url.URL) (found document, err error) {
 	if f.renderer == nil {
 		return found, errors.New("there is no browser")
 	}
-	final, html, err := f.renderer.Render(ctx, desk, address.String())
+	final, html, err := f.renderer.Render(ctx, env, address.String())
 	if err != nil {
 		return found, err
 	}
@@ -113,7 +132,7 @@ func (f *fetcher) browse(ctx context.Context, desk *agent.Desk, address *url.URL
 	}
 	found.own = final.Own
 	// The browser may be signed in, and a page may echo the password.
-	found.html = []byte(desk.Redact(string(html[:min(len(html), maxPageBytes)])))
+	found.html = []byte(env.Secrets.Redact(string(html[:min(len(html), maxPageBytes)])))
 	found.page, err = f.parse(ctx, found.html, found.address)
 	found.page.Cut = found.page.Cut || len(html) > maxPageBytes
 	return found, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -43,7 +44,7 @@ func show(read store.Page, published, text string, offset int, fit func(string) 
 	if published != "" {
 		heading += "\nPublished: " + published
 	}
-	return agent.Lines(agent.Untrusted(heading+"\n\n"+part), next), nil
+	return history.Lines(history.Untrusted(heading+"\n\n"+part), next), nil
 }
 
 // partEnd ends a part after a line, or failing that after a word or a character.
@@ -58,7 +59,7 @@ func partEnd(text string, room int) int {
 
 // fetchedBefore finds this agent's latest copy of an address. The browser's copies do not count: their offsets differ.
 func fetchedBefore(events []store.Event, address string) (latest store.Page, found bool) {
-	for _, result := range agent.ResultsOf(fetchName, events) {
+	for _, result := range history.ResultsOf(fetchName, events) {
 		for _, read := range result.Pages {
 			if read.URL == address || read.Asked == address {
 				latest, found = read, true
@@ -69,12 +70,12 @@ func fetchedBefore(events []store.Event, address string) (latest store.Page, fou
 }
 
 // readOn shows more of a page from the gateway's copy.
-func readOn(ctx context.Context, desk *agent.Desk, read store.Page, offset int) (store.Result, error) {
-	text, err := loadText(desk, read.Text, read.Text.Size)
+func readOn(ctx context.Context, env *agent.ToolEnv, read store.Page, offset int) (store.Result, error) {
+	text, err := loadText(env, read.Text, read.Text.Size)
 	if err != nil {
 		return store.Result{}, fmt.Errorf("the copy of that page is gone (%w); fetch it again with no offset", err)
 	}
-	text, err = show(read, "", text, offset, desk.Fit(ctx))
+	text, err = show(read, "", text, offset, env.Fit(ctx))
 	// A later task that reads on has read the page too.
 	return store.Result{Text: text, Pages: []store.Page{read}}, err
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/feature/publish"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -26,7 +27,7 @@ const (
 
 // reading is a download on its way to being a tool's result.
 type reading struct {
-	desk         *agent.Desk
+	env          *agent.ToolEnv
 	asked, found *url.URL
 	own          bool
 
@@ -39,11 +40,11 @@ type reading struct {
 }
 
 func (r *reading) note(format string, values ...any) {
-	r.notes = agent.Lines(r.notes, fmt.Sprintf(format, values...))
+	r.notes = history.Lines(r.notes, fmt.Sprintf(format, values...))
 }
 
 func (r *reading) save(extension string, content io.Reader) (store.File, error) {
-	file, err := r.desk.Keep(savedName(r.asked)+extension, content, maxFileBytes)
+	file, err := r.env.Files.Keep(savedName(r.asked)+extension, content, maxFileBytes)
 	if errors.Is(err, store.ErrTooLarge) {
 		return file, errTooLarge
 	}
@@ -106,7 +107,7 @@ func (r *reading) takeFile(ctx context.Context, d *download) error {
 		r.note("It is a picture, which read_file can show.")
 		return nil
 	case asText:
-		r.text, err = loadText(r.desk, file, maxPageBytes)
+		r.text, err = loadText(r.env, file, maxPageBytes)
 		if r.text, decoded = d.decodeText([]byte(r.text)); decoded && file.Size > maxPageBytes {
 			r.note(cutNote)
 		}
@@ -114,7 +115,7 @@ func (r *reading) takeFile(ctx context.Context, d *download) error {
 	if !decoded && err == nil {
 		ctx, cancel := context.WithTimeoutCause(ctx, maxReading, fmt.Errorf("that took over %s", maxReading))
 		defer cancel()
-		err = r.desk.Use(ctx, func(box *sandbox.Box) error { return r.runReader(ctx, box, &r.saved[0]) })
+		err = r.env.Sandbox.Use(ctx, func(box *sandbox.Box) error { return r.runReader(ctx, box, &r.saved[0]) })
 		if err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
@@ -122,12 +123,12 @@ func (r *reading) takeFile(ctx context.Context, d *download) error {
 	if err != nil {
 		return fmt.Errorf("the file is saved, but could not be read: %w; look at it with code", err)
 	}
-	r.kept, err = r.desk.Keep(file.Name+".md", strings.NewReader(r.text), maxFileBytes)
+	r.kept, err = r.env.Files.Keep(file.Name+".md", strings.NewReader(r.text), maxFileBytes)
 	return err
 }
 
-func loadText(desk *agent.Desk, file store.File, limit int64) (string, error) {
-	content, err := desk.Open(file)
+func loadText(env *agent.ToolEnv, file store.File, limit int64) (string, error) {
+	content, err := env.Files.Open(file)
 	if err != nil {
 		return "", err
 	}
@@ -138,12 +139,12 @@ func loadText(desk *agent.Desk, file store.File, limit int64) (string, error) {
 
 // runReader has the sandbox read a file, since the gateway opens no PDF or workbook itself.
 func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.File) error {
-	content, err := r.desk.Open(*file)
+	content, err := r.env.Files.Open(*file)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = content.Close() }()
-	place := r.desk.Path(file.Name)
+	place := r.env.Sandbox.Path(file.Name)
 	if err := box.Add(ctx, place, content, file.Size); err != nil {
 		return err
 	}
@@ -157,7 +158,7 @@ func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.F
 		}
 		profile.Text = strings.ReplaceAll(profile.Text, path.Base(place), file.Name) + "\n\n"
 	}
-	rendition := r.desk.Path(r.desk.OwnName(path.Join(".results", path.Base(place)+".txt")))
+	rendition := r.env.Sandbox.Path(r.env.Files.OwnName(path.Join(".results", path.Base(place)+".txt")))
 	if err := box.Render(ctx, place, sandbox.AsText, rendition); err != nil {
 		return err
 	}
@@ -179,11 +180,11 @@ func (r *reading) result(ctx context.Context, offset int) (store.Result, error) 
 	if r.text == "" {
 		return result, nil
 	}
-	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept, Own: r.own || publish.IsPreview(r.desk.Store(), r.found.String())}
+	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept, Own: r.own || publish.IsPreview(r.env.Store, r.found.String())}
 	if asked := r.asked.String(); asked != read.URL {
 		read.Asked = asked
 	}
-	shown, err := show(read, r.published, r.text, offset, r.desk.Fit(ctx))
-	result.Text, result.Pages = agent.Lines(r.notes, shown), []store.Page{read}
+	shown, err := show(read, r.published, r.text, offset, r.env.Fit(ctx))
+	result.Text, result.Pages = history.Lines(r.notes, shown), []store.Page{read}
 	return result, err
 }

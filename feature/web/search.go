@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -51,12 +53,18 @@ func Search(config SearchConfig) agent.Tool {
 			slog.Warn("searches are being sent to Tavily, as no engine is set; DECKHAND_SEARXNG_URL, BRAVE_API_KEY or TAVILY_API_KEY sets one")
 		}
 	})
-	return agent.NewTool("search", "Search the web. A snippet is not a source: fetch a page before you rely on it.",
-		func(ctx context.Context, desk *agent.Desk, a searchArguments) (store.Result, error) {
+	return agent.NewTool(agent.Spec[searchArguments]{
+		Name: "search", Description: "Search the web. A snippet is not a source: fetch a page before you rely on it.",
+		Line: func(a searchArguments) say.Text { return say.StepSearch.With(a.Query) },
+		Block: func(a searchArguments, _ agent.Step) agent.Block {
+			return agent.Block{Input: agent.Listing{Text: a.Query}}
+		},
+		Run: func(ctx context.Context, env *agent.ToolEnv, a searchArguments) (store.Result, error) {
 			announce()
-			text, err := s.search(ctx, desk.Seat().Person, a)
+			text, err := s.search(ctx, env.Seat().Person, a)
 			return store.Result{Text: text}, err
-		})
+		},
+	})
 }
 
 type searcher struct {
@@ -157,7 +165,7 @@ func listHits(q query, hits []hit) string {
 		if !h.day.IsZero() {
 			entry += h.day.Format(" (2006-01-02)")
 		}
-		entry = agent.Lines(entry, h.url, fmt.Sprintf("%.400s", trim.OneLine(h.snippet)))
+		entry = history.Lines(entry, h.url, fmt.Sprintf("%.400s", trim.OneLine(h.snippet)))
 		if listed[h.url] || len(listed) == maxHits || list.Len()+len(entry) > partBytes {
 			continue
 		}
@@ -166,5 +174,5 @@ func listHits(q query, hits []hit) string {
 		}
 		list.WriteString(entry + "\n\n")
 	}
-	return agent.Lines(agent.Untrusted(strings.TrimSpace(list.String())), note)
+	return history.Lines(history.Untrusted(strings.TrimSpace(list.String())), note)
 }

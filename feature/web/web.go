@@ -6,8 +6,52 @@ package web
 
 import (
 	"errors"
+	"log/slog"
 	"net/url"
+	"time"
+
+	"deckhand/feature"
+	"deckhand/internal/setting"
+	"deckhand/sandbox/egress"
 )
+
+const offlinePrompt = "Your computer has no internet here, so you cannot install packages or open websites."
+
+// Plugin is search and fetch.
+type Plugin struct {
+	SearXNG   setting.URL `name:"searxng-url" env:"DECKHAND_SEARXNG_URL" placeholder:"URL" group:"Web" help:"A SearXNG to search with, which has json in its search.formats."`
+	BraveURL  setting.URL `name:"brave-api-url" env:"DECKHAND_BRAVE_API_URL" placeholder:"URL" group:"Web" help:"The root of another Brave Search API."`
+	TavilyURL setting.URL `name:"tavily-api-url" env:"DECKHAND_TAVILY_API_URL" placeholder:"URL" group:"Web" help:"The root of another Tavily API."`
+	Rate      int         `name:"search-rate" env:"DECKHAND_SEARCH_RATE" placeholder:"N" group:"Web" help:"Searches a minute on each engine; what its free plan allows by default."`
+
+	BraveKey  setting.Secret `env:"BRAVE_API_KEY"`
+	TavilyKey setting.Secret `env:"TAVILY_API_KEY"`
+
+	Renderer Renderer `kong:"-"`
+}
+
+// Start implements [feature.Plugin].
+func (p *Plugin) Start(host feature.Host) (f feature.Feature, _ error) {
+	search := SearchConfig{
+		SearXNGURL: string(p.SearXNG), BraveKey: string(p.BraveKey), BraveURL: string(p.BraveURL), TavilyKey: string(p.TavilyKey), TavilyURL: string(p.TavilyURL),
+	}
+	if p.Rate > 0 {
+		search.Interval = max(time.Minute/time.Duration(p.Rate), 1)
+	}
+	if search.Keyless() && host.Egress == egress.Public {
+		slog.Info("no search engine is set, so searches go to Tavily without a key, up to its daily cap; " +
+			"DECKHAND_SEARXNG_URL, BRAVE_API_KEY or TAVILY_API_KEY sets one")
+	}
+	if !search.Keyless() || host.Egress == egress.Public {
+		f.Tools = append(f.Tools, Search(search))
+	}
+	if host.Egress == egress.None {
+		f.Prompt = offlinePrompt
+	} else {
+		f.Tools = append(f.Tools, Fetch(host.Transport, p.Renderer))
+	}
+	return f, nil
+}
 
 // userAgent says truly who is asking, in the form that sites expect of a program.
 const userAgent = "Mozilla/5.0 (compatible; Deckhand/1.0)"

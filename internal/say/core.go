@@ -123,8 +123,24 @@ const (
 	HoursMinutes   Phrase = "%dh %02dm"
 )
 
-// StepDelegate gives a goal to each kind of sub-agent.
-var StepDelegate = map[string]Phrase{"coder": "Coder: %s", "browser": "Browser: %s", "researcher": "Researcher: %s"}
+// For a kind of sub-agent that is no longer set up.
+const (
+	SubAgentTitle Phrase = "Sub-agent"
+	SubAgentNoun  Phrase = "sub-agent"
+)
+
+// ApproveForTaskButton is a yes that lasts.
+const ApproveForTaskButton Phrase = "Approve for this task"
+
+// How each kind of sub-agent is named within a sentence, and given a goal.
+const (
+	CoderNoun          Phrase = "coder"
+	BrowserNoun        Phrase = "browser"
+	ResearcherNoun     Phrase = "researcher"
+	CoderHandover      Phrase = "Coder: %s"
+	BrowserHandover    Phrase = "Browser: %s"
+	ResearcherHandover Phrase = "Researcher: %s"
+)
 
 // The nouns.
 var (

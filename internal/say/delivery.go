@@ -38,5 +38,5 @@ var AlertCause = map[store.Outcome]Phrase{
 	store.ModelNoQuota: "this bot's account with the model's provider is out of credit. Top it up.",
 	store.ModelUnknown: "the provider doesn't have the model that this bot asks for. Check `DECKHAND_MODEL` and `OPENAI_BASE_URL`, then restart the bot.",
 	store.AllSpent:     "everyone together has used up today's tokens. Wait until midnight UTC, or raise `DECKHAND_TOTAL_DAILY_TOKENS` and restart the bot.",
-	store.SearchSpent:  "the search quota is spent, so research is being parked. Raise it with the search provider, or wait for it to renew.",
+	store.QuotaSpent:   "the search quota is spent, so research is being parked. Raise it with the search provider, or wait for it to renew.",
 }

@@ -35,9 +35,6 @@ const (
 	NotebookUnfinished    Phrase = "*The task ended unfinished: %s.*"
 )
 
-// NotebookAgent names each kind of sub-agent within a heading.
-var NotebookAgent = map[string]Phrase{"coder": "coder", "browser": "browser", "researcher": "researcher"}
-
 // The comments in the code that a notebook adds. Each is one line of Python.
 const (
 	CommentSetUp       Phrase = "# Set-up: unpacks the inputs, Deckhand's reader and requirements.txt into a new folder."

@@ -30,9 +30,9 @@ var chineseNotebook = map[Phrase]Phrase{
 	NotebookStillRunning:  "*生成笔记本时有一个步骤仍在运行，未包含在内。*",
 	NotebookUnfinished:    "*任务未完成就结束了：%s。*",
 
-	NotebookAgent["coder"]:      "编程助手",
-	NotebookAgent["browser"]:    "浏览助手",
-	NotebookAgent["researcher"]: "调研助手",
+	CoderNoun:      "编程助手",
+	BrowserNoun:    "浏览助手",
+	ResearcherNoun: "调研助手",
 
 	CommentSetUp:       "# 准备：把输入文件、Deckhand 的读取器和 requirements.txt 解压到一个新文件夹。",
 	CommentStart:       "# 进入本次对话的文件夹，应用图表样式，并运行 `from deckhand.prelude import *`。",

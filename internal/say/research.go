@@ -14,7 +14,7 @@ const (
 var ParkedCause = map[store.Outcome]Phrase{
 	store.OverBudget:   "Your tokens for today ran out, and start afresh at midnight UTC.",
 	store.AllSpent:     "Everyone's tokens for today ran out, and start afresh at midnight UTC.",
-	store.SearchSpent:  "The search quota is spent, so wait for it to renew, or tell whoever runs this bot.",
+	store.QuotaSpent:   "The search quota is spent, so wait for it to renew, or tell whoever runs this bot.",
 	store.ModelNoQuota: "The account with the model's provider is out of credit, so tell whoever runs this bot.",
 }
 
@@ -30,7 +30,7 @@ const (
 )
 
 // PlanItem is a line of the checklist.
-var PlanItem = map[store.PlanStatus]Phrase{store.PlanToDo: "☐ %s", store.PlanDoing: "◐ %s", store.PlanDone: "☑ %s"}
+var PlanItem = map[string]Phrase{"todo": "☐ %s", "doing": "◐ %s", "done": "☑ %s"}
 
 // Why a quote does not count. A log holds the English, by which the translation is found.
 const (
@@ -85,7 +85,7 @@ var Ended = map[store.Outcome]Phrase{
 	store.TimedOut:      "it ran out of time",
 	store.OverBudget:    "today's budget of tokens is used up",
 	store.AllSpent:      "everyone's tokens for today are used up",
-	store.SearchSpent:   "the search quota is spent",
+	store.QuotaSpent:    "the search quota is spent",
 	store.Stuck:         "it kept repeating a step that fails",
 	store.Crashed:       "it was restarted three times at the same point",
 	store.CallsAsText:   "the model kept writing its tool calls as text",

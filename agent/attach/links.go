@@ -1,0 +1,23 @@
+package attach
+
+import (
+	"regexp"
+
+	"deckhand/internal/markdown"
+)
+
+var anchor = regexp.MustCompile(`(?:[#?].*|:\d+)$`)
+
+// localLinks returns the paths in the sandbox that an answer links to or shows as images, each once.
+func localLinks(text string) (paths []string) {
+	seen := map[string]bool{"": true}
+	for _, link := range markdown.Parse(text).Links {
+		if name := markdown.FilePath(link.Destination); !seen[name] {
+			seen[name], paths = true, append(paths, name)
+		}
+	}
+	return paths
+}
+
+// withoutAnchor drops what points within a file, as in "a.py#L3" or "a.py:3".
+func withoutAnchor(link string) string { return anchor.ReplaceAllString(link, "") }

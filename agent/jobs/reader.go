@@ -1,0 +1,106 @@
+package jobs
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"deckhand/store"
+)
+
+// Reader reads a conversation's jobs, and its sub-agents' logs. It is safe for concurrent use.
+type Reader struct {
+	Store        *store.Store
+	Conversation *store.Conversation
+
+	// ends holds the Try of each log that has ended, since that never changes.
+	ends sync.Map
+}
+
+// Jobs returns those of the conversation's jobs that have one of the ids, as its log stands in events.
+func (r *Reader) Jobs(events []store.Event, ids ...int) ([]*Job, error) {
+	return r.fill(slices.DeleteFunc(In(events), func(job *Job) bool { return !slices.Contains(ids, job.ID) }))
+}
+
+// Open returns the jobs that are open.
+func (r *Reader) Open(events []store.Event) ([]*Job, error) {
+	return r.fill(slices.DeleteFunc(In(events), func(job *Job) bool { return !job.Open }))
+}
+
+func (r *Reader) fill(jobs []*Job) ([]*Job, error) {
+	if len(jobs) == 0 {
+		return nil, nil
+	}
+	return jobs, r.Store.View(func(tx *store.Tx) error {
+		for _, job := range jobs {
+			for _, node := range job.Nodes {
+				if err := r.fillNode(tx, job, node); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// fillNode passes over a try that a later order replaced before it began.
+func (r *Reader) fillNode(tx *store.Tx, job *Job, node *Node) error {
+	for _, seq := range node.ordered {
+		node.Log, node.Since = fmt.Sprintf("%d.%d.%d", job.ID, node.Number, seq), seq
+		try, ended := r.ends.Load(node.Log)
+		if !ended {
+			last, err := tx.Logs().LastSubEvent(r.Conversation, node.Log)
+			if err != nil {
+				return err
+			}
+			if last == nil {
+				continue
+			}
+			if node.Started = last.End == nil; node.Started {
+				return nil
+			}
+			try, _ = r.ends.LoadOrStore(node.Log, Try{node.Log, last.End, last.At})
+		}
+		node.Tries, node.Log = append(node.Tries, try.(Try)), ""
+	}
+	return nil
+}
+
+// Log returns a sub-agent's log, which is empty until it starts.
+func (r *Reader) Log(name string) ([]store.Event, error) {
+	return store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().SubEvents(r.Conversation, name) })
+}
+
+// DelegateLogs returns the logs of the sub-agents that did those jobs in the conversation's own folder, by name.
+func (r *Reader) DelegateLogs(jobs []*Job) (map[string][]store.Event, error) {
+	logs := map[string][]store.Event{}
+	for _, job := range jobs {
+		for _, node := range job.Nodes {
+			if job.Workers {
+				break
+			}
+			for _, name := range node.Logs() {
+				var err error
+				if logs[name], err = r.Log(name); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return logs, nil
+}
+
+// WithDelegates returns a part of the conversation's log, with the results that its delegates had among them in order of time.
+func (r *Reader) WithDelegates(log, part []store.Event) ([]store.Event, error) {
+	jobs, err := r.Jobs(log, IDs(part)...)
+	if err != nil {
+		return nil, err
+	}
+	logs, err := r.DelegateLogs(jobs)
+	part = slices.Clone(part)
+	for _, log := range logs {
+		part = append(part, slices.DeleteFunc(log, func(e store.Event) bool { return e.Result == nil })...)
+	}
+	slices.SortStableFunc(part, func(a, b store.Event) int { return a.At.Compare(b.At) })
+	return part, err
+}

@@ -1,0 +1,101 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"deckhand/agent/history"
+	"deckhand/internal/say"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+// The profiles of the files that come together share ProfileBudget characters,
+// about 1,500 tokens, unless that would leave each less than leastProfile.
+const ProfileBudget, leastProfile = 5000, 600
+
+// maxPictures bounds those of them that the model is shown unasked.
+const maxPictures = 10
+
+const (
+	unreadableProfile = "The usual reader refused it, and the person has been told why: %s"
+	failedProfile     = "It has no profile, because %v. Look at it yourself."
+	heedNotes         = "Tell the person whatever in these notes affects your answer."
+)
+
+// ProfileUploads describes each new upload, which saves the model the step of looking, and hands each
+// profile to record. Warnings are in the language, and pictures are included if the model sees.
+func (w *Workspace) ProfileUploads(ctx context.Context, language func() say.Language, sees bool, record func(...store.Event) error) error {
+	events := w.Events()
+	described := history.Profiles(events)
+	var fresh []store.File
+	for _, event := range events {
+		if event.Message != nil {
+			fresh = append(fresh, event.Message.Uploads...)
+		}
+	}
+	fresh = slices.DeleteFunc(fresh, func(upload store.File) bool { return described[upload.Name] != nil })
+	for i, upload := range fresh {
+		budget, pieces := max(ProfileBudget/len(fresh), leastProfile), 0
+		if i < maxPictures && sees {
+			pieces = min(max(maxPictures/len(fresh), 1), MaxPieces)
+		}
+		profile, boxLost := w.profile(ctx, upload, budget, pieces, language())
+		if boxLost && ctx.Err() == nil { // only once more, since the file may be what killed it
+			profile, _ = w.profile(ctx, upload, budget, pieces, language())
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := record(store.Event{Profile: profile}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Workspace) profile(ctx context.Context, upload store.File, budget, pieces int, language say.Language) (profile *store.Profile, boxLost bool) {
+	profile = &store.Profile{Name: upload.Name}
+	box, err := w.container(ctx)
+	if err == nil {
+		defer func() { boxLost = box.Err() != nil }()
+		err = w.copyUpload(ctx, box, upload)
+	}
+	var found sandbox.FileProfile
+	if profile.Copied = err == nil; profile.Copied {
+		found, err = box.Profile(ctx, path.Join(w.Folder(), upload.Name), budget)
+	}
+	var view Picture
+	if profile.Copied && pieces > 0 {
+		view = w.pictureOf(ctx, box, upload, pieces)
+	}
+	switch unreadable, refused := errors.AsType[*sandbox.UnreadableError](err); {
+	case refused:
+		profile.Text = fmt.Sprintf(unreadableProfile, unreadable.Reason.In(say.English))
+		profile.Warning = unreadable.Reason.In(language)
+	case err != nil:
+		profile.Text = fmt.Sprintf(failedProfile, err)
+	default:
+		profile.Text = history.Quote("profile", found.Text)
+		profile.Warning = warning(found.Surprises, language)
+		if found.HasNotes {
+			profile.Text = history.Lines(profile.Text, heedNotes)
+		}
+	}
+	if len(view.Images) > 0 {
+		profile.Images, profile.Text = view.Images, history.Lines(profile.Text, view.Note)
+	}
+	return profile, false
+}
+
+func warning(surprises []sandbox.Message, language say.Language) string {
+	var sentences []string
+	for _, surprise := range surprises {
+		sentences = append(sentences, surprise.In(language))
+	}
+	return fmt.Sprintf("%.600s", strings.Join(sentences, " "))
+}

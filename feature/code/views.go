@@ -1,0 +1,143 @@
+package code
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/feature/notebook/replay"
+	"deckhand/internal/say"
+	"deckhand/internal/trim"
+	"deckhand/store"
+)
+
+var (
+	plots          = regexp.MustCompile(`\b(plt|sns)\.|\.plot\b|\.savefig\(`)
+	openingComment = regexp.MustCompile(`^\s*# *(\pL.*)`)
+)
+
+func pythonLine(a pythonArguments) say.Text {
+	if comment := openingComment.FindStringSubmatch(a.Code); comment != nil {
+		return say.Verbatim.With(comment[1])
+	} else if plots.MatchString(a.Code) {
+		return say.StepPythonPlot.With()
+	}
+	return say.StepPython.With()
+}
+
+func shellLine(a shellArguments) say.Text {
+	if a.Command == "" {
+		return say.Text{}
+	}
+	return say.StepShell.With(a.Command)
+}
+
+func processLine(a processArguments) say.Text {
+	if a.Action == "kill" {
+		return say.StepKill.With()
+	}
+	return say.StepProcess.With()
+}
+
+func runOf(step agent.Step) run { return *cmp.Or(runs.Of(step.Result), &run{}) }
+
+func pythonBlock(a pythonArguments, step agent.Step) agent.Block {
+	return agent.Block{Input: agent.Listing{Language: "python", Text: a.Code}, Open: true, Tabular: true, Pictures: runOf(step).Drawn}
+}
+
+func shellBlock(a shellArguments, _ agent.Step) agent.Block {
+	return agent.Block{Input: agent.Listing{Language: "bash", Text: a.Command}, Open: true, Tabular: true}
+}
+
+func processBlock(a processArguments, _ agent.Step) agent.Block {
+	arguments, _ := json.Marshal(a)
+	return agent.Block{Input: agent.JSONListing(string(arguments)), Tabular: true}
+}
+
+func readBlock(a readArguments, _ agent.Step) agent.Block {
+	return agent.Block{Input: agent.Listing{Text: a.Path}, Tabular: true}
+}
+
+func writeBlock(a writeArguments, _ agent.Step) agent.Block {
+	return agent.Block{Input: agent.Listing{Language: strings.TrimPrefix(path.Ext(a.Path), "."), Text: a.Content}}
+}
+
+func editBlock(a editArguments, _ agent.Step) agent.Block {
+	diff := "-" + strings.ReplaceAll(a.Old, "\n", "\n-") + "\n+" + strings.ReplaceAll(a.New, "\n", "\n+")
+	return agent.Block{Input: agent.Listing{Language: "diff", Text: diff}, Open: true}
+}
+
+func pythonCell(a pythonArguments, step agent.Step) agent.Cell {
+	cell := agent.Cell{Source: agent.Listing{Language: "python", Text: a.Code}, Code: a.Code, ShowsOutput: true, InKernel: true}
+	if step.Status != store.StatusOK {
+		cell.Code = replay.PartThatRan(a.Code, step.Text)
+	}
+	return cell
+}
+
+func shellCell(a shellArguments, step agent.Step) agent.Cell {
+	r, command := runOf(step), replay.Literal(a.Command)
+	code := replay.Call("shell", command)
+	if r.Process != 0 {
+		code = replay.Call("background", strconv.Itoa(r.Process), command) + "\n" + followUp(r, step.Pause)
+	} else if r.Exit != 0 {
+		code = replay.Call("shell", command, fmt.Sprint("status=", r.Exit))
+	}
+	cell := programCell(code, step)
+	cell.Source = agent.Listing{Language: "sh", Text: a.Command}
+	return cell
+}
+
+func processCell(a processArguments, step agent.Step) agent.Cell {
+	switch r := runOf(step); {
+	case r.Process == 0:
+		return programCell(say.CommentProcess.In(step.Language, trim.OneLine(a.Action)), step)
+	case a.Action == "write":
+		return programCell(replay.Call("type_into", strconv.Itoa(r.Process), replay.Literal(a.Input))+"\n"+followUp(r, step.Pause), step)
+	default:
+		return programCell(followUp(r, step.Pause), step)
+	}
+}
+
+// programCell reruns a command that failed only if it came to its own end, since one that was cut off might never do so.
+func programCell(code string, step agent.Step) agent.Cell {
+	if step.Status != store.StatusOK && (step.Status != store.StatusFailed || runOf(step).Exit == 0) {
+		return agent.Cell{}
+	}
+	return agent.Cell{Code: code, ShowsOutput: true, StartsPrograms: true}
+}
+
+// followUp brings a background command to the state that the call saw. One that was still running gets about as long as it had.
+func followUp(r run, pause time.Duration) string {
+	const maxPause = 10 * time.Second
+	switch id := strconv.Itoa(r.Process); r.State {
+	case killed:
+		return replay.Call("kill", id)
+	case ended:
+		return replay.Call("wait", id)
+	default:
+		return replay.Call("wait", id, fmt.Sprintf("seconds=%.0f", min(pause+2*time.Second, maxPause).Seconds()))
+	}
+}
+
+func writeCell(a writeArguments, step agent.Step) agent.Cell {
+	return fileCell(a.Path, replay.Call("write_file", replay.Literal(a.Path), replay.Literal(a.Content)), step)
+}
+
+func editCell(a editArguments, step agent.Step) agent.Cell {
+	return fileCell(a.Path, replay.Call("edit_file", replay.Literal(a.Path), "old="+replay.Literal(a.Old), "new="+replay.Literal(a.New)), step)
+}
+
+// fileCell has no code for a call that failed, since a file is changed whole or not at all.
+func fileCell(name, code string, step agent.Step) agent.Cell {
+	if step.Status != store.StatusOK {
+		code = ""
+	}
+	return agent.Cell{Subject: name, Code: code}
+}

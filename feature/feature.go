@@ -1,0 +1,120 @@
+// Package feature says what a feature is, and puts the features together as an agent. Each package
+// below this one is something that Deckhand can do; the core (bot, agent, sandbox and store) knows none of them.
+package feature
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"deckhand/agent"
+	"deckhand/bot"
+	"deckhand/internal/doctor"
+	"deckhand/sandbox"
+	"deckhand/sandbox/egress"
+	"deckhand/store"
+)
+
+// Plugin is a feature before it starts: a pointer to a struct, whose exported fields are its settings (see package setting).
+type Plugin interface {
+	// Start may return an empty Feature, if the settings leave it off.
+	Start(host Host) (Feature, error)
+}
+
+// Checker is a [Plugin] with settings that their types alone cannot check. IsPeople reports whether a text is
+// a person's id, or a whole platform's people as in "slack:*".
+type Checker interface {
+	Check(isPeople func(string) bool) error
+}
+
+// Doctor is a [Plugin] that has checks for `deckhand doctor`, which does not start it.
+type Doctor interface {
+	Doctor(ctx context.Context, version string, report *doctor.Report)
+}
+
+// Host is what the gateway lends to its features.
+type Host struct {
+	Store     *store.Store
+	Sandboxes *sandbox.Manager
+	// Agent has its tools only once all the features have started.
+	Agent *agent.Agent
+	// Egress says where sandboxes may connect, and Transport makes a person's requests under the same rules.
+	Egress    egress.Mode
+	Transport func(store.Person) http.RoundTripper
+	// PublicURL and PreviewURL are nil where the gateway has no such address.
+	PublicURL, PreviewURL *url.URL
+	// Retention is how long an idle conversation is kept.
+	Retention time.Duration
+	// OneTask is set if the gateway leaves after one task.
+	OneTask bool
+	// Skills tells an agent that writes code where its how-to notes are.
+	Skills  string
+	Version string
+}
+
+// Feature is all that one package adds to Deckhand. Any of it may be left out.
+type Feature struct {
+	// Tools are the lead's, and any sub-agent's that names them. SubAgentTools are for those alone.
+	Tools, SubAgentTools []agent.Tool
+	SubAgents            []SubAgent
+	// Prompt is added to the lead's. It must be the same for everyone and every day; what varies is a notice.
+	Prompt  string
+	Notices []agent.Notice
+	// Remarks are said after the lead's answer.
+	Remarks agent.Remarker
+	// Extension has its commands, the tasks that it begins by itself, and what it does at deny, forget and pruning.
+	bot.Extension
+	// Routes puts the feature's own pages in front of those that it is given.
+	Routes func(next http.Handler) http.Handler
+	// Close ends the feature's background work, before the sandboxes go.
+	Close func()
+}
+
+// SubAgent is a kind of sub-agent, whose tools and model are filled in by [Assemble].
+type SubAgent struct {
+	agent.SubAgent
+	// Uses names its tools, which may be other features'. One that is not set up is left out.
+	Uses []string
+}
+
+// Assemble gives an agent the features' prompts, tools and sub-agents. ModelFor is given a sub-agent's
+// name, or nothing for the lead. The operator's instructions, if there are any, end every prompt.
+//
+// The features' order is part of every request's cached prefix.
+func Assemble(a *agent.Agent, features []Feature, modelFor func(name string) agent.Model, instructions string) {
+	if instructions != "" {
+		instructions = instructionsHeading + "\n" + instructions
+	}
+	byName, prompts := map[string]agent.Tool{}, []string{LeadPrompt}
+	for _, f := range features {
+		a.Lead.Tools, a.Lead.Notices, prompts = append(a.Lead.Tools, f.Tools...), append(a.Lead.Notices, f.Notices...), append(prompts, f.Prompt)
+		for _, tool := range slices.Concat(f.Tools, f.SubAgentTools) {
+			byName[tool.Name] = tool
+		}
+		if f.Remarks != nil {
+			a.Remarks = append(a.Remarks, f.Remarks)
+		}
+	}
+	for _, f := range features {
+		for _, kind := range f.SubAgents {
+			for _, name := range kind.Uses {
+				if tool, isSetUp := byName[name]; isSetUp {
+					kind.Tools = append(kind.Tools, tool)
+				}
+			}
+			kind.Prompt, kind.Model = paragraphs(kind.Prompt, instructions), modelFor(kind.Name)
+			a.SubAgents = append(a.SubAgents, kind.SubAgent)
+		}
+	}
+	if len(a.SubAgents) > 0 {
+		a.Lead.Tools = append(a.Lead.Tools, agent.DelegateTool(a.SubAgents))
+	}
+	a.Lead.Prompt, a.Lead.Model = paragraphs(append(prompts, instructions)...), modelFor("")
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}

@@ -1,0 +1,103 @@
+package research
+
+import (
+	"cmp"
+	"slices"
+
+	"deckhand/agent/jobs"
+	"deckhand/store"
+)
+
+// What research keeps in the logs.
+const (
+	// termsPayload goes with an order, and assignments with a worker's first message.
+	termsPayload    store.PayloadKind[terms]      = "research_terms"
+	assignments     store.PayloadKind[Assignment] = "research_assignment"
+	findingsPayload store.PayloadKind[Findings]   = "research_findings"
+	// tallies go with a job's outcome, and with a report.
+	tallies store.PayloadKind[Tally] = "research_tally"
+)
+
+// terms are research's part of an order.
+type terms struct {
+	// Columns extend the job's table.
+	Columns []Column `json:"columns,omitempty"`
+	// Trial is set if the nodes that the order lets start are to show the person what the rest would cost.
+	Trial bool `json:"trial,omitempty"`
+}
+
+// order is one that is being put together.
+type order struct {
+	store.Order
+	terms
+}
+
+func termsOf(order *store.Order) terms { return *cmp.Or(termsPayload.In(order.Payload), &terms{}) }
+
+// columnsOf is empty for a job that is a graph. In a table, each node's id is its item.
+func columnsOf(job *jobs.Job) (columns []Column) {
+	for _, order := range job.Orders {
+		columns = append(columns, termsOf(order).Columns...)
+	}
+	return columns
+}
+
+func isTrial(job *jobs.Job) bool {
+	for _, order := range slices.Backward(job.Orders) {
+		if order.Action == store.JobRun || order.Action == store.JobCancel {
+			return termsOf(order).Trial
+		}
+	}
+	return false
+}
+
+func findingsOf(end *store.End) *Findings { return findingsPayload.In(end.HandedIn) }
+
+// Column is something to find out about every item.
+type Column struct {
+	Name string `json:"name"`
+	// Unit fixes the unit, currency and period for every row.
+	Unit string `json:"unit,omitempty"`
+	// Key is set if a value should come from two sites.
+	Key bool `json:"key,omitempty"`
+}
+
+// Assignment goes with the first message to a worker.
+type Assignment struct {
+	Columns []Column `json:"columns,omitempty"`
+	// Sources names the logs whose pages it may quote, besides its own.
+	Sources []string `json:"sources,omitempty"`
+}
+
+// Findings is what a worker handed in, as the program checked it.
+type Findings struct {
+	Confidence float64    `json:"confidence"`
+	Text       string     `json:"text,omitempty"`
+	Citations  []Citation `json:"citations,omitempty"`
+	Cells      []Cell     `json:"cells,omitempty"`
+	// Conflicts says where its sources disagree.
+	Conflicts string `json:"conflicts,omitempty"`
+}
+
+// Cell is one source's value for a column. Value is empty if none was found.
+type Cell struct {
+	Column string `json:"column"`
+	Value  string `json:"value,omitempty"`
+	Citation
+}
+
+// Citation is a quote and the page that it is said to come from.
+type Citation struct {
+	URL   string `json:"url,omitempty"`
+	Quote string `json:"quote,omitempty"`
+	Title string `json:"title,omitempty"`
+	// Fault is why it failed the check, and empty if it passed.
+	Fault fault `json:"fault,omitempty"`
+}
+
+// Tally counts the quotes behind a result. File is empty for findings that only the lead has read.
+type Tally struct {
+	File   string `json:"file"`
+	Quotes int    `json:"quotes"`
+	Found  int    `json:"found"`
+}

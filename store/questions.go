@@ -1,0 +1,41 @@
+package store
+
+// Question is put to the person, who may pick an option or write anything.
+type Question struct {
+	Text    string   `json:"text"`
+	Options []string `json:"options,omitempty"`
+	// SecretFor, if set, is the origin of the site whose password is asked for.
+	// The answer is then logged as a placeholder.
+	SecretFor string `json:"secret_for,omitempty"`
+	// Approval is set if the question asks for leave to do something.
+	Approval *Approval `json:"approval,omitempty"`
+}
+
+// Approval is a request for leave. On a yes the program runs the call again, this time to take effect.
+type Approval struct {
+	// Action is what would be done, and Target on what. The tool that asks chooses both.
+	Action string `json:"action"`
+	Target string `json:"target,omitempty"`
+	// Choices says what each of the question's options means.
+	Choices []Decision `json:"choices"`
+	// Repeatable is set if the call does nothing until its result is logged, so that one which a crash cuts can be run again.
+	Repeatable bool `json:"repeatable,omitempty"`
+	// Call is what to run, where no call of the model's is waiting for the answer.
+	Call *Call `json:"call,omitempty"`
+}
+
+// Decision is what an answer to an [Approval] means.
+type Decision string
+
+// The decisions.
+const (
+	Yes Decision = "yes"
+	// YesForTask also covers the same action on the same target until the task ends.
+	YesForTask Decision = "yes_for_task"
+	No         Decision = "no"
+	// Undecided is for words that are neither a yes nor a no. Nothing is done, and the model reads them.
+	Undecided Decision = "undecided"
+)
+
+// Approves reports whether it is a yes of either kind.
+func (d Decision) Approves() bool { return d == Yes || d == YesForTask }
