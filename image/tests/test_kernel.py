@@ -83,6 +83,7 @@ SPOILERS = [
     "os.environ.clear()",
     "os.environ['TZ'] = 'Asia/Tokyo'; import time; time.tzset()",
     "sys.path.clear()",
+    "sys.argv = ['script.py', '--rows', '3']",
     "os.umask(0o777)",
     "import builtins; builtins.print = None; del builtins.open",
     "sys.displayhook = lambda value: None",
@@ -146,6 +147,19 @@ class OneKernel(unittest.TestCase):
         failed = self.kernel.run("exit('no rows')")
         self.assertFalse(failed.ok)
         self.assertTrue(failed.output.endswith("SystemExit: no rows\n"), failed.output)
+
+    def test_exit_still_ends_a_cell_after_a_reset(self) -> None:
+        self.kernel.run("%reset -f")
+        self.assertEqual(self.kernel.run("print(1); exit(); print(2)"), Cell("1\n", True, []))
+
+    def test_a_photo_is_shown_the_right_way_up(self) -> None:
+        cell = self.kernel.run(
+            "import PIL.Image; tags = PIL.Image.Exif(); tags[274] = 6\n"
+            "PIL.Image.new('RGB', (40, 20)).save('turned.jpg', exif=tags)\n"
+            "PIL.Image.open('turned.jpg')"
+        )
+        with Image.open(cell.figures[0]["shown"]) as shown:
+            self.assertEqual(shown.size, (20, 40))
 
     def test_a_traceback_comes_last_and_is_never_hidden(self) -> None:
         output = self.kernel.run(

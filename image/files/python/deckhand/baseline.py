@@ -23,7 +23,7 @@ class Baseline:
         self._prelude, self._rebound = prelude, set[str]()
         self._builtins = dict(vars(builtins))
         self._environment = dict(os.environ)
-        self._path = list(sys.path)
+        self._path, self._arguments = list(sys.path), list(sys.argv)
         self._handlers = {number: signal.getsignal(number) for number in _SIGNALS}
         self._umask = os.umask(0o022)
         self._recursion_limit = sys.getrecursionlimit()
@@ -54,6 +54,7 @@ class Baseline:
         for name, value in self._environment.items():
             os.environ.setdefault(name, value)
         sys.path += [entry for entry in self._path if entry not in sys.path]
+        sys.argv = list(self._arguments)
         for name, value in self._first_names.items():
             self._names.setdefault(name, value)
 

@@ -66,11 +66,12 @@ def _show_encoded(data: bytes | str, source: str | None) -> None:
     content = base64.b64decode(data) if isinstance(data, str) else data
     with Image.open(io.BytesIO(content)) as picture:
         if picture.format != "PNG":
-            content = _as_png(ImageOps.exif_transpose(picture))
+            content = _as_png(picture)
     figures.show_picture(content, os.path.abspath(source) if source else None)
 
 
 def _as_png(picture: Image.Image) -> bytes:
+    picture = ImageOps.exif_transpose(picture)  # the PNG has no tag to say which way is up
     if picture.mode not in ("1", "L", "LA", "I;16", "P", "RGB", "RGBA"):
         picture = picture.convert("RGBA")
     png = io.BytesIO()

@@ -91,6 +91,11 @@ class Shell(InteractiveShell):
     def init_display_formatter(self) -> None:
         self.display_formatter = displays.Formatter(parent=self)
 
+    def init_user_ns(self) -> None:
+        """Runs again at %reset, which would bring back an exit() that lets the cell go on."""
+        super().init_user_ns()  # type: ignore[no-untyped-call]
+        self.user_ns.update(exit=sys.exit, quit=sys.exit)
+
     def init_virtualenv(self) -> None:
         pass
 
