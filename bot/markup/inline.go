@@ -61,21 +61,25 @@ func (r *reader) styled(node ast.Node, format style) spans {
 	return r.styledChildren(node, format)
 }
 
-// link points a label at a target that a chat app can open. Any other target is
-// a file, which reaches the person as an attachment.
+// otherAddress is a site with no scheme, a telephone number or a file on a server.
+var otherAddress = regexp.MustCompile(`^(?:www\.|[a-z0-9.-]+\.[a-z]{2,}/|(?:tel|sms):|(?:s3|gs|s?ftp|smb|ssh)://)[\pL\pN\pP\pS]*$`)
+
+// link points a label at a target that a chat app can open. Any other address is
+// spelt out. A file needs neither, since it reaches the person as an attachment.
 func link(label spans, target string) spans {
 	remote := remoteTarget.MatchString(target)
+	spelt := !remote && markdown.FilePath(target) == "" && otherAddress.MatchString(target)
 	if isBlank(label.String()) {
 		label = spans{{text: target}}
-		if !remote {
+		if !remote && !spelt {
 			label = spans{{text: baseName(target)}}
 		}
 	}
-	if !remote {
+	if !remote && !spelt {
 		return label
 	}
 	address := string(util.URLEscape([]byte(target), false))
-	if len(address) > maxURL {
+	if spelt || len(address) > maxURL {
 		if label.String() == target {
 			return label
 		}

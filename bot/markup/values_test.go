@@ -3,6 +3,7 @@ package markup_test
 import (
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"deckhand/internal/markdown/markdowntest"
@@ -42,6 +43,16 @@ func TestNoDigitSignOrOperatorIsLost(t *testing.T) {
 				return shown
 			})
 		})
+	}
+}
+
+func TestAnAddressThatAChatCannotOpenIsSpeltOut(t *testing.T) {
+	for _, address := range []string{"www.example.com", "example.com/prices", "tel:+15550100", "s3://bucket/q3.csv"} {
+		for _, p := range platforms {
+			if shown := p.check(t, p.render("[here](" + address + ")")[0]); !strings.Contains(shown, address) {
+				t.Errorf("%s shows a link to %s as %q", p.name, address, shown)
+			}
+		}
 	}
 }
 

@@ -12,7 +12,10 @@ import (
 )
 
 // drive is what comes before the first backslash of a path on Windows.
-var drive = regexp.MustCompile(`(?:^|[^\pL\pN\\])[A-Z]:$`)
+var drive = regexp.MustCompile(`(?:^|[^\pL\pN\\])[A-Za-z]:$`)
+
+// unescaped is what a writer who escapes would not have left in a word: the [0-9] of a pattern, or the name in src\__init__.py.
+var unescaped = regexp.MustCompile(`\[(?:0-9|a-z|A-Z)+]|\\__\pL`)
 
 func endsInDrive(before []byte) bool { return drive.Match(before[max(len(before)-6, 0):]) }
 
@@ -58,7 +61,7 @@ func judgeBackslashes(before, line []byte) (length int, areText bool) {
 			areText = true
 		}
 	}
-	return length, areText
+	return length, areText || unescaped.Match(line[:length])
 }
 
 // isEscape holds that a full stop needs one only after a number, so that ..\.env keeps its backslash.

@@ -24,6 +24,8 @@ var (
 	// expression starts as one does, and has an operator.
 	expression = regexp.MustCompile(`(?s)^\s*[\pL\pN(|-].*[-+*/=<>^_]`)
 	power      = regexp.MustCompile(`[\pL\pN)]\^[\pL\pN{]|_\{`)
+	// characterClass marks a regular expression, as in \(\d{3}\).
+	characterClass = regexp.MustCompile(`\\[dswDSW](?:[^A-Za-z]|$)|\[(?:0-9|a-z|A-Z)+]`)
 )
 
 // formulas turns LaTeX into text that reads the same without a typesetter.
@@ -94,6 +96,9 @@ func isFormula(opener, content string, after rune) bool {
 	isLaTeX := power.MatchString(content)
 	for _, name := range commandName.FindAllStringSubmatch(content, -1) {
 		isLaTeX = isLaTeX || isCommand(name[1])
+	}
+	if !isLaTeX && characterClass.MatchString(content) {
+		return false
 	}
 	switch opener {
 	case "$":

@@ -27,7 +27,8 @@ var (
 
 	fileScheme = regexp.MustCompile(`^(?:sandbox|file|attachment):(?://)?`)
 	elsewhere  = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z0-9+.-]*:|#|//|www\.|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}/)`)
-	hasSuffix  = regexp.MustCompile(`\.[^/]*$`)
+	// likeAFile has an extension, or a folder that no website's path would start with.
+	likeAFile = regexp.MustCompile(`\.[^/]*$|^(?:\.|outputs|/workspace)/.`)
 )
 
 // Link is a link or an image, and where it lies in the source.
@@ -40,7 +41,7 @@ type Link struct {
 // FilePath returns the path in the sandbox that a destination stands for, or "" if it leads elsewhere.
 func FilePath(destination string) string {
 	name := fileScheme.ReplaceAllString(destination, "")
-	if name == destination && (elsewhere.MatchString(name) || !hasSuffix.MatchString(name)) {
+	if name == destination && (elsewhere.MatchString(name) || !likeAFile.MatchString(name)) {
 		return ""
 	}
 	if unescaped, err := url.PathUnescape(name); err == nil {

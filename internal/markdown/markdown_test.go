@@ -78,3 +78,16 @@ func TestAParagraphOfAnyLengthKeepsItsStylesAndLinks(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathNeedsNoExtensionWhereItsFolderShowsWhatItIs(t *testing.T) {
+	for _, path := range []string{"./Makefile", "outputs/pages/", "/workspace/app/Dockerfile"} {
+		if got := markdown.FilePath(path); got != path {
+			t.Errorf("%q stands for the file %q", path, got)
+		}
+	}
+	for _, address := range []string{"/docs/start", "example.com/a", "#top"} {
+		if got := markdown.FilePath(address); got != "" {
+			t.Errorf("%q stands for the file %q", address, got)
+		}
+	}
+}

@@ -17,7 +17,10 @@ _LOOK_AHEAD = 200  # how far a style's end is looked for, to tell it from an ope
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$$": "$$", "$": "$"}
 _LETTER = r"[^\W\d_]"
 _DUNDER = re.compile(r"__[A-Za-z0-9]+(?:_[A-Za-z0-9]+)*__")
-_DRIVE = re.compile(r"(?<![^\W_])(?<!\\)[A-Z]:\\(?![\\`\[\]<>#|~&!])")
+_DRIVE = re.compile(r"(?<![^\W_])(?<!\\)[A-Za-z]:\\(?![\\`\[\]<>#|~&!])")
+# A writer who escapes would not have left these in a word.
+_UNESCAPED = re.compile(rf"\[(?:0-9|a-z|A-Z)+]|\\__{_LETTER}")
+_CHARACTER_CLASS = re.compile(r"\\[dswDSW](?![A-Za-z])|\[(?:0-9|a-z|A-Z)+]")
 _PAIRS = re.compile(r"\\(\S)")
 _TAG = re.compile(
     r"(?i)<(/?)(br|b|strong|i|em|u|code|small|mark|span|font|p|div|ul|ol|li)"
@@ -168,6 +171,7 @@ def _backslash(state: StateInline, silent: bool) -> bool:
     if not is_text and following != "\n":
         word = re.split(r"\s", source[line_start:at])[-1] + source[at:].split(maxsplit=1)[0]
         is_text = any(c not in string.punctuation for c in _PAIRS.findall(word))
+        is_text = is_text or bool(_UNESCAPED.search(word, word.index("\\")))
     if is_text:
         return _literal(state, "\\", at + 1, silent)
     return bool(rules_inline.escape(state, silent))
@@ -207,6 +211,8 @@ def _is_formula(opener: str, content: str, after: str) -> bool:
     is_latex = bool(re.search(r"([^\W_]|\))\^([^\W_]|\{)|_\{", content)) or any(
         map(latex.is_command, re.findall(r"\\([A-Za-z]+)", content))
     )
+    if not is_latex and _CHARACTER_CLASS.search(content):  # a regular expression
+        return False
     if opener == "$":
         return is_latex and is_tight and "\n" not in content
     if opener == "$$":
