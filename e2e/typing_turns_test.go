@@ -19,7 +19,8 @@ import (
 func countsTurns(request standin.Request) standin.Reply {
 	var turns, files, images int
 	for _, message := range request.Messages {
-		if message.Role == "user" && !strings.HasPrefix(message.Text, "[Deckhand] Today") {
+		isNotice := strings.HasPrefix(message.Text, "[Deckhand] ") && !strings.Contains(message.Text, "Attached file") && message.Images == 0
+		if message.Role == "user" && !isNotice {
 			turns, files, images = turns+1, files+strings.Count(message.Text, "Attached file"), images+message.Images
 		}
 	}
