@@ -42,9 +42,9 @@ func TestWhichControlsNeedApproval(t *testing.T) {
 func TestALongViewLosesTextBeforeElements(t *testing.T) {
 	var v view
 	for n := 1; n <= 100; n++ {
-		v.elements = append(v.elements, &element{part: part{Text: strings.Repeat("字", 200) + "\n"}}, &element{part: part{ID: n, Kind: "link", Name: "More"}, number: n})
+		v.elements = append(v.elements, &element{viewPart: viewPart{Text: strings.Repeat("字", 200) + "\n"}}, &element{viewPart: viewPart{ID: n, Kind: "link", Name: "More"}, number: n})
 	}
-	w := writer{redact: func(text string) string { return text }}
+	w := formatter{redact: func(text string) string { return text }}
 	for limit, want := range map[int]string{9000: `[100] link "More"`, 1000: "Scroll down"} {
 		if text := w.view(&v, limit); len(text) > limit || !strings.Contains(text, want) || strings.ToValidUTF8(text, "") != text {
 			t.Errorf("within %d bytes, without %q:\n%s", limit, want, text)
@@ -61,7 +61,7 @@ func TestFetchIsNotShownTheSandboxsOwnServers(t *testing.T) {
 }
 
 func TestAStepsDownloadsShareOneLimit(t *testing.T) {
-	s := &step{result: store.Result{Saved: []store.File{{Size: maxKept / 2}, {Size: maxKept/2 - 7}}}}
+	s := &resultWriter{result: store.Result{Saved: []store.File{{Size: maxKept / 2}, {Size: maxKept/2 - 7}}}}
 	if room := s.roomToKeep(); room != 7 {
 		t.Errorf("room for %d bytes", room)
 	}
@@ -84,7 +84,7 @@ func TestTheSchemaNamesTheActions(t *testing.T) {
 	if !strings.Contains(schema, `"enum":["accept"`) || strings.Contains(schema, "additionalProperties") || strings.Contains(schema, `"null"`) {
 		t.Error(schema)
 	}
-	for name := range verbs {
+	for _, name := range actionNames() {
 		if !strings.Contains(description, name) {
 			t.Errorf("%s is not described", name)
 		}
@@ -122,4 +122,21 @@ func newFeature(t *testing.T) feature.Feature {
 		t.Fatal(err)
 	}
 	return f
+}
+
+func TestAClaimToBeHumanNeedsApproval(t *testing.T) {
+	if !needsApproval("button", "Verify you are human", true) || needsApproval("link", "Why sites verify you are human", false) {
+		t.Error("a button makes the claim, and a headline does not")
+	}
+}
+
+func TestWhatCountsAsACaptcha(t *testing.T) {
+	for control, want := range map[string]bool{
+		"checkbox I'm not a robot": true, "checkbox 确认您是真人": true, "textbox Type the characters you see": true,
+		"textbox Email": false, " This site is protected by reCAPTCHA": false, "frame reCAPTCHA": false, "link Why sites verify you are human": false,
+	} {
+		if kind, name, _ := strings.Cut(control, " "); isCaptcha(&element{viewPart: viewPart{Kind: kind, Name: name}}) != want {
+			t.Errorf("%s: want %t", control, want)
+		}
+	}
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// home holds what outlasts a container. The profile is in memory, so that no cache holds what was typed.
-	home = sandbox.Workspace + "/.browser"
+	// stateDir holds what outlasts a container. Chromium's profile is in memory instead, so that no cache on disk holds what was typed.
+	stateDir = sandbox.Workspace + "/.browser"
 
 	width, height = 1280, 900
 )
@@ -28,22 +28,21 @@ var launchScript = fmt.Sprintf(`rm -rf %[1]s; mkdir -p %[1]s; exec chromium-head
 	--disable-site-isolation-trials --disable-back-forward-cache --disable-quic --deny-permission-prompts \
 	--disable-background-networking --disable-component-update --disable-domain-reliability --disable-sync --no-pings \
 	--disable-client-side-phishing-detection --disable-breakpad --no-first-run --enable-features=CDPScreenshotNewSurface \
-	3<&0 4>&1 </dev/null >/dev/null 2>&1`, incoming, sandbox.ProxyAddress, width, height)
+	3<&0 4>&1 </dev/null >/dev/null 2>&1`, downloadDir, sandbox.ProxyAddress, width, height)
 
-// chromium is one life of a sandbox's browser.
+// chromium is one Chromium process. A restart makes a new one.
 type chromium struct {
 	*conn
 	box *sandbox.Box
-	jar jar
+	jar cookieJar
 
 	// mu guards what events change: these fields, and those so marked in windows and tabs.
 	mu        sync.Mutex
 	windows   map[string]*window
 	tabs      map[target.SessionID]*tab
 	downloads map[string]*download
-	// scripted holds the origins on which a model's script has run, and sealed those
-	// that have been given a password. No origin is in both.
-	scripted, sealed map[string]bool
+	// scriptOrigins are those on which a model's script has run, and passwordOrigins those that have been given a password.
+	scriptOrigins, passwordOrigins map[string]bool
 }
 
 func launch(ctx context.Context, box *sandbox.Box) (*chromium, error) {
@@ -52,12 +51,12 @@ func launch(ctx context.Context, box *sandbox.Box) (*chromium, error) {
 		return nil, err
 	}
 	c := &chromium{
-		conn: newConn(stream), box: box, jar: jar{secret: map[string]bool{}}, windows: map[string]*window{}, tabs: map[target.SessionID]*tab{},
-		downloads: map[string]*download{}, scripted: map[string]bool{}, sealed: map[string]bool{},
+		conn: newConn(stream), box: box, jar: cookieJar{secret: map[string]bool{}}, windows: map[string]*window{}, tabs: map[target.SessionID]*tab{},
+		downloads: map[string]*download{}, scriptOrigins: map[string]bool{}, passwordOrigins: map[string]bool{},
 	}
 	go c.serve(c.onEvent)
 
-	ctx, cancel := within(ctx, time.Minute, errHung)
+	ctx, cancel := withTimeLimit(ctx, time.Minute, errHung)
 	defer cancel()
 	// Each new tab waits until it is set up, so that none of its events is missed.
 	err = do(ctx, c, target.SetAutoAttach, target.SetAutoAttachParams{
@@ -65,7 +64,7 @@ func launch(ctx context.Context, box *sandbox.Box) (*chromium, error) {
 	})
 	if err == nil {
 		err = do(ctx, c, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
-			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: incoming, EventsEnabled: new(true),
+			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: downloadDir, EventsEnabled: new(true),
 		})
 	}
 	if err != nil {
@@ -86,7 +85,7 @@ func (c *chromium) onEvent(message *cdproto.Message) {
 	handle(message, target.AttachedToTarget, c.onAttached)
 	handle(message, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
 		if t := c.tabs[e.SessionID]; t != nil {
-			t.drop(errClosed)
+			t.removeLocked(errClosed)
 		}
 	})
 	handle(message, cdpbrowser.DownloadWillBegin, c.onDownload)
@@ -99,16 +98,16 @@ func (c *chromium) locked(work func()) {
 	work()
 }
 
-// is reads a condition that events change.
-func (c *chromium) is(condition func() bool) bool {
+// lockedBool evaluates a condition with mu held.
+func (c *chromium) lockedBool(condition func() bool) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return condition()
 }
 
-// await reports whether a condition that events change came true in time.
+// await polls a condition with mu held, and reports whether it came true in time.
 func (c *chromium) await(ctx context.Context, limit time.Duration, condition func() bool) bool {
-	for deadline := time.Now().Add(limit); !c.is(condition); {
+	for deadline := time.Now().Add(limit); !c.lockedBool(condition); {
 		if time.Now().After(deadline) || !c.pause(ctx, 10*time.Millisecond) {
 			return false
 		}
@@ -116,13 +115,24 @@ func (c *chromium) await(ctx context.Context, limit time.Duration, condition fun
 	return true
 }
 
-// pause reports false if it was cut short.
+// pause sleeps, and reports false if the context or Chromium ended first.
 func (c *chromium) pause(ctx context.Context, length time.Duration) bool {
 	select {
 	case <-time.After(length):
 		return true
 	case <-ctx.Done():
-	case <-c.life.Done():
+	case <-c.lifetime.Done():
 	}
 	return false
+}
+
+// claimOrigin adds an origin to scriptOrigins or passwordOrigins, and reports false if it is in the other.
+// No origin may be in both, because a script could read a password back or lie in wait for one.
+func (c *chromium) claimOrigin(origin string, set, other map[string]bool) bool {
+	return c.lockedBool(func() bool {
+		if !other[origin] {
+			set[origin] = true
+		}
+		return set[origin]
+	})
 }

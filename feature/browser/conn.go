@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// patience is how long a call may take, unless its context has a deadline of its own.
-	patience   = 15 * time.Second
-	maxMessage = 32 << 20
+	// callTimeout is how long a call may take, unless its context has a deadline of its own.
+	callTimeout = 15 * time.Second
+	maxMessage  = 32 << 20
 )
 
 var (
@@ -31,10 +31,10 @@ var (
 // router is not used: it drops the sessions that Chromium opens for pop-ups, and
 // it trusts events to be well formed, which those from a sandbox need not be.
 type conn struct {
-	pipe   *chromedp.PipeConn
-	outbox chan *cdproto.Message
-	life   context.Context
-	end    context.CancelFunc
+	pipe     *chromedp.PipeConn
+	outbox   chan *cdproto.Message
+	lifetime context.Context
+	end      context.CancelFunc
 
 	mu      sync.Mutex
 	lastID  int64
@@ -46,17 +46,17 @@ func newConn(stream io.ReadWriteCloser) *conn {
 		pipe:   chromedp.NewPipeConn(&boundedMessages{ReadCloser: stream}, stream),
 		outbox: make(chan *cdproto.Message, 1024), waiting: map[int64]chan *cdproto.Message{},
 	}
-	c.life, c.end = context.WithCancel(context.Background())
+	c.lifetime, c.end = context.WithCancel(context.Background())
 	return c
 }
 
-// serve runs until the connection ends. onEvent may post, but not call.
+// serve reads messages until the connection ends. onEvent may use sendAsync, but must not wait for a reply, which only serve can read.
 func (c *conn) serve(onEvent func(*cdproto.Message)) {
 	defer c.close()
 	go c.write()
 	for {
 		message := new(cdproto.Message)
-		if c.pipe.Read(c.life, message) != nil {
+		if c.pipe.Read(c.lifetime, message) != nil {
 			return
 		}
 		if message.ID == 0 {
@@ -70,10 +70,10 @@ func (c *conn) serve(onEvent func(*cdproto.Message)) {
 func (c *conn) write() {
 	for {
 		select {
-		case <-c.life.Done():
+		case <-c.lifetime.Done():
 			return
 		case message := <-c.outbox:
-			if c.pipe.Write(c.life, message) != nil {
+			if c.pipe.Write(c.lifetime, message) != nil {
 				c.close()
 			}
 		}
@@ -86,7 +86,7 @@ func (c *conn) close() {
 	_ = c.pipe.Close()
 }
 
-func (c *conn) alive() bool { return c.life.Err() == nil }
+func (c *conn) alive() bool { return c.lifetime.Err() == nil }
 
 func (c *conn) forget(id int64) chan *cdproto.Message {
 	c.mu.Lock()
@@ -96,7 +96,7 @@ func (c *conn) forget(id int64) chan *cdproto.Message {
 	return reply
 }
 
-// compose numbers a command. Its answer goes to reply, unless that is nil.
+// compose gives a command its ID. Chromium's answer will go to reply, unless that is nil.
 func (c *conn) compose(session target.SessionID, method string, params any, reply chan *cdproto.Message) (*cdproto.Message, error) {
 	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
 	if err != nil {
@@ -110,10 +110,10 @@ func (c *conn) compose(session target.SessionID, method string, params any, repl
 	return &cdproto.Message{ID: c.lastID, SessionID: session, Method: cdproto.MethodType(method), Params: encoded}, nil
 }
 
-func (c *conn) exchange(ctx context.Context, session target.SessionID, method string, params, result any) error {
+func (c *conn) roundTrip(ctx context.Context, session target.SessionID, method string, params, result any) error {
 	if _, limited := ctx.Value(ownDeadline{}).(bool); !limited {
 		var cancel context.CancelFunc
-		ctx, cancel = within(ctx, patience, errHung)
+		ctx, cancel = withTimeLimit(ctx, callTimeout, errHung)
 		defer cancel()
 	}
 	reply := make(chan *cdproto.Message, 1)
@@ -131,7 +131,7 @@ func (c *conn) exchange(ctx context.Context, session target.SessionID, method st
 				return answer.Error
 			}
 			return jsonv2.Unmarshal(answer.Result, result, chromedp.DefaultUnmarshalOptions)
-		case <-c.life.Done():
+		case <-c.lifetime.Done():
 			return errGone
 		case <-ctx.Done():
 		}
@@ -141,8 +141,8 @@ func (c *conn) exchange(ctx context.Context, session target.SessionID, method st
 
 type ownDeadline struct{}
 
-// within gives the calls made under it one deadline, in place of patience for each.
-func within(ctx context.Context, limit time.Duration, cause error) (context.Context, context.CancelFunc) {
+// withTimeLimit gives the calls made under it one shared deadline, in place of callTimeout for each.
+func withTimeLimit(ctx context.Context, limit time.Duration, cause error) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(context.WithValue(ctx, ownDeadline{}, true), limit, cause)
 }
 
@@ -152,7 +152,7 @@ type session interface {
 }
 
 func (c *conn) send(ctx context.Context, method string, params, result any) error {
-	return c.exchange(ctx, "", method, params, result)
+	return c.roundTrip(ctx, "", method, params, result)
 }
 
 func call[P, R any](ctx context.Context, s session, command cdp.Command[P, R], params P) (result R, err error) {
@@ -164,8 +164,8 @@ func do[P, R any](ctx context.Context, s session, command cdp.Command[P, R], par
 	return s.send(ctx, command.Method, params, new(cdp.Empty))
 }
 
-// post sends a command without waiting. A Chromium that has stopped reading is given up.
-func post[P, R any](c *conn, session target.SessionID, command cdp.Command[P, R], params P) {
+// sendAsync sends a command without waiting for its reply. If Chromium has stopped reading, it closes the connection.
+func sendAsync[P, R any](c *conn, session target.SessionID, command cdp.Command[P, R], params P) {
 	if message, err := c.compose(session, command.Method, params, nil); err == nil {
 		select {
 		case c.outbox <- message:
@@ -183,10 +183,10 @@ func handle[E any](message *cdproto.Message, kind cdp.Event[E], work func(E)) {
 	}
 }
 
-// refused reports whether an error is Chromium's answer to a call, as when its page has moved on.
-func refused(err error) bool {
-	_, is := errors.AsType[*cdproto.Error](err)
-	return is
+// isProtocolError reports whether Chromium itself refused a call, as it does when the page has been replaced.
+func isProtocolError(err error) bool {
+	_, lockedBool := errors.AsType[*cdproto.Error](err)
+	return lockedBool
 }
 
 func encode(value any) []byte {

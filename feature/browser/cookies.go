@@ -15,25 +15,25 @@ import (
 )
 
 const (
-	cookieFile    = home + "/cookies.json"
+	cookieFile    = stateDir + "/cookies.json"
 	maxCookieFile = 8 << 20
 )
 
-// jar is the cookies as they were last saved. Chromium's own file would lose the
-// cookies of a session, and all of the last half minute if its container is removed.
-type jar struct {
+// cookieJar is the cookies as they were last saved. Chromium's own file will not do: it leaves out session
+// cookies, and loses the last half minute's if the container is removed.
+type cookieJar struct {
 	mu    sync.Mutex
 	saved []byte
-	// secret holds the values that had a password in them, since that is forgotten when its task ends.
+	// secret holds the values that contained a password, which could not be recognised once its task has ended.
 	secret map[string]bool
 }
 
-// cookies are kept in the protocol's own form, which both of its calls take.
+// cookies is the form that Storage.getCookies returns and Storage.setCookies takes.
 type cookies struct {
 	List []map[string]any `json:"cookies"`
 }
 
-// restoreCookies passes over a file that is missing or damaged, and over each cookie that Chromium will not take.
+// restoreCookies ignores a missing or damaged file, and skips each cookie that Chromium refuses.
 func (c *chromium) restoreCookies(ctx context.Context) {
 	file, _, err := c.box.Open(ctx, cookieFile)
 	if err != nil {
@@ -44,14 +44,14 @@ func (c *chromium) restoreCookies(ctx context.Context) {
 	if json.NewDecoder(io.LimitReader(file, maxCookieFile)).Decode(&stored) != nil {
 		return
 	}
-	if refused(c.send(ctx, storage.SetCookies.Method, stored, new(any))) {
+	if isProtocolError(c.send(ctx, storage.SetCookies.Method, stored, new(any))) {
 		for one := range slices.Chunk(stored.List, 1) {
 			_ = c.send(ctx, storage.SetCookies.Method, cookies{one}, new(any))
 		}
 	}
 }
 
-// saveCookies writes them to the workspace if they have changed, but for any that holds a password.
+// saveCookies writes the cookies to the workspace if they have changed, leaving out any that holds a password.
 func (c *chromium) saveCookies(ctx context.Context, env *agent.ToolEnv) {
 	c.jar.mu.Lock()
 	defer c.jar.mu.Unlock()

@@ -25,20 +25,20 @@ func (w *window) openDialog() (d *dialog) {
 	return d
 }
 
-// onDialog leaves to the model only the dialogs that offer a choice.
+// onDialog answers at once any dialog that offers no choice. The others stay open for the model.
 func (w *window) onDialog(t *tab, e page.EventJavascriptDialogOpening) {
-	e.Message = bound(e.Message)
+	e.Message = limitLength(e.Message)
 	switch {
 	case e.Type == page.DialogTypeAlert:
 		w.note("An alert said: " + e.Message)
 		fallthrough
 	case e.Type == page.DialogTypeBeforeunload:
-		post(w.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+		sendAsync(w.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
 	case w.unattended || w.dialog != nil:
-		post(w.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
+		sendAsync(w.conn, t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
 	default:
 		w.dialog = &dialog{tab: t, EventJavascriptDialogOpening: e}
-		w.raise(t)
+		w.activate(t)
 		w.block()
 	}
 }
@@ -50,21 +50,28 @@ func (w *window) onDialogClosed(t *tab) {
 	}
 }
 
-func (s *step) answerDialog(ctx context.Context, a action) error {
-	d, accept := s.openDialog(), a.Do == "accept"
+// dialogs answers the confirm and prompt dialogs that pages open.
+type dialogs struct {
+	window *window
+	format *formatter
+	guard  *guard
+}
+
+func (ds dialogs) answerDialog(ctx context.Context, a action) error {
+	d, accept := ds.window.openDialog(), a.Do == "accept"
 	if d == nil {
 		return errors.New("no dialog is open; one that is drawn in the page has buttons to click")
 	}
 	if agent.Placeholder.MatchString(a.Text) {
 		return errors.New("a password goes only into a password field")
 	}
-	if accept && !d.approved && weighty().MatchString(d.Message) {
-		if done, err := s.approve(ctx, d.tab, say.BrowserAccept.With(s.writer.quoted(d.Message, 200)), 0); !done {
+	if accept && !d.approved && riskyLabel().MatchString(d.Message) {
+		if err := ds.guard.requireYes(ctx, d.tab, say.BrowserAccept.With(ds.format.quoted(d.Message, 200)), 0); err != nil {
 			return err
 		}
 	}
-	post(s.conn, d.tab.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: cmp.Or(a.Text, d.DefaultPrompt)})
-	if !s.await(ctx, patience, func() bool { return s.dialog != d }) {
+	sendAsync(ds.window.conn, d.tab.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: cmp.Or(a.Text, d.DefaultPrompt)})
+	if !ds.window.await(ctx, callTimeout, func() bool { return ds.window.dialog != d }) {
 		return errHung
 	}
 	return nil

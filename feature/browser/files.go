@@ -4,28 +4,46 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/dom"
-	"github.com/chromedp/cdproto/input"
+	"github.com/docker/go-units"
+
+	"deckhand/agent/workspace"
+	"deckhand/internal/lazy"
+	"deckhand/internal/trim"
+	"deckhand/sandbox"
+	"deckhand/store"
 )
 
 // startLimit is how long a file chooser or a download may take to begin.
 const startLimit = 10 * time.Second
 
+// fileTransfer moves files between pages and the conversation's folder.
+type fileTransfer struct {
+	window    *window
+	out       *resultWriter
+	finder    finder
+	pointer   pointer
+	navigator navigator
+	workspace *workspace.Workspace
+}
+
 // upload takes a file input, or any element whose click opens a file chooser.
-func (s *step) upload(ctx context.Context, a action) error {
-	source := s.env.Sandbox.Path(a.Path)
-	if strings.HasPrefix(source, home+"/") {
+func (f fileTransfer) upload(ctx context.Context, a action) error {
+	source := f.workspace.Path(a.Path)
+	if strings.HasPrefix(source, stateDir+"/") {
 		return errors.New("the browser's own files cannot be uploaded")
 	}
-	file, _, err := s.box.Open(ctx, source)
+	file, _, err := f.window.box.Open(ctx, source)
 	if err != nil {
 		return fmt.Errorf("%.100q cannot be read (%w); give the path of a file", a.Path, err)
 	}
 	_ = file.Close()
-	e, err := s.find(ctx, a.Element)
+	e, err := f.finder.find(ctx, a.Element)
 	if err != nil {
 		return err
 	}
@@ -33,48 +51,169 @@ func (s *step) upload(ctx context.Context, a action) error {
 	if e.Kind == "file" {
 		params.ObjectID, err = e.world.handle(ctx, e.ID)
 	} else {
-		s.locked(func() { t.chooser = 0 })
-		if err = s.click(ctx, a.Element, input.MouseButtonLeft, 1); err != nil || s.result.Question != nil {
+		f.window.locked(func() { t.chooser = 0 })
+		if err = f.pointer.click(ctx, a); err != nil {
 			return err
 		}
-		if !s.await(ctx, startLimit, func() bool { params.BackendNodeID = t.chooser; return t.chooser != 0 }) {
+		if !f.window.await(ctx, startLimit, func() bool { params.BackendNodeID = t.chooser; return t.chooser != 0 }) {
 			err = errors.New("it was clicked, but opened no file chooser")
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return dispatched(do(ctx, t, dom.SetFileInputFiles, params))
+	return inputError(do(ctx, t, dom.SetFileInputFiles, params))
 }
 
-func (s *step) download(ctx context.Context, a action) error {
-	s.collectDownloads(ctx) // so that an earlier one is not taken for this one
+func (f fileTransfer) download(ctx context.Context, a action) error {
+	f.collectDownloads(ctx) // so that an earlier download is not taken for this one
 	if a.Element != 0 {
-		if err := s.click(ctx, a.Element, input.MouseButtonLeft, 1); err != nil || s.result.Question != nil {
+		if err := f.pointer.click(ctx, a); err != nil {
 			return err
 		}
-		return s.awaitDownload(ctx)
+		return f.window.awaitDownload(ctx)
 	}
 	if a.URL != "" {
-		if err := s.navigate(ctx, a); err != nil || s.is(s.anyDownload) {
+		if err := f.navigator.navigate(ctx, a); err != nil || f.window.lockedBool(f.window.anyDownload) {
 			return err
 		}
-		s.settle(ctx) // it is a page or a picture, which the browser shows instead
+		f.window.waitUntilReady(ctx) // the browser showed the address instead of downloading it, so it is saved below
 	}
-	top, err := s.topOfFront(ctx)
+	top, err := f.window.activeWorld(ctx)
 	if err == nil {
 		_, err = run[any](ctx, top, "save")
 	}
 	if err != nil {
 		return err
 	}
-	return s.awaitDownload(ctx)
+	return f.window.awaitDownload(ctx)
 }
 
-func (s *step) anyDownload() bool { return s.downloading(func(*download) bool { return true }) }
+// collectDownloads moves the window's finished downloads into the conversation's folder.
+func (f fileTransfer) collectDownloads(ctx context.Context) {
+	f.window.await(ctx, downloadWait, func() bool {
+		return !f.window.downloading(func(d *download) bool { return d.running() && time.Since(d.began) < downloadWait })
+	})
+	all := map[string]download{}
+	f.window.locked(func() {
+		for id, d := range f.window.downloads {
+			if d.window == f.window {
+				if all[id] = *d; !d.running() {
+					delete(f.window.downloads, id)
+				}
+			}
+		}
+	})
+	for id, d := range all {
+		name := fileName(f.out.format.redact(d.name))
+		switch {
+		case d.running():
+			f.out.say("%q is still downloading; wait for it.", name)
+		case d.state != cdpbrowser.DownloadProgressStateCompleted:
+			f.out.say("The download of %q failed.", name)
+		default:
+			if err := f.keepDownload(ctx, id, name); err != nil {
+				f.out.say("The download of %q could not be saved: %v.", name, err)
+			}
+		}
+	}
+}
 
-func (s *step) awaitDownload(ctx context.Context) error {
-	if !s.await(ctx, startLimit, func() bool { return s.anyDownload() || s.dialog != nil }) {
+func (f fileTransfer) keepDownload(ctx context.Context, id, name string) error {
+	extension := path.Ext(name)
+	script := fmt.Sprintf(`mkdir -p %[1]s && cd %[1]s || exit; stem=%[2]s extension=%[3]s; name=$stem$extension
+for ((n = 2; n < 1000; n++)); do [ -e "$name" ] || break; name=$stem-$n$extension; done
+mv -T -- %[4]s "$name" && printf %%s "$name"`,
+		sandbox.Quote(f.workspace.Path("downloads")), sandbox.Quote(strings.TrimSuffix(name, extension)), sandbox.Quote(extension), path.Join(downloadDir, id))
+	moved, err := f.window.box.Shell(ctx, "/", script, time.Minute)
+	if err != nil || moved.Status != 0 {
+		return errors.Join(err, errors.New("it could not be moved into downloads/"))
+	}
+	name = path.Join("downloads", safeName(moved.Output)) // not fileName, which could cut off the number that the script added
+	file, err := f.workspace.Take(ctx, f.window.box, f.workspace.Path(name), f.out.roomToKeep())
+	if err == nil {
+		file.Name = name
+		f.out.result.Saved = append(f.out.result.Saved, file)
+	} else if !errors.Is(err, store.ErrTooLarge) {
+		return err
+	}
+	f.out.say("Downloaded %q (%s).", name, units.HumanSize(float64(file.Size)))
+	return nil
+}
+
+func safeName(name string) string { return unsafeName().ReplaceAllString(path.Base(name), "_") }
+
+// fileName makes a name from a site safe to use, and short enough to take a number.
+func fileName(name string) string {
+	name = safeName(name)
+	extension := path.Ext(name)
+	if len(extension) > 12 {
+		extension = ""
+	}
+	return trim.Head(strings.TrimSuffix(name, extension), 120) + extension
+}
+
+const (
+	downloadDir = stateDir + "/incoming"
+	// downloadWait is how long a step waits for a download. A slower one is reported by a later step.
+	downloadWait = 30 * time.Second
+	maxDownloads = 20
+	// maxKept bounds the gateway's copies of one step's downloads, which a page can start unasked.
+	maxKept = 200 << 20
+)
+
+var (
+	downloadID = lazy.Regexp(`^[0-9a-f-]{36}$`)
+	unsafeName = lazy.Regexp(`[^\pL\pN\pM._ ()+-]+|^[. -]+`)
+)
+
+type download struct {
+	window *window
+	name   string
+	began  time.Time
+	state  cdpbrowser.DownloadProgressState
+}
+
+func (d *download) running() bool { return d.state == cdpbrowser.DownloadProgressStateInProgress }
+
+func (c *chromium) onDownload(e cdpbrowser.EventDownloadWillBegin) {
+	if !downloadID().MatchString(e.GUID) {
+		return
+	}
+	for _, t := range c.tabs {
+		if _, here := t.frames[e.FrameID]; here && t.window != nil && !t.window.unattended && len(c.downloads) < maxDownloads {
+			c.downloads[e.GUID] = &download{t.window, limitLength(e.SuggestedFilename), time.Now(), cdpbrowser.DownloadProgressStateInProgress}
+			return
+		}
+	}
+	c.abandonDownload(e.GUID)
+}
+
+func (c *chromium) onDownloadProgress(e cdpbrowser.EventDownloadProgress) {
+	if d := c.downloads[e.GUID]; d != nil {
+		d.state = e.State
+	}
+}
+
+func (c *chromium) abandonDownload(id string) {
+	sendAsync(c.conn, "", cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: id})
+	delete(c.downloads, id)
+}
+
+// downloading reports whether any of the window's downloads meets a condition. It needs chromium.mu.
+func (w *window) downloading(condition func(*download) bool) bool {
+	for _, d := range w.downloads {
+		if d.window == w && condition(d) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *window) anyDownload() bool { return w.downloading(func(*download) bool { return true }) }
+
+func (w *window) awaitDownload(ctx context.Context) error {
+	if !w.await(ctx, startLimit, func() bool { return w.anyDownload() || w.dialog != nil }) {
 		return errors.New("no download began; if the file is shown now, use download with no element")
 	}
 	return nil

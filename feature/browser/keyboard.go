@@ -14,15 +14,11 @@ import (
 	"deckhand/agent"
 )
 
-// maxKeystrokes is how much of a text is typed key by key, as masks and suggestions need. The rest is pasted before it.
+// maxKeystrokes is how much of a text's end is typed key by key, as input masks and suggestion lists need. The start is pasted.
 const maxKeystrokes = 40
 
-const (
-	alt = 1 << iota
-	control
-	meta
-	shift
-)
+// The bits that the DevTools protocol gives the modifier keys.
+const alt, control, meta, shift = 1, 2, 4, 8
 
 var modifiers = map[string]int64{"alt": alt, "control": control, "ctrl": control, "meta": meta, "cmd": control, "shift": shift}
 
@@ -36,6 +32,14 @@ var namedKeys = sync.OnceValue(func() map[string]*kb.Key {
 	keys["space"], keys["enter"], keys["return"], keys["esc"] = kb.Keys[' '], kb.Keys['\r'], kb.Keys['\r'], keys["escape"]
 	return keys
 })
+
+// keyboard presses keys and fills in fields.
+type keyboard struct {
+	window  *window
+	finder  finder
+	guard   *guard
+	secrets agent.TaskSecrets
+}
 
 // parseKey reads a name such as "Enter" or "Control+a".
 func parseKey(name string) (key *kb.Key, held int64, err error) {
@@ -61,7 +65,7 @@ func parseKey(name string) (key *kb.Key, held int64, err error) {
 	return key, held, nil
 }
 
-func (t *tab) strike(ctx context.Context, key *kb.Key, held int64) error {
+func (t *tab) pressKey(ctx context.Context, key *kb.Key, held int64) error {
 	event := input.DispatchKeyEventParams{Type: kb.KeyDown, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows, Modifiers: held}
 	if key.Shift {
 		event.Modifiers |= shift
@@ -70,60 +74,60 @@ func (t *tab) strike(ctx context.Context, key *kb.Key, held int64) error {
 		event.Text, event.UnmodifiedText = key.Text, key.Unmodified
 	}
 	if err := do(ctx, t, input.DispatchKeyEvent, event); err != nil {
-		return dispatched(err)
+		return inputError(err)
 	}
 	event.Type, event.Text, event.UnmodifiedText = kb.KeyUp, "", ""
-	return dispatched(do(ctx, t, input.DispatchKeyEvent, event))
+	return inputError(do(ctx, t, input.DispatchKeyEvent, event))
 }
 
-func (s *step) press(ctx context.Context, a action) error {
+func (k keyboard) press(ctx context.Context, a action) error {
 	key, held, err := parseKey(a.Text)
 	if err != nil {
 		return err
 	}
 	copies := held&(control|meta) != 0 && (key.Key == "c" || key.Key == "x" || key.Key == "Insert") || held&shift != 0 && key.Key == "Delete"
-	if copies && s.is(func() bool { return len(s.sealed) > 0 }) {
+	if copies && k.window.lockedBool(func() bool { return len(k.window.passwordOrigins) > 0 }) {
 		return errors.New("nothing can be copied once a password has been typed; type the text instead")
 	}
-	top, err := s.topOfFront(ctx)
+	top, err := k.window.activeWorld(ctx)
 	if err != nil {
 		return err
 	}
 	if a.Element != 0 {
-		e, _, err := s.aim(ctx, a.Element)
+		e, _, err := k.finder.locate(ctx, a.Element)
 		if err == nil {
-			_, err = s.attempt(ctx, a.Element, e, "focusOn")
+			_, err = k.finder.runOn(ctx, a.Element, e, "focusOn")
 		}
 		if err != nil {
 			return err
 		}
 	}
 	if key.Key == "Enter" || key.Key == " " {
-		if done, err := s.approveInput(ctx, top, 0, key.Key); !done {
+		if err := k.guard.checkInput(ctx, top, 0, key.Key); err != nil {
 			return err
 		}
 	}
-	return top.tab.strike(ctx, key, held)
+	return top.tab.pressKey(ctx, key, held)
 }
 
-func (s *step) typeText(ctx context.Context, a action) error {
-	e, _, err := s.aim(ctx, a.Element)
+func (k keyboard) typeText(ctx context.Context, a action) error {
+	e, _, err := k.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
 	if agent.Placeholder.MatchString(a.Text) {
-		return s.fillPassword(ctx, a, e)
+		return k.fillPassword(ctx, a, e)
 	}
-	ready, err := s.attempt(ctx, a.Element, e, "readyToType", a.Text)
+	ready, err := k.finder.runOn(ctx, a.Element, e, "readyToType", a.Text)
 	if err != nil || ready.Done {
 		return err
 	}
-	if ready.OneLine { // there even a pasted line break sends the form
+	if ready.OneLine { // in a one-line field even a pasted line break submits the form
 		a.Text = strings.Join(strings.FieldsFunc(a.Text, func(r rune) bool { return r == '\r' || r == '\n' }), " ")
 	}
 	t, letters := e.world.tab, []rune(a.Text)
 	if len(letters) == 0 {
-		return t.strike(ctx, kb.Keys['\b'], 0)
+		return t.pressKey(ctx, kb.Keys['\b'], 0)
 	}
 	paste := func(text []rune) error {
 		return do(ctx, t, input.InsertText, input.InsertTextParams{Text: string(text)})
@@ -139,7 +143,7 @@ func (s *step) typeText(ctx context.Context, a action) error {
 			break
 		}
 		if key := kb.Keys[letter]; key != nil && letter >= ' ' && letter <= '~' {
-			err = t.strike(ctx, key, 0)
+			err = t.pressKey(ctx, key, 0)
 		} else {
 			err = paste([]rune{letter})
 		}
@@ -147,13 +151,25 @@ func (s *step) typeText(ctx context.Context, a action) error {
 	return err
 }
 
-func (s *step) choose(ctx context.Context, a action) error {
-	e, _, err := s.aim(ctx, a.Element)
+func (k keyboard) selectOption(ctx context.Context, a action) error {
+	e, _, err := k.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
-	if _, err = s.attempt(ctx, a.Element, e, "choose", a.Text); errors.Is(err, errDialog) {
+	if _, err = k.finder.runOn(ctx, a.Element, e, "choose", a.Text); errors.Is(err, errDialog) {
 		return nil
 	}
+	return err
+}
+
+func (k keyboard) fillPassword(ctx context.Context, a action, e *element) error {
+	secret, known := k.secrets.Get(strings.TrimSpace(a.Text))
+	if !known {
+		return errors.New("that is not a password that is held now; type the placeholder alone, or use ask_password again")
+	}
+	if !k.window.claimOrigin(secret.Site, k.window.passwordOrigins, k.window.scriptOrigins) {
+		return errors.New("a script has run on that site, so it cannot be given a password; restart the browser first")
+	}
+	_, err := k.finder.runOn(ctx, a.Element, e, "fillSecret", secret.Site, secret.Value)
 	return err
 }

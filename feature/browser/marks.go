@@ -2,14 +2,17 @@ package browser
 
 import (
 	"bytes"
+	"encoding/binary"
 	"image"
 	"image/color"
 	"image/jpeg"
+	"slices"
 	"strconv"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/inconsolata"
 	"golang.org/x/image/math/fixed"
+	"golang.org/x/sync/errgroup"
 )
 
 var markColours = []color.RGBA{
@@ -23,7 +26,7 @@ type canvas struct{ *image.YCbCr }
 
 func newCanvas(screenshot []byte) (canvas, error) {
 	size, err := jpeg.DecodeConfig(bytes.NewReader(screenshot))
-	// It comes from a sandbox, and the work of decoding grows with its size and its scans.
+	// The JPEG is untrusted, and the work of decoding grows with its size and its number of scans.
 	scans := bytes.Count(screenshot, []byte{0xff, 0xda})
 	if err != nil || scans > 3 || size.Width*size.Height == 0 || size.Width > 2*width || size.Height > 2*height {
 		return canvas{}, errNoPicture
@@ -46,7 +49,7 @@ func (c canvas) fill(area image.Rectangle, with color.Color) {
 	paint, _ := color.YCbCrModel.Convert(with).(color.YCbCr)
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
-			if c.Y[c.YOffset(x, y)] = paint.Y; x%2 == 0 && y%2 == 0 || area.Dx() > 1 { // a lone pixel shares its colour
+			if c.Y[c.YOffset(x, y)] = paint.Y; x%2 == 0 && y%2 == 0 || area.Dx() > 1 { // four pixels share one colour sample, which a single pixel sets only from the top left
 				c.Cb[c.COffset(x, y)], c.Cr[c.COffset(x, y)] = paint.Cb, paint.Cr
 			}
 		}
@@ -74,8 +77,43 @@ func (c canvas) marked(elements []*element) ([]byte, error) {
 			pen.DrawString(number)
 		})
 	}
-	for _, draw := range labels { // above every line
+	for _, draw := range labels { // last, so that no outline crosses a number
 		draw()
 	}
 	return encodeJPEG(c.YCbCr)
+}
+
+// encodeJPEG encodes horizontal bands of a picture in parallel, since on one core encoding is a third of the time that
+// it takes to observe a page. All bands have the same tables, so JPEG restart markers can join them into one file.
+func encodeJPEG(picture *image.YCbCr) ([]byte, error) {
+	const (
+		block, bandHeight                                = 16, 128
+		frame, restartInterval, scan, restart, endOfFile = 0xc0, 0xdd, 0xda, 0xd0, 0xd9
+	)
+	size := picture.Rect.Size()
+	bands := make([]bytes.Buffer, (size.Y+bandHeight-1)/bandHeight)
+	var group errgroup.Group
+	for i := range bands {
+		band := picture.SubImage(image.Rect(0, i*bandHeight, size.X, (i+1)*bandHeight))
+		group.Go(func() error { return jpeg.Encode(&bands[i], band, &jpeg.Options{Quality: jpegQuality}) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	first := bands[0].Bytes()
+	next := func(segment int) int { return segment + 2 + int(binary.BigEndian.Uint16(first[segment+2:])) }
+	at := 2
+	for ; first[at+1] != scan; at = next(at) {
+		if first[at+1] == frame {
+			binary.BigEndian.PutUint16(first[at+5:], uint16(size.Y))
+		}
+	}
+	blocksInBand := (size.X + block - 1) / block * bandHeight / block
+	whole := slices.Concat(first[:at], binary.BigEndian.AppendUint16([]byte{0xff, restartInterval, 0, 4}, uint16(blocksInBand)), first[at:next(at)])
+	for i, band := range bands {
+		whole = append(append(whole, band.Bytes()[next(at):band.Len()-2]...), 0xff, restart+byte(i%8))
+	}
+	whole[len(whole)-1] = endOfFile
+	return whole, nil
 }

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	neturl "net/url"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -15,108 +15,110 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/feature/internal/page"
 	"deckhand/feature/publish"
 	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
-// margin is room in a result for what the loop and the quotation add.
-const margin = 700
+// resultMargin is the room left in a result for what the agent's loop and the <untrusted> tags add.
+const resultMargin = 700
 
-// state is a page in words. Its heading stays in the model's view when the rest is outdated.
-type state struct{ heading, body string }
+// pageState is a page as text. The model goes on seeing its heading after its body has been dropped as outdated.
+type pageState struct{ heading, body string }
 
-// keptPage saves storing the same text at every step.
+// keptPage is the page text that was stored last, so that the same text is not stored again at every step.
 type keptPage struct {
 	sum  [sha256.Size]byte
 	file store.File
 }
 
-// observe looks at the tab in front, and adds its text and its picture to the result.
-func (s *step) observe(ctx context.Context) (state, error) {
-	if !s.alive() {
-		return state{}, errGone
+// observer describes pages for the model, and keeps their text so that quotes can be checked.
+type observer struct {
+	window *window
+	out    *resultWriter
+	camera camera
+	env    *agent.ToolEnv
+}
+
+// observe describes the active tab, and adds its whole text and its screenshot to the result.
+func (o observer) observe(ctx context.Context) (pageState, error) {
+	if d := o.window.openDialog(); d != nil {
+		return pageState{o.heading(d.tab, ""), fmt.Sprintf("A %.20s dialog is open, and waits for accept or dismiss: %s", d.Type, o.out.format.quoted(d.Message, 1000))}, nil
 	}
-	var notes []string
-	s.locked(func() { notes, s.notes = s.notes, nil })
-	refusals := s.refusals() // of which the last will do, when a page asks for a dozen trackers
-	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.box.WatchRefusals()
-	for _, note := range notes {
-		s.quote(trim.Clip(s.writer.plain(note), 500))
+	if o.out.replacesView {
+		return pageState{}, nil
 	}
-	if d := s.openDialog(); d != nil {
-		return state{s.heading(d.tab, ""), fmt.Sprintf("A %.20s dialog is open, and waits for accept or dismiss: %s", d.Type, s.writer.quoted(d.Message, 1000))}, nil
-	}
-	if s.enough {
-		return state{}, nil
-	}
-	t, err := s.front(ctx)
+	t, err := o.window.activeTab(ctx)
 	if err != nil {
-		return state{}, err
+		return pageState{}, err
 	}
 	var taken func() (canvas, error)
-	before := s.place()
-	if s.env.Sees() && t.address() != blank {
+	before := o.window.currentPage()
+	if o.env.Sees() && t.address() != blankURL {
 		taken = t.startCanvas(ctx)
 	}
-	v, err := s.survey(ctx, t)
+	v, err := o.window.readView(ctx, t)
 	if err != nil {
-		return state{}, err
+		return pageState{}, err
 	}
-	s.number(v)
-	heading := s.heading(t, v.Title)
-	room := agent.MaxResult - margin - len(heading) - len(history.Lines(s.account...)) - len(history.Lines(s.output...))
-	body := cmp.Or(s.writer.view(v, room), "(Nothing is in view.)")
+	o.window.assignNumbers(v)
+	if slices.ContainsFunc(v.elements, isCaptcha) {
+		o.out.result.Advice = captchaAdvice
+	}
+	heading := o.heading(t, v.Title)
+	room := agent.MaxResult - resultMargin - len(heading) - len(history.Lines(o.out.ownLines...)) - len(history.Lines(o.out.pageLines...))
+	body := cmp.Or(o.out.format.view(v, room), "(Nothing is in view.)")
 	const least = 400
-	if fitting := s.env.Fit(ctx)(body); fitting < len(body) { // the model's window is small
-		body = s.writer.view(v, max(fitting, least))
+	if fitting := o.env.Fit(ctx)(body); fitting < len(body) { // the model's context is too small for it
+		body = o.out.format.view(v, max(fitting, least))
 	}
 	if v.Above > 4 || v.Below > 4 {
 		body += fmt.Sprintf("\n(%.1f screens above, %.1f below)", v.Above/height, max(v.Below, 0)/height)
 	}
-	if t.address() == blank && len(v.elements) <= 1 {
-		return state{heading, body}, nil
+	if t.address() == blankURL && len(v.elements) <= 1 {
+		return pageState{heading, body}, nil
 	}
-	var reading errgroup.Group // the page is idle while its picture is marked
+	var reading errgroup.Group // the text is read while the gateway draws on the screenshot
 	reading.Go(func() error {
 		text, err := v.wholeText(ctx)
 		if err != nil {
 			return err
 		}
-		return s.keepPage(t.address(), v.Title, text)
+		return o.keepPage(t.address(), v.Title, text)
 	})
-	if s.env.Sees() {
-		if taken == nil || v.Masked || s.place() != before {
+	if o.env.Sees() {
+		if taken == nil || v.Masked || o.window.currentPage() != before {
 			taken = t.startCanvas(ctx)
 		}
-		picture, err := s.markedPicture(v, taken)
+		picture, err := o.camera.markedPicture(v, taken)
 		if err == nil {
-			s.result.Images = []store.File{picture}
-		} else if errors.Is(err, errEchoed) {
-			s.say("There is no screenshot, because the page shows a password.")
+			o.out.result.Images = []store.File{picture}
+		} else if errors.Is(err, errShowsPassword) {
+			o.out.say("There is no screenshot, because the page shows a password.")
 		}
 	}
 	if err := reading.Wait(); err != nil {
-		return state{}, err
+		return pageState{}, err
 	}
-	return state{heading, body}, nil
+	return pageState{heading, body}, nil
 }
 
-func (s *step) heading(front *tab, title string) string {
+func (o observer) heading(active *tab, title string) string {
 	var lines, others []string
-	s.locked(func() {
-		line := fmt.Sprintf("Tab %d: %s", front.number, trim.Clip(s.redact(front.url), 300))
+	o.window.locked(func() {
+		line := fmt.Sprintf("Tab %d: %s", active.number, trim.Clip(o.out.format.redact(active.url), 300))
 		if title != "" {
-			line += " " + s.writer.quoted(title, 120)
+			line += " " + o.out.format.quoted(title, 120)
 		}
-		if front.status >= http.StatusBadRequest {
-			line += fmt.Sprintf(" (HTTP status %d)", front.status)
+		if active.status >= http.StatusBadRequest {
+			line += fmt.Sprintf(" (HTTP status %d)", active.status)
 		}
 		lines = append(lines, line)
-		for _, t := range s.open {
-			if t != front {
-				others = append(others, fmt.Sprintf("%d: %s", t.number, trim.Clip(s.redact(t.url), 80)))
+		for _, t := range o.window.open {
+			if t != active {
+				others = append(others, fmt.Sprintf("%d: %s", t.number, trim.Clip(o.out.format.redact(t.url), 80)))
 			}
 		}
 	})
@@ -132,7 +134,7 @@ func (v *view) wholeText(ctx context.Context) (string, error) {
 	left := maxPageText
 	for _, w := range v.worlds {
 		text, err := run[string](ctx, w, "wholeText", max(left, 0))
-		if err != nil && !refused(err) {
+		if err != nil && !isProtocolError(err) {
 			return "", err
 		}
 		texts, left = append(texts, trim.Clip(text, 3*left)), left-len(text)
@@ -141,40 +143,78 @@ func (v *view) wholeText(ctx context.Context) (string, error) {
 }
 
 // keepPage records what the model was shown of a page, so that quotes can be checked.
-func (s *step) keepPage(url, title, text string) error {
-	text = s.redact(text)
-	if sum := sha256.Sum256([]byte(text)); sum != s.kept.sum {
-		file, err := s.env.Files.Keep("page.md", strings.NewReader(text), int64(len(text)))
+func (o observer) keepPage(address, title, text string) error {
+	text = o.out.format.redact(text)
+	if sum := sha256.Sum256([]byte(text)); sum != o.window.kept.sum {
+		file, err := o.env.Files.Keep("page.md", strings.NewReader(text), int64(len(text)))
 		if err != nil {
 			return err
 		}
-		s.kept = keptPage{sum, file}
+		o.window.kept = keptPage{sum, file}
 	}
-	s.result.Pages = []store.Page{{URL: s.redact(url), Title: s.redact(bound(title)), Text: s.kept.file, Own: s.couldHaveWritten(url) || publish.IsPreview(s.env.Store, url)}}
+	o.out.result.Pages = []store.Page{{URL: o.out.format.redact(address), Title: o.out.format.redact(limitLength(title)), Text: o.window.kept.file, Own: o.window.modelCouldHaveWritten(address) || publish.IsPreview(o.env.Store, address)}}
 	return nil
 }
 
 // ownHost matches the names under which Chromium reaches its own sandbox.
 var ownHost = lazy.Regexp(`(?i)^(?:(?:.*\.)?localhost\.?|127\.0\.0\.1|::1)$`)
 
-func (c *chromium) couldHaveWritten(address string) bool {
-	u, err := neturl.Parse(address)
-	return err != nil || ownHost().MatchString(u.Hostname()) || c.is(func() bool { return c.scripted[u.Scheme+"://"+u.Host] })
+func (c *chromium) modelCouldHaveWritten(address string) bool {
+	u, err := url.Parse(address)
+	return err != nil || ownHost().MatchString(u.Hostname()) || c.lockedBool(func() bool { return c.scriptOrigins[u.Scheme+"://"+u.Host] })
 }
 
-// write puts the result into words.
-func (s *step) write(now state) {
-	compose := func(page ...string) string {
-		if quoted := history.Lines(slices.Concat(s.output, page)...); quoted != "" {
-			return history.Lines(history.Lines(s.account...), history.Untrusted(quoted))
+// extractBytes is how much of a page one extract gives.
+const extractBytes = maxOutput - 500
+
+// extract gives the model a part of the whole page, as Markdown.
+func (o observer) extract(ctx context.Context, a action) error {
+	v, err := o.window.activeView(ctx)
+	if err != nil {
+		return err
+	}
+	whole, err := o.markdown(ctx, v)
+	if err != nil {
+		return err
+	}
+	t := v.worlds[0].tab
+	if a.Offset < 0 || int(a.Offset) > len(whole) {
+		return fmt.Errorf("offset must be from 0 to %d", len(whole))
+	}
+	from := trim.RuneStart(whole, int(a.Offset))
+	to := trim.RuneStart(whole, min(len(whole), from+max(extractBytes-len(history.Lines(o.out.pageLines...)), 0)))
+	if o.out.quote(o.heading(t, v.Title) + "\n" + whole[from:to]); to < len(whole) {
+		o.out.say("This is up to byte %d of %d. To read on, extract with offset %[1]d.", to, len(whole))
+	}
+	o.out.replacesView = !o.out.acted
+	return o.keepPage(t.address(), v.Title, whole)
+}
+
+// markdown is the page, and then its frames in view.
+func (o observer) markdown(ctx context.Context, v *view) (string, error) {
+	var texts []string
+	left := 3 * maxPageText // long addresses in links can make Markdown far larger than its page
+	for i, w := range v.worlds {
+		isFrame, limit := i > 0, maxPageText
+		if isFrame {
+			limit /= 8
 		}
-		return history.Lines(s.account...)
+		drawn, err := run[markup](ctx, w, "markup", limit)
+		if err != nil {
+			return "", err
+		}
+		address, err := url.Parse(o.out.format.redact(drawn.URL))
+		if err != nil {
+			address = new(url.URL)
+		}
+		read, err := page.Read([]byte(o.out.format.redact(drawn.HTML)), address)
+		if err != nil && !isFrame {
+			return "", err
+		}
+		texts = append(texts, read.Whole)
+		if left -= len(read.Whole); left <= 0 {
+			break
+		}
 	}
-	s.result.Text = compose(now.heading, now.body)
-	if now.body != "" {
-		s.result.Brief = history.Lines(compose(now.heading), "(This view of the page is outdated and left out.)")
-	}
-	if planDue(append(history.ResultsOf(toolName, s.env.Events()), &s.result)) {
-		s.result.Advice = planReminder
-	}
+	return history.Lines(texts...), nil
 }

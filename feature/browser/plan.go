@@ -32,7 +32,7 @@ type record struct {
 	Plan plan `json:"plan,omitzero"`
 	// PlanAsked is set if the call was refused for want of a plan.
 	PlanAsked bool `json:"plan_asked,omitempty"`
-	// LastNumber is the highest that an element has been given so far.
+	// LastNumber is the highest number that an element has been given so far.
 	LastNumber int `json:"last_number,omitempty"`
 }
 
@@ -57,7 +57,7 @@ func latestPlan(results []*store.Result) []say.Text {
 	return nil
 }
 
-// check insists on a plan that is due, but only once, so that a model that cannot write one still gets on.
+// check refuses a call that lacks a plan when one is due, but not twice running, so that a model that cannot write one still gets on.
 func (p plan) check(events []store.Event) error {
 	earlier := history.ResultsOf(toolName, events)
 	if p != (plan{}) || !planDue(earlier) || len(earlier) > 0 && recordOf(earlier[len(earlier)-1]).PlanAsked {

@@ -9,8 +9,16 @@ import (
 	"github.com/chromedp/cdproto/input"
 )
 
-// dispatched passes over the errors which show that an input took effect.
-func dispatched(err error) error {
+// pointer does what a mouse does.
+type pointer struct {
+	window *window
+	out    *resultWriter
+	finder finder
+	guard  *guard
+}
+
+// inputError drops the errors that only show that an input took effect: it opened a dialog, or closed its tab.
+func inputError(err error) error {
 	if errors.Is(err, errDialog) || errors.Is(err, errClosed) {
 		return nil
 	}
@@ -22,33 +30,30 @@ func (t *tab) mouse(ctx context.Context, kind input.DispatchMouseEventType, at p
 	if button == input.MouseButtonLeft && kind != input.DispatchMouseEventTypeMouseReleased {
 		event.Buttons = 1
 	}
-	return dispatched(do(ctx, t, input.DispatchMouseEvent, event))
+	return inputError(do(ctx, t, input.DispatchMouseEvent, event))
 }
 
 func (t *tab) move(ctx context.Context, to point) error {
 	return t.mouse(ctx, input.DispatchMouseEventTypeMouseMoved, to, input.MouseButtonNone, 0)
 }
 
-func clicker(button input.MouseButton, clicks int64) func(*step, context.Context, action) error {
-	return func(s *step, ctx context.Context, a action) error { return s.click(ctx, a.Element, button, clicks) }
-}
-
-func (s *step) click(ctx context.Context, n number, button input.MouseButton, clicks int64) error {
-	e, at, err := s.aim(ctx, n)
+// click is one click of the left button, unless the action is double_click or right_click.
+func (p pointer) click(ctx context.Context, a action) error {
+	e, at, err := p.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
 	if e.Kind == frameKind {
 		return errors.New("that is a frame; click one of the elements in it")
 	}
-	if button == input.MouseButtonLeft {
-		before := s.approved
-		if done, err := s.approveInput(ctx, e.world, e.ID, ""); !done {
-			return err
-		}
-		if s.approved != before {
-			clicks = 1 // a double click would pay twice on one yes
-		}
+	button, clicks := input.MouseButtonLeft, int64(1)
+	if a.Do == "right_click" {
+		button = input.MouseButtonRight
+	} else if err := p.guard.checkInput(ctx, e.world, e.ID, ""); err != nil {
+		return err
+	}
+	if isApproved := p.guard.usedYes && !p.out.acted; a.Do == "double_click" && !isApproved { // a double click could pay twice on one yes
+		clicks = 2
 	}
 	t := e.world.tab
 	err = t.move(ctx, at)
@@ -60,8 +65,8 @@ func (s *step) click(ctx context.Context, n number, button input.MouseButton, cl
 	return err
 }
 
-func (s *step) hover(ctx context.Context, a action) error {
-	e, at, err := s.aim(ctx, a.Element)
+func (p pointer) hover(ctx context.Context, a action) error {
+	e, at, err := p.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
@@ -69,16 +74,16 @@ func (s *step) hover(ctx context.Context, a action) error {
 }
 
 // drag serves both pages that follow the mouse and those that use the browser's own drag and drop.
-func (s *step) drag(ctx context.Context, a action) error {
-	e, from, err := s.aim(ctx, a.Element)
+func (p pointer) drag(ctx context.Context, a action) error {
+	e, from, err := p.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
 	t, to := e.world.tab, from.plus(point{a.X, a.Y})
 	if a.To != 0 {
-		target, err := s.find(ctx, a.To)
+		target, err := p.finder.find(ctx, a.To)
 		if err == nil {
-			to, err = s.pointOn(ctx, a.To, target)
+			to, err = p.finder.pointOn(ctx, a.To, target)
 		}
 		if err != nil {
 			return err
@@ -86,12 +91,12 @@ func (s *step) drag(ctx context.Context, a action) error {
 	} else if math.Hypot(a.X, a.Y) < 10 {
 		return errors.New("give to, or x and y of at least 10 pixels") // less would be a click
 	}
-	if done, err := s.approveInput(ctx, e.world, e.ID, ""); !done { // as on "Slide to pay"
+	if err := p.guard.checkInput(ctx, e.world, e.ID, ""); err != nil { // as on "Slide to pay"
 		return err
 	}
-	s.locked(func() { t.dragged = nil })
-	post(s.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
-	defer post(s.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
+	p.window.locked(func() { t.dragged = nil })
+	sendAsync(p.window.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
+	defer sendAsync(p.window.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
 	if err = t.move(ctx, from); err == nil {
 		err = t.mouse(ctx, input.DispatchMouseEventTypeMousePressed, from, input.MouseButtonLeft, 1)
 	}
@@ -102,10 +107,10 @@ func (s *step) drag(ctx context.Context, a action) error {
 		}
 	}
 	var data *input.DragData
-	s.locked(func() { data = t.dragged })
+	p.window.locked(func() { data = t.dragged })
 	for _, kind := range []input.DispatchDragEventType{input.DispatchDragEventTypeDragEnter, input.DispatchDragEventTypeDragOver, input.DispatchDragEventTypeDrop} {
 		if data != nil && err == nil {
-			err = dispatched(do(ctx, t, input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: to.X, Y: to.Y, Data: data}))
+			err = inputError(do(ctx, t, input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: to.X, Y: to.Y, Data: data}))
 		}
 	}
 	if err != nil {
@@ -114,22 +119,21 @@ func (s *step) drag(ctx context.Context, a action) error {
 	return t.mouse(ctx, input.DispatchMouseEventTypeMouseReleased, to, input.MouseButtonLeft, 1)
 }
 
-func (s *step) scroll(ctx context.Context, a action) error {
-	w, err := s.topOfFront(ctx)
+func (p pointer) scroll(ctx context.Context, a action) error {
+	w, err := p.window.activeWorld(ctx)
 	if err != nil {
 		return err
 	}
 	id := 0
 	if a.Element != 0 {
-		e, err := s.find(ctx, a.Element)
+		e, err := p.finder.find(ctx, a.Element)
+		if err == nil && e.Kind == frameKind {
+			w, err = e.world.inside(ctx, e.ID)
+		} else if err == nil {
+			w, id = e.world, e.ID
+		}
 		if err != nil {
 			return err
-		}
-		if w, id = e.world, e.ID; e.Kind == frameKind {
-			if w, err = w.inside(ctx, id); err != nil {
-				return err
-			}
-			id = 0
 		}
 	}
 	if a.Text != "" {
@@ -145,7 +149,7 @@ func (s *step) scroll(ctx context.Context, a action) error {
 	const overlap = 0.9 // so that a line at the edge, or under a fixed bar, is not missed
 	moved, err := run[bool](ctx, w, "scroll", id, a.X*overlap, a.Y*overlap)
 	if err == nil && !moved {
-		s.say("It scrolls no further that way.")
+		p.out.say("It scrolls no further that way.")
 	}
 	return err
 }

@@ -15,16 +15,16 @@ import (
 
 // A page with less than thinText characters is given thinWait to draw more, as one behind a spinner will.
 const (
-	thinText = 200
-	thinWait = 2 * time.Second
+	sparseText = 200
+	sparseWait = 2 * time.Second
 )
 
 var errOwnHost = errors.New("for the browser, localhost is the sandbox and not that site")
 
 type markup struct{ URL, HTML string }
 
-// Render returns a page as its scripts have drawn it, in UTF-8. Of found, it sets the
-// address where it ended up, and Own. It uses a tab of its own, which has the person's cookies.
+// Render returns a page as its scripts have drawn it, in UTF-8. In found it sets only URL, which is
+// where the page ended up, and Own. It uses a tab of its own, which has the person's cookies.
 func (b *Browser) Render(ctx context.Context, env *agent.ToolEnv, address string) (found store.Page, html []byte, err error) {
 	if u, err := url.Parse(address); err == nil && ownHost().MatchString(u.Hostname()) {
 		return found, nil, errOwnHost
@@ -42,7 +42,7 @@ func (b *Browser) Render(ctx context.Context, env *agent.ToolEnv, address string
 		if drawn, err = w.render(ctx, address); err != nil && len(refusals()) > 0 {
 			err = fmt.Errorf("%w. %s", err, strings.Join(refusals(), " "))
 		}
-		found = store.Page{URL: env.Secrets.Redact(drawn.URL), Own: c.couldHaveWritten(drawn.URL)}
+		found = store.Page{URL: env.Secrets.Redact(drawn.URL), Own: c.modelCouldHaveWritten(drawn.URL)}
 		return err
 	})
 	return found, []byte(env.Secrets.Redact(drawn.HTML)), err
@@ -60,17 +60,17 @@ func (w *window) render(ctx context.Context, address string) (markup, error) {
 	}
 	var top *world
 	for began := time.Now(); ; {
-		w.settle(ctx)
-		v, err := w.survey(ctx, t) // which finds closed shadow roots
+		w.waitUntilReady(ctx)
+		v, err := w.readView(ctx, t) // this also opens closed shadow roots to the scripts
 		if err != nil {
 			return markup{}, err
 		}
 		top = v.worlds[0]
-		if text, _ := run[string](ctx, top, "wholeText", thinText); len(text) >= thinText || time.Since(began) > thinWait {
+		if text, _ := run[string](ctx, top, "wholeText", sparseText); len(text) >= sparseText || time.Since(began) > sparseWait {
 			break
 		}
 	}
-	if w.is(func() bool { return t.status >= 400 }) {
+	if w.lockedBool(func() bool { return t.status >= 400 }) {
 		return markup{}, errors.New("the site answered the browser with an error page")
 	}
 	return run[markup](ctx, top, "markup", maxPageText)

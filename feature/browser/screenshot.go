@@ -12,17 +12,18 @@ import (
 
 	"github.com/chromedp/cdproto/page"
 
+	"deckhand/agent/workspace"
 	"deckhand/store"
 )
 
 const maxScreenshot, jpegQuality = 3 << 20, 75
 
 var (
-	errEchoed    = errors.New("the page shows a password, so no screenshot is taken")
-	errNoPicture = errors.New("the browser gave no usable screenshot")
+	errShowsPassword = errors.New("the page shows a password, so no screenshot is taken")
+	errNoPicture     = errors.New("the browser gave no usable screenshot")
 )
 
-func (t *tab) photograph(ctx context.Context) ([]byte, error) {
+func (t *tab) capture(ctx context.Context) ([]byte, error) {
 	shot, err := call(ctx, t, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(jpegQuality)), OptimizeForSpeed: new(true),
 	})
@@ -32,10 +33,10 @@ func (t *tab) photograph(ctx context.Context) ([]byte, error) {
 	return shot.Data, err
 }
 
-// startCanvas has a screenshot taken, and returns a function that waits for it.
+// startCanvas begins a screenshot, and returns a function that waits for it.
 func (t *tab) startCanvas(ctx context.Context) func() (canvas, error) {
 	wait := sync.OnceValues(func() (canvas, error) {
-		screenshot, err := t.photograph(ctx)
+		screenshot, err := t.capture(ctx)
 		if err != nil {
 			return canvas{}, err
 		}
@@ -45,57 +46,64 @@ func (t *tab) startCanvas(ctx context.Context) func() (canvas, error) {
 	return wait
 }
 
-func (s *step) showsPassword(v *view) bool {
-	checker := writer{redact: s.redact}
+// camera takes screenshots for the model and the person, but none that would show a password.
+type camera struct {
+	window    *window
+	out       *resultWriter
+	files     workspace.Files
+	workspace *workspace.Workspace
+}
+
+func (c camera) showsPassword(v *view) bool {
+	checker := formatter{redact: c.out.format.redact}
 	text := checker.lines(v, maxPageText)
-	return checker.echoed || s.redact(text) != text
+	return checker.sawPassword || c.out.format.redact(text) != text
 }
 
-// photograph takes a JPEG of the view's tab, unless that shows a password.
-func (s *step) photograph(ctx context.Context, v *view) ([]byte, error) {
-	if s.showsPassword(v) {
-		return nil, errEchoed
+// capture takes a JPEG of the active tab, unless that shows a password.
+func (c camera) capture(ctx context.Context) ([]byte, error) {
+	v, err := c.window.activeView(ctx)
+	if err != nil {
+		return nil, err
+	} else if c.showsPassword(v) {
+		return nil, errShowsPassword
 	}
-	return v.worlds[0].tab.photograph(ctx)
+	return v.worlds[0].tab.capture(ctx)
 }
 
-func (s *step) keepPicture(picture []byte, err error) (store.File, error) {
+func (c camera) keepPicture(picture []byte, err error) (store.File, error) {
 	if err != nil {
 		return store.File{}, err
 	}
-	return s.env.Files.Keep("screenshot.jpg", bytes.NewReader(picture), maxScreenshot)
+	return c.files.Keep("screenshot.jpg", bytes.NewReader(picture), maxScreenshot)
 }
 
 // markedPicture is the screenshot for the model.
-func (s *step) markedPicture(v *view, taken func() (canvas, error)) (store.File, error) {
-	if s.showsPassword(v) {
-		return store.File{}, errEchoed
+func (c camera) markedPicture(v *view, taken func() (canvas, error)) (store.File, error) {
+	if c.showsPassword(v) {
+		return store.File{}, errShowsPassword
 	}
-	c, err := taken()
+	picture, err := taken()
 	if err != nil {
 		return store.File{}, err
 	}
-	return s.keepPicture(c.marked(v.elements))
+	return c.keepPicture(picture.marked(v.elements))
 }
 
-func (s *step) screenshot(ctx context.Context, _ action) error {
-	v, err := s.lookAtFront(ctx)
+func (c camera) screenshot(ctx context.Context, _ action) error {
+	picture, err := c.capture(ctx)
 	if err != nil {
 		return err
 	}
-	picture, err := s.photograph(ctx, v)
-	if err != nil {
-		return err
-	}
-	name := s.env.Files.OwnName(fmt.Sprintf("screenshots/%s.jpg", time.Now().UTC().Format("150405.000")))
-	file, err := s.env.Files.Keep(path.Base(name), bytes.NewReader(picture), maxScreenshot)
+	name := c.files.OwnName(fmt.Sprintf("screenshots/%s.jpg", time.Now().UTC().Format("150405.000")))
+	file, err := c.files.Keep(path.Base(name), bytes.NewReader(picture), maxScreenshot)
 	if err == nil {
-		err = s.box.Write(ctx, s.env.Sandbox.Path(name), bytes.NewReader(picture))
+		err = c.window.box.Write(ctx, c.workspace.Path(name), bytes.NewReader(picture))
 	}
 	if err == nil {
-		file.Name, file.Source = name, s.env.Sandbox.Path(name)
-		s.result.Saved = append(s.result.Saved, file)
-		s.say("Saved %s.", name)
+		file.Name, file.Source = name, c.workspace.Path(name)
+		c.out.result.Saved = append(c.out.result.Saved, file)
+		c.out.say("Saved %s.", name)
 	}
 	return err
 }

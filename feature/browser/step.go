@@ -17,183 +17,188 @@ import (
 	"deckhand/store"
 )
 
-// stepLimit bounds a whole step, against a browser that answers each call just in time.
+// stepLimit bounds a whole step, in case a browser answers each call only just within its timeout.
 const stepLimit = 5 * time.Minute
 
-// step is one call of the tool: its actions, and then a look at the page.
+// step runs one call of the tool: its actions, and then a look at the page. It also replaces a Chromium that has died.
 type step struct {
-	*window
 	browser *Browser
-	writer  writer
-	result  store.Result
-	// refusals lists what the proxy has refused during the step.
+	env     *agent.ToolEnv
+	box     *sandbox.Box
+	out     *resultWriter
+	// refusals lists what the proxy has refused since the model was last told.
 	refusals func() []string
 
-	// account is the program's own words on what happened, and output the page's.
-	account, output []string
-	// acted is set once an action has been done, and approved once the person's yes has been used.
-	acted, approved bool
-	// enough is set by an action whose output takes the place of the page's state.
-	enough bool
+	// The rest is set by openWindow, and again whenever Chromium is replaced.
+	window    *window
+	guard     *guard
+	asker     asker
+	camera    camera
+	pointer   pointer
+	keyboard  keyboard
+	navigator navigator
+	files     fileTransfer
+	observer  observer
+	devTools  devTools
+	dialogs   dialogs
 }
 
-func (b *Browser) step(parent context.Context, env *agent.ToolEnv, box *sandbox.Box, a arguments) (store.Result, error) {
+func (s *step) run(parent context.Context, a arguments) error {
 	ctx, cancel := context.WithTimeout(parent, stepLimit)
 	defer cancel()
-	s := &step{browser: b, refusals: box.WatchRefusals()}
-	s.writer.redact = s.redact
-	fresh, err := s.enter(ctx, env, box)
+	isNew, err := s.openWindow(ctx)
 	if err != nil {
-		return store.Result{}, err
+		return err
 	}
 	actions := a.Actions
-	if goesElsewhere := len(actions) > 0 && verbs[actions[0].Do].anywhere; fresh && !goesElsewhere && s.reopen(ctx) && len(actions) > 0 {
-		s.say("Your actions were not done.")
+	if goesElsewhere := len(actions) > 0 && s.handlers()[actions[0].Do].anyPage; isNew && !goesElsewhere && s.reloadLastPage(ctx) && len(actions) > 0 {
+		s.out.say("Your actions were not done.")
 		actions = nil
 	}
-	if s.perform(ctx, actions); s.result.Question != nil {
-		s.result.Text, s.result.Payload = history.Lines(s.account...), records.New(record{Plan: a.Plan, LastNumber: s.lastNumber})
-		return s.result, nil
+	if s.runActions(ctx, actions); s.out.result.Question != nil {
+		return nil
 	}
-	s.collectDownloads(ctx)
-	var saving sync.WaitGroup // another process has the cookies, so this need not wait for the page
-	before := s.chromium
-	saving.Go(func() { before.saveCookies(ctx, env) })
+	s.files.collectDownloads(ctx)
+	var saving sync.WaitGroup // the cookies come from another of Chromium's processes, so they are saved while the page is read
+	before := s.window.chromium
+	saving.Go(func() { before.saveCookies(ctx, s.env) })
 	state, err := s.observe(ctx)
 	saving.Wait()
-	if err != nil && parent.Err() == nil && box.Err() == nil {
+	if err != nil && parent.Err() == nil && s.box.Err() == nil {
 		if err = s.recoverFrom(ctx, err); err == nil {
 			state, err = s.observe(ctx)
 		}
 	}
-	if t := s.place().tab; t != nil {
-		post(s.conn, t.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: handles})
+	if t := s.window.currentPage().tab; t != nil {
+		sendAsync(s.window.conn, t.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: objectGroup})
 	}
-	s.result.Payload = records.New(record{Plan: a.Plan, LastNumber: s.lastNumber}) // by which write knows whether to ask for a plan
-	s.write(state)
+	s.out.write(state, history.ResultsOf(toolName, s.env.Events()))
 	if err != nil && parent.Err() == nil {
 		err = fmt.Errorf("the page cannot be shown (%w); navigate elsewhere, or restart", err)
 	}
-	return s.result, err
+	return err
 }
 
-// enter finds the agent's window, and reports whether it is a new one. That uses
-// no number again which the model has seen, so a stale one cannot hit another element.
-func (s *step) enter(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box) (fresh bool, err error) {
-	c, err := s.browser.chromium(ctx, box)
+// openWindow finds or makes the agent's window, and sets up the types that work in it.
+func (s *step) openWindow(ctx context.Context) (isNew bool, err error) {
+	c, err := s.browser.chromium(ctx, s.box)
 	if err != nil {
 		return false, err
 	}
-	if s.window, fresh = c.windowFor(env); fresh {
-		for _, result := range history.ResultsOf(toolName, env.Events()) {
-			s.lastNumber = max(s.lastNumber, recordOf(result).LastNumber)
-		}
-	}
-	return fresh, nil
+	w, isNew := c.windowFor(s.env)
+	env, out, find := s.env, s.out, finder{w, s.out.format}
+	s.window, s.navigator, s.camera = w, navigator{w, out.format}, camera{w, out, env.Files, env.Sandbox}
+	s.asker = asker{out, find, s.camera, env.Language(), env.Seat().Thread.Private}
+	s.guard = &guard{out: out, asker: s.asker, approved: env.Approved}
+	s.pointer, s.keyboard = pointer{w, out, find, s.guard}, keyboard{w, find, s.guard, env.Secrets}
+	s.files = fileTransfer{w, out, find, s.pointer, s.navigator, env.Sandbox}
+	s.observer, s.devTools, s.dialogs = observer{w, out, s.camera, env}, devTools{w, out, s.guard}, dialogs{w, out.format, s.guard}
+	return isNew, nil
 }
 
-// reopen loads, in a new window, the page that the agent saw last. It reports whether there was one.
-func (s *step) reopen(ctx context.Context) bool {
+// observe reports what happened by itself during the step, and then describes the page.
+func (s *step) observe(ctx context.Context) (pageState, error) {
+	if !s.window.alive() {
+		return pageState{}, errGone
+	}
+	var notes []string
+	s.window.locked(func() { notes, s.window.notes = s.window.notes, nil })
+	refusals := s.refusals() // only the last two are shown, since a page may ask for a dozen trackers
+	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.box.WatchRefusals()
+	for _, note := range notes {
+		s.out.quote(trim.Clip(s.out.format.plain(note), 500))
+	}
+	return s.observer.observe(ctx)
+}
+
+// reloadLastPage loads, in a new window, the page that the agent saw last. It reports whether there was one.
+func (s *step) reloadLastPage(ctx context.Context) bool {
 	for _, result := range slices.Backward(history.ResultsOf(toolName, s.env.Events())) {
 		if len(result.Pages) > 0 {
-			s.say("The browser was started anew. Cookies are kept and your last page is loaded again, but other tabs and what was typed are gone.")
-			if err := s.navigate(ctx, action{URL: result.Pages[0].URL}); err != nil {
-				s.fail("Loading it", err)
+			s.out.say("The browser was started anew. Cookies are kept and your last page is loaded again, but other tabs and what was typed are gone.")
+			if err := s.navigator.navigate(ctx, action{URL: result.Pages[0].URL}); err != nil {
+				s.out.fail("Loading it", err)
 			}
-			s.settle(ctx)
+			s.window.waitUntilReady(ctx)
 			return true
 		}
 	}
 	return false
 }
 
-// perform stops at a failure, a question or a change of page.
-func (s *step) perform(ctx context.Context, actions []action) {
+// runActions does the actions in order. It drops the rest after a failure, a question, a dialog or a change of page.
+func (s *step) runActions(ctx context.Context, actions []action) {
 	for i, a := range actions {
-		name, verb, before := a.Do, verbs[a.Do], s.place()
+		name, handler, before := a.Do, s.handlers()[a.Do], s.window.currentPage()
 		if a.Element != 0 {
 			name += fmt.Sprintf(" %d", a.Element)
 		}
-		approved := s.approved
-		err := verb.do(s, ctx, a)
-		if d := s.openDialog(); d != nil && s.approved && !approved {
+		err := handler.run(ctx, a)
+		if d := s.window.openDialog(); d != nil && i == 0 && s.guard.usedYes {
 			d.approved = true
 		}
 		var why string
 		switch {
-		case s.result.Question != nil:
+		case errors.Is(err, errAsked):
 			return
 		case errors.Is(err, errAskFirst):
-			s.say("%s: not done yet. It needs the person's answer, so send it as the first action of your next call.", name)
+			s.out.say("%s: not done yet. It needs the person's answer, so send it as the first action of your next call.", name)
 			why = "they come after it"
 		case err != nil:
-			s.fail(name, err)
+			s.out.fail(name, err)
 			if why = "of that failure"; errors.Is(err, errHung) && before.tab != nil {
-				s.say("%s", before.tab.revive(ctx))
+				s.out.say("%s", before.tab.unfreeze(ctx))
 			}
-			s.settle(ctx)
+			s.window.waitUntilReady(ctx)
 		default:
-			s.say("%s: done.", name)
-			if s.acted = true; !verb.passive {
-				s.settle(ctx)
+			s.out.say("%s: done.", name)
+			if s.out.acted = true; !handler.passive {
+				s.window.waitUntilReady(ctx)
 			}
-			if s.openDialog() != nil {
+			if s.window.openDialog() != nil {
 				why = "a dialog opened"
-			} else if s.place() != before {
+			} else if s.window.currentPage() != before {
 				why = "the page changed"
-			} else if s.enough {
+			} else if s.out.replacesView {
 				why = "extract comes last"
 			}
 		}
 		if left := len(actions) - i - 1; why != "" && left > 0 {
-			s.say("The remaining actions (%d) were dropped, because %s.", left, why)
+			s.out.say("The remaining actions (%d) were dropped, because %s.", left, why)
 			return
 		}
 	}
 }
 
-// recoverFrom deals with a page that could not be looked at.
+// recoverFrom unfreezes a page that could not be observed, or replaces a crashed Chromium, so that observing can be tried again.
 func (s *step) recoverFrom(ctx context.Context, cause error) error {
-	if t := s.place().tab; t != nil && errors.Is(cause, errHung) {
-		s.fail("Looking at the page", cause)
-		s.say("%s", t.revive(ctx))
-		if _, err := s.front(ctx); !errors.Is(err, errGone) {
+	if t := s.window.currentPage().tab; t != nil && errors.Is(cause, errHung) {
+		s.out.fail("Looking at the page", cause)
+		s.out.say("%s", t.unfreeze(ctx))
+		if _, err := s.window.activeTab(ctx); !errors.Is(err, errGone) {
 			return err
 		}
 	}
-	if s.alive() {
+	if s.window.alive() {
 		return nil // a dialog opened, or the tab closed
 	}
-	s.result.Status = store.StatusFailed
-	s.say("The browser crashed. Check whether your last action took effect before you repeat it.")
-	s.close()
-	if _, err := s.enter(ctx, s.env, s.box); err != nil {
+	s.out.result.Status = store.StatusFailed
+	s.out.say("The browser crashed. Check whether your last action took effect before you repeat it.")
+	return s.replaceChromium(ctx)
+}
+
+func (s *step) restart(ctx context.Context, _ action) error {
+	brief, cancel := withTimeLimit(ctx, 3*time.Second, errHung)
+	defer cancel()
+	s.window.saveCookies(brief, s.env)
+	return s.replaceChromium(ctx)
+}
+
+func (s *step) replaceChromium(ctx context.Context) error {
+	s.window.close()
+	if _, err := s.openWindow(ctx); err != nil {
 		return err
 	}
-	s.reopen(ctx)
+	s.reloadLastPage(ctx)
 	return nil
-}
-
-func (s *step) say(format string, arguments ...any) {
-	s.account = append(s.account, fmt.Sprintf(format, arguments...))
-}
-
-func (s *step) fail(what string, err error) {
-	s.result.Status = store.StatusFailed
-	if failure, ok := errors.AsType[*pageError](err); ok {
-		s.say("%s failed: %s (see below).", what, failure.what)
-		s.quote(failure.what + ": " + failure.words)
-	} else {
-		s.say("%s failed: %s.", what, trim.Clip(s.redact(err.Error()), 300))
-	}
-}
-
-// maxOutput bounds the page's words in a step, other than its state.
-const maxOutput = 9000
-
-// quote adds a page's words to the result, as far as there is room.
-func (s *step) quote(text string) {
-	if room := maxOutput - len(history.Lines(s.output...)); room > 0 {
-		s.output = append(s.output, trim.Clip(s.redact(text), room))
-	}
 }

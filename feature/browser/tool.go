@@ -1,9 +1,7 @@
 package browser
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -96,7 +94,8 @@ func (b *Browser) Start(feature.Host) (feature.Feature, error) {
 	tool := agent.NewTool(agent.Spec[arguments]{
 		Name: toolName, Description: description, Run: b.run, Line: agent.FixedLine[arguments](say.StepBrowse), Notes: latestPlan, Block: block,
 	})
-	tool.Parameters = refine(tool.Parameters)
+	const do = `"do":{"type":"string"` // to which the names of the actions are added, since a struct tag cannot list them
+	tool.Parameters = []byte(strings.Replace(string(tool.Parameters), do, do+`,"enum":`+string(encode(actionNames())), 1))
 	return feature.Feature{SubAgentTools: []agent.Tool{tool}, SubAgents: []feature.SubAgent{{
 		SubAgent: agent.SubAgent{
 			Kind: agent.Kind{Prompt: prompt}, Name: Agent, Talent: "logs in, clicks, fills forms and downloads on websites",
@@ -106,21 +105,21 @@ func (b *Browser) Start(feature.Host) (feature.Feature, error) {
 	}}}, nil
 }
 
-func (b *Browser) run(ctx context.Context, env *agent.ToolEnv, a arguments) (result store.Result, err error) {
-	if err := a.check(env.Events()); err != nil {
+func (b *Browser) run(ctx context.Context, env *agent.ToolEnv, a arguments) (store.Result, error) {
+	// An approved call passed the check when it asked. The calls that were refused meanwhile must not make a plan due.
+	if err := a.check(env.Events()); err != nil && env.Approved == nil {
 		return store.Result{Payload: records.New(record{PlanAsked: errors.Is(err, errNoPlan)})}, err
 	}
-	result.Payload = records.New(record{Plan: a.Plan}) // which is kept if the browser does not start
-	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
-		stepped, err := b.step(ctx, env, box, a)
-		stepped.Payload = cmp.Or(stepped.Payload, result.Payload)
-		result = stepped
-		return err
+	s := &step{browser: b, env: env, out: &resultWriter{format: &formatter{redact: env.Secrets.Redact}}}
+	s.out.result.Payload = records.New(record{Plan: a.Plan})
+	err := env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
+		s.box, s.refusals = box, box.WatchRefusals()
+		return s.run(ctx, a)
 	})
-	if showsCaptcha().MatchString(result.Text) {
-		result.Advice = history.Lines(result.Advice, captchaAdvice)
+	if s.window != nil {
+		s.out.result.Payload = records.New(record{Plan: a.Plan, LastNumber: s.window.lastNumber})
 	}
-	return result, err
+	return s.out.result, err
 }
 
 func block(a arguments, step agent.Step) agent.Block {
@@ -138,7 +137,7 @@ func block(a arguments, step agent.Step) agent.Block {
 		lines = append(lines, strings.Join(words, " "))
 	}
 	plan := recordOf(step.Result).Plan
-	plan.Progress = "" // which the steps themselves show
+	plan.Progress = "" // the task page's steps show the progress already
 	return agent.Block{Input: agent.Listing{Language: "bash", Text: strings.Join(lines, "\n")}, Open: true, Wordy: true, Notes: plan.notes()}
 }
 
@@ -150,19 +149,35 @@ func (a arguments) check(events []store.Event) error {
 		return fmt.Errorf("not run, because a step takes at most %d actions", maxActions)
 	}
 	for _, one := range a.Actions {
-		if _, known := verbs[one.Do]; !known {
-			return fmt.Errorf("not run, because %.40q is not an action; \"do\" is one of %s", one.Do, strings.Join(verbNames(), ", "))
+		if !slices.Contains(actionNames(), one.Do) {
+			return fmt.Errorf("not run, because %.40q is not an action; \"do\" is one of %s", one.Do, strings.Join(actionNames(), ", "))
 		}
 	}
 	return a.Plan.check(events)
 }
 
-func verbNames() []string { return slices.Sorted(maps.Keys(verbs)) }
+func actionNames() []string { return slices.Sorted(maps.Keys(new(step).handlers())) }
 
-// refine names the actions in the schema, and takes out of its inner objects a form that some providers refuse.
-func refine(schema json.RawMessage) json.RawMessage {
-	return json.RawMessage(strings.NewReplacer(
-		`,"additionalProperties":false`, "",
-		`"do":{"type":"string"`, `"do":{"type":"string","enum":`+string(encode(verbNames())),
-	).Replace(string(schema)))
+// handler carries out one kind of action.
+type handler struct {
+	run func(context.Context, action) error
+	// passive is set if it sets nothing off in the page, and anyPage if it does not matter which page is open.
+	passive, anyPage bool
+}
+
+// handlers holds every action, by the name that the model gives as "do".
+func (s *step) handlers() map[string]handler {
+	return map[string]handler{
+		"navigate": {run: s.navigator.navigate, anyPage: true}, "new_tab": {run: s.navigator.openTab, anyPage: true},
+		"back": {run: s.navigator.back}, "switch_tab": {run: s.navigator.switchTab}, "close_tab": {run: s.navigator.closeTab}, "wait": {run: s.navigator.wait},
+		"click": {run: s.pointer.click}, "double_click": {run: s.pointer.click}, "right_click": {run: s.pointer.click},
+		"hover": {run: s.pointer.hover}, "drag": {run: s.pointer.drag}, "scroll": {run: s.pointer.scroll},
+		"type": {run: s.keyboard.typeText}, "press": {run: s.keyboard.press}, "select": {run: s.keyboard.selectOption},
+		"upload": {run: s.files.upload}, "download": {run: s.files.download},
+		"accept": {run: s.dialogs.answerDialog}, "dismiss": {run: s.dialogs.answerDialog},
+		"script": {run: s.devTools.script}, "console": {run: s.devTools.readConsole, passive: true},
+		"extract": {run: s.observer.extract, passive: true}, "screenshot": {run: s.camera.screenshot, passive: true},
+		"ask": {run: s.asker.askPerson, passive: true}, "ask_password": {run: s.asker.askPassword, passive: true},
+		"restart": {run: s.restart, anyPage: true},
+	}
 }

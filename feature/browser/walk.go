@@ -77,12 +77,12 @@ func (w *world) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err e
 	return nodes, err
 }
 
-// pagesOwnDocument refers to the document in the page's world. Listing its listeners from
-// an isolated one crashes the tab at its next garbage collection, on about one page in twenty.
+// pagesOwnDocument returns a reference to the document in the page's own world. Listing listeners through an
+// isolated world's reference crashes the tab at its next garbage collection, on about one page in twenty.
 func (w *world) pagesOwnDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
 	if w.host == nil {
 		evaluated, err := call(ctx, w.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", Silent: new(true)})
-		document, err := outcome(evaluated.Result, evaluated.ExceptionDetails, err)
+		document, err := scriptResult(evaluated.Result, evaluated.ExceptionDetails, err)
 		if err != nil {
 			return "", err
 		}
@@ -95,7 +95,7 @@ func (w *world) pagesOwnDocument(ctx context.Context) (runtime.RemoteObjectID, e
 	return resolved.Object.ObjectID, nil
 }
 
-// serialNode is a node in Chromium's "deep" form, which names many in one call.
+// serialNode is a node in Chromium's "deep" serialization, by which one call returns the IDs of many nodes.
 type serialNode struct {
 	Value struct {
 		ID   cdp.BackendNodeID `json:"backendNodeId"`
@@ -105,7 +105,7 @@ type serialNode struct {
 	} `json:"value"`
 }
 
-// scan returns the debugger's names for the elements that have come into view, and for their closed roots.
+// scan returns the DevTools node IDs of the elements that have come into view, and of their closed shadow roots.
 func (w *world) scan(ctx context.Context, limits *rectangle) (names, closed []cdp.BackendNodeID, err error) {
 	var called struct {
 		Result struct {
@@ -115,7 +115,7 @@ func (w *world) scan(ctx context.Context, limits *rectangle) (names, closed []cd
 		} `json:"result"`
 	}
 	err = w.tab.send(ctx, runtime.CallFunctionOn.Method, runtime.CallFunctionOnParams{
-		ObjectID: w.library, ObjectGroup: handles, FunctionDeclaration: "function(limits) { return this.scan(limits) }",
+		ObjectID: w.library, ObjectGroup: objectGroup, FunctionDeclaration: "function(limits) { return this.scan(limits) }",
 		Arguments:            []*runtime.CallArgument{{Value: encode(limits)}},
 		SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", AdditionalParameters: []byte(`{"maxNodeDepth":0}`)},
 	}, &called)
@@ -133,8 +133,8 @@ func (w *world) scan(ctx context.Context, limits *rectangle) (names, closed []cd
 func (w *world) openRoots(ctx context.Context, roots []cdp.BackendNodeID) error {
 	var objects []*runtime.CallArgument
 	for _, root := range roots {
-		resolved, err := call(ctx, w.tab, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: root, ExecutionContextID: w.context, ObjectGroup: handles})
-		if err != nil && !refused(err) {
+		resolved, err := call(ctx, w.tab, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: root, ExecutionContextID: w.context, ObjectGroup: objectGroup})
+		if err != nil && !isProtocolError(err) {
 			return err
 		}
 		if resolved.Object != nil {

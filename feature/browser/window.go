@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -10,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 )
 
 const (
@@ -32,10 +34,10 @@ type window struct {
 	open    []*tab
 	lastTab int
 	dialog  *dialog
-	// unblocked ends when a dialog opens, since a page answers no call from then on.
+	// unblocked is cancelled when a dialog opens, since the page answers no call until that is closed.
 	unblocked context.Context
 	block     context.CancelFunc
-	// notes tell of what happened by itself since the model last looked. They hold pages' words.
+	// notes tell the model what happened by itself since it last looked. They may hold a page's words, so they are untrusted.
 	notes []string
 }
 
@@ -46,14 +48,19 @@ func (c *chromium) newWindow() *window {
 }
 
 // windowFor returns an agent's window, and whether it is new. It closes when the agent finishes.
-func (c *chromium) windowFor(env *agent.ToolEnv) (w *window, fresh bool) {
+func (c *chromium) windowFor(env *agent.ToolEnv) (w *window, isNew bool) {
 	name := env.AgentID()
 	c.locked(func() {
 		if w = c.windows[name]; w == nil {
-			w, fresh = c.newWindow(), true
+			w, isNew = c.newWindow(), true
 			c.windows[name] = w
 		}
 	})
+	if isNew { // it reuses no number that the model has seen, so an old one cannot hit another element
+		for _, result := range history.ResultsOf(toolName, env.Events()) {
+			w.lastNumber = max(w.lastNumber, recordOf(result).LastNumber)
+		}
+	}
 	if w.env != env {
 		w.env = env
 		env.OnClose(func(finished bool) {
@@ -64,13 +71,13 @@ func (c *chromium) windowFor(env *agent.ToolEnv) (w *window, fresh bool) {
 			}
 		})
 	}
-	return w, fresh
+	return w, isNew
 }
 
 func (w *window) closeTabs() {
 	w.locked(func() {
 		for len(w.open) > 0 {
-			w.open[0].discard(errClosed)
+			w.open[0].closeLocked(errClosed)
 		}
 		for id, d := range w.downloads {
 			if d.window == w {
@@ -80,15 +87,15 @@ func (w *window) closeTabs() {
 	})
 }
 
-// front returns the tab in front, which is a new one if there was none.
-func (w *window) front(ctx context.Context) (t *tab, err error) {
-	if w.locked(func() { t = w.frontLocked() }); t != nil {
+// activeTab returns the tab in front, and opens one if there is none.
+func (w *window) activeTab(ctx context.Context) (t *tab, err error) {
+	if w.locked(func() { t = w.activeTabLocked() }); t != nil {
 		return t, nil
 	}
 	return w.newTab(ctx)
 }
 
-func (w *window) frontLocked() *tab {
+func (w *window) activeTabLocked() *tab {
 	if len(w.open) == 0 {
 		return nil
 	}
@@ -96,19 +103,19 @@ func (w *window) frontLocked() *tab {
 }
 
 func (w *window) newTab(ctx context.Context) (t *tab, err error) {
-	if w.is(func() bool { return len(w.open) >= maxTabs }) {
+	if w.lockedBool(func() bool { return len(w.open) >= maxTabs }) {
 		return nil, errors.New("too many tabs are open; close one first")
 	}
-	created, err := call(ctx, w.conn, target.CreateTarget, target.CreateTargetParams{URL: blank})
+	created, err := call(ctx, w.conn, target.CreateTarget, target.CreateTargetParams{URL: blankURL})
 	if errors.Is(err, errHung) {
 		w.close()
 		return nil, errGone
 	} else if err != nil {
 		return nil, err
 	}
-	if !w.await(ctx, patience, func() bool {
+	if !w.await(ctx, callTimeout, func() bool {
 		if t = w.tabOf(created.TargetID); t != nil {
-			w.adopt(t)
+			w.addTab(t)
 		}
 		return t != nil
 	}) {
@@ -118,13 +125,13 @@ func (w *window) newTab(ctx context.Context) (t *tab, err error) {
 	return t, do(ctx, t, page.GetFrameTree, cdp.Empty{})
 }
 
-func (w *window) adopt(t *tab) {
+func (w *window) addTab(t *tab) {
 	w.lastTab++
 	t.window, t.number = w, w.lastTab
 	w.open = append(w.open, t)
 }
 
-func (w *window) raise(t *tab) {
+func (w *window) activate(t *tab) {
 	w.open = append(slices.DeleteFunc(w.open, func(other *tab) bool { return other == t }), t)
 }
 
@@ -132,4 +139,23 @@ func (w *window) note(text string) {
 	if len(w.notes) < maxNotes && !slices.Contains(w.notes, text) {
 		w.notes = append(w.notes, text)
 	}
+}
+
+func (w *window) withTab(n number, work func(*tab)) (err error) {
+	w.locked(func() {
+		if i := slices.IndexFunc(w.open, func(t *tab) bool { return t.number == int(n) }); i >= 0 {
+			work(w.open[i])
+		} else {
+			err = fmt.Errorf("there is no tab %d; give tab, one of the numbers shown below", n)
+		}
+	})
+	return err
+}
+
+func (w *window) activeWorld(ctx context.Context) (*world, error) {
+	t, err := w.activeTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return t.topWorld(ctx)
 }

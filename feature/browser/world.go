@@ -36,19 +36,19 @@ var library = sync.OnceValue(func() string {
 	return fmt.Sprintf("(() => {'use strict';\n%s\nreturn {%s};})()", &source, strings.Join(names, ","))
 })
 
-// handles is the group of the references that one step makes to a page's objects.
-const handles = "step"
+// objectGroup names the references that a step makes to a page's objects, so that they can be released together.
+const objectGroup = "step"
 
 var errUnreadable = errors.New("the page gave an answer that cannot be read")
 
-// world is the scripts' isolated world in one document. Only its window's agent uses it.
+// world is what Chromium calls an isolated world: a JavaScript scope that shares one document's DOM and nothing else. Only one agent uses it.
 type world struct {
 	tab     *tab
 	frame   cdp.FrameID
 	context runtime.ExecutionContextID
-	// library holds the scripts' functions, and document is kept for asking after listeners.
+	// library refers to the scripts' functions, and document to the document, for listing its event listeners.
 	library, document runtime.RemoteObjectID
-	// host is the frame element that holds the document, and documentNode the debugger's name for that. A tab's own has neither.
+	// host is the frame element that holds the document, and documentNode the document's node ID. A tab's top document has neither.
 	host         *element
 	documentNode cdp.BackendNodeID
 
@@ -56,7 +56,7 @@ type world struct {
 	listed map[int]*element
 }
 
-// world returns that of the document which is in a frame now.
+// world returns the world of a frame's current document, and makes it on first use.
 func (t *tab) world(ctx context.Context, frame cdp.FrameID) (w *world, err error) {
 	if t.chromium.locked(func() { w = t.frames[frame] }); w != nil {
 		return w, nil
@@ -67,7 +67,7 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID) (w *world, err error
 	}
 	w = &world{tab: t, frame: frame, context: created.ExecutionContextID, listed: map[int]*element{}}
 	loaded, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: library(), ContextID: w.context})
-	value, err := outcome(loaded.Result, loaded.ExceptionDetails, err)
+	value, err := scriptResult(loaded.Result, loaded.ExceptionDetails, err)
 	if err != nil {
 		return nil, err
 	}
@@ -76,14 +76,14 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID) (w *world, err error
 	return w, nil
 }
 
-func (t *tab) top(ctx context.Context) (*world, error) { return t.world(ctx, t.mainFrame()) }
+func (t *tab) topWorld(ctx context.Context) (*world, error) { return t.world(ctx, t.mainFrame()) }
 
-func outcome(value *runtime.RemoteObject, exception *runtime.ExceptionDetails, err error) (*runtime.RemoteObject, error) {
+func scriptResult(value *runtime.RemoteObject, exception *runtime.ExceptionDetails, err error) (*runtime.RemoteObject, error) {
 	switch {
 	case err != nil:
 		return nil, err
 	case exception != nil || value == nil:
-		return nil, &pageError{"the script failed", thrown(exception)}
+		return nil, &pageError{"the script failed", exceptionText(exception)}
 	}
 	return value, nil
 }
@@ -91,25 +91,25 @@ func outcome(value *runtime.RemoteObject, exception *runtime.ExceptionDetails, e
 func (w *world) invoke(ctx context.Context, declaration string, arguments []*runtime.CallArgument) (*runtime.RemoteObject, error) {
 	called, err := call(ctx, w.tab, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		ObjectID: w.library, FunctionDeclaration: declaration, Arguments: arguments,
-		ObjectGroup: handles, AwaitPromise: new(true), Silent: new(true),
+		ObjectGroup: objectGroup, AwaitPromise: new(true), Silent: new(true),
 	})
-	return outcome(called.Result, called.ExceptionDetails, err)
+	return scriptResult(called.Result, called.ExceptionDetails, err)
 }
 
-// run calls one of the scripts' functions. Its value crosses as one string, which is many times quicker than as an object.
+// run calls a function of scripts/. Its value comes back as one JSON string, which is many times quicker than as an object.
 func run[R any](ctx context.Context, w *world, function string, arguments ...any) (result R, err error) {
 	value, err := w.invoke(ctx, "async function(a) { return JSON.stringify(await this."+function+"(...a ?? []) ?? null) }",
 		[]*runtime.CallArgument{{Value: encode(arguments)}})
 	if err != nil {
 		return result, err
 	}
-	if json.Unmarshal([]byte(show(value)), &result) != nil {
+	if json.Unmarshal([]byte(formatValue(value)), &result) != nil {
 		return result, errUnreadable
 	}
 	return result, nil
 }
 
-// handle returns the debugger's reference to an element.
+// handle returns a DevTools reference to an element.
 func (w *world) handle(ctx context.Context, id int) (runtime.RemoteObjectID, error) {
 	value, err := w.invoke(ctx, fmt.Sprintf("function() { return this.element(%d) }", id), nil)
 	if err != nil {
@@ -131,7 +131,7 @@ func (w *world) inside(ctx context.Context, id int) (*world, error) {
 	}
 	inner, err := w.tab.world(ctx, node.FrameID)
 	if err == nil && inner.host == nil && inner.frame != w.tab.mainFrame() && inner != w {
-		inner.host = &element{world: w, part: part{ID: id}}
+		inner.host = &element{world: w, viewPart: viewPart{ID: id}}
 		if node.ContentDocument != nil {
 			inner.documentNode = node.ContentDocument.BackendNodeID
 		}

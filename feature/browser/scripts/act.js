@@ -64,7 +64,7 @@ function readyToType(id, text) {
   return {oneLine: el.localName === 'input'};
 }
 
-// fillSecret checks and fills in one turn, so that no change of page or focus can come between.
+// fillSecret checks the field and fills it in without yielding, so that neither the page nor the focus can change in between.
 function fillSecret(id, site, secret) {
   const el = element(id);
   if (self.origin !== site) return {problem: 'is on another site than the one that the password is for'};
@@ -123,7 +123,7 @@ function scrollToText(words) {
   return Boolean(next);
 }
 
-// effect tells of the control that a click on an element, or a key in the focused element, would set off.
+// effect returns the controls that a click on an element, or a key in the focused element, would set off.
 function effect(id, key) {
   const el = id ? element(id) : focused();
   if (!el || el === document.body) return {};

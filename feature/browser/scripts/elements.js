@@ -2,7 +2,7 @@
 // The scripts in this folder share one scope, in an isolated world: a page can
 // change its own DOM, but none of the functions and tables used here.
 
-// nodeIds holds the debugger's names for elements, and listeners those of the ones that listen for a click.
+// nodeIds holds elements' DevTools node IDs, and listeners the IDs of those that listen for a click.
 const nodeIds = new WeakMap();
 let listeners = new Set();
 const closedRoots = new WeakMap();
@@ -38,7 +38,7 @@ function holds(outer, node) {
 
 const allLabels = document.getElementsByTagName('label');
 
-// labelsOf spares the search of the whole document that el.labels makes.
+// labelsOf avoids el.labels, which searches the whole document.
 function labelsOf(el) {
   if (!('labels' in el)) return [];
   if (el.getRootNode() !== document) return [...el.labels ?? []];
@@ -62,7 +62,7 @@ function reaches(el, x, y) {
 
 const SPOTS = [[.5, .5], [.15, .15], [.85, .85], [.85, .15], [.15, .85]];
 
-// boxesOf takes those of an element's children if it has none, as a link around a floated picture has not.
+// boxesOf returns an element's boxes or, if it has none (as with a link around a floated picture), its children's.
 function boxesOf(el) {
   const own = [...el.getClientRects()].filter(hasArea);
   return own.length ? own : [...el.children].map((child) => child.getBoundingClientRect()).filter(hasArea);

@@ -49,12 +49,12 @@ function partInView(node, view) {
   return node.data.slice(firstBelow(view.top), firstBelow(view.bottom)).slice(0, 20000);
 }
 
-// Loose elements can be anywhere. The others stay inside their parents on any sane page, so that one out of view saves measuring them.
+// A loose element can be drawn outside its parent. The others stay inside on any sane page, so a parent out of view saves measuring them.
 const LOOSE = ':not(td, th, b, i, em, strong, small, code, sub, sup, br, option, path, g, use), [rowspan]';
 const PLAIN_CONTROLS = new Set(['button', 'input', 'select', 'textarea']);
 
-// scan measures every loose element, since a fixed one can have its parent anywhere. It returns those in view
-// of which the debugger must be asked: only that can name them, and see into closed shadow roots.
+// scan measures every loose element, since a fixed one can have its parent anywhere. It returns the new ones in view,
+// for the gateway to look up: only DevTools can give their node IDs, and see into closed shadow roots.
 function scan(limits) {
   view = limits ? overlap(limits, viewport()) : viewport();
   [boxes, leading, roots, strangers] = [new Map(), new Set(), [], []];
@@ -100,7 +100,7 @@ function openRoots(...closed) {
   for (const root of closed) closedRoots.set(root.host, root);
 }
 
-// walk follows a scan, and takes the debugger's names for its strangers.
+// walk runs after scan, and is given the DevTools node IDs of the elements that scan returned.
 function walk(names, listening) {
   strangers.forEach((el, i) => nodeIds.set(el, names[i]));
   [listeners, masked] = [new Set(listening), false];

@@ -13,9 +13,9 @@ type pageError struct{ what, words string }
 
 func (e *pageError) Error() string { return e.what }
 
-// bound cuts what Chromium sent to a length that can be held. It drops the word
-// that it cuts, since half a password would not be recognised.
-func bound(text string) string {
+// limitLength cuts a string from Chromium down to a size that is safe to keep. It drops
+// the whole of the last word, since half a password would escape redaction.
+func limitLength(text string) string {
 	const limit = 2000
 	if len(text) <= limit {
 		return text
@@ -26,27 +26,27 @@ func bound(text string) string {
 // numberLike matches page text that could pass for an element's number.
 var numberLike = regexp.MustCompile(`\[(\s*\d+\s*)\]`)
 
-// writer puts a view into words. Passwords are taken out before anything is cut or escaped.
-type writer struct {
+// formatter turns a view into text. It redacts passwords first, since they could not be found once cut or escaped.
+type formatter struct {
 	redact func(string) string
-	// echoed is set once a password has been found in what the page shows.
-	echoed bool
+	// sawPassword is set once a password has been found in what the page shows.
+	sawPassword bool
 }
 
-func (w *writer) plain(text string) string {
+func (w *formatter) plain(text string) string {
 	redacted := w.redact(text)
-	w.echoed = w.echoed || redacted != text
+	w.sawPassword = w.sawPassword || redacted != text
 	if !strings.Contains(redacted, "[") {
 		return redacted
 	}
 	return numberLike.ReplaceAllString(redacted, "($1)")
 }
 
-func (w *writer) quoted(text string, limit int) string {
+func (w *formatter) quoted(text string, limit int) string {
 	return `"` + strings.ReplaceAll(trim.Clip(trim.OneLine(w.plain(text)), limit), `"`, "'") + `"`
 }
 
-func (w *writer) element(e *element, nameLimit int) string {
+func (w *formatter) element(e *element, nameLimit int) string {
 	words := []string{fmt.Sprintf("[%d] %.20s", e.number, e.Kind)}
 	if e.Name != "" && !e.Long {
 		words = append(words, w.quoted(e.Name, nameLimit))
@@ -65,8 +65,8 @@ func (w *writer) element(e *element, nameLimit int) string {
 	return strings.Join(words, " ")
 }
 
-// view writes a line for each block of the page. To fit the limit it shortens texts before it leaves elements out.
-func (w *writer) view(v *view, limit int) (text string) {
+// view writes a line for each block of the page. To fit the limit it first shortens texts, and only then leaves elements out.
+func (w *formatter) view(v *view, limit int) (text string) {
 	for _, room := range []int{limit, 400, 120, 40} {
 		if text = w.lines(v, room); len(text) <= limit {
 			return text
@@ -77,7 +77,7 @@ func (w *writer) view(v *view, limit int) (text string) {
 	return text[:max(strings.LastIndexAny(text, "\n["), 0)] + more
 }
 
-func (w *writer) lines(v *view, room int) string {
+func (w *formatter) lines(v *view, room int) string {
 	var all strings.Builder
 	for _, e := range v.elements {
 		switch {

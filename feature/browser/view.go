@@ -35,14 +35,14 @@ func (r rectangle) moved(x, y float64) rectangle {
 	return rectangle{r.Left + x, r.Top + y, r.Right + x, r.Bottom + y}
 }
 
-// part is a run of text, or an element if it has an ID.
-type part struct {
+// viewPart is a run of text or, if it has an ID, an element.
+type viewPart struct {
 	Text string
 
 	ID                int
 	Kind, Name, Value string
 	Flags, Options    []string
-	// Long is set if the element's text follows it, being too much for a name.
+	// Long is set if the element's text is too long for a name, and follows it as a part of its own.
 	Long bool
 	// At is where a click reaches it, and Origin is where a frame's content begins.
 	At     *point
@@ -50,9 +50,9 @@ type part struct {
 	Box    rectangle
 }
 
-// element is a part of a document. It has a number once the model has been shown it.
+// element is a viewPart with its document. It has a number once the model has been shown it.
 type element struct {
-	part
+	viewPart
 	world  *world
 	number int
 }
@@ -61,17 +61,17 @@ type element struct {
 type view struct {
 	URL, Title   string
 	Above, Below float64
-	Parts        []part
-	// Masked is set if looking has hidden a password that was to be seen before.
+	Parts        []viewPart
+	// Masked is set if reading the view hid a password, which an earlier screenshot may therefore show.
 	Masked bool
 
-	// elements are Parts with those of the frames in their places, and worlds the documents that they came from.
+	// elements is Parts with each frame's content put in, and worlds holds the documents that they came from.
 	elements []*element
 	worlds   []*world
 }
 
-// bulk is about how many bytes the document's own parts hold.
-func (v *view) bulk() (size int) {
+// size is about how many bytes the document's own parts hold.
+func (v *view) size() (size int) {
 	for _, p := range v.Parts {
 		size += len(p.Text) + len(p.Name) + len(p.Value)
 		for _, option := range p.Options {
@@ -81,27 +81,27 @@ func (v *view) bulk() (size int) {
 	return size
 }
 
-// survey finds what is in view in a tab. A page that moves on meanwhile is looked at again.
-func (w *window) survey(ctx context.Context, t *tab) (v *view, err error) {
+// readView finds what is in view in a tab. It tries again if the page is replaced meanwhile.
+func (w *window) readView(ctx context.Context, t *tab) (v *view, err error) {
 	for range 3 {
 		var top *world
-		if top, err = t.top(ctx); err == nil {
-			v, err = top.look(ctx, nil, 0, new(maxFrames))
+		if top, err = t.topWorld(ctx); err == nil {
+			v, err = top.view(ctx, nil, 0, new(maxFrames))
 		}
-		if !refused(err) {
+		if !isProtocolError(err) {
 			break
 		}
 		w.locked(func() { t.resetFrame(t.mainFrame()) })
-		w.settle(ctx)
+		w.waitUntilReady(ctx)
 	}
 	if err == nil && strings.HasPrefix(v.URL, "http") { // a pop-up's first page can arrive unreported
-		w.locked(func() { t.url = bound(v.URL) })
+		w.locked(func() { t.url = limitLength(v.URL) })
 	}
 	return v, err
 }
 
-// number readies a view for the model. An element keeps its number for as long as it lives.
-func (w *window) number(v *view) {
+// assignNumbers numbers a view's elements for the model. An element keeps its number for as long as it lives.
+func (w *window) assignNumbers(v *view) {
 	for _, e := range v.elements {
 		if e.ID == 0 {
 			continue
@@ -116,23 +116,23 @@ func (w *window) number(v *view) {
 	}
 }
 
-func (w *world) look(ctx context.Context, limits *rectangle, depth int, framesLeft *int) (*view, error) {
+func (w *world) view(ctx context.Context, limits *rectangle, depth int, framesLeft *int) (*view, error) {
 	v, err := w.walk(ctx, limits)
 	if err != nil {
 		return nil, err
 	}
 	v.worlds = []*world{w}
-	*framesLeft -= v.bulk() / frameBytes
+	*framesLeft -= v.size() / frameBytes
 	for _, p := range v.Parts {
 		if p.Kind != frameKind {
-			v.elements = append(v.elements, &element{part: p, world: w})
+			v.elements = append(v.elements, &element{viewPart: p, world: w})
 			continue
 		}
 		if *framesLeft--; *framesLeft < 0 || depth >= maxFrameDepth {
 			continue
 		}
-		inner, err := w.lookInside(ctx, p, depth+1, framesLeft)
-		if _, failed := errors.AsType[*pageError](err); failed || refused(err) {
+		inner, err := w.frameView(ctx, p, depth+1, framesLeft)
+		if _, failed := errors.AsType[*pageError](err); failed || isProtocolError(err) {
 			continue // a frame that is loading or gone does not spoil the page
 		} else if err != nil {
 			return nil, err
@@ -141,19 +141,19 @@ func (w *world) look(ctx context.Context, limits *rectangle, depth int, framesLe
 		if inner.Below > 4 {
 			p.Flags = []string{"more below"}
 		}
-		v.elements = slices.Concat(v.elements, []*element{{part: p, world: w}}, inner.elements, []*element{{part: part{Text: "\n(end of frame)\n"}}})
+		v.elements = slices.Concat(v.elements, []*element{{viewPart: p, world: w}}, inner.elements, []*element{{viewPart: viewPart{Text: "\n(end of frame)\n"}}})
 		v.worlds, v.Masked = append(v.worlds, inner.worlds...), v.Masked || inner.Masked
 	}
 	return &v, nil
 }
 
-// lookInside gives a frame's view in this document's coordinates, less what this document covers.
-func (w *world) lookInside(ctx context.Context, frame part, depth int, framesLeft *int) (*view, error) {
+// frameView returns a frame's view in this document's coordinates, without the elements that this document covers.
+func (w *world) frameView(ctx context.Context, frame viewPart, depth int, framesLeft *int) (*view, error) {
 	inner, err := w.inside(ctx, frame.ID)
 	if err != nil {
 		return nil, err
 	}
-	v, err := inner.look(ctx, new(frame.Box.moved(-frame.Origin.X, -frame.Origin.Y)), depth, framesLeft)
+	v, err := inner.view(ctx, new(frame.Box.moved(-frame.Origin.X, -frame.Origin.Y)), depth, framesLeft)
 	if err != nil {
 		return nil, err
 	}
@@ -172,4 +172,12 @@ func (w *world) lookInside(ctx context.Context, frame part, depth int, framesLef
 		return covered
 	})
 	return v, err
+}
+
+func (w *window) activeView(ctx context.Context) (*view, error) {
+	t, err := w.activeTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return w.readView(ctx, t)
 }

@@ -1,0 +1,82 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"deckhand/internal/lazy"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+var (
+	// errAsked ends a step whose result is now a question.
+	errAsked    = errors.New("the person has been asked")
+	errAskFirst = errors.New("a question must be a step's first action")
+
+	webOrigin = lazy.Regexp(`^https?://[a-z0-9._:\[\]-]{1,260}$`)
+)
+
+// asker puts questions to the person.
+type asker struct {
+	out           *resultWriter
+	finder        finder
+	camera        camera
+	language      say.Language
+	isPrivateChat bool
+}
+
+// ask makes the step's result a question, with a screenshot if one can be had, and returns errAsked. It refuses once
+// the step has acted: the model would never hear of those actions, and a yes would repeat them.
+func (q asker) ask(ctx context.Context, question *store.Question) error {
+	if q.out.acted {
+		return errAskFirst
+	}
+	if picture, err := q.camera.keepPicture(q.camera.capture(ctx)); err == nil {
+		q.out.result.Sent = []store.File{picture}
+	}
+	q.out.result.Status, q.out.result.Question = store.StatusPending, question
+	return errAsked
+}
+
+func (q asker) askPerson(ctx context.Context, a action) error {
+	if strings.TrimSpace(a.Text) == "" {
+		return errors.New("give text, the question")
+	}
+	if a.Element != 0 && !q.out.acted {
+		e, err := q.finder.find(ctx, a.Element)
+		if err == nil {
+			_, err = run[any](ctx, e.world, "reveal", e.ID)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return q.ask(ctx, &store.Question{Text: a.Text})
+}
+
+func (q asker) askPassword(ctx context.Context, a action) error {
+	if !q.isPrivateChat {
+		return errors.New("others can read this chat, so do not ask for a password here; tell the person to give you this task in a private chat")
+	}
+	e, err := q.finder.find(ctx, a.Element)
+	if err != nil {
+		return err
+	}
+	origin, err := run[string](ctx, e.world, "origin")
+	switch {
+	case err != nil:
+		return err
+	case e.Kind != "password":
+		return fmt.Errorf("element %d is not a password field", a.Element)
+	case !webOrigin().MatchString(origin):
+		return errors.New("that field belongs to no site, so it cannot be given a password")
+	}
+	// Any other answer is taken for the password, so there must be a way to decline.
+	return q.ask(ctx, &store.Question{
+		Text:    say.BrowserPassword.In(q.language, origin),
+		Options: []string{say.SkipButton.In(q.language)}, SecretFor: origin,
+	})
+}

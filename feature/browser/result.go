@@ -1,0 +1,72 @@
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"deckhand/agent/history"
+	"deckhand/internal/trim"
+	"deckhand/store"
+)
+
+// maxOutput bounds the bytes of page text in a result, apart from the view of the page.
+const maxOutput = 9000
+
+// resultWriter builds the result of a step. It keeps the program's words apart from the page's, which the model must read as data.
+type resultWriter struct {
+	result store.Result
+	format *formatter
+	// ownLines are the program's account of what happened, and pageLines the page's words that go with it.
+	ownLines, pageLines []string
+	// acted is set once an action has been done.
+	acted bool
+	// replacesView is set by an action whose output is shown in place of the page.
+	replacesView bool
+}
+
+func (r *resultWriter) say(format string, arguments ...any) {
+	r.ownLines = append(r.ownLines, fmt.Sprintf(format, arguments...))
+}
+
+func (r *resultWriter) fail(what string, err error) {
+	r.result.Status = store.StatusFailed
+	if failure, ok := errors.AsType[*pageError](err); ok {
+		r.say("%s failed: %s (see below).", what, failure.what)
+		r.quote(failure.what + ": " + failure.words)
+	} else {
+		r.say("%s failed: %s.", what, trim.Clip(r.format.redact(err.Error()), 300))
+	}
+}
+
+// quote adds a page's words to the result, as far as there is room.
+func (r *resultWriter) quote(text string) {
+	if room := maxOutput - len(history.Lines(r.pageLines...)); room > 0 {
+		r.pageLines = append(r.pageLines, trim.Clip(r.format.redact(text), room))
+	}
+}
+
+func (r *resultWriter) roomToKeep() int64 {
+	room := int64(maxKept)
+	for _, file := range r.result.Saved {
+		room -= file.Size
+	}
+	return max(room, 0)
+}
+
+// write sets the result's text, the shorter text that replaces it once outdated, and any reminder to give a plan.
+func (r *resultWriter) write(now pageState, earlier []*store.Result) {
+	compose := func(page ...string) string {
+		if quoted := history.Lines(slices.Concat(r.pageLines, page)...); quoted != "" {
+			return history.Lines(history.Lines(r.ownLines...), history.Untrusted(quoted))
+		}
+		return history.Lines(r.ownLines...)
+	}
+	r.result.Text = compose(now.heading, now.body)
+	if now.body != "" {
+		r.result.Brief = history.Lines(compose(now.heading), "(This view of the page is outdated and left out.)")
+	}
+	if planDue(append(earlier, &r.result)) {
+		r.result.Advice = history.Lines(planReminder, r.result.Advice)
+	}
+}
