@@ -57,8 +57,8 @@ func columnNamed(columns []Column, name string) (Column, bool) {
 	return Column{}, false
 }
 
-// columnMeant forgives a worker its punctuation, as in "Revenue (USD)" for "Revenue [USD]".
-func columnMeant(columns []Column, name string) (Column, bool) {
+// columnLike is columnNamed, but ignores punctuation, so that a worker's "Revenue (USD)" finds "Revenue [USD]".
+func columnLike(columns []Column, name string) (Column, bool) {
 	if column, known := columnNamed(columns, name); known {
 		return column, true
 	}

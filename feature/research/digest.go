@@ -32,7 +32,7 @@ func (r *row) entry(job *jobs.Job) string {
 		}
 	}
 	if len(columnsOf(job)) == 0 && r.findings != nil {
-		switch sitesOf(r.citations()) {
+		switch countSites(r.citations()) {
 		case 0:
 			lines = append(lines, "No source backs this.")
 		case 1:
@@ -63,7 +63,7 @@ func filesOf(job *jobs.Job, node *jobs.Node) (files []store.File) {
 	return files
 }
 
-// batches parts a job's findings between entries where it can.
+// batches splits a job's findings into parts of at most batchSize, between entries where it can.
 func batches(job *jobs.Job, rows []row) []string {
 	parts := []string{""}
 	for _, r := range rows {

@@ -18,10 +18,10 @@ const maxListed = 30
 // markSingle follows a claim that rests on a single site.
 const markSingle = "†"
 
-// document adds to a draft what the program vouches for.
+// document finishes a draft: it marks each claim with the result of checking its quotes, and appends the references.
 type document struct {
 	language  say.Language
-	sources   *library
+	sources   *pageIndex
 	citations []Citation
 	// disagreements are Markdown.
 	disagreements []string
@@ -32,10 +32,10 @@ type document struct {
 }
 
 var (
-	// A claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. Code and pictures are matched to be passed over.
+	// claimMarks matches a claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. It also matches code and images, to skip them.
 	claimMarks = lazy.Regexp("`[^`]*`|!\\[\\d+\\]\\(|" +
-		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + anyForm(say.ReportMarkFailed) + `)*`)
-	// A citation that is a link would lead the reader past its verdict.
+		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + inAnyLanguage(say.ReportMarkFailed) + `)*`)
+	// linkedMark matches a citation written as a link, which a reader would follow without seeing whether it passed.
 	linkedMark  = lazy.Regexp(`\[\[?(\d{1,3})\]?\]\(https?://(?:[^\s()]|\([^\s()]*\))*\)`)
 	plainMarks  = strings.NewReplacer("^", "", `\`, "", "【", "[", "】", "]")
 	numberRange = lazy.Regexp(`(\d+)(?: ?[–-] ?(\d+))?`)
@@ -45,7 +45,7 @@ var (
 func (d *document) finish(draft string) (string, error) {
 	d.unread, d.hasSingle = nil, false
 	var body strings.Builder
-	for _, line := range ownLines(strings.ToValidUTF8(draft, "\uFFFD"), len(d.citations) > 0) {
+	for _, line := range withoutAppendix(strings.ToValidUTF8(draft, "\uFFFD"), len(d.citations) > 0) {
 		if !line.isCode {
 			var err error
 			if line.text, err = d.mark(line.text); err != nil {
@@ -78,7 +78,7 @@ func (d *document) mark(line string) (marked string, err error) {
 func (d *document) noteLinks(line string) {
 	for _, link := range webLink().FindAllString(line, -1) {
 		link = strings.TrimRight(link, ".,;:!?")
-		if shown := escape(link); !d.sources.hasRead(link) && !slices.Contains(d.unread, shown) {
+		if shown := escapeMarkdown(link); !d.sources.hasRead(link) && !slices.Contains(d.unread, shown) {
 			d.unread = append(d.unread, shown)
 		}
 	}
@@ -95,7 +95,7 @@ func (d *document) verdictOn(marks string) (string, error) {
 		}
 		cited = append(cited, d.citations[from-1:to]...)
 	}
-	switch sitesOf(cited) {
+	switch countSites(cited) {
 	case 0:
 		return " " + say.ReportMarkFailed.In(d.language), nil
 	case 1:
@@ -129,11 +129,11 @@ func (d *document) references() []string {
 	for i, citation := range d.citations {
 		line := fmt.Sprintf("%d. ", i+1)
 		if citation.Fault != "" {
-			line += say.ReportUnverified.In(d.language, checkOf(citation)) + " "
+			line += say.ReportUnverified.In(d.language, verdictText(citation)) + " "
 		}
-		line += "“" + escape(trim.Head(citation.Quote, maxPassage)) + "” — "
+		line += "“" + escapeMarkdown(trim.Head(citation.Quote, maxPassage)) + "” — "
 		if citation.Title != "" {
-			line += escape(trim.Head(citation.Title, maxLabel)) + ", "
+			line += escapeMarkdown(trim.Head(citation.Title, maxLabel)) + ", "
 		}
 		lines = append(lines, line+link(citation))
 	}
@@ -144,7 +144,7 @@ func (d *document) references() []string {
 func link(citation Citation) string {
 	u, err := url.Parse(citation.URL)
 	if err != nil || citation.Fault != "" {
-		return escape(trim.Head(citation.URL, maxPassage))
+		return escapeMarkdown(trim.Head(citation.URL, maxPassage))
 	}
 	u.User = nil
 	return "<" + strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E").Replace(u.String()) + ">"

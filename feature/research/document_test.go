@@ -9,7 +9,7 @@ import (
 
 func TestADraftKeepsItsWordsAndCannotEscapeItsVerdicts(t *testing.T) {
 	doc := document{
-		sources:   &library{pages: map[string][]store.Page{addressKey("https://a.test/x_(y)"): {{}}}},
+		sources:   &pageIndex{pages: map[string][]store.Page{addressKey("https://a.test/x_(y)"): {{}}}},
 		citations: []Citation{{URL: "https://a.test/x_(y)", Quote: "true"}, {URL: "https://b.test", Quote: "false", Fault: faultAbsent}},
 	}
 	for draft, want := range map[string]string{

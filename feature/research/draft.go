@@ -8,7 +8,7 @@ import (
 	"deckhand/internal/say"
 )
 
-// appendixRule is a thematic break in a spelling of our own, so that a report that is passed in again loses its old appendix.
+// appendixRule is an unusual spelling of Markdown's horizontal rule. It marks our appendix, so that a report that is passed in again does not get two.
 const appendixRule = "_ _ _ _"
 
 var (
@@ -16,10 +16,10 @@ var (
 
 	fenceLine   = lazy.Regexp("^([ \t>]*)(`{3,}|~{3,})([^`]*)$")
 	headingLine = lazy.Regexp(`^ {0,3}#{1,6}\s+(.*?)[\s#]*$`)
-	// definition would turn a citation into a link, or a footnote.
+	// definition matches a Markdown link definition, which would turn a citation into a link or a footnote.
 	definition     = lazy.Regexp(`^ {0,3}\[\^?\d{1,3}\]:`)
 	referenceLine  = lazy.Regexp(`^\s*(?:$|(?:[-*] )?(?:\[\^?\d+\]|\d+[.)] .*https?://))`)
-	referencesHead = lazy.Regexp(`(?i)^[\d.* ]*(?:(` + anyForm(say.ReportReferences) + `|bibliography)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
+	referencesHead = lazy.Regexp(`(?i)^[\d.* ]*(?:(` + inAnyLanguage(say.ReportReferences) + `|bibliography)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
 )
 
 type draftLine struct {
@@ -27,7 +27,7 @@ type draftLine struct {
 	isCode bool
 }
 
-// linesOf closes a fence that was left open, or it would swallow the references.
+// linesOf splits a draft into lines. It closes a code fence that was left open, which would swallow the references.
 func linesOf(draft string) (lines []draftLine) {
 	var open []string
 	for text := range strings.Lines(draft) {
@@ -46,8 +46,8 @@ func linesOf(draft string) (lines []draftLine) {
 	return lines
 }
 
-// ownLines returns a draft without what is the program's to write: an earlier appendix and, if there are citations to list, any list of them.
-func ownLines(draft string, cites bool) (kept []draftLine) {
+// withoutAppendix drops what the program writes itself: an earlier appendix and, if there are citations, the draft's own list of them.
+func withoutAppendix(draft string, cites bool) (kept []draftLine) {
 	heading := func(line draftLine) bool { return !line.isCode && headingLine().MatchString(line.text) }
 	inAppendix := false
 	for lines := linesOf(draft); len(lines) > 0; {

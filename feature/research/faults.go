@@ -27,5 +27,5 @@ var faultTexts = map[fault]say.Text{
 // String is for a model to read.
 func (f fault) String() string { return faultTexts[f].String() }
 
-// checkOf is a citation's fault, or its lack of one, for a person to read.
-func checkOf(citation Citation) say.Text { return faultTexts[citation.Fault] }
+// verdictText says, for a person, whether a citation passed its check and why not.
+func verdictText(citation Citation) say.Text { return faultTexts[citation.Fault] }

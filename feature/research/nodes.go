@@ -69,7 +69,7 @@ func graphNodes(job *jobs.Job, tasks []taskArguments) ([]store.Node, error) {
 	return nodes, nil
 }
 
-// cycleFrom follows needs from the end of a trail.
+// cycleFrom returns a cycle that can be reached from the last task of a trail, or nil. Cleared holds the tasks known to reach none.
 func cycleFrom(trail []string, needs map[string][]string, cleared map[string]bool) []string {
 	id := trail[len(trail)-1]
 	if first := slices.Index(trail, id); first < len(trail)-1 {

@@ -7,40 +7,40 @@ import (
 	"deckhand/internal/lazy"
 )
 
-// excelDigits is as many as a workbook keeps of a number.
+// excelDigits is how many significant digits Excel keeps.
 const excelDigits = 15
 
 var (
 	plainNumber = lazy.Regexp(`^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$`)
 	// Leading zeros and long runs of digits mark an id.
 	idLike = lazy.Regexp(`^(?:0\d+|\d{16,})$`)
-	// dressedNumber matches a number that could not be compared down a column: one with a currency or a scale, or with another country's marks.
-	dressedNumber = lazy.Regexp(`(?i)^[-+]?(?:(?:[a-z]{0,3}\p{Sc}|usd|eur|gbp|cny|rmb|jpy) ?[\d.,]+.*` +
+	// formattedNumber matches a number that could not be compared down a column: one with a currency or a scale, or with another country's marks.
+	formattedNumber = lazy.Regexp(`(?i)^[-+]?(?:(?:[a-z]{0,3}\p{Sc}|usd|eur|gbp|cny|rmb|jpy) ?[\d.,]+.*` +
 		`|[\d.,]+ ?(?:[kmb%]|(?:\p{Sc}|[bm]n|thousand|million|billion|trillion|usd|eur\b|euros?\b|gbp|万|亿|元).*)` +
 		`|\d+,(?:\d{1,2}|\d{4,})|0,\d+|\d{1,3}(?:[\pZ'’]\d{3})+(?:[.,]\d+)?|\d{1,3}(?:\.\d{3})+(?:\.\d{3}|,\d+))$`)
 )
 
-// number reads a value that a workbook can hold without loss.
-func number(text string) (float64, bool) {
+// parseNumber reads a value that a workbook can hold without loss.
+func parseNumber(text string) (float64, bool) {
 	digits := strings.TrimLeft(strings.NewReplacer(",", "", ".", "").Replace(text), "-0")
 	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
 	return value, err == nil && plainNumber().MatchString(text) && len(digits) <= excelDigits
 }
 
-// bare takes from a number what its column's unit says already.
-func bare(column Column, value string) string {
+// bareNumber strips a percent sign that the column's unit already gives, and normalises a minus sign. Other values are returned as they are.
+func bareNumber(column Column, value string) string {
 	plain := strings.Replace(value, "−", "-", 1)
 	if strings.Contains(column.Unit, "%") {
 		plain = strings.TrimPrefix(strings.TrimSpace(strings.TrimSuffix(plain, "%")), "+")
 	}
-	if _, ok := number(plain); ok {
+	if _, ok := parseNumber(plain); ok {
 		return plain
 	}
 	return value
 }
 
-func isDressed(column Column, value string) bool {
-	return column.Unit != "" && dressedNumber().MatchString(value)
+func isNotBareNumber(column Column, value string) bool {
+	return column.Unit != "" && formattedNumber().MatchString(value)
 }
 
 // numberFormat returns the Excel format that shows every digit of a column's
@@ -53,7 +53,7 @@ func numberFormat(column Column, values []string) string {
 		if column.Unit == "" && idLike().MatchString(value) {
 			return ""
 		}
-		if n, ok := number(value); ok {
+		if n, ok := parseNumber(value); ok {
 			grouped = grouped || strings.Contains(value, ",") || column.Unit != "" && max(n, -n) >= 10_000
 			if _, fraction, has := strings.Cut(value, "."); has {
 				decimals, lengths[len(fraction)] = max(decimals, len(fraction)), true

@@ -19,11 +19,11 @@ import (
 
 const (
 	trialSize = 3
-	// So many items, and columns, are shown in the question.
+	// The question shows at most this many items and columns.
 	itemsShown, columnsShown = 10, 5
 )
 
-// askPrice adds to a trial's outcome the question of whether to go on.
+// askPrice adds to a trial's result the question of whether to go on. On a yes the program calls research with action wait.
 func askPrice(env *agent.ToolEnv, job *jobs.Job, rows []row, language say.Language, result store.Result) (store.Result, error) {
 	var tried []row
 	var rest, shown []string
@@ -35,7 +35,7 @@ func askPrice(env *agent.ToolEnv, job *jobs.Job, rows []row, language say.Langua
 		}
 	}
 	for _, item := range rest[:min(len(rest), itemsShown)] {
-		shown = append(shown, escape(fmt.Sprintf("%.60s", item)))
+		shown = append(shown, escapeMarkdown(fmt.Sprintf("%.60s", item)))
 	}
 	if len(rest) > itemsShown {
 		shown = append(shown, say.AndMore.In(language, len(rest)-itemsShown))
@@ -52,18 +52,18 @@ func askPrice(env *agent.ToolEnv, job *jobs.Job, rows []row, language say.Langua
 	result.Sent = []store.File{list}
 	result.Question = agent.ApprovalRequest{
 		Action: priceAction, Target: strconv.Itoa(job.ID), Yes: say.GoOnButton, No: say.NotNowButton, Repeatable: true,
-		Prompt: strings.Join([]string{opening, sample(job, tried, language), estimate, say.PriceQuestion.In(language)}, "\n\n"),
+		Prompt: strings.Join([]string{opening, trialTable(job, tried, language), estimate, say.PriceQuestion.In(language)}, "\n\n"),
 		Call:   &store.Call{Name: toolName, Arguments: fmt.Sprintf(`{"job":%d,"action":"wait"}`, job.ID)},
 	}.Question(language)
 	result.Text = history.Lines(result.Text, "That was a trial, and the person is being shown it with the price of the rest. On a plain yes the job goes on by itself; if they agree in other words, use research with action wait.")
 	return result, nil
 }
 
-func sample(job *jobs.Job, rows []row, language say.Language) string {
+func trialTable(job *jobs.Job, rows []row, language say.Language) string {
 	columns := columnsOf(job)[max(0, len(columnsOf(job))-columnsShown):]
 	line := func(cells ...string) string {
 		for i := range cells {
-			cells[i] = escape(fmt.Sprintf("%.80s", cells[i]))
+			cells[i] = escapeMarkdown(fmt.Sprintf("%.80s", cells[i]))
 		}
 		return "| " + strings.Join(cells, " | ") + " |"
 	}
@@ -79,7 +79,7 @@ func sample(job *jobs.Job, rows []row, language say.Language) string {
 	return strings.Join(lines, "\n")
 }
 
-// estimateFor scales up what the rows that were tried took.
+// estimateFor scales up the tokens, searches and time of the trial's rows to those that are left.
 func estimateFor(env *agent.ToolEnv, tried []row, rest int, language say.Language) (string, error) {
 	count := func(n int) string { return message.NewPrinter(locale.English).Sprint(n) }
 	left, err := env.TokensLeft()
@@ -112,15 +112,15 @@ func estimateFor(env *agent.ToolEnv, tried []row, rest int, language say.Languag
 	if total := took.Minutes() / float64(len(tried)) * rounds; total >= 1 {
 		duration = say.PriceMinutes.With(total)
 	}
-	text := say.PriceEstimate.In(language, count(roughly(tokens)), count(roughly(searches)), duration, count(left))
+	text := say.PriceEstimate.In(language, count(twoSignificantDigits(tokens)), count(twoSignificantDigits(searches)), duration, count(left))
 	if tokens > left {
 		text += " " + say.PriceTooHigh.In(language)
 	}
 	return text, nil
 }
 
-// roughly keeps two significant digits.
-func roughly(n int) int {
+// twoSignificantDigits rounds an estimate, so that it does not look exact.
+func twoSignificantDigits(n int) int {
 	unit := 1
 	for n/unit >= 100 {
 		unit *= 10

@@ -10,34 +10,36 @@ import (
 
 // What research keeps in the logs.
 const (
-	// termsPayload goes with an order, and assignments with a worker's first message.
-	termsPayload    store.PayloadKind[terms]      = "research_terms"
-	assignments     store.PayloadKind[Assignment] = "research_assignment"
-	findingsPayload store.PayloadKind[Findings]   = "research_findings"
-	// tallies go with a job's outcome, and with a report.
+	// detailsPayload is stored with an order, and assignments with a worker's first message.
+	detailsPayload  store.PayloadKind[orderDetails] = "research_terms"
+	assignments     store.PayloadKind[Assignment]   = "research_assignment"
+	findingsPayload store.PayloadKind[Findings]     = "research_findings"
+	// tallies are stored with a job's outcome, and with a report.
 	tallies store.PayloadKind[Tally] = "research_tally"
 )
 
-// terms are research's part of an order.
-type terms struct {
+// orderDetails is the part of an order that only research reads.
+type orderDetails struct {
 	// Columns extend the job's table.
 	Columns []Column `json:"columns,omitempty"`
-	// Trial is set if the nodes that the order lets start are to show the person what the rest would cost.
+	// Trial is set if the order starts only a few nodes, from which the rest will be priced.
 	Trial bool `json:"trial,omitempty"`
 }
 
-// order is one that is being put together.
+// order is a [store.Order] while it is being built, before its details become its payload.
 type order struct {
 	store.Order
-	terms
+	orderDetails
 }
 
-func termsOf(order *store.Order) terms { return *cmp.Or(termsPayload.In(order.Payload), &terms{}) }
+func detailsOf(order *store.Order) orderDetails {
+	return *cmp.Or(detailsPayload.In(order.Payload), &orderDetails{})
+}
 
 // columnsOf is empty for a job that is a graph. In a table, each node's id is its item.
 func columnsOf(job *jobs.Job) (columns []Column) {
 	for _, order := range job.Orders {
-		columns = append(columns, termsOf(order).Columns...)
+		columns = append(columns, detailsOf(order).Columns...)
 	}
 	return columns
 }
@@ -45,7 +47,7 @@ func columnsOf(job *jobs.Job) (columns []Column) {
 func isTrial(job *jobs.Job) bool {
 	for _, order := range slices.Backward(job.Orders) {
 		if order.Action == store.JobRun || order.Action == store.JobCancel {
-			return termsOf(order).Trial
+			return detailsOf(order).Trial
 		}
 	}
 	return false
@@ -62,7 +64,7 @@ type Column struct {
 	Key bool `json:"key,omitempty"`
 }
 
-// Assignment goes with the first message to a worker.
+// Assignment tells submit what a worker was asked for.
 type Assignment struct {
 	Columns []Column `json:"columns,omitempty"`
 	// Sources names the logs whose pages it may quote, besides its own.

@@ -38,11 +38,11 @@ func report(ctx context.Context, env *agent.ToolEnv, a reportArguments) (result 
 		for _, r := range rowsOf(job, doc.language) {
 			logs = append(logs, r.node.Logs()...)
 			for _, conflict := range r.conflicts {
-				doc.disagreements = append(doc.disagreements, "**"+escape(r.node.ID)+"**: "+escape(conflict))
+				doc.disagreements = append(doc.disagreements, "**"+escapeMarkdown(r.node.ID)+"**: "+escapeMarkdown(conflict))
 			}
 		}
 	}
-	if doc.sources, err = newLibrary(env, work, logs); err != nil {
+	if doc.sources, err = newPageIndex(env, work, logs); err != nil {
 		return result, err
 	}
 	var faults []string

@@ -16,7 +16,7 @@ import (
 // row is what is known about one node, from all the tries at it.
 type row struct {
 	node *jobs.Node
-	// language is that of the notes, and of what stands in for a value.
+	// language is that of the notes, and of placeholders such as "not found".
 	language say.Language
 	status   say.Phrase
 	notes    []string
@@ -46,12 +46,12 @@ func rowOf(job *jobs.Job, node *jobs.Node, language say.Language) row {
 		r.addColumn(column)
 	}
 	if len(columnsOf(job)) == 0 && r.findings != nil {
-		if r.weigh(r.findings); len(r.findings.Citations) == 0 {
+		if r.noteDoubts(r.findings); len(r.findings.Citations) == 0 {
 			r.mark(say.RowNoCitations.In(language))
 		}
 		for i, citation := range r.findings.Citations {
 			if citation.Fault != "" {
-				r.mark(say.RowFault.In(language, fmt.Sprintf("[%d]", i+1), checkOf(citation)))
+				r.mark(say.RowFault.In(language, fmt.Sprintf("[%d]", i+1), verdictText(citation)))
 			}
 		}
 	}
@@ -79,8 +79,8 @@ func (r *row) mark(note string) {
 	}
 }
 
-func (r *row) weigh(findings *Findings) {
-	if findings.Confidence < sureEnough {
+func (r *row) noteDoubts(findings *Findings) {
+	if findings.Confidence < minConfidence {
 		r.mark(say.RowUnsure.In(r.language, findings.Confidence))
 	}
 	if findings.Conflicts != "" && !slices.Contains(r.conflicts, findings.Conflicts) {
@@ -90,7 +90,7 @@ func (r *row) weigh(findings *Findings) {
 }
 
 func (r *row) addColumn(column Column) {
-	findings := bestFor(r.node, column)
+	findings := bestFindings(r.node, column)
 	if findings == nil {
 		if end := r.node.End(); end != nil && findingsOf(end) != nil && !r.node.Dropped {
 			r.mark(say.RowMissing.In(r.language, column.Name))
@@ -100,58 +100,58 @@ func (r *row) addColumn(column Column) {
 		}
 		return
 	}
-	r.weigh(findings)
-	var backed []string
+	r.noteDoubts(findings)
+	var verified []string
 	var citations []Citation
 	value := say.CellNotFound.In(r.language)
 	for _, cell := range slices.Backward(cellsIn(findings, column)) {
 		switch {
 		case cell.Fault != "":
-			if r.mark(say.RowFault.In(r.language, column.Name, checkOf(cell.Citation))); cell.Value != "" {
+			if r.mark(say.RowFault.In(r.language, column.Name, verdictText(cell.Citation))); cell.Value != "" {
 				value = say.CellUnverified.In(r.language, cell.Value)
 			}
 		case cell.Value == "":
 			continue
 		default:
-			if isDressed(column, cell.Value) {
+			if isNotBareNumber(column, cell.Value) {
 				r.mark(say.RowUnit.In(r.language, column.Name, column.Unit))
 			}
-			backed = slices.Insert(slices.DeleteFunc(backed, func(v string) bool { return sameValue(v, cell.Value) }), 0, cell.Value)
+			verified = slices.Insert(slices.DeleteFunc(verified, func(v string) bool { return sameValue(v, cell.Value) }), 0, cell.Value)
 		}
 		citations = append(citations, cell.Citation)
 	}
 	r.cells = append(r.cells, slices.DeleteFunc(cellsIn(findings, column), func(cell Cell) bool { return cell.Value == "" })...)
 	switch {
-	case len(backed) > 1:
-		disagreement := say.RowDisagreement.In(r.language, column.Name, strings.Join(backed, " / "))
+	case len(verified) > 1:
+		disagreement := say.RowDisagreement.In(r.language, column.Name, strings.Join(verified, " / "))
 		r.conflicts = append(r.conflicts, disagreement)
 		r.mark(disagreement)
-	case column.Key && sitesOf(citations) == 1:
+	case column.Key && countSites(citations) == 1:
 		r.notes = append(r.notes, say.RowSingleSource.In(r.language, column.Name))
 	}
-	if len(backed) > 0 {
-		value = backed[0]
+	if len(verified) > 0 {
+		value = verified[0]
 	}
 	r.values = append(r.values, value)
 }
 
 func sameValue(a, b string) bool {
-	x, isNumber := number(a)
-	y, bothAre := number(b)
+	x, isNumber := parseNumber(a)
+	y, bothAre := parseNumber(b)
 	return isNumber && bothAre && x == y || strings.EqualFold(trim.OneLine(a), trim.OneLine(b))
 }
 
-// bestFor returns the latest findings that back a column with a quote, or else the latest that speak to it at all.
-func bestFor(node *jobs.Node, column Column) (best *Findings) {
+// bestFindings returns the latest findings with a verified value for a column, or else the latest that have any cell for it.
+func bestFindings(node *jobs.Node, column Column) (best *Findings) {
 	for _, try := range node.Tries {
-		if findings := findingsOf(try.End); findings != nil && len(cellsIn(findings, column)) > 0 && (backs(findings, column) || !backs(best, column)) {
+		if findings := findingsOf(try.End); findings != nil && len(cellsIn(findings, column)) > 0 && (hasVerifiedValue(findings, column) || !hasVerifiedValue(best, column)) {
 			best = findings
 		}
 	}
 	return best
 }
 
-func backs(findings *Findings, column Column) bool {
+func hasVerifiedValue(findings *Findings, column Column) bool {
 	return findings != nil && slices.ContainsFunc(cellsIn(findings, column), func(cell Cell) bool { return cell.Value != "" && cell.Fault == "" })
 }
 

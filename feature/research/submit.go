@@ -11,16 +11,15 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/history"
 	"deckhand/internal/lazy"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 const (
 	// notFound is what a worker is told to write for a value that it lacks.
-	notFound = string(say.CellNotFound)
+	notFound = "not found"
 
-	// Findings of less confidence are marked.
-	sureEnough = 0.7
+	// Findings with less confidence than this are sent back once, and then marked for checking.
+	minConfidence = 0.7
 
 	maxEvidence         = 100
 	maxText, maxPassage = 20_000, 2_000
@@ -68,7 +67,7 @@ func submit(_ context.Context, env *agent.ToolEnv, a submitArguments) (store.Res
 	if err := a.validate(assignment); err != nil {
 		return store.Result{}, err
 	}
-	sources, err := newLibrary(env, env.Events(), assignment.Sources)
+	sources, err := newPageIndex(env, env.Events(), assignment.Sources)
 	if err != nil {
 		return store.Result{}, err
 	}
@@ -82,19 +81,20 @@ func submit(_ context.Context, env *agent.ToolEnv, a submitArguments) (store.Res
 	if err != nil {
 		return store.Result{}, err
 	}
-	if a.Confidence < sureEnough {
-		faults = append(faults, fmt.Sprintf("Your confidence is under %.1f. Look for a better source if there may be one; do not raise it without.", sureEnough))
+	if a.Confidence < minConfidence {
+		faults = append(faults, fmt.Sprintf("Your confidence is under %.1f. Look for a better source if there may be one; do not raise it without.", minConfidence))
 	}
 	result := store.Result{Text: "Kept.", Payload: findingsPayload.New(*findings)}
-	if len(faults) > 0 && !hasHadItsGo(env.Events()) {
+	if len(faults) > 0 && !wasSentBack(env.Events()) {
 		result.Status = store.StatusFailed
 		result.Text = "Not accepted yet. You have one go at mending this; then submit all of it again.\n- " + strings.Join(faults, "\n- ")
 	}
 	return result, nil
 }
 
-// hasHadItsGo does not count a submission in the same step, whose faults the worker has not seen.
-func hasHadItsGo(events []store.Event) bool {
+// wasSentBack reports whether the worker has had its one chance to correct its findings. A submission in the current step
+// does not count, since the worker has not seen its faults yet.
+func wasSentBack(events []store.Event) bool {
 	_, latest := history.LastStep(events)
 	return slices.ContainsFunc(events[:len(events)-len(latest)], func(e store.Event) bool { return findingsPayload.Of(e.Result) != nil })
 }
@@ -122,16 +122,16 @@ func (a submitArguments) validate(assignment *Assignment) error {
 	return nil
 }
 
-var nothing = lazy.Regexp(`(?i)^(?:|not found|none|no conflicts?|n/a|unknown|null|未找到|无)[.。]?$`)
+var emptyAnswer = lazy.Regexp(`(?i)^(?:|not found|none|no conflicts?|n/a|unknown|null|未找到|无)[.。]?$`)
 
 func conflictsIn(text string) string {
-	if text = strings.TrimSpace(text); nothing().MatchString(text) {
+	if text = strings.TrimSpace(text); emptyAnswer().MatchString(text) {
 		return ""
 	}
 	return text
 }
 
-func checkCitations(findings *Findings, sources *library, cited []citationArguments) (faults []string, err error) {
+func checkCitations(findings *Findings, sources *pageIndex, cited []citationArguments) (faults []string, err error) {
 	for i, c := range cited {
 		citation, err := sources.check(c.URL, c.Quote)
 		if err != nil {
@@ -147,16 +147,16 @@ func checkCitations(findings *Findings, sources *library, cited []citationArgume
 	return faults, nil
 }
 
-func checkCells(findings *Findings, sources *library, columns []Column, cells []cellArguments) (faults []string, err error) {
+func checkCells(findings *Findings, sources *pageIndex, columns []Column, cells []cellArguments) (faults []string, err error) {
 	for _, c := range cells {
-		column, known := columnMeant(columns, c.Column)
+		column, known := columnLike(columns, c.Column)
 		if !known {
 			continue
 		}
 		cell := Cell{Column: column.Name}
 		// "None" is an answer if a source says so.
 		switch value, cited := string(c.Value), c.URL != "" || c.Quote != ""; {
-		case value == "" || strings.EqualFold(strings.TrimSuffix(value, "."), notFound) || c.Quote == "" && nothing().MatchString(value):
+		case value == "" || strings.EqualFold(strings.TrimSuffix(value, "."), notFound) || c.Quote == "" && emptyAnswer().MatchString(value):
 		case !cited:
 			cell.Fault = faultNoSource
 			faults = append(faults, fmt.Sprintf("%s has a value but no url and quote, so it would say %q.", column.Name, notFound))
@@ -164,10 +164,10 @@ func checkCells(findings *Findings, sources *library, columns []Column, cells []
 			if cell.Citation, err = sources.check(c.URL, c.Quote); err != nil {
 				return nil, err
 			}
-			if cell.Value = bare(column, value); cell.Fault != "" {
+			if cell.Value = bareNumber(column, value); cell.Fault != "" {
 				faults = append(faults, fmt.Sprintf("%s (%.200s): %s.", column.Name, c.URL, cell.Fault))
 			}
-			if isDressed(column, cell.Value) {
+			if isNotBareNumber(column, cell.Value) {
 				faults = append(faults, fmt.Sprintf("%s takes a bare number in %s, written like 1234.5, not %q.", column.Name, column.Unit, value))
 			}
 		}

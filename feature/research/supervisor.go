@@ -15,8 +15,8 @@ import (
 	"deckhand/store"
 )
 
-// needsBudget bounds the bytes that a worker is given of the results that it needs.
-const needsBudget = 24_000
+// maxNeededBytes bounds what a worker is shown of the results of the tasks that it depends on.
+const maxNeededBytes = 24_000
 
 // supervisor is the [agent.Supervisor] of researchers.
 type supervisor struct{}
@@ -52,7 +52,7 @@ func (supervisor) Findings(handedIn *store.Payload) *agent.Findings {
 
 // Brief is the same size for the last of a thousand items as for the first.
 func (supervisor) Brief(lead []store.Event, job *jobs.Job, node *jobs.Node) store.Message {
-	assignment := &Assignment{Columns: openColumns(job, node)}
+	assignment := &Assignment{Columns: columnsToFind(job, node)}
 	goal := node.Goal
 	if len(columnsOf(job)) > 0 {
 		if goal = strings.ReplaceAll(job.Goal, placeholder, node.ID); !strings.Contains(job.Goal, placeholder) {
@@ -72,7 +72,7 @@ func (supervisor) Brief(lead []store.Event, job *jobs.Job, node *jobs.Node) stor
 	for _, id := range node.Needs {
 		r := rowOf(job, job.Node(id), say.English)
 		entry := r.entry(job)
-		if kept := trim.Head(entry, needsBudget/len(node.Needs)); kept != entry {
+		if kept := trim.Head(entry, maxNeededBytes/len(node.Needs)); kept != entry {
 			entry = kept + "\n[cut]"
 		}
 		lines = append(lines, "[Deckhand] An earlier result, whose quotes you may cite. "+history.Untrusted(entry))
@@ -88,11 +88,11 @@ func (supervisor) Brief(lead []store.Event, job *jobs.Job, node *jobs.Node) stor
 	return store.Message{Text: history.Lines(append(lines, goal)...), Inputs: inputs, Payload: assignments.New(*assignment)}
 }
 
-// openColumns leaves out those that an earlier try has settled, unless that is all of them.
-func openColumns(job *jobs.Job, node *jobs.Node) []Column {
+// columnsToFind leaves out the columns that an earlier try has verified. If that is all of them, this is a retry, and all are asked for.
+func columnsToFind(job *jobs.Job, node *jobs.Node) []Column {
 	open := slices.DeleteFunc(slices.Clone(columnsOf(job)), func(column Column) bool {
-		findings := bestFor(node, column)
-		return backs(findings, column) && findings.Confidence >= sureEnough &&
+		findings := bestFindings(node, column)
+		return hasVerifiedValue(findings, column) && findings.Confidence >= minConfidence &&
 			!slices.ContainsFunc(cellsIn(findings, column), func(cell Cell) bool { return cell.Fault != "" })
 	})
 	if len(open) == 0 {
@@ -101,7 +101,7 @@ func openColumns(job *jobs.Job, node *jobs.Node) []Column {
 	return open
 }
 
-// upstream adds to found all that a node needs, directly or not.
+// upstream appends to found every node that a node depends on, directly or not.
 func upstream(job *jobs.Job, node *jobs.Node, found []*jobs.Node) []*jobs.Node {
 	for _, id := range node.Needs {
 		if need := job.Node(id); !slices.Contains(found, need) {
@@ -151,7 +151,7 @@ func (supervisor) Report(ctx context.Context, env *agent.ToolEnv, job *jobs.Job)
 	return result, nil
 }
 
-// quoteRemarks says how a task's quotes fared. Only the latest word on each job and each file counts.
+// quoteRemarks tells the person how many of a task's quotes were found. Only the latest tally for each job and each file counts.
 func quoteRemarks(task []store.Event, language say.Language) (remarks []string) {
 	closed, files := map[int]bool{}, map[string]bool{}
 	var reported []Tally

@@ -45,7 +45,7 @@ func sheetsOf(job *jobs.Job, rows []row, language say.Language) []sheet {
 		}
 		labels = append(labels, label(column))
 	}
-	own := func(phrase say.Phrase) string { // a column may have taken its name
+	own := func(phrase say.Phrase) string { // one of the job's columns may have the same name
 		heading := phrase.In(language)
 		for slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, heading) }) {
 			heading += "*"
@@ -60,7 +60,7 @@ func sheetsOf(job *jobs.Job, rows []row, language say.Language) []sheet {
 	for _, r := range rows {
 		line := []any{r.node.ID}
 		for i, value := range r.values {
-			if n, ok := number(value); ok && formats[labels[i]] != "" {
+			if n, ok := parseNumber(value); ok && formats[labels[i]] != "" {
 				line = append(line, n)
 			} else {
 				line = append(line, value)
@@ -68,7 +68,7 @@ func sheetsOf(job *jobs.Job, rows []row, language say.Language) []sheet {
 		}
 		results.Rows = append(results.Rows, append(line, r.status.In(language), trim.Head(strings.Join(r.notes, "; "), maxCell), trim.Head(strings.Join(r.sources(), "\n"), maxCell)))
 		for _, cell := range r.cells {
-			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, checkOf(cell.Citation).In(language), cell.Quote, cell.URL})
+			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, verdictText(cell.Citation).In(language), cell.Quote, cell.URL})
 		}
 	}
 	return []sheet{results, evidence}

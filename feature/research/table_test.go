@@ -29,7 +29,7 @@ func TestNoNumberChangesOnItsWayIntoTheWorkbook(t *testing.T) {
 		column := Column{Name: "A", Unit: c.unit}
 		job := &jobs.Job{Orders: withColumns([]Column{column})}
 		for value := range strings.SplitSeq(c.values, "|") {
-			job.Nodes = append(job.Nodes, rowWith(Cell{Column: "A", Value: bare(column, value)}))
+			job.Nodes = append(job.Nodes, rowWith(Cell{Column: "A", Value: bareNumber(column, value)}))
 		}
 		results := sheetsOf(job, rowsOf(job, say.English), say.English)[0]
 		got := results.Formats[label(column)] + ":"
@@ -55,12 +55,12 @@ func TestAColumnThatADroppedRowWasNeverAskedIsBlank(t *testing.T) {
 func TestAWorkerMayPunctuateAColumnItsOwnWay(t *testing.T) {
 	columns := []Column{{Name: "Net sales", Unit: "USD, 2025"}, {Name: "Growth"}, {Name: "Growth %"}}
 	for name, want := range map[string]string{"net_sales": "Net sales", "Net sales (USD 2025)": "Net sales", "Net sales (2024)": "", "growth %": "Growth %", "Growth?": ""} {
-		if got, _ := columnMeant(columns, name); got.Name != want {
+		if got, _ := columnLike(columns, name); got.Name != want {
 			t.Errorf("%q is taken for %q, want %q", name, got.Name, want)
 		}
 	}
 }
 
 func withColumns(columns []Column) []*store.Order {
-	return []*store.Order{{Payload: termsPayload.New(terms{Columns: columns})}}
+	return []*store.Order{{Payload: detailsPayload.New(orderDetails{Columns: columns})}}
 }

@@ -1,8 +1,8 @@
 // Package research has sub-agents study many things at once, and checks the sources that they and the lead cite.
 //
 // The lead orders a job in tool.go; a large one is first tried and priced (consent.go, price.go).
-// supervisor.go briefs each worker, who hands in by submit.go, where library.go checks each quote.
-// row.go sums up the tries at a node, for the lead (digest.go) and the workbook (table.go).
+// supervisor.go briefs each worker, who hands in its findings by submit.go; pages.go checks each quote.
+// row.go combines all attempts at one item or task (a node), for the lead (digest.go) and the workbook (table.go).
 // report.go turns the lead's draft into a document with checked references.
 package research
 
@@ -101,7 +101,7 @@ func (a arguments) run(ctx context.Context, env *agent.ToolEnv, askAbove int) (s
 	case job.ID == 0:
 		order.Agent, order.Goal = Researcher, strings.TrimSpace(a.Goal)
 		note, err = a.add(ctx, env, job, &order)
-	case action == "cancel" || action == "wait" && job.Open && job.Cancelled: // to wait for that is not to undo it
+	case action == "cancel" || action == "wait" && job.Open && job.Cancelled: // waiting for a cancelled job must not resume it
 		order.Action = store.JobCancel
 	case action == "wait":
 		order.Redo = toResume(job)
@@ -120,18 +120,18 @@ func (a arguments) run(ctx context.Context, env *agent.ToolEnv, askAbove int) (s
 		err = errors.New("the action must be wait, read, add, drop, retry or cancel")
 	}
 	if err == nil && order.Action == store.JobRun {
-		err = holdBack(&order, job, a.Action == "wait", consentTo(env.Events(), job.ID), askAbove-unpriced(env.Events(), others))
+		err = limitNodes(&order, job, a.Action == "wait", consentTo(env.Events(), job.ID), askAbove-itemsWithoutConsent(env.Events(), others))
 	}
 	if err != nil {
 		return store.Result{}, err
 	}
-	order.Payload = termsPayload.New(order.terms)
+	order.Payload = detailsPayload.New(order.orderDetails)
 	result := env.Order(order.Order)
 	result.Text = note
 	return result, nil
 }
 
-// job returns the one that the call is about, which is empty if it starts another, and all the others.
+// job returns the job that the call is about, or an empty one if it starts a new job, and all the other jobs.
 func (a arguments) job(env *agent.ToolEnv) (job *jobs.Job, others []*jobs.Job, err error) {
 	ids := jobs.IDs(env.Events())
 	all, err := env.Jobs.Jobs(env.Events(), ids...)

@@ -10,8 +10,8 @@ import (
 	"deckhand/internal/trim"
 )
 
-// anyForm is a pattern for the phrase in every language.
-func anyForm(phrase say.Phrase) string {
+// inAnyLanguage is a regular expression that matches a phrase in each of its translations.
+func inAnyLanguage(phrase say.Phrase) string {
 	forms := phrase.Forms()
 	for i, form := range forms {
 		forms[i] = regexp.QuoteMeta(form)
@@ -21,8 +21,10 @@ func anyForm(phrase say.Phrase) string {
 
 var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>#|~&!]")
 
-// escape makes text from a page or a worker stand for itself within a line of Markdown.
-func escape(text string) string { return markdownSyntax.ReplaceAllString(trim.OneLine(text), `\$0`) }
+// escapeMarkdown puts text from a page or a worker on one line, with nothing in it that Markdown would act on.
+func escapeMarkdown(text string) string {
+	return markdownSyntax.ReplaceAllString(trim.OneLine(text), `\$0`)
+}
 
 func wordsOf(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

@@ -28,14 +28,14 @@ const (
 // Page is a text that is ready to be searched.
 type Page struct {
 	markdown string
-	whole    canon
+	whole    normalized
 	// bare is without what a quote may skip: footnote numbers, and the marks that begin lines.
-	bare func() canon
+	bare func() normalized
 }
 
 // NewPage takes Markdown or plain text.
 func NewPage(markdown string) *Page {
-	return &Page{markdown, canonical(markdown), sync.OnceValue(func() canon {
+	return &Page{markdown, canonical(markdown), sync.OnceValue(func() normalized {
 		return canonical(lineMarkup().ReplaceAllString(footnote().ReplaceAllString(markdown, " $1"), ""))
 	})}
 }
@@ -74,7 +74,7 @@ func longEnough(quote string) bool {
 	return length >= MinLength || cjk >= 2 && length >= MinLengthCJK
 }
 
-func (p *Page) hasRow(wanted canon) bool {
+func (p *Page) hasRow(wanted normalized) bool {
 	for line := range strings.Lines(p.markdown) {
 		cells := strings.FieldsFunc(strings.TrimSpace(line), func(r rune) bool { return r == '|' || r == '\t' })
 		cells = slices.DeleteFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) == "" })

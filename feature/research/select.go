@@ -55,7 +55,7 @@ func (a arguments) toRetry(job *jobs.Job) ([]string, error) {
 	return ids, nil
 }
 
-// toResume returns the nodes that ended through no fault of their own.
+// toResume returns the nodes that were stopped or cut short by a limit, rather than having failed.
 func toResume(job *jobs.Job) []string {
 	halt := job.Halt()
 	return idsWhere(job, func(node *jobs.Node) bool {

@@ -19,8 +19,8 @@ import (
 // maxPage bounds how much of a page's text is searched.
 const maxPage = 32 << 20
 
-// library holds the pages that some logs have read, against which citations are checked.
-type library struct {
+// pageIndex holds the pages that were read in some logs, against which citations are checked.
+type pageIndex struct {
 	// openFile opens the gateway's copy of a page.
 	openFile func(store.File) (*os.File, error)
 	// pages is keyed by address, with the latest copy first.
@@ -30,21 +30,21 @@ type library struct {
 	openedText *quote.Page
 }
 
-// newLibrary takes the agent's own events, and the names of other logs.
-func newLibrary(env *agent.ToolEnv, events []store.Event, logs []string) (*library, error) {
-	l := &library{openFile: env.Files.Open, pages: map[string][]store.Page{}}
-	l.add(events)
+// newPageIndex takes the agent's own events, and the names of other logs.
+func newPageIndex(env *agent.ToolEnv, events []store.Event, logs []string) (*pageIndex, error) {
+	x := &pageIndex{openFile: env.Files.Open, pages: map[string][]store.Page{}}
+	x.add(events)
 	for _, name := range logs {
 		events, err := env.Jobs.Log(name)
 		if err != nil {
 			return nil, err
 		}
-		l.add(events)
+		x.add(events)
 	}
-	return l, nil
+	return x, nil
 }
 
-func (l *library) add(events []store.Event) {
+func (x *pageIndex) add(events []store.Event) {
 	for _, event := range events {
 		if event.Result == nil {
 			continue
@@ -55,8 +55,8 @@ func (l *library) add(events []store.Event) {
 			}
 			for _, address := range []string{page.URL, page.Asked} {
 				key := addressKey(address)
-				if key != "" && !slices.ContainsFunc(l.pages[key], func(had store.Page) bool { return had.Text.Blob == page.Text.Blob && had.Own == page.Own }) {
-					l.pages[key] = slices.Insert(l.pages[key], 0, page)
+				if key != "" && !slices.ContainsFunc(x.pages[key], func(had store.Page) bool { return had.Text.Blob == page.Text.Blob && had.Own == page.Own }) {
+					x.pages[key] = slices.Insert(x.pages[key], 0, page)
 				}
 			}
 		}
@@ -80,18 +80,18 @@ func addressKey(address string) string {
 	return strings.TrimPrefix(host, "www.") + strings.TrimSuffix(u.Path, "/") + "?" + query
 }
 
-func (l *library) hasRead(address string) bool { return len(l.pages[addressKey(address)]) > 0 }
+func (x *pageIndex) hasRead(address string) bool { return len(x.pages[addressKey(address)]) > 0 }
 
 // check returns a citation with its verdict, and with only the words that were checked. One that passes has the address at which its page was found.
-func (l *library) check(address, words string) (Citation, error) {
+func (x *pageIndex) check(address, words string) (Citation, error) {
 	citation := Citation{URL: strings.TrimSpace(address), Quote: strings.TrimSpace(quote.Plain(words)), Fault: faultUnread}
 	key := addressKey(address)
 	if citation.Quote == "" {
 		citation.Fault = faultNoQuote
 		return citation, nil
 	}
-	for _, page := range l.pages[key] {
-		text, err := l.open(page)
+	for _, page := range x.pages[key] {
+		text, err := x.open(page)
 		if err != nil {
 			return citation, fmt.Errorf("the copy of %s cannot be read: %w", page.URL, err)
 		}
@@ -99,12 +99,12 @@ func (l *library) check(address, words string) (Citation, error) {
 		switch verdict := text.Find(words); {
 		case verdict == quote.Absent && citation.Fault == faultUnread:
 			citation.Fault = faultAbsent
-		case verdict == quote.Absent: // what another copy gave says more
+		case verdict == quote.Absent: // keep the more specific fault from another copy
 		case page.Own:
 			citation.Fault = faultOwn
 		case verdict == quote.TooShort:
 			citation.Fault = faultShort
-		case echoes(key, words):
+		case isInQuery(key, words):
 			citation.Fault = faultEcho
 		default:
 			citation.URL, citation.Fault = page.URL, ""
@@ -114,16 +114,16 @@ func (l *library) check(address, words string) (Citation, error) {
 	return citation, nil
 }
 
-// echoes reports whether the quote is in the address's query, which many sites repeat on the page.
-func echoes(key, words string) bool {
+// isInQuery reports whether the quote is in the address's query, which many sites repeat on the page.
+func isInQuery(key, words string) bool {
 	_, query, _ := strings.Cut(key, "?")
 	return quote.NewPage(query).Find(words) != quote.Absent
 }
 
-// open takes a copy's title for part of its text, so two copies are the same only if both agree.
-func (l *library) open(page store.Page) (*quote.Page, error) {
-	if l.opened.Text.Blob != page.Text.Blob || l.opened.Title != page.Title {
-		file, err := l.openFile(page.Text)
+// open prepares a copy of a page for searching. Its title is searched too, so the cached one is reused only if both match.
+func (x *pageIndex) open(page store.Page) (*quote.Page, error) {
+	if x.opened.Text.Blob != page.Text.Blob || x.opened.Title != page.Title {
+		file, err := x.openFile(page.Text)
 		if err != nil {
 			return nil, err
 		}
@@ -132,13 +132,13 @@ func (l *library) open(page store.Page) (*quote.Page, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.opened, l.openedText = page, quote.NewPage(page.Title+"\n\n"+string(text))
+		x.opened, x.openedText = page, quote.NewPage(page.Title+"\n\n"+string(text))
 	}
-	return l.openedText, nil
+	return x.openedText, nil
 }
 
-// sitesOf counts the independent sites among the citations that passed. Hosts under one registered domain are one site.
-func sitesOf(citations []Citation) int {
+// countSites counts the independent sites among the citations that passed. Hosts under one registered domain are one site.
+func countSites(citations []Citation) int {
 	sites := map[string]bool{}
 	for _, citation := range citations {
 		u, err := url.Parse(citation.URL)

@@ -11,10 +11,10 @@ import (
 	"deckhand/internal/lazy"
 )
 
-// canon is text with all that a faithful quote may change taken out: white space,
+// normalized is text with all that a faithful quote may change taken out: white space,
 // case, quote marks and Markdown. A number's sign and marks stand apart from the
 // same characters as punctuation, so that "1,234" is not "1, 234" nor "-5" "- 5".
-type canon struct {
+type normalized struct {
 	text string
 	// joined is set at each offset where a cut would change a number or a word.
 	joined []bool
@@ -35,7 +35,7 @@ var (
 )
 
 const (
-	// Unseen characters join what is on either side of them, and decoration parts it as a space does.
+	// Invisible characters are dropped, which joins their neighbours. Markdown's decoration separates them, as a space does.
 	unseen      = "\\\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\x01"
 	decoration  = "*_`^[]|\"'‘’‚‛“”„‟«»‹›「」『』"
 	dashes      = "‐‑‒–−"
@@ -68,7 +68,7 @@ func visible(markdown string) []rune {
 	return runes
 }
 
-func canonical(markdown string) canon {
+func canonical(markdown string) normalized {
 	runes := visible(markdown)
 	at := func(i int) rune {
 		if i < 0 || i >= len(runes) {
@@ -110,7 +110,7 @@ func canonical(markdown string) canon {
 		write(r, open || mark)
 		open, afterDigit = true, digit
 	}
-	return canon{out.String(), append(joined, false)}
+	return normalized{out.String(), append(joined, false)}
 }
 
 // nearNumber reports whether the dash at i may be read as a sign or a range. Any other may be a bullet, or a word broken at a line's end.
@@ -167,7 +167,7 @@ func isCJK(r rune) bool {
 }
 
 // contains reports whether part is in c, with no number or word cut short at either end.
-func (c canon) contains(part canon) bool {
+func (c normalized) contains(part normalized) bool {
 	for from := 0; part.text != ""; from++ {
 		i := strings.Index(c.text[from:], part.text)
 		if i < 0 {
