@@ -27,13 +27,15 @@ const shopPassword = "tar & feathers-71"
 // browserSites serves testdata/browser as two sites, so that one can frame the other.
 type browserSites struct {
 	near, far string
+	// release lets one request for /held end.
+	release chan struct{}
 
 	mu    sync.Mutex
 	deeds []string
 }
 
 func newBrowserSites(t testing.TB, i *install) *browserSites {
-	s, mux, session := &browserSites{}, http.NewServeMux(), rand.Text()
+	s, mux, session := &browserSites{release: make(chan struct{})}, http.NewServeMux(), rand.Text()
 	mux.HandleFunc("/{page}", func(w http.ResponseWriter, r *http.Request) {
 		page, err := os.ReadFile(filepath.Join("testdata/browser", filepath.Base(r.PathValue("page"))))
 		if err != nil {
@@ -45,6 +47,13 @@ func newBrowserSites(t testing.TB, i *install) *browserSites {
 	mux.HandleFunc("/slow", func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(400 * time.Millisecond)
 		_, _ = io.WriteString(w, "the server's reply")
+	})
+	mux.HandleFunc("/held", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		select {
+		case <-s.release:
+		case <-r.Context().Done():
+		}
 	})
 	mux.HandleFunc("/did", func(_ http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()

@@ -201,6 +201,14 @@ func TestBrowserActs(t *testing.T) {
 	wantIn(t, p.do(args{"do": "download"}), `"downloads/second.html"`)
 	wantIn(t, p.do(args{"do": "back"}), `"Acting"`)
 	wantIn(t, p.do(args{"do": "new_tab", "url": p.far + "/second.html"}), "Tab 3: "+p.far)
+
+	t.Log("right clicks")
+	wantNotIn(t, p.open("menu.html"), "Rename")
+	wantIn(t, p.do(p.on("right_click", `button "Delete list.txt"`)), "button 2 of 2; menu of file, trusted true;")
+	// Where the page has no menu, none of Chromium's own takes the next click.
+	wantIn(t, p.do(p.on("right_click", `link "Plain link"`), p.click("Rename")), "renamed;")
+	wantIn(t, p.do(p.on("right_click", `clickable "Only a menu"`)), "menu of row")
+	p.wantDeeds(t)
 }
 
 func TestAHungPageOrACrashedBrowserCostsOneStep(t *testing.T) {
@@ -227,54 +235,103 @@ func TestAHungPageOrACrashedBrowserCostsOneStep(t *testing.T) {
 }
 
 func TestBrowserAsksBeforePayingSendingOrDeleting(t *testing.T) {
+	const agreed, declined = "The person was asked, and agreed.", "Not done, because the person did not approve it. They answered: "
 	p := newPilot(t)
 	p.open("weighty.html")
-	asked := 0
-	answer := func(action args, words, reply string) {
+	var question standin.Post
+	var questions, modelCalls int
+	awaitQuestion := func(words string) {
 		t.Helper()
-		p.begin(action)
-		asked++
-		question := p.question("May I do this", asked)
+		questions++
+		question = p.question("May I do this", questions)
 		wantIn(t, question.Text, words, strings.TrimPrefix(p.near, "http://"))
-		p.Press(p.user, question, reply)
-		wantIn(t, p.next(), reply)
+		modelCalls = len(p.model.Requests())
 	}
-	pay := p.click("Pay $20 now")
-	answer(pay, "Pay $20 now", "No")
-	p.file("screenshot.jpg")
-	answer(pay, "Pay $20 now", "Yes")
-	p.wantDeeds(t)
-	wantIn(t, p.do(pay, pay), "used up", "not done yet")
-	p.wantDeeds(t, "pay")
-	answer(pay, "Pay $20 now", "No")
+	ask := func(words string, actions ...args) {
+		t.Helper()
+		p.begin(actions...)
+		awaitQuestion(words)
+	}
+	// The model's first call after an answer is held here, so whatever has been done by now, the program did alone.
+	outcome := func() string {
+		t.Helper()
+		result := p.next()
+		if calls := len(p.model.Requests()) - modelCalls; calls != 1 {
+			t.Errorf("%d model calls since the question, want only the one that reads the outcome", calls)
+		}
+		return result
+	}
+	answer := func(button string) string {
+		t.Helper()
+		p.Press(p.user, question, button)
+		return outcome()
+	}
 
-	// Nor does it cover two clicks in one action.
-	answer(pay, "Pay $20 now", "Yes")
-	p.do(p.on("double_click", `button "Pay $20 now"`))
+	t.Log("a no and a conditional yes")
+	pay := p.click("Pay $20 now")
+	ask("Pay $20 now", pay)
+	p.file("screenshot.jpg")
+	wantIn(t, answer("No"), declined+"No")
+	ask("Pay $20 now", pay)
+	p.send("Yes, if it comes by Friday")
+	wantIn(t, outcome(), declined+"Yes, if it comes by Friday")
+	p.wantDeeds(t)
+
+	t.Log("a yes covers one click")
+	ask("Pay $20 now", pay, pay)
+	wantIn(t, answer("Yes"), agreed, ": done.", "not done yet")
+	p.wantDeeds(t, "pay")
+	// The second call is refused, and that failure must not hold up the first for want of a plan.
+	p.replies <- standin.Call("browser", args{"actions": []args{p.on("double_click", `button "Pay $20 now"`)}}).AndCall("browser", args{})
+	awaitQuestion("Pay $20 now")
+	wantIn(t, answer("Yes"), "a question is open")
 	p.wantDeeds(t, "pay", "pay")
 
-	// A yes does not cover another button with the same words.
+	t.Log("and no other button with the same words")
 	rows := numbersOf(p.state, `button "删除"`)
-	answer(args{"do": "click", "element": rows[0]}, "删除", "Yes")
-	answer(args{"do": "click", "element": rows[1]}, "删除", "No")
+	second := args{"do": "click", "element": rows[1]}
+	ask("删除", args{"do": "click", "element": rows[0]}, second)
+	wantIn(t, answer("Yes"), "not done yet")
+	ask("删除", second)
+	answer("No")
+	p.wantDeeds(t, "pay", "pay", "first")
 
+	t.Log("keys, scripts and dialogs")
 	enter := args{"do": "press", "text": "Enter"}
 	wantIn(t, p.do(p.on("type", `textbox "Message"`, "Hello\n"), enter), "not done yet")
-	answer(enter, "Send", "Yes")
-	p.do(enter)
-	answer(args{"do": "script", "text": "document.querySelector('button').click()"}, "querySelector", "No")
+	ask("Send", enter)
+	answer("Yes")
+	ask("querySelector", args{"do": "script", "text": "document.querySelector('button').click()"})
+	answer("No")
 	p.do(p.click("Tidy up"))
-	answer(args{"do": "accept"}, "Delete everything?", "No")
-	p.do(args{"do": "dismiss"})
-	p.wantDeeds(t, "pay", "pay", "mail")
+	ask("Delete everything?", args{"do": "accept"})
+	answer("Yes")
+	deeds := []string{"pay", "pay", "first", "mail", "all"}
+	p.wantDeeds(t, deeds...)
 
-	// A question outlasts the gateway and its container, but a yes does not pass to a page that was loaded anew.
-	p.begin(pay)
-	question := p.question("May I do this", asked+1)
+	t.Log("a page that changes while the question is open")
+	askAndChange := func(change string) {
+		t.Helper()
+		p.do(args{"do": "script", "text": "Object.assign(new Image, {src: '/held', onerror() { " + change + "; act('changed') }}); 0"})
+		ask("Pay $20 now", pay)
+		p.release <- struct{}{}
+		deeds = append(deeds, "changed")
+		eventually(t, "the page to change", func() bool { return len(p.done()) == len(deeds) })
+	}
+	askAndChange("history.pushState(null, '', '?basket=2')")
+	p.Press(p.user, question, "Yes")
+	awaitQuestion("Pay $20 now")
+	answer("No")
+	askAndChange("document.querySelector('button').textContent = 'Pay $200 now'")
+	result := answer("Yes")
+	wantIn(t, result, "has changed", `is now "Pay $200 now"`)
+	wantNotIn(t, result, agreed)
+	p.wantDeeds(t, deeds...)
+
+	t.Log("a question outlasts the gateway, but its yes does not pass to a page that was loaded anew")
+	ask("Pay $200 now", p.click("Pay $200 now"))
 	p.crash()
 	p.chat.WaitConnected()
-	p.Press(p.user, question, "Yes")
-	p.next()
-	wantIn(t, p.do(pay), "started anew", "not done", "Pay $20 now")
-	p.wantDeeds(t, "pay", "pay", "mail")
+	wantIn(t, answer("Yes"), "started anew", "Your actions were not done", "Pay $20 now")
+	p.wantDeeds(t, deeds...)
 }

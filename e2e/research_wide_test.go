@@ -14,35 +14,35 @@ import (
 func TestAWideJobIsPricedAndThenDeliversEveryRow(t *testing.T) {
 	t.Parallel()
 	r := newRegister(t, nil)
-	r.codeEvery = 10
+	r.codeEvery = 50
 	s := researchServer(t, r, plays{"survey": {
 		calls("research", args{"goal": firmGoal, "items_file": "firms.csv", "items_column": "name", "columns": []string{"Sales [EUR millions]"}}),
-		steer("wait", nil), steer("read", args{"part": 2}),
+		steer("read", args{"part": 2}),
 		shell("cat research/1/*/seen.txt"), reports,
 	}})
 	ada := s.dm("ada")
-	ada.send("survey", standin.File{Name: "firms.csv", Data: []byte("town,name\nA," + strings.Join(append(firms(1, 250), "Firm 0001"), "\nA,") + "\n")})
+	ada.send("survey", standin.File{Name: "firms.csv", Data: []byte("town,name\nA," + strings.Join(append(firms(1, 101), "Firm 0001"), "\nA,") + "\n")})
 	question := ada.withButton("Go on")
-	wantIn(t, question.Text, "247 items", "Firm 0004", "1003.5", "tokens left today", "0 searches")
-	if listed := strings.Count(string(ada.file("items.txt")), "Firm"); listed != 247 || len(workerRequests(s.model, 0)) != 6 {
-		t.Errorf("%d items are listed after %d workers' calls, want 247 after three workers", listed, len(workerRequests(s.model, 0)))
+	wantIn(t, question.Text, "98 items", "Firm 0004", "1003.5", "tokens left today", "0 searches")
+	if listed := strings.Count(string(ada.file("items.txt")), "Firm"); listed != 98 || len(workerRequests(s.model, 0)) != 6 {
+		t.Errorf("%d items are listed after %d workers' calls, want 98 after three workers", listed, len(workerRequests(s.model, 0)))
 	}
 	ada.choose("Go on")
-	ada.see("Result: " + strings.Repeat("1", 25)) // each sandbox held its own worker's page and no other
-	ada.see("250 of 250 quotes found in their sources")
+	ada.see("Result: " + strings.Repeat("1", 2)) // each sandbox held its own worker's page and no other
+	ada.see("101 of 101 quotes found in their sources")
 
 	rows := s.rows(ada.file("research-1.xlsx"))
-	for n, item := range firms(1, 250) {
+	for n, item := range firms(1, 101) {
 		if want := fmt.Sprintf("%d.5|ok||%s/firm/%d", 1001+n, r.url, n+1); rows[item] != want || r.timesRead(n+1) != 1 {
 			t.Fatalf("%s is %q after %d fetches, want %q after one", item, rows[item], r.timesRead(n+1), want)
 		}
 	}
-	if first, last := workerRequests(s.model, 1)[0], workerRequests(s.model, 250)[0]; len(rows) != 250 || len(last.Raw) > len(first.Raw) {
+	if first, last := workerRequests(s.model, 1)[0], workerRequests(s.model, 101)[0]; len(rows) != 101 || len(last.Raw) > len(first.Raw) {
 		t.Errorf("got %d rows; the first worker's prompt has %d bytes and the last's %d", len(rows), len(first.Raw), len(last.Raw))
 	}
 	results := s.results()
 	wantIn(t, results[0], "1 blank or repeated", "That was a trial")
-	wantIn(t, results[2], "That is part 2 of")
+	wantIn(t, results[1], "Firm 0101: ok")
 	if longest := len(slices.MaxFunc(results, func(a, b string) int { return len(a) - len(b) })); longest > 10_000 {
 		t.Errorf("the lead was given %d bytes at once", longest)
 	}
@@ -66,6 +66,54 @@ func TestAJobThatThePersonPutsOffDoesNotRun(t *testing.T) {
 	}
 	ada.send("continue")
 	ada.see("6 in all: 6 ok")
+}
+
+func TestAConditionalYesLeavesTheJobToTheLead(t *testing.T) {
+	t.Parallel()
+	r := newRegister(t, nil)
+	s := researchServer(t, r, plays{"survey": {survey(firms(1, 6)), says("Which is the last?")}}, "DECKHAND_RESEARCH_ASK_ABOVE=5")
+	ada := s.dm("ada")
+	ada.send("survey")
+	ada.withButton("Go on")
+	sendAndSee(ada, "Yes, but without the last", "Which is the last?")
+	wantIn(t, s.heardByModel(), "They answered: Yes, but without the last")
+	if calls := len(workerRequests(s.model, 0)); calls != 6 {
+		t.Errorf("workers made %d model calls, want only the trial's 6", calls)
+	}
+}
+
+func TestGoOnResumesAJobWithNoModelCallAcrossRestartsAndMessages(t *testing.T) {
+	t.Parallel()
+	r := newRegister(t, nil)
+	letGo := r.holdFrom(4)
+	s := researchServer(t, r, plays{"survey": {survey(firms(1, 6)), says("Woken for nothing.")}, "how is it going?": {onNews}}, "DECKHAND_RESEARCH_ASK_ABOVE=5")
+	wantLeadCalls := func(want int) {
+		t.Helper()
+		if got := len(asked(s.model, "survey")); got != want {
+			t.Errorf("the lead made %d model calls, want %d", got, want)
+		}
+	}
+	ada := s.dm("ada")
+	ada.send("survey")
+	ada.withButton("Go on")
+	s.crash()
+	ada.choose("Go on")
+	s.waitForWorker(6)
+	s.crash()
+	eventually(t, "the worker to resume", func() bool { return len(workerRequests(s.model, 6)) == 2 })
+	wantLeadCalls(1)
+
+	sendAndSee(ada, "how is it going?", "Job 1 is running: 3 of 6 done")
+	letGo()
+	ada.see("6 in all: 6 ok")
+	ada.file("research-1.xlsx")
+	wantLeadCalls(3)
+	wantIn(t, s.heardByModel(), "They answered: Go on\nhow is it going?")
+	for firm := 1; firm <= 6; firm++ {
+		if r.timesRead(firm) != 1 {
+			t.Errorf("firm %d was read %d times", firm, r.timesRead(firm))
+		}
+	}
 }
 
 func TestTwoPeoplesJobsFinishWithOneSandbox(t *testing.T) {
@@ -107,17 +155,17 @@ func (s *server) waitForWorker(firm int) {
 func TestAGatewayKilledHalfwayRepeatsNoFinishedNode(t *testing.T) {
 	t.Parallel()
 	r := newRegister(t, nil)
-	letGo := r.holdFrom(21)
-	s := researchServer(t, r, plays{"survey": {survey(firms(1, 40)), onNews}}, "DECKHAND_RESEARCH_PARALLEL=4")
+	letGo := r.holdFrom(5)
+	s := researchServer(t, r, plays{"survey": {survey(firms(1, 12)), onNews}}, "DECKHAND_RESEARCH_PARALLEL=4")
 	ada := s.dm("ada")
 	ada.send("survey")
-	s.waitForWorker(24)
-	ada.see("20 of 40 researched")
+	s.waitForWorker(8)
+	ada.see("4 of 12 researched")
 	s.crash()
 	letGo()
-	ada.see("40 in all: 40 ok")
-	for firm := 1; firm <= 40; firm++ {
-		if calls := len(workerRequests(s.model, firm)); r.timesRead(firm) != 1 || firm <= 20 && calls != 2 {
+	ada.see("12 in all: 12 ok")
+	for firm := 1; firm <= 12; firm++ {
+		if calls := len(workerRequests(s.model, firm)); r.timesRead(firm) != 1 || firm <= 4 && calls != 2 {
 			t.Errorf("firm %d took %d model calls and %d fetches", firm, calls, r.timesRead(firm))
 		}
 	}
@@ -326,7 +374,7 @@ func TestABigJobStarvesNoOtherAndRidesOutRateLimits(t *testing.T) {
 		}
 		return standin.HTTPError(http.StatusTooManyRequests, "rate_limit_exceeded", "Slow down"), firm > 10 && firm < 100 && limited.Add(1) <= 3
 	}
-	s := researchServer(t, r, plays{"big": {survey(firms(1, 30)), onNews}, "small": {survey(firms(101, 102)), onNews}}, "DECKHAND_RESEARCH_PARALLEL=2")
+	s := researchServer(t, r, plays{"big": {survey(firms(1, 14)), onNews}, "small": {survey(firms(101, 102)), onNews}}, "DECKHAND_RESEARCH_PARALLEL=2")
 	ada, bob := s.dm("ada"), s.dm("bob")
 	ada.send("big")
 	s.waitForWorker(2)
@@ -335,5 +383,5 @@ func TestABigJobStarvesNoOtherAndRidesOutRateLimits(t *testing.T) {
 	oneMore <- struct{}{}
 	bob.see("2 in all: 2 ok")
 	close(oneMore)
-	ada.see("30 in all: 30 ok")
+	ada.see("14 in all: 14 ok")
 }

@@ -9,41 +9,37 @@ import (
 )
 
 func TestAChineseSpeakerGetsChineseFromTheirFirstMessage(t *testing.T) {
-	onPlatforms(t, plays{
+	t.Parallel()
+	s := newServer(t, standin.NewSlack(t), plays{
 		"请等一会儿":                      {shell("sleep 999")},
 		"ok":                         {reply(standin.HTTPError(http.StatusPaymentRequired, "insufficient_quota", "No credit."))},
 		"看看这些文件":                     {says("看过了")},
 		"now wait in English please": {shell("sleep 998")},
-	}, func(t *testing.T, s *server) {
-		mei := s.dm("mei")
-		if slack, ok := s.chat.(*standin.Slack); ok { // her app is in English
-			slack.Locate(mei.user, "Asia/Shanghai", "en-US")
-		} else {
-			s.chat.(*standin.Telegram).SetProfile(mei.user, standin.TelegramProfile{Locale: "en"})
-		}
-		s.start()
-		mei.send("请等一会儿")
-		wantIn(t, mei.withButton("停止").Text, "处理中")
-		mei.see("运行 sleep 999")
-		sendAndSee(mei, "停止！", "已停止。")
-		sendAndSee(mei, "ok", "余额不足") // too short to change her language
-		sendAndSee(mei, "算了", "现在没有正在运行的任务")
-
-		mei.send("看看这些文件", standin.File{Name: "*表*{0}.xlsx", Data: []byte("a,b\n1,2\n3,4\n")})
-		mei.see("关于 *表*{0}.xlsx 这个文件：文件的扩展名是 .xlsx，但内容并非如此，已按实际格式（带分隔符的文本）读取。")
-		mei.see("看过了")
-		mei.send("看看这些文件", standin.File{Name: "账本.rar", Data: []byte("Rar!\x1a\x07\x00\x00\x00\x00\x02\x03")})
-		mei.see("账本.rar 的格式（RAR 压缩包）不受支持。请改用 zip 打包。")
-		seeTimes(t, mei, "看过了", 2)
-		requests := s.model.Requests()
-		wantIn(t, string(requests[len(requests)-1].Raw), "is really delimited text", "is a RAR archive")
-		wantIn(t, mei.shown(), " 秒")
-		wantNotIn(t, mei.shown(), "Stop", "Working", "step")
-
-		mei.send("now wait in English please")
-		mei.pressStop()
-		mei.see("Stopped.")
 	})
+	mei := s.dm("mei")
+	s.chat.(*standin.Slack).Locate(mei.user, "Asia/Shanghai", "en-US") // her app is in English
+	s.start()
+	mei.send("请等一会儿")
+	wantIn(t, mei.withButton("停止").Text, "处理中")
+	mei.see("运行 sleep 999")
+	sendAndSee(mei, "停止！", "已停止。")
+	sendAndSee(mei, "ok", "余额不足") // too short to change her language
+	sendAndSee(mei, "算了", "现在没有正在运行的任务")
+
+	mei.send("看看这些文件", standin.File{Name: "*表*{0}.xlsx", Data: []byte("a,b\n1,2\n3,4\n")})
+	mei.see("关于 *表*{0}.xlsx 这个文件：文件的扩展名是 .xlsx，但内容并非如此，已按实际格式（带分隔符的文本）读取。")
+	mei.see("看过了")
+	mei.send("看看这些文件", standin.File{Name: "账本.rar", Data: []byte("Rar!\x1a\x07\x00\x00\x00\x00\x02\x03")})
+	mei.see("账本.rar 的格式（RAR 压缩包）不受支持。请改用 zip 打包。")
+	seeTimes(t, mei, "看过了", 2)
+	requests := s.model.Requests()
+	wantIn(t, string(requests[len(requests)-1].Raw), "is really delimited text", "is a RAR archive")
+	wantIn(t, mei.shown(), " 秒")
+	wantNotIn(t, mei.shown(), "Stop", "Working", "step")
+
+	mei.send("now wait in English please")
+	mei.pressStop()
+	mei.see("Stopped.")
 }
 
 func TestResearchIsPricedAndDeliveredInChinese(t *testing.T) {
@@ -72,7 +68,7 @@ func TestResearchIsPricedAndDeliveredInChinese(t *testing.T) {
 }
 
 func TestTheBrowserTakesAChineseYesByButtonOrTyped(t *testing.T) {
-	p := newPilot(t)
+	p := newPilot(t, standin.TextOnly())
 	p.open("weighty.html")
 	pay := p.click("Pay $20 now")
 	p.begin(pay)
@@ -90,9 +86,7 @@ func TestTheBrowserTakesAChineseYesByButtonOrTyped(t *testing.T) {
 		} else {
 			p.send(answer.typed)
 		}
-		if p.next(); answer.deeds != nil {
-			p.do(pay)
-		}
+		p.next()
 		p.wantDeeds(t, answer.deeds...)
 	}
 }

@@ -147,13 +147,9 @@ func booking(s *Site) Task {
 	s.form("POST /marina/berth", "Thank you", func(r *http.Request) string {
 		return "<p>Reference: " + reference(r.FormValue("n"), r.FormValue("boat")) + "</p>"
 	})
-	order := browse(click("Place order"))
-	var form string
 	return Task{
 		Name: "booking", Question: "At " + url + " book the cheapest berth with shore power that fits my 13 m boat, Petrel. What is the booking's reference?",
-		Want: Answer(reference("4", "Petrel")),
-		solution: byBrowser(url, `Reference: (\w+)`, browse(click("Berth 4")), browse(on("Boat name", "type", "Petrel")),
-			func(seen string) standin.Reply { form = seen; return order(form) },
-			func(string) standin.Reply { return order(form) }),
+		Want:     Answer(reference("4", "Petrel")),
+		solution: byBrowser(url, `Reference: (\w+)`, browse(click("Berth 4")), browse(on("Boat name", "type", "Petrel")), browse(click("Place order"))),
 	}
 }
