@@ -100,12 +100,16 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 			return ctx.Err()
 		}
 		asked, answer := call.Approval()
+		// The payload is kept, since a view reads only a call's latest result.
+		cancel := func(why string) error {
+			return t.log.Append(store.Event{Result: &store.Result{CallID: call.ID, Status: store.StatusCancelled, Text: why, Payload: asked.Payload}})
+		}
 		var err error
 		switch hasSaidMore := slices.ContainsFunc(t.log.Events()[call.Outcome().Seq:], func(e store.Event) bool { return e.Message != nil }); {
 		case !answer.Decision.Approves():
-			err = t.close([]*history.Call{call}, store.StatusCancelled, declinedResult+history.Describe(answer, history.Profiles(t.log.Events())))
+			err = cancel(declinedResult + history.Describe(answer, history.Profiles(t.log.Events())))
 		case hasSaidMore && !asked.Question.Approval.Repeatable: // which may be "wait", about something that cannot be undone
-			err = t.close([]*history.Call{call}, store.StatusCancelled, secondThoughtsResult)
+			err = cancel(secondThoughtsResult)
 		default:
 			err = t.runApproved(ctx, call.Call, asked)
 		}

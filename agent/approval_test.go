@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -59,6 +60,17 @@ func TestOnlyAYesRunsACallAndOnlyOneForTheTaskCoversTheNext(t *testing.T) {
 	next := runOn(t, &pickyModel{}, append(r.log.Events(), store.Event{End: &store.End{}}, said("again"))...).using(tool)
 	if !act(t, next, "a", "no") {
 		t.Error("the grant outlived its task")
+	}
+}
+
+func TestADeclinedCallKeepsItsPayload(t *testing.T) {
+	const plans store.PayloadKind[string] = "plan"
+	r := runOn(t, &pickyModel{}, said("go"), store.Event{Reply: &store.Reply{Calls: []store.Call{{ID: "a", Name: "act"}}}},
+		store.Event{Result: &store.Result{CallID: "a", Status: store.StatusPending, Question: ApprovalRequest{}.Question(""), Payload: plans.New("pay")}},
+		store.Event{Message: &store.Message{Answers: "a", Decision: store.No}})
+	err := r.tools.runDecided(t.Context())
+	if result := history.ResultsOf("act", r.log.Events())[0]; err != nil || result.Status != store.StatusCancelled || plans.Of(result) == nil {
+		t.Errorf("got %+v (%v)", result, err)
 	}
 }
 
