@@ -38,9 +38,9 @@ func (r ApprovalRequest) Question(language say.Language) *store.Question {
 		q.Options, q.Approval.Choices = append(q.Options, label.In(language)), append(q.Approval.Choices, decision)
 	}
 	if offer(cmp.Or(r.Yes, say.ApproveButton), store.Yes); r.ForTask {
-		offer(say.ApproveForTaskButton, store.YesForTask)
+		offer(approveForTaskButton, store.YesForTask)
 	}
-	offer(cmp.Or(r.No, say.DeclineButton), store.No)
+	offer(cmp.Or(r.No, declineButton), store.No)
 	return q
 }
 

@@ -130,7 +130,7 @@ func (v *Views) Line(call store.Call, language say.Language) string {
 	if spec.Line != nil {
 		line = spec.Line(call.Arguments).In(language)
 	}
-	return cmp.Or(line, say.StepOther.In(language, call.Name))
+	return cmp.Or(line, stepOther.In(language, call.Name))
 }
 
 // Notes returns what the tools of the lead, or of the named sub-agent, have to say about a log.
@@ -168,7 +168,7 @@ func (v *Views) SubAgent(name string) SubAgent {
 	if kind, known := v.subAgents[name]; known {
 		return kind
 	}
-	return SubAgent{Name: name, Title: say.SubAgentTitle, Noun: say.SubAgentNoun}
+	return SubAgent{Name: name, Title: subAgentTitle, Noun: subAgentNoun}
 }
 
 // Job describes a job of workers.
@@ -176,7 +176,7 @@ func (v *Views) Job(job *jobs.Job) JobView {
 	if supervisor := v.subAgents[job.Agent].Supervisor; supervisor != nil {
 		return supervisor.View(job)
 	}
-	return JobView{Title: say.SubAgentTitle}
+	return JobView{Title: subAgentTitle}
 }
 
 // Findings returns nil if the worker with that end has handed in nothing.

@@ -7,7 +7,6 @@ import (
 
 	"deckhand/bot/command"
 	"deckhand/bot/intake"
-	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -23,35 +22,35 @@ type builtins struct {
 // fill puts them in a table, with the extensions' and the admins', in the order of help.
 func (b builtins) fill(table *command.Table) {
 	table.Add(command.Command{
-		Name: command.Stop, Interrupts: true, Help: say.DoesStop, Run: nothingToStop,
+		Name: command.Stop, Interrupts: true, Help: doesStop, Run: nothingToStop,
 		Aliases: []string{
 			"stop it", "stop now", "please stop", "stop please", "cancel", "abort",
 			"停", "停止", "停下", "停一下", "取消", "别做了", "算了", "停下来", "停下來", "请停止", "請停止", "別做了",
 		},
 	},
-		command.Command{Name: "new", Aliases: []string{"新对话", "新對話"}, Interrupts: true, Help: say.DoesNew, Run: leaveConversation},
-		command.Command{Name: "status", Aliases: []string{"状态", "狀態"}, Help: say.DoesStatus, Prepare: b.status},
-		command.Command{Name: "files", Aliases: []string{"文件"}, Help: say.DoesFiles, Prepare: b.files},
+		command.Command{Name: "new", Aliases: []string{"新对话", "新對話"}, Interrupts: true, Help: doesNew, Run: leaveConversation},
+		command.Command{Name: "status", Aliases: []string{"状态", "狀態"}, Help: doesStatus, Prepare: b.status},
+		command.Command{Name: "files", Aliases: []string{"文件"}, Help: doesFiles, Prepare: b.files},
 	)
 	for _, e := range b.extensions {
 		table.Add(e.Commands...)
 	}
 	table.Add(b.access.Commands(b.intake, b.extensions.onDeny)...)
 	table.Add(
-		command.Command{Name: "usage", Aliases: []string{"用量"}, Arguments: `(?i:add) ` + command.Person + ` \S+`, Help: say.DoesUsage, AdminHelp: say.HelpTopUp, Run: b.usage},
-		command.Command{Name: "reset", Aliases: []string{"重置"}, Interrupts: true, Help: say.DoesReset, Prepare: b.reset},
-		command.Command{Name: forgetCommand, Aliases: []string{"忘记我"}, Arguments: command.Person, Help: say.DoesForget, AdminHelp: say.HelpForget, Prepare: b.forget},
-		command.Command{Name: command.Help, Aliases: []string{"帮助", "幫助"}, Help: say.DoesHelp, Run: table.Help},
+		command.Command{Name: "usage", Aliases: []string{"用量"}, Arguments: `(?i:add) ` + command.Person + ` \S+`, Help: doesUsage, AdminHelp: helpTopUp, Run: b.usage},
+		command.Command{Name: "reset", Aliases: []string{"重置"}, Interrupts: true, Help: doesReset, Prepare: b.reset},
+		command.Command{Name: forgetCommand, Aliases: []string{"忘记我"}, Arguments: command.Person, Help: doesForget, AdminHelp: helpForget, Prepare: b.forget},
+		command.Command{Name: command.Help, Aliases: []string{"帮助", "幫助"}, Help: doesHelp, Run: table.Help},
 	)
 }
 
 // nothingToStop is reached only by a stop that found no task, since the end of a task answers the stop that caused it.
 func nothingToStop(_ *store.Tx, r command.Request) (string, error) {
-	return say.NothingToStop.In(r.Language), nil
+	return nothingRunning.In(r.Language), nil
 }
 
 func leaveConversation(tx *store.Tx, r command.Request) (string, error) {
-	return say.NewConversation.In(r.Language), errors.Join(tx.Conversations().Leave(r.Seat), intake.NoteAnswered(tx, r.Seat, ""))
+	return newConversation.In(r.Language), errors.Join(tx.Conversations().Leave(r.Seat), intake.NoteAnswered(tx, r.Seat, ""))
 }
 
 func (b builtins) reset(ctx context.Context, r command.Request) (command.Change, error) {
@@ -62,9 +61,9 @@ func (b builtins) reset(ctx context.Context, r command.Request) (command.Change,
 		return nil, err
 	} else if err != nil {
 		slog.Error("cannot reset a sandbox", "person", r.Person, "error", err)
-		return command.Answer(say.SandboxDown.In(r.Language)), nil
+		return command.Answer(sandboxDown.In(r.Language)), nil
 	}
-	return command.Answer(say.ResetDone.In(r.Language)), nil
+	return command.Answer(resetDone.In(r.Language)), nil
 }
 
 // mentionBackup says why a command is about to wait, if a backup is reading one of a person's workspaces.
@@ -72,5 +71,5 @@ func (b builtins) mentionBackup(r command.Request, of store.Person) error {
 	if !b.sandboxes.InTransfer(of) {
 		return nil
 	}
-	return b.store.Update(func(tx *store.Tx) error { return b.outbox.Tell(tx, r.Seat, say.AfterBackup.With()) })
+	return b.store.Update(func(tx *store.Tx) error { return b.outbox.Tell(tx, r.Seat, afterBackup.With()) })
 }

@@ -115,7 +115,7 @@ func (s slowBackup) Workspaces(context.Context, store.Person) ([]string, error) 
 }
 
 func TestResetAndForgetWaitForABackupAndSaySo(t *testing.T) {
-	for name, answer := range map[string]string{"reset": "post Your sandbox has been reset", forgetCommand: "post " + say.Forgotten.In(say.English)} {
+	for name, answer := range map[string]string{"reset": "post Your sandbox has been reset", forgetCommand: "post " + forgotten.In(say.English)} {
 		onWire(t, nil, func(w *wire) {
 			manager := w.manage(slowBackup{until: time.Now().Add(time.Hour)})
 			defer manager.Close()
@@ -153,7 +153,7 @@ func TestOnlyAWholeMessageIsACommand(t *testing.T) {
 		"memory clear enough": "", "allow irc:42": "",
 	}
 	// A button's label means the same when it is typed.
-	for _, label := range say.StopButton.Forms() {
+	for _, label := range []string{"Stop", "停止"} {
 		cases[label] = "stop"
 	}
 	for _, label := range slices.Concat(say.YesButton.Forms(), say.ApproveButton.Forms(), say.NoButton.Forms(), say.NotNowButton.Forms()) {

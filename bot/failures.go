@@ -28,9 +28,9 @@ func (w *workers) workOrGiveUp(seat store.Seat, wake <-chan struct{}) (more bool
 	return true, w.store.Update(func(tx *store.Tx) error {
 		switch at, err := stateOf(tx, seat); {
 		case at.task != nil && at.task.Seat == seat: // its log may end in the middle of a step
-			return w.abandon(tx, at.conversation, say.WorkFailed)
+			return w.abandon(tx, at.conversation, workFailed)
 		case len(at.queue) > 0:
-			return errors.Join(tx.Inbox().Delete(at.queue[0]), w.outbox.Tell(tx, seat, say.WorkFailed.With()))
+			return errors.Join(tx.Inbox().Delete(at.queue[0]), w.outbox.Tell(tx, seat, workFailed.With()))
 		default:
 			return err
 		}
@@ -60,7 +60,7 @@ func (s *failureCounts) note(seat store.Seat, failed bool) (inARow int) {
 // setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.
 func (w *workers) setAside(conversation *store.Conversation, cause error) error {
 	slog.Error("a conversation is set aside", "person", conversation.Person, "conversation", conversation.ID, "error", cause)
-	return w.store.Update(func(tx *store.Tx) error { return w.abandon(tx, conversation, say.LogDamaged) })
+	return w.store.Update(func(tx *store.Tx) error { return w.abandon(tx, conversation, logDamaged) })
 }
 
 // abandon leaves a conversation, and closes its task with nothing added to its log.

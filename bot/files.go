@@ -15,7 +15,6 @@ import (
 	"deckhand/agent/workspace"
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
-	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -28,25 +27,25 @@ func (b builtins) files(ctx context.Context, r command.Request) (command.Change,
 	if err != nil {
 		return nil, err
 	}
-	root, heading := sandbox.Workspace, say.FilesElsewhere
+	root, heading := sandbox.Workspace, filesElsewhere
 	if conversation != nil {
-		root, heading = workspace.Folder(conversation), say.FilesHere
+		root, heading = workspace.Folder(conversation), filesHere
 	}
 	entries, err := b.listFiles(ctx, seat, root)
 	if errors.Is(err, errAllBusy) {
-		return command.Answer(say.SandboxesBusy.In(r.Language)), nil
+		return command.Answer(sandboxesBusy.In(r.Language)), nil
 	} else if err != nil {
 		if ctx.Err() != nil {
 			return nil, err
 		}
 		slog.Error("cannot list files", "person", seat.Person, "error", err)
-		return command.Answer(say.SandboxDown.In(r.Language)), nil
+		return command.Answer(sandboxDown.In(r.Language)), nil
 	}
 
 	slices.SortStableFunc(entries, func(a, b sandbox.Entry) int { return b.Modified.Compare(a.Modified) })
 	var lines []string
 	add := func(name string, size int64) {
-		if line := say.FileLine.In(r.Language, markup.Escape(name), units.HumanSizeWithPrecision(float64(size), 3)); !slices.Contains(lines, line) {
+		if line := fileLine.In(r.Language, markup.Escape(name), units.HumanSizeWithPrecision(float64(size), 3)); !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
@@ -59,10 +58,10 @@ func (b builtins) files(ctx context.Context, r command.Request) (command.Change,
 		add(strings.TrimPrefix(entry.Path, root+"/"), entry.Size)
 	}
 	if len(lines) == 0 {
-		return command.Answer(say.NoFiles.In(r.Language)), nil
+		return command.Answer(noFiles.In(r.Language)), nil
 	}
 	if len(lines) > maxShown {
-		lines = append(lines[:maxShown], "", say.MoreFiles.In(r.Language))
+		lines = append(lines[:maxShown], "", moreFiles.In(r.Language))
 	}
 	return command.Answer(heading.In(r.Language) + "\n\n" + strings.Join(lines, "\n")), nil
 }

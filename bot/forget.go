@@ -27,7 +27,7 @@ func (b builtins) forget(_ context.Context, r command.Request) (command.Change, 
 	case !r.Confirmed:
 		return b.askToForget, nil
 	case r.Arguments == keepAll:
-		return command.Answer(say.ForgetKept.In(r.Language)), nil
+		return command.Answer(forgetKept.In(r.Language)), nil
 	case person != r.Person && !r.IsAdmin:
 		return command.Answer(say.AdminsOnly.In(r.Language)), nil
 	}
@@ -39,14 +39,14 @@ func (b builtins) forget(_ context.Context, r command.Request) (command.Change, 
 		return nil, err
 	} else if err != nil {
 		slog.Error("cannot erase a person", "person", person, "error", err)
-		return command.Answer(say.ForgetFailed.In(r.Language)), nil
+		return command.Answer(forgetFailed.In(r.Language)), nil
 	}
 	slog.Info("erased a person", "person", person, "by", r.Person)
-	return command.Answer(say.Forgotten.In(r.Language)), nil
+	return command.Answer(forgotten.In(r.Language)), nil
 }
 
 func (b builtins) askToForget(tx *store.Tx, r command.Request) (string, error) {
-	person, question := r.Person, say.ForgetAsk.In(r.Language)
+	person, question := r.Person, forgetAsk.In(r.Language)
 	if r.Arguments != "" {
 		if !r.IsAdmin {
 			return say.AdminsOnly.In(r.Language), nil
@@ -56,15 +56,15 @@ func (b builtins) askToForget(tx *store.Tx, r command.Request) (string, error) {
 			return refusal, err
 		}
 		if person = account.Person; person != r.Person {
-			question = say.ForgetAskOther.In(r.Language, access.Label(account))
+			question = forgetAskOther.In(r.Language, access.Label(account))
 		}
 		if person != r.Person && b.access.Lists(person) {
-			question += " " + say.Listed.In(r.Language, access.Label(account))
+			question += " " + listed.In(r.Language, access.Label(account))
 		}
 	}
 	return "", r.Offer(tx, question, time.Hour,
-		command.Choice{Label: say.EraseButton.In(r.Language), Command: forgetCommand, Arguments: string(person)},
-		command.Choice{Label: say.KeepButton.In(r.Language), Command: forgetCommand, Arguments: keepAll})
+		command.Choice{Label: eraseButton.In(r.Language), Command: forgetCommand, Arguments: string(person)},
+		command.Choice{Label: keepButton.In(r.Language), Command: forgetCommand, Arguments: keepAll})
 }
 
 // erase begins with the sandboxes, since it is they that can fail.

@@ -146,7 +146,7 @@ func (j *journal) fetch(ctx context.Context, in store.Inbound, task store.Task) 
 // dismiss answers, without a task, a message of which nothing could be had.
 func (j *journal) dismiss(in store.Inbound, c contents.Contents) error {
 	if len(c.Replies) == 0 {
-		c.Replies = []say.Text{say.NothingToGoOn.With()}
+		c.Replies = []say.Text{nothingToGoOn.With()}
 	}
 	return j.workers.store.Update(func(tx *store.Tx) error { return j.dequeue(tx, in, c) })
 }

@@ -12,7 +12,6 @@ import (
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
 	"deckhand/internal/async"
-	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -64,7 +63,7 @@ func (r retention) renewIfOld(old *store.Conversation, next store.Inbound) (curr
 	}
 	err = r.store.Update(func(tx *store.Tx) (err error) {
 		current, err = r.renew(tx, old, events, topic(next))
-		return errors.Join(err, r.outbox.Tell(tx, old.Seat, say.Renewed.With(old.Started.Format(time.DateOnly), markup.Escape(old.Folder))))
+		return errors.Join(err, r.outbox.Tell(tx, old.Seat, renewed.With(old.Started.Format(time.DateOnly), markup.Escape(old.Folder))))
 	})
 	return current, err
 }

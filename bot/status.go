@@ -30,28 +30,28 @@ func (b builtins) status(_ context.Context, r command.Request) (command.Change, 
 		return nil, err
 	}
 
-	lines := []string{say.StatusIdle.In(r.Language)}
+	lines := []string{statusIdle.In(r.Language)}
 	if i := slices.IndexFunc(tasks, func(task store.Task) bool { return task.Seat == seat }); i >= 0 {
-		if lines[0] = say.StatusWaiting.In(r.Language); tasks[i].Question == 0 {
-			lines[0] = say.StatusWorking.In(r.Language, b.progress.Wording.Elapsed(time.Since(tasks[i].Started)))
+		if lines[0] = statusWaiting.In(r.Language); tasks[i].Question == 0 {
+			lines[0] = statusWorking.In(r.Language, b.progress.Wording.Elapsed(time.Since(tasks[i].Started)))
 		}
 		tasks = slices.Delete(tasks, i, i+1)
 	}
 	if len(tasks) > 0 {
-		lines = append(lines, say.StatusOthers.In(r.Language, say.Tasks.Count(len(tasks))))
+		lines = append(lines, statusOthers.In(r.Language, say.Tasks.Count(len(tasks))))
 	}
 	switch state := b.sandboxes.State(sandbox.OwnerOf(seat), ""); {
 	case state.Box == "":
-		lines = append(lines, say.StatusSandboxOff.In(r.Language))
+		lines = append(lines, statusSandboxOff.In(r.Language))
 	case state.Deadline.IsZero():
-		lines = append(lines, say.StatusSandboxOn.In(r.Language))
+		lines = append(lines, statusSandboxOn.In(r.Language))
 	default:
-		lines = append(lines, say.StatusSandboxDue.In(r.Language, b.progress.Wording.Elapsed(time.Until(state.Deadline))))
+		lines = append(lines, statusSandboxDue.In(r.Language, b.progress.Wording.Elapsed(time.Until(state.Deadline))))
 	}
-	lines = append(lines, say.StatusModel.In(r.Language, markup.Escape(b.modelName), progress.Tokens(used.Input+used.Output)))
+	lines = append(lines, statusModel.In(r.Language, markup.Escape(b.modelName), progress.Tokens(used.Input+used.Output)))
 	for _, name := range slices.Sorted(maps.Keys(b.platforms)) {
 		if health := b.intake.Health(name); health.Problem != nil {
-			lines = append(lines, say.StatusUnhealthy.In(r.Language, name, b.progress.Wording.Elapsed(time.Since(health.Since))))
+			lines = append(lines, statusUnhealthy.In(r.Language, name, b.progress.Wording.Elapsed(time.Since(health.Since))))
 		}
 	}
 	return command.Answer(strings.Join(lines, "\n")), nil

@@ -40,18 +40,18 @@ func (b builtins) usage(tx *store.Tx, r command.Request) (string, error) {
 	summary := func(heading say.Phrase, person store.Person, budget int) (string, error) {
 		s, err := spentBy(tx, store.Account{Person: person})
 		return strings.Join([]string{
-			heading.In(r.Language), say.UsageToday.In(r.Language, b.progress.Wording.Spending(s.today.Usage, r.Language)),
-			say.UsageLeft.In(r.Language, progress.Tokens(s.today.Left(budget)), progress.Tokens(budget+s.today.TopUp)),
-			say.UsageMonth.In(r.Language, b.progress.Wording.Spending(s.month, r.Language)),
+			heading.In(r.Language), usageToday.In(r.Language, b.progress.Wording.Spending(s.today.Usage, r.Language)),
+			usageLeft.In(r.Language, progress.Tokens(s.today.Left(budget)), progress.Tokens(budget+s.today.TopUp)),
+			usageMonth.In(r.Language, b.progress.Wording.Spending(s.month, r.Language)),
 		}, "\n"), err
 	}
-	own, err := summary(say.UsageYours, r.Person, b.agent.DailyTokens)
+	own, err := summary(usageYours, r.Person, b.agent.DailyTokens)
 	if !r.IsAdmin || !r.Thread.Private {
 		return own, err
 	}
-	all, allErr := summary(say.UsageEveryones, store.Everyone, b.agent.TotalTokens)
+	all, allErr := summary(usageEveryones, store.Everyone, b.agent.TotalTokens)
 	each, eachErr := b.usageOfEach(tx, r.Language)
-	return strings.Join([]string{own, all + "\n" + each, say.UsageHowTo.In(r.Language)}, "\n\n"), errors.Join(err, allErr, eachErr)
+	return strings.Join([]string{own, all + "\n" + each, usageHowTo.In(r.Language)}, "\n\n"), errors.Join(err, allErr, eachErr)
 }
 
 func (b builtins) usageOfEach(tx *store.Tx, language say.Language) (string, error) {
@@ -68,7 +68,7 @@ func (b builtins) usageOfEach(tx *store.Tx, language say.Language) (string, erro
 	})
 	var lines []string
 	for _, s := range spenders {
-		lines = append(lines, say.UsagePerson.In(language, access.Label(s.Account), progress.Tokens(s.today.Input+s.today.Output), b.progress.Wording.Spending(s.month, language)))
+		lines = append(lines, usagePerson.In(language, access.Label(s.Account), progress.Tokens(s.today.Input+s.today.Output), b.progress.Wording.Spending(s.month, language)))
 	}
 	return command.List(lines, language), err
 }
@@ -86,14 +86,14 @@ func (b builtins) topUp(tx *store.Tx, r command.Request) (string, error) {
 		amount *= map[string]float64{"": 1, "k": 1e3, "m": 1e6}[strings.ToLower(parts[3])]
 	}
 	if amount < 1 || amount > 1e11 {
-		return say.UsageHowTo.In(r.Language), nil
+		return usageHowTo.In(r.Language), nil
 	}
 	account, refusal, err := b.access.FindPerson(tx, r, parts[1])
 	if refusal != "" || err != nil {
 		return refusal, err
 	}
 	if seat, ok := b.platforms.Direct(account.Person); ok && account.Person != r.Person {
-		err = b.outbox.Tell(tx, seat, say.ToppedUpForYou.With(progress.Tokens(int(amount))))
+		err = b.outbox.Tell(tx, seat, toppedUpForYou.With(progress.Tokens(int(amount))))
 	}
-	return say.ToppedUp.In(r.Language, access.Label(account), progress.Tokens(int(amount))), errors.Join(err, tx.Spending().TopUp(account.Person, int(amount)))
+	return toppedUp.In(r.Language, access.Label(account), progress.Tokens(int(amount))), errors.Join(err, tx.Spending().TopUp(account.Person, int(amount)))
 }

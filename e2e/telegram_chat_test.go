@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"deckhand/e2e/internal/standin"
-	"deckhand/internal/say"
 )
 
 type telegramMessage = standin.TelegramMessage
@@ -46,13 +45,13 @@ func TestTelegramsLinkMakesTheAdminAndTheMenuIsRegistered(t *testing.T) {
 	}
 
 	eventually(t, "the Chinese menu", func() bool { return telegram.Menu("zh") != nil })
-	for code, language := range map[string]say.Language{"": say.English, "zh": say.Chinese} {
+	for code, description := range map[string]string{"": "shows what I remember about you", "zh": "查看我记得的关于你的事"} {
 		var names []string
 		for _, entry := range telegram.Menu(code) {
 			names = append(names, entry.Command)
 		}
 		if strings.Join(names, " ") != "stop new status files notebook memory schedules published usage reset forget help" ||
-			!slices.Contains(telegram.Menu(code), standin.TelegramCommand{Command: "memory", Description: say.DoesMemory.In(language)}) {
+			!slices.Contains(telegram.Menu(code), standin.TelegramCommand{Command: "memory", Description: description}) {
 			t.Errorf("the menu for %q is %v", code, telegram.Menu(code))
 		}
 	}

@@ -60,7 +60,7 @@ func (l Limit) attachBigTables(end *store.End) (repeated int, err error) {
 			return 0, err
 		}
 		text.Write(document.Source[done:table.Extent.Start])
-		text.WriteString(say.TableAttached.In(l.Language, len(table.Rows)-1, len(table.Rows[0]), file.Name))
+		text.WriteString(tableAttached.In(l.Language, len(table.Rows)-1, len(table.Rows[0]), file.Name))
 		end.Files, done, attached = append(end.Files, file), table.Extent.Stop, attached+1
 	}
 	if attached > 0 {

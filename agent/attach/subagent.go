@@ -105,10 +105,10 @@ func namedFiles(text string) []string {
 // Gaps says which files a sub-agent did not hand back.
 func Gaps(end *store.End, language say.Language) (gaps []string) {
 	for _, file := range end.Undelivered {
-		gaps = append(gaps, say.Gap[file.Problem].In(language, file.Name))
+		gaps = append(gaps, gap[file.Problem].In(language, file.Name))
 	}
 	if end.Withheld {
-		gaps = append(gaps, say.GapWithheld.In(language))
+		gaps = append(gaps, gapWithheld.In(language))
 	}
 	return gaps
 }

@@ -223,8 +223,8 @@ func ParkedIn(events []store.Event) (total *store.Parked) {
 
 // WhyUnfinished says why a sub-agent ended without its result.
 func WhyUnfinished(outcome store.Outcome) say.Text {
-	if reason, ok := say.Ended[outcome]; ok {
+	if reason, ok := endReasons[outcome]; ok {
 		return reason.With()
 	}
-	return say.EndedOtherwise.With(string(outcome))
+	return endedOtherwise.With(string(outcome))
 }

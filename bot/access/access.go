@@ -114,7 +114,7 @@ func (a *Access) IsAdminCode(tx *store.Tx, text string) bool {
 func (a *Access) MakeAdmin(tx *store.Tx, account store.Account, seat store.Seat) error {
 	account.Standing, account.Held = store.Admin, nil
 	tx.AfterCommit(func() { slog.Info("the code was used, so there is an admin now", "person", account.Person) })
-	return errors.Join(tx.Accounts().Put(account), a.outbox.Tell(tx, seat, say.Claimed.With()))
+	return errors.Join(tx.Accounts().Put(account), a.outbox.Tell(tx, seat, claimed.With()))
 }
 
 // RequestAccess asks the admins, once, about someone who is not let in, and holds their message meanwhile.
@@ -129,24 +129,24 @@ func (a *Access) RequestAccess(tx *store.Tx, stranger store.Account, in store.In
 		if stranger.Held == nil || stranger.Held.Command != "" {
 			stranger.Held = &in
 		}
-		return errors.Join(tx.Accounts().Put(stranger), a.outbox.Refuse(tx, in.Seat, say.AccessRequested.With()))
+		return errors.Join(tx.Accounts().Put(stranger), a.outbox.Refuse(tx, in.Seat, accessRequested.With()))
 	case store.Denied:
-		return a.outbox.Refuse(tx, in.Seat, say.Refused.With(in.Person))
+		return a.outbox.Refuse(tx, in.Seat, refused.With(in.Person))
 	}
 	admins := a.adminSeats(tx)
 	if len(admins) == 0 {
-		return a.outbox.Refuse(tx, in.Seat, say.Refused.With(in.Person))
+		return a.outbox.Refuse(tx, in.Seat, refused.With(in.Person))
 	}
 	if free, err := requestCounts.Count(tx, maxRequests, fmt.Sprint(time.Now().Unix()/3600)); !free || err != nil {
-		return errors.Join(err, a.outbox.Refuse(tx, in.Seat, say.Refused.With(in.Person)))
+		return errors.Join(err, a.outbox.Refuse(tx, in.Seat, refused.With(in.Person)))
 	}
 	stranger.Standing, stranger.Held = store.Asked, &in
-	err := errors.Join(tx.Accounts().Put(stranger), a.outbox.Refuse(tx, in.Seat, say.AccessRequested.With()))
+	err := errors.Join(tx.Accounts().Put(stranger), a.outbox.Refuse(tx, in.Seat, accessRequested.With()))
 	for _, admin := range admins {
 		language := tx.Accounts().Language(admin.Person)
-		err = errors.Join(err, command.PostOffer(tx, a.outbox, admin, say.AccessPrompt.In(language, Label(stranger)), requestLasts,
-			command.Choice{Label: say.AllowButton.In(language), Command: allowCommand, Arguments: string(in.Person)},
-			command.Choice{Label: say.DenyButton.In(language), Command: denyCommand, Arguments: string(in.Person)}))
+		err = errors.Join(err, command.PostOffer(tx, a.outbox, admin, accessPrompt.In(language, Label(stranger)), requestLasts,
+			command.Choice{Label: allowButton.In(language), Command: allowCommand, Arguments: string(in.Person)},
+			command.Choice{Label: denyButton.In(language), Command: denyCommand, Arguments: string(in.Person)}))
 	}
 	return err
 }

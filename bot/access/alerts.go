@@ -4,7 +4,6 @@ import (
 	"errors"
 	"time"
 
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -21,12 +20,12 @@ func (a *Access) Alert(tx *store.Tx, person store.Person, end *store.End) (err e
 		causes = append(causes, end.Parked.Cause)
 	}
 	for _, cause := range causes {
-		remedy, mendable := say.AlertCause[cause]
+		remedy, mendable := alertCause[cause]
 		if !mendable || time.Since(alerts.Get(tx, string(cause)).At) < alertEvery {
 			continue
 		}
 		for _, admin := range a.adminSeats(tx) {
-			err = errors.Join(err, alerts.Put(tx, "", string(cause)), a.outbox.Tell(tx, admin, say.Alert.With(remedy, person)))
+			err = errors.Join(err, alerts.Put(tx, "", string(cause)), a.outbox.Tell(tx, admin, alert.With(remedy, person)))
 		}
 	}
 	return err

@@ -33,8 +33,8 @@ type decisions struct {
 func (a *Access) Commands(inbox Inbox, onDeny func(*store.Tx, store.Person) error) []command.Command {
 	d := decisions{a, inbox, onDeny}
 	return []command.Command{
-		{Name: "users", Aliases: []string{"用户"}, AdminsOnly: true, PrivateOnly: true, AdminHelp: say.HelpUsers, Run: d.users},
-		{Name: allowCommand, Arguments: command.Person, AdminsOnly: true, AdminHelp: say.HelpAllow, Run: d.allow},
+		{Name: "users", Aliases: []string{"用户"}, AdminsOnly: true, PrivateOnly: true, AdminHelp: helpUsers, Run: d.users},
+		{Name: allowCommand, Arguments: command.Person, AdminsOnly: true, AdminHelp: helpAllow, Run: d.allow},
 		{Name: denyCommand, Arguments: command.Person, AdminsOnly: true, Run: d.deny},
 	}
 }
@@ -53,7 +53,7 @@ func Label(account store.Account) string {
 func (a *Access) FindPerson(tx *store.Tx, r command.Request, name string) (account store.Account, refusal string, err error) {
 	person := store.Person(name)
 	if name == "" {
-		return account, say.NameSomeone.In(r.Language, r.Command), nil
+		return account, nameSomeone.In(r.Language, r.Command), nil
 	}
 	if !a.kinds.IsPerson(name) {
 		name = strings.TrimPrefix(name, "@")
@@ -64,13 +64,13 @@ func (a *Access) FindPerson(tx *store.Tx, r command.Request, name string) (accou
 		isNoID := slices.ContainsFunc(a.kinds, func(kind chat.Kind) bool { return kind.Name == r.Person.Platform() && kind.AnyNameIsID })
 		if person = store.Person(r.Person.Platform() + ":" + name); isNoID || !a.kinds.IsPerson(string(person)) {
 			if len(accounts) != 1 {
-				return account, say.NoSuchPerson.In(r.Language), err
+				return account, noSuchPerson.In(r.Language), err
 			}
 			person = accounts[0].Person
 		}
 	}
 	if account, err = tx.Accounts().Get(person); a.platforms[person.Platform()] == nil && account.Language == "" {
-		refusal = say.OtherGateway.In(r.Language, person.Platform())
+		refusal = otherGateway.In(r.Language, person.Platform())
 	}
 	return account, refusal, err
 }
@@ -87,19 +87,19 @@ func (d decisions) allow(tx *store.Tx, r command.Request) (string, error) {
 		return refusal, err
 	}
 	if isDecided(r, account) {
-		return say.Decided.In(r.Language, Label(account)), nil
+		return decided.In(r.Language, Label(account)), nil
 	}
 	held := account.Held
 	if account.Held = nil; account.Standing != store.Admin {
 		account.Standing = store.Allowed
 	}
 	if err = tx.Accounts().Put(account); held != nil {
-		err = errors.Join(err, d.outbox.Tell(tx, held.Seat, say.LetIn.With()))
+		err = errors.Join(err, d.outbox.Tell(tx, held.Seat, letIn.With()))
 		if time.Since(held.At) < heldFor && held.Command == "" {
 			err = errors.Join(err, d.inbox.Take(tx, *held))
 		}
 	}
-	return say.Allowed.In(r.Language, Label(account)), err
+	return allowed.In(r.Language, Label(account)), err
 }
 
 func (d decisions) deny(tx *store.Tx, r command.Request) (string, error) {
@@ -108,13 +108,13 @@ func (d decisions) deny(tx *store.Tx, r command.Request) (string, error) {
 	case refusal != "" || err != nil:
 		return refusal, err
 	case isDecided(r, account):
-		return say.Decided.In(r.Language, Label(account)), nil
+		return decided.In(r.Language, Label(account)), nil
 	case account.Person == r.Person:
-		return say.NotYourself.In(r.Language), nil
+		return notYourself.In(r.Language), nil
 	case d.Lists(account.Person):
-		return say.Listed.In(r.Language, Label(account)), nil
+		return listed.In(r.Language, Label(account)), nil
 	}
-	return say.Denied.In(r.Language, Label(account), account.Person), d.shutOut(tx, account)
+	return denied.In(r.Language, Label(account), account.Person), d.shutOut(tx, account)
 }
 
 // shutOut also drops what the person has waiting, and stops their tasks.
@@ -129,7 +129,7 @@ func (d decisions) shutOut(tx *store.Tx, account store.Account) error {
 		err = errors.Join(err, d.inbox.Enqueue(tx, store.Inbound{Seat: task.Seat, Command: command.Stop}))
 	}
 	if account.Held != nil {
-		err = errors.Join(err, d.outbox.Tell(tx, account.Held.Seat, say.KeptOut.With()))
+		err = errors.Join(err, d.outbox.Tell(tx, account.Held.Seat, keptOut.With()))
 	}
 	account.Standing, account.Held = store.Denied, nil
 	return errors.Join(err, tx.Accounts().Put(account))
@@ -144,19 +144,19 @@ func (d decisions) users(tx *store.Tx, r command.Request) (string, error) {
 	}
 	lines := map[say.Phrase][]string{}
 	for _, account := range accounts {
-		standing := say.UserOutside
+		standing := userOutside
 		switch {
 		case d.IsAdmin(account):
-			standing = say.UserAdmin
+			standing = userAdmin
 		case d.Admits(account):
-			standing = say.UserAllowed
+			standing = userAllowed
 		case account.Standing == store.Asked:
-			standing = say.UserAsked
+			standing = userAsked
 		case account.Standing == store.Denied:
-			standing = say.UserDenied
+			standing = userDenied
 		}
-		lines[standing] = append(lines[standing], say.UserLine.In(r.Language, Label(account), standing))
+		lines[standing] = append(lines[standing], userLine.In(r.Language, Label(account), standing))
 	}
-	list := slices.Concat(lines[say.UserAsked], lines[say.UserAdmin], lines[say.UserAllowed], lines[say.UserDenied], lines[say.UserOutside])
-	return say.UsersHeading.In(r.Language) + "\n\n" + command.List(list, r.Language), err
+	list := slices.Concat(lines[userAsked], lines[userAdmin], lines[userAllowed], lines[userDenied], lines[userOutside])
+	return usersHeading.In(r.Language) + "\n\n" + command.List(list, r.Language), err
 }

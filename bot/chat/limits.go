@@ -2,8 +2,6 @@ package chat
 
 import (
 	"unicode/utf8"
-
-	"deckhand/internal/say"
 )
 
 // The most that the bot takes in one message, which is more than any chat app lets through.
@@ -16,9 +14,9 @@ const (
 func Oversized(text string, files int) *Refusal {
 	switch {
 	case utf8.RuneCountInString(text) > MaxMessageRunes:
-		return &Refusal{Reason: say.TooLong.With(MaxMessageRunes / 1000)}
+		return &Refusal{Reason: tooLong.With(MaxMessageRunes / 1000)}
 	case files > MaxMessageFiles:
-		return &Refusal{Reason: say.TooManyFiles.With(MaxMessageFiles)}
+		return &Refusal{Reason: tooManyFiles.With(MaxMessageFiles)}
 	}
 	return nil
 }

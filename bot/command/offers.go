@@ -53,7 +53,7 @@ func TakeOffer(tx *store.Tx, presser store.Person, button chat.ButtonValue) (in 
 		return in, say.PressNotYours, nil
 	}
 	chosen := o.Choices[button.Option]
-	return store.Inbound{Seat: o.Seat, Text: chosen.Label, Command: chosen.Command, Arguments: chosen.Arguments, Confirmed: true}, "", offers.Delete(tx, button.ID)
+	return store.Inbound{Seat: o.Seat, Text: chosen.Label, Command: chosen.Command, Arguments: chosen.Arguments, Confirmed: true}, say.Phrase{}, offers.Delete(tx, button.ID)
 }
 
 // PruneOffers removes those that have expired.

@@ -73,9 +73,9 @@ func (r *Runner) Run(in store.Inbound) error {
 		return err
 	}
 	slog.Error("a command has failed", "person", in.Person, "command", in.Command, "error", err)
-	reason := say.CommandFailed
+	reason := commandFailed
 	if errors.Is(err, store.ErrDamaged) {
-		reason = say.CommandDamaged
+		reason = commandDamaged
 	}
 	return r.Store.Update(func(tx *store.Tx) error {
 		return errors.Join(r.Outbox.Tell(tx, in.Seat, reason.With(in.Command)), tx.Inbox().Delete(in))
@@ -112,7 +112,7 @@ func (c Command) prepare(ctx context.Context, r Request) (Change, error) {
 	case c.AdminsOnly && !r.IsAdmin:
 		return Answer(say.AdminsOnly.In(r.Language)), nil
 	case c.PrivateOnly && !r.Thread.Private:
-		return Answer(say.PrivateOnly.In(r.Language)), nil
+		return Answer(privateOnly.In(r.Language)), nil
 	case c.Prepare != nil:
 		return c.Prepare(ctx, r)
 	}

@@ -74,7 +74,7 @@ func (t *Table) Find(name string) Command {
 		return t.commands[i]
 	}
 	return Command{Name: Unknown, Run: func(_ *store.Tx, r Request) (string, error) {
-		return say.UnknownCommand.In(r.Language, markup.Escape(strings.TrimSpace(r.Text))), nil
+		return unknownCommand.In(r.Language, markup.Escape(strings.TrimSpace(r.Text))), nil
 	}}
 }
 
@@ -93,7 +93,7 @@ func (t *Table) Has(name string) bool {
 // Menu implements [chat.Commands].
 func (t *Table) Menu() (menu []chat.MenuItem) {
 	for _, c := range t.commands {
-		if c.Help != "" {
+		if !c.Help.IsZero() {
 			menu = append(menu, chat.MenuItem{Name: c.Name, Does: c.Help})
 		}
 	}
@@ -102,14 +102,14 @@ func (t *Table) Menu() (menu []chat.MenuItem) {
 
 // Help is the [Change] of the help command.
 func (t *Table) Help(_ *store.Tx, r Request) (string, error) {
-	lines := []string{say.Help.In(r.Language)}
+	lines := []string{help.In(r.Language)}
 	for _, item := range t.Menu() {
-		lines = append(lines, say.HelpLine.In(r.Language, item.Name, item.Does))
+		lines = append(lines, helpLine.In(r.Language, item.Name, item.Does))
 	}
 	if r.IsAdmin && r.Thread.Private {
-		lines = append(lines, "", say.HelpAdmins.In(r.Language))
+		lines = append(lines, "", helpAdmins.In(r.Language))
 		for _, c := range t.commands {
-			if c.AdminHelp != "" {
+			if !c.AdminHelp.IsZero() {
 				lines = append(lines, c.AdminHelp.In(r.Language))
 			}
 		}

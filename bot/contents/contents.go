@@ -84,11 +84,11 @@ func (f *fetch) all(ctx context.Context, in store.Inbound) (c Contents) {
 	for i, attachment := range slices.Concat(in.Files, f.quote(ctx, in, &c)) {
 		own := i < len(in.Files)
 		if attachment.Voice && f.Transcriber == nil && own {
-			c.Replies = append(c.Replies, say.VoiceOff.With())
+			c.Replies = append(c.Replies, voiceOff.With())
 			continue
 		}
 		if question := history.OpenQuestion(f.events); attachment.Voice && question != nil && question.Result.Question.SecretFor != "" {
-			c.Replies = append(c.Replies, say.PasswordSpoken.With())
+			c.Replies = append(c.Replies, passwordSpoken.With())
 			continue
 		}
 		name := SafeName(attachment.Name)
@@ -97,7 +97,7 @@ func (f *fetch) all(ctx context.Context, in store.Inbound) (c Contents) {
 		case err != nil:
 			reason := whyNotFetched(ctx, in.Person, err)
 			c.Notices = append(c.Notices, agent.UploadFailed(name, reason.String()))
-			c.Replies = append(c.Replies, say.UploadFailed.With(markup.Escape(name), markup.Escape(reason.In(f.task.Language))))
+			c.Replies = append(c.Replies, uploadFailed.With(markup.Escape(name), markup.Escape(reason.In(f.task.Language))))
 		case attachment.Voice && f.Transcriber != nil:
 			if words := f.hear(ctx, file, &c); own {
 				c.Heard = history.Lines(c.Heard, words)
@@ -115,10 +115,10 @@ func whyNotFetched(ctx context.Context, person store.Person, err error) say.Text
 	if refusal, refused := errors.AsType[*chat.Refusal](err); refused {
 		return refusal.Reason
 	} else if ctx.Err() != nil {
-		return say.UploadStopped.With()
+		return uploadStopped.With()
 	}
 	slog.WarnContext(ctx, "cannot download a file", "person", person, "error", err)
-	return say.UploadBroke.With()
+	return uploadBroke.With()
 }
 
 // downloadWhenItFits waits, having said so, while the disk has no room for the file.
@@ -130,7 +130,7 @@ func (f *fetch) downloadWhenItFits(ctx context.Context, from store.Seat, attachm
 		}
 		if try == 1 {
 			slog.ErrorContext(ctx, "an upload waits for room on the data folder's disk", "bytes", attachment.Size)
-			if err := f.Store.Update(func(tx *store.Tx) error { return f.Outbox.Tell(tx, from, say.UploadWaits.With(markup.Escape(name))) }); err != nil {
+			if err := f.Store.Update(func(tx *store.Tx) error { return f.Outbox.Tell(tx, from, uploadWaits.With(markup.Escape(name))) }); err != nil {
 				return file, err
 			}
 		}
@@ -144,7 +144,7 @@ func (f *fetch) downloadWhenItFits(ctx context.Context, from store.Seat, attachm
 
 func (f *fetch) download(ctx context.Context, attachment store.Attachment, name string) (store.File, error) {
 	limit := f.MaxUpload
-	tooLarge := &chat.Refusal{Reason: say.UploadTooLarge.With(units.BytesSize(float64(limit)))}
+	tooLarge := &chat.Refusal{Reason: uploadTooLarge.With(units.BytesSize(float64(limit)))}
 	if attachment.Size > limit {
 		return store.File{}, tooLarge
 	}

@@ -15,7 +15,6 @@ import (
 	"deckhand/bot/outbox"
 	"deckhand/bot/progress"
 	"deckhand/internal/async"
-	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -111,7 +110,7 @@ func (f *fetch) quote(ctx context.Context, in store.Inbound, into *Contents) (fi
 		if chat.IsRefusal(err) {
 			why = chat.ReasonIn(f.task.Language, err)
 		}
-		into.Replies = append(into.Replies, say.ThreadUnread.With(why))
+		into.Replies = append(into.Replies, threadUnread.With(why))
 	}
 	into.QuotesOthers = slices.ContainsFunc(slices.Concat(remarks, in.Quoted), func(remark store.Remark) bool { return remark.Person != "" && remark.Person != in.Person })
 	referred, files := f.formatRemarks(in.Quoted, nil, chat.MaxMessageRunes, chat.MaxMessageRunes, utf8.RuneCountInString)

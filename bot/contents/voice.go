@@ -6,7 +6,6 @@ import (
 	"log/slog"
 
 	"deckhand/bot/markup"
-	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -26,11 +25,11 @@ type Transcriber interface {
 // hear returns a voice note's words, and shows the person what they are taken to be.
 func (f *fetch) hear(ctx context.Context, recording store.File, into *Contents) string {
 	if recording.Size > maxVoice {
-		into.Replies = append(into.Replies, say.VoiceTooLong.With())
+		into.Replies = append(into.Replies, voiceTooLong.With())
 		return ""
 	}
 	if !f.HasTokens(f.task.Person) {
-		into.Replies = append(into.Replies, say.VoiceNoTokens.With())
+		into.Replies = append(into.Replies, voiceNoTokens.With())
 		return ""
 	}
 	words, used, err := f.Transcriber.Transcribe(ctx, recording.Name, f.Store.Path(f.task.Conversation, recording))
@@ -41,11 +40,11 @@ func (f *fetch) hear(ctx context.Context, recording store.File, into *Contents) 
 	case ctx.Err() != nil:
 	case err != nil:
 		slog.ErrorContext(ctx, "cannot transcribe a voice note", "person", f.task.Person, "error", err)
-		into.Replies = append(into.Replies, say.VoiceFailed.With())
+		into.Replies = append(into.Replies, voiceFailed.With())
 	case words == "":
-		into.Replies = append(into.Replies, say.VoiceSilent.With())
+		into.Replies = append(into.Replies, voiceSilent.With())
 	default:
-		into.Replies = append(into.Replies, say.VoiceHeard.With(markup.Escape(trim.Abridged(words, maxEchoRunes))))
+		into.Replies = append(into.Replies, voiceHeard.With(markup.Escape(trim.Abridged(words, maxEchoRunes))))
 	}
 	return words
 }

@@ -21,7 +21,7 @@ func TestASpokenPasswordIsNotListenedTo(t *testing.T) {
 		{Result: &store.Result{CallID: "a", Status: store.StatusPending, Question: &store.Question{SecretFor: "https://shop.example"}}},
 	}
 	c := (&Fetcher{Transcriber: ears{}}).Fetch(t.Context(), store.Inbound{Files: []store.Attachment{{Name: "voice.ogg", Voice: true}}}, store.Task{}, asking)
-	if !c.IsEmpty() || len(c.Replies) != 1 || c.Replies[0].String() != say.PasswordSpoken.In(say.English) {
+	if !c.IsEmpty() || len(c.Replies) != 1 || c.Replies[0].String() != passwordSpoken.In(say.English) {
 		t.Errorf("got %+v", c)
 	}
 }

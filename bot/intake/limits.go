@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"deckhand/bot/chat"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -25,7 +24,7 @@ func (it *Intake) overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
 		return false, err
 	}
 	if in.Command == "" {
-		return true, it.Outbox.Refuse(tx, in.Seat, say.QueueFull.With(maxQueue))
+		return true, it.Outbox.Refuse(tx, in.Seat, queueFull.With(maxQueue))
 	}
 	// A command gets through, unless the same one is waiting and will answer for both.
 	queue, err := tx.Inbox().At(in.Seat)

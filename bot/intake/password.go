@@ -8,7 +8,6 @@ import (
 
 	"deckhand/agent"
 	"deckhand/bot/command"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -52,7 +51,7 @@ func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err 
 			return true, errors.Join(err, mark())
 		case !tx.Conversations().HasSeat(in.Seat):
 			if first, err := strayPasswords.Mark(tx, questionKey(task)...); first || err != nil {
-				return false, errors.Join(err, mark(), it.Outbox.Tell(tx, in.Seat, say.PasswordElsewhere.With()))
+				return false, errors.Join(err, mark(), it.Outbox.Tell(tx, in.Seat, passwordElsewhere.With()))
 			}
 		}
 	}

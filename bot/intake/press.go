@@ -93,15 +93,15 @@ func (it *Intake) pressOnTask(tx *store.Tx, presser store.Account, p chat.Button
 	if first, err := usedButtons.Mark(tx, p.ID, fmt.Sprint(p.Seq), in.Command); !first || err != nil {
 		return "", say.PressStale, err
 	}
-	return in.Text, "", errors.Join(closeAlbum(tx, in.Seat), it.Enqueue(tx, in))
+	return in.Text, say.Phrase{}, errors.Join(closeAlbum(tx, in.Seat), it.Enqueue(tx, in))
 }
 
 func (it *Intake) pressOnOffer(tx *store.Tx, presser store.Account, p chat.ButtonValue) (choice string, refusal say.Phrase, err error) {
 	in, refusal, err := command.TakeOffer(tx, presser.Person, p)
-	if refusal != "" || err != nil {
+	if !refusal.IsZero() || err != nil {
 		return "", refusal, err
 	}
-	return in.Text, "", it.Enqueue(tx, in)
+	return in.Text, say.Phrase{}, it.Enqueue(tx, in)
 }
 
 func (it *Intake) pressForPage(tx *store.Tx, presser store.Account, p chat.ButtonValue) (chat.Pressed, error) {
@@ -110,8 +110,8 @@ func (it *Intake) pressForPage(tx *store.Tx, presser store.Account, p chat.Butto
 	case conversation == nil || it.Progress.PageLink == nil:
 		return chat.Pressed{Notice: say.PressStale.In(presser.Language)}, err
 	case presser.Person != conversation.Person || !it.Access.Admits(presser):
-		return chat.Pressed{Notice: say.PageNotYours.In(presser.Language)}, nil
+		return chat.Pressed{Notice: pageNotYours.In(presser.Language)}, nil
 	}
 	link := it.Progress.PageLink(store.Task{Conversation: p.ID, First: p.Seq, Language: presser.Language}, time.Now())
-	return chat.Pressed{Notice: say.PageLink.In(presser.Language, link), HasLink: true}, nil
+	return chat.Pressed{Notice: pageLink.In(presser.Language, link), HasLink: true}, nil
 }

@@ -135,7 +135,7 @@ func (it *Intake) stopRestOfChat(tx *store.Tx, in store.Inbound, tasks []store.T
 	if err = errors.Join(queueErr, ownErr); err != nil || own != nil || len(queue) > 0 {
 		return false, err
 	}
-	err = it.Outbox.Tell(tx, in.Seat, say.StoppedOthers.With(say.Tasks.Count(len(tasks))))
+	err = it.Outbox.Tell(tx, in.Seat, stoppedOthers.With(say.Tasks.Count(len(tasks))))
 	for _, task := range tasks {
 		in.Seat = task.Seat
 		err = errors.Join(err, it.Enqueue(tx, in))

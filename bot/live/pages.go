@@ -90,13 +90,13 @@ type denial struct {
 	reason say.Phrase
 }
 
-func (d denial) Error() string { return string(d.reason) }
+func (d denial) Error() string { return d.reason.In(say.English) }
 
 var (
-	errBadLink     = denial{http.StatusNotFound, say.PageInvalid}
-	errLinkExpired = denial{http.StatusGone, say.PageExpired}
-	errTaskGone    = denial{http.StatusGone, say.PageGone}
-	errNotNow      = denial{http.StatusServiceUnavailable, say.PageBroken}
+	errBadLink     = denial{http.StatusNotFound, pageInvalid}
+	errLinkExpired = denial{http.StatusGone, pageExpired}
+	errTaskGone    = denial{http.StatusGone, pageGone}
+	errNotNow      = denial{http.StatusServiceUnavailable, pageBroken}
 )
 
 // route lets through only those who have a good link. An error from serve means that it has written nothing.

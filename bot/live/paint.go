@@ -61,11 +61,11 @@ func (s *sheet) Block(id string) block {
 }
 
 var pageWords = map[string]say.Phrase{
-	"task": say.PageTask, "plan": say.PagePlan, "steps": say.PageSteps, "files": say.PageFiles, "answer": say.PageAnswer, "you": say.PageYou,
-	"output": say.PageOutput, "picture": say.PagePicture, "items": say.PageItems,
-	"item": say.PageItem, "findings": say.PageFindings, "back": say.PageBack, "expires": say.PageExpires, "offline": say.PageOffline,
-	"replay": say.PageReplay, "pause": say.PagePause, "previous": say.PagePrevious, "next": say.PageNext, "progress": say.JobProgress,
-	"found": say.CellQuoteFound, "unverified": say.PageUnverified,
+	"task": pageTask, "plan": pagePlan, "steps": pageSteps, "files": pageFiles, "answer": pageAnswer, "you": pageYou,
+	"output": pageOutput, "picture": pagePicture, "items": pageItems,
+	"item": pageItem, "findings": pageFindings, "back": pageBack, "expires": pageExpires, "offline": pageOffline,
+	"replay": pageReplay, "pause": pagePause, "previous": pagePrevious, "next": pageNext, "progress": say.JobProgress,
+	"found": cellQuoteFound, "unverified": pageUnverified,
 }
 
 // painter parses the templates anew, which takes a millisecond, binds them to the pass, and leaves an idle gateway with nothing to hold.

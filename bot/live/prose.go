@@ -19,7 +19,6 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/markdown"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -41,7 +40,7 @@ var tokenClasses = map[chroma.TokenType]string{
 func (p *painter) clip(text string, limit int) string {
 	if len(text) > limit {
 		if runes := []rune(text); len(runes) > limit {
-			text = string(runes[:limit/2]) + "\n" + say.PageCut.In(p.pass.language, len(runes)-limit) + "\n" + string(runes[len(runes)-limit/2:])
+			text = string(runes[:limit/2]) + "\n" + pageCut.In(p.pass.language, len(runes)-limit) + "\n" + string(runes[len(runes)-limit/2:])
 		}
 	}
 	return ansi.Strip(text)

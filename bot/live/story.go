@@ -25,7 +25,7 @@ const (
 )
 
 var stateNames = map[state]say.Phrase{
-	waiting: say.PageToDo, running: say.PageRunning, done: say.PageDone, failed: say.RowFailed, notDone: say.RowNotDone, dropped: say.RowDropped,
+	waiting: pageToDo, running: pageRunning, done: pageDone, failed: rowFailed, notDone: rowNotDone, dropped: rowDropped,
 }
 
 // span is the life of a step or a node, which a replay goes through again.
@@ -72,7 +72,7 @@ func taskStory(views *agent.Views, r *record) *story {
 	} else if s.Last.End != nil {
 		s.Used = s.Last.End.Used
 	}
-	s.addSteps("", "", r.events)
+	s.addSteps("", say.Phrase{}, r.events)
 	for _, event := range r.events {
 		s.addTalk(event)
 	}
@@ -106,7 +106,7 @@ func workerStory(views *agent.Views, r *record, log string) *story {
 					s.Used = s.Used.Plus(event.Reply.Usage)
 				}
 			}
-			s.addSteps("", "", events)
+			s.addSteps("", say.Phrase{}, events)
 			return s.inOrder()
 		}
 	}

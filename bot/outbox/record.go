@@ -5,7 +5,6 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -42,7 +41,7 @@ func (r tryResult) record(tx *store.Tx) error {
 		return tx.Outbox().Delete(out)
 	}
 	if r.failure != nil && out.File != nil { // the reason takes the file's place in the queue
-		reason := followUp(out, say.SendRefused.In(out.Language, markup.Escape(out.File.Name), r.reason()))
+		reason := followUp(out, sendRefused.In(out.Language, markup.Escape(out.File.Name), r.reason()))
 		reason.Seq, reason.At = out.Seq, out.At
 		return tx.Outbox().Put(reason)
 	}
@@ -91,12 +90,12 @@ func (r tryResult) followUps() (entries []store.Outgoing) {
 		entries = append(entries, removal)
 	}
 	if chat.IsRefusal(r.failure) && !out.Apology && !out.Attached {
-		entries = append(entries, followUp(out, say.TextRefused.In(out.Language, r.reason())))
+		entries = append(entries, followUp(out, textRefused.In(out.Language, r.reason())))
 	}
 	if r.givenUp && !out.Attached {
 		entries = append(entries, asFile(out))
 	}
-	if prompt := say.AnswerHere.In(out.Language); r.failure != nil && r.last && len(out.Buttons) > 0 && out.Markdown != prompt {
+	if prompt := answerHere.In(out.Language); r.failure != nil && r.last && len(out.Buttons) > 0 && out.Markdown != prompt {
 		buttons := followUp(out, prompt)
 		buttons.Buttons, buttons.Attached = out.Buttons, true
 		entries = append(entries, buttons)
@@ -126,7 +125,7 @@ func asFile(text store.Outgoing) store.Outgoing {
 // reason puts the failure into Markdown.
 func (r tryResult) reason() string {
 	if r.givenUp {
-		return say.FileGivenUp.In(r.out.Language)
+		return fileGivenUp.In(r.out.Language)
 	}
 	return chat.ReasonIn(r.out.Language, r.failure)
 }

@@ -11,7 +11,6 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/internal/bug"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -119,18 +118,18 @@ func (s sender) tell(ctx context.Context, out store.Outgoing) error {
 func (s sender) noticeAbout(out store.Outgoing) (string, error) {
 	switch {
 	case len(out.Buttons) > 0:
-		return say.QuestionStuck.In(out.Language), nil
+		return questionStuck.In(out.Language), nil
 	case out.Markdown != "":
-		return say.TextStuck.In(out.Language), nil
+		return textStuck.In(out.Language), nil
 	case out.Finished != nil && out.Finished.Card == "":
 		return "", nil
 	case out.Finished != nil:
-		return say.CardStuck.In(out.Finished.Language), nil
+		return cardStuck.In(out.Finished.Language), nil
 	case out.File == nil:
-		return say.DraftStuck.In(out.Language), nil
+		return draftStuck.In(out.Language), nil
 	}
 	queue, err := store.Read(s.over.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox().To(s.to) })
-	notices := []string{say.FileStuck.In(out.Language, markup.Escape(out.File.Name)), say.FilesStuck.In(out.Language), ""}
+	notices := []string{fileStuck.In(out.Language, markup.Escape(out.File.Name)), filesStuck.In(out.Language), ""}
 	for _, other := range queue {
 		if other.File != nil && isPassed(other) && taskOf(other) == taskOf(out) && len(notices) > 1 {
 			notices = notices[1:]
@@ -171,7 +170,7 @@ func (s sender) sendFile(ctx context.Context, out store.Outgoing, form form) (er
 	}
 	err = s.Do(chat.CallUpload, func() error { return upload(ctx, s.to, out.File.Name, path) })
 	if errors.Is(err, fs.ErrNotExist) {
-		return &chat.Refusal{Reason: say.FileLost.With()}
+		return &chat.Refusal{Reason: fileLost.With()}
 	}
 	return err
 }

@@ -18,7 +18,7 @@ func (r *Reporter) cardOf(task store.Task, log []store.Event, subAgents subAgent
 	var used store.Usage
 	card := chat.Card{
 		Title: say.CardWorking.In(language),
-		Stop:  &store.Button{Label: say.StopButton.In(language), Value: chat.ButtonValue{ID: task.Conversation, Seq: task.First, Option: chat.StopOption}.String()},
+		Stop:  &store.Button{Label: stopButton.In(language), Value: chat.ButtonValue{ID: task.Conversation, Seq: task.First, Option: chat.StopOption}.String()},
 	}
 	switch {
 	case ended:
@@ -27,7 +27,7 @@ func (r *Reporter) cardOf(task store.Task, log []store.Event, subAgents subAgent
 		card.Title, card.Stop = cmp.Or(titles[last.End.Outcome], say.CardFailed).In(language), nil
 		log, events, now, used = log[:len(log)-1], events[:len(events)-1], last.At, last.End.Used
 	case queued:
-		card.Title = say.CardQueued.In(language)
+		card.Title = cardQueued.In(language)
 	case history.OpenQuestion(events) != nil:
 		card.Title = say.CardWaiting.In(language)
 	}
@@ -43,30 +43,30 @@ func (r *Reporter) cardOf(task store.Task, log []store.Event, subAgents subAgent
 	}
 	card.Summary = r.Wording.Receipt(len(card.Steps), now.Sub(task.Started), used, language)
 	if card.Progress != "" {
-		card.Summary = say.CardSummary.In(language, card.Progress, card.Summary)
+		card.Summary = cardSummary.In(language, card.Progress, card.Summary)
 	}
 	if earlier := len(card.Steps) + len(card.Notes) - chat.MaxCardSteps; earlier > 0 {
-		card.Steps, card.Earlier = card.Steps[earlier:], say.CardEarlier.In(language, say.Steps.Count(earlier))
+		card.Steps, card.Earlier = card.Steps[earlier:], cardEarlier.In(language, stepNoun.Count(earlier))
 	}
 	return card
 }
 
 // Receipt is one line: the steps, the time, and what was spent.
 func (w Wording) Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string {
-	line := say.CardSummary.In(language, say.Steps.Count(steps), elapsed(took))
+	line := cardSummary.In(language, stepNoun.Count(steps), elapsed(took))
 	if used == (store.Usage{}) {
 		return line
 	}
-	return say.CardSummary.In(language, line, w.Spending(used, language))
+	return cardSummary.In(language, line, w.Spending(used, language))
 }
 
 func elapsed(d time.Duration) say.Text {
 	seconds := int(max(d, time.Second).Round(time.Second).Seconds())
 	switch {
 	case seconds < 60:
-		return say.Seconds.With(seconds)
+		return inSeconds.With(seconds)
 	case seconds < 3600:
-		return say.MinutesSeconds.With(seconds/60, seconds%60)
+		return inMinutes.With(seconds/60, seconds%60)
 	}
-	return say.HoursMinutes.With(seconds/3600, seconds%3600/60)
+	return inHours.With(seconds/3600, seconds%3600/60)
 }

@@ -38,7 +38,7 @@ func (s subAgents) notes(views *agent.Views) (notes []say.Text) {
 			case !job.Workers:
 				lines = views.Notes(job.Agent, s.logs[node.Log])
 			case len(job.Nodes) > 1:
-				lines = append(lines, say.NodeLine.With(chat.StepRunning, node.ID, node.Goal))
+				lines = append(lines, nodeLine.With(chat.StepRunning, node.ID, node.Goal))
 			}
 		}
 		notes = append(notes, lines[:min(len(lines), maxNodeLines)]...)

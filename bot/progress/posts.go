@@ -16,7 +16,7 @@ func Posts(task store.Task, event store.Event, footer string) (posts []store.Out
 	language := task.Language
 	switch {
 	case event.Profile != nil && event.Profile.Warning != "":
-		posts = append(posts, store.Outgoing{Markdown: say.UploadWarning.In(language, markup.Escape(event.Profile.Name), markup.Escape(event.Profile.Warning))})
+		posts = append(posts, store.Outgoing{Markdown: uploadWarning.In(language, markup.Escape(event.Profile.Name), markup.Escape(event.Profile.Warning))})
 	case event.Notice != nil && event.Notice.Post != "":
 		posts, files = append(posts, store.Outgoing{Markdown: event.Notice.Post}), event.Notice.Sent
 	case event.Result != nil && event.Result.Question != nil:
@@ -56,18 +56,18 @@ func Posts(task store.Task, event store.Event, footer string) (posts []store.Out
 func remarks(end *store.End, language say.Language) string {
 	const maxNames = 5
 	var paragraphs []string
-	if ending, ok := say.Ending[end.Outcome]; ok {
+	if ending, ok := endingReasons[end.Outcome]; ok {
 		paragraphs = append(paragraphs, ending.In(language))
 	}
 	if end.Summarised {
-		paragraphs = append(paragraphs, say.WholeAttached.In(language, end.Files[0].Name))
+		paragraphs = append(paragraphs, wholeAttached.In(language, end.Files[0].Name))
 	}
 	if end.Withheld {
-		paragraphs = append(paragraphs, say.Withheld.In(language))
+		paragraphs = append(paragraphs, withheld.In(language))
 	}
 	paragraphs = append(paragraphs, end.Remarks...)
 	if end.Parked != nil {
-		paragraphs = append(paragraphs, say.Parked.In(language, end.Parked.Count, cmp.Or(say.ParkedCause[end.Parked.Cause], say.ParkedForModel)))
+		paragraphs = append(paragraphs, parked.In(language, end.Parked.Count, cmp.Or(parkedCause[end.Parked.Cause], parkedForModel)))
 	}
 	var problems []store.FileProblem
 	names := map[store.FileProblem][]string{}
@@ -77,9 +77,9 @@ func remarks(end *store.End, language say.Language) string {
 		}
 		name := markup.Escape(file.Name)
 		if file.AtLeast {
-			name = say.FolderOfMore.In(language, name, file.Count)
+			name = folderOfMore.In(language, name, file.Count)
 		} else if file.Count > 0 {
-			name = say.FolderOf.In(language, name, file.Count)
+			name = folderOf.In(language, name, file.Count)
 		}
 		names[file.Problem] = append(names[file.Problem], name)
 	}
@@ -88,7 +88,7 @@ func remarks(end *store.End, language say.Language) string {
 		if len(list) > maxNames {
 			list = append(list[:maxNames], say.Others.Count(len(list)-maxNames).In(language))
 		}
-		paragraphs = append(paragraphs, say.Undelivered[problem].In(language, strings.Join(list, ", ")))
+		paragraphs = append(paragraphs, undelivered[problem].In(language, strings.Join(list, ", ")))
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

@@ -10,7 +10,6 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/outbox"
 	"deckhand/internal/async"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -51,7 +50,7 @@ func (r *Reporter) Acknowledge(sentIn store.Thread, in store.Inbound, steers boo
 			return false, nil
 		}
 		return false, r.Store.Update(func(tx *store.Tx) error {
-			return r.Outbox.Refuse(tx, store.Seat{Person: in.Person, Thread: sentIn}, say.Noted.With())
+			return r.Outbox.Refuse(tx, store.Seat{Person: in.Person, Thread: sentIn}, noted.With())
 		})
 	})
 }

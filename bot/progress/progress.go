@@ -12,7 +12,6 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/outbox"
 	"deckhand/internal/async"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -42,9 +41,9 @@ func (r *Reporter) linkOf(task store.Task, finished bool, now time.Time) *chat.L
 	if r.PageLink == nil {
 		return nil
 	}
-	link := &chat.Link{Button: store.Button{Label: say.PageWatch.In(task.Language)}}
+	link := &chat.Link{Button: store.Button{Label: pageWatch.In(task.Language)}}
 	if finished {
-		link.Label = say.PageOpen.In(task.Language)
+		link.Label = pageOpen.In(task.Language)
 	}
 	if task.Thread.Private {
 		link.URL = r.PageLink(task, now)

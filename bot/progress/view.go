@@ -198,7 +198,7 @@ func (v *View) draw() (card chat.Card, telling bool) {
 	}
 	card = v.reporter.cardOf(task, events, subAgents, queued, time.Now())
 	if v.resumed && card.Title == say.CardWorking.In(task.Language) {
-		card.Title = say.CardResumed.In(task.Language)
+		card.Title = cardResumed.In(task.Language)
 	}
 	return card, len(card.Steps) > 0 || queued || v.resumed || task.Card != ""
 }

@@ -33,10 +33,10 @@ func Tokens(count int) string {
 
 // Spending is the tokens, their cached share, and their cost if prices are set.
 func (w Wording) Spending(used store.Usage, language say.Language) string {
-	text := say.ReceiptTokens.In(language, Tokens(used.Input+used.Output), 100*used.Cached/max(used.Input, 1))
+	text := receiptTokens.In(language, Tokens(used.Input+used.Output), 100*used.Cached/max(used.Input, 1))
 	if used.Cost <= 0 {
 		return text
 	}
 	decimals := min(max(2, 1-int(math.Floor(math.Log10(used.Cost)))), 6)
-	return say.CardSummary.In(language, text, fmt.Sprintf("%s%.*f", w.Currency, decimals, used.Cost))
+	return cardSummary.In(language, text, fmt.Sprintf("%s%.*f", w.Currency, decimals, used.Cost))
 }

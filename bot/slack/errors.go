@@ -59,7 +59,7 @@ func classify(err error) error {
 	case status.Code == http.StatusTooManyRequests || hasCode(err, overLimit...):
 		return remote.Throttle(0)
 	case status.Code == http.StatusRequestEntityTooLarge:
-		return &chat.Refusal{Reason: say.SlackRefused.With(status.Status)}
+		return &chat.Refusal{Reason: slackRefused.With(status.Status)}
 	case !answered || hasCode(err, passing...) || hasCode(err, badToken...):
 		return fmt.Errorf("slack: %w", err)
 	default:
@@ -70,15 +70,15 @@ func classify(err error) error {
 func reason(answer slack.SlackErrorResponse) say.Text {
 	switch answer.Err {
 	case "missing_scope":
-		return say.SlackMissingScope.With(cmp.Or(answer.Needed, "required"))
+		return slackMissingScope.With(cmp.Or(answer.Needed, "required"))
 	case "not_in_channel", "channel_not_found":
-		return say.SlackNotInChannel.With()
+		return slackNotInChannel.With()
 	case "file_uploads_disabled", "file_uploads_except_images_disabled", "storage_limit_reached", "file_type_not_allowed", "file_upload_size_restricted":
-		return say.SlackNoUploads.With(answer.Err)
+		return slackNoUploads.With(answer.Err)
 	case "file_not_found", "file_deleted":
-		return say.SlackFileGone.With()
+		return slackFileGone.With()
 	default:
-		return say.SlackRefused.With(answer.Err)
+		return slackRefused.With(answer.Err)
 	}
 }
 

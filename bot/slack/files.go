@@ -19,7 +19,6 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -40,7 +39,7 @@ func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, local strin
 		return err
 	}
 	if info.Size() == 0 {
-		return &chat.Refusal{Reason: say.SlackEmptyFile.With()}
+		return &chat.Refusal{Reason: slackEmptyFile.With()}
 	}
 	if to.Chat, err = a.chatID(ctx, to.Chat); err != nil {
 		return err
@@ -134,11 +133,11 @@ func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadC
 	}
 	address := cmp.Or(info.ListCSVDownloadURL, info.URLPrivate) // a list's own address gives only its layout
 	if address == "" {
-		return nil, &chat.Refusal{Reason: say.SlackFileGone.With()}
+		return nil, &chat.Refusal{Reason: slackFileGone.With()}
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || info.IsExternal || !a.mayHoldToken(request.URL) {
-		return nil, &chat.Refusal{Reason: say.SlackFileExternal.With()}
+		return nil, &chat.Refusal{Reason: slackFileExternal.With()}
 	}
 	request.Header.Set("Authorization", "Bearer "+a.botToken)
 	response, err := a.downloader.Do(request)
@@ -164,13 +163,13 @@ func checkDownload(response *http.Response, body *bufio.Reader, info *slack.File
 			return classify(withoutURL(err))
 		}
 		if isSignInPage(response, start, info) {
-			return &chat.Refusal{Reason: say.SlackFileHidden.With()}
+			return &chat.Refusal{Reason: slackFileHidden.With()}
 		}
 		return nil
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return &chat.Refusal{Reason: say.SlackFileHidden.With()}
+		return &chat.Refusal{Reason: slackFileHidden.With()}
 	case http.StatusNotFound, http.StatusGone:
-		return &chat.Refusal{Reason: say.SlackFileGone.With()}
+		return &chat.Refusal{Reason: slackFileGone.With()}
 	default:
 		return fmt.Errorf("slack download: %w", remote.Busy(response))
 	}

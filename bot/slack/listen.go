@@ -15,7 +15,6 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
-	"deckhand/internal/say"
 )
 
 var errReconnecting = errors.New("Slack's socket closed or fell silent; reconnecting")
@@ -203,7 +202,7 @@ func (l *listener) receive(ctx context.Context, m message) error {
 	if in.Audience != chat.ToOthers {
 		// It is said once, since the app would reply to that too.
 		if over, first := l.isOverAppRun(m); first {
-			return l.inbox.Decline(in, say.SlackAppRun.With(maxAppRun, int(appPause.Minutes())))
+			return l.inbox.Decline(in, slackAppRun.With(maxAppRun, int(appPause.Minutes())))
 		} else if over {
 			return nil
 		}

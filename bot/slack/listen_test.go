@@ -274,5 +274,5 @@ func TestEveryKindOfBlockIsRead(t *testing.T) {
 }
 
 func (*recorder) Commands() chat.Commands {
-	return command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.DoesStop}, command.Command{Name: "allow", Arguments: command.Person})
+	return command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.New("ends the task that is running", "停止正在运行的任务")}, command.Command{Name: "allow", Arguments: command.Person})
 }

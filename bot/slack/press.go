@@ -71,7 +71,7 @@ func (l *listener) showOutcome(ctx context.Context, c click, outcome chat.Presse
 	}
 	if outcome.Choice != "" {
 		err = errors.Join(err, l.inbox.Paced(ctx, thread, chat.CallEdit, func() error {
-			return classify(l.showChoice(ctx, c, say.SlackChoice.In(say.English, remote.Line(outcome.Choice, maxNotice))))
+			return classify(l.showChoice(ctx, c, slackChoice.In(say.English, remote.Line(outcome.Choice, maxNotice))))
 		}))
 	}
 	return err

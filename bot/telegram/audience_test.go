@@ -96,4 +96,4 @@ func TestAGroupsQuotaLeavesRoomForAnswers(t *testing.T) {
 	})
 }
 
-var commands = command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.DoesStop}, command.Command{Name: "allow", Arguments: command.Person})
+var commands = command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.New("ends the task that is running", "停止正在运行的任务")}, command.Command{Name: "allow", Arguments: command.Person})

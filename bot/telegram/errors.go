@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"deckhand/bot/chat"
-	"deckhand/internal/say"
 )
 
 var (
@@ -79,7 +78,7 @@ func classify(err error) error {
 	}
 	switch answer.code {
 	case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge:
-		return &chat.Refusal{Reason: say.TelegramRefused.With(answer.description), Unreachable: isUnreachable(err)}
+		return &chat.Refusal{Reason: telegramRefused.With(answer.description), Unreachable: isUnreachable(err)}
 	default:
 		return err
 	}

@@ -19,7 +19,6 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -58,7 +57,7 @@ func (a *Adapter) sendFile(ctx context.Context, to store.Thread, name, path stri
 		return err
 	}
 	if info.Size() == 0 {
-		return &chat.Refusal{Reason: say.TelegramEmptyFile.With()}
+		return &chat.Refusal{Reason: telegramEmptyFile.With()}
 	}
 	// Each try has its own offset, since a failed one may still be reading.
 	content := func() io.Reader { return io.NewSectionReader(file, 0, info.Size()) }
@@ -91,7 +90,7 @@ func (a *Adapter) upload(ctx context.Context, method, field string, to store.Thr
 
 // Download implements [chat.Platform].
 func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error) {
-	tooBig := &chat.Refusal{Reason: say.TelegramFileTooBig.With()}
+	tooBig := &chat.Refusal{Reason: telegramFileTooBig.With()}
 	if file.Size > maxDownload {
 		return nil, tooBig
 	}
@@ -105,7 +104,7 @@ func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadC
 	case err != nil:
 		return nil, classify(err)
 	case strings.HasPrefix(location.Path, "/"):
-		return nil, &chat.Refusal{Reason: say.TelegramLocalServer.With()}
+		return nil, &chat.Refusal{Reason: telegramLocalServer.With()}
 	}
 	body, err := a.fetch(ctx, location.Path)
 	if err != nil {
@@ -129,7 +128,7 @@ func (a *Adapter) fetch(ctx context.Context, path string) (io.ReadCloser, error)
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusNotFound {
-		return nil, &chat.Refusal{Reason: say.TelegramFileGone.With()}
+		return nil, &chat.Refusal{Reason: telegramFileGone.With()}
 	}
 	var answer tgbotapi.APIResponse
 	if json.NewDecoder(io.LimitReader(response.Body, maxErrorBody)).Decode(&answer) == nil && answer.Parameters != nil {

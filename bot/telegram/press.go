@@ -22,7 +22,7 @@ const (
 func (l *listener) press(ctx context.Context, query callbackQuery) error {
 	outcome, err := l.inbox.Press(ctx, query.From.person(), query.Data)
 	if err != nil {
-		outcome = chat.Pressed{Notice: say.TelegramPressWaits.In(say.OfLocale(query.From.Locale))}
+		outcome = chat.Pressed{Notice: telegramPressWaits.In(say.OfLocale(query.From.Locale))}
 	}
 	// In the background, so that a slow reply holds up nobody's messages.
 	l.background.Go(func() {
@@ -50,9 +50,9 @@ func (l *listener) confide(ctx context.Context, to store.Person, text string) sa
 	if err := l.inbox.Paced(ctx, thread, chat.CallPost, func() error {
 		return l.Post(ctx, thread, chat.Message{Part: markup.Part{Rich: html.EscapeString(text), Plain: text}})
 	}); err != nil {
-		return say.PageCannotSend
+		return pageCannotSend
 	}
-	return say.PageSent
+	return pageSent
 }
 
 // answer ends the button's spinner, which otherwise runs for many seconds.
@@ -74,7 +74,7 @@ func (a *Adapter) showChoice(ctx context.Context, in store.Thread, query callbac
 		"message_id":   decimal(question.ID),
 		"reply_markup": keyboard(nil),
 	}
-	text := question.Text + "\n\n" + say.TelegramChoice.In(say.OfLocale(query.From.Locale), remote.Line(choice, maxNotice))
+	text := question.Text + "\n\n" + telegramChoice.In(say.OfLocale(query.From.Locale), remote.Line(choice, maxNotice))
 	if question.Text == "" || markup.Length(text) > maxText {
 		return a.call(ctx, "editMessageReplyMarkup", params, nil)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -110,7 +109,7 @@ func (l *listener) forgetOldMessages() {
 // be anyone's, so it counts only as a sign that someone else is speaking there.
 func (l *listener) receiveAnonymous(ctx context.Context, in chat.Incoming) error {
 	if in.Audience == chat.ToBot {
-		if err := l.inbox.Decline(in, say.TelegramAnonymous.With()); err != nil {
+		if err := l.inbox.Decline(in, telegramAnonymous.With()); err != nil {
 			return err
 		}
 	}

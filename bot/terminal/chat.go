@@ -10,7 +10,6 @@ import (
 	"golang.org/x/term"
 
 	"deckhand/bot/chat"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -88,17 +87,17 @@ func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 }
 
 func (c *Chat) welcome(ctx context.Context, core Core, modelName string) {
-	c.screen.note(say.TerminalWelcome.In(language, modelName))
+	c.screen.note(terminalWelcome.In(language, modelName))
 	if !core.HasSeat(c.seat) {
 		if _, err := os.Stat(sample); err == nil {
-			c.screen.note(say.TerminalSample.In(language, sample))
+			c.screen.note(terminalSample.In(language, sample))
 		}
 		return
 	}
-	c.screen.note(say.TerminalContinuing.In(language))
+	c.screen.note(terminalContinuing.In(language))
 	go func() {
 		if _, waiting, _ := core.WaitUntilIdle(ctx, c.seat); waiting {
-			c.screen.note(say.TerminalStillWaiting.In(language))
+			c.screen.note(terminalStillWaiting.In(language))
 		}
 	}()
 }
@@ -127,7 +126,7 @@ func (c *Chat) converse(ctx context.Context, core Core, lines <-chan string, awa
 
 func (c *Chat) attach(typed string) {
 	if typed == "" {
-		c.screen.note(say.TerminalAttachUsage.In(language))
+		c.screen.note(terminalAttachUsage.In(language))
 		return
 	}
 	file, err := attachment(typedPath(typed))
@@ -136,5 +135,5 @@ func (c *Chat) attach(typed string) {
 		return
 	}
 	c.attached = append(c.attached, file)
-	c.screen.note(say.TerminalAttached.In(language, Printable(file.Name)))
+	c.screen.note(terminalAttached.In(language, Printable(file.Name)))
 }

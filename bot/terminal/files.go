@@ -20,7 +20,7 @@ import (
 func attachment(path string) (store.Attachment, error) {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New(say.TerminalNotAFile.In(language))
+		err = errors.New(terminalNotAFile.In(language))
 	}
 	if err == nil {
 		var file *os.File
@@ -32,7 +32,7 @@ func attachment(path string) (store.Attachment, error) {
 		err = cause.Err
 	}
 	if err != nil {
-		return store.Attachment{}, errors.New(say.TerminalNoFile.In(language, path, err))
+		return store.Attachment{}, errors.New(terminalNoFile.In(language, path, err))
 	}
 	absolute, err := filepath.Abs(path)
 	return store.Attachment{Name: filepath.Base(path), Size: info.Size(), Ref: absolute}, err
@@ -60,7 +60,7 @@ func (t *terminal) Upload(_ context.Context, _ store.Thread, name, path string) 
 		t.mu.Unlock()
 		return &chat.Refusal{Reason: say.Verbatim.With(err.Error())}
 	}
-	t.screen.note(say.TerminalSaved.In(language, saved))
+	t.screen.note(terminalSaved.In(language, saved))
 	return nil
 }
 

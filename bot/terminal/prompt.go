@@ -45,7 +45,7 @@ type prompt struct {
 
 func newPrompt(lines chan<- string) *prompt {
 	input := textarea.New()
-	input.Placeholder = say.TerminalPlaceholder.In(language)
+	input.Placeholder = terminalPlaceholder.In(language)
 	input.ShowLineNumbers, input.DynamicHeight, input.MaxHeight, input.MaxContentHeight = false, true, 8, 1<<20
 	input.SetHeight(1)
 	input.SetPromptFunc(lipgloss.Width(promptMark), func(info textarea.PromptInfo) string {
@@ -146,7 +146,7 @@ func (p *prompt) View() tea.View {
 	// The line above the prompt is there even when empty, so that the prompt does not jump.
 	var status string
 	if p.awaited > 0 {
-		detail := time.Since(p.since).Truncate(time.Second).String() + " · " + say.TerminalStopHint.In(language)
+		detail := time.Since(p.since).Truncate(time.Second).String() + " · " + terminalStopHint.In(language)
 		status = lipgloss.NewStyle().MaxWidth(p.width).Render("  " + p.spinner.View() + " " + p.activity() + "  " + faint.Render(detail))
 	}
 	return tea.NewView(status + "\n" + p.input.View())
@@ -168,7 +168,7 @@ func (p *prompt) step() string {
 			}
 		}
 	}
-	return say.TerminalThinking.In(language)
+	return terminalThinking.In(language)
 }
 
 // complete extends a path as far as the files that begin with it agree.

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"deckhand/bot/chat"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -56,14 +55,14 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 			if err := r.held.release(os.Stdout); err != nil || !r.unsaved {
 				return err
 			}
-			return errors.New(say.TerminalNotSaved.In(language))
+			return errors.New(terminalNotSaved.In(language))
 		}
 		if _ = r.held.release(os.Stderr); !waiting {
 			return ErrNotAnswered
 		}
 		var ok bool
 		if task, ok = nextLine(ctx, input()); !ok {
-			return errors.New(say.TerminalNoAnswer.In(language))
+			return errors.New(terminalNoAnswer.In(language))
 		}
 	}
 }

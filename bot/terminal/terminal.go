@@ -104,7 +104,7 @@ func (t *terminal) Post(_ context.Context, _ store.Thread, part chat.Message) er
 		fmt.Fprintf(&list, "%d. %s\n", i+1, markup.Escape(Printable(button.Label)))
 	}
 	err := t.screen.post(list.String())
-	t.screen.note(say.TerminalChoose.In(language))
+	t.screen.note(terminalChoose.In(language))
 	return err
 }
 

@@ -170,5 +170,5 @@ func (in *inbox) FormerChat(_, _ string) (string, error) { return "", nil }
 func (in *inbox) SetFormerChat(_, _, _ string) error     { return nil }
 func (in *inbox) HasOpenAlbum(store.Seat) bool           { return false }
 func (in *inbox) Commands() chat.Commands {
-	return command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.DoesStop}, command.Command{Name: "allow", Arguments: command.Person})
+	return command.NewTable(nil).Add(command.Command{Name: command.Stop, Help: say.New("ends the task that is running", "停止正在运行的任务")}, command.Command{Name: "allow", Arguments: command.Person})
 }

@@ -72,7 +72,7 @@ func (g *guard) checkInput(ctx context.Context, w *world, id int, key string) er
 		}
 		for _, control := range effect.Controls {
 			if needsApproval(control.Kind, control.Name, effect.Routine) {
-				return g.requireYes(ctx, w.tab, say.BrowserPress.With(g.out.format.quoted(control.Name, 120)), fmt.Sprint(w.library, control.ID))
+				return g.requireYes(ctx, w.tab, askPress.With(g.out.format.quoted(control.Name, 120)), fmt.Sprint(w.library, control.ID))
 			}
 		}
 		if effect.Frame == 0 {
@@ -97,11 +97,11 @@ func (g *guard) requireYes(ctx context.Context, t *tab, what say.Text, identity 
 		return nil
 	}
 	language := g.asker.language
-	site := say.BrowserThisPage.In(language)
+	site := askThisPage.In(language)
 	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
 		site = parsed.Host
 	}
-	text := say.BrowserMayI.In(language, site, strings.ReplaceAll(what.In(language), "`", "'"))
+	text := askMayI.In(language, site, strings.ReplaceAll(what.In(language), "`", "'"))
 	return g.asker.ask(ctx, agent.ApprovalRequest{Action: toolName, Target: target, Prompt: text, Yes: say.YesButton, No: say.NoButton}.Question(language))
 }
 

@@ -76,7 +76,7 @@ func (q asker) askPassword(ctx context.Context, a action) error {
 	}
 	// Any other answer is taken for the password, so there must be a way to decline.
 	return q.ask(ctx, &store.Question{
-		Text:    say.BrowserPassword.In(q.language, origin),
-		Options: []string{say.SkipButton.In(q.language)}, SecretFor: origin,
+		Text:    askPassword.In(q.language, origin),
+		Options: []string{skipButton.In(q.language)}, SecretFor: origin,
 	})
 }

@@ -11,7 +11,6 @@ import (
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
 
-	"deckhand/internal/say"
 	"deckhand/internal/trim"
 )
 
@@ -42,7 +41,7 @@ func (d devTools) script(ctx context.Context, a action) error {
 		return errScriptAfterPassword
 	}
 	if riskyScript().MatchString(a.Text) {
-		if err := d.guard.requireYes(ctx, top.tab, say.BrowserScript.With(d.out.format.quoted(a.Text, 600)), a.Text); err != nil {
+		if err := d.guard.requireYes(ctx, top.tab, askScript.With(d.out.format.quoted(a.Text, 600)), a.Text); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"deckhand/agent"
-	"deckhand/internal/say"
 )
 
 var errDialog = errors.New("a dialog is open; answer it with accept or dismiss first")
@@ -66,7 +65,7 @@ func (ds dialogs) answerDialog(ctx context.Context, a action) error {
 		return errors.New("a password goes only into a password field")
 	}
 	if accept && !d.approved && riskyLabel().MatchString(d.Message) {
-		if err := ds.guard.requireYes(ctx, d.tab, say.BrowserAccept.With(ds.format.quoted(d.Message, 200)), 0); err != nil {
+		if err := ds.guard.requireYes(ctx, d.tab, askAccept.With(ds.format.quoted(d.Message, 200)), 0); err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,7 @@ type record struct {
 func recordOf(result *store.Result) record { return *cmp.Or(records.Of(result), &record{}) }
 
 func (p plan) notes() (notes []say.Text) {
-	labels := []say.Phrase{say.NoteState, say.NoteProgress, say.NoteObstacles, say.NoteNext}
+	labels := []say.Phrase{noteState, noteProgress, noteObstacles, noteNext}
 	for i, text := range []string{p.State, p.Progress, p.Obstacles, p.Next} {
 		if strings.TrimSpace(text) != "" {
 			notes = append(notes, labels[i].With(text))

@@ -12,7 +12,6 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/history"
 	"deckhand/feature"
-	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -92,14 +91,14 @@ const Agent = "browser"
 // Start implements [feature.Plugin], with the browser agent. Its tool is not the lead's, and other sub-agents may use it.
 func (b *Browser) Start(feature.Host) (feature.Feature, error) {
 	tool := agent.NewTool(agent.Spec[arguments]{
-		Name: toolName, Description: description, Run: b.run, Line: agent.FixedLine[arguments](say.StepBrowse), Notes: latestPlan, Block: block,
+		Name: toolName, Description: description, Run: b.run, Line: agent.FixedLine[arguments](stepBrowse), Notes: latestPlan, Block: block,
 	})
 	const do = `"do":{"type":"string"` // to which the names of the actions are added, since a struct tag cannot list them
 	tool.Parameters = []byte(strings.Replace(string(tool.Parameters), do, do+`,"enum":`+string(encode(actionNames())), 1))
 	return feature.Feature{SubAgentTools: []agent.Tool{tool}, SubAgents: []feature.SubAgent{{
 		SubAgent: agent.SubAgent{
 			Kind: agent.Kind{Prompt: prompt}, Name: Agent, Talent: "logs in, clicks, fills forms and downloads on websites",
-			Title: say.PageBrowser, Noun: say.BrowserNoun, Handover: say.BrowserHandover,
+			Title: agentTitle, Noun: agentNoun, Handover: agentHandover,
 		},
 		Uses: []string{toolName, "send_file", "ask", "read_file"},
 	}}}, nil

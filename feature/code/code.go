@@ -33,7 +33,7 @@ func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
 				Kind: agent.Kind{Prompt: coderPrompt + "\n\n" + host.Skills}, Name: Coder, Talent: "writes and debugs larger programs",
-				Title: say.PageCoder, Noun: say.CoderNoun, Handover: say.CoderHandover,
+				Title: pageCoder, Noun: coderNoun, Handover: coderHandover,
 			},
 			Uses: []string{"python", "shell", "process", "read_file", "write_file", "edit_file", "search", "fetch"},
 		}},
@@ -56,17 +56,17 @@ var (
 	})
 	readTool = agent.NewTool(agent.Spec[readArguments]{
 		Name: "read_file", Description: "Read a text file, document or spreadsheet, or look at an image.", Run: readFile, Block: readBlock,
-		Line: func(a readArguments) say.Text { return agent.FileLine(say.StepRead, a.Path) },
+		Line: func(a readArguments) say.Text { return agent.FileLine(stepRead, a.Path) },
 		Cell: func(a readArguments, _ agent.Step) agent.Cell {
-			return agent.Cell{Note: say.NotebookRead, Subject: a.Path}
+			return agent.Cell{Note: notebookRead, Subject: a.Path}
 		},
 	})
 	writeTool = agent.NewTool(agent.Spec[writeArguments]{
 		Name: "write_file", Description: "Create or replace a text file.", Run: writeFile, Block: writeBlock, Cell: writeCell,
-		Line: func(a writeArguments) say.Text { return agent.FileLine(say.StepWrite, a.Path) },
+		Line: func(a writeArguments) say.Text { return agent.FileLine(stepWrite, a.Path) },
 	})
 	editTool = agent.NewTool(agent.Spec[editArguments]{
 		Name: "edit_file", Description: "Replace text that occurs once in a file.", Run: editFile, Block: editBlock, Cell: editCell,
-		Line: func(a editArguments) say.Text { return agent.FileLine(say.StepEdit, a.Path) },
+		Line: func(a editArguments) say.Text { return agent.FileLine(stepEdit, a.Path) },
 	})
 )

@@ -26,23 +26,23 @@ func pythonLine(a pythonArguments) say.Text {
 	if comment := openingComment.FindStringSubmatch(a.Code); comment != nil {
 		return say.Verbatim.With(comment[1])
 	} else if plots.MatchString(a.Code) {
-		return say.StepPythonPlot.With()
+		return stepPythonPlot.With()
 	}
-	return say.StepPython.With()
+	return stepPython.With()
 }
 
 func shellLine(a shellArguments) say.Text {
 	if a.Command == "" {
 		return say.Text{}
 	}
-	return say.StepShell.With(a.Command)
+	return stepShell.With(a.Command)
 }
 
 func processLine(a processArguments) say.Text {
 	if a.Action == "kill" {
-		return say.StepKill.With()
+		return stepKill.With()
 	}
-	return say.StepProcess.With()
+	return stepProcess.With()
 }
 
 func runOf(step agent.Step) run { return *cmp.Or(runs.Of(step.Result), &run{}) }
@@ -97,7 +97,7 @@ func shellCell(a shellArguments, step agent.Step) agent.Cell {
 func processCell(a processArguments, step agent.Step) agent.Cell {
 	switch r := runOf(step); {
 	case r.Process == 0:
-		return programCell(say.CommentProcess.In(step.Language, trim.OneLine(a.Action)), step)
+		return programCell(commentProcess.In(step.Language, trim.OneLine(a.Action)), step)
 	case a.Action == "write":
 		return programCell(replay.Call("type_into", strconv.Itoa(r.Process), replay.Literal(a.Input))+"\n"+followUp(r, step.Pause), step)
 	default:

@@ -7,7 +7,6 @@ import (
 	"unicode/utf16"
 
 	"deckhand/agent"
-	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -22,7 +21,7 @@ func askApproval(env *agent.ToolEnv, server, tool string, arguments map[string]a
 	show := func(arguments any) string {
 		return visible(fmt.Sprintf("server: %s\ntool: %s\n%s", encode(server, ""), encode(trim.Clip(tool, 200), ""), encode(arguments, "  ")))
 	}
-	prompt := func(call string) string { return say.MCPApprove.In(language) + "\n\n```\n" + call + "\n```" }
+	prompt := func(call string) string { return mcpApprove.In(language) + "\n\n```\n" + call + "\n```" }
 	ask := func(prompt string) store.Result {
 		return env.RequestApproval(agent.ApprovalRequest{Action: "mcp", Target: server + "/" + trim.Clip(tool, 200), Prompt: prompt})
 	}
@@ -41,7 +40,7 @@ func askApproval(env *agent.ToolEnv, server, tool string, arguments map[string]a
 			break
 		}
 	}
-	result := ask(prompt(outline) + "\n\n" + say.MCPAbridged.In(language, file.Name))
+	result := ask(prompt(outline) + "\n\n" + mcpAbridged.In(language, file.Name))
 	result.Sent = []store.File{file}
 	return result, nil
 }

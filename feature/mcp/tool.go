@@ -44,9 +44,9 @@ func (s *Servers) Feature() feature.Feature {
 
 func line(r request) say.Text {
 	if r.Action == "call" {
-		return say.StepCall.With(r.Tool, r.Server)
+		return stepCall.With(r.Tool, r.Server)
 	}
-	return say.StepTools.With(r.Server)
+	return stepTools.With(r.Server)
 }
 
 func (s *Servers) openTo(seat store.Seat) []*server {

@@ -7,7 +7,6 @@ import (
 
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -20,18 +19,18 @@ func showOrDelete(tx *store.Tx, r command.Request) (string, error) {
 	i := slices.IndexFunc(kept.Facts, func(fact Fact) bool { return strconv.Itoa(fact.Number) == number })
 	switch {
 	case verb == "clear":
-		return say.MemoryDeleted.In(r.Language), Memories.Put(tx, Memory{Last: kept.Last}, string(r.Person))
+		return memoryDeleted.In(r.Language), Memories.Put(tx, Memory{Last: kept.Last}, string(r.Person))
 	case verb == "delete" && i < 0:
-		return say.MemoryNoSuch.In(r.Language), nil
+		return memoryNoSuch.In(r.Language), nil
 	case verb == "delete":
 		kept.Facts = slices.Delete(kept.Facts, i, i+1)
-		return say.MemoryDeleted.In(r.Language), Memories.Put(tx, kept, string(r.Person))
+		return memoryDeleted.In(r.Language), Memories.Put(tx, kept, string(r.Person))
 	case len(kept.Facts) == 0:
-		return say.MemoryEmpty.In(r.Language), nil
+		return memoryEmpty.In(r.Language), nil
 	}
 	var lines []string
 	for _, fact := range kept.Facts {
-		lines = append(lines, say.MemoryLine.In(r.Language, fact.Number, markup.Escape(fact.Text)))
+		lines = append(lines, memoryLine.In(r.Language, fact.Number, markup.Escape(fact.Text)))
 	}
-	return strings.Join([]string{say.MemoryHeading.In(r.Language), command.List(lines, r.Language), say.MemoryHowTo.In(r.Language)}, "\n\n"), nil
+	return strings.Join([]string{memoryHeading.In(r.Language), command.List(lines, r.Language), memoryHowTo.In(r.Language)}, "\n\n"), nil
 }

@@ -13,7 +13,6 @@ import (
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
 	"deckhand/feature"
-	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -49,7 +48,7 @@ func remember(_ context.Context, env *agent.ToolEnv, a rememberArguments) (store
 	language := env.Language()
 	return store.Result{Text: "Remembered, and the person has been told so.", Commit: func(tx *store.Tx, result *store.Result) error {
 		number, err := add(tx, env.Seat().Person, fact, a.Replaces)
-		result.Post = say.Remembered.In(language, markup.Escape(fact), number)
+		result.Post = remembered.In(language, markup.Escape(fact), number)
 		return err
 	}}, nil
 }
@@ -62,11 +61,11 @@ func (*Plugin) Start(feature.Host) (feature.Feature, error) {
 	return feature.Feature{
 		Tools: []agent.Tool{agent.NewTool(agent.Spec[rememberArguments]{
 			Name: "remember", Description: "Keep a lasting fact or preference that the person told you, for later conversations.",
-			Run: remember, ForPerson: true, Line: agent.FixedLine[rememberArguments](say.StepRemember),
+			Run: remember, ForPerson: true, Line: agent.FixedLine[rememberArguments](stepRemember),
 		})},
 		Notices: []agent.Notice{notice},
 		Extension: bot.Extension{Commands: []command.Command{{
-			Name: "memory", Aliases: []string{"记忆", "記憶"}, Arguments: `(?i)clear|delete \d+`, PrivateOnly: true, Help: say.DoesMemory, Run: showOrDelete,
+			Name: "memory", Aliases: []string{"记忆", "記憶"}, Arguments: `(?i)clear|delete \d+`, PrivateOnly: true, Help: doesMemory, Run: showOrDelete,
 		}}},
 	}, nil
 }

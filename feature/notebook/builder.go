@@ -57,7 +57,7 @@ func (b *builder) addLog(log Log) (err error) {
 		}
 	}
 	if len(history.Unfinished(log.Events)) > 0 {
-		b.text(say.NotebookStillRunning.In(b.language))
+		b.text(notebookStillRunning.In(b.language))
 	}
 	return err
 }
@@ -110,7 +110,7 @@ func (b *builder) addSaved(log Log, files []store.File) {
 
 func (b *builder) finish() {
 	if b.usedShell {
-		b.code(replay.Call("stop_programs")+"  "+say.CommentLeftRunning.In(b.language), "")
+		b.code(replay.Call("stop_programs")+"  "+commentLeftRunning.In(b.language), "")
 	}
 }
 
@@ -124,9 +124,9 @@ func (b *builder) code(source, output string) {
 }
 
 func (b *builder) addMessage(log Log, message *store.Message) {
-	heading := say.NotebookYou
+	heading := notebookYou
 	if message.Answers != "" {
-		heading = say.NotebookYouAnswered
+		heading = notebookYouAnswered
 	}
 	b.text(heading.In(b.language), prose(message.Text))
 	// An upload arrives here and not at the start, since a step before it may have used its name.
@@ -145,7 +145,7 @@ func (b *builder) addEnd(log Log, end *store.End, earlier []store.Event) {
 		b.text("## Deckhand", prose(answer))
 	}
 	if end.Outcome != store.Answered {
-		b.text(say.NotebookUnfinished.In(b.language, jobs.WhyUnfinished(end.Outcome)))
+		b.text(notebookUnfinished.In(b.language, jobs.WhyUnfinished(end.Outcome)))
 	}
 	b.addDelivered(log, end.Files)
 }
@@ -179,7 +179,7 @@ func (b *builder) addDelivered(log Log, files []store.File) {
 		}
 	}
 	if len(names) > 0 {
-		b.text(say.NotebookSent.In(b.language, plainList(names)))
+		b.text(notebookSent.In(b.language, plainList(names)))
 	}
 }
 
@@ -198,10 +198,10 @@ func (b *builder) noteFigures(figures []store.Figure) {
 func (b *builder) noteRestart(s step) {
 	switch {
 	case b.box != "" && s.Box != "" && s.Box != b.box && (b.kernel != "" || b.usedShell):
-		b.code(say.CommentNewSandbox.In(b.language)+"\n"+replay.Call("stop_programs")+"\n"+replay.Call("restart_python"), "")
+		b.code(commentNewSandbox.In(b.language)+"\n"+replay.Call("stop_programs")+"\n"+replay.Call("restart_python"), "")
 		b.kernel = ""
 	case s.InKernel && b.kernel != "" && s.Kernel != "" && s.Kernel != b.kernel:
-		b.code(say.CommentNewPython.In(b.language)+"\n"+replay.Call("restart_python"), "")
+		b.code(commentNewPython.In(b.language)+"\n"+replay.Call("restart_python"), "")
 	}
 	if s.Box != "" {
 		b.box = s.Box

@@ -17,7 +17,6 @@ import (
 	"deckhand/bot/markup"
 	"deckhand/feature"
 	"deckhand/internal/bug"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -39,7 +38,7 @@ func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
 			return "", err
 		}, err
 	}
-	return feature.Feature{Extension: bot.Extension{Commands: []command.Command{{Name: "notebook", Aliases: []string{"笔记本"}, Help: say.DoesNotebook, Prepare: prepare}}}}, nil
+	return feature.Feature{Extension: bot.Extension{Commands: []command.Command{{Name: "notebook", Aliases: []string{"笔记本"}, Help: doesNotebook, Prepare: prepare}}}}, nil
 }
 
 // exportCurrent returns the answer, and the files that are to follow it.
@@ -47,7 +46,7 @@ func exportCurrent(life context.Context, st *store.Store, views *agent.Views, r 
 	seat := r.Seat
 	conversation, events, err := st.CurrentLog(seat)
 	if err != nil || !HasWork(events) {
-		return say.NotebookEmpty.In(r.Language), nil, err
+		return notebookEmpty.In(r.Language), nil, err
 	}
 	limit := r.MaxFile
 	log := Log{Events: events, Views: views, Path: func(file store.File) string { return st.Path(conversation.ID, file) }}
@@ -62,18 +61,18 @@ func exportCurrent(life context.Context, st *store.Store, views *agent.Views, r 
 	case life.Err() != nil:
 		return "", nil, life.Err() // the command stays in the inbox
 	case errors.Is(err, store.ErrTooLarge):
-		return say.NotebookTooBig.In(r.Language, units.HumanSize(float64(limit))), nil, nil
+		return notebookTooBig.In(r.Language, units.HumanSize(float64(limit))), nil, nil
 	case err != nil:
 		slog.Error("cannot make a notebook", "person", seat.Person, "error", err)
-		return say.NotebookFailed.In(r.Language), nil, nil
+		return notebookFailed.In(r.Language), nil, nil
 	}
 
-	paragraphs := []string{say.NotebookReady.In(r.Language)}
+	paragraphs := []string{notebookReady.In(r.Language)}
 	if export.Archive != "" {
-		paragraphs = append(paragraphs, say.NotebookArchive.In(r.Language, markup.Escape(export.Archive)))
+		paragraphs = append(paragraphs, notebookArchive.In(r.Language, markup.Escape(export.Archive)))
 	}
 	if len(export.LeftOut) > 0 {
-		paragraphs = append(paragraphs, say.NotebookLeftOut.In(r.Language, markup.Escape(strings.Join(export.LeftOut, ", "))))
+		paragraphs = append(paragraphs, notebookLeftOut.In(r.Language, markup.Escape(strings.Join(export.LeftOut, ", "))))
 	}
 	return strings.Join(paragraphs, "\n\n"), files, nil
 }

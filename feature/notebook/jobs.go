@@ -8,7 +8,6 @@ import (
 	"deckhand/agent/history"
 	"deckhand/agent/jobs"
 	"deckhand/feature/notebook/replay"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -46,7 +45,7 @@ func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
 			}
 		}
 		if shown > maxWorkersShown {
-			b.text(say.NotebookMoreWorkers.In(b.language, shown-maxWorkersShown))
+			b.text(notebookMoreWorkers.In(b.language, shown-maxWorkersShown))
 		}
 	}
 	return err
@@ -54,7 +53,7 @@ func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
 
 // addDelegate gives its steps variables of their own, as they had.
 func (b *builder) addDelegate(job *jobs.Job, node *jobs.Node, log Log) {
-	b.text(say.NotebookHandedTo.In(b.language, b.views.SubAgent(job.Agent).Noun), prose(node.Goal))
+	b.text(notebookHandedTo.In(b.language, b.views.SubAgent(job.Agent).Noun), prose(node.Goal))
 	usedPython := slices.ContainsFunc(log.Events, func(e store.Event) bool { return e.Result != nil && e.Result.Kernel != "" })
 	leadKernel, leadBox := b.kernel, b.box
 	if usedPython {
@@ -67,7 +66,7 @@ func (b *builder) addDelegate(job *jobs.Job, node *jobs.Node, log Log) {
 		case event.Message != nil && event.Message.Answers != "":
 			b.addMessage(log, event.Message)
 		case event.End != nil && event.End.Text != "":
-			b.text(say.NotebookReported.In(b.language, b.views.SubAgent(job.Agent).Noun), prose(event.End.Text))
+			b.text(notebookReported.In(b.language, b.views.SubAgent(job.Agent).Noun), prose(event.End.Text))
 		default:
 			b.addWork(log, i, made)
 		}
@@ -87,5 +86,5 @@ func (b *builder) addWorker(node *jobs.Node, events []store.Event) {
 	for _, call := range history.ToolCalls(events) {
 		calls = append(calls, fmt.Sprintf("%s %.2000s", call.Name, call.Arguments))
 	}
-	b.text(say.NotebookResearched.In(b.language, plain(node.ID)), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
+	b.text(notebookResearched.In(b.language, plain(node.ID)), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
 }

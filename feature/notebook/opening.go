@@ -14,12 +14,12 @@ import (
 
 func introduction(conversation *store.Conversation, export *Export, language say.Language) cell {
 	commands := fmt.Sprintf("pip install -r %s\njupyter nbconvert --to html --execute %s.ipynb", requirementsName, conversation.Folder)
-	text := say.NotebookIntroduction.In(language, conversation.Started.Format(time.DateOnly), image.Python, fenced("sh", commands))
+	text := notebookIntroduction.In(language, conversation.Started.Format(time.DateOnly), image.Python, fenced("sh", commands))
 	if export.Archive != "" {
-		text += "\n" + say.NotebookInputsIn.In(language, plain(export.Archive))
+		text += "\n" + notebookInputsIn.In(language, plain(export.Archive))
 	}
 	if len(export.LeftOut) > 0 {
-		text += "\n" + say.NotebookNotIncluded.In(language, plainList(export.LeftOut))
+		text += "\n" + notebookNotIncluded.In(language, plainList(export.LeftOut))
 	}
 	return cell{source: text}
 }
@@ -37,7 +37,7 @@ if not (home / "requirements.txt").exists():
 sys.path.insert(0, str(root / "python"))`
 
 func bundleCell(ctx context.Context, embedded []input, language say.Language) cell {
-	source := say.CommentSetUp.In(language) + "\n" + bundleCode
+	source := commentSetUp.In(language) + "\n" + bundleCode
 	return cell{isCode: true, source: source, payload: func(w io.Writer) error { return writeBundle(ctx, w, embedded) }}
 }
 
@@ -46,5 +46,5 @@ func startCell(conversation *store.Conversation, export *Export, language say.La
 	if export.Archive != "" {
 		arguments = append(arguments, "archive="+replay.Literal(export.Archive))
 	}
-	return cell{isCode: true, source: "import deckhand.replay\n\n" + say.CommentStart.In(language) + "\n" + replay.Call("start", arguments...)}
+	return cell{isCode: true, source: "import deckhand.replay\n\n" + commentStart.In(language) + "\n" + replay.Call("start", arguments...)}
 }

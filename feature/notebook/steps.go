@@ -48,10 +48,10 @@ func (b *builder) addStep(s step) {
 		b.rerun(s, s.Code, s.output())
 	case s.Code != "":
 		b.rerun(s, s.Code, "")
-	case s.Note != "":
+	case !s.Note.IsZero():
 		b.text(s.Note.In(b.language, plain(s.Subject)))
 	case !s.Silent:
-		b.text(say.NotebookUsed.In(b.language, plain(s.call.Name)), fenced("text", cmp.Or(s.Brief, s.output())))
+		b.text(notebookUsed.In(b.language, plain(s.call.Name)), fenced("text", cmp.Or(s.Brief, s.output())))
 	}
 }
 
@@ -62,13 +62,13 @@ func (b *builder) rerun(s step, code, output string) {
 }
 
 func (b *builder) addQuestion(question *store.Question) {
-	b.text(say.NotebookAsked.In(b.language), prose(question.Text))
+	b.text(notebookAsked.In(b.language), prose(question.Text))
 	if len(question.Options) > 0 {
-		b.text(say.NotebookOptions.In(b.language, plainList(question.Options)))
+		b.text(notebookOptions.In(b.language, plainList(question.Options)))
 	}
 }
 
-var unfinishedHeadings = map[store.Status]say.Phrase{store.StatusFailed: say.NotebookStepFailed, store.StatusCancelled: say.NotebookStepCancelled}
+var unfinishedHeadings = map[store.Status]say.Phrase{store.StatusFailed: notebookStepFailed, store.StatusCancelled: notebookStepCancelled}
 
 // addUnfinished shows a step as text, and then reruns as much of it as is known to have taken effect.
 func (b *builder) addUnfinished(s step) {
@@ -77,9 +77,9 @@ func (b *builder) addUnfinished(s step) {
 		shown = fenced(s.Source.Language, s.Source.Text)
 	}
 	title := plain(cmp.Or(agent.Title(s.call), strings.TrimSpace(s.call.Name+" "+s.Subject)))
-	heading := cmp.Or(unfinishedHeadings[s.Status], say.NotebookStepCut).In(b.language, title)
-	b.text(heading, shown, say.NotebookEndedWith.In(b.language), fenced("text", s.output()))
+	heading := cmp.Or(unfinishedHeadings[s.Status], notebookStepCut).In(b.language, title)
+	b.text(heading, shown, notebookEndedWith.In(b.language), fenced("text", s.output()))
 	if s.Code != "" && s.Box != "" { // or else it never reached a sandbox
-		b.rerun(s, say.CommentPartThatRan.In(b.language)+"\n"+s.Code, "")
+		b.rerun(s, commentPartThatRan.In(b.language)+"\n"+s.Code, "")
 	}
 }

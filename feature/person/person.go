@@ -28,7 +28,7 @@ func (*Plugin) Start(feature.Host) (feature.Feature, error) {
 	return feature.Feature{Tools: []agent.Tool{
 		agent.NewTool(agent.Spec[sendArguments]{
 			Name: "send_file", Description: "Send a file to the person now.", Run: sendFile, ForPerson: true,
-			Line: func(a sendArguments) say.Text { return agent.FileLine(say.StepSend, a.Path) },
+			Line: func(a sendArguments) say.Text { return agent.FileLine(stepSend, a.Path) },
 			Block: func(a sendArguments, _ agent.Step) agent.Block {
 				return agent.Block{Input: agent.Listing{Text: a.Path}}
 			},
@@ -36,7 +36,7 @@ func (*Plugin) Start(feature.Host) (feature.Feature, error) {
 		}),
 		agent.NewTool(agent.Spec[askArguments]{
 			Name: "ask", Description: "Ask the person a question and wait for the answer.", Run: ask, ForPerson: true,
-			Line:  agent.FixedLine[askArguments](say.StepAsk),
+			Line:  agent.FixedLine[askArguments](stepAsk),
 			Block: func(askArguments, agent.Step) agent.Block { return agent.Block{} },
 		}),
 	}}, nil

@@ -75,7 +75,7 @@ func (*Plugin) Start(feature.Host) (feature.Feature, error) {
 	return feature.Feature{
 		Tools: []agent.Tool{agent.NewTool(agent.Spec[planArguments]{
 			Name: "plan", Description: "Set the whole checklist that the person sees, and todo.md.", Run: setPlan, ForPerson: true,
-			Line: agent.FixedLine[planArguments](say.StepPlan), Notes: checklist, Block: block,
+			Line: agent.FixedLine[planArguments](stepPlan), Notes: checklist, Block: block,
 		})},
 		Notices: []agent.Notice{{Kind: noticeKind, BeforeStep: reminder, InSummary: openItems}},
 	}, nil
@@ -90,9 +90,9 @@ func checklist(results []*store.Result) (lines []say.Text) {
 	}
 	for i, item := range plan {
 		if i == maxLines {
-			return append(lines, say.PlanMore.With(len(plan)-i))
+			return append(lines, planMore.With(len(plan)-i))
 		}
-		lines = append(lines, say.PlanItem[item.Status].With(item.Text))
+		lines = append(lines, planItem[item.Status].With(item.Text))
 	}
 	return lines
 }

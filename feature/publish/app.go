@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"time"
 
-	"deckhand/internal/say"
 	"deckhand/sandbox"
 )
 
@@ -92,8 +91,8 @@ func moved(address, origin *url.URL) string {
 
 func explainFailure(w http.ResponseWriter, r *http.Request, err error) {
 	if errors.Is(err, errStopped) {
-		explain(w, r, http.StatusGone, say.PreviewStopped)
+		explain(w, r, http.StatusGone, previewStopped)
 	} else {
-		explain(w, r, http.StatusBadGateway, say.PreviewSilent)
+		explain(w, r, http.StatusBadGateway, previewSilent)
 	}
 }

@@ -20,7 +20,7 @@ import (
 // The server is nil where nothing can be published. Links that an earlier start made are ended all the same.
 func extension(s *Server) bot.Extension {
 	return bot.Extension{
-		Commands: []command.Command{{Name: "published", Aliases: []string{"已发布"}, Arguments: `(?i)withdraw \d+`, Help: say.DoesPublished, Prepare: s.listOrWithdraw}},
+		Commands: []command.Command{{Name: "published", Aliases: []string{"已发布"}, Arguments: `(?i)withdraw \d+`, Help: doesPublished, Prepare: s.listOrWithdraw}},
 		OnDeny: func(tx *store.Tx, person store.Person) (err error) { // they could no longer withdraw them
 			for _, p := range AllOpen(tx) {
 				if p.Person == person {
@@ -57,7 +57,7 @@ func (s *Server) withdraw(tx *store.Tx, p Publication) error {
 // listOrWithdraw tells a shared chat nothing of what was published elsewhere.
 func (s *Server) listOrWithdraw(_ context.Context, r command.Request) (command.Change, error) {
 	if s == nil {
-		return command.Answer(say.PublishedOff.In(r.Language)), nil
+		return command.Answer(publishedOff.In(r.Language)), nil
 	}
 	shown, err := store.Read(s.host.Store, func(tx *store.Tx) ([]Publication, error) { return AllOpen(tx), nil })
 	shown = slices.DeleteFunc(shown, func(p Publication) bool {
@@ -69,28 +69,28 @@ func (s *Server) listOrWithdraw(_ context.Context, r command.Request) (command.C
 	case verb != "withdraw":
 		return command.Answer(s.list(shown, r.Zone, r.Language)), err
 	case i < 0:
-		return command.Answer(say.PublishedNoSuch.In(r.Language)), err
+		return command.Answer(publishedNoSuch.In(r.Language)), err
 	}
 	return func(tx *store.Tx, r command.Request) (string, error) {
-		return say.PublishedWithdrawn.In(r.Language, shown[i].Number), s.withdraw(tx, shown[i])
+		return publishedWithdrawn.In(r.Language, shown[i].Number), s.withdraw(tx, shown[i])
 	}, nil
 }
 
 func (s *Server) list(all []Publication, zone string, language say.Language) string {
 	if len(all) == 0 {
-		return say.PublishedNone.In(language)
+		return publishedNone.In(language)
 	}
 	var lines []string
 	for _, p := range all {
 		what := say.Verbatim.With(markup.Escape(trim.Line(path.Base(p.Path))))
 		if p.Port != 0 {
-			what = say.PublishedPort.With(p.Port)
+			what = publishedPort.With(p.Port)
 		}
 		if p.Port != 0 && p.Serving(s.host.Sandboxes) == nil {
-			lines = append(lines, say.PublishedStopped.In(language, p.Number, what))
+			lines = append(lines, publishedStopped.In(language, p.Number, what))
 		} else {
-			lines = append(lines, say.PublishedLine.In(language, p.Number, what, s.Link(p.Label), p.Expiry(zone, language)))
+			lines = append(lines, publishedLine.In(language, p.Number, what, s.Link(p.Label), p.Expiry(zone, language)))
 		}
 	}
-	return strings.Join([]string{say.PublishedHeading.In(language), command.List(lines, language), say.PublishedHowTo.In(language)}, "\n\n")
+	return strings.Join([]string{publishedHeading.In(language), command.List(lines, language), publishedHowTo.In(language)}, "\n\n")
 }

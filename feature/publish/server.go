@@ -183,11 +183,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, label string) {
 	switch v, err := s.find(label); {
 	case err != nil:
 		slog.Error("cannot serve a publication", "error", err)
-		explain(w, r, http.StatusInternalServerError, say.PreviewBroken)
+		explain(w, r, http.StatusInternalServerError, previewBroken)
 	case v == nil:
-		explain(w, r, http.StatusNotFound, say.PreviewGone)
+		explain(w, r, http.StatusNotFound, previewGone)
 	case r.Method == http.MethodConnect || isForeign(r):
-		explain(w, r, http.StatusForbidden, say.PreviewForeign)
+		explain(w, r, http.StatusForbidden, previewForeign)
 	default:
 		s.visit(v, w, r)
 	}
@@ -202,7 +202,7 @@ func (s *Server) visit(v *preview, w http.ResponseWriter, r *http.Request) {
 		case turns <- struct{}{}:
 			defer func() { <-turns }()
 		case <-tooLong:
-			explain(w, r, http.StatusServiceUnavailable, say.PreviewBusy)
+			explain(w, r, http.StatusServiceUnavailable, previewBusy)
 			return
 		case <-ctx.Done():
 			return

@@ -13,8 +13,6 @@ import (
 	"path"
 	"strings"
 	"time"
-
-	"deckhand/internal/say"
 )
 
 const index = "index.html"
@@ -58,7 +56,7 @@ func openSite(life context.Context, name string) (*site, error) {
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		w.Header().Set("Allow", "GET, HEAD")
-		explain(w, r, http.StatusMethodNotAllowed, say.PreviewReadOnly)
+		explain(w, r, http.StatusMethodNotAllowed, previewReadOnly)
 		return
 	}
 	name := path.Clean("/" + r.URL.Path)
@@ -79,7 +77,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case s.files["/"+index] != nil && path.Ext(name) == "" && strings.Contains(r.Header.Get("Accept"), "text/html"):
 		s.send(w, r, s.files["/"+index], http.StatusOK) // a route of a single-page app
 	default:
-		explain(w, r, http.StatusNotFound, say.PreviewNoFile)
+		explain(w, r, http.StatusNotFound, previewNoFile)
 	}
 }
 
@@ -91,7 +89,7 @@ func redirect(w http.ResponseWriter, r *http.Request, to string) {
 func (s *site) send(w http.ResponseWriter, r *http.Request, file *zip.File, status int) {
 	offset, err := file.DataOffset()
 	if err != nil {
-		explain(w, r, http.StatusInternalServerError, say.PreviewBroken)
+		explain(w, r, http.StatusInternalServerError, previewBroken)
 		return
 	}
 	content, h := io.NewSectionReader(s.archive, offset, int64(file.CompressedSize64)), w.Header()

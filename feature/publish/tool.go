@@ -43,7 +43,7 @@ type arguments struct {
 func (s *Server) Tool() agent.Tool {
 	return agent.NewTool(agent.Spec[arguments]{
 		Name: "publish", Description: "Give the person an expiring web link to an app or site. They confirm by button.",
-		ForPerson: true, Line: agent.FixedLine[arguments](say.StepPublish),
+		ForPerson: true, Line: agent.FixedLine[arguments](stepPublish),
 		Run: func(ctx context.Context, env *agent.ToolEnv, a arguments) (store.Result, error) {
 			if err := s.checkRoom(env.Seat().Person); err != nil {
 				return store.Result{}, err
@@ -111,7 +111,7 @@ func (s *Server) publish(ctx context.Context, env *agent.ToolEnv, asked *store.R
 	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, say.DateAndTime(p.Until, zone), note)
 	return store.Result{Text: history.Lines(text, asked.Text), Commit: func(tx *store.Tx, result *store.Result) error {
 		number, err := add(tx, p)
-		result.Post = say.PublishDone.In(language, s.Link(p.Label), p.Expiry(zone, language), number)
+		result.Post = publishDone.In(language, s.Link(p.Label), p.Expiry(zone, language), number)
 		return err
 	}}, nil
 }

@@ -13,9 +13,9 @@ import (
 // Question is what the person is asked to approve. The program writes it, from what will be stored.
 func (p Publication) Question(zone string, language say.Language) string {
 	source, size := markup.Escape(trim.OneLine(p.Path)), units.HumanSize(float64(p.Size))
-	what := say.PublishFile.With(source, size)
+	what := publishFile.With(source, size)
 	if p.Port != 0 {
-		what = say.PublishPort.With(p.Port)
+		what = publishPort.With(p.Port)
 	} else if len(p.Names) > 0 {
 		var names []string
 		for _, name := range p.Names {
@@ -24,9 +24,9 @@ func (p Publication) Question(zone string, language say.Language) string {
 		if rest := p.Files - len(names); rest > 0 {
 			names = append(names, say.Others.Count(rest).In(language))
 		}
-		what = say.PublishFolder.With(source, size, strings.Join(names, ", "))
+		what = publishFolder.With(source, size, strings.Join(names, ", "))
 	}
-	return say.PublishAsk.In(language) + "\n\n" + say.PublishProposal.In(language, what, p.Expiry(zone, language))
+	return publishAsk.In(language) + "\n\n" + publishProposal.In(language, what, p.Expiry(zone, language))
 }
 
 // Expiry is Markdown.

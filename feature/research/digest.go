@@ -17,7 +17,7 @@ const batchSize = 8000
 
 // entry is a row for a model to read.
 func (r *row) entry(job *jobs.Job) string {
-	lines := []string{"## " + r.node.ID + ": " + strings.Join(append([]string{string(r.status)}, r.notes...), "; ")}
+	lines := []string{"## " + r.node.ID + ": " + strings.Join(append([]string{r.status.In(say.English)}, r.notes...), "; ")}
 	for i, column := range columnsOf(job) {
 		if r.values[i] != "" {
 			lines = append(lines, label(column)+": "+trim.OneLine(r.values[i]))
@@ -67,7 +67,7 @@ func filesOf(job *jobs.Job, node *jobs.Node) (files []store.File) {
 func batches(job *jobs.Job, rows []row) []string {
 	parts := []string{""}
 	for _, r := range rows {
-		if r.status == say.RowNotDone && r.findings == nil {
+		if r.status == rowNotDone && r.findings == nil {
 			continue
 		}
 		for entry := r.entry(job) + "\n\n"; entry != ""; {
@@ -94,7 +94,7 @@ func digest(job *jobs.Job, part int) (string, error) {
 		counts[r.status]++
 	}
 	var states []string
-	for _, status := range []say.Phrase{say.RowOK, say.RowCheck, say.RowFailed, say.RowNotDone, say.RowDropped} {
+	for _, status := range []say.Phrase{rowOK, rowCheck, rowFailed, rowNotDone, rowDropped} {
 		if counts[status] > 0 {
 			states = append(states, fmt.Sprintf("%d %s", counts[status], status))
 		}

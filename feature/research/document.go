@@ -34,7 +34,7 @@ type document struct {
 var (
 	// claimMarks matches a claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. It also matches code and images, to skip them.
 	claimMarks = lazy.Regexp("`[^`]*`|!\\[\\d+\\]\\(|" +
-		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + inAnyLanguage(say.ReportMarkFailed) + `)*`)
+		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + inAnyLanguage(reportMarkFailed) + `)*`)
 	// linkedMark matches a citation written as a link, which a reader would follow without seeing whether it passed.
 	linkedMark  = lazy.Regexp(`\[\[?(\d{1,3})\]?\]\(https?://(?:[^\s()]|\([^\s()]*\))*\)`)
 	plainMarks  = strings.NewReplacer("^", "", `\`, "", "【", "[", "】", "]")
@@ -55,7 +55,7 @@ func (d *document) finish(draft string) (string, error) {
 		}
 		body.WriteString(line.text + "\n")
 	}
-	sections := slices.Concat(d.list(say.ReportDisagreements, d.disagreements), d.list(say.ReportUnread, d.unread), d.references())
+	sections := slices.Concat(d.list(reportDisagreements, d.disagreements), d.list(reportUnread, d.unread), d.references())
 	return strings.Trim(body.String(), "\n") + "\n\n" + appendixRule + "\n\n" + strings.Join(sections, "\n\n") + "\n", nil
 }
 
@@ -97,7 +97,7 @@ func (d *document) verdictOn(marks string) (string, error) {
 	}
 	switch countSites(cited) {
 	case 0:
-		return " " + say.ReportMarkFailed.In(d.language), nil
+		return " " + reportMarkFailed.In(d.language), nil
 	case 1:
 		d.hasSingle = true
 		return markSingle, nil
@@ -110,26 +110,26 @@ func (d *document) list(heading say.Phrase, items []string) []string {
 		return nil
 	}
 	if len(items) > maxListed {
-		items = append(slices.Clone(items[:maxListed]), say.AndMore.In(d.language, len(items)-maxListed))
+		items = append(slices.Clone(items[:maxListed]), andMore.In(d.language, len(items)-maxListed))
 	}
 	return []string{"## " + heading.In(d.language), "- " + strings.Join(items, "\n- ")}
 }
 
 func (d *document) references() []string {
-	heading := "## " + say.ReportReferences.In(d.language)
+	heading := "## " + reportReferences.In(d.language)
 	if len(d.citations) == 0 {
-		return []string{heading, say.ReportNoQuotes.In(d.language)}
+		return []string{heading, reportNoQuotes.In(d.language)}
 	}
 	tally := tallyOf("", d.citations)
-	note := say.ReportTally.In(d.language, tally.Found, tally.Quotes)
+	note := reportTally.In(d.language, tally.Found, tally.Quotes)
 	if d.hasSingle {
-		note += " " + say.ReportSingleSource.In(d.language, markSingle)
+		note += " " + reportSingleSource.In(d.language, markSingle)
 	}
 	var lines []string
 	for i, citation := range d.citations {
 		line := fmt.Sprintf("%d. ", i+1)
 		if citation.Fault != "" {
-			line += say.ReportUnverified.In(d.language, verdictText(citation)) + " "
+			line += reportUnverified.In(d.language, verdictText(citation)) + " "
 		}
 		line += "“" + escapeMarkdown(trim.Head(citation.Quote, maxPassage)) + "” — "
 		if citation.Title != "" {

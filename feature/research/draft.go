@@ -5,21 +5,20 @@ import (
 	"strings"
 
 	"deckhand/internal/lazy"
-	"deckhand/internal/say"
 )
 
 // appendixRule is an unusual spelling of Markdown's horizontal rule. It marks our appendix, so that a report that is passed in again does not get two.
 const appendixRule = "_ _ _ _"
 
 var (
-	appendixHeads = slices.Concat(say.ReportDisagreements.Forms(), say.ReportUnread.Forms(), say.ReportReferences.Forms())
+	appendixHeads = slices.Concat(reportDisagreements.Forms(), reportUnread.Forms(), reportReferences.Forms())
 
 	fenceLine   = lazy.Regexp("^([ \t>]*)(`{3,}|~{3,})([^`]*)$")
 	headingLine = lazy.Regexp(`^ {0,3}#{1,6}\s+(.*?)[\s#]*$`)
 	// definition matches a Markdown link definition, which would turn a citation into a link or a footnote.
 	definition     = lazy.Regexp(`^ {0,3}\[\^?\d{1,3}\]:`)
 	referenceLine  = lazy.Regexp(`^\s*(?:$|(?:[-*] )?(?:\[\^?\d+\]|\d+[.)] .*https?://))`)
-	referencesHead = lazy.Regexp(`(?i)^[\d.* ]*(?:(` + inAnyLanguage(say.ReportReferences) + `|bibliography)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
+	referencesHead = lazy.Regexp(`(?i)^[\d.* ]*(?:(` + inAnyLanguage(reportReferences) + `|bibliography)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
 )
 
 type draftLine struct {

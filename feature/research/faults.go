@@ -19,9 +19,9 @@ const (
 )
 
 var faultTexts = map[fault]say.Text{
-	"": say.CellQuoteFound.With(), faultUnread: say.FaultUnread.With(), faultAbsent: say.FaultAbsent.With(),
-	faultNoQuote: say.FaultNoQuote.With(), faultNoSource: say.FaultNoSource.With(), faultOwn: say.FaultOwn.With(),
-	faultEcho: say.FaultEcho.With(), faultShort: say.FaultShort.With(quote.MinLength, quote.MinLengthCJK),
+	"": cellQuoteFound.With(), faultUnread: whyUnread.With(), faultAbsent: whyAbsent.With(),
+	faultNoQuote: whyNoQuote.With(), faultNoSource: whyNoSource.With(), faultOwn: whyOwn.With(),
+	faultEcho: whyEcho.With(), faultShort: whyShort.With(quote.MinLength, quote.MinLengthCJK),
 }
 
 // String is for a model to read.

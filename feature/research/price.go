@@ -28,9 +28,9 @@ func askPrice(env *agent.ToolEnv, job *jobs.Job, rows []row, language say.Langua
 	var tried []row
 	var rest, shown []string
 	for _, r := range rows {
-		if r.status == say.RowNotDone {
+		if r.status == rowNotDone {
 			rest = append(rest, r.node.ID)
-		} else if job.Only[r.node.ID] && r.status != say.RowDropped {
+		} else if job.Only[r.node.ID] && r.status != rowDropped {
 			tried = append(tried, r)
 		}
 	}
@@ -38,7 +38,7 @@ func askPrice(env *agent.ToolEnv, job *jobs.Job, rows []row, language say.Langua
 		shown = append(shown, escapeMarkdown(fmt.Sprintf("%.60s", item)))
 	}
 	if len(rest) > itemsShown {
-		shown = append(shown, say.AndMore.In(language, len(rest)-itemsShown))
+		shown = append(shown, andMore.In(language, len(rest)-itemsShown))
 	}
 	list, err := env.Files.Keep("items.txt", strings.NewReader("\uFEFF"+strings.Join(rest, "\n")+"\n"), env.Files.MaxSend)
 	if err != nil {
@@ -48,11 +48,11 @@ func askPrice(env *agent.ToolEnv, job *jobs.Job, rows []row, language say.Langua
 	if err != nil {
 		return result, err
 	}
-	opening := say.PriceOpening.In(language, len(rest), strings.Join(shown, ", "))
+	opening := priceOpening.In(language, len(rest), strings.Join(shown, ", "))
 	result.Sent = []store.File{list}
 	result.Question = agent.ApprovalRequest{
-		Action: priceAction, Target: strconv.Itoa(job.ID), Yes: say.GoOnButton, No: say.NotNowButton, Repeatable: true,
-		Prompt: strings.Join([]string{opening, trialTable(job, tried, language), estimate, say.PriceQuestion.In(language)}, "\n\n"),
+		Action: priceAction, Target: strconv.Itoa(job.ID), Yes: goOnButton, No: say.NotNowButton, Repeatable: true,
+		Prompt: strings.Join([]string{opening, trialTable(job, tried, language), estimate, priceQuestion.In(language)}, "\n\n"),
 		Call:   &store.Call{Name: toolName, Arguments: fmt.Sprintf(`{"job":%d,"action":"wait"}`, job.ID)},
 	}.Question(language)
 	result.Text = history.Lines(result.Text, "That was a trial, and the person is being shown it with the price of the rest. On a plain yes the job goes on by itself; if they agree in other words, use research with action wait.")
@@ -67,11 +67,11 @@ func trialTable(job *jobs.Job, rows []row, language say.Language) string {
 		}
 		return "| " + strings.Join(cells, " | ") + " |"
 	}
-	headings := []string{say.HeadItem.In(language)}
+	headings := []string{headItem.In(language)}
 	for _, column := range columns {
 		headings = append(headings, label(column))
 	}
-	lines := []string{line(append(headings, say.HeadStatus.In(language))...), strings.Repeat("|---", len(headings)+1) + "|"}
+	lines := []string{line(append(headings, headStatus.In(language))...), strings.Repeat("|---", len(headings)+1) + "|"}
 	for _, r := range rows {
 		cells := append([]string{r.node.ID}, r.values[len(r.values)-len(columns):]...)
 		lines = append(lines, line(append(cells, r.status.In(language))...))
@@ -84,7 +84,7 @@ func estimateFor(env *agent.ToolEnv, tried []row, rest int, language say.Languag
 	count := func(n int) string { return message.NewPrinter(locale.English).Sprint(n) }
 	left, err := env.TokensLeft()
 	if err != nil || len(tried) == 0 {
-		return say.PriceUnknown.In(language, count(left)), err
+		return priceUnknown.In(language, count(left)), err
 	}
 	var tokens, searches int
 	var took time.Duration
@@ -108,13 +108,13 @@ func estimateFor(env *agent.ToolEnv, tried []row, rest int, language say.Languag
 	}
 	tokens, searches = tokens*rest/len(tried), searches*rest/len(tried)
 	rounds := math.Ceil(float64(rest) / float64(env.Limits().Workers))
-	duration := say.PriceUnderAMinute.With()
+	duration := priceUnderAMinute.With()
 	if total := took.Minutes() / float64(len(tried)) * rounds; total >= 1 {
-		duration = say.PriceMinutes.With(total)
+		duration = priceMinutes.With(total)
 	}
-	text := say.PriceEstimate.In(language, count(twoSignificantDigits(tokens)), count(twoSignificantDigits(searches)), duration, count(left))
+	text := priceEstimate.In(language, count(twoSignificantDigits(tokens)), count(twoSignificantDigits(searches)), duration, count(left))
 	if tokens > left {
-		text += " " + say.PriceTooHigh.In(language)
+		text += " " + priceTooHigh.In(language)
 	}
 	return text, nil
 }

@@ -38,7 +38,7 @@ func rowsOf(job *jobs.Job, language say.Language) []row {
 }
 
 func rowOf(job *jobs.Job, node *jobs.Node, language say.Language) row {
-	r := row{node: node, language: language, status: say.RowOK}
+	r := row{node: node, language: language, status: rowOK}
 	for _, try := range node.Tries {
 		r.findings = cmp.Or(findingsOf(try.End), r.findings)
 	}
@@ -47,24 +47,24 @@ func rowOf(job *jobs.Job, node *jobs.Node, language say.Language) row {
 	}
 	if len(columnsOf(job)) == 0 && r.findings != nil {
 		if r.noteDoubts(r.findings); len(r.findings.Citations) == 0 {
-			r.mark(say.RowNoCitations.In(language))
+			r.mark(rowNoCitations.In(language))
 		}
 		for i, citation := range r.findings.Citations {
 			if citation.Fault != "" {
-				r.mark(say.RowFault.In(language, fmt.Sprintf("[%d]", i+1), verdictText(citation)))
+				r.mark(rowFault.In(language, fmt.Sprintf("[%d]", i+1), verdictText(citation)))
 			}
 		}
 	}
 	end := node.End()
 	switch {
 	case node.Dropped:
-		r.status = say.RowDropped
+		r.status = rowDropped
 	case node.Parked():
-		r.status = say.RowNotDone
+		r.status = rowNotDone
 	case findingsOf(end) == nil && end.Outcome == store.Answered:
-		r.status, r.notes = say.RowFailed, append(r.notes, say.RowNoFindings.In(language))
+		r.status, r.notes = rowFailed, append(r.notes, rowNoFindings.In(language))
 	case findingsOf(end) == nil:
-		r.status, r.notes = say.RowFailed, append(r.notes, jobs.WhyUnfinished(end.Outcome).In(language))
+		r.status, r.notes = rowFailed, append(r.notes, jobs.WhyUnfinished(end.Outcome).In(language))
 	default:
 		for _, gap := range attach.Gaps(end, language) {
 			r.mark(gap)
@@ -74,14 +74,14 @@ func rowOf(job *jobs.Job, node *jobs.Node, language say.Language) row {
 }
 
 func (r *row) mark(note string) {
-	if r.status = say.RowCheck; !slices.Contains(r.notes, note) {
+	if r.status = rowCheck; !slices.Contains(r.notes, note) {
 		r.notes = append(r.notes, note)
 	}
 }
 
 func (r *row) noteDoubts(findings *Findings) {
 	if findings.Confidence < minConfidence {
-		r.mark(say.RowUnsure.In(r.language, findings.Confidence))
+		r.mark(rowUnsure.In(r.language, findings.Confidence))
 	}
 	if findings.Conflicts != "" && !slices.Contains(r.conflicts, findings.Conflicts) {
 		r.conflicts = append(r.conflicts, findings.Conflicts)
@@ -93,8 +93,8 @@ func (r *row) addColumn(column Column) {
 	findings := bestFindings(r.node, column)
 	if findings == nil {
 		if end := r.node.End(); end != nil && findingsOf(end) != nil && !r.node.Dropped {
-			r.mark(say.RowMissing.In(r.language, column.Name))
-			r.values = append(r.values, say.CellNotFound.In(r.language))
+			r.mark(rowMissing.In(r.language, column.Name))
+			r.values = append(r.values, cellNotFound.In(r.language))
 		} else {
 			r.values = append(r.values, "")
 		}
@@ -103,18 +103,18 @@ func (r *row) addColumn(column Column) {
 	r.noteDoubts(findings)
 	var verified []string
 	var citations []Citation
-	value := say.CellNotFound.In(r.language)
+	value := cellNotFound.In(r.language)
 	for _, cell := range slices.Backward(cellsIn(findings, column)) {
 		switch {
 		case cell.Fault != "":
-			if r.mark(say.RowFault.In(r.language, column.Name, verdictText(cell.Citation))); cell.Value != "" {
-				value = say.CellUnverified.In(r.language, cell.Value)
+			if r.mark(rowFault.In(r.language, column.Name, verdictText(cell.Citation))); cell.Value != "" {
+				value = cellUnverified.In(r.language, cell.Value)
 			}
 		case cell.Value == "":
 			continue
 		default:
 			if isNotBareNumber(column, cell.Value) {
-				r.mark(say.RowUnit.In(r.language, column.Name, column.Unit))
+				r.mark(rowUnit.In(r.language, column.Name, column.Unit))
 			}
 			verified = slices.Insert(slices.DeleteFunc(verified, func(v string) bool { return sameValue(v, cell.Value) }), 0, cell.Value)
 		}
@@ -123,11 +123,11 @@ func (r *row) addColumn(column Column) {
 	r.cells = append(r.cells, slices.DeleteFunc(cellsIn(findings, column), func(cell Cell) bool { return cell.Value == "" })...)
 	switch {
 	case len(verified) > 1:
-		disagreement := say.RowDisagreement.In(r.language, column.Name, strings.Join(verified, " / "))
+		disagreement := rowDisagreement.In(r.language, column.Name, strings.Join(verified, " / "))
 		r.conflicts = append(r.conflicts, disagreement)
 		r.mark(disagreement)
 	case column.Key && countSites(citations) == 1:
-		r.notes = append(r.notes, say.RowSingleSource.In(r.language, column.Name))
+		r.notes = append(r.notes, rowSingleSource.In(r.language, column.Name))
 	}
 	if len(verified) > 0 {
 		value = verified[0]

@@ -48,7 +48,7 @@ func (a arguments) toRetry(job *jobs.Job) ([]string, error) {
 	if len(a.Items)+len(a.Tasks) > 0 {
 		return a.named(job)
 	}
-	ids := idsWhere(job, func(node *jobs.Node) bool { return rowOf(job, node, say.English).status == say.RowFailed })
+	ids := idsWhere(job, func(node *jobs.Node) bool { return rowOf(job, node, say.English).status == rowFailed })
 	if len(ids) == 0 {
 		return nil, errors.New("nothing has failed; to retry others, name them in items")
 	}

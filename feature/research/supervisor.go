@@ -25,7 +25,7 @@ func (supervisor) HandIn() string      { return submitName }
 func (supervisor) HowToResume() string { return "use research with action wait" }
 
 func (supervisor) View(job *jobs.Job) agent.JobView {
-	view := agent.JobView{Title: say.PageResearch}
+	view := agent.JobView{Title: pageResearch}
 	for _, column := range columnsOf(job) {
 		view.Columns = append(view.Columns, agent.Column{Name: column.Name, Unit: column.Unit})
 	}
@@ -145,7 +145,7 @@ func (supervisor) Report(ctx context.Context, env *agent.ToolEnv, job *jobs.Job)
 		if err := saveTable(ctx, env, job, sheetsOf(job, rows, language), name); err != nil {
 			return result, fmt.Errorf("%w; to try again, use research with action wait", err)
 		}
-		next = fmt.Sprintf("Every row is in %s, which goes with your answer. Never retype it: to analyse it, use load_table(%q, sheet=%q).\n%s", name, name, say.SheetResults.In(language), next)
+		next = fmt.Sprintf("Every row is in %s, which goes with your answer. Never retype it: to analyse it, use load_table(%q, sheet=%q).\n%s", name, name, sheetResults.In(language), next)
 	}
 	result.Text = history.Lines(result.Text, next)
 	return result, nil
@@ -179,9 +179,9 @@ func quoteRemarks(task []store.Event, language say.Language) (remarks []string) 
 // Remarks puts tallies into words.
 func Remarks(all []Tally, language say.Language) (remarks []string) {
 	for _, tally := range all {
-		line := say.QuotesFound.In(language, tally.Found, tally.Quotes)
+		line := quotesFound.In(language, tally.Found, tally.Quotes)
 		if len(all) > 1 {
-			line = say.AboutFile.In(language, markup.Escape(tally.File), line)
+			line = aboutFile.In(language, markup.Escape(tally.File), line)
 		}
 		remarks = append(remarks, line)
 	}

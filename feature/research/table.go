@@ -52,9 +52,9 @@ func sheetsOf(job *jobs.Job, rows []row, language say.Language) []sheet {
 		}
 		return heading
 	}
-	results := sheet{Name: say.SheetResults.In(language), Formats: formats, Headings: slices.Concat([]string{own(say.HeadItem)}, labels, []string{own(say.HeadStatus), own(say.HeadNotes), own(say.HeadSources)})}
-	evidence := sheet{Name: say.SheetEvidence.In(language), Rows: [][]any{}}
-	for _, heading := range []say.Phrase{say.HeadItem, say.HeadColumn, say.HeadValue, say.HeadCheck, say.HeadQuote, say.HeadSource} {
+	results := sheet{Name: sheetResults.In(language), Formats: formats, Headings: slices.Concat([]string{own(headItem)}, labels, []string{own(headStatus), own(headNotes), own(headSources)})}
+	evidence := sheet{Name: sheetEvidence.In(language), Rows: [][]any{}}
+	for _, heading := range []say.Phrase{headItem, headColumn, headValue, headCheck, headQuote, headSource} {
 		evidence.Headings = append(evidence.Headings, heading.In(language))
 	}
 	for _, r := range rows {

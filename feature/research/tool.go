@@ -60,18 +60,18 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 		},
 		Line: func(a arguments) say.Text {
 			if a.Action == "read" {
-				return say.StepResults.With()
+				return stepResults.With()
 			}
-			return say.StepResearch.With()
+			return stepResearch.With()
 		},
 	})
 	writeUp := agent.NewTool(agent.Spec[reportArguments]{
-		Name: "report", Run: report, Line: agent.FixedLine[reportArguments](say.StepReport),
+		Name: "report", Run: report, Line: agent.FixedLine[reportArguments](stepReport),
 		Description: "Turn a Markdown file that cites as [1], [2] into a report, as PDF and Markdown, sent with your answer. " +
 			"Each quote is checked against the page as you or a sub-agent read it, and the references are added for you.",
 	})
 	handIn := agent.NewTool(agent.Spec[submitArguments]{
-		Name: submitName, Run: submit, Line: agent.FixedLine[submitArguments](say.StepSubmit),
+		Name: submitName, Run: submit, Line: agent.FixedLine[submitArguments](stepSubmit),
 		Description: "Hand in your result, which ends your work: cells if you were given columns, and otherwise text with citations.",
 	})
 	return feature.Feature{
@@ -79,7 +79,7 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
 				Kind: agent.Kind{Prompt: prompt}, Name: Researcher, Talent: "answers one question from the web, with checked quotes", Supervisor: supervisor{},
-				Title: say.PageResearcher, Noun: say.ResearcherNoun, Handover: say.ResearcherHandover,
+				Title: pageResearcher, Noun: researcherNoun, Handover: researcherHandover,
 			},
 			Uses: []string{"search", "fetch", "browser", "python", "shell", "process", "read_file", submitName},
 		}},

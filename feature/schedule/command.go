@@ -27,41 +27,41 @@ func (sr *Scheduler) listOrChange(tx *store.Tx, r command.Request) (string, erro
 	case verb != "cancel" && verb != "resume":
 		return listSchedules(shown, r), nil
 	case i < 0:
-		return say.ScheduleNoSuch.In(r.Language), nil
+		return scheduleNoSuch.In(r.Language), nil
 	case verb == "cancel":
 		timetable.Remove(shown[i].Number)
-		return say.ScheduleCancelled.In(r.Language, shown[i].Number), Timetables.Put(tx, timetable, string(r.Person))
+		return scheduleCancelled.In(r.Language, shown[i].Number), Timetables.Put(tx, timetable, string(r.Person))
 	case shown[i].Paused == "":
-		return say.ScheduleIsUnpaused.In(r.Language, shown[i].Number), nil
+		return scheduleIsUnpaused.In(r.Language, shown[i].Number), nil
 	}
 	s := timetable.Find(shown[i].Number)
 	s.Paused, s.Failures, s.Next = "", 0, when.NextOrNow(s.Rule)
 	tx.AfterCommit(sr.resetTimer)
-	return say.ScheduleResumed.In(r.Language, s.Number, nextRun(*s, r.Zone, r.Language)), Timetables.Put(tx, timetable, string(r.Person))
+	return scheduleResumed.In(r.Language, s.Number, nextRun(*s, r.Zone, r.Language)), Timetables.Put(tx, timetable, string(r.Person))
 }
 
 func listSchedules(schedules []Schedule, r command.Request) string {
 	if len(schedules) == 0 {
-		return say.SchedulesNone.In(r.Language)
+		return schedulesNone.In(r.Language)
 	}
 	var lines []string
 	for _, s := range schedules {
-		state := say.ScheduleNext.With(nextRun(s, r.Zone, r.Language))
+		state := scheduleNext.With(nextRun(s, r.Zone, r.Language))
 		if s.Paused != "" {
-			state = say.ScheduleIsPaused.With(whyPaused(s))
+			state = scheduleIsPaused.With(whyPaused(s))
 		} else if s.Next.IsZero() {
-			state = say.ScheduleRunning.With()
+			state = scheduleRunning.With()
 		}
 		if s.Thread.Chat != r.Thread.Chat {
-			state = say.ScheduleElsewhere.With(state)
+			state = scheduleElsewhere.With(state)
 		}
-		lines = append(lines, say.ScheduleLine.In(r.Language, s.Number, taskLine(s), ruleLine(s, r.Language), state))
+		lines = append(lines, scheduleLine.In(r.Language, s.Number, taskLine(s), ruleLine(s, r.Language), state))
 	}
-	heading := say.SchedulesHere
+	heading := schedulesHere
 	if r.Thread.Private {
-		heading = say.SchedulesHeading
+		heading = schedulesHeading
 	}
-	return strings.Join([]string{heading.In(r.Language), command.List(lines, r.Language), say.SchedulesHowTo.In(r.Language)}, "\n\n")
+	return strings.Join([]string{heading.In(r.Language), command.List(lines, r.Language), schedulesHowTo.In(r.Language)}, "\n\n")
 }
 
 func taskLine(s Schedule) string { return markup.Escape(trim.Line(s.Task)) }
@@ -78,11 +78,11 @@ func nextRun(s Schedule, zone string, language say.Language) string {
 func whyPaused(s Schedule) say.Phrase {
 	switch {
 	case s.Paused == store.Unreachable:
-		return say.PausedUnreachable
+		return pausedUnreachable
 	case s.Paused == store.ShutOut:
-		return say.PausedShutOut
+		return pausedShutOut
 	case s.Rule.Recurs():
-		return say.PausedFailing
+		return pausedFailing
 	}
-	return say.PausedFailed
+	return pausedFailed
 }

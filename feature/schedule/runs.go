@@ -10,7 +10,6 @@ import (
 	"deckhand/agent/workspace"
 	"deckhand/bot"
 	"deckhand/feature/schedule/internal/when"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -100,7 +99,7 @@ func countRuns(events []store.Event) (count int) {
 
 func (timer) Announcement(run store.Task) string {
 	s := scheduleOf(run)
-	return say.ScheduleRuns.In(run.Language, s.Number, taskLine(s))
+	return scheduleRuns.In(run.Language, s.Number, taskLine(s))
 }
 
 func (tm timer) FirstEvents(run store.Task, in *store.Conversation) []store.Event {
@@ -168,7 +167,7 @@ func (tm timer) pauseAndTell(tx *store.Tx, s *Schedule, cause store.Outcome) err
 	if direct, ok := tm.host.Direct(s.Person); ok && cause == store.Unreachable {
 		to = direct
 	}
-	return tm.host.Tell(tx, to, say.SchedulePaused.With(s.Number, taskLine(*s), whyPaused(*s), s.Number))
+	return tm.host.Tell(tx, to, schedulePaused.With(s.Number, taskLine(*s), whyPaused(*s), s.Number))
 }
 
 // pause pauses a schedule, and tells only the log.

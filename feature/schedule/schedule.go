@@ -10,7 +10,6 @@ import (
 	"deckhand/bot/command"
 	"deckhand/feature"
 	"deckhand/internal/async"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -45,7 +44,7 @@ func New(st *store.Store, interval time.Duration) *Scheduler {
 // Extension gives the bot the schedules command and the runs, and keeps the conversations in which they take place.
 func (sr *Scheduler) Extension() bot.Extension {
 	return bot.Extension{
-		Commands: []command.Command{{Name: "schedules", Aliases: []string{"定时任务"}, Arguments: `(?i)(?:cancel|resume) \d+`, Help: say.DoesSchedules, Run: sr.listOrChange}},
+		Commands: []command.Command{{Name: "schedules", Aliases: []string{"定时任务"}, Arguments: `(?i)(?:cancel|resume) \d+`, Help: doesSchedules, Run: sr.listOrChange}},
 		Keeps:    isScheduled, OnReplace: handOn,
 		Tasks: func(host *bot.Host) bot.TaskSource { return timer{sr, host} },
 	}

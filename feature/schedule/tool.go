@@ -39,11 +39,11 @@ const proposals store.PayloadKind[Proposal] = "schedule"
 
 // Question is written by the program, from what will be stored.
 func (p Proposal) Question(language say.Language) string {
-	text := say.ScheduleProposal.In(language, markup.Escape(p.Task), markup.Escape(when.Words(p.Rule).In(language)), p.nextRun(language))
+	text := scheduleProposal.In(language, markup.Escape(p.Task), markup.Escape(when.Words(p.Rule).In(language)), p.nextRun(language))
 	if p.KeepHome {
-		text += "\n\n" + say.ScheduleKeepZone.In(language, markup.Escape(p.Home))
+		text += "\n\n" + scheduleKeepZone.In(language, markup.Escape(p.Home))
 	}
-	return say.ScheduleAsk.In(language) + "\n\n" + text
+	return scheduleAsk.In(language) + "\n\n" + text
 }
 
 func (p Proposal) nextRun(language say.Language) string {
@@ -70,7 +70,7 @@ func (p Proposal) add(tx *store.Tx, c *store.Conversation) (number int, err erro
 func (sr *Scheduler) tool() agent.Tool {
 	return agent.NewTool(agent.Spec[scheduleArguments]{
 		Name: "schedule", Description: `Do a task later or regularly. The person confirms by button, and cancels by sending "schedules".`,
-		ForPerson: true, Line: agent.FixedLine[scheduleArguments](say.StepSchedule),
+		ForPerson: true, Line: agent.FixedLine[scheduleArguments](stepSchedule),
 		Run: func(_ context.Context, env *agent.ToolEnv, a scheduleArguments) (store.Result, error) {
 			if env.Approved != nil {
 				return sr.setSchedule(env, *proposals.Of(env.Approved))
@@ -150,7 +150,7 @@ func (sr *Scheduler) setSchedule(env *agent.ToolEnv, approved Proposal) (store.R
 	commit := func(tx *store.Tx, result *store.Result) error {
 		tx.AfterCommit(sr.resetTimer)
 		number, err := approved.add(tx, env.Conversation)
-		result.Post = say.ScheduleSet.In(language, number, approved.nextRun(language))
+		result.Post = scheduleSet.In(language, number, approved.nextRun(language))
 		return err
 	}
 	return store.Result{Commit: commit, Text: fmt.Sprintf("Scheduled %s, next on %s. The person has been told so. Do not do the task now unless they asked for that too.",

@@ -42,7 +42,7 @@ func Fetch(transport func(store.Person) http.RoundTripper, renderer Renderer) ag
 			return agent.Block{Input: agent.Listing{Text: a.URL}}
 		},
 		Cell: func(a fetchArguments, _ agent.Step) agent.Cell {
-			return agent.Cell{Note: say.NotebookFetched, Subject: a.URL}
+			return agent.Cell{Note: notebookFetched, Subject: a.URL}
 		},
 	})
 }
@@ -51,9 +51,9 @@ func Fetch(transport func(store.Person) http.RoundTripper, renderer Renderer) ag
 func fetchLine(a fetchArguments) say.Text {
 	u, err := url.Parse(a.URL)
 	if err != nil || a.URL == "" {
-		return say.StepRead.With(say.StepPage)
+		return stepRead.With(stepPage)
 	}
-	return say.StepRead.With(strings.TrimSuffix(strings.TrimPrefix(u.Host, "www.")+u.Path, "/"))
+	return stepRead.With(strings.TrimSuffix(strings.TrimPrefix(u.Host, "www.")+u.Path, "/"))
 }
 
 type fetcher struct {

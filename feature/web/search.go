@@ -55,7 +55,7 @@ func Search(config SearchConfig) agent.Tool {
 	})
 	return agent.NewTool(agent.Spec[searchArguments]{
 		Name: "search", Description: "Search the web. A snippet is not a source: fetch a page before you rely on it.",
-		Line: func(a searchArguments) say.Text { return say.StepSearch.With(a.Query) },
+		Line: func(a searchArguments) say.Text { return stepSearch.With(a.Query) },
 		Block: func(a searchArguments, _ agent.Step) agent.Block {
 			return agent.Block{Input: agent.Listing{Text: a.Query}}
 		},

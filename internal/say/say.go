@@ -1,9 +1,8 @@
-// Package say is the catalogue of the fixed text that people read in a chat.
-// Text for the model lives beside the agent, and text for operators beside its cause.
+// Package say puts the fixed text that people read into their language. Each package declares its own phrases, with [New].
+// Text for the model and for operators is in English alone, and needs none of this.
 package say
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -11,8 +10,17 @@ import (
 	"deckhand/store"
 )
 
-// Phrase is one entry of the catalogue: a format for [fmt.Sprintf], in English.
-type Phrase string
+// Phrase is a format for [fmt.Sprintf], in each language. The zero Phrase says nothing.
+type Phrase struct{ english, chinese string }
+
+// New takes literals that use the same values, which a test checks throughout the repository.
+func New(english, chinese string) Phrase { return Phrase{english, chinese} }
+
+// Wordless is for a format that only arranges its values.
+func Wordless(format string) Phrase { return Phrase{format, format} }
+
+// IsZero reports whether the phrase was left out.
+func (p Phrase) IsZero() bool { return p == Phrase{} }
 
 // In fills the phrase in. A value that is a phrase or a [Text] is translated too.
 func (p Phrase) In(language Language, values ...any) string {
@@ -25,7 +33,10 @@ func (p Phrase) In(language Language, values ...any) string {
 			values[i] = value.In(language)
 		}
 	}
-	return fmt.Sprintf(string(cmp.Or(translations[language].phrases[p], p)), values...)
+	if language == Chinese {
+		return fmt.Sprintf(p.chinese, values...)
+	}
+	return fmt.Sprintf(p.english, values...)
 }
 
 // Forms returns the phrase in every language, for knowing it again when the language may have changed.
@@ -51,17 +62,17 @@ func (t Text) In(language Language) string { return t.phrase.In(language, t.valu
 func (t Text) String() string { return t.In(English) }
 
 // Verbatim is for words that are not ours.
-const Verbatim Phrase = "%s"
+var Verbatim = Wordless("%s")
 
 // Noun is something that is counted.
-type Noun struct{ one, many Phrase }
+type Noun struct{ One, Many Phrase }
 
 // Count puts a number before the noun.
 func (n Noun) Count(count int) Text {
 	if count == 1 {
-		return n.one.With(count)
+		return n.One.With(count)
 	}
-	return n.many.With(count)
+	return n.Many.With(count)
 }
 
 // DateAndTime names a time in a zone, or in the gateway's if that is empty.
@@ -70,5 +81,5 @@ func DateAndTime(t time.Time, zone string) Text {
 	if t = t.In(location); !theirs {
 		zone = t.Format("UTC-07:00")
 	}
-	return Moment.With(Weekdays[t.Weekday()], t.Format(time.DateOnly), t.Format("15:04"), zone)
+	return moment.With(Weekdays[t.Weekday()], t.Format(time.DateOnly), t.Format("15:04"), zone)
 }

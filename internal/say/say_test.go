@@ -1,16 +1,9 @@
 package say
 
 import (
-	"go/ast"
-	"go/constant"
-	"go/importer"
-	"go/parser"
-	"go/token"
-	"go/types"
-	"io"
+	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,55 +12,15 @@ import (
 	"testing"
 )
 
-// compiled opens a package's export data, which is much quicker than checking its source.
-func compiled(path string) (io.ReadCloser, error) {
-	file, err := exec.Command("go", "list", "-export", "-f", "{{.Export}}", path).Output()
-	if err != nil {
-		return nil, err
-	}
-	return os.Open(strings.TrimSpace(string(file)))
-}
-
-// phrasesInSource has the type checker find every phrase, whether it is named or stands in a table.
-func phrasesInSource(t *testing.T) map[Phrase]bool {
-	names, _ := filepath.Glob("*.go")
-	positions := token.NewFileSet()
-	var files []*ast.File
-	for _, name := range names {
-		if strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, "_zh.go") {
-			continue
-		}
-		file, err := parser.ParseFile(positions, name, nil, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		files = append(files, file)
-	}
-	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
-	config := types.Config{Importer: importer.ForCompiler(positions, "gc", compiled), IgnoreFuncBodies: true, Error: func(err error) {
-		if !strings.Contains(err.Error(), "undefined: chinese") { // the translations, which were left out
-			t.Error(err)
-		}
-	}}
-	_, _ = config.Check("say", positions, files, info)
-	phrases := map[Phrase]bool{}
-	for _, typed := range info.Types {
-		if typed.Value != nil && typed.Type.String() == "say.Phrase" {
-			phrases[Phrase(constant.StringVal(typed.Value))] = true
-		}
-	}
-	return phrases
-}
-
 var (
 	formatVerb = regexp.MustCompile(`%(?:\[(\d+)\])?([-+# 0-9.]*[a-zA-Z%])`)
 	letter     = regexp.MustCompile(`\pL`)
 )
 
 // verbsOf says how each value is formatted, in whichever order they are used.
-func verbsOf(phrase Phrase) map[int]string {
+func verbsOf(format string) map[int]string {
 	verbs, next := map[int]string{}, 1
-	for _, match := range formatVerb.FindAllStringSubmatch(string(phrase), -1) {
+	for _, match := range formatVerb.FindAllStringSubmatch(format, -1) {
 		if match[1] != "" {
 			next, _ = strconv.Atoi(match[1])
 		}
@@ -79,23 +32,40 @@ func verbsOf(phrase Phrase) map[int]string {
 	return verbs
 }
 
+// declared matches a call of New or Wordless, with its arguments if they are literals.
+var declared = regexp.MustCompile(`(?:say\.|[^.\w])(New|Wordless)\(\s*(?:(` + literal + `)(?:,\s*(` + literal + `))?\))?`)
+
+const literal = `"(?:[^"\\]|\\.)*"|` + "`[^`]*`"
+
 func TestEveryPhraseHasATranslationThatTakesItsValues(t *testing.T) {
-	phrases := phrasesInSource(t)
-	for _, language := range Languages[1:] {
-		translated := translations[language].phrases
-		for phrase := range phrases {
-			hasWords := letter.MatchString(formatVerb.ReplaceAllString(string(phrase), ""))
-			if translation, ok := translated[phrase]; !ok && hasWords {
-				t.Errorf("%s lacks %q", language, phrase)
-			} else if ok && !maps.Equal(verbsOf(phrase), verbsOf(translation)) {
-				t.Errorf("%q does not take the values of %q", translation, phrase)
+	found := 0
+	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") && path != "../.." {
+			return filepath.SkipDir
+		} else if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		for _, call := range declared.FindAllStringSubmatch(string(source), -1) {
+			if !strings.HasPrefix(call[0], "say.") && path != filepath.FromSlash("../../internal/say/phrases.go") {
+				continue
+			}
+			found++
+			english, _ := strconv.Unquote(call[2])
+			chinese, _ := strconv.Unquote(call[3])
+			switch {
+			case english == "":
+				t.Errorf("%s: a phrase is not made of literals", path)
+			case call[1] == "Wordless" && letter.MatchString(formatVerb.ReplaceAllString(english, "")):
+				t.Errorf("%s: %q has words, and no translation", path, english)
+			case call[1] == "New" && (chinese == "" || !maps.Equal(verbsOf(english), verbsOf(chinese))):
+				t.Errorf("%s: %q does not take the values of %q", path, chinese, english)
 			}
 		}
-		for phrase, translation := range translated {
-			if !phrases[phrase] {
-				t.Errorf("%q translates %q, which is no phrase", translation, phrase)
-			}
-		}
+		return err
+	})
+	if err != nil || found < 100 {
+		t.Errorf("found %d phrases: %v", found, err)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/internal/bug"
-	"deckhand/internal/say"
 )
 
 // Every request to a service, but for [Uploads], ends within one of these.
@@ -51,7 +50,7 @@ func Take(platform string, handle, explain func() error) error {
 // ExplainBug tells the sender of a message that met a bug, if they may be waiting for an answer.
 func ExplainBug(inbox chat.Inbox, message chat.Incoming) error {
 	if message.Audience == chat.ToBot || message.Audience == chat.ToThread && message.Thread.ID != "" && inbox.HasSeat(message.Seat) {
-		return inbox.Decline(message, say.MessageMetBug.With())
+		return inbox.Decline(message, messageMetBug.With())
 	}
 	return nil
 }

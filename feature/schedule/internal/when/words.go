@@ -17,7 +17,7 @@ func Words(rule Rule) say.Text {
 	spec, err := parseCron(rule.Cron)
 	switch {
 	case !rule.Recurs():
-		return say.RuleOnce.With()
+		return ruleOnce.With()
 	case rule.Every != 0:
 		return every(rule.Every)
 	case err != nil:
@@ -26,18 +26,18 @@ func Words(rule Rule) say.Text {
 	days := daysOf(spec)
 	if rule.Days > 0 && rule.Days%7 == 0 {
 		first, _ := store.Account{Zone: rule.Zone}.Location()
-		days = say.RuleOnWeekday.With(every(time.Duration(rule.Days)*day), say.Weekdays[rule.At.In(first).Weekday()])
+		days = ruleOnWeekday.With(every(time.Duration(rule.Days)*day), say.Weekdays[rule.At.In(first).Weekday()])
 	} else if rule.Days > 0 {
 		days = every(time.Duration(rule.Days) * day)
 	}
 	if months := members(spec.Month, 1, 12); len(months) < 12 {
-		days = say.RuleInMonths.With(days, list(months, func(month int) any { return say.Months[month-1] }))
+		days = ruleInMonths.With(days, list(months, func(month int) any { return monthNames[month-1] }))
 	}
-	return say.RuleByClock.With(days, timesOf(spec), rule.Zone)
+	return ruleByClock.With(days, timesOf(spec), rule.Zone)
 }
 
 func every(length time.Duration) say.Text {
-	for _, unit := range say.RuleUnits {
+	for _, unit := range ruleUnits {
 		if length == unit.Length {
 			return unit.One.With()
 		} else if length%unit.Length == 0 {
@@ -53,23 +53,23 @@ func daysOf(spec *cron.SpecSchedule) say.Text {
 	case onAnyDate(spec) && onAnyWeekday(spec):
 		return every(day)
 	case slices.Equal(weekdays, []int{1, 2, 3, 4, 5}) && len(spec.DowConstraints) == 0:
-		return say.RuleWeekdays.With()
+		return ruleWeekdays.With()
 	}
 	var parts, monthly []say.Text
 	if len(weekdays) > 0 && !onAnyWeekday(spec) {
-		parts = append(parts, say.RuleEachWeekday.With(list(weekdays, func(weekday int) any { return say.Weekdays[weekday] })))
+		parts = append(parts, ruleEachWeekday.With(list(weekdays, func(weekday int) any { return say.Weekdays[weekday] })))
 	}
 	if dates := members(spec.Dom, 1, 31); len(dates) > 0 && !onAnyDate(spec) {
-		monthly = append(monthly, say.RuleDates.With(ranges(dates)))
+		monthly = append(monthly, ruleDates.With(ranges(dates)))
 	}
 	for _, c := range spec.DomConstraints {
-		monthly = append(monthly, map[cron.DomConstraintType]say.Phrase{cron.DomLast: say.RuleLastDay, cron.DomLastWeekday: say.RuleLastWeekday}[c.Type].With())
+		monthly = append(monthly, map[cron.DomConstraintType]say.Phrase{cron.DomLast: ruleLastDay, cron.DomLastWeekday: ruleLastWeekday}[c.Type].With())
 	}
 	for _, c := range spec.DowConstraints {
-		monthly = append(monthly, say.RuleNth[max(c.N, 0)].With(say.Weekdays[c.Weekday%7]))
+		monthly = append(monthly, ruleNth[max(c.N, 0)].With(say.Weekdays[c.Weekday%7]))
 	}
 	if len(monthly) > 0 {
-		parts = append(parts, say.RuleMonthly.With(list(monthly, itself)))
+		parts = append(parts, ruleMonthly.With(list(monthly, itself)))
 	}
 	return list(parts, itself)
 }
@@ -79,11 +79,11 @@ func timesOf(spec *cron.SpecSchedule) say.Text {
 	hours, minutes := members(spec.Hour, 0, 23), ranges(members(spec.Minute, 0, 59))
 	switch clocks := clocksOf(spec); {
 	case len(clocks) <= mostListed:
-		return say.RuleAt.With(list(clocks, itself))
+		return ruleAt.With(list(clocks, itself))
 	case len(hours) == 24:
-		return say.RuleHourly.With(minutes)
+		return ruleHourly.With(minutes)
 	}
-	return say.RuleInHours.With(minutes, ranges(hours))
+	return ruleInHours.With(minutes, ranges(hours))
 }
 
 func onAnyDate(spec *cron.SpecSchedule) bool { return len(members(spec.Dom, 1, 31)) == 31 }
@@ -130,9 +130,9 @@ func list[T any](items []T, name func(T) any) say.Text {
 	case 1:
 		return say.Verbatim.With(name(items[0]))
 	case 2:
-		return say.RuleAnd.With(name(items[0]), name(items[1]))
+		return ruleAnd.With(name(items[0]), name(items[1]))
 	}
-	return say.RuleComma.With(name(items[0]), list(items[1:], name))
+	return ruleComma.With(name(items[0]), list(items[1:], name))
 }
 
 func itself[T any](item T) any { return item }

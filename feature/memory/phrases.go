@@ -1,0 +1,26 @@
+package memory
+
+import (
+	"deckhand/internal/say"
+)
+
+// The progress card. These are plain text.
+var stepRemember = say.New("Remembering", "记下要点")
+
+// What each command does, in plain text, for help and for a platform's menu.
+var doesMemory = say.New("shows what I remember about you", "查看我记得的关于你的事")
+
+// Memory, and forgetting. These are Markdown.
+var (
+	remembered  = say.New("I'll remember: %s\n\nSend **memory delete %d** if I shouldn't.", "我记住了：%s\n\n如果不该记，请发送 **memory delete %d**。")
+	memoryEmpty = say.New(
+		"I remember nothing about you yet. Tell me to remember something, and I'll use it in our private chats.",
+		"我还没有记住关于你的任何事。告诉我要记住什么，我会在我们的私聊中用上。")
+	memoryHeading = say.New("What I remember about you, for our private chats only:", "我记得的关于你的事（仅用于私聊）：")
+	memoryLine    = say.Wordless("- **%d.** %s")
+	memoryHowTo   = say.New("Send **memory delete** with a number, or **memory clear**.", "发送 **memory delete** 加编号可删除一条，发送 **memory clear** 可全部清空。")
+	memoryDeleted = say.New(
+		"I no longer remember that. It may still be in a conversation, until you send **new**.",
+		"已从记忆中删除。当前对话里可能还留有这些内容，发送 **new** 即可重新开始。")
+	memoryNoSuch = say.New("I have no memory with that number. Send **memory** to see them.", "没有这个编号的记忆。发送 **memory** 查看全部。")
+)
