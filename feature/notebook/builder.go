@@ -41,7 +41,7 @@ type builder struct {
 // addLog adds a conversation's events in the order in which they took effect, so a
 // step stands where its result does. Replacements are for the model alone.
 func (b *builder) addLog(log Log) (err error) {
-	made := callsByUpdate(log.Events)
+	made := b.callsByUpdate(log.Events)
 	for i, event := range log.Events {
 		switch {
 		case event.Message != nil:
@@ -63,17 +63,22 @@ func (b *builder) addLog(log Log) (err error) {
 }
 
 // callsByUpdate finds the call to which each result belongs.
-func callsByUpdate(events []store.Event) map[*store.Event]store.Call {
+func (b *builder) callsByUpdate(events []store.Event) map[*store.Event]store.Call {
 	made := map[*store.Event]store.Call{}
 	for _, call := range history.ToolCalls(events) {
 		// One that had to be approved stands twice: as the question, and where it took effect.
 		for i, update := range call.Updates {
-			if result := update.Result; result != nil && (i == 0 || call.Updates[0].Result.Question != nil && result.Box != "") {
+			if result := update.Result; result != nil && (i == 0 || call.Updates[0].Result.Question != nil && b.isShownAfterApproval(call.Call, result)) {
 				made[update] = call.Call
 			}
 		}
 	}
 	return made
+}
+
+// isShownAfterApproval reports whether a call's result reached a sandbox, or has a cell of its tool's own making.
+func (b *builder) isShownAfterApproval(call store.Call, result *store.Result) bool {
+	return result.Box != "" || result.Status == store.StatusOK && b.views.Cell(call, agent.Step{Result: result, Language: b.language}) != agent.Cell{}
 }
 
 // addWork adds any agent's reply or result.

@@ -60,7 +60,7 @@ func (b *builder) addDelegate(job *jobs.Job, node *jobs.Node, log Log) {
 		b.code(replay.Call("begin_agent"), "")
 	}
 	b.kernel = ""
-	made := callsByUpdate(log.Events)
+	made := b.callsByUpdate(log.Events)
 	for i, event := range log.Events {
 		switch {
 		case event.Message != nil && event.Message.Answers != "":

@@ -169,6 +169,22 @@ func TestStepsRerunInTheOrderInWhichTheyTookEffect(t *testing.T) {
 	f.wantText("Total it", "Read a.csv", "Which year?", "This one", "It is **3**.", "still running")
 }
 
+func TestAnApprovedCallHasItsCellThoughItUsedNoSandbox(t *testing.T) {
+	f := newFixture(t)
+	for _, answer := range []struct {
+		code string
+		then []store.Status
+	}{{"approved()", []store.Status{store.StatusRunning, store.StatusOK}}, {"declined()", []store.Status{store.StatusCancelled}}} {
+		asked := f.step("python", args{"code": answer.code}, store.StatusPending, "")
+		asked.Box, asked.Question = "", &store.Question{Text: "May I?", Approval: &store.Approval{}}
+		f.add(store.Event{Message: &store.Message{Answers: asked.CallID}})
+		for _, status := range answer.then {
+			f.add(store.Event{Result: &store.Result{CallID: asked.CallID, Status: status}})
+		}
+	}
+	f.wantCode("approved()")
+}
+
 func TestUnfinishedStepsAreTextAndOnlyWhatTookEffectReruns(t *testing.T) {
 	f := newFixture(t)
 	f.step("python", args{"code": "x = 1\nx.y"}, store.StatusFailed, "Traceback:\n  cell, line 2: x.y\nAttributeError: y")
