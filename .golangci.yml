@@ -48,72 +48,80 @@ linters:
 
     depguard:
       rules:
-        # Imports run one way: cmd -> bot -> agent -> sandbox -> image, with store a leaf.
+        # Imports run one way: cmd -> feature -> bot -> agent -> sandbox -> image, with store under all.
+        # Each layer lists what it may import of this module, so the core can import no feature.
+        layer-feature:
+          files: ["${base-path}/feature/**"]
+          list-mode: lax
+          allow: [deckhand/feature, deckhand/bot, deckhand/agent, deckhand/sandbox, deckhand/image, deckhand/store, deckhand/internal]
+          deny:
+            - { pkg: deckhand/, desc: only cmd is above the features }
         layer-bot:
           files: ["${base-path}/bot/**"]
+          list-mode: lax
+          allow: [deckhand/bot, deckhand/agent, deckhand/sandbox, deckhand/store, deckhand/internal]
           deny:
-            - { pkg: deckhand/cmd, desc: imports run from cmd down }
+            - { pkg: deckhand/, desc: the core knows no feature }
         layer-agent:
           files: ["${base-path}/agent/**"]
+          list-mode: lax
+          allow: [deckhand/agent, deckhand/sandbox, deckhand/store, deckhand/internal]
           deny:
-            - { pkg: deckhand/cmd, desc: imports run from cmd down }
-            - { pkg: deckhand/bot, desc: bot imports agent }
+            - { pkg: deckhand/, desc: the core knows no feature; and bot imports agent }
         layer-sandbox:
           files: ["${base-path}/sandbox/**"]
+          list-mode: lax
+          allow: [deckhand/sandbox, deckhand/image, deckhand/store, deckhand/internal]
           deny:
-            - { pkg: deckhand/cmd, desc: imports run from cmd down }
-            - { pkg: deckhand/bot, desc: bot imports sandbox }
-            - { pkg: deckhand/agent, desc: agent imports sandbox }
+            - { pkg: deckhand/, desc: the core knows no feature; and agent imports sandbox }
         layer-image:
           files: ["${base-path}/image/**"]
-          deny:
-            - { pkg: deckhand/cmd, desc: imports run from cmd down }
-            - { pkg: deckhand/bot, desc: bot imports image }
-            - { pkg: deckhand/agent, desc: agent imports image }
-            - { pkg: deckhand/sandbox, desc: sandbox imports image }
-        layer-backup:
-          files: ["${base-path}/backup/**"]
           list-mode: lax
-          allow: [deckhand/backup, deckhand/sandbox$, deckhand/store]
+          allow: [deckhand/image]
           deny:
-            - { pkg: deckhand/, desc: backup knows only the store and the sandboxes' manager }
-        layer-under-backup:
-          files: ["${base-path}/{bot,agent,sandbox,image,internal}/**"]
-          deny:
-            - { pkg: deckhand/backup, desc: only cmd imports backup }
+            - { pkg: deckhand/, desc: image is a leaf }
         layer-store:
           files: ["${base-path}/store/**"]
           list-mode: lax
           allow: [deckhand/store]
           deny:
             - { pkg: deckhand/, desc: store is a leaf }
+        layer-internal:
+          files: ["${base-path}/internal/**"]
+          list-mode: lax
+          allow: [deckhand/internal, deckhand/sandbox$, deckhand/store]
+          deny:
+            - { pkg: deckhand/, desc: internal is under the core }
+        layer-backup:
+          files: ["${base-path}/backup/**"]
+          list-mode: lax
+          allow: [deckhand/backup, deckhand/sandbox$, deckhand/store]
+          deny:
+            - { pkg: deckhand/, desc: backup knows only the store and the sandboxes' manager }
         layer-e2e:
           files: [$all, "!${base-path}/e2e/**"]
           deny:
             - { pkg: deckhand/e2e, desc: nothing outside e2e imports it }
 
-        # Adapters, drivers and tools import their parent, and cmd plugs them in.
+        # Adapters, drivers and the model import their parent, and cmd plugs them in.
         parent-bot:
-          files: ["${base-path}/bot/**", "!${base-path}/bot/{slack,telegram,terminal}/**"]
+          files: ["${base-path}/{feature,bot}/**", "!${base-path}/bot/{slack,telegram,terminal}/**"]
           deny:
             - { pkg: deckhand/bot/slack, desc: cmd plugs adapters in }
             - { pkg: deckhand/bot/telegram, desc: cmd plugs adapters in }
             - { pkg: deckhand/bot/terminal, desc: cmd plugs adapters in }
         parent-agent:
-          files: ["${base-path}/{bot,agent}/**", "!${base-path}/agent/{model,tools,web,browser,publish,research,mcp}/**"]
+          files: ["${base-path}/{feature,bot,agent}/**", "!${base-path}/agent/model/**"]
           deny:
             - { pkg: deckhand/agent/model, desc: cmd plugs the model in }
-            - { pkg: deckhand/feature/code, desc: cmd plugs tools in }
-            - { pkg: deckhand/feature/web, desc: cmd plugs tools in }
-            - { pkg: deckhand/feature/browser, desc: cmd plugs tools in }
-            - { pkg: deckhand/feature/publish, desc: cmd plugs tools in }
-            - { pkg: deckhand/feature/research, desc: cmd plugs tools in }
-            - { pkg: deckhand/feature/mcp, desc: cmd plugs tools in }
         parent-sandbox:
-          files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/{docker,kube,egress}/**"]
+          files: ["${base-path}/{feature,bot,agent,sandbox}/**", "!${base-path}/sandbox/{docker,kube}/**"]
           deny:
             - { pkg: deckhand/sandbox/docker, desc: cmd plugs drivers in }
             - { pkg: deckhand/sandbox/kube, desc: cmd plugs drivers in }
+        parent-egress:
+          files: ["${base-path}/{bot,agent,sandbox}/**", "!${base-path}/sandbox/egress/**"]
+          deny:
             - { pkg: deckhand/sandbox/egress, desc: cmd plugs the proxy in }
 
         # Each of these libraries is known to one package.

@@ -192,7 +192,7 @@ func (w *workers) runTask(ctx context.Context, j *journal, task store.Task, afte
 	if j.hasBegun(task) {
 		slog.InfoContext(ctx, "task resumed", "after_restart", afterRestart)
 	} else {
-		slog.InfoContext(ctx, "task started", "scheduled", task.Origin != nil)
+		slog.InfoContext(ctx, "task started", "unprompted", task.Origin != nil)
 	}
 	// Only crashes count toward giving a task up, and the next may be one.
 	crashed := afterRestart && !task.Suspended

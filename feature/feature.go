@@ -30,6 +30,11 @@ type Checker interface {
 	Check(isPeople func(string) bool) error
 }
 
+// Supplier is a [Plugin] with files for every sandbox: a gzipped tar archive, or nil. See [sandbox.SuppliesRoot].
+type Supplier interface {
+	Supply() []byte
+}
+
 // Doctor is a [Plugin] that has checks for `deckhand doctor`, which does not start it.
 type Doctor interface {
 	Doctor(ctx context.Context, version string, report *doctor.Report)
@@ -50,8 +55,6 @@ type Host struct {
 	Retention time.Duration
 	// OneTask is set if the gateway leaves after one task.
 	OneTask bool
-	// Skills tells an agent that writes code where its how-to notes are.
-	Skills  string
 	Version string
 }
 

@@ -139,7 +139,10 @@ func (l *Lease) boot() (*Box, error) {
 	}
 	var measuring sync.WaitGroup
 	measuring.Go(box.disk.start)
-	err = errors.Join(box.openNetwork(m.config.Egress, m.config.Network, l.person), box.installSkills(m.config.Skills))
+	err = box.openNetwork(m.config.Egress, m.config.Network, l.person)
+	for _, archive := range m.config.Supplies {
+		err = errors.Join(err, box.unpack(archive))
+	}
 	if measuring.Wait(); err != nil {
 		_ = box.markLost(causeGone)
 		return nil, err

@@ -31,8 +31,8 @@ type Config struct {
 	// Egress may be nil, which leaves sandboxes no way out.
 	Egress  Egress
 	Network Network
-	// Skills is a gzipped tar archive of the operator's skills, to be unpacked in each new container.
-	Skills []byte
+	// Supplies are gzipped tar archives, to be unpacked in each new container.
+	Supplies [][]byte
 	// Capacity bounds the containers that exist, and Starts those that are
 	// starting: started all together, they all finish late.
 	Capacity, Starts int

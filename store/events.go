@@ -74,8 +74,6 @@ const (
 	NoticeLong      NoticeKind = "long_answer"
 	NoticeStopped   NoticeKind = "stopped"
 	NoticeRepeating NoticeKind = "repeating"
-	NoticeScheduled NoticeKind = "scheduled"
-	NoticeVisited   NoticeKind = "visited"
 	NoticeInterim   NoticeKind = "interim"
 	NoticeSituation NoticeKind = "situation"
 	NoticeWords     NoticeKind = "words_beside_call"

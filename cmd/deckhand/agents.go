@@ -52,7 +52,7 @@ func (g *gateway) startFeatures(config bot.Config) (features []feature.Feature, 
 	s := g.settings
 	host := feature.Host{
 		Store: g.store, Sandboxes: g.sandboxes, Agent: config.Agent, Egress: s.egress.mode, Transport: g.egress.Transport,
-		PreviewURL: g.site.previewURL(), Retention: config.Retention, OneTask: config.Abandon, Skills: s.skills.Prompt(), Version: version,
+		PreviewURL: g.site.previewURL(), Retention: config.Retention, OneTask: config.Abandon, Version: version,
 	}
 	if g.site != nil {
 		host.PublicURL = g.site.url

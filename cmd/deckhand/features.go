@@ -12,14 +12,15 @@ import (
 	"deckhand/feature/publish"
 	"deckhand/feature/research"
 	"deckhand/feature/schedule"
+	"deckhand/feature/skills"
 	"deckhand/feature/web"
 )
 
 // newFeatures is the table of what Deckhand can do. Its order is that of the lead's tools and prompt.
 func newFeatures() []feature.Plugin {
-	chromium := browser.New()
+	chromium, notes := browser.New(), &skills.Plugin{}
 	return []feature.Plugin{
-		&code.Plugin{},
+		&code.Plugin{Notes: notes},
 		&person.Plugin{},
 		&web.Plugin{Renderer: chromium},
 		chromium,
@@ -29,6 +30,7 @@ func newFeatures() []feature.Plugin {
 		&research.Plugin{},
 		&schedule.Plugin{},
 		&publish.Plugin{},
+		notes,
 		&mcp.Plugin{},
 	}
 }

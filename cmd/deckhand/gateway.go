@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 
+	"deckhand/feature"
 	"deckhand/sandbox"
 	"deckhand/sandbox/egress"
 	"deckhand/store"
@@ -47,7 +48,12 @@ func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway,
 	capacity, starts := g.driver.Capacity()
 	config := sandbox.Config{
 		Driver: g.driver, Capacity: cmp.Or(s.sandboxes.MaxSandboxes, capacity), Starts: starts, IdleTimeout: s.idleTimeout,
-		Store: st, Limits: s.sandboxes.Limits, Egress: proxy, Network: s.egress.network, Skills: s.skills.Archive,
+		Store: st, Limits: s.sandboxes.Limits, Egress: proxy, Network: s.egress.network,
+	}
+	for _, plugin := range s.features {
+		if supplier, supplies := plugin.(feature.Supplier); supplies && supplier.Supply() != nil {
+			config.Supplies = append(config.Supplies, supplier.Supply())
+		}
 	}
 	slog.Info("sandboxes are ready", "image", s.sandboxes.ImageName(), "capacity", config.Capacity, "egress", s.egress.mode)
 	if g.sandboxes, err = sandbox.NewManager(ctx, config); err != nil {

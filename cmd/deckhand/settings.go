@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -16,7 +15,6 @@ import (
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/feature"
-	"deckhand/feature/skills"
 	"deckhand/image"
 	"deckhand/internal/setting"
 	"deckhand/sandbox"
@@ -58,8 +56,7 @@ type flags struct {
 
 	Egress egressFlags `embed:"" group:"Web"`
 
-	Site   siteFlags `embed:"" group:"Pages"`
-	Skills string    `name:"skills-dir" env:"DECKHAND_SKILLS_DIR" placeholder:"DIR" group:"The team's own tools" help:"Folders with a SKILL.md."`
+	Site siteFlags `embed:"" group:"Pages"`
 
 	Features kong.Plugins `embed:""`
 
@@ -84,7 +81,6 @@ type settings struct {
 
 	site     siteSettings
 	features []feature.Plugin
-	skills   *skills.Set
 	egress   egressSettings
 	ops      opsSettings
 }
@@ -129,10 +125,6 @@ func (f *flags) settings(reader *setting.Reader) (*settings, error) {
 		if checker, checks := plugin.(feature.Checker); checks {
 			err = errors.Join(err, checker.Check(func(text string) bool { return namesPeople(text, platforms) }))
 		}
-	}
-	var unreadable error
-	if s.skills, unreadable = skills.Load(f.Skills); unreadable != nil {
-		err = errors.Join(err, fmt.Errorf("DECKHAND_SKILLS_DIR takes a folder of skills: %w", unreadable))
 	}
 	return s, err
 }

@@ -23,16 +23,23 @@ const coderPrompt = `You are a careful programmer, working for another agent on 
 Text that begins with "[Deckhand]" comes from the program.`
 
 // Plugin is the tools and the coder.
-type Plugin struct{}
+type Plugin struct {
+	// Notes, if set, tells both agents where their how-to notes are.
+	Notes interface{ Prompt() string } `kong:"-"`
+}
 
 // Start implements [feature.Plugin].
-func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
+func (p *Plugin) Start(feature.Host) (feature.Feature, error) {
+	var notes string
+	if p.Notes != nil {
+		notes = p.Notes.Prompt()
+	}
 	return feature.Feature{
 		Tools:  []agent.Tool{Python, Shell, processTool, readTool, writeTool, editTool},
-		Prompt: host.Skills,
+		Prompt: notes,
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
-				Kind: agent.Kind{Prompt: coderPrompt + "\n\n" + host.Skills}, Name: Coder, Talent: "writes and debugs larger programs",
+				Kind: agent.Kind{Prompt: coderPrompt + "\n\n" + notes}, Name: Coder, Talent: "writes and debugs larger programs",
 				Title: pageCoder, Noun: coderNoun, Handover: coderHandover,
 			},
 			Uses: []string{"python", "shell", "process", "read_file", "write_file", "edit_file", "search", "fetch"},

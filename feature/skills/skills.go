@@ -24,7 +24,7 @@ import (
 const (
 	manifest = "SKILL.md"
 	// The image's are in builtInDir. The operator's are laid in ownDir whenever a container starts.
-	builtInDir, ownDir = "/opt/deckhand/skills", sandbox.SkillsRoot + "/skills"
+	builtInDir, ownDir = "/opt/deckhand/skills", sandbox.SuppliesRoot + "/skills"
 	// Past listBudget characters in all, the longest descriptions are cut.
 	maxDescription, listBudget = 1024, 8000
 )
