@@ -81,6 +81,9 @@ var findEngine = sync.OnceValues(func() (*engine, error) {
 
 func needEngine(tb testing.TB) *engine {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("this test needs containers")
+	}
 	e, err := findEngine()
 	if err != nil && os.Getenv("DECKHAND_TEST_ENGINE") == "required" {
 		tb.Fatal(err)

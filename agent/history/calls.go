@@ -101,6 +101,14 @@ func (c *Call) Status() store.Status {
 	}
 }
 
+// ShownStatus is Status for a view of the log, where a call that the latest event approves is not done, but about to run.
+func (c *Call) ShownStatus(log []store.Event) store.Status {
+	if outcome := c.Outcome(); outcome == &log[len(log)-1] && outcome.Message != nil && outcome.Message.Decision.Approves() {
+		return store.StatusRunning
+	}
+	return c.Status()
+}
+
 // Approval returns the call's request for leave, if it has made one, and the answer, if that has come.
 func (c *Call) Approval() (asked *store.Result, answer *store.Message) {
 	for _, update := range c.Updates {

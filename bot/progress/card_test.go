@@ -24,3 +24,17 @@ func TestALongTasksCardStaysWithinItsLimits(t *testing.T) {
 		t.Errorf("got %+v", card)
 	}
 }
+
+func TestAnApprovedCallIsNotTickedBeforeItHasRun(t *testing.T) {
+	log := []store.Event{
+		{Reply: &store.Reply{Calls: []store.Call{{ID: "a", Name: "pay"}}}},
+		{Result: &store.Result{CallID: "a", Status: store.StatusPending, Question: &store.Question{Approval: &store.Approval{}}}},
+		{Message: &store.Message{Answers: "a", Decision: store.Yes}},
+		{Result: &store.Result{CallID: "a", Status: store.StatusOK}},
+	}
+	for n, want := range []chat.StepState{chat.StepRunning, chat.StepRunning, chat.StepRunning, chat.StepDone} {
+		if got := stepsOf(new(agent.Agent).Views(), log[:n+1], nil, "")[0].State; got != want {
+			t.Errorf("after %d events: got %s, want %s", n+1, got, want)
+		}
+	}
+}

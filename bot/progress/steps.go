@@ -21,23 +21,24 @@ func stepsOf(views *agent.Views, events []store.Event, delegates map[string][]st
 	type line struct {
 		*history.Call
 		form say.Phrase
+		log  []store.Event
 		// ended is set for a delegate that has, which may have been stopped while it waited for the person.
 		ended bool
 	}
 	var lines []line
 	for _, call := range history.ToolCalls(events) {
-		lines = append(lines, line{call, say.Verbatim, false})
+		lines = append(lines, line{call, say.Verbatim, events, false})
 	}
 	for _, name := range slices.Sorted(maps.Keys(delegates)) {
 		if log := delegates[name]; len(events) > 0 && !log[0].At.Before(events[0].At) {
 			for _, call := range history.ToolCalls(log) {
-				lines = append(lines, line{call, say.StepDelegated, log[len(log)-1].End != nil})
+				lines = append(lines, line{call, say.StepDelegated, log, log[len(log)-1].End != nil})
 			}
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.Made.At.Compare(b.Made.At) })
 	for i, line := range lines {
-		step := chat.Step{Number: i + 1, State: stepStates[line.Status()]}
+		step := chat.Step{Number: i + 1, State: stepStates[line.ShownStatus(line.log)]}
 		if step.State == "" || step.State == chat.StepRunning && line.ended {
 			step.State = chat.StepFailed
 		}
