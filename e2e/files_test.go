@@ -85,7 +85,7 @@ func TestEachFileArrivesOnce(t *testing.T) {
 }
 
 func TestUploadsOverwriteNothing(t *testing.T) {
-	onPlatforms(t, plays{
+	onOnePlatform(t, plays{
 		"first":  {shell("echo mine > notes.txt"), says("got it")},
 		"second": {says("and that")},
 		"list":   {shell("echo $(cat a.csv a-2.csv notes.txt notes.txt.~1~ '📈 b c.csv')"), reports},

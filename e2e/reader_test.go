@@ -48,17 +48,17 @@ func TestPython(t *testing.T) {
 var loadingLine = regexp.MustCompile(`Load it with: (.*)`)
 
 func TestAnUploadIsProfiledBeforeTheFirstStep(t *testing.T) {
-	everywhere(t, plays{"total?": {func(request standin.Request) standin.Reply {
+	onOnePlatform(t, plays{"total?": {func(request standin.Request) standin.Reply {
 		line := loadingLine.FindStringSubmatch(request.LastUserText())
 		if line == nil {
 			return standin.Say("No loading line in: " + request.LastUserText())
 		}
 		return standin.Call("python", args{"code": line[1] + "\nprint('sum', df.Betrag.sum())"})
-	}, reports}}, func(t *testing.T, i *install, enter func() place) {
-		p := enter()
+	}, reports}}, func(t *testing.T, s *server) {
+		p := s.start().dm("ada")
 		p.send("total?", germanCSV)
 		p.see("sum 1300.0")
-		wantIn(t, i.model.Requests()[0].LastUserText(),
+		wantIn(t, s.model.Requests()[0].LastUserText(),
 			"4 rows", "'Datum' (date)", "'PLZ' (text)", "'Betrag' (number, €, 1 missing)", "München", "01067", "Note: ", "total")
 	})
 }
@@ -82,7 +82,7 @@ func TestProfilesAreBoundedAndCannotSpeakForTheProgram(t *testing.T) {
 }
 
 func TestAFileWithNoWordsAsksForADescription(t *testing.T) {
-	onPlatforms(t, nil, func(t *testing.T, s *server) {
+	onOnePlatform(t, nil, func(t *testing.T, s *server) {
 		ada := s.start().dm("ada")
 		ada.send("", sampleCSV())
 		ada.see("No script for")
@@ -165,7 +165,7 @@ save_excel(pd.DataFrame({'n': range(3000)}), 'a.xlsx'); open('gbk.txt', 'w', enc
 
 func TestAVeryLongAnswerComesAsASummaryAndAFile(t *testing.T) {
 	long := says(strings.Repeat("A paragraph of findings.\n\n", 600) + "The very end.")
-	onPlatforms(t, plays{
+	onOnePlatform(t, plays{
 		"report":   {long, says("In short, all is well.")},
 		"stubborn": {says("Opening words.\n\n" + strings.Repeat("More. ", 3000)), reply(standin.HTTPError(400, "no", "no"))},
 	}, func(t *testing.T, s *server) {

@@ -19,6 +19,12 @@ import (
 
 var hello = plays{"hi": {says("Hello")}}
 
+// onOnePlatform is for a test of which no adapter could change the outcome.
+func onOnePlatform(t *testing.T, p plays, test func(*testing.T, *server)) {
+	t.Parallel()
+	test(t, newServer(t, standin.NewTelegram(t), p))
+}
+
 func TestAOneWordAnswerIsOnePostWithNoCard(t *testing.T) {
 	onPlatforms(t, hello, func(t *testing.T, s *server) {
 		ada := s.start().dm("ada")
@@ -220,12 +226,9 @@ func TestSlackMentionIsOneTaskAndItsThreadNeedsNoMore(t *testing.T) {
 }
 
 func TestTwoMessagesAtOnceMakeOneContainer(t *testing.T) {
-	onPlatforms(t, plays{"one": {shell("echo $((1+1))"), reports}, "two": {shell("echo $((2+2))"), reports}}, func(t *testing.T, s *server) {
+	onOnePlatform(t, plays{"one": {shell("echo $((1+1))"), reports}, "two": {shell("echo $((2+2))"), reports}}, func(t *testing.T, s *server) {
 		first := s.start().dm("ada")
-		second := &thread{s, first.user, s.chat.DM(first.user)}
-		if telegram, ok := s.chat.(*standin.Telegram); ok {
-			second.Thread = telegram.Topic(first.Thread)
-		}
+		second := &thread{s, first.user, s.chat.(*standin.Telegram).Topic(first.Thread)}
 		first.send("one")
 		second.send("two")
 		first.see("Result: 2")

@@ -115,6 +115,7 @@ func TestSearchTellsItsFailuresApart(t *testing.T) {
 		"keyless cap":    {standin.NewTavily, standin.Found{Spent: true}, "TAVILY_API_KEY=", spent + ": Tavily has no quota left (the daily cap", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			engine := c.start(t, func(standin.Query) standin.Found { return c.found })
 			i := searchesFor(t, args{"query": "one"}, args{"query": "two"})
 			if i.set(engine.Env()...); c.setting != "" {
