@@ -146,9 +146,9 @@ linters:
           deny:
             - { pkg: k8s.io/client-go/kubernetes, desc: it links every API group and slows each start }
         library-bbolt:
-          files: [$all, "!${base-path}/{store,e2e}/**"]
+          files: [$all, "!${base-path}/{store,migrate,e2e}/**"]
           deny:
-            - { pkg: go.etcd.io/bbolt, desc: only store knows bbolt }
+            - { pkg: go.etcd.io/bbolt, desc: only store and its migration know bbolt }
         library-mcp:
           files: [$all, "!${base-path}/{feature/mcp,e2e}/**"]
           deny:

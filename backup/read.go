@@ -23,20 +23,22 @@ var errForeign = errors.New("it is not a Deckhand backup")
 type reader struct {
 	unzipped io.Reader
 	tar      *tar.Reader
+	// isPart says which paths a store's files may have.
+	isPart func(string) bool
 	// name is the current entry's, and empty after the last or after err.
 	name string
 	err  error
 }
 
 // newReader starts at the manifest.
-func newReader(file io.ReaderAt) (*reader, error) {
+func newReader(file io.ReaderAt, isPart func(string) bool) (*reader, error) {
 	unzipped, err := gzip.NewReader(bufio.NewReaderSize(io.NewSectionReader(file, 0, math.MaxInt64), 256<<10))
 	if errors.Is(err, gzip.ErrHeader) || errors.Is(err, io.EOF) {
 		return nil, errForeign
 	} else if err != nil {
 		return nil, damaged(err)
 	}
-	r := &reader{unzipped: unzipped, tar: tar.NewReader(unzipped)}
+	r := &reader{unzipped: unzipped, tar: tar.NewReader(unzipped), isPart: isPart}
 	if r.next(); r.name != manifestName {
 		return nil, errForeign
 	}
@@ -59,7 +61,7 @@ func (r *reader) next() {
 // part returns the path within a store of the current entry, if it is one of a store's files.
 func (r *reader) part() (string, bool) {
 	name, found := strings.CutPrefix(r.name, storePrefix)
-	return name, found && store.IsPart(name)
+	return name, found && r.isPart(name)
 }
 
 // key returns that of the workspace of which the current entry is a piece, or nothing.
@@ -102,8 +104,8 @@ func damaged(err error) error {
 }
 
 // verify reads an archive to its end, and returns its contents if this program can restore all of it.
-func verify(ctx context.Context, file io.ReaderAt) (contents Contents, err error) {
-	r, err := newReader(file)
+func verify(ctx context.Context, file io.ReaderAt, isPart func(string) bool) (contents Contents, err error) {
+	r, err := newReader(file, isPart)
 	if err != nil {
 		return contents, err
 	}

@@ -16,6 +16,14 @@ import (
 // Connect gives a store its sandboxes, until disconnect is called.
 type Connect func(*store.Store) (sandboxes *sandbox.Manager, disconnect func(), err error)
 
+// Migration is what a restore needs for an archive whose store has an older format.
+type Migration struct {
+	// IsPart is [store.IsPart] for any format.
+	IsPart func(name string) bool
+	// Upgrade brings the store in a folder to today's format.
+	Upgrade func(dir string) error
+}
+
 // Restored is what a restore brought back. Its workspaces' problems include those of unpacking them.
 type Restored struct {
 	Contents
@@ -27,7 +35,7 @@ type Restored struct {
 
 // Restore makes a new installation in an empty data folder. It gets an id of its own,
 // so that the original's workspaces are safe from it if they are on the same engine.
-func Restore(ctx context.Context, path, dataDir string, connect Connect) (restored Restored, err error) {
+func Restore(ctx context.Context, path, dataDir string, migration Migration, connect Connect) (restored Restored, err error) {
 	if err := checkEmpty(dataDir); err != nil {
 		return restored, err
 	}
@@ -39,7 +47,7 @@ func Restore(ctx context.Context, path, dataDir string, connect Connect) (restor
 		return restored, err
 	}
 	defer func() { _ = file.Close() }()
-	if restored.Contents, err = verify(ctx, file); err != nil {
+	if restored.Contents, err = verify(ctx, file, migration.IsPart); err != nil {
 		return restored, fmt.Errorf("cannot restore %s: %w", path, err)
 	}
 
@@ -49,18 +57,21 @@ func Restore(ctx context.Context, path, dataDir string, connect Connect) (restor
 	}
 	defer stage.close()
 	restored.NewInstall = stage.Install
-	if err := restored.unpack(ctx, file, stage, connect); err != nil {
+	if err := restored.unpack(ctx, file, stage, migration, connect); err != nil {
 		return restored, fmt.Errorf("nothing is restored, and the command can be run again: %w", err)
 	}
 	return restored, stage.commit()
 }
 
-func (restored *Restored) unpack(ctx context.Context, file io.ReaderAt, stage *stage, connect Connect) error {
-	r, err := newReader(file)
+func (restored *Restored) unpack(ctx context.Context, file io.ReaderAt, stage *stage, migration Migration, connect Connect) error {
+	r, err := newReader(file, migration.IsPart)
 	if err != nil {
 		return err
 	}
 	if err := r.unpackStore(ctx, stage.storeDir()); err != nil {
+		return err
+	}
+	if err := migration.Upgrade(stage.storeDir()); err != nil {
 		return err
 	}
 	st, err := store.OpenCopy(stage.storeDir(), stage.Install)

@@ -85,7 +85,7 @@ func TestAStoreThatDoesNotOpenLeavesTheDataFolderEmpty(t *testing.T) {
 func TestAnArchiveThatIsCutAnywhereIsRefused(t *testing.T) {
 	whole := pack(sound)
 	for length := range len(whole) + 1 {
-		if _, err := verify(t.Context(), bytes.NewReader(whole[:length])); (err == nil) != (length == len(whole)) {
+		if _, err := verify(t.Context(), bytes.NewReader(whole[:length]), store.IsPart); (err == nil) != (length == len(whole)) {
 			t.Errorf("%d of %d bytes: %v", length, len(whole), err)
 		}
 	}
@@ -117,7 +117,7 @@ func restoreFrom(t *testing.T, dir string, archive []byte) error {
 	if err := os.WriteFile(path, archive, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, err := Restore(t.Context(), path, filepath.Join(dir, "data"), func(*store.Store) (*sandbox.Manager, func(), error) {
+	_, err := Restore(t.Context(), path, filepath.Join(dir, "data"), Migration{store.IsPart, func(string) error { return nil }}, func(*store.Store) (*sandbox.Manager, func(), error) {
 		return nil, nil, errors.New("it got as far as the engine")
 	})
 	return err

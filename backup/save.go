@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"deckhand/store"
 )
 
 // Save keeps the archive that write makes, for its owner alone. It gets its name only once
@@ -30,7 +32,7 @@ func Save(ctx context.Context, path string, write func(io.Writer) error) (Conten
 	if err := partial.Sync(); err != nil {
 		return Contents{}, err
 	}
-	contents, err := verify(ctx, partial)
+	contents, err := verify(ctx, partial, store.IsPart)
 	if err != nil {
 		return Contents{}, fmt.Errorf("the archive did not read back: %w", err)
 	}

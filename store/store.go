@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// Format is the newest format of store that this program reads. It rises with any change that an older program would misread.
+	// Format is that of the stores which this package reads and writes. It rises with any change that an older program would misread.
 	Format = 2
 	// Database is the name of a store's bbolt file.
 	Database = "deckhand.db"
@@ -48,6 +48,9 @@ var (
 
 // ErrBusy means that another process has the store open.
 var ErrBusy = errors.New("is in use by another Deckhand process")
+
+// ErrOldFormat means that the store is as an older Deckhand left it. Package migrate opens such a store.
+var ErrOldFormat = errors.New("it has yet to be upgraded")
 
 // Store is safe for concurrent use.
 type Store struct {
@@ -90,9 +93,12 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 	}
 	if stored := meta.Get(formatKey); stored != nil {
 		s.install = string(meta.Get(installKey))
-		if version, err := strconv.Atoi(string(stored)); err != nil || version > Format {
+		switch version, err := strconv.Atoi(string(stored)); {
+		case err != nil || version > Format:
 			return fmt.Errorf("a newer Deckhand wrote it (format %s; this one reads up to %d), so upgrade this one",
 				stored, Format)
+		case version < Format:
+			return fmt.Errorf("%w from format %d to %d", ErrOldFormat, version, Format)
 		}
 	}
 	for _, name := range [][]byte{

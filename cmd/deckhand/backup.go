@@ -12,6 +12,7 @@ import (
 
 	"deckhand/backup"
 	"deckhand/feature/schedule"
+	"deckhand/migrate"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -39,7 +40,7 @@ func writeBackup(ctx context.Context, s *settings, to io.Writer) error {
 	if _, err := os.Stat(filepath.Join(s.dataDir, store.Database)); err != nil { // opening would make an empty one
 		return fmt.Errorf("there is no store to back up; check DECKHAND_DATA_DIR: %w", err)
 	}
-	st, err := store.Open(s.dataDir)
+	st, err := migrate.Open(s.dataDir)
 	if errors.Is(err, store.ErrBusy) {
 		return backup.Fetch(ctx, s.dataDir, to)
 	} else if err != nil {
@@ -89,7 +90,7 @@ type restoreCommand struct {
 
 func (c *restoreCommand) Run(ctx context.Context, s *settings) error {
 	logProblemsTo(os.Stderr)
-	r, err := backup.Restore(ctx, c.File, s.dataDir, func(st *store.Store) (*sandbox.Manager, func(), error) {
+	r, err := backup.Restore(ctx, c.File, s.dataDir, backup.Migration{IsPart: migrate.IsPart, Upgrade: migrate.Upgrade}, func(st *store.Store) (*sandbox.Manager, func(), error) {
 		g, err := openSandboxes(ctx, s, st)
 		if err != nil {
 			return nil, nil, err

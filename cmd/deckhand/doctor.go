@@ -13,6 +13,7 @@ import (
 
 	"deckhand/feature"
 	"deckhand/internal/doctor"
+	"deckhand/migrate"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -53,7 +54,7 @@ func checkAdmins(s *settings) (string, error) {
 	for _, admin := range s.access.Admins {
 		admins = append(admins, string(admin))
 	}
-	st, err := store.Open(s.dataDir)
+	st, err := migrate.Open(s.dataDir)
 	if err != nil { // which the check of the data has explained
 		return strings.Join(append(admins, "the `users` command lists any made in a chat"), "; "), nil
 	}
@@ -71,7 +72,7 @@ func checkAdmins(s *settings) (string, error) {
 }
 
 func checkData(s *settings) (string, error) {
-	st, err := store.Open(s.dataDir)
+	st, err := migrate.Open(s.dataDir)
 	if errors.Is(err, store.ErrBusy) {
 		return s.dataDir + ", in use by a running gateway", nil
 	}

@@ -14,6 +14,7 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/intake"
 	"deckhand/internal/logs"
+	"deckhand/migrate"
 	"deckhand/store"
 )
 
@@ -52,7 +53,7 @@ func serve(ctx context.Context, s *settings) error {
 	if len(adapters) == 0 {
 		return fmt.Errorf("no platform has a token: set %s; `deckhand chat` needs none", tokenNames(" and ", ", or "))
 	}
-	st, err := store.Open(s.dataDir)
+	st, err := migrate.Open(s.dataDir)
 	if errors.Is(err, store.ErrBusy) {
 		return fmt.Errorf("%w; stop that one, or give this one another DECKHAND_DATA_DIR", err)
 	} else if err != nil {

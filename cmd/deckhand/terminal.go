@@ -15,6 +15,7 @@ import (
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/terminal"
+	"deckhand/migrate"
 	"deckhand/store"
 )
 
@@ -49,7 +50,7 @@ func (f *terminalFlags) prepare() error {
 // openStore opens the store that one command keeps for this user. bbolt admits
 // one process, so it is apart from serve's.
 func (f *terminalFlags) openStore(s *settings, command string) (*store.Store, error) {
-	return store.Open(filepath.Join(s.dataDir, command, f.User))
+	return migrate.Open(filepath.Join(s.dataDir, command, f.User))
 }
 
 func (f *terminalFlags) botConfig(s *settings, platform chat.Platform) bot.Config {
