@@ -154,30 +154,6 @@ func TestCommands(t *testing.T) {
 	})
 }
 
-func TestLinkedFilesAreAttachedAndMissingOnesReported(t *testing.T) {
-	everywhere(t, plays{
-		"link": {
-			shell("echo a,b > table.csv; pwd"),
-			func(r standin.Request) standin.Reply {
-				return standin.Say("Here is [the table](sandbox:" + r.LastToolText() + "/table.csv).")
-			},
-		},
-		"lie": {says("First, see [it](ghost.png)."), says("Truly, see [it](ghost.png).")},
-	}, func(t *testing.T, i *install, enter func() place) {
-		p := enter()
-		p.send("link")
-		if got := string(p.file("table.csv")); got != "a,b\n" {
-			t.Errorf("the file holds %q", got)
-		}
-		wantIn(t, p.shown(), "Here is the table.")
-
-		p.send("lie")
-		p.see("no such file was made: ghost.png")
-		wantIn(t, i.model.Requests()[3].LastUserText(), "ghost.png", "do not exist")
-		wantNotIn(t, p.shown(), "First, see", "sandbox:")
-	})
-}
-
 func TestACrashNeverRunsACallTwice(t *testing.T) {
 	everywhere(t, plays{"go": {shell("echo ran >> marks; sleep 999"), shell("echo $(wc -l < marks) run"), reports}},
 		func(t *testing.T, i *install, enter func() place) {

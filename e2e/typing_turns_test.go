@@ -76,25 +76,6 @@ func TestWhatComesInPiecesMakesOneTurnAndPlainTextDoesNotWait(t *testing.T) {
 	})
 }
 
-func TestAMessageMidTaskIsAcknowledgedAndSteers(t *testing.T) {
-	everywhere(t, plays{"draw": {shell("until test -e /tmp/go; do sleep 0.05; done"), says("drawn in red")}, "in blue": {says("drawn in blue")}},
-		func(t *testing.T, i *install, enter func() place) {
-			p := enter()
-			p.send("draw")
-			i.waitForProcess("sleep 0.05")
-			if ada, ok := p.(*thread); !ok {
-				sendAndSee(p, "in blue", "Noted")
-			} else if id := ada.Send("in blue"); ada.chat.Name() == "slack" {
-				ada.chat.(*standin.Slack).WaitReaction(id)
-			} else {
-				eventually(t, "a reaction", func() bool { return ada.chat.(*standin.Telegram).Reaction(ada.Thread, id) != "" })
-			}
-			i.engine.exec(i.containers()[0].ID, "touch", "/tmp/go")
-			p.see("drawn in blue")
-			wantNotIn(t, p.shown(), "in red")
-		})
-}
-
 // stopScene is a task that never ends. Its begin returns once that is under way, with a check that the work has ceased.
 type stopScene struct {
 	name  string

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -15,75 +14,14 @@ import (
 
 func remembers(fact string) move { return calls("remember", args{"fact": fact}) }
 
+func schedules(task, when string) move { return calls("schedule", args{"task": task, "when": when}) }
+
 // inPublic is a shared chat in which the thread's user writes.
 func (t *thread) inPublic() *thread {
 	if slack, ok := t.chat.(*standin.Slack); ok {
 		return &thread{t.server, t.user, slack.Channel("crew", t.user)}
 	}
 	return &thread{t.server, t.user, t.chat.(*standin.Telegram).Group(t.user)}
-}
-
-func TestMemoryIsBoundedAndPrivate(t *testing.T) {
-	const fact = "Reports in *guilders*"
-	var many standin.Reply
-	for n := range 30 {
-		many.Calls = append(many.Calls, standin.Call("remember", args{"fact": strings.Repeat("x", n+1)}).Calls...)
-	}
-	knows := func(request standin.Request) standin.Reply {
-		if strings.Contains(allText(request), "guilders") {
-			return standin.Say("I know it.")
-		}
-		return standin.Say("No idea.")
-	}
-	onPlatforms(t, plays{
-		"note this": {remembers(fact), remembers(strings.Repeat("long ", 61)), reports},
-		"currency?": {knows}, "note here": {remembers("Likes tea"), reports}, "fill up": {reply(many), reports},
-	}, func(t *testing.T, s *server) {
-		ada, bob := s.start().dm("ada"), s.dm("bob")
-		sendAndSee(ada, "note this", "at most 300 characters")
-		ada.see("I'll remember: " + fact)
-		sendAndSee(ada, "memory", "What I remember")
-		ada.send("new")
-		sendAndSee(ada, "currency?", "I know it.")
-		sendAndSee(bob, "currency?", "No idea.")
-		public := ada.inPublic()
-		for _, exchange := range [][2]string{{"currency?", "No idea."}, {"note here", "private chats only"}, {"memory", "your eyes only"}} {
-			public.Mention(exchange[0])
-			public.see(exchange[1])
-		}
-		sendAndSee(ada, "memory delete 1", "no longer remember")
-		ada.send("new")
-		sendAndSee(ada, "currency?", "No idea.")
-
-		bob.send("fill up")
-		eventually(t, "the memory to fill", func() bool { return len(asked(s.model, "fill up")) > 1 })
-		bob.send("note here")
-		eventually(t, "a refusal", func() bool { return strings.Contains(strings.Join(s.results(), "\n"), "full at 30") })
-	})
-}
-
-func TestEarlierConversationsAndInstructionsReachTheAgent(t *testing.T) {
-	const rule = "Our financial year starts in April."
-	onPlatforms(t, plays{
-		"plan the picnic":           {says("Bring plums.")},
-		"total the invoices":        {calls("delegate", toCoder("add them")), says("It is 42.")},
-		"add them":                  {python("invoices = 40 + 2"), says("Added.")},
-		"do the same as last month": {shell("grep -r . /workspace/*/.history"), says("Found them.")},
-	}, func(t *testing.T, s *server) {
-		s.set("DECKHAND_INSTRUCTIONS=" + s.write(standin.File{Name: "rules.md", Data: []byte(rule)}))
-		ada := s.start().dm("ada")
-		sendAndSee(ada, "plan the picnic", "Bring plums.")
-		ada.send("new")
-		sendAndSee(ada, "total the invoices", "It is 42.")
-		ada.send("new")
-		sendAndSee(ada, "do the same as last month", "Found them.")
-		wantIn(t, regexp.MustCompile(`-\w{5}/`).ReplaceAllString(s.results()[0], "/"), "picnic/.history/transcript.md:Bring plums.",
-			"invoices/.history/transcript.md:It is 42.", "invoices/.history/code.py:invoices = 40 + 2")
-		wantIn(t, s.model.Requests()[0].Messages[0].Text, ".history")
-		for _, request := range s.model.Requests() {
-			wantIn(t, request.Messages[0].Text, rule)
-		}
-	})
 }
 
 // filesHolding names the files of the gateway, other than its database, that contain the text.

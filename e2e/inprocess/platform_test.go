@@ -1,0 +1,191 @@
+package inprocess
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"deckhand/bot/chat"
+	"deckhand/bot/markup"
+	"deckhand/store"
+)
+
+// platform is a chat app in memory, which shows Markdown as plain text.
+type platform struct {
+	mu    sync.Mutex
+	posts []*post
+	sent  int
+	// reactions holds the ids of the messages that the bot has marked as seen.
+	reactions []string
+	// refusal, if set, answers every post.
+	refusal error
+}
+
+// post is a message, a card or a file of the bot's.
+type post struct {
+	in      store.Thread
+	text    string
+	buttons []store.Button
+	file    []byte
+}
+
+func (*platform) Traits() chat.Traits { return chat.Traits{Name: "wire", MaxUpload: 1 << 20} }
+
+func (*platform) Render(markdown string) []markup.Part { return markup.Telegram(markdown) }
+
+func (*platform) Direct(to store.Person) store.Thread {
+	return store.Thread{Platform: "wire", Chat: string(to), Private: true}
+}
+
+// put replaces the post with an id, or adds one if that is empty.
+func (p *platform) put(id string, content post) (string, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.refusal != nil {
+		return "", p.refusal
+	}
+	if id == "" {
+		id, p.posts = strconv.Itoa(len(p.posts)), append(p.posts, nil)
+	}
+	p.posts[must(strconv.Atoi(id))] = &content
+	return id, nil
+}
+
+func (p *platform) refuse(refusal error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.refusal = refusal
+}
+
+func (p *platform) Post(_ context.Context, to store.Thread, message chat.Message) error {
+	_, err := p.put("", post{in: to, text: message.Plain + "\n" + message.Footer, buttons: message.Buttons})
+	return err
+}
+
+func (p *platform) Show(_ context.Context, to store.Thread, id string, card chat.Card) (string, error) {
+	lines := append([]string{card.Title + " · " + card.Summary}, card.Notes...)
+	for _, step := range card.Steps {
+		lines = append(lines, fmt.Sprint(step.State, " ", step.Text))
+	}
+	content := post{in: to, text: strings.Join(lines, "\n")}
+	if card.Stop != nil {
+		content.buttons = []store.Button{*card.Stop}
+	}
+	return p.put(id, content)
+}
+
+func (p *platform) Upload(_ context.Context, to store.Thread, name, path string) error {
+	_, err := p.put("", post{in: to, text: "Saved " + name, file: must(os.ReadFile(path))})
+	return err
+}
+
+// Download takes an attachment's reference for its content.
+func (*platform) Download(_ context.Context, file store.Attachment) (io.ReadCloser, error) {
+	return io.NopCloser(strings.NewReader(file.Ref)), nil
+}
+
+func (p *platform) React(_ context.Context, _ store.Thread, messageID string) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reactions = append(p.reactions, messageID)
+	return nil
+}
+
+func (p *platform) hasReactedTo(messageID string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Contains(p.reactions, messageID)
+}
+
+// thread is one person's place in a chat. Each thing that they do returns once the bot has settled.
+type thread struct {
+	rig    *rig
+	seat   store.Seat
+	sender chat.Sender
+}
+
+func (t *thread) id() string { return string(t.seat.Person) }
+
+// inPublic is a shared chat, in which the same person addresses the bot.
+func (t *thread) inPublic() *thread {
+	public := *t
+	public.seat.Thread = store.Thread{Platform: "wire", Chat: "crew"}
+	return &public
+}
+
+// send returns the message's id.
+func (t *thread) send(text string, files ...store.Attachment) string {
+	t.rig.platform.sent++
+	message := chat.Incoming{Seat: t.seat, ID: strconv.Itoa(t.rig.platform.sent), Text: text, Files: files, Sender: t.sender}
+	must(0, t.rig.bot.Inbox().Receive(context.Background(), message))
+	settle()
+	return message.ID
+}
+
+// exchange wants the answer among what is posted after the text.
+func (t *thread) exchange(text string, answer ...string) {
+	t.rig.t.Helper()
+	before := len(t.posts())
+	t.send(text)
+	wantIn(t.rig.t, textOf(t.posts()[before:]), answer...)
+}
+
+func (t *thread) posts() []*post {
+	t.rig.platform.mu.Lock()
+	defer t.rig.platform.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(t.rig.platform.posts), func(p *post) bool { return p.in != t.seat.Thread })
+}
+
+func textOf(posts []*post) string {
+	var text strings.Builder
+	for _, p := range posts {
+		text.WriteString(p.text + "\n")
+	}
+	return text.String()
+}
+
+// shown is all that the person can read now.
+func (t *thread) shown() string { return textOf(t.posts()) }
+
+func (t *thread) see(parts ...string) {
+	t.rig.t.Helper()
+	wantIn(t.rig.t, t.shown(), parts...)
+}
+
+// files returns the contents of those that the bot has sent, by name.
+func (t *thread) files() map[string]string {
+	files := map[string]string{}
+	for _, p := range t.posts() {
+		if p.file != nil {
+			files[strings.TrimPrefix(p.text, "Saved ")] = string(p.file)
+		}
+	}
+	return files
+}
+
+// button returns the latest with a label.
+func (t *thread) button(label string) store.Button {
+	t.rig.t.Helper()
+	for _, p := range slices.Backward(t.posts()) {
+		if i := slices.IndexFunc(p.buttons, func(b store.Button) bool { return b.Label == label }); i >= 0 {
+			return p.buttons[i]
+		}
+	}
+	t.rig.t.Fatalf("there is no button %q under:\n%s", label, ending(t.shown()))
+	return store.Button{}
+}
+
+func (t *thread) press(button store.Button) chat.Pressed {
+	defer settle()
+	return must(t.rig.bot.Inbox().Press(context.Background(), t.seat.Person, button.Value))
+}
+
+func (t *thread) choose(label string) {
+	t.rig.t.Helper()
+	t.press(t.button(label))
+}

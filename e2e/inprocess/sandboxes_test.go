@@ -1,0 +1,112 @@
+package inprocess
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"deckhand/agent/workspace"
+	"deckhand/sandbox"
+	"deckhand/store"
+)
+
+// sandboxes lends boxes that hold files in memory, and run nothing.
+type sandboxes struct{ boxes sync.Map }
+
+func (s *sandboxes) of(owner sandbox.Owner) *box {
+	kept, _ := s.boxes.LoadOrStore(owner, newBox())
+	return kept.(*box)
+}
+
+func (s *sandboxes) Acquire(_ context.Context, owner sandbox.Owner, _ func()) (workspace.Lease, error) {
+	return s.of(owner), nil
+}
+
+func (*sandboxes) Throwaway(store.Person) (workspace.Lease, error) { return newBox(), nil }
+func (*sandboxes) Warm(sandbox.Owner, string)                      {}
+func (*sandboxes) State(sandbox.Owner, string) sandbox.State       { return sandbox.State{Box: boxID} }
+
+const boxID = "in memory"
+
+// box is its own lease.
+type box struct {
+	mu    sync.Mutex
+	files map[string]file
+}
+
+type file struct {
+	content  string
+	modified time.Time
+}
+
+func newBox() *box { return &box{files: map[string]file{}} }
+
+func (b *box) Container(context.Context) (workspace.Container, error) { return b, nil }
+func (*box) Release()                                                 {}
+func (*box) Err() error                                               { return nil }
+func (*box) SetZone(*time.Location)                                   {}
+func (*box) IDs(_, _ string) (box, kernel string)                     { return boxID, "" }
+func (*box) CloseSession(_, _ string)                                 {}
+func (*box) CheckWhole(context.Context, string) error                 { return nil }
+
+func (*box) Shell(context.Context, string, string, time.Duration) (sandbox.Outcome, error) {
+	return sandbox.Outcome{}, errors.ErrUnsupported
+}
+
+func (*box) Profile(context.Context, string, int) (sandbox.FileProfile, error) {
+	return sandbox.FileProfile{}, errors.ErrUnsupported
+}
+
+func (b *box) snapshot() map[string]file {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return maps.Clone(b.files)
+}
+
+func (b *box) Open(_ context.Context, name string) (io.ReadCloser, int64, error) {
+	f, exists := b.snapshot()[name]
+	if !exists {
+		return nil, 0, fs.ErrNotExist
+	}
+	return io.NopCloser(strings.NewReader(f.content)), int64(len(f.content)), nil
+}
+
+func (b *box) Write(_ context.Context, name string, content io.Reader) error {
+	data, err := io.ReadAll(content)
+	time.Sleep(time.Microsecond) // or else each version of a file would have the same time
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.files[name] = file{string(data), time.Now()}
+	return err
+}
+
+func (b *box) Add(ctx context.Context, name string, content io.Reader, _ int64) error {
+	return b.Write(ctx, name, content)
+}
+
+func (b *box) Find(_ context.Context, _ int, roots ...string) (entries []sandbox.Entry, _ error) {
+	files := b.snapshot()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if slices.ContainsFunc(roots, func(root string) bool {
+			return name == root || strings.HasPrefix(name, root+"/") && !strings.Contains(name[len(root):], "/.")
+		}) {
+			entries = append(entries, sandbox.Entry{Path: name, Size: int64(len(files[name].content)), Modified: files[name].modified})
+		}
+	}
+	return entries, nil
+}
+
+// noContainers is the driver behind the bot's own commands, such as status and forget. It has nothing, and starts nothing.
+type noContainers struct{ sandbox.Driver }
+
+func (noContainers) Ensure(context.Context, string, store.Person) error {
+	return errors.ErrUnsupported
+}
+func (noContainers) List(context.Context) ([]string, error)                     { return nil, nil }
+func (noContainers) Workspaces(context.Context, store.Person) ([]string, error) { return nil, nil }
