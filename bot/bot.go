@@ -2,7 +2,7 @@
 // It knows no platform, which implements package chat, and no feature, which gives it an [Extension]. To follow a message, read:
 //
 //   - package intake, which commits it to the inbox of its seat: a person in a thread. Package access says who may write.
-//   - worker.go, whose goroutine for that seat opens a task and runs the agent. Package command answers commands instead.
+//   - seat.go, whose goroutine for that seat opens a task and runs the agent. Package command answers commands instead.
 //   - journal.go, which has package contents fetch its files, and commits each event with what is to be posted about it.
 //   - package outbox, which delivers those posts. Package progress shows the work meanwhile, as best it can.
 package bot
@@ -65,7 +65,7 @@ type Bot struct {
 	parts
 	end        context.CancelFunc
 	intake     *intake.Intake
-	workers    *workers
+	loops      *seatLoops
 	background sync.WaitGroup
 }
 
@@ -104,9 +104,9 @@ func Start(config Config) (*Bot, error) {
 		b.wake(seat)
 	}
 	if config.Retention > 0 {
-		b.background.Go(b.workers.retention.keepPruning)
+		b.background.Go(b.loops.retention.keepPruning)
 	}
-	for _, source := range b.workers.sources {
+	for _, source := range b.loops.sources {
 		b.background.Go(func() { source.Run(b.life) })
 	}
 	return b, nil
@@ -134,16 +134,16 @@ func assemble(config Config) *Bot {
 		Life: life, Store: st, Outbox: posts, Platforms: platforms, Access: b.access, Table: table, Progress: b.progress,
 		Secrets: &config.Agent.Secrets, Wake: b.wake, Started: time.Now(),
 	}
-	b.workers = &workers{parts: b.parts, meter: config.Meter, retention: retention{b.parts, config.Retention}, fetcher: &contents.Fetcher{
+	b.loops = &seatLoops{parts: b.parts, meter: config.Meter, retention: retention{b.parts, config.Retention}, fetcher: &contents.Fetcher{
 		Store: st, Outbox: posts, Platforms: platforms, Commands: table, MaxUpload: config.MaxUpload,
 		Transcriber: config.Transcriber, HasTokens: func(person store.Person) bool { return hasTokens(config.Agent, person) },
 	}}
 	for _, e := range config.Extensions {
 		if e.Tasks != nil {
-			b.workers.sources = append(b.workers.sources, e.Tasks(&Host{b.workers}))
+			b.loops.sources = append(b.loops.sources, e.Tasks(&Host{b.loops}))
 		}
 	}
-	builtins{b.parts, b.workers, b.intake, config.ModelName}.fill(table)
+	builtins{b.parts, b.loops, b.intake, config.ModelName}.fill(table)
 	return b
 }
 
@@ -160,7 +160,7 @@ func (b *Bot) AdminCode() string {
 // delivered. It returns how the seat's latest task ended, if there was one, or
 // else that the task waits for an answer.
 func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error) {
-	if errors.Join(b.workers.seats.Wait(ctx, seat), b.commands.Wait(ctx, seat), b.outbox.Wait(ctx, seat.Thread)) != nil {
+	if errors.Join(b.loops.seats.Wait(ctx, seat), b.commands.Wait(ctx, seat), b.outbox.Wait(ctx, seat.Thread)) != nil {
 		return "", false, ctx.Err()
 	}
 	_, events, err := b.store.CurrentLog(seat)
@@ -173,7 +173,7 @@ func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store
 // wake has a seat's inbox looked at. Work for a platform that is not running now stays in the store.
 func (b *Bot) wake(seat store.Seat) {
 	if b.platforms[seat.Thread.Platform] != nil {
-		b.workers.wake(seat)
+		b.loops.wake(seat)
 		b.commands.Wake(seat)
 		b.intake.WatchAlbum(seat)
 	}

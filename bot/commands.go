@@ -14,7 +14,7 @@ import (
 // builtins are the commands that belong to no feature.
 type builtins struct {
 	parts
-	workers   *workers
+	loops     *seatLoops
 	intake    *intake.Intake
 	modelName string
 }

@@ -174,10 +174,10 @@ func (w *wire) Direct(to store.Person) store.Thread {
 	return store.Thread{Platform: "wire", Chat: string(to)}
 }
 
-// task opens one as a worker would, and leaves its steps to the test.
+// task opens one as the loop would, and leaves its steps to the test.
 func (w *wire) task(chat string, resumed bool) *journal {
 	seat := store.Seat{Person: "wire:ada", Thread: store.Thread{Platform: "wire", Chat: chat}}
-	j := &journal{workers: w.bot.workers}
+	j := &journal{loops: w.bot.loops}
 	w.check(w.store.Update(func(tx *store.Tx) (err error) {
 		j.conversation, err = tx.Conversations().Start(seat, "chat")
 		return err
@@ -374,12 +374,12 @@ func (unpostable) FirstEvents(store.Task, *store.Conversation) []store.Event { r
 
 func TestATaskDoesNotWaitForEverOnItsAnnouncement(t *testing.T) {
 	onWire(t, nil, func(w *wire) {
-		w.bot.workers.sources = []TaskSource{unpostable{}}
+		w.bot.loops.sources = []TaskSource{unpostable{}}
 		j := w.task("a", false)
 		defer j.view.Stop()
 		task := j.view.Task()
 		task.Origin = &store.Origin{Payload: &store.Payload{}}
-		if reachable, err := w.bot.workers.announce(w.t.Context(), j, task); !reachable || err != nil || time.Since(w.began) > time.Minute {
+		if reachable, err := w.bot.loops.announce(w.t.Context(), j, task); !reachable || err != nil || time.Since(w.began) > time.Minute {
 			t.Errorf("got %v, %v after %v", reachable, err, time.Since(w.began))
 		}
 		if calls := strings.Join(w.after(time.Minute), "\n"); !strings.Contains(calls, "post The chat app keeps failing") || !strings.Contains(calls, "upload reply.txt") {

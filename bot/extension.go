@@ -25,15 +25,15 @@ type Extension struct {
 }
 
 // TaskSource begins tasks that no message asked for. It keeps no queue of them: it wakes a seat's
-// worker, which asks for the task once it has nothing else to do. So no task overtakes a message.
+// loop, which asks for the task once it has nothing else to do. So no task overtakes a message.
 type TaskSource interface {
 	// Kind is that of the payloads which it gives to [Host.OpenTask].
 	Kind() string
 	// Run calls [Host.Wake] for each seat at which something falls due, until ctx ends.
 	Run(ctx context.Context)
-	// OpenDue is called by an idle seat's worker, and may call [Host.OpenTask]. It reports whether the worker should look again.
+	// OpenDue is called by an idle seat's loop, and may call [Host.OpenTask]. It reports whether the loop should look again.
 	OpenDue(seat store.Seat) (more bool, err error)
-	// Preempts is called by a worker whose task waits for an answer. If it returns a notice for the model, that task ends as [store.Unanswered].
+	// Preempts is called by a seat's loop whose task waits for an answer. If it returns a notice for the model, that task ends as [store.Unanswered].
 	Preempts(waiting store.Task) *store.Notice
 	// Announcement is Markdown that is posted before one of its tasks begins. If nothing gets to the thread, the task ends as [store.Unreachable].
 	Announcement(task store.Task) string

@@ -13,24 +13,24 @@ import (
 // maxFailures is how many times in a row a seat's work may fail before what it is at is given up.
 const maxFailures = 5
 
-// workOrGiveUp is [workers.work], except that a fault which comes up at every try costs one task or message, and not the seat.
-func (w *workers) workOrGiveUp(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
+// workOrGiveUp is [seatLoops.work], except that a fault which comes up at every try costs one task or message, and not the seat.
+func (l *seatLoops) workOrGiveUp(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
 	err = bug.Catch(func() (err error) {
-		more, err = w.work(seat, wake)
+		more, err = l.work(seat, wake)
 		return err
 	})
-	failed := err != nil && w.life.Err() == nil && !errors.Is(err, store.ErrFull)
-	if w.failures.note(seat, failed) < maxFailures {
+	failed := err != nil && l.life.Err() == nil && !errors.Is(err, store.ErrFull)
+	if l.failures.note(seat, failed) < maxFailures {
 		return more, err
 	}
 	slog.Error("work keeps failing, and is given up", "person", seat.Person, "error", err)
-	w.failures.note(seat, false)
-	return true, w.store.Update(func(tx *store.Tx) error {
+	l.failures.note(seat, false)
+	return true, l.store.Update(func(tx *store.Tx) error {
 		switch at, err := stateOf(tx, seat); {
 		case at.task != nil && at.task.Seat == seat: // its log may end in the middle of a step
-			return w.abandon(tx, at.conversation, workFailed)
+			return l.abandon(tx, at.conversation, workFailed)
 		case len(at.queue) > 0:
-			return errors.Join(tx.Inbox().Delete(at.queue[0]), w.outbox.Tell(tx, seat, workFailed.With()))
+			return errors.Join(tx.Inbox().Delete(at.queue[0]), l.outbox.Tell(tx, seat, workFailed.With()))
 		default:
 			return err
 		}
@@ -58,19 +58,19 @@ func (s *failureCounts) note(seat store.Seat, failed bool) (inARow int) {
 }
 
 // setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.
-func (w *workers) setAside(conversation *store.Conversation, cause error) error {
+func (l *seatLoops) setAside(conversation *store.Conversation, cause error) error {
 	slog.Error("a conversation is set aside", "person", conversation.Person, "conversation", conversation.ID, "error", cause)
-	return w.store.Update(func(tx *store.Tx) error { return w.abandon(tx, conversation, logDamaged) })
+	return l.store.Update(func(tx *store.Tx) error { return l.abandon(tx, conversation, logDamaged) })
 }
 
 // abandon leaves a conversation, and closes its task with nothing added to its log.
-func (w *workers) abandon(tx *store.Tx, conversation *store.Conversation, reason say.Phrase) error {
+func (l *seatLoops) abandon(tx *store.Tx, conversation *store.Conversation, reason say.Phrase) error {
 	task, _ := tx.Tasks().Get(conversation.ID)
-	err := errors.Join(tx.Tasks().Close(conversation.ID), tx.Conversations().Leave(conversation.Seat), w.extensions.onReplace(tx, conversation, ""),
-		w.outbox.Tell(tx, conversation.Seat, reason.With()))
+	err := errors.Join(tx.Tasks().Close(conversation.ID), tx.Conversations().Leave(conversation.Seat), l.extensions.onReplace(tx, conversation, ""),
+		l.outbox.Tell(tx, conversation.Seat, reason.With()))
 	if task != nil && task.Origin != nil {
-		err = errors.Join(err, w.endOpenedTask(tx, *task, conversation, store.Crashed))
+		err = errors.Join(err, l.endOpenedTask(tx, *task, conversation, store.Crashed))
 	}
-	tx.AfterCommit(func() { w.progress.UpdateStatus(conversation.Thread) })
+	tx.AfterCommit(func() { l.progress.UpdateStatus(conversation.Thread) })
 	return err
 }

@@ -71,7 +71,7 @@ func (b builtins) askToForget(tx *store.Tx, r command.Request) (string, error) {
 func (b builtins) erase(r command.Request, person store.Person) error {
 	stopping, stopped := context.WithTimeout(b.life, eraseTimeout)
 	defer stopped()
-	defer b.workers.stopAllOf(stopping, person)()
+	defer b.loops.stopAllOf(stopping, person)()
 	// A backup takes as long as it takes, so the clock starts after it.
 	release, err := b.sandboxes.HoldTransfers(b.life, person)
 	defer release()
@@ -97,30 +97,30 @@ func (b builtins) erase(r command.Request, person store.Person) error {
 }
 
 // stopAllOf stops a person's tasks, and lets none begin until release is called.
-func (w *workers) stopAllOf(ctx context.Context, person store.Person) (release func()) {
-	w.erasing.Store(person, true)
-	for _, seat := range w.activeSeats(person) {
-		w.wake(seat)
-		_ = w.seats.Wait(ctx, seat)
+func (l *seatLoops) stopAllOf(ctx context.Context, person store.Person) (release func()) {
+	l.erasing.Store(person, true)
+	for _, seat := range l.activeSeats(person) {
+		l.wake(seat)
+		_ = l.seats.Wait(ctx, seat)
 		posted, cancel := context.WithTimeout(ctx, outbox.SendGrace) // so that no card is left saying that it works or waits
-		_ = w.outbox.Wait(posted, seat.Thread)
+		_ = l.outbox.Wait(posted, seat.Thread)
 		cancel()
 	}
 	return func() {
-		w.erasing.Delete(person)
-		for _, seat := range w.activeSeats(person) {
-			w.wake(seat)
+		l.erasing.Delete(person)
+		for _, seat := range l.activeSeats(person) {
+			l.wake(seat)
 		}
 	}
 }
 
-// activeSeats returns those at which a person has a worker, a task or a waiting message.
-func (w *workers) activeSeats(person store.Person) (seats []store.Seat) {
+// activeSeats returns those at which a person has a loop, a task or a waiting message.
+func (l *seatLoops) activeSeats(person store.Person) (seats []store.Seat) {
 	var left backlog
-	if err := w.store.View(left.read); err != nil {
+	if err := l.store.View(left.read); err != nil {
 		slog.Error("cannot read a person's unfinished work", "person", person, "error", err)
 	}
-	for _, seat := range append(left.seats(), w.seats.Busy()...) {
+	for _, seat := range append(left.seats(), l.seats.Busy()...) {
 		if seat.Person == person && !slices.Contains(seats, seat) {
 			seats = append(seats, seat)
 		}
@@ -128,7 +128,7 @@ func (w *workers) activeSeats(person store.Person) (seats []store.Seat) {
 	return seats
 }
 
-func (w *workers) isBeingErased(person store.Person) bool {
-	_, erasing := w.erasing.Load(person)
+func (l *seatLoops) isBeingErased(person store.Person) bool {
+	_, erasing := l.erasing.Load(person)
 	return erasing
 }

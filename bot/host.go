@@ -13,22 +13,22 @@ import (
 )
 
 // Host is what a [TaskSource] may ask of the bot.
-type Host struct{ workers *workers }
+type Host struct{ loops *seatLoops }
 
-// Wake has a seat's worker look for work. It does not wait.
-func (h *Host) Wake(seat store.Seat) { h.workers.wake(seat) }
+// Wake has a seat's loop look for work. It does not wait.
+func (h *Host) Wake(seat store.Seat) { h.loops.wake(seat) }
 
 // Admits reports whether the person may use the bot.
-func (h *Host) Admits(account store.Account) bool { return h.workers.access.Admits(account) }
+func (h *Host) Admits(account store.Account) bool { return h.loops.access.Admits(account) }
 
 // Direct returns a person's private thread, if the bot can write there first.
 func (h *Host) Direct(person store.Person) (store.Seat, bool) {
-	return h.workers.platforms.Direct(person)
+	return h.loops.platforms.Direct(person)
 }
 
 // Tell posts a text, in the person's language.
 func (h *Host) Tell(tx *store.Tx, to store.Seat, text say.Text) error {
-	return h.workers.outbox.Tell(tx, to, text)
+	return h.loops.outbox.Tell(tx, to, text)
 }
 
 // NewTask is a task for [Host.OpenTask].
@@ -43,7 +43,7 @@ type NewTask struct {
 	Topic        string
 }
 
-// OpenTask brings a conversation to an idle seat, and opens a task in it for the seat's worker to take up.
+// OpenTask brings a conversation to an idle seat, and opens a task in it for the seat's loop to take up.
 // If the person is in another conversation there, the task only visits: they are left in theirs.
 func (h *Host) OpenTask(tx *store.Tx, t NewTask) (conversation *store.Conversation, err error) {
 	origin := &store.Origin{Payload: t.Origin}
@@ -52,7 +52,7 @@ func (h *Host) OpenTask(tx *store.Tx, t NewTask) (conversation *store.Conversati
 	} else if current.ID != t.Conversation && current.Seat == t.Seat {
 		origin.Visiting, origin.Host = true, current.ID
 	}
-	name, retention := topic(store.Inbound{Text: t.Topic}), h.workers.retention
+	name, retention := topic(store.Inbound{Text: t.Topic}), h.loops.retention
 	if conversation, _ = tx.Conversations().Get(t.Conversation); conversation == nil {
 		conversation, err = tx.Conversations().Start(t.Seat, name)
 	} else if err = tx.Conversations().Move(conversation, t.Seat); err == nil && (t.Renew || retention.isWorn(conversation, t.Log)) {
@@ -61,7 +61,7 @@ func (h *Host) OpenTask(tx *store.Tx, t NewTask) (conversation *store.Conversati
 	if err != nil {
 		return nil, err
 	}
-	tx.AfterCommit(func() { h.workers.progress.UpdateStatus(t.Seat.Thread) })
+	tx.AfterCommit(func() { h.loops.progress.UpdateStatus(t.Seat.Thread) })
 	return conversation, tx.Tasks().Put(store.Task{
 		Conversation: conversation.ID, Seat: t.Seat, First: tx.Logs().Length(conversation) + 1, Started: time.Now(),
 		Language: tx.Accounts().Language(t.Seat.Person), Origin: origin,
@@ -98,8 +98,8 @@ func forVisitor(task store.Task, queue []store.Inbound, asked time.Time) []store
 }
 
 // sourceOf returns nil if the feature that opened a task is not there.
-func (w *workers) sourceOf(task store.Task) TaskSource {
-	for _, source := range w.sources {
+func (l *seatLoops) sourceOf(task store.Task) TaskSource {
+	for _, source := range l.sources {
 		if source.Kind() == task.Origin.Payload.Kind {
 			return source
 		}
@@ -109,16 +109,16 @@ func (w *workers) sourceOf(task store.Task) TaskSource {
 
 // announce posts that a source's task begins, and logs its first events. Where nothing gets to the thread it
 // logs none, so that no tokens are spent. While the platform is down, the task waits.
-func (w *workers) announce(ctx context.Context, j *journal, task store.Task) (reachable bool, err error) {
-	source := w.sourceOf(task)
+func (l *seatLoops) announce(ctx context.Context, j *journal, task store.Task) (reachable bool, err error) {
+	source := l.sourceOf(task)
 	text := source.Announcement(task)
-	switch err := w.outbox.SendNow(ctx, task.Thread, text, task.Started); {
+	switch err := l.outbox.SendNow(ctx, task.Thread, text, task.Started); {
 	case chat.IsUnreachable(err):
 		return false, nil
-	case w.life.Err() != nil:
-		return false, w.life.Err()
+	case l.life.Err() != nil:
+		return false, l.life.Err()
 	case errors.Is(err, outbox.ErrStuck): // the queue has simpler ways to send it
-		if err := w.store.Update(func(tx *store.Tx) error { return j.post(tx, []store.Outgoing{{Markdown: text}}) }); err != nil {
+		if err := l.store.Update(func(tx *store.Tx) error { return j.post(tx, []store.Outgoing{{Markdown: text}}) }); err != nil {
 			return false, err
 		}
 	}
@@ -126,9 +126,9 @@ func (w *workers) announce(ctx context.Context, j *journal, task store.Task) (re
 }
 
 // endOpenedTask gives back the seat of a task that a source opened, and tells that how it ended.
-func (w *workers) endOpenedTask(tx *store.Tx, task store.Task, in *store.Conversation, outcome store.Outcome) error {
+func (l *seatLoops) endOpenedTask(tx *store.Tx, task store.Task, in *store.Conversation, outcome store.Outcome) error {
 	err := endVisit(tx, task)
-	if source := w.sourceOf(task); source != nil {
+	if source := l.sourceOf(task); source != nil {
 		err = errors.Join(err, source.Ended(tx, task, in, outcome))
 	}
 	return err

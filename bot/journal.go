@@ -19,7 +19,7 @@ import (
 // journal is an [agent.Journal]. Whatever follows from an event (a message
 // leaving the inbox, a post entering the outbox) commits with that event.
 type journal struct {
-	workers      *workers
+	loops        *seatLoops
 	conversation *store.Conversation
 	events       []store.Event
 	// view shows the task, and holds its record.
@@ -41,7 +41,7 @@ func (j *journal) posts(event store.Event) []store.Outgoing {
 
 func (j *journal) Drafted(text string) {
 	j.view.Draft(text, func() string {
-		id, _ := store.Read(j.workers.store, j.lastMessage)
+		id, _ := store.Read(j.loops.store, j.lastMessage)
 		return id
 	})
 }
@@ -65,7 +65,7 @@ func (j *journal) AppendSub(log string, events ...store.Event) (appended []store
 	if len(posts) > 0 {
 		j.view.AwaitCard()
 	}
-	err = j.workers.store.Update(func(tx *store.Tx) (err error) {
+	err = j.loops.store.Update(func(tx *store.Tx) (err error) {
 		appended, err = tx.Logs().AppendSub(j.conversation, log, events...)
 		return errors.Join(err, j.post(tx, posts))
 	})
@@ -96,7 +96,7 @@ func (j *journal) Append(events ...store.Event) error {
 
 func (j *journal) Join(ctx context.Context) error {
 	task := j.view.Task()
-	queue, err := queueAt(j.workers.store, task.Seat)
+	queue, err := queueAt(j.loops.store, task.Seat)
 	if err != nil {
 		return err
 	}
@@ -138,9 +138,9 @@ func (j *journal) admit(ctx context.Context, in store.Inbound) error {
 // fetch fails only at shutdown, when the message stays in the inbox.
 func (j *journal) fetch(ctx context.Context, in store.Inbound, task store.Task) (contents.Contents, error) {
 	if _, done := j.fetched[in.Seq]; !done {
-		j.fetched = map[uint64]contents.Contents{in.Seq: j.workers.fetcher.Fetch(ctx, in, task, j.events)}
+		j.fetched = map[uint64]contents.Contents{in.Seq: j.loops.fetcher.Fetch(ctx, in, task, j.events)}
 	}
-	return j.fetched[in.Seq], j.workers.life.Err()
+	return j.fetched[in.Seq], j.loops.life.Err()
 }
 
 // dismiss answers, without a task, a message of which nothing could be had.
@@ -148,7 +148,7 @@ func (j *journal) dismiss(in store.Inbound, c contents.Contents) error {
 	if len(c.Replies) == 0 {
 		c.Replies = []say.Text{nothingToGoOn.With()}
 	}
-	return j.workers.store.Update(func(tx *store.Tx) error { return j.dequeue(tx, in, c) })
+	return j.loops.store.Update(func(tx *store.Tx) error { return j.dequeue(tx, in, c) })
 }
 
 // dequeue takes a message out of the inbox, says what there is to say about its contents, and notes what they show.
@@ -161,7 +161,7 @@ func (j *journal) dequeue(tx *store.Tx, in store.Inbound, c contents.Contents) e
 		}
 	}
 	for _, text := range c.Replies {
-		err = errors.Join(err, j.workers.outbox.Tell(tx, in.Seat, text))
+		err = errors.Join(err, j.loops.outbox.Tell(tx, in.Seat, text))
 	}
 	if c.QuotesOthers && !in.Thread.Private {
 		err = errors.Join(err, intake.NoteSpeaker(tx, in.Thread, store.Everyone))
@@ -172,42 +172,42 @@ func (j *journal) dequeue(tx *store.Tx, in store.Inbound, c contents.Contents) e
 // finish logs the task's end together with all that is to be posted about it.
 func (j *journal) finish(end *store.End) error {
 	unsure := j.view.Stop()
-	w, task := j.workers, j.view.Task()
+	l, task := j.loops, j.view.Task()
 	hasCard := task.Card != "" || unsure || progress.HasSteps(j.events[task.First-1:])
-	return w.store.Update(func(tx *store.Tx) error {
+	return l.store.Update(func(tx *store.Tx) error {
 		if err := errors.Join(
 			tx.Tasks().Change(j.conversation.ID, func(stored *store.Task) { end.Used = stored.Used }),
-			blameBudget(tx, w.agent, task.Person, end),
+			blameBudget(tx, l.agent, task.Person, end),
 		); err != nil {
 			return err
 		}
 		if hasCard {
-			if err := w.outbox.Post(tx, store.Outgoing{Thread: task.Thread, Finished: &task, Unsure: unsure}); err != nil {
+			if err := l.outbox.Post(tx, store.Outgoing{Thread: task.Thread, Finished: &task, Unsure: unsure}); err != nil {
 				return err
 			}
 		} else if end.Used != (store.Usage{}) {
-			j.footer = w.progress.Wording.Receipt(0, time.Since(task.Started), end.Used, task.Language)
+			j.footer = l.progress.Wording.Receipt(0, time.Since(task.Started), end.Used, task.Language)
 		}
 		if _, err := j.log(tx, []store.Event{{End: end}}); err != nil {
 			return err
 		}
-		queue, err := tx.Inbox().ForWorker(task.Seat)
+		queue, err := tx.Inbox().ForTasks(task.Seat)
 		if end.Outcome == store.Stopped && len(queue) > 0 && queue[0].Command == command.Stop {
 			err = tx.Inbox().Delete(queue[0]) // the task's end is its answer
 		}
 		if task.Origin != nil { // which is no answer to the person, so their next message does not follow on from it
-			err = errors.Join(err, w.endOpenedTask(tx, task, j.conversation, end.Outcome))
+			err = errors.Join(err, l.endOpenedTask(tx, task, j.conversation, end.Outcome))
 		} else if end.Outcome != store.Unanswered {
 			err = errors.Join(err, intake.NoteAnswered(tx, task.Seat, j.conversation.ID))
 		}
-		tx.AfterCommit(func() { w.progress.UpdateStatus(task.Thread) })
-		return errors.Join(err, w.access.Alert(tx, task.Person, end), tx.Tasks().Close(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
+		tx.AfterCommit(func() { l.progress.UpdateStatus(task.Thread) })
+		return errors.Join(err, l.access.Alert(tx, task.Person, end), tx.Tasks().Close(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
 	})
 }
 
 func (j *journal) commit(events []store.Event, also func(*store.Tx, []store.Event) error) error {
 	var log []store.Event
-	if err := j.workers.store.Update(func(tx *store.Tx) (err error) {
+	if err := j.loops.store.Update(func(tx *store.Tx) (err error) {
 		if log, err = j.log(tx, events); err != nil {
 			return err
 		}
@@ -236,7 +236,7 @@ func (j *journal) post(tx *store.Tx, posts []store.Outgoing) (err error) {
 		if out.Person, out.Task = task.Person, task.First; out.Markdown != "" {
 			out.ReplyTo, _ = j.lastMessage(tx) // the text matters more than what it points to
 		}
-		err = errors.Join(err, j.workers.outbox.Post(tx, out))
+		err = errors.Join(err, j.loops.outbox.Post(tx, out))
 	}
 	return err
 }
@@ -270,6 +270,6 @@ func (j *journal) keepOpen(tx *store.Tx, log []store.Event) error {
 		task = new(j.view.Task())
 	}
 	task.Question = question
-	tx.AfterCommit(func() { j.workers.progress.UpdateStatus(task.Thread) })
+	tx.AfterCommit(func() { j.loops.progress.UpdateStatus(task.Thread) })
 	return tx.Tasks().Put(*task)
 }

@@ -22,7 +22,7 @@ func TestAConversationInDailyUseIsRenewedAndItsPastPruned(t *testing.T) {
 		current = first
 		for day := range 45 {
 			var err error
-			current, err = w.bot.workers.retention.renewIfOld(current, store.Inbound{})
+			current, err = w.bot.loops.retention.renewIfOld(current, store.Inbound{})
 			w.check(err)
 			w.check(w.store.Update(func(tx *store.Tx) error {
 				_, err := tx.Logs().Append(current, store.Event{Message: &store.Message{Text: fmt.Sprint("q", day)}},

@@ -14,10 +14,10 @@ import (
 func (b *Bot) Finish(within time.Duration) {
 	ctx, cancel := context.WithTimeout(b.life, within)
 	defer cancel()
-	b.workers.finishing.Store(true)
+	b.loops.finishing.Store(true)
 	b.suspendTasks() // already, since the process may be killed before it gets to Close
-	for _, seat := range b.workers.seats.Busy() {
-		_ = b.workers.seats.Wait(ctx, seat)
+	for _, seat := range b.loops.seats.Busy() {
+		_ = b.loops.seats.Wait(ctx, seat)
 	}
 	b.outbox.Drain(ctx)
 	b.store.StopWaiting() // or a listener that waits for room would never return
@@ -28,7 +28,7 @@ func (b *Bot) Close() {
 	b.end()
 	b.store.StopWaiting()
 	b.intake.Close()
-	b.workers.seats.Close()
+	b.loops.seats.Close()
 	b.suspendTasks()
 	b.commands.Close()
 	b.progress.Close()

@@ -79,13 +79,13 @@ func (ib Inbox) At(seat Seat) ([]Inbound, error) {
 	return scanQueue[Inbound](ib.tx.bolt.Bucket(inboxBucket), seat.key())
 }
 
-// ForWorker is At without the side commands and an open album, for which the seat's tasks do not wait.
-func (ib Inbox) ForWorker(seat Seat) ([]Inbound, error) {
+// ForTasks is At without the side commands and an open album, for which the seat's tasks do not wait.
+func (ib Inbox) ForTasks(seat Seat) ([]Inbound, error) {
 	queue, err := ib.At(seat)
 	return slices.DeleteFunc(queue, func(in Inbound) bool { return in.IsSideCommand() || in.IsOpenAlbum() }), err
 }
 
-// HasWork reports whether a seat's queue holds anything for its worker, an album that is still open included.
+// HasWork reports whether a seat's queue holds anything for its loop, an album that is still open included.
 func (ib Inbox) HasWork(seat Seat) (bool, error) {
 	queue, err := ib.At(seat)
 	return slices.ContainsFunc(queue, func(in Inbound) bool { return !in.IsSideCommand() }), err

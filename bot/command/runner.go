@@ -33,7 +33,7 @@ type Runner struct {
 	running async.InFlight[store.Seat, string]
 }
 
-// Wake has a seat's side commands run. Those that interrupt are for the seat's worker to [Runner.Run].
+// Wake has a seat's side commands run. Those that interrupt are for the seat's loop to [Runner.Run].
 func (r *Runner) Wake(seat store.Seat) { r.seats.Wake(r.Life, seat, r.startNext) }
 
 // Wait returns when a seat's side commands are all answered.

@@ -24,7 +24,7 @@ func openAlbum(tx *store.Tx, seat store.Seat) (*store.Inbound, error) {
 }
 
 // joinAlbum adds a message to the seat's open album, which it closes unless more may follow. What
-// does not belong there closes it too, if it is for the worker, and so cannot overtake it.
+// does not belong there closes it too, if it is for the seat's loop, and so cannot overtake it.
 func joinAlbum(tx *store.Tx, in store.Inbound) (joined bool, err error) {
 	album, err := openAlbum(tx, in.Seat)
 	if album == nil || in.IsSideCommand() {

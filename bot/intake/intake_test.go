@@ -19,7 +19,7 @@ import (
 	"deckhand/store"
 )
 
-// counter is an intake with no platform and no worker, so that all which it takes in and says stays in its store.
+// counter is an intake with no platform and no seat's loop, so that all which it takes in and says stays in its store.
 type counter struct {
 	*Intake
 	t    *testing.T
@@ -62,9 +62,9 @@ func (c *counter) send(text string, files int, album bool) {
 	c.check(c.Receive(context.Background(), chat.Incoming{Seat: c.seat, ID: fmt.Sprint(c.sent), Text: text, Files: make([]store.Attachment, files), Album: album}))
 }
 
-// waiting describes the worker's queue, each entry as its text's start and its number of files.
+// waiting describes the seat's queue, each entry as its text's start and its number of files.
 func (c *counter) waiting() (entries []string) {
-	queue, err := store.Read(c.Store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox().ForWorker(c.seat) })
+	queue, err := store.Read(c.Store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox().ForTasks(c.seat) })
 	c.check(err)
 	for _, in := range queue {
 		entries = append(entries, fmt.Sprintf("%.5s+%d", in.Text, len(in.Files)))

@@ -130,7 +130,7 @@ func (it *Intake) take(tx *store.Tx, in store.Inbound, opens bool) (err error) {
 
 // stopRestOfChat is for a stop in a thread with no conversation, as where each new message opens a thread. It stops the person's tasks in the chat's other threads.
 func (it *Intake) stopRestOfChat(tx *store.Tx, in store.Inbound, tasks []store.Task) (stopped bool, err error) {
-	queue, queueErr := tx.Inbox().ForWorker(in.Seat)
+	queue, queueErr := tx.Inbox().ForTasks(in.Seat)
 	own, ownErr := tx.Conversations().Current(in.Seat)
 	if err = errors.Join(queueErr, ownErr); err != nil || own != nil || len(queue) > 0 {
 		return false, err

@@ -92,7 +92,7 @@ func isWholeGroup(thread store.Thread) bool { return thread.ID == "" }
 
 // commandsUnaddressed reports whether a word that is said among others is a command. Own is the speaker's task there, if any.
 func commandsUnaddressed(tx *store.Tx, in store.Inbound, own *store.Task) bool {
-	queue, _ := tx.Inbox().ForWorker(in.Seat)
+	queue, _ := tx.Inbox().ForTasks(in.Seat)
 	switch {
 	case in.Command == "" || in.Command == command.Unknown || in.Text == "":
 		return false

@@ -10,7 +10,7 @@ import (
 	"deckhand/store"
 )
 
-// A run is in no queue. Its schedule stays due until the worker of its seat has nothing else to do, and that
+// A run is in no queue. Its schedule stays due until the loop of its seat has nothing else to do, and that
 // opens the task and moves the schedule on in one commit. So runs cannot pile up, be lost, or be taken for a message.
 
 // longestSleep makes up for a timer that stands still while the host is suspended, and for a clock that is set.
@@ -26,7 +26,7 @@ type timer struct {
 type turn struct {
 	// at is zero if the schedule is not running, or waits for work that will end by itself.
 	at time.Time
-	// seat is that of the worker who is to begin the run or, if asking is set, to stop that conversation's task.
+	// seat is the one whose loop is to begin the run or, if asking is set, to stop that conversation's task.
 	seat   store.Seat
 	asking string
 }
@@ -62,7 +62,7 @@ func (tm timer) turnOf(tx *store.Tx, s Schedule) turn {
 func (tm timer) Run(ctx context.Context) {
 	for {
 		var due <-chan time.Time
-		if next := tm.wakeWorkers(); !next.IsZero() {
+		if next := tm.wakeSeats(); !next.IsZero() {
 			due = time.After(min(time.Until(next), longestSleep))
 		}
 		select {
@@ -74,8 +74,8 @@ func (tm timer) Run(ctx context.Context) {
 	}
 }
 
-// wakeWorkers wakes those whose turn has come, and returns the time of the next turn, or zero.
-func (tm timer) wakeWorkers() (next time.Time) {
+// wakeSeats wakes those whose turn has come, and returns the time of the next turn, or zero.
+func (tm timer) wakeSeats() (next time.Time) {
 	var turns []turn
 	if err := tm.store.View(func(tx *store.Tx) error {
 		schedules, err := all(tx)

@@ -20,8 +20,8 @@ import (
 	"deckhand/store"
 )
 
-// workers run the tasks: one goroutine, its worker, for each seat that has something to do.
-type workers struct {
+// seatLoops run the tasks: one goroutine, its loop, for each seat that has something to do.
+type seatLoops struct {
 	parts
 	fetcher   *contents.Fetcher
 	retention retention
@@ -36,58 +36,58 @@ type workers struct {
 	finishing atomic.Bool
 }
 
-// wake has a seat's worker look for work, if the seat's platform is running.
-func (w *workers) wake(seat store.Seat) {
-	if w.platforms[seat.Thread.Platform] != nil {
-		w.seats.Wake(w.life, seat, w.workOrGiveUp)
+// wake has a seat's loop look for work, if the seat's platform is running.
+func (l *seatLoops) wake(seat store.Seat) {
+	if l.platforms[seat.Thread.Platform] != nil {
+		l.seats.Wake(l.life, seat, l.workOrGiveUp)
 	}
 }
 
 // work takes a seat one stage on: it runs the open task, deals with the next thing in the inbox, or asks the task sources.
-func (w *workers) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
-	if w.finishing.Load() {
+func (l *seatLoops) work(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
+	if l.finishing.Load() {
 		return false, nil
 	}
-	at, err := store.Read(w.store, func(tx *store.Tx) (seatState, error) { return stateOf(tx, seat) })
+	at, err := store.Read(l.store, func(tx *store.Tx) (seatState, error) { return stateOf(tx, seat) })
 	if err != nil {
 		return false, err
 	} else if at.damage != nil {
-		return true, w.setAside(at.conversation, at.damage)
+		return true, l.setAside(at.conversation, at.damage)
 	}
-	j := &journal{workers: w, conversation: at.conversation, arrived: make(chan struct{}, 1)}
+	j := &journal{loops: l, conversation: at.conversation, arrived: make(chan struct{}, 1)}
 	defer func() {
 		if errors.Is(err, store.ErrDamaged) && j.conversation != nil {
-			more, err = true, w.setAside(j.conversation, err)
+			more, err = true, l.setAside(j.conversation, err)
 		}
 	}()
 
 	switch hasTask := at.task != nil && at.task.Seat == seat; {
-	case w.isBeingErased(seat.Person):
+	case l.isBeingErased(seat.Person):
 		if hasTask {
-			return true, w.resume(w.life, j, *at.task, wake) // to be stopped at once
+			return true, l.resume(l.life, j, *at.task, wake) // to be stopped at once
 		}
 		return false, nil
 	case !hasTask && len(at.queue) == 0:
-		for _, source := range w.sources {
+		for _, source := range l.sources {
 			if more, err := source.OpenDue(seat); more || err != nil {
 				return more, err
 			}
 		}
 		return false, nil
 	case at.task == nil && at.queue[0].Command != "":
-		return true, w.commands.Run(at.queue[0])
+		return true, l.commands.Run(at.queue[0])
 	case at.task == nil:
-		return true, w.begin(j, at.queue[0], at.language, wake)
+		return true, l.begin(j, at.queue[0], at.language, wake)
 	case !hasTask: // the conversation is at work in another thread
 		return false, nil
 	case at.task.Question == 0 || len(at.queue) > 0:
-		return true, w.resume(w.life, j, *at.task, wake)
+		return true, l.resume(l.life, j, *at.task, wake)
 	}
-	for _, source := range w.sources {
+	for _, source := range l.sources {
 		if notice := source.Preempts(*at.task); notice != nil {
-			stopped, stop := context.WithCancelCause(w.life)
+			stopped, stop := context.WithCancelCause(l.life)
 			stop(preempted{notice})
-			return true, w.resume(stopped, j, *at.task, wake)
+			return true, l.resume(stopped, j, *at.task, wake)
 		}
 	}
 	return false, nil
@@ -99,7 +99,7 @@ type preempted struct{ notice *store.Notice }
 func (preempted) Error() string { return "another task is due" }
 func (preempted) Unwrap() error { return agent.ErrStopped }
 
-// seatState is what a worker finds at its seat.
+// seatState is what the loop finds at its seat.
 type seatState struct {
 	queue []store.Inbound
 	// conversation is the current one, and task its open one. Either may be nil.
@@ -112,7 +112,7 @@ type seatState struct {
 
 func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
 	at.language = tx.Accounts().Language(seat.Person)
-	if at.queue, err = tx.Inbox().ForWorker(seat); err != nil {
+	if at.queue, err = tx.Inbox().ForTasks(seat); err != nil {
 		return at, err
 	}
 	if at.conversation, err = tx.Conversations().Current(seat); at.conversation != nil {
@@ -141,11 +141,11 @@ func standInFor(tx *store.Tx, seat store.Seat) *store.Conversation {
 }
 
 // begin runs a new task for a message, in a new conversation if its seat has none or a worn one.
-func (w *workers) begin(j *journal, first store.Inbound, language say.Language, wake <-chan struct{}) (err error) {
+func (l *seatLoops) begin(j *journal, first store.Inbound, language say.Language, wake <-chan struct{}) (err error) {
 	if j.conversation != nil {
-		j.conversation, err = w.retention.renewIfOld(j.conversation, first)
+		j.conversation, err = l.retention.renewIfOld(j.conversation, first)
 	} else {
-		err = w.store.Update(func(tx *store.Tx) (err error) {
+		err = l.store.Update(func(tx *store.Tx) (err error) {
 			j.conversation, err = tx.Conversations().Start(first.Seat, topic(first))
 			return err
 		})
@@ -153,11 +153,11 @@ func (w *workers) begin(j *journal, first store.Inbound, language say.Language, 
 	if err != nil {
 		return err
 	}
-	if j.events, err = readLog(w.store, j.conversation); err != nil {
+	if j.events, err = readLog(l.store, j.conversation); err != nil {
 		return err
 	}
 	task := store.Task{Conversation: j.conversation.ID, Seat: first.Seat, First: uint64(len(j.events)) + 1, Language: language}
-	ctx, release := w.untilInterrupted(w.life, first.Seat, wake, j.arrived)
+	ctx, release := l.untilInterrupted(l.life, first.Seat, wake, j.arrived)
 	defer release()
 	if first.Text == "" { // what it brings decides whether there is a task at all, and in which language
 		c, err := j.fetch(ctx, first, task)
@@ -170,24 +170,24 @@ func (w *workers) begin(j *journal, first store.Inbound, language say.Language, 
 		task.Language = cmp.Or(say.Detect(c.Heard), language)
 	}
 	task.Started = time.Now()
-	return w.runTask(ctx, j, task, false)
+	return l.runTask(ctx, j, task, false)
 }
 
 // resume runs a task that is open already: one that has its answer, was cut by a restart, or that a [TaskSource] has opened.
-func (w *workers) resume(ctx context.Context, j *journal, task store.Task, wake <-chan struct{}) (err error) {
-	if j.events, err = readLog(w.store, j.conversation); err != nil {
+func (l *seatLoops) resume(ctx context.Context, j *journal, task store.Task, wake <-chan struct{}) (err error) {
+	if j.events, err = readLog(l.store, j.conversation); err != nil {
 		return err
 	}
-	ctx, release := w.untilInterrupted(ctx, task.Seat, wake, j.arrived)
+	ctx, release := l.untilInterrupted(ctx, task.Seat, wake, j.arrived)
 	defer release()
-	return w.runTask(ctx, j, task, task.Question == 0 && (task.Origin == nil || j.hasBegun(task)))
+	return l.runTask(ctx, j, task, task.Question == 0 && (task.Origin == nil || j.hasBegun(task)))
 }
 
 func readLog(st *store.Store, conversation *store.Conversation) ([]store.Event, error) {
 	return store.Read(st, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(conversation) })
 }
 
-func (w *workers) runTask(ctx context.Context, j *journal, task store.Task, afterRestart bool) error {
+func (l *seatLoops) runTask(ctx context.Context, j *journal, task store.Task, afterRestart bool) error {
 	ctx = logs.With(ctx, task.LogAttrs()...)
 	if j.hasBegun(task) {
 		slog.InfoContext(ctx, "task resumed", "after_restart", afterRestart)
@@ -198,21 +198,21 @@ func (w *workers) runTask(ctx context.Context, j *journal, task store.Task, afte
 	crashed := afterRestart && !task.Suspended
 	if task.Suspended {
 		task.Suspended = false
-		if err := w.store.Update(func(tx *store.Tx) error { return tx.Tasks().Put(task) }); err != nil {
+		if err := l.store.Update(func(tx *store.Tx) error { return tx.Tasks().Put(task) }); err != nil {
 			return err
 		}
 	}
-	j.view = w.progress.Start(task, j.conversation, j.events, afterRestart)
+	j.view = l.progress.Start(task, j.conversation, j.events, afterRestart)
 	defer j.view.Stop()
 	if task.Origin != nil && !j.hasBegun(task) {
-		if reachable, err := w.announce(ctx, j, task); err != nil {
+		if reachable, err := l.announce(ctx, j, task); err != nil {
 			return err
 		} else if !reachable {
-			return w.conclude(ctx, j, &store.End{Outcome: store.Unreachable})
+			return l.conclude(ctx, j, &store.End{Outcome: store.Unreachable})
 		}
 	}
-	traits := w.platforms[task.Thread.Platform].Traits()
-	end, err := w.agent.Run(ctx, agent.Task{
+	traits := l.platforms[task.Thread.Platform].Traits()
+	end, err := l.agent.Run(ctx, agent.Task{
 		Conversation: j.conversation, Journal: j, First: task.First, Resumed: crashed, MaxFile: traits.MaxUpload, MaxAnswer: traits.MaxAnswer,
 	})
 	if err != nil {
@@ -229,34 +229,34 @@ func (w *workers) runTask(ctx context.Context, j *journal, task store.Task, afte
 			return err
 		}
 	}
-	return w.conclude(ctx, j, end)
+	return l.conclude(ctx, j, end)
 }
 
 // conclude ends a task, and tells the operator.
-func (w *workers) conclude(ctx context.Context, j *journal, end *store.End) error {
+func (l *seatLoops) conclude(ctx context.Context, j *journal, end *store.End) error {
 	if err := j.finish(end); err != nil { // which may change the outcome
 		return err
 	}
 	took := time.Since(j.view.Task().Started)
-	if w.meter != nil {
-		w.meter.TaskEnded(end.Outcome, took)
+	if l.meter != nil {
+		l.meter.TaskEnded(end.Outcome, took)
 	}
 	slog.InfoContext(ctx, "task ended", "outcome", end.Outcome, "took", took.Round(time.Millisecond), "tokens", end.Used.Input+end.Used.Output)
 	return nil
 }
 
 func queueAt(st *store.Store, seat store.Seat) ([]store.Inbound, error) {
-	return store.Read(st, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox().ForWorker(seat) })
+	return store.Read(st, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox().ForTasks(seat) })
 }
 
 // untilInterrupted returns a context that ends when the seat's inbox holds a
 // command that stops its task. Being in the store, a stop outlives a crash.
 // Each wake is passed on to arrived.
-func (w *workers) untilInterrupted(ctx context.Context, seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
+func (l *seatLoops) untilInterrupted(ctx context.Context, seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	look := func() {
-		queue, _ := queueAt(w.store, seat)
-		if slices.ContainsFunc(queue, func(in store.Inbound) bool { return in.Interrupts }) || w.isBeingErased(seat.Person) {
+		queue, _ := queueAt(l.store, seat)
+		if slices.ContainsFunc(queue, func(in store.Inbound) bool { return in.Interrupts }) || l.isBeingErased(seat.Person) {
 			cancel(agent.ErrStopped)
 		}
 	}
