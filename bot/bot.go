@@ -8,8 +8,10 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"sync"
 	"time"
 
@@ -22,6 +24,7 @@ import (
 	"deckhand/bot/intake"
 	"deckhand/bot/outbox"
 	"deckhand/bot/progress"
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -37,6 +40,8 @@ type Config struct {
 	Access    access.Rules
 	// Extensions have their commands listed in this order.
 	Extensions []Extension
+	// Introduction is the Markdown with which help says what the bot can do.
+	Introduction say.Phrase
 	// ModelName is for the status command.
 	ModelName string
 	// Currency is the sign before a cost.
@@ -53,6 +58,16 @@ type Config struct {
 	Retention time.Duration
 	// Abandon drops the work that an earlier process left, where nobody is still waiting for it.
 	Abandon bool
+}
+
+// Wording returns the words for a task's card, posts and page, with those that the extensions add.
+func (c Config) Wording() progress.Wording {
+	wording := progress.Wording{Currency: c.Currency, Outcomes: map[store.Outcome]progress.Explanation{}}
+	for _, e := range c.Extensions {
+		wording.Parked = cmp.Or(e.Parked, wording.Parked)
+		maps.Copy(wording.Outcomes, e.Outcomes)
+	}
+	return wording
 }
 
 // Meter hears of each task's end, once that is on disk.
@@ -125,7 +140,7 @@ func assemble(config Config) *Bot {
 		access:   access.New(config.Access, posts, platforms, config.Kinds),
 		commands: &command.Runner{Life: life, Store: st, Outbox: posts, Platforms: platforms, Table: table, IsAdmin: config.Access.IsAdmin},
 		progress: &progress.Reporter{
-			Life: life, Store: st, Outbox: posts, Platforms: platforms, Wording: progress.Wording{Currency: config.Currency}, PageLink: config.PageLink,
+			Life: life, Store: st, Outbox: posts, Platforms: platforms, Wording: config.Wording(), PageLink: config.PageLink,
 			Views: config.Agent.Views(),
 		},
 	}}
@@ -135,7 +150,7 @@ func assemble(config Config) *Bot {
 		Secrets: &config.Agent.Secrets, Wake: b.wake, Started: time.Now(),
 	}
 	b.loops = &seatLoops{parts: b.parts, meter: config.Meter, retention: retention{b.parts, config.Retention}, fetcher: &contents.Fetcher{
-		Store: st, Outbox: posts, Platforms: platforms, Commands: table, MaxUpload: config.MaxUpload,
+		Store: st, Outbox: posts, Platforms: platforms, Commands: table, Wording: b.progress.Wording, MaxUpload: config.MaxUpload,
 		Transcriber: config.Transcriber, HasTokens: func(person store.Person) bool { return hasTokens(config.Agent, person) },
 	}}
 	for _, e := range config.Extensions {
@@ -143,7 +158,7 @@ func assemble(config Config) *Bot {
 			b.loops.sources = append(b.loops.sources, e.Tasks(&Host{b.loops}))
 		}
 	}
-	builtins{b.parts, b.loops, b.intake, config.ModelName}.fill(table)
+	builtins{b.loops, b.intake, config.ModelName}.fill(table, config.Introduction)
 	return b
 }
 

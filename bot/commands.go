@@ -7,20 +7,20 @@ import (
 
 	"deckhand/bot/command"
 	"deckhand/bot/intake"
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
 
 // builtins are the commands that belong to no feature.
 type builtins struct {
-	parts
-	loops     *seatLoops
+	*seatLoops
 	intake    *intake.Intake
 	modelName string
 }
 
 // fill puts them in a table, with the extensions' and the admins', in the order of help.
-func (b builtins) fill(table *command.Table) {
+func (b builtins) fill(table *command.Table, introduction say.Phrase) {
 	table.Add(command.Command{
 		Name: command.Stop, Interrupts: true, Help: doesStop, Run: nothingToStop,
 		Aliases: []string{
@@ -40,7 +40,7 @@ func (b builtins) fill(table *command.Table) {
 		command.Command{Name: "usage", Aliases: []string{"用量"}, Arguments: `(?i:add) ` + command.Person + ` \S+`, Help: doesUsage, AdminHelp: helpTopUp, Run: b.usage},
 		command.Command{Name: "reset", Aliases: []string{"重置"}, Interrupts: true, Help: doesReset, Prepare: b.reset},
 		command.Command{Name: forgetCommand, Aliases: []string{"忘记我"}, Arguments: command.Person, Help: doesForget, AdminHelp: helpForget, Prepare: b.forget},
-		command.Command{Name: command.Help, Aliases: []string{"帮助", "幫助"}, Help: doesHelp, Run: table.Help},
+		command.Command{Name: command.Help, Aliases: []string{"帮助", "幫助"}, Help: doesHelp, Run: table.Help(introduction)},
 	)
 }
 

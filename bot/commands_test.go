@@ -165,3 +165,16 @@ func TestOnlyAWholeMessageIsACommand(t *testing.T) {
 		}
 	}
 }
+
+func TestForgetListsWhatTheFeaturesKeep(t *testing.T) {
+	all := extensions{{Erased: say.New("memory", "记忆")}, {}, {Erased: say.New("schedules", "定时任务")}}
+	for got, want := range map[string]string{
+		all.erased().In(say.English):          "files, sandboxes, conversations, memory and schedules",
+		all.erased().In(say.Chinese):          "文件、沙箱、对话、记忆和定时任务",
+		extensions{}.erased().In(say.English): "files, sandboxes and conversations",
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

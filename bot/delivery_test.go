@@ -20,6 +20,7 @@ import (
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
+	"deckhand/bot/progress"
 	"deckhand/internal/logs"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -336,6 +337,10 @@ func TestAResumedTasksCardSaysSoUntilItEnds(t *testing.T) {
 
 func TestAdminsHearOfEachCauseOnceAnHour(t *testing.T) {
 	onWire(t, nil, func(w *wire) {
+		w.config = func(c *Config) {
+			c.Extensions = []Extension{{Outcomes: map[store.Outcome]progress.Explanation{store.QuotaSpent: {Remedy: say.Wordless("the search quota")}}}}
+		}
+		w.restart()
 		end := func(end store.End, want ...string) {
 			t.Helper()
 			w.check(w.task("a", false).finish(&end))

@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"deckhand/bot/command"
+	"deckhand/bot/progress"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -22,6 +24,13 @@ type Extension struct {
 	OnReplace func(tx *store.Tx, old *store.Conversation, successor string) error
 	// Tasks is for a feature that begins tasks by itself. It is called once, as the bot starts.
 	Tasks func(*Host) TaskSource
+
+	// Erased names what the feature keeps of a person, for the list that forget shows before it erases them.
+	Erased say.Phrase
+	// Parked, for a feature with jobs of workers, is Markdown that says how many nodes are left, and takes the reason.
+	Parked say.Phrase
+	// Outcomes explains those that only this feature causes.
+	Outcomes map[store.Outcome]progress.Explanation
 }
 
 // TaskSource begins tasks that no message asked for. It keeps no queue of them: it wakes a seat's
@@ -79,4 +88,15 @@ func (all extensions) keepers() (keepers []store.Keeper) {
 		}
 	}
 	return keepers
+}
+
+// erased lists all that forget erases.
+func (all extensions) erased() say.Text {
+	list, last := erasedFirst.With(), erasedConversations
+	for _, e := range all {
+		if !e.Erased.IsZero() {
+			list, last = listComma.With(list, last), e.Erased
+		}
+	}
+	return listAnd.With(list, last)
 }

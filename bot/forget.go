@@ -46,7 +46,7 @@ func (b builtins) forget(_ context.Context, r command.Request) (command.Change, 
 }
 
 func (b builtins) askToForget(tx *store.Tx, r command.Request) (string, error) {
-	person, question := r.Person, forgetAsk.In(r.Language)
+	person, question := r.Person, forgetAsk.In(r.Language, b.extensions.erased())
 	if r.Arguments != "" {
 		if !r.IsAdmin {
 			return say.AdminsOnly.In(r.Language), nil
@@ -56,7 +56,7 @@ func (b builtins) askToForget(tx *store.Tx, r command.Request) (string, error) {
 			return refusal, err
 		}
 		if person = account.Person; person != r.Person {
-			question = forgetAskOther.In(r.Language, access.Label(account))
+			question = forgetAskOther.In(r.Language, b.extensions.erased(), access.Label(account))
 		}
 		if person != r.Person && b.access.Lists(person) {
 			question += " " + listed.In(r.Language, access.Label(account))
@@ -71,7 +71,7 @@ func (b builtins) askToForget(tx *store.Tx, r command.Request) (string, error) {
 func (b builtins) erase(r command.Request, person store.Person) error {
 	stopping, stopped := context.WithTimeout(b.life, eraseTimeout)
 	defer stopped()
-	defer b.loops.stopAllOf(stopping, person)()
+	defer b.stopAllOf(stopping, person)()
 	// A backup takes as long as it takes, so the clock starts after it.
 	release, err := b.sandboxes.HoldTransfers(b.life, person)
 	defer release()

@@ -36,7 +36,7 @@ type journal struct {
 func (j *journal) hasBegun(task store.Task) bool { return uint64(len(j.events)) >= task.First }
 
 func (j *journal) posts(event store.Event) []store.Outgoing {
-	return progress.Posts(j.view.Task(), event, j.footer)
+	return j.loops.progress.Wording.Posts(j.view.Task(), event, j.footer)
 }
 
 func (j *journal) Drafted(text string) {
@@ -201,7 +201,7 @@ func (j *journal) finish(end *store.End) error {
 			err = errors.Join(err, intake.NoteAnswered(tx, task.Seat, j.conversation.ID))
 		}
 		tx.AfterCommit(func() { l.progress.UpdateStatus(task.Thread) })
-		return errors.Join(err, l.access.Alert(tx, task.Person, end), tx.Tasks().Close(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
+		return errors.Join(err, l.access.Alert(tx, task.Person, end, l.progress.Wording.Outcomes), tx.Tasks().Close(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
 	})
 }
 

@@ -79,14 +79,16 @@ var (
 // Memory, and forgetting. These are Markdown.
 var (
 	forgetAsk = say.New(
-		"This erases, for good, your files, sandboxes, conversations, memory and schedules, in every chat. Messages that are already in the chat app stay there.",
-		"这会永久清除你在所有聊天中的文件、沙箱、对话、记忆和定时任务。聊天软件里已有的消息不会被删除。")
-	forgetAskOther = say.New(
-		"This erases, for good, the files, sandboxes, conversations, memory and schedules of %s, and shuts them out.",
-		"这会永久清除 %s 的文件、沙箱、对话、记忆和定时任务，并禁止其继续使用。")
-	forgotten    = say.New("All of it is erased.", "已全部清除。")
-	forgetKept   = say.New("Nothing was erased.", "没有清除任何内容。")
-	forgetFailed = say.New(
+		"This erases, for good, your %s, in every chat. Messages that are already in the chat app stay there.",
+		"这会永久清除你在所有聊天中的%s。聊天软件里已有的消息不会被删除。")
+	forgetAskOther      = say.New("This erases, for good, the %s of %s, and shuts them out.", "这会永久清除 %[2]s 的%[1]s，并禁止其继续使用。")
+	erasedFirst         = say.New("files, sandboxes", "文件、沙箱")
+	erasedConversations = say.New("conversations", "对话")
+	listComma           = say.New("%s, %s", "%s、%s")
+	listAnd             = say.New("%s and %s", "%s和%s")
+	forgotten           = say.New("All of it is erased.", "已全部清除。")
+	forgetKept          = say.New("Nothing was erased.", "没有清除任何内容。")
+	forgetFailed        = say.New(
 		"I couldn't erase all of it. Try again shortly, and if it goes on, tell whoever runs this bot.",
 		"没能全部清除。请稍后再试；如果一直这样，请联系管理员。")
 )

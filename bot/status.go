@@ -33,7 +33,7 @@ func (b builtins) status(_ context.Context, r command.Request) (command.Change, 
 	lines := []string{statusIdle.In(r.Language)}
 	if i := slices.IndexFunc(tasks, func(task store.Task) bool { return task.Seat == seat }); i >= 0 {
 		if lines[0] = statusWaiting.In(r.Language); tasks[i].Question == 0 {
-			lines[0] = statusWorking.In(r.Language, b.progress.Wording.Elapsed(time.Since(tasks[i].Started)))
+			lines[0] = statusWorking.In(r.Language, progress.Elapsed(time.Since(tasks[i].Started)))
 		}
 		tasks = slices.Delete(tasks, i, i+1)
 	}
@@ -46,12 +46,12 @@ func (b builtins) status(_ context.Context, r command.Request) (command.Change, 
 	case state.Deadline.IsZero():
 		lines = append(lines, statusSandboxOn.In(r.Language))
 	default:
-		lines = append(lines, statusSandboxDue.In(r.Language, b.progress.Wording.Elapsed(time.Until(state.Deadline))))
+		lines = append(lines, statusSandboxDue.In(r.Language, progress.Elapsed(time.Until(state.Deadline))))
 	}
 	lines = append(lines, statusModel.In(r.Language, markup.Escape(b.modelName), progress.Tokens(used.Input+used.Output)))
 	for _, name := range slices.Sorted(maps.Keys(b.platforms)) {
 		if health := b.intake.Health(name); health.Problem != nil {
-			lines = append(lines, statusUnhealthy.In(r.Language, name, b.progress.Wording.Elapsed(time.Since(health.Since))))
+			lines = append(lines, statusUnhealthy.In(r.Language, name, progress.Elapsed(time.Since(health.Since))))
 		}
 	}
 	return command.Answer(strings.Join(lines, "\n")), nil

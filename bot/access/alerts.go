@@ -1,9 +1,11 @@
 package access
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
+	"deckhand/bot/progress"
 	"deckhand/store"
 )
 
@@ -14,14 +16,14 @@ const alertEvery = time.Hour
 const alerts store.Notes = "alerts"
 
 // Alert tells the admins what they must mend, if that is why a task ended or its jobs halted.
-func (a *Access) Alert(tx *store.Tx, person store.Person, end *store.End) (err error) {
+func (a *Access) Alert(tx *store.Tx, person store.Person, end *store.End, features map[store.Outcome]progress.Explanation) (err error) {
 	causes := []store.Outcome{end.Outcome}
 	if end.Parked != nil {
 		causes = append(causes, end.Parked.Cause)
 	}
 	for _, cause := range causes {
-		remedy, mendable := alertCause[cause]
-		if !mendable || time.Since(alerts.Get(tx, string(cause)).At) < alertEvery {
+		remedy := cmp.Or(features[cause].Remedy, alertCause[cause])
+		if remedy.IsZero() || time.Since(alerts.Get(tx, string(cause)).At) < alertEvery {
 			continue
 		}
 		for _, admin := range a.adminSeats(tx) {

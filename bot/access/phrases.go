@@ -22,9 +22,6 @@ var alertCause = map[store.Outcome]say.Phrase{
 	store.AllSpent: say.New(
 		"everyone together has used up today's tokens. Wait until midnight UTC, or raise `DECKHAND_TOTAL_DAILY_TOKENS` and restart the bot.",
 		"所有人共用的今日 token 额度已用完。请等到 UTC 零点，或调高 `DECKHAND_TOTAL_DAILY_TOKENS` 后重启机器人。"),
-	store.QuotaSpent: say.New(
-		"the search quota is spent, so research is being parked. Raise it with the search provider, or wait for it to renew.",
-		"搜索配额已用完，调研任务已暂停。请向搜索服务商提高配额，或等待配额恢复。"),
 }
 
 // Help and joining. These are Markdown.

@@ -185,7 +185,7 @@ type Traits struct {
 type Card struct {
 	// Title is the state in a word or two, and Summary the steps and time so far, and at the end the whole receipt.
 	Title, Summary string
-	// Progress is the part of Summary that counts research, if there is any.
+	// Progress is the part of Summary that counts the nodes of workers' jobs, if there are any.
 	Progress string
 	// Steps holds the latest lines, at most [MaxCardSteps]; Earlier, if set, says
 	// how many came before them.

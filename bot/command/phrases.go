@@ -19,23 +19,7 @@ var (
 
 // Help and joining. These are Markdown.
 var (
-	help = say.New(
-		`I'm Deckhand. I have a computer of my own for you, where I run code, analyse your files, browse and research the web, and make charts and documents.
-
-**Three things to try**
-1. Send a spreadsheet and ask: "What stands out? Chart it."
-2. "Compare the five best-known CRMs on price, with sources."
-3. "Every Monday at 9, send me last week's news on our industry."
-
-**Commands**`,
-		`我是 Deckhand。我为你准备了一台专用电脑，可以运行代码、分析文件、浏览和调研网页，还能制作图表和文档。
-
-**可以先试试这三件事**
-1. 发一份表格，然后问：“有什么值得注意的？画张图。”
-2. “比较五款最知名 CRM 的价格，并注明来源。”
-3. “每周一早上 9 点，把上周的行业新闻发给我。”
-
-**命令**`)
+	help        = say.New("I'm Deckhand. %s\n\n**Commands**", "我是 Deckhand。%s\n\n**命令**")
 	helpLine    = say.Wordless("- **%s** %s")
 	helpAdmins  = say.New("**For admins**", "**管理员命令**")
 	privateOnly = say.New("That is for your eyes only, so ask me in a private chat.", "这些内容只给你本人看，请私聊我。")

@@ -100,19 +100,21 @@ func (t *Table) Menu() (menu []chat.MenuItem) {
 	return menu
 }
 
-// Help is the [Change] of the help command.
-func (t *Table) Help(_ *store.Tx, r Request) (string, error) {
-	lines := []string{help.In(r.Language)}
-	for _, item := range t.Menu() {
-		lines = append(lines, helpLine.In(r.Language, item.Name, item.Does))
-	}
-	if r.IsAdmin && r.Thread.Private {
-		lines = append(lines, "", helpAdmins.In(r.Language))
-		for _, c := range t.commands {
-			if !c.AdminHelp.IsZero() {
-				lines = append(lines, c.AdminHelp.In(r.Language))
+// Help returns the [Change] of the help command, which lists the commands under an introduction.
+func (t *Table) Help(introduction say.Phrase) Change {
+	return func(_ *store.Tx, r Request) (string, error) {
+		lines := []string{help.In(r.Language, introduction)}
+		for _, item := range t.Menu() {
+			lines = append(lines, helpLine.In(r.Language, item.Name, item.Does))
+		}
+		if r.IsAdmin && r.Thread.Private {
+			lines = append(lines, "", helpAdmins.In(r.Language))
+			for _, c := range t.commands {
+				if !c.AdminHelp.IsZero() {
+					lines = append(lines, c.AdminHelp.In(r.Language))
+				}
 			}
 		}
+		return strings.Join(lines, "\n"), nil
 	}
-	return strings.Join(lines, "\n"), nil
 }

@@ -20,6 +20,7 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
 	"deckhand/bot/outbox"
+	"deckhand/bot/progress"
 	"deckhand/internal/async"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -50,6 +51,7 @@ type Fetcher struct {
 	Outbox    *outbox.Outbox
 	Platforms chat.Platforms
 	Commands  chat.Commands
+	Wording   progress.Wording
 	// MaxUpload bounds each file, in bytes.
 	MaxUpload int64
 	// Transcriber is nil where voice notes cannot be heard. It is paid for, so it is used only for a person who HasTokens.

@@ -13,7 +13,6 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/outbox"
-	"deckhand/bot/progress"
 	"deckhand/internal/async"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -72,7 +71,7 @@ func (f *fetch) said() map[string]bool {
 		if event.Message != nil && event.Message.ID != "" {
 			break
 		}
-		for _, post := range progress.Posts(f.task, event, "") {
+		for _, post := range f.Wording.Posts(f.task, event, "") {
 			for _, part := range f.platform.Render(post.Markdown) {
 				said[letters(html.UnescapeString(part.Plain))] = true
 			}

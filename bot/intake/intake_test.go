@@ -19,7 +19,7 @@ import (
 	"deckhand/store"
 )
 
-// counter is an intake with no platform and no seat's loop, so that all which it takes in and says stays in its store.
+// counter is an intake with no platform and no bot behind it, so that all which it takes in and says stays in its store.
 type counter struct {
 	*Intake
 	t    *testing.T

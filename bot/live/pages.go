@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/progress"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -32,19 +33,12 @@ var pageAssets embed.FS
 const pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// Wording keeps a page in the same words as the task's messages.
-type Wording interface {
-	Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string
-	Remarks(end *store.End, language say.Language) string
-	Elapsed(d time.Duration) say.Text
-}
-
 // Pages is the handler of the task pages.
 type Pages struct {
 	store    *store.Store
 	base     *url.URL
 	lifetime time.Duration
-	wording  Wording
+	wording  progress.Wording
 	views    *agent.Views
 	key      []byte
 	routes   *http.ServeMux
@@ -53,7 +47,7 @@ type Pages struct {
 }
 
 // NewPages serves them for people who reach it at base, with links that last for lifetime.
-func NewPages(st *store.Store, base *url.URL, lifetime time.Duration, wording Wording, views *agent.Views) (*Pages, error) {
+func NewPages(st *store.Store, base *url.URL, lifetime time.Duration, wording progress.Wording, views *agent.Views) (*Pages, error) {
 	key, err := st.LinkKey()
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the key for links: %w", err)

@@ -17,6 +17,7 @@ import (
 	"github.com/yuin/goldmark/renderer"
 
 	"deckhand/agent"
+	"deckhand/bot/progress"
 	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
@@ -86,7 +87,7 @@ func (p *Pages) painter(s pass, worker string) *painter {
 		"title":    func(call store.Call) string { return trim.Line(p.views.Line(call, language)) },
 		"remarks":  func(end *store.End) string { return p.wording.Remarks(end, language) },
 		"receipt":  func(s *story) string { return p.wording.Receipt(len(s.Steps), s.Took(), s.Used, language) },
-		"elapsed":  func(d time.Duration) string { return p.wording.Elapsed(d).In(language) },
+		"elapsed":  func(d time.Duration) string { return progress.Elapsed(d).In(language) },
 		"size":     func(file store.File) string { return units.HumanSizeWithPrecision(float64(file.Size), 3) },
 		"kind":     func(file store.File) string { return fmt.Sprintf("%.4s", strings.TrimPrefix(path.Ext(file.Name), ".")) },
 		"picture":  func(file store.File) string { return paint.fileAt("picture", file) },

@@ -50,23 +50,3 @@ func (r *Reporter) cardOf(task store.Task, log []store.Event, subAgents subAgent
 	}
 	return card
 }
-
-// Receipt is one line: the steps, the time, and what was spent.
-func (w Wording) Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string {
-	line := cardSummary.In(language, stepNoun.Count(steps), elapsed(took))
-	if used == (store.Usage{}) {
-		return line
-	}
-	return cardSummary.In(language, line, w.Spending(used, language))
-}
-
-func elapsed(d time.Duration) say.Text {
-	seconds := int(max(d, time.Second).Round(time.Second).Seconds())
-	switch {
-	case seconds < 60:
-		return inSeconds.With(seconds)
-	case seconds < 3600:
-		return inMinutes.With(seconds/60, seconds%60)
-	}
-	return inHours.With(seconds/3600, seconds%3600/60)
-}

@@ -26,10 +26,7 @@ var undelivered = map[store.FileProblem]say.Phrase{
 
 // endingReasons is the plain reason for each way of ending without a full answer.
 var endingReasons = map[store.Outcome]say.Phrase{
-	store.Stopped: say.New("Stopped.", "已停止。"),
-	store.Unanswered: say.New(
-		"A scheduled task is due, so I have stopped waiting for an answer to my question. Tell me when you want to go on with that.",
-		"有定时任务到点了，所以我不再等刚才那个问题的回答。想继续时告诉我即可。"),
+	store.Stopped:   say.New("Stopped.", "已停止。"),
 	store.StepLimit: say.New("I reached my step limit before finishing. Say **continue** and I'll go on.", "还没做完就达到了步数上限。说一声 **继续** 我就接着做。"),
 	store.OverBudget: say.New(
 		"You have used up today's budget of tokens, which starts afresh at midnight UTC. Nothing is lost: say **continue** then, or ask an admin to top you up or to raise `DECKHAND_DAILY_TOKENS`.",
@@ -96,9 +93,9 @@ var (
 	pageOpen  = say.New("See the work", "查看过程")
 )
 
-// What follows an answer that rests on research. These are Markdown.
+// What follows an answer whose jobs were halted. These are Markdown.
 var (
-	parked         = say.New("Parked, not yet researched: %d. %s Then say **continue**.", "还有 %d 项尚未调研，已暂停。%s之后说一声 **继续** 即可。")
+	parked         = say.New("Parked, not yet done: %d. %s Then say **continue**.", "还有 %d 项尚未完成，已暂停。%s之后说一声 **继续** 即可。")
 	parkedForModel = say.New("The model is not answering, so try later, or tell whoever runs this bot.", "模型没有响应，请稍后再试，或联系管理员。")
 )
 
@@ -106,7 +103,6 @@ var (
 var parkedCause = map[store.Outcome]say.Phrase{
 	store.OverBudget:   say.New("Your tokens for today ran out, and start afresh at midnight UTC.", "你今天的 token 额度已用完，UTC 零点重置。"),
 	store.AllSpent:     say.New("Everyone's tokens for today ran out, and start afresh at midnight UTC.", "所有人共用的今日 token 额度已用完，UTC 零点重置。"),
-	store.QuotaSpent:   say.New("The search quota is spent, so wait for it to renew, or tell whoever runs this bot.", "搜索配额已用完，请等它恢复，或联系管理员。"),
 	store.ModelNoQuota: say.New("The account with the model's provider is out of credit, so tell whoever runs this bot.", "模型服务商的账户余额不足，请联系管理员。"),
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // Posts returns what the person is to be sent because of an event. The footer goes under the last text of a task's end.
-func Posts(task store.Task, event store.Event, footer string) (posts []store.Outgoing) {
+func (w Wording) Posts(task store.Task, event store.Event, footer string) (posts []store.Outgoing) {
 	var files []store.File
 	language := task.Language
 	switch {
@@ -34,7 +34,7 @@ func Posts(task store.Task, event store.Event, footer string) (posts []store.Out
 		files = event.Result.Sent
 	case event.End != nil:
 		// Apart, since an answer that ends in an open code fence would swallow what follows.
-		for _, text := range []string{event.End.Text, remarks(event.End, language)} {
+		for _, text := range []string{event.End.Text, w.Remarks(event.End, language)} {
 			if text != "" {
 				posts = append(posts, store.Outgoing{Markdown: text})
 			}
@@ -52,11 +52,11 @@ func Posts(task store.Task, event store.Event, footer string) (posts []store.Out
 	return posts
 }
 
-// remarks is what the program has to add to an answer, or to say in place of one.
-func remarks(end *store.End, language say.Language) string {
+// Remarks is the Markdown that the program has to add to an answer, or to say in place of one.
+func (w Wording) Remarks(end *store.End, language say.Language) string {
 	const maxNames = 5
 	var paragraphs []string
-	if ending, ok := endingReasons[end.Outcome]; ok {
+	if ending := cmp.Or(w.Outcomes[end.Outcome].Ending, endingReasons[end.Outcome]); !ending.IsZero() {
 		paragraphs = append(paragraphs, ending.In(language))
 	}
 	if end.Summarised {
@@ -67,7 +67,8 @@ func remarks(end *store.End, language say.Language) string {
 	}
 	paragraphs = append(paragraphs, end.Remarks...)
 	if end.Parked != nil {
-		paragraphs = append(paragraphs, parked.In(language, end.Parked.Count, cmp.Or(parkedCause[end.Parked.Cause], parkedForModel)))
+		cause := cmp.Or(w.Outcomes[end.Parked.Cause].Parked, parkedCause[end.Parked.Cause], parkedForModel)
+		paragraphs = append(paragraphs, cmp.Or(w.Parked, parked).In(language, end.Parked.Count, cause))
 	}
 	var problems []store.FileProblem
 	names := map[store.FileProblem][]string{}

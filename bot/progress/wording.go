@@ -14,13 +14,16 @@ import (
 type Wording struct {
 	// Currency is the sign before a cost.
 	Currency string
+	// Parked and Outcomes are the features' words, as in [deckhand/bot.Extension].
+	Parked   say.Phrase
+	Outcomes map[store.Outcome]Explanation
 }
 
-// Remarks is the Markdown that follows an answer, or stands in place of one.
-func (Wording) Remarks(end *store.End, language say.Language) string { return remarks(end, language) }
-
-// Elapsed is a length of time, to the second.
-func (Wording) Elapsed(d time.Duration) say.Text { return elapsed(d) }
+// Explanation is the Markdown for an outcome that a feature causes. Any of it may be left out.
+type Explanation struct {
+	// Ending is said when a task ends so, Parked when a job halts so, and Remedy to the admins, if they can mend it.
+	Ending, Parked, Remedy say.Phrase
+}
 
 // Tokens gives a count in three figures at most.
 func Tokens(count int) string {
@@ -39,4 +42,25 @@ func (w Wording) Spending(used store.Usage, language say.Language) string {
 	}
 	decimals := min(max(2, 1-int(math.Floor(math.Log10(used.Cost)))), 6)
 	return cardSummary.In(language, text, fmt.Sprintf("%s%.*f", w.Currency, decimals, used.Cost))
+}
+
+// Receipt is one line: the steps, the time, and what was spent.
+func (w Wording) Receipt(steps int, took time.Duration, used store.Usage, language say.Language) string {
+	line := cardSummary.In(language, stepNoun.Count(steps), Elapsed(took))
+	if used == (store.Usage{}) {
+		return line
+	}
+	return cardSummary.In(language, line, w.Spending(used, language))
+}
+
+// Elapsed is a length of time, to the second.
+func Elapsed(d time.Duration) say.Text {
+	seconds := int(max(d, time.Second).Round(time.Second).Seconds())
+	switch {
+	case seconds < 60:
+		return inSeconds.With(seconds)
+	case seconds < 3600:
+		return inMinutes.With(seconds/60, seconds%60)
+	}
+	return inHours.With(seconds/3600, seconds%3600/60)
 }

@@ -14,7 +14,7 @@ import (
 func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
 	s, meters := g.settings, metrics.New(version)
 	config.Sandboxes, config.Meter, config.ModelName, config.Currency, config.MaxUpload = g.sandboxes, meters, s.model.Name, s.currency, s.maxUpload()
-	config.Kinds = platforms
+	config.Kinds, config.Introduction = platforms, introduction
 	config.Agent = &agent.Agent{Store: g.store, Sandboxes: workspace.Managed(g.sandboxes), Meter: meters, Limits: agent.Limits{
 		MaxSteps: s.maxSteps, DailyTokens: s.dailyTokens, TotalTokens: s.totalTokens, SubAgentTime: s.team.timeout,
 		Workers: s.team.parallel, Throwaways: min(s.team.parallel, max(1, g.sandboxes.Capacity()/4)),
@@ -28,12 +28,14 @@ func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, f := range features {
+		config.Extensions = append(config.Extensions, f.Extension)
+	}
 	feature.Assemble(config.Agent, features, s.modelsByKind(meters), s.instructions)
 
 	health := &health{platforms: config.Platforms, engine: &probe{ping: g.driver.Ping}, disk: g.store, redactor: s.ops.log.Redactor}
 	handler := health.before(g.pages(&config))
 	for _, f := range features {
-		config.Extensions = append(config.Extensions, f.Extension)
 		if f.Routes != nil {
 			handler = f.Routes(handler)
 		}

@@ -14,6 +14,7 @@ import (
 	"deckhand/feature/schedule"
 	"deckhand/feature/skills"
 	"deckhand/feature/web"
+	"deckhand/internal/say"
 )
 
 // newFeatures is the table of what Deckhand can do. Its order is that of the lead's tools and prompt.
@@ -34,3 +35,18 @@ func newFeatures() []feature.Plugin {
 		&mcp.Plugin{},
 	}
 }
+
+// introduction is what help says of the features together.
+var introduction = say.New(
+	`I have a computer of my own for you, where I run code, analyse your files, browse and research the web, and make charts and documents.
+
+**Three things to try**
+1. Send a spreadsheet and ask: "What stands out? Chart it."
+2. "Compare the five best-known CRMs on price, with sources."
+3. "Every Monday at 9, send me last week's news on our industry."`,
+	`我为你准备了一台专用电脑，可以运行代码、分析文件、浏览和调研网页，还能制作图表和文档。
+
+**可以先试试这三件事**
+1. 发一份表格，然后问：“有什么值得注意的？画张图。”
+2. “比较五款最知名 CRM 的价格，并注明来源。”
+3. “每周一早上 9 点，把上周的行业新闻发给我。”`)

@@ -7,6 +7,7 @@ import (
 
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -34,3 +35,5 @@ func showOrDelete(tx *store.Tx, r command.Request) (string, error) {
 	}
 	return strings.Join([]string{memoryHeading.In(r.Language), command.List(lines, r.Language), memoryHowTo.In(r.Language)}, "\n\n"), nil
 }
+
+var erasedMemory = say.New("memory", "记忆")

@@ -64,7 +64,7 @@ func (*Plugin) Start(feature.Host) (feature.Feature, error) {
 			Run: remember, ForPerson: true, Line: agent.FixedLine[rememberArguments](stepRemember),
 		})},
 		Notices: []agent.Notice{notice},
-		Extension: bot.Extension{Commands: []command.Command{{
+		Extension: bot.Extension{Erased: erasedMemory, Commands: []command.Command{{
 			Name: "memory", Aliases: []string{"记忆", "記憶"}, Arguments: `(?i)clear|delete \d+`, PrivateOnly: true, Help: doesMemory, Run: showOrDelete,
 		}}},
 	}, nil

@@ -16,6 +16,8 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/jobs"
+	"deckhand/bot"
+	"deckhand/bot/progress"
 	"deckhand/feature"
 	"deckhand/internal/say"
 	"deckhand/sandbox/egress"
@@ -75,7 +77,8 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 		Description: "Hand in your result, which ends your work: cells if you were given columns, and otherwise text with citations.",
 	})
 	return feature.Feature{
-		Tools: []agent.Tool{research, writeUp}, SubAgentTools: []agent.Tool{handIn}, Prompt: leadPrompt, Remarks: quoteRemarks,
+		Extension: parkedWords,
+		Tools:     []agent.Tool{research, writeUp}, SubAgentTools: []agent.Tool{handIn}, Prompt: leadPrompt, Remarks: quoteRemarks,
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
 				Kind: agent.Kind{Prompt: prompt}, Name: Researcher, Talent: "answers one question from the web, with checked quotes", Supervisor: supervisor{},
@@ -186,4 +189,15 @@ func (a arguments) add(ctx context.Context, env *agent.ToolEnv, job *jobs.Job, o
 		note = fmt.Sprintf("%d blank or repeated items were left out.", skipped)
 	}
 	return note, nil
+}
+
+// parkedWords are what the bot says of research that had to halt.
+var parkedWords = bot.Extension{
+	Parked: say.New("Parked, not yet researched: %d. %s Then say **continue**.", "还有 %d 项尚未调研，已暂停。%s之后说一声 **继续** 即可。"),
+	Outcomes: map[store.Outcome]progress.Explanation{store.QuotaSpent: {
+		Parked: say.New("The search quota is spent, so wait for it to renew, or tell whoever runs this bot.", "搜索配额已用完，请等它恢复，或联系管理员。"),
+		Remedy: say.New(
+			"the search quota is spent, so research is being parked. Raise it with the search provider, or wait for it to renew.",
+			"搜索配额已用完，调研任务已暂停。请向搜索服务商提高配额，或等待配额恢复。"),
+	}},
 }

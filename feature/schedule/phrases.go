@@ -46,3 +46,11 @@ var (
 
 // What each command does, in plain text, for help and for a platform's menu.
 var doesSchedules = say.New("lists what I do for you at set times", "列出你的定时任务")
+
+// What the bot says for this feature. These are Markdown.
+var (
+	erasedSchedules = say.New("schedules", "定时任务")
+	gaveWay         = say.New(
+		"A scheduled task is due, so I have stopped waiting for an answer to my question. Tell me when you want to go on with that.",
+		"有定时任务到点了，所以我不再等刚才那个问题的回答。想继续时告诉我即可。")
+)

@@ -8,6 +8,7 @@ import (
 	"deckhand/agent"
 	"deckhand/bot"
 	"deckhand/bot/command"
+	"deckhand/bot/progress"
 	"deckhand/feature"
 	"deckhand/internal/async"
 	"deckhand/store"
@@ -45,8 +46,9 @@ func New(st *store.Store, interval time.Duration) *Scheduler {
 func (sr *Scheduler) Extension() bot.Extension {
 	return bot.Extension{
 		Commands: []command.Command{{Name: "schedules", Aliases: []string{"定时任务"}, Arguments: `(?i)(?:cancel|resume) \d+`, Help: doesSchedules, Run: sr.listOrChange}},
-		Keeps:    isScheduled, OnReplace: handOn,
-		Tasks: func(host *bot.Host) bot.TaskSource { return timer{sr, host} },
+		Keeps:    isScheduled, OnReplace: handOn, Erased: erasedSchedules,
+		Outcomes: map[store.Outcome]progress.Explanation{store.Unanswered: {Ending: gaveWay}},
+		Tasks:    func(host *bot.Host) bot.TaskSource { return timer{sr, host} },
 	}
 }
 
