@@ -3,7 +3,6 @@ package bot
 import (
 	"errors"
 	"log/slog"
-	"sync"
 
 	"deckhand/internal/bug"
 	"deckhand/internal/say"
@@ -14,17 +13,20 @@ import (
 const maxFailures = 5
 
 // workOrGiveUp is [seatLoops.work], except that a fault which comes up at every try costs one task or message, and not the seat.
-func (l *seatLoops) workOrGiveUp(seat store.Seat, wake <-chan struct{}) (more bool, err error) {
+func (l *seatLoops) workOrGiveUp(seat store.Seat, wake <-chan struct{}, failures *int) (more bool, err error) {
 	err = bug.Catch(func() (err error) {
 		more, err = l.work(seat, wake)
 		return err
 	})
-	failed := err != nil && l.life.Err() == nil && !errors.Is(err, store.ErrFull)
-	if l.failures.note(seat, failed) < maxFailures {
+	if err == nil || l.life.Err() != nil || errors.Is(err, store.ErrFull) {
+		*failures = 0
+		return more, err
+	}
+	if *failures++; *failures < maxFailures {
 		return more, err
 	}
 	slog.Error("work keeps failing, and is given up", "person", seat.Person, "error", err)
-	l.failures.note(seat, false)
+	*failures = 0
 	return true, l.store.Update(func(tx *store.Tx) error {
 		switch at, err := stateOf(tx, seat); {
 		case at.task != nil && at.task.Seat == seat: // its log may end in the middle of a step
@@ -35,26 +37,6 @@ func (l *seatLoops) workOrGiveUp(seat store.Seat, wake <-chan struct{}) (more bo
 			return err
 		}
 	})
-}
-
-// failureCounts counts the failures in a row at each seat. The zero value is ready.
-type failureCounts struct {
-	mu     sync.Mutex
-	counts map[store.Seat]int
-}
-
-func (s *failureCounts) note(seat store.Seat, failed bool) (inARow int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !failed {
-		delete(s.counts, seat)
-		return 0
-	}
-	if s.counts == nil {
-		s.counts = map[store.Seat]int{}
-	}
-	s.counts[seat]++
-	return s.counts[seat]
 }
 
 // setAside leaves a conversation whose log cannot be read, so that the seat's messages go to a new one.

@@ -59,7 +59,7 @@ func (b builtins) askToForget(tx *store.Tx, r command.Request) (string, error) {
 			question = forgetAskOther.In(r.Language, b.extensions.erased(), access.Label(account))
 		}
 		if person != r.Person && b.access.Lists(person) {
-			question += " " + listed.In(r.Language, access.Label(account))
+			question += " " + access.Listed.In(r.Language, access.Label(account))
 		}
 	}
 	return "", r.Offer(tx, question, time.Hour,

@@ -81,16 +81,15 @@ func (j *journal) Append(events ...store.Event) error {
 		j.view.AwaitCard()
 	}
 	// Words that lead up to a call, or are posted in their own right, are no answer.
-	if !progress.HasSteps(events) && !speaks {
-		return j.commit(events, j.keepOpen)
+	var stale string
+	if progress.HasSteps(events) || speaks {
+		stale = j.view.DropDraft()
 	}
-	stale := j.view.DropDraft()
-	if stale == "" {
-		return j.commit(events, j.keepOpen)
-	}
-	return j.commit(events, func(tx *store.Tx, log []store.Event) error {
-		return errors.Join(j.keepOpen(tx, log), j.post(tx, []store.Outgoing{{Draft: stale}}),
-			tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { task.Draft = "" }))
+	return j.commit(events, func(tx *store.Tx) error {
+		if stale == "" {
+			return nil
+		}
+		return errors.Join(j.post(tx, []store.Outgoing{{Draft: stale}}), tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { task.Draft = "" }))
 	})
 }
 
@@ -129,9 +128,8 @@ func (j *journal) admit(ctx context.Context, in store.Inbound) error {
 		agent.Answer(j.events, message, in.At)
 		events = append(events, store.Event{Message: message})
 	}
-	return j.commit(append(events, c.Notices...), func(tx *store.Tx, log []store.Event) error {
-		return errors.Join(j.keepOpen(tx, log), j.dequeue(tx, in, c),
-			tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { task.Used = task.Used.Plus(c.Used) }))
+	return j.commit(append(events, c.Notices...), func(tx *store.Tx) error {
+		return errors.Join(j.dequeue(tx, in, c), tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { task.Used = task.Used.Plus(c.Used) }))
 	})
 }
 
@@ -205,13 +203,13 @@ func (j *journal) finish(end *store.End) error {
 	})
 }
 
-func (j *journal) commit(events []store.Event, also func(*store.Tx, []store.Event) error) error {
+func (j *journal) commit(events []store.Event, also func(*store.Tx) error) error {
 	var log []store.Event
 	if err := j.loops.store.Update(func(tx *store.Tx) (err error) {
 		if log, err = j.log(tx, events); err != nil {
 			return err
 		}
-		return also(tx, log)
+		return errors.Join(j.keepOpen(tx, log), also(tx))
 	}); err != nil {
 		return err
 	}

@@ -36,18 +36,17 @@ var (
 	statusUnhealthy  = say.New("- **Connection:** trouble receiving from %s, for %s", "- **连接**：接收 %s 的消息时出现问题，已持续 %s")
 )
 
-// These are Markdown, about a command or a message that cannot be carried out now.
+// What is said about a message or a conversation. These are Markdown.
 var (
-	workFailed = say.New(
+	nothingToGoOn = say.New("What would you like me to do? Send **help** to see what I can.", "你想让我做什么？发送 **help** 看看我能做什么。")
+	workFailed    = say.New(
 		"I can't go on with that, through a fault on my side. Your files are kept. Ask again in full, and if it goes on, tell whoever runs this bot.",
 		"我这边出了问题，这件事做不下去了。文件都会保留。请完整地再说一次；如果一直这样，请联系管理员。")
 	afterBackup = say.New("A backup is reading your files. I'll do that as soon as it has them.", "正在备份你的文件，备份读完后我就执行。")
+	renewed     = say.New(
+		"Our conversation dates from %s, so I am starting a fresh one. I remember our last few exchanges, and your files are kept, in **%s**.",
+		"我们的对话始于 %s，所以我另开了一个新对话。最近几轮交流我还记得，你的文件保留在 **%s** 里。")
 )
-
-// Limits. These are Markdown.
-var renewed = say.New(
-	"Our conversation dates from %s, so I am starting a fresh one. I remember our last few exchanges, and your files are kept, in **%s**.",
-	"我们的对话始于 %s，所以我另开了一个新对话。最近几轮交流我还记得，你的文件保留在 **%s** 里。")
 
 // What each command does, in plain text, for help and for a platform's menu.
 var (
@@ -61,24 +60,12 @@ var (
 	doesHelp   = say.New("shows what I can do", "查看我能做什么")
 )
 
-// Help and joining. These are Markdown.
+// The forget command. These are Markdown, but for the buttons.
 var (
-	helpTopUp  = say.New("- **usage add** with a person and a number tops them up for today", "- **usage add** 加上某人和数量，为其追加今天的额度")
-	helpForget = say.New("- **forget** with a person erases a leaver", "- **forget** 加上某人，清除离职者的数据")
-	listed     = say.New(
-		"%s is named in `DECKHAND_ADMINS` or `DECKHAND_ALLOW`. Take them out there, and restart me.",
-		"%s 写在 `DECKHAND_ADMINS` 或 `DECKHAND_ALLOW` 里。请先从那里移除，再重启我。")
-)
-
-// The buttons of the program's own questions.
-var (
+	helpForget  = say.New("- **forget** with a person erases a leaver", "- **forget** 加上某人，清除离职者的数据")
 	eraseButton = say.New("Erase everything", "全部清除")
 	keepButton  = say.New("Keep it", "保留")
-)
-
-// Memory, and forgetting. These are Markdown.
-var (
-	forgetAsk = say.New(
+	forgetAsk   = say.New(
 		"This erases, for good, your %s, in every chat. Messages that are already in the chat app stay there.",
 		"这会永久清除你在所有聊天中的%s。聊天软件里已有的消息不会被删除。")
 	forgetAskOther      = say.New("This erases, for good, the %s of %s, and shuts them out.", "这会永久清除 %[2]s 的%[1]s，并禁止其继续使用。")
@@ -93,8 +80,9 @@ var (
 		"没能全部清除。请稍后再试；如果一直这样，请联系管理员。")
 )
 
-// Money. The receipt's parts are plain text, and the rest is Markdown.
+// The usage command. These are Markdown.
 var (
+	helpTopUp  = say.New("- **usage add** with a person and a number tops them up for today", "- **usage add** 加上某人和数量，为其追加今天的额度")
 	usageToday = say.New("- **Today:** %s", "- **今天**：%s")
 	usageMonth = say.New("- **Last 30 days:** %s", "- **最近 30 天**：%s")
 	usageLeft  = say.New(
@@ -109,6 +97,3 @@ var (
 		"An admin has given you %s more tokens for today. Say **continue** if I had to stop.",
 		"管理员为你追加了 %s token，今天有效。如果任务中断了，说一声 **继续** 就行。")
 )
-
-// Replies to how a message was sent. These are Markdown.
-var nothingToGoOn = say.New("What would you like me to do? Send **help** to see what I can.", "你想让我做什么？发送 **help** 看看我能做什么。")

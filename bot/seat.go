@@ -28,8 +28,7 @@ type seatLoops struct {
 	sources   []TaskSource
 	meter     Meter
 
-	seats    async.Loops[store.Seat]
-	failures failureCounts
+	seats async.Loops[store.Seat]
 	// erasing holds the people who are being erased, for whom no task may run.
 	erasing sync.Map
 	// finishing is set once no more tasks are to begin.
@@ -39,7 +38,10 @@ type seatLoops struct {
 // wake has a seat's loop look for work, if the seat's platform is running.
 func (l *seatLoops) wake(seat store.Seat) {
 	if l.platforms[seat.Thread.Platform] != nil {
-		l.seats.Wake(l.life, seat, l.workOrGiveUp)
+		var failures int // in a row; a loop outlives its errors, and so does this count
+		l.seats.Wake(l.life, seat, func(seat store.Seat, wake <-chan struct{}) (bool, error) {
+			return l.workOrGiveUp(seat, wake, &failures)
+		})
 	}
 }
 

@@ -123,18 +123,15 @@ func (a *Access) RequestAccess(tx *store.Tx, stranger store.Account, in store.In
 	if in.At, in.OpenUntil = time.Now(), (time.Time{}); chat.Oversized(in.Text, len(in.Files)) != nil {
 		in = store.Inbound{Seat: in.Seat, Command: command.Help}
 	}
-	switch stranger.Standing {
-	case store.Asked:
+	if stranger.Standing == store.Asked {
 		// A first message is often just /start, and what they want comes after it.
 		if stranger.Held == nil || stranger.Held.Command != "" {
 			stranger.Held = &in
 		}
 		return errors.Join(tx.Accounts().Put(stranger), a.outbox.Refuse(tx, in.Seat, accessRequested.With()))
-	case store.Denied:
-		return a.outbox.Refuse(tx, in.Seat, refused.With(in.Person))
 	}
 	admins := a.adminSeats(tx)
-	if len(admins) == 0 {
+	if stranger.Standing == store.Denied || len(admins) == 0 {
 		return a.outbox.Refuse(tx, in.Seat, refused.With(in.Person))
 	}
 	if free, err := requestCounts.Count(tx, maxRequests, fmt.Sprint(time.Now().Unix()/3600)); !free || err != nil {

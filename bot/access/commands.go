@@ -112,7 +112,7 @@ func (d decisions) deny(tx *store.Tx, r command.Request) (string, error) {
 	case account.Person == r.Person:
 		return notYourself.In(r.Language), nil
 	case d.Lists(account.Person):
-		return listed.In(r.Language, Label(account)), nil
+		return Listed.In(r.Language, Label(account)), nil
 	}
 	return denied.In(r.Language, Label(account), account.Person), d.shutOut(tx, account)
 }

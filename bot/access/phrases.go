@@ -1,35 +1,12 @@
 package access
 
-import (
-	"deckhand/internal/say"
-	"deckhand/store"
-)
+import "deckhand/internal/say"
 
-// These are Markdown.
-var alert = say.New(
-	"**For admins:** %s\n\nIt has just held up `%s`. I report this at most once an hour.",
-	"**管理员请注意**：%s\n\n`%s` 刚刚因此受到影响。同一问题每小时最多提醒一次。")
-
-// alertCause holds the faults that only an admin can mend.
-var alertCause = map[store.Outcome]say.Phrase{
-	store.ModelBadKey: say.New(
-		"the model's provider refuses this bot's API key. Check `OPENAI_API_KEY`, then restart the bot.",
-		"模型服务商拒绝了这个机器人的 API 密钥。请检查 `OPENAI_API_KEY`，然后重启机器人。"),
-	store.ModelNoQuota: say.New("this bot's account with the model's provider is out of credit. Top it up.", "这个机器人在模型服务商的账户余额不足，请充值。"),
-	store.ModelUnknown: say.New(
-		"the provider doesn't have the model that this bot asks for. Check `DECKHAND_MODEL` and `OPENAI_BASE_URL`, then restart the bot.",
-		"服务商没有这个机器人指定的模型。请检查 `DECKHAND_MODEL` 和 `OPENAI_BASE_URL`，然后重启机器人。"),
-	store.AllSpent: say.New(
-		"everyone together has used up today's tokens. Wait until midnight UTC, or raise `DECKHAND_TOTAL_DAILY_TOKENS` and restart the bot.",
-		"所有人共用的今日 token 额度已用完。请等到 UTC 零点，或调高 `DECKHAND_TOTAL_DAILY_TOKENS` 后重启机器人。"),
-}
-
-// Help and joining. These are Markdown.
+// Joining, and the admins' commands. These are Markdown, but for the buttons.
 var (
 	helpUsers = say.New("- **users** lists who may use me", "- **users** 列出谁可以使用我")
 	helpAllow = say.New("- **allow** or **deny** with a person lets them in or keeps them out", "- **allow** 或 **deny** 加上某人，允许或禁止其使用")
-
-	claimed = say.New(
+	claimed   = say.New(
 		"You are now this bot's admin. When someone new writes to me, I'll ask you whether to let them in.",
 		"你现在是这个机器人的管理员了。有新人给我发消息时，我会问你是否允许对方使用。")
 	accessRequested = say.New(
@@ -45,7 +22,8 @@ var (
 	keptOut = say.New("An admin has decided not to let you in.", "管理员没有通过你的申请。")
 	allowed = say.New("%s may now use me.", "%s 现在可以使用我了。")
 	denied  = say.New("%s may not use me. Their files are kept; **forget %s** erases them.", "%s 已被禁止使用。其文件仍然保留，发送 **forget %s** 可以清除。")
-	listed  = say.New(
+	// Listed is for someone whom no command can shut out.
+	Listed = say.New(
 		"%s is named in `DECKHAND_ADMINS` or `DECKHAND_ALLOW`. Take them out there, and restart me.",
 		"%s 写在 `DECKHAND_ADMINS` 或 `DECKHAND_ALLOW` 里。请先从那里移除，再重启我。")
 	decided = say.New(
@@ -61,7 +39,6 @@ var (
 	otherGateway = say.New(
 		"I am not connected to %s here. Send that to the bot that `deckhand serve` runs.",
 		"我在这里没有连接 %s。请把这条命令发给 `deckhand serve` 运行的机器人。")
-
 	usersHeading = say.New("People who have written to me, or whom an admin has named:", "给我发过消息或由管理员指定的人：")
 	userLine     = say.New("- %s: %s", "- %s：%s")
 	userAdmin    = say.New("admin", "管理员")
@@ -69,10 +46,6 @@ var (
 	userAsked    = say.New("waiting for a decision", "等待审批")
 	userDenied   = say.New("denied", "已禁止")
 	userOutside  = say.New("not allowed", "未开通")
-)
-
-// The buttons of the program's own questions.
-var (
-	allowButton = say.New("Allow", "允许")
-	denyButton  = say.New("Deny", "禁止")
+	allowButton  = say.New("Allow", "允许")
+	denyButton   = say.New("Deny", "禁止")
 )

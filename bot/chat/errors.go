@@ -1,11 +1,13 @@
 package chat
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"deckhand/bot/markup"
+	"deckhand/internal/async"
 	"deckhand/internal/say"
 )
 
@@ -61,6 +63,16 @@ func RetryIn(err error, failures int) (time.Duration, bool) {
 		return throttled.Wait, true
 	}
 	return min(250*time.Millisecond<<min(failures, 8), time.Minute), true
+}
+
+// Retry makes a request up to so many times, with the pauses of [RetryIn], and returns its last error.
+func Retry(ctx context.Context, tries int, request func() error) error {
+	for try := 1; ; try++ {
+		err := request()
+		if wait, retry := RetryIn(err, try); !retry || try == tries || !async.Sleep(ctx, wait, nil) {
+			return err
+		}
+	}
 }
 
 // ReasonIn puts the reason of a [*Refusal] into Markdown.

@@ -205,11 +205,8 @@ type Link struct {
 	URL string
 }
 
-// A card never outgrows these, so that it fits one message everywhere.
-const (
-	MaxCardSteps = 30
-	MaxStepRunes = 90
-)
+// MaxCardSteps lines, each as short as [deckhand/internal/trim.Line] makes it, fit one message everywhere.
+const MaxCardSteps = 30
 
 // Step is one line of a card.
 type Step struct {

@@ -118,3 +118,14 @@ func (c Command) prepare(ctx context.Context, r Request) (Change, error) {
 	}
 	return c.Run, nil
 }
+
+// These are Markdown, about a command that is not carried out.
+var (
+	commandFailed = say.New(
+		"`%s` failed, through a fault on my side. Try again shortly, and if it goes on, tell whoever runs this bot.",
+		"`%s` 没能执行，是我这边出了问题。请稍后再试；如果一直这样，请联系管理员。")
+	commandDamaged = say.New(
+		"I can't carry out `%s`, since a record that it needs is damaged. Send `new` to start a new conversation, and if it goes on, tell whoever runs this bot.",
+		"无法执行 `%s`，因为它需要的记录已损坏。发送 `new` 开始新对话；如果仍然不行，请联系管理员。")
+	privateOnly = say.New("That is for your eyes only, so ask me in a private chat.", "这些内容只给你本人看，请私聊我。")
+)

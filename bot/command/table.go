@@ -118,3 +118,11 @@ func (t *Table) Help(introduction say.Phrase) Change {
 		return strings.Join(lines, "\n"), nil
 	}
 }
+
+// Help, and the way to it. These are Markdown.
+var (
+	unknownCommand = say.New("I have no command %s. Send **help** to see the ones I have.", "没有 %s 这个命令。发送 **help** 查看可用的命令。")
+	help           = say.New("I'm Deckhand. %s\n\n**Commands**", "我是 Deckhand。%s\n\n**命令**")
+	helpLine       = say.Wordless("- **%s** %s")
+	helpAdmins     = say.New("**For admins**", "**管理员命令**")
+)

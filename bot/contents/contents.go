@@ -199,3 +199,14 @@ func freeName(name string, taken map[string]bool) string {
 	}
 	return free
 }
+
+// Files that did not get through. These are Markdown.
+var (
+	uploadFailed   = say.New("I couldn't get **%s**. %s", "我没能收到 **%s** 这个文件。%s")
+	uploadTooLarge = say.New("It is over the %s that I take. Compress or split it.", "它超过了 %s 的上限，请压缩或拆分后再发。")
+	uploadBroke    = say.New("The download kept failing. Please send it again.", "下载多次失败，请再发一次。")
+	uploadStopped  = say.New("The task was stopped first.", "任务在那之前已被停止。")
+	uploadWaits    = say.New(
+		"My disk has no room for **%s** just now. I'll go on as soon as it has; tell whoever runs this bot, or send **stop** to give up.",
+		"我的磁盘暂时放不下 **%s** 这个文件，一有空间就继续。请告知管理员，或发送 **stop** 放弃。")
+)

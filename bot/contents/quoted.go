@@ -13,7 +13,7 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/outbox"
-	"deckhand/internal/async"
+	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -37,15 +37,12 @@ func (f *fetch) earlier(ctx context.Context, in store.Inbound) (remarks []store.
 			after = cmp.Or(event.Message.ID, after)
 		}
 	}
-	for try := 1; ; try++ {
-		err = f.Outbox.Call(ctx, in.Thread, outbox.PriorityCard).Do(chat.CallRead, func() (err error) {
+	err = chat.Retry(ctx, downloadTries, func() error {
+		return f.Outbox.Call(ctx, in.Thread, outbox.PriorityCard).Do(chat.CallRead, func() (err error) {
 			remarks, err = historian.Earlier(ctx, in.Thread, after, in.ID)
 			return err
 		})
-		if wait, retry := chat.RetryIn(err, try); !retry || try == downloadTries || !async.Sleep(ctx, wait, nil) {
-			break
-		}
-	}
+	})
 	said := f.said()
 	return slices.DeleteFunc(remarks, func(remark store.Remark) bool {
 		return f.isOwnFile(remark) || f.isPartOf(in, remark) || remark.Own && len(remark.Files) == 0 && said[letters(remark.Text)]
@@ -160,3 +157,5 @@ func (f *fetch) formatRemark(remark store.Remark, limit int) (line string, files
 	}
 	return line, files
 }
+
+var threadUnread = say.New("I couldn't read the earlier messages here, so I am going by yours alone. %s", "我读不到这里之前的消息，所以只能根据你这条来处理。%s")

@@ -8,6 +8,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/bot/command"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -62,3 +63,7 @@ func leadsTo(tx *store.Tx, seat store.Seat, task store.Task) bool {
 	conversation, _ := tx.Conversations().Current(seat)
 	return conversation != nil && conversation.ID == task.Conversation
 }
+
+var passwordElsewhere = say.New(
+	"I am waiting for a password in another thread, so I have not kept this message. If it was the password, send it there. If not, send it again.",
+	"我正在另一个消息列里等你输入密码，所以没有保存这条消息。如果它是密码，请发到那边；如果不是，请再发一次。")

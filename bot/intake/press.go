@@ -28,16 +28,20 @@ func (it *Intake) Press(_ context.Context, by store.Person, value string) (press
 		if err != nil {
 			return err
 		}
-		if p.Option == chat.PageOption {
+		var refusal say.Phrase
+		var in store.Inbound
+		switch {
+		case p.Option == chat.PageOption:
 			pressed, err = it.pressForPage(tx, presser, p)
 			return err
+		case p.Seq != 0:
+			in.Text, refusal, err = it.pressOnTask(tx, presser, p)
+		default:
+			if in, refusal, err = command.TakeOffer(tx, presser.Person, p); refusal.IsZero() && err == nil {
+				err = it.Enqueue(tx, in)
+			}
 		}
-		use := it.pressOnTask
-		if p.Seq == 0 {
-			use = it.pressOnOffer
-		}
-		choice, refusal, err := use(tx, presser, p)
-		pressed = chat.Pressed{Notice: refusal.In(presser.Language), Choice: choice}
+		pressed = chat.Pressed{Notice: refusal.In(presser.Language), Choice: in.Text}
 		return err
 	})
 	return pressed, err
@@ -96,14 +100,6 @@ func (it *Intake) pressOnTask(tx *store.Tx, presser store.Account, p chat.Button
 	return in.Text, say.Phrase{}, errors.Join(closeAlbum(tx, in.Seat), it.Enqueue(tx, in))
 }
 
-func (it *Intake) pressOnOffer(tx *store.Tx, presser store.Account, p chat.ButtonValue) (choice string, refusal say.Phrase, err error) {
-	in, refusal, err := command.TakeOffer(tx, presser.Person, p)
-	if !refusal.IsZero() || err != nil {
-		return "", refusal, err
-	}
-	return in.Text, say.Phrase{}, it.Enqueue(tx, in)
-}
-
 func (it *Intake) pressForPage(tx *store.Tx, presser store.Account, p chat.ButtonValue) (chat.Pressed, error) {
 	conversation, err := tx.Conversations().Get(p.ID)
 	switch {
@@ -115,3 +111,9 @@ func (it *Intake) pressForPage(tx *store.Tx, presser store.Account, p chat.Butto
 	link := it.Progress.PageLink(store.Task{Conversation: p.ID, First: p.Seq, Language: presser.Language}, time.Now())
 	return chat.Pressed{Notice: pageLink.In(presser.Language, link), HasLink: true}, nil
 }
+
+// The link to a task's page.
+var (
+	pageLink     = say.New("Here is the task's page. Anyone who has the link can read it: %s", "这是任务页面，拿到链接的人都能查看：%s")
+	pageNotYours = say.New("Only the person who asked can have the link.", "只有提问的人才能获取链接。")
+)

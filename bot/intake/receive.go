@@ -77,9 +77,7 @@ func (it *Intake) inbound(message chat.Incoming) store.Inbound {
 // updateAccount updates the sender's account. The language that they write in counts for more than their app's.
 func updateAccount(tx *store.Tx, message chat.Incoming, in store.Inbound) (store.Account, error) {
 	before, err := tx.Accounts().Get(message.Person)
-	if errors.Is(err, store.ErrDamaged) {
-		err = nil // it is written afresh
-	}
+	err = store.IgnoreDamage(err) // it is written afresh
 	account := before
 	account.Member, account.Name, account.Zone = message.Member, cmp.Or(trim.Line(message.Name), before.Name), cmp.Or(message.Zone, before.Zone)
 	account.Language = cmp.Or(say.Detect(in.Text), before.Language, say.OfLocale(message.Locale), say.English)
@@ -154,4 +152,37 @@ func questionOf(tx *store.Tx, task store.Task) store.Question {
 // isOption reports whether a text is one of the options of a task's open question.
 func isOption(tx *store.Tx, task store.Task, text string) bool {
 	return slices.ContainsFunc(questionOf(tx, task).Options, func(option string) bool { return strings.EqualFold(option, strings.TrimSpace(text)) })
+}
+
+var stoppedOthers = say.New("Stopping %s in this chat.", "正在停止这个聊天里的 %s。")
+
+// maxQueue bounds a person's waiting messages and running tasks together, in
+// all threads. A chat app may let 100 messages be forwarded at once.
+const maxQueue = 150
+
+var queueFull = say.New(
+	"I already have %d of your messages in hand, so I have not read this one, and won't read more until I catch up. Send it again then, or send **stop** to end the work.",
+	"你已有 %d 条消息在等我处理，所以这条我没有读，处理完之前也不会再读新的。请到时再发，或发送 **stop** 结束当前的工作。")
+
+// overLimit reports whether a message is not to be queued, and then tells its sender why.
+func (it *Intake) overLimit(tx *store.Tx, in store.Inbound) (bool, error) {
+	if refusal := chat.Oversized(in.Text, len(in.Files)); refusal != nil {
+		return true, it.Outbox.Refuse(tx, in.Seat, refusal.Reason)
+	}
+	tasks, err := tx.Tasks().Of(in.Person)
+	running := slices.DeleteFunc(tasks, func(task store.Task) bool { return task.Question != 0 })
+	if err != nil || tx.Inbox().Count(in.Person)+len(running) < maxQueue {
+		return false, err
+	}
+	if in.Command == "" {
+		return true, it.Outbox.Refuse(tx, in.Seat, queueFull.With(maxQueue))
+	}
+	// A command gets through, unless the same one is waiting and will answer for both.
+	queue, err := tx.Inbox().At(in.Seat)
+	for _, waiting := range slices.Backward(queue) {
+		if waiting.Command == "" || waiting.Command == in.Command {
+			return waiting.Command != "", err
+		}
+	}
+	return false, err
 }

@@ -87,10 +87,10 @@ type denial struct {
 func (d denial) Error() string { return d.reason.In(say.English) }
 
 var (
-	errBadLink     = denial{http.StatusNotFound, pageInvalid}
-	errLinkExpired = denial{http.StatusGone, pageExpired}
-	errTaskGone    = denial{http.StatusGone, pageGone}
-	errNotNow      = denial{http.StatusServiceUnavailable, pageBroken}
+	errBadLink     = denial{http.StatusNotFound, say.New("This link does not lead to a task. Check that all of it was copied.", "此链接没有对应的任务，请检查是否复制完整。")}
+	errLinkExpired = denial{http.StatusGone, say.New("This link has expired.", "此链接已过期。")}
+	errTaskGone    = denial{http.StatusGone, say.New("This task is no longer kept.", "此任务已不再保留。")}
+	errNotNow      = denial{http.StatusServiceUnavailable, say.New("This page cannot be shown just now. Try again in a moment.", "暂时无法显示此页面，请稍后再试。")}
 )
 
 // route lets through only those who have a good link. An error from serve means that it has written nothing.

@@ -61,12 +61,29 @@ func (s *sheet) Block(id string) block {
 	return s.Blocks[slices.IndexFunc(s.Blocks, func(b block) bool { return b.ID == id })]
 }
 
+// pageWords are by the names under which the template asks for them.
 var pageWords = map[string]say.Phrase{
-	"task": pageTask, "plan": pagePlan, "steps": pageSteps, "files": pageFiles, "answer": pageAnswer, "you": pageYou,
-	"output": pageOutput, "picture": pagePicture, "items": pageItems,
-	"item": pageItem, "findings": pageFindings, "back": pageBack, "expires": pageExpires, "offline": pageOffline,
-	"replay": pageReplay, "pause": pagePause, "previous": pagePrevious, "next": pageNext, "progress": say.JobProgress,
-	"found": cellQuoteFound, "unverified": pageUnverified,
+	"task":       say.New("Task", "任务"),
+	"plan":       say.New("Plan", "计划"),
+	"steps":      say.New("Steps", "步骤"),
+	"files":      say.New("Files", "文件"),
+	"answer":     say.New("Answer", "回答"),
+	"you":        say.New("You", "你"),
+	"output":     say.New("Output", "输出"),
+	"picture":    say.New("Picture from step %d", "第 %d 步的图片"),
+	"items":      say.New("Every item", "全部条目"),
+	"item":       say.New("Item", "条目"),
+	"findings":   say.New("Findings", "调研结果"),
+	"back":       say.New("Back to the task", "返回任务"),
+	"expires":    say.New("Anyone who has this link can read the page until %s.", "在 %s 之前，拿到此链接的人都能查看本页。"),
+	"offline":    say.New("Reconnecting…", "正在重新连接…"),
+	"replay":     say.New("Replay", "回放"),
+	"pause":      say.New("Pause", "暂停"),
+	"previous":   say.New("Step back", "上一步"),
+	"next":       say.New("Step forward", "下一步"),
+	"progress":   say.JobProgress,
+	"found":      say.New("found in the source", "已在来源中找到"),
+	"unverified": say.New("not found in the source", "未在来源中找到"),
 }
 
 // painter parses the templates anew, which takes a millisecond, binds them to the pass, and leaves an idle gateway with nothing to hold.

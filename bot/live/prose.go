@@ -19,11 +19,14 @@ import (
 
 	"deckhand/agent"
 	"deckhand/internal/markdown"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // Past these lengths the middle of a text is left out.
 const maxListing, maxProse = 20_000, 100_000
+
+var pageCut = say.New("… %d characters left out …", "… 省略 %d 个字符 …")
 
 // lexerNames holds the few languages that are coloured. A lexer costs memory from its first use.
 var lexerNames = map[string]string{

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"deckhand/internal/async"
 )
 
 const (
@@ -53,10 +55,8 @@ func (p *Pages) serveEvents(w http.ResponseWriter, r *http.Request, s pass) erro
 func (p *painter) next(r *http.Request, last *sheet) *sheet {
 	// A long task is painted less often, so that watching it takes little from the work.
 	for since, wait := time.Now(), max(lookEvery, 10*last.took); ; wait = lookEvery {
-		select {
-		case <-r.Context().Done():
+		if !async.Sleep(r.Context(), wait, nil) {
 			return nil
-		case <-time.After(wait):
 		}
 		if version, err := p.pages.check(p.pass); err != nil || version != last.Version || time.Since(since) >= clockEvery {
 			sheet, _ := p.paint()

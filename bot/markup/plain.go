@@ -1,6 +1,9 @@
 package markup
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const ruleLine = "──────────"
 
@@ -15,11 +18,7 @@ func plain(blocks []block) string {
 		case rule:
 			out.WriteString(ruleLine)
 		case grid:
-			var lines []string
-			for _, cells := range b.table.allRows() {
-				lines = append(lines, cells.inOneLine().join(" | ", spans.plain))
-			}
-			out.WriteString(strings.Join(lines, "\n"))
+			out.WriteString(b.table.lines().text.plain())
 		default:
 			if b.quoted() {
 				out.WriteString("│ ")
@@ -55,14 +54,7 @@ func (b block) gap() string {
 	return "\n\n"
 }
 
-func (b block) quoted() bool {
-	for _, c := range b.within {
-		if c.isQuote() {
-			return true
-		}
-	}
-	return false
-}
+func (b block) quoted() bool { return slices.ContainsFunc(b.within, (*container).isQuote) }
 
 // bullets draws the block's place in its lists, for formats that have none.
 func (b block) bullets() string {

@@ -161,7 +161,7 @@ func slackBlock(b block) string {
 func slackTable(t table) string {
 	var lines []string
 	for i, cells := range t.allRows() {
-		lines = append(lines, "| "+cells.inOneLine().join(" | ", slackCell)+" |")
+		lines = append(lines, "| "+cells.inOneLine().join(" | ", func(cell spans) string { return escapeBars(slackPhrase(cell)) })+" |")
 		if i == 0 {
 			ruler := "|"
 			for _, alignment := range t.alignments {
@@ -171,8 +171,4 @@ func slackTable(t table) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-func slackCell(text spans) string {
-	return escapeBars(slackPhrase(text))
 }

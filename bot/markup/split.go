@@ -61,7 +61,7 @@ func (write writer) fill(blocks []block) (taken, rest []block) {
 			return append(taken, head), rest
 		}
 		if n == 0 {
-			rest[0] = next.table.lines()[0] // a row is larger than a message
+			rest[0] = next.table.lines() // a row is larger than a message
 			return nil, rest
 		}
 	}

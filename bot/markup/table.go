@@ -68,7 +68,7 @@ func (t table) isTopHeavy() bool {
 }
 
 // lines writes the header and each row as a line of cells.
-func (t table) lines() []block {
+func (t table) lines() block {
 	var text spans
 	for i, cells := range t.allRows() {
 		if i > 0 {
@@ -81,7 +81,7 @@ func (t table) lines() []block {
 			text = append(text, cell...)
 		}
 	}
-	return []block{{text: text.merged()}}
+	return block{text: text.merged()}
 }
 
 // withTablesAsText rewrites the tables that cannot be shown as a grid.
@@ -89,7 +89,7 @@ func withTablesAsText(blocks []block, fits func(table) bool) (out []block) {
 	for _, b := range blocks {
 		switch {
 		case b.kind == grid && b.table.isTopHeavy():
-			out = append(out, b.table.lines()...)
+			out = append(out, b.table.lines())
 		case b.kind == grid && !fits(b.table):
 			out = append(out, b.table.records()...)
 		default:

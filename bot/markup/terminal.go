@@ -36,20 +36,20 @@ func terminalBlock(b block, width int) string {
 	case rule:
 		return ruleLine
 	case grid:
-		return withoutControls(b.table.aligned())
+		return Printable(b.table.aligned())
 	case listing: // not wrapped, so that it can be copied
-		return terminalMargin + strings.ReplaceAll(withoutControls(b.text.String()), "\n", "\n"+terminalMargin)
+		return terminalMargin + strings.ReplaceAll(Printable(b.text.String()), "\n", "\n"+terminalMargin)
 	case heading:
-		return ansi.Style{}.Bold().ForegroundColor(ansi.Blue).Styled(ansi.Wrap(withoutControls(b.text.plain()), width, ""))
+		return ansi.Style{}.Bold().ForegroundColor(ansi.Blue).Styled(ansi.Wrap(Printable(b.text.plain()), width, ""))
 	}
 	return lipgloss.Wrap(b.text.write(terminalSpan, terminalStyle), width, "")
 }
 
 func terminalSpan(one span) string {
 	if one.style == code {
-		return ansi.Style{}.ForegroundColor(ansi.Cyan).String() + withoutControls(one.text) + ansi.Style{}.ForegroundColor(nil).String()
+		return ansi.Style{}.ForegroundColor(ansi.Cyan).String() + Printable(one.text) + ansi.Style{}.ForegroundColor(nil).String()
 	}
-	return withoutControls(one.text)
+	return Printable(one.text)
 }
 
 func terminalStyle(format style, url, inner string) string {
@@ -65,8 +65,8 @@ func terminalStyle(format style, url, inner string) string {
 	return withAddress(inner, url)
 }
 
-// withoutControls is needed after parsing, since an entity can stand for one.
-func withoutControls(text string) string {
+// Printable removes what a terminal would take for a command of its own. Markdown needs it after parsing too, since an entity can stand for one.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1

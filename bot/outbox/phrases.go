@@ -4,11 +4,9 @@ import (
 	"deckhand/internal/say"
 )
 
-// Files that did not get through. These are Markdown.
-var sendRefused = say.New("I couldn't send **%s**. %s", "我没能发出 **%s** 这个文件。%s")
-
-// These are Markdown.
+// These are Markdown, about a post that cannot be sent.
 var (
+	sendRefused = say.New("I couldn't send **%s**. %s", "我没能发出 **%s** 这个文件。%s")
 	textRefused = say.New("I couldn't post part of my reply. %s Ask me to send it as a file.", "我的回复有一部分没能发出。%s 可以让我改用文件发送。")
 	fileLost    = say.New("My copy of it is gone. Ask me to send it again.", "我这里的副本已经不在了，可以让我再发一次。")
 )

@@ -7,6 +7,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/bot/chat"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -20,7 +21,7 @@ func TestALongTasksCardStaysWithinItsLimits(t *testing.T) {
 	card := (&Reporter{Views: new(agent.Agent).Views()}).cardOf(store.Task{First: 1, Started: started}, log, subAgents{}, false, started.Add(65*time.Second))
 	last := card.Steps[len(card.Steps)-1]
 	if len(card.Steps) != chat.MaxCardSteps || card.Earlier != "5 steps before these" || card.Summary != "35 steps · 1m 05s" ||
-		len([]rune(last.Text)) != chat.MaxStepRunes || strings.ContainsAny(last.Text, "\n\x1b") || last.State != chat.StepDone {
+		len([]rune(last.Text)) != trim.MaxLine || strings.ContainsAny(last.Text, "\n\x1b") || last.State != chat.StepDone {
 		t.Errorf("got %+v", card)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"deckhand/bot/chat"
@@ -28,8 +28,7 @@ type draft struct {
 	// card, if set, closes when the task's card is posted, which belongs above the draft.
 	card <-chan struct{}
 
-	mu   sync.Mutex
-	text string
+	text atomic.Pointer[string]
 
 	changed, quit, done chan struct{}
 	cancel              context.CancelFunc
@@ -55,9 +54,7 @@ func (v *View) Draft(text string, replyTo func() string) {
 		v.draft = d
 		go bug.Log(ctx, "a draft", func() { d.run(ctx) })
 	}
-	v.draft.mu.Lock()
-	v.draft.text = text
-	v.draft.mu.Unlock()
+	v.draft.text.Store(&text)
 	async.Signal(v.draft.changed)
 }
 
@@ -82,12 +79,6 @@ func (v *View) DropDraft() (id string) {
 	return id
 }
 
-func (d *draft) latest() string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.text
-}
-
 func (d *draft) run(ctx context.Context) {
 	defer close(d.done)
 	if d.card != nil {
@@ -100,7 +91,7 @@ func (d *draft) run(ctx context.Context) {
 	call := d.view.reporter.Outbox.Call(d.view.reporter.Life, thread, outbox.PriorityProgress)
 	call.GiveUp = d.quit
 	for pause := draftAfter; d.await(pause); pause = d.view.platform.Traits().DraftInterval {
-		if strings.TrimSpace(d.latest()) == "" { // the words have turned out to lead up to a call
+		if strings.TrimSpace(*d.text.Load()) == "" { // the words have turned out to lead up to a call
 			continue
 		}
 		switch err := call.Do(d.streamer.DraftCall(thread, d.view.Task().Draft), func() error { return d.show(ctx) }); {
@@ -117,7 +108,7 @@ func (d *draft) run(ctx context.Context) {
 
 // show brings the draft up to date, and keeps on disk an id by which it can be found after a crash.
 func (d *draft) show(ctx context.Context) error {
-	text := d.latest()
+	text := *d.text.Load()
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
@@ -140,10 +131,7 @@ func (d *draft) show(ctx context.Context) error {
 
 // await reports whether there is more to show, after a pause.
 func (d *draft) await(pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-	case <-d.quit:
-	}
+	async.Sleep(context.Background(), pause, d.quit)
 	select {
 	case <-d.changed:
 	case <-d.quit:

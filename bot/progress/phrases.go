@@ -67,32 +67,6 @@ var endingReasons = map[store.Outcome]say.Phrase{
 		"即使做了摘要，内容对模型来说仍然太长。请管理员把上下文窗口设为至少 8,000 token。"),
 }
 
-// The progress card. These are plain text.
-var (
-	cardQueued  = say.New("Waiting for a free sandbox", "等待空闲的沙箱")
-	cardSummary = say.Wordless("%s · %s")
-	cardEarlier = say.New("%s before these", "此前还有 %s")
-	stopButton  = say.New("Stop", "停止")
-)
-
-// Lengths of time.
-var (
-	inSeconds = say.New("%ds", "%d 秒")
-	inMinutes = say.New("%dm %02ds", "%d 分 %02d 秒")
-	inHours   = say.New("%dh %02dm", "%d 小时 %02d 分")
-)
-
-var stepNoun = say.Noun{One: say.New("%d step", "%d 步"), Many: say.New("%d steps", "%d 步")}
-
-// cardResumed is plain text, in place of [say.CardWorking].
-var cardResumed = say.New("Carrying on after a restart", "重启后继续处理")
-
-// The link to a task's page.
-var (
-	pageWatch = say.New("Watch live", "实时查看")
-	pageOpen  = say.New("See the work", "查看过程")
-)
-
 // What follows an answer whose jobs were halted. These are Markdown.
 var (
 	parked         = say.New("Parked, not yet done: %d. %s Then say **continue**.", "还有 %d 项尚未完成，已暂停。%s之后说一声 **继续** 即可。")
@@ -106,11 +80,19 @@ var parkedCause = map[store.Outcome]say.Phrase{
 	store.ModelNoQuota: say.New("The account with the model's provider is out of credit, so tell whoever runs this bot.", "模型服务商的账户余额不足，请联系管理员。"),
 }
 
-// Research on the progress card. These are plain text.
-var nodeLine = say.New("%s %s: %s", "%s %s：%s")
-
-// Money. The receipt's parts are plain text, and the rest is Markdown.
-var receiptTokens = say.New("%s tokens, %d%% cached", "%s token，缓存命中 %d%%")
-
-// Replies to how a message was sent. These are Markdown.
-var noted = say.New("Noted. I'll take that in at my next step.", "收到，我下一步就会考虑进去。")
+// The card and its receipt. These are plain text.
+var (
+	cardQueued    = say.New("Waiting for a free sandbox", "等待空闲的沙箱")
+	cardSummary   = say.Wordless("%s · %s")
+	cardEarlier   = say.New("%s before these", "此前还有 %s")
+	stopButton    = say.New("Stop", "停止")
+	inSeconds     = say.New("%ds", "%d 秒")
+	inMinutes     = say.New("%dm %02ds", "%d 分 %02d 秒")
+	inHours       = say.New("%dh %02dm", "%d 小时 %02d 分")
+	stepNoun      = say.Noun{One: say.New("%d step", "%d 步"), Many: say.New("%d steps", "%d 步")}
+	cardResumed   = say.New("Carrying on after a restart", "重启后继续处理")
+	pageWatch     = say.New("Watch live", "实时查看")
+	pageOpen      = say.New("See the work", "查看过程")
+	nodeLine      = say.New("%s %s: %s", "%s %s：%s")
+	receiptTokens = say.New("%s tokens, %d%% cached", "%s token，缓存命中 %d%%")
+)

@@ -10,6 +10,7 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/outbox"
 	"deckhand/internal/async"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -27,7 +28,7 @@ func (r *Reporter) showSign(to store.Thread, call chat.Call, request func(contex
 }
 
 // Acknowledge shows at once that a message has arrived. One that steers a task is always
-// Acknowledged, in words if need be, since nothing else would show until the next step.
+// acknowledged, in words if need be, since nothing else would show until the next step.
 func (r *Reporter) Acknowledge(sentIn store.Thread, in store.Inbound, steers bool) {
 	r.acknowledgements.Wake(r.Life, sentIn.Chat+" "+in.ID, func(string, <-chan struct{}) (bool, error) {
 		platform := r.Platforms[sentIn.Platform]
@@ -86,3 +87,5 @@ func (r *Reporter) activity(thread store.Thread) chat.Activity {
 	}
 	return chat.Idle
 }
+
+var noted = say.New("Noted. I'll take that in at my next step.", "收到，我下一步就会考虑进去。")

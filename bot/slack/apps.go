@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 	"time"
+
+	"deckhand/internal/say"
 )
 
 // An app can post in a person's name, and such a message is theirs. But an app that replies to whatever its
@@ -52,3 +54,7 @@ func (a *Adapter) isByPerson(ctx context.Context, m message, botID string) (bool
 	sender, err := a.profile(ctx, m.User)
 	return sender.isHuman || sender == (profile{}) && m.thread().Private, err
 }
+
+var slackAppRun = say.New(
+	"That makes over %d messages in a row sent through an app, which may be replying to me by itself, so I have stopped answering them. Type a message in Slack, or wait %d minutes, and send it again.",
+	"已连续收到超过 %d 条通过应用发送的消息，可能是应用在自动回复我，所以我不再回答。请在 Slack 里直接输入一条消息，或等待 %d 分钟，然后重新发送。")

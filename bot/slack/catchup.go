@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"deckhand/bot/chat"
-	"deckhand/bot/internal/remote"
 	"deckhand/store"
 )
 
@@ -101,7 +100,7 @@ func (l *listener) catchUp(ctx context.Context) error {
 }
 
 func unlessRefused(err error, what string) error {
-	if isRefusal(err) {
+	if chat.IsRefusal(err) {
 		slog.Warn("Slack keeps something back from a catch-up", "what", what, "error", err)
 		return nil
 	}
@@ -115,24 +114,13 @@ type catchUp struct {
 }
 
 func (c catchUp) read(ctx context.Context, method string, args url.Values) (p page, err error) {
-	err = persist(ctx, func() error {
+	err = chat.Retry(ctx, catchUpTries, func() error {
 		return c.inbox.Paced(ctx, store.Thread{Platform: platform}, chat.CallRead, func() (err error) {
 			p, err = c.readPage(ctx, method, args)
 			return err
 		})
 	})
 	return p, err
-}
-
-func persist(ctx context.Context, try func() error) error {
-	var backoff remote.Backoff
-	for n := 1; ; n++ {
-		err := try()
-		if err == nil || isRefusal(err) || n == catchUpTries || ctx.Err() != nil {
-			return err
-		}
-		backoff.Wait(ctx, err)
-	}
 }
 
 // chat reads at least a page however old, since that tells which threads have
@@ -188,7 +176,7 @@ func (c catchUp) take(ctx context.Context, channel string, messages []message) e
 			}
 		}
 		if m.TS > c.after && asked[thread] && m.isFromPerson(c.botID) {
-			if err := persist(ctx, func() error { return c.listener.take(ctx, m, func() {}) }); err != nil {
+			if err := chat.Retry(ctx, catchUpTries, func() error { return c.listener.take(ctx, m) }); err != nil {
 				return err
 			}
 		}

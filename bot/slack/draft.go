@@ -50,7 +50,7 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, _, id, markdown stri
 	kind, ts, _ := strings.Cut(id, ":")
 	switch {
 	case id == "" && a.streams(to.Thread):
-		if id, err := a.startStream(ctx, to, markup.SlackDraft(markdown)); !isRefusal(err) {
+		if id, err := a.startStream(ctx, to, markup.SlackDraft(markdown)); !chat.IsRefusal(err) {
 			return id, err
 		}
 	case kind == streamed:
@@ -120,7 +120,7 @@ func (a *Adapter) extend(ctx context.Context, in store.Thread, ts, text string) 
 		a.drafts.put(ts, text, draftLasts)
 	}
 	// After any other failure it has ended, or what it holds is unknown.
-	return err == nil || isThrottled(err), err
+	return err == nil || chat.IsThrottled(err), err
 }
 
 // Finalise implements [chat.Streamer].
@@ -144,12 +144,12 @@ func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part
 		}
 		// Streams have a low limit of their own, for which an answer does not wait.
 		_, _, err := a.api.StopStreamContext(ctx, to.Chat, ts, options...)
-		if err = classify(err); !isRefusal(err) && !isThrottled(err) {
+		if err = classify(err); !chat.IsRefusal(err) && !chat.IsThrottled(err) {
 			return err
 		}
 	}
 	// In this order, since once the answer is there its label ends all tries.
-	if err := a.Discard(ctx, to, id); err != nil && !isRefusal(err) {
+	if err := a.Discard(ctx, to, id); err != nil && !chat.IsRefusal(err) {
 		return err
 	}
 	return a.Post(ctx, to, part)

@@ -47,7 +47,7 @@ func hasCode(err error, codes ...string) bool {
 // classify sorts an error as [chat.Platform] asks. A bad token is no final
 // refusal: what waits to be sent should outlast its repair.
 func classify(err error) error {
-	if err == nil || isRefusal(err) || isThrottled(err) {
+	if err == nil || chat.IsRefusal(err) || chat.IsThrottled(err) {
 		return err
 	}
 	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
@@ -82,16 +82,6 @@ func reason(answer slack.SlackErrorResponse) say.Text {
 	}
 }
 
-func isRefusal(err error) bool {
-	_, refused := errors.AsType[*chat.Refusal](err)
-	return refused
-}
-
-func isThrottled(err error) bool {
-	_, throttled := errors.AsType[*chat.Throttled](err)
-	return throttled
-}
-
 // explainSocket tells a bad app token from a passing failure to connect.
 func explainSocket(err error) error {
 	if hasCode(err, badToken...) || hasCode(err, "missing_scope") {
@@ -99,3 +89,21 @@ func explainSocket(err error) error {
 	}
 	return fmt.Errorf("cannot open Slack's socket: %w", err)
 }
+
+// Why Slack refuses something, in plain text.
+var (
+	slackRefused      = say.New("Slack refused it (%s).", "Slack 拒绝了（%s）。")
+	slackMissingScope = say.New("The Slack app lacks the %s scope. Ask an admin to add it and reinstall the app.", "Slack 应用缺少 %s 权限。请管理员添加后重新安装应用。")
+	slackNotInChannel = say.New("I can't post in that channel. Invite me to it and try again.", "我无法在那个频道发言。请邀请我加入后再试。")
+	slackNoUploads    = say.New(
+		"This Slack workspace doesn't allow that upload (%s). Ask for the content as text or in another format.",
+		"这个 Slack 工作区不允许这类上传（%s）。可以让我改用文字或其他格式。")
+	slackEmptyFile  = say.New("Slack doesn't take empty files.", "Slack 不接受空文件。")
+	slackFileHidden = say.New(
+		"Slack wouldn't let me read it. Ask an admin to check that the app has the files:read scope, and to reinstall it.",
+		"Slack 不让我读取它。请管理员确认应用有 files:read 权限，并重新安装。")
+	slackFileGone     = say.New("Slack no longer has it. Please upload it again.", "Slack 上已经没有它了，请重新上传。")
+	slackFileExternal = say.New(
+		"It is kept outside Slack, where I can't sign in. Download it and upload the file itself.",
+		"它存放在 Slack 之外，我无法登录那里。请下载后直接上传文件。")
+)

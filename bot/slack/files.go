@@ -81,9 +81,9 @@ func (a *Adapter) attachments(ctx context.Context, files []file) ([]store.Attach
 		}
 		if f.Name == "" {
 			// A refusal comes up again on download, where the person hears of it.
-			if info, err := a.readPage(ctx, "files.info", url.Values{"file": {f.ID}}); err == nil {
-				f = info.File
-			} else if !isRefusal(err) {
+			if info, err := a.fileInfo(ctx, f.ID); err == nil {
+				f = info
+			} else if !chat.IsRefusal(err) {
 				return nil, err
 			}
 		}
@@ -117,21 +117,21 @@ func (f file) attachment() store.Attachment {
 	return attachment
 }
 
-func (a *Adapter) fileInfo(ctx context.Context, id string) (*slack.File, error) {
-	info, _, _, err := a.api.GetFileInfoContext(ctx, id, 1, 1)
-	if err == nil && info.ID == "" {
-		err = errNoResult
+func (a *Adapter) fileInfo(ctx context.Context, id string) (file, error) {
+	answer, err := a.readPage(ctx, "files.info", url.Values{"file": {id}})
+	if err == nil && answer.File.ID == "" {
+		err = classify(errNoResult)
 	}
-	return info, classify(err)
+	return answer.File, err
 }
 
 // Download implements [chat.Platform].
-func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error) {
-	info, err := a.fileInfo(ctx, file.Ref)
+func (a *Adapter) Download(ctx context.Context, attachment store.Attachment) (io.ReadCloser, error) {
+	info, err := a.fileInfo(ctx, attachment.Ref)
 	if err != nil {
 		return nil, err
 	}
-	address := cmp.Or(info.ListCSVDownloadURL, info.URLPrivate) // a list's own address gives only its layout
+	address := cmp.Or(info.ListURL, info.URL) // a list's own address gives only its layout
 	if address == "" {
 		return nil, &chat.Refusal{Reason: slackFileGone.With()}
 	}
@@ -155,7 +155,7 @@ func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadC
 	}{body, response.Body}, nil
 }
 
-func checkDownload(response *http.Response, body *bufio.Reader, info *slack.File) error {
+func checkDownload(response *http.Response, body *bufio.Reader, info file) error {
 	switch response.StatusCode {
 	case http.StatusOK:
 		start, err := body.Peek(body.Size())
@@ -179,16 +179,15 @@ func checkDownload(response *http.Response, body *bufio.Reader, info *slack.File
 var slackPage = regexp.MustCompile(`(?is)^\s*<!doctype html>\s*<html[^>]*(data-primer|>.*<link href="https://a\.slack-edge\.com/)`)
 
 // isSignInPage spots how Slack refuses a download: with a web page, and status 200.
-func isSignInPage(response *http.Response, start []byte, info *slack.File) bool {
-	isDocument := file{Filetype: info.Filetype}.isDocument()
+func isSignInPage(response *http.Response, start []byte, info file) bool {
 	switch {
 	case response.Request.URL.Query().Has("redir"):
 		return true
 	case !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
 		return false
-	case !isDocument && response.ContentLength >= 0 && info.Size > 0:
-		return response.ContentLength != int64(info.Size)
-	case info.Filetype == "list", !isDocument && info.Filetype != "html" && !strings.Contains(info.Mimetype, "html"):
+	case !info.isDocument() && response.ContentLength >= 0 && info.Size > 0:
+		return response.ContentLength != info.Size
+	case info.Filetype == "list", !info.isDocument() && info.Filetype != "html" && !strings.Contains(info.Mimetype, "html"):
 		return true
 	}
 	return slackPage.Match(start)

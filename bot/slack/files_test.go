@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -72,7 +73,7 @@ func TestDownloadTellsTheFileFromWhatElseComesBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			body, err := adapter.Download(t.Context(), store.Attachment{Ref: name})
 			if test.refusal != "" {
-				if !isRefusal(err) || !strings.Contains(err.Error(), test.refusal) {
+				if !chat.IsRefusal(err) || !strings.Contains(err.Error(), test.refusal) {
 					t.Fatalf("got %v, want a refusal that says %q", err, test.refusal)
 				}
 				return

@@ -15,6 +15,7 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
+	"deckhand/internal/async"
 )
 
 var errReconnecting = errors.New("Slack's socket closed or fell silent; reconnecting")
@@ -147,28 +148,28 @@ func (l *listener) route(ctx context.Context, request socketmode.Request) {
 		l.inbox.Report(platform, nil)
 		l.missed.Store(true)
 		l.connected.Store(true)
-		select {
-		case l.opened <- struct{}{}:
-		default:
-		}
+		async.Signal(l.opened)
 	case body.Event.isFromPerson(l.botID):
-		l.handle(ctx, "messages from "+body.Event.User, func() error { return l.take(ctx, body.Event, ack) })
+		l.handle(ctx, "messages from "+body.Event.User, ack, func() error { return l.take(ctx, body.Event) })
 	case body.Type == "block_actions" && len(body.Actions) > 0:
 		// A lane apart, so that Stop never waits behind a message.
-		l.handle(ctx, "presses by "+body.User.ID, func() error { return l.press(ctx, body.click, ack) })
+		l.handle(ctx, "presses by "+body.User.ID, ack, func() error { return l.press(ctx, body.click) })
 	case body.Event.Type == "agent_session_stopped":
-		l.handle(ctx, "presses by "+body.Event.User, func() error { return l.interrupt(ctx, body.Event, ack) })
+		l.handle(ctx, "presses by "+body.Event.User, ack, func() error { return l.interrupt(ctx, body.Event) })
 	case request.EnvelopeID != "":
 		ack()
 	}
 }
 
-func (l *listener) handle(ctx context.Context, lane string, handler func() error) {
+// handle acknowledges an event once its handler has succeeded.
+func (l *listener) handle(ctx context.Context, lane string, ack func(), handler func() error) {
 	queued := l.lanes.add(lane, func() {
 		if ctx.Err() != nil {
 			return
 		}
-		if err := remote.Take(platform, handler, nil); err != nil && ctx.Err() == nil {
+		if err := remote.Take(platform, handler, nil); err == nil {
+			ack()
+		} else if ctx.Err() == nil {
 			l.missed.Store(true)
 			slog.Warn("left a Slack event unacknowledged", "lane", lane, "error", err)
 		}
@@ -179,15 +180,11 @@ func (l *listener) handle(ctx context.Context, lane string, handler func() error
 	}
 }
 
-// take acknowledges a message once it is stored, declined, or known not to be for the bot.
-func (l *listener) take(ctx context.Context, m message, ack func()) error {
-	err := remote.Take(platform,
+// take succeeds once a message is stored, declined, or known not to be for the bot.
+func (l *listener) take(ctx context.Context, m message) error {
+	return remote.Take(platform,
 		func() error { return l.receive(ctx, m) },
 		func() error { return remote.ExplainBug(l.inbox, m.envelope(l.botID)) })
-	if err == nil {
-		ack()
-	}
-	return err
 }
 
 func (l *listener) receive(ctx context.Context, m message) error {

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
-	"deckhand/bot/chat"
-
 	"github.com/slack-go/slack"
+
+	"deckhand/bot/chat"
+	"deckhand/store"
 )
 
 // profileLasts is how long someone who was made a guest may still count as a member.
@@ -38,7 +40,7 @@ func (a *Adapter) profile(ctx context.Context, id string) (profile, error) {
 	if err == nil && user.ID == "" {
 		err = errNoResult
 	}
-	if err = classify(err); isRefusal(err) {
+	if err = classify(err); chat.IsRefusal(err) {
 		slog.Warn("Slack will not say who someone is, so they do not count as a member", "user", id, "error", err)
 		return profile{}, nil
 	} else if err != nil {
@@ -60,4 +62,31 @@ func profileOf(user *slack.User, home string) profile {
 		Member: team == home && !guest && !user.IsBot && !user.Deleted,
 		Name:   cmp.Or(user.Profile.DisplayName, user.RealName, user.Profile.RealName, user.Name), Locale: user.Locale, Zone: user.TZ,
 	}}
+}
+
+const directLasts = 24 * time.Hour
+
+// Direct implements [chat.Caller]. A post may name a user in place of their chat with the app.
+func (a *Adapter) Direct(to store.Person) store.Thread {
+	return store.Thread{Platform: platform, Chat: userID(to), Private: true}
+}
+
+func isUser(chat string) bool { return strings.IndexAny(chat, "UW") == 0 }
+
+// chatID returns the id that every other call needs. It is still the user's if they have no chat with the app.
+func (a *Adapter) chatID(ctx context.Context, chat string) (string, error) {
+	if !isUser(chat) {
+		return chat, nil
+	}
+	if id, ok := a.directs.get(chat); ok {
+		return id, nil
+	}
+	chats, err := reader(a.readPage).directChats(ctx)
+	for _, direct := range chats {
+		if direct.User == chat {
+			a.directs.put(chat, direct.ID, directLasts)
+			return direct.ID, nil
+		}
+	}
+	return chat, err
 }

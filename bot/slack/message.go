@@ -108,6 +108,9 @@ type file struct {
 	Filetype    string `json:"filetype"`
 	Title       string `json:"title"`
 	Description string `json:"alt_txt"`
+	URL         string `json:"url_private"`
+	ListURL     string `json:"list_csv_download_url"`
+	IsExternal  bool   `json:"is_external"`
 }
 
 // nearLimit is a little under the 4,000 characters at which Slack cuts a long paste into several messages.

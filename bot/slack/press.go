@@ -11,7 +11,6 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -39,16 +38,14 @@ type click struct {
 	} `json:"actions"`
 }
 
-func (l *listener) press(ctx context.Context, c click, ack func()) error {
+func (l *listener) press(ctx context.Context, c click) error {
 	if c.Actions[0].Value == "" { // a link, which Slack has opened already
-		ack()
 		return nil
 	}
 	outcome, err := l.inbox.Press(ctx, person(c.User.ID), c.Actions[0].Value)
 	if err != nil {
 		return err
 	}
-	ack()
 	l.answer(ctx, c, outcome)
 	return nil
 }
@@ -71,7 +68,7 @@ func (l *listener) showOutcome(ctx context.Context, c click, outcome chat.Presse
 	}
 	if outcome.Choice != "" {
 		err = errors.Join(err, l.inbox.Paced(ctx, thread, chat.CallEdit, func() error {
-			return classify(l.showChoice(ctx, c, slackChoice.In(say.English, remote.Line(outcome.Choice, maxNotice))))
+			return classify(l.showChoice(ctx, c, "✓ "+remote.Line(outcome.Choice, maxNotice)))
 		}))
 	}
 	return err
@@ -105,4 +102,16 @@ func (a *Adapter) showChoice(ctx context.Context, c click, choice string) error 
 		}
 	}
 	return update(sections(unescape(c.Message.Text)))
+}
+
+// interrupt takes a press of the Stop that Slack shows beside an agent's status.
+func (l *listener) interrupt(ctx context.Context, event message) error {
+	outcome, err := l.inbox.Interrupt(ctx, store.Seat{Person: person(event.User), Thread: event.thread()}, event.EventTS)
+	if err != nil {
+		return err
+	}
+	var c click
+	c.User.ID, c.Channel.ID, c.Container.ThreadTS = event.User, event.Channel, event.ThreadTS
+	l.answer(ctx, c, outcome)
+	return nil
 }

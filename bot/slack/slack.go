@@ -6,6 +6,7 @@ package slack
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
 	"deckhand/bot/markup"
+	"deckhand/internal/setting"
 )
 
 const platform = "slack"
@@ -110,3 +112,28 @@ func (a *Adapter) Traits() chat.Traits {
 
 // Render implements [chat.Platform].
 func (a *Adapter) Render(markdown string) []markup.Part { return markup.Slack(markdown) }
+
+// Kind is Slack's line in the program's table of platforms.
+func Kind() chat.Kind {
+	return chat.Kind{Name: platform, UserID: `[UW][A-Z0-9]+`, Tokens: []string{"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"}, Flags: &flags{}}
+}
+
+type flags struct {
+	BotToken setting.Secret `env:"SLACK_BOT_TOKEN"`
+	AppToken setting.Secret `env:"SLACK_APP_TOKEN"`
+	URL      setting.URL    `name:"slack-api-url" env:"DECKHAND_SLACK_API_URL" placeholder:"URL" help:"Another Slack API; it ends in /api/."`
+}
+
+func (f *flags) Check() error {
+	return setting.Require(f.URL == "" || strings.HasSuffix(string(f.URL), "/api/"), "DECKHAND_SLACK_API_URL", f.URL.Redacted(), "a URL that ends in /api/")
+}
+
+func (f *flags) Open() (chat.Listener, error) {
+	switch {
+	case (f.BotToken == "") != (f.AppToken == ""):
+		return nil, errors.New("Slack takes two tokens: SLACK_BOT_TOKEN (xoxb-…) and SLACK_APP_TOKEN (xapp-…)")
+	case f.BotToken == "":
+		return nil, nil
+	}
+	return New(Config{BotToken: string(f.BotToken), AppToken: string(f.AppToken), APIURL: string(f.URL)}), nil
+}

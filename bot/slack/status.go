@@ -47,24 +47,11 @@ func (a *Adapter) Present(ctx context.Context, in store.Thread, activity chat.Ac
 	switch {
 	case err == nil:
 		a.isAgent.Store(true)
-	case !isRefusal(classify(err)):
+	case !chat.IsRefusal(classify(err)):
 		return classify(err)
 	case !hasCode(err, unreachable...):
 		slog.Debug("Slack shows no agent status for this app", "error", err)
 		a.lacking.put(statuses, struct{}{}, lackLasts)
 	}
-	return nil
-}
-
-// interrupt takes a press of the Stop that Slack shows beside an agent's status.
-func (l *listener) interrupt(ctx context.Context, event message, ack func()) error {
-	outcome, err := l.inbox.Interrupt(ctx, store.Seat{Person: person(event.User), Thread: event.thread()}, event.EventTS)
-	if err != nil {
-		return err
-	}
-	ack()
-	var c click
-	c.User.ID, c.Channel.ID, c.Container.ThreadTS = event.User, event.Channel, event.ThreadTS
-	l.answer(ctx, c, outcome)
 	return nil
 }

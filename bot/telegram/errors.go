@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"deckhand/bot/chat"
+	"deckhand/internal/say"
 )
 
 var (
@@ -73,15 +75,10 @@ func isGone(err error) bool {
 // sent should outlast its repair.
 func classify(err error) error {
 	answer, ok := errors.AsType[*apiError](err)
-	if !ok {
+	if !ok || !slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge}, answer.code) {
 		return err
 	}
-	switch answer.code {
-	case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge:
-		return &chat.Refusal{Reason: telegramRefused.With(answer.description), Unreachable: isUnreachable(err)}
-	default:
-		return err
-	}
+	return &chat.Refusal{Reason: telegramRefused.With(answer.description), Unreachable: isUnreachable(err)}
 }
 
 // withoutToken drops the URL, which holds the token, from a network error.
@@ -108,3 +105,16 @@ func (a *Adapter) redact(text string) string {
 	}
 	return strings.ReplaceAll(text, secret, "<token>")
 }
+
+// Why Telegram refuses something, in plain text.
+var (
+	telegramRefused    = say.New("Telegram refused it (%s).", "Telegram 拒绝了（%s）。")
+	telegramEmptyFile  = say.New("Telegram doesn't take empty files.", "Telegram 不接受空文件。")
+	telegramFileTooBig = say.New(
+		"Telegram lets bots download files of up to 20 MB. Compress it, or send it in smaller parts.",
+		"Telegram 只允许机器人下载 20 MB 以内的文件。请压缩，或分成几份发送。")
+	telegramFileGone    = say.New("Telegram no longer has it. Please send it again.", "Telegram 上已经没有这个文件了，请重新发送。")
+	telegramLocalServer = say.New(
+		"The Bot API server runs with --local, so it serves no files. Ask an admin to run it without.",
+		"Bot API 服务器以 --local 方式运行，因此不提供文件。请让管理员去掉该选项。")
+)

@@ -94,19 +94,17 @@ func (a *Adapter) Download(ctx context.Context, file store.Attachment) (io.ReadC
 	if file.Size > maxDownload {
 		return nil, tooBig
 	}
-	var location struct {
-		Path string `json:"file_path"`
-	}
+	var location tgbotapi.File
 	err := a.call(ctx, "getFile", tgbotapi.Params{"file_id": file.Ref}, &location)
 	switch {
 	case says(err, fileTooBig):
 		return nil, tooBig
 	case err != nil:
 		return nil, classify(err)
-	case strings.HasPrefix(location.Path, "/"):
+	case strings.HasPrefix(location.FilePath, "/"):
 		return nil, &chat.Refusal{Reason: telegramLocalServer.With()}
 	}
-	body, err := a.fetch(ctx, location.Path)
+	body, err := a.fetch(ctx, location.FilePath)
 	if err != nil {
 		return nil, fmt.Errorf("telegram download: %w", a.withoutToken(err))
 	}

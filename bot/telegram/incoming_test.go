@@ -10,7 +10,7 @@ import (
 	"deckhand/store"
 )
 
-var me = user{ID: 1, IsBot: true, FirstName: "Deckhand", Username: "deckhand_bot"}
+var me = user{ID: 1, IsBot: true, FirstName: "Deckhand", UserName: "deckhand_bot"}
 
 // marked returns the fields of a text, with the entities that Telegram finds in it.
 func marked(text string) string {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"strconv"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
+	"deckhand/internal/async"
 	"deckhand/store"
 )
 
@@ -63,7 +65,7 @@ func (a *Adapter) Listen(ctx context.Context, inbox chat.Inbox) error {
 		case errors.Is(err, errBadToken):
 			return err
 		case errors.Is(err, errSecondPoller):
-			remote.Pause(ctx, rivalPause)
+			async.Sleep(ctx, rivalPause, nil)
 		default:
 			backoff.Wait(ctx, err)
 		}
@@ -86,7 +88,7 @@ func explain(err error) error {
 
 // poll fetches one batch, and moves the offset past each update that is stored.
 func (l *listener) poll(ctx context.Context, wait time.Duration) error {
-	if l.me.Username == "" {
+	if l.me.UserName == "" {
 		me, err := l.whoAmI(ctx)
 		if err != nil {
 			return err
@@ -94,7 +96,7 @@ func (l *listener) poll(ctx context.Context, wait time.Duration) error {
 		l.me = me
 		l.background.Go(func() { l.registerMenu(ctx, l.inbox.Commands().Menu()) })
 	}
-	l.forgetOldMessages()
+	maps.DeleteFunc(l.last, func(_ store.Seat, last lastMessage) bool { return time.Since(last.heard) > recall })
 	params := tgbotapi.Params{"allowed_updates": `["message","callback_query","stopped_message_generation"]`, "timeout": strconv.Itoa(int(wait.Seconds()))}
 	params.AddNonZero64("offset", l.offset)
 	var batch []json.RawMessage

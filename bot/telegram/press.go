@@ -22,12 +22,12 @@ const (
 func (l *listener) press(ctx context.Context, query callbackQuery) error {
 	outcome, err := l.inbox.Press(ctx, query.From.person(), query.Data)
 	if err != nil {
-		outcome = chat.Pressed{Notice: telegramPressWaits.In(say.OfLocale(query.From.Locale))}
+		outcome = chat.Pressed{Notice: telegramPressWaits.In(say.OfLocale(query.From.LanguageCode))}
 	}
 	// In the background, so that a slow reply holds up nobody's messages.
 	l.background.Go(func() {
 		if outcome.HasLink {
-			outcome.Notice = l.confide(ctx, query.From.person(), outcome.Notice).In(say.OfLocale(query.From.Locale))
+			outcome.Notice = l.confide(ctx, query.From.person(), outcome.Notice).In(say.OfLocale(query.From.LanguageCode))
 		}
 		if err := l.answer(ctx, query, outcome.Notice); err != nil {
 			slog.Warn("could not answer a Telegram button", "error", err)
@@ -74,7 +74,7 @@ func (a *Adapter) showChoice(ctx context.Context, in store.Thread, query callbac
 		"message_id":   decimal(question.ID),
 		"reply_markup": keyboard(nil),
 	}
-	text := question.Text + "\n\n" + telegramChoice.In(say.OfLocale(query.From.Locale), remote.Line(choice, maxNotice))
+	text := question.Text + "\n\n✓ " + remote.Line(choice, maxNotice)
 	if question.Text == "" || markup.Length(text) > maxText {
 		return a.call(ctx, "editMessageReplyMarkup", params, nil)
 	}
@@ -82,3 +82,10 @@ func (a *Adapter) showChoice(ctx context.Context, in store.Thread, query callbac
 	params.AddNonEmpty("entities", string(question.Entities))
 	return a.call(ctx, "editMessageText", params, nil)
 }
+
+// Answers to a press, in plain text.
+var (
+	pageSent           = say.New("I sent you the link in our private chat.", "链接已私信发给你。")
+	pageCannotSend     = say.New("I couldn't write to you. Start a private chat with me, then press this again.", "我无法给你发私信。请先和我开始私聊，再按一次。")
+	telegramPressWaits = say.New("I can't record that just now, and will keep trying.", "暂时无法记录这次操作，我会继续重试。")
+)

@@ -93,8 +93,8 @@ func (m *message) remark(me user) store.Remark {
 // describe names the author, with the address of a post in a public channel.
 func (o origin) describe() string {
 	how := "(forwarded)"
-	if o.Channel.Username != "" && o.Post != 0 {
-		how = fmt.Sprintf("(forwarded from https://t.me/%s/%d)", o.Channel.Username, o.Post)
+	if o.Channel.UserName != "" && o.Post != 0 {
+		how = fmt.Sprintf("(forwarded from https://t.me/%s/%d)", o.Channel.UserName, o.Post)
 	}
 	return remote.Join(" ", remote.Join(", ", cmp.Or(o.User.name(), o.Name, o.SenderChat.name(), o.Channel.name()), o.Signature), how)
 }

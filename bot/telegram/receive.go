@@ -2,12 +2,12 @@ package telegram
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -101,10 +101,6 @@ func (l *listener) relate(m *message, in *chat.Incoming) lastMessage {
 	return now
 }
 
-func (l *listener) forgetOldMessages() {
-	maps.DeleteFunc(l.last, func(_ store.Seat, last lastMessage) bool { return time.Since(last.heard) > recall })
-}
-
 // receiveAnonymous is for a message in the name of a group or a channel. It could
 // be anyone's, so it counts only as a sign that someone else is speaking there.
 func (l *listener) receiveAnonymous(ctx context.Context, in chat.Incoming) error {
@@ -118,3 +114,7 @@ func (l *listener) receiveAnonymous(ctx context.Context, in chat.Incoming) error
 	}
 	return l.inbox.Receive(ctx, chat.Incoming{Seat: in.Seat, ID: in.ID, Audience: chat.ToOthers})
 }
+
+var telegramAnonymous = say.New(
+	"That was sent in the name of a group or a channel, so I can't tell who is asking. Send it as yourself (an admin turns off Remain Anonymous), or write to me in private.",
+	"这条消息是以群组或频道的名义发送的，我无法知道是谁发的。请用你自己的账号发送（管理员需关闭“保持匿名”），或者私聊我。")

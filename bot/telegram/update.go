@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+
 	"deckhand/store"
 )
 
@@ -38,23 +40,12 @@ type callbackQuery struct {
 	} `json:"message"`
 }
 
-type user struct {
-	ID        int64  `json:"id"`
-	IsBot     bool   `json:"is_bot"`
-	Username  string `json:"username"`
-	FirstName string `json:"first_name"`
-	LastName  string `json:"last_name"`
-	Locale    string `json:"language_code"`
-
-	// Only getMe gives these.
-	JoinsGroups bool `json:"can_join_groups"`
-	ReadsGroups bool `json:"can_read_all_group_messages"`
-}
+type user tgbotapi.User
 
 func (u user) name() string {
 	name := strings.TrimSpace(u.FirstName + " " + u.LastName)
-	if u.Username != "" {
-		name += " @" + u.Username
+	if u.UserName != "" {
+		name += " @" + u.UserName
 	}
 	return name
 }
@@ -63,18 +54,11 @@ func (u user) person() store.Person {
 	return store.Person(platform + ":" + decimal(u.ID))
 }
 
-type chatInfo struct {
-	ID    int64  `json:"id"`
-	Type  string `json:"type"`
-	Title string `json:"title"`
-	// A private chat has a person's names in place of a title.
-	FirstName string `json:"first_name"`
-	LastName  string `json:"last_name"`
-	Username  string `json:"username"`
-}
+// chatInfo has, for a private chat, a person's names in place of a title.
+type chatInfo tgbotapi.Chat
 
 func (c chatInfo) name() string {
-	return user{FirstName: cmp.Or(c.Title, c.FirstName), LastName: c.LastName, Username: c.Username}.name()
+	return user{FirstName: cmp.Or(c.Title, c.FirstName), LastName: c.LastName, UserName: c.UserName}.name()
 }
 
 func (c chatInfo) isPrivate() bool { return c.Type == "private" }

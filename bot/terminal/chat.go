@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"deckhand/bot/chat"
+	"deckhand/bot/markup"
 	"deckhand/store"
 )
 
@@ -22,24 +22,22 @@ const (
 type Chat struct {
 	*terminal
 	// live is nil when input or output is not a terminal.
-	live     *liveScreen
-	broken   chan error
+	live *liveScreen
+	// output ends when standard output fails.
+	output   context.Context
 	attached []store.Attachment
 }
 
 // NewChat shows nothing until [Chat.Talk]. Result files go to outDir.
 func NewChat(user, outDir string) *Chat {
-	c := &Chat{broken: make(chan error, 1)}
-	c.terminal = newTerminal(user, "", outDir, plainScreen{c.broken})
+	output, broken := context.WithCancelCause(context.Background())
+	c := &Chat{terminal: newTerminal(user, "", outDir, plainScreen{broken}), output: output}
 	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
 		c.live = newLiveScreen()
 		c.screen = c.live
 	}
 	return c
 }
-
-// Platform is the chat as the bot sees it.
-func (c *Chat) Platform() chat.Platform { return c.terminal }
 
 // Log is where the program's log should go while the chat has the screen.
 func (c *Chat) Log() io.Writer { return noteWriter{c.screen} }
@@ -75,13 +73,7 @@ func (c *Chat) Talk(ctx context.Context, core Core, modelName string) error {
 func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
-	go func() {
-		select {
-		case err := <-c.broken:
-			leave(err)
-		case <-ctx.Done():
-		}
-	}()
+	defer context.AfterFunc(c.output, func() { leave(context.Cause(c.output)) })()
 	err := c.converse(ctx, core, readLines(ctx, os.Stdin), func() { _, _, _ = core.WaitUntilIdle(ctx, c.seat) })
 	return cmp.Or(err, context.Cause(ctx))
 }
@@ -131,9 +123,9 @@ func (c *Chat) attach(typed string) {
 	}
 	file, err := attachment(typedPath(typed))
 	if err != nil {
-		c.screen.note(Printable(err.Error()))
+		c.screen.note(markup.Printable(err.Error()))
 		return
 	}
 	c.attached = append(c.attached, file)
-	c.screen.note(terminalAttached.In(language, Printable(file.Name)))
+	c.screen.note(terminalAttached.In(language, markup.Printable(file.Name)))
 }

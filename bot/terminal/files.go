@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"deckhand/bot/chat"
+	"deckhand/bot/markup"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -55,9 +56,7 @@ func typedPath(typed string) string {
 func (t *terminal) Upload(_ context.Context, _ store.Thread, name, path string) error {
 	saved, err := save(t.outDir, name, path)
 	if err != nil {
-		t.mu.Lock()
-		t.unsaved = true
-		t.mu.Unlock()
+		t.unsaved.Store(true)
 		return &chat.Refusal{Reason: say.Verbatim.With(err.Error())}
 	}
 	t.screen.note(terminalSaved.In(language, saved))
@@ -66,7 +65,7 @@ func (t *terminal) Upload(_ context.Context, _ store.Thread, name, path string) 
 
 func save(dir, name, source string) (string, error) {
 	// The name comes from a sandbox. It may not leave the folder, nor plant a file such as .env.
-	name = filepath.Base(trim.OneLine(Printable(name)))
+	name = filepath.Base(trim.OneLine(markup.Printable(name)))
 	if strings.HasPrefix(name, ".") || name == "/" {
 		name = "_" + strings.TrimLeft(name, "./")
 	}

@@ -15,16 +15,13 @@ import (
 // plainScreen writes line by line: the bot's words to standard output, the rest to standard error.
 type plainScreen struct {
 	// broken, if set, is told when standard output fails, as a closed pipe does.
-	broken chan<- error
+	broken func(error)
 }
 
 func (s plainScreen) post(markdown string) error {
 	err := printMarkdown(os.Stdout, markdown)
-	if err != nil {
-		select {
-		case s.broken <- err:
-		default:
-		}
+	if err != nil && s.broken != nil {
+		s.broken(err)
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"sync"
 
-	"deckhand/bot/chat"
 	"deckhand/store"
 )
 
@@ -35,9 +34,6 @@ func NewRun(user, outDir string, paths []string) (*Run, error) {
 	return r, nil
 }
 
-// Platform is the run as the bot sees it.
-func (r *Run) Platform() chat.Platform { return r.terminal }
-
 // Do returns when the task has ended. A question from the bot is answered with
 // the next line of standard input.
 func (r *Run) Do(ctx context.Context, core Core, task string) error {
@@ -52,7 +48,7 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 		}
 		// A chat command is no task, and has no outcome.
 		if outcome == store.Answered || outcome == "" && first && !waiting {
-			if err := r.held.release(os.Stdout); err != nil || !r.unsaved {
+			if err := r.held.release(os.Stdout); err != nil || !r.unsaved.Load() {
 				return err
 			}
 			return errors.New(terminalNotSaved.In(language))

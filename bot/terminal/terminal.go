@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
+	"sync/atomic"
 
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
@@ -48,9 +48,10 @@ type screen interface {
 
 // terminal is the [chat.Platform] that [Chat] and [Run] share.
 type terminal struct {
-	seat   store.Seat
-	outDir string
-	screen screen
+	seat    store.Seat
+	outDir  string
+	screen  screen
+	unsaved atomic.Bool
 
 	mu sync.Mutex
 	// steps holds the states already shown for the current task.
@@ -58,7 +59,6 @@ type terminal struct {
 	notes []string
 	// options belong to the open question.
 	options []store.Button
-	unsaved bool
 }
 
 // Person is the person that a user name stands for.
@@ -76,11 +76,11 @@ func (t *terminal) Traits() chat.Traits { return chat.Traits{Name: name, MaxUplo
 // Render keeps the Markdown, for a pipe. Of a link into the sandbox it keeps the label, since the file is saved beside the answer.
 func (t *terminal) Render(text string) []markup.Part {
 	var out strings.Builder
-	document, done := markdown.Parse(Printable(text)), 0
+	document, done := markdown.Parse(markup.Printable(text)), 0
 	for _, link := range document.Links {
 		if name := markdown.FilePath(link.Destination); name != "" && link.Whole.Start >= done {
 			out.Write(document.Source[done:link.Whole.Start])
-			out.WriteString(cmp.Or(string(link.Label.Value(document.Source)), markup.Escape(Printable(path.Base(name)))))
+			out.WriteString(cmp.Or(string(link.Label.Value(document.Source)), markup.Escape(markup.Printable(path.Base(name)))))
 			done = link.Whole.Stop
 		}
 	}
@@ -101,7 +101,7 @@ func (t *terminal) Post(_ context.Context, _ store.Thread, part chat.Message) er
 	t.mu.Unlock()
 	var list strings.Builder
 	for i, button := range buttons {
-		fmt.Fprintf(&list, "%d. %s\n", i+1, markup.Escape(Printable(button.Label)))
+		fmt.Fprintf(&list, "%d. %s\n", i+1, markup.Escape(markup.Printable(button.Label)))
 	}
 	err := t.screen.post(list.String())
 	t.screen.note(terminalChoose.In(language))
@@ -142,20 +142,10 @@ func (t *terminal) Download(_ context.Context, file store.Attachment) (io.ReadCl
 	return content, nil
 }
 
-// Printable removes what a terminal would take for a command of its own.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
-}
-
 // noteWriter shows the program's log on a screen.
 type noteWriter struct{ screen screen }
 
 func (w noteWriter) Write(line []byte) (int, error) {
-	w.screen.note(Printable(strings.TrimSpace(string(line))))
+	w.screen.note(markup.Printable(strings.TrimSpace(string(line))))
 	return len(line), nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/docker/go-units"
 
 	"deckhand/agent/workspace"
-	"deckhand/bot/terminal"
+	"deckhand/bot/markup"
 	"deckhand/sandbox"
 )
 
@@ -46,7 +46,7 @@ func (c *inspectCommand) Run(ctx context.Context, s *settings) error {
 			err = c.show(ctx, box, name)
 		}
 		if err != nil {
-			return errors.New(terminal.Printable(fmt.Sprintf("%s: %v", c.File, err)))
+			return errors.New(markup.Printable(fmt.Sprintf("%s: %v", c.File, err)))
 		}
 		return nil
 	})
@@ -56,7 +56,7 @@ func (c *inspectCommand) show(ctx context.Context, box *sandbox.Box, name string
 	if !c.JSON {
 		profile, err := box.Profile(ctx, name, workspace.ProfileBudget)
 		if err == nil {
-			_, err = fmt.Println(terminal.Printable(strings.TrimSpace(profile.Text)))
+			_, err = fmt.Println(markup.Printable(strings.TrimSpace(profile.Text)))
 		}
 		return err
 	}

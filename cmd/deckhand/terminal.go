@@ -88,7 +88,7 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 
 	chat := terminal.NewChat(c.User, c.Out)
 	logProblemsTo(chat.Log())
-	core, err := g.startBot(c.botConfig(s, chat.Platform()), nil)
+	core, err := g.startBot(c.botConfig(s, chat), nil)
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 	g.temporary = temporary
 	defer g.close()
 
-	config := c.botConfig(s, run.Platform())
+	config := c.botConfig(s, run)
 	config.Abandon = true
 	core, err := g.startBot(config, nil)
 	if err != nil {

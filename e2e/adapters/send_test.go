@@ -14,6 +14,7 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/e2e/internal/standin"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -98,7 +99,7 @@ func TestTheSmallestAndLargestCardsFit(t *testing.T) {
 		r.open()
 		var full []chat.Step
 		for i := range chat.MaxCardSteps {
-			full = append(full, chat.Step{Number: i + 6, Text: strings.Repeat("😀&", chat.MaxStepRunes/2), State: chat.StepDone})
+			full = append(full, chat.Step{Number: i + 6, Text: strings.Repeat("😀&", trim.MaxLine/2), State: chat.StepDone})
 		}
 		for _, card := range []chat.Card{
 			{Title: "Working", Stop: stop}, {Title: "Done"},

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
+	"strconv"
 	"time"
 
 	"deckhand/bot/chat"
+	"deckhand/internal/async"
 	"deckhand/internal/bug"
+	"deckhand/internal/say"
 )
 
 // Every request to a service, but for [Uploads], ends within one of these.
@@ -26,11 +30,11 @@ type Backoff struct {
 // [*chat.Throttled] asks, or until ctx ends.
 func (b *Backoff) Wait(ctx context.Context, cause error) {
 	b.last = min(max(2*b.last, 100*time.Millisecond), 5*time.Second)
+	wait := b.last
 	if throttled, ok := errors.AsType[*chat.Throttled](cause); ok {
-		Pause(ctx, max(throttled.Wait, b.last))
-		return
+		wait = max(wait, throttled.Wait)
 	}
-	Pause(ctx, b.last)
+	async.Sleep(ctx, wait, nil)
 }
 
 // Take handles one event. One that meets a bug is passed over, or the service would send it
@@ -55,10 +59,24 @@ func ExplainBug(inbox chat.Inbox, message chat.Incoming) error {
 	return nil
 }
 
-// Pause waits for a time, or until ctx ends.
-func Pause(ctx context.Context, wait time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(wait):
+var messageMetBug = say.New(
+	"I couldn't read that message because of a bug of mine, which is in the log for an admin to report. Please send it in another form, such as plain text or a file.",
+	"由于我的程序错误，这条消息没能读取。错误已记入日志，管理员可以反馈。请换一种形式发送，比如纯文本或文件。")
+
+// Busy is the error for an HTTP answer that did not come from a service's API,
+// but from its file server or a proxy.
+func Busy(response *http.Response) error {
+	if response.StatusCode != http.StatusTooManyRequests {
+		return errors.New("HTTP " + strconv.Itoa(response.StatusCode))
 	}
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+	return Throttle(time.Duration(seconds) * time.Second)
+}
+
+// Throttle is the error for a rate limit. A zero wait means that none was named.
+func Throttle(wait time.Duration) error {
+	if wait <= 0 {
+		wait = 5 * time.Second
+	}
+	return &chat.Throttled{Wait: wait}
 }
