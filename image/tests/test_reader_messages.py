@@ -17,7 +17,12 @@ def messages_in_source():
     """mypy sees to it that whatever a person may be sent is a Message."""
     for path in Path(deckhand.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Message":
+            name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+            # A ReadError hands its own arguments on to a Message.
+            if (
+                name in ("Message", "ReadError")
+                and ast.unparse(node) != "Message(pattern, **values)"
+            ):
                 yield ast.literal_eval(node.args[0]), {keyword.arg for keyword in node.keywords}
 
 

@@ -2,7 +2,7 @@
 // the task page and notebooks. It departs from CommonMark where that would lose part of a
 // value, such as the stars of 12*30*5; docs/formatting.md lists the rules.
 //
-// The sandbox's document writers follow the same rules, in deckhand/deliver/reading.py.
+// The sandbox's document writers follow the same rules, in deckhand/deliver/markdown_rules.py.
 // Both are tested on image/tests/markdown_cases.json.
 package markdown
 

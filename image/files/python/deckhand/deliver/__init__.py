@@ -8,17 +8,7 @@ from contextlib import AbstractContextManager
 from os import PathLike
 from typing import Any
 
-from deckhand.deliver.formula import Formula
-
-__all__ = [
-    "Formula",
-    "edit_workbook",
-    "save_csv",
-    "save_docx",
-    "save_excel",
-    "save_pdf",
-    "save_pptx",
-]
+from deckhand.deliver.formula import Formula as Formula
 
 File = str | PathLike[str]
 

@@ -174,10 +174,8 @@ def _turn(axis: Any, degrees: int) -> None:
 
 def _wrap(axis: Any) -> bool:
     """Tries the labels on up to three lines, and reports whether they then fit."""
-    ticks, texts = (
-        axis.get_majorticklocs(),
-        [text.get_text() for text in axis.get_majorticklabels()],
-    )
+    ticks = axis.get_majorticklocs()
+    texts = [text.get_text() for text in axis.get_majorticklabels()]
     if not any(" " in text for text in texts):
         return False
     formatter = axis.get_major_formatter()
@@ -194,10 +192,8 @@ def _wrap(axis: Any) -> bool:
 
 def _thin(axis: Any) -> None:
     """The last resort: every second label, then every third, and so on."""
-    ticks, texts = (
-        axis.get_majorticklocs(),
-        [text.get_text() for text in axis.get_majorticklabels()],
-    )
+    ticks = axis.get_majorticklocs()
+    texts = [text.get_text() for text in axis.get_majorticklabels()]
     step = max(2, len(ticks) // 100)
     while step <= len(ticks) and _collide(axis):
         axis.set_major_locator(ticker.FixedLocator(ticks[::step]))

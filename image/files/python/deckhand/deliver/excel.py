@@ -1,6 +1,5 @@
 """New workbooks."""
 
-import datetime
 import math
 import re
 from collections.abc import Mapping
@@ -18,6 +17,13 @@ _MOST_ROWS = 1_048_576
 _MOST_COLUMNS = 16_384
 # The label of a row of totals, by the language of the headings.
 _TOTAL = {"zh": "合计", "ja": "合計", "ko": "합계", None: "Total"}
+_HEADING = {
+    "bold": True,
+    "font_color": "white",
+    "bg_color": "#" + look.NAVY,
+    "valign": "vcenter",
+    "text_wrap": True,
+}
 
 
 def save(
@@ -80,20 +86,11 @@ def _write_sheet(book: Any, name: str, planned: list[columns.Column], totals: li
     has_totals = rows > 0 and any(column.name in totals for column in planned)
     language = look.cjk_language("".join(column.name for column in planned))
     for position, column in enumerate(planned):
-        align = {
-            "align": "left" if column.is_text else "right",
-            "indent": int(column.is_text),
-            "valign": "top",
-        }
-        heading = {"bold": True, "font_color": "white", "bg_color": "#" + look.NAVY}
+        align = "left" if column.is_text else "right"
         # A heading on the right is indented past the filter's button.
-        heading |= {
-            **align,
-            "valign": "vcenter",
-            "text_wrap": True,
-            "indent": 1 if column.is_text else 2,
-        }
-        body = {**align, "num_format": column.number_format, "text_wrap": column.wraps}
+        heading = {**_HEADING, "align": align, "indent": 1 if column.is_text else 2}
+        body = {"align": align, "indent": int(column.is_text), "valign": "top"}
+        body |= {"num_format": column.number_format, "text_wrap": column.wraps}
         sheet.set_column(position, position, column.width)
         sheet.write_string(0, position, column.name, book.add_format(heading))
         style = book.add_format(body)
@@ -131,15 +128,9 @@ def _write_sheet(book: Any, name: str, planned: list[columns.Column], totals: li
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: object, style: Any) -> None:
-    if cell is None:
-        sheet.write_blank(row, column, None, style)
-    elif isinstance(cell, str):
+    if isinstance(cell, str):  # write() would take some for formulas or links
         sheet.write_string(row, column, cell, style)
     elif isinstance(cell, Formula):
         sheet.write_formula(row, column, cell.in_row(row + 1), style, "")
-    elif isinstance(cell, bool):
-        sheet.write_boolean(row, column, cell, style)
-    elif isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
-        sheet.write_datetime(row, column, cell, style)
     else:
-        sheet.write_number(row, column, cell, style)
+        sheet.write(row, column, cell, style)

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 from PIL import Image, ImageOps
 
-from deckhand.deliver import look, reading
+from deckhand.deliver import look, markdown_rules
 
 LETTER = 0.6  # a generous letter's width, as a share of the type size
 _WORKSPACE = Path("/workspace")
@@ -106,7 +106,7 @@ def parse(source: str | PathLike[str], target: Path) -> Document:
     if not text.strip():
         raise ValueError("The Markdown is empty")
 
-    tokens = reading.parser().parse(text)
+    tokens = markdown_rules.parser().parse(text)
     for token in _all(tokens):
         if token.type == "image":
             token.meta["picture"] = _picture(unquote(str(token.attrs["src"])), folders)

@@ -13,7 +13,7 @@ from typing import Any
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from deckhand.deliver import look, markup, paths, reading
+from deckhand.deliver import look, markdown_rules, markup, paths
 
 _SECONDS = 120
 _MARGIN = 56
@@ -108,7 +108,7 @@ def _page(document: markup.Document, width: float, height: float) -> str:
             if node.type == "ordered_list":  # a number wider than the indent is cut off
                 digits = max(2, *(len(item.info) for item in node.children))
                 node.attrs["style"] = f"padding-inline-start: {0.8 + 0.6 * digits:.1f}em"
-    parser = reading.parser()
+    parser = markdown_rules.parser()
     parser.add_render_rule("image", _image)
     language = look.cjk_language(document.text)
     return f"""<!doctype html><html{f' lang="{language}"' if language else ""}><meta charset="utf-8">

@@ -4,8 +4,6 @@ Each format has a module with a read function, named below. PDFs and pictures bo
 with places (words.py), which layout.py puts in order and pages.py writes out.
 """
 
-from __future__ import annotations
-
 import importlib
 import os
 from pathlib import Path

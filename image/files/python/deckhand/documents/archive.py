@@ -1,7 +1,5 @@
 """Lists an archive, writing nothing."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from deckhand.documents.budget import Budget
@@ -10,7 +8,6 @@ from deckhand.documents.options import Options
 from deckhand.files import errors, limits
 from deckhand.files.message import Message
 from deckhand.files.model import Reading
-from deckhand.filetypes.containers import is_tar, open_decompressed
 from deckhand.tables.wording import counted
 
 MAX_LISTED = 500
@@ -22,19 +19,15 @@ def read(path: Path, options: Options) -> Reading:
     budget = Budget(options.quick)
     notes: list[str] = []
     found: list[Entry] = []
-    complete = True
+    complete, may_stop = True, options.quick and options.format == "tar"
     with errors.parsing(path, Message("archive")):
-        with open_decompressed(path) as stream:
-            is_tarred = is_tar(stream.read(512))
-        for entry in entries(path, notes):
+        for entry in entries(path, options.format, notes):
             if not entry.is_junk and (entry.open or entry.oddity):
                 found.append(entry)
             if entry.size is None:
                 entry.size = _measure(path, entry, budget)
                 complete = entry.size is not None
-            elif (
-                is_tarred and budget.quick and (budget.is_spent() or entry.size > _QUICK_SKIP_BYTES)
-            ):
+            elif may_stop and (budget.is_spent() or entry.size > _QUICK_SKIP_BYTES):
                 complete = False
                 break
     if not complete:
@@ -46,7 +39,7 @@ def read(path: Path, options: Options) -> Reading:
     files = counted(sum(entry.open is not None for entry in found), "file")
     total = limits.in_units(sum(entry.size or 0 for entry in found))
     return Reading(
-        "tar" if is_tarred else "zip",
+        options.format,
         text="\n".join(map(_line, found[:MAX_LISTED])),
         notes=notes,
         extent=f"{files}, {total} once unpacked" if complete else f"at least {files}",

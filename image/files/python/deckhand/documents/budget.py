@@ -1,7 +1,5 @@
 """Bounds a quick reading, which a person is waiting for."""
 
-from __future__ import annotations
-
 import time
 
 QUICK_PAGES = 30

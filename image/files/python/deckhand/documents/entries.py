@@ -1,7 +1,5 @@
 """The entries of a zip, a tar or one compressed file, alike and within the limits."""
 
-from __future__ import annotations
-
 import stat
 import struct
 import tarfile
@@ -15,8 +13,8 @@ from typing import IO, cast
 
 from deckhand.files import decoding, errors, limits
 from deckhand.files.message import Message
-from deckhand.files.model import ReadError
-from deckhand.filetypes.containers import compression, is_tar, open_decompressed
+from deckhand.files.model import Format, ReadError
+from deckhand.filetypes.containers import compression, open_decompressed
 
 _UTF8_FLAG = 0x800
 _UNICODE_PATH_FIELD = 0x7075
@@ -41,15 +39,13 @@ class Entry:
         return "__MACOSX" in parts or parts[-1] == ".DS_Store" or parts[-1].startswith("._")
 
 
-def entries(path: Path, notes: list[str]) -> Iterator[Entry]:
+def entries(path: Path, format: Format, notes: list[str]) -> Iterator[Entry]:
+    if format == "tar":
+        return _tar_entries(path)
     with path.open("rb") as file:
-        head = file.read(512)
-    if head.startswith(b"PK") and not is_tar(head):
-        return _zip_entries(path, notes)
-    with open_decompressed(path) as stream:
-        if is_tar(stream.read(512)):
-            return _tar_entries(path)
-    name = path.stem if compression(head) and path.suffix in (".gz", ".bz2", ".xz") else path.name
+        if not compression(file.read(16)):
+            return _zip_entries(path, notes)
+    name = path.stem if path.suffix in (".gz", ".bz2", ".xz") else path.name
     return iter([Entry(name, None, partial(open_decompressed, path))])
 
 
@@ -151,8 +147,6 @@ def _tar_entries(path: Path) -> Iterator[Entry]:
             while rest := metered.read(65_536):
                 if any(rest):
                     raise ReadError(
-                        Message(
-                            "{name} is damaged: data follows where its entries stop making sense. Pack it again.",
-                            name=path.name,
-                        )
+                        "{name} is damaged: data follows where its entries stop making sense. Pack it again.",
+                        name=path.name,
                     )

@@ -1,7 +1,5 @@
 """A document's tables: merged cells spread out, written as Markdown, and typed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Puts a page's words in reading order: column by column, with tables in their places."""
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import groupby
 
@@ -22,25 +20,16 @@ def arrange(words: list[Word], ruled: list[Grid]) -> list[Block]:
     top, bottom = band[0].top, band[-1].bottom
     beside = [grid for grid in ruled if top <= grid.top <= bottom]
     inside = [word for line in band for word in line.words]
-    parts = [
-        (
-            [word for line in lines[: lines.index(band[0])] for word in line.words],
-            [grid for grid in ruled if grid.top < top],
-        ),
-        (
-            [word for word in inside if word.right <= gutter],
-            [grid for grid in beside if grid.columns[0][0] < gutter],
-        ),
-        (
-            [word for word in inside if word.right > gutter],
-            [grid for grid in beside if grid.columns[0][0] >= gutter],
-        ),
-        (
-            [word for line in lines[lines.index(band[-1]) + 1 :] for word in line.words],
-            [grid for grid in ruled if grid.top > bottom],
-        ),
+    above = [word for line in lines[: lines.index(band[0])] for word in line.words]
+    below = [word for line in lines[lines.index(band[-1]) + 1 :] for word in line.words]
+    left = [word for word in inside if word.right <= gutter]
+    right = [word for word in inside if word.right > gutter]
+    return [
+        *arrange(above, [grid for grid in ruled if grid.top < top]),
+        *arrange(left, [grid for grid in beside if grid.columns[0][0] < gutter]),
+        *arrange(right, [grid for grid in beside if grid.columns[0][0] >= gutter]),
+        *arrange(below, [grid for grid in ruled if grid.top > bottom]),
     ]
-    return [block for part in parts for block in arrange(*part)]
 
 
 def _in_one_column(lines: list[Line], ruled: list[Grid]) -> list[Block]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -46,38 +47,31 @@ class Ocr:
         if found is None:
             self._glanced.append(number)
             return None
-        guesses = found.guesses
-        self.last_words = {guess.word.text for guess in guesses}
-        if not guesses:
+        words = found.words
+        self.last_words = {word.text for word in words}
+        if not words:
             self._blank.append(number)
             return Page(number, [], by_ocr=True)
         self._read.append(number)
         self._illegible += found.illegible_lines
         self._sheet_only |= found.sheet_only
-        self._doubtful += [
-            guess.word.text
-            for guess in guesses
-            if guess.confidence < SURE and any(map(str.isdigit, guess.word.text))
-        ]
-        return Page(number, layout.arrange([guess.word for guess in guesses], []), by_ocr=True)
+        unsure = (word.text for word in words if word.confidence < SURE)
+        self._doubtful += [text for text in unsure if any(map(str.isdigit, text))]
+        return Page(number, layout.arrange(words, []), by_ocr=True)
 
-    def notes(self, paged: bool) -> list[str]:
-        notes = []
+    def notes(self, paged: bool) -> Iterator[str]:
         if self._read:
             where = f" on {spans(self._read)}" if paged else ""
-            notes.append(f"The text{where} was read by OCR: {OCR_CAUTION}.")
+            yield f"The text{where} was read by OCR: {OCR_CAUTION}."
         if self._sheet_only:
-            notes.append(
-                "Only the sheet in the middle of the picture was read, not its surroundings."
-            )
+            yield "Only the sheet in the middle of the picture was read, not its surroundings."
         if self._doubtful:
-            notes.append(f"OCR was least sure of: {'; '.join(self._doubtful[:12])}.")
+            yield f"OCR was least sure of: {'; '.join(self._doubtful[:12])}."
         if self._illegible:
-            notes.append(f"OCR left out {counted(self._illegible, 'line')} that it could not read.")
+            yield f"OCR left out {counted(self._illegible, 'line')} that it could not read."
         if self._blank:
             where = f"on {spans(self._blank)}" if paged else "in this picture"
-            notes.append(f"OCR found no legible English or Chinese text {where}.")
+            yield f"OCR found no legible English or Chinese text {where}."
         if self._glanced:
             where = f"on {spans(self._glanced)}" if paged else "in this picture"
-            notes.append(f"A quick look found no text {where}.")
-        return notes
+            yield f"A quick look found no text {where}."

@@ -1,8 +1,7 @@
 """What Word and PowerPoint files share: their packaging, and charts."""
 
-from __future__ import annotations
-
 import posixpath
+from datetime import date, timedelta
 from typing import TypeAlias
 from zipfile import ZipFile
 
@@ -135,8 +134,6 @@ def _points(series: Element, name: str) -> list[object]:
 
 
 def _number(text: str, is_date: bool, is_1904: bool) -> object:
-    from datetime import date, timedelta
-
     try:
         value = float(text)
     except ValueError:

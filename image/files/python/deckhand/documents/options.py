@@ -1,13 +1,12 @@
 """What a caller may ask of a document's reader."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from deckhand.files.model import CallError, Format
-from deckhand.tables.wording import counted
+from deckhand.tables.wording import counted, runs
 
 _FORMAT_OPTIONS = {
     "pdf": ["pages", "ocr"],
@@ -31,6 +30,7 @@ TABLE_OPTIONS = (
 
 @dataclass(frozen=True)
 class Options:
+    format: Format
     # Bounds the work to a few seconds; a note says what was left.
     quick: bool = False
     # Pages or slides, counted from 1: 3, "2-5,9", "10-", or a list or range of numbers.
@@ -40,7 +40,7 @@ class Options:
     encoding: str | None = None
 
     @classmethod
-    def checked(cls, format: Format, given: dict[str, object]) -> Options:
+    def checked(cls, format: Format, given: dict[str, object]) -> Self:
         known = [*_FORMAT_OPTIONS.get(format, []), *TABLE_OPTIONS]
         for name in given:
             if name not in (*known, "quick"):
@@ -49,6 +49,7 @@ class Options:
                 )
         ocr, encoding = given.get("ocr"), given.get("encoding")
         return cls(
+            format,
             quick=bool(given.get("quick")),
             pages=given.get("pages"),
             ocr=None if ocr is None else bool(ocr),
@@ -80,13 +81,7 @@ class Options:
 def spans(numbers: Iterable[int], unit: str = "page") -> str:
     """Gives "page 3" or "pages 1-4, 9"."""
     ordered = sorted(numbers)
-    runs: list[list[int]] = []
-    for number in ordered:
-        if runs and runs[-1][1] == number - 1:
-            runs[-1][1] = number
-        else:
-            runs.append([number, number])
-    listed = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
+    listed = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs(ordered))
     return f"{unit}{'' if len(ordered) == 1 else 's'} {listed}"
 
 

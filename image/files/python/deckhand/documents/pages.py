@@ -1,9 +1,8 @@
 """Writes laid-out pages as Markdown, joining a table that runs from one page to the next."""
 
-from __future__ import annotations
-
 import re
 import statistics
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from deckhand.documents import grid
@@ -125,21 +124,19 @@ def _is_like(row: list[str], body: list[list[str]]) -> bool:
     return not amounts or any(map(grid.is_amount, amounts))
 
 
-def _notes(table: _Joined, unread: set[int]) -> list[str]:
-    notes = []
+def _notes(table: _Joined, unread: set[int]) -> Iterator[str]:
     first, last = ([b for b in table.pages[at].blocks if isinstance(b, Grid)] for at in (0, -1))
     if (following := table.pages[-1].number + 1) in unread and last[-1] is table.last:
-        notes.append(f"It may go on to page {following}, which was not read, so it may lack rows.")
+        yield f"It may go on to page {following}, which was not read, so it may lack rows."
     if (preceding := table.pages[0].number - 1) in unread and first[0] is table.first:
-        notes.append(f"It may begin on page {preceding}, which was not read, so it may lack rows.")
+        yield f"It may begin on page {preceding}, which was not read, so it may lack rows."
     if any(page.by_ocr for page in table.pages):
-        notes.append(f"It was read by OCR: {OCR_CAUTION}.")
+        yield f"It was read by OCR: {OCR_CAUTION}."
     if len(table.pages) > 1:
         header = ", keeping the repeated header once" if table.repeated_header else ""
-        notes.append(f"It was joined from {spans(page.number for page in table.pages)}{header}.")
+        yield f"It was joined from {spans(page.number for page in table.pages)}{header}."
     if not table.first.ruled:
-        notes.append("Its columns were inferred from how the text lines up.")
-    return notes
+        yield "Its columns were inferred from how the text lines up."
 
 
 def _markdown(page: Page, owners: dict[int, _Joined], marks: bool) -> str:

@@ -1,9 +1,8 @@
 """Reads a PDF from its text where it has any, and by OCR where it is a scan."""
 
-from __future__ import annotations
-
 import logging
 import math
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,7 +49,7 @@ def read(path: Path, options: Options) -> Reading:
             notes.append(f"It has {counted(attached, 'attached file')}, which pypdf can extract.")
     done = {page.number for page in reader.pages}.union(reader.broken, reader.declined)
     unread = [number for number in numbers if number not in done]
-    reading.notes[:0] = ([unread_note(unread)] if unread else []) + reader.notes()
+    reading.notes[:0] = [unread_note(unread), *reader.notes()] if unread else reader.notes()
     write(reading, reader.pages, count)
     return reading
 
@@ -119,16 +118,13 @@ class _PageReader:
                 page.asides.append(f"[Text on the page: {text}]")
             self.pages.append(page)
 
-    def notes(self) -> list[str]:
-        notes = self.ocr.notes(paged=True)
+    def notes(self) -> Iterator[str]:
+        yield from self.ocr.notes(paged=True)
         if self.broken:
-            notes.append(f"Damaged and not read: {spans(self.broken)}.")
+            yield f"Damaged and not read: {spans(self.broken)}."
         if self.declined:
-            notes.append(f"Not read, since they need OCR and ocr=False: {spans(self.declined)}.")
+            yield f"Not read, since they need OCR and ocr=False: {spans(self.declined)}."
         if self.illustrated:
-            notes.append(
-                f"Pictures on {spans(self.illustrated)} were not read; ocr=True reads text in them."
-            )
+            yield f"Pictures on {spans(self.illustrated)} were not read; ocr=True reads text in them."
         if self.pages and not any(page.blocks or page.asides or page.by_ocr for page in self.pages):
-            notes.append("The pages that were read hold no text.")
-        return notes
+            yield "The pages that were read hold no text."

@@ -1,7 +1,5 @@
 """Takes the words, ruled tables and annotations off one page of a PDF."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata
@@ -92,10 +90,8 @@ def ruled_tables(page: Page, words: list[Word]) -> tuple[list[Grid], list[Word]]
             ]
             taken.update(inside)
             text = "\n".join(line.text for line in lines_of(inside))
-            down, across = (
-                sum(top <= y < bottom for y in tops),
-                sum(left <= x < right for x in lefts),
-            )
+            down = sum(top <= y < bottom for y in tops)
+            across = sum(left <= x < right for x in lefts)
             cells.append(Cell(text, tops.index(top), lefts.index(left), down, across))
         if _rules_every_row(cells, table.bbox, words, taken):
             for cell in cells:

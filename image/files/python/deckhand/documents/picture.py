@@ -1,7 +1,5 @@
 """Reads the text in a photo, a screenshot or a scan."""
 
-from __future__ import annotations
-
 import warnings
 from pathlib import Path
 
@@ -58,11 +56,9 @@ def _open(path: Path) -> Image.Image:
 
 def _too_large(path: Path) -> ReadError:
     return ReadError(
-        Message(
-            "{name} has more than the limit of {limit} million pixels. Send a smaller copy.",
-            name=path.name,
-            limit=limits.MAX_PIXELS // 10**6,
-        )
+        "{name} has more than the limit of {limit} million pixels. Send a smaller copy.",
+        name=path.name,
+        limit=limits.MAX_PIXELS // 10**6,
     )
 
 

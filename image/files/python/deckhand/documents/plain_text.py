@@ -1,7 +1,5 @@
 """Reads a text file, or the two ends of one that is too long to hold."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from deckhand.documents.options import Options

@@ -1,7 +1,5 @@
 """Gets the best out of Tesseract: which way up a picture is, and each line's language."""
 
-from __future__ import annotations
-
 import math
 import re
 import subprocess
@@ -12,8 +10,7 @@ from PIL import Image
 
 from deckhand.documents import scan_cleanup, tesseract
 from deckhand.documents.budget import Budget
-from deckhand.documents.tesseract import Guess
-from deckhand.documents.words import HAN
+from deckhand.documents.words import HAN, Word
 
 SURE = 80
 _LEGIBLE = 50
@@ -22,13 +19,13 @@ _MIN_PIXELS = 2_000_000
 _GLANCE_PIXELS = 1_000_000
 _ENGLISH, _CHINESE, _TRADITIONAL = "eng", "chi_sim+eng", "chi_tra+eng"
 
-Line = list[Guess]
+Line = list[Word]
 Band = tuple[int, int]
 
 
 @dataclass
 class Recognition:
-    guesses: list[Guess]
+    words: list[Word]
     illegible_lines: int = 0
     # Whether a sheet of paper was cut out of its surroundings.
     sheet_only: bool = False
@@ -61,8 +58,8 @@ def _read(picture: Image.Image, budget: Budget) -> tuple[list[Line], int]:
 
 def _legible(lines: list[Line], missed: int, sheet_only: bool) -> Recognition:
     legible = [line for line in lines if _confidence(line) >= _LEGIBLE]
-    guesses = [guess for line in legible for guess in line]
-    return Recognition(guesses, len(lines) - len(legible) + missed, sheet_only)
+    words = [word for line in legible for word in line]
+    return Recognition(words, len(lines) - len(legible) + missed, sheet_only)
 
 
 def _shows_text(picture: Image.Image, budget: Budget) -> bool:
@@ -94,13 +91,13 @@ def _first_reading(picture: Image.Image, budget: Budget) -> tuple[Image.Image, l
 def _lines(page: Image.Image, language: str, budget: Budget) -> list[Line]:
     """Chinese is tried in one script and then the other: given both, Tesseract mixes them."""
     lines = tesseract.recognise(page, language, budget.ocr_seconds())
-    guesses = [guess for line in lines for guess in line]
-    has_chinese = any(re.search(f"[{HAN}]", guess.word.text) for guess in guesses)
-    if has_chinese and _LEGIBLE < _confidence(guesses) < 90:
+    words = [word for line in lines for word in line]
+    has_chinese = any(re.search(f"[{HAN}]", word.text) for word in words)
+    if has_chinese and _LEGIBLE < _confidence(words) < 90:
         with suppress(subprocess.TimeoutExpired):
             other = tesseract.recognise(page, _TRADITIONAL, budget.ocr_seconds())
-            rivals = [guess for line in other for guess in line]
-            if rivals and _confidence(rivals) > _confidence(guesses) + 3:
+            rivals = [word for line in other for word in line]
+            if rivals and _confidence(rivals) > _confidence(words) + 3:
                 return other
     return lines
 
@@ -119,7 +116,7 @@ def _missed(bands: list[Band], lines: list[Line]) -> list[Band]:
 
 
 def _band(line: Line) -> Band:
-    return int(line[0].word.top), int(line[0].word.bottom)
+    return int(line[0].top), int(line[0].bottom)
 
 
 def _holds(band: Band, line: Line) -> bool:
@@ -128,15 +125,15 @@ def _holds(band: Band, line: Line) -> bool:
 
 def _confidence(line: Line) -> float:
     """Weighted by width, since ink, unlike letters, counts alike in English and Chinese."""
-    widths = [max(guess.word.right - guess.word.left, 1) for guess in line]
-    return sum(g.confidence * width for g, width in zip(line, widths, strict=True)) / sum(widths)
+    widths = [max(word.right - word.left, 1) for word in line]
+    return sum(w.confidence * width for w, width in zip(line, widths, strict=True)) / sum(widths)
 
 
 def _is_text(lines: list[Line]) -> bool:
     """Leaves and gravel yield stray letters, but no line of confident words."""
     least = 2 if len(lines) <= 3 else 6
     for line in lines:
-        sure = "".join(guess.word.text for guess in line if guess.confidence >= SURE)
+        sure = "".join(word.text for word in line if word.confidence >= SURE)
         if _confidence(line) >= SURE - 10 and sum(map(str.isalnum, sure)) >= least:
             return True
     return False

@@ -1,7 +1,5 @@
 """Makes a photo or a scan look like print: evenly lit, level, and without rulings."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageOps

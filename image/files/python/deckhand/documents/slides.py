@@ -1,7 +1,5 @@
 """Reads a PowerPoint deck: each slide's text, tables, chart data, notes and comments."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path

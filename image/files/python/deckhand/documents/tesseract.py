@@ -1,29 +1,18 @@
 """Runs Tesseract on a picture."""
 
-from __future__ import annotations
-
 import io
 import os
 import re
 import statistics
 import subprocess
-from dataclasses import dataclass
 
 from PIL import Image
 
 from deckhand.documents.words import Word
-from deckhand.files.message import Message
 from deckhand.files.model import ReadError
 
 
-@dataclass
-class Guess:
-    word: Word
-    # From 0 to 100.
-    confidence: float
-
-
-def recognise(picture: Image.Image, languages: str, seconds: float | None) -> list[list[Guess]]:
+def recognise(picture: Image.Image, languages: str, seconds: float | None) -> list[list[Word]]:
     """Returns the lines of words. Raises subprocess.TimeoutExpired after `seconds`."""
     # As one block of text: its own layout analysis drops lone digits from tables.
     arguments = ["-l", languages, "--psm", "6", "-c", "tessedit_create_tsv=1"]
@@ -32,9 +21,7 @@ def recognise(picture: Image.Image, languages: str, seconds: float | None) -> li
     done = _run(picture, arguments, seconds)
     if done.returncode:
         raise ReadError(
-            Message(
-                "OCR failed: {cause}", cause=done.stderr.decode(errors="replace").strip()[-300:]
-            )
+            "OCR failed: {cause}", cause=done.stderr.decode(errors="replace").strip()[-300:]
         )
     lines: dict[tuple[str, ...], list[list[str]]] = {}
     for record in done.stdout.decode(errors="replace").split("\n")[1:]:
@@ -44,16 +31,14 @@ def recognise(picture: Image.Image, languages: str, seconds: float | None) -> li
     return [_line(words) for words in lines.values()]
 
 
-def _line(words: list[list[str]]) -> list[Guess]:
+def _line(words: list[list[str]]) -> list[Word]:
     """Gives all of a line's words one height, since the boxes of "a" and "Ty" differ."""
     middle = statistics.median(int(top) + int(height) / 2 for _, top, _, height, *_ in words)
     half = 0.62 * statistics.median_high(int(word[3]) for word in words)
+    top, bottom = middle - half, middle + half
     return [
-        Guess(
-            Word(text.strip(), int(left), int(left) + int(width), middle - half, middle + half),
-            float(confidence),
-        )
-        for left, _, width, _, confidence, text in words
+        Word(text.strip(), int(x), int(x) + int(width), top, bottom, confidence=float(confidence))
+        for x, _, width, _, confidence, text in words
     ]
 
 
@@ -81,8 +66,6 @@ def _run(
         )
     except FileNotFoundError:
         raise ReadError(
-            Message(
-                "Reading a scan needs Tesseract with its English and Chinese data, which is not "
-                "installed here."
-            )
+            "Reading a scan needs Tesseract with its English and Chinese data, which is not "
+            "installed here."
         ) from None

@@ -1,24 +1,26 @@
 """Extracts an archive: all of it or none, only as ordinary files, and over nothing."""
 
-from __future__ import annotations
-
 import errno
 import itertools
+import os
 import re
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from deckhand.documents.entries import entries
 from deckhand.files import errors, limits
 from deckhand.files.message import Message
-from deckhand.files.model import CallError
+from deckhand.files.model import CallError, Format
 from deckhand.filetypes import identify
 
 _MAX_NAME_BYTES = 200
 _MAX_DEPTH = 15
 _MAX_REPORTED = 20
+# Each entry's name, and where its content waits. A folder has none.
+_Staged = list[tuple[str, Path | None]]
 
 
 def extract(path: Path, into: Path | None) -> tuple[list[Path], list[str]]:
@@ -29,13 +31,13 @@ def extract(path: Path, into: Path | None) -> tuple[list[Path], list[str]]:
     stem = re.sub(r"(?i)(\.tar)?\.\w{1,4}$", "", path.name).strip(". ") or "unpacked"
     if re.search(r"(?i)\.\w{1,8}\.(gz|bz2|xz)$", path.name) and format == "zip":
         stem = Path(stem).stem
-    folder = into or _free(path.with_name(_clean(stem)), _exists, is_folder=True)
+    folder = into or _free(path.with_name(_clean(stem)), os.path.lexists, is_folder=True)
     home = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     notes: list[str] = []
     try:
         # Files wait here until the whole archive has proved sound.
         with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=home) as waiting:
-            staged = _stage(path, Path(waiting), notes)
+            staged = _stage(path, format, Path(waiting), notes)
             files = _Placer(folder, notes).place_all(staged)
     except OSError as error:
         raise CallError(
@@ -48,12 +50,12 @@ def extract(path: Path, into: Path | None) -> tuple[list[Path], list[str]]:
     return files, notes
 
 
-def _stage(path: Path, waiting: Path, notes: list[str]) -> list[tuple[str, Path | None]]:
-    """Writes each file under a number, and returns the names; a folder has no file."""
-    staged: list[tuple[str, Path | None]] = []
+def _stage(path: Path, format: Format, waiting: Path, notes: list[str]) -> _Staged:
+    """Writes each file under a number."""
+    staged: _Staged = []
     written = 0
     with errors.parsing(path, Message("archive")):
-        for entry in entries(path, notes):
+        for entry in entries(path, format, notes):
             if entry.is_junk:
                 continue
             if entry.oddity:
@@ -86,14 +88,15 @@ class _Placer:
         self._root = root
         self._folders: dict[tuple[str, ...], Path] = {(): root}
         self._copies: dict[Path, int] = {}
-        self._made: list[Path] = []
+        # Removes what was made, unless all goes well.
+        self._undo = ExitStack()
 
-    def place_all(self, staged: list[tuple[str, Path | None]]) -> list[Path]:
+    def place_all(self, staged: _Staged) -> list[Path]:
         files = []
-        try:
+        with self._undo:
             if not self._root.is_dir():
                 self._root.mkdir(parents=True)
-                self._made.append(self._root)
+                self._undo.callback(shutil.rmtree, self._root)
             for name, copy in staged:
                 asked = [part for part in name.split("/") if part not in ("", ".")]
                 parts = _safe_parts(asked)
@@ -104,13 +107,7 @@ class _Placer:
                 placed = files[-1].relative_to(self._root)
                 if list(placed.parts) != asked or name.startswith("/"):
                     self._notes.append(f"Unpacked {name!r} as {str(placed)!r}.")
-        except BaseException:
-            for made in reversed(self._made):
-                if made.is_dir():
-                    shutil.rmtree(made)
-                else:
-                    made.unlink()
-            raise
+            self._undo.pop_all()
         return files
 
     def _folder(self, parts: tuple[str, ...]) -> Path:
@@ -123,15 +120,15 @@ class _Placer:
             )
             if not folder.exists():
                 folder.mkdir()
-                self._made.append(folder)
+                self._undo.callback(shutil.rmtree, folder)
             self._folders[parts] = folder
         return self._folders[parts]
 
     def _file(self, parts: tuple[str, ...], copy: Path) -> Path:
         wanted = self._folder(parts[:-1]) / parts[-1]
         self._copies[wanted] = self._copies.get(wanted, 0) + 1
-        target = _free(wanted, _exists, start=self._copies[wanted])
-        self._made.append(copy.rename(target))
+        target = _free(wanted, os.path.lexists, start=self._copies[wanted])
+        self._undo.callback(copy.rename(target).unlink)
         return target
 
 
@@ -145,10 +142,6 @@ def _clean(part: str) -> str:
     if len(part.encode()) <= _MAX_NAME_BYTES:
         return part
     return part.encode()[: _MAX_NAME_BYTES - 40].decode(errors="ignore") + Path(part).suffix[:10]
-
-
-def _exists(place: Path) -> bool:
-    return place.is_symlink() or place.exists()
 
 
 def _free(

@@ -1,7 +1,5 @@
 """Finds tables that have no lines, by how their cells line up."""
 
-from __future__ import annotations
-
 import re
 import statistics
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reads HTML, be it a saved page or the table that a web application calls an Excel export."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 
@@ -29,11 +27,9 @@ def read(path: Path, options: Options) -> Reading:
     size = path.stat().st_size
     if size > limits.MAX_MARKUP_BYTES:
         raise ReadError(
-            Message(
-                "{name} is a web page over the limit of {limit}. Export its data as CSV instead.",
-                name=path.name,
-                limit=limits.in_units(limits.MAX_MARKUP_BYTES),
-            )
+            "{name} is a web page over the limit of {limit}. Export its data as CSV instead.",
+            name=path.name,
+            limit=limits.in_units(limits.MAX_MARKUP_BYTES),
         )
     reading = Reading("html")
     with path.open("rb") as file:

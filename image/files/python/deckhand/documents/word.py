@@ -1,7 +1,5 @@
 """Reads a Word document in its own order, with all that lies outside the main text."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -73,26 +71,25 @@ class _Walker:
                         label = mark.format(attribute(note, "id"))
                         yield f"{label}: {author + ': ' if author else ''}{text}"
 
-    def _notes(self) -> list[str]:
-        seen, notes = self._seen, []
+    def _notes(self) -> Iterator[str]:
+        seen = self._seen
         if seen["inserted"] or seen["deleted"]:
-            notes.append(
+            yield (
                 f"It has tracked changes: {counted(seen['inserted'], 'insertion')} and "
                 f"{counted(seen['deleted'], 'deletion')}. The text marks them {{++so++}} and "
                 "{--so--}; tables are read as if they were accepted."
             )
         if seen["comment"]:
-            notes.append(f"It has {counted(seen['comment'], 'comment')}, given after the text.")
+            yield f"It has {counted(seen['comment'], 'comment')}, given after the text."
         if seen["picture"]:
-            notes.append(
+            yield (
                 f"Not read: {counted(seen['picture'], 'picture')}. "
                 "unpack(path) extracts pictures and embedded files."
             )
         if seen["altChunk"]:
-            notes.append("Not read: content embedded in another format. unpack(path) extracts it.")
+            yield "Not read: content embedded in another format. unpack(path) extracts it."
         if not self._reading.text:
-            notes.append("The document has no text.")
-        return notes
+            yield "The document has no text."
 
     def _block(self, element: Element) -> str:
         if tag(element) == "altChunk":

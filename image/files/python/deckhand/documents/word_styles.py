@@ -1,7 +1,5 @@
 """Works out a Word paragraph's heading level, bullet or number."""
 
-from __future__ import annotations
-
 import re
 
 from deckhand.documents.office import Element, Package, attribute, find, find_all

@@ -1,7 +1,5 @@
 """Words with their places on a page, from a PDF or from OCR, and the lines that they form."""
 
-from __future__ import annotations
-
 import re
 import statistics
 from dataclasses import dataclass
@@ -26,6 +24,8 @@ class Word:
     bottom: float
     # Whether the file shows that no ordinary space follows, however small the gap.
     ends_phrase: bool = False
+    # How sure OCR is of it, from 0 to 100.
+    confidence: float = 100
 
     @property
     def size(self) -> float:

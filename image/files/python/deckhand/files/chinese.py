@@ -129,6 +129,5 @@ CHINESE = {
     "The workbook is too large to read (over {cells:,} cells or {megabytes} MB of text). Export its sheets as CSV.": "工作簿太大，无法读取（超过 {cells:,} 个单元格或 {megabytes} MB 文本）。请把各工作表导出为 CSV。",
     "The {format} workbook is damaged or was cut short ({cause}). Save or export it again.": "{format} 工作簿已损坏或不完整（{cause}）。请重新保存或导出。",
     "The xls workbook is damaged or was cut short. Save or export it again.": "xls 工作簿已损坏或不完整。请重新保存或导出。",
-    "This is a binary workbook (xlsb). Save it as xlsx and send that.": "这是二进制工作簿（xlsb）。请另存为 xlsx 再发来。",
     "The workbook is damaged: its part {part} is missing.": "工作簿已损坏：缺少 {part} 这一部分。",
 }

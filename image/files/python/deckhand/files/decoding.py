@@ -1,13 +1,11 @@
 """Turns bytes into text, in the encoding that the caller names or that chardet finds."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Self
 
-from deckhand.files.message import Message
 from deckhand.files.model import CallError, ReadError
 
 # docs/tables.md lists these.
@@ -58,7 +56,7 @@ class Text:
         self.notes: list[str] = []
 
     @classmethod
-    def of_file(cls, path: Path, encoding: str | None) -> Text:
+    def of_file(cls, path: Path, encoding: str | None) -> Self:
         return cls(lambda: _file_blocks(path), encoding)
 
     def detect_encoding(self, sample: bytes, among: Iterable[str] | None = ENCODINGS) -> None:
@@ -94,18 +92,14 @@ class Text:
             # The error's position counts from bytes that the decoder held over from the last block.
             back = len(error.object) - error.start if isinstance(error, UnicodeDecodeError) else 0
             raise ReadError(
-                Message(
-                    "The file is not valid {encoding} text at byte {position:,}: it is damaged, "
-                    'or in another encoding, or in several. Save it as UTF-8, or pass encoding="…".',
-                    encoding=self._encoding,
-                    position=end - back + 1,
-                )
+                "The file is not valid {encoding} text at byte {position:,}: it is damaged, "
+                'or in another encoding, or in several. Save it as UTF-8, or pass encoding="…".',
+                encoding=self._encoding,
+                position=end - back + 1,
             ) from None
         if self._whole and decoder and decoder.getstate()[0]:
             raise ReadError(
-                Message(
-                    "The file ends in the middle of a character, so it seems to have been cut short."
-                )
+                "The file ends in the middle of a character, so it seems to have been cut short."
             )
 
 

@@ -1,7 +1,5 @@
 """The sentences that say why a file cannot be read, and what to do."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,45 +10,36 @@ from deckhand.files.model import ReadError
 
 def truncated(path: Path, kind: Message) -> ReadError:
     return ReadError(
-        Message(
-            "{name} is truncated: the end of this {kind} is missing, as after an interrupted "
-            "download or copy. Get the whole file and send it again.",
-            name=path.name,
-            kind=kind,
-        )
+        "{name} is truncated: the end of this {kind} is missing, as after an interrupted "
+        "download or copy. Get the whole file and send it again.",
+        name=path.name,
+        kind=kind,
     )
 
 
 def protected(path: Path, kind: Message) -> ReadError:
     return ReadError(
-        Message(
-            "{name} is a password-protected {kind}. Save a copy without the password and send "
-            "that.",
-            name=path.name,
-            kind=kind,
-        )
+        "{name} is a password-protected {kind}. Save a copy without the password and send that.",
+        name=path.name,
+        kind=kind,
     )
 
 
 def unsupported(path: Path, kind: Message, advice: Message) -> ReadError:
     return ReadError(
-        Message(
-            "{name} is {kind}, which the reader does not support. {advice}",
-            name=path.name,
-            kind=kind,
-            advice=advice,
-        )
+        "{name} is {kind}, which the reader does not support. {advice}",
+        name=path.name,
+        kind=kind,
+        advice=advice,
     )
 
 
 def damaged(path: Path, kind: Message, cause: str) -> ReadError:
     return ReadError(
-        Message(
-            "{name} is a damaged {kind} ({cause}). Save or download it again.",
-            name=path.name,
-            kind=kind,
-            cause=cause,
-        )
+        "{name} is a damaged {kind} ({cause}). Save or download it again.",
+        name=path.name,
+        kind=kind,
+        cause=cause,
     )
 
 

@@ -1,10 +1,7 @@
 """How much a small file may grow into. docs/documents.md states these figures."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
-from deckhand.files.message import Message
 from deckhand.files.model import ReadError
 
 # An archive: room for a large export, and for the archive itself, in a 5 GB workspace.
@@ -23,12 +20,10 @@ MAX_PIXELS = 120_000_000
 def check_entries(path: Path, count: int) -> None:
     if count > MAX_ENTRIES:
         raise ReadError(
-            Message(
-                "{name} holds more than the limit of {limit:,} entries. Split it, or send only "
-                "the files that are needed.",
-                name=path.name,
-                limit=MAX_ENTRIES,
-            )
+            "{name} holds more than the limit of {limit:,} entries. Split it, or send only "
+            "the files that are needed.",
+            name=path.name,
+            limit=MAX_ENTRIES,
         )
 
 
@@ -36,12 +31,10 @@ def check_unpacked(path: Path, size: int, limit: int | None = None) -> None:
     limit = limit or MAX_UNPACKED_BYTES
     if size > limit:
         raise ReadError(
-            Message(
-                "{name} unpacks to more than the limit of {limit}. Split it, or send only the "
-                "part that is needed.",
-                name=path.name,
-                limit=in_units(limit),
-            )
+            "{name} unpacks to more than the limit of {limit}. Split it, or send only the "
+            "part that is needed.",
+            name=path.name,
+            limit=in_units(limit),
         )
 
 

@@ -22,18 +22,21 @@ Format = TableFormat | DocumentFormat | ArchiveFormat
 
 
 class ReadError(Exception):
-    """A file cannot be read. The reason is for a person: it names the cause, and what to do."""
+    """A file cannot be read. The reason is for a person: it names the cause, and what to do.
 
-    def __init__(self, reason: Message) -> None:
-        super().__init__(reason)
-        self.reason = reason
+    It takes the same arguments as a Message.
+    """
+
+    def __init__(self, pattern: str, /, **values: object) -> None:
+        self.reason = Message(pattern, **values)
+        super().__init__(self.reason)
 
 
 class CallError(ReadError):
     """What code asked for cannot be done. No upload causes this, so it is not translated."""
 
     def __init__(self, advice: str) -> None:
-        super().__init__(Message("{advice}", advice=advice))
+        super().__init__("{advice}", advice=advice)
 
 
 @dataclass

@@ -1,7 +1,5 @@
 """Tells a file's format from its first and last bytes. Its name only breaks ties."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat
@@ -86,9 +84,7 @@ def identify(path: Path) -> tuple[Format, list[Message]]:
         raise _unsupported(path, head, media_type)
     if whole and not start.strip():
         raise ReadError(
-            Message(
-                "{name} is empty: it holds only blanks. Save or export it again.", name=path.name
-            )
+            "{name} is empty: it holds only blanks. Save or export it again.", name=path.name
         )
     found = text.text_format(path, start, tail, whole)
     notes = _misnamed(path, found)
@@ -100,27 +96,21 @@ def _ends(path: Path) -> tuple[bytes, bytes, int]:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise ReadError(
-                Message("{name} is a folder. Name one of the files in it.", name=path.name or path)
+                "{name} is a folder. Name one of the files in it.", name=path.name or path
             )
         if not stat.S_ISREG(status.st_mode):
-            raise ReadError(
-                Message("{name} is a pipe or a device. Name an ordinary file.", name=path.name)
-            )
+            raise ReadError("{name} is a pipe or a device. Name an ordinary file.", name=path.name)
         if status.st_size == 0:
-            raise ReadError(
-                Message("{name} is empty (0 bytes). Save or export it again.", name=path.name)
-            )
+            raise ReadError("{name} is empty (0 bytes). Save or export it again.", name=path.name)
         with path.open("rb") as file:
             head = file.read(_END_BYTES)
             file.seek(-len(head), os.SEEK_END)
             return head, file.read(_END_BYTES), status.st_size
     except FileNotFoundError:
-        raise ReadError(
-            Message("There is no file {name}. Check its name and folder.", name=path)
-        ) from None
+        raise ReadError("There is no file {name}. Check its name and folder.", name=path) from None
     except OSError as error:
         raise ReadError(
-            Message("{name} cannot be opened: {cause}.", name=path.name, cause=error.strerror)
+            "{name} cannot be opened: {cause}.", name=path.name, cause=error.strerror
         ) from error
 
 
@@ -175,19 +165,15 @@ def _unsupported(path: Path, head: bytes, media_type: str) -> ReadError:
             return errors.unsupported(path, kind, advice)
     if not any(head):
         return ReadError(
-            Message(
-                "{name} starts with nothing but zero bytes. Copy or send it again.", name=path.name
-            )
+            "{name} starts with nothing but zero bytes. Copy or send it again.", name=path.name
         )
     for kind, extensions in _KNOWN.values():
         if path.suffix.lower() in extensions.split():
             return ReadError(
-                Message(
-                    "{name} is named as {kind} but holds binary data of an unknown kind: it is "
-                    "damaged, encrypted or misnamed. Export it again from the program that made it.",
-                    name=path.name,
-                    kind=kind,
-                )
+                "{name} is named as {kind} but holds binary data of an unknown kind: it is "
+                "damaged, encrypted or misnamed. Export it again from the program that made it.",
+                name=path.name,
+                kind=kind,
             )
     return errors.unsupported(
         path,

@@ -44,9 +44,7 @@ def compressed_format(path: Path) -> Format:
     with errors.parsing(path, Message("compressed file")), open_decompressed(path) as stream:
         head = stream.read(65_536)
     if not any(head):
-        raise ReadError(
-            Message("{name} is empty once decompressed. Pack it again.", name=path.name)
-        )
+        raise ReadError("{name} is empty once decompressed. Pack it again.", name=path.name)
     return "tar" if is_tar(head) else "zip"
 
 
@@ -56,9 +54,7 @@ def zip_format(path: Path, tail: bytes) -> Format:
     _check_directory(path, tail)
     with errors.parsing(path, Message("zip or Office file")), zipfile.ZipFile(path) as archive:
         if not archive.infolist():
-            raise ReadError(
-                Message("{name} is an empty archive. Pack the files again.", name=path.name)
-            )
+            raise ReadError("{name} is an empty archive. Pack the files again.", name=path.name)
         limits.check_entries(path, len(archive.infolist()))
         if any(entry.flag_bits & 1 for entry in archive.infolist()):
             raise errors.protected(path, Message("zip archive"))
@@ -129,13 +125,11 @@ def _check_office_size(path: Path, archive: ZipFile, found: Format) -> None:
     size = sum(part.file_size for part in parts)
     if size > limits.MAX_MARKUP_BYTES and size > limits.MAX_OFFICE_RATIO * path.stat().st_size:
         raise ReadError(
-            Message(
-                "{name} unpacks to {size}, over the limit of {limit} times its own size. Copy its "
-                "content into a new file.",
-                name=path.name,
-                size=limits.in_units(size),
-                limit=limits.MAX_OFFICE_RATIO,
-            )
+            "{name} unpacks to {size}, over the limit of {limit} times its own size. Copy its "
+            "content into a new file.",
+            name=path.name,
+            size=limits.in_units(size),
+            limit=limits.MAX_OFFICE_RATIO,
         )
     limits.check_unpacked(path, size)
     if found in ("docx", "pptx"):

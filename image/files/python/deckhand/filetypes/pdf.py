@@ -1,7 +1,5 @@
 """Opens a PDF, or says why it cannot be opened."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import pypdfium2 as pdfium

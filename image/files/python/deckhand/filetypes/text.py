@@ -1,7 +1,5 @@
 """Tells text from binary data, and one kind of text from another, by a file's first bytes."""
 
-from __future__ import annotations
-
 import csv
 import json
 import re

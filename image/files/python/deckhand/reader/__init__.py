@@ -6,7 +6,6 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from deckhand.files.message import Message
 from deckhand.files.model import CallError, ReadError, Reading, Table, TableFormat
 from deckhand.filetypes import identify
 
@@ -23,7 +22,7 @@ def read(path: AnyPath, *, quick: bool = False, **options: Any) -> Reading:
     """Reads any file as what it really is. With quick, a long document is only begun."""
     path = Path(path)
     if not path.is_file():
-        raise ReadError(Message("There is no file {name!r}.", name=str(path)))
+        raise ReadError("There is no file {name!r}.", name=str(path))
     format, surprises = identify(path)
     if format in get_args(TableFormat):
         from deckhand import tables

@@ -1,7 +1,6 @@
 """Writes a whole reading out, a row at a time."""
 
 import datetime
-import decimal
 import json
 import math
 from typing import TextIO
@@ -15,8 +14,6 @@ MAX_TEXT_ROWS = 2000
 def _as_json(value: object) -> object:
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    if isinstance(value, decimal.Decimal):
-        return float(value)
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)  # JSON has no infinity
     if value is None or isinstance(value, str | int | float):

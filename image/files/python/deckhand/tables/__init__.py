@@ -5,13 +5,10 @@ Each format gives its cells as chunks of text. Start at assemble.py, which finds
 (survey.py), picks its type (choose.py), and converts the rows when asked (convert.py).
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from deckhand.files.message import Message
 from deckhand.files.model import CallError, Format, ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.options import Options, parse_options
@@ -24,7 +21,7 @@ def read(path: Path, format: Format, **options: Any) -> Reading:
         reading = _read(path, format, chosen)
     except OSError as error:
         raise ReadError(
-            Message("The file cannot be read: {cause}.", cause=error.strerror or error)
+            "The file cannot be read: {cause}.", cause=error.strerror or error
         ) from error
     _name_apart(reading.tables)
     narrow(reading, chosen)

@@ -3,8 +3,6 @@
 pyarrow.array and pyarrow.scalar import pandas, which takes longer than most files take to read.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any

@@ -4,8 +4,6 @@ One pass counts and types every row. A table with rows that may be totals gets a
 it up. The rows themselves are converted only when they are asked for.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,12 +14,10 @@ import pyarrow as pa
 
 from deckhand.files.model import Column, Table
 from deckhand.tables import arrays, doubts, wording
-from deckhand.tables.cells import cell_text
 from deckhand.tables.choose import choose_plans
-from deckhand.tables.chunks import Chunk, Row, Stream, between, chunk_of, chunks_of
+from deckhand.tables.chunks import Chunk, Row, Stream, between, chunk_of, chunks_of, rows_of
 from deckhand.tables.convert import Plan, convert, units
 from deckhand.tables.header import Header, Spans, find_header, unique_names
-from deckhand.tables.numerals import Numeral
 from deckhand.tables.options import Options
 from deckhand.tables.ragged import Ragged
 from deckhand.tables.screen import Screen
@@ -33,6 +29,8 @@ LARGE_BYTES = 350_000_000
 _HEAD_ROWS = 200
 _MOST_TABLES = 50
 _FEW_CELLS = 500_000
+# Yields a source's rows afresh on each call.
+Rows = Callable[[], Iterable[Row]]
 
 
 @dataclass
@@ -53,16 +51,12 @@ def tables_in(grid: Grid, options: Options) -> list[Table]:
         head, chunks = _peek(chunks, _HEAD_ROWS + max(options.header_rows or [0]))
         if not head:
             break
-        # A file that is not delimited text may have several grids, and they be meant for another.
-        if (
-            options.header_rows
-            and not grid.delimiter
-            and not any(row.number in options.header_rows for row in head)
-        ):
+        # A file that is not delimited text may have several grids, and header_rows be for another.
+        named = options.header_rows
+        if named and not grid.delimiter and not any(row.number in named for row in head):
             tables = tables_in(grid, replace(options, header_rows=None))
-            tables[0].notes.insert(
-                0, "header_rows names no row with text here, so it was not used."
-            )
+            note = "header_rows names no row with text here, so it was not used."
+            tables[0].notes.insert(0, note)
             break
         header = find_header(head, grid.spans, options)
         guided = options.header is False or options.header_rows or options.keep_rows
@@ -81,19 +75,18 @@ def tables_in(grid: Grid, options: Options) -> list[Table]:
 
 def from_rows(name: str, rows: Sequence[Sequence[object]], options: Options) -> list[Table]:
     """Finds the header and the types in a grid of cells, such as a document's table."""
-    numbered = (Row(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1))
-    chunks = [chunk.without_blank_rows() for chunk in chunks_of(numbered)]
+    chunks = [chunk.without_blank_rows() for chunk in chunks_of(rows_of(rows))]
     return tables_in(Grid(name, lambda: iter(chunks)), options)
 
 
-def table_of_records(name: str, names: Sequence[str], stream: Stream, options: Options) -> Table:
-    """Types rows that are all data. The names may grow in number while the stream is read."""
+def table_of_records(name: str, names: Sequence[str], rows: Rows, options: Options) -> Table:
+    """Types rows that are all data. The names may grow in number while the rows are read."""
     columns = _Columns(names, options)
     held: list[Chunk] = []
-    for chunk in stream():
+    for chunk in chunks_of(rows()):
         columns.add(chunk)
         held = [*held, chunk] if columns.are_few() else []
-    table = columns.table(name, stream, range(len(names)))
+    table = columns.table(name, lambda: chunks_of(rows()), range(len(names)))
     if held:
         table.notes[:0] = doubts.unnamed_totals(held, columns.amounts(), columns.names())
     return table
@@ -149,7 +142,7 @@ def _table(
         chunks = list(rows_without(excluded)())
         notes += doubts.unnamed_totals(chunks, columns.amounts(), columns.names())
         notes += doubts.labels_written_once(chunks, columns.surveys[0])
-    table.notes = ragged.notes() + notes + table.notes + header.notes + screen.notes()
+    table.notes = [*ragged.notes(), *notes, *table.notes, *header.notes, *screen.notes()]
     if not table.row_count:
         table.notes.insert(0, "There is a header, but no rows of data.")
     return table
@@ -205,9 +198,7 @@ class _Columns:
             columns.append(Column(survey.name, plan.type, self._row_count - plan.present, unit))
             readers.append((index, partial(convert, plan=plan)))
             if plan.currencies:
-                marked = sum(
-                    t.count for f, t in survey.tallies.values() if isinstance(f, Numeral) and f.unit
-                )
+                marked = sum(tally.count for form, tally in survey.numerals if form.unit)
                 *_, label = unique_names([*(s.name for s in surveys), f"{survey.name} currency"])
                 columns.append(Column(label, "text", self._row_count - marked))
                 readers.append((index, units))
@@ -219,18 +210,13 @@ class _Columns:
                 yield pa.RecordBatch.from_arrays(values, [column.name for column in columns])
 
         large = self._bytes + 8 * self._row_count * len(columns) > LARGE_BYTES
-        return Table(
-            name, columns, self._row_count, batches, notes + self._naming_notes(indices), large
-        )
+        notes += self._naming_notes(indices)
+        return Table(name, columns, self._row_count, batches, notes, large)
 
-    def _naming_notes(self, indices: Sequence[int]) -> list[str]:
-        if not self._written:
-            return []
+    def _naming_notes(self, indices: Sequence[int]) -> Iterator[str]:
         written = [*self._written, *[""] * len(self.surveys)]
-        changed = [i for i in indices if self.surveys[i].name != written[i]]
-        notes = []
+        changed = [i for i in indices if self._written and self.surveys[i].name != written[i]]
         if repeated := [self.surveys[i].name for i in changed if written[i]]:
-            notes.append(f"Repeated column names were numbered: {wording.names(repeated)}.")
+            yield f"Repeated column names were numbered: {wording.names(repeated)}."
         if blank := [self.surveys[i].name for i in changed if not written[i]]:
-            notes.append(f"Columns with no name were given one: {wording.names(blank)}.")
-        return notes
+            yield f"Columns with no name were given one: {wording.names(blank)}."

@@ -1,7 +1,5 @@
 """Every source gives its cells as text, so that one set of rules reads them all."""
 
-from __future__ import annotations
-
 import datetime
 import decimal
 import json

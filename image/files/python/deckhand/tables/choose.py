@@ -1,7 +1,5 @@
 """Chooses each column's type and reading from its survey and its neighbours', and says why."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,10 +8,11 @@ from deckhand.tables import wording
 from deckhand.tables.choose_dates import date_plan
 from deckhand.tables.choose_numbers import number_plan
 from deckhand.tables.convert import Plan
-from deckhand.tables.evidence import Context, is_named_as_id, leading_type
+from deckhand.tables.evidence import Context, Remarks
 from deckhand.tables.options import Options
-from deckhand.tables.remarks import Remarks, as_notes, examples, forcing
 from deckhand.tables.survey import Survey, merged
+
+_MOST_COLUMN_NOTES = 12
 
 
 def choose_plans(
@@ -21,12 +20,23 @@ def choose_plans(
 ) -> tuple[list[Plan], list[str]]:
     context = Context(surveys, options, delimiter)
     chosen = [_choose(survey, context) for survey in surveys]
-    notes = as_notes([(s.name, remarks) for s, (_, remarks) in zip(surveys, chosen, strict=True)])
+    # Warnings come first, and what holds for several columns is said once.
+    warnings: dict[str, list[str]] = defaultdict(list)
+    asides: dict[str, list[str]] = defaultdict(list)
+    for survey, (_, remarks) in zip(surveys, chosen, strict=True):
+        for text in remarks.warnings:
+            warnings[text].append(survey.name)
+        for text in remarks.asides:
+            asides[text].append(survey.name)
+    said = [*warnings.items(), *asides.items()]
+    notes = [text.replace("{}", wording.names(of), 1) for text, of in said[:_MOST_COLUMN_NOTES]]
+    if rest := [name for _, names in said[_MOST_COLUMN_NOTES:] for name in names]:
+        notes.append(f"Check these columns too, for faults like those: {wording.names(rest)}.")
     return [plan for plan, _ in chosen], notes
 
 
 def _choose(survey: Survey, context: Context) -> tuple[Plan, Remarks]:
-    kind = survey.forced or leading_type(survey)
+    kind = survey.forced or survey.leading_type()
     remarks = Remarks()
     if kind in ("number", "integer"):
         plan = number_plan(survey, context, remarks)
@@ -38,13 +48,13 @@ def _choose(survey: Survey, context: Context) -> tuple[Plan, Remarks]:
         return plan, remarks
 
     _note_spellings(survey, remarks)
-    if plan is None and kind == "number" and (marks := survey.tally("marker")).count:
+    if plan is None and kind == "number" and (marks := survey.tally("marker")):
         remarks.if_text.append(
-            f"{{}} holds codes, so marks of a missing value stay as text: {examples(marks)}."
+            f"{{}} holds codes, so marks of a missing value stay as text: {marks}."
         )
     if survey.unsurveyed_values * 2 > survey.filled and not survey.forced:
         remarks.if_text.append(
-            f'{{}} was kept as text, since it begins with many words, but most later values are numbers or dates. {forcing(survey, "number")} or "date" makes the words null.'
+            f'{{}} was kept as text, since it begins with many words, but most later values are numbers or dates. {survey.forcing("number")} or "date" makes the words null.'
         )
     return Plan("text", present=survey.filled), Remarks(warnings=remarks.if_text)
 
@@ -62,20 +72,20 @@ def _settle_misfits(survey: Survey, plan: Plan, remarks: Remarks) -> bool:
         # Invoice C536379 among 536365 and 536366 is a value, not a slip.
         codes = survey.tally("code").count * 2 > misfits.count
         few = misfits.count <= max(total // 10, total >= 5)
-        if kind == "number" and is_named_as_id(survey):
+        if kind == "number" and survey.named_as_id:
             return False
         if not few or (codes and kind == "number"):
             remarks.if_text.append(
                 f"{{}} was kept as text: {total - misfits.count:,} of its {total:,} values are "
-                f"{kind}s, but not {examples(misfits)}. {forcing(survey, kind)} makes those null."
+                f"{kind}s, but not {misfits}. {survey.forcing(kind)} makes those null."
             )
             return False
     if misfits.count:
         remarks.warnings.insert(
             0,
             f"{{}} has {wording.counted(misfits.count, 'value')} that could not be read as "
-            f"{plan.type} and became null: {examples(misfits)}. "
-            f"{forcing(survey, 'text')} keeps them.",
+            f"{plan.type} and became null: {misfits}. "
+            f"{survey.forcing('text')} keeps them.",
         )
     if markers.count:
         spellings = wording.names(sorted({value for _, value in markers.examples}))

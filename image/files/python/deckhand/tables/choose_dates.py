@@ -1,13 +1,10 @@
 """Chooses how a column of dates or times is read, above all whether the day comes first."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from deckhand.tables.convert import Plan, SerialPlan
-from deckhand.tables.evidence import Context, moments_of, proven_order
+from deckhand.tables.convert import Plan
+from deckhand.tables.evidence import Context, Remarks
 from deckhand.tables.moments import CENTURY_PIVOT, Moment, Order
-from deckhand.tables.remarks import Remarks, examples
 from deckhand.tables.survey import Survey
 
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -17,16 +14,16 @@ def date_plan(survey: Survey, kind: str, context: Context, remarks: Remarks) -> 
     """Returns None for a column that is better kept as text."""
     if kind == "time":
         # 37:30 is a length of time, and the column is then no time of day.
-        if survey.forced or not (long := survey.impossible["dmy"]).count:
+        if survey.forced or not (long := survey.impossible["dmy"]):
             return Plan("time")
         remarks.if_text.append(
-            f"{{}} was kept as text, since it seems to hold lengths of time: {examples(long)}."
+            f"{{}} was kept as text, since it seems to hold lengths of time: {long}."
         )
         return None
-    dates = [form for form, _ in moments_of(survey) if "year" in form.spans]
+    dates = [form for form in survey.moments if "year" in form.spans]
     timed = [form for form in dates if "hour" in form.spans]
     with_time = survey.forced == "datetime" or (bool(timed) and not survey.forced)
-    plan = (SerialPlan if survey.forced else Plan)("datetime" if with_time else "date")
+    plan = Plan("datetime" if with_time else "date", serials=bool(survey.forced))
     plan.compact_dates = survey.compact_dates
     if unordered := [form for form in dates if "a" in form.spans]:
         plan.order = _date_order(survey, unordered, context, remarks)
@@ -59,7 +56,7 @@ def _date_order(survey: Survey, forms: list[Moment], context: Context, remarks: 
         return "ymd"
     if context.options.dayfirst is not None:
         return "dmy" if context.options.dayfirst else "mdy"
-    ranges, order = survey.ranges, proven_order(survey)
+    ranges, order = survey.ranges, survey.proven_order()
     year_may_lead = all(form.short_year for form in forms) and not survey.impossible["ymd"].count
     # Years that run from 1 to 31, beside days that hardly vary, are the other way round.
     if (
@@ -74,11 +71,9 @@ def _date_order(survey: Survey, forms: list[Moment], context: Context, remarks: 
         )
         return "ymd"
     if order:
-        proof = (
-            "since some of them cannot be month first"
-            if year_may_lead and order == "dmy"
-            else "as some of them can only be"
-        )
+        proof = "as some of them can only be"
+        if year_may_lead and order == "dmy":
+            proof = "since some of them cannot be month first"
         remarks.asides.append(f"Dates in {{}} were read {_ORDER_NAMES[order]}, {proof}.")
         return order
     years_vary = ranges["year"][0] < ranges["year"][1]
@@ -112,6 +107,6 @@ def _doubtful_dates(survey: Survey, order: Order) -> Iterator[str]:
         return
     if survey.ranges["a"][1] > 12 and 12 < survey.ranges["b"][1] <= 31:
         yield "{} has dates that are day first and dates that are month first, so any with a day up to 12 may be wrong."
-    converted = any("month" in form.spans for form, _ in moments_of(survey))
+    converted = any("month" in form.spans for form in survey.moments)
     if converted and survey.ranges["a" if order == "dmy" else "b"][0] > 12:
         yield "In {}, only dates with a day over 12 are written out. If a spreadsheet converted the rest in the wrong order, their days and months are swapped."

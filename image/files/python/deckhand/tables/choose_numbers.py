@@ -1,21 +1,12 @@
 """Chooses how a column of numbers is read: its decimal mark and unit, or as codes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
 from deckhand.tables import wording
 from deckhand.tables.convert import Plan
-from deckhand.tables.evidence import (
-    Context,
-    decimal_votes,
-    is_named_as_id,
-    is_named_as_phone_or_postcode,
-    numerals_of,
-)
+from deckhand.tables.evidence import Context, Remarks
 from deckhand.tables.numerals import MAX_EXACT_DIGITS, is_currency, is_measure
-from deckhand.tables.remarks import Remarks, examples, forcing
 from deckhand.tables.survey import Survey, Tally, merged
 
 _ID_DIGITS = re.compile(r"0\d+|\d{16,}(\.0)?")
@@ -25,7 +16,7 @@ _SENTINEL = re.compile(r"-9{3,}([.,][09]+)?")
 
 def number_plan(survey: Survey, context: Context, remarks: Remarks) -> Plan | None:
     """Returns None for a column that is better kept as text."""
-    numerals = numerals_of(survey)
+    numerals = survey.numerals
     plan = Plan("number", decimal=_decimal_mark(survey, context, remarks))
     if not survey.forced and _holds_codes(survey, plan.decimal, remarks):
         return None
@@ -49,33 +40,33 @@ def number_plan(survey: Survey, context: Context, remarks: Remarks) -> Plan | No
         if bare.count and (plan.unit == "%" or is_measure(plan.unit)):
             scale = " (52% became 0.52)" if plan.unit == "%" else ""
             remarks.warnings.append(
-                f"{{}} is in {plan.unit}{scale}, but values with no unit were taken as they are: {examples(bare)}."
+                f"{{}} is in {plan.unit}{scale}, but values with no unit were taken as they are: {bare}."
             )
     if any(form.debit for form, _ in numerals):
         remarks.warnings.append("In {}, amounts marked DR were made negative.")
     remarks.warnings += _doubtful_values(survey)
     firsts = [value for _, tally in numerals for _, value in tally.examples]
     serials = all(re.fullmatch(r"[2-5]\d{4}(\.\d+)?", value) for value in firsts)
-    if survey.dated_name and serials and not survey.forced:
+    if survey.named_as_date and serials and not survey.forced:
         remarks.warnings.append(
-            f"{{}} was read as numbers, which look like Excel's day numbers; {forcing(survey, 'date')} makes dates of them."
+            f"{{}} was read as numbers, which look like Excel's day numbers; {survey.forcing('date')} makes dates of them."
         )
     return plan
 
 
 def _is_whole(survey: Survey, decimal: str) -> bool:
-    return all(form.under(decimal).whole and not form.percent for form, _ in numerals_of(survey))
+    return all(form.under(decimal).whole and not form.percent for form, _ in survey.numerals)
 
 
 def _holds_codes(survey: Survey, decimal: str, remarks: Remarks) -> bool:
     """Says whether the digits name things rather than count them."""
-    numerals = numerals_of(survey)
-    if is_named_as_phone_or_postcode(survey):
+    numerals = survey.numerals
+    if survey.named_as_phone_or_postcode:
         return True
-    named = is_named_as_id(survey)
-    if named and (rounded := merged(t for f, t in numerals if f.exponent)).count:
+    named = survey.named_as_id
+    if named and (rounded := merged(t for f, t in numerals if f.exponent)):
         remarks.if_text.append(
-            f"{{}} was kept as text. A spreadsheet may have rounded some of its ids: {examples(rounded)}."
+            f"{{}} was kept as text. A spreadsheet may have rounded some of its ids: {rounded}."
         )
         return True
     if named and any(
@@ -91,14 +82,12 @@ def _holds_codes(survey: Survey, decimal: str, remarks: Remarks) -> bool:
             t for f, t in numerals if not f.stored and _ID_DIGITS.fullmatch(t.examples[0][1])
         )
         return ids.count * 2 > survey.filled
-    lengths = {len(form.under(decimal).positions) for form, _ in numerals}
-    if max(lengths) > MAX_EXACT_DIGITS:
+    sized = [(len(form.under(decimal).positions), tally) for form, tally in numerals]
+    lengths = {length for length, _ in sized}
+    if long := merged(tally for length, tally in sized if length > MAX_EXACT_DIGITS):
         if not named and min(lengths) < 10:
-            long = merged(
-                t for f, t in numerals if len(f.under(decimal).positions) > MAX_EXACT_DIGITS
-            )
             remarks.if_text.append(
-                f"{{}} was kept as text for its long values: {examples(long)}. {forcing(survey, 'number')} reads numbers."
+                f"{{}} was kept as text for its long values: {long}. {survey.forcing('number')} reads numbers."
             )
         return True
     if any(form.negative for form, _ in numerals):
@@ -108,37 +97,33 @@ def _holds_codes(survey: Survey, decimal: str, remarks: Remarks) -> bool:
     padded = merged(tally for form, tally in numerals if form.leading_zero)
     if padded.count and not named and len(lengths) > 1:
         remarks.if_text.append(
-            f"{{}} was kept as text for its leading zeros: {examples(padded)}. {forcing(survey, 'integer')} reads numbers."
+            f"{{}} was kept as text for its leading zeros: {padded}. {survey.forcing('integer')} reads numbers."
         )
     return padded.count > 0
 
 
 def _decimal_mark(survey: Survey, context: Context, remarks: Remarks) -> str:
-    votes = decimal_votes(survey)
+    votes = survey.decimal_votes()
     point, comma = votes["."].count, votes[","].count
     mark = context.options.decimal or ("," if comma > point else ".")
-    if (odd := votes["." if mark == "," else ","]).count:
+    if odd := votes["." if mark == "," else ","]:
         remarks.warnings.append(
-            f'{{}} was read with "{mark}" as its decimal mark, but for values that only make sense with the other: {examples(odd)}.'
+            f'{{}} was read with "{mark}" as its decimal mark, but for values that only make sense with the other: {odd}.'
         )
     elif comma and not context.options.decimal:
-        only_grouped = all(form.under(",").whole for form, _ in numerals_of(survey))
-        role = (
-            "points were read as thousands marks"
-            if only_grouped
-            else "the comma was read as the decimal mark"
-        )
+        role = "the comma was read as the decimal mark"
+        if all(form.under(",").whole for form, _ in survey.numerals):
+            role = "points were read as thousands marks"
         remarks.asides.append(f"In {{}}, {role}.")
-    unsure = [(form, tally) for form, tally in numerals_of(survey) if form.ambiguous]
+    unsure = [form for form, _ in survey.numerals if form.ambiguous]
     if context.options.decimal or point or comma or not unsure:
         return mark
 
     # Every separator here has three digits after it, so it may be either kind.
-    form, _ = unsure[0]
+    form = unsure[0]
     written = "," if form.under(".").whole else "."
-    opposite = "." if written == "," else ","
     # Among 850 and 920, 1.234 is likelier to be over a thousand.
-    with_small = any(not f.ambiguous and not f.stored for f, _ in numerals_of(survey))
+    with_small = any(not f.ambiguous and not f.stored for f, _ in survey.numerals)
     continental = context.delimiter == ";" or context.dotted_dates
     if len(context.marks) == 1:
         mark, why = next(iter(context.marks)), "as in other columns"
@@ -147,12 +132,11 @@ def _decimal_mark(survey: Survey, context: Context, remarks: Remarks) -> str:
     else:
         grouped = (continental and with_small) or form.unit == "€"
         mark, why = "," if grouped else ".", "a guess"
-    if written == mark == "." and context.delimiter == "," and not form.unit:
-        settled = context.marks == {"."} or not (with_small or continental or context.marks)
-        if settled:
-            return mark
+    settled = context.marks == {"."} or not (with_small or continental or context.marks)
+    if settled and written == mark == "." and context.delimiter == "," and not form.unit:
+        return mark
     role = "the decimal mark" if mark == written else "a thousands mark"
-    other = opposite if mark == written else written
+    other = "." if mark == "," else ","
     (remarks.warnings if why == "a guess" else remarks.asides).append(
         f'In {{}}, values like 1{written}234 are ambiguous: "{written}" was read as {role} ({why}). decimal="{other}" takes the other reading.'
     )
@@ -163,10 +147,10 @@ def _doubtful_values(survey: Survey) -> Iterator[str]:
     """Finds numbers that were read as written, but may not mean what they say."""
 
     def all_like(pattern: re.Pattern[str]) -> Tally:
-        tallies = (tally for _, tally in numerals_of(survey))
+        tallies = (tally for _, tally in survey.numerals)
         return merged(t for t in tallies if all(pattern.fullmatch(v) for _, v in t.examples))
 
-    if (found := all_like(_SENTINEL)).count:
-        yield f"{{}} has what may be a code for a missing value, which was kept as a number: {examples(found)}."
-    if (found := all_like(_ROUNDED_BY_EXCEL)).count:
-        yield f"In {{}}, a spreadsheet seems to have rounded long numbers, which ruins ids: {examples(found)}."
+    if found := all_like(_SENTINEL):
+        yield f"{{}} has what may be a code for a missing value, which was kept as a number: {found}."
+    if found := all_like(_ROUNDED_BY_EXCEL):
+        yield f"In {{}}, a spreadsheet seems to have rounded long numbers, which ruins ids: {found}."

@@ -1,7 +1,5 @@
 """Runs of rows, held as columns of text."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ import pyarrow.compute as pc
 
 from deckhand.tables import arrays
 from deckhand.tables.arrays import Mask, Numbers
+from deckhand.tables.cells import cell_text
 
 CHUNK_CELLS = 200_000
 _EQUALS_SIGN, _SPACE, _LAST_ASCII = 61, 32, 127
@@ -25,6 +24,16 @@ class Row(NamedTuple):
     cells: list[str]
     # How many fields its line had, in a delimited file.
     fields: int = 0
+
+    @property
+    def used(self) -> list[int]:
+        """The positions of the cells that hold something."""
+        return [index for index, cell in enumerate(self.cells) if cell]
+
+    @property
+    def texts(self) -> list[str]:
+        """What those cells hold."""
+        return list(filter(None, self.cells))
 
 
 @dataclass
@@ -42,11 +51,11 @@ class Chunk:
     def column(self, index: int) -> pa.Array:
         return self.columns[index] if index < len(self.columns) else arrays.blanks(len(self))
 
-    def slice(self, start: int, stop: int | None = None) -> Chunk:
+    def slice(self, start: int, stop: int | None = None) -> "Chunk":
         part = slice(start, stop)
         return Chunk(self.numbers[part], [c[part] for c in self.columns], self.fields[part])
 
-    def where(self, keep: Mask) -> Chunk:
+    def where(self, keep: Mask) -> "Chunk":
         if keep.all():
             return self
         mask = arrays.from_numpy(keep, pa.bool_())
@@ -58,7 +67,7 @@ class Chunk:
             counts += arrays.filled(column)
         return counts
 
-    def without_blank_rows(self) -> Chunk:
+    def without_blank_rows(self) -> "Chunk":
         if self.columns and arrays.filled(self.columns[0]).all():
             return self
         return self.where(self.cell_counts() > 0)
@@ -90,6 +99,11 @@ def chunks_of(rows: Iterable[Row]) -> Iterator[Chunk]:
             held, width = [], 1
     if held:
         yield chunk_of(held)
+
+
+def rows_of(values: Iterable[Iterable[object]]) -> Iterator[Row]:
+    """Numbers rows of Python values, and turns the values into text."""
+    return (Row(number, list(map(cell_text, row))) for number, row in enumerate(values, 1))
 
 
 def between(chunks: Iterable[Chunk], first: int, stop: int | None = None) -> Iterator[Chunk]:

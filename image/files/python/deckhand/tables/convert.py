@@ -1,7 +1,5 @@
 """Turns a column's text into the type that was chosen for it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +10,7 @@ from deckhand.files.model import ColumnType
 from deckhand.tables import arrays
 from deckhand.tables.arrays import Mask, Numbers
 from deckhand.tables.cells import STORED
+from deckhand.tables.formats import LAST_SERIAL
 from deckhand.tables.moments import DAY, Moment, Order, microseconds, read_fields
 from deckhand.tables.numerals import Numeral
 from deckhand.tables.shapes import Form, Group, Shapes, form_of
@@ -29,6 +28,8 @@ class Plan:
     decimal: str = "."
     order: Order = "dmy"
     compact_dates: bool = False
+    # Among its dates, a number is a spreadsheet's count of days.
+    serials: bool = False
     utc: bool = False
     # Its amounts are in several currencies, which go into a column of their own.
     currencies: bool = False
@@ -36,6 +37,8 @@ class Plan:
     def accepts(self, form: Form) -> bool:
         if isinstance(form, Numeral):
             digits = form.under(self.decimal)
+            if self.serials:
+                return not form.negative and (len(digits.positions) <= 5 or not digits.whole)
             if self.type == "integer":
                 short = len(digits.positions) <= _MAX_INTEGER_DIGITS
                 return digits.whole and short and not form.percent
@@ -43,17 +46,6 @@ class Plan:
         if isinstance(form, Moment):
             return self.type in (("date", "datetime") if "year" in form.spans else ("time",))
         return self.type == "boolean" and form in ("true", "false")
-
-
-@dataclass
-class SerialPlan(Plan):
-    """Dates, where a number is a spreadsheet's count of days."""
-
-    def accepts(self, form: Form) -> bool:
-        if isinstance(form, Numeral):
-            whole_part = form.under(self.decimal)
-            return not form.negative and (len(whole_part.positions) <= 5 or not whole_part.whole)
-        return super().accepts(form)
 
 
 def convert(texts: pa.Array, plan: Plan) -> pa.Array:
@@ -87,8 +79,8 @@ def read_values(texts: pa.Array, plan: Plan) -> tuple[Numbers, Mask]:
             values[rows], valid[rows] = microseconds(form, fields, plan.order)
         elif not isinstance(form, Numeral):
             values[rows] = form == "true"
-        elif isinstance(plan, SerialPlan):
-            days = np.clip(_numbers(group, form, plan), 0, 2_958_465) - _SERIAL_OF_1970
+        elif plan.serials:
+            days = np.clip(_numbers(group, form, plan), 0, LAST_SERIAL) - _SERIAL_OF_1970
             values[rows] = np.round(days * 86_400) * 1_000_000
         else:
             values[rows] = _numbers(group, form, plan)
@@ -121,7 +113,6 @@ def _numbers(group: Group, form: Numeral, plan: Plan) -> Numbers:
 
 
 def _as_shown(texts: pa.Array) -> pa.Array:
-    _, data = arrays.to_bytes(texts)
-    if not len(data) or data.min() > ord(STORED):
+    if arrays.content(texts).min(initial=255) > ord(STORED):
         return texts
     return pc.replace_substring_regex(texts, f"^{STORED}([^{STORED}]*).*", r"\1")

@@ -4,19 +4,15 @@ A block in which every line is one well-formed row is split in bulk. Any other g
 module, which is slower but lets each fault be found and named.
 """
 
-from __future__ import annotations
-
 import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from deckhand.files.decoding import BLOCK_BYTES, Text
-from deckhand.files.message import Message
 from deckhand.files.model import ReadError, Reading
 from deckhand.tables.assemble import Grid, tables_in
 from deckhand.tables.chunks import Chunk, Row, chunks_of, tidy
@@ -29,20 +25,20 @@ _SAMPLE_BYTES = 1 << 16
 _LONGEST_LINE = 64 << 20
 # A quote that stays open for longer than this was never meant to open a field.
 _LONGEST_QUOTED = 2 * BLOCK_BYTES
-
-
-@dataclass
-class _Faults:
-    stray_quotes: Places = field(default_factory=Places)
-    unclosed_quotes: Places = field(default_factory=Places)
-    swallowed: Places = field(default_factory=Places)
+# The note on each kind of fault, in which {} stands for its rows.
+_FAULTS = {
+    "unclosed": "A quote opens and never closes in {}, so the file may have been cut short. Each line was read as a row.",
+    "stray": "Quotes are out of place in {}; check those values.",
+    "swallowed": "A quoted value in {} holds lines that look like rows; a stray quote may have swallowed them.",
+}
+_Faults = dict[str, Places]
 
 
 def read_delimited(path: Path, options: Options) -> Reading:
     file = _File(path, options)
     tables = tables_in(Grid(path.stem, file.chunks, delimiter=file.dialect.delimiter), options)
     if not tables:
-        raise ReadError(Message("The file is empty: it has nothing but blank lines or separators."))
+        raise ReadError("The file is empty: it has nothing but blank lines or separators.")
     return Reading("csv", tables, notes=file.notes())
 
 
@@ -57,28 +53,16 @@ class _File:
             sample = sample[: sample.rfind(b"\n") + 1] or sample
         self.dialect = find_dialect(sample.decode(errors="ignore"), options)
         # Those of the last pass that reached the end of the file.
-        self._faults = _Faults()
+        self._faults: _Faults = {}
 
     def notes(self) -> list[str]:
-        faults, notes = self._faults, []
-        if faults.unclosed_quotes:
-            notes.append(
-                f"A quote opens and never closes in {faults.unclosed_quotes.as_rows()}, so the file may have been cut short. Each line was read as a row."
-            )
-        if faults.stray_quotes:
-            notes.append(
-                f"Quotes are out of place in {faults.stray_quotes.as_rows()}; check those values."
-            )
-        if faults.swallowed:
-            notes.append(
-                f"A quoted value in {faults.swallowed.as_rows()} holds lines that look like rows; a stray quote may have swallowed them."
-            )
+        notes = [_FAULTS[kind].format(at.as_rows()) for kind, at in self._faults.items() if at]
         if self.dialect.escape and self._guessed_escape:
             notes.append("A backslash was taken to escape the character after it.")
         return notes + self._text.notes
 
     def chunks(self) -> Iterator[Chunk]:
-        faults = _Faults()
+        faults = {kind: Places() for kind in _FAULTS}
         number, open_record = 1 + bool(self.dialect.hint), b""
         blocks = self._blocks()
         block = next(blocks, b"").removeprefix(self.dialect.hint.encode())
@@ -107,9 +91,7 @@ class _File:
                 rest = b""
             rest += block[end:]
             if len(rest) > _LONGEST_LINE:
-                raise ReadError(
-                    Message("A line is over 64 MB long, so this does not seem to be a table.")
-                )
+                raise ReadError("A line is over 64 MB long, so this does not seem to be a table.")
         # DOS programs end a file with Ctrl-Z.
         if rest := rest.rstrip(b"\x1a\0"):
             yield rest
@@ -121,17 +103,6 @@ class _File:
         count = len(columns[0])
         fields = np.full(count, len(columns), np.int32)
         return Chunk(np.arange(number, number + count), list(map(tidy, columns)), fields)
-
-    def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
-        dialect = self.dialect
-        return csv.reader(
-            lines,
-            delimiter=dialect.delimiter,
-            quotechar=dialect.quote,
-            escapechar=dialect.escape,
-            skipinitialspace=True,
-            strict=strict,
-        )
 
     def _parse(
         self, block: bytes, number: int, more: bool, faults: _Faults
@@ -147,27 +118,25 @@ class _File:
                 position += 1
                 yield lines[position - 1]
 
-        reader = self._reader(unread(), strict=True)
+        reader = self.dialect.rows(unread())
         while (start := position) < len(lines):
             row = number + len(rows)
             try:
                 cells = next(reader)
                 if position > start + 1 and self._look_like_rows(lines[start:position], cells):
-                    faults.swallowed.add(row)
+                    faults["swallowed"].add(row)
             except csv.Error as error:
                 unclosed = "end of data" in str(error)
                 if unclosed and more and len(rest := "".join(lines[start:])) < _LONGEST_QUOTED:
                     return rows, rest.encode()
                 cells = self._mend(lines[start], row, unclosed, faults)
                 position = start + 1
-                reader = self._reader(unread(), strict=True)
+                reader = self.dialect.rows(unread())
             if len(cells) > MOST_COLUMNS:
                 raise ReadError(
-                    Message(
-                        "Row {row} has over {limit:,} fields, so this does not seem to be a table.",
-                        row=row,
-                        limit=MOST_COLUMNS,
-                    )
+                    "Row {row} has over {limit:,} fields, so this does not seem to be a table.",
+                    row=row,
+                    limit=MOST_COLUMNS,
                 )
             rows.append(Row(row, cells, len(cells)))
         return rows, b""
@@ -191,7 +160,7 @@ class _File:
             if not match[0].endswith(delimiter):
                 break
         if unclosed:
-            faults.unclosed_quotes.add(row)
+            faults["unclosed"].add(row)
         elif any(quote in cell for cell in cells):
-            faults.stray_quotes.add(row)
+            faults["stray"].add(row)
         return cells

@@ -1,11 +1,10 @@
 """Works out how a delimited file separates and quotes its fields."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -26,6 +25,16 @@ class Dialect:
     # A first line such as "sep=;", which is no row.
     hint: str = ""
 
+    def rows(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
 
 def find_dialect(sample: str, options: Options) -> Dialect:
     hint = re.match(r'"?sep=([^"\r\n])"?[^\w\r\n]*(\r\n|\r|\n)', sample, re.IGNORECASE)
@@ -36,23 +45,13 @@ def find_dialect(sample: str, options: Options) -> Dialect:
     single = re.findall(rf"(?m)(?:^|{edge})'[^'\n]*'(?={edge}|\r?$)", sample)
     if len(single) >= max(sample.count("\n"), 2) and not re.search(rf'(?m)(^|{edge})"', sample):
         quote = "'"
-    if (
-        not escape
-        and '\\"' in sample
-        and _faults(sample, delimiter, "\\") < _faults(sample, delimiter, None)
-    ):
-        escape = "\\"
+    if not escape and '\\"' in sample:
+        escape = min((None, "\\"), key=lambda escape: _faults(sample, delimiter, escape))
     return Dialect(delimiter, quote, escape, hint[0] if hint else "")
 
 
 def _faults(sample: str, delimiter: str, escape: str | None) -> int:
-    reader = csv.reader(
-        io.StringIO(sample, newline=""),
-        delimiter=delimiter,
-        escapechar=escape,
-        skipinitialspace=True,
-        strict=True,
-    )
+    reader = Dialect(delimiter, escape=escape).rows(io.StringIO(sample, newline=""))
     faults = 0
     while True:
         try:
@@ -66,8 +65,8 @@ def _faults(sample: str, delimiter: str, escape: str | None) -> int:
 def _likeliest_delimiter(sample: str) -> str:
     scores = {d: _score(sample, d) for d in _DELIMITERS + _UNUSUAL if d in sample}
     usual = [d for d in scores if d in _DELIMITERS and scores[d] > 0]
-    if "," in usual and _splits_every_row(sample, ","):
-        # Lists within cells, as in "a|b", are no rival if the header has none.
+    if "," in usual and len(set(map(len, _rows(sample, ",")))) == 1:
+        # Commas split every row alike, so lists such as "a|b" are no rival if the header has none.
         usual = [d for d in usual if d == "," or d in sample.lstrip().splitlines()[0]]
     unusual = [d for d in scores if d in _UNUSUAL and scores[d] > 1.2]
     # With one column, any character that is not in the file will do.
@@ -76,12 +75,8 @@ def _likeliest_delimiter(sample: str) -> str:
 
 
 def _rows(sample: str, delimiter: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
+    reader = Dialect(delimiter).rows(io.StringIO(sample, newline=""), strict=False)
     return [row for row in islice(reader, _SAMPLE_ROWS) if any(row)]
-
-
-def _splits_every_row(sample: str, delimiter: str) -> bool:
-    return len(set(map(len, _rows(sample, delimiter)))) == 1
 
 
 def _score(sample: str, delimiter: str) -> float:
@@ -110,13 +105,8 @@ def _score(sample: str, delimiter: str) -> float:
     cells = [cell.strip() for row in even[:30] for cell in row]
     values = sum(map(is_value, cells)) / len(cells)
     if delimiter in _UNUSUAL:
-        return (
-            1.3
-            if len(even) == len(rows) > 2
-            and values > 0.2
-            and not is_value(delimiter.join(even[-1]))
-            else 0
-        )
+        is_regular = len(even) == len(rows) > 2 and values > 0.2
+        return 1.3 if is_regular and not is_value(delimiter.join(even[-1])) else 0
     mixed = sum(bool(re.search(r'[;\t|]|"$', cell)) for cell in cells) / len(cells)
     # Rows that lack their last cells still vouch for the delimiter.
     share = (len(even) + 0.8 * (widths.total() - len(even))) / len(rows)

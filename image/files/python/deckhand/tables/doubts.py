@@ -1,8 +1,6 @@
 """Looks over a finished table for rows that were kept as they stand, yet would mislead a sum."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -47,26 +45,20 @@ def _row_at(chunks: Sequence[Chunk], position: int) -> Row:
     return chunk.slice(position, position + 1).rows()[0]
 
 
-def labels_written_once(chunks: Sequence[Chunk], first: Survey) -> list[str]:
+def labels_written_once(chunks: Sequence[Chunk], first: Survey) -> Iterator[str]:
     """Pivot tables name a group in its first row alone, and grouping would lose the others."""
     filled = np.concatenate([arrays.filled(chunk.column(0)) for chunk in chunks])
     labels = (first.labels or set()) - {""}
     if filled[0] and 1 < len(labels) == first.filled <= len(filled) * 0.6:
-        return [
+        yield (
             f"{wording.quoted(first.name)} has each label once, with blanks below it, which were "
             "left null. If a blank means the same as above, call .ffill() on it before grouping."
-        ]
-    return []
+        )
 
 
-def rows_after_total(last_rows: Sequence[Row], totals: Sequence[Row]) -> list[str]:
+def rows_after_total(last_rows: Sequence[Row], totals: Sequence[Row]) -> Iterator[str]:
     """What follows the last total is often worked out from it, as a net profit is."""
     last = max((row.number for row in totals), default=0)
-    if not last_rows or last < last_rows[0].number:
-        return []
     after = [r for r in last_rows if r.number > last and "number" in map(kind_of, r.cells)]
-    if not after or len(after) + 1 >= len(last_rows):
-        return []
-    return [
-        f"Kept as data, but below the last total, so perhaps worked out from it: {describe_all(after)}."
-    ]
+    if after and last >= last_rows[0].number and len(after) + 1 < len(last_rows):
+        yield f"Kept as data, but below the last total, so perhaps worked out from it: {describe_all(after)}."

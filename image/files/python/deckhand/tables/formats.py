@@ -1,7 +1,5 @@
 """What a spreadsheet's number format makes of a stored number."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -20,7 +18,7 @@ BUILT_IN = {
     **dict.fromkeys([18, 19, 20, 21, 32, 33, 45, 47], "hh:mm:ss"),
 }  # fmt: skip
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].')
-_LAST_SERIAL = 2_958_465
+LAST_SERIAL = 2_958_465
 
 
 class _Format(NamedTuple):
@@ -61,7 +59,7 @@ def number_text(value: float, code: str, epoch_1904: bool, as_displayed: bool) -
     kind, unit, padding = _understand(code)
     if kind == "hundredths":
         return f"{STORED}{float(Decimal(repr(value)) / 100)}{STORED}{unit}"
-    if kind != "number" and 0 <= value <= _LAST_SERIAL:
+    if kind != "number" and 0 <= value <= LAST_SERIAL:
         return _moment(value, kind, epoch_1904)
     whole = value.is_integer() and abs(value) < 1e20
     if padding and whole and value >= 0:

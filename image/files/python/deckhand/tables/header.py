@@ -1,7 +1,5 @@
 """Finds a table's header among its first rows."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -36,18 +34,12 @@ class Header:
     notes: list[str] = field(default_factory=list)
 
 
-def used(row: Row) -> list[int]:
-    return [index for index, cell in enumerate(row.cells) if cell]
-
-
 def describe(row: Row, limit: int = 70) -> str:
-    return wording.quoted(" | ".join(shown(cell) for cell in row.cells if cell), limit)
+    return f"row {row.number} " + wording.quoted(" | ".join(map(shown, row.texts)), limit)
 
 
-def describe_all(rows: Sequence[Row], total: int | None = None) -> str:
-    return wording.some(
-        [f"row {row.number} {describe(row)}" for row in rows[:6]], total or len(rows), 6
-    )
+def describe_all(rows: Sequence[Row]) -> str:
+    return wording.some([describe(row) for row in rows[:6]], len(rows), 6)
 
 
 def typed_columns(rows: Sequence[Row]) -> dict[int, Kind]:
@@ -64,19 +56,19 @@ def typed_columns(rows: Sequence[Row]) -> dict[int, Kind]:
 
 def is_comment(row: Row) -> bool:
     """Tells "# Exported on Monday" from a column that is called "#" or "# of items"."""
-    return row.cells[0].startswith(("#", "```", "//")) and len(used(row)) == 1
+    return row.cells[0].startswith(("#", "```", "//")) and len(row.used) == 1
 
 
 def is_rule(row: Row) -> bool:
     """Recognises the lines of dashes that reports and Markdown draw."""
-    return all(re.fullmatch(r"[-=_+: |]{2,}", row.cells[index]) for index in used(row))
+    return all(re.fullmatch(r"[-=_+: |]{2,}", cell) for cell in row.texts)
 
 
 def heads(row: Row, below: Sequence[Row]) -> bool:
     """Says whether a row stands out as names over the values below it."""
     below = below[:_LOOK_AHEAD]
     typed = typed_columns(below)
-    kinds = {index: kind_of(row.cells[index]) for index in used(row)}
+    kinds = {index: kind_of(row.cells[index]) for index in row.used}
     words = [index for index in typed if kinds.get(index) == "word"]
     values = [index for index in kinds if is_value(row.cells[index])]
     alike = [index for index in values if typed.get(index) == kinds[index]]
@@ -109,26 +101,23 @@ def find_header(rows: Sequence[Row], spans: Spans, options: Options) -> Header:
             raise CallError(
                 f"header_rows={list(options.header_rows)} names no row that has text in it."
             )
-        header = Header(_joined(wanted, spans), max(options.header_rows) + 1, wanted)
-        _note_preamble(header, [r for r in rows if r.number < header.body and r not in wanted])
-        return header
+        body = max(options.header_rows) + 1
+        above = [row for row in rows if row.number < body and row not in wanted]
+        return Header(_joined(wanted, spans), body, wanted, notes=_preamble_notes(above))
 
     rows = _first_table(rows)
     top = bottom = _main_row(rows)
     row, below = rows[top], rows[top + 1 :]
     if not options.header and not heads(row, below) and _looks_like_data(row, below):
         note = f"Row {row.number} looks like data, so the columns were numbered; header=True takes it as their names."
-        header = Header([], row.number, notes=[note])
-        _note_preamble(header, rows[:top])
-        return header
+        return Header([], row.number, notes=[*_preamble_notes(rows[:top]), note])
 
     while top and bottom - top < 3 and _groups(rows[top - 1], rows[top], spans):
         top -= 1
     while bottom - top < 3 and _completes(rows, bottom, spans):
         bottom += 1
     own = list(rows[top : bottom + 1])
-    header = Header(_joined(own, spans), own[-1].number + 1, own)
-    _note_preamble(header, rows[:top])
+    header = Header(_joined(own, spans), own[-1].number + 1, own, notes=_preamble_notes(rows[:top]))
     if len(own) > 1:
         header.notes.append(
             f"Rows {own[0].number} to {own[-1].number} were joined as the header; header_rows=[…] overrides."
@@ -138,9 +127,8 @@ def find_header(rows: Sequence[Row], spans: Spans, options: Options) -> Header:
     return header
 
 
-def _note_preamble(header: Header, rows: Sequence[Row]) -> None:
-    if rows:
-        header.notes.insert(0, f"Set aside above the table: {describe_all(rows)}.")
+def _preamble_notes(rows: Sequence[Row]) -> list[str]:
+    return [f"Set aside above the table: {describe_all(rows)}."] if rows else []
 
 
 def _first_table(rows: Sequence[Row]) -> Sequence[Row]:
@@ -148,8 +136,8 @@ def _first_table(rows: Sequence[Row]) -> Sequence[Row]:
     start = 0
     for end in range(1, len(rows)):
         if rows[end].number > rows[end - 1].number + 1:
-            block = [row for row in rows[start:end] if len(used(row)) > 1]
-            labels = any(row.cells[used(row)[0]].endswith(":") for row in block)
+            block = [row for row in rows[start:end] if len(row.used) > 1]
+            labels = any(row.texts[0].endswith(":") for row in block)
             if len(block) > 2 and not labels and heads(block[0], block[1:]):
                 kinds = typed_columns(block[1:])
                 uniform = all(
@@ -165,13 +153,13 @@ def _first_table(rows: Sequence[Row]) -> Sequence[Row]:
 
 def _main_row(rows: Sequence[Row]) -> int:
     """Returns the position of the first row that is as wide as the table."""
-    counts = [0 if is_comment(row) or is_rule(row) else len(used(row)) for row in rows]
+    counts = [0 if is_comment(row) or is_rule(row) else len(row.used) for row in rows]
     # One overlong row does not make a title of the header.
     ranked = sorted(counts, reverse=True)
     wide = ranked[1] if len(ranked) > 2 else ranked[0]
     first = next((i for i, count in enumerate(counts) if count * 2 > wide), 0)
     if wide == 1 and rows[first + 2 :] and rows[first + 1].number > rows[first].number + 1:
-        title = kind_of(rows[first + 1].cells[used(rows[first + 1])[0]]) == "word"
+        title = kind_of(rows[first + 1].texts[0]) == "word"
         first += title and heads(rows[first + 1], rows[first + 2 :])
 
     for later in range(first + 1, min(first + _LOOK_AHEAD, len(rows))):
@@ -184,12 +172,9 @@ def _main_row(rows: Sequence[Row]) -> int:
         between = rows[first + 1 : later]
         if heads(rows[later], below):
             # Under a real header, one wider row is a fault: a value with a separator in it.
-            amounts = any(
-                kind_of(c) == "number" and not _YEAR.fullmatch(c) for c in rows[later].cells
-            )
-            goes_on = max(len(used(row)) for row in below[:_LOOK_AHEAD]) >= counts[later] * 0.7
+            goes_on = max(len(row.used) for row in below[:_LOOK_AHEAD]) >= counts[later] * 0.7
             early = len(between) < 3 or not heads(rows[first], between)
-            if apart or (goes_on and early and not amounts):
+            if apart or (goes_on and early and not _has_amount(rows[later])):
                 first = later
         elif wider and wordy and apart and below and not typed_columns(below[:_LOOK_AHEAD]):
             first = later
@@ -200,28 +185,29 @@ def _main_row(rows: Sequence[Row]) -> int:
             if rows[above].number + 1 != rows[above + 1].number or is_comment(rows[above]):
                 break
             # A lone first cell is a title, or the heading of a section.
-            if used(rows[above]) != used(rows[first])[:1]:
+            if rows[above].used != rows[first].used[:1]:
                 return above if heads(rows[above], rows[first:]) else first
     return first
 
 
+def _has_amount(row: Row) -> bool:
+    return any(kind_of(cell) == "number" and not _YEAR.fullmatch(cell) for cell in row.cells)
+
+
 def _looks_like_data(row: Row, below: Sequence[Row]) -> bool:
     if not below:
-        return sum(map(is_value, row.cells)) * 2 >= len(used(row))
+        return sum(map(is_value, row.cells)) * 2 >= len(row.used)
     typed = typed_columns(below[:_LOOK_AHEAD])
     if any(is_value(row.cells[index]) for index in typed):
         return True
-    recurring = [
-        i
-        for i in used(row)
-        if any(r.cells[i] == row.cells[i] and r.cells != row.cells for r in below)
-    ]
-    return not typed and len(recurring) * 2 >= len(used(row)) > 1
+    others = [other.cells for other in below if other.cells != row.cells]
+    recurring = [i for i in row.used if any(cells[i] == row.cells[i] for cells in others)]
+    return not typed and len(recurring) * 2 >= len(row.used) > 1
 
 
 def _groups(upper: Row, lower: Row, spans: Spans) -> bool:
     """Says whether a row names groups of the columns that the next row names."""
-    cells, columns = used(upper), used(lower)
+    cells, columns = upper.used, lower.used
     if upper.number + 1 != lower.number or is_comment(upper) or is_rule(upper):
         return False
     if any(re.search(r"[:：]( |$)", cell) for cell in upper.cells):
@@ -229,7 +215,7 @@ def _groups(upper: Row, lower: Row, spans: Spans) -> bool:
     merged = [span for span in spans.get(upper.number, ()) if span[0] < span[1]]
     if merged:
         return len(cells) > 1 or merged[0][0] > columns[0] or columns[0] > merged[0][0] + 1
-    names = [cell for cell in lower.cells if cell]
+    names = lower.texts
     repeats = len(set(names)) < len(names)
     if len(cells) == 1:
         return repeats and cells[0] > columns[0]
@@ -245,13 +231,13 @@ def _completes(rows: Sequence[Row], position: int, spans: Spans) -> bool:
     upper, below = rows[position], rows[position + 2 :]
     if not below or (lower := rows[position + 1]).number != upper.number + 1:
         return False
-    names = [cell for cell in upper.cells if cell]
-    gaps = [index for index in used(lower) if not upper.cells[index] and index > used(upper)[0]]
-    if len(used(lower)) < 2 or not (gaps or len(set(names)) < len(names)):
+    names = upper.texts
+    gaps = [index for index in lower.used if not upper.cells[index] and index > upper.used[0]]
+    if len(lower.used) < 2 or not (gaps or len(set(names)) < len(names)):
         return False
     merged = any(first < last for first, last in spans.get(upper.number, ()))
     all_text = not typed_columns(below[:_LOOK_AHEAD]) and not any(map(is_value, lower.cells))
-    if not merged and any(kind_of(c) == "number" and not _YEAR.fullmatch(c) for c in lower.cells):
+    if not merged and _has_amount(lower):
         return False
     return heads(lower, below) or (merged and all_text)
 
@@ -272,12 +258,12 @@ def _skip_descriptions(header: Header, body: Sequence[Row]) -> None:
             cell if cell == "%" or is_currency(cell) or is_measure(cell) else "" for cell in bare
         ]
         if (
-            len(used(row)) == len(over_values)
-            and used(row) != [0]
+            len(row.used) == len(over_values)
+            and row.used != [0]
             and (any(units) or (0 not in typed and set(over_values) == {"-"}))
         ):
             header.units = [unit if unit != "%" else "" for unit in units]
-        elif len(set(over_values)) == 1 and not any(units) and len(used(row)) > len(over_values):
+        elif len(set(over_values)) == 1 and not any(units) and len(row.used) > len(over_values):
             break  # such as a name, and "absent" for each mark
         elif sum(kind_of(cell) == "word" for cell in over_values) < max(2, len(typed) * 0.6):
             break
@@ -307,7 +293,7 @@ def _joined(rows: Sequence[Row], spans: Spans) -> list[str]:
                 )
                 if not cells[index] and named_below and index not in boundaries:
                     cells[index] = cells[index - 1]
-        boundaries.update(used(row))
+        boundaries.update(row.used)
         levels.append(cells)
     return [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*levels, strict=True)]
 

@@ -1,7 +1,5 @@
 """The ways in which dates and times are written."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """The ways in which a number is written."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Streams an OpenDocument spreadsheet's cells, without expanding its runs of empty ones."""
 
-from __future__ import annotations
-
 import re
 import zipfile
 from collections import deque
@@ -10,8 +8,6 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from deckhand.files.message import Message
-from deckhand.files.model import ReadError
 from deckhand.tables.cells import STORED
 from deckhand.tables.formats import clock, number_text
 from deckhand.tables.options import Options
@@ -27,25 +23,19 @@ Events = Iterator[tuple[str, Element]]
 
 
 def ods_sheets(path: Path, options: Options) -> Iterator[Sheet]:
-    with zipfile.ZipFile(path) as archive:
-        manifest = "META-INF/manifest.xml"
-        if manifest in archive.namelist() and b"encryption-data" in archive.read(manifest):
-            raise ReadError(
-                Message("The workbook is password-protected. Save a copy with no password.")
-            )
-        with archive.open("content.xml") as file:
-            hidden_styles = set()
-            events = ElementTree.iterparse(file, ("start", "end"))
-            for event, node in events:
-                if event == "end" and node.tag == f"{_STYLE}style":
-                    if any(child.get(f"{_TABLE}display") == "false" for child in node):
-                        hidden_styles.add(node.get(f"{_STYLE}name"))
-                elif event == "start" and node.tag == f"{_TABLE}table":
-                    hidden = node.get(f"{_TABLE}style-name") in hidden_styles
-                    sheet = Sheet(node.get(f"{_TABLE}name", ""), hidden)
-                    sheet.rows = _rows(events, node, sheet, options)
-                    yield sheet
-                    deque(sheet.rows, 0)  # frees those of a sheet that was not wanted
+    with zipfile.ZipFile(path) as archive, archive.open("content.xml") as file:
+        hidden_styles = set()
+        events = ElementTree.iterparse(file, ("start", "end"))
+        for event, node in events:
+            if event == "end" and node.tag == f"{_STYLE}style":
+                if any(child.get(f"{_TABLE}display") == "false" for child in node):
+                    hidden_styles.add(node.get(f"{_STYLE}name"))
+            elif event == "start" and node.tag == f"{_TABLE}table":
+                hidden = node.get(f"{_TABLE}style-name") in hidden_styles
+                sheet = Sheet(node.get(f"{_TABLE}name", ""), hidden)
+                sheet.rows = _rows(events, node, sheet, options)
+                yield sheet
+                deque(sheet.rows, 0)  # frees those of a sheet that was not wanted
 
 
 def _count(node: Element, what: str) -> int:

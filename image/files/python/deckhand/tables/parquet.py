@@ -1,7 +1,5 @@
 """Reads Parquet, whose own types are trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from deckhand.files.message import Message
 from deckhand.files.model import Column, ColumnType, ReadError, Reading, Table
 from deckhand.tables import arrays, wording
 from deckhand.tables.assemble import LARGE_BYTES, table_of_records
 from deckhand.tables.cells import cell_text, shown
-from deckhand.tables.chunks import CHUNK_CELLS, Chunk, Row, chunks_of
+from deckhand.tables.chunks import CHUNK_CELLS, rows_of
 from deckhand.tables.header import unique_names
 from deckhand.tables.options import Options
 
@@ -36,21 +33,15 @@ def read_parquet(path: Path, options: Options) -> Reading:
         try:
             with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
                 if not file.metadata.num_rows:
-                    schema = file.schema_arrow
-                    yield _plain(
-                        pa.RecordBatch.from_arrays(
-                            [pa.nulls(0, f.type) for f in schema], schema.names
-                        )
-                    )
+                    empty = [pa.nulls(0, field.type) for field in file.schema_arrow]
+                    yield _plain(pa.RecordBatch.from_arrays(empty, file.schema_arrow.names))
                 size = max(CHUNK_CELLS // max(file.metadata.num_columns, 1), 100)
                 for batch in file.iter_batches(size, use_threads=False):
                     yield _plain(batch)
         except (pa.ArrowException, OSError) as error:
             cause = wording.quoted(str(error), 100)
             raise ReadError(
-                Message(
-                    "The Parquet file is damaged, encrypted or was cut short: {cause}.", cause=cause
-                )
+                "The Parquet file is damaged, encrypted or was cut short: {cause}.", cause=cause
             ) from error
 
     columns: list[Column] = []
@@ -67,12 +58,9 @@ def read_parquet(path: Path, options: Options) -> Reading:
 def _retyped(table: Table, options: Options) -> Table:
     """Reads the table by the rules for text, so that what a forced type loses is noted."""
     types = {column.name: column.type for column in table.columns} | dict(options.types)
-
-    def stream() -> Iterator[Chunk]:
-        return chunks_of(Row(n, list(map(cell_text, row))) for n, row in enumerate(table.rows(), 1))
-
     names = [column.name for column in table.columns]
-    return table_of_records(table.name, names, stream, replace(options, types=types))
+    options = replace(options, types=types)
+    return table_of_records(table.name, names, lambda: rows_of(table.rows()), options)
 
 
 def _type(kind: pa.DataType) -> ColumnType:

@@ -1,6 +1,6 @@
 """Notices lines of a delimited file that have more or fewer fields than its header."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -33,24 +33,16 @@ class Ragged:
             places.extend(numbers[:SHOWN].tolist(), len(numbers))
         self._short_last_row = int(chunk.numbers[-1]) if short[-1] else 0
 
-    def notes(self) -> list[str]:
-        notes = []
+    def notes(self) -> Iterator[str]:
         if self._short_last_row and self._short.count == 1:
-            notes.append(
-                f"The last row ({self._short_last_row}) has too few fields, so the file may have been cut short. The row was kept, and its last value may be incomplete."
-            )
+            yield f"The last row ({self._short_last_row}) has too few fields, so the file may have been cut short. The row was kept, and its last value may be incomplete."
         elif self._short:
             cut = " The last row is one of them, so the file may have been cut short."
-            notes.append(
+            yield (
                 f"There are too few fields in {self._short.as_rows()}; the rest were left null."
                 + cut * bool(self._short_last_row)
             )
         if self._long.count == self._count > 0:
-            notes.append(
-                f"Every row has more fields than the header's {self._fields}, so the names may be over the wrong columns. If the header leaves out the first column, as R writes it, each name belongs one column to the right."
-            )
+            yield f"Every row has more fields than the header's {self._fields}, so the names may be over the wrong columns. If the header leaves out the first column, as R writes it, each name belongs one column to the right."
         elif self._long:
-            notes.append(
-                f"There are more than {self._fields} fields in {self._long.as_rows()}. The extra ones were kept in new columns; if a value held an unquoted separator, those after it are in the wrong columns."
-            )
-        return notes
+            yield f"There are more than {self._fields} fields in {self._long.as_rows()}. The extra ones were kept in new columns; if a value held an unquoted separator, those after it are in the wrong columns."

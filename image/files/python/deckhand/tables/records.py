@@ -1,7 +1,5 @@
 """Reads JSON and JSON Lines as tables of records."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from deckhand.files.decoding import Text
-from deckhand.files.message import Message
 from deckhand.files.model import ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.assemble import from_rows, table_of_records
 from deckhand.tables.cells import cell_text, shown
-from deckhand.tables.chunks import Chunk, Row, chunks_of
+from deckhand.tables.chunks import Row
 from deckhand.tables.options import Options
 
 # Parsed JSON takes about ten times its size. A longer list of records is streamed.
@@ -37,9 +34,7 @@ def read_json(path: Path, options: Options) -> Reading:
         return Reading("json", [table], notes=source.notes)
     if size > _MOST_PARSED_BYTES:
         raise ReadError(
-            Message(
-                "JSON of over 100 MB is read only as a plain list of records, or as JSON Lines."
-            )
+            "JSON of over 100 MB is read only as a plain list of records, or as JSON Lines."
         )
     # Line ends stay, so that a fault's line number is the file's own.
     text = _WRAPPING.sub(lambda match: "\n" * match[0].count("\n"), "".join(source.strings()))
@@ -48,7 +43,7 @@ def read_json(path: Path, options: Options) -> Reading:
     except (ValueError, RecursionError) as error:
         if getattr(error, "msg", "") == "Extra data":
             return read_json_lines(path, options)
-        raise ReadError(_fault(error, text)) from error
+        raise _fault(error, text) from error
 
     reading = Reading("json", notes=source.notes)
     others: list[str] = []
@@ -69,9 +64,8 @@ def read_json_lines(path: Path, options: Options) -> Reading:
         nonlocal bad, first_bad, last_is_bad
         bad = wording.Places()
         for number, line in enumerate(_lines(source), 1):
-            if line := line.strip(" \t\r\n\x1e\ufeff,"):
-                if line.startswith("```"):
-                    continue
+            line = line.strip(" \t\r\n\x1e\ufeff,")
+            if line and not line.startswith("```"):
                 try:
                     record, last_is_bad = _DECODER.decode(line), False
                 except (ValueError, RecursionError):
@@ -83,27 +77,25 @@ def read_json_lines(path: Path, options: Options) -> Reading:
     table = _table(path.stem, records, options)
     if bad.count >= table.row_count:
         if not bad:
-            raise ReadError(Message("The file is empty."))
-        raise ReadError(
-            Message("This is not valid JSON or JSON Lines: see line {line}.", line=first_bad)
-        )
+            raise ReadError("The file is empty.")
+        raise ReadError("This is not valid JSON or JSON Lines: see line {line}.", line=first_bad)
     if bad:
         cut = " The last line is one, so the file may have been cut short." * last_is_bad
         table.notes.insert(0, f"Set aside as not valid JSON: {bad}.{cut}")
     return Reading("jsonl", [table], notes=source.notes)
 
 
-def _fault(error: Exception, text: str) -> Message:
+def _fault(error: Exception, text: str) -> ReadError:
     if not isinstance(error, json.JSONDecodeError):
-        return Message("The JSON is nested too deeply, or holds a number too long, to be read.")
+        return ReadError("The JSON is nested too deeply, or holds a number too long, to be read.")
     if not text.strip():
-        return Message("The file is empty.")
+        return ReadError("The file is empty.")
     if error.msg.startswith("Unterminated") or not re.search(r"[\]}]", text[error.pos :]):
-        return Message(
+        return ReadError(
             "The JSON stops in the middle, at line {line}: the file seems to have been cut short.",
             line=error.lineno,
         )
-    return Message(
+    return ReadError(
         "The JSON is not valid at line {line}, column {column}: {cause}.",
         line=error.lineno,
         column=error.colno,
@@ -118,9 +110,7 @@ def _lines(source: Text) -> Iterator[str]:
         *lines, rest = text.split("\n" if "\n" in text or "\r" not in text[:-1] else "\r")
         yield from lines
         if len(rest) > _MOST_PARSED_BYTES:
-            raise ReadError(
-                Message("A line is over 100 MB long, which is too long for JSON Lines.")
-            )
+            raise ReadError("A line is over 100 MB long, which is too long for JSON Lines.")
     yield rest
 
 
@@ -143,7 +133,7 @@ def _list_items(source: Text) -> Iterator[Any]:
             break
     if text.strip() != "]":
         raise ReadError(
-            Message("The JSON is not valid, or was cut short, after record {count:,}.", count=count)
+            "The JSON is not valid, or was cut short, after record {count:,}.", count=count
         )
 
 
@@ -205,11 +195,9 @@ def _table(name: str, records: Records, options: Options) -> Table:
             if key not in positions:
                 if len(names) == _MOST_COLUMNS:
                     raise ReadError(
-                        Message(
-                            "The records have over {limit:,} different keys, which is too many for a table. "
-                            "Load the file with Python's json module.",
-                            limit=_MOST_COLUMNS,
-                        )
+                        "The records have over {limit:,} different keys, which is too many for a table. "
+                        "Load the file with Python's json module.",
+                        limit=_MOST_COLUMNS,
                     )
                 positions[key] = len(names)
                 names.append(key)
@@ -227,7 +215,4 @@ def _table(name: str, records: Records, options: Options) -> Table:
             flatten(record if isinstance(record, dict) else {"value": record}, "", cells, 0)
             yield Row(number, cells)
 
-    def stream() -> Iterator[Chunk]:
-        return chunks_of(rows())
-
-    return table_of_records(name, names, stream, options)
+    return table_of_records(name, names, rows, options)

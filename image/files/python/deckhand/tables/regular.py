@@ -1,7 +1,5 @@
 """Splits a block of delimited text in bulk, if every line of it is one well-formed row."""
 
-from __future__ import annotations
-
 import csv
 import re
 

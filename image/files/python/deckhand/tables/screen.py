@@ -1,7 +1,5 @@
 """Tells a table's data from the other rows that people put among it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,7 +18,6 @@ from deckhand.tables.header import (
     is_comment,
     is_rule,
     typed_columns,
-    used,
 )
 from deckhand.tables.shapes import is_value, kind_of
 from deckhand.tables.wording import Places
@@ -54,9 +51,7 @@ class Screen:
     def __init__(self, header: Header, first_rows: Sequence[Row], may_split: bool) -> None:
         self._header = header
         self._may_split = may_split
-        sample = [
-            row for row in first_rows if len(used(row)) > 1 and not is_rule(row)
-        ] or first_rows
+        sample = [row for row in first_rows if len(row.used) > 1 and not is_rule(row)] or first_rows
         sample = [row for row in sample if row.cells not in (own.cells for own in header.rows)]
         self.typed = typed_columns(sample)
         width = len(first_rows[0].cells) if first_rows else 0
@@ -68,7 +63,7 @@ class Screen:
             and sum(bool(row.cells[index]) for row in sample) * 3 >= len(sample) * 2
         ]
         self._width = max(
-            len(list(filter(None, header.names))), *(len(used(r)) for r in sample[:1]), 0
+            len(list(filter(None, header.names))), *(len(r.used) for r in sample[:1]), 0
         )
         # In a table of statistics or of ratings, "Average" is a row like any other.
         above = [row for row in sample if not any(map(_LESSER_STATISTIC.fullmatch, row.cells))]
@@ -103,32 +98,24 @@ class Screen:
         if len(held):
             yield self._screened(held, None)
 
-    def notes(self) -> list[str]:
+    def notes(self) -> Iterator[str]:
         keep = "keep_rows=True keeps such rows."
-        notes = []
         if self._footer:
-            notes.append(f"Set aside below the table: {describe_all(self._footer)}. {keep}")
+            yield f"Set aside below the table: {describe_all(self._footer)}. {keep}"
         if self._headings:
-            notes.append(
-                f"Set aside as headings, remarks or lines among the data: {self._headings}. {keep}"
-            )
+            yield f"Set aside as headings, remarks or lines among the data: {self._headings}. {keep}"
         if self._doubtful:
-            notes.append(
-                f"Kept, though perhaps a footer rather than data: {describe_all(self._doubtful)}."
-            )
+            yield f"Kept, though perhaps a footer rather than data: {describe_all(self._doubtful)}."
         if self._repeats:
-            notes.append(
-                f"The header is repeated, and was set aside, in {self._repeats.as_rows()}."
-            )
+            yield f"The header is repeated, and was set aside, in {self._repeats.as_rows()}."
         if self._blank:
-            notes.append(f"Skipped as blank: {self._blank.as_rows()}.")
-        return notes
+            yield f"Skipped as blank: {self._blank.as_rows()}."
 
     def _screened(self, chunk: Chunk, following: Chunk | None) -> Chunk:
         if (start := self._next_table(chunk, following)) is not None:
             self.stop = int(chunk.numbers[start])
             chunk, following = chunk.slice(0, start), None
-        if following is None:
+        if following is None and len(chunk):
             chunk = self._without_footer(chunk)
             self.last_rows = chunk.slice(-_LAST_ROWS).rows()
         if not len(chunk):
@@ -137,12 +124,9 @@ class Screen:
         repeats = self._repeated_headers(chunk)
         headings = (self._lone_words(chunk) | _rules(chunk)) & ~repeats
         candidates = self._possible_totals(chunk) & ~repeats & ~headings
-        if repeats.any():
-            self._repeats.extend(chunk.numbers[repeats].tolist(), int(repeats.sum()))
+        self._repeats.extend(chunk.numbers[repeats].tolist(), int(repeats.sum()))
         if headings.any():
-            listed = (
-                f"row {r.number} {describe(r)}" for r in chunk.where(headings).slice(0, 5).rows()
-            )
+            listed = map(describe, chunk.where(headings).slice(0, 5).rows())
             self._headings.extend(listed, int(headings.sum()))
         if len(self.candidates) + candidates.sum() > _MOST_CANDIDATES:
             self.too_many_candidates = True
@@ -176,7 +160,7 @@ class Screen:
             rows = chunk.slice(start, start + 12).rows()
             if following and len(rows) < 12:
                 rows = chunk_of(rows + following.slice(0, 12).rows()).rows()
-            titles = next((i for i, row in enumerate(rows[:4]) if len(used(row)) > 1), None)
+            titles = next((i for i, row in enumerate(rows[:4]) if len(row.used) > 1), None)
             if titles is None or not rows[titles + 1 :]:
                 continue
             names, below = rows[titles], rows[titles + 1 :]
@@ -184,9 +168,7 @@ class Screen:
             below = below[: next(ends, None)]
             if self._is_header_again(names):
                 # The same columns under a new title are another table; with none, a page break.
-                if titles and not _FOOTNOTE.match(
-                    rows[titles - 1].cells[used(rows[titles - 1])[0]]
-                ):
+                if titles and not _FOOTNOTE.match(rows[titles - 1].texts[0]):
                     return int(start)
             elif self._starts_table(names, below):
                 return int(start)
@@ -195,9 +177,7 @@ class Screen:
     def _starts_table(self, names: Row, below: Sequence[Row]) -> bool:
         if totals.label_of(names) and any(map(is_value, names.cells)):
             return False
-        if any(_FOOTNOTE.match(cell) or cell.endswith(":") for cell in names.cells):
-            return False
-        if any(UNKNOWN.fullmatch(cell) for cell in names.cells):
+        if any(_FOOTNOTE.match(c) or c.endswith(":") or UNKNOWN.fullmatch(c) for c in names.cells):
             return False
         if heads(names, below):
             # A row of this table with a word for one amount does not start another.
@@ -206,26 +186,21 @@ class Screen:
                 for i, kind in self.typed.items()
                 if i < len(names.cells)
             )
-            return unlike > 1 or len(self.typed) < 2 or len(used(names)) != self._width
+            return unlike > 1 or len(self.typed) < 2 or len(names.used) != self._width
         misfit = bool(self.typed) and len(below) > 1
         return (
             misfit
             and not any(is_value(cell) for row in (names, *below) for cell in row.cells)
-            and all(used(row) == used(names) for row in below)
+            and all(row.used == names.used for row in below)
         )
 
     def _is_header_again(self, row: Row) -> bool:
-        cells = list(filter(None, row.cells))
-        return any(cells == list(filter(None, own.cells)) for own in self._header.rows)
+        return any(row.texts == own.texts for own in self._header.rows)
 
     def _without_footer(self, chunk: Chunk) -> Chunk:
         rows = chunk.slice(-_TAIL_ROWS).rows()
-        numbers = (
-            [self._before(chunk) if len(rows) == len(chunk) else int(chunk.numbers[-len(rows) - 1])]
-            if rows
-            else []
-        )
-        numbers += [row.number for row in rows]
+        # The number of the row above each.
+        above = np.append(self._before(chunk), chunk.numbers)[-len(rows) - 1 :].tolist()
         # Footers are narrow. Look for where they begin within the last run of narrow rows.
         start = len(rows)
         while start and (
@@ -238,9 +213,9 @@ class Screen:
         apart = summed = False
         for position in range(start, len(rows)):
             row = rows[position]
-            apart |= row.number > numbers[position] + 1
-            lone = len(used(row)) == 1
-            first = row.cells[used(row)[0]]
+            apart |= row.number > above[position] + 1
+            lone = len(row.used) == 1
+            first = row.texts[0]
             if totals.label_of(row) and not lone:
                 apart = apart or position > start or totals.has_plain_label(row)
                 summed |= totals.has_plain_label(row)
@@ -248,14 +223,9 @@ class Screen:
             if self._width < 2:
                 remark = is_comment(row) and first.startswith("```")
             else:
-                misplaced = used(row)[0] in self.typed and kind_of(first) == "word"
-                wordy = kind_of(first) == "word" and (lone or first.endswith(":"))
-                remark = (
-                    bool(_FOOTNOTE.match(first))
-                    or is_comment(row)
-                    or misplaced
-                    or (apart and wordy)
-                )
+                misplaced = row.used[0] in self.typed or (apart and (lone or first.endswith(":")))
+                remark = bool(_FOOTNOTE.match(first)) or is_comment(row)
+                remark |= misplaced and kind_of(first) == "word"
             average = self._is_statistic(row, _STATISTIC)
             summed |= average
             if remark or average or (summed and self._is_statistic(row, _LESSER_STATISTIC)):
@@ -270,7 +240,7 @@ class Screen:
         return chunk.where(~np.isin(chunk.numbers, footer))
 
     def _is_narrow(self, row: Row) -> bool:
-        count = len(used(row))
+        count = len(row.used)
         return count == 1 or count * 2 <= self._width
 
     def _is_statistic(self, row: Row, label: re.Pattern[str]) -> bool:
@@ -280,7 +250,7 @@ class Screen:
             len(words) == 1
             and others_are_numbers
             and bool(label.fullmatch(words[0]))
-            and row.cells[used(row)[0]] == words[0]
+            and row.texts[0] == words[0]
             and self._width > 1
             and not self._statistics_are_data
         )
@@ -290,11 +260,11 @@ class Screen:
         for own in self._header.rows if self._width > 1 or self.typed else ():
             same = np.ones(len(chunk), np.bool_)
             # Lengths rule out nearly every row, at little cost.
-            for index in used(own):
+            for index in own.used:
                 same &= arrays.lengths(chunk.column(index)) == len(own.cells[index].encode())
                 if not same.any():
                     break
-            for index in used(own):
+            for index in own.used:
                 if same.any():
                     texts = arrays.take(chunk.column(index), np.flatnonzero(same))
                     same[same] = arrays.to_mask(

@@ -4,8 +4,6 @@ A million amounts have a few dozen shapes. So each shape can be studied at leisu
 while the values themselves are only touched in bulk.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,7 +63,10 @@ def form_of(shape: str, compact_dates: bool = False) -> Form:
 
 def kind_of(cell: str) -> Kind:
     """Says roughly what one cell holds, for judging a table's layout."""
-    form = form_of(cell.translate(_NINES))
+    return kind_of_form(form_of(cell.translate(_NINES)))
+
+
+def kind_of_form(form: Form) -> Kind:
     if isinstance(form, Numeral):
         return "number"
     if isinstance(form, Moment):
@@ -83,7 +84,7 @@ def is_value(cell: str) -> bool:
 class Group:
     """The values of one shape."""
 
-    shapes: Shapes
+    shapes: "Shapes"
     index: int
     shape: str
     count: int

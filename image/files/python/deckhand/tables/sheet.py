@@ -1,7 +1,5 @@
 """A worksheet as each workbook format hands it over."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field

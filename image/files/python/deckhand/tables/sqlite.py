@@ -1,40 +1,32 @@
 """Reads every table of an SQLite database, and changes nothing in it."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from deckhand.files.message import Message
 from deckhand.files.model import ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.assemble import table_of_records
-from deckhand.tables.cells import cell_text
-from deckhand.tables.chunks import Chunk, Row, chunks_of
+from deckhand.tables.chunks import Row, rows_of
 from deckhand.tables.options import Options
 
-_LISTING = "SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\'"
+# A view is a query, which may take any time, and a virtual table needs its extension.
+_LISTING = """SELECT name, type = 'table' AND sql NOT GLOB 'CREATE VIRTUAL*' FROM sqlite_master
+    WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\'"""
 
 
 def read_sqlite(path: Path, options: Options) -> Reading:
     path = path.absolute()
     with _opened(path) as database:
         listed = database.execute(_LISTING).fetchall()
-    # A view is a query, which may take any time, and a virtual table needs its extension.
-    stored = [
-        name
-        for name, kind, sql in listed
-        if kind == "table" and not sql.startswith("CREATE VIRTUAL")
-    ]
-    reading = Reading("sqlite", [_table(path, name, options) for name in stored])
-    if others := [name for name, _, _ in listed if name not in stored]:
+    reading = Reading("sqlite", [_table(path, name, options) for name, stored in listed if stored])
+    if others := [name for name, stored in listed if not stored]:
         reading.notes.append(
             f"Views and virtual tables were not read; query them with sqlite3: {wording.names(others)}."
         )
     if not listed:
-        raise ReadError(Message("The database is empty: it has no tables."))
+        raise ReadError("The database is empty: it has no tables.")
     return reading
 
 
@@ -51,7 +43,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.Error as error:
         raise ReadError(
-            Message("The database is damaged, encrypted or was cut short ({cause}).", cause=error)
+            "The database is damaged, encrypted or was cut short ({cause}).", cause=error
         ) from error
 
 
@@ -60,9 +52,8 @@ def _table(path: Path, name: str, options: Options) -> Table:
     with _opened(path) as database:
         names = [column[0] for column in database.execute(f"{query} LIMIT 0").description]
 
-    def stream() -> Iterator[Chunk]:
+    def rows() -> Iterator[Row]:
         with _opened(path) as database:
-            rows = enumerate(database.execute(query), 1)
-            yield from chunks_of(Row(number, list(map(cell_text, row))) for number, row in rows)
+            yield from rows_of(database.execute(query))
 
-    return table_of_records(name, names, stream, options)
+    return table_of_records(name, names, rows, options)

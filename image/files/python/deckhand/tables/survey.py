@@ -1,8 +1,7 @@
 """Counts what a column holds, a chunk at a time and in bounded memory."""
 
-from __future__ import annotations
-
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -10,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deckhand.tables import arrays
+from deckhand.tables import arrays, wording
 from deckhand.tables.arrays import Numbers
 from deckhand.tables.cells import shown
 from deckhand.tables.moments import (
@@ -21,7 +20,8 @@ from deckhand.tables.moments import (
     microseconds,
     read_fields,
 )
-from deckhand.tables.shapes import Form, Group, Shapes, form_of, is_value
+from deckhand.tables.numerals import Numeral
+from deckhand.tables.shapes import Form, Group, Shapes, form_of, is_value, kind_of_form
 from deckhand.tables.wording import SHOWN
 
 # A column is text for good once this many values are words, and they are most of it.
@@ -32,6 +32,14 @@ _ISO_SHAPES = ("9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999
 _DATE_NAME = re.compile(
     r"date|datum|fecha|\bdata\b|day|\bdt\b|_(dt|at|on)$|\b(born|dob|due|created|updated|posted|ordered|shipped)\b|日期|日付|дата",
     re.IGNORECASE,
+)
+_PHONE_OR_POSTCODE = re.compile(
+    r"(^|_)((tele)?phone|telefon\w*|teléfono|téléphone|tel|fax|zip|zipcode|postcode|postal|plz)"
+    r"(_?(no|nr|number|code|\d))?_?$|(^|_)mobile_(no|number)|电话|電話|手机号|邮编"
+)
+_IDENTIFIER = re.compile(
+    r"(^|_)(id|no|nr|num|number|code|key|sku|ref|reference|ver|version|release|ean|upc|isbn|iban|account"
+    r"|konto|fips|ip)_?$|^(id|code)_|nummer$|编号|代码|番号"
 )
 
 
@@ -46,6 +54,13 @@ class Tally:
         for position in positions[: SHOWN - len(self.examples)].tolist():
             self.examples.append((int(numbers[position]), shown(texts[position].as_py())))
 
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+    def __str__(self) -> str:
+        listed = [f"{wording.quoted(value, 30)} in row {row}" for row, value in self.examples]
+        return wording.some(listed, self.count, shown=3)
+
 
 def merged(tallies: Iterable[Tally]) -> Tally:
     total = Tally()
@@ -59,7 +74,10 @@ class Survey:
     def __init__(self, name: str, forced: str | None) -> None:
         self.name = name
         self.forced = forced
-        self.dated_name = forced in ("date", "datetime") or bool(_DATE_NAME.search(name))
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", name).lower()
+        self.named_as_id = bool(_IDENTIFIER.search(words))
+        self.named_as_phone_or_postcode = bool(_PHONE_OR_POSTCODE.search(words))
+        self.named_as_date = forced in ("date", "datetime") or bool(_DATE_NAME.search(name))
         self.compact_dates = forced in ("date", "datetime")
         self.filled = 0
         self.only_text = forced == "text"
@@ -85,12 +103,48 @@ class Survey:
     def tally(self, *forms: str) -> Tally:
         return merged(tally for form, tally in self.tallies.values() if form in forms)
 
+    @property
+    def numerals(self) -> list[tuple[Numeral, Tally]]:
+        return [(form, tally) for form, tally in self.tallies.values() if isinstance(form, Numeral)]
+
+    @property
+    def moments(self) -> list[Moment]:
+        return [form for form, _ in self.tallies.values() if isinstance(form, Moment)]
+
+    def leading_type(self) -> str:
+        """Returns what at least half of the values are."""
+        counts: Counter[str] = Counter()
+        for form, tally in self.tallies.values():
+            if (kind := kind_of_form(form)) not in ("marker", "word"):
+                counts[kind] += tally.count
+        if self.only_text or not counts:
+            return "text"
+        leader, count = counts.most_common(1)[0]
+        return leader if count * 2 >= self.filled - self.tally("marker").count else "text"
+
+    def decimal_votes(self) -> dict[str, Tally]:
+        """Returns, for each decimal mark, the values that make sense only with it."""
+        return {
+            ".": merged(tally for form, tally in self.numerals if not form.comma),
+            ",": merged(tally for form, tally in self.numerals if not form.point),
+        }
+
+    def proven_order(self) -> Order | None:
+        day, month, year = (self.impossible[order].count for order in ORDERS)
+        if year < min(day, month):
+            return "ymd"
+        return None if day == month else "dmy" if day < month else "mdy"
+
+    def forcing(self, kind: str) -> str:
+        """Returns the option that reads this column as that type."""
+        return f'types={{{wording.quoted(self.name, 200)}: "{kind}"}}'
+
     def _add(self, texts: pa.Array, numbers: Numbers) -> None:
         present = arrays.filled(texts)
         count = int(np.count_nonzero(present))
         if not count:
             return
-        if not self.filled and self.dated_name and not self.compact_dates:
+        if not self.filled and self.named_as_date and not self.compact_dates:
             pattern = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d$"
             self.compact_dates = int(arrays.matching(texts, pattern).sum()) > 0.8 * count
         self.filled += count

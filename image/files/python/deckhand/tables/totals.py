@@ -1,10 +1,9 @@
 """Decides which rows are totals, by their labels and by adding up the rows around them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -64,11 +63,10 @@ def has_plain_label(row: Row) -> bool:
     return _PLAIN.fullmatch(label_of(row)) is not None
 
 
-@dataclass
-class Verdict:
-    aside: list[Row] = field(default_factory=list)
-    kept: list[Row] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+class Verdict(NamedTuple):
+    aside: list[Row]
+    kept: list[Row]
+    notes: list[str]
 
 
 @dataclass
@@ -83,8 +81,8 @@ class _Candidate:
     above: Numbers
     rows_above: int
     # The sums that it should equal, and where it does.
-    expected: Numbers
-    agrees: Mask
+    expected: Numbers = field(init=False)
+    agrees: Mask = field(init=False)
     covered: int = 0
 
     @property
@@ -92,24 +90,20 @@ class _Candidate:
         return bool((self.agrees & (self.values != 0)).any())
 
 
+@dataclass
 class Totals:
-    def __init__(
-        self,
-        plans: Mapping[int, Plan],
-        names: Sequence[str],
-        keys: Collection[int],
-        typed: Collection[int],
-    ) -> None:
-        """The plans are for the columns of numbers. Keys and typed are as in Screen."""
-        self._plans = plans
-        self._names = [names[index] for index in plans]
-        self._keys = keys
-        self._typed = typed
+    # For the columns of numbers, by position.
+    plans: Mapping[int, Plan]
+    # Of all the columns.
+    names: Sequence[str]
+    # As in Screen.
+    keys: Collection[int]
+    typed: Collection[int]
 
     def judge(self, rows: Sequence[Row], data: Iterable[Chunk]) -> Verdict:
         candidates, sums, count = self._measure(rows, data)
         # Where a run of rows may have begun: the sums and the count before it.
-        starts = [(np.zeros(len(self._plans)), 0)]
+        starts = [(np.zeros(len(self.plans)), 0)]
         kept_sums, kept_count = starts[0]
         aside, kept = [], []
         for position, candidate in enumerate(candidates):
@@ -133,7 +127,7 @@ class Totals:
                 kept_sums, kept_count = kept_sums + candidate.values, kept_count + 1
 
         # Among many rows of one sort, a few add up by chance, or only some can be checked.
-        for sort in (self._is_unlabelled, self._is_category):
+        for sort in (lambda candidate: not candidate.label, self._is_category):
             unproven = [
                 c
                 for c in kept
@@ -144,7 +138,16 @@ class Totals:
                 moved = {c.row.number for c in proven}
                 aside = [c for c in aside if c.row.number not in moved]
                 kept = sorted(kept + proven, key=lambda c: c.row.number)
-        notes = self._aside_notes(aside, count + len(kept)) + self._kept_notes(kept, count)
+        notes = self._aside_notes(aside, count + len(kept))
+        doubtful = [
+            c.row
+            for c in kept
+            if c.present.any() and self._is_doubtful(c, c.rows_above == count, len(kept) == 1)
+        ]
+        if doubtful:
+            notes.append(
+                f"Kept as data, but perhaps totals or balances, which a sum should leave out: {describe_all(doubtful)}."
+            )
         return Verdict([c.row for c in aside], [c.row for c in kept], notes)
 
     def _measure(
@@ -154,7 +157,7 @@ class Totals:
         values, present = self._values(own)
         above = np.zeros(values.shape)
         rows_above = np.zeros(len(rows), np.int64)
-        sums, count = np.zeros(len(self._plans)), 0
+        sums, count = np.zeros(len(self.plans)), 0
         for chunk in data:
             running = np.vstack([np.zeros(len(sums)), np.cumsum(self._values(chunk)[0], axis=0)])
             before = np.searchsorted(chunk.numbers, own.numbers)
@@ -163,30 +166,19 @@ class Totals:
             sums, count = sums + running[-1], count + len(chunk)
         candidates = []
         for i, row in enumerate(own.rows()):
-            cells = [row.cells[index] if index < len(row.cells) else "" for index in self._plans]
-            slack = np.array(
-                [_rounding(c, p) for c, p in zip(cells, self._plans.values(), strict=True)]
-            )
-            nowhere = np.zeros(len(sums), np.bool_)
+            cells = [row.cells[index] if index < len(row.cells) else "" for index in self.plans]
+            slack = np.array(list(map(_rounding, cells, self.plans.values())))
             candidates.append(
                 _Candidate(
-                    row,
-                    label_of(row),
-                    values[i],
-                    present[i],
-                    slack,
-                    above[i],
-                    int(rows_above[i]),
-                    above[i],
-                    nowhere,
+                    row, label_of(row), values[i], present[i], slack, above[i], int(rows_above[i])
                 )
             )
         return candidates, sums, count
 
     def _values(self, chunk: Chunk) -> tuple[Numbers, Mask]:
-        values = np.zeros((len(chunk), len(self._plans)))
+        values = np.zeros((len(chunk), len(self.plans)))
         present = np.zeros(values.shape, np.bool_)
-        for position, (index, plan) in enumerate(self._plans.items()):
+        for position, (index, plan) in enumerate(self.plans.items()):
             values[:, position], present[:, position] = read_values(chunk.column(index), plan)
         return np.nan_to_num(values, posinf=0, neginf=0), present
 
@@ -204,38 +196,32 @@ class Totals:
 
     def _other_keys(self, candidate: _Candidate) -> list[str]:
         cells = candidate.row.cells
-        keys = (cells[i] for i in self._keys if i < len(cells))
+        keys = (cells[i] for i in self.keys if i < len(cells))
         # Hours such as 25:25 are added up like any amount.
         return [key for key in keys if not re.search(LABEL, key) and kind_of(key) != "time"]
-
-    def _is_unlabelled(self, candidate: _Candidate) -> bool:
-        return not candidate.label
 
     def _is_category(self, candidate: _Candidate) -> bool:
         """Says whether the row is filled in like any other, as in "France, Total, 67"."""
         others = self._other_keys(candidate)
         return bool(others) and all(kind_of(cell) not in ("blank", "marker") for cell in others)
 
-    def _lacks_keys(self, candidate: _Candidate) -> bool:
-        return bool(self._other_keys(candidate)) and not self._is_category(candidate)
-
     def _is_total(self, candidate: _Candidate, is_last: bool) -> bool:
         row, label = candidate.row, candidate.label
         proven = candidate.adds_up and candidate.covered > 1
         if not label:
             return proven
-        if _COMPANY.search(label) and not self._lacks_keys(candidate):
+        lacks_keys = bool(self._other_keys(candidate)) and not self._is_category(candidate)
+        if _COMPANY.search(label) and not lacks_keys:
             return False
-        misplaced = row.cells.index(label) in self._typed
+        misplaced = row.cells.index(label) in self.typed
         if self._is_category(candidate) and not misplaced:
             return proven and (
                 has_plain_label(row)
                 or (bool(candidate.agrees[candidate.present].all()) and candidate.covered > 2)
             )
-        sparse = self._lacks_keys(candidate)
         if has_plain_label(row):
-            return misplaced or sparse or is_last or candidate.adds_up
-        return misplaced or proven or (sparse and candidate.adds_up) or label.endswith(":")
+            return misplaced or lacks_keys or is_last or candidate.adds_up
+        return misplaced or proven or (lacks_keys and candidate.adds_up) or label.endswith(":")
 
     def _aside_notes(self, aside: Sequence[_Candidate], count: int) -> list[str]:
         """The file's own total is one that covers every row."""
@@ -245,7 +231,7 @@ class Totals:
             whole, parts = aside[0], []
         notes = [f"Set aside the total in {_named(whole)}. {self._check(whole)}"] if whole else []
         if parts:
-            listed = [f"row {c.row.number} {describe(c.row, 45)}" for c in parts[:5]]
+            listed = [describe(c.row, 45) for c in parts[:5]]
             wrong = [c.row.number for c in parts if (c.present & ~c.agrees).any()]
             check = "They agree with the rows they cover."
             if wrong:
@@ -256,9 +242,10 @@ class Totals:
         return notes
 
     def _check(self, candidate: _Candidate) -> str:
+        names = [self.names[index] for index in self.plans]
         right, wrong, averages = [], [], []
         for i in np.flatnonzero(candidate.present).tolist():
-            stated = f"{wording.quoted(self._names[i])} {wording.figure(candidate.values[i])}"
+            stated = f"{wording.quoted(names[i])} {wording.figure(candidate.values[i])}"
             if candidate.agrees[i]:
                 right.append(stated)
             elif candidate.covered > 1 and (
@@ -278,28 +265,14 @@ class Totals:
             said.append(f"It gives their average for {wording.some(averages, shown=3)}.")
         return " ".join(said) or "It has no figure to check."
 
-    def _kept_notes(self, kept: Sequence[_Candidate], count: int) -> list[str]:
-        doubtful = [
-            c.row
-            for c in kept
-            if c.present.any()
-            and (
-                has_plain_label(c.row)
-                or re.match(f"(?i){_BALANCE}", c.label)
-                or (
-                    c.label
-                    and not self._is_category(c)
-                    and not _COMPANY.search(c.label)
-                    and (self._other_keys(c) or c.rows_above == count)
-                )
-                or (not c.label and c.rows_above == count and len(kept) == 1)
-            )
-        ]
-        if not doubtful:
-            return []
-        return [
-            f"Kept as data, but perhaps totals or balances, which a sum should leave out: {describe_all(doubtful)}."
-        ]
+    def _is_doubtful(self, candidate: _Candidate, is_last: bool, is_alone: bool) -> bool:
+        """Says whether a row that was kept may be a total all the same."""
+        if not (label := candidate.label):
+            return is_last and is_alone
+        if has_plain_label(candidate.row) or re.match(f"(?i){_BALANCE}", label):
+            return True
+        is_data = self._is_category(candidate) or _COMPANY.search(label)
+        return not is_data and (is_last or bool(self._other_keys(candidate)))
 
 
 def _named(candidate: _Candidate) -> str:

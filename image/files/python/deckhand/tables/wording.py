@@ -1,10 +1,8 @@
 """Phrases for notes, which stay short however much they are about."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
 
 SHOWN = 5
 
@@ -34,6 +32,12 @@ def figure(number: float) -> str:
 
 def rows(numbers: Sequence[object], total: int | None = None) -> str:
     return ("row " if (total or len(numbers)) == 1 else "rows ") + some(numbers, total)
+
+
+def runs(numbers: Iterable[int]) -> list[list[int]]:
+    """Splits rising numbers at their gaps."""
+    groups = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    return [[number for _, number in group] for _, group in groups]
 
 
 def column_letters(index: int) -> str:

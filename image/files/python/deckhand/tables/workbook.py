@@ -1,20 +1,16 @@
 """Finds the tables on a workbook's sheets."""
 
-from __future__ import annotations
-
 import zipfile
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow as pa
 
-from deckhand.files.message import Message
 from deckhand.files.model import Format, ReadError, Reading, Table
 from deckhand.tables import arrays, wording
 from deckhand.tables.arrays import Numbers
@@ -72,19 +68,19 @@ def read_workbook(path: Path, format: Format, options: Options) -> Reading:
     if isinstance(options.sheet, str) and options.sheet not in (t.name for t in reading.tables):
         return read_workbook(path, format, replace(options, sheet=None))  # to say what there is
     if not reading.tables:
-        raise ReadError(_why_empty(bare))
+        raise _why_empty(bare)
     return reading
 
 
-def _why_empty(sheets: Sequence[Sheet]) -> Message:
+def _why_empty(sheets: Sequence[Sheet]) -> ReadError:
     if any(sheet.uncalculated for sheet in sheets):
-        return Message(
+        return ReadError(
             "The workbook seems empty, because its formulas have no stored value. Open and "
             "save it in a spreadsheet program to calculate them."
         )
     if any(sheet.errors for sheet in sheets):
-        return Message("The workbook has no value in it, only error cells.")
-    return Message("The workbook is empty: no sheet has a value in it.")
+        return ReadError("The workbook has no value in it, only error cells.")
+    return ReadError("The workbook is empty: no sheet has a value in it.")
 
 
 def _is_cover(table: Table) -> bool:
@@ -115,44 +111,31 @@ def _loaded(
                 size += sum(column.nbytes for column in block.columns.values())
                 if cells > _MOST_CELLS or size > _MOST_BYTES:
                     raise ReadError(
-                        Message(
-                            "The workbook is too large to read (over {cells:,} cells or {megabytes} MB of "
-                            "text). Export its sheets as CSV.",
-                            cells=_MOST_CELLS,
-                            megabytes=_MOST_BYTES // 10**6,
-                        )
+                        "The workbook is too large to read (over {cells:,} cells or {megabytes} MB of "
+                        "text). Export its sheets as CSV.",
+                        cells=_MOST_CELLS,
+                        megabytes=_MOST_BYTES // 10**6,
                     )
-            yield sheet, blocks, _notes(sheet, blocks, filled)
+            yield sheet, blocks, list(_notes(sheet, blocks, filled))
     except _DAMAGE as error:
         raise ReadError(
-            Message(
-                "The {format} workbook is damaged or was cut short ({cause}). Save or export it "
-                "again.",
-                format=format,
-                cause=error,
-            )
+            "The {format} workbook is damaged or was cut short ({cause}). Save or export it again.",
+            format=format,
+            cause=error,
         ) from error
 
 
-def _notes(sheet: Sheet, blocks: Sequence[_Block], filled: Places) -> list[str]:
-    notes = []
+def _notes(sheet: Sheet, blocks: Sequence[_Block], filled: Places) -> Iterator[str]:
     if sheet.uncalculated:
-        notes.append(
-            f"Formulas with no stored value were read as null: {sheet.uncalculated}. Open and save the workbook in a spreadsheet program to calculate them."
-        )
+        yield f"Formulas with no stored value were read as null: {sheet.uncalculated}. Open and save the workbook in a spreadsheet program to calculate them."
     if sheet.errors:
-        notes.append(f"Error cells were read as null: {sheet.errors}.")
+        yield f"Error cells were read as null: {sheet.errors}."
     if sheet.hidden_rows:
-        notes.append(f"Hidden or filtered-out rows are included: {sheet.hidden_rows.as_rows()}.")
+        yield f"Hidden or filtered-out rows are included: {sheet.hidden_rows.as_rows()}."
     if columns := sorted(sheet.hidden_columns & {i for block in blocks for i in block.columns}):
-        notes.append(
-            f"Hidden columns are included: {wording.some(list(map(wording.column_letters, columns)))}."
-        )
+        yield f"Hidden columns are included: {wording.some(list(map(wording.column_letters, columns)))}."
     if filled:
-        notes.append(
-            f"Labels in merged cells were repeated down their rows: {filled}. fill_merged_cells=False leaves those null."
-        )
-    return notes
+        yield f"Labels in merged cells were repeated down their rows: {filled}. fill_merged_cells=False leaves those null."
 
 
 def _with_merges_filled(sheet: Sheet, options: Options, filled: Places) -> Iterator[SparseRow]:
@@ -240,20 +223,11 @@ def _grid(sheet: Sheet, blocks: Sequence[_Block], columns: Sequence[int]) -> Gri
 
 def _side_by_side(blocks: Sequence[_Block], used: Sequence[int]) -> list[list[int]]:
     """Splits at empty columns, unless they only space out the columns of one table."""
-    runs = [[used[0]]]
-    for previous, index in pairwise(used):
-        if index == previous + 1:
-            runs[-1].append(index)
-        else:
-            runs.append([index])
+    runs = wording.runs(used)
     groups = runs[:1]
     for run in runs[1:]:
-        if (
-            len(groups) < 20
-            and len(run) > 1
-            and len(groups[-1]) > 1
-            and _stand_apart(blocks, groups[-1], run)
-        ):
+        are_wide = len(run) > 1 and len(groups[-1]) > 1
+        if len(groups) < 20 and are_wide and _stand_apart(blocks, groups[-1], run):
             groups.append(run)
         else:
             groups[-1] += run
@@ -264,7 +238,7 @@ def _stand_apart(blocks: Sequence[_Block], left: list[int], right: list[int]) ->
     first = next(block for block in blocks if any(index in block.columns for index in right))
     ours, theirs = (_grid(Sheet("", False), [first], side).stream() for side in (left, right))
     left_rows, right_rows = (
-        [row for row in next(side).slice(0, 2000).rows() if sum(map(bool, row.cells)) > 1]
+        [row for row in next(side).slice(0, 2000).rows() if len(row.used) > 1]
         for side in (ours, theirs)
     )
     if len(left_rows) < 2 or len(right_rows) < 2:

@@ -1,14 +1,11 @@
 """Reads the cells of a workbook from Excel 2003 or before."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterator
 from pathlib import Path
 
 import xlrd
 
-from deckhand.files.message import Message
 from deckhand.files.model import ReadError
 from deckhand.tables.formats import BUILT_IN, number_text
 from deckhand.tables.options import Options
@@ -27,10 +24,10 @@ def xls_sheets(path: Path, options: Options) -> Iterator[Sheet]:
     except Exception as error:  # xlrd meets a damaged file with almost any exception
         if "encrypted" in str(error):
             raise ReadError(
-                Message("The workbook is password-protected. Save a copy with no password.")
+                "The workbook is password-protected. Save a copy with no password."
             ) from error
         raise ReadError(
-            Message("The xls workbook is damaged or was cut short. Save or export it again.")
+            "The xls workbook is damaged or was cut short. Save or export it again."
         ) from error
     for source in book.sheets():
         sheet = Sheet(source.name, source.visibility != 0)

@@ -4,8 +4,6 @@ The libraries at hand either allocate the whole used range, which one stray cell
 or do not tell hidden rows and formulas with no stored value.
 """
 
-from __future__ import annotations
-
 import posixpath
 import re
 import zipfile
@@ -15,7 +13,6 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from deckhand.files.message import Message
 from deckhand.files.model import ReadError
 from deckhand.tables.formats import BUILT_IN, number_text
 from deckhand.tables.options import Options
@@ -59,10 +56,6 @@ class _Workbook:
         # Some writers differ from their own index in case or in slashes.
         self._members = {n.lower().replace("\\", "/"): n for n in archive.namelist()}
         main = dict(self._links("").values()).get("officeDocument", "xl/workbook.xml")
-        if main.endswith(".bin"):
-            raise ReadError(
-                Message("This is a binary workbook (xlsb). Save it as xlsx and send that.")
-            )
         self._book = self._parse(main)
         self._parts = self._links(main)
         by_kind = dict(self._parts.values())
@@ -82,9 +75,7 @@ class _Workbook:
 
     def _member(self, part: str) -> str:
         if part.lower() not in self._members:
-            raise ReadError(
-                Message("The workbook is damaged: its part {part} is missing.", part=part)
-            )
+            raise ReadError("The workbook is damaged: its part {part} is missing.", part=part)
         return self._members[part.lower()]
 
     def _parse(self, part: str) -> Element:
@@ -110,11 +101,9 @@ class _Workbook:
                     node.clear()
 
     def _shared_strings(self, part: str) -> list[str]:
-        return (
-            [_text(node) for node in self._elements(part, "}si")]
-            if part.lower() in self._members
-            else []
-        )
+        if part.lower() not in self._members:
+            return []
+        return [_text(node) for node in self._elements(part, "}si")]
 
     def _format_codes(self, part: str) -> dict[str, str]:
         if part.lower() not in self._members:

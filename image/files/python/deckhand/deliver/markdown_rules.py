@@ -14,12 +14,12 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from deckhand.deliver import reading_inline
+from deckhand.deliver import markdown_inline
 
 _Rule = Callable[[StateBlock, int, int, bool], bool]
 
 _NEARBY = 12  # how many lines away a sum's other signs are looked for
-_MONEY = reading_inline.CURRENCIES
+_MONEY = markdown_inline.CURRENCIES
 _SIGNED_FIGURE = re.compile(
     rf"[-*] +\(?[{_MONEY}]?\d[\d{_MONEY} .,%()*/+=×÷-]*$|\+ +\(?[{_MONEY}]?\d"
 )
@@ -50,7 +50,7 @@ def parser() -> MarkdownIt:
     md.block.ruler.before("lheading", "formula", _formula_lines, {"alt": interrupts[:3]})
     md.core.ruler.at("inline", _inline)
     md.core.ruler.after("block", "as_written", _keep_as_written)
-    reading_inline.install(md)
+    markdown_inline.install(md)
     overridden = {**vars(helpers), "parseLinkDestination": _destination}
     vars(md).update(helpers=SimpleNamespace(**overridden))
     vars(md).update(validateLink=lambda _: True)  # the writers keep only links to the web
@@ -138,7 +138,7 @@ def _formula_lines(state: StateBlock, start: int, end: int, silent: bool) -> boo
         if not line.endswith(" \\["):
             return False
         opener, at = "\\[", at - 2 + len(line)
-    close = reading_inline.formula_end(state.src, at, opener)
+    close = markdown_inline.formula_end(state.src, at, opener)
     if close < state.eMarks[start] or "```" in state.src[at:close]:
         return False
     if not silent:
