@@ -81,15 +81,6 @@ func (all extensions) onReplace(tx *store.Tx, old *store.Conversation, successor
 	return err
 }
 
-func (all extensions) keepers() (keepers []store.Keeper) {
-	for _, e := range all {
-		if e.Keeps != nil {
-			keepers = append(keepers, e.Keeps)
-		}
-	}
-	return keepers
-}
-
 // erased lists all that forget erases.
 func (all extensions) erased() say.Text {
 	list, last := erasedFirst.With(), erasedConversations

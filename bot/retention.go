@@ -36,8 +36,14 @@ type retention struct {
 
 // keepPruning prunes at the start, and then often enough that nothing stays much past its time.
 func (r retention) keepPruning() {
+	var keepers []store.Keeper
+	for _, e := range r.extensions {
+		if e.Keeps != nil {
+			keepers = append(keepers, e.Keeps)
+		}
+	}
 	for {
-		removed, err := r.store.Prune(r.life, r.period, r.extensions.keepers()...)
+		removed, err := r.store.Prune(r.life, r.period, keepers...)
 		err = errors.Join(err, command.PruneOffers(r.life, r.store))
 		if err != nil && r.life.Err() == nil {
 			slog.Warn("cannot prune all of the store; will try again", "error", err)

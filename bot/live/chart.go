@@ -49,7 +49,7 @@ type chartEdge struct {
 func chartOf(views *agent.Views, job jobRecord, live bool) *chart {
 	c := &chart{Ordered: job.ordered, JobView: views.Job(job.Job)}
 	for _, record := range job.nodes {
-		node := nodeOf(record, c.Columns, func(end *store.End) *agent.Findings { return views.Findings(job.Job, end) }, live && !job.Cancelled)
+		node := nodeOf(views, job.Job, record, c.Columns, live && !job.Cancelled)
 		if c.Nodes = append(c.Nodes, node); node.State != dropped {
 			c.Total++
 		}
@@ -63,7 +63,7 @@ func chartOf(views *agent.Views, job jobRecord, live bool) *chart {
 	return c
 }
 
-func nodeOf(record nodeRecord, columns []agent.Column, findingsOf func(*store.End) *agent.Findings, live bool) *chartNode {
+func nodeOf(views *agent.Views, job *jobs.Job, record nodeRecord, columns []agent.Column, live bool) *chartNode {
 	node := &chartNode{span: span{State: waiting}, Node: record.Node, Added: record.added, Values: make([]agent.Source, len(columns))}
 	for _, try := range record.tries {
 		node.Log, node.Began, node.Ended = try.log, try.began, try.ended
@@ -72,7 +72,7 @@ func nodeOf(record nodeRecord, columns []agent.Column, findingsOf func(*store.En
 			node.State = running
 		case try.end.HandedIn != nil:
 			node.State = done
-			node.takeValues(columns, cmp.Or(findingsOf(try.end), &agent.Findings{}).Sources)
+			node.takeValues(columns, cmp.Or(views.Findings(job, try.end), &agent.Findings{}).Sources)
 		case jobs.Parks(try.end.Outcome):
 			node.State = notDone
 		default:

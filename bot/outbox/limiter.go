@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -66,10 +67,7 @@ func newLimiter(rates []chat.Rate, holds map[string]time.Time) *limiter {
 func (l *limiter) wait(ctx context.Context, giveUp <-chan struct{}, chatID string, call chat.Call, priority Priority) bool {
 	w := &waiter{l.allowances(chatID, call), l.holdsOn(chatID, call), priority, make(chan struct{})}
 	l.mu.Lock()
-	at := slices.IndexFunc(l.waiting, func(other *waiter) bool { return other.priority > priority })
-	if at < 0 {
-		at = len(l.waiting)
-	}
+	at := sort.Search(len(l.waiting), func(i int) bool { return l.waiting[i].priority > priority })
 	l.waiting = slices.Insert(l.waiting, at, w)
 	l.mu.Unlock()
 	l.admit()

@@ -26,7 +26,7 @@ func (o *Outbox) Post(tx *store.Tx, out store.Outgoing) error {
 	return tx.Outbox().Put(out)
 }
 
-// Tell posts one of the catalogue's texts, in the person's language.
+// Tell posts a text, in the person's language.
 func (o *Outbox) Tell(tx *store.Tx, to store.Seat, text say.Text) error {
 	language := tx.Accounts().Language(to.Person)
 	return o.Post(tx, store.Outgoing{Thread: to.Thread, Markdown: text.In(language), Language: language})

@@ -5,6 +5,7 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -129,3 +130,10 @@ func (r tryResult) reason() string {
 	}
 	return chat.ReasonIn(r.out.Language, r.failure)
 }
+
+// These are Markdown, about a post that cannot be sent.
+var (
+	sendRefused = say.New("I couldn't send **%s**. %s", "我没能发出 **%s** 这个文件。%s")
+	textRefused = say.New("I couldn't post part of my reply. %s Ask me to send it as a file.", "我的回复有一部分没能发出。%s 可以让我改用文件发送。")
+	fileLost    = say.New("My copy of it is gone. Ask me to send it again.", "我这里的副本已经不在了，可以让我再发一次。")
+)

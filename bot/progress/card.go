@@ -91,3 +91,20 @@ func stepsOf(views *agent.Views, events []store.Event, delegates map[string][]st
 	}
 	return steps
 }
+
+// The card and its receipt. These are plain text.
+var (
+	cardQueued    = say.New("Waiting for a free sandbox", "等待空闲的沙箱")
+	cardSummary   = say.Wordless("%s · %s")
+	cardEarlier   = say.New("%s before these", "此前还有 %s")
+	stopButton    = say.New("Stop", "停止")
+	inSeconds     = say.New("%ds", "%d 秒")
+	inMinutes     = say.New("%dm %02ds", "%d 分 %02d 秒")
+	inHours       = say.New("%dh %02dm", "%d 小时 %02d 分")
+	stepNoun      = say.Noun{One: say.New("%d step", "%d 步"), Many: say.New("%d steps", "%d 步")}
+	cardResumed   = say.New("Carrying on after a restart", "重启后继续处理")
+	pageWatch     = say.New("Watch live", "实时查看")
+	pageOpen      = say.New("See the work", "查看过程")
+	nodeLine      = say.New("%s %s: %s", "%s %s：%s")
+	receiptTokens = say.New("%s tokens, %d%% cached", "%s token，缓存命中 %d%%")
+)

@@ -37,7 +37,7 @@ func (a *Adapter) Earlier(ctx context.Context, in store.Thread, afterID, beforeI
 				messages = append(messages, m)
 			}
 		}
-		if list.More.Cursor == "" {
+		if list.ResponseMetadata.Cursor == "" {
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"deckhand/bot/chat"
+	"deckhand/internal/setting"
 	"deckhand/store"
 )
 
@@ -68,7 +69,7 @@ func TestDownloadTellsTheFileFromWhatElseComesBack(t *testing.T) {
 			"filetype": test.filetype, "list_csv_download_url": test.csv,
 		}})
 	})
-	adapter := New(Config{BotToken: "xoxb-test", APIURL: server.URL + "/api/"})
+	adapter := New(Config{BotToken: "xoxb-test", APIURL: setting.URL(server.URL + "/api/")})
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			body, err := adapter.Download(t.Context(), store.Attachment{Ref: name})

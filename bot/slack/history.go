@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,15 +23,10 @@ const pageSize, maxPages = "200", 5
 
 // page is part of a list of messages or of chats, or else one file.
 type page struct {
-	OK       bool         `json:"ok"`
-	Error    string       `json:"error"`
-	Needed   string       `json:"needed"`
+	slack.SlackResponse
 	Messages []message    `json:"messages"`
 	Chats    []directChat `json:"channels"`
 	File     file         `json:"file"`
-	More     struct {
-		Cursor string `json:"next_cursor"`
-	} `json:"response_metadata"`
 }
 
 type directChat struct {
@@ -62,13 +58,10 @@ func (a *Adapter) readPage(ctx context.Context, method string, args url.Values) 
 	if _, oddField := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !oddField {
 		return p, classify(err)
 	}
-	switch {
-	case p.OK:
-		return p, nil
-	case p.Error == "":
-		return p, classify(errNoResult)
+	if !p.Ok {
+		return p, classify(cmp.Or(p.Err(), errNoResult))
 	}
-	return p, classify(slack.SlackErrorResponse{Err: p.Error, Needed: p.Needed})
+	return p, nil
 }
 
 // list joins the pages of a list, up to the first that is enough.
@@ -76,11 +69,11 @@ func (read reader) list(ctx context.Context, method string, args url.Values, eno
 	args.Set("limit", pageSize)
 	for range maxPages {
 		p, err := read(ctx, method, args)
-		all.Error, all.More, all.Messages, all.Chats = p.Error, p.More, append(all.Messages, p.Messages...), append(all.Chats, p.Chats...)
-		if err != nil || p.More.Cursor == "" || enough != nil && enough(p) {
+		all.SlackResponse, all.Messages, all.Chats = p.SlackResponse, append(all.Messages, p.Messages...), append(all.Chats, p.Chats...)
+		if err != nil || p.ResponseMetadata.Cursor == "" || enough != nil && enough(p) {
 			return all, err
 		}
-		args.Set("cursor", p.More.Cursor)
+		args.Set("cursor", p.ResponseMetadata.Cursor)
 	}
 	return all, nil
 }

@@ -14,6 +14,7 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/command"
 	"deckhand/internal/say"
+	"deckhand/internal/setting"
 	"deckhand/store"
 )
 
@@ -59,7 +60,7 @@ func newListener(t *testing.T, thread ...string) (*listener, *recorder) {
 	}))
 	t.Cleanup(server.Close)
 	inbox := new(recorder)
-	return &listener{Adapter: New(Config{BotToken: "xoxb-test", APIURL: server.URL}), inbox: inbox, botID: "UBOT"}, inbox
+	return &listener{Adapter: New(Config{BotToken: "xoxb-test", APIURL: setting.URL(server.URL)}), inbox: inbox, botID: "UBOT"}, inbox
 }
 
 func send(t *testing.T, l *listener, fields string) {

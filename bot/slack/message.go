@@ -21,20 +21,18 @@ type payload struct {
 
 // message is a message or app_mention event. A mention arrives as both, with one TS.
 type message struct {
-	Type        string `json:"type"`
-	Subtype     string `json:"subtype"`
-	User        string `json:"user"`
-	BotID       string `json:"bot_id"`
-	Channel     string `json:"channel"`
-	ChannelType string `json:"channel_type"`
-	TS          string `json:"ts"`
-	ThreadTS    string `json:"thread_ts"`
-	EventTS     string `json:"event_ts"`
-	ParentUser  string `json:"parent_user_id"`
-	Username    string `json:"username"`
-	BotProfile  struct {
-		Name string `json:"name"`
-	} `json:"bot_profile"`
+	Type        string           `json:"type"`
+	Subtype     string           `json:"subtype"`
+	User        string           `json:"user"`
+	BotID       string           `json:"bot_id"`
+	Channel     string           `json:"channel"`
+	ChannelType string           `json:"channel_type"`
+	TS          string           `json:"ts"`
+	ThreadTS    string           `json:"thread_ts"`
+	EventTS     string           `json:"event_ts"`
+	ParentUser  string           `json:"parent_user_id"`
+	Username    string           `json:"username"`
+	BotProfile  slack.BotProfile `json:"bot_profile"`
 	// UserProfile comes with a message from another organisation.
 	UserProfile struct {
 		DisplayName string `json:"display_name"`

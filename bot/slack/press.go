@@ -18,17 +18,10 @@ const maxNotice = 500
 
 // click is a block_actions payload.
 type click struct {
-	User struct {
-		ID string `json:"id"`
-	} `json:"user"`
-	Channel struct {
-		ID string `json:"id"`
-	} `json:"channel"`
-	Container struct {
-		MessageTS string `json:"message_ts"`
-		ThreadTS  string `json:"thread_ts"`
-	} `json:"container"`
-	Message struct {
+	User      slack.User      `json:"user"`
+	Channel   slack.Channel   `json:"channel"`
+	Container slack.Container `json:"container"`
+	Message   struct {
 		ThreadTS string            `json:"thread_ts"`
 		Text     string            `json:"text"`
 		Blocks   []json.RawMessage `json:"blocks"`
@@ -77,7 +70,7 @@ func (l *listener) showOutcome(ctx context.Context, c click, outcome chat.Presse
 // whisper shows a notice to the presser alone.
 func (a *Adapter) whisper(ctx context.Context, c click, notice string) error {
 	options := []slack.MsgOption{slack.MsgOptionText(escape(notice), false)}
-	if thread := cmp.Or(c.Message.ThreadTS, c.Container.ThreadTS); thread != "" {
+	if thread := cmp.Or(c.Message.ThreadTS, c.Container.ThreadTs); thread != "" {
 		options = append(options, slack.MsgOptionTS(thread))
 	}
 	_, err := a.api.PostEphemeralContext(ctx, c.Channel.ID, c.User.ID, options...)
@@ -94,7 +87,7 @@ func (a *Adapter) showChoice(ctx context.Context, c click, choice string) error 
 		}
 	}
 	update := func(question []slack.Block) error {
-		return a.update(ctx, c.Channel.ID, c.Container.MessageTS, c.Message.Text, append(question, smallPrint(choice)))
+		return a.update(ctx, c.Channel.ID, c.Container.MessageTs, c.Message.Text, append(question, smallPrint(choice)))
 	}
 	if len(kept) > 0 {
 		if err := update(kept); !hasCode(err, badBlocks...) {
@@ -111,7 +104,7 @@ func (l *listener) interrupt(ctx context.Context, event message) error {
 		return err
 	}
 	var c click
-	c.User.ID, c.Channel.ID, c.Container.ThreadTS = event.User, event.Channel, event.ThreadTS
+	c.User.ID, c.Channel.ID, c.Container.ThreadTs = event.User, event.Channel, event.ThreadTS
 	l.answer(ctx, c, outcome)
 	return nil
 }

@@ -22,15 +22,15 @@ import (
 
 const platform = "slack"
 
-// Config is what it takes to reach Slack.
+// Config is Slack's settings, and implements [chat.Flags].
 type Config struct {
 	// BotToken (xoxb-) calls the Web API, and AppToken (xapp-) opens the socket.
-	BotToken, AppToken string
-	// APIURL ends in /api/. Empty means Slack's own.
-	APIURL string
+	BotToken setting.Secret `env:"SLACK_BOT_TOKEN"`
+	AppToken setting.Secret `env:"SLACK_APP_TOKEN"`
+	APIURL   setting.URL    `name:"slack-api-url" env:"DECKHAND_SLACK_API_URL" placeholder:"URL" help:"Another Slack API; it ends in /api/."`
 	// Silence is how long the socket may go without a ping before it counts as dead,
 	// and the longest pause between tries to open one. Zero means 30 seconds.
-	Silence time.Duration
+	Silence time.Duration `kong:"-"`
 }
 
 // Adapter is Slack as a [chat.Platform].
@@ -73,14 +73,14 @@ var _ interface {
 // New returns an adapter. It does no network I/O.
 func New(config Config) *Adapter {
 	a := &Adapter{
-		botToken:  strings.TrimSpace(config.BotToken),
-		apiURL:    strings.TrimRight(cmp.Or(config.APIURL, slack.APIURL), "/") + "/",
+		botToken:  string(config.BotToken),
+		apiURL:    strings.TrimRight(cmp.Or(string(config.APIURL), slack.APIURL), "/") + "/",
 		silence:   cmp.Or(config.Silence, 30*time.Second),
 		workspace: new(workspace),
 	}
 	client := func(through *http.Client) *slack.Client {
 		return slack.New(a.botToken,
-			slack.OptionAppLevelToken(strings.TrimSpace(config.AppToken)),
+			slack.OptionAppLevelToken(string(config.AppToken)),
 			slack.OptionAPIURL(a.apiURL),
 			slack.OptionHTTPClient(through))
 	}
@@ -115,25 +115,19 @@ func (a *Adapter) Render(markdown string) []markup.Part { return markup.Slack(ma
 
 // Kind is Slack's line in the program's table of platforms.
 func Kind() chat.Kind {
-	return chat.Kind{Name: platform, UserID: `[UW][A-Z0-9]+`, Tokens: []string{"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"}, Flags: &flags{}}
+	return chat.Kind{Name: platform, UserID: `[UW][A-Z0-9]+`, Tokens: []string{"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"}, Flags: &Config{}}
 }
 
-type flags struct {
-	BotToken setting.Secret `env:"SLACK_BOT_TOKEN"`
-	AppToken setting.Secret `env:"SLACK_APP_TOKEN"`
-	URL      setting.URL    `name:"slack-api-url" env:"DECKHAND_SLACK_API_URL" placeholder:"URL" help:"Another Slack API; it ends in /api/."`
+func (c *Config) Check() error {
+	return setting.Require(c.APIURL == "" || strings.HasSuffix(string(c.APIURL), "/api/"), "DECKHAND_SLACK_API_URL", c.APIURL.Redacted(), "a URL that ends in /api/")
 }
 
-func (f *flags) Check() error {
-	return setting.Require(f.URL == "" || strings.HasSuffix(string(f.URL), "/api/"), "DECKHAND_SLACK_API_URL", f.URL.Redacted(), "a URL that ends in /api/")
-}
-
-func (f *flags) Open() (chat.Listener, error) {
+func (c *Config) Open() (chat.Listener, error) {
 	switch {
-	case (f.BotToken == "") != (f.AppToken == ""):
+	case (c.BotToken == "") != (c.AppToken == ""):
 		return nil, errors.New("Slack takes two tokens: SLACK_BOT_TOKEN (xoxb-…) and SLACK_APP_TOKEN (xapp-…)")
-	case f.BotToken == "":
+	case c.BotToken == "":
 		return nil, nil
 	}
-	return New(Config{BotToken: string(f.BotToken), AppToken: string(f.AppToken), APIURL: string(f.URL)}), nil
+	return New(*c), nil
 }

@@ -8,13 +8,15 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"deckhand/internal/setting"
 )
 
 func check(t *testing.T, token string, serve http.HandlerFunc) error {
 	t.Helper()
 	server := httptest.NewServer(serve)
 	defer server.Close()
-	_, err := New(Config{Token: token, APIURL: server.URL}).Check(t.Context())
+	_, err := New(Config{Token: setting.Secret(token), APIURL: setting.URL(server.URL)}).Check(t.Context())
 	return err
 }
 

@@ -20,11 +20,10 @@ import (
 
 const platform = "telegram"
 
-// Config is what it takes to reach Telegram.
+// Config is Telegram's settings, and implements [chat.Flags].
 type Config struct {
-	Token string
-	// APIURL is the root of a Bot API server. Empty means Telegram's own.
-	APIURL string
+	Token  setting.Secret `env:"TELEGRAM_BOT_TOKEN"`
+	APIURL setting.URL    `name:"telegram-api-url" env:"DECKHAND_TELEGRAM_API_URL" placeholder:"URL" help:"The root of another Bot API server."`
 }
 
 // Adapter is Telegram as a [chat.Platform].
@@ -51,8 +50,8 @@ func New(config Config) *Adapter {
 	// The token is in the URL, which a redirect would pass on as the Referer.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Adapter{
-		token:    strings.TrimSpace(config.Token),
-		root:     strings.TrimRight(cmp.Or(config.APIURL, "https://api.telegram.org"), "/"),
+		token:    string(config.Token),
+		root:     strings.TrimRight(cmp.Or(string(config.APIURL), "https://api.telegram.org"), "/"),
 		http:     &http.Client{Timeout: remote.TransferTimeout, CheckRedirect: stay},
 		uploader: &http.Client{Transport: remote.Uploads{Next: http.DefaultTransport}, CheckRedirect: stay},
 	}
@@ -81,19 +80,14 @@ func (a *Adapter) Render(markdown string) []markup.Part { return markup.Telegram
 
 // Kind is Telegram's line in the program's table of platforms.
 func Kind() chat.Kind {
-	return chat.Kind{Name: platform, UserID: `[0-9]+`, Tokens: []string{"TELEGRAM_BOT_TOKEN"}, Flags: &flags{}}
+	return chat.Kind{Name: platform, UserID: `[0-9]+`, Tokens: []string{"TELEGRAM_BOT_TOKEN"}, Flags: &Config{}}
 }
 
-type flags struct {
-	Token setting.Secret `env:"TELEGRAM_BOT_TOKEN"`
-	URL   setting.URL    `name:"telegram-api-url" env:"DECKHAND_TELEGRAM_API_URL" placeholder:"URL" help:"The root of another Bot API server."`
-}
+func (*Config) Check() error { return nil }
 
-func (*flags) Check() error { return nil }
-
-func (f *flags) Open() (chat.Listener, error) {
-	if f.Token == "" {
+func (c *Config) Open() (chat.Listener, error) {
+	if c.Token == "" {
 		return nil, nil
 	}
-	return New(Config{Token: string(f.Token), APIURL: string(f.URL)}), nil
+	return New(*c), nil
 }

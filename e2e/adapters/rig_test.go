@@ -18,6 +18,7 @@ import (
 	"deckhand/bot/slack"
 	"deckhand/bot/telegram"
 	"deckhand/e2e/internal/standin"
+	"deckhand/internal/setting"
 	"deckhand/store"
 )
 
@@ -49,12 +50,12 @@ func newRig(t *testing.T, chat standin.Chat, a adapter) *rig {
 
 func onSlack(t *testing.T) (*rig, *standin.Slack) {
 	server := standin.NewSlack(t)
-	return newRig(t, server, slack.New(slack.Config{BotToken: standin.SlackBotToken, AppToken: standin.SlackAppToken, APIURL: server.URL})), server
+	return newRig(t, server, slack.New(slack.Config{BotToken: standin.SlackBotToken, AppToken: standin.SlackAppToken, APIURL: setting.URL(server.URL)})), server
 }
 
 func onTelegram(t *testing.T) (*rig, *standin.Telegram) {
 	server := standin.NewTelegram(t)
-	return newRig(t, server, telegram.New(telegram.Config{Token: standin.TelegramToken, APIURL: server.URL})), server
+	return newRig(t, server, telegram.New(telegram.Config{Token: standin.TelegramToken, APIURL: setting.URL(server.URL)})), server
 }
 
 func onBoth(t *testing.T, test func(*testing.T, *rig)) {

@@ -8,6 +8,7 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/slack"
 	"deckhand/e2e/internal/standin"
+	"deckhand/internal/setting"
 	"deckhand/store"
 )
 
@@ -142,7 +143,7 @@ func TestSlackNamesABadToken(t *testing.T) {
 		"one token for two": {standin.SlackBotToken, standin.SlackBotToken, "SLACK_APP_TOKEN"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			adapter := slack.New(slack.Config{BotToken: test.bot, AppToken: test.app, APIURL: standin.NewSlack(t).URL})
+			adapter := slack.New(slack.Config{BotToken: setting.Secret(test.bot), AppToken: setting.Secret(test.app), APIURL: setting.URL(standin.NewSlack(t).URL)})
 			wantBadToken(t, adapter, test.setting)
 		})
 	}
@@ -151,7 +152,7 @@ func TestSlackNamesABadToken(t *testing.T) {
 func onImpatientSlack(t *testing.T) (*rig, *standin.Slack) {
 	server := standin.NewSlack(t)
 	return newRig(t, server, slack.New(slack.Config{
-		BotToken: standin.SlackBotToken, AppToken: standin.SlackAppToken, APIURL: server.URL, Silence: 3 * time.Second,
+		BotToken: standin.SlackBotToken, AppToken: standin.SlackAppToken, APIURL: setting.URL(server.URL), Silence: 3 * time.Second,
 	})), server
 }
 

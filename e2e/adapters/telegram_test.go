@@ -7,6 +7,7 @@ import (
 	"deckhand/bot/chat"
 	"deckhand/bot/telegram"
 	"deckhand/e2e/internal/standin"
+	"deckhand/internal/setting"
 	"deckhand/store"
 )
 
@@ -122,7 +123,7 @@ func TestTelegramFollowsAGroupThatWasUpgradedUnseen(t *testing.T) {
 	card, err := r.Show(t.Context(), r.to, "", chat.Card{Title: "Working"})
 	must(t, err)
 	r.dm = server.Upgrade(r.dm)
-	r.adapter = telegram.New(telegram.Config{Token: standin.TelegramToken, APIURL: server.URL})
+	r.adapter = telegram.New(telegram.Config{Token: standin.TelegramToken, APIURL: setting.URL(server.URL)})
 	must(t, r.upload("a.csv", []byte("a")))
 	for _, title := range []string{"Waiting", "Done"} {
 		card, err = r.Show(t.Context(), r.to, card, chat.Card{Title: title})
@@ -143,5 +144,5 @@ func TestTelegramListensWithoutItsMenu(t *testing.T) {
 }
 
 func TestTelegramNamesABadToken(t *testing.T) {
-	wantBadToken(t, telegram.New(telegram.Config{Token: "1:wrong", APIURL: standin.NewTelegram(t).URL}), "TELEGRAM_BOT_TOKEN")
+	wantBadToken(t, telegram.New(telegram.Config{Token: "1:wrong", APIURL: setting.URL(standin.NewTelegram(t).URL)}), "TELEGRAM_BOT_TOKEN")
 }
