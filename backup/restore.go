@@ -13,15 +13,15 @@ import (
 	"deckhand/store"
 )
 
-// Connect gives a store its sandboxes, until disconnect is called.
+// Connect gives a store its sandboxes, until disconnect is called, which it is even after an error.
 type Connect func(*store.Store) (sandboxes *sandbox.Manager, disconnect func(), err error)
 
 // Migration is what a restore needs for an archive whose store has an older format.
 type Migration struct {
 	// IsPart is [store.IsPart] for any format.
 	IsPart func(name string) bool
-	// Upgrade brings the store in a folder to today's format.
-	Upgrade func(dir string) error
+	// Open is [store.Open] for any format.
+	Open func(dir string) (*store.Store, error)
 }
 
 // Restored is what a restore brought back. Its workspaces' problems include those of unpacking them.
@@ -71,21 +71,21 @@ func (restored *Restored) unpack(ctx context.Context, file io.ReaderAt, stage *s
 	if err := r.unpackStore(ctx, stage.storeDir()); err != nil {
 		return err
 	}
-	if err := migration.Upgrade(stage.storeDir()); err != nil {
-		return err
-	}
-	st, err := store.OpenCopy(stage.storeDir(), stage.Install)
+	st, err := migration.Open(stage.storeDir())
 	if err != nil {
 		return err
 	}
 	defer func() { _ = st.Close() }()
+	if err := st.Reinstall(stage.Install); err != nil {
+		return err
+	}
 	_ = st.View(restored.countUnfinished) // the gateway reports a damaged record when it meets one
 
 	sandboxes, disconnect, err := connect(st)
+	defer disconnect()
 	if err != nil {
 		return err
 	}
-	defer disconnect()
 	if err := stage.eraseWorkspaces(ctx, sandboxes); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (r *reader) unpackStore(ctx context.Context, dir string) error {
 		folders[filepath.Dir(path)], folders[filepath.Dir(filepath.Dir(path))] = true, true
 	}
 	for folder := range folders {
-		syncFolder(folder)
+		_ = store.SyncDir(folder) // some file systems cannot
 	}
 	return r.err
 }

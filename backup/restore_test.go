@@ -117,7 +117,7 @@ func restoreFrom(t *testing.T, dir string, archive []byte) error {
 	if err := os.WriteFile(path, archive, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, err := Restore(t.Context(), path, filepath.Join(dir, "data"), Migration{store.IsPart, func(string) error { return nil }}, func(*store.Store) (*sandbox.Manager, func(), error) {
+	_, err := Restore(t.Context(), path, filepath.Join(dir, "data"), Migration{store.IsPart, store.Open}, func(*store.Store) (*sandbox.Manager, func(), error) {
 		return nil, nil, errors.New("it got as far as the engine")
 	})
 	return err

@@ -59,14 +59,6 @@ func moveNew(from, to string) error {
 			return err
 		}
 	}
-	syncFolder(filepath.Dir(to))
+	_ = store.SyncDir(filepath.Dir(to)) // some file systems cannot
 	return nil
-}
-
-// syncFolder reports nothing, since some file systems cannot do it.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
-	}
 }

@@ -17,9 +17,6 @@ import (
 
 const stageFolder, planName = "restoring", "plan.json"
 
-// bulkFolders are moved into place before the database, whose arrival completes a restore.
-var bulkFolders = []string{"files", "folders"}
-
 // stage is where, in the data folder, a restore is put together. Its exported fields are
 // kept there, so that the next try can erase the workspaces of one that was cut short.
 type stage struct {
@@ -40,7 +37,7 @@ func checkEmpty(dataDir string) error {
 	}
 	allowed := []string{"lost+found", stageFolder}
 	if _, err := os.Stat(filepath.Join(dataDir, stageFolder, planName)); err == nil {
-		allowed = append(allowed, bulkFolders...)
+		allowed = append(allowed, store.BulkDirs...)
 	}
 	for _, entry := range entries {
 		if !slices.Contains(allowed, entry.Name()) {
@@ -79,7 +76,7 @@ func (s *stage) storeDir() string { return s.path("store") }
 // clear removes the files of an earlier try.
 func (s *stage) clear() error {
 	err := os.RemoveAll(s.storeDir())
-	for _, name := range bulkFolders {
+	for _, name := range store.BulkDirs {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(s.dataDir, name)))
 	}
 	return err
@@ -107,13 +104,14 @@ func (s *stage) eraseWorkspaces(ctx context.Context, sandboxes *sandbox.Manager)
 	return nil
 }
 
+// commit moves the database last, since its arrival completes a restore.
 func (s *stage) commit() error {
 	database := filepath.Join(s.dataDir, store.Database)
 	if err := vacant(database); err != nil {
 		return fmt.Errorf("a gateway was started during the restore: %w", err)
 	}
 	s.moving = true
-	for _, name := range bulkFolders {
+	for _, name := range store.BulkDirs {
 		if err := os.Rename(filepath.Join(s.storeDir(), name), filepath.Join(s.dataDir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -1,13 +1,14 @@
 package migrate
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
 	bolt "go.etcd.io/bbolt"
+
+	"deckhand/store"
 )
 
 // record is one of the new database's. Bucket names a bucket, and perhaps one within it.
@@ -25,8 +26,8 @@ var dissolved = map[string]converter{
 	"memory":     func(k, v []byte) record { return owned("memories", v, string(k)) },
 	"offers":     func(k, v []byte) record { return owned("offers", edit(v, dropID), string(k)) },
 	"published":  func(k, v []byte) record { return owned("publications", v, string(k)) },
-	"publishers": func(k, v []byte) record { return owned("publication_numbers", v, splitKey(k)...) },
-	"schedules":  func(k, v []byte) record { return owned("schedules", v, splitKey(k)...) },
+	"publishers": func(k, v []byte) record { return owned("publication_numbers", v, store.SplitKey(k)...) },
+	"schedules":  func(k, v []byte) record { return owned("schedules", v, store.SplitKey(k)...) },
 	"seen":       convertSeen,
 	"delivery":   convertDelivery,
 }
@@ -71,12 +72,12 @@ func convertEach(bucket *bolt.Bucket, convert converter, out *output) error {
 
 // owned is a record of a [store.Bucket].
 func owned(name string, value []byte, key ...string) record {
-	return record{[]string{"records", name}, joinKey(key...), value}
+	return record{[]string{"records", name}, store.JoinKey(key...), value}
 }
 
 // note is one of some [store.Notes].
 func note(name string, value []byte, key ...string) record {
-	return record{[]string{"notes", name}, joinKey(key...), value}
+	return record{[]string{"notes", name}, store.JoinKey(key...), value}
 }
 
 // datedNote makes a bare time an empty note.
@@ -95,7 +96,7 @@ func convertMeta(k, v []byte) record {
 }
 
 func convertThreadNote(k, v []byte) record {
-	switch parts := splitKey(k); {
+	switch parts := store.SplitKey(k); {
 	case len(parts) == 4 && parts[0] == "speaker":
 		return note("speakers", v, parts[1:]...)
 	case len(parts) == 3 && parts[1] == "latest":
@@ -105,7 +106,7 @@ func convertThreadNote(k, v []byte) record {
 }
 
 func convertDelivery(k, v []byte) record {
-	parts := splitKey(k)
+	parts := store.SplitKey(k)
 	if len(parts) < 2 {
 		return record{}
 	}
@@ -129,7 +130,7 @@ var seenMarks = []struct {
 }
 
 func convertSeen(k, at []byte) record {
-	parts := splitKey(k)
+	parts := store.SplitKey(k)
 	if len(parts) == 5 && parts[0] == "left" {
 		return datedNote("left_seats", at, parts[1:]...)
 	} else if len(parts) != 3 {
@@ -209,24 +210,4 @@ func lookup(tx *bolt.Tx, bucket string, key []byte) []byte {
 		return b.Get(key)
 	}
 	return nil
-}
-
-// joinKey puts its length before each part, as both formats do.
-func joinKey(parts ...string) (key []byte) {
-	for _, part := range parts {
-		key = append(binary.AppendUvarint(key, uint64(len(part))), part...)
-	}
-	return key
-}
-
-// splitKey returns nil for a key that joinKey did not make.
-func splitKey(key []byte) (parts []string) {
-	for len(key) > 0 {
-		length, n := binary.Uvarint(key)
-		if n <= 0 || length > uint64(len(key)-n) {
-			return nil
-		}
-		parts, key = append(parts, string(key[n:][:length])), key[n:][length:]
-	}
-	return parts
 }

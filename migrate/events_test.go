@@ -190,16 +190,16 @@ func TestTheRarerEvents(t *testing.T) {
 
 func TestTheRarerRecords(t *testing.T) {
 	const at = `"2026-01-02T03:04:05Z"`
-	seen := func(key ...string) record { return record{[]string{"seen"}, joinKey(key...), []byte(at)} }
+	seen := func(key ...string) record { return record{[]string{"seen"}, store.JoinKey(key...), []byte(at)} }
 	st := upgraded(t, []record{
 		seen("slack", "C1", "17.5"), seen("slack", "C1", "declined 17.6"), seen("slack", "C1", "interrupt x"),
 		seen("slack", "C1", "press aaaaaaaaaaa712stop"), seen("slack", "C1", "press aaaaaaaaaaa713"),
 		seen("slack", "C1", "talked over aaaaaaaaaaa714"), seen("slack", "C1", "stray aaaaaaaaaaa715"),
 		seen("", "", "password slack:U1 17.7\n"), seen("left", "slack:U1", "slack", "C1", ""),
-		{[]string{"delivery"}, joinKey("alerted", "model_bad_key"), []byte(at)},
-		{[]string{"threads"}, joinKey("speaker", "slack", "C1", "17.5"), []byte(`{"value":"slack:U1","at":` + at + `}`)},
-		{[]string{"threads"}, joinKey("slack:U1", "latest", "C1"), []byte(`{"value":"","at":` + at + `}`)},
-		{[]string{"delivery"}, joinKey("former", "telegram", "-1002"), []byte(`"-4"`)},
+		{[]string{"delivery"}, store.JoinKey("alerted", "model_bad_key"), []byte(at)},
+		{[]string{"threads"}, store.JoinKey("speaker", "slack", "C1", "17.5"), []byte(`{"value":"slack:U1","at":` + at + `}`)},
+		{[]string{"threads"}, store.JoinKey("slack:U1", "latest", "C1"), []byte(`{"value":"","at":` + at + `}`)},
+		{[]string{"delivery"}, store.JoinKey("former", "telegram", "-1002"), []byte(`"-4"`)},
 		{[]string{"inbox"}, []byte("1"), []byte(`{"command":"stop"}`)}, {[]string{"inbox"}, []byte("2"), []byte(`{"command":"usage"}`)},
 		{[]string{"outbox"}, []byte("1"), []byte(`{"finished":{"parked":true,"run":{"schedule":{"number":2},"visiting":true,"host":"h"}}}`)},
 	})

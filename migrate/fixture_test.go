@@ -94,7 +94,7 @@ func TestEveryFixtureOpensWhole(t *testing.T) {
 		t.Run(fixture, func(t *testing.T) {
 			written := unpack(t, fixture)
 			opened := copyOf(t, written)
-			must(0, Upgrade(opened))
+			must(0, must(Open(opened)).Close())
 
 			// An event's values must stay in that event. Other records may move, so theirs are counted together.
 			placeOf := func(bucket string, k []byte) string {

@@ -28,15 +28,6 @@ func Open(dir string) (*store.Store, error) {
 	return upgrade{dir: dir, batchSize: 4 << 20, checkpoint: func() error { return nil }}.open()
 }
 
-// Upgrade is [Open] for a caller that opens the store in its own way.
-func Upgrade(dir string) error {
-	st, err := Open(dir)
-	if err != nil {
-		return err
-	}
-	return st.Close()
-}
-
 // upgrade is that of one data folder.
 type upgrade struct {
 	dir string

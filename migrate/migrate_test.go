@@ -102,7 +102,7 @@ func TestAKillAtAnyStepLosesNothing(t *testing.T) {
 	}
 	want := contentsOf(dir)
 	for step, dir := range append(killed, torn, dir) {
-		must(0, Upgrade(dir))
+		must(0, must(Open(dir)).Close())
 		if diff := cmp.Diff(want, contentsOf(dir)); diff != "" {
 			t.Errorf("after a kill at step %d:\n%s", step, diff)
 		}
@@ -112,7 +112,7 @@ func TestAKillAtAnyStepLosesNothing(t *testing.T) {
 func TestADiskThatFillsAtAnyStepIsNamedAndLosesNothing(t *testing.T) {
 	original := unpack(t, "format-1")
 	whole, before := copyOf(t, original), contentsOf(original)
-	must(0, Upgrade(whole))
+	must(0, must(Open(whole)).Close())
 	for failing := 1; ; failing++ {
 		dir, step := copyOf(t, original), 0
 		err := inSteps(dir, func() error {
@@ -130,7 +130,7 @@ func TestADiskThatFillsAtAnyStepIsNamedAndLosesNothing(t *testing.T) {
 		case !cmp.Equal(before, contentsOf(dir)):
 			t.Errorf("step %d changed the store, or left a file", failing)
 		}
-		if must(0, Upgrade(dir)); !cmp.Equal(contentsOf(whole), contentsOf(dir)) {
+		if must(0, must(Open(dir)).Close()); !cmp.Equal(contentsOf(whole), contentsOf(dir)) {
 			t.Errorf("the try after step %d gave another store", failing)
 		}
 	}
@@ -179,7 +179,7 @@ func TestDamagedRecordsAreCarriedOver(t *testing.T) {
 	}
 	must(0, errors.Join(db.Update(func(tx *bolt.Tx) error { return tx.ForEach(spoil) }), db.Close()))
 
-	must(0, Upgrade(dir))
+	must(0, must(Open(dir)).Close())
 	kept := 0
 	eachRecord(dir, func(_ string, _, data []byte) { kept += strings.Count(string(data), damage) })
 	if kept != damaged || kept < 20 {

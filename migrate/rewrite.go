@@ -8,11 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/docker/go-units"
 	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 
 	"deckhand/store"
 )
@@ -30,11 +28,9 @@ func (u upgrade) replaceDatabase() error {
 	if err != nil {
 		return err
 	}
-	old, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Nanosecond})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return fmt.Errorf("the store %s %w", path, store.ErrBusy)
-	} else if err != nil {
-		return fmt.Errorf("cannot open the store %s: %w", path, err)
+	old, err := store.OpenDatabase(path)
+	if err != nil {
+		return err
 	}
 	defer func() { _ = old.Close() }()
 
@@ -50,7 +46,7 @@ func (u upgrade) replaceDatabase() error {
 			err = os.Rename(draft, path)
 		}
 		if err == nil {
-			return errors.Join(syncFolder(filepath.Dir(path)), u.checkpoint())
+			return errors.Join(store.SyncDir(filepath.Dir(path)), u.checkpoint())
 		}
 		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 			err = fmt.Errorf("%w; free about %s there, and start again", store.ErrFull, units.HumanSize(float64(tx.Size())))
@@ -142,12 +138,4 @@ func keepOwner(path string, like fs.FileInfo) {
 	if stat, ok := like.Sys().(*syscall.Stat_t); ok {
 		_ = os.Chown(path, int(stat.Uid), int(stat.Gid))
 	}
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }

@@ -1,11 +1,7 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -19,27 +15,27 @@ type Bucket[T any] string
 
 // Find returns nil for a key that is absent.
 func (b Bucket[T]) Find(tx *Tx, key ...string) (*T, error) {
-	return get[T](tx.named(recordsBucket, string(b)), joinKey(key...))
+	return get[T](tx.named(recordsBucket, string(b)), JoinKey(key...))
 }
 
 // Get returns the zero value for a key that is absent.
 func (b Bucket[T]) Get(tx *Tx, key ...string) (T, error) {
-	return getOrZero[T](tx.named(recordsBucket, string(b)), joinKey(key...))
+	return getOrZero[T](tx.named(recordsBucket, string(b)), JoinKey(key...))
 }
 
 // Put adds a record, or replaces one.
 func (b Bucket[T]) Put(tx *Tx, value T, key ...string) error {
-	return tx.putNamed(recordsBucket, string(b), joinKey(key...), value)
+	return tx.putNamed(recordsBucket, string(b), JoinKey(key...), value)
 }
 
 // Delete removes a record, if there is one.
 func (b Bucket[T]) Delete(tx *Tx, key ...string) error {
-	return deleteKey(tx.named(recordsBucket, string(b)), joinKey(key...))
+	return deleteKey(tx.named(recordsBucket, string(b)), JoinKey(key...))
 }
 
 // All returns the records whose keys begin so. One that cannot be read is reported, and hides no other.
 func (b Bucket[T]) All(tx *Tx, prefix ...string) ([]T, error) {
-	return scanReadable[T](tx.named(recordsBucket, string(b)), joinKey(prefix...))
+	return scanReadable[T](tx.named(recordsBucket, string(b)), JoinKey(prefix...))
 }
 
 // Sweep removes the records that isDead picks, a few to each commit. One that cannot be read is kept and reported.
@@ -63,7 +59,7 @@ type Note struct {
 
 // Get reads a note that is damaged as absent, since none is worth failing for.
 func (n Notes) Get(tx *Tx, key ...string) Note {
-	note, _ := getOrZero[Note](tx.named(notesBucket, string(n)), joinKey(key...))
+	note, _ := getOrZero[Note](tx.named(notesBucket, string(n)), JoinKey(key...))
 	return note
 }
 
@@ -72,7 +68,7 @@ func (n Notes) Has(tx *Tx, key ...string) bool { return !n.Get(tx, key...).At.Is
 
 // Put writes a note, dated now.
 func (n Notes) Put(tx *Tx, value string, key ...string) error {
-	return tx.putNamed(notesBucket, string(n), joinKey(key...), Note{value, time.Now()})
+	return tx.putNamed(notesBucket, string(n), JoinKey(key...), Note{value, time.Now()})
 }
 
 // Mark writes an empty note unless there is one, and reports whether this is the first time.
@@ -94,12 +90,12 @@ func (n Notes) Count(tx *Tx, limit int, key ...string) (isWithin bool, err error
 
 // Delete removes a note, if there is one.
 func (n Notes) Delete(tx *Tx, key ...string) error {
-	return deleteKey(tx.named(notesBucket, string(n)), joinKey(key...))
+	return deleteKey(tx.named(notesBucket, string(n)), JoinKey(key...))
 }
 
 // All returns the notes whose keys begin so.
 func (n Notes) All(tx *Tx, prefix ...string) []Note {
-	notes, _ := scanReadable[Note](tx.named(notesBucket, string(n)), joinKey(prefix...))
+	notes, _ := scanReadable[Note](tx.named(notesBucket, string(n)), JoinKey(prefix...))
 	return notes
 }
 
@@ -118,10 +114,9 @@ func (tx *Tx) putNamed(parent []byte, name string, k []byte, value any) error {
 
 // namesIn lists the buckets within one.
 func (tx *Tx) namesIn(parent []byte) (names []string) {
-	_ = tx.bolt.Bucket(parent).ForEachBucket(func(name []byte) error {
+	for name := range entries(tx.bolt.Bucket(parent), nil) {
 		names = append(names, string(name))
-		return nil
-	})
+	}
 	return names
 }
 
@@ -130,21 +125,4 @@ func deleteKey(b *bolt.Bucket, k []byte) error {
 		return nil
 	}
 	return b.Delete(k)
-}
-
-// scanReadable is scan, except that it goes on past a damaged record.
-func scanReadable[T any](b *bolt.Bucket, prefix []byte) (values []T, damage error) {
-	if b == nil {
-		return nil, nil
-	}
-	cursor := b.Cursor()
-	for k, data := cursor.Seek(prefix); k != nil && bytes.HasPrefix(k, prefix); k, data = cursor.Next() {
-		var value T
-		if err := json.Unmarshal(data, &value); err != nil {
-			damage = errors.Join(damage, fmt.Errorf("%w %q: %w", ErrDamaged, k, err))
-			continue
-		}
-		values = append(values, value)
-	}
-	return values, damage
 }

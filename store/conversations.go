@@ -38,7 +38,7 @@ func (cs Conversations) Start(seat Seat, topic string) (*Conversation, error) {
 
 // Leave makes the seat's next message start a new one. The log stays.
 func (cs Conversations) Leave(seat Seat) error {
-	return errors.Join(cs.Vacate(seat), leftSeats.Put(cs.tx, "", keyParts(seat.key())...))
+	return errors.Join(cs.Vacate(seat), leftSeats.Put(cs.tx, "", SplitKey(seat.key())...))
 }
 
 // Vacate is Leave where it is not the person's doing.
@@ -48,7 +48,7 @@ func (cs Conversations) Vacate(seat Seat) error {
 
 // LeftAt returns when a conversation was last left at a seat, or zero.
 func (cs Conversations) LeftAt(seat Seat) time.Time {
-	return leftSeats.Get(cs.tx, keyParts(seat.key())...).At
+	return leftSeats.Get(cs.tx, SplitKey(seat.key())...).At
 }
 
 // IsBusy reports whether a conversation has an open task, or messages that are about to start one.
@@ -79,7 +79,9 @@ func (cs Conversations) Get(id string) (*Conversation, error) {
 }
 
 // Has reports whether a conversation exists, even with a damaged record.
-func (cs Conversations) Has(id string) bool { return cs.tx.hasConversation([]byte(id)) }
+func (cs Conversations) Has(id string) bool {
+	return cs.tx.bolt.Bucket(conversationsBucket).Get([]byte(id)) != nil
+}
 
 // Move makes a conversation the current one of another seat in its chat. The seat that it leaves still leads to it.
 func (cs Conversations) Move(c *Conversation, to Seat) error {
@@ -90,9 +92,8 @@ func (cs Conversations) Move(c *Conversation, to Seat) error {
 // Threads returns those of a platform in which anyone has a seat. It leaves Private unset.
 func (cs Conversations) Threads(platform string) (threads []Thread) {
 	listed := map[Thread]bool{}
-	cursor := cs.tx.bolt.Bucket(seatsBucket).Cursor()
-	for k, _ := cursor.First(); k != nil; k, _ = cursor.Next() {
-		parts := keyParts(k)
+	for k := range entries(cs.tx.bolt.Bucket(seatsBucket), nil) {
+		parts := SplitKey(k)
 		if len(parts) != 4 || parts[1] != platform {
 			continue
 		}

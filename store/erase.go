@@ -1,9 +1,10 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -29,7 +30,7 @@ func (as Accounts) Erase(person Person, asked uint64) error {
 			}
 		}
 	}
-	own := joinKey(string(person))
+	own := JoinKey(string(person))
 	inbound, inboundErr := tx.Inbox().Of(person)
 	for _, in := range inbound {
 		if in.Seq <= asked {
@@ -51,8 +52,7 @@ func (as Accounts) Erase(person Person, asked uint64) error {
 
 func deletePrefix(bucket *bolt.Bucket, prefix []byte) (err error) {
 	var keys [][]byte
-	cursor := bucket.Cursor()
-	for k, _ := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, _ = cursor.Next() {
+	for k := range entries(bucket, prefix) {
 		keys = append(keys, slices.Clone(k))
 	}
 	for _, k := range keys {
@@ -61,13 +61,15 @@ func deletePrefix(bucket *bolt.Bucket, prefix []byte) (err error) {
 	return err
 }
 
-// RemoveOrphans removes the logs and files of conversations that are gone.
+// RemoveOrphans removes the logs and files of conversations that are gone. It can race
+// with nothing: a conversation has its record before its first file, and no id is used twice.
 func (s *Store) RemoveOrphans(ctx context.Context) error {
-	folders, err := s.folders()
+	folders, err := os.ReadDir(filepath.Join(s.dir, foldersDir))
+	err = ignoreAbsence(err)
 	for _, folder := range folders {
-		err = errors.Join(err, folder.Sweep(func(tx *Tx, file FolderFile) bool { return !tx.Conversations().Has(file.Conversation) }))
+		err = errors.Join(err, s.Folder(folder.Name()).Sweep(func(tx *Tx, file FolderFile) bool { return !tx.Conversations().Has(file.Conversation) }))
 	}
-	err = errors.Join(err, s.removeOrphanedFiles(ctx))
+	err = errors.Join(err, s.sweepDir(s.filesDir(""), func(tx *Tx, id string) bool { return ctx.Err() == nil && !tx.Conversations().Has(id) }))
 	_, logsErr := s.sweep(ctx, sweep{topLevel(logsBucket), orphanedLog, func(tx *Tx, k []byte) error { return tx.bolt.Bucket(logsBucket).DeleteBucket(k) }})
 	return errors.Join(err, logsErr)
 }

@@ -32,7 +32,7 @@ var ErrTooLarge = errors.New("the file is too large")
 // must not hold the space that everything else is waiting for.
 func (s *Store) Keep(conversation, name string, content io.Reader, limit int64) (File, error) {
 	for !s.HasRoom(0) {
-		if !s.room.pause() {
+		if !s.waitForRoom() {
 			return File{}, ErrFull
 		}
 	}
@@ -42,10 +42,10 @@ func (s *Store) Keep(conversation, name string, content io.Reader, limit int64) 
 
 func (s *Store) keep(conversation, name string, content io.Reader, limit int64) (File, error) {
 	dir := s.filesDir(conversation)
-	if err := errors.Join(os.MkdirAll(dir, 0o700), os.MkdirAll(s.partialDir(), 0o700)); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return File{}, err
 	}
-	partial, err := os.CreateTemp(s.partialDir(), "")
+	partial, err := s.partialFile()
 	if err != nil {
 		return File{}, err
 	}
@@ -71,7 +71,7 @@ func (s *Store) keep(conversation, name string, content io.Reader, limit int64) 
 	if err := os.Rename(partial.Name(), s.Path(conversation, file)); err != nil {
 		return File{}, err
 	}
-	return file, syncDir(dir)
+	return file, SyncDir(dir)
 }
 
 // Path is where a conversation's file is on this host.
@@ -86,7 +86,15 @@ func (s *Store) filesDir(conversation string) string {
 // partialDir holds files that are still being written. Open empties it.
 func (s *Store) partialDir() string { return filepath.Join(s.dir, "partial") }
 
-func syncDir(path string) error {
+func (s *Store) partialFile() (*os.File, error) {
+	if err := os.MkdirAll(s.partialDir(), 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(s.partialDir(), "")
+}
+
+// SyncDir makes the names in a directory outlast a loss of power.
+func SyncDir(path string) error {
 	dir, err := os.Open(path)
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func (f Folder) Create(name FolderFile, size int64, write func(io.Writer) error)
 	if err != nil {
 		return namingFull(err)
 	}
-	if err = errors.Join(write(file), file.Sync(), file.Close(), syncDir(f.dir)); err != nil {
+	if err = errors.Join(write(file), file.Sync(), file.Close(), SyncDir(f.dir)); err != nil {
 		_ = os.Remove(file.Name())
 	}
 	return namingFull(err)
@@ -49,23 +49,21 @@ func (f Folder) Create(name FolderFile, size int64, write func(io.Writer) error)
 
 // Sweep removes the files that isDead picks.
 func (f Folder) Sweep(isDead func(*Tx, FolderFile) bool) error {
-	entries, err := os.ReadDir(f.dir)
+	return f.store.sweepDir(f.dir, func(tx *Tx, entry string) bool {
+		conversation, name, _ := strings.Cut(entry, ".")
+		return isDead(tx, FolderFile{conversation, name})
+	})
+}
+
+// sweepDir removes the entries of a directory that isDead picks.
+func (s *Store) sweepDir(dir string, isDead func(tx *Tx, name string) bool) error {
+	listed, err := os.ReadDir(dir)
 	err = ignoreAbsence(err)
-	for _, entry := range entries {
-		var file FolderFile
-		file.Conversation, file.Name, _ = strings.Cut(entry.Name(), ".")
-		dead, unread := Read(f.store, func(tx *Tx) (bool, error) { return isDead(tx, file), nil })
+	for _, entry := range listed {
+		dead, unread := Read(s, func(tx *Tx) (bool, error) { return isDead(tx, entry.Name()), nil })
 		if err = errors.Join(err, unread); dead {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(f.dir, entry.Name())))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
 	return err
-}
-
-func (s *Store) folders() (folders []Folder, err error) {
-	entries, err := os.ReadDir(filepath.Join(s.dir, foldersDir))
-	for _, entry := range entries {
-		folders = append(folders, s.Folder(entry.Name()))
-	}
-	return folders, ignoreAbsence(err)
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"slices"
 	"time"
 )
@@ -93,13 +92,12 @@ func (ib Inbox) HasWork(seat Seat) (bool, error) {
 
 // Of returns a person's waiting messages, in all threads.
 func (ib Inbox) Of(person Person) ([]Inbound, error) {
-	return scanQueue[Inbound](ib.tx.bolt.Bucket(inboxBucket), joinKey(string(person)))
+	return scanQueue[Inbound](ib.tx.bolt.Bucket(inboxBucket), JoinKey(string(person)))
 }
 
 // Count counts them.
 func (ib Inbox) Count(person Person) (count int) {
-	cursor, prefix := ib.tx.bolt.Bucket(inboxBucket).Cursor(), joinKey(string(person))
-	for k, _ := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, _ = cursor.Next() {
+	for range entries(ib.tx.bolt.Bucket(inboxBucket), JoinKey(string(person))) {
 		count++
 	}
 	return count

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"time"
 
@@ -66,11 +65,7 @@ func (ls Logs) Events(c *Conversation) ([]Event, error) {
 
 // SubEvents returns a sub-agent's whole log, which is empty until it starts.
 func (ls Logs) SubEvents(c *Conversation, name string) ([]Event, error) {
-	log := ls.tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name))
-	if log == nil {
-		return nil, nil
-	}
-	return scan[Event](log, nil)
+	return scan[Event](ls.tx.bolt.Bucket(logsBucket).Bucket(subKey(c, name)), nil)
 }
 
 // LastSubEvent returns the latest event of a sub-agent's log, or nil.
@@ -98,11 +93,7 @@ func (tx *Tx) lastActive(c *Conversation) (time.Time, error) {
 
 // Event returns one event of a conversation's log, or nil.
 func (ls Logs) Event(conversation string, seq uint64) (*Event, error) {
-	log := ls.tx.bolt.Bucket(logsBucket).Bucket([]byte(conversation))
-	if log == nil {
-		return nil, nil
-	}
-	return get[Event](log, numbered(nil, seq))
+	return get[Event](ls.tx.named(logsBucket, conversation), numbered(nil, seq))
 }
 
 // FirstSubEvent returns the event with which a sub-agent's log begins, or nil.
@@ -112,9 +103,8 @@ func (ls Logs) FirstSubEvent(c *Conversation, name string) (*Event, error) {
 
 // Count counts the events of a conversation and its sub-agents, without reading any.
 func (ls Logs) Count(conversation string) (events uint64) {
-	logs, prefix := ls.tx.bolt.Bucket(logsBucket), []byte(conversation)
-	cursor := logs.Cursor()
-	for name, _ := cursor.Seek(prefix); name != nil && bytes.HasPrefix(name, prefix); name, _ = cursor.Next() {
+	logs := ls.tx.bolt.Bucket(logsBucket)
+	for name := range entries(logs, []byte(conversation)) {
 		events += logs.Bucket(name).Sequence()
 	}
 	return events

@@ -96,10 +96,7 @@ func (ob Outbox) All() ([]Outgoing, error) {
 
 // TempFile writes an entry's Content where a platform can upload it from. The caller removes the file, or else the next [Open] does.
 func (s *Store) TempFile(content string) (path string, err error) {
-	if err := os.MkdirAll(s.partialDir(), 0o700); err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(s.partialDir(), "")
+	file, err := s.partialFile()
 	if err != nil {
 		return "", err
 	}

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -34,7 +33,6 @@ func (s *Store) Prune(ctx context.Context, retention time.Duration, keepers ...K
 	conversations, err = s.sweep(ctx, sweep{topLevel(conversationsBucket), idleConversation(idleSince, keepers...), (*Tx).dropConversation})
 	err = errors.Join(err, s.RemoveOrphans(ctx))
 	for _, rest := range append(s.oldNotes(forgetBefore), []sweep{
-		{topLevel(threadsBucket), notedBefore(forgetBefore), nil},
 		{topLevel(seatsBucket), vacantSeat, nil},
 		{topLevel(usageBucket), usedBefore(time.Now().Add(-max(retention, leastUsage))), nil},
 	}...) {
@@ -67,10 +65,7 @@ func (s *Store) sweep(ctx context.Context, sw sweep) (removed int, unread error)
 			}
 			cursor := sw.bucket(tx).Cursor()
 			k, _ := cursor.Seek(next)
-			for range pruneBatch {
-				if k == nil {
-					break
-				}
+			for looked := 0; k != nil && looked < pruneBatch; looked++ {
 				if isDead, err := sw.dead(tx, k); err != nil {
 					unread = err
 				} else if isDead {
@@ -120,11 +115,14 @@ func topLevel(name []byte) func(*Tx) *bolt.Bucket {
 	return func(tx *Tx) *bolt.Bucket { return tx.bolt.Bucket(name) }
 }
 
-// oldNotes returns a sweep for each set of [Notes].
+// oldNotes returns a sweep for each bucket that holds a [Note] under each key.
 func (s *Store) oldNotes(before time.Time) (sweeps []sweep) {
+	buckets := []func(*Tx) *bolt.Bucket{topLevel(threadsBucket)}
 	names, _ := Read(s, func(tx *Tx) ([]string, error) { return tx.namesIn(notesBucket), nil })
 	for _, name := range names {
-		bucket := func(tx *Tx) *bolt.Bucket { return tx.named(notesBucket, name) }
+		buckets = append(buckets, func(tx *Tx) *bolt.Bucket { return tx.named(notesBucket, name) })
+	}
+	for _, bucket := range buckets {
 		sweeps = append(sweeps, sweep{bucket: bucket, dead: func(tx *Tx, k []byte) (bool, error) {
 			note, _ := getOrZero[Note](bucket(tx), k) // one that is damaged goes too
 			return note.At.Before(before), nil
@@ -154,20 +152,16 @@ func idleConversation(since time.Time, keepers ...Keeper) verdict {
 }
 
 func (tx *Tx) dropConversation(id []byte) error {
-	conversations, seats := tx.bolt.Bucket(conversationsBucket), tx.bolt.Bucket(seatsBucket)
+	conversations := tx.bolt.Bucket(conversationsBucket)
 	c, err := get[Conversation](conversations, id)
 	if c == nil {
 		return err
 	}
-	current, err := get[string](seats, c.key())
-	if current != nil && *current == c.ID {
-		err = put(seats, c.key(), "")
+	current, err := getOrZero[string](tx.bolt.Bucket(seatsBucket), c.key())
+	if current == c.ID {
+		err = tx.Conversations().Vacate(c.Seat)
 	}
 	return errors.Join(err, conversations.Delete(id))
-}
-
-func (tx *Tx) hasConversation(id []byte) bool {
-	return tx.bolt.Bucket(conversationsBucket).Get(id) != nil
 }
 
 func (tx *Tx) hasInbound(seat []byte) bool {
@@ -176,14 +170,14 @@ func (tx *Tx) hasInbound(seat []byte) bool {
 }
 
 func orphanedLog(tx *Tx, name []byte) (bool, error) {
-	id, _, _ := bytes.Cut(name, []byte("/"))
-	return !tx.hasConversation(id), nil
+	id, _, _ := strings.Cut(string(name), "/")
+	return !tx.Conversations().Has(id), nil
 }
 
 // vacantSeat is one with no conversation, whose last was not left lately.
 func vacantSeat(tx *Tx, seat []byte) (bool, error) {
 	id, err := get[string](tx.bolt.Bucket(seatsBucket), seat)
-	return id != nil && !tx.hasConversation([]byte(*id)) && !tx.hasInbound(seat) && !leftSeats.Has(tx, keyParts(seat)...), err
+	return id != nil && !tx.Conversations().Has(*id) && !tx.hasInbound(seat) && !leftSeats.Has(tx, SplitKey(seat)...), err
 }
 
 func usedBefore(limit time.Time) verdict {
@@ -191,24 +185,4 @@ func usedBefore(limit time.Time) verdict {
 		day, err := time.Parse(time.DateOnly, string(k[max(0, len(k)-len(time.DateOnly)):]))
 		return day.AddDate(0, 0, 1).Before(limit), err
 	}
-}
-
-// removeOrphanedFiles can race with nothing: a conversation has its record
-// before its first file, and no id is used twice.
-func (s *Store) removeOrphanedFiles(ctx context.Context) error {
-	folders, err := os.ReadDir(s.filesDir(""))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for _, folder := range folders {
-		owned := true
-		err = errors.Join(err, s.View(func(tx *Tx) error {
-			owned = tx.hasConversation([]byte(folder.Name()))
-			return nil
-		}))
-		if !owned && ctx.Err() == nil {
-			err = errors.Join(err, os.RemoveAll(s.filesDir(folder.Name())))
-		}
-	}
-	return err
 }

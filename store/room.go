@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -21,34 +19,19 @@ const (
 // ErrFull means that something was not stored for lack of space. What was stored before is unharmed.
 var ErrFull = errors.New("the data folder's disk is full")
 
-// room is where writers wait while the disk is full.
-type room struct {
-	dir      string
-	shut     chan struct{}
-	close    func()
-	reminded *atomic.Int64
-}
-
-func newRoom(dir string) room {
-	shut := make(chan struct{})
-	return room{dir: dir, shut: shut, close: sync.OnceFunc(func() { close(shut) }), reminded: new(atomic.Int64)}
-}
-
-// pause reports whether it is worth trying again.
-func (r room) pause() bool {
-	if last, now := r.reminded.Load(), time.Now(); now.Sub(time.Unix(last, 0)) >= reminderPause && r.reminded.CompareAndSwap(last, now.Unix()) {
-		slog.Error("the disk is full; work waits, and goes on when there is room", "folder", r.dir)
-	}
+// waitForRoom pauses, and reports whether it is worth trying again.
+func (s *Store) waitForRoom() bool {
+	s.reminder.Do(func() { slog.Error("the disk is full; work waits, and goes on when there is room", "folder", s.dir) })
 	select {
 	case <-time.After(roomPause):
 		return true
-	case <-r.shut:
+	case <-s.noWaiting:
 		return false
 	}
 }
 
 // StopWaiting is for a shutdown: from now on, whatever would wait for room fails with [ErrFull].
-func (s *Store) StopWaiting() { s.room.close() }
+func (s *Store) StopWaiting() { s.stopWaiting() }
 
 // HasRoom reports whether that many more bytes would leave the disk short of full.
 // A file system that cannot say is taken to have room.

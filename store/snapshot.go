@@ -1,11 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,6 +23,9 @@ const (
 	// compactBatch bounds the bytes of a copy that are in memory at once.
 	compactBatch = 16 << 20
 )
+
+// BulkDirs, in the data folder, hold all of a store but its database.
+var BulkDirs = []string{"files", foldersDir}
 
 var bulkForm = regexp.MustCompile(`^(?:files/([a-z0-9]+)/[0-9a-f]{64}|folders/[a-z]+/([a-z0-9]+)\.[a-z0-9]+)$`)
 
@@ -79,7 +84,7 @@ func (snapshot *Snapshot) take(s *Store, raw string) error {
 		_ = pause.Rollback()
 		snapshot.People, snapshot.Parts = tx.people(), []string{Database}
 		for _, name := range slices.Sorted(maps.Keys(linked)) {
-			if owner := bulkForm.FindStringSubmatch(name); tx.hasConversation([]byte(owner[1] + owner[2])) {
+			if owner := bulkForm.FindStringSubmatch(name); tx.Conversations().Has(owner[1] + owner[2]) {
 				snapshot.Parts = append(snapshot.Parts, name)
 			}
 		}
@@ -92,37 +97,28 @@ func (snapshot *Snapshot) take(s *Store, raw string) error {
 
 // linkBulk gives the bulk files of the folders that have changed since a time a second name, which no pruning removes.
 func (s *Store) linkBulk(into string, since time.Time, linked map[string]bool) error {
-	conversations, err := os.ReadDir(s.filesDir(""))
-	if ignoreAbsence(err) != nil {
-		return err
-	}
-	named, err := s.folders()
-	if err != nil {
-		return err
-	}
 	var folders []string
-	for _, folder := range named {
-		folders = append(folders, folder.dir)
-	}
-	for _, conversation := range conversations {
-		folders = append(folders, s.filesDir(conversation.Name()))
-	}
-	for _, folder := range folders {
-		if info, err := os.Stat(folder); err == nil && (!info.IsDir() || info.ModTime().Before(since)) {
-			continue
-		}
-		files, err := os.ReadDir(folder)
+	for _, top := range BulkDirs {
+		listed, err := os.ReadDir(filepath.Join(s.dir, top))
 		if ignoreAbsence(err) != nil {
 			return err
 		}
-		relative, _ := filepath.Rel(s.dir, folder)
+		for _, folder := range listed {
+			folders = append(folders, path.Join(top, folder.Name()))
+		}
+	}
+	for _, folder := range folders {
+		if info, err := os.Stat(filepath.Join(s.dir, folder)); err == nil && (!info.IsDir() || info.ModTime().Before(since)) {
+			continue
+		}
+		files, err := os.ReadDir(filepath.Join(s.dir, folder))
+		if err := cmp.Or(ignoreAbsence(err), os.MkdirAll(filepath.Join(into, folder), 0o700)); err != nil {
+			return err
+		}
 		for _, file := range files {
-			name := filepath.ToSlash(filepath.Join(relative, file.Name()))
+			name := path.Join(folder, file.Name())
 			if linked[name] || !bulkForm.MatchString(name) {
 				continue
-			}
-			if err := os.MkdirAll(filepath.Join(into, relative), 0o700); err != nil {
-				return err
 			}
 			if err := os.Link(filepath.Join(s.dir, name), filepath.Join(into, name)); err == nil {
 				linked[name] = true
@@ -158,17 +154,15 @@ func compact(from, to string) error {
 // people goes by keys alone, so that a damaged record hides nobody.
 func (tx *Tx) people() []Person {
 	found := map[Person]bool{}
-	_ = tx.bolt.Bucket(peopleBucket).ForEach(func(k, _ []byte) error {
+	for k := range entries(tx.bolt.Bucket(peopleBucket), nil) {
 		found[Person(k)] = true
-		return nil
-	})
+	}
 	for _, bucket := range [][]byte{seatsBucket, usageBucket} {
-		_ = tx.bolt.Bucket(bucket).ForEach(func(k, _ []byte) error {
-			if parts := keyParts(k); len(parts) > 0 && strings.Contains(parts[0], ":") {
+		for k := range entries(tx.bolt.Bucket(bucket), nil) {
+			if parts := SplitKey(k); len(parts) > 0 && strings.Contains(parts[0], ":") {
 				found[Person(parts[0])] = true
 			}
-			return nil
-		})
+		}
 	}
 	return slices.Sorted(maps.Keys(found))
 }
@@ -176,18 +170,10 @@ func (tx *Tx) people() []Person {
 // NewInstall returns an id that no installation has.
 func NewInstall() string { return newID() }
 
-// OpenCopy opens a copy of a store as another installation, which therefore
-// has no claim on the original's containers and workspaces.
-func OpenCopy(dir, install string) (*Store, error) {
-	s, err := Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.TryUpdate(func(tx *Tx) error {
+// Reinstall makes a copy of a store, which has just been opened, another installation.
+// It then has no claim on the original's containers and workspaces.
+func (s *Store) Reinstall(install string) error {
+	return s.TryUpdate(func(tx *Tx) error {
 		return errors.Join(tx.bolt.Bucket(metaBucket).Put(installKey, []byte(install)), tx.bolt.DeleteBucket(deadlinesBucket), s.prepare(tx.bolt))
-	}); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	s.install = install
-	return s, nil
+	})
 }

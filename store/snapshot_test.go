@@ -39,8 +39,8 @@ func TestASnapshotOutlivesErasureAndHoldsNothingErasedBefore(t *testing.T) {
 			t.Errorf("%s lacks what was there, or has what was erased", name)
 		}
 	}
-	copied := must(OpenCopy(snapshot.Dir, NewInstall()))
-	defer func() { _ = copied.Close() }()
+	copied := open(t, snapshot.Dir)
+	must(0, copied.Reinstall(NewInstall()))
 	update(t, copied, func(tx *Tx) error {
 		if next := must(tx.Logs().Append(c, Event{Message: &Message{}}))[0].Seq; next != 2 || copied.Install() == s.Install() {
 			t.Errorf("the copy goes on from %d, as the installation %s", next, copied.Install())

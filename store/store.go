@@ -12,10 +12,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+	"golang.org/x/time/rate"
 )
 
 const (
@@ -37,7 +39,7 @@ var (
 	deadlinesBucket     = []byte("deadlines")     // sandbox key → Deadline
 	usageBucket         = []byte("usage")         // person, day → Day
 	peopleBucket        = []byte("people")        // person → Account
-	threadsBucket       = []byte("threads")       // see threads.go
+	threadsBucket       = []byte("threads")       // person, "unarchived", chat, conversation id → Note
 	recordsBucket       = []byte("records")       // name → a [Bucket]
 	notesBucket         = []byte("notes")         // name → [Notes]
 
@@ -57,8 +59,11 @@ type Store struct {
 	db      *bolt.DB
 	dir     string
 	install string
-	writer  *writer
-	room    room
+	writer  writer
+	// These serve those who wait for room on the disk.
+	reminder    rate.Sometimes
+	noWaiting   chan struct{}
+	stopWaiting func()
 }
 
 // Open opens the store in dir, creating both if need be. It does not wait for
@@ -68,21 +73,32 @@ func Open(dir string) (*Store, error) {
 		return nil, fmt.Errorf("cannot make the data folder: %w", err)
 	}
 	path := filepath.Join(dir, Database)
-	// The shortest timeout is one try at the lock; zero would wait for ever.
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Nanosecond, FreelistType: bolt.FreelistMapType})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("the store %s %w", path, ErrBusy)
-	}
+	db, err := OpenDatabase(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
+		return nil, err
 	}
-	s := &Store{db: db, dir: dir, room: newRoom(dir)}
+	s := &Store{
+		db: db, dir: dir, writer: writer{db, make(chan change), make(chan struct{}, 1)},
+		reminder: rate.Sometimes{Interval: reminderPause}, noWaiting: make(chan struct{}),
+	}
+	s.stopWaiting = sync.OnceFunc(func() { close(s.noWaiting) })
 	if err := errors.Join(db.Update(s.prepare), os.RemoveAll(s.partialDir())); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
 	}
-	s.writer = startWriter(db)
 	return s, nil
+}
+
+// OpenDatabase locks and opens a store's bbolt file, whatever its format.
+func OpenDatabase(path string) (*bolt.DB, error) {
+	// The shortest timeout is one try at the lock; zero would wait for ever.
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Nanosecond, FreelistType: bolt.FreelistMapType})
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, fmt.Errorf("the store %s %w", path, ErrBusy)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
+	}
+	return db, nil
 }
 
 // prepare checks the format and sets up a new store.
@@ -142,7 +158,7 @@ func Read[T any](s *Store, get func(*Tx) (T, error)) (value T, err error) {
 // On a full disk it waits for room, so that work which is done need not be done again.
 func (s *Store) Update(change func(*Tx) error) error {
 	for {
-		if err := s.TryUpdate(change); !errors.Is(err, ErrFull) || !s.room.pause() {
+		if err := s.TryUpdate(change); !errors.Is(err, ErrFull) || !s.waitForRoom() {
 			return err
 		}
 	}
@@ -154,7 +170,8 @@ func (s *Store) TryUpdate(change func(*Tx) error) error { return namingFull(s.wr
 // Close finishes the changes under way and releases the store.
 func (s *Store) Close() error {
 	s.StopWaiting()
-	s.writer.stop()
+	s.writer.turn <- struct{}{}
+	defer func() { <-s.writer.turn }() // later changes then fail
 	return s.db.Close()
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"log/slog"
 	"slices"
 
@@ -29,8 +30,8 @@ type Tx struct{ bolt *bolt.Tx }
 // AfterCommit has work done once the change is on disk. It must not wait for anything.
 func (tx *Tx) AfterCommit(work func()) { tx.bolt.OnCommit(work) }
 
-// joinKey joins parts so that no list of them is a prefix of another of the same length.
-func joinKey(parts ...string) []byte {
+// JoinKey joins parts so that no list of them is a prefix of another of the same length.
+func JoinKey(parts ...string) []byte {
 	var k []byte
 	for _, part := range parts {
 		k = append(binary.AppendUvarint(k, uint64(len(part))), part...)
@@ -38,9 +39,21 @@ func joinKey(parts ...string) []byte {
 	return k
 }
 
-func (t Thread) key() []byte { return joinKey(t.Platform, t.Chat, t.ID) }
+// SplitKey undoes [JoinKey]. It returns nil for a key that was made otherwise.
+func SplitKey(k []byte) (parts []string) {
+	for len(k) > 0 {
+		length, n := binary.Uvarint(k)
+		if n <= 0 || length > uint64(len(k)-n) {
+			return nil
+		}
+		parts, k = append(parts, string(k[n:][:length])), k[n:][length:]
+	}
+	return parts
+}
 
-func (s Seat) key() []byte { return append(joinKey(string(s.Person)), s.Thread.key()...) }
+func (t Thread) key() []byte { return JoinKey(t.Platform, t.Chat, t.ID) }
+
+func (s Seat) key() []byte { return append(JoinKey(string(s.Person)), s.Thread.key()...) }
 
 func numbered(prefix []byte, n uint64) []byte { return binary.BigEndian.AppendUint64(prefix, n) }
 
@@ -61,6 +74,11 @@ func get[T any](b *bolt.Bucket, k []byte) (*T, error) {
 	if data == nil {
 		return nil, nil
 	}
+	return decode[T](k, data)
+}
+
+// decode's error is [ErrDamaged].
+func decode[T any](k, data []byte) (*T, error) {
 	value := new(T)
 	if err := json.Unmarshal(data, value); err != nil {
 		return nil, fmt.Errorf("%w %q: %w", ErrDamaged, k, err)
@@ -77,16 +95,35 @@ func getOrZero[T any](b *bolt.Bucket, k []byte) (value T, err error) {
 	return value, err
 }
 
-// scan returns, in key order, the values whose keys begin with prefix.
-func scan[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
-	var values []T
-	cursor := b.Cursor()
-	for k, data := cursor.Seek(prefix); k != nil && bytes.HasPrefix(k, prefix); k, data = cursor.Next() {
-		var value T
-		if err := json.Unmarshal(data, &value); err != nil {
-			return nil, fmt.Errorf("%w %q: %w", ErrDamaged, k, err)
+// entries yields, in order, the keys that begin with prefix, and their values. The bucket may be nil.
+func entries(b *bolt.Bucket, prefix []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(k, data []byte) bool) {
+		if b == nil {
+			return
 		}
-		values = append(values, value)
+		cursor := b.Cursor()
+		for k, data := cursor.Seek(prefix); k != nil && bytes.HasPrefix(k, prefix) && yield(k, data); {
+			k, data = cursor.Next()
+		}
+	}
+}
+
+// scanReadable returns the values whose keys begin with prefix. It goes on past a damaged record.
+func scanReadable[T any](b *bolt.Bucket, prefix []byte) (values []T, damage error) {
+	for k, data := range entries(b, prefix) {
+		value, err := decode[T](k, data)
+		if damage = errors.Join(damage, err); err == nil {
+			values = append(values, *value)
+		}
+	}
+	return values, damage
+}
+
+// scan is scanReadable for records that are of no use with one missing.
+func scan[T any](b *bolt.Bucket, prefix []byte) ([]T, error) {
+	values, damage := scanReadable[T](b, prefix)
+	if damage != nil {
+		return nil, damage
 	}
 	return values, nil
 }
@@ -109,27 +146,14 @@ func where[T any, V comparable](b *bolt.Bucket, name string, value V, field func
 		return nil, err
 	}
 	pair := slices.Concat([]byte(name+`":`), encoded) // without the first quote, at which a search would stop too often
-	cursor := b.Cursor()
-	for k, data := cursor.First(); k != nil; k, data = cursor.Next() {
+	for k, data := range entries(b, nil) {
 		if !bytes.Contains(data, pair) {
 			continue
 		}
-		record, damage := get[T](b, k)
+		record, damage := decode[T](k, data)
 		if err = errors.Join(err, damage); record != nil && field(*record) == value { // the pair may be a nested record's
 			found = append(found, *record)
 		}
 	}
 	return found, err
-}
-
-// keyParts undoes [joinKey].
-func keyParts(k []byte) (parts []string) {
-	for len(k) > 0 {
-		length, n := binary.Uvarint(k)
-		if n <= 0 || length > uint64(len(k)-n) {
-			return nil
-		}
-		parts, k = append(parts, string(k[n:][:length])), k[n:][length:]
-	}
-	return parts
 }

@@ -36,7 +36,7 @@ type Day struct {
 func (d Day) Left(budget int) int { return max(0, budget+d.TopUp-d.Charged()) }
 
 func usageKey(person Person, day time.Time) []byte {
-	return joinKey(string(person), day.UTC().Format(time.DateOnly))
+	return JoinKey(string(person), day.UTC().Format(time.DateOnly))
 }
 
 // Spending is the tokens that each person has used, by day.

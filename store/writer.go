@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -9,14 +8,13 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-var errClosed = errors.New("the store is closed")
-
 // writer commits all that is waiting in one transaction. Unlike bbolt's Batch it
 // has no timer, so a lone change pays for one sync and nothing more.
 type writer struct {
-	db            *bolt.DB
-	changes       chan change
-	quit, stopped chan struct{}
+	db      *bolt.DB
+	changes chan change
+	// turn has room for one, and is full while a commit is under way.
+	turn chan struct{}
 }
 
 type change struct {
@@ -34,40 +32,20 @@ func (c change) applyTo(tx *bolt.Tx) (err error) {
 	return c.apply(&Tx{tx})
 }
 
-func startWriter(db *bolt.DB) *writer {
-	w := &writer{db: db, changes: make(chan change), quit: make(chan struct{}), stopped: make(chan struct{})}
-	go w.run()
-	return w
-}
-
-func (w *writer) submit(apply func(*Tx) error) error {
+func (w writer) submit(apply func(*Tx) error) error {
 	c := change{apply, make(chan error, 1)}
 	select {
-	case w.changes <- c:
-		return <-c.done
-	case <-w.quit:
-		return errClosed
+	case w.changes <- c: // to whoever got the next turn
+	case w.turn <- struct{}{}:
+		go func() { // so that this caller need not wait for the others' retries
+			w.commit(w.gather(c))
+			<-w.turn
+		}()
 	}
+	return <-c.done
 }
 
-func (w *writer) stop() {
-	close(w.quit)
-	<-w.stopped
-}
-
-func (w *writer) run() {
-	defer close(w.stopped)
-	for {
-		select {
-		case first := <-w.changes:
-			w.commit(w.gather(first))
-		case <-w.quit:
-			return
-		}
-	}
-}
-
-func (w *writer) gather(first change) []change {
+func (w writer) gather(first change) []change {
 	batch := []change{first}
 	for {
 		select {
@@ -80,7 +58,7 @@ func (w *writer) gather(first change) []change {
 }
 
 // commit rolls back when a change fails, and tries again without it.
-func (w *writer) commit(batch []change) {
+func (w writer) commit(batch []change) {
 	for len(batch) > 0 {
 		failed := -1
 		err := w.db.Update(func(tx *bolt.Tx) error {

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"net"
+	"net/http"
+
 	"deckhand/agent"
 	"deckhand/agent/model"
 	"deckhand/agent/workspace"
@@ -10,14 +13,14 @@ import (
 )
 
 // startBot completes config and starts the bot, which must be closed before the gateway.
-// Metrics are served on the private site, if there is one.
-func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
+// Metrics are served on the private listener, if there is one.
+func (g *gateway) startBot(config bot.Config, private net.Listener) (*bot.Bot, error) {
 	s, meters := g.settings, metrics.New(version)
-	config.Sandboxes, config.Meter, config.ModelName, config.Currency, config.MaxUpload = g.sandboxes, meters, s.model.Name, s.currency, s.maxUpload()
+	config.Sandboxes, config.Meter, config.ModelName, config.Currency, config.MaxUpload = g.sandboxes, meters, s.Model, s.Currency, s.maxUpload()
 	config.Kinds, config.Introduction = platforms, introduction
 	config.Agent = &agent.Agent{Store: g.store, Sandboxes: workspace.Managed(g.sandboxes), Meter: meters, Limits: agent.Limits{
-		MaxSteps: s.maxSteps, DailyTokens: s.dailyTokens, TotalTokens: s.totalTokens, SubAgentTime: s.team.timeout,
-		Workers: s.team.parallel, Throwaways: min(s.team.parallel, max(1, g.sandboxes.Capacity()/4)),
+		MaxSteps: s.Steps, DailyTokens: s.Tokens, TotalTokens: s.Total, SubAgentTime: s.Team.AgentTimeout,
+		Workers: s.Team.Parallel, Throwaways: min(s.Team.Parallel, max(1, g.sandboxes.Capacity()/4)),
 	}}
 	if s.hasModel(audioModel) {
 		audio := s.modelFor(audioModel)
@@ -31,9 +34,9 @@ func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
 	for _, f := range features {
 		config.Extensions = append(config.Extensions, f.Extension)
 	}
-	feature.Assemble(config.Agent, features, s.modelsByKind(meters), s.instructions)
+	feature.Assemble(config.Agent, features, s.modelsByKind(meters), string(s.Instructions))
 
-	health := &health{platforms: config.Platforms, engine: &probe{ping: g.driver.Ping}, disk: g.store, redactor: s.ops.log.Redactor}
+	health := &health{platforms: config.Platforms, engine: &probe{ping: g.driver.Ping}, disk: g.store, redactor: s.redactor}
 	handler := health.before(g.pages(&config))
 	for _, f := range features {
 		if f.Routes != nil {
@@ -45,27 +48,26 @@ func (g *gateway) startBot(config bot.Config, private *site) (*bot.Bot, error) {
 		return nil, err
 	}
 	health.core = core.Inbox()
-	g.site.serve("pages", handler)
-	g.serveMetrics(private, meters, health)
+	g.serve("pages", g.site.listener, handler)
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", meters.Handler(metrics.Sources{Store: g.store, Sandboxes: g.sandboxes, Health: health.byPart}))
+	g.serve("metrics", private, health.before(mux))
 	return core, nil
 }
 
 func (g *gateway) startFeatures(config bot.Config) (features []feature.Feature, err error) {
 	s := g.settings
 	host := feature.Host{
-		Store: g.store, Sandboxes: g.sandboxes, Agent: config.Agent, Egress: s.egress.mode, Transport: g.egress.Transport,
-		PreviewURL: g.site.previewURL(), Retention: config.Retention, OneTask: config.Abandon, Version: version,
+		Store: g.store, Sandboxes: g.sandboxes, Agent: config.Agent, Egress: s.Egress.Mode, Transport: g.egress.Transport,
+		PublicURL: g.site.url, PreviewURL: g.site.previewURL, Retention: config.Retention, OneTask: config.Abandon, Version: version,
 	}
-	if g.site != nil {
-		host.PublicURL = g.site.url
-	}
-	for _, plugin := range s.features {
-		f, err := plugin.Start(host)
+	for _, plugin := range s.Features {
+		f, err := plugin.(feature.Plugin).Start(host)
 		if err != nil {
 			return nil, err
 		}
 		if features = append(features, f); f.Close != nil {
-			g.closers = append(g.closers, f.Close)
+			g.onClose(f.Close)
 		}
 	}
 	return features, nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -37,36 +36,24 @@ func (c *backupCommand) Run(ctx context.Context, s *settings) error {
 }
 
 func writeBackup(ctx context.Context, s *settings, to io.Writer) error {
-	if _, err := os.Stat(filepath.Join(s.dataDir, store.Database)); err != nil { // opening would make an empty one
+	if _, err := os.Stat(filepath.Join(s.DataDir, store.Database)); err != nil { // opening would make an empty one
 		return fmt.Errorf("there is no store to back up; check DECKHAND_DATA_DIR: %w", err)
 	}
-	st, err := migrate.Open(s.dataDir)
-	if errors.Is(err, store.ErrBusy) {
-		return backup.Fetch(ctx, s.dataDir, to)
+	g := &gateway{settings: s}
+	defer g.close()
+	if err := g.openStore(s.DataDir); errors.Is(err, store.ErrBusy) {
+		return backup.Fetch(ctx, s.DataDir, to)
 	} else if err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	g, err := openSandboxes(ctx, s, st)
-	if err != nil {
+	if err := g.openSandboxes(ctx); err != nil {
 		return err
 	}
-	defer g.close()
 	return g.backupSource().Write(ctx, to)
 }
 
 func (g *gateway) backupSource() backup.Source {
 	return backup.Source{Store: g.store, Sandboxes: g.sandboxes, Version: version}
-}
-
-// offerBackups is no reason not to serve, should it fail.
-func (g *gateway) offerBackups(ctx context.Context) (stop func()) {
-	stop, err := g.backupSource().Serve(ctx, g.settings.dataDir)
-	if err != nil {
-		slog.Error("backups cannot be taken while this gateway runs", "error", err)
-		return func() {}
-	}
-	return stop
 }
 
 func nameIncomplete(workspaces []backup.Workspace) (err error) {
@@ -90,34 +77,21 @@ type restoreCommand struct {
 
 func (c *restoreCommand) Run(ctx context.Context, s *settings) error {
 	logProblemsTo(os.Stderr)
-	r, err := backup.Restore(ctx, c.File, s.dataDir, backup.Migration{IsPart: migrate.IsPart, Upgrade: migrate.Upgrade}, func(st *store.Store) (*sandbox.Manager, func(), error) {
-		g, err := openSandboxes(ctx, s, st)
-		if err != nil {
-			return nil, nil, err
-		}
-		return g.sandboxes, func() { g.close() }, nil
+	var due int
+	r, err := backup.Restore(ctx, c.File, s.DataDir, backup.Migration{IsPart: migrate.IsPart, Open: migrate.Open}, func(st *store.Store) (*sandbox.Manager, func(), error) {
+		due, _ = store.Read(st, schedule.CountDue) // the gateway reports a damaged record when it meets one
+		g := &gateway{settings: s, store: st}
+		err := g.openSandboxes(ctx)
+		return g.sandboxes, g.close, err
 	})
 	if err != nil {
 		return err
 	}
-	due, err := countDueSchedules(s.dataDir)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("Restored the backup of %s into %s. Store files: %d. Workspaces: %d.\n", r.Taken.Format(time.RFC3339), s.dataDir, r.Parts, len(r.Workspaces))
+	fmt.Printf("Restored the backup of %s into %s. Store files: %d. Workspaces: %d.\n", r.Taken.Format(time.RFC3339), s.DataDir, r.Parts, len(r.Workspaces))
 	fmt.Printf("This is the installation %s. The original, %s, is untouched: stop it before serving with the same tokens.\n", r.NewInstall, r.Install)
 	if r.Tasks+r.Messages+r.Posts+due > 0 {
 		fmt.Printf("The next start takes up work that the original may have done since. Tasks: %d. Waiting messages: %d. Unsent posts: %d. Due schedules: %d.\n",
 			r.Tasks, r.Messages, r.Posts, due)
 	}
 	return nameIncomplete(r.Workspaces)
-}
-
-func countDueSchedules(dataDir string) (int, error) {
-	st, err := store.Open(dataDir)
-	if err != nil {
-		return 0, err
-	}
-	due, err := store.Read(st, schedule.CountDue)
-	return due, errors.Join(err, st.Close())
 }

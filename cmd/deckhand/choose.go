@@ -24,10 +24,10 @@ var notForChat = regexp.MustCompile(`(?i)embed|rerank|whisper|transcribe|tts|dal
 
 // offeredModels lists what DECKHAND_MODEL could be.
 func offeredModels(ctx context.Context, s *settings) ([]string, error) {
-	if s.model.BaseURL == "" && s.model.APIKey == "" {
+	if s.BaseURL == "" && s.APIKey == "" {
 		return nil, errNoEndpoint
 	}
-	names, err := model.New(s.model).Models(ctx)
+	names, err := model.New(s.modelFor("")).Models(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("DECKHAND_MODEL is not set, and the endpoint's models cannot be listed; "+
 			"check OPENAI_BASE_URL and OPENAI_API_KEY (%w)", errors.Unwrap(err))
@@ -40,7 +40,7 @@ func offeredModels(ctx context.Context, s *settings) ([]string, error) {
 
 // chooseModel fills in an unset DECKHAND_MODEL: with the endpoint's only model, or else by asking.
 func chooseModel(ctx context.Context, s *settings) error {
-	if s.model.Name != "" && (s.model.BaseURL != "" || s.model.APIKey != "") {
+	if s.Model != "" && (s.BaseURL != "" || s.APIKey != "") {
 		return nil
 	}
 	names, err := offeredModels(ctx, s)
@@ -48,7 +48,7 @@ func chooseModel(ctx context.Context, s *settings) error {
 	case err != nil:
 		return err
 	case len(names) == 1:
-		s.model.Name = names[0]
+		s.Model = names[0]
 		return nil
 	case !term.IsTerminal(int(os.Stdin.Fd())):
 		return fmt.Errorf("DECKHAND_MODEL takes one of the endpoint's models: %s", strings.Join(names, ", "))
@@ -56,13 +56,13 @@ func chooseModel(ctx context.Context, s *settings) error {
 	chosen := make(chan string, 1)
 	go func() { chosen <- askForModel(names) }()
 	select {
-	case s.model.Name = <-chosen:
+	case s.Model = <-chosen:
 	case <-ctx.Done():
 	}
-	if s.model.Name == "" {
+	if s.Model == "" {
 		return errors.New("no model was chosen; set DECKHAND_MODEL")
 	}
-	if err := appendLine(".env", "DECKHAND_MODEL="+strconv.Quote(s.model.Name)); err != nil {
+	if err := appendLine(".env", "DECKHAND_MODEL="+strconv.Quote(s.Model)); err != nil {
 		fmt.Fprintln(os.Stderr, "The choice could not be saved:", err)
 	} else {
 		fmt.Fprintln(os.Stderr, "Saved as DECKHAND_MODEL in ./.env.")

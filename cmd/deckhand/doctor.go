@@ -24,10 +24,10 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 	logProblemsTo(os.Stderr)
 	report := &doctor.Report{Out: os.Stdout}
 	report.Check("data", func() (string, error) { return checkData(s) })
-	s.driver.Doctor(ctx, s.sandboxes, report, func(work func(*sandbox.Box) error) error { return withThrowawayBox(ctx, s, work) })
-	report.Check("egress", func() (string, error) { return checkEgress(ctx, s.egress) })
+	drivers[s.Driver].Doctor(ctx, s.driverOptions(), report, func(work func(*sandbox.Box) error) error { return withThrowawayBox(ctx, s, work) })
+	report.Check("egress", func() (string, error) { return checkEgress(ctx, s.Egress) })
 	checkModels(ctx, s, report)
-	for _, plugin := range s.features {
+	for _, plugin := range s.Features {
 		if checker, checks := plugin.(feature.Doctor); checks {
 			checker.Doctor(ctx, version, report)
 		}
@@ -51,59 +51,53 @@ func checkPlatforms(ctx context.Context, s *settings, report *doctor.Report) {
 
 func checkAdmins(s *settings) (string, error) {
 	var admins []string
-	for _, admin := range s.access.Admins {
+	for _, admin := range s.Admins {
 		admins = append(admins, string(admin))
 	}
-	st, err := migrate.Open(s.dataDir)
+	st, err := migrate.Open(s.DataDir)
 	if err != nil { // which the check of the data has explained
 		return strings.Join(append(admins, "the `users` command lists any made in a chat"), "; "), nil
 	}
-	err = st.View(func(tx *store.Tx) error {
-		accounts, err := tx.Accounts().Admins()
-		for _, account := range accounts {
-			if !slices.Contains(s.access.Admins, account.Person) {
-				admins = append(admins, string(account.Person))
-			}
+	accounts, err := store.Read(st, func(tx *store.Tx) ([]store.Account, error) { return tx.Accounts().Admins() })
+	for _, account := range accounts {
+		if !slices.Contains(s.Admins, account.Person) {
+			admins = append(admins, string(account.Person))
 		}
-		return err
-	})
+	}
 	return cmp.Or(strings.Join(admins, ", "), "none yet; send the bot the code that `deckhand serve` prints, or set DECKHAND_ADMINS"),
 		errors.Join(err, st.Close())
 }
 
 func checkData(s *settings) (string, error) {
-	st, err := migrate.Open(s.dataDir)
+	st, err := migrate.Open(s.DataDir)
 	if errors.Is(err, store.ErrBusy) {
-		return s.dataDir + ", in use by a running gateway", nil
+		return s.DataDir + ", in use by a running gateway", nil
 	}
 	if err != nil {
 		return "", fmt.Errorf("%w\nDECKHAND_DATA_DIR chooses another folder", err)
 	}
-	return s.dataDir, st.Close()
+	return s.DataDir, st.Close()
 }
 
 // checkEgress asks nothing of the network but that the mirrors answer, as they must for a sandbox.
-func checkEgress(ctx context.Context, s egressSettings) (string, error) {
+func checkEgress(ctx context.Context, s egressFlags) (string, error) {
 	proxy, err := s.proxy()
 	if err != nil {
 		return "", err
 	}
 	defer proxy.Close()
 	client := &http.Client{Transport: proxy.Transport("terminal:doctor"), Timeout: 15 * time.Second}
-	findings := []string{string(s.mode)}
-	for _, extra := range []struct {
-		present bool
-		finding string
-	}{
-		{len(s.allow) > 0, fmt.Sprintf("%d listed", len(s.allow))},
-		{s.upstream.HTTP != "" || s.upstream.HTTPS != "", "through an upstream proxy"},
-		{len(s.network.Authorities) > 0, fmt.Sprintf("%d more certificates trusted", len(s.network.Authorities))},
-	} {
-		if extra.present {
-			findings = append(findings, extra.finding)
-		}
+	findings := []string{string(s.Mode)}
+	if len(s.Allow) > 0 {
+		findings = append(findings, fmt.Sprintf("%d listed", len(s.Allow)))
 	}
-	for _, mirror := range []string{s.network.PipIndex, s.network.NpmRegistry} {
+	if upstream := s.upstream(); upstream.HTTP != "" || upstream.HTTPS != "" {
+		findings = append(findings, "through an upstream proxy")
+	}
+	if len(s.CACerts.found) > 0 {
+		findings = append(findings, fmt.Sprintf("%d more certificates trusted", len(s.CACerts.found)))
+	}
+	for _, mirror := range []string{string(s.PipIndex), string(s.NpmRegistry)} {
 		if mirror == "" {
 			continue
 		}

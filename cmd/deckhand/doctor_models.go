@@ -28,7 +28,7 @@ type modelVariables struct{ name, url, key string }
 func checkModels(ctx context.Context, s *settings, report *doctor.Report) {
 	main := modelVariables{"DECKHAND_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"}
 	report.Check("model", func() (string, error) {
-		if s.model.Name == "" || s.model.BaseURL == "" && s.model.APIKey == "" {
+		if s.Model == "" || s.BaseURL == "" && s.APIKey == "" {
 			names, err := offeredModels(ctx, s)
 			if err != nil {
 				return "", err
@@ -36,7 +36,7 @@ func checkModels(ctx context.Context, s *settings, report *doctor.Report) {
 			if len(names) > 1 {
 				return "", fmt.Errorf("set DECKHAND_MODEL to one of: %s", strings.Join(names, ", "))
 			}
-			s.model.Name = names[0]
+			s.Model = names[0]
 		}
 		return checkToolCall(ctx, s.modelFor(""), main)
 	})
@@ -48,7 +48,7 @@ func checkModels(ctx context.Context, s *settings, report *doctor.Report) {
 		}
 		prefix, config, check := "DECKHAND_"+strings.ToUpper(other.label), s.modelFor(other.kind), checkToolCall
 		variables := modelVariables{prefix + "_MODEL", prefix + "_BASE_URL", prefix + "_API_KEY"}
-		if config.BaseURL == s.model.BaseURL && config.APIKey == s.model.APIKey {
+		if config.BaseURL == string(s.BaseURL) && config.APIKey == string(s.APIKey) {
 			variables.url, variables.key = main.url, main.key
 		}
 		if other.kind == visionModel {

@@ -34,8 +34,8 @@ func driverFlags() (all kong.Plugins) {
 type imageCommand struct{}
 
 func (imageCommand) Run(ctx context.Context, s *settings) error {
-	options := s.sandboxes
-	if s.driver != imageBuilder {
+	options := s.driverOptions()
+	if drivers[s.Driver] != imageBuilder {
 		options.Image = "" // which names the copy in a registry; this builds the one to push there
 	}
 	err := imageBuilder.EnsureImage(ctx, options)

@@ -15,28 +15,17 @@ type egressFlags struct {
 	NpmRegistry   mirrorURL        `env:"DECKHAND_NPM_REGISTRY" placeholder:"URL" help:"A mirror for npm in sandboxes."`
 }
 
-type egressSettings struct {
-	mode     egress.Mode
-	allow    []egress.Rule
-	upstream egress.Upstream
-	network  sandbox.Network
-}
-
-func (f egressFlags) settings() egressSettings {
-	return egressSettings{
-		mode: f.Mode, allow: f.Allow,
-		upstream: egress.Upstream{
-			HTTP: setting.EitherCase("HTTP_PROXY"), HTTPS: setting.EitherCase("HTTPS_PROXY"), Except: setting.EitherCase("NO_PROXY"),
-			Resolves: f.ProxyResolves.On,
-		},
-		network: sandbox.Network{Authorities: f.CACerts.found, PipIndex: string(f.PipIndex), NpmRegistry: string(f.NpmRegistry)},
+func (f egressFlags) upstream() egress.Upstream {
+	return egress.Upstream{
+		HTTP: setting.EitherCase("HTTP_PROXY"), HTTPS: setting.EitherCase("HTTPS_PROXY"), Except: setting.EitherCase("NO_PROXY"),
+		Resolves: f.ProxyResolves.On,
 	}
 }
 
-func (s egressSettings) proxyPasswords() []string {
-	return append(setting.URL(s.upstream.HTTP).Secrets(), setting.URL(s.upstream.HTTPS).Secrets()...)
+func (f egressFlags) network() sandbox.Network {
+	return sandbox.Network{Authorities: f.CACerts.found, PipIndex: string(f.PipIndex), NpmRegistry: string(f.NpmRegistry)}
 }
 
-func (s egressSettings) proxy() (*egress.Proxy, error) {
-	return egress.New(egress.Config{Mode: s.mode, Allow: s.allow, Upstream: s.upstream, Authorities: s.network.Authorities})
+func (f egressFlags) proxy() (*egress.Proxy, error) {
+	return egress.New(egress.Config{Mode: f.Mode, Allow: f.Allow, Upstream: f.upstream(), Authorities: f.CACerts.found})
 }

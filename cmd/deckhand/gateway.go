@@ -3,79 +3,95 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"os"
+	"slices"
 
 	"deckhand/feature"
+	"deckhand/migrate"
 	"deckhand/sandbox"
 	"deckhand/sandbox/egress"
 	"deckhand/store"
 )
 
-// gateway is the parts plugged together, short of the platforms.
+// gateway is the parts plugged together, short of the platforms. It starts with its settings alone, and must be closed however far it got.
 type gateway struct {
 	settings  *settings
 	store     *store.Store
 	driver    sandbox.ConnectedDriver
 	sandboxes *sandbox.Manager
 	egress    *egress.Proxy
-	site      *site
+	site      site
 	// temporary is set if the store is not kept, so that the workspaces go with the containers.
 	temporary bool
-	// closers end what was started for a bot, before the sandboxes go.
-	closers []func()
+	closers   []func()
 }
 
-// openGateway chooses a model, and builds the image if need be. The caller keeps the store.
-func openGateway(ctx context.Context, s *settings, st *store.Store) (*gateway, error) {
-	if err := chooseModel(ctx, s); err != nil {
-		return nil, err
+// open readies the gateway for a bot. It chooses a model, and builds the image if need be.
+func (g *gateway) open(ctx context.Context, dir string) error {
+	if err := g.openStore(dir); err != nil {
+		return err
 	}
-	return openSandboxes(ctx, s, st)
+	if err := chooseModel(ctx, g.settings); err != nil {
+		return err
+	}
+	return g.openSandboxes(ctx)
 }
 
-// openSandboxes is for a gateway that will start no bot.
-func openSandboxes(ctx context.Context, s *settings, st *store.Store) (*gateway, error) {
-	proxy, err := s.egress.proxy()
-	if err != nil {
-		return nil, err
+// temporaryDir, in place of a store's folder, asks for a store that is not kept.
+const temporaryDir = ""
+
+func (g *gateway) openStore(dir string) (err error) {
+	if g.temporary = dir == temporaryDir; g.temporary {
+		if dir, err = os.MkdirTemp("", "deckhand-"); err != nil {
+			return err
+		}
+		g.onClose(func() { _ = os.RemoveAll(dir) })
 	}
-	g := &gateway{settings: s, store: st, egress: proxy}
-	if g.driver, err = s.driver.Open(ctx, s.sandboxes, st.Install()); err != nil {
-		return nil, err
+	if g.store, err = migrate.Open(dir); err == nil {
+		g.onClose(func() { _ = g.store.Close() })
 	}
+	return err
+}
+
+// openSandboxes needs the store.
+func (g *gateway) openSandboxes(ctx context.Context) (err error) {
+	s, options := g.settings, g.settings.driverOptions()
+	if g.egress, err = s.Egress.proxy(); err != nil {
+		return err
+	}
+	g.onClose(g.egress.Close)
+	if g.driver, err = drivers[s.Driver].Open(ctx, options, g.store.Install()); err != nil {
+		return err
+	}
+	g.onClose(g.closeDriver)
 	capacity, starts := g.driver.Capacity()
 	config := sandbox.Config{
-		Driver: g.driver, Capacity: cmp.Or(s.sandboxes.MaxSandboxes, capacity), Starts: starts, IdleTimeout: s.idleTimeout,
-		Store: st, Limits: s.sandboxes.Limits, Egress: proxy, Network: s.egress.network,
+		Driver: g.driver, Capacity: cmp.Or(s.MaxSandboxes, capacity), Starts: starts, IdleTimeout: s.IdleTimeout,
+		Store: g.store, Limits: options.Limits, Egress: g.egress, Network: s.Egress.network(),
 	}
-	for _, plugin := range s.features {
+	for _, plugin := range s.Features {
 		if supplier, supplies := plugin.(feature.Supplier); supplies && supplier.Supply() != nil {
 			config.Supplies = append(config.Supplies, supplier.Supply())
 		}
 	}
-	slog.Info("sandboxes are ready", "image", s.sandboxes.ImageName(), "capacity", config.Capacity, "egress", s.egress.mode)
-	if g.sandboxes, err = sandbox.NewManager(ctx, config); err != nil {
-		_ = g.driver.Close()
-		return nil, err
+	slog.Info("sandboxes are ready", "image", options.ImageName(), "capacity", config.Capacity, "egress", s.Egress.Mode)
+	if g.sandboxes, err = sandbox.NewManager(ctx, config); err == nil {
+		g.onClose(g.sandboxes.Close)
 	}
-	return g, nil
+	return err
 }
 
 // withThrowawayBox lends work a sandbox of which nothing is left afterwards.
 func withThrowawayBox(ctx context.Context, s *settings, work func(*sandbox.Box) error) error {
-	st, remove, err := temporaryStore()
-	if err != nil {
-		return err
-	}
-	defer remove()
-	g, err := openSandboxes(ctx, s, st)
-	if err != nil {
-		return err
-	}
-	g.temporary = true
+	g := &gateway{settings: s}
 	defer g.close()
+	if err := g.openStore(temporaryDir); err != nil {
+		return err
+	}
+	if err := g.openSandboxes(ctx); err != nil {
+		return err
+	}
 	lease, err := g.sandboxes.Acquire(ctx, sandbox.OwnerOf(store.Seat{Person: "terminal:throwaway"}), func() {})
 	if err != nil {
 		return err
@@ -88,32 +104,21 @@ func withThrowawayBox(ctx context.Context, s *settings, work func(*sandbox.Box) 
 	return work(box)
 }
 
+// onClose has a part closed before all that were opened earlier.
+func (g *gateway) onClose(closer func()) { g.closers = append(g.closers, closer) }
+
 // close removes the containers.
 func (g *gateway) close() {
-	g.site.close()
-	for _, closer := range g.closers {
+	for _, closer := range slices.Backward(g.closers) {
 		closer()
 	}
-	g.sandboxes.Close()
-	g.egress.Close()
+}
+
+func (g *gateway) closeDriver() {
 	if g.temporary {
 		if err := g.driver.RemoveWorkspaces(context.Background()); err != nil {
 			slog.Warn("a temporary workspace was left behind", "error", err)
 		}
 	}
 	_ = g.driver.Close()
-}
-
-func temporaryStore() (st *store.Store, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "deckhand-")
-	if err != nil {
-		return nil, nil, err
-	}
-	if st, err = store.Open(dir); err != nil {
-		return nil, nil, errors.Join(err, os.RemoveAll(dir))
-	}
-	return st, func() {
-		_ = st.Close()
-		_ = os.RemoveAll(dir)
-	}, nil
 }

@@ -27,7 +27,7 @@ import (
 var version = "dev"
 
 type commandLine struct {
-	flags
+	settings
 
 	Serve   serveCommand   `cmd:"" help:"Run every platform that has a token."`
 	Chat    chatCommand    `cmd:"" help:"Talk to the bot in the terminal."`
@@ -104,12 +104,12 @@ func execute(ctx context.Context, arguments []string) error {
 
 // newParser also returns the function that reads the settings after a parse. Kong calls it for the commands that take them.
 func newParser(ctx context.Context) (*kong.Kong, func() (*settings, error), error) {
-	line := commandLine{flags: flags{Drivers: driverFlags(), Platforms: platformFlags()}}
+	line := commandLine{settings: settings{Drivers: driverFlags(), Platforms: platformFlags()}}
 	for _, plugin := range newFeatures() {
 		line.Features = append(line.Features, plugin)
 	}
 	var reader *setting.Reader
-	read := func() (*settings, error) { return line.settings(reader) }
+	read := func() (*settings, error) { return &line.settings, line.read(reader) }
 	parser, err := kong.New(&line, kong.Name("deckhand"), kong.Description(fmt.Sprintf(description, tokenNames(", ", ", "))),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}), kong.Vars{"drivers": strings.Join(driverNames(), ", ")},
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.BindToProvider(read))

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"deckhand/bot"
+	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/intake"
 	"deckhand/internal/logs"
-	"deckhand/migrate"
 	"deckhand/store"
 )
 
@@ -38,9 +38,9 @@ func invite(ctx context.Context, code string, adapters []chat.Listener) {
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, s *settings) error {
-	slog.SetDefault(logs.New(os.Stderr, s.ops.log))
+	slog.SetDefault(logs.New(os.Stderr, logs.Config{JSON: s.LogFormat == "json", Level: slog.Level(s.LogLevel), Redactor: s.redactor}))
 	if err := serve(ctx, s); err != nil { // its last words land in the same log
-		return errors.New(s.ops.log.Redactor.Replace(err.Error()))
+		return errors.New(s.redactor.Replace(err.Error()))
 	}
 	return nil
 }
@@ -53,29 +53,27 @@ func serve(ctx context.Context, s *settings) error {
 	if len(adapters) == 0 {
 		return fmt.Errorf("no platform has a token: set %s; `deckhand chat` needs none", tokenNames(" and ", ", or "))
 	}
-	st, err := migrate.Open(s.dataDir)
-	if errors.Is(err, store.ErrBusy) {
+	g := &gateway{settings: s}
+	defer g.close()
+	if err := g.open(ctx, s.DataDir); errors.Is(err, store.ErrBusy) {
 		return fmt.Errorf("%w; stop that one, or give this one another DECKHAND_DATA_DIR", err)
 	} else if err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	g, err := openGateway(ctx, s, st)
+	if stop, err := g.backupSource().Serve(ctx, s.DataDir); err != nil { // which is no reason not to serve
+		slog.Error("backups cannot be taken while this gateway runs", "error", err)
+	} else {
+		g.onClose(stop)
+	}
+	if err := g.openSite(); err != nil {
+		return err
+	}
+	private, err := g.listen("DECKHAND_METRICS_LISTEN", s.MetricsListen)
 	if err != nil {
 		return err
 	}
-	defer g.close()
-	defer g.offerBackups(ctx)()
-	if g.site, err = s.site.openSite(); err != nil {
-		return err
-	}
-	private, err := siteSettings{listen: s.ops.metricsListen}.open("DECKHAND_METRICS_LISTEN")
-	if err != nil {
-		return err
-	}
-	defer private.close()
 
-	config := bot.Config{Access: s.access, Retention: s.retention}
+	config := bot.Config{Access: access.Rules{Allow: s.Allow, Admins: s.Admins}, Retention: s.Retention}
 	for _, a := range adapters {
 		config.Platforms = append(config.Platforms, a)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"os"
 	"slices"
@@ -82,4 +83,13 @@ func (m *mirrorURL) UnmarshalText(text []byte) error {
 		return setting.Takes("another of this machine's addresses, since in a sandbox that one means the sandbox", string(text))
 	}
 	return (*setting.URL)(m).UnmarshalText(text)
+}
+
+type logLevel slog.Level
+
+func (l *logLevel) UnmarshalText(text []byte) error {
+	if (*slog.Level)(l).UnmarshalText(text) != nil {
+		return setting.Takes("debug, info, warn or error", string(text))
+	}
+	return nil
 }

@@ -7,22 +7,23 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
 
-	"deckhand/agent/model"
-	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/feature"
 	"deckhand/image"
+	"deckhand/internal/redact"
 	"deckhand/internal/setting"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
 
-// flags are the settings, each of a type that checks it: see package setting.
-type flags struct {
+// settings are the flags, each of a type that checks it: see package setting.
+type settings struct {
 	BaseURL      setting.URL      `name:"openai-base-url" env:"OPENAI_BASE_URL" placeholder:"URL" group:"Model" help:"Any OpenAI-compatible endpoint; OpenAI's by default."`
 	APIKey       setting.Secret   `env:"OPENAI_API_KEY"`
 	Model        string           `env:"DECKHAND_MODEL" placeholder:"NAME" group:"Model" help:"The model, which must be able to call tools."`
@@ -60,73 +61,47 @@ type flags struct {
 
 	Features kong.Plugins `embed:""`
 
-	Ops opsFlags `embed:"" group:"Operations"`
+	MetricsListen setting.Address `env:"DECKHAND_METRICS_LISTEN" placeholder:"HOST:PORT" group:"Operations" help:"A private address for /metrics and /healthz; off by default."`
+	LogFormat     string          `env:"DECKHAND_LOG_FORMAT" default:"text" enum:"text,json" group:"Operations" help:"The form of serve's log: text or json."`
+	LogLevel      logLevel        `env:"DECKHAND_LOG_LEVEL" default:"info" group:"Operations" help:"The least that it logs: debug, info, warn or error."`
+
+	// redactor hides the secrets among them.
+	redactor *strings.Replacer
 }
 
-// settings are checked and ready for use.
-type settings struct {
-	model                              model.Config
-	maxSteps, dailyTokens, totalTokens int
-	// prices are by model. The one with no name is for the rest.
-	prices                 map[string]model.Price
-	currency, instructions string
-	team                   teamSettings
-	access                 access.Rules
-	dataDir                string
-	retention              time.Duration
-
-	driver      sandbox.DriverFlags
-	sandboxes   sandbox.DriverOptions
-	idleTimeout time.Duration
-
-	site     siteSettings
-	features []feature.Plugin
-	egress   egressSettings
-	ops      opsSettings
-}
-
-// settings reads the flags, and makes the checks that no single type can. Its error names every bad setting.
-func (f *flags) settings(reader *setting.Reader) (*settings, error) {
+// read fills in the settings, and makes the checks that no single type can. Its error names every bad setting.
+func (s *settings) read(reader *setting.Reader) error {
 	secrets, err := reader.Read()
-	s := &settings{
-		model: model.Config{BaseURL: string(f.BaseURL), APIKey: string(f.APIKey), Name: f.Model}, team: f.Team.settings(),
-		maxSteps: f.Steps, dailyTokens: f.Tokens, totalTokens: cmp.Or(f.Total, min(f.Tokens, math.MaxInt/20)*10),
-		prices: map[string]model.Price{}, currency: f.Currency, instructions: string(f.Instructions),
-		access:  access.Rules{Allow: f.Allow, Admins: f.Admins},
-		dataDir: cmp.Or(f.DataDir, defaultDataDir()), retention: f.Retention,
+	upstream := s.Egress.upstream()
+	s.redactor = redact.New(slices.Concat(secrets, setting.URL(upstream.HTTP).Secrets(), setting.URL(upstream.HTTPS).Secrets()))
+	s.Total, s.DataDir = cmp.Or(s.Total, min(s.Tokens, math.MaxInt/20)*10), cmp.Or(s.DataDir, defaultDataDir())
 
-		driver: drivers[f.Driver], idleTimeout: f.IdleTimeout,
-		site: f.Site.settings(), egress: f.Egress.settings(),
-	}
-	s.sandboxes = sandbox.DriverOptions{
-		Image: f.Image, Runtime: f.Runtime, MaxSandboxes: f.MaxSandboxes,
-		Recipe: image.Recipe{Base: cmp.Or(f.BaseImage, image.DefaultBase), Packages: f.Packages, ExtraCA: s.egress.network.AuthoritiesPEM()},
-		Limits: sandbox.Limits{Memory: int64(f.Memory), Disk: int64(f.Disk), CPUs: f.CPUs},
-	}
-	s.ops = f.Ops.settings(append(secrets, s.egress.proxyPasswords()...))
-	for _, entry := range f.Prices {
-		s.prices[entry.model] = entry.price
-	}
-
-	err = errors.Join(err, s.team.check(),
-		checkPeople("DECKHAND_ALLOW", f.Allow, servedPlatforms()), checkPeople("DECKHAND_ADMINS", f.Admins, nil),
-		setting.Require(s.dataDir != "", "DECKHAND_DATA_DIR", "", "a folder, since this user has no home"))
+	err = errors.Join(err, s.Team.check(),
+		checkPeople("DECKHAND_ALLOW", s.Allow, servedPlatforms()), checkPeople("DECKHAND_ADMINS", s.Admins, nil),
+		setting.Require(s.DataDir != "", "DECKHAND_DATA_DIR", "", "a folder, since this user has no home"))
 	for _, kind := range servedPlatforms() {
 		err = errors.Join(err, kind.Flags.Check())
 	}
-	for _, name := range f.Packages {
+	for _, name := range s.Packages {
 		err = errors.Join(err, setting.Require(image.IsPackageName(name), "DECKHAND_PACKAGES", name, "names of Debian packages, separated by commas"))
 	}
-	if s.driver != nil {
-		err = errors.Join(err, s.driver.Check(s.sandboxes))
+	if driver := drivers[s.Driver]; driver != nil {
+		err = errors.Join(err, driver.Check(s.driverOptions()))
 	}
-	for _, plugin := range f.Features {
-		s.features = append(s.features, plugin.(feature.Plugin))
+	for _, plugin := range s.Features {
 		if checker, checks := plugin.(feature.Checker); checks {
 			err = errors.Join(err, checker.Check(func(text string) bool { return namesPeople(text, platforms) }))
 		}
 	}
-	return s, err
+	return err
+}
+
+func (s *settings) driverOptions() sandbox.DriverOptions {
+	return sandbox.DriverOptions{
+		Image: s.Image, Runtime: s.Runtime, MaxSandboxes: s.MaxSandboxes,
+		Recipe: image.Recipe{Base: cmp.Or(s.BaseImage, image.DefaultBase), Packages: s.Packages, ExtraCA: s.Egress.network().AuthoritiesPEM()},
+		Limits: sandbox.Limits{Memory: int64(s.Memory), Disk: int64(s.Disk), CPUs: s.CPUs},
+	}
 }
 
 // checkPeople also takes everyone on one of some platforms.
@@ -152,4 +127,4 @@ func defaultDataDir() string {
 }
 
 // maxUpload bounds each file that a person sends, in bytes.
-func (s *settings) maxUpload() int64 { return min(2<<30, s.sandboxes.Limits.Disk) }
+func (s *settings) maxUpload() int64 { return min(2<<30, int64(s.Disk)) }

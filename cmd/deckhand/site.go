@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/bot"
+	"deckhand/bot/live"
 	"deckhand/internal/lazy"
 	"deckhand/internal/setting"
 )
@@ -20,13 +21,6 @@ type siteFlags struct {
 	PublicURL     setting.URL     `name:"public-url" env:"DECKHAND_PUBLIC_URL" placeholder:"URL" help:"The address at which people reach that."`
 	LinkLife      time.Duration   `name:"page-link-lifetime" env:"DECKHAND_PAGE_LINK_LIFETIME" default:"168h" help:"How long a link to a task's page works."`
 	PreviewDomain domain          `env:"DECKHAND_PREVIEW_DOMAIN" placeholder:"DOMAIN" help:"Each published app gets a random host under it; localhost for chat."`
-}
-
-type siteSettings struct {
-	listen, previewDomain string
-	// url is nil unless it is set.
-	url      *url.URL
-	linkLife time.Duration
 }
 
 // domain is a host's name in lower case, with or without a port.
@@ -41,79 +35,81 @@ func (d *domain) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (f siteFlags) settings() siteSettings {
-	s := siteSettings{listen: string(f.Listen), previewDomain: string(f.PreviewDomain), linkLife: f.LinkLife}
-	if f.PublicURL != "" {
-		s.url, _ = url.Parse(strings.TrimRight(string(f.PublicURL), "/"))
-	}
-	return s
-}
-
-// site is the gateway's own web server. A gateway that has none has a nil one.
+// site is the gateway's own web server. Each field is nil unless it is set up.
 type site struct {
-	siteSettings
 	listener net.Listener
-	server   *http.Server
+	// previewURL has the scheme of the public URL, and the domain under which published work gets its hosts.
+	url, previewURL *url.URL
 }
 
 // openSite listens for serve, if that is set.
-func (s siteSettings) openSite() (*site, error) {
-	if s.listen == "" && (s.url != nil || s.previewDomain != "") {
-		return nil, errors.New("DECKHAND_PUBLIC_URL and DECKHAND_PREVIEW_DOMAIN need DECKHAND_LISTEN, the address to serve them from, such as 127.0.0.1:8080")
+func (g *gateway) openSite() (err error) {
+	f, scheme := g.settings.Site, "https"
+	if f.Listen == "" && (f.PublicURL != "" || f.PreviewDomain != "") {
+		return errors.New("DECKHAND_PUBLIC_URL and DECKHAND_PREVIEW_DOMAIN need DECKHAND_LISTEN, the address to serve them from, such as 127.0.0.1:8080")
 	}
-	return s.open("DECKHAND_LISTEN")
-}
-
-// open returns nil if the setting of that name gave no address.
-func (s siteSettings) open(variable string) (*site, error) {
-	if s.listen == "" {
-		return nil, nil
+	if f.PublicURL != "" {
+		g.site.url, _ = url.Parse(strings.TrimRight(string(f.PublicURL), "/"))
+		scheme = g.site.url.Scheme
 	}
-	listener, err := net.Listen("tcp", s.listen)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", variable, err)
+	if f.PreviewDomain != "" {
+		g.site.previewURL = &url.URL{Scheme: scheme, Host: string(f.PreviewDomain)}
 	}
-	return &site{siteSettings: s, listener: listener}, nil
+	g.site.listener, err = g.listen("DECKHAND_LISTEN", f.Listen)
+	return err
 }
 
 // openLocalSite listens for chat. The settings are serve's, which may be running beside it.
-func openLocalSite() (*site, error) {
-	s, err := siteSettings{listen: "127.0.0.1:0"}.openSite()
+func (g *gateway) openLocalSite() error {
+	listener, err := g.listen("DECKHAND_LISTEN", "127.0.0.1:0")
 	if err == nil {
-		_, port, _ := net.SplitHostPort(s.listener.Addr().String())
-		s.url, s.previewDomain = &url.URL{Scheme: "http", Host: "localhost:" + port}, "localhost:"+port
+		local := url.URL{Scheme: "http", Host: fmt.Sprint("localhost:", listener.Addr().(*net.TCPAddr).Port)}
+		g.site = site{listener, new(local), new(local)}
 	}
-	return s, err
+	return err
 }
 
-// previewURL has the scheme of the public URL, and the domain under which published work gets its hosts. It is nil if there is none.
-func (s *site) previewURL() *url.URL {
-	if s == nil || s.previewDomain == "" {
-		return nil
+// listen returns nil if the variable gave no address.
+func (g *gateway) listen(variable string, address setting.Address) (net.Listener, error) {
+	if address == "" {
+		return nil, nil
 	}
-	return &url.URL{Scheme: cmp.Or(s.url, &url.URL{Scheme: "https"}).Scheme, Host: s.previewDomain}
+	listener, err := net.Listen("tcp", string(address))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", variable, err)
+	}
+	g.onClose(func() { _ = listener.Close() })
+	return listener, nil
 }
 
-func (s *site) serve(what string, handler http.Handler) {
-	if s == nil {
+// serve does nothing with no listener.
+func (g *gateway) serve(what string, listener net.Listener, handler http.Handler) {
+	if listener == nil {
 		return
 	}
-	s.server = &http.Server{
+	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 20 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
-	slog.Info("serving "+what, "address", s.listener.Addr())
+	g.onClose(func() { _ = server.Close() })
+	slog.Info("serving "+what, "address", listener.Addr())
 	go func() {
-		if err := s.server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			slog.Error(what+" are no longer served", "error", err)
 		}
 	}()
 }
 
-func (s *site) close() {
-	if s != nil && s.server != nil {
-		_ = s.server.Close()
-	} else if s != nil {
-		_ = s.listener.Close()
+// pages returns the task pages, and has the bot link to them.
+func (g *gateway) pages(config *bot.Config) http.Handler {
+	if g.site.url == nil {
+		return http.NotFoundHandler()
 	}
+	pages, err := live.NewPages(g.store, g.site.url, g.settings.Site.LinkLife, config.Wording(), config.Agent.Views())
+	if err != nil { // a full disk must not keep the bot from starting
+		slog.Error("there are no task pages until the next start", "error", err)
+		return http.NotFoundHandler()
+	}
+	config.PageLink = pages.Link
+	return pages
 }

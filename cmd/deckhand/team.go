@@ -47,54 +47,53 @@ const (
 	audioModel    = "audio"
 )
 
-type teamSettings struct {
-	// models holds, for each kind of sub-agent and for those above, what differs from the main model.
-	models           map[string]model.Config
-	timeout          time.Duration
-	parallel, window int
+// own returns, for a kind of sub-agent or one of those above, what differs from the main model.
+func (f teamFlags) own(kind string) model.Config {
+	return map[string]model.Config{
+		fallbackModel:       modelAt(f.FallbackModel, f.FallbackBaseURL, f.FallbackKey),
+		visionModel:         modelAt(f.VisionModel, f.VisionBaseURL, f.VisionKey),
+		audioModel:          modelAt(f.AudioModel, f.AudioBaseURL, f.AudioKey),
+		code.Coder:          modelAt(f.CoderModel, f.CoderBaseURL, f.CoderKey),
+		browser.Agent:       modelAt(f.BrowserModel, f.BrowserBaseURL, f.BrowserKey),
+		research.Researcher: modelAt(f.ResearchModel, f.ResearchBaseURL, f.ResearchKey),
+	}[kind]
 }
 
-func (f teamFlags) settings() teamSettings {
-	own := func(name string, baseURL setting.URL, key setting.Secret) model.Config {
-		return model.Config{Name: name, BaseURL: string(baseURL), APIKey: string(key)}
-	}
-	return teamSettings{
-		models: map[string]model.Config{
-			fallbackModel:       own(f.FallbackModel, f.FallbackBaseURL, f.FallbackKey),
-			visionModel:         own(f.VisionModel, f.VisionBaseURL, f.VisionKey),
-			audioModel:          own(f.AudioModel, f.AudioBaseURL, f.AudioKey),
-			code.Coder:          own(f.CoderModel, f.CoderBaseURL, f.CoderKey),
-			browser.Agent:       own(f.BrowserModel, f.BrowserBaseURL, f.BrowserKey),
-			research.Researcher: own(f.ResearchModel, f.ResearchBaseURL, f.ResearchKey),
-		},
-		window: f.Window, timeout: f.AgentTimeout, parallel: f.Parallel,
-	}
+func modelAt(name string, baseURL setting.URL, key setting.Secret) model.Config {
+	return model.Config{Name: name, BaseURL: string(baseURL), APIKey: string(key)}
 }
 
 // check requires a name of the two models that the main one cannot stand in for.
-func (t teamSettings) check() (err error) {
+func (f teamFlags) check() (err error) {
 	for _, kind := range []string{fallbackModel, audioModel} {
-		config, variable := t.models[kind], "DECKHAND_"+strings.ToUpper(kind)+"_MODEL"
+		config, variable := f.own(kind), "DECKHAND_"+strings.ToUpper(kind)+"_MODEL"
 		err = errors.Join(err, setting.Require(config.Name != "" || config == model.Config{}, variable, "", "a model's name when its URL or key is set"))
 	}
 	return err
 }
 
-// modelFor never sends the main endpoint's key to another.
+// modelFor gives the main model for no kind. It never sends the main endpoint's key to another.
 func (s *settings) modelFor(kind string) model.Config {
-	own := s.team.models[kind]
-	own.Name, own.Window = cmp.Or(own.Name, s.model.Name), s.team.window
-	var named bool
-	if own.Price, named = s.prices[own.Name]; !named {
-		own.Price = s.prices[""]
-	}
-	if own.BaseURL == "" || strings.TrimRight(own.BaseURL, "/") == strings.TrimRight(s.model.BaseURL, "/") {
-		own.BaseURL, own.APIKey = s.model.BaseURL, cmp.Or(own.APIKey, s.model.APIKey)
+	own := s.Team.own(kind)
+	own.Name, own.Window = cmp.Or(own.Name, s.Model), s.Team.Window
+	own.Price, _ = s.priceOf(own.Name)
+	if own.BaseURL == "" || strings.TrimRight(own.BaseURL, "/") == strings.TrimRight(string(s.BaseURL), "/") {
+		own.BaseURL, own.APIKey = string(s.BaseURL), cmp.Or(own.APIKey, string(s.APIKey))
 	}
 	return own
 }
 
-func (s *settings) hasModel(kind string) bool { return s.team.models[kind] != model.Config{} }
+// priceOf takes the last entry that names the model, or else the last that names none.
+func (s *settings) priceOf(name string) (price model.Price, named bool) {
+	for _, entry := range s.Prices {
+		if entry.model == name || entry.model == "" && !named {
+			price, named = entry.price, entry.model == name
+		}
+	}
+	return price, named
+}
+
+func (s *settings) hasModel(kind string) bool { return s.Team.own(kind) != model.Config{} }
 
 // modelsByKind returns a function that gives each kind of agent its model.
 // Agents on one model share what it has refused, its limits and its outages.
@@ -104,7 +103,7 @@ func (s *settings) modelsByKind(meter model.Meter) func(kind string) agent.Model
 		config := s.modelFor(kind)
 		if config.Meter = meter; clients[config] == nil {
 			clients[config] = model.New(config)
-			if _, named := s.prices[config.Name]; len(s.prices) > 0 && !named && config.Price == (model.Price{}) {
+			if _, named := s.priceOf(config.Name); len(s.Prices) > 0 && !named && config.Price == (model.Price{}) {
 				slog.Warn("DECKHAND_PRICES leaves a model out, so costs will too", "model", config.Name)
 			}
 		}

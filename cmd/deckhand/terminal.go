@@ -15,7 +15,6 @@ import (
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/terminal"
-	"deckhand/migrate"
 	"deckhand/store"
 )
 
@@ -47,15 +46,15 @@ func (f *terminalFlags) prepare() error {
 	return nil
 }
 
-// openStore opens the store that one command keeps for this user. bbolt admits
+// storeDir is that of the store that one command keeps for this user. bbolt admits
 // one process, so it is apart from serve's.
-func (f *terminalFlags) openStore(s *settings, command string) (*store.Store, error) {
-	return migrate.Open(filepath.Join(s.dataDir, command, f.User))
+func (f *terminalFlags) storeDir(s *settings, command string) string {
+	return filepath.Join(s.DataDir, command, f.User)
 }
 
 func (f *terminalFlags) botConfig(s *settings, platform chat.Platform) bot.Config {
 	rules := access.Rules{Admins: []store.Person{terminal.Person(f.User)}}
-	return bot.Config{Platforms: []chat.Platform{platform}, Access: rules, Retention: s.retention}
+	return bot.Config{Platforms: []chat.Platform{platform}, Access: rules, Retention: s.Retention}
 }
 
 // terminalCore is a [terminal.Core].
@@ -70,19 +69,14 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 	if err := c.prepare(); err != nil {
 		return err
 	}
-	st, err := c.openStore(s, "chat")
-	if errors.Is(err, store.ErrBusy) {
+	g := &gateway{settings: s}
+	defer g.close()
+	if err := g.open(ctx, c.storeDir(s, "chat")); errors.Is(err, store.ErrBusy) {
 		return fmt.Errorf("%w; close that chat, or give this one another --user", err)
 	} else if err != nil {
 		return err
 	}
-	defer func() { _ = st.Close() }()
-	g, err := openGateway(ctx, s, st)
-	if err != nil {
-		return err
-	}
-	defer g.close()
-	if g.site, err = openLocalSite(); err != nil {
+	if err := g.openLocalSite(); err != nil {
 		return err
 	}
 
@@ -93,7 +87,7 @@ func (c *chatCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer core.Close()
-	return chat.Talk(ctx, terminalCore{core.Inbox(), core}, s.model.Name)
+	return chat.Talk(ctx, terminalCore{core.Inbox(), core}, s.Model)
 }
 
 type runCommand struct {
@@ -117,22 +111,15 @@ func (c *runCommand) Run(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
-	st, err := c.openStore(s, "run")
-	temporary, closeStore := errors.Is(err, store.ErrBusy), func() { _ = st.Close() }
-	if temporary {
-		fmt.Fprintf(os.Stderr, "Another run has %s's workspace, so this one gets a temporary one.\n", c.User)
-		st, closeStore, err = temporaryStore()
-	}
-	if err != nil {
-		return err
-	}
-	defer closeStore()
-	g, err := openGateway(ctx, s, st)
-	if err != nil {
-		return err
-	}
-	g.temporary = temporary
+	g := &gateway{settings: s}
 	defer g.close()
+	if err = g.open(ctx, c.storeDir(s, "run")); errors.Is(err, store.ErrBusy) {
+		fmt.Fprintf(os.Stderr, "Another run has %s's workspace, so this one gets a temporary one.\n", c.User)
+		err = g.open(ctx, temporaryDir)
+	}
+	if err != nil {
+		return err
+	}
 
 	config := c.botConfig(s, run)
 	config.Abandon = true

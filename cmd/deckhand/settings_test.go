@@ -21,7 +21,7 @@ func TestAPasswordInAURLIsNeverShown(t *testing.T) {
 		t.Fatal(err)
 	}
 	s, err := read()
-	if got := s.ops.log.Redactor.Replace("first-hush second-hush third-hush fourth-hush"); strings.Contains(got, "hush") {
+	if got := s.redactor.Replace("first-hush second-hush third-hush fourth-hush"); strings.Contains(got, "hush") {
 		t.Errorf("the log would show %q", got)
 	}
 	if got := fmt.Sprint(err); strings.Contains(got, "hush") || strings.Count(got, "takes a URL") != 2 {
