@@ -8,6 +8,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -50,6 +51,13 @@ type Limits struct {
 	Workers, Throwaways int
 	// SubAgentTime bounds a sub-agent's work, not counting its waits for a sandbox or for the person.
 	SubAgentTime time.Duration
+}
+
+// Budgets returns what is left today of a person's tokens, and of the installation's.
+func (l Limits) Budgets(tx *store.Tx, person store.Person) (own, shared int, err error) {
+	theirs, err := tx.Spending().Of(person, time.Now())
+	all, allErr := tx.Spending().Of(store.Everyone, time.Now())
+	return theirs.Left(l.DailyTokens), all.Left(l.TotalTokens), errors.Join(err, allErr)
 }
 
 // Kind is what one kind of agent is told, and what it can use.

@@ -16,6 +16,11 @@ import (
 // ErrQuestionOpen is for a call that would ask a second question at once.
 var ErrQuestionOpen = errors.New("another question is open; make this call again after its answer")
 
+var (
+	approveForTaskButton = say.New("Approve for this task", "本次任务都批准")
+	declineButton        = say.New("Decline", "拒绝")
+)
+
 // ApprovalRequest asks for the person's leave. It is the one way to do so, for the lead and sub-agents alike.
 type ApprovalRequest struct {
 	// Action is what would be done, and Target on what.

@@ -23,32 +23,20 @@ import (
 // ArchiveDir is hidden, since an upload may well be called transcript.md.
 const ArchiveDir = ".history"
 
-// archiver writes those.
-type archiver struct {
-	agent *Agent
-	env   *ToolEnv
-}
+// archiver writes those, with the lead's means.
+type archiver struct{ *ToolEnv }
 
 // catchUp writes the conversations that are behind.
 func (a archiver) catchUp(ctx context.Context, box workspace.Box) {
-	behind, err := store.Read(a.env.Store, func(tx *store.Tx) ([]*store.Conversation, error) { return tx.Unarchived(a.env.Conversation.Seat) })
-	var written []*store.Conversation
+	behind, err := store.Read(a.Store, func(tx *store.Tx) ([]*store.Conversation, error) { return tx.Unarchived(a.Seat()) })
 	for _, c := range behind {
-		if c.ID == a.env.Conversation.ID { // which is written when its task ends
+		if c.ID == a.Conversation.ID { // which is written when its task ends
 			continue
 		}
-		events, unread := store.Read(a.env.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(c) })
+		events, unread := store.Read(a.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(c) })
 		if unread == nil && a.write(ctx, box, c, events) {
-			written = append(written, c)
+			err = errors.Join(err, a.Store.Update(func(tx *store.Tx) error { return tx.SetArchived(c, true) }))
 		}
-	}
-	if len(written) > 0 {
-		err = a.env.Store.Update(func(tx *store.Tx) (err error) {
-			for _, c := range written {
-				err = errors.Join(err, tx.SetArchived(c, true))
-			}
-			return err
-		})
 	}
 	if err != nil {
 		slog.WarnContext(ctx, "cannot keep track of transcripts", "error", err)
@@ -57,19 +45,19 @@ func (a archiver) catchUp(ctx context.Context, box workspace.Box) {
 
 // writeOwn writes the running conversation, if its sandbox is at hand.
 func (a archiver) writeOwn(ctx context.Context, end *store.End) {
-	if box := a.env.Sandbox.Held(); box != nil {
-		end.Archived = a.write(ctx, box, a.env.Conversation, append(slices.Clip(a.env.Events()), store.Event{End: end}))
+	if box := a.Sandbox.Held(); box != nil {
+		end.Archived = a.write(ctx, box, a.Conversation, append(slices.Clip(a.Events()), store.Event{End: end}))
 	}
 }
 
 // write reports whether it succeeded. A failure, as on a full disk, must not cost a task.
 func (a archiver) write(ctx context.Context, box workspace.Box, c *store.Conversation, events []store.Event) bool {
-	reader := &jobs.Reader{Store: a.env.Store, Conversation: c}
+	reader := &jobs.Reader{Store: a.Store, Conversation: c}
 	all, jobsErr := reader.Jobs(events, jobs.IDs(events)...)
 	delegates, logsErr := reader.DelegateLogs(all)
 	err := errors.Join(jobsErr, logsErr)
-	location := a.env.zone()
-	for name, text := range map[string]string{"transcript.md": retell(events, location), "code.py": codeOf(a.agent.Views(), events, delegates, location)} {
+	location := a.zone()
+	for name, text := range map[string]string{"transcript.md": retell(events, location), "code.py": codeOf(a.loop.agent.Views(), events, delegates, location)} {
 		if text != "" && err == nil {
 			err = box.Write(ctx, path.Join(workspace.Folder(c), ArchiveDir, name), strings.NewReader(text))
 		}

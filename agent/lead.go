@@ -29,7 +29,7 @@ func newLead(ctx context.Context, a *Agent, task Task) *lead {
 	l.loop = newLoop(a, kind, role{mayAsk: true, writesUp: true, leadTask: log.task, betweenSteps: l.followJobs, conclude: l.answer}, log, task, reader)
 	l.window.drafted = func(text string) { task.Journal.Drafted(beforeAnyCall(text)) }
 	l.window.besideReply = l.wordsBesideCalls
-	l.archiver = archiver{a, l.env}
+	l.archiver = archiver{l.env}
 	l.env.Sandbox.OnFirstUse = l.archiver.catchUp
 	l.runner = jobs.NewRunner(ctx, jobs.RunnerConfig{
 		Reader: reader, Journal: task.Journal, Workers: &a.workers, Parallel: a.Workers,

@@ -218,12 +218,13 @@ func (l *loop) takeAnswer(ctx context.Context, reply *store.Reply, limit store.O
 		end.Text = ""
 	}
 	task := l.log.task()
+	sinceResult := history.Since(task, func(e store.Event) bool { return e.Result != nil })
 	switch mayNudge := history.Notices(task, store.NoticeEmpty) < maxNudges; {
 	case limit != "":
 		if err := l.tools.closeUnfinished(store.StatusCancelled, limitResult); err != nil {
 			return nil, err
 		}
-	case isCall && history.Notices(sinceLastResult(task), store.NoticeCallText) >= maxNudges:
+	case isCall && history.Notices(sinceResult, store.NoticeCallText) >= maxNudges:
 		return &store.End{Outcome: store.CallsAsText}, nil
 	case isCall:
 		return nil, l.log.notify(store.NoticeCallText, callAsTextNotice)
@@ -291,21 +292,8 @@ func (l *loop) stop(ctx context.Context) (*store.End, error) {
 	return &store.End{Outcome: store.Stopped}, l.log.notify(store.NoticeStopped, stoppedNotice)
 }
 
-func sinceLastResult(events []store.Event) []store.Event {
-	for i, event := range slices.Backward(events) {
-		if event.Result != nil {
-			return events[i:]
-		}
-	}
-	return events
-}
-
 // crashesInARow counts the resumptions since a tool call last ran to its end.
 func crashesInARow(events []store.Event) int {
-	for i, event := range slices.Backward(events) {
-		if event.Result != nil && event.Result.Status != store.StatusInterrupted {
-			return history.Notices(events[i:], store.NoticeResumed)
-		}
-	}
-	return history.Notices(events, store.NoticeResumed)
+	ranToItsEnd := func(e store.Event) bool { return e.Result != nil && e.Result.Status != store.StatusInterrupted }
+	return history.Notices(history.Since(events, ranToItsEnd), store.NoticeResumed)
 }

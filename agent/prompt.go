@@ -3,6 +3,7 @@ package agent
 import (
 	"fmt"
 
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
@@ -62,5 +63,5 @@ const (
 // UploadFailed is the notice for a file that the person sent and that could not be fetched.
 func UploadFailed(name, reason string) store.Event {
 	text := fmt.Sprintf("The person attached %q, but you do not have it. They have been told why: %s", name, reason)
-	return store.Event{Notice: &store.Notice{Kind: store.NoticeUpload, Text: text}}
+	return history.NewNotice(store.NoticeUpload, text)
 }

@@ -21,18 +21,12 @@ func repeats(events []store.Event) (most int) {
 
 // recentFailures counts, by each call's gist, the steps in which it has failed since a call last worked or the person last spoke.
 func recentFailures(events []store.Event) map[[2]string]int {
-	var since uint64
-	for _, event := range events {
-		if event.Message != nil || event.Result != nil && event.Result.Status == store.StatusOK {
-			since = event.Seq
-		}
-	}
+	events = history.Since(events, func(e store.Event) bool {
+		return e.Message != nil || e.Result != nil && e.Result.Status == store.StatusOK
+	})
 	failures, countedIn := map[[2]string]int{}, map[[2]string]*store.Event{}
 	for _, call := range history.ToolCalls(events) {
-		if call.Made.Seq < since || call.Status() != store.StatusFailed {
-			continue
-		}
-		if key := gist(call.Call); countedIn[key] != call.Made {
+		if key := gist(call.Call); call.Status() == store.StatusFailed && countedIn[key] != call.Made {
 			failures[key], countedIn[key] = failures[key]+1, call.Made
 		}
 	}

@@ -15,6 +15,13 @@ import (
 	"deckhand/store"
 )
 
+// These are for a tool that has no line of its own, and a kind of sub-agent that is no longer set up.
+var (
+	stepOther     = say.New("Using %s", "使用 %s")
+	subAgentTitle = say.New("Sub-agent", "子代理")
+	subAgentNoun  = say.New("sub-agent", "子代理")
+)
+
 // Step is what has come of a call, as a view is told it.
 type Step struct {
 	// Result is empty while the call runs.

@@ -6,6 +6,7 @@ import (
 	"deckhand/internal/markdown"
 )
 
+// anchor matches what points within a file, as in "a.py#L3" or "a.py:3".
 var anchor = regexp.MustCompile(`(?:[#?].*|:\d+)$`)
 
 // localLinks returns the paths in the sandbox that an answer links to or shows as images, each once.
@@ -18,6 +19,3 @@ func localLinks(text string) (paths []string) {
 	}
 	return paths
 }
-
-// withoutAnchor drops what points within a file, as in "a.py#L3" or "a.py:3".
-func withoutAnchor(link string) string { return anchor.ReplaceAllString(link, "") }

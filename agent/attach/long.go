@@ -17,6 +17,9 @@ const (
 	maxTableFiles = 5
 )
 
+// tableAttached stands in an answer for a table of so many rows and columns. It is Markdown.
+var tableAttached = say.New("The table (%d × %d) is in **%s**.", "表格（%d 行 × %d 列）见 **%s**。")
+
 // Limit is how much text a chat takes in one answer.
 type Limit struct {
 	// Characters is zero for no limit.
@@ -55,7 +58,7 @@ func (l Limit) attachBigTables(end *store.End) (repeated int, err error) {
 			repeated += headings
 			continue
 		}
-		file, err := l.Files.Keep(tableName(end.Files), bytes.NewReader(asCSV(table.Rows)), l.Files.MaxSend)
+		file, err := l.Files.Keep(freeName("table", ".csv", end.Files), bytes.NewReader(asCSV(table.Rows)), l.Files.MaxSend)
 		if err != nil {
 			return 0, err
 		}

@@ -70,16 +70,21 @@ func (s *selection) addLinked(links []string) (missing []string, err error) {
 // resolve returns the path of the file or folder that a link means, or nothing.
 func (s *selection) resolve(link string) (target string, isFile bool) {
 	// Models often misremember the folder of a file that they did make.
-	for _, candidate := range []string{link, "outputs/" + path.Base(link), path.Base(link), withoutAnchor(link)} {
-		file, _, err := s.box.Open(s.ctx, s.workspace.Path(candidate))
-		if err == nil {
-			_ = file.Close()
-		}
-		if err == nil || errors.Is(err, sandbox.ErrNotRegular) {
+	for _, candidate := range []string{link, "outputs/" + path.Base(link), path.Base(link), anchor.ReplaceAllString(link, "")} {
+		if err := probe(s.ctx, s.box, s.workspace.Path(candidate)); err == nil || errors.Is(err, sandbox.ErrNotRegular) {
 			return s.workspace.Path(candidate), err == nil
 		}
 	}
 	return "", false
+}
+
+// probe returns the error that opening a file would.
+func probe(ctx context.Context, box workspace.Box, name string) error {
+	file, _, err := box.Open(ctx, name)
+	if err == nil {
+		_ = file.Close()
+	}
+	return err
 }
 
 // addEntries takes the files nearest the top first, since a summary usually stands above
@@ -175,12 +180,17 @@ func (s *selection) addFigures(figures []store.Figure) {
 		if sentAlready {
 			continue
 		}
-		name := "figure.png"
-		for n := 2; slices.ContainsFunc(slices.Concat(s.earlier, s.current), func(f store.File) bool { return f.Name == name }); n++ {
-			name = fmt.Sprintf("figure-%d.png", n)
-		}
-		s.add(name, figure.Shown, figure.ID, nil)
+		s.add(freeName("figure", ".png", slices.Concat(s.earlier, s.current)), figure.Shown, figure.ID, nil)
 	}
+}
+
+// freeName finds one that none of the files has.
+func freeName(stem, extension string, files []store.File) string {
+	name := stem + extension
+	for n := 2; slices.ContainsFunc(files, func(file store.File) bool { return file.Name == name }); n++ {
+		name = fmt.Sprintf("%s-%d%s", stem, n, extension)
+	}
+	return name
 }
 
 // sameContent matches a file that the person would see as a repeat: the same

@@ -56,7 +56,7 @@ func (c Collector) check(ctx context.Context, end *store.End, named []string, ad
 		for _, entry := range entries {
 			add(box, strings.TrimPrefix(entry.Path, c.Workspace.Folder()+"/"), entry)
 		}
-		absent = slices.DeleteFunc(slices.Clone(named), func(name string) bool { return exists(ctx, box, c.Workspace.Path(name)) })
+		absent = slices.DeleteFunc(slices.Clone(named), func(name string) bool { return probe(ctx, box, c.Workspace.Path(name)) == nil })
 		return err
 	}); err != nil {
 		end.Undelivered = append(end.Undelivered, store.Undelivered{File: store.File{Name: "outputs/"}, Problem: store.FileUnreadable})
@@ -80,11 +80,6 @@ func (c Collector) noteMissing(end *store.End, absent []string, entries []sandbo
 	return missing
 }
 
-func exists(ctx context.Context, box workspace.Box, name string) bool {
-	file, _, err := box.Open(ctx, name)
-	return err == nil && file.Close() == nil
-}
-
 var (
 	webAddress = regexp.MustCompile(`(?i)\b(?:https?://|www\.)\S+`)
 	fileName   = regexp.MustCompile(`[\pL\pN_./~-]*[\pL\pN_]\.(?:csv|tsv|xlsx?|json|jsonl|parquet|pdf|docx|pptx|png|jpe?g|svg|zip|md|txt|html|py)\b`)
@@ -101,6 +96,18 @@ func namedFiles(text string) []string {
 	}
 	return names
 }
+
+// gap names a file that a sub-agent did not hand back.
+var gap = map[store.FileProblem]say.Phrase{
+	store.FileMissing:    say.New("it names %q, but no such file exists", "提到了 %q，但没有这个文件"),
+	store.FileEmpty:      say.New("%q could not be had (empty)", "没能取得 %q（内容为空）"),
+	store.FileTooLarge:   say.New("%q could not be had (too large)", "没能取得 %q（文件太大）"),
+	store.FileCut:        say.New("%q was cut short by a full workspace", "%q 因工作区已满而不完整"),
+	store.FileTooMany:    say.New("%q could not be had (too many)", "没能取得 %q（文件太多）"),
+	store.FileUnreadable: say.New("%q could not be had (unreadable)", "没能取得 %q（无法读取）"),
+}
+
+var gapWithheld = say.New("the model's provider refused some of what it read", "模型服务商拒绝了它读到的部分内容")
 
 // Gaps says which files a sub-agent did not hand back.
 func Gaps(end *store.End, language say.Language) (gaps []string) {

@@ -3,12 +3,9 @@ package attach
 import (
 	"bytes"
 	"encoding/csv"
-	"fmt"
 	"regexp"
 	"slices"
 	"unicode/utf8"
-
-	"deckhand/store"
 )
 
 var (
@@ -30,15 +27,6 @@ func tableLength(rows [][]string) (cells, headings int) {
 		}
 	}
 	return cells, headings
-}
-
-// tableName finds one that none of the files has.
-func tableName(files []store.File) string {
-	name := "table.csv"
-	for n := 2; slices.ContainsFunc(files, func(file store.File) bool { return file.Name == name }); n++ {
-		name = fmt.Sprintf("table-%d.csv", n)
-	}
-	return name
 }
 
 // asCSV begins with the mark by which Excel knows UTF-8, and puts an apostrophe before what would be a formula.

@@ -68,20 +68,19 @@ func Outdated(events []store.Event, batch int) []store.Event {
 			gone[swap.From] = gone[swap.From] || swap.Withheld || swap.Outdated
 		}
 	}
+	hasBrief := func(e store.Event) bool {
+		return e.Result != nil && e.Result.Brief != "" && e.Result.Status != store.StatusPending
+	}
 	_, unread := LastStep(events)
 	read := events[:len(events)-len(unread)]
 	var swaps []store.Event
 	for _, event := range read[min(Summarised(events), len(read)):] {
-		if result := event.Result; result != nil && result.Brief != "" && result.Status != store.StatusPending && !gone[event.Seq] {
-			swaps = append(swaps, store.Event{Replacement: &store.Replacement{From: event.Seq, To: event.Seq, Text: result.Brief, Outdated: true}})
+		if hasBrief(event) && !gone[event.Seq] {
+			swaps = append(swaps, store.Event{Replacement: &store.Replacement{From: event.Seq, To: event.Seq, Text: event.Result.Brief, Outdated: true}})
 		}
 	}
 	// The latest stays, whether the model has read it or not.
-	fresher := false
-	for _, event := range unread {
-		fresher = fresher || event.Result != nil && event.Result.Brief != "" && event.Result.Status != store.StatusPending
-	}
-	if !fresher && len(swaps) > 0 {
+	if !slices.ContainsFunc(unread, hasBrief) && len(swaps) > 0 {
 		swaps = swaps[:len(swaps)-1]
 	}
 	if len(swaps) < batch {

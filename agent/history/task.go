@@ -57,14 +57,21 @@ func UsedSandbox(events []store.Event) bool {
 	return slices.ContainsFunc(events, func(e store.Event) bool { return e.Result != nil && e.Result.Box != "" })
 }
 
-// CurrentWork returns the events of the latest task, with those of the unfinished tasks that it goes on from.
-func CurrentWork(events []store.Event) []store.Event {
+// Since returns the events after the last that matches, or all of them if none does.
+func Since(events []store.Event, matches func(store.Event) bool) []store.Event {
 	for i, event := range slices.Backward(events) {
-		if event.End != nil && event.End.Outcome == store.Answered && event.End.Parked == nil {
+		if matches(event) {
 			return events[i+1:]
 		}
 	}
 	return events
+}
+
+// CurrentWork returns the events of the latest task, with those of the unfinished tasks that it goes on from.
+func CurrentWork(events []store.Event) []store.Event {
+	return Since(events, func(e store.Event) bool {
+		return e.End != nil && e.End.Outcome == store.Answered && e.End.Parked == nil
+	})
 }
 
 // Profiles returns a log's profiles by file name.
@@ -78,14 +85,19 @@ func Profiles(events []store.Event) map[string]*store.Profile {
 	return byName
 }
 
-// UploadsNamed returns the person's files whose names occur in text.
-func UploadsNamed(events []store.Event, text string) (uploads []store.File) {
+// Uploads returns the files that the person has sent.
+func Uploads(events []store.Event) (uploads []store.File) {
 	for _, event := range events {
 		if event.Message != nil {
 			uploads = append(uploads, event.Message.Uploads...)
 		}
 	}
-	return slices.DeleteFunc(uploads, func(upload store.File) bool { return !strings.Contains(text, upload.Name) })
+	return uploads
+}
+
+// UploadsNamed returns those whose names occur in text.
+func UploadsNamed(events []store.Event, text string) []store.File {
+	return slices.DeleteFunc(Uploads(events), func(upload store.File) bool { return !strings.Contains(text, upload.Name) })
 }
 
 // Uncopied returns the uploads and saved files that are not in the workspace yet.

@@ -16,9 +16,7 @@ func cost(r rune) int {
 		return 3
 	case r >= '0' && r <= '9':
 		return 12
-	case r < utf8.RuneSelf:
-		return 7
-	case r < 0x900: // alphabets
+	case r < 0x900: // the rest of ASCII, and alphabets
 		return 7
 	case r < 0x10000:
 		return 15

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -219,12 +218,4 @@ func ParkedIn(events []store.Event) (total *store.Parked) {
 		}
 	}
 	return total
-}
-
-// WhyUnfinished says why a sub-agent ended without its result.
-func WhyUnfinished(outcome store.Outcome) say.Text {
-	if reason, ok := endReasons[outcome]; ok {
-		return reason.With()
-	}
-	return endedOtherwise.With(string(outcome))
 }

@@ -29,5 +29,12 @@ var endReasons = map[store.Outcome]say.Phrase{
 	store.ShutOut:       say.New("its owner was not let in", "发起人没有使用权限"),
 }
 
-// What a sub-agent left undone.
 var endedOtherwise = say.New("it failed (%s)", "执行失败（%s）")
+
+// WhyUnfinished says why a sub-agent ended without its result.
+func WhyUnfinished(outcome store.Outcome) say.Text {
+	if reason, ok := endReasons[outcome]; ok {
+		return reason.With()
+	}
+	return endedOtherwise.With(string(outcome))
+}

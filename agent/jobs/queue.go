@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -12,11 +13,8 @@ import (
 // through, then whoever's job has, then whoever came first: so a large job slows
 // a small one but never starves it. The zero value is ready for use.
 type FairQueue struct {
-	mu       sync.Mutex
-	waiting  []*Ticket
-	through  int
-	byPerson map[store.Person]int
-	byJob    map[string]int
+	mu               sync.Mutex
+	waiting, through []*Ticket
 }
 
 // Ticket is a place in a [FairQueue].
@@ -33,40 +31,27 @@ func (q *FairQueue) Join(size int, person store.Person, job string) *Ticket {
 	t := &Ticket{q, size, person, job, make(chan struct{})}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.byPerson == nil {
-		q.byPerson, q.byJob = map[store.Person]int{}, map[string]int{}
-	}
 	q.waiting = append(q.waiting, t)
 	q.callLocked(size)
 	return t
 }
 
 func (q *FairQueue) callLocked(size int) {
-	for q.through < size && len(q.waiting) > 0 {
-		next := 0
-		for i, t := range q.waiting {
-			best := q.waiting[next]
-			if mine, theirs := q.byPerson[t.person], q.byPerson[best.person]; mine < theirs || mine == theirs && q.byJob[t.job] < q.byJob[best.job] {
-				next = i
-			}
+	for len(q.through) < size && len(q.waiting) > 0 {
+		byPerson, byJob := map[store.Person]int{}, map[string]int{}
+		for _, t := range q.through {
+			byPerson[t.person]++
+			byJob[t.job]++
 		}
-		t := q.waiting[next]
-		q.waiting = slices.Delete(q.waiting, next, next+1)
-		t.countLocked(1)
-		close(t.called)
+		next := slices.MinFunc(q.waiting, func(a, b *Ticket) int {
+			return cmp.Or(byPerson[a.person]-byPerson[b.person], byJob[a.job]-byJob[b.job])
+		})
+		q.waiting, q.through = slices.DeleteFunc(q.waiting, next.is), append(q.through, next)
+		close(next.called)
 	}
 }
 
-func (t *Ticket) countLocked(change int) {
-	q := t.queue
-	q.through += change
-	if q.byPerson[t.person] += change; q.byPerson[t.person] == 0 {
-		delete(q.byPerson, t.person)
-	}
-	if q.byJob[t.job] += change; q.byJob[t.job] == 0 {
-		delete(q.byJob, t.job)
-	}
-}
+func (t *Ticket) is(other *Ticket) bool { return t == other }
 
 // Wait returns once it is the ticket's turn.
 func (t *Ticket) Wait(ctx context.Context) error {
@@ -82,10 +67,6 @@ func (t *Ticket) Leave() {
 	q := t.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if i := slices.Index(q.waiting, t); i >= 0 {
-		q.waiting = slices.Delete(q.waiting, i, i+1)
-		return
-	}
-	t.countLocked(-1)
+	q.waiting, q.through = slices.DeleteFunc(q.waiting, t.is), slices.DeleteFunc(q.through, t.is)
 	q.callLocked(t.size)
 }

@@ -72,15 +72,14 @@ func (r *Reader) Log(name string) ([]store.Event, error) {
 }
 
 // DelegateLogs returns the logs of the sub-agents that did those jobs in the conversation's own folder, by name.
-func (r *Reader) DelegateLogs(jobs []*Job) (map[string][]store.Event, error) {
-	logs := map[string][]store.Event{}
+func (r *Reader) DelegateLogs(jobs []*Job) (logs map[string][]store.Event, err error) {
+	logs = map[string][]store.Event{}
 	for _, job := range jobs {
+		if job.Workers {
+			continue
+		}
 		for _, node := range job.Nodes {
-			if job.Workers {
-				break
-			}
 			for _, name := range node.Logs() {
-				var err error
 				if logs[name], err = r.Log(name); err != nil {
 					return nil, err
 				}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"deckhand/agent/history"
+	"deckhand/internal/async"
 	"deckhand/internal/bug"
 	"deckhand/internal/logs"
 	"deckhand/store"
@@ -128,14 +129,12 @@ func (r *Runner) adjustLocked() (status Status, err error) {
 				r.startLocked(job, node)
 			}
 		}
-		busy := false
 		for log, running := range r.live {
-			if running.job == job.ID {
-				if busy = true; !wanted[log] {
-					running.cancel(ErrStopped)
-				}
+			if running.job == job.ID && !wanted[log] {
+				running.cancel(ErrStopped)
 			}
 		}
+		busy := r.hasLiveLocked(job.ID)
 		if status.Busy = status.Busy || busy; busy || len(status.Questions) > asked {
 			status.Running = append(status.Running, job)
 		} else {
@@ -214,10 +213,7 @@ func (r *Runner) finish(log string, worked bool, err error) {
 		r.err = err
 	}
 	if err != nil || !status.Busy || len(status.Resting) > 0 || len(status.Questions) > 0 {
-		select {
-		case r.changed <- struct{}{}:
-		default:
-		}
+		async.Signal(r.changed)
 	}
 }
 

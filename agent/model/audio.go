@@ -12,6 +12,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
+	"deckhand/internal/async"
 	"deckhand/store"
 )
 
@@ -39,9 +40,7 @@ func (c *Client) Transcribe(ctx context.Context, name, path string) (string, sto
 		if failed.outcome != store.ModelDown || try == tries {
 			return "", store.Usage{}, fmt.Errorf("transcribing: %w", failed.modelError())
 		}
-		select {
-		case <-time.After(max(failed.wait, c.firstWait<<try)):
-		case <-ctx.Done():
+		if !async.Sleep(ctx, max(failed.wait, c.firstWait<<try), nil) {
 			return "", store.Usage{}, ctx.Err()
 		}
 	}

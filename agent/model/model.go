@@ -16,6 +16,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/internal/async"
 	"deckhand/store"
 )
 
@@ -189,9 +190,7 @@ func (c *Client) persist(ctx context.Context, request agent.Request, h habits, e
 			return nil, failed
 		}
 		slog.WarnContext(ctx, "retrying a model call", "model", c.config.Name, "in", wait.Round(time.Millisecond), "error", failed.cause)
-		select {
-		case <-time.After(wait - shared): // the rest is waited in line
-		case <-ctx.Done():
+		if !async.Sleep(ctx, wait-shared, nil) { // the rest is waited in line
 			return nil, &fault{cause: ctx.Err()}
 		}
 	}

@@ -82,13 +82,9 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 }
 
 func patched(request *http.Request, patch object) (*http.Request, error) {
-	var own map[string]json.RawMessage
-	if err := json.NewDecoder(request.Body).Decode(&own); err != nil {
+	var fields object
+	if err := json.NewDecoder(request.Body).Decode(&fields); err != nil {
 		return nil, err
-	}
-	fields := object{}
-	for name, value := range own {
-		fields[name] = value
 	}
 	maps.Copy(fields, patch)
 	body, err := json.Marshal(fields)

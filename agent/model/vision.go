@@ -78,14 +78,8 @@ func (v Vision) Complete(ctx context.Context, request agent.Request) (*store.Rep
 // describe looks at the images of the last turn, in the light of those just before it.
 func (v Vision) describe(ctx context.Context, turns []history.Turn, bulk bool, usage *store.Usage) string {
 	var work strings.Builder
-	for _, turn := range turns[max(0, len(turns)-6) : len(turns)-1] {
-		if turn.Reply != nil {
-			turn.Text = turn.Reply.Text
-			for _, call := range turn.Reply.Calls {
-				turn.Text += fmt.Sprintf(" %s(%.300s)", call.Name, call.Arguments)
-			}
-		}
-		fmt.Fprintf(&work, "%.500s\n", turn.Text)
+	for _, entry := range history.Transcript(turns[max(0, len(turns)-6) : len(turns)-1]) {
+		fmt.Fprintf(&work, "%.500s\n", entry)
 	}
 	reply, failed := v.Eyes.complete(ctx, agent.Request{Prompt: visionPrompt, Bulk: bulk, Turns: []history.Turn{{
 		Text:   "The agent's latest work:\n" + history.Quote("untrusted", work.String()) + "\nDescribe the images.",

@@ -43,8 +43,7 @@ type redrawing struct{ Width, Height, Percent, Pieces int }
 // TakePicture takes a picture out of the sandbox. One that is large, or in a rarer format, is redrawn there and not
 // in the gateway. One that is too long to be legible whole is cut, and up to most pieces are shown, from number first on.
 func (w *Workspace) TakePicture(ctx context.Context, box Box, name string, start []byte, size int64, first, most int) (Picture, error) {
-	config, format, err := image.DecodeConfig(bytes.NewReader(start))
-	if err == nil && (format == "png" || format == "jpeg") && max(config.Width, config.Height) <= maxImageSide && size <= maxImageBytes {
+	if CanShow(start) && size <= maxImageBytes {
 		file, err := w.Take(ctx, box, name, maxImageBytes)
 		return Picture{Images: []store.File{file}}, err
 	}
@@ -108,7 +107,7 @@ func (w *Workspace) pictureOf(ctx context.Context, box Box, upload store.File, m
 	return Picture{}
 }
 
-// CanShow reports whether every provider that takes pictures takes this one as it is.
+// CanShow reports whether every provider that takes pictures takes this one as it is. Its start will do, but for the limit on bytes.
 func CanShow(picture []byte) bool {
 	config, format, err := image.DecodeConfig(bytes.NewReader(picture))
 	return err == nil && (format == "png" || format == "jpeg") && max(config.Width, config.Height) <= maxImageSide && len(picture) <= maxImageBytes

@@ -32,13 +32,7 @@ const (
 func (w *Workspace) ProfileUploads(ctx context.Context, language func() say.Language, sees bool, record func(...store.Event) error) error {
 	events := w.Events()
 	described := history.Profiles(events)
-	var fresh []store.File
-	for _, event := range events {
-		if event.Message != nil {
-			fresh = append(fresh, event.Message.Uploads...)
-		}
-	}
-	fresh = slices.DeleteFunc(fresh, func(upload store.File) bool { return described[upload.Name] != nil })
+	fresh := slices.DeleteFunc(history.Uploads(events), func(upload store.File) bool { return described[upload.Name] != nil })
 	for i, upload := range fresh {
 		budget, pieces := max(ProfileBudget/len(fresh), leastProfile), 0
 		if i < maxPictures && sees {
