@@ -95,7 +95,7 @@ func (job *Background) Wait(ctx context.Context, timeout time.Duration) (Outcome
 }
 
 // Write sends text to the script's standard input.
-func (job *Background) Write(text string) error { return job.process.write(text) }
+func (job *Background) Write(text string) error { return job.process.writeText(text) }
 
 // Kill ends the script and all that it started.
 func (job *Background) Kill() { job.process.kill() }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -44,7 +45,8 @@ type Box struct {
 	refusals refusals
 	disk     diskWatch
 	memory   memoryWatch
-	writing  fileLocks
+	// writing maps each file that is being replaced to a channel that is closed when it has been.
+	writing sync.Map
 	// processes is how many were running at the last poll.
 	processes atomic.Int64
 	// zone is the value of TZ for the model's commands and cells.
@@ -90,8 +92,9 @@ func (b *Box) Err() error { return context.Cause(b.life) }
 func (b *Box) alive() bool { return b != nil && b.life.Err() == nil }
 
 // markLost closes the connection, which unblocks every call on the box. It returns [Box.Err], which keeps the first cause given.
+// The cause is a clause for the model to read.
 func (b *Box) markLost(cause string) error {
-	b.end(&lostError{cause})
+	b.end(errors.New("the sandbox was shut down: " + cause))
 	_ = b.stream.Close()
 	return b.Err()
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"deckhand/internal/async"
 )
 
 const (
@@ -30,10 +32,7 @@ func (c *capture) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.total += len(data); c.total > MaxOutput {
-		select {
-		case c.flooded <- struct{}{}:
-		default:
-		}
+		async.Signal(c.flooded)
 	}
 	if c.discarding {
 		return len(data), nil

@@ -17,6 +17,14 @@ import (
 // ErrEngineDown marks a driver's failure to reach its engine, which is worth waiting out.
 var ErrEngineDown = errors.New("the engine does not answer")
 
+// EngineDown marks an error, unless it is nil, as [ErrEngineDown].
+func EngineDown(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrEngineDown, err)
+}
+
 // Driver runs containers for one installation. Each is known by an opaque key.
 type Driver interface {
 	// Ensure starts a fresh container, in place of any that has the key, on the

@@ -3,9 +3,27 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"deckhand/store"
 )
+
+// Reset removes the owner's container, in use or not, and keeps the files. It waits for a backup that is reading them, until ctx ends.
+func (m *Manager) Reset(ctx context.Context, owner Owner) error {
+	release, err := m.HoldTransfers(ctx, owner.person)
+	defer release()
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	s := m.slots[owner.key()]
+	m.mu.Unlock()
+	if s == nil {
+		return nil
+	}
+	return m.removeContainer(s, "the person reset it")
+}
 
 // Erase removes all of a person's containers and workspaces, once they are no longer in use.
 func (m *Manager) Erase(ctx context.Context, person store.Person) error {
@@ -38,26 +56,16 @@ func (m *Manager) evictMatching(ctx context.Context, matches func(*slot) bool) e
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for ctx.Err() == nil {
-		var found *slot
-		for _, s := range m.slots {
-			if matches(s) {
-				found = s
-			}
-		}
-		switch changed := m.changed; {
-		case found == nil:
+		slots := slices.Collect(maps.Values(m.slots))
+		switch i := slices.IndexFunc(slots, matches); {
+		case i < 0:
 			return nil
-		case found.leases == 0 && !found.evicting:
-			if err := m.evictLocked(found); err != nil {
+		case slots[i].leases > 0 || slots[i].evicting:
+			_ = m.awaitChangeLocked(ctx) // the loop's condition sees to its error
+		default:
+			if err := m.evictLocked(slots[i]); err != nil {
 				return err
 			}
-		default:
-			m.mu.Unlock()
-			select {
-			case <-changed:
-			case <-ctx.Done():
-			}
-			m.mu.Lock()
 		}
 	}
 	return ctx.Err()

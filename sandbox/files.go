@@ -78,14 +78,26 @@ func (b *Box) Open(ctx context.Context, name string) (io.ReadCloser, int64, erro
 	return remote, size, nil
 }
 
+// asOnlyWriter lets one writer at a time replace a file, since all who do so use the same partial file.
+func (b *Box) asOnlyWriter(ctx context.Context, name string, write func() error) error {
+	for mine := make(chan struct{}); ; {
+		theirs, taken := b.writing.LoadOrStore(name, mine)
+		if !taken {
+			defer close(mine)
+			defer b.writing.Delete(name)
+			return write()
+		}
+		select {
+		case <-theirs.(chan struct{}):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
 // Write replaces a file, whole or not at all, and makes the folders above it.
 func (b *Box) Write(ctx context.Context, name string, content io.Reader) error {
-	unlock, err := b.writing.lock(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return b.write(ctx, name, content)
+	return b.asOnlyWriter(ctx, name, func() error { return b.write(ctx, name, content) })
 }
 
 func (b *Box) write(ctx context.Context, name string, content io.Reader) error {
@@ -119,21 +131,16 @@ func (b *Box) write(ctx context.Context, name string, content io.Reader) error {
 // Add is Write for a file that must not replace anything: what has its name
 // already is kept as a numbered backup, unless it is the same.
 func (b *Box) Add(ctx context.Context, name string, content io.Reader, size int64) error {
-	unlock, err := b.writing.lock(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer unlock()
+	return b.asOnlyWriter(ctx, name, func() error { return b.add(ctx, name, content, size) })
+}
+
+func (b *Box) add(ctx context.Context, name string, content io.Reader, size int64) error {
 	if room, _ := b.disk.roomLeft(); size > diskSlack || size > room || size > fullFileSize && b.full.Load() {
 		if used, ok := b.diskUse(ctx); ok && used+size > b.limits.Disk {
 			return fmt.Errorf("the workspace has %s free, so delete files to make room", units.BytesSize(float64(max(0, b.limits.Disk-used))))
 		}
 	}
-	err = b.withFiles(func(client *sftp.Client) error {
-		_, err := client.Lstat(name)
-		return err
-	})
-	if errors.Is(err, fs.ErrNotExist) {
+	if b.lacks(name) {
 		return b.write(ctx, name, content)
 	}
 	incoming := partialBeside(name)
@@ -146,6 +153,14 @@ func (b *Box) Add(ctx context.Context, name string, content io.Reader, size int6
 		return fmt.Errorf("its name is taken: %.200s", outcome.Output)
 	}
 	return err
+}
+
+// lacks reports whether there is surely nothing of that name.
+func (b *Box) lacks(name string) bool {
+	return errors.Is(b.withFiles(func(client *sftp.Client) error {
+		_, err := client.Lstat(name)
+		return err
+	}), fs.ErrNotExist)
 }
 
 // partialBeside is the same on every try, so that what one leaves the next replaces.

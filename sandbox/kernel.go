@@ -8,11 +8,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
 
+	"deckhand/internal/async"
 	"deckhand/store"
 )
 
@@ -167,12 +170,10 @@ func (b *Box) kernelFor(key string) (*kernel, error) {
 		return k, nil
 	}
 	folder, _, named := strings.Cut(key, keySeparator)
-	for !named {
-		spare := b.evictKernel()
-		if spare == nil {
-			break
+	if !named {
+		for _, spare := range b.evictKernels() {
+			spare.process.send(ssh.SIGKILL)
 		}
-		spare.process.send(ssh.SIGKILL)
 	}
 	id := rand.Text()[:10]
 	// -P keeps an upload such as json.py from shadowing the kernel's own imports.
@@ -192,28 +193,24 @@ func (b *Box) kernelFor(key string) (*kernel, error) {
 	return k, nil
 }
 
-// evictKernel drops the longest-idle kernel if there is no room for another, and returns it for the caller to kill.
-func (b *Box) evictKernel() *kernel {
+// evictKernels drops the longest-idle kernels to make room for another, and returns them for the caller to kill.
+func (b *Box) evictKernels() (spare []*kernel) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	idle, oldest := 0, ""
-	for folder, k := range b.kernels {
-		if k.process.running() && !k.idleSince.IsZero() && !strings.Contains(folder, keySeparator) {
-			if idle++; oldest == "" || k.idleSince.Before(b.kernels[oldest].idleSince) {
-				oldest = folder
-			}
+	for key, k := range b.kernels {
+		if k.process.running() && !k.idleSince.IsZero() && !strings.Contains(key, keySeparator) {
+			spare = append(spare, k)
 		}
 	}
-	if idle < maxIdleKernels {
-		return nil
-	}
-	defer delete(b.kernels, oldest)
-	return b.kernels[oldest]
+	slices.SortFunc(spare, func(a, b *kernel) int { return a.idleSince.Compare(b.idleSince) })
+	spare = spare[:max(0, len(spare)+1-maxIdleKernels)]
+	maps.DeleteFunc(b.kernels, func(_ string, k *kernel) bool { return slices.Contains(spare, k) })
+	return spare
 }
 
 func (k *kernel) run(ctx context.Context, code string, timeout time.Duration) Cell {
 	request, _ := json.Marshal(map[string]string{"code": code, "zone": k.process.box.tz()})
-	_ = k.process.write(string(request) + "\n") // if this fails the kernel is dead, which is seen below
+	_ = k.process.writeText(string(request) + "\n") // if this fails the kernel is dead, which is seen below
 
 	var reply kernelReply
 	var replied bool
@@ -276,12 +273,7 @@ func (k *kernel) readReplies() {
 }
 
 func (k *kernel) readOutput(b *Box) {
-	splitAt(k.process.output, []byte("\x00"+k.id+"\x00"), k.output, func() {
-		select {
-		case k.marks <- struct{}{}:
-		default:
-		}
-	}, func() bool {
+	splitAt(k.process.output, []byte("\x00"+k.id+"\x00"), k.output, func() { async.Signal(k.marks) }, func() bool {
 		// Between cells nobody is there to interrupt a thread that prints without end.
 		b.mu.Lock()
 		defer b.mu.Unlock()

@@ -2,21 +2,12 @@ package sandbox
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"crypto/rand"
 	"log/slog"
-	"sync"
+	"strings"
 	"time"
 
 	"deckhand/store"
-)
-
-const (
-	// startTries covers a container that is removed while it starts.
-	startTries = 3
-	startPause = 200 * time.Millisecond
-	// engineWait is how long a start waits for an engine that is restarting.
-	engineWait = time.Minute
 )
 
 // Lease keeps a sandbox from being removed as idle.
@@ -24,13 +15,6 @@ type Lease struct {
 	manager *Manager
 	slot    *slot
 	person  store.Person
-}
-
-// start is one attempt to bring a box up, shared by all who want it.
-type start struct {
-	done chan struct{}
-	box  *Box
-	err  error
 }
 
 // Box returns the running sandbox, after starting it or replacing a dead one.
@@ -67,89 +51,6 @@ func (l *Lease) liveBox(ctx context.Context) (*Box, error) {
 	}
 }
 
-// startLocked returns the slot's start, which it begins unless one is under way.
-func (l *Lease) startLocked() *start {
-	m, s := l.manager, l.slot
-	if s.starting == nil {
-		// The start has a lease of its own, as it goes on if its caller is stopped.
-		s.starting = &start{done: make(chan struct{})}
-		s.leases++
-		m.starting++
-		own, attempt := *l, s.starting
-		m.work.Go(func() {
-			defer own.Release()
-			own.start(attempt)
-		})
-	}
-	return s.starting
-}
-
-func (l *Lease) start(attempt *start) {
-	m, s := l.manager, l.slot
-	for failures, began := 0, time.Now(); ; time.Sleep(startPause) {
-		m.starts <- struct{}{}
-		s.engineMu.Lock()
-		attempt.box, attempt.err = l.boot()
-		<-m.starts
-		if !errors.Is(attempt.err, ErrEngineDown) {
-			failures++
-		}
-		if attempt.err == nil || m.life.Err() != nil || failures == startTries || time.Since(began) > engineWait {
-			break
-		}
-		s.engineMu.Unlock()
-	}
-	defer s.engineMu.Unlock()
-
-	m.mu.Lock()
-	s.box, s.starting = attempt.box, nil
-	m.starting--
-	m.mu.Unlock()
-	close(attempt.done)
-	if attempt.err != nil {
-		slog.Error("cannot start a sandbox", "person", l.person, "error", attempt.err)
-		return
-	}
-	slog.Info("sandbox started", "person", l.person, "sandbox", s.key)
-	m.work.Go(func() { m.supervise(s, attempt.box) })
-}
-
-func (l *Lease) boot() (*Box, error) {
-	m, key := l.manager, l.slot.key
-	if m.life.Err() != nil {
-		return nil, errClosed
-	}
-	// Not cut short by Close: a container whose creation was abandoned may
-	// appear after the removal that was meant for it.
-	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
-	defer cancel()
-	if _, err := m.recordDeadline(l.slot); err != nil {
-		return nil, err
-	}
-	if err := m.config.Driver.Ensure(ctx, key, l.person); err != nil {
-		return nil, fmt.Errorf("starting the container: %w", err)
-	}
-	stream, err := m.config.Driver.Attach(ctx, key, sshd)
-	if err != nil {
-		return nil, fmt.Errorf("attaching to the container: %w", err)
-	}
-	box, err := connect(stream, m.config.Limits, &l.slot.full)
-	if err != nil {
-		return nil, err
-	}
-	var measuring sync.WaitGroup
-	measuring.Go(box.disk.start)
-	err = box.openNetwork(m.config.Egress, m.config.Network, l.person)
-	for _, archive := range m.config.Supplies {
-		err = errors.Join(err, box.unpack(archive))
-	}
-	if measuring.Wait(); err != nil {
-		_ = box.markLost(causeGone)
-		return nil, err
-	}
-	return box, nil
-}
-
 // Release ends the lease and renews the sandbox's deadline. Call it once.
 func (l *Lease) Release() {
 	m, s := l.manager, l.slot
@@ -167,5 +68,33 @@ func (l *Lease) Release() {
 		s.idleSince = time.Now()
 		m.expireAtLocked(s, deadline)
 		m.wakeWaitersLocked()
+	}
+}
+
+// throwawayPrefix begins the key of a throwaway sandbox, so that after a crash the next process knows to erase it.
+const throwawayPrefix = "w"
+
+func (s *slot) isThrowaway() bool { return strings.HasPrefix(s.key, throwawayPrefix) }
+
+// Throwaway leases a new sandbox on an empty workspace. Both are erased when the
+// lease ends. It takes no share of the capacity, so the caller must bound them.
+func (m *Manager) Throwaway(person store.Person) (*Lease, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.life.Err() != nil {
+		return nil, errClosed
+	}
+	s := &slot{key: throwawayPrefix + strings.ToLower(rand.Text()[:15]), leases: 1}
+	m.slots[s.key] = s
+	return &Lease{manager: m, slot: s, person: person}, nil
+}
+
+func (m *Manager) releaseThrowaway(s *slot) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if s.leases--; s.leases == 0 {
+		if err := m.evictLocked(s); err != nil {
+			slog.Warn("cannot erase a worker's sandbox; will try again", "sandbox", s.key, "error", err)
+		}
 	}
 }

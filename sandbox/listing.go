@@ -24,44 +24,43 @@ func (e Entry) Version() string { return fmt.Sprintf("%d@%d", e.Size, e.Modified
 // Find lists, by name, the regular files at or under the given absolute paths: the
 // newest of them, if there are more than limit. It skips hidden files and folders, and paths that do not exist.
 func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, error) {
-	script := "find -L"
+	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+	var paths, exceptRoots string
 	for _, root := range roots {
-		script += " " + Quote(root)
+		paths += " " + Quote(root)
+		exceptRoots += " ! -path " + Quote(literal.Replace(root)) // what was asked for by name is not skipped as hidden
 	}
-	script += ` \( -name '.*' -o -name __pycache__ -o -name node_modules \) ` + exceptRoots(roots) +
-		` -prune -o -type f -printf '%s %T@ %p\0' 2>/dev/null | sort -zk2,2nr | head -zn ` + strconv.Itoa(limit)
-	outcome, err := b.Shell(ctx, "/", script, callTimeout)
-	if err != nil {
-		return nil, err
-	}
-	if outcome.Cut != NotCut {
-		return nil, errors.New("listing files took too long")
-	}
-	if outcome.Status != 0 || outcome.Signal != "" { // or a list that was cut would pass for the whole
-		return nil, errors.New("listing files was cut short")
-	}
+	records, err := b.list(ctx, `find -L`+paths+` \( -name '.*' -o -name __pycache__ -o -name node_modules \)`+exceptRoots+
+		` -prune -o -type f -printf '%s %T@ %p\0' 2>/dev/null | sort -zk2,2nr | head -zn `+strconv.Itoa(limit))
 	var entries []Entry
-	for line := range strings.SplitSeq(outcome.Output, "\x00") {
-		var entry Entry
-		var seconds, fraction int64
-		fields := strings.SplitN(line, " ", 3)
-		if _, err := fmt.Sscanf(line, "%d %d.%9d", &entry.Size, &seconds, &fraction); err == nil && len(fields) == 3 {
-			entry.Path, entry.Modified = fields[2], time.Unix(seconds, fraction)
-			entries = append(entries, entry)
+	for _, record := range records {
+		var size, seconds, fraction int64
+		fields := strings.SplitN(record, " ", 3)
+		if _, err := fmt.Sscanf(record, "%d %d.%9d", &size, &seconds, &fraction); err == nil && len(fields) == 3 {
+			entries = append(entries, Entry{Path: fields[2], Size: size, Modified: time.Unix(seconds, fraction)})
 		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	return entries, nil
+	return entries, err
 }
 
-// exceptRoots keeps a path that was asked for by name from being skipped as hidden.
-func exceptRoots(roots []string) string {
-	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
-	var tests []string
-	for _, root := range roots {
-		tests = append(tests, "! -path "+Quote(literal.Replace(root)))
+// missingStatus is how a listing script says that there is nothing at its path.
+const missingStatus = 3
+
+// list runs a script whose records end in NUL. It gives none unless it has all, or a list that was cut would pass for the whole.
+func (b *Box) list(ctx context.Context, script string) ([]string, error) {
+	switch outcome, err := b.Shell(ctx, "/", script, callTimeout); {
+	case err != nil:
+		return nil, err
+	case outcome.Cut != NotCut:
+		return nil, errors.New("listing files took too long")
+	case outcome.Status == missingStatus:
+		return nil, fs.ErrNotExist
+	case outcome.Status != 0 || outcome.Signal != "":
+		return nil, errors.New("listing files was cut short")
+	default:
+		return strings.Split(outcome.Output, "\x00"), nil
 	}
-	return strings.Join(tests, " ")
 }
 
 // Tree is what a file or a folder holds, but for all that is hidden.
@@ -75,19 +74,12 @@ type Tree struct {
 
 // Tree lists up to limit files and links, by name.
 func (b *Box) Tree(ctx context.Context, root string, limit int) (Tree, error) {
-	const missing = 3
 	script := fmt.Sprintf(`root=$(realpath -e -- %s 2>/dev/null) || exit %d; printf '%%s\0' "$root"
-find "$root" ! -samefile "$root" -name '.*' -prune -o -type f,l -printf '%%y %%s %%P\0' 2>/dev/null | sort -zk3 | head -zn %d`, Quote(root), missing, limit)
-	outcome, err := b.Shell(ctx, "/", script, callTimeout)
-	switch {
-	case err != nil:
+find "$root" ! -samefile "$root" -name '.*' -prune -o -type f,l -printf '%%y %%s %%P\0' 2>/dev/null | sort -zk3 | head -zn %d`, Quote(root), missingStatus, limit)
+	lines, err := b.list(ctx, script)
+	if err != nil {
 		return Tree{}, err
-	case outcome.Status == missing:
-		return Tree{}, fs.ErrNotExist
-	case outcome != Outcome{Output: outcome.Output}:
-		return Tree{}, errors.New("listing files was cut short")
 	}
-	lines := strings.Split(outcome.Output, "\x00")
 	tree := Tree{Root: lines[0]}
 	for _, line := range lines[1:] {
 		if fields := strings.SplitN(line, " ", 3); len(fields) == 3 && fields[0] == "l" {

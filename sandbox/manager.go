@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"deckhand/internal/async"
 	"deckhand/store"
 )
 
@@ -44,10 +45,9 @@ type Manager struct {
 	config Config
 	starts chan struct{}
 	// life is cancelled by Close, which then waits for the goroutines in work.
-	life      context.Context
-	end       context.CancelFunc
-	work      sync.WaitGroup
-	transfers transferLock
+	life context.Context
+	end  context.CancelFunc
+	work sync.WaitGroup
 
 	mu      sync.Mutex
 	holders []func(*store.Tx) (Holds, error)
@@ -56,6 +56,8 @@ type Manager struct {
 	starting int
 	// queue holds the keys that wait for a slot, in order of arrival.
 	queue []string
+	// transfers has a person for each backup or restore under way, and removals one for each reset or erasure, which would cut that short.
+	transfers, removals []store.Person
 	// changed is closed, and replaced, whenever a waiter should look again.
 	changed chan struct{}
 }
@@ -80,19 +82,17 @@ func NewManager(ctx context.Context, config Config) (*Manager, error) {
 
 	m.life, m.end = context.WithCancel(context.WithoutCancel(ctx))
 	deadlines := map[string]time.Time{}
-	for _, key := range found {
-		deadlines[key] = time.Time{}
-	}
 	for _, d := range recorded {
-		if _, exists := deadlines[d.Sandbox]; !exists {
-			d.At = time.Time{}
-		}
 		deadlines[d.Sandbox] = d.At
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for key, deadline := range deadlines {
-		m.adoptLocked(key, deadline)
+	for _, key := range found {
+		m.adoptLocked(key, deadlines[key])
+		delete(deadlines, key)
+	}
+	for key := range deadlines { // its container has gone, and its record goes the same way
+		m.adoptLocked(key, time.Time{})
 	}
 	m.work.Go(m.sweep)
 	return m, nil
@@ -110,12 +110,7 @@ func (m *Manager) adoptLocked(key string, deadline time.Time) {
 // sweep removes containers that turn up late: the engine finishes creating one
 // even if the process that asked for it has been killed.
 func (m *Manager) sweep() {
-	for {
-		select {
-		case <-time.After(max(m.config.IdleTimeout, time.Second)):
-		case <-m.life.Done():
-			return
-		}
+	for async.Sleep(m.life, max(m.config.IdleTimeout, time.Second), nil) {
 		ctx, cancel := context.WithTimeout(m.life, engineTimeout)
 		found, _ := m.config.Driver.List(ctx) // the next round makes up for a failure
 		cancel()
@@ -135,43 +130,41 @@ func (m *Manager) Capacity() int { return m.config.Capacity }
 // Acquire leases the owner's sandbox. At capacity the longest-idle one is
 // evicted; if all are in use it calls queued, once, and waits its turn.
 func (m *Manager) Acquire(ctx context.Context, owner Owner, queued func()) (*Lease, error) {
-	key := owner.key()
-	queued = sync.OnceFunc(queued)
+	key, told := owner.key(), false
 	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.queue = append(m.queue, key)
 	defer func() {
-		i := slices.Index(m.queue, key)
-		m.queue = slices.Delete(m.queue, i, i+1)
+		m.queue = withoutOne(m.queue, key)
 		m.wakeWaitersLocked()
-		m.mu.Unlock()
 	}()
 
 	for m.life.Err() == nil {
 		if lease := m.leaseLocked(owner); lease != nil {
 			return lease, nil
 		}
-		changed, victim := m.changed, m.longestIdleLocked()
-		needsRoom := m.slots[key] == nil
-		if needsRoom && victim != nil && m.nextInLineLocked() == key {
-			if err := m.evictLocked(victim); err != nil {
-				return nil, err
-			}
-			continue
-		}
-		m.mu.Unlock()
-		if needsRoom && victim == nil {
+		var err error
+		switch needsRoom, victim := m.slots[key] == nil, m.longestIdleLocked(); {
+		case needsRoom && victim != nil && m.nextInLineLocked() == key:
+			err = m.evictLocked(victim)
+		case needsRoom && victim == nil && !told:
+			told = true
+			m.mu.Unlock()
 			queued()
+			m.mu.Lock()
+		default:
+			err = m.awaitChangeLocked(ctx)
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-		m.mu.Lock()
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+		if err != nil {
+			return nil, err
 		}
 	}
 	return nil, errClosed
+}
+
+func withoutOne[T comparable](list []T, item T) []T {
+	i := slices.Index(list, item)
+	return slices.Delete(list, i, i+1)
 }
 
 // leaseLocked returns nil if the owner must wait, for room or for a teardown to end.
@@ -179,7 +172,8 @@ func (m *Manager) leaseLocked(owner Owner) *Lease {
 	key := owner.key()
 	s := m.slots[key]
 	if s == nil {
-		if next := m.nextInLineLocked(); m.occupiedLocked() >= m.config.Capacity || next != "" && next != key {
+		load := m.loadLocked()
+		if next := m.nextInLineLocked(); load.InUse+load.Idle >= m.config.Capacity || next != "" && next != key {
 			return nil
 		}
 		s = &slot{key: key}
@@ -222,6 +216,18 @@ func (m *Manager) wakeWaitersLocked() {
 	m.changed = make(chan struct{})
 }
 
+// awaitChangeLocked lets go of the lock until the waiters are woken, or ctx ends.
+func (m *Manager) awaitChangeLocked(ctx context.Context) error {
+	changed := m.changed
+	m.mu.Unlock()
+	defer m.mu.Lock()
+	select {
+	case <-changed:
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
 // Warm starts the owner's sandbox and the folder's kernel in the background, ahead of need.
 // It does nothing if it would have to evict a sandbox or wait for other starts: under load,
 // a sandbox that may never be used must not delay those that are needed.
@@ -245,45 +251,6 @@ func (m *Manager) Warm(owner Owner, folder string) {
 			_, _ = box.kernelFor(folder)
 		}
 	})
-}
-
-// State is a snapshot of a sandbox. Taking it starts nothing.
-type State struct {
-	// Box and Kernel are the ids of the live container and the folder's kernel, or empty.
-	Box, Kernel string
-	// Deadline is zero while the sandbox is in use.
-	Deadline time.Time
-}
-
-// State describes the owner's sandbox.
-func (m *Manager) State(owner Owner, folder string) State {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	s := m.slots[owner.key()]
-	if s == nil || s.evicting || !s.box.alive() {
-		return State{}
-	}
-	state := State{Box: s.box.ID, Kernel: s.box.Session(folder, "").KernelID()}
-	if s.leases == 0 {
-		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.holdsLocked()[s.box.ID]}, time.Time.Compare)
-	}
-	return state
-}
-
-// Reset removes the owner's container, in use or not, and keeps the files. It waits for a backup that is reading them, until ctx ends.
-func (m *Manager) Reset(ctx context.Context, owner Owner) error {
-	release, err := m.HoldTransfers(ctx, owner.person)
-	defer release()
-	if err != nil {
-		return err
-	}
-	m.mu.Lock()
-	s := m.slots[owner.key()]
-	m.mu.Unlock()
-	if s == nil {
-		return nil
-	}
-	return m.removeContainer(s, "the person reset it")
 }
 
 // Close removes every container. All leases must have been released.

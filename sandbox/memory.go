@@ -36,12 +36,6 @@ type memoryWatch struct {
 	begun, ended atomic.Int64
 }
 
-// memorySnapshot holds the counts from when a call began.
-type memorySnapshot struct {
-	at           time.Time
-	kills, ended int64
-}
-
 func (m *memoryWatch) readKills() int64 {
 	_, count, _ := strings.Cut(m.box.cgroupFile("memory", "memory.events", "memory.oom_control"), "\noom_kill ")
 	var kills int64
@@ -51,26 +45,25 @@ func (m *memoryWatch) readKills() int64 {
 	return m.kills.Load()
 }
 
-func (m *memoryWatch) begin() memorySnapshot {
+// beginCall returns a function for the call's end, which tells the model what running out of memory had to do with it, if anything.
+func (m *memoryWatch) beginCall() func(context.Context, Outcome) string {
 	m.begun.Add(1)
-	return memorySnapshot{time.Now(), m.kills.Load(), m.ended.Load()}
-}
-
-// end tells the model what running out of memory had to do with a call, if anything.
-func (m *memoryWatch) end(ctx context.Context, mark memorySnapshot, outcome Outcome) string {
-	overlapped := m.begun.Load()-mark.ended > 1
-	m.ended.Add(1)
-	killed := outcome.Cut == NotCut && outcome.Killed()
-	ranOut := (killed || time.Since(mark.at) > briefCall) && m.readKills() > mark.kills
-	switch {
-	case ranOut && killed:
-		return m.whyKilled(ctx, overlapped)
-	case killed:
-		return killedAlone
-	case ranOut:
-		return fmt.Sprintf(killedAnother, m.limit())
+	began, killsBefore, endedBefore := time.Now(), m.kills.Load(), m.ended.Load()
+	return func(ctx context.Context, outcome Outcome) string {
+		overlapped := m.begun.Load()-endedBefore > 1
+		m.ended.Add(1)
+		killed := outcome.Cut == NotCut && outcome.Killed()
+		ranOut := (killed || time.Since(began) > briefCall) && m.readKills() > killsBefore
+		switch {
+		case ranOut && killed:
+			return m.whyKilled(ctx, overlapped)
+		case killed:
+			return killedAlone
+		case ranOut:
+			return fmt.Sprintf(killedAnother, m.limit())
+		}
+		return ""
 	}
-	return ""
 }
 
 func (m *memoryWatch) whyKilled(ctx context.Context, overlapped bool) string {

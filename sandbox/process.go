@@ -8,9 +8,12 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"deckhand/internal/async"
 )
 
 // tooManyProcesses is the number of processes at which a sandbox counts as overrun.
@@ -35,6 +38,7 @@ type process struct {
 	channel ssh.Channel
 	output  *bufio.Reader
 	pid     int
+	closed  sync.Once
 
 	// exited is closed when the script ends, though children may hold its output
 	// open for longer. Then status is its exit status, or signal what killed it.
@@ -114,16 +118,10 @@ func (p *process) awaitExit(requests <-chan *ssh.Request) {
 	_ = p.box.markLost(causeGone) // a session ends without a word only when the connection does
 }
 
-func (p *process) running() bool {
-	select {
-	case <-p.exited:
-		return false
-	default:
-		return true
-	}
-}
+func (p *process) running() bool { return !async.IsClosed(p.exited) }
 
-func (p *process) write(text string) error {
+// writeText has a deadline, which Write has not.
+func (p *process) writeText(text string) error {
 	defer p.box.deadline()()
 	_, err := io.WriteString(p.channel, text)
 	return err
@@ -178,3 +176,28 @@ func closesSoon(drained <-chan struct{}) bool {
 
 // Quote makes text one word of a script.
 func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// Pipe starts one of the gateway's own scripts and returns its standard input
+// and output. Reads and writes have no deadline: they end when the script or the
+// box does, or on Close, which kills all that the script started. Unlike a
+// [Background] script, it does not keep an idle sandbox up.
+func (b *Box) Pipe(script string) (io.ReadWriteCloser, error) {
+	p, err := b.launch("/", "2>/dev/null", script)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *process) Read(data []byte) (int, error)  { return p.output.Read(data) }
+func (p *process) Write(data []byte) (int, error) { return p.channel.Write(data) }
+
+func (p *process) Close() error {
+	p.closed.Do(func() {
+		if p.box.alive() {
+			p.kill()
+		}
+		_ = p.channel.Close()
+	})
+	return nil
+}

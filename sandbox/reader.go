@@ -77,18 +77,15 @@ const (
 
 // Render writes what is read from a file to another, whole or not at all.
 func (b *Box) Render(ctx context.Context, name string, form Form, to string) error {
-	unlock, err := b.writing.lock(ctx, to)
-	if err != nil {
-		return err
-	}
-	defer unlock()
 	if err := b.withFiles(func(client *sftp.Client) error { return client.MkdirAll(path.Dir(to)) }); err != nil {
 		return err
 	}
 	partial := Quote(partialBeside(to))
 	then := fmt.Sprintf(`> %[1]s && mv %[1]s %[2]s || { s=$?; rm -f %[1]s; exit $s; }`, partial, Quote(to))
-	_, err = b.read(ctx, name, string(form), then, renditionTimeout)
-	return err
+	return b.asOnlyWriter(ctx, to, func() error {
+		_, err := b.read(ctx, name, string(form), then, renditionTimeout)
+		return err
+	})
 }
 
 func (b *Box) read(ctx context.Context, name, arguments, then string, timeout time.Duration) (string, error) {

@@ -55,12 +55,3 @@ func (o Owner) key() string {
 	sum := sha256.Sum256([]byte(string(o.person) + "\x00" + o.place))
 	return hex.EncodeToString(sum[:8])
 }
-
-// lostError means that a sandbox's container has ended. Its files are kept, and
-// the next call gets a new one.
-type lostError struct {
-	// cause is a clause for the model to read.
-	cause string
-}
-
-func (e *lostError) Error() string { return "the sandbox was shut down: " + e.cause }

@@ -48,10 +48,10 @@ func (b *Box) Shell(ctx context.Context, folder, script string, timeout time.Dur
 
 // beginCall is for a command or a cell of the model's. It returns a function that makes the outcome ready for the model.
 func (b *Box) beginCall(ctx context.Context) (finish func(*Outcome)) {
-	wasFull, mark := b.full.Load(), b.memory.begin()
+	wasFull, memoryNote := b.full.Load(), b.memory.beginCall()
 	return func(outcome *Outcome) {
 		outcome.Output = renderTerminal(outcome.Output)
-		outcome.Disk, outcome.Memory = b.disk.noteAfterCall(ctx, wasFull), b.memory.end(ctx, mark, *outcome)
+		outcome.Disk, outcome.Memory = b.disk.noteAfterCall(ctx, wasFull), memoryNote(ctx, *outcome)
 	}
 }
 
@@ -79,12 +79,10 @@ func (b *Box) shell(ctx context.Context, folder, script string, timeout time.Dur
 
 // await waits for work to be done, or for a reason to cut it short.
 func await(ctx context.Context, done <-chan struct{}, output *capture, timeout time.Duration) Cut {
-	timer := time.NewTimer(timeout)
-	defer timer.Stop()
 	select {
 	case <-done:
 		return NotCut
-	case <-timer.C:
+	case <-time.After(timeout):
 		return TimedOut
 	case <-ctx.Done():
 		return Cancelled

@@ -130,7 +130,7 @@ func (l *Lease) transfer(ctx context.Context, script string, move func(tar io.Re
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	tar := &minRateStream{pipe: &pipe{process: p}, allowed: transferGrace, giveUp: func() { cancel(errTooSlow) }}
+	tar := &minRateStream{process: p, allowed: transferGrace, giveUp: func() { cancel(errTooSlow) }}
 	done := make(chan struct{})
 	defer close(done)
 	defer func() { _ = tar.Close() }()
@@ -169,17 +169,17 @@ func (l *Lease) transfer(ctx context.Context, script string, move func(tar io.Re
 
 // minRateStream gives up on a script that is too slow. Time spent waiting for the other end of the transfer is not held against it.
 type minRateStream struct {
-	*pipe
+	*process
 	allowed time.Duration
 	giveUp  func()
 }
 
 func (p *minRateStream) Read(data []byte) (int, error) {
-	return p.wait(func() (int, error) { return p.pipe.Read(data) })
+	return p.wait(func() (int, error) { return p.process.Read(data) })
 }
 
 func (p *minRateStream) Write(data []byte) (int, error) {
-	return p.wait(func() (int, error) { return p.pipe.Write(data) })
+	return p.wait(func() (int, error) { return p.process.Write(data) })
 }
 
 func (p *minRateStream) wait(move func() (int, error)) (int, error) {

@@ -1,8 +1,10 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"slices"
 
 	"deckhand/store"
 )
@@ -10,55 +12,54 @@ import (
 // HoldTransfers waits for a backup to finish with the person's workspace that it is reading, and keeps
 // it from starting on another until release is called. Call release even after an error.
 func (m *Manager) HoldTransfers(ctx context.Context, person store.Person) (release func(), err error) {
-	return m.transfers.removal(ctx, person)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.removals = append(m.removals, person)
+	for err == nil && slices.Contains(m.transfers, person) {
+		err = m.awaitChangeLocked(ctx)
+	}
+	return func() { m.leave(&m.removals, person) }, err
 }
 
 // InTransfer reports whether HoldTransfers would have to wait.
-func (m *Manager) InTransfer(person store.Person) bool { return m.transfers.inTransfer(person) }
+func (m *Manager) InTransfer(person store.Person) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Contains(m.transfers, person)
+}
+
+func (m *Manager) leave(list *[]store.Person, person store.Person) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	*list = withoutOne(*list, person)
+	m.wakeWaitersLocked()
+}
 
 // leaseForTransfer leases a sandbox for a backup or a restore. It neither evicts nor queues: at capacity it
 // goes one over, so the caller must hold one such lease at a time. End it with release, not [Lease.Release].
 func (m *Manager) leaseForTransfer(ctx context.Context, person store.Person, key string) (lease *Lease, release func(), err error) {
-	done, err := m.transfers.transfer(ctx, person)
-	if err != nil {
-		return nil, nil, err
-	}
-	for lease == nil && err == nil {
-		if err = m.evictMatching(ctx, func(s *slot) bool { return s.key == key && s.evicting }); err == nil {
-			lease, err = m.tryLeaseForTransfer(person, key)
-		}
-	}
-	if err != nil {
-		done()
-		return nil, nil, err
-	}
-	return lease, func() {
-		defer done()
-		lease.releaseAfterTransfer()
-	}, nil
-}
-
-func (m *Manager) tryLeaseForTransfer(person store.Person, key string) (*Lease, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	s := m.slots[key]
-	switch {
-	case m.life.Err() != nil:
-		return nil, errClosed
-	case s == nil:
-		s = &slot{key: key} // person stays empty unless the owner acquires it meanwhile
-		m.slots[key] = s
-	case s.evicting:
-		return nil, nil
+	for slices.Contains(m.removals, person) || m.slots[key] != nil && m.slots[key].evicting {
+		if err := m.awaitChangeLocked(ctx); err != nil {
+			return nil, nil, err
+		}
 	}
+	if m.life.Err() != nil {
+		return nil, nil, errClosed
+	}
+	s := cmp.Or(m.slots[key], &slot{key: key}) // a new one's person stays empty unless the owner acquires it meanwhile
+	m.slots[key], m.transfers = s, append(m.transfers, person)
 	s.leases++
-	return &Lease{manager: m, slot: s, person: person}, nil
+	lease = &Lease{manager: m, slot: s, person: person}
+	return lease, lease.releaseAfterTransfer, nil
 }
 
 // releaseAfterTransfer does not count the transfer as use: a sandbox that was started
 // for it is removed at once, and one that was already up keeps its deadline.
 func (l *Lease) releaseAfterTransfer() {
 	m, s := l.manager, l.slot
+	defer m.leave(&m.transfers, l.person)
 	m.mu.Lock()
 	if s.leases--; s.leases == 0 {
 		recorded, _ := store.Read(m.config.Store, (*store.Tx).Deadlines) // without them, the one in memory stands

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
-
-	"github.com/pkg/sftp"
 )
 
 // truncatedList has a line for each file that the disk's limit has cut short. A line holds the inode and
@@ -23,11 +20,7 @@ func (b *Box) CheckWhole(ctx context.Context, name string) error {
 	if b.full.Load() {
 		b.recordTruncated(b.atSizeLimit())
 	}
-	err := b.withFiles(func(client *sftp.Client) error {
-		_, err := client.Stat(truncatedList)
-		return err
-	})
-	if errors.Is(err, fs.ErrNotExist) {
+	if b.lacks(truncatedList) {
 		return nil
 	}
 	script := fmt.Sprintf(`grep -qxF -e "$(stat -L -c '%s' -- %s)" %s && echo cut`, truncatedFormat, Quote(name), truncatedList)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"deckhand/internal/async"
 )
 
 // A sandbox in use is polled every busyPoll, and its disk as often as every closePoll when little room is left.
@@ -34,14 +36,7 @@ func (b *Box) watch(ctx context.Context, leased func() bool) {
 // poll calls check repeatedly, which returns how soon it is needed again. A slow check is followed by a longer pause.
 func (b *Box) poll(ctx context.Context, leased func() bool, check func() time.Duration) {
 	var checked time.Time
-	for pause := closePoll; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-b.life.Done():
-			return
-		case <-time.After(pause):
-		}
+	for pause := closePoll; async.Sleep(ctx, pause, b.life.Done()) && b.alive(); {
 		if pause = busyPoll; leased() || b.hasBackground() || time.Since(checked) >= idlePoll {
 			checked = time.Now()
 			needed := check()

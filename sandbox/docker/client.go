@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/docker/docker/client"
+
+	"deckhand/sandbox"
 )
 
 // Engine is a connection to a Docker engine.
@@ -45,6 +47,12 @@ func Connect(ctx context.Context, host string) (*Engine, error) {
 
 // Close drops the connection.
 func (e *Engine) Close() error { return e.client.Close() }
+
+// Ping asks only whether the engine answers. Its error is [sandbox.ErrEngineDown].
+func (e *Engine) Ping(ctx context.Context) error {
+	_, err := e.client.Ping(ctx)
+	return sandbox.EngineDown(err)
+}
 
 // isDown tries a new connection. An engine that is stopping takes none, but
 // still answers on the old ones, with errors such as "database not open".

@@ -16,6 +16,7 @@ import (
 	"github.com/docker/docker/api/types/volume"
 	"github.com/docker/docker/pkg/stdcopy"
 
+	"deckhand/internal/async"
 	"deckhand/sandbox"
 	"deckhand/sandbox/internal/stderr"
 	"deckhand/store"
@@ -29,7 +30,7 @@ const (
 
 // Driver is a [sandbox.Driver] for one installation.
 type Driver struct {
-	Engine  *Engine
+	*Engine
 	Install string
 	Image   string
 	Limits  sandbox.Limits
@@ -49,40 +50,23 @@ func (d *Driver) Capacity() (sandboxes, starts int) {
 	return sandbox.Capacity(d.Engine.Memory, d.Limits), max(2, d.Engine.CPUs)
 }
 
-// Ping asks only whether the engine answers. Its error is [sandbox.ErrEngineDown].
-func (d *Driver) Ping(ctx context.Context) error {
-	if _, err := d.Engine.client.Ping(ctx); err != nil {
-		return fmt.Errorf("%w: %w", sandbox.ErrEngineDown, err)
-	}
-	return nil
-}
-
-// Close drops the connection to the engine.
-func (d *Driver) Close() error { return d.Engine.Close() }
-
 // Ensure implements [sandbox.Driver].
 func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) error {
 	labels := map[string]string{installLabel: d.Install, personLabel: string(person), sandboxLabel: key}
 	config := &container.Config{Image: d.Image, User: "1000:1000", Hostname: "sandbox", Labels: labels}
-	create := func() error {
-		_, err := d.Engine.client.ContainerCreate(ctx, config, d.hostConfig(key, labels), nil, nil, d.name(key))
-		return err
-	}
 	// A container that a killed gateway asked for holds its name before it can be removed.
 	err := untilNoConflict(ctx, func() error {
-		err := create()
+		_, err := d.client.ContainerCreate(ctx, config, d.hostConfig(key, labels), nil, nil, d.name(key))
 		if errdefs.IsConflict(err) {
-			if err = d.Remove(ctx, key); err == nil {
-				err = create()
-			}
+			return cmp.Or(d.Remove(ctx, key), err)
 		}
 		return err
 	})
 	if err == nil {
-		err = d.Engine.client.ContainerStart(ctx, d.name(key), container.StartOptions{})
+		err = d.client.ContainerStart(ctx, d.name(key), container.StartOptions{})
 	}
-	if err != nil && d.Engine.isDown(ctx) {
-		return fmt.Errorf("%w: %w", sandbox.ErrEngineDown, err)
+	if err != nil && d.isDown(ctx) {
+		return sandbox.EngineDown(err)
 	}
 	return err
 }
@@ -90,13 +74,7 @@ func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) er
 // untilNoConflict repeats a call while the engine is busy with another for the same name.
 func untilNoConflict(ctx context.Context, call func() error) error {
 	for {
-		err := call()
-		if !errdefs.IsConflict(err) {
-			return err
-		}
-		select {
-		case <-time.After(50 * time.Millisecond):
-		case <-ctx.Done():
+		if err := call(); !errdefs.IsConflict(err) || !async.Sleep(ctx, 50*time.Millisecond, nil) {
 			return err
 		}
 	}
@@ -136,13 +114,13 @@ func (d *Driver) hostConfig(key string, labels map[string]string) *container.Hos
 
 // Attach implements [sandbox.Driver].
 func (d *Driver) Attach(ctx context.Context, key string, command []string) (io.ReadWriteCloser, error) {
-	exec, err := d.Engine.client.ContainerExecCreate(ctx, d.name(key), container.ExecOptions{
+	exec, err := d.client.ContainerExecCreate(ctx, d.name(key), container.ExecOptions{
 		Cmd: command, AttachStdin: true, AttachStdout: true, AttachStderr: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	hijacked, err := d.Engine.client.ContainerExecAttach(ctx, exec.ID, container.ExecAttachOptions{})
+	hijacked, err := d.client.ContainerExecAttach(ctx, exec.ID, container.ExecAttachOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +147,7 @@ func (s *stream) Close() error {
 
 // List implements [sandbox.Driver].
 func (d *Driver) List(ctx context.Context) ([]string, error) {
-	containers, err := d.Engine.client.ContainerList(ctx, container.ListOptions{All: true, Filters: d.ours()})
+	containers, err := d.client.ContainerList(ctx, container.ListOptions{All: true, Filters: d.ours()})
 	keys := make([]string, len(containers))
 	for i, c := range containers {
 		keys[i] = c.Labels[sandboxLabel]
@@ -181,7 +159,7 @@ func (d *Driver) List(ctx context.Context) ([]string, error) {
 func (d *Driver) Remove(ctx context.Context, key string) error {
 	// If someone else is removing it, its name is not free until they have.
 	err := untilNoConflict(ctx, func() error {
-		return d.Engine.client.ContainerRemove(ctx, d.name(key), container.RemoveOptions{Force: true})
+		return d.client.ContainerRemove(ctx, d.name(key), container.RemoveOptions{Force: true})
 	})
 	if errdefs.IsNotFound(err) {
 		return nil
@@ -191,14 +169,14 @@ func (d *Driver) Remove(ctx context.Context, key string) error {
 
 // Erase implements [sandbox.Driver].
 func (d *Driver) Erase(ctx context.Context, key string) error {
-	return d.Engine.client.VolumeRemove(ctx, d.name(key), true) // with force, one that is not there is no error
+	return d.client.VolumeRemove(ctx, d.name(key), true) // with force, one that is not there is no error
 }
 
 // Workspaces implements [sandbox.Driver].
 func (d *Driver) Workspaces(ctx context.Context, person store.Person) (keys []string, err error) {
 	theirs := d.ours()
 	theirs.Add("label", personLabel+"="+string(person))
-	list, err := d.Engine.client.VolumeList(ctx, volume.ListOptions{Filters: theirs})
+	list, err := d.client.VolumeList(ctx, volume.ListOptions{Filters: theirs})
 	for _, v := range list.Volumes {
 		keys = append(keys, v.Labels[sandboxLabel])
 	}
@@ -207,9 +185,9 @@ func (d *Driver) Workspaces(ctx context.Context, person store.Person) (keys []st
 
 // RemoveWorkspaces erases every volume of an installation that was only temporary.
 func (d *Driver) RemoveWorkspaces(ctx context.Context) error {
-	list, err := d.Engine.client.VolumeList(ctx, volume.ListOptions{Filters: d.ours()})
+	list, err := d.client.VolumeList(ctx, volume.ListOptions{Filters: d.ours()})
 	for _, v := range list.Volumes {
-		err = errors.Join(err, d.Engine.client.VolumeRemove(ctx, v.Name, true))
+		err = errors.Join(err, d.client.VolumeRemove(ctx, v.Name, true))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
+	"deckhand/internal/async"
 	"deckhand/internal/trim"
 )
 
@@ -18,7 +20,7 @@ type buildDisplay struct {
 	started time.Time
 	// width is zero if standard error is not a terminal.
 	width  int
-	quit   chan struct{}
+	quit   context.CancelFunc
 	ticker sync.WaitGroup
 
 	mu           sync.Mutex
@@ -27,9 +29,10 @@ type buildDisplay struct {
 
 func showProgress(heading string) *buildDisplay {
 	fmt.Fprintln(os.Stderr, heading)
-	d := &buildDisplay{started: time.Now(), quit: make(chan struct{})}
+	shown, quit := context.WithCancel(context.Background())
+	d := &buildDisplay{started: time.Now(), quit: quit}
 	if d.width, _, _ = term.GetSize(int(os.Stderr.Fd())); d.width > 0 {
-		d.ticker.Go(d.redraw)
+		d.ticker.Go(func() { d.redraw(shown) })
 	}
 	return d
 }
@@ -45,14 +48,9 @@ func (d *buildDisplay) update(line string) {
 	}
 }
 
-func (d *buildDisplay) redraw() {
-	for {
-		select {
-		case <-d.quit:
-			fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
-			return
-		case <-time.After(100 * time.Millisecond):
-		}
+func (d *buildDisplay) redraw(shown context.Context) {
+	defer fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
+	for async.Sleep(shown, 100*time.Millisecond, nil) {
 		d.mu.Lock()
 		line := fmt.Sprintf("%s  %s  %s", d.step, time.Since(d.started).Round(time.Second), strings.TrimPrefix(d.latest, d.step+" : "))
 		d.mu.Unlock()
@@ -61,6 +59,6 @@ func (d *buildDisplay) redraw() {
 }
 
 func (d *buildDisplay) stop() {
-	close(d.quit)
+	d.quit()
 	d.ticker.Wait()
 }

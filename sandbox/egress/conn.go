@@ -17,17 +17,17 @@ type limitListener struct {
 	full func()
 }
 
-func (g *limitListener) Accept() (net.Conn, error) {
+func (l *limitListener) Accept() (net.Conn, error) {
 	for {
-		accepted, err := g.Listener.Accept()
+		accepted, err := l.Listener.Accept()
 		if err != nil {
 			return nil, err
 		}
 		select {
-		case g.open <- struct{}{}:
-			return newConn(g.life, accepted, func() { <-g.open }), nil
+		case l.open <- struct{}{}:
+			return newConn(l.life, accepted, func() { <-l.open }), nil
 		default:
-			g.full()
+			l.full()
 			_ = accepted.Close()
 		}
 	}

@@ -35,12 +35,12 @@ func (p *Proxy) newPool() *pool {
 		if err != nil {
 			return nil, err
 		}
-		return p.dialDirect(journeyOf(ctx).life, t)
+		return p.dialDirect(stateOf(ctx).life, t)
 	}
 	upstream.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-		return p.dial(journeyOf(ctx).life, network, address)
+		return p.dial(stateOf(ctx).life, network, address)
 	}
-	upstream.Proxy = func(r *http.Request) (*url.URL, error) { return journeyOf(r.Context()).via, nil }
+	upstream.Proxy = func(r *http.Request) (*url.URL, error) { return stateOf(r.Context()).via, nil }
 	upstream.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, r *http.Response) error {
 		if r.StatusCode != http.StatusOK {
 			return upstreamError(r.StatusCode)
@@ -59,7 +59,7 @@ type requestState struct {
 
 type requestStateKey struct{}
 
-func journeyOf(ctx context.Context) requestState { return ctx.Value(requestStateKey{}).(requestState) }
+func stateOf(ctx context.Context) requestState { return ctx.Value(requestStateKey{}).(requestState) }
 
 func (p *pool) close() {
 	p.direct.CloseIdleConnections()
@@ -75,21 +75,21 @@ type personDialer struct {
 }
 
 // RoundTrip implements [http.RoundTripper].
-func (v *personDialer) RoundTrip(request *http.Request) (*http.Response, error) {
-	transport, checked, err := v.prepare(request)
+func (d *personDialer) RoundTrip(request *http.Request) (*http.Response, error) {
+	transport, checked, err := d.prepare(request)
 	if err != nil {
 		if request.Body != nil {
 			_ = request.Body.Close()
 		}
-		v.log(request, err)
+		d.log(request, err)
 		return nil, err
 	}
 	response, err := transport.RoundTrip(checked)
-	if err == nil && transport == v.pool.upstream && isUpstreamsOwn(response) {
+	if err == nil && transport == d.pool.upstream && isUpstreamsOwn(response) {
 		_ = response.Body.Close()
 		err = upstreamError(response.StatusCode)
 	}
-	if v.log(request, err); err != nil {
+	if d.log(request, err); err != nil {
 		return nil, err
 	}
 	response.Request = request
@@ -97,7 +97,7 @@ func (v *personDialer) RoundTrip(request *http.Request) (*http.Response, error) 
 }
 
 // prepare respells the request's host, so that an upstream proxy reads it as the check did.
-func (v *personDialer) prepare(request *http.Request) (*http.Transport, *http.Request, error) {
+func (d *personDialer) prepare(request *http.Request) (*http.Transport, *http.Request, error) {
 	ctx, scheme := request.Context(), request.URL.Scheme
 	if defaultPorts[scheme] == "" {
 		return nil, nil, fmt.Errorf("only http and https URLs can be requested, not %.20q", scheme)
@@ -106,7 +106,7 @@ func (v *personDialer) prepare(request *http.Request) (*http.Transport, *http.Re
 	if err != nil {
 		return nil, nil, err
 	}
-	via, err := v.proxy.route(ctx, scheme, t)
+	via, err := d.proxy.route(ctx, scheme, t)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -114,20 +114,20 @@ func (v *personDialer) prepare(request *http.Request) (*http.Transport, *http.Re
 	checked.URL.Host, checked.URL.Opaque, checked.Host = strings.TrimSuffix(t.String(), ":"+defaultPorts[scheme]), "", ""
 	switch {
 	case via == nil:
-		return v.pool.direct, checked, nil
+		return d.pool.direct, checked, nil
 	case strings.EqualFold(request.Method, http.MethodTrace): // its answer would repeat the proxy's credentials
 		return nil, nil, &refusalError{t.String(), "TRACE is not passed on", "Use another method"}
 	}
-	return v.pool.upstream, checked, nil
+	return d.pool.upstream, checked, nil
 }
 
 // log keeps only the host and port, since a path can be as secret as a query.
-func (v *personDialer) log(request *http.Request, err error) {
+func (d *personDialer) log(request *http.Request, err error) {
 	destination := "(malformed)"
 	if t, err := targetOf(request.URL); err == nil {
 		destination = t.String()
 	}
-	fields := []any{"person", v.person, "from", v.from, "method", fmt.Sprintf("%.16s", request.Method), "to", destination}
+	fields := []any{"person", d.person, "from", d.from, "method", fmt.Sprintf("%.16s", request.Method), "to", destination}
 	if refusal, ok := errors.AsType[*refusalError](err); ok {
 		slog.Info("egress refused", append(fields, "because", refusal.reason)...)
 	} else if err != nil {

@@ -111,11 +111,11 @@ func (c *Cluster) explainDelay(ctx context.Context, pod *core.Pod, claim *core.P
 	defer cancel()
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == core.PodScheduled && condition.Status == core.ConditionFalse {
-			reasons := []string{condition.Message}
+			reasons := condition.Message
 			if claim.Status.Phase != core.ClaimBound {
-				reasons = append(reasons, c.lastEvent(ctx, claim))
+				reasons += " " + c.lastEvent(ctx, claim)
 			}
-			return fmt.Errorf("pod %s cannot be scheduled: %s", pod.Name, strings.TrimSpace(strings.Join(reasons, " ")))
+			return fmt.Errorf("pod %s cannot be scheduled: %s", pod.Name, strings.TrimSpace(reasons))
 		}
 	}
 	return fmt.Errorf("pod %s did not start in time: %s", pod.Name, cmp.Or(c.lastEvent(ctx, pod), "the cluster gives no reason"))

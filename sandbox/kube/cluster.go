@@ -63,7 +63,7 @@ func Connect(ctx context.Context, kubeconfig, namespace string) (*Cluster, error
 	defer cancel()
 	var version struct{ GitVersion string }
 	if err := decode(c.api.Get().AbsPath("/version").Do(ctx), &version); err != nil {
-		c.Close()
+		_ = c.Close()
 		if apierrors.IsUnauthorized(err) {
 			return nil, fmt.Errorf("the cluster at %s refuses the credentials, which may have expired (%w)", c.Host, err)
 		}
@@ -133,10 +133,14 @@ func decode(result rest.Result, value any) error {
 }
 
 // Close drops the connection.
-func (c *Cluster) Close() { utilnet.CloseIdleConnectionsFor(c.http.Transport) }
+func (c *Cluster) Close() error {
+	utilnet.CloseIdleConnectionsFor(c.http.Transport)
+	return nil
+}
 
-func (c *Cluster) ready(ctx context.Context) error {
-	return c.api.Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
+// Ping asks only whether the API server is ready. Its error is [sandbox.ErrEngineDown].
+func (c *Cluster) Ping(ctx context.Context) error {
+	return sandbox.EngineDown(c.api.Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error())
 }
 
 // markOutage adds [sandbox.ErrEngineDown] to an error that is worth waiting out.
@@ -144,15 +148,14 @@ func (c *Cluster) markOutage(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	var broken *net.OpError
-	if errors.As(err, &broken) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+	if _, broken := errors.AsType[*net.OpError](err); broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		apierrors.IsTooManyRequests(err) || apierrors.IsServiceUnavailable(err) {
-		return fmt.Errorf("%w: %w", sandbox.ErrEngineDown, err)
+		return sandbox.EngineDown(err)
 	}
 	// A server that is starting refuses everyone until it has read its roles, so
 	// only its own word tells that from a refusal which will last.
-	if unready := c.ready(ctx); unready != nil && !apierrors.IsUnauthorized(unready) && ctx.Err() == nil {
-		return fmt.Errorf("%w: %w", sandbox.ErrEngineDown, err)
+	if unready := c.Ping(ctx); unready != nil && !apierrors.IsUnauthorized(unready) && ctx.Err() == nil {
+		return sandbox.EngineDown(err)
 	}
 	return err
 }

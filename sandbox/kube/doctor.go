@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -18,10 +19,10 @@ func (f *Flags) Doctor(ctx context.Context, options sandbox.DriverOptions, repor
 		report.Add("cluster", "", err)
 		return
 	}
-	defer cluster.Close()
+	defer func() { _ = cluster.Close() }()
 	report.Add("cluster", fmt.Sprintf("Kubernetes %s at %s; up to %d sandboxes at once, in %s",
 		cluster.Version, cluster.Host, cmp.Or(options.MaxSandboxes, defaultCapacity), cluster.Namespace), nil)
-	permitted := report.Check("access", func() (string, error) { return checkAccess(ctx, cluster) })
+	permitted := report.Check("access", func() (string, error) { return cluster.checkAccess(ctx) })
 	if options.Image == "" {
 		err = errNoImage
 	}
@@ -36,15 +37,6 @@ func (f *Flags) Doctor(ctx context.Context, options sandbox.DriverOptions, repor
 	}); err != nil {
 		report.Add("sandbox", "", err)
 	}
-}
-
-func checkAccess(ctx context.Context, cluster *Cluster) (string, error) {
-	denied, err := cluster.Denied(ctx)
-	if err == nil && len(denied) > 0 {
-		err = fmt.Errorf("in %s this account may not: %s\napply deploy/kubernetes/sandboxes.yaml, or check DECKHAND_NAMESPACE",
-			cluster.Namespace, strings.Join(denied, ", "))
-	}
-	return "may do all that it needs with pods, claims and events", err
 }
 
 // isolationProbe opens a connection to the cluster's own API server, and sends
@@ -75,4 +67,44 @@ func checkIsolation(ctx context.Context, box *sandbox.Box) (string, error) {
 			"apply deploy/kubernetes/sandboxes.yaml, and use a network plugin that enforces policies, such as Calico or Cilium", address)
 	}
 	return "", fmt.Errorf("cannot tell whether sandboxes have a network: %s", outcome.Output)
+}
+
+// needs is every call that the driver makes. deploy/kubernetes grants these and no more.
+var needs = []struct{ resource, verbs string }{
+	{"pods", "create get list watch delete"},
+	{"pods/exec", "create get"},
+	{"persistentvolumeclaims", "create get list watch delete"},
+	{"events", "list"},
+}
+
+func (c *Cluster) checkAccess(ctx context.Context) (string, error) {
+	var denied []string
+	for _, need := range needs {
+		for verb := range strings.FieldsSeq(need.verbs) {
+			if allowed, err := c.may(ctx, verb, need.resource); err != nil {
+				return "", err
+			} else if !allowed {
+				denied = append(denied, verb+" "+need.resource)
+			}
+		}
+	}
+	if len(denied) > 0 {
+		return "", fmt.Errorf("in %s this account may not: %s\napply deploy/kubernetes/sandboxes.yaml, or check DECKHAND_NAMESPACE",
+			c.Namespace, strings.Join(denied, ", "))
+	}
+	return "may do all that it needs with pods, claims and events", nil
+}
+
+func (c *Cluster) may(ctx context.Context, verb, resource string) (bool, error) {
+	resource, subresource, _ := strings.Cut(resource, "/")
+	question, err := json.Marshal(map[string]any{"spec": map[string]any{"resourceAttributes": map[string]string{
+		"namespace": c.Namespace, "verb": verb, "resource": resource, "subresource": subresource,
+	}}})
+	if err != nil {
+		return false, err
+	}
+	var answer struct{ Status struct{ Allowed bool } }
+	err = decode(c.api.Post().AbsPath("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews").
+		SetHeader("Content-Type", "application/json").Body(question).Do(ctx), &answer)
+	return answer.Status.Allowed, err
 }

@@ -15,7 +15,7 @@ import (
 
 // Driver is a [sandbox.Driver] for one installation.
 type Driver struct {
-	Cluster *Cluster
+	*Cluster
 	Install string
 	Image   string
 	Limits  sandbox.Limits
@@ -36,24 +36,10 @@ const defaultCapacity, startsAtOnce = 100, 16
 // Capacity is the same for every cluster.
 func (d *Driver) Capacity() (sandboxes, starts int) { return defaultCapacity, startsAtOnce }
 
-// Ping asks only whether the API server is ready. Its error is [sandbox.ErrEngineDown].
-func (d *Driver) Ping(ctx context.Context) error {
-	if err := d.Cluster.ready(ctx); err != nil {
-		return fmt.Errorf("%w: %w", sandbox.ErrEngineDown, err)
-	}
-	return nil
-}
-
-// Close drops the connection to the cluster.
-func (d *Driver) Close() error {
-	d.Cluster.Close()
-	return nil
-}
-
 // Ensure implements [sandbox.Driver]. A pod that has not started when ctx ends
 // is left, so that a node or an image that is on its way is there next time.
 func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) error {
-	return d.Cluster.markOutage(ctx, d.ensure(ctx, key, person))
+	return d.markOutage(ctx, d.ensure(ctx, key, person))
 }
 
 func (d *Driver) ensure(ctx context.Context, key string, person store.Person) error {
@@ -65,16 +51,16 @@ func (d *Driver) ensure(ctx context.Context, key string, person store.Person) er
 	if err != nil {
 		return fmt.Errorf("claiming a volume: %w", err)
 	}
-	pod, err := d.Cluster.pods.Create(ctx, d.pod(key, person), meta.CreateOptions{})
+	pod, err := d.pods.Create(ctx, d.pod(key, person), meta.CreateOptions{})
 	if err != nil {
 		return fmt.Errorf("creating a pod: %w", err)
 	}
-	return d.Cluster.awaitRunning(ctx, pod, claim)
+	return d.awaitRunning(ctx, pod, claim)
 }
 
 // ensureClaim looks before it creates, because a quota that is used up refuses even a claim that exists.
 func (d *Driver) ensureClaim(ctx context.Context, key string, person store.Person) (*core.PersistentVolumeClaim, error) {
-	claim, err := d.Cluster.claims.Get(ctx, d.name(key), meta.GetOptions{})
+	claim, err := d.claims.Get(ctx, d.name(key), meta.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
 	case err != nil || claim.DeletionTimestamp == nil:
@@ -84,12 +70,12 @@ func (d *Driver) ensureClaim(ctx context.Context, key string, person store.Perso
 			return nil, err
 		}
 	}
-	return d.Cluster.claims.Create(ctx, d.claim(key, person), meta.CreateOptions{})
+	return d.claims.Create(ctx, d.claim(key, person), meta.CreateOptions{})
 }
 
 // List implements [sandbox.Driver].
 func (d *Driver) List(ctx context.Context) (keys []string, err error) {
-	pods, err := d.Cluster.pods.List(ctx, d.ours())
+	pods, err := d.pods.List(ctx, d.ours())
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +88,7 @@ func (d *Driver) List(ctx context.Context) (keys []string, err error) {
 // Remove implements [sandbox.Driver]. It never forces a pod out: on a node that
 // is only cut off, that would leave two pods writing to one volume.
 func (d *Driver) Remove(ctx context.Context, key string) error {
-	err := remove(ctx, d.Cluster.pods, d.name(key))
+	err := remove(ctx, d.pods, d.name(key))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("pod %s has not ended; its node may be down: %w", d.name(key), err)
 	}
@@ -111,7 +97,7 @@ func (d *Driver) Remove(ctx context.Context, key string) error {
 
 // Erase implements [sandbox.Driver].
 func (d *Driver) Erase(ctx context.Context, key string) error {
-	return remove(ctx, d.Cluster.claims, d.name(key))
+	return remove(ctx, d.claims, d.name(key))
 }
 
 // Workspaces implements [sandbox.Driver].
@@ -122,7 +108,7 @@ func (d *Driver) Workspaces(ctx context.Context, person store.Person) ([]string,
 }
 
 func (d *Driver) workspaces(ctx context.Context, which meta.ListOptions) (keys []string, err error) {
-	claims, err := d.Cluster.claims.List(ctx, which)
+	claims, err := d.claims.List(ctx, which)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +122,7 @@ func (d *Driver) workspaces(ctx context.Context, which meta.ListOptions) (keys [
 func (d *Driver) RemoveWorkspaces(ctx context.Context) error {
 	keys, err := d.workspaces(ctx, d.ours())
 	for _, key := range keys { // without waiting, which a pod that is stuck would make endless
-		err = errors.Join(err, d.Cluster.claims.Delete(ctx, d.name(key), meta.DeleteOptions{}))
+		err = errors.Join(err, d.claims.Delete(ctx, d.name(key), meta.DeleteOptions{}))
 	}
 	return err
 }

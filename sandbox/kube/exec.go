@@ -20,7 +20,7 @@ import (
 func (d *Driver) Attach(ctx context.Context, key string, command []string) (io.ReadWriteCloser, error) {
 	// A pod's spec has no ulimits, and one call can allocate a huge file faster than any poll would notice.
 	limited := append([]string{"prlimit", fmt.Sprint("--fsize=", d.Limits.Disk), "--core=0", "--"}, command...)
-	executor, err := d.Cluster.executor(d.name(key), limited)
+	executor, err := d.executor(d.name(key), limited)
 	if err != nil {
 		return nil, err
 	}
@@ -49,17 +49,12 @@ func (d *Driver) Attach(ctx context.Context, key string, command []string) (io.R
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if err != nil && !hasRun(err) {
+	// The error of a command that was quick to fail is the stream's to report.
+	if _, hasRun := errors.AsType[exec.ExitError](err); err != nil && !hasRun {
 		_ = s.Close()
-		return nil, d.Cluster.markOutage(ctx, err)
+		return nil, d.markOutage(ctx, err)
 	}
 	return s, nil
-}
-
-// hasRun is true of the error of a command that was quick to fail, which is the stream's to report.
-func hasRun(err error) bool {
-	var exit exec.ExitError
-	return errors.As(err, &exit)
 }
 
 // executor speaks WebSocket, or SPDY to a server or proxy that will not.

@@ -1,0 +1,59 @@
+package sandbox
+
+import (
+	"slices"
+	"time"
+)
+
+// Load is how busy a [Manager] is.
+type Load struct {
+	// InUse and Idle share the capacity, and the throwaway sandboxes of Workers do not.
+	InUse, Idle, Workers int
+	// Queued counts those who wait for a lease.
+	Queued int
+}
+
+// Load asks nothing of the engine.
+func (m *Manager) Load() Load {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.loadLocked()
+}
+
+func (m *Manager) loadLocked() Load {
+	load := Load{Queued: len(m.queue)}
+	for _, s := range m.slots {
+		switch {
+		case s.isThrowaway():
+			load.Workers++
+		case s.leases > 0:
+			load.InUse++
+		default:
+			load.Idle++
+		}
+	}
+	return load
+}
+
+// State is a snapshot of a sandbox. Taking it starts nothing.
+type State struct {
+	// Box and Kernel are the ids of the live container and the folder's kernel, or empty.
+	Box, Kernel string
+	// Deadline is zero while the sandbox is in use.
+	Deadline time.Time
+}
+
+// State describes the owner's sandbox.
+func (m *Manager) State(owner Owner, folder string) State {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.slots[owner.key()]
+	if s == nil || s.evicting || !s.box.alive() {
+		return State{}
+	}
+	state := State{Box: s.box.ID, Kernel: s.box.Session(folder, "").KernelID()}
+	if s.leases == 0 {
+		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.holdsLocked()[s.box.ID]}, time.Time.Compare)
+	}
+	return state
+}
