@@ -41,7 +41,7 @@ func kubectl(tb testing.TB, input string, arguments ...string) string {
 
 func kubeCluster(tb testing.TB) *kube.Cluster {
 	cluster := must(kube.Connect(tb.Context(), kubeAccount(tb), kubeNamespace))
-	tb.Cleanup(cluster.Close)
+	tb.Cleanup(func() { _ = cluster.Close() })
 	return cluster
 }
 

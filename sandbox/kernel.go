@@ -202,7 +202,7 @@ func (b *Box) evictKernels() (spare []*kernel) {
 			spare = append(spare, k)
 		}
 	}
-	slices.SortFunc(spare, func(a, b *kernel) int { return a.idleSince.Compare(b.idleSince) })
+	slices.SortFunc(spare, func(x, y *kernel) int { return x.idleSince.Compare(y.idleSince) })
 	spare = spare[:max(0, len(spare)+1-maxIdleKernels)]
 	maps.DeleteFunc(b.kernels, func(_ string, k *kernel) bool { return slices.Contains(spare, k) })
 	return spare

@@ -35,6 +35,15 @@ var (
 	riskyScript = lazy.Regexp(`(?i)\b(?:click|submit|requestSubmit|dispatchEvent|sendBeacon)\s*\(|["'\x60](?:post|put|patch|delete)["'\x60]`)
 )
 
+// These are Markdown, and what comes from a page is code, so that it cannot become a link or a mention.
+var (
+	askMayI     = say.New("May I do this on `%s`?\n`%s`", "可以在 `%s` 上执行这个操作吗？\n`%s`")
+	askThisPage = say.New("this page", "当前页面")
+	askPress    = say.New("press %s", "点击 %s")
+	askAccept   = say.New("accept the dialog %s", "确认对话框 %s")
+	askScript   = say.New("run a script that clicks or sends: %s", "运行会点击或发送内容的脚本：%s")
+)
+
 // needsApproval judges a control by its label. "Submit" needs none on a routine form, such as a search or a login.
 func needsApproval(kind, name string, routine bool) bool {
 	// A long link is a headline: it may mention paying, but it only leads to a page.

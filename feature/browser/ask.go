@@ -17,6 +17,9 @@ var (
 	errAskFirst = errors.New("a question must be a step's first action")
 
 	webOrigin = lazy.Regexp(`^https?://[a-z0-9._:\[\]-]{1,260}$`)
+
+	askPassword = say.New("What is your password for `%s`? Send it alone, in this thread.", "你在 `%s` 的密码是什么？请在这里单独发送，不要附带其他文字。")
+	skipButton  = say.New("Skip", "跳过")
 )
 
 // asker puts questions to the person.

@@ -10,6 +10,7 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/target"
 
+	"deckhand/internal/async"
 	"deckhand/sandbox"
 )
 
@@ -117,13 +118,7 @@ func (c *chromium) await(ctx context.Context, limit time.Duration, condition fun
 
 // pause sleeps, and reports false if the context or Chromium ended first.
 func (c *chromium) pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-	case <-c.lifetime.Done():
-	}
-	return false
+	return async.Sleep(ctx, length, c.lifetime.Done()) && c.alive()
 }
 
 // claimOrigin adds an origin to scriptOrigins or passwordOrigins, and reports false if it is in the other.

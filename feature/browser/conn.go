@@ -185,8 +185,8 @@ func handle[E any](message *cdproto.Message, kind cdp.Event[E], work func(E)) {
 
 // isProtocolError reports whether Chromium itself refused a call, as it does when the page has been replaced.
 func isProtocolError(err error) bool {
-	_, lockedBool := errors.AsType[*cdproto.Error](err)
-	return lockedBool
+	_, refused := errors.AsType[*cdproto.Error](err)
+	return refused
 }
 
 func encode(value any) []byte {

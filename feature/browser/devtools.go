@@ -58,21 +58,16 @@ func (d devTools) script(ctx context.Context, a action) error {
 // evaluate takes a script that ends in an expression or in a return. An object comes back as JSON.
 func (t *tab) evaluate(ctx context.Context, pageWorld, script string) (*runtime.RemoteObject, error) {
 	try := func(source string) (*runtime.RemoteObject, error) {
-		evaluated, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{
+		return runScript(ctx, t, runtime.Evaluate, runtime.EvaluateParams{
 			Expression: source, UniqueContextID: pageWorld, ReplMode: new(true), AwaitPromise: new(true), ObjectGroup: objectGroup,
 		})
-		return scriptResult(evaluated.Result, evaluated.ExceptionDetails, err)
 	}
 	value, err := try(script)
 	if failure, ok := errors.AsType[*pageError](err); ok && strings.HasPrefix(failure.words, "SyntaxError: Illegal return") {
 		value, err = try("(async () => {\n" + script + "\n})()")
 	}
 	if err == nil && value.ObjectID != "" {
-		var called runtime.CallFunctionOnResult
-		called, err = call(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-			ObjectID: value.ObjectID, FunctionDeclaration: stringify, AwaitPromise: new(true),
-		})
-		value, err = scriptResult(called.Result, called.ExceptionDetails, err)
+		return runScript(ctx, t, runtime.CallFunctionOn, runtime.CallFunctionOnParams{ObjectID: value.ObjectID, FunctionDeclaration: stringify, AwaitPromise: new(true)})
 	}
 	return value, err
 }

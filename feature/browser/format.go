@@ -33,31 +33,31 @@ type formatter struct {
 	sawPassword bool
 }
 
-func (w *formatter) plain(text string) string {
-	redacted := w.redact(text)
-	w.sawPassword = w.sawPassword || redacted != text
+func (f *formatter) plain(text string) string {
+	redacted := f.redact(text)
+	f.sawPassword = f.sawPassword || redacted != text
 	if !strings.Contains(redacted, "[") {
 		return redacted
 	}
 	return numberLike.ReplaceAllString(redacted, "($1)")
 }
 
-func (w *formatter) quoted(text string, limit int) string {
-	return `"` + strings.ReplaceAll(trim.Clip(trim.OneLine(w.plain(text)), limit), `"`, "'") + `"`
+func (f *formatter) quoted(text string, limit int) string {
+	return `"` + strings.ReplaceAll(trim.Clip(trim.OneLine(f.plain(text)), limit), `"`, "'") + `"`
 }
 
-func (w *formatter) element(e *element, nameLimit int) string {
+func (f *formatter) element(e *element, nameLimit int) string {
 	words := []string{fmt.Sprintf("[%d] %.20s", e.number, e.Kind)}
 	if e.Name != "" && !e.Long {
-		words = append(words, w.quoted(e.Name, nameLimit))
+		words = append(words, f.quoted(e.Name, nameLimit))
 	}
 	if e.Kind == frameKind {
-		words = append(words, "at "+w.quoted(e.Value, 80))
+		words = append(words, "at "+f.quoted(e.Value, 80))
 	} else if e.Value != "" {
-		words = append(words, "= "+w.quoted(e.Value, 200))
+		words = append(words, "= "+f.quoted(e.Value, 200))
 	}
 	if len(e.Options) > 0 {
-		words = append(words, "of "+w.quoted(strings.Join(e.Options, " | "), 200))
+		words = append(words, "of "+f.quoted(strings.Join(e.Options, " | "), 200))
 	}
 	if len(e.Flags) > 0 {
 		words = append(words, "("+strings.Join(e.Flags, ", ")+")")
@@ -66,9 +66,9 @@ func (w *formatter) element(e *element, nameLimit int) string {
 }
 
 // view writes a line for each block of the page. To fit the limit it first shortens texts, and only then leaves elements out.
-func (w *formatter) view(v *view, limit int) (text string) {
+func (f *formatter) view(v *view, limit int) (text string) {
 	for _, room := range []int{limit, 400, 120, 40} {
-		if text = w.lines(v, room); len(text) <= limit {
+		if text = f.lines(v, room); len(text) <= limit {
 			return text
 		}
 	}
@@ -77,16 +77,16 @@ func (w *formatter) view(v *view, limit int) (text string) {
 	return text[:max(strings.LastIndexAny(text, "\n["), 0)] + more
 }
 
-func (w *formatter) lines(v *view, room int) string {
+func (f *formatter) lines(v *view, room int) string {
 	var all strings.Builder
 	for _, e := range v.elements {
 		switch {
 		case e.Kind == frameKind:
-			all.WriteString("\n" + w.element(e, 80) + "\n")
+			all.WriteString("\n" + f.element(e, 80) + "\n")
 		case e.ID != 0:
-			all.WriteString(" " + w.element(e, min(room, 240)) + " ")
+			all.WriteString(" " + f.element(e, min(room, 240)) + " ")
 		default:
-			all.WriteString(trim.Clip(w.plain(e.Text), room))
+			all.WriteString(trim.Clip(f.plain(e.Text), room))
 		}
 	}
 	var lines []string

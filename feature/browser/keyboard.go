@@ -138,14 +138,11 @@ func (k keyboard) typeText(ctx context.Context, a action) error {
 	if bulk := len(letters) - maxKeystrokes; bulk > 0 {
 		err, letters = paste(letters[:bulk]), letters[bulk:]
 	}
-	for _, letter := range letters {
-		if err != nil {
-			break
-		}
-		if key := kb.Keys[letter]; key != nil && letter >= ' ' && letter <= '~' {
+	for ; err == nil && len(letters) > 0; letters = letters[1:] {
+		if key := kb.Keys[letters[0]]; key != nil && letters[0] >= ' ' && letters[0] <= '~' {
 			err = t.pressKey(ctx, key, 0)
 		} else {
-			err = paste([]rune{letter})
+			err = paste(letters[:1])
 		}
 	}
 	return err

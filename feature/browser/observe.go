@@ -106,16 +106,16 @@ func (o observer) observe(ctx context.Context) (pageState, error) {
 }
 
 func (o observer) heading(active *tab, title string) string {
-	var lines, others []string
+	var line string
+	var others []string
 	o.window.locked(func() {
-		line := fmt.Sprintf("Tab %d: %s", active.number, trim.Clip(o.out.format.redact(active.url), 300))
+		line = fmt.Sprintf("Tab %d: %s", active.number, trim.Clip(o.out.format.redact(active.url), 300))
 		if title != "" {
 			line += " " + o.out.format.quoted(title, 120)
 		}
 		if active.status >= http.StatusBadRequest {
 			line += fmt.Sprintf(" (HTTP status %d)", active.status)
 		}
-		lines = append(lines, line)
 		for _, t := range o.window.open {
 			if t != active {
 				others = append(others, fmt.Sprintf("%d: %s", t.number, trim.Clip(o.out.format.redact(t.url), 80)))
@@ -123,9 +123,9 @@ func (o observer) heading(active *tab, title string) string {
 		}
 	})
 	if slices.Sort(others); len(others) > 0 {
-		lines = append(lines, "Other tabs: "+strings.Join(others, ", "))
+		line += "\nOther tabs: " + strings.Join(others, ", ")
 	}
-	return strings.Join(lines, "\n")
+	return line
 }
 
 // wholeText is all the text of the page, and of its frames in view.

@@ -38,11 +38,17 @@ type record struct {
 
 func recordOf(result *store.Result) record { return *cmp.Or(records.Of(result), &record{}) }
 
+var planLabels = []say.Phrase{
+	say.New("Now: %s", "当前：%s"),
+	say.New("So far: %s", "进展：%s"),
+	say.New("In the way: %s", "障碍：%s"),
+	say.New("Next: %s", "下一步：%s"),
+}
+
 func (p plan) notes() (notes []say.Text) {
-	labels := []say.Phrase{noteState, noteProgress, noteObstacles, noteNext}
 	for i, text := range []string{p.State, p.Progress, p.Obstacles, p.Next} {
 		if strings.TrimSpace(text) != "" {
-			notes = append(notes, labels[i].With(text))
+			notes = append(notes, planLabels[i].With(text))
 		}
 	}
 	return notes

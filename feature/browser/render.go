@@ -13,7 +13,7 @@ import (
 	"deckhand/store"
 )
 
-// A page with less than thinText characters is given thinWait to draw more, as one behind a spinner will.
+// A page with less than sparseText characters is given sparseWait to draw more, as one behind a spinner will.
 const (
 	sparseText = 200
 	sparseWait = 2 * time.Second

@@ -140,8 +140,9 @@ type pageID struct {
 
 func (w *window) currentPage() (p pageID) {
 	w.locked(func() {
-		if p.tab = w.activeTabLocked(); p.tab != nil {
-			p.navigations = p.tab.navigations
+		if len(w.open) > 0 {
+			front := w.open[len(w.open)-1]
+			p = pageID{front, front.navigations}
 		}
 	})
 	return p

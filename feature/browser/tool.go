@@ -12,6 +12,7 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/history"
 	"deckhand/feature"
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -48,6 +49,13 @@ accept (optional text), dismiss: answer a dialog.
 extract: the whole page as Markdown with links; optional offset.
 script: text (JavaScript; its last value is returned). console. screenshot (saves a file). restart.
 ask: text (a question, sent with a screenshot), optional element to bring into it. ask_password: element (the password field).`
+)
+
+var (
+	agentTitle    = say.New("Browser", "浏览助手")
+	agentNoun     = say.New("browser", "浏览助手")
+	agentHandover = say.New("Browser: %s", "浏览助手：%s")
+	stepBrowse    = say.New("Browsing", "浏览网页")
 )
 
 type arguments struct {

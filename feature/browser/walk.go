@@ -81,8 +81,7 @@ func (w *world) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err e
 // isolated world's reference crashes the tab at its next garbage collection, on about one page in twenty.
 func (w *world) pagesOwnDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
 	if w.host == nil {
-		evaluated, err := call(ctx, w.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", Silent: new(true)})
-		document, err := scriptResult(evaluated.Result, evaluated.ExceptionDetails, err)
+		document, err := runScript(ctx, w.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", Silent: new(true)})
 		if err != nil {
 			return "", err
 		}

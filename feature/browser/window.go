@@ -88,18 +88,11 @@ func (w *window) closeTabs() {
 }
 
 // activeTab returns the tab in front, and opens one if there is none.
-func (w *window) activeTab(ctx context.Context) (t *tab, err error) {
-	if w.locked(func() { t = w.activeTabLocked() }); t != nil {
+func (w *window) activeTab(ctx context.Context) (*tab, error) {
+	if t := w.currentPage().tab; t != nil {
 		return t, nil
 	}
 	return w.newTab(ctx)
-}
-
-func (w *window) activeTabLocked() *tab {
-	if len(w.open) == 0 {
-		return nil
-	}
-	return w.open[len(w.open)-1]
 }
 
 func (w *window) newTab(ctx context.Context) (t *tab, err error) {

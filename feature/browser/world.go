@@ -66,8 +66,7 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID) (w *world, err error
 		return nil, err
 	}
 	w = &world{tab: t, frame: frame, context: created.ExecutionContextID, listed: map[int]*element{}}
-	loaded, err := call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: library(), ContextID: w.context})
-	value, err := scriptResult(loaded.Result, loaded.ExceptionDetails, err)
+	value, err := runScript(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: library(), ContextID: w.context})
 	if err != nil {
 		return nil, err
 	}
@@ -78,22 +77,23 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID) (w *world, err error
 
 func (t *tab) topWorld(ctx context.Context) (*world, error) { return t.world(ctx, t.mainFrame()) }
 
-func scriptResult(value *runtime.RemoteObject, exception *runtime.ExceptionDetails, err error) (*runtime.RemoteObject, error) {
-	switch {
-	case err != nil:
+// runScript sends Runtime.evaluate or Runtime.callFunctionOn, which answer alike. An exception is a [*pageError].
+func runScript[P, R any](ctx context.Context, t *tab, command cdp.Command[P, R], params P) (*runtime.RemoteObject, error) {
+	var answer runtime.EvaluateResult
+	if err := t.send(ctx, command.Method, params, &answer); err != nil {
 		return nil, err
-	case exception != nil || value == nil:
-		return nil, &pageError{"the script failed", exceptionText(exception)}
 	}
-	return value, nil
+	if answer.ExceptionDetails != nil || answer.Result == nil {
+		return nil, &pageError{"the script failed", exceptionText(answer.ExceptionDetails)}
+	}
+	return answer.Result, nil
 }
 
 func (w *world) invoke(ctx context.Context, declaration string, arguments []*runtime.CallArgument) (*runtime.RemoteObject, error) {
-	called, err := call(ctx, w.tab, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+	return runScript(ctx, w.tab, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		ObjectID: w.library, FunctionDeclaration: declaration, Arguments: arguments,
 		ObjectGroup: objectGroup, AwaitPromise: new(true), Silent: new(true),
 	})
-	return scriptResult(called.Result, called.ExceptionDetails, err)
 }
 
 // run calls a function of scripts/. Its value comes back as one JSON string, which is many times quicker than as an object.

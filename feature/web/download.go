@@ -151,10 +151,3 @@ func (v *visit) explain(err error) error {
 	}
 	return fmt.Errorf("the download failed (%.200s); try once more, or use another source", withoutURL(err).Error())
 }
-
-// text reads at most a page's worth, and returns it as UTF-8.
-func (d *download) text() (text []byte, cut bool, err error) {
-	text, err = io.ReadAll(io.LimitReader(d.content, maxPageBytes))
-	_, end := d.content.Peek(1)
-	return toUTF8(text, d.Header.Get("Content-Type")), end == nil, err
-}

@@ -156,12 +156,8 @@ func retryAfter(header http.Header) time.Duration {
 	if at, err := http.ParseTime(value); err == nil {
 		return max(time.Until(at), 0)
 	}
-	return seconds(value)
-}
-
-func seconds(value string) time.Duration {
-	n, _ := strconv.ParseUint(strings.TrimSpace(value), 10, 31)
-	return time.Duration(n) * time.Second
+	seconds, _ := strconv.ParseUint(strings.TrimSpace(value), 10, 31)
+	return time.Duration(seconds) * time.Second
 }
 
 // dayOf reads an ISO time or an HTTP date, and is zero for anything else.

@@ -26,15 +26,21 @@ type Renderer interface {
 
 const fetchName = "fetch"
 
+var (
+	stepRead        = say.New("Reading %s", "读取 %s")
+	stepPage        = say.New("a page", "网页")
+	notebookFetched = say.New("Fetched %s.", "获取了 %s。")
+)
+
 type fetchArguments struct {
 	URL     string `json:"url"`
 	Offset  int    `json:"offset,omitempty" jsonschema:"to read on in a long page"`
 	Scripts bool   `json:"scripts,omitempty" jsonschema:"run its JavaScript, if content was missing"`
 }
 
-// Fetch makes the fetch tool. The renderer may be nil. If a transport refuses a
+// fetchTool's renderer may be nil. If a transport refuses a
 // destination, its error has a method Refused, and its text is for the model.
-func Fetch(transport func(store.Person) http.RoundTripper, renderer Renderer) agent.Tool {
+func fetchTool(transport func(store.Person) http.RoundTripper, renderer Renderer) agent.Tool {
 	return agent.NewTool(agent.Spec[fetchArguments]{
 		Name: fetchName, Run: newFetcher(transport, renderer).fetch, Line: fetchLine,
 		Description: "Read a web page as Markdown, or a PDF, a data file, or a shared Google or Dropbox link. All of it is saved in web/ for your code.",
@@ -92,9 +98,9 @@ func (f *fetcher) fetch(ctx context.Context, env *agent.ToolEnv, a fetchArgument
 		return store.Result{}, err
 	}
 
-	r := &reading{env: env, asked: asked, found: found.address, own: found.own, notes: found.note}
+	r := &reading{env: env, asked: asked, found: found, notes: found.note}
 	if found.file == nil {
-		err = r.takePage(found)
+		err = r.takePage()
 	} else {
 		err = r.takeFile(ctx, found.file)
 	}

@@ -1,10 +1,16 @@
 package web
 
 import (
+	"bytes"
+	"cmp"
+	"io"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
 )
 
 // form is how a download is to be read.
@@ -54,20 +60,57 @@ var vagueExtensions = map[string]string{
 }
 
 func (d *download) extension() string {
-	named := strings.ToLower(path.Ext(d.filename))
-	switch {
-	case d.sniffed != "text/xml" && extensions[d.sniffed] != "":
-		return extensions[d.sniffed]
-	case extensions[d.media] != "":
-		return extensions[d.media]
-	case extensionForm.MatchString(named) && !slices.Contains([]string{".php", ".asp", ".aspx", ".ashx", ".jsp", ".cgi", ".htm"}, named):
-		return named
-	case vagueExtensions[d.media] != "":
-		return vagueExtensions[d.media]
-	case vagueExtensions[d.sniffed] != "":
-		return vagueExtensions[d.sniffed]
+	sniffed, named := extensions[d.sniffed], strings.ToLower(path.Ext(d.filename))
+	if d.sniffed == "text/xml" {
+		sniffed = ""
 	}
-	return ".bin"
+	if !extensionForm.MatchString(named) || slices.Contains([]string{".php", ".asp", ".aspx", ".ashx", ".jsp", ".cgi", ".htm"}, named) {
+		named = ""
+	}
+	return cmp.Or(sniffed, extensions[d.media], named, vagueExtensions[d.media], vagueExtensions[d.sniffed], ".bin")
 }
 
 var extensionForm = regexp.MustCompile(`^\.[a-z][a-z0-9]{0,7}$`)
+
+const byteOrderMark = "\uFEFF"
+
+// toUTF8 decodes a page by its byte order mark, its header or its <meta>.
+func toUTF8(content []byte, contentType string) []byte {
+	// Windows-1252 is also the library's answer for UTF-8 that has no label, and no accent in its first kilobyte.
+	if encoding, name, _ := charset.DetermineEncoding(content, contentType); name != "windows-1252" || !isUTF8(content) {
+		content, _ = encoding.NewDecoder().Bytes(content) // which replaces bad bytes, and so does not fail
+	}
+	return asUTF8(content)
+}
+
+// decodeText decodes a download that is not HTML. If only a guess could tell
+// its charset, known is false: guessing is left to the sandbox's reader.
+func (d *download) decodeText(content []byte) (text string, known bool) {
+	if d.extension() == ".json" {
+		return string(asUTF8(content)), true
+	}
+	contentType := d.Header.Get("Content-Type")
+	if _, name, declared := charset.DetermineEncoding(content, contentType); declared && name != "utf-8" {
+		return string(toUTF8(content, contentType)), true
+	}
+	return string(asUTF8(content)), isUTF8(content)
+}
+
+func asUTF8(content []byte) []byte {
+	return bytes.ToValidUTF8(bytes.TrimPrefix(content, []byte(byteOrderMark)), []byte("\uFFFD"))
+}
+
+// isUTF8 allows for the character that maxPageBytes cuts in two.
+func isUTF8(content []byte) bool {
+	if len(content) == maxPageBytes {
+		content = bytes.TrimRight(content, "\uFFFD")
+	}
+	return utf8.Valid(content)
+}
+
+// text reads at most a page's worth, and returns it as UTF-8.
+func (d *download) text() (text []byte, cut bool, err error) {
+	text, err = io.ReadAll(io.LimitReader(d.content, maxPageBytes))
+	_, end := d.content.Peek(1)
+	return toUTF8(text, d.Header.Get("Content-Type")), end == nil, err
+}

@@ -27,11 +27,10 @@ const (
 
 // reading is a download on its way to being a tool's result.
 type reading struct {
-	env          *agent.ToolEnv
-	asked, found *url.URL
-	own          bool
+	env   *agent.ToolEnv
+	asked *url.URL
+	found document
 
-	title, published string
 	// text is all that the model can be shown, and kept is the gateway's copy of it.
 	text  string
 	kept  store.File
@@ -54,17 +53,17 @@ func (r *reading) save(extension string, content io.Reader) (store.File, error) 
 	return file, err
 }
 
-func (r *reading) takePage(found document) (err error) {
-	p := found.page
+func (r *reading) takePage() (err error) {
+	p := r.found.page
 	if p.Whole == "" {
 		return errors.New("the page has no text; use another source")
 	}
-	r.title, r.published, r.text = p.Title, p.Published, withRest(p.Main, p.Whole)
+	r.text = withRest(p.Main, p.Whole)
 	if r.kept, err = r.save(".md", strings.NewReader(r.text)); err != nil {
 		return err
 	}
 	// The mark overrules the charset that the page declares, which it is no longer in.
-	source, err := r.save(".html", io.MultiReader(strings.NewReader(byteOrderMark), bytes.NewReader(found.html)))
+	source, err := r.save(".html", io.MultiReader(strings.NewReader(byteOrderMark), bytes.NewReader(r.found.html)))
 	if err != nil {
 		return err
 	}
@@ -180,11 +179,12 @@ func (r *reading) result(ctx context.Context, offset int) (store.Result, error) 
 	if r.text == "" {
 		return result, nil
 	}
-	read := store.Page{URL: r.found.String(), Title: r.title, Text: r.kept, Own: r.own || publish.IsPreview(r.env.Store, r.found.String())}
+	address := r.found.address.String()
+	read := store.Page{URL: address, Title: r.found.page.Title, Text: r.kept, Own: r.found.own || publish.IsPreview(r.env.Store, address)}
 	if asked := r.asked.String(); asked != read.URL {
 		read.Asked = asked
 	}
-	shown, err := show(read, r.published, r.text, offset, r.env.Fit(ctx))
+	shown, err := show(read, r.found.page.Published, r.text, offset, r.env.Fit(ctx))
 	result.Text, result.Pages = history.Lines(r.notes, shown), []store.Page{read}
 	return result, err
 }

@@ -30,26 +30,16 @@ const (
 	tavilyInterval  = 650 * time.Millisecond
 )
 
-// SearchConfig says which engines to use. If it names none, that is Tavily without a key.
-type SearchConfig struct {
-	SearXNGURL, BraveKey, TavilyKey string
-	// BraveURL and TavilyURL replace the roots of the services' own APIs.
-	BraveURL, TavilyURL string
-	// Interval, if set, replaces each engine's own time between searches.
-	Interval time.Duration
-}
+// keyless reports whether no engine is named, which leaves Tavily without a key.
+func (p *Plugin) keyless() bool { return p.SearXNG == "" && p.BraveKey == "" && p.TavilyKey == "" }
 
-// Keyless reports whether no engine is named.
-func (c SearchConfig) Keyless() bool {
-	return c.SearXNGURL == "" && c.BraveKey == "" && c.TavilyKey == ""
-}
+var stepSearch = say.New("Searching for %s", "搜索 %s")
 
-// Search makes the search tool.
-func Search(config SearchConfig) agent.Tool {
-	s := newSearcher(config)
+func searchTool(p *Plugin) agent.Tool {
+	s := newSearcher(p)
 	// A warning, since a terminal shows nothing less, and at the first search, so that a run without one stays quiet.
 	announce := sync.OnceFunc(func() {
-		if config.Keyless() {
+		if p.keyless() {
 			slog.Warn("searches are being sent to Tavily, as no engine is set; DECKHAND_SEARXNG_URL, BRAVE_API_KEY or TAVILY_API_KEY sets one")
 		}
 	})
@@ -72,27 +62,31 @@ type searcher struct {
 	engines []*engine
 }
 
-func newSearcher(c SearchConfig) *searcher {
+func newSearcher(p *Plugin) *searcher {
 	s := &searcher{client: &http.Client{
 		Timeout: searchTimeout,
 		// A redirect would take a key with it.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
+	var chosen time.Duration // the operator's rate replaces each engine's own
+	if p.Rate > 0 {
+		chosen = max(time.Minute/time.Duration(p.Rate), 1)
+	}
 	add := func(name string, interval time.Duration) *engine {
-		e := &engine{name: name, limiter: limiter{interval: cmp.Or(c.Interval, interval)}}
+		e := &engine{name: name, limiter: limiter{interval: cmp.Or(chosen, interval)}}
 		s.engines = append(s.engines, e)
 		return e
 	}
-	if c.SearXNGURL != "" {
-		add("SearXNG", searxngInterval).service = searxng{c.SearXNGURL}
+	if p.SearXNG != "" {
+		add("SearXNG", searxngInterval).service = searxng{string(p.SearXNG)}
 	}
-	if c.BraveKey != "" {
+	if p.BraveKey != "" {
 		e := add("Brave", braveInterval)
-		e.service = brave{cmp.Or(strings.TrimRight(c.BraveURL, "/"), "https://api.search.brave.com"), c.BraveKey,
-			func(interval time.Duration) { e.limiter.setInterval(cmp.Or(c.Interval, interval)) }}
+		e.service = brave{cmp.Or(strings.TrimRight(string(p.BraveURL), "/"), "https://api.search.brave.com"), string(p.BraveKey),
+			func(interval time.Duration) { e.limiter.setInterval(cmp.Or(chosen, interval)) }}
 	}
-	if c.TavilyKey != "" || c.Keyless() {
-		add("Tavily", tavilyInterval).service = tavily{cmp.Or(strings.TrimRight(c.TavilyURL, "/"), "https://api.tavily.com"), c.TavilyKey}
+	if p.TavilyKey != "" || p.keyless() {
+		add("Tavily", tavilyInterval).service = tavily{cmp.Or(strings.TrimRight(string(p.TavilyURL), "/"), "https://api.tavily.com"), string(p.TavilyKey)}
 	}
 	return s
 }

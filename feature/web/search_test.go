@@ -42,7 +42,7 @@ func wantError(t *testing.T, what string, err error, part string) {
 
 const oneHit = `{"results":[{"url":"https://example.com/","title":"Tea"}]}`
 
-func cannedSearcher(config SearchConfig, transport canned) func(context.Context, store.Person) error {
+func cannedSearcher(config *Plugin, transport canned) func(context.Context, store.Person) error {
 	s := newSearcher(config)
 	s.client.Transport = transport
 	return func(ctx context.Context, person store.Person) error {
@@ -53,7 +53,7 @@ func cannedSearcher(config SearchConfig, transport canned) func(context.Context,
 
 func TestOnePersonsJobDoesNotStarveAnother(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		search := cannedSearcher(SearchConfig{Interval: time.Second}, func(*http.Request) *http.Response { return answer(http.StatusOK, oneHit) })
+		search := cannedSearcher(&Plugin{Rate: 60}, func(*http.Request) *http.Response { return answer(http.StatusOK, oneHit) })
 		start := time.Now()
 		stopped, stop := context.WithCancel(t.Context())
 		var job sync.WaitGroup
@@ -78,7 +78,7 @@ func TestOnePersonsJobDoesNotStarveAnother(t *testing.T) {
 func TestEveryoneBacksOffTogether(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
-		search := cannedSearcher(SearchConfig{}, func(*http.Request) *http.Response {
+		search := cannedSearcher(&Plugin{}, func(*http.Request) *http.Response {
 			if time.Since(start) == 0 {
 				return answer(http.StatusTooManyRequests, "", "Retry-After", "20")
 			}
@@ -98,7 +98,7 @@ func TestEveryoneBacksOffTogether(t *testing.T) {
 func TestASpentQuotaEndsTheQueueAndIsTriedAgainLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
-		search := cannedSearcher(SearchConfig{}, func(*http.Request) *http.Response {
+		search := cannedSearcher(&Plugin{}, func(*http.Request) *http.Response {
 			if time.Since(start) == 0 {
 				return answer(tavilyCapReached, "")
 			}
@@ -129,7 +129,7 @@ func TestOnlyQuotasThatAreAllGoneAreSpent(t *testing.T) {
 		"down":             {http.StatusBadGateway, "", false},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			err := cannedSearcher(SearchConfig{BraveKey: "b", TavilyKey: "t"}, func(r *http.Request) *http.Response {
+			err := cannedSearcher(&Plugin{BraveKey: "b", TavilyKey: "t"}, func(r *http.Request) *http.Response {
 				if r.Method == http.MethodPost {
 					return answer(tavilyPlanSpent, "")
 				}
@@ -157,7 +157,7 @@ func TestBadSearchesAreExplained(t *testing.T) {
 
 func TestTheToolsAreBrieflyDescribed(t *testing.T) {
 	size := 0
-	for _, tool := range []agent.Tool{Search(SearchConfig{}), Fetch(nil, nil)} {
+	for _, tool := range []agent.Tool{searchTool(&Plugin{}), fetchTool(nil, nil)} {
 		size += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
 	}
 	if size > 1200 {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
-	"time"
 
 	"deckhand/feature"
 	"deckhand/internal/setting"
@@ -32,23 +31,17 @@ type Plugin struct {
 
 // Start implements [feature.Plugin].
 func (p *Plugin) Start(host feature.Host) (f feature.Feature, _ error) {
-	search := SearchConfig{
-		SearXNGURL: string(p.SearXNG), BraveKey: string(p.BraveKey), BraveURL: string(p.BraveURL), TavilyKey: string(p.TavilyKey), TavilyURL: string(p.TavilyURL),
-	}
-	if p.Rate > 0 {
-		search.Interval = max(time.Minute/time.Duration(p.Rate), 1)
-	}
-	if search.Keyless() && host.Egress == egress.Public {
+	if p.keyless() && host.Egress == egress.Public {
 		slog.Info("no search engine is set, so searches go to Tavily without a key, up to its daily cap; " +
 			"DECKHAND_SEARXNG_URL, BRAVE_API_KEY or TAVILY_API_KEY sets one")
 	}
-	if !search.Keyless() || host.Egress == egress.Public {
-		f.Tools = append(f.Tools, Search(search))
+	if !p.keyless() || host.Egress == egress.Public {
+		f.Tools = append(f.Tools, searchTool(p))
 	}
 	if host.Egress == egress.None {
 		f.Prompt = offlinePrompt
 	} else {
-		f.Tools = append(f.Tools, Fetch(host.Transport, p.Renderer))
+		f.Tools = append(f.Tools, fetchTool(host.Transport, p.Renderer))
 	}
 	return f, nil
 }
