@@ -44,23 +44,19 @@ func (m *Manager) expireAtLocked(s *slot, deadline time.Time) {
 		s.timer.Stop()
 	}
 	s.deadline = deadline
-	s.timer = time.AfterFunc(time.Until(deadline), func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.life.Err() == nil {
-			m.work.Go(func() { m.expire(s, deadline) })
-		}
-	})
+	s.timer = time.AfterFunc(time.Until(deadline), func() { m.expire(s, deadline) })
 }
 
 func (m *Manager) expire(s *slot, deadline time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch {
-	case s.leases > 0 || s.evicting || !s.deadline.Equal(deadline):
+	case m.life.Err() != nil || s.leases > 0 || s.evicting || !s.deadline.Equal(deadline):
 	case m.holdsLocked().keepPriority(s) > 0:
 		m.expireAtLocked(s, time.Now().Add(min(m.config.IdleTimeout, time.Minute)))
 	default:
+		m.work.Add(1) // so that Close waits for the removal
+		defer m.work.Done()
 		if err := m.evictLocked(s); err != nil {
 			slog.Warn("cannot remove an idle sandbox; will try again", "sandbox", s.key, "error", err)
 		}

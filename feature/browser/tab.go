@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto"
@@ -161,20 +160,13 @@ func (t *tab) onEvent(message *cdproto.Message) {
 	if handle(message, runtime.ExecutionContextCreated, t.onWorldCreated); t.window == nil {
 		return
 	}
-	switch domain, _, _ := strings.Cut(string(message.Method), "."); domain {
-	case "Page":
-		t.onPageEvent(message)
-	case "Network":
-		t.onNetworkEvent(message)
-	case "Runtime", "Log":
-		t.onConsoleEvent(message)
-	case "Input":
-		handle(message, input.DragIntercepted, func(e input.EventDragIntercepted) { t.dragged = e.Data })
-	case "Inspector":
-		if string(message.Method) == inspector.TargetCrashed.Method {
-			t.window.note(fmt.Sprintf("Tab %d crashed and was closed. It was at %s", t.number, t.url))
-			t.closeLocked(errCrashed)
-		}
+	t.onPageEvent(message)
+	t.onNetworkEvent(message)
+	t.onConsoleEvent(message)
+	handle(message, input.DragIntercepted, func(e input.EventDragIntercepted) { t.dragged = e.Data })
+	if string(message.Method) == inspector.TargetCrashed.Method {
+		t.window.note(fmt.Sprintf("Tab %d crashed and was closed. It was at %s", t.number, t.url))
+		t.closeLocked(errCrashed)
 	}
 }
 

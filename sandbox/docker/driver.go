@@ -41,8 +41,8 @@ type Driver struct {
 // name is the container's and the volume's.
 func (d *Driver) name(key string) string { return "deckhand-" + d.Install + "-" + key }
 
-func (d *Driver) ours() filters.Args {
-	return filters.NewArgs(filters.Arg("label", installLabel+"="+d.Install))
+func (d *Driver) ours(narrower ...filters.KeyValuePair) filters.Args {
+	return filters.NewArgs(append(narrower, filters.Arg("label", installLabel+"="+d.Install))...)
 }
 
 // Capacity goes by the engine's memory and CPUs.
@@ -174,9 +174,7 @@ func (d *Driver) Erase(ctx context.Context, key string) error {
 
 // Workspaces implements [sandbox.Driver].
 func (d *Driver) Workspaces(ctx context.Context, person store.Person) (keys []string, err error) {
-	theirs := d.ours()
-	theirs.Add("label", personLabel+"="+string(person))
-	list, err := d.client.VolumeList(ctx, volume.ListOptions{Filters: theirs})
+	list, err := d.client.VolumeList(ctx, volume.ListOptions{Filters: d.ours(filters.Arg("label", personLabel+"="+string(person)))})
 	for _, v := range list.Volumes {
 		keys = append(keys, v.Labels[sandboxLabel])
 	}
