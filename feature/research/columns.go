@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"deckhand/internal/trim"
 )
@@ -23,17 +24,17 @@ func parseColumns(labels, keys []string, existing []Column) (columns []Column, e
 		if column.Name == "" || len(text) > maxLabel {
 			return nil, fmt.Errorf("a column's name must have 1 to %d bytes", maxLabel)
 		}
-		if _, taken := columnNamed(slices.Concat(existing, columns), column.Name); taken {
+		if columnNamed(slices.Concat(existing, columns), column.Name) >= 0 {
 			return nil, fmt.Errorf("there are two columns named %q; give each a name of its own, before any brackets", column.Name)
 		}
 		columns = append(columns, column)
 	}
 	for _, key := range keys {
-		column, known := columnNamed(columns, key)
-		if !known {
+		i := columnNamed(columns, key)
+		if i < 0 {
 			return nil, fmt.Errorf("key_columns names %q, which is not in columns", key)
 		}
-		columns[slices.Index(columns, column)].Key = true
+		columns[i].Key = true
 	}
 	if len(existing)+len(columns) > maxColumns {
 		return nil, fmt.Errorf("a job has at most %d columns", maxColumns)
@@ -48,19 +49,18 @@ func label(column Column) string {
 	return column.Name + " [" + column.Unit + "]"
 }
 
-func columnNamed(columns []Column, name string) (Column, bool) {
-	for _, column := range columns {
-		if strings.EqualFold(trim.OneLine(name), column.Name) || strings.EqualFold(trim.OneLine(name), label(column)) {
-			return column, true
-		}
-	}
-	return Column{}, false
+// columnNamed returns an index, or -1.
+func columnNamed(columns []Column, name string) int {
+	name = trim.OneLine(name)
+	return slices.IndexFunc(columns, func(column Column) bool {
+		return strings.EqualFold(name, column.Name) || strings.EqualFold(name, label(column))
+	})
 }
 
 // columnLike is columnNamed, but ignores punctuation, so that a worker's "Revenue (USD)" finds "Revenue [USD]".
 func columnLike(columns []Column, name string) (Column, bool) {
-	if column, known := columnNamed(columns, name); known {
-		return column, true
+	if i := columnNamed(columns, name); i >= 0 {
+		return columns[i], true
 	}
 	words := wordsOf(name)
 	alike := slices.DeleteFunc(slices.Clone(columns), func(column Column) bool {
@@ -74,4 +74,8 @@ func columnLike(columns []Column, name string) (Column, bool) {
 
 func cellsIn(findings *Findings, column Column) []Cell {
 	return slices.DeleteFunc(slices.Clone(findings.Cells), func(cell Cell) bool { return cell.Column != column.Name })
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

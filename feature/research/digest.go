@@ -47,7 +47,8 @@ func (r *row) entry(job *jobs.Job) string {
 
 // filesOf returns what a node's workers made, under the names that they have in anyone else's folder.
 func filesOf(job *jobs.Job, node *jobs.Node) (files []store.File) {
-	folder := fmt.Sprintf("research/%d/%d-%s", job.ID, node.Number, slug(node.ID))
+	slug := strings.TrimSuffix(fmt.Sprintf("%.30s", strings.Join(wordsOf(node.ID), "-")), "-")
+	folder := fmt.Sprintf("research/%d/%d-%s", job.ID, node.Number, slug)
 	at := map[string]int{}
 	for _, try := range node.Tries {
 		for _, made := range try.End.Files {

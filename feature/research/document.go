@@ -3,10 +3,12 @@ package research
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"deckhand/bot/markup"
 	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
@@ -112,11 +114,11 @@ func (d *document) list(heading say.Phrase, items []string) []string {
 	if len(items) > maxListed {
 		items = append(slices.Clone(items[:maxListed]), andMore.In(d.language, len(items)-maxListed))
 	}
-	return []string{"## " + heading.In(d.language), "- " + strings.Join(items, "\n- ")}
+	return []string{"## " + heading.In(d.language) + sectionMark, "- " + strings.Join(items, "\n- ")}
 }
 
 func (d *document) references() []string {
-	heading := "## " + reportReferences.In(d.language)
+	heading := "## " + reportReferences.In(d.language) + lastSectionMark
 	if len(d.citations) == 0 {
 		return []string{heading, reportNoQuotes.In(d.language)}
 	}
@@ -129,7 +131,7 @@ func (d *document) references() []string {
 	for i, citation := range d.citations {
 		line := fmt.Sprintf("%d. ", i+1)
 		if citation.Fault != "" {
-			line += reportUnverified.In(d.language, verdictText(citation)) + " "
+			line += reportUnverified.In(d.language, faultTexts[citation.Fault]) + " "
 		}
 		line += "“" + escapeMarkdown(trim.Head(citation.Quote, maxPassage)) + "” — "
 		if citation.Title != "" {
@@ -149,3 +151,15 @@ func link(citation Citation) string {
 	u.User = nil
 	return "<" + strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E").Replace(u.String()) + ">"
 }
+
+// inAnyLanguage is a regular expression that matches a phrase in each of its translations.
+func inAnyLanguage(phrase say.Phrase) string {
+	forms := phrase.Forms()
+	for i, form := range forms {
+		forms[i] = regexp.QuoteMeta(form)
+	}
+	return "(?:" + strings.Join(forms, "|") + ")"
+}
+
+// escapeMarkdown puts text from a page or a worker on one line, with nothing in it that Markdown would act on.
+func escapeMarkdown(text string) string { return markup.Escape(trim.OneLine(text)) }

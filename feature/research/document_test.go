@@ -25,12 +25,23 @@ func TestADraftKeepsItsWordsAndCannotEscapeItsVerdicts(t *testing.T) {
 		"（https://a.test/x_(y)）and [it](https://a.test/x_(y)).": "（https://a.test/x_(y)）and [it](https://a.test/x_(y)).",
 	} {
 		got, err := doc.finish(draft)
-		if body, _, _ := strings.Cut(got, "\n\n"+appendixRule+"\n\n## References\n\n1 of 2 quotes"); err != nil || body != want {
+		if body, _, _ := strings.Cut(got, "\n\n"+appendixRule+"\n\n## References #####\n\n1 of 2 quotes"); err != nil || body != want {
 			t.Errorf("%q became %q (%v), want %q", draft, got, err, want)
 		}
 		again, err := doc.finish(got + "\n## Added later\n")
 		if err != nil || strings.Count(again, "1 of 2 quotes") != 1 || !strings.HasPrefix(again, want+"\n") || !strings.Contains(again, "Added later") {
 			t.Errorf("passed in again with a new section, %q became %q (%v)", got, again, err)
 		}
+	}
+}
+
+func TestAnEarlierAppendixIsKnownWhateverItsWords(t *testing.T) {
+	doc := document{sources: &pageIndex{}, disagreements: []string{"a conflict"}}
+	first, _ := doc.finish("Body")
+	reworded := strings.NewReplacer("Where sources disagree", "Conflicts", "References", "Works cited").Replace(first)
+	const annex = "## Annex" + sectionMark + "\nKept"
+	want, _ := doc.finish("Body\n\n\n" + annex)
+	if again, err := doc.finish(reworded + annex); err != nil || again != want {
+		t.Errorf("got %q (%v), want %q", again, err, want)
 	}
 }

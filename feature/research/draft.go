@@ -7,12 +7,15 @@ import (
 	"deckhand/internal/lazy"
 )
 
-// appendixRule is an unusual spelling of Markdown's horizontal rule. It marks our appendix, so that a report that is passed in again does not get two.
-const appendixRule = "_ _ _ _"
+// These unusual spellings of Markdown's rule and of a heading's end mark our appendix, whatever its words,
+// so that a report that is passed in again does not get two. What follows its last section is the draft's own.
+const (
+	appendixRule    = "_ _ _ _"
+	sectionMark     = " ####"
+	lastSectionMark = " #####"
+)
 
 var (
-	appendixHeads = slices.Concat(reportDisagreements.Forms(), reportUnread.Forms(), reportReferences.Forms())
-
 	fenceLine   = lazy.Regexp("^([ \t>]*)(`{3,}|~{3,})([^`]*)$")
 	headingLine = lazy.Regexp(`^ {0,3}#{1,6}\s+(.*?)[\s#]*$`)
 	// definition matches a Markdown link definition, which would turn a citation into a link or a footnote.
@@ -60,10 +63,11 @@ func withoutAppendix(draft string, cites bool) (kept []draftLine) {
 		}
 		named := referencesHead().FindStringSubmatch(title)
 		onlyLists := !slices.ContainsFunc(section[1:], func(line draftLine) bool { return !referenceLine().MatchString(line.text) })
-		if inAppendix && slices.Contains(appendixHeads, title) || cites && named != nil && (named[1] != "" || onlyLists) {
+		isLast := inAppendix && strings.HasSuffix(section[0].text, lastSectionMark)
+		inAppendix = inAppendix && strings.HasSuffix(section[0].text, sectionMark)
+		if inAppendix || isLast || cites && named != nil && (named[1] != "" || onlyLists) {
 			continue
 		}
-		inAppendix = false
 		for _, line := range section {
 			if !line.isCode && line.text == appendixRule {
 				inAppendix = true

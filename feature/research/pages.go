@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/netip"
@@ -74,10 +75,7 @@ func addressKey(address string) string {
 	}
 	host := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), ":443"), ":80")
 	query, _ := url.QueryUnescape(u.RawQuery)
-	if query == "" {
-		query = u.RawQuery
-	}
-	return strings.TrimPrefix(host, "www.") + strings.TrimSuffix(u.Path, "/") + "?" + query
+	return strings.TrimPrefix(host, "www.") + strings.TrimSuffix(u.Path, "/") + "?" + cmp.Or(query, u.RawQuery)
 }
 
 func (x *pageIndex) hasRead(address string) bool { return len(x.pages[addressKey(address)]) > 0 }

@@ -4,19 +4,6 @@ import (
 	"deckhand/internal/say"
 )
 
-// How the sub-agent is named within a sentence, and given a goal.
-var (
-	researcherNoun     = say.New("researcher", "调研助手")
-	researcherHandover = say.New("Researcher: %s", "调研助手：%s")
-)
-
-// The task page.
-var (
-	pageResearch   = say.New("Research", "调研")
-	pageResearcher = say.New("Researcher", "调研助手")
-	stepSubmit     = say.New("Handing in findings", "提交调研结果")
-)
-
 // What follows an answer that rests on research. These are Markdown.
 var (
 	quotesFound = say.New("%d of %d quotes found in their sources.", "%[2]d 条引文中有 %[1]d 条已在来源中找到。")
@@ -27,6 +14,7 @@ var (
 var (
 	stepResearch = say.New("Researching", "调研")
 	stepResults  = say.New("Reading the results", "阅读调研结果")
+	stepSubmit   = say.New("Handing in findings", "提交调研结果")
 	stepReport   = say.New("Checking quotes and writing the report", "核对引文并撰写报告")
 )
 

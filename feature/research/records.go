@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"deckhand/agent/jobs"
+	"deckhand/feature/research/internal/quote"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -96,6 +98,29 @@ type Citation struct {
 	// Fault is why it failed the check, and empty if it passed.
 	Fault fault `json:"fault,omitempty"`
 }
+
+// fault says why a citation failed its check. It is stored.
+type fault string
+
+const (
+	faultUnread   fault = "unread"
+	faultAbsent   fault = "absent"
+	faultNoQuote  fault = "no_quote"
+	faultNoSource fault = "no_source"
+	faultOwn      fault = "own_page"
+	faultEcho     fault = "echo"
+	faultShort    fault = "short"
+)
+
+// faultTexts says, for a person, whether a citation passed its check and why not.
+var faultTexts = map[fault]say.Text{
+	"": cellQuoteFound.With(), faultUnread: whyUnread.With(), faultAbsent: whyAbsent.With(),
+	faultNoQuote: whyNoQuote.With(), faultNoSource: whyNoSource.With(), faultOwn: whyOwn.With(),
+	faultEcho: whyEcho.With(), faultShort: whyShort.With(quote.MinLength, quote.MinLengthCJK),
+}
+
+// String is for a model to read.
+func (f fault) String() string { return faultTexts[f].String() }
 
 // Tally counts the quotes behind a result. File is empty for findings that only the lead has read.
 type Tally struct {

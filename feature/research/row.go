@@ -51,7 +51,7 @@ func rowOf(job *jobs.Job, node *jobs.Node, language say.Language) row {
 		}
 		for i, citation := range r.findings.Citations {
 			if citation.Fault != "" {
-				r.mark(rowFault.In(language, fmt.Sprintf("[%d]", i+1), verdictText(citation)))
+				r.mark(rowFault.In(language, fmt.Sprintf("[%d]", i+1), faultTexts[citation.Fault]))
 			}
 		}
 	}
@@ -107,7 +107,7 @@ func (r *row) addColumn(column Column) {
 	for _, cell := range slices.Backward(cellsIn(findings, column)) {
 		switch {
 		case cell.Fault != "":
-			if r.mark(rowFault.In(r.language, column.Name, verdictText(cell.Citation))); cell.Value != "" {
+			if r.mark(rowFault.In(r.language, column.Name, faultTexts[cell.Fault])); cell.Value != "" {
 				value = cellUnverified.In(r.language, cell.Value)
 			}
 		case cell.Value == "":

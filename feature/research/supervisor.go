@@ -25,7 +25,7 @@ func (supervisor) HandIn() string      { return submitName }
 func (supervisor) HowToResume() string { return "use research with action wait" }
 
 func (supervisor) View(job *jobs.Job) agent.JobView {
-	view := agent.JobView{Title: pageResearch}
+	view := agent.JobView{Title: say.New("Research", "调研")}
 	for _, column := range columnsOf(job) {
 		view.Columns = append(view.Columns, agent.Column{Name: column.Name, Unit: column.Unit})
 	}

@@ -68,7 +68,7 @@ func sheetsOf(job *jobs.Job, rows []row, language say.Language) []sheet {
 		}
 		results.Rows = append(results.Rows, append(line, r.status.In(language), trim.Head(strings.Join(r.notes, "; "), maxCell), trim.Head(strings.Join(r.sources(), "\n"), maxCell)))
 		for _, cell := range r.cells {
-			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, verdictText(cell.Citation).In(language), cell.Quote, cell.URL})
+			evidence.Rows = append(evidence.Rows, []any{r.node.ID, cell.Column, cell.Value, faultTexts[cell.Fault].In(language), cell.Quote, cell.URL})
 		}
 	}
 	return []sheet{results, evidence}
