@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -24,10 +25,9 @@ var pictureTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", 
 // builder makes the cells that tell a conversation. It holds what all of a
 // conversation's logs share: one folder, one sandbox and one kernel at a time.
 type builder struct {
-	language say.Language
-	views    *agent.Views
-	cells    []cell
-	uploads  []input
+	Log
+	cells   []cell
+	uploads []input
 	// box and kernel are those that the steps so far have used.
 	box, kernel string
 	usedShell   bool
@@ -40,24 +40,27 @@ type builder struct {
 
 // addLog adds a conversation's events in the order in which they took effect, so a
 // step stands where its result does. Replacements are for the model alone.
-func (b *builder) addLog(log Log) (err error) {
-	made := b.callsByUpdate(log.Events)
-	for i, event := range log.Events {
+func (b *builder) addLog() (err error) {
+	made := b.callsByUpdate(b.Events)
+	for i, event := range b.Events {
 		switch {
 		case event.Message != nil:
-			b.addMessage(log, event.Message)
+			b.addMessage(event.Message)
 		case event.End != nil:
-			err = errors.Join(err, b.addJobs(log, i, log.Events[:i]))
-			b.addEnd(log, event.End, log.Events[:i])
+			err = errors.Join(err, b.addJobs(i, b.Events[:i]))
+			b.addEnd(event.End, b.Events[:i])
 		default:
 			if result := event.Result; result != nil && result.Order != nil && result.Order.Action == store.JobClose {
-				err = errors.Join(err, b.addJobs(log, i, log.Events[i:i+1]))
+				err = errors.Join(err, b.addJobs(i, b.Events[i:i+1]))
 			}
-			b.addWork(log, i, made)
+			b.addWork(b.Events[i:], made)
 		}
 	}
-	if len(history.Unfinished(log.Events)) > 0 {
-		b.text(notebookStillRunning.In(b.language))
+	if len(history.Unfinished(b.Events)) > 0 {
+		b.text(notebookStillRunning.In(b.Language))
+	}
+	if b.usedShell {
+		b.code(replay.Call("stop_programs")+"  "+commentLeftRunning.In(b.Language), "")
 	}
 	return err
 }
@@ -78,45 +81,37 @@ func (b *builder) callsByUpdate(events []store.Event) map[*store.Event]store.Cal
 
 // isShownAfterApproval reports whether a call's result reached a sandbox, or has a cell of its tool's own making.
 func (b *builder) isShownAfterApproval(call store.Call, result *store.Result) bool {
-	return result.Box != "" || result.Status == store.StatusOK && b.views.Cell(call, agent.Step{Result: result, Language: b.language}) != agent.Cell{}
+	return result.Box != "" || result.Status == store.StatusOK && b.Views.Cell(call, agent.Step{Result: result, Language: b.Language}) != agent.Cell{}
 }
 
-// addWork adds any agent's reply or result.
-func (b *builder) addWork(log Log, i int, made map[*store.Event]store.Call) {
-	reply, result := log.Events[i].Reply, log.Events[i].Result
+// addWork adds the first of any agent's events, if that is a reply or a result.
+func (b *builder) addWork(events []store.Event, made map[*store.Event]store.Call) {
+	reply, result := events[0].Reply, events[0].Result
 	if reply != nil && len(reply.Calls) > 0 && strings.TrimSpace(reply.Text) != "" {
 		b.text(prose(reply.Text))
 	}
 	if result == nil {
 		return
 	}
-	if call, isStep := made[&log.Events[i]]; isStep && result.Order == nil {
-		b.addStep(b.newStep(call, log.Events[i:]))
+	if call, isStep := made[&events[0]]; isStep && result.Order == nil {
+		b.addStep(b.newStep(call, events))
 	}
-	b.addSaved(log, result.Saved)
-	b.addDelivered(log, result.Sent)
+	b.addSaved(result.Saved)
+	b.addDelivered(result.Sent)
 }
 
 // addSaved replays what came from the web as it was then, so that a rerun needs no network and gets the same figures.
-func (b *builder) addSaved(log Log, files []store.File) {
+func (b *builder) addSaved(files []store.File) {
 	var calls []string
 	for _, file := range slices.DeleteFunc(slices.Clone(files), func(file store.File) bool { return file.Replaces }) {
 		stored := file
 		stored.Name = path.Join("saved", fmt.Sprintf("%.8s", file.Blob), path.Base(file.Name))
-		if saved := (input{stored, log.Path(file)}); !slices.ContainsFunc(b.uploads, func(had input) bool { return had.Name == saved.Name }) {
+		if saved := (input{stored, b.Path(file)}); !slices.ContainsFunc(b.uploads, func(had input) bool { return had.Name == saved.Name }) {
 			b.uploads = append(b.uploads, saved)
 		}
 		calls = append(calls, replay.Call("upload", replay.Literal(file.Name), "kept_as="+replay.Literal(stored.Name)))
 	}
-	if len(calls) > 0 {
-		b.code(strings.Join(calls, "\n"), "")
-	}
-}
-
-func (b *builder) finish() {
-	if b.usedShell {
-		b.code(replay.Call("stop_programs")+"  "+commentLeftRunning.In(b.language), "")
-	}
+	b.calls(calls...)
 }
 
 func (b *builder) text(paragraphs ...string) {
@@ -128,31 +123,36 @@ func (b *builder) code(source, output string) {
 	b.cells = append(b.cells, cell{isCode: true, source: source, output: output})
 }
 
-func (b *builder) addMessage(log Log, message *store.Message) {
+// calls adds a cell of the notebook's own lines of Python, unless there are none.
+func (b *builder) calls(lines ...string) {
+	if len(lines) > 0 {
+		b.code(strings.Join(lines, "\n"), "")
+	}
+}
+
+func (b *builder) addMessage(message *store.Message) {
 	heading := notebookYou
 	if message.Answers != "" {
 		heading = notebookYouAnswered
 	}
-	b.text(heading.In(b.language), prose(message.Text))
+	b.text(heading.In(b.Language), prose(message.Text))
 	// An upload arrives here and not at the start, since a step before it may have used its name.
 	var calls []string
 	for _, upload := range message.Uploads {
-		b.uploads = append(b.uploads, input{upload, log.Path(upload)})
+		b.uploads = append(b.uploads, input{upload, b.Path(upload)})
 		calls = append(calls, replay.Call("upload", replay.Literal(upload.Name)))
 	}
-	if len(calls) > 0 {
-		b.code(strings.Join(calls, "\n"), "")
-	}
+	b.calls(calls...)
 }
 
-func (b *builder) addEnd(log Log, end *store.End, earlier []store.Event) {
+func (b *builder) addEnd(end *store.End, earlier []store.Event) {
 	if answer := wholeAnswer(end, earlier); answer != "" {
 		b.text("## Deckhand", prose(answer))
 	}
 	if end.Outcome != store.Answered {
-		b.text(notebookUnfinished.In(b.language, jobs.WhyUnfinished(end.Outcome)))
+		b.text(notebookUnfinished.In(b.Language, jobs.WhyUnfinished(end.Outcome)))
 	}
-	b.addDelivered(log, end.Files)
+	b.addDelivered(end.Files)
 }
 
 // wholeAnswer looks behind the summary that a chat got in place of a long answer.
@@ -170,12 +170,12 @@ func wholeAnswer(end *store.End, earlier []store.Event) string {
 }
 
 // addDelivered names the files that the person was sent, and shows each chart under the cell that drew it.
-func (b *builder) addDelivered(log Log, files []store.File) {
+func (b *builder) addDelivered(files []store.File) {
 	var names []string
 	for _, file := range files {
 		names = append(names, file.Name)
 		at, drawn := b.drawn[file.Source]
-		chart := picture{pictureTypes[strings.ToLower(path.Ext(file.Name))], log.Path(file)}
+		chart := picture{pictureTypes[strings.ToLower(path.Ext(file.Name))], b.Path(file)}
 		if !drawn || chart.mediaType == "" || b.pictureBytes+file.Size > maxPictures || slices.Contains(b.cells[at].pictures, chart) {
 			continue
 		}
@@ -184,7 +184,7 @@ func (b *builder) addDelivered(log Log, files []store.File) {
 		}
 	}
 	if len(names) > 0 {
-		b.text(notebookSent.In(b.language, plainList(names)))
+		b.text(notebookSent.In(b.Language, plainList(names)))
 	}
 }
 
@@ -203,15 +203,87 @@ func (b *builder) noteFigures(figures []store.Figure) {
 func (b *builder) noteRestart(s step) {
 	switch {
 	case b.box != "" && s.Box != "" && s.Box != b.box && (b.kernel != "" || b.usedShell):
-		b.code(commentNewSandbox.In(b.language)+"\n"+replay.Call("stop_programs")+"\n"+replay.Call("restart_python"), "")
+		b.calls(commentNewSandbox.In(b.Language), replay.Call("stop_programs"), replay.Call("restart_python"))
 		b.kernel = ""
 	case s.InKernel && b.kernel != "" && s.Kernel != "" && s.Kernel != b.kernel:
-		b.code(commentNewPython.In(b.language)+"\n"+replay.Call("restart_python"), "")
+		b.calls(commentNewPython.In(b.Language), replay.Call("restart_python"))
 	}
-	if s.Box != "" {
-		b.box = s.Box
-	}
+	b.box = cmp.Or(s.Box, b.box)
 	if s.InKernel && s.Kernel != "" {
 		b.kernel = s.Kernel
+	}
+}
+
+// step is a tool call, what came of it, and how its tool shows it.
+type step struct {
+	agent.Step
+	agent.Cell
+	call store.Call
+}
+
+// newStep takes the events from a call's result on.
+func (b *builder) newStep(call store.Call, events []store.Event) step {
+	s := step{Step: agent.Step{Result: events[0].Result, Language: b.Language}, call: call}
+	if next := slices.IndexFunc(events, func(event store.Event) bool { return event.Reply != nil }); next >= 0 {
+		s.Pause = events[next].At.Sub(events[0].At)
+	}
+	s.Cell = b.Views.Cell(call, s.Step)
+	return s
+}
+
+func (s step) output() string { return strings.TrimRight(s.Text, "\n") }
+
+// addStep adds a call's cells.
+func (b *builder) addStep(s step) {
+	b.noteRestart(s)
+	if s.Question != nil {
+		b.addQuestion(s.Question)
+		return
+	}
+	if s.Status != store.StatusOK {
+		b.addUnfinished(s)
+		return
+	}
+	if title := agent.Title(s.call); title != "" {
+		b.text("### " + plain(title))
+	}
+	switch {
+	case s.ShowsOutput:
+		b.rerun(s, s.Code, s.output())
+	case s.Code != "":
+		b.rerun(s, s.Code, "")
+	case !s.Note.IsZero():
+		b.text(s.Note.In(b.Language, plain(s.Subject)))
+	case !s.Silent:
+		b.text(notebookUsed.In(b.Language, plain(s.call.Name)), fenced("text", cmp.Or(s.Brief, s.output())))
+	}
+}
+
+func (b *builder) rerun(s step, code, output string) {
+	b.code(code, output)
+	b.noteFigures(s.Figures)
+	b.usedShell = b.usedShell || s.StartsPrograms
+}
+
+func (b *builder) addQuestion(question *store.Question) {
+	b.text(notebookAsked.In(b.Language), prose(question.Text))
+	if len(question.Options) > 0 {
+		b.text(notebookOptions.In(b.Language, plainList(question.Options)))
+	}
+}
+
+var unfinishedHeadings = map[store.Status]say.Phrase{store.StatusFailed: notebookStepFailed, store.StatusCancelled: notebookStepCancelled}
+
+// addUnfinished shows a step as text, and then reruns as much of it as is known to have taken effect.
+func (b *builder) addUnfinished(s step) {
+	var shown string
+	if s.Source.Language != "" {
+		shown = fenced(s.Source.Language, s.Source.Text)
+	}
+	title := plain(cmp.Or(agent.Title(s.call), strings.TrimSpace(s.call.Name+" "+s.Subject)))
+	heading := cmp.Or(unfinishedHeadings[s.Status], notebookStepCut).In(b.Language, title)
+	b.text(heading, shown, notebookEndedWith.In(b.Language), fenced("text", s.output()))
+	if s.Code != "" && s.Box != "" { // or else it never reached a sandbox
+		b.rerun(s, commentPartThatRan.In(b.Language)+"\n"+s.Code, "")
 	}
 }

@@ -43,27 +43,25 @@ func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
 
 // exportCurrent returns the answer, and the files that are to follow it.
 func exportCurrent(life context.Context, st *store.Store, views *agent.Views, r command.Request) (answer string, files []store.Outgoing, err error) {
-	seat := r.Seat
-	conversation, events, err := st.CurrentLog(seat)
-	if err != nil || !HasWork(events) {
+	conversation, events, err := st.CurrentLog(r.Seat)
+	if err != nil || !hasWork(events) {
 		return notebookEmpty.In(r.Language), nil, err
 	}
-	limit := r.MaxFile
 	log := Log{Events: events, Views: views, Path: func(file store.File) string { return st.Path(conversation.ID, file) }}
 	log.Jobs, log.Language = &jobs.Reader{Store: st, Conversation: conversation}, r.Language
 	ctx, cancel := context.WithTimeout(life, exportTimeout)
 	defer cancel()
-	export, err := New(ctx, conversation, log, limit)
+	export, err := New(ctx, conversation, log, r.MaxFile)
 	if err == nil {
-		files, err = keepExport(st, conversation, export, limit)
+		files, err = keepExport(st, conversation, export, r.MaxFile)
 	}
 	switch {
 	case life.Err() != nil:
 		return "", nil, life.Err() // the command stays in the inbox
 	case errors.Is(err, store.ErrTooLarge):
-		return notebookTooBig.In(r.Language, units.HumanSize(float64(limit))), nil, nil
+		return notebookTooBig.In(r.Language, units.HumanSize(float64(r.MaxFile))), nil, nil
 	case err != nil:
-		slog.Error("cannot make a notebook", "person", seat.Person, "error", err)
+		slog.Error("cannot make a notebook", "person", r.Person, "error", err)
 		return notebookFailed.In(r.Language), nil, nil
 	}
 

@@ -2,8 +2,7 @@ package notebook
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/base64"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,109 +11,64 @@ import (
 	"strings"
 )
 
-// cell is one cell of a notebook in nbformat 4.5.
+// cell is one cell of a notebook.
 type cell struct {
-	isCode bool
-	source string
-	// payload, if set, folds the cell, and is written as base64 where the source has payloadMark.
-	payload func(io.Writer) error
+	isCode, isFolded bool
+	source           string
 	// output and pictures are what the cell gave in the conversation.
 	output   string
 	pictures []picture
 }
 
-const payloadMark = "PAYLOAD"
-
 // picture is an image file on this host.
 type picture struct{ mediaType, path string }
 
-func (p picture) write(w io.Writer) error {
-	file, err := os.Open(p.path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	_, err = io.Copy(w, file)
-	return err
-}
+type object = map[string]any
 
-// writeNotebook writes the JSON piece by piece, so that no file has to be held in memory.
+const notebookStart = `{"nbformat": 4, "nbformat_minor": 5,
+"metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}, "language_info": {"name": "python"}},
+"cells": [
+`
+
+// writeNotebook writes nbformat 4.5 cell by cell, so that only one cell's pictures are in memory at a time.
 func writeNotebook(to io.Writer, cells []cell) error {
 	w := bufio.NewWriter(to) // it keeps its first error for Flush
-	put(w, `{"nbformat": 4, "nbformat_minor": 5,`, "\n",
-		`"metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}, "language_info": {"name": "python"}},`, "\n",
-		`"cells": [`)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	before := notebookStart
 	for i, c := range cells {
-		if i > 0 {
-			put(w, ",")
-		}
-		put(w, fmt.Sprintf("\n"+`{"id": "cell-%d", `, i+1))
-		if err := c.write(w); err != nil {
+		_, _ = w.WriteString(before)
+		fields, err := c.fields(fmt.Sprint("cell-", i+1))
+		if err = cmp.Or(err, encoder.Encode(fields)); err != nil {
 			return err
 		}
-		put(w, "}")
+		before = ","
 	}
-	put(w, "\n]}\n")
+	_, _ = w.WriteString("]}\n")
 	return w.Flush()
 }
 
-func (c cell) write(w *bufio.Writer) error {
+func (c cell) fields(id string) (object, error) {
+	fields := object{"id": id, "cell_type": "markdown", "metadata": object{}, "source": lines(c.source)}
 	if !c.isCode {
-		put(w, `"cell_type": "markdown", "metadata": {}, "source": `, lines(c.source))
-		return nil
+		return fields, nil
 	}
-	put(w, `"cell_type": "code", "execution_count": null, `)
-	if c.payload == nil {
-		put(w, `"metadata": {}, "source": `, lines(c.source))
-	} else {
-		before, after, _ := strings.Cut(toJSON(c.source), payloadMark)
-		put(w, `"metadata": {"jupyter": {"source_hidden": true}, "cellView": "form", "tags": ["set-up"]}, "source": `, before)
-		if err := inBase64(w, c.payload); err != nil {
-			return err
-		}
-		put(w, after)
+	if c.isFolded {
+		fields["metadata"] = object{"jupyter": object{"source_hidden": true}, "cellView": "form", "tags": []string{"set-up"}}
 	}
-
-	put(w, `, "outputs": [`)
-	separator := ""
+	outputs := []object{}
 	if c.output != "" {
-		put(w, `{"output_type": "stream", "name": "stdout", "text": `, lines(c.output+"\n"), "}")
-		separator = ", "
+		outputs = append(outputs, object{"output_type": "stream", "name": "stdout", "text": lines(c.output + "\n")})
 	}
 	for _, p := range c.pictures {
-		put(w, separator, `{"output_type": "display_data", "metadata": {}, "data": {"text/plain": "A chart", `, toJSON(p.mediaType), `: "`)
-		if err := inBase64(w, p.write); err != nil {
-			return err
+		content, err := os.ReadFile(p.path)
+		if err != nil {
+			return nil, err
 		}
-		put(w, `"}}`)
-		separator = ", "
+		outputs = append(outputs, object{"output_type": "display_data", "metadata": object{}, "data": object{"text/plain": "A chart", p.mediaType: content}})
 	}
-	put(w, "]")
-	return nil
+	fields["cell_type"], fields["execution_count"], fields["outputs"] = "code", nil, outputs
+	return fields, nil
 }
 
-func put(w *bufio.Writer, pieces ...string) {
-	for _, piece := range pieces {
-		_, _ = w.WriteString(piece)
-	}
-}
-
-func inBase64(w io.Writer, write func(io.Writer) error) error {
-	encoder := base64.NewEncoder(base64.StdEncoding, w)
-	if err := write(encoder); err != nil {
-		return err
-	}
-	return encoder.Close()
-}
-
-func lines(text string) string {
-	return toJSON(slices.AppendSeq([]string{}, strings.Lines(text)))
-}
-
-func toJSON[T string | []string](value T) string {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings can always be encoded
-	return strings.TrimSuffix(encoded.String(), "\n")
-}
+func lines(text string) []string { return slices.AppendSeq([]string{}, strings.Lines(text)) }

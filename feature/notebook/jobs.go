@@ -16,12 +16,12 @@ const maxWorkersShown = 20
 
 // addJobs adds the work of the sub-agents that the notebook does not have yet, in
 // the jobs that some events have to do with. Those that ran at once come one after another.
-func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
+func (b *builder) addJobs(upTo int, events []store.Event) error {
 	ids := jobs.IDs(events)
 	if len(ids) == 0 {
 		return nil
 	}
-	all, err := log.Jobs.Jobs(log.Events[:upTo], ids...)
+	all, err := b.Jobs.Jobs(b.Events[:upTo], ids...)
 	for _, job := range all {
 		shown := 0
 		for _, node := range job.Nodes {
@@ -33,42 +33,42 @@ func (b *builder) addJobs(log Log, upTo int, events []store.Event) error {
 				if shown++; shown > maxWorkersShown {
 					continue
 				}
-				events, err := log.Jobs.Log(name)
+				events, err := b.Jobs.Log(name)
 				if err != nil {
 					return err
 				}
 				if job.Workers {
 					b.addWorker(node, events)
 				} else {
-					b.addDelegate(job, node, Log{Events: events, Path: log.Path})
+					b.addDelegate(job, node, events)
 				}
 			}
 		}
 		if shown > maxWorkersShown {
-			b.text(notebookMoreWorkers.In(b.language, shown-maxWorkersShown))
+			b.text(notebookMoreWorkers.In(b.Language, shown-maxWorkersShown))
 		}
 	}
 	return err
 }
 
 // addDelegate gives its steps variables of their own, as they had.
-func (b *builder) addDelegate(job *jobs.Job, node *jobs.Node, log Log) {
-	b.text(notebookHandedTo.In(b.language, b.views.SubAgent(job.Agent).Noun), prose(node.Goal))
-	usedPython := slices.ContainsFunc(log.Events, func(e store.Event) bool { return e.Result != nil && e.Result.Kernel != "" })
+func (b *builder) addDelegate(job *jobs.Job, node *jobs.Node, events []store.Event) {
+	b.text(notebookHandedTo.In(b.Language, b.Views.SubAgent(job.Agent).Noun), prose(node.Goal))
+	usedPython := slices.ContainsFunc(events, func(e store.Event) bool { return e.Result != nil && e.Result.Kernel != "" })
 	leadKernel, leadBox := b.kernel, b.box
 	if usedPython {
 		b.code(replay.Call("begin_agent"), "")
 	}
 	b.kernel = ""
-	made := b.callsByUpdate(log.Events)
-	for i, event := range log.Events {
+	made := b.callsByUpdate(events)
+	for i, event := range events {
 		switch {
 		case event.Message != nil && event.Message.Answers != "":
-			b.addMessage(log, event.Message)
+			b.addMessage(event.Message)
 		case event.End != nil && event.End.Text != "":
-			b.text(notebookReported.In(b.language, b.views.SubAgent(job.Agent).Noun), prose(event.End.Text))
+			b.text(notebookReported.In(b.Language, b.Views.SubAgent(job.Agent).Noun), prose(event.End.Text))
 		default:
-			b.addWork(log, i, made)
+			b.addWork(events[i:], made)
 		}
 	}
 	if usedPython {
@@ -86,5 +86,5 @@ func (b *builder) addWorker(node *jobs.Node, events []store.Event) {
 	for _, call := range history.ToolCalls(events) {
 		calls = append(calls, fmt.Sprintf("%s %.2000s", call.Name, call.Arguments))
 	}
-	b.text(notebookResearched.In(b.language, plain(node.ID)), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
+	b.text(notebookResearched.In(b.Language, plain(node.ID)), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
 }

@@ -6,13 +6,18 @@
 package notebook
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
+	"fmt"
 	"io"
 	"slices"
-	"strings"
+	"time"
 
 	"deckhand/agent"
 	"deckhand/agent/jobs"
+	"deckhand/feature/notebook/replay"
+	"deckhand/image"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -46,8 +51,8 @@ type File struct {
 	Write func(io.Writer) error
 }
 
-// HasWork reports whether a log holds anything to rerun: an upload or a step.
-func HasWork(events []store.Event) bool {
+// hasWork reports whether a log holds anything to rerun: an upload or a step.
+func hasWork(events []store.Event) bool {
 	return slices.ContainsFunc(events, func(event store.Event) bool {
 		return event.Message != nil && len(event.Message.Uploads) > 0 || event.Reply != nil && len(event.Reply.Calls) > 0
 	})
@@ -55,11 +60,10 @@ func HasWork(events []store.Event) bool {
 
 // New plans the export of a conversation to a chat that takes files of up to maxFile bytes.
 func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile int64) (*Export, error) {
-	body := builder{language: log.Language, views: log.Views, drawn: map[string]int{}, told: map[string]bool{}}
-	if err := body.addLog(log); err != nil {
+	body := builder{Log: log, drawn: map[string]int{}, told: map[string]bool{}}
+	if err := body.addLog(); err != nil {
 		return nil, err
 	}
-	body.finish()
 	inputs, err := sortInputs(ctx, body.uploads, maxFile)
 	if err != nil {
 		return nil, err
@@ -69,15 +73,19 @@ func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile
 	for _, input := range inputs.leftOut {
 		export.LeftOut = append(export.LeftOut, input.Name)
 	}
+	var bundle bytes.Buffer
+	if err := writeBundle(ctx, &bundle, inputs.embedded); err != nil {
+		return nil, err
+	}
 	cells := slices.Concat([]cell{
 		introduction(conversation, export, log.Language),
-		bundleCell(ctx, inputs.embedded, log.Language),
+		{isCode: true, isFolded: true, source: commentSetUp.In(log.Language) + "\n" + fmt.Sprintf(bundleCode, base64.StdEncoding.EncodeToString(bundle.Bytes()))},
 		startCell(conversation, export, log.Language),
 	}, body.cells)
 	export.Files = []File{
 		{conversation.Folder + ".ipynb", func(w io.Writer) error { return writeNotebook(w, cells) }},
 		{requirementsName, func(w io.Writer) error {
-			_, err := io.Copy(w, strings.NewReader(requirements()))
+			_, err := io.WriteString(w, requirements())
 			return err
 		}},
 	}
@@ -85,4 +93,36 @@ func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile
 		export.Files = append(export.Files, File{export.Archive, func(w io.Writer) error { return writeArchive(ctx, w, inputs.archived) }})
 	}
 	return export, nil
+}
+
+func introduction(conversation *store.Conversation, export *Export, language say.Language) cell {
+	commands := fmt.Sprintf("pip install -r %s\njupyter nbconvert --to html --execute %s.ipynb", requirementsName, conversation.Folder)
+	text := notebookIntroduction.In(language, conversation.Started.Format(time.DateOnly), image.Python, fenced("sh", commands))
+	if export.Archive != "" {
+		text += "\n" + notebookInputsIn.In(language, plain(export.Archive))
+	}
+	if len(export.LeftOut) > 0 {
+		text += "\n" + notebookNotIncluded.In(language, plainList(export.LeftOut))
+	}
+	return cell{source: text}
+}
+
+// bundleCode takes a zip in base64. The variable keeps a second run in one kernel from starting inside the first one's folder.
+const bundleCode = `import base64, io, itertools, os, pathlib, sys, zipfile
+
+home = pathlib.Path(os.environ.setdefault("DECKHAND_NOTEBOOK_FOLDER", os.getcwd()))
+names = itertools.chain(["rerun"], (f"rerun-{n}" for n in itertools.count(2)))
+root = next(home / name for name in names if not (home / name).exists())
+bundle = zipfile.ZipFile(io.BytesIO(base64.b64decode("%s")))
+bundle.extractall(root)
+if not (home / "requirements.txt").exists():
+    bundle.extract("requirements.txt", home)
+sys.path.insert(0, str(root / "python"))`
+
+func startCell(conversation *store.Conversation, export *Export, language say.Language) cell {
+	arguments := []string{"home", "root", "folder=" + replay.Literal(conversation.Folder)}
+	if export.Archive != "" {
+		arguments = append(arguments, "archive="+replay.Literal(export.Archive))
+	}
+	return cell{isCode: true, source: "import deckhand.replay\n\n" + commentStart.In(language) + "\n" + replay.Call("start", arguments...)}
 }
