@@ -40,7 +40,7 @@ func (p *Plugin) Start(feature.Host) (feature.Feature, error) {
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
 				Kind: agent.Kind{Prompt: coderPrompt + "\n\n" + notes}, Name: Coder, Talent: "writes and debugs larger programs",
-				Title: pageCoder, Noun: coderNoun, Handover: coderHandover,
+				Title: say.New("Coder", "编程助手"), Noun: say.New("coder", "编程助手"), Handover: say.New("Coder: %s", "编程助手：%s"),
 			},
 			Uses: []string{"python", "shell", "process", "read_file", "write_file", "edit_file", "search", "fetch"},
 		}},

@@ -17,6 +17,24 @@ import (
 	"deckhand/store"
 )
 
+// The progress card. These are plain text.
+var (
+	stepPython     = say.New("Running Python", "运行 Python")
+	stepPythonPlot = say.New("Drawing a chart", "绘制图表")
+	stepShell      = say.New("Running %s", "运行 %s")
+	stepProcess    = say.New("Checking on a background program", "查看后台程序")
+	stepKill       = say.New("Stopping a background program", "停止后台程序")
+	stepRead       = say.New("Reading %s", "读取 %s")
+	stepWrite      = say.New("Writing %s", "写入 %s")
+	stepEdit       = say.New("Editing %s", "编辑 %s")
+)
+
+// notebookRead is Markdown, and commentProcess one line of Python.
+var (
+	notebookRead   = say.New("Read %s.", "读取了 %s。")
+	commentProcess = say.New("# %s a background program", "# 对后台程序的操作：%s")
+)
+
 var (
 	plots          = regexp.MustCompile(`\b(plt|sns)\.|\.plot\b|\.savefig\(`)
 	openingComment = regexp.MustCompile(`^\s*# *(\pL.*)`)

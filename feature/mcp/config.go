@@ -82,9 +82,7 @@ func Load(path string) (configs []Config, err error) {
 		if r.read(folder) {
 			configs = append(configs, r.Config)
 		}
-		for _, problem := range r.problems {
-			err = errors.Join(err, fmt.Errorf("server %q: %s", name, problem))
-		}
+		err = errors.Join(err, r.problems)
 	}
 	return configs, err
 }
@@ -95,12 +93,12 @@ type entry map[string]json.RawMessage
 type reader struct {
 	Config
 	entry    entry
-	problems []string
+	problems error
 }
 
 func (r *reader) require(ok bool, format string, values ...any) bool {
 	if !ok {
-		r.problems = append(r.problems, fmt.Sprintf(format, values...))
+		r.problems = errors.Join(r.problems, fmt.Errorf("server %q: %s", r.Name, fmt.Sprintf(format, values...)))
 	}
 	return ok
 }

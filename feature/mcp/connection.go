@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"deckhand/internal/async"
 	"deckhand/internal/bug"
 	"deckhand/internal/trim"
 )
@@ -51,14 +52,9 @@ func (c *connection) open(life context.Context, config *Config, version string) 
 	}
 	// With no capabilities, the SDK refuses requests for sampling, elicitation and roots.
 	client := sdk.NewClient(&sdk.Implementation{Name: "deckhand", Version: version}, &sdk.ClientOptions{
-		Capabilities:   &sdk.ClientCapabilities{},
-		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
-		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
-			select {
-			case c.changed <- struct{}{}:
-			default:
-			}
-		},
+		Capabilities:           &sdk.ClientCapabilities{},
+		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
+		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { async.Signal(c.changed) },
 	})
 	c.session, err = client.Connect(life, transport, nil)
 	return err
@@ -92,15 +88,10 @@ func (c *connection) tools(ctx context.Context, room int) (tools []*sdk.Tool, er
 	return tools, nil
 }
 
-// lateness is the error of a server that has taken longer than it may.
-type lateness time.Duration
+// errLate is in the error of a server that has taken longer than it may.
+var errLate = errors.New("no answer")
 
-func (l lateness) Error() string { return fmt.Sprintf("no answer within %s", time.Duration(l)) }
-
-func isLate(err error) bool {
-	_, late := errors.AsType[lateness](err)
-	return late
-}
+func lateness(limit time.Duration) error { return fmt.Errorf("%w within %s", errLate, limit) }
 
 // bounded returns in time even if work does not, as when it writes to a server that has stopped reading.
 func bounded[T any](ctx context.Context, limit time.Duration, work func(context.Context) (T, error)) (none T, _ error) {
@@ -131,7 +122,7 @@ func bounded[T any](ctx context.Context, limit time.Duration, work func(context.
 
 // explain words a failure with no secret in it. The connection must be ready.
 func (s *server) explain(c *connection, err error) error {
-	if isLate(err) {
+	if errors.Is(err, errLate) {
 		return err
 	}
 	if request, ok := errors.AsType[*url.Error](err); ok {

@@ -7,13 +7,85 @@ package mcp
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"deckhand/agent"
+	"deckhand/feature"
+	"deckhand/internal/doctor"
 	"deckhand/internal/redact"
+	"deckhand/internal/setting"
 )
+
+// Plugin is the mcp tool, where the operator has named servers for it.
+type Plugin struct {
+	File configFile `name:"mcp-config" env:"DECKHAND_MCP_CONFIG" placeholder:"FILE" group:"The team's own tools" help:"MCP servers, in the usual mcpServers JSON."`
+}
+
+type configFile struct{ servers []Config }
+
+func (f *configFile) UnmarshalText(path []byte) (err error) {
+	if f.servers, err = Load(string(path)); err != nil {
+		return fmt.Errorf("takes a file of MCP servers, and %s will not do: %w", path, err)
+	}
+	return nil
+}
+
+// Secrets implements [setting.SecretHolder].
+func (f *configFile) Secrets() []string { return Secrets(f.servers) }
+
+// Check implements [feature.Checker].
+func (p *Plugin) Check(isPeople func(string) bool) (err error) {
+	for _, server := range p.File.servers {
+		for _, people := range server.Allow {
+			err = errors.Join(err, setting.Require(isPeople(people),
+				fmt.Sprintf(`DECKHAND_MCP_CONFIG: server %q: "allow"`, server.Name), people, "ids such as slack:U0123ABC, telegram:42 or slack:*"))
+		}
+	}
+	return err
+}
+
+// Start implements [feature.Plugin].
+func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
+	if len(p.File.servers) == 0 {
+		return feature.Feature{}, nil
+	}
+	s := Connect(p.File.servers, host.Version)
+	return feature.Feature{Tools: []agent.Tool{s.tool()}, Notices: []agent.Notice{{Kind: noticeKind, AtStart: s.briefing}}, Close: s.Close}, nil
+}
+
+// Doctor implements [feature.Doctor].
+func (p *Plugin) Doctor(ctx context.Context, version string, report *doctor.Report) {
+	servers := Connect(p.File.servers, version)
+	defer servers.Close()
+	for _, one := range servers.all {
+		finding, err := one.check(ctx)
+		if err != nil {
+			err = fmt.Errorf("%s: %w", one.Name, err)
+		}
+		report.Add("mcp", one.Name+": "+finding, err)
+	}
+}
+
+// check counts a server's tools, and fails if the operator trusts one that it lacks.
+func (s *server) check(ctx context.Context) (string, error) {
+	c, tools, err := s.reach(ctx)
+	if err != nil {
+		return "", err
+	}
+	c.users.Done()
+	if unknown := slices.DeleteFunc(slices.Clone(s.trusted), func(name string) bool { return named(tools, name) != nil }); len(unknown) > 0 {
+		return "", fmt.Errorf(`"trust" names tools that it does not have: %s`, strings.Join(unknown, ", "))
+	}
+	asking := slices.DeleteFunc(slices.Clone(tools), func(tool *sdk.Tool) bool { return !s.needsApproval(tool) })
+	return fmt.Sprintf("%d tools, with approval needed for %d", len(tools), len(asking)), nil
+}
 
 // Servers holds a connection to each server, which all people share.
 type Servers struct {
@@ -34,6 +106,7 @@ func Connect(configs []Config, version string) *Servers {
 	s.life, s.end = context.WithCancel(context.Background())
 	for _, config := range configs {
 		one := &server{Servers: s, Config: config, tried: make(chan struct{})}
+		one.markTried = sync.OnceFunc(func() { close(one.tried) })
 		s.all = append(s.all, one)
 		one.wake()
 	}
@@ -49,29 +122,4 @@ func (s *Servers) Close() {
 		one.mu.Unlock()
 	}
 	s.keepers.Wait()
-}
-
-// Census is what a server offers.
-type Census struct {
-	Tools, NeedApproval int
-	// Unknown are the trusted tools that it does not have.
-	Unknown []string
-}
-
-// Count asks the named server for its tools.
-func (s *Servers) Count(ctx context.Context, name string) (Census, error) {
-	one := s.all[slices.IndexFunc(s.all, func(one *server) bool { return one.Name == name })]
-	c, tools, err := one.reach(ctx)
-	if err != nil {
-		return Census{}, err
-	}
-	c.users.Done()
-	census := Census{Tools: len(tools)}
-	for _, tool := range tools {
-		if one.needsApproval(tool) {
-			census.NeedApproval++
-		}
-	}
-	census.Unknown = slices.DeleteFunc(slices.Clone(one.trusted), func(name string) bool { return named(tools, name) != nil })
-	return census, nil
 }

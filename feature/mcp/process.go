@@ -15,6 +15,8 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"deckhand/internal/async"
 )
 
 // inherited is all that a server gets of the gateway's environment.
@@ -126,9 +128,7 @@ func (p *process) sift(output io.Reader, messages io.Writer) error {
 
 // lastWords says how the server ended, if it has.
 func (p *process) lastWords(redactor *strings.Replacer) string {
-	select {
-	case <-p.exited:
-	default:
+	if !async.IsClosed(p.exited) {
 		return ""
 	}
 	said := []rune(strings.TrimSpace(redactor.Replace(p.noise.String())))

@@ -15,9 +15,9 @@ import (
 type server struct {
 	*Servers
 	Config
-	// tried closes when the first attempt to list its tools is over.
+	// tried is closed, by markTried, when the first attempt to list its tools is over.
 	tried     chan struct{}
-	triedOnce sync.Once
+	markTried func()
 
 	mu      sync.Mutex
 	current *connection
@@ -67,13 +67,13 @@ func (s *server) keep(wanted context.Context, c *connection) {
 	close(c.ready)
 	for wanted.Err() == nil {
 		_, _ = s.list(wanted, c) // the next call meets any failure, and reports it
-		s.triedOnce.Do(func() { close(s.tried) })
+		s.markTried()
 		select {
 		case <-c.changed:
 		case <-wanted.Done():
 		}
 	}
-	s.triedOnce.Do(func() { close(s.tried) })
+	s.markTried()
 	s.drop(c)
 	c.users.Wait()
 	c.close()
@@ -137,7 +137,7 @@ func (s *server) reach(ctx context.Context) (*connection, []*sdk.Tool, error) {
 			err = s.explain(c, err)
 			s.drop(c)
 		}
-		if c.users.Done(); !again || !old || isLate(err) || ctx.Err() != nil {
+		if c.users.Done(); !again || !old || errors.Is(err, errLate) || ctx.Err() != nil {
 			return nil, nil, err
 		}
 	}

@@ -48,8 +48,8 @@ func TestAServerThatRestartedWhileIdleCostsNoCall(t *testing.T) {
 		site := serve(t, func(w http.ResponseWriter, r *http.Request) { handler.Load().(http.Handler).ServeHTTP(w, r) })
 		servers := connectOne(t, fmt.Sprintf(`{"type": %q, "url": %q}`, kind, site.URL))
 		for want := 1; want < 3; want++ {
-			if census, err := servers.Count(t.Context(), "one"); err != nil || census.Tools != want {
-				t.Errorf("%s: got %+v, %v; want %d tools", kind, census, err, want)
+			if found, err := servers.all[0].check(t.Context()); err != nil || !strings.HasPrefix(found, fmt.Sprint(want, " tools")) {
+				t.Errorf("%s: got %+v, %v; want %d tools", kind, found, err, want)
 			}
 			handler.Store(newHandler(want + 1))
 		}
@@ -72,7 +72,7 @@ func TestHeadersFollowARedirectOnlyWithinTheSite(t *testing.T) {
 		}
 	})
 	count := func(path string) error {
-		_, err := connectOne(t, fmt.Sprintf(`{"url": %q, "headers": {"X-Key": "sesame"}}`, site.URL+path)).Count(t.Context(), "one")
+		_, err := connectOne(t, fmt.Sprintf(`{"url": %q, "headers": {"X-Key": "sesame"}}`, site.URL+path)).all[0].check(t.Context())
 		return err
 	}
 	if err := count("/mcp"); err != nil {
@@ -97,7 +97,7 @@ esac; done`
 	servers := connectOne(t, `{"command": "sh", "args": `+encode([]string{"-c", script, answers}, "")+`}`)
 	var got []byte
 	for deadline := time.Now().Add(time.Minute); strings.Count(string(got), "\n") < 3 && time.Now().Before(deadline); got, _ = os.ReadFile(answers) {
-		if _, err := servers.Count(t.Context(), "one"); err != nil {
+		if _, err := servers.all[0].check(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -157,7 +157,7 @@ func TestARefusalWithoutEndIsNotReadWhole(t *testing.T) {
 			most.Store(max(most.Load(), sent))
 		}
 	})
-	_, err := connectOne(t, fmt.Sprintf(`{"url": %q}`, site.URL)).Count(t.Context(), "one")
+	_, err := connectOne(t, fmt.Sprintf(`{"url": %q}`, site.URL)).all[0].check(t.Context())
 	if err == nil || most.Load() > 3*maxMessage { // the sockets hold some
 		t.Errorf("got %v after %d MB", err, most.Load()>>20)
 	}

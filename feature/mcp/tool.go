@@ -15,7 +15,6 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/history"
-	"deckhand/feature"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -29,9 +28,9 @@ type request struct {
 	Arguments jsonText `json:"arguments,omitempty" jsonschema:"A JSON object"`
 }
 
-// Feature has one tool behind which all the servers' stand, so that the prompt is the same whatever they offer, and to whom.
-func (s *Servers) Feature() feature.Feature {
-	tool := agent.NewTool(agent.Spec[request]{
+// tool stands for all the servers' tools, so that the prompt is the same whatever they offer, and to whom.
+func (s *Servers) tool() agent.Tool {
+	return agent.NewTool(agent.Spec[request]{
 		Name: "mcp", Run: s.run, Line: line, OwnLine: true,
 		Description: "Use the team's own systems. A notice names the servers open to this person; without one there are none. " +
 			"Describe a tool before you first call it. A call that needs approval asks for it by itself.",
@@ -39,8 +38,13 @@ func (s *Servers) Feature() feature.Feature {
 			return agent.Block{Input: agent.JSONListing(cmp.Or(string(r.Arguments), r.Query, r.Tool))}
 		},
 	})
-	return feature.Feature{Tools: []agent.Tool{tool}, Notices: []agent.Notice{{Kind: noticeKind, AtStart: s.briefing}}, Close: s.Close}
 }
+
+// The lines on a progress card.
+var (
+	stepCall  = say.New("Calling %s on %s", "调用 %[2]s 的 %[1]s")
+	stepTools = say.New("Looking up the tools of %s", "查看 %s 的工具")
+)
 
 func line(r request) say.Text {
 	if r.Action == "call" {
@@ -130,7 +134,7 @@ func (s *server) call(ctx context.Context, env *agent.ToolEnv, c *connection, to
 		return store.Result{Text: "The call was sent, and " + next + "."}, err
 	case refusal != nil && (refusal.Code == jsonrpc.CodeInvalidParams || refusal.Code == jsonrpc.CodeMethodNotFound):
 		return s.quote(refusal.Message), errors.New("the server refused the call; describe the tool, and correct it")
-	case isLate(err):
+	case errors.Is(err, errLate):
 		s.drop(c)
 	}
 	err = s.explain(c, err)

@@ -2,16 +2,43 @@
 package memory
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/bot"
+	"deckhand/bot/command"
+	"deckhand/bot/markup"
+	"deckhand/feature"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
-// Memories holds each person's, by their id.
-const Memories store.Bucket[Memory] = "memories"
+// Plugin is the remember tool, the notice of what is remembered, and the memory command.
+type Plugin struct{}
+
+// Start implements [feature.Plugin].
+func (*Plugin) Start(feature.Host) (feature.Feature, error) {
+	return feature.Feature{
+		Tools: []agent.Tool{agent.NewTool(agent.Spec[rememberArguments]{
+			Name: "remember", Description: "Keep a lasting fact or preference that the person told you, for later conversations.",
+			Run: remember, ForPerson: true, Line: agent.FixedLine[rememberArguments](stepRemember),
+		})},
+		Notices: []agent.Notice{notice},
+		Extension: bot.Extension{Erased: erasedMemory, Commands: []command.Command{{
+			Name: "memory", Aliases: []string{"记忆", "記憶"}, Arguments: `(?i)clear|delete \d+`, PrivateOnly: true, Help: doesMemory, Run: showOrDelete,
+		}}},
+	}, nil
+}
+
+// memories holds each person's, by their id.
+const memories store.Bucket[Memory] = "memories"
 
 // Memory is a person's facts, oldest first.
 type Memory struct {
@@ -26,23 +53,12 @@ type Fact struct {
 	Text   string `json:"text"`
 }
 
-// add keeps a fact, in place of the one numbered replaces if there is one, and returns its number.
-func add(tx *store.Tx, person store.Person, text string, replaces int) (number int, err error) {
-	memory, err := Memories.Get(tx, string(person))
-	if err != nil {
-		return 0, err
-	}
-	memory.Last++
-	memory.Facts = append(slices.DeleteFunc(memory.Facts, func(fact Fact) bool { return fact.Number == replaces }), Fact{memory.Last, text})
-	return memory.Last, Memories.Put(tx, memory, string(person))
-}
-
 // read returns nothing in a shared chat, where a person's memory has no place.
 func read(env *agent.ToolEnv) (Memory, error) {
 	if !env.Seat().Thread.Private {
 		return Memory{}, nil
 	}
-	return store.Read(env.Store, func(tx *store.Tx) (Memory, error) { return Memories.Get(tx, string(env.Seat().Person)) })
+	return store.Read(env.Store, func(tx *store.Tx) (Memory, error) { return memories.Get(tx, string(env.Seat().Person)) })
 }
 
 // notice tells the model what is remembered, or that what it may have been told is deleted.
@@ -61,3 +77,69 @@ var notice = agent.Notice{Kind: "memory", AtStart: func(env *agent.ToolEnv, last
 	}
 	return text
 }}
+
+// A memory joins every private conversation, so it is kept small.
+const maxFacts, maxFactRunes = 30, 300
+
+type rememberArguments struct {
+	Fact     string `json:"fact"`
+	Replaces int    `json:"replaces,omitempty" jsonschema:"an outdated fact's number"`
+}
+
+func remember(_ context.Context, env *agent.ToolEnv, a rememberArguments) (store.Result, error) {
+	fact := trim.OneLine(a.Fact)
+	memory, err := read(env)
+	isReplaced := func(old Fact) bool { return old.Number == a.Replaces }
+	switch {
+	case err != nil:
+		return store.Result{}, err
+	case !env.Seat().Thread.Private:
+		return store.Result{}, errors.New("memory is for private chats only; tell the person to ask you there")
+	case fact == "" || utf8.RuneCountInString(fact) > maxFactRunes:
+		return store.Result{}, fmt.Errorf("a fact is one sentence of at most %d characters; keep anything longer in a file", maxFactRunes)
+	case env.Secrets.Redact(fact) != fact || agent.Placeholder.MatchString(fact):
+		return store.Result{}, errors.New("passwords are never remembered")
+	case slices.ContainsFunc(memory.Facts, func(old Fact) bool { return strings.EqualFold(old.Text, fact) }):
+		return store.Result{Text: "You remember that already."}, nil
+	case a.Replaces != 0 && !slices.ContainsFunc(memory.Facts, isReplaced):
+		return store.Result{}, fmt.Errorf("there is no fact %d; leave replaces out to add a new one", a.Replaces)
+	case a.Replaces == 0 && len(memory.Facts) >= maxFacts:
+		return store.Result{}, fmt.Errorf("the memory is full at %d facts; set replaces to the least useful one, or ask the person which to drop", maxFacts)
+	}
+	language, person := env.Language(), string(env.Seat().Person)
+	return store.Result{Text: "Remembered, and the person has been told so.", Commit: func(tx *store.Tx, result *store.Result) error {
+		memory, err := memories.Get(tx, person)
+		if err != nil {
+			return err
+		}
+		memory.Last++
+		memory.Facts = append(slices.DeleteFunc(memory.Facts, isReplaced), Fact{memory.Last, fact})
+		result.Post = remembered.In(language, markup.Escape(fact), memory.Last)
+		return memories.Put(tx, memory, person)
+	}}, nil
+}
+
+func showOrDelete(tx *store.Tx, r command.Request) (string, error) {
+	kept, err := memories.Get(tx, string(r.Person))
+	if err = store.IgnoreDamage(err); err != nil {
+		return "", err
+	}
+	verb, number, _ := strings.Cut(strings.ToLower(r.Arguments), " ")
+	i := slices.IndexFunc(kept.Facts, func(fact Fact) bool { return strconv.Itoa(fact.Number) == number })
+	switch {
+	case verb == "clear":
+		return memoryDeleted.In(r.Language), memories.Put(tx, Memory{Last: kept.Last}, string(r.Person))
+	case verb == "delete" && i < 0:
+		return memoryNoSuch.In(r.Language), nil
+	case verb == "delete":
+		kept.Facts = slices.Delete(kept.Facts, i, i+1)
+		return memoryDeleted.In(r.Language), memories.Put(tx, kept, string(r.Person))
+	case len(kept.Facts) == 0:
+		return memoryEmpty.In(r.Language), nil
+	}
+	var lines []string
+	for _, fact := range kept.Facts {
+		lines = append(lines, memoryLine.In(r.Language, fact.Number, markup.Escape(fact.Text)))
+	}
+	return strings.Join([]string{memoryHeading.In(r.Language), command.List(lines, r.Language), memoryHowTo.In(r.Language)}, "\n\n"), nil
+}

@@ -4,14 +4,12 @@ import (
 	"deckhand/internal/say"
 )
 
-// The progress card. These are plain text.
-var stepRemember = say.New("Remembering", "记下要点")
-
-// What each command does, in plain text, for help and for a platform's menu.
-var doesMemory = say.New("shows what I remember about you", "查看我记得的关于你的事")
-
-// Memory, and forgetting. These are Markdown.
+// The first three are plain text: on the progress card, in the list of what forget erases, and in help. The rest are Markdown.
 var (
+	stepRemember = say.New("Remembering", "记下要点")
+	erasedMemory = say.New("memory", "记忆")
+	doesMemory   = say.New("shows what I remember about you", "查看我记得的关于你的事")
+
 	remembered  = say.New("I'll remember: %s\n\nSend **memory delete %d** if I shouldn't.", "我记住了：%s\n\n如果不该记，请发送 **memory delete %d**。")
 	memoryEmpty = say.New(
 		"I remember nothing about you yet. Tell me to remember something, and I'll use it in our private chats.",

@@ -20,6 +20,12 @@ import (
 
 const maxOptions, maxQuestion = 8, 12_000
 
+// The progress card. These are plain text.
+var (
+	stepSend = say.New("Sending %s", "发送 %s")
+	stepAsk  = say.New("Asking you a question", "向你提问")
+)
+
 // Plugin is send_file and ask.
 type Plugin struct{}
 

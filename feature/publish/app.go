@@ -28,7 +28,7 @@ func newApp(life context.Context, sandboxes *sandbox.Manager, p Publication, pub
 	a := &app{public: public, local: &url.URL{Scheme: "http", Host: "localhost:" + strconv.Itoa(p.Port)}}
 	a.transport = &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			box := p.Serving(sandboxes)
+			box := p.serving(sandboxes)
 			if box == nil {
 				return nil, errStopped
 			}

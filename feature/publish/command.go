@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"deckhand/bot"
 	"deckhand/bot/command"
@@ -22,10 +23,8 @@ func extension(s *Server) bot.Extension {
 	return bot.Extension{
 		Commands: []command.Command{{Name: "published", Aliases: []string{"已发布"}, Arguments: `(?i)withdraw \d+`, Help: doesPublished, Prepare: s.listOrWithdraw}},
 		OnDeny: func(tx *store.Tx, person store.Person) (err error) { // they could no longer withdraw them
-			for _, p := range AllOpen(tx) {
-				if p.Person == person {
-					err = errors.Join(err, s.withdraw(tx, p))
-				}
+			for _, p := range openOf(tx, person) {
+				err = errors.Join(err, s.withdraw(tx, p))
 			}
 			return err
 		},
@@ -45,13 +44,15 @@ func extension(s *Server) bot.Extension {
 // reviewAfter has the server, if there is one, cut off the visitors of the links that a transaction ends.
 func (s *Server) reviewAfter(tx *store.Tx) {
 	if s != nil {
-		tx.AfterCommit(s.Review)
+		tx.AfterCommit(s.reviewSoon)
 	}
 }
 
+// withdraw makes a publication expire now.
 func (s *Server) withdraw(tx *store.Tx, p Publication) error {
 	s.reviewAfter(tx)
-	return Withdraw(tx, p)
+	p.Until = time.Time{}
+	return publications.Put(tx, p, p.Label)
 }
 
 // listOrWithdraw tells a shared chat nothing of what was published elsewhere.
@@ -59,10 +60,8 @@ func (s *Server) listOrWithdraw(_ context.Context, r command.Request) (command.C
 	if s == nil {
 		return command.Answer(publishedOff.In(r.Language)), nil
 	}
-	shown, err := store.Read(s.host.Store, func(tx *store.Tx) ([]Publication, error) { return AllOpen(tx), nil })
-	shown = slices.DeleteFunc(shown, func(p Publication) bool {
-		return p.Person != r.Person || !r.Thread.Private && p.Thread.Chat != r.Thread.Chat
-	})
+	shown, err := s.publishedBy(r.Person)
+	shown = slices.DeleteFunc(shown, func(p Publication) bool { return !r.Thread.Private && p.Thread.Chat != r.Thread.Chat })
 	verb, number, _ := strings.Cut(strings.ToLower(r.Arguments), " ")
 	i := slices.IndexFunc(shown, func(p Publication) bool { return strconv.Itoa(p.Number) == number })
 	switch {
@@ -86,10 +85,10 @@ func (s *Server) list(all []Publication, zone string, language say.Language) str
 		if p.Port != 0 {
 			what = publishedPort.With(p.Port)
 		}
-		if p.Port != 0 && p.Serving(s.host.Sandboxes) == nil {
+		if s.hasStopped(p) {
 			lines = append(lines, publishedStopped.In(language, p.Number, what))
 		} else {
-			lines = append(lines, publishedLine.In(language, p.Number, what, s.Link(p.Label), p.Expiry(zone, language)))
+			lines = append(lines, publishedLine.In(language, p.Number, what, s.link(p.Label), p.expiry(zone, language)))
 		}
 	}
 	return strings.Join([]string{publishedHeading.In(language), command.List(lines, language), publishedHowTo.In(language)}, "\n\n")

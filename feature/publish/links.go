@@ -17,11 +17,11 @@ const (
 	publications store.Bucket[Publication] = "publications"
 	lastNumbers  store.Bucket[int]         = "publication_numbers"
 	// domains has one record: the host name under which work was last published.
-	domains   store.Bucket[string] = "preview_domain"
-	domainKey                      = "domain"
-	// copiesFolder has a zip for each published folder, named by its label.
-	copiesFolder = "published"
+	domains store.Bucket[string] = "preview_domain"
 )
+
+// domainKey is that record's key. copiesFolder has a zip for each published folder, named by its label.
+const domainKey, copiesFolder = "domain", "published"
 
 // Publication is a port of a sandbox, or a copy of some of its files, that anyone with the link can open.
 type Publication struct {
@@ -52,8 +52,8 @@ func (p Publication) copyName() store.FolderFile {
 	return store.FolderFile{Conversation: p.Conversation, Name: p.Label}
 }
 
-// Serving returns the box that serves a published port, or nil once that has ended. It starts nothing.
-func (p Publication) Serving(sandboxes *sandbox.Manager) *sandbox.Box {
+// serving returns the box that serves a published port, or nil once that has ended. It starts nothing.
+func (p Publication) serving(sandboxes *sandbox.Manager) *sandbox.Box {
 	return sandboxes.Running(sandbox.OwnerOf(p.Seat), p.Box)
 }
 
@@ -73,18 +73,25 @@ func findOpen(tx *store.Tx, label string) (*Publication, error) {
 	return p, nil
 }
 
-// AllOpen returns everyone's open publications, by number. One that cannot be read is not served either.
-func AllOpen(tx *store.Tx) []Publication {
+// allOpen returns everyone's open publications, by number. One that cannot be read is not served either.
+func allOpen(tx *store.Tx) []Publication {
 	all, _ := publications.All(tx)
 	all = slices.DeleteFunc(all, func(p Publication) bool { return !p.isOpen(tx) })
 	slices.SortFunc(all, func(a, b Publication) int { return a.Number - b.Number })
 	return all
 }
 
-// Withdraw makes a publication expire now.
-func Withdraw(tx *store.Tx, p Publication) error {
-	p.Until = time.Time{}
-	return publications.Put(tx, p, p.Label)
+// openOf returns those of one person.
+func openOf(tx *store.Tx, person store.Person) []Publication {
+	return slices.DeleteFunc(allOpen(tx), func(p Publication) bool { return p.Person != person })
+}
+
+func (s *Server) publishedBy(person store.Person) ([]Publication, error) {
+	return store.Read(s.host.Store, func(tx *store.Tx) ([]Publication, error) { return openOf(tx, person), nil })
+}
+
+func (s *Server) hasStopped(p Publication) bool {
+	return p.Port != 0 && p.serving(s.host.Sandboxes) == nil
 }
 
 // prune removes the publications that have ended, their copies, and the copies that were never approved.
@@ -103,7 +110,7 @@ func prune(ctx context.Context, st *store.Store) error {
 // It is read from the store each time, so that a hold begins and ends in the same commit as its link.
 func heldBoxes(tx *store.Tx) (sandbox.Holds, error) {
 	holds := sandbox.Holds{}
-	for _, p := range AllOpen(tx) {
+	for _, p := range allOpen(tx) {
 		if p.Box != "" && p.Until.After(holds[p.Box]) {
 			holds[p.Box] = p.Until
 		}

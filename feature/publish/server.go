@@ -18,6 +18,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/feature"
+	"deckhand/internal/async"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -37,11 +38,17 @@ func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
 	if host.PreviewURL == nil {
 		return feature.Feature{Prompt: without, Extension: extension(nil)}, nil
 	}
-	s, err := startServer(host)
-	if err != nil {
+	if err := host.Store.Update(func(tx *store.Tx) error { return domains.Put(tx, host.PreviewURL.Hostname(), domainKey) }); err != nil {
 		return feature.Feature{}, err
 	}
-	return feature.Feature{Tools: []agent.Tool{s.Tool()}, Extension: extension(s), Routes: s.routes, Close: s.Close}, nil
+	host.Sandboxes.AddHolder(heldBoxes)
+	s := &Server{host: host, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
+	s.life, s.end = context.WithCancel(context.Background())
+	s.upkeep.Go(func() { // clears away what expires
+		for async.Sleep(s.life, s.review(), s.wake) {
+		}
+	})
+	return feature.Feature{Tools: []agent.Tool{s.tool()}, Extension: extension(s), Routes: s.routes, Close: s.Close}, nil
 }
 
 // Server goes by the store at every request, so a link works from the commit that makes it to the one that ends it.
@@ -65,26 +72,6 @@ type preview struct {
 	end   context.CancelFunc
 }
 
-// startServer begins to clear away what expires.
-func startServer(host feature.Host) (*Server, error) {
-	if err := host.Store.Update(func(tx *store.Tx) error { return domains.Put(tx, host.PreviewURL.Hostname(), domainKey) }); err != nil {
-		return nil, err
-	}
-	host.Sandboxes.AddHolder(heldBoxes)
-	s := &Server{host: host, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
-	s.life, s.end = context.WithCancel(context.Background())
-	s.upkeep.Go(func() {
-		for s.life.Err() == nil {
-			select {
-			case <-time.After(s.review()):
-			case <-s.wake:
-			case <-s.life.Done():
-			}
-		}
-	})
-	return s, nil
-}
-
 // Close cuts every connection.
 func (s *Server) Close() {
 	s.end()
@@ -93,27 +80,22 @@ func (s *Server) Close() {
 
 func (s *Server) copies() store.Folder { return s.host.Store.Folder(copiesFolder) }
 
-// Link is the address of the publication with that label.
-func (s *Server) Link(label string) string { return s.origin(label).String() + "/" }
+// link is the address of the publication with that label.
+func (s *Server) link(label string) string { return s.origin(label).String() + "/" }
 
 func (s *Server) origin(label string) *url.URL {
 	return &url.URL{Scheme: s.host.PreviewURL.Scheme, Host: label + "." + s.host.PreviewURL.Host}
 }
 
-// Review is to be called when publications have changed in the store. It does not wait.
-func (s *Server) Review() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
+// reviewSoon is for when publications have changed in the store. It does not wait.
+func (s *Server) reviewSoon() { async.Signal(s.wake) }
 
 // review ends what is no longer published, and returns how soon to look again.
 func (s *Server) review() (pause time.Duration) {
 	pause = reviewPause
 	s.mu.Lock()
 	err := s.host.Store.View(func(tx *store.Tx) error {
-		for _, p := range AllOpen(tx) {
+		for _, p := range allOpen(tx) {
 			pause = min(pause, time.Until(p.Until))
 		}
 		for label, v := range s.visited {
@@ -138,11 +120,8 @@ func (s *Server) review() (pause time.Duration) {
 func (s *Server) find(label string) (*preview, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var p *Publication
-	if err := s.host.Store.View(func(tx *store.Tx) (err error) {
-		p, err = findOpen(tx, label)
-		return err
-	}); p == nil {
+	p, err := store.Read(s.host.Store, func(tx *store.Tx) (*Publication, error) { return findOpen(tx, label) })
+	if p == nil {
 		return nil, err
 	}
 	if v := s.visited[label]; v != nil {
@@ -150,7 +129,6 @@ func (s *Server) find(label string) (*preview, error) {
 	}
 	v := &preview{turns: make(chan struct{}, turnsEach)}
 	v.life, v.end = context.WithDeadline(s.life, p.Until)
-	var err error
 	if p.Port != 0 {
 		v.Handler = newApp(v.life, s.host.Sandboxes, *p, s.origin(label))
 	} else if v.Handler, err = openSite(v.life, s.copies().Path(p.copyName())); err != nil {
@@ -158,7 +136,7 @@ func (s *Server) find(label string) (*preview, error) {
 		return nil, err
 	}
 	s.visited[label] = v
-	context.AfterFunc(v.life, s.Review)
+	context.AfterFunc(v.life, s.reviewSoon)
 	return v, nil
 }
 
@@ -225,10 +203,7 @@ func (s *Server) visit(v *preview, w http.ResponseWriter, r *http.Request) {
 
 // explain answers with a page of the gateway's own.
 func explain(w http.ResponseWriter, r *http.Request, status int, why say.Phrase) {
-	language := say.English
-	if strings.HasPrefix(r.Header.Get("Accept-Language"), "zh") {
-		language = say.Chinese
-	}
+	language := say.OfLocale(r.Header.Get("Accept-Language"))
 	isolate(w.Header())
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)

@@ -8,12 +8,17 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/docker/go-units"
+
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/bot/markup"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -39,8 +44,7 @@ type arguments struct {
 	Hours float64 `json:"hours,omitempty"`
 }
 
-// Tool is the lead's.
-func (s *Server) Tool() agent.Tool {
+func (s *Server) tool() agent.Tool {
 	return agent.NewTool(agent.Spec[arguments]{
 		Name: "publish", Description: "Give the person an expiring web link to an app or site. They confirm by button.",
 		ForPerson: true, Line: agent.FixedLine[arguments](stepPublish),
@@ -111,7 +115,7 @@ func (s *Server) publish(ctx context.Context, env *agent.ToolEnv, asked *store.R
 	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, say.DateAndTime(p.Until, zone), note)
 	return store.Result{Text: history.Lines(text, asked.Text), Commit: func(tx *store.Tx, result *store.Result) error {
 		number, err := add(tx, p)
-		result.Post = publishDone.In(language, s.Link(p.Label), p.Expiry(zone, language), number)
+		result.Post = publishDone.In(language, s.link(p.Label), p.expiry(zone, language), number)
 		return err
 	}}, nil
 }
@@ -135,19 +139,33 @@ func checkListening(ctx context.Context, box *sandbox.Box, port int) error {
 
 // checkRoom does not count the apps that have stopped, which cost nothing.
 func (s *Server) checkRoom(person store.Person) error {
-	var all []Publication
-	err := s.host.Store.View(func(tx *store.Tx) error {
-		all = AllOpen(tx)
-		return nil
-	})
-	count := 0
-	for _, p := range all {
-		if p.Person == person && (p.Port == 0 || p.Serving(s.host.Sandboxes) != nil) {
-			count++
-		}
-	}
-	if count >= maxEach {
+	all, err := s.publishedBy(person)
+	if len(slices.DeleteFunc(all, s.hasStopped)) >= maxEach {
 		return fmt.Errorf(`the person has %d links, which is the most; they can send "published" and withdraw one`, maxEach)
 	}
 	return err
+}
+
+// Question is what the person is asked to approve. The program writes it, from what will be stored.
+func (p Publication) Question(zone string, language say.Language) string {
+	source, size := markup.Escape(trim.OneLine(p.Path)), units.HumanSize(float64(p.Size))
+	what := publishFile.With(source, size)
+	if p.Port != 0 {
+		what = publishPort.With(p.Port)
+	} else if len(p.Names) > 0 {
+		var names []string
+		for _, name := range p.Names {
+			names = append(names, markup.Escape(trim.Line(name)))
+		}
+		if rest := p.Files - len(names); rest > 0 {
+			names = append(names, say.Others.Count(rest).In(language))
+		}
+		what = publishFolder.With(source, size, strings.Join(names, ", "))
+	}
+	return publishAsk.In(language) + "\n\n" + publishProposal.In(language, what, p.expiry(zone, language))
+}
+
+// expiry is Markdown.
+func (p Publication) expiry(zone string, language say.Language) string {
+	return markup.Escape(say.DateAndTime(p.Until, zone).In(language))
 }

@@ -3,6 +3,8 @@
 package schedule
 
 import (
+	"errors"
+	"slices"
 	"time"
 
 	"deckhand/agent"
@@ -10,6 +12,7 @@ import (
 	"deckhand/bot/command"
 	"deckhand/bot/progress"
 	"deckhand/feature"
+	"deckhand/feature/schedule/internal/when"
 	"deckhand/internal/async"
 	"deckhand/store"
 )
@@ -54,3 +57,77 @@ func (sr *Scheduler) Extension() bot.Extension {
 
 // resetTimer has the schedules looked at again.
 func (sr *Scheduler) resetTimer() { async.Signal(sr.changed) }
+
+// Timetables holds each person's, by their id.
+const Timetables store.Bucket[Timetable] = "schedules"
+
+// Schedule is a task that is done at set times.
+type Schedule struct {
+	Number int `json:"number"`
+	// Seat is its owner and its destination.
+	store.Seat
+	// Conversation is the one in which it runs. Folder is that of the one in which it was set up.
+	Conversation string    `json:"conversation"`
+	Folder       string    `json:"folder"`
+	Task         string    `json:"task"`
+	Rule         when.Rule `json:"rule"`
+	// Next is zero while it is paused, and once a one-off has begun.
+	Next time.Time `json:"next,omitzero"`
+	// Failures counts those in a row. Paused, if set, is why it no longer runs.
+	Failures int           `json:"failures,omitempty"`
+	Paused   store.Outcome `json:"paused,omitempty"`
+}
+
+// Timetable is a person's schedules, oldest first. No number is used twice.
+type Timetable struct {
+	Schedules []Schedule `json:"schedules,omitempty"`
+	// Last is the highest number so far.
+	Last int `json:"last,omitempty"`
+}
+
+// Find returns a schedule that can be changed in place, or nil.
+func (t *Timetable) Find(number int) *Schedule {
+	if i := slices.IndexFunc(t.Schedules, func(s Schedule) bool { return s.Number == number }); i >= 0 {
+		return &t.Schedules[i]
+	}
+	return nil
+}
+
+// Remove takes a schedule out.
+func (t *Timetable) Remove(number int) {
+	t.Schedules = slices.DeleteFunc(t.Schedules, func(s Schedule) bool { return s.Number == number })
+}
+
+// all returns everyone's schedules. A timetable that cannot be read is reported, and holds up no other.
+func all(tx *store.Tx) (schedules []Schedule, unread error) {
+	timetables, unread := Timetables.All(tx)
+	for _, timetable := range timetables {
+		schedules = append(schedules, timetable.Schedules...)
+	}
+	return schedules, unread
+}
+
+// CountDue returns how many schedules would run if a bot were started now.
+func CountDue(tx *store.Tx) (int, error) {
+	schedules, err := all(tx)
+	return len(slices.DeleteFunc(schedules, func(s Schedule) bool { return !hasCome(s.Next) })), err
+}
+
+// handOn gives a conversation's schedules to its successor. With an empty id their next run starts one.
+func handOn(tx *store.Tx, from *store.Conversation, to string) error {
+	if scheduled, _ := isScheduled(tx, from); !scheduled { // a timetable that cannot be read has nothing to hand on
+		return nil
+	}
+	timetable, err := Timetables.Get(tx, string(from.Person))
+	for i, s := range timetable.Schedules {
+		if s.Conversation == from.ID {
+			timetable.Schedules[i].Conversation = to
+		}
+	}
+	return errors.Join(err, Timetables.Put(tx, timetable, string(from.Person)))
+}
+
+func isScheduled(tx *store.Tx, c *store.Conversation) (bool, error) {
+	timetable, err := Timetables.Get(tx, string(c.Person))
+	return slices.ContainsFunc(timetable.Schedules, func(s Schedule) bool { return s.Conversation == c.ID }), err
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckhand/bot"
+	"deckhand/internal/async"
 	"deckhand/store"
 )
 
@@ -60,22 +61,13 @@ func (tm timer) turnOf(tx *store.Tx, s Schedule) turn {
 
 // Run is the one timer of all schedules.
 func (tm timer) Run(ctx context.Context) {
-	for {
-		var due <-chan time.Time
-		if next := tm.wakeSeats(); !next.IsZero() {
-			due = time.After(min(time.Until(next), longestSleep))
-		}
-		select {
-		case <-due:
-		case <-tm.changed:
-		case <-ctx.Done():
-			return
-		}
+	for async.Sleep(ctx, tm.wakeSeats(), tm.changed) {
 	}
 }
 
-// wakeSeats wakes those whose turn has come, and returns the time of the next turn, or zero.
-func (tm timer) wakeSeats() (next time.Time) {
+// wakeSeats wakes those whose turn has come, and returns how soon to look again.
+func (tm timer) wakeSeats() (pause time.Duration) {
+	pause = longestSleep
 	var turns []turn
 	if err := tm.store.View(func(tx *store.Tx) error {
 		schedules, err := all(tx)
@@ -89,11 +81,11 @@ func (tm timer) wakeSeats() (next time.Time) {
 	for _, t := range turns {
 		if hasCome(t.at) {
 			tm.host.Wake(t.seat)
-		} else if !t.at.IsZero() && (next.IsZero() || t.at.Before(next)) {
-			next = t.at
+		} else if !t.at.IsZero() {
+			pause = min(pause, time.Until(t.at))
 		}
 	}
-	return next
+	return pause
 }
 
 // dueAt returns the schedule whose turn it is at an idle seat, or nil. Asking names the conversation whose

@@ -39,15 +39,11 @@ const proposals store.PayloadKind[Proposal] = "schedule"
 
 // Question is written by the program, from what will be stored.
 func (p Proposal) Question(language say.Language) string {
-	text := scheduleProposal.In(language, markup.Escape(p.Task), markup.Escape(when.Words(p.Rule).In(language)), p.nextRun(language))
+	text := scheduleProposal.In(language, markup.Escape(p.Task), ruleLine(p.Schedule, language), nextRun(p.Schedule, p.Home, language))
 	if p.KeepHome {
 		text += "\n\n" + scheduleKeepZone.In(language, markup.Escape(p.Home))
 	}
 	return scheduleAsk.In(language) + "\n\n" + text
-}
-
-func (p Proposal) nextRun(language say.Language) string {
-	return markup.Escape(say.DateAndTime(p.Next, cmp.Or(p.Home, p.Rule.Zone)).In(language))
 }
 
 // add gives the schedule its number.
@@ -150,7 +146,7 @@ func (sr *Scheduler) setSchedule(env *agent.ToolEnv, approved Proposal) (store.R
 	commit := func(tx *store.Tx, result *store.Result) error {
 		tx.AfterCommit(sr.resetTimer)
 		number, err := approved.add(tx, env.Conversation)
-		result.Post = scheduleSet.In(language, number, approved.nextRun(language))
+		result.Post = scheduleSet.In(language, number, nextRun(approved.Schedule, approved.Home, language))
 		return err
 	}
 	return store.Result{Commit: commit, Text: fmt.Sprintf("Scheduled %s, next on %s. The person has been told so. Do not do the task now unless they asked for that too.",

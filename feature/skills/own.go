@@ -23,7 +23,7 @@ type packer struct {
 }
 
 // addOwn reports every skill that is at fault, so that one start shows them all.
-func (s *Set) addOwn(dir string) error {
+func (s *Plugin) addOwn(dir string) error {
 	folders, err := os.ReadDir(dir)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func (s *Set) addOwn(dir string) error {
 	if err == nil {
 		err = errors.Join(p.Close(), compressed.Close())
 	}
-	s.Archive = archive.Bytes()
+	s.archive = archive.Bytes()
 	return err
 }
 

@@ -3,20 +3,20 @@
 package skills
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
-	"unicode"
+	"sort"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
+	"deckhand/feature"
 	"deckhand/image"
+	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
 	"deckhand/sandbox"
 )
@@ -31,36 +31,48 @@ const (
 
 type skill struct{ dir, description string }
 
-// Set is the built-in skills and the operator's, by name.
-type Set struct {
-	skills map[string]skill
-	// Archive holds the operator's, for [sandbox.Config]. It is nil if there are none.
-	Archive []byte
+// Plugin has no tools. It supplies the operator's skills to each sandbox, and lists all for the agents that write code.
+type Plugin struct {
+	Dir string `name:"skills-dir" env:"DECKHAND_SKILLS_DIR" placeholder:"DIR" group:"The team's own tools" help:"Folders with a SKILL.md."`
+
+	// skills has the built-in ones and the operator's, by name. archive has the operator's files, if there are any.
+	skills  map[string]skill
+	archive []byte
 }
 
-// Load reads the skills in the folders of dir, which may be empty. One with a built-in's name takes its place.
-func Load(dir string) (*Set, error) {
-	s := &Set{skills: map[string]skill{}}
+// Check implements [feature.Checker], by loading the skills. One with a built-in's name takes its place.
+func (s *Plugin) Check(func(string) bool) error {
+	s.skills = map[string]skill{}
 	builtIn := image.Skills()
 	folders, err := fs.ReadDir(builtIn, ".")
 	for _, folder := range folders {
 		files, subErr := fs.Sub(builtIn, folder.Name())
 		err = errors.Join(err, subErr, s.add(builtInDir, folder.Name(), files))
 	}
-	if dir != "" && err == nil {
-		err = s.addOwn(dir)
+	if s.Dir != "" && err == nil {
+		err = s.addOwn(s.Dir)
 	}
-	return s, err
+	if err != nil {
+		return fmt.Errorf("DECKHAND_SKILLS_DIR takes a folder of skills: %w", err)
+	}
+	return nil
 }
 
+// Supply implements [feature.Supplier].
+func (s *Plugin) Supply() []byte { return s.archive }
+
+// Start implements [feature.Plugin].
+func (*Plugin) Start(feature.Host) (feature.Feature, error) { return feature.Feature{}, nil }
+
 var (
+	skillName   = lazy.Regexp(`^[\pL\pN][\pL\pN_.-]{0,63}$`)
 	frontMatter = regexp.MustCompile(`(?s)^\x{FEFF}?---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$)`)
 	// Many a description has an unquoted colon, which YAML forbids and other agents forgive.
 	looseDescription = regexp.MustCompile(`(?m)^description:[ \t]*([^"'|>\s].*?)\s*$`)
 )
 
 // add takes the folder's name for the skill's, as the format requires them to be the same.
-func (s *Set) add(dir, name string, files fs.FS) error {
+func (s *Plugin) add(dir, name string, files fs.FS) error {
 	content, err := fs.ReadFile(files, manifest)
 	if err != nil {
 		return err
@@ -79,7 +91,7 @@ func (s *Set) add(dir, name string, files fs.FS) error {
 	}
 	description := trim.OneLine(fields.Description)
 	switch {
-	case !isName(name):
+	case !skillName().MatchString(name):
 		return errors.New("a skill's folder takes a name of up to 64 letters, digits and hyphens")
 	case description == "" || utf8.RuneCountInString(description) > maxDescription:
 		return fmt.Errorf("%s needs a description, of at most %d characters, that says when to use it", manifest, maxDescription)
@@ -88,18 +100,8 @@ func (s *Set) add(dir, name string, files fs.FS) error {
 	return nil
 }
 
-// isName is no pattern, since one with Unicode classes would cost every start 100 KB.
-func isName(name string) bool {
-	for i, r := range name {
-		if !unicode.IsLetter(r) && !unicode.IsNumber(r) && (i == 0 || !strings.ContainsRune("_.-", r)) {
-			return false
-		}
-	}
-	return utf8.RuneCountInString(name) <= 64
-}
-
 // Prompt lists the skills for a model.
-func (s *Set) Prompt() string {
+func (s *Plugin) Prompt() string {
 	names, each := slices.Sorted(maps.Keys(s.skills)), s.share()
 	text := "Skills are how-to notes, some with scripts beside them. Read the right one before you make or edit anything but a plain chart."
 	for _, dir := range []string{builtInDir, ownDir} {
@@ -114,18 +116,13 @@ func (s *Set) Prompt() string {
 }
 
 // share is the longest that a description may be for all to fit the budget.
-func (s *Set) share() int {
+func (s *Plugin) share() int {
 	const least = 80
-	skills := slices.SortedFunc(maps.Values(s.skills), func(a, b skill) int {
-		return cmp.Compare(utf8.RuneCountInString(a.description), utf8.RuneCountInString(b.description))
-	})
-	left := listBudget
-	for i, skill := range skills {
-		length, share := utf8.RuneCountInString(skill.description), left/(len(skills)-i)
-		if length > share {
-			return max(share, least)
+	return least + sort.Search(maxDescription-least, func(extra int) bool {
+		total := 0
+		for _, skill := range s.skills {
+			total += min(utf8.RuneCountInString(skill.description), least+extra+1)
 		}
-		left -= length
-	}
-	return maxDescription
+		return total > listBudget
+	})
 }

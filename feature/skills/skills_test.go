@@ -25,6 +25,11 @@ func folderOf(t *testing.T, files map[string]string) string {
 	return dir
 }
 
+func load(dir string) (*Plugin, error) {
+	p := &Plugin{Dir: dir}
+	return p, p.Check(nil)
+}
+
 func TestHeadersAsPeopleWriteThem(t *testing.T) {
 	for header, want := range map[string]string{
 		"---\nname: a\ndescription: Plain.\n---\nBody":                       "Plain.",
@@ -33,7 +38,7 @@ func TestHeadersAsPeopleWriteThem(t *testing.T) {
 		"---\nname: a\ndescription: Use when: a colon is not quoted.\n---\n": "Use when: a colon is not quoted.",
 		"---\nname: a\ndescription: \"发票 --- 处理\"\n---\n\n---\nmore\n---\n":  "发票 --- 处理",
 	} {
-		set, err := Load(folderOf(t, map[string]string{"a/SKILL.md": header, "README.md": "", ".git/SKILL.md": "", "notes/x": ""}))
+		set, err := load(folderOf(t, map[string]string{"a/SKILL.md": header, "README.md": "", ".git/SKILL.md": "", "notes/x": ""}))
 		if err != nil || !strings.HasSuffix(set.Prompt(), "\n- a: "+want) {
 			t.Errorf("%q gave %v:\n%s", header, err, set.Prompt())
 		}
@@ -53,7 +58,7 @@ func TestABadSkillIsNamedWithItsFault(t *testing.T) {
 		"loop":                      {"a/SKILL.md": good, "a/loop": "-> ."},
 		"big takes the skills past": {"a/SKILL.md": good, "a/big": strings.Repeat("x", maxBytes)},
 	} {
-		if _, err := Load(folderOf(t, files)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := load(folderOf(t, files)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -64,7 +69,7 @@ func TestManySkillsShareABudget(t *testing.T) {
 	for n := range 50 {
 		files[fmt.Sprintf("s%d/SKILL.md", n)] = "---\ndescription: " + strings.Repeat("word ", 200) + "\n---\n"
 	}
-	set, err := Load(folderOf(t, files))
+	set, err := load(folderOf(t, files))
 	if prompt := set.Prompt(); err != nil || len(prompt) > listBudget+1000 || strings.Count(prompt, "\n- ") != 55 || !strings.Contains(prompt, "deck from Markdown.") {
 		t.Errorf("got %v and %d characters:\n%s", err, len(prompt), prompt)
 	}

@@ -3,6 +3,8 @@ package async
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -91,13 +93,10 @@ func (l *Loops[K]) Wait(ctx context.Context, key K) error {
 }
 
 // Busy returns the keys that have a goroutine now.
-func (l *Loops[K]) Busy() (keys []K) {
+func (l *Loops[K]) Busy() []K {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for key := range l.running {
-		keys = append(keys, key)
-	}
-	return keys
+	return slices.Collect(maps.Keys(l.running))
 }
 
 // Close starts no more goroutines, and waits for those that run.

@@ -126,17 +126,6 @@ func (l leadingTo) Reference(label string) (parser.Reference, bool) {
 	return parser.NewReference([]byte(label), l.destination, nil), true
 }
 
-// references tracks the use of definitions such as "[1]: https://example.com".
-type references struct {
-	used map[string]bool
-	// allowance is how many more bytes they may add. Otherwise one long address, cited all over, would multiply the text.
-	allowance int
-}
-
-func newReferences(sourceLength int) references {
-	return references{used: map[string]bool{}, allowance: 100_000 + 2*sourceLength}
-}
-
 // Reference implements [parser.Context].
 func (s *state) Reference(label string) (parser.Reference, bool) {
 	found, ok := s.Context.Reference(label)

@@ -56,17 +56,19 @@ var (
 type state struct {
 	parser.Context
 	*Document
-	references
 	backslashRun
+	// used holds the definitions, such as "[1]: https://example.com", that a link has used.
+	used map[string]bool
+	// allowance is how many more bytes they may add. Otherwise one long address, cited all over, would multiply the text.
+	allowance int
 }
 
 // Parse takes time and memory in step with the text's length, whatever the text.
 func Parse(markdown string) *Document {
 	d := &Document{Source: []byte(clean(markdown))}
-	s := &state{Context: parser.NewContext(), Document: d, references: newReferences(len(d.Source))}
+	s := &state{Context: parser.NewContext(), Document: d, used: map[string]bool{}, allowance: 100_000 + 2*len(d.Source)}
 	d.Root = blockParser.Parse(text.NewReader(d.Source), parser.WithContext(s))
 	leaves := leavesOf(d.Root)
-	finish := make([]func(), 0, len(leaves))
 	for _, leaf := range leaves {
 		leaf.RemoveChildren(leaf) // the lines as bare text
 		if leaf.IsRaw() {
@@ -74,15 +76,11 @@ func Parse(markdown string) *Document {
 			continue
 		}
 		readTickBox(leaf, d.Source)
-		if cutIntoPieces(leaf, d.Source) {
-			finish = append(finish, func() { joinPieces(leaf) })
-		}
+		cutIntoPieces(leaf, d.Source)
 	}
 	inlineParser.Parse(text.NewReader(d.Source), parser.WithContext(s))
-	for _, join := range finish {
-		join()
-	}
 	for _, leaf := range leaves {
+		joinPieces(leaf)
 		s.showIfUnused(leaf)
 		keepLastBackslashes(leaf, d.Source)
 		unescapeBarsInCode(leaf, d.Source)

@@ -18,7 +18,7 @@ const (
 )
 
 // cutIntoPieces moves a block's lines into children, if they have too many marks.
-func cutIntoPieces(leaf ast.Node, source []byte) (cut bool) {
+func cutIntoPieces(leaf ast.Node, source []byte) {
 	var (
 		pieces      []*text.Segments
 		piece       = text.NewSegments()
@@ -55,7 +55,7 @@ func cutIntoPieces(leaf ast.Node, source []byte) (cut bool) {
 		piece.Append(line)
 	}
 	if len(pieces) == 0 {
-		return false
+		return
 	}
 	for _, lines := range append(pieces, piece) {
 		child := ast.NewTextBlock()
@@ -63,10 +63,9 @@ func cutIntoPieces(leaf ast.Node, source []byte) (cut bool) {
 		leaf.AppendChild(leaf, child)
 	}
 	leaf.SetLines(text.NewSegments())
-	return true
 }
 
-// joinPieces replaces the pieces with what was parsed in them.
+// joinPieces replaces a block's pieces, if it has any, with what was parsed in them.
 func joinPieces(leaf ast.Node) {
 	for piece := leaf.FirstChild(); piece != nil; {
 		next := piece.NextSibling()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/feature"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
@@ -20,16 +21,13 @@ const plans store.PayloadKind[[]item] = "plan"
 
 type item struct {
 	Text   string `json:"text"`
-	Status string `json:"status"`
+	Status string `json:"status" jsonschema:"todo, doing or done"`
 }
 
 const toDo, doing, done = "todo", "doing", "done"
 
 type planArguments struct {
-	Items []struct {
-		Text   string `json:"text"`
-		Status string `json:"status" jsonschema:"todo, doing or done"`
-	} `json:"items"`
+	Items []item `json:"items"`
 }
 
 // Models bring their own words for these.
@@ -66,6 +64,15 @@ func setPlan(_ context.Context, env *agent.ToolEnv, a planArguments) (store.Resu
 	file.Replaces = true
 	return store.Result{Text: fmt.Sprintf("The plan is in todo.md, with %d of %d items open.", open, len(items)), Payload: plans.New(items), Saved: []store.File{file}}, nil
 }
+
+// The progress card. These are plain text.
+var (
+	stepPlan = say.New("Planning", "制定计划")
+	planMore = say.New("…and %d more in the plan", "……计划中还有 %d 项")
+)
+
+// planItem is a line of the checklist.
+var planItem = map[string]say.Phrase{"todo": say.Wordless("☐ %s"), "doing": say.Wordless("◐ %s"), "done": say.Wordless("☑ %s")}
 
 // Plugin is the plan tool, and the reminder of its open items.
 type Plugin struct{}
@@ -112,4 +119,42 @@ func latest(results []*store.Result) []item {
 		}
 	}
 	return nil
+}
+
+const noticeKind store.NoticeKind = "plan"
+
+// remindEvery is how many steps may follow a plan before its open items are repeated.
+const remindEvery = 4
+
+// reminder repeats a plan's open items, where a model heeds them most: every few steps, and when a new task begins.
+func reminder(events []store.Event) string {
+	since := 0
+	for _, event := range slices.Backward(events) {
+		if plans.Of(event.Result) != nil || event.Notice != nil && event.Notice.Kind == noticeKind {
+			break
+		}
+		if event.End != nil {
+			since += remindEvery
+		} else if event.Reply != nil {
+			since++
+		}
+	}
+	if since < remindEvery {
+		return ""
+	}
+	return openItems(events)
+}
+
+// openItems says what is left of the plan, if anything is.
+func openItems(events []store.Event) string {
+	var open []string
+	for _, item := range latest(history.ResultsOf("plan", history.CurrentWork(events))) {
+		if item.Status != done {
+			open = append(open, "- "+item.Text)
+		}
+	}
+	if len(open) == 0 {
+		return ""
+	}
+	return "Still open in your plan, unless the person now wants something else:\n" + strings.Join(open, "\n")
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -30,34 +29,27 @@ type phrase struct {
 	month, year     int
 }
 
-type rewording struct {
-	from *regexp.Regexp
-	to   string
-}
-
 // rewordings bring the many ways to say a thing down to one. They apply in order.
-var rewordings = sync.OnceValue(func() []rewording {
-	return []rewording{
-		{regexp.MustCompile(`\b(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?`), "$1:$2${3}m"},
-		{regexp.MustCompile(`\b(\d+) o['’]?clock\b`), "at $1"},
-		{regexp.MustCompile(`\b(?:12 )?(?:noon|midday)\b`), "12:00pm"},
-		{regexp.MustCompile(`\b(?:12 )?midnight\b`), "12:00am"},
-		{regexp.MustCompile(`\btonight\b`), "today night"},
-		{regexp.MustCompile(`\bday after tomorrow\b`), "in 2 days"},
-		{regexp.MustCompile(`\b(?:business|work|working) ?day`), "weekday"},
-		{regexp.MustCompile(`\blast weekday\b`), "lw"},
-		{regexp.MustCompile(`\bmon(?:day)?(?: to | through | ?[-–] ?)fri(?:day)?\b|\bweekdays?\b`), "every mon tue wed thu fri"},
-		{regexp.MustCompile(`\bweekends\b|\b(?:every|each) weekend\b`), "every sat sun"},
-		{regexp.MustCompile(`\b([a-z]+day)s\b`), "every $1"},
-		{regexp.MustCompile(`\b(?:daily|everyday)\b`), "every day"},
-		{regexp.MustCompile(`\b(week|month|year)ly\b`), "every $1"},
-		{regexp.MustCompile(`\b(?:each|once a)\b`), "every"},
-		{regexp.MustCompile(`\bevery other (day|week)\b`), "every 2 $1"},
-		{regexp.MustCompile(`\bevery other\b`), "every 2 weeks"},
-		{regexp.MustCompile(`\bend of\b`), "last day of"},
-		{regexp.MustCompile(`[,&/]`), " and "},
-	}
-})
+var rewordings = []struct{ from, to string }{
+	{`\b(\d{1,2})(?:[:.](\d\d))? ?([ap])\.?m\b\.?`, "$1:$2${3}m"},
+	{`\b(\d+) o['’]?clock\b`, "at $1"},
+	{`\b(?:12 )?(?:noon|midday)\b`, "12:00pm"},
+	{`\b(?:12 )?midnight\b`, "12:00am"},
+	{`\btonight\b`, "today night"},
+	{`\bday after tomorrow\b`, "in 2 days"},
+	{`\b(?:business|work|working) ?day`, "weekday"},
+	{`\blast weekday\b`, "lw"},
+	{`\bmon(?:day)?(?: to | through | ?[-–] ?)fri(?:day)?\b|\bweekdays?\b`, "every mon tue wed thu fri"},
+	{`\bweekends\b|\b(?:every|each) weekend\b`, "every sat sun"},
+	{`\b([a-z]+day)s\b`, "every $1"},
+	{`\b(?:daily|everyday)\b`, "every day"},
+	{`\b(week|month|year)ly\b`, "every $1"},
+	{`\b(?:each|once a)\b`, "every"},
+	{`\bevery other (day|week)\b`, "every 2 $1"},
+	{`\bevery other\b`, "every 2 weeks"},
+	{`\bend of\b`, "last day of"},
+	{`[,&/]`, " and "},
+}
 
 var (
 	countOfDays = regexp.MustCompile(`\b(every|in) (\d{1,3}) (day|week)s?\b`)
@@ -72,8 +64,8 @@ var (
 )
 
 func readPhrase(words string, now time.Time) (Rule, error) {
-	for _, r := range rewordings() {
-		words = r.from.ReplaceAllString(words, r.to)
+	for _, r := range rewordings {
+		words = regexp.MustCompile(r.from).ReplaceAllString(words, r.to)
 	}
 	var p phrase
 	if match := countOfDays.FindStringSubmatch(words); match != nil {
