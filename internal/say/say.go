@@ -39,6 +39,9 @@ func (p Phrase) In(language Language, values ...any) string {
 	return fmt.Sprintf(p.english, values...)
 }
 
+// String is the English, for a model or an operator.
+func (p Phrase) String() string { return p.In(English) }
+
 // Forms returns the phrase in every language, for knowing it again when the language may have changed.
 func (p Phrase) Forms() (forms []string) {
 	for _, language := range Languages {
