@@ -1,3 +1,7 @@
+//go:build !race
+
+// The race detector empties every sync.Pool, which multiplies what is allocated.
+
 package markup_test
 
 import (
