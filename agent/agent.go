@@ -29,6 +29,8 @@ type Agent struct {
 	SubAgents []SubAgent
 	// Remarks are asked, at a task's end, for what is to be said after the answer.
 	Remarks []Remarker
+	// Vouches, if set, returns those of some web addresses that may be shown to the person behind a link's words.
+	Vouches func(env *ToolEnv, addresses []string) []string
 
 	Store     *store.Store
 	Sandboxes workspace.Sandboxes

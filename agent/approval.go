@@ -27,23 +27,27 @@ type ApprovalRequest struct {
 	Action, Target string
 	// Prompt is Markdown, and shows all that a yes would allow.
 	Prompt string
-	// Yes and No, if set, replace the usual words on the buttons.
-	Yes, No say.Phrase
-	// ForTask adds a button that allows the same action on the same target for the rest of the task.
-	ForTask bool
-	// Repeatable and Call are as in [store.Approval].
-	Repeatable bool
-	Call       *store.Call
+	// Yes, Wider and No, if set, replace the usual words on the buttons.
+	Yes, Wider, No say.Phrase
+	// Advice tells the model what to try after a no.
+	Advice string
+	// The rest are as in [store.Approval]. WiderGrants adds a button. Later calls look for grants in [ToolEnv.Grants].
+	Grants, WiderGrants []store.Grant
+	Repeatable          bool
+	Call                *store.Call
+	Unattended          string
 }
 
 // Question is the request as it is put to the person.
 func (r ApprovalRequest) Question(language say.Language) *store.Question {
-	q := &store.Question{Text: r.Prompt, Approval: &store.Approval{Action: r.Action, Target: r.Target, Repeatable: r.Repeatable, Call: r.Call}}
+	q := &store.Question{Text: r.Prompt, Approval: &store.Approval{
+		Action: r.Action, Target: r.Target, Repeatable: r.Repeatable, Call: r.Call, Grants: r.Grants, WiderGrants: r.WiderGrants, Unattended: r.Unattended,
+	}}
 	offer := func(label say.Phrase, decision store.Decision) {
 		q.Options, q.Approval.Choices = append(q.Options, label.In(language)), append(q.Approval.Choices, decision)
 	}
-	if offer(cmp.Or(r.Yes, say.ApproveButton), store.Yes); r.ForTask {
-		offer(approveForTaskButton, store.YesForTask)
+	if offer(cmp.Or(r.Yes, say.ApproveButton), store.Yes); len(r.WiderGrants) > 0 {
+		offer(cmp.Or(r.Wider, approveForTaskButton), store.YesForTask)
 	}
 	offer(cmp.Or(r.No, declineButton), store.No)
 	return q
@@ -52,8 +56,14 @@ func (r ApprovalRequest) Question(language say.Language) *store.Question {
 // RequestApproval is the result of a call that needs the person's leave. If they give it, the
 // program runs the call again, once, with [ToolEnv.Approved] set, and with no model call in between.
 func (e *ToolEnv) RequestApproval(request ApprovalRequest) store.Result {
-	return store.Result{Status: store.StatusPending, Question: request.Question(e.Language())}
+	return store.Result{Status: store.StatusPending, Question: request.Question(e.Language()), Advice: request.Advice}
 }
+
+// Grants returns what the person has granted in this task, to the lead or to any sub-agent.
+func (e *ToolEnv) Grants() []store.Grant { return history.Grants(e.TaskEvents()) }
+
+// MayAsk reports whether the agent's questions reach the person.
+func (e *ToolEnv) MayAsk() bool { return e.loop.mayAsk }
 
 // Answer makes a message the answer to the open question of a log, if it was sent after that was put.
 // What was said before cannot be its answer, least of all a "yes".
@@ -79,15 +89,6 @@ func Decide(question *store.Question, answer string) store.Decision {
 	return store.Undecided
 }
 
-// isGranted reports whether an earlier answer in the task covers a request.
-func isGranted(leadTask []store.Event, request *store.Approval) bool {
-	return slices.ContainsFunc(history.Calls(leadTask), func(call *history.Call) bool {
-		asked, answer := call.Approval()
-		return asked != nil && answer != nil && answer.Decision == store.YesForTask &&
-			asked.Question.Approval.Action == request.Action && asked.Question.Approval.Target == request.Target
-	})
-}
-
 // decided returns the calls whose request for approval has its answer, on which nothing has been done yet.
 // A sub-agent's question is decided in its own log, and one that no call waits on needs nothing done after a no.
 func decided(events []store.Event) []*history.Call {
@@ -107,7 +108,7 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 		asked, answer := call.Approval()
 		// The payload is kept, since a view reads only a call's latest result.
 		cancel := func(why string) error {
-			return t.log.Append(store.Event{Result: &store.Result{CallID: call.ID, Status: store.StatusCancelled, Text: why, Payload: asked.Payload}})
+			return t.log.Append(store.Event{Result: &store.Result{CallID: call.ID, Status: store.StatusCancelled, Text: why, Advice: asked.Advice, Payload: asked.Payload}})
 		}
 		var err error
 		switch hasSaidMore := slices.ContainsFunc(t.log.Events()[call.Outcome().Seq:], func(e store.Event) bool { return e.Message != nil }); {
@@ -117,6 +118,34 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 			err = cancel(secondThoughtsResult)
 		default:
 			err = t.runApproved(ctx, call.Call, asked)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.runDeferred(ctx)
+}
+
+// runDeferred goes on with a step that stopped to ask for a grant, if that was given and is the last that the person has said.
+func (t toolRunner) runDeferred(ctx context.Context) error {
+	var granted bool
+	for _, call := range history.LatestCalls(t.log.task()) {
+		if ctx.Err() != nil || history.OpenQuestion(t.log.Events()) != nil {
+			return ctx.Err()
+		}
+		if asked, answer := call.Approval(); asked != nil && len(asked.Question.Approval.Grants) > 0 {
+			granted = answer != nil && answer.Decision.Approves() && answer == history.LastMessage(t.log.Events())
+		}
+		if call.Status() != store.StatusPending || !call.Result().Deferred {
+			continue
+		}
+		next := &store.Result{CallID: call.ID, Status: store.StatusCancelled, Text: notReachedResult}
+		if granted { // on disk first, so that after a crash it is not run again
+			next = &store.Result{CallID: call.ID, Status: store.StatusRunning}
+		}
+		err := t.log.Append(store.Event{Result: next})
+		if err == nil && granted {
+			err = t.run(ctx, call.Call, nil)
 		}
 		if err != nil {
 			return err

@@ -18,7 +18,8 @@ func guarded(request ApprovalRequest, acted func(env *ToolEnv, target string)) T
 		Target string `json:"target,omitempty"`
 	}
 	return NewTool(Spec[arguments]{Name: "act", Run: func(_ context.Context, env *ToolEnv, a arguments) (store.Result, error) {
-		if request.Target = a.Target; env.Approved == nil {
+		grant := store.Grant{Action: request.Action, Target: a.Target}
+		if request.WiderGrants = []store.Grant{grant}; env.Approved == nil && !slices.Contains(env.Grants(), grant) {
 			return env.RequestApproval(request), nil
 		}
 		acted(env, a.Target)
@@ -42,7 +43,7 @@ func act(t *testing.T, r *lead, target, answer string) (asked bool) {
 
 func TestOnlyAYesRunsACallAndOnlyOneForTheTaskCoversTheNext(t *testing.T) {
 	var done []string
-	tool := guarded(ApprovalRequest{Action: "send", ForTask: true}, func(_ *ToolEnv, target string) { done = append(done, target) })
+	tool := guarded(ApprovalRequest{Action: "send"}, func(_ *ToolEnv, target string) { done = append(done, target) })
 	r := runOn(t, &pickyModel{}, said("go")).using(tool)
 	for i, step := range []struct {
 		target, answer string

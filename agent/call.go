@@ -29,9 +29,12 @@ func (t toolRunner) runAll(ctx context.Context, reply *store.Reply) error {
 	if reply.CutOff {
 		return t.closeUnfinished(store.StatusFailed, cutOffResult)
 	}
-	for _, call := range reply.Calls {
+	for i, call := range reply.Calls {
 		if ctx.Err() != nil {
 			break
+		}
+		if i > 0 && asksForGrant(history.OpenQuestion(t.log.Events())) {
+			return t.deferAll(reply.Calls[i:])
 		}
 		if err := t.run(ctx, call, nil); err != nil {
 			return err
@@ -40,14 +43,24 @@ func (t toolRunner) runAll(ctx context.Context, reply *store.Reply) error {
 	return nil
 }
 
+func asksForGrant(open *store.Event) bool {
+	return open != nil && open.Result.Question.Approval != nil && len(open.Result.Question.Approval.Grants) > 0
+}
+
+// deferAll has calls wait for the open question's answer, since they may need the same grant, or the work of the call that asks.
+func (t toolRunner) deferAll(calls []store.Call) error {
+	var results []store.Event
+	for _, call := range calls {
+		results = append(results, store.Event{Result: &store.Result{CallID: call.ID, Status: store.StatusPending, Deferred: true}})
+	}
+	return t.log.Append(results...)
+}
+
 // run logs a call's result. Whatever goes wrong in the call is in that, for the model to read.
 func (t toolRunner) run(ctx context.Context, call store.Call, approved *store.Result) error {
 	began := time.Now()
 	result := t.complete(ctx, func() (store.Result, error) {
 		result, err := t.dispatch(ctx, call, approved)
-		if q := result.Question; q != nil && q.Approval != nil && t.mayAsk && isGranted(t.leadTask(), q.Approval) {
-			result, err = t.dispatch(ctx, call, new(result))
-		}
 		switch {
 		case result.Question == nil:
 		case !t.mayAsk:

@@ -63,6 +63,11 @@ func delegate(ctx context.Context, env *ToolEnv, kind SubAgent, a delegateArgume
 			return store.Result{}, err
 		}
 	}
+	if kind.Vet != nil {
+		if question, err := kind.Vet(env, a.Goal); question != nil || err != nil {
+			return *cmp.Or(question, &store.Result{}), err
+		}
+	}
 	return env.Order(store.Order{Action: store.JobRun, Agent: kind.Name, Add: []store.Node{{ID: kind.Name, Goal: a.Goal, Resumes: a.Resume}}}), nil
 }
 

@@ -52,6 +52,15 @@ func (e *ToolEnv) zone() *time.Location {
 // Events returns the agent's own log, which ends with the reply whose call is running, or with that reply's earlier results.
 func (e *ToolEnv) Events() []store.Event { return e.loop.log.Events() }
 
+// LeadEvents returns the conversation's log, which for the lead is its own.
+func (e *ToolEnv) LeadEvents() []store.Event { return e.loop.leadLog() }
+
+// TaskStart is the Seq, in the conversation's log, of the task's first event.
+func (e *ToolEnv) TaskStart() uint64 { return e.loop.taskStart }
+
+// TaskEvents returns the conversation's log from there on.
+func (e *ToolEnv) TaskEvents() []store.Event { return e.LeadEvents()[e.TaskStart()-1:] }
+
 // Sees reports whether it is worth showing the agent's model a picture.
 func (e *ToolEnv) Sees() bool {
 	model, knows := e.loop.kind.Model.(interface{ Blind() bool })

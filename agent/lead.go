@@ -26,8 +26,8 @@ func newLead(ctx context.Context, a *Agent, task Task) *lead {
 	reader := &jobs.Reader{Store: a.Store, Conversation: task.Conversation}
 	// A sub-agent writes to the web, and has no need of the person's name.
 	kind.Notices = append([]Notice{situationNotice}, kind.Notices...)
-	l.loop = newLoop(a, kind, role{mayAsk: true, writesUp: true, leadTask: log.task, betweenSteps: l.followJobs, conclude: l.answer}, log, task, reader)
-	l.window.drafted = func(text string) { task.Journal.Drafted(beforeAnyCall(text)) }
+	l.loop = newLoop(a, kind, role{mayAsk: true, writesUp: true, leadLog: log.Events, taskStart: task.First, betweenSteps: l.followJobs, conclude: l.answer}, log, task, reader)
+	l.window.drafted = func(text string) { task.Journal.Drafted(a.beforeAnyLink(beforeAnyCall(text))) }
 	l.window.besideReply = l.wordsBesideCalls
 	l.archiver = archiver{l.env}
 	l.env.Sandbox.OnFirstUse = l.archiver.catchUp
@@ -196,6 +196,7 @@ func (l *lead) answer(ctx context.Context, end *store.End) (*store.End, error) {
 	if end == nil {
 		return nil, err
 	}
+	end.Text = l.env.ShowAddresses(end.Text)
 	if err = l.chatLimit().MoveBulk(end); err == nil && end.Summarised && history.Steps(l.log.task()) < l.agent.MaxSteps {
 		err = l.sumUpAnswer(ctx, end)
 	}
@@ -212,7 +213,7 @@ func (l *lead) sumUpAnswer(ctx context.Context, end *store.End) error {
 		return ctx.Err()
 	}
 	if summary := strings.TrimSpace(reply.Text); summary != "" && len(reply.Calls) == 0 && !isWrittenCall(summary, l.kind.Tools) {
-		end.Text = attach.Opening(summary)
+		end.Text = attach.Opening(l.env.ShowAddresses(summary))
 	}
 	reply.Calls = nil // none will be run
 	return l.log.Append(store.Event{Reply: reply})
@@ -234,7 +235,7 @@ func (l *lead) wordsBesideCalls(reply *store.Reply) ([]store.Event, error) {
 
 // post is a notice that sends the person some of the lead's words ahead of its answer.
 func (l *lead) post(kind store.NoticeKind, text, words string) ([]store.Event, error) {
-	post := &store.End{Text: words}
+	post := &store.End{Text: l.env.ShowAddresses(words)}
 	err := l.chatLimit().MoveBulk(post)
 	return []store.Event{{Notice: &store.Notice{Kind: kind, Text: text, Post: post.Text, Sent: post.Files}}}, err
 }

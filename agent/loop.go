@@ -36,8 +36,9 @@ type role struct {
 	reserve int
 	// writesUp is set if it gets one more model call when the budget is spent.
 	writesUp bool
-	// leadTask returns the lead's events in this task, among which are the person's answers.
-	leadTask func() []store.Event
+	// leadLog returns the conversation's log, which has the person's words and answers, and taskStart is the Seq there of this task's first event.
+	leadLog   func() []store.Event
+	taskStart uint64
 	// isLate, if set, reports whether its time is nearly up.
 	isLate func() bool
 

@@ -54,6 +54,7 @@ const (
 
 	declinedResult       = "Not done, because the person did not approve it. They answered: "
 	secondThoughtsResult = "Not done: the person said yes, but wrote again before it could be. If they still want it, make the call again."
+	notReachedResult     = "Not run, because an earlier call of this step was not."
 	cancelledResult      = "Cancelled: the person stopped the task."
 	timeUpResult         = "Cancelled: the time ran out."
 	limitResult          = "Not run: a limit was reached."

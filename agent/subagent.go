@@ -26,6 +26,8 @@ type SubAgent struct {
 	// Title and Noun name it for people, alone and within a sentence. Handover is a step's line, given a goal.
 	Title, Noun, Handover say.Phrase
 	Supervisor            Supervisor
+	// Vet, if set, returns what the person must approve before the sub-agent is given a goal, or nil.
+	Vet func(env *ToolEnv, goal string) (*store.Result, error)
 }
 
 // Supervisor stands between a job's workers and the lead.
@@ -71,7 +73,7 @@ func runSubAgent(ctx context.Context, lead *lead, job *jobs.Job, node *jobs.Node
 	var l *loop
 	r := role{
 		logName: node.Log, mayAsk: true, isLate: log.clock.nearlyUp, reserve: min(a.DailyTokens, a.TotalTokens) / 20,
-		leadTask: func() []store.Event { return lead.runner.LeadEvents()[lead.log.first-1:] },
+		leadLog: lead.runner.LeadEvents, taskStart: lead.log.first,
 		betweenSteps: func(ctx context.Context) (ready bool, err error) {
 			if err = log.Join(ctx); err == nil {
 				err = l.tools.runDecided(ctx)

@@ -175,15 +175,18 @@ func (b *Bot) AdminCode() string {
 // WaitUntilIdle waits until all that a seat has sent is dealt with and the replies are
 // delivered. It returns how the seat's latest task ended, if there was one, or
 // else that the task waits for an answer.
-func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error) {
+func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store.Outcome, open *store.Question, err error) {
 	if errors.Join(b.loops.seats.Wait(ctx, seat), b.commands.Wait(ctx, seat), b.outbox.Wait(ctx, seat.Thread)) != nil {
-		return "", false, ctx.Err()
+		return "", nil, ctx.Err()
 	}
 	_, events, err := b.store.CurrentLog(seat)
 	if n := len(events); n > 0 && events[n-1].End != nil {
 		outcome = events[n-1].End.Outcome
 	}
-	return outcome, history.OpenQuestion(events) != nil, err
+	if asked := history.OpenQuestion(events); asked != nil {
+		open = asked.Result.Question
+	}
+	return outcome, open, err
 }
 
 // wake has a seat's inbox looked at. Work for a platform that is not running now stays in the store.

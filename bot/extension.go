@@ -18,6 +18,8 @@ type Extension struct {
 	OnDeny func(tx *store.Tx, person store.Person) error
 	// OnForget is called when a person is erased. Records whose keys begin with their id go without it.
 	OnForget func(tx *store.Tx, person store.Person) error
+	// OnTaskEnd is called when a conversation's task has ended, however it did, and before the person hears of that.
+	OnTaskEnd func(conversation string)
 	// Keeps spares an idle conversation from pruning.
 	Keeps store.Keeper
 	// OnReplace is called when a conversation is given up for its age or for damage. The successor's id is empty if it has none.
@@ -70,6 +72,14 @@ func (all extensions) onForget(tx *store.Tx, person store.Person) (err error) {
 		}
 	}
 	return err
+}
+
+func (all extensions) onTaskEnd(conversation string) {
+	for _, e := range all {
+		if e.OnTaskEnd != nil {
+			e.OnTaskEnd(conversation)
+		}
+	}
 }
 
 func (all extensions) onReplace(tx *store.Tx, old *store.Conversation, successor string) (err error) {

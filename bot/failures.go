@@ -48,6 +48,7 @@ func (l *seatLoops) setAside(conversation *store.Conversation, cause error) erro
 // abandon leaves a conversation, and closes its task with nothing added to its log.
 func (l *seatLoops) abandon(tx *store.Tx, conversation *store.Conversation, reason say.Phrase) error {
 	task, _ := tx.Tasks().Get(conversation.ID)
+	tx.AfterCommit(func() { l.extensions.onTaskEnd(conversation.ID) })
 	err := errors.Join(tx.Tasks().Close(conversation.ID), tx.Conversations().Leave(conversation.Seat), l.extensions.onReplace(tx, conversation, ""),
 		l.outbox.Tell(tx, conversation.Seat, reason.With()))
 	if task != nil && task.Origin != nil {

@@ -171,6 +171,7 @@ func (j *journal) dequeue(tx *store.Tx, in store.Inbound, c contents.Contents) e
 func (j *journal) finish(end *store.End) error {
 	unsure := j.view.Stop()
 	l, task := j.loops, j.view.Task()
+	l.extensions.onTaskEnd(j.conversation.ID)
 	hasCard := task.Card != "" || unsure || progress.HasSteps(j.events[task.First-1:])
 	return l.store.Update(func(tx *store.Tx) error {
 		if err := errors.Join(

@@ -48,7 +48,7 @@ func onProviders(t *testing.T, test func(*testing.T, standin.Provider)) {
 }
 
 func (p *provider) complete(turns ...history.Turn) (*store.Reply, error) {
-	return p.client.Complete(p.t.Context(), agent.Request{Prompt: "Work.", Tools: []agent.Tool{code.Python, code.Shell}, Turns: turns})
+	return p.client.Complete(p.t.Context(), agent.Request{Prompt: "Work.", Tools: code.Runners(nil), Turns: turns})
 }
 
 // step adds a reply to a history, and a result for each of its calls.

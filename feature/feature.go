@@ -49,6 +49,8 @@ type Host struct {
 	// Egress says where sandboxes may connect, and Transport makes a person's requests under the same rules.
 	Egress    egress.Mode
 	Transport func(store.Person) http.RoundTripper
+	// Destinations knows the operator's rules for single addresses.
+	Destinations Destinations
 	// PublicURL and PreviewURL are nil where the gateway has no such address.
 	PublicURL, PreviewURL *url.URL
 	// Retention is how long an idle conversation is kept.
@@ -56,6 +58,12 @@ type Host struct {
 	// OneTask is set if the gateway leaves after one task.
 	OneTask bool
 	Version string
+}
+
+// Destinations is the part of an [egress.Proxy] that judges an address without connecting to it.
+type Destinations interface {
+	Lists(address *url.URL) bool
+	Check(address *url.URL) error
 }
 
 // Feature is all that one package adds to Deckhand. Any of it may be left out.

@@ -43,6 +43,7 @@ type Box struct {
 	end    context.CancelCauseFunc
 
 	refusals refusals
+	hosts    openHosts
 	disk     diskWatch
 	memory   memoryWatch
 	// writing maps each file that is being replaced to a channel that is closed when it has been.

@@ -7,7 +7,8 @@ import (
 	"deckhand/store"
 )
 
-// Holds maps the id of a box to the time until which it must stay up, even if it is idle.
+// Holds maps the id of a box to the time until which it serves visitors from outside. It then stays up, even if
+// it is idle, and reaches none of its opened hosts, since strangers may be steering its code.
 type Holds map[string]time.Time
 
 // AddHolder registers a function that says which idle boxes to keep. It is called with the manager locked.
@@ -25,6 +26,13 @@ func (m *Manager) Running(owner Owner, id string) *Box {
 		return s.box
 	}
 	return nil
+}
+
+// HasVisitors reports whether a box has a hold.
+func (m *Manager) HasVisitors(box *Box) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return !m.holdsLocked()[box.ID].IsZero()
 }
 
 func (m *Manager) holdsLocked() Holds {

@@ -21,9 +21,21 @@ const ProxyAddress = "127.0.0.1:3128"
 // Egress is the HTTP proxy behind each sandbox's [ProxyAddress].
 type Egress interface {
 	// Serve returns when the listener fails. It must keep accepting, since a
-	// connection left waiting blocks all else in the box. It tells refused, in
-	// words for the model, of each connection that it turns down.
-	Serve(listener net.Listener, person store.Person, refused func(string))
+	// connection left waiting blocks all else in the box.
+	Serve(listener net.Listener, client Client)
+}
+
+// Client is a container as the proxy knows it.
+type Client struct {
+	Person store.Person
+	// Key is the same for each container of one sandbox.
+	Key string
+	// Sealed is set if none of the model's code runs there and it has no workspace, so that it has nothing to give away.
+	Sealed bool
+	// Refused is told, in words for the model, of each connection that is turned down.
+	Refused func(string)
+	// Opened returns nil unless a host is open by [Box.OpenHosts], and otherwise a context that ends when it is closed.
+	Opened func(host string) context.Context
 }
 
 // Network is what programs in a sandbox must know of the operator's network. None of it is secret.
@@ -43,14 +55,15 @@ func (n Network) AuthoritiesPEM() (bundle []byte) {
 }
 
 // openNetwork serves the box's proxy port for as long as it lives, and sets its programs up to use it.
-func (b *Box) openNetwork(egress Egress, network Network, person store.Person) error {
+func (b *Box) openNetwork(egress Egress, network Network, client Client) error {
 	defer b.deadline()()
 	if egress != nil {
 		listener, err := b.client.Listen("tcp", ProxyAddress)
 		if err != nil {
 			return fmt.Errorf("opening the sandbox's proxy port: %w", err)
 		}
-		go egress.Serve(listener, person, b.refusals.add)
+		client.Refused = b.refusals.add
+		go egress.Serve(listener, client)
 	}
 	script := fmt.Sprintf("authorities=%s pip_index=%s npm_registry=%s; . /etc/deckhand/network.sh",
 		Quote(string(network.AuthoritiesPEM())), Quote(network.PipIndex), Quote(network.NpmRegistry))

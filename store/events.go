@@ -56,6 +56,8 @@ type Notice struct {
 	// Post, if set, is sent to the person, and after it the files in Sent.
 	Post string `json:"post,omitempty"`
 	Sent []File `json:"sent,omitempty"`
+	// Grants are those that the person gave this task before it began.
+	Grants []Grant `json:"grants,omitempty"`
 }
 
 // NoticeKind says why a notice was written.

@@ -22,6 +22,17 @@ type Approval struct {
 	Repeatable bool `json:"repeatable,omitempty"`
 	// Call is what to run, where no call of the model's is waiting for the answer.
 	Call *Call `json:"call,omitempty"`
+	// Grants are given by any yes, and WiderGrants too by a [YesForTask].
+	Grants      []Grant `json:"grants,omitempty"`
+	WiderGrants []Grant `json:"wider_grants,omitempty"`
+	// Unattended, if set, says that the task can go on without a yes, and tells whoever runs it how to do without the question.
+	Unattended string `json:"unattended,omitempty"`
+}
+
+// Grant is leave that lasts until the task ends. The tool that asks for it chooses its words, and looks for it in later calls.
+type Grant struct {
+	Action string `json:"action"`
+	Target string `json:"target"`
 }
 
 // Decision is what an answer to an [Approval] means.
@@ -30,7 +41,7 @@ type Decision string
 // The decisions.
 const (
 	Yes Decision = "yes"
-	// YesForTask also covers the same action on the same target until the task ends.
+	// YesForTask also gives the approval's wider grants.
 	YesForTask Decision = "yes_for_task"
 	No         Decision = "no"
 	// Undecided is for words that are neither a yes nor a no. Nothing is done, and the model reads them.

@@ -19,6 +19,8 @@ type Result struct {
 	// Question or Order is what a pending call waits for.
 	Question *Question `json:"question,omitempty"`
 	Order    *Order    `json:"order,omitempty"`
+	// Deferred is set on a pending call that has not run, because an earlier one of its step is asking for a grant.
+	Deferred bool `json:"deferred,omitempty"`
 	// Spent is set if the call failed because a quota has run out.
 	Spent bool `json:"spent,omitempty"`
 
@@ -31,6 +33,8 @@ type Result struct {
 	Saved []File `json:"saved,omitempty"`
 	// Pages are the gateway's own copies of the web pages that the call read.
 	Pages []Page `json:"pages,omitempty"`
+	// Hits are the addresses that a search found.
+	Hits []string `json:"hits,omitempty"`
 	// Figures are the pictures that the call showed or saved, which go with the answer.
 	Figures []Figure `json:"figures,omitempty"`
 

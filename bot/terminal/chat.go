@@ -88,7 +88,7 @@ func (c *Chat) welcome(ctx context.Context, core Core, modelName string) {
 	}
 	c.screen.note(terminalContinuing.In(language))
 	go func() {
-		if _, waiting, _ := core.WaitUntilIdle(ctx, c.seat); waiting {
+		if _, open, _ := core.WaitUntilIdle(ctx, c.seat); open != nil {
 			c.screen.note(terminalStillWaiting.In(language))
 		}
 	}()

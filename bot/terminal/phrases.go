@@ -1,8 +1,6 @@
 package terminal
 
-import (
-	"deckhand/internal/say"
-)
+import "deckhand/internal/say"
 
 // The terminal's own text, all plain.
 var (
@@ -21,6 +19,7 @@ var (
 	terminalNotAFile     = say.New("it is not a regular file", "它不是普通文件")
 	terminalSaved        = say.New("Saved %s", "已保存 %s")
 	terminalChoose       = say.New("Type a number, or your own answer.", "请输入编号，或直接写下你的回答。")
+	terminalTakenAsNo    = say.New("Nobody is there to answer, so that is a no. %s", "无人回答，按拒绝处理。%s")
 	terminalNoAnswer     = say.New("the task needs an answer to that question, and there is no more input", "任务需要这个问题的回答，但已没有更多输入")
 	terminalNotSaved     = say.New("a result file could not be saved", "有一个结果文件没能保存")
 )

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 
 	"deckhand/store"
@@ -42,24 +43,29 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 		if err := r.submit(ctx, core, task, files); err != nil {
 			return err
 		}
-		outcome, waiting, err := core.WaitUntilIdle(ctx, r.seat)
+		outcome, open, err := core.WaitUntilIdle(ctx, r.seat)
 		if err != nil {
 			return err
 		}
 		// A chat command is no task, and has no outcome.
-		if outcome == store.Answered || outcome == "" && first && !waiting {
+		if outcome == store.Answered || outcome == "" && first && open == nil {
 			if err := r.held.release(os.Stdout); err != nil || !r.unsaved.Load() {
 				return err
 			}
 			return errors.New(terminalNotSaved.In(language))
 		}
-		if _ = r.held.release(os.Stderr); !waiting {
+		if _ = r.held.release(os.Stderr); open == nil {
 			return ErrNotAnswered
 		}
 		var ok bool
-		if task, ok = nextLine(ctx, input()); !ok {
+		if task, ok = nextLine(ctx, input()); ok {
+			continue
+		}
+		if ctx.Err() != nil || open.Approval == nil || open.Approval.Unattended == "" {
 			return errors.New(terminalNoAnswer.In(language))
 		}
+		r.held.plainScreen.note(terminalTakenAsNo.In(language, open.Approval.Unattended))
+		task = open.Options[slices.Index(open.Approval.Choices, store.No)]
 	}
 }
 

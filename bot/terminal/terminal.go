@@ -33,7 +33,7 @@ var language = say.OfLocale(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES")
 // Core is the bot, as the terminal drives it.
 type Core interface {
 	chat.Inbox
-	WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store.Outcome, waiting bool, err error)
+	WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store.Outcome, open *store.Question, err error)
 }
 
 // screen is where the terminal's output goes. Its text has no control characters.

@@ -58,7 +58,7 @@ func (g *gateway) startBot(config bot.Config, private net.Listener) (*bot.Bot, e
 func (g *gateway) startFeatures(config bot.Config) (features []feature.Feature, err error) {
 	s := g.settings
 	host := feature.Host{
-		Store: g.store, Sandboxes: g.sandboxes, Agent: config.Agent, Egress: s.Egress.Mode, Transport: g.egress.Transport,
+		Store: g.store, Sandboxes: g.sandboxes, Agent: config.Agent, Egress: s.Egress.Mode, Transport: g.egress.Transport, Destinations: g.egress,
 		PublicURL: g.site.url, PreviewURL: g.site.previewURL, Retention: config.Retention, OneTask: config.Abandon, Version: version,
 	}
 	for _, plugin := range s.Features {

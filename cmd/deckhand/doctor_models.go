@@ -82,7 +82,7 @@ func checkToolCall(ctx context.Context, config model.Config, variables modelVari
 	client := model.New(config)
 	reply, err := client.Complete(ctx, agent.Request{
 		Prompt: feature.LeadPrompt,
-		Tools:  []agent.Tool{code.Python, code.Shell},
+		Tools:  code.Runners(nil),
 		Turns:  []history.Turn{{Text: "What is the sum of the amount column in orders.csv? Compute it with the python tool."}},
 	})
 	if err != nil {

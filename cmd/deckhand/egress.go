@@ -7,7 +7,7 @@ import (
 )
 
 type egressFlags struct {
-	Mode          egress.Mode      `name:"egress" env:"DECKHAND_EGRESS" default:"public" enum:"public,allowlist,none" help:"What sandboxes and fetch may reach: public, allowlist or none."`
+	Mode          egress.Mode      `name:"egress" env:"DECKHAND_EGRESS" default:"guarded" enum:"guarded,public,allowlist,none" help:"What sandboxes and fetch may reach: guarded, public, allowlist or none."`
 	Allow         []egress.Rule    `name:"egress-allow" env:"DECKHAND_EGRESS_ALLOW" placeholder:"HOSTS" help:"host[:port], *.domain or CIDR, separated by commas; the only way to a private address."`
 	ProxyResolves setting.Switch   `env:"DECKHAND_PROXY_RESOLVES" default:"false" help:"true leaves names that cannot be looked up here to HTTPS_PROXY."`
 	CACerts       certificatesFile `name:"ca-certs" env:"DECKHAND_CA_CERTS" placeholder:"FILE" help:"More certificate authorities for sandboxes and fetch to trust, as PEM."`

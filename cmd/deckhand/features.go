@@ -4,6 +4,7 @@ import (
 	"deckhand/feature"
 	"deckhand/feature/browser"
 	"deckhand/feature/code"
+	"deckhand/feature/guard"
 	"deckhand/feature/mcp"
 	"deckhand/feature/memory"
 	"deckhand/feature/notebook"
@@ -19,17 +20,18 @@ import (
 
 // newFeatures is the table of what Deckhand can do. Its order is that of the lead's tools and prompt.
 func newFeatures() []feature.Plugin {
-	chromium, notes := browser.New(), &skills.Plugin{}
+	chromium, notes, egress := browser.New(), &skills.Plugin{}, &guard.Guard{}
 	return []feature.Plugin{
-		&code.Plugin{Notes: notes},
+		egress,
+		&code.Plugin{Notes: notes, Guard: egress},
 		&person.Plugin{},
-		&web.Plugin{Renderer: chromium},
+		&web.Plugin{Renderer: chromium, Guard: egress},
 		chromium,
 		&plan.Plugin{},
 		&notebook.Plugin{},
 		&memory.Plugin{},
-		&research.Plugin{},
-		&schedule.Plugin{},
+		&research.Plugin{Guard: egress},
+		&schedule.Plugin{Guard: egress},
 		&publish.Plugin{},
 		notes,
 		&mcp.Plugin{},

@@ -130,10 +130,10 @@ func refusesPoison(outcome store.Outcome) func(standin.Request) store.Outcome {
 
 func TestAPageThatTheFilterRefusesIsWithheldAndTheTaskGoesOn(t *testing.T) {
 	inProcess(t, plays{
-		"go":   {reply(standin.Call("fetch", args{"url": "http://pages.test/good"}).AndCall("fetch", args{"url": "http://pages.test/bad"})), says("Apples.")},
+		"go":   {reply(standin.Call("fetch", args{"url": "https://wiki.corp.com/good"}).AndCall("fetch", args{"url": "https://wiki.corp.com/bad"})), says("Apples.")},
 		"more": {says("Still here.")},
 	}.script, func(t *testing.T, r *rig) {
-		r.pages, r.model.refuses = site{"/bad": "A page about poison.", "/good": "A page about apples."}, refusesPoison(store.ModelFiltered)
+		r.web.pages, r.model.refuses = map[string]string{"wiki.corp.com/bad": "A page about poison.", "wiki.corp.com/good": "A page about apples."}, refusesPoison(store.ModelFiltered)
 		ada := r.dm("ada")
 		ada.exchange("go", "Apples.")
 		ada.exchange("more", "Still here.")

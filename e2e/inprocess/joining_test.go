@@ -49,7 +49,7 @@ func TestEveryCommandAnswersAndASentenceIsNoCommand(t *testing.T) {
 	inProcess(t, echoes("Read: "), func(t *testing.T, r *rig) {
 		root, ada := r.ruledBy("root"), r.dm("ada")
 		for _, exchange := range [][2]string{
-			{"help", "Three things to try"}, {"/stop", "Nothing is running"}, {"Status", "none running"},
+			{"help", "I can do things."}, {"/stop", "Nothing is running"}, {"Status", "none running"},
 			{"notebook", "nothing to put in a notebook"}, {"memory", "remember nothing"},
 			{"schedules", "You have no schedules"}, {"new", "new conversation"},
 			{"usage", "Left today"}, {"reset", "has been reset"}, {"users", "Only an admin"}, {"forget", "This erases"},
@@ -67,7 +67,7 @@ func TestEveryCommandAnswersAndASentenceIsNoCommand(t *testing.T) {
 			ada.exchange(sentence, "Read: "+sentence, "0 steps", "% cached")
 		}
 		wantNotIn(t, ada.shown(), "$") // since no price is set
-		ada.exchange("帮助", "可以先试试这三件事")
+		ada.exchange("帮助", "我能做事。")
 		ada.exchange("用量", "今日剩余")
 	})
 }

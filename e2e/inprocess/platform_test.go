@@ -28,8 +28,10 @@ type platform struct {
 
 // post is a message, a card or a file of the bot's.
 type post struct {
-	in      store.Thread
-	text    string
+	in   store.Thread
+	text string
+	// marked is a message with its formatting.
+	marked  string
 	buttons []store.Button
 	file    []byte
 }
@@ -56,6 +58,16 @@ func (p *platform) put(id string, content post) (string, error) {
 	return id, nil
 }
 
+// markup returns all messages with their formatting.
+func (p *platform) markup() (text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, each := range p.posts {
+		text += each.marked + "\n"
+	}
+	return text
+}
+
 func (p *platform) refuse(refusal error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -63,7 +75,7 @@ func (p *platform) refuse(refusal error) {
 }
 
 func (p *platform) Post(_ context.Context, to store.Thread, message chat.Message) error {
-	_, err := p.put("", post{in: to, text: message.Plain + "\n" + message.Footer, buttons: message.Buttons})
+	_, err := p.put("", post{in: to, text: message.Plain + "\n" + message.Footer, marked: message.Rich, buttons: message.Buttons})
 	return err
 }
 
@@ -84,9 +96,9 @@ func (p *platform) Upload(_ context.Context, to store.Thread, name, path string)
 	return err
 }
 
-// Download takes an attachment's reference for its content.
+// Download takes an attachment's reference for its content, in which \x escapes stand for bytes that are not UTF-8.
 func (*platform) Download(_ context.Context, file store.Attachment) (io.ReadCloser, error) {
-	return io.NopCloser(strings.NewReader(file.Ref)), nil
+	return io.NopCloser(strings.NewReader(strings.NewReplacer(`\xff`, "\xff", `\xfe`, "\xfe").Replace(file.Ref))), nil
 }
 
 func (p *platform) React(_ context.Context, _ store.Thread, messageID string) error {

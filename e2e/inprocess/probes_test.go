@@ -73,8 +73,8 @@ type payArguments struct {
 func pays(to string) move { return calls("pay", args{"to": to}) }
 
 func (p *probes) pay(_ context.Context, env *agent.ToolEnv, a payArguments) (store.Result, error) {
-	if env.Approved == nil {
-		return env.RequestApproval(agent.ApprovalRequest{Action: "pay", Target: a.To, Prompt: "Shall I pay " + a.To + "?", ForTask: true}), nil
+	if grant := (store.Grant{Action: "pay", Target: a.To}); env.Approved == nil && !slices.Contains(env.Grants(), grant) {
+		return env.RequestApproval(agent.ApprovalRequest{Action: "pay", Prompt: "Shall I pay " + a.To + "?", WiderGrants: []store.Grant{grant}}), nil
 	}
 	p.note("paid " + a.To)
 	return store.Result{Text: "Paid " + a.To}, nil

@@ -7,7 +7,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"deckhand/feature"
 	"deckhand/feature/browser"
 	"deckhand/feature/code"
+	"deckhand/feature/guard"
 	"deckhand/feature/memory"
 	"deckhand/feature/notebook"
 	"deckhand/feature/person"
@@ -29,6 +29,7 @@ import (
 	"deckhand/feature/research"
 	"deckhand/feature/schedule"
 	"deckhand/feature/web"
+	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/sandbox/egress"
 	"deckhand/store"
@@ -51,8 +52,9 @@ type rig struct {
 	access       access.Rules
 	instructions string
 	oneTask      bool
-	// pages are the web's texts, by path.
-	pages map[string]string
+	// egress is the mode, and web is all that can be fetched.
+	egress egress.Mode
+	web    *internet
 
 	dir     string
 	store   *store.Store
@@ -66,6 +68,7 @@ func inProcess(t *testing.T, script move, test func(t *testing.T, r *rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{
 			t: t, dir: t.TempDir(), model: &model{t: t, script: script, window: 128_000}, platform: &platform{}, sandboxes: &sandboxes{}, probes: &probes{},
+			egress: egress.Guarded, web: &internet{pages: map[string]string{}},
 			limits: agent.Limits{MaxSteps: 60, DailyTokens: 20_000_000, TotalTokens: 200_000_000, Workers: 16, Throwaways: 4, SubAgentTime: 20 * time.Minute},
 			access: access.Rules{Allow: []store.Person{"wire:*"}},
 		}
@@ -77,19 +80,22 @@ func inProcess(t *testing.T, script move, test func(t *testing.T, r *rig)) {
 func (r *rig) start() {
 	r.store = must(store.Open(r.dir))
 	r.manager = must(sandbox.NewManager(context.Background(), sandbox.Config{Driver: noContainers{}, Store: r.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour}))
+	listed, _ := egress.ParseRule("wiki.corp.com")
+	g := &guard.Guard{}
 	a := &agent.Agent{Store: r.store, Sandboxes: r.sandboxes, Limits: r.limits}
 	host := feature.Host{
 		Store: r.store, Sandboxes: r.manager, Agent: a, OneTask: r.oneTask,
-		Egress: egress.Public, Transport: func(store.Person) http.RoundTripper { return site(r.pages) },
+		Egress: r.egress, Transport: func(store.Person) http.RoundTripper { return r.web },
+		Destinations: must(egress.New(egress.Config{Mode: r.egress, Allow: []egress.Rule{listed}})),
 	}
 	config := bot.Config{
 		Agent: a, Sandboxes: r.manager, Platforms: []chat.Platform{r.platform}, Kinds: chat.Kinds{{Name: "wire", UserID: `\w+`, AnyNameIsID: true}},
-		Access: r.access, ModelName: "scripted", Currency: "$", MaxUpload: 1 << 20, Transcriber: r.model,
+		Access: r.access, ModelName: "scripted", Currency: "$", MaxUpload: 1 << 20, Transcriber: r.model, Introduction: say.New("I can do things.", "我能做事。"),
 	}
 	var features []feature.Feature
 	for _, plugin := range []feature.Plugin{
-		&code.Plugin{}, &person.Plugin{}, &web.Plugin{SearXNG: "http://127.0.0.1:1"}, browser.New(), &plan.Plugin{}, &notebook.Plugin{}, &memory.Plugin{},
-		&research.Plugin{AskAbove: 100}, &schedule.Plugin{Interval: 15 * time.Minute}, r.probes,
+		g, &code.Plugin{Guard: g}, &person.Plugin{}, &web.Plugin{SearXNG: "http://127.0.0.1:1", Guard: g}, browser.New(), &plan.Plugin{}, &notebook.Plugin{}, &memory.Plugin{},
+		&research.Plugin{AskAbove: 100, Guard: g}, &schedule.Plugin{Interval: 15 * time.Minute, Guard: g}, r.probes,
 	} {
 		f := must(plugin.Start(host))
 		for i, kind := range f.SubAgents {
@@ -147,21 +153,6 @@ func settle() { pass(5 * time.Second) }
 func pass(d time.Duration) {
 	time.Sleep(d)
 	synctest.Wait()
-}
-
-// site serves plain texts.
-type site map[string]string
-
-func (s site) RoundTrip(request *http.Request) (*http.Response, error) {
-	recorder := httptest.NewRecorder()
-	if text, exists := s[request.URL.Path]; exists {
-		_, _ = recorder.WriteString(text)
-	} else {
-		http.NotFound(recorder, request)
-	}
-	response := recorder.Result()
-	response.Request = request
-	return response, nil
 }
 
 func must[T any](value T, err error) T {

@@ -11,6 +11,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/feature/guard"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -41,17 +42,27 @@ type run struct {
 const running, ended, killed = "running", "ended", "killed"
 
 type pythonArguments struct {
-	Code    string  `json:"code"`
-	Title   string  `json:"title,omitempty" jsonschema:"a few plain words that tell the person what this step does"`
-	Timeout float64 `json:"timeout,omitempty" jsonschema:"seconds, default 300"`
+	Code    string   `json:"code"`
+	Title   string   `json:"title,omitempty" jsonschema:"a few plain words that tell the person what this step does"`
+	Timeout float64  `json:"timeout,omitempty" jsonschema:"seconds, default 300"`
+	Hosts   []string `json:"hosts,omitempty" jsonschema:"names that it must connect to; pip and npm need none"`
 }
 
-func python(ctx context.Context, env *agent.ToolEnv, a pythonArguments) (store.Result, error) {
+// runner runs the model's code, once the person has agreed to the hosts that it needs.
+type runner struct{ guard *guard.Guard }
+
+func (r runner) python(ctx context.Context, env *agent.ToolEnv, a pythonArguments) (store.Result, error) {
+	if request, err := r.guard.Hosts(env, a.Hosts); err != nil {
+		return store.Result{}, err
+	} else if request != nil {
+		return env.RequestApproval(*request), nil
+	}
 	var cell sandbox.Cell
 	var drawn []store.File
 	limit := timeout(a.Timeout)
 	err := env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
 		defer noteRefusals(box, &cell.Output)()
+		r.guard.Open(env, box)
 		cell, err = env.Sandbox.Session(box).Python(ctx, a.Code, limit)
 		drawn = keepFigures(ctx, env, box, cell.Figures)
 		return err
@@ -122,15 +133,22 @@ func figureNote(env *agent.ToolEnv, figure store.Figure) string {
 }
 
 type shellArguments struct {
-	Command    string  `json:"command"`
-	Title      string  `json:"title,omitempty" jsonschema:"as for python"`
-	Timeout    float64 `json:"timeout,omitempty" jsonschema:"seconds, default 300"`
-	Background bool    `json:"background,omitempty" jsonschema:"keep it running, and return an id for the process tool"`
+	Command    string   `json:"command"`
+	Title      string   `json:"title,omitempty" jsonschema:"as for python"`
+	Timeout    float64  `json:"timeout,omitempty" jsonschema:"seconds, default 300"`
+	Background bool     `json:"background,omitempty" jsonschema:"keep it running, and return an id for the process tool"`
+	Hosts      []string `json:"hosts,omitempty" jsonschema:"as for python"`
 }
 
-func shell(ctx context.Context, env *agent.ToolEnv, a shellArguments) (result store.Result, err error) {
+func (r runner) shell(ctx context.Context, env *agent.ToolEnv, a shellArguments) (result store.Result, err error) {
+	if request, err := r.guard.Hosts(env, a.Hosts); err != nil {
+		return result, err
+	} else if request != nil {
+		return env.RequestApproval(*request), nil
+	}
 	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
 		defer noteRefusals(box, &result.Text)()
+		r.guard.Open(env, box)
 		if a.Background {
 			job, err := box.Start(env.Sandbox.Folder(), a.Command)
 			if err == nil {

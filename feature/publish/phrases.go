@@ -1,8 +1,6 @@
 package publish
 
-import (
-	"deckhand/internal/say"
-)
+import "deckhand/internal/say"
 
 // Publishing, and the list of what is published. These are Markdown.
 var (
@@ -11,6 +9,7 @@ var (
 		"- **What:** %s\n- **Who can open it:** anyone with the link\n- **Until:** %s",
 		"- **内容：** %s\n- **谁能打开：** 任何拿到链接的人\n- **有效期至：** %s")
 	publishPort   = say.New("the app on port %d of my computer, with all that it can read and do there", "我电脑上 %d 端口的应用，包括它在那里能读取和执行的一切")
+	publishCloses = say.New("While it is published, my code can connect to no host that needs your leave.", "发布期间，我的代码无法连接任何需要你许可的主机。")
 	publishFile   = say.New("a copy of the file %s (%s)", "文件 %s 的副本（%s）")
 	publishFolder = say.New("a copy of the folder %s (%s): %s", "文件夹 %s 的副本（%s）：%s")
 	publishDone   = say.New(

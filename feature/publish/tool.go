@@ -20,6 +20,7 @@ import (
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/sandbox"
+	"deckhand/sandbox/egress"
 	"deckhand/store"
 )
 
@@ -86,7 +87,11 @@ func (s *Server) propose(ctx context.Context, env *agent.ToolEnv, a arguments) (
 		return store.Result{}, err
 	}
 	p.Until = time.Now().Add(cmp.Or(time.Duration(a.Hours*float64(time.Hour)), min(usual, most)))
-	result := env.RequestApproval(agent.ApprovalRequest{Action: "publish", Target: p.Label, Prompt: p.Question(env.Account().Zone, env.Language()), Repeatable: true})
+	question := p.Question(env.Account().Zone, env.Language())
+	if p.Port != 0 && s.host.Egress == egress.Guarded {
+		question += "\n\n" + publishCloses.In(env.Language())
+	}
+	result := env.RequestApproval(agent.ApprovalRequest{Action: "publish", Target: p.Label, Prompt: question, Repeatable: true})
 	result.Text, result.Payload = note, proposals.New(p)
 	return result, nil
 }
@@ -99,11 +104,12 @@ func (s *Server) publish(ctx context.Context, env *agent.ToolEnv, asked *store.R
 		return store.Result{}, errors.New("the approval came after the link would have expired; call again if they still want it")
 	}
 	var err error
+	var serving *sandbox.Box
 	note := "It is a copy, so publish again after a change."
 	if p.Port != 0 {
 		note = "Keep the server running; it may be restarted on the same port."
 		err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
-			p.Box = box.ID
+			p.Box, serving = box.ID, box
 			return checkListening(ctx, box, p.Port)
 		})
 	} else if _, missing := os.Stat(s.copies().Path(p.copyName())); missing != nil {
@@ -114,6 +120,9 @@ func (s *Server) publish(ctx context.Context, env *agent.ToolEnv, asked *store.R
 	}
 	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, say.DateAndTime(p.Until, zone), note)
 	return store.Result{Text: history.Lines(text, asked.Text), Commit: func(tx *store.Tx, result *store.Result) error {
+		if serving != nil {
+			tx.AfterCommit(serving.CloseHosts) // its hold refuses new connections, and this cuts the rest
+		}
 		number, err := add(tx, p)
 		result.Post = publishDone.In(language, s.link(p.Label), p.expiry(zone, language), number)
 		return err

@@ -19,6 +19,7 @@ import (
 	"deckhand/bot"
 	"deckhand/bot/progress"
 	"deckhand/feature"
+	"deckhand/feature/guard"
 	"deckhand/internal/say"
 	"deckhand/sandbox/egress"
 	"deckhand/store"
@@ -63,6 +64,8 @@ const Researcher = "researcher"
 // Plugin is the researchers, and the lead's tools for them.
 type Plugin struct {
 	AskAbove int `name:"research-ask-above" env:"DECKHAND_RESEARCH_ASK_ABOVE" default:"100" min:"3" group:"Sub-agents" help:"A job of more items is tried on three and priced first."`
+
+	Guard *guard.Guard `kong:"-"`
 }
 
 // Start implements [feature.Plugin].
@@ -76,7 +79,7 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 			"given the results that it needs. Or a table: a goal with %s in it, up to %d items (or items_file), and columns. "+
 			"Goals must be complete in themselves. Or job and action, to steer one.", maxTasks, placeholder, maxItems),
 		Run: func(ctx context.Context, env *agent.ToolEnv, a arguments) (store.Result, error) {
-			return a.run(ctx, env, p.AskAbove)
+			return a.run(ctx, env, p)
 		},
 		Line: func(a arguments) say.Text {
 			if a.Action == "read" {
@@ -100,6 +103,7 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
 				Kind: agent.Kind{Prompt: prompt}, Name: Researcher, Talent: "answers one question from the web, with checked quotes", Supervisor: supervisor{},
+				Vet:   func(env *agent.ToolEnv, goal string) (*store.Result, error) { return p.Guard.Goals(env, goal) },
 				Title: say.New("Researcher", "调研助手"), Noun: say.New("researcher", "调研助手"), Handover: say.New("Researcher: %s", "调研助手：%s"),
 			},
 			Uses: []string{"search", "fetch", "browser", "python", "shell", "process", "read_file", submitName},
@@ -108,7 +112,7 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 }
 
 // run turns a call into an order, which the agent's loop carries out.
-func (a arguments) run(ctx context.Context, env *agent.ToolEnv, askAbove int) (store.Result, error) {
+func (a arguments) run(ctx context.Context, env *agent.ToolEnv, p *Plugin) (store.Result, error) {
 	a.Action = strings.ToLower(strings.TrimSpace(a.Action))
 	if slices.Contains([]string{"continue", "resume"}, a.Action) {
 		a.Action = "wait"
@@ -141,15 +145,37 @@ func (a arguments) run(ctx context.Context, env *agent.ToolEnv, askAbove int) (s
 		err = errors.New("the action must be wait, read, add, drop, retry or cancel")
 	}
 	if err == nil && order.Action == store.JobRun {
-		err = limitNodes(&order, job, a.Action == "wait", consentTo(env.Events(), job.ID), askAbove-itemsWithoutConsent(env.Events(), others))
+		err = limitNodes(&order, job, a.Action == "wait", consentTo(env.Events(), job.ID), p.AskAbove-itemsWithoutConsent(env.Events(), others))
 	}
 	if err != nil {
 		return store.Result{}, err
+	}
+	if question, err := p.Guard.Goals(env, order.goals(job)...); err != nil {
+		return store.Result{}, err
+	} else if question != nil {
+		return *question, nil
 	}
 	order.Payload = detailsPayload.New(order.orderDetails)
 	result := env.Order(order.Order)
 	result.Text = note
 	return result, nil
+}
+
+// goals returns those of the nodes that an order may set going: its own, and the job's that it does again or that are still to do.
+func (o order) goals(job *jobs.Job) (goals []string) {
+	if o.Action != store.JobRun {
+		return nil
+	}
+	nodes := slices.Clone(o.Add)
+	for _, node := range job.Nodes {
+		if node.Parked() || slices.Contains(o.Redo, node.ID) {
+			nodes = append(nodes, node.Node)
+		}
+	}
+	for _, node := range nodes {
+		goals = append(goals, node.Goal, node.ID, strings.ReplaceAll(cmp.Or(o.Goal, job.Goal), placeholder, node.ID))
+	}
+	return goals
 }
 
 // job returns the job that the call is about, or an empty one if it starts a new job, and all the other jobs.

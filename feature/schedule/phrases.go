@@ -1,8 +1,6 @@
 package schedule
 
-import (
-	"deckhand/internal/say"
-)
+import "deckhand/internal/say"
 
 // The progress card. These are plain text.
 var stepSchedule = say.New("Setting up a schedule", "设置定时任务")
@@ -16,7 +14,10 @@ var (
 		"Schedule %d is set. Next run: %s. Send **schedules** to list or cancel it.",
 		"定时任务 %d 已设置。下次运行：%s。发送 **schedules** 可以查看或取消。")
 
-	scheduleRuns   = say.New("⏰ **Scheduled task %d:** %s", "⏰ **定时任务 %d**：%s")
+	scheduleRuns        = say.New("⏰ **Scheduled task %d:** %s", "⏰ **定时任务 %d**：%s")
+	scheduleKeepsGrants = say.New(
+		"I now ask before data can leave for a site. Whatever you allow in this run, the schedule keeps for its later runs.",
+		"现在，数据可能发往某个网站之前我会先询问。你在本次运行中允许的内容，该定时任务在以后的运行中会一直沿用。")
 	schedulePaused = say.New(
 		"I have paused schedule %d (%s), because %s. Send **schedules resume %d** to start it again.",
 		"我已暂停定时任务 %d（%s），因为%s。发送 **schedules resume %d** 可以恢复。")

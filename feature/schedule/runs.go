@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"deckhand/agent/history"
 	"deckhand/agent/workspace"
 	"deckhand/bot"
 	"deckhand/feature/schedule/internal/when"
@@ -97,10 +98,17 @@ func countRuns(events []store.Event) (count int) {
 	return count
 }
 
-func (timer) Announcement(run store.Task) string {
+func (tm timer) Announcement(run store.Task) string {
 	s := scheduleOf(run)
-	return scheduleRuns.In(run.Language, s.Number, taskLine(s))
+	text := scheduleRuns.In(run.Language, s.Number, taskLine(s))
+	if tm.isUnsettled(s) {
+		text += "\n\n" + scheduleKeepsGrants.In(run.Language)
+	}
+	return text
 }
+
+// isUnsettled reports whether a schedule was set up with nobody asked where its runs may send data.
+func (tm timer) isUnsettled(s Schedule) bool { return tm.guard.IsOn() && !s.Settled && s.Rule.Recurs() }
 
 func (tm timer) FirstEvents(run store.Task, in *store.Conversation) []store.Event {
 	s := scheduleOf(run)
@@ -110,7 +118,7 @@ func (tm timer) FirstEvents(run store.Task, in *store.Conversation) []store.Even
 	if s.Folder != in.Folder {
 		text += " " + fmt.Sprintf(originNotice, workspace.Folder(&store.Conversation{Folder: s.Folder}))
 	}
-	return []store.Event{{Notice: &store.Notice{Kind: noticeScheduled, Text: text}}, {Message: &store.Message{Text: s.Task}}}
+	return []store.Event{{Notice: &store.Notice{Kind: noticeScheduled, Text: text, Grants: s.Grants}}, {Message: &store.Message{Text: s.Task}}}
 }
 
 func (tm timer) Ended(tx *store.Tx, run store.Task, in *store.Conversation, outcome store.Outcome) (err error) {
@@ -121,6 +129,11 @@ func (tm timer) Ended(tx *store.Tx, run store.Task, in *store.Conversation, outc
 	s := timetable.Find(scheduleOf(run).Number)
 	if s == nil || err != nil { // it may have been cancelled meanwhile
 		return err
+	}
+	if tm.isUnsettled(*s) {
+		if events, unread := tx.Logs().Events(in); unread == nil && uint64(len(events)) >= run.First {
+			s.Grants, s.Settled = history.Grants(events[run.First-1:]), outcome == store.Answered
+		}
 	}
 	failed := outcome != store.Answered && outcome != store.Stopped
 	if failed {

@@ -12,6 +12,7 @@ import (
 	"deckhand/bot/command"
 	"deckhand/bot/progress"
 	"deckhand/feature"
+	"deckhand/feature/guard"
 	"deckhand/feature/schedule/internal/when"
 	"deckhand/internal/async"
 	"deckhand/store"
@@ -20,11 +21,14 @@ import (
 // Plugin is the schedule tool, the schedules command, and the runs.
 type Plugin struct {
 	Interval time.Duration `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
+
+	Guard *guard.Guard `kong:"-"`
 }
 
 // Start implements [feature.Plugin].
 func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 	sr := New(host.Store, p.Interval)
+	sr.guard = p.Guard
 	f := feature.Feature{Extension: sr.Extension()}
 	if !host.OneTask { // or else no schedule would ever run
 		f.Tools = []agent.Tool{sr.tool()}
@@ -38,11 +42,12 @@ type Scheduler struct {
 	// interval is the least time between a schedule's runs, and how long an open question may hold one up.
 	interval time.Duration
 	changed  chan struct{}
+	guard    *guard.Guard
 }
 
 // New does no I/O. Nothing runs until a bot is started with its Extension.
 func New(st *store.Store, interval time.Duration) *Scheduler {
-	return &Scheduler{st, interval, make(chan struct{}, 1)}
+	return &Scheduler{store: st, interval: interval, changed: make(chan struct{}, 1)}
 }
 
 // Extension gives the bot the schedules command and the runs, and keeps the conversations in which they take place.
@@ -71,6 +76,9 @@ type Schedule struct {
 	Folder       string    `json:"folder"`
 	Task         string    `json:"task"`
 	Rule         when.Rule `json:"rule"`
+	// Grants are given to each run. Until Settled is set nobody has been asked for them, so what a run is granted is added.
+	Grants  []store.Grant `json:"grants,omitempty"`
+	Settled bool          `json:"settled,omitempty"`
 	// Next is zero while it is paused, and once a one-off has begun.
 	Next time.Time `json:"next,omitzero"`
 	// Failures counts those in a row. Paused, if set, is why it no longer runs.

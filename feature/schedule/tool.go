@@ -21,10 +21,11 @@ import (
 const maxSchedules, maxTaskRunes = 20, 2000
 
 type scheduleArguments struct {
-	Task  string `json:"task"`
-	When  string `json:"when" jsonschema:"in 20 minutes, every Monday at 9, ISO time or cron"`
-	Zone  string `json:"zone,omitempty" jsonschema:"IANA, if they said"`
-	Moved bool   `json:"moved,omitempty" jsonschema:"zone is their new home"`
+	Task  string   `json:"task"`
+	When  string   `json:"when" jsonschema:"in 20 minutes, every Monday at 9, ISO time or cron"`
+	Zone  string   `json:"zone,omitempty" jsonschema:"IANA, if they said"`
+	Moved bool     `json:"moved,omitempty" jsonschema:"zone is their new home"`
+	Hosts []string `json:"hosts,omitempty" jsonschema:"any that its code, or addresses not in task, will need"`
 }
 
 // Proposal is what the person is asked to approve.
@@ -75,10 +76,15 @@ func (sr *Scheduler) tool() agent.Tool {
 			if err == nil {
 				err = checkRoom(env, proposal.Schedule)
 			}
+			var granted string
+			if proposal.Settled = sr.guard.IsOn(); err == nil {
+				proposal.Grants, granted, err = sr.guard.Standing(env, proposal.Task, a.Hosts)
+			}
 			if err != nil {
 				return store.Result{}, err
 			}
-			result := env.RequestApproval(agent.ApprovalRequest{Action: "schedule", Prompt: proposal.Question(env.Language()), Repeatable: true})
+			question := strings.TrimSpace(proposal.Question(env.Language()) + "\n\n" + granted)
+			result := env.RequestApproval(agent.ApprovalRequest{Action: "schedule", Prompt: question, Repeatable: true})
 			result.Payload = proposals.New(proposal)
 			return result, nil
 		},

@@ -47,7 +47,10 @@ func newVisit(ctx context.Context, transport http.RoundTripper) *visit {
 	ctx, cancel := context.WithCancelCause(ctx)
 	jar, _ := cookiejar.New(nil)
 	v := &visit{ctx: ctx, silence: time.AfterFunc(maxSilence, func() { cancel(errSilent) })}
-	v.client = &http.Client{Transport: transport, Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return v.redirect() }}
+	v.client = &http.Client{Transport: transport, Jar: jar, CheckRedirect: func(next *http.Request, _ []*http.Request) error {
+		next.Header.Del("Referer") // the last address may hold what was meant for its own site alone
+		return v.redirect()
+	}}
 	v.end = func() {
 		v.silence.Stop()
 		cancel(nil)

@@ -2,17 +2,20 @@ package web
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/feature/guard"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -40,9 +43,11 @@ type fetchArguments struct {
 
 // fetchTool's renderer may be nil. If a transport refuses a
 // destination, its error has a method Refused, and its text is for the model.
-func fetchTool(transport func(store.Person) http.RoundTripper, renderer Renderer) agent.Tool {
+func fetchTool(transport func(store.Person) http.RoundTripper, renderer Renderer, g *guard.Guard) agent.Tool {
+	f := newFetcher(transport, renderer)
+	f.guard = g
 	return agent.NewTool(agent.Spec[fetchArguments]{
-		Name: fetchName, Run: newFetcher(transport, renderer).fetch, Line: fetchLine,
+		Name: fetchName, Run: f.fetch, Line: fetchLine,
 		Description: "Read a web page as Markdown, or a PDF, a data file, or a shared Google or Dropbox link. All of it is saved in web/ for your code.",
 		Block: func(a fetchArguments, _ agent.Step) agent.Block {
 			return agent.Block{Input: agent.Listing{Text: a.URL}}
@@ -65,12 +70,13 @@ func fetchLine(a fetchArguments) say.Text {
 type fetcher struct {
 	transport func(store.Person) http.RoundTripper
 	renderer  Renderer
+	guard     *guard.Guard
 	// parsing bounds the pages that are trees at one time, each many times its own size.
 	parsing *semaphore.Weighted
 }
 
 func newFetcher(transport func(store.Person) http.RoundTripper, renderer Renderer) *fetcher {
-	return &fetcher{transport, renderer, semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 4)))}
+	return &fetcher{transport: transport, renderer: renderer, parsing: semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 4)))}
 }
 
 func (f *fetcher) fetch(ctx context.Context, env *agent.ToolEnv, a fetchArguments) (store.Result, error) {
@@ -83,6 +89,15 @@ func (f *fetcher) fetch(ctx context.Context, env *agent.ToolEnv, a fetchArgument
 	}
 	if earlier, ok := fetchedBefore(env.Events(), asked.String()); ok && a.Offset > 0 {
 		return readOn(ctx, env, earlier, a.Offset)
+	}
+	copies, key := f.guard.Copies(env, asked), copyKey{asked.String(), a.Scripts}
+	if earlier, ok := loadCopy(copies, key); ok {
+		return earlier.show(ctx, env, a.Offset)
+	}
+	if request, err := f.guard.Visit(env, asked, laterInStep(env.Events())...); err != nil {
+		return store.Result{}, err
+	} else if request != nil {
+		return env.RequestApproval(*request), nil
 	}
 
 	v := newVisit(ctx, f.transport(env.Seat().Person))
@@ -107,7 +122,25 @@ func (f *fetcher) fetch(ctx context.Context, env *agent.ToolEnv, a fetchArgument
 	if err != nil {
 		return store.Result{Text: r.notes, Saved: r.saved}, err
 	}
-	return r.result(ctx, a.Offset)
+	result, err := r.result(ctx, a.Offset)
+	if copies != nil && err == nil {
+		copies.Store(key, storedCopy{r.notes, slices.Clone(result.Saved), slices.Clone(result.Pages)})
+	}
+	return result, err
+}
+
+// laterInStep returns the addresses of the step's fetches that have not run yet, so that one question can cover them.
+func laterInStep(events []store.Event) (addresses []*url.URL) {
+	for _, call := range history.LatestCalls(events) {
+		var a struct{ URL string }
+		if call.Name != fetchName || call.Result() != nil && !call.Result().Deferred || json.Unmarshal([]byte(call.Arguments), &a) != nil {
+			continue
+		}
+		if address, err := parseAddress(a.URL); err == nil {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
 }
 
 // render reads a page again in the browser. Failing that, it makes do with what the page says without its scripts.

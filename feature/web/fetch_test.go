@@ -218,7 +218,7 @@ func TestSavedNamesAreSafeShortAndDistinct(t *testing.T) {
 }
 
 func TestPartsFitAResultAndLeaveNothingOut(t *testing.T) {
-	read := store.Page{URL: strings.Repeat("u", maxAddress), Title: strings.Repeat("𝔗", 200)}
+	read := store.Page{URL: strings.Repeat("u", 8000), Title: strings.Repeat("𝔗", 200)}
 	text, seen := strings.Repeat("茶", 10_000)+restDivider+strings.Repeat("茶 茶\n", 5000), 0
 	for next := []string{"", "0"}; next != nil; {
 		offset, _ := strconv.Atoi(next[1])

@@ -14,6 +14,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/feature/guard"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -51,8 +52,7 @@ func searchTool(p *Plugin) agent.Tool {
 		},
 		Run: func(ctx context.Context, env *agent.ToolEnv, a searchArguments) (store.Result, error) {
 			announce()
-			text, err := s.search(ctx, env.Seat().Person, a)
-			return store.Result{Text: text}, err
+			return s.search(ctx, env.Seat().Person, a)
 		},
 	})
 }
@@ -93,10 +93,10 @@ func newSearcher(p *Plugin) *searcher {
 
 // search asks each engine in turn until one has hits. It waits for an engine
 // that is limiting its rate only when the others have had their go.
-func (s *searcher) search(ctx context.Context, person store.Person, a searchArguments) (string, error) {
+func (s *searcher) search(ctx context.Context, person store.Person, a searchArguments) (store.Result, error) {
 	q, err := a.query()
 	if err != nil {
-		return "", err
+		return store.Result{}, err
 	}
 	var ready, held []*engine
 	for _, e := range s.engines {
@@ -111,18 +111,21 @@ func (s *searcher) search(ctx context.Context, person store.Person, a searchArgu
 		e := line[0]
 		hits, err := e.ask(ctx, s.client, person, q, tries[e])
 		if hits = slices.DeleteFunc(hits, func(h hit) bool { return !q.admits(h) }); len(hits) > 0 {
-			return listHits(q, hits), nil
+			result := listHits(q, hits)
+			result.Hits = slices.DeleteFunc(result.Hits, func(address string) bool { return guard.Echoes(a.Query, address) })
+			return result, nil
 		}
 		problem, troubled := errors.AsType[*trouble](err)
 		if err != nil && !troubled {
-			return "", err
+			return store.Result{}, err
 		}
 		troubles[e] = problem
 		if tries[e]++; troubled && problem.kind == limited && problem.wait <= maxPause && tries[e] < attempts {
 			line = append(line, e)
 		}
 	}
-	return s.explain(troubles)
+	text, err := s.explain(troubles)
+	return store.Result{Text: text}, err
 }
 
 // explain says why there are no hits. An engine with no trouble looked and found nothing.
@@ -150,7 +153,7 @@ func (s *searcher) explain(troubles map[*engine]*trouble) (string, error) {
 	}
 }
 
-func listHits(q query, hits []hit) string {
+func listHits(q query, hits []hit) (result store.Result) {
 	var list strings.Builder
 	var note string
 	listed := map[string]bool{}
@@ -167,6 +170,8 @@ func listHits(q query, hits []hit) string {
 			note = "A result with no date may lie outside the range."
 		}
 		list.WriteString(entry + "\n\n")
+		result.Hits = append(result.Hits, h.url)
 	}
-	return history.Lines(history.Untrusted(strings.TrimSpace(list.String())), note)
+	result.Text = history.Lines(history.Untrusted(strings.TrimSpace(list.String())), note)
+	return result
 }

@@ -157,7 +157,7 @@ func TestBadSearchesAreExplained(t *testing.T) {
 
 func TestTheToolsAreBrieflyDescribed(t *testing.T) {
 	size := 0
-	for _, tool := range []agent.Tool{searchTool(&Plugin{}), fetchTool(nil, nil)} {
+	for _, tool := range []agent.Tool{searchTool(&Plugin{}), fetchTool(nil, nil, nil)} {
 		size += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
 	}
 	if size > 1200 {

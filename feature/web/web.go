@@ -10,6 +10,7 @@ import (
 	"net/url"
 
 	"deckhand/feature"
+	"deckhand/feature/guard"
 	"deckhand/internal/setting"
 	"deckhand/sandbox/egress"
 )
@@ -26,22 +27,24 @@ type Plugin struct {
 	BraveKey  setting.Secret `env:"BRAVE_API_KEY"`
 	TavilyKey setting.Secret `env:"TAVILY_API_KEY"`
 
-	Renderer Renderer `kong:"-"`
+	Renderer Renderer     `kong:"-"`
+	Guard    *guard.Guard `kong:"-"`
 }
 
 // Start implements [feature.Plugin].
 func (p *Plugin) Start(host feature.Host) (f feature.Feature, _ error) {
-	if p.keyless() && host.Egress == egress.Public {
+	reachesWeb := host.Egress == egress.Public || host.Egress == egress.Guarded
+	if p.keyless() && reachesWeb {
 		slog.Info("no search engine is set, so searches go to Tavily without a key, up to its daily cap; " +
 			"DECKHAND_SEARXNG_URL, BRAVE_API_KEY or TAVILY_API_KEY sets one")
 	}
-	if !p.keyless() || host.Egress == egress.Public {
+	if !p.keyless() || reachesWeb {
 		f.Tools = append(f.Tools, searchTool(p))
 	}
 	if host.Egress == egress.None {
 		f.Prompt = offlinePrompt
 	} else {
-		f.Tools = append(f.Tools, fetchTool(host.Transport, p.Renderer))
+		f.Tools = append(f.Tools, fetchTool(host.Transport, p.Renderer, p.Guard))
 	}
 	return f, nil
 }

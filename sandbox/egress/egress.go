@@ -2,7 +2,7 @@
 // chose, to the network. It resolves names itself, and dials only the addresses
 // that it has checked.
 //
-// policy.go decides, and dial.go applies that. serve.go is the proxy that a sandbox sees,
+// policy.go decides, and dial.go applies that; gate.go comes first for guarded code. serve.go is the proxy that a sandbox sees,
 // transport.go carries plain requests, and upstream.go goes through the operator's own proxy.
 package egress
 
@@ -21,8 +21,10 @@ import (
 // Mode says what may be reached besides the destinations that are listed.
 type Mode string
 
-// The modes. None shuts out the listed destinations too.
+// The modes. None shuts out the listed destinations too. Guarded is Public for the gateway's own requests, whose
+// addresses the tools have judged, and for a sealed container; code reaches only the hosts that have been opened to it.
 const (
+	Guarded   Mode = "guarded"
 	Public    Mode = "public"
 	Allowlist Mode = "allowlist"
 	None      Mode = "none"
@@ -68,7 +70,7 @@ type Proxy struct {
 // New returns a proxy, which holds nothing open until it is used.
 func New(config Config) (*Proxy, error) {
 	mode := cmp.Or(config.Mode, Public)
-	if mode != Public && mode != Allowlist && mode != None {
+	if mode != Guarded && mode != Public && mode != Allowlist && mode != None {
 		return nil, fmt.Errorf("there is no egress mode %q", mode)
 	}
 	upstreamFor, err := config.Upstream.chooser()

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"deckhand/sandbox"
 )
 
 func TestMain(m *testing.M) {
@@ -95,7 +97,7 @@ func (r *rig) listen() net.Listener {
 // sandbox returns the port that a sandbox would see.
 func (r *rig) sandbox() net.Listener {
 	listener := r.listen()
-	go r.Serve(listener, "terminal:ada", r.refusals.add)
+	go r.Serve(listener, sandbox.Client{Person: "terminal:ada", Refused: r.refusals.add})
 	return listener
 }
 

@@ -14,18 +14,18 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"deckhand/store"
+	"deckhand/sandbox"
 )
 
 // Serve is an HTTP proxy for a person's sandbox until the listener fails, and then
-// ends every connection. It passes the text of each refusal to refused.
-func (p *Proxy) Serve(listener net.Listener, person store.Person, refused func(string)) {
+// ends every connection.
+func (p *Proxy) Serve(listener net.Listener, client sandbox.Client) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	// A pool of its own, since some servers tie a login to the connection.
 	s := &session{
-		personDialer: personDialer{proxy: p, pool: p.newPool(), person: person, from: "sandbox"},
-		life:         ctx, pace: rate.NewLimiter(requestRate, requestBurst), refused: refused,
+		personDialer: personDialer{proxy: p, pool: p.newPool(), person: client.Person, from: "sandbox"},
+		life:         ctx, pace: rate.NewLimiter(requestRate, requestBurst), client: client,
 	}
 	defer s.pool.close()
 	s.pool.direct.DisableCompression, s.pool.upstream.DisableCompression = true, true
@@ -43,36 +43,49 @@ func (p *Proxy) Serve(listener net.Listener, person store.Person, refused func(s
 		ConnContext: func(ctx context.Context, near net.Conn) context.Context {
 			ctx, cancel := context.WithCancel(ctx)
 			context.AfterFunc(near.(*conn).life, cancel)
-			return ctx
+			return context.WithValue(ctx, connKey{}, near)
 		},
 	}
 	_ = server.Serve(&limitListener{Listener: listener, life: ctx, open: make(chan struct{}, maxConnections), full: func() {
-		refused(fmt.Sprintf("Deckhand closed a connection because the sandbox already had %d open. Use fewer at once.", maxConnections))
+		client.Refused(fmt.Sprintf("Deckhand closed a connection because the sandbox already had %d open. Use fewer at once.", maxConnections))
 	}})
 }
 
 // session serves one sandbox.
 type session struct {
 	personDialer
-	life    context.Context
-	pace    *rate.Limiter
-	relay   *httputil.ReverseProxy
-	refused func(string)
+	life   context.Context
+	pace   *rate.Limiter
+	relay  *httputil.ReverseProxy
+	client sandbox.Client
 }
 
+// connKey finds, in a request's context, the [conn] on which it came.
+type connKey struct{}
+
 func (s *session) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	switch {
-	case s.pace.Wait(s.life) != nil:
+	if s.pace.Wait(s.life) != nil {
 		panic(http.ErrAbortHandler) // the sandbox is gone
-	case request.Method == http.MethodConnect:
-		s.tunnel(w, request)
-	case request.URL.IsAbs():
-		w.Header()["Content-Type"] = nil // or the server would guess one where the site gave none
-		_ = http.NewResponseController(w).EnableFullDuplex()
-		s.relay.ServeHTTP(w, request)
-	default:
-		http.Error(w, "This port is the sandbox's HTTP proxy. Run your own server on another.", http.StatusBadRequest)
 	}
+	isTunnel := request.Method == http.MethodConnect
+	if !isTunnel && !request.URL.IsAbs() {
+		http.Error(w, "This port is the sandbox's HTTP proxy. Run your own server on another.", http.StatusBadRequest)
+		return
+	}
+	open, err := s.gate(request.URL)
+	if err != nil {
+		s.log(request, err)
+		s.fail(w, request, err)
+		return
+	}
+	defer context.AfterFunc(open, request.Context().Value(connKey{}).(*conn).end)()
+	if isTunnel {
+		s.tunnel(w, request)
+		return
+	}
+	w.Header()["Content-Type"] = nil // or the server would guess one where the site gave none
+	_ = http.NewResponseController(w).EnableFullDuplex()
+	s.relay.ServeHTTP(w, request)
 }
 
 func (s *session) tunnel(w http.ResponseWriter, request *http.Request) {
@@ -121,7 +134,7 @@ func (s *session) explain(near io.Writer, request *http.Request, cause error) {
 	status, text := http.StatusBadGateway, "Deckhand could not connect: "+forStatusLine(cause)
 	if refusal, ok := errors.AsType[*refusalError](cause); ok {
 		status, text = http.StatusForbidden, forStatusLine(refusal)
-		s.refused(text)
+		s.client.Refused(text)
 	}
 	response := &http.Response{
 		StatusCode: status, Status: text, ProtoMajor: 1, ProtoMinor: 1, Close: true, Request: request,

@@ -1,0 +1,52 @@
+package inprocess
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// internet serves pages by their host and path, and writes down every request.
+type internet struct {
+	// pages holds texts. One that begins with "=> " is a redirect.
+	pages map[string]string
+
+	mu    sync.Mutex
+	asked []string
+}
+
+func (w *internet) RoundTrip(request *http.Request) (*http.Response, error) {
+	w.mu.Lock()
+	w.asked = append(w.asked, request.URL.String()+request.Referer())
+	w.mu.Unlock()
+	recorder := httptest.NewRecorder()
+	text, exists := w.pages[request.URL.Host+request.URL.Path]
+	if to, redirects := strings.CutPrefix(text, "=> "); redirects {
+		http.Redirect(recorder, request, to, http.StatusFound)
+	} else if exists {
+		_, _ = recorder.WriteString(text)
+	} else {
+		http.NotFound(recorder, request)
+	}
+	response := recorder.Result()
+	response.Request = request
+	return response, nil
+}
+
+// take returns the requests since it was last called.
+func (w *internet) take() (asked []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	asked, w.asked = w.asked, nil
+	return asked
+}
+
+func (w *internet) want(t *testing.T, want ...string) {
+	t.Helper()
+	if got := w.take(); !slices.Equal(got, want) {
+		t.Errorf("the web was asked for %q, want %q", got, want)
+	}
+}
