@@ -22,7 +22,10 @@ type Secrets struct {
 }
 
 // Secret is a password, and the origin of the one site that may be given it.
-type Secret struct{ Value, Site string }
+type Secret struct {
+	Value, Site string
+	IsCode      bool
+}
 
 // Put returns the placeholder to log in a password's stead.
 func (s *Secrets) Put(conversation string, secret Secret) string {

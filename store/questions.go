@@ -7,6 +7,8 @@ type Question struct {
 	// SecretFor, if set, is the origin of the site whose password is asked for.
 	// The answer is then logged as a placeholder.
 	SecretFor string `json:"secret_for,omitempty"`
+	// SecretIsCode is set if that is a one-time code, whose field need not be one for passwords.
+	SecretIsCode bool `json:"secret_is_code,omitempty"`
 	// Approval is set if the question asks for leave to do something.
 	Approval *Approval `json:"approval,omitempty"`
 }

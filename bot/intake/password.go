@@ -44,10 +44,10 @@ func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err 
 	}
 	tasks, err := tx.Tasks().InChat(in.Seat)
 	for _, task := range tasks {
-		switch site := questionOf(tx, task).SecretFor; {
-		case site == "":
+		switch question := questionOf(tx, task); {
+		case question.SecretFor == "":
 		case leadsTo(tx, in.Seat, task) && !isOption(tx, task, in.Text):
-			in.Text = it.Secrets.Put(task.Conversation, agent.Secret{Value: strings.TrimSpace(said.Text), Site: site})
+			in.Text = it.Secrets.Put(task.Conversation, agent.Secret{Value: strings.TrimSpace(said.Text), Site: question.SecretFor, IsCode: question.SecretIsCode})
 			in.Command, in.Quoted, in.OpenUntil = "", nil, time.Time{}
 			return true, errors.Join(err, mark())
 		case !tx.Conversations().HasSeat(in.Seat):

@@ -18,7 +18,8 @@ var (
 
 	webOrigin = lazy.Regexp(`^https?://[a-z0-9._:\[\]-]{1,260}$`)
 
-	askPassword = say.New("What is your password for `%s`? Send it alone, in this thread.", "你在 `%s` 的密码是什么？请在这里单独发送，不要附带其他文字。")
+	askPassword = say.New("What is your password for `%s`?", "你在 `%s` 的密码是什么？")
+	askCode     = say.New("What is the one-time code for `%s`?", "`%s` 的一次性验证码是什么？")
 	skipButton  = say.New("Skip", "跳过")
 )
 
@@ -72,14 +73,18 @@ func (q asker) askPassword(ctx context.Context, a action) error {
 	switch {
 	case err != nil:
 		return err
-	case e.Kind != "password":
-		return fmt.Errorf("element %d is not a password field", a.Element)
+	case e.Kind != "password" && e.Kind != "textbox":
+		return fmt.Errorf("element %d is not a field for a password or a one-time code", a.Element)
 	case !webOrigin().MatchString(origin):
 		return errors.New("that field belongs to no site, so it cannot be given a password")
 	}
+	question := askPassword
+	if e.Kind != "password" {
+		question = askCode
+	}
 	// Any other answer is taken for the password, so there must be a way to decline.
 	return q.ask(ctx, &store.Question{
-		Text:    askPassword.In(q.language, origin),
-		Options: []string{skipButton.In(q.language)}, SecretFor: origin,
+		Text:    question.In(q.language, origin),
+		Options: []string{skipButton.In(q.language)}, SecretFor: origin, SecretIsCode: question == askCode,
 	})
 }

@@ -167,6 +167,6 @@ func (k keyboard) fillPassword(ctx context.Context, a action, e *element) error 
 	if !k.window.claimOrigin(secret.Site, k.window.passwordOrigins, k.window.scriptOrigins) {
 		return errors.New("a script has run on that site, so it cannot be given a password; restart the browser first")
 	}
-	_, err := k.finder.runOn(ctx, a.Element, e, "fillSecret", secret.Site, secret.Value)
+	_, err := k.finder.runOn(ctx, a.Element, e, "fillSecret", secret.Site, secret.Value, secret.IsCode)
 	return err
 }

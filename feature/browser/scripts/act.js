@@ -65,16 +65,17 @@ function readyToType(id, text) {
 }
 
 // fillSecret checks the field and fills it in without yielding, so that neither the page nor the focus can change in between.
-function fillSecret(id, site, secret) {
+function fillSecret(id, site, secret, isCode) {
   const el = element(id);
   if (self.origin !== site) return {problem: 'is on another site than the one that the password is for'};
-  if (!secretFields.has(el)) return {problem: 'is not a password field'};
+  if (!secretFields.has(el) && !(isCode && isField(el))) return {problem: 'is not a password field'};
   el.focus();
   el.select();
   if (focused() !== el) return {problem: 'would not take the focus'};
   secrets.push(secret);
-  mask(el);
-  return document.execCommand('insertText', false, secret) ? {} : {problem: 'does not take text'};
+  const pieces = isCode && el.maxLength === 1 ? [...secret] : [secret]; // a box for each digit, which passes the focus on
+  const insert = (piece) => (mask(focused()), document.execCommand('insertText', false, piece));
+  return pieces.every(insert) ? {} : {problem: 'does not take text'};
 }
 
 function choose(id, wanted) {
