@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,39 +17,6 @@ import (
 
 	"golang.org/x/sys/unix"
 )
-
-// cutOffBinary names the built binary to a test that was started by [cutOff].
-const cutOffBinary = "DECKHAND_TEST_CUT_OFF"
-
-func init() {
-	if path := os.Getenv(cutOffBinary); path != "" {
-		binary = func() string { return path }
-	}
-}
-
-// cutOff runs the test again in namespaces that have no network but loopback, and reports whether this is that run.
-// The gateway looks up every name, even behind a proxy, so only there can a test use real ones.
-func cutOff(t *testing.T) bool {
-	if os.Getenv(cutOffBinary) != "" {
-		socket, loopback := must(unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)), must(unix.NewIfreq("lo"))
-		defer unix.Close(socket)
-		loopback.SetUint16(unix.IFF_UP)
-		must(0, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback))
-		return true
-	}
-	if !strings.HasPrefix(needEngine(t).Host, "unix:") {
-		t.Skip("this test needs an engine on a Unix socket")
-	}
-	if output, err := exec.Command("unshare", "-Urnm", "true").CombinedOutput(); err != nil {
-		t.Skipf("this test needs user namespaces: %v %s", err, output)
-	}
-	again := exec.Command("unshare", "-Urnm", must(os.Executable()), "-test.run=^"+t.Name()+"$")
-	again.Env = append(os.Environ(), cutOffBinary+"="+binary())
-	if output, err := again.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, output)
-	}
-	return false
-}
 
 // serveAs answers for these hosts in a test that is [cutOff], and returns the settings that allow and trust them.
 func serveAs(t *testing.T, handler http.Handler, hosts ...string) []string {
