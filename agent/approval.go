@@ -111,10 +111,10 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 			return t.log.Append(store.Event{Result: &store.Result{CallID: call.ID, Status: store.StatusCancelled, Text: why, Advice: asked.Advice, Payload: asked.Payload}})
 		}
 		var err error
-		switch hasSaidMore := slices.ContainsFunc(t.log.Events()[call.Outcome().Seq:], func(e store.Event) bool { return e.Message != nil }); {
+		switch {
 		case !answer.Decision.Approves():
 			err = cancel(declinedResult + history.Describe(answer, history.Profiles(t.log.Events())))
-		case hasSaidMore && !asked.Question.Approval.Repeatable: // which may be "wait", about something that cannot be undone
+		case hasSaidMore(t.log.Events(), answer) && !asked.Question.Approval.Repeatable:
 			err = cancel(secondThoughtsResult)
 		default:
 			err = t.runApproved(ctx, call.Call, asked)
@@ -126,6 +126,18 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 	return t.runDeferred(ctx)
 }
 
+// hasSaidMore reports whether an answer is followed by anything but another yes. That may be "wait", about something that cannot be undone.
+func hasSaidMore(events []store.Event, answer *store.Message) bool {
+	for _, event := range slices.Backward(events) {
+		if event.Message == answer {
+			break
+		} else if event.Message != nil && !say.IsYes(event.Message.Text) {
+			return true
+		}
+	}
+	return false
+}
+
 // runDeferred goes on with a step that stopped to ask for a grant, if that was given and is the last that the person has said.
 func (t toolRunner) runDeferred(ctx context.Context) error {
 	var granted bool
@@ -134,7 +146,7 @@ func (t toolRunner) runDeferred(ctx context.Context) error {
 			return ctx.Err()
 		}
 		if asked, answer := call.Approval(); asked != nil && len(asked.Question.Approval.Grants) > 0 {
-			granted = answer != nil && answer.Decision.Approves() && answer == history.LastMessage(t.log.Events())
+			granted = answer != nil && answer.Decision.Approves() && !hasSaidMore(t.log.Events(), answer)
 		}
 		if call.Status() != store.StatusPending || !call.Result().Deferred {
 			continue

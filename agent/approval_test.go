@@ -97,4 +97,10 @@ func TestAYesIsNotActedOnOnceThePersonHasSaidMore(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantInView(t, r, "wrote again")
+
+	var acted bool
+	r = runOn(t, &pickyModel{}, append(r.log.Events()[:4:4], said("yes"))...).using(guarded(ApprovalRequest{}, func(*ToolEnv, string) { acted = true }))
+	if err := r.tools.runDecided(t.Context()); err != nil || !acted {
+		t.Errorf("a second yes undid the first (%v)", err)
+	}
 }

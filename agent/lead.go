@@ -26,7 +26,7 @@ func newLead(ctx context.Context, a *Agent, task Task) *lead {
 	reader := &jobs.Reader{Store: a.Store, Conversation: task.Conversation}
 	// A sub-agent writes to the web, and has no need of the person's name.
 	kind.Notices = append([]Notice{situationNotice}, kind.Notices...)
-	l.loop = newLoop(a, kind, role{mayAsk: true, writesUp: true, leadLog: log.Events, taskStart: task.First, betweenSteps: l.followJobs, conclude: l.answer}, log, task, reader)
+	l.loop = newLoop(a, kind, role{mayAsk: true, writesUp: true, leadLog: log.Events, taskStart: task.First, betweenSteps: l.catchUp, conclude: l.answer}, log, task, reader)
 	l.window.drafted = func(text string) { task.Journal.Drafted(a.beforeAnyLink(beforeAnyCall(text))) }
 	l.window.besideReply = l.wordsBesideCalls
 	l.archiver = archiver{l.env}
@@ -65,8 +65,8 @@ func (l *lead) stopJobs() error {
 	return errors.Join(err, l.log.Append(news...))
 }
 
-// followJobs takes in messages, uploads and decisions, and waits on jobs for as long as the model has no news.
-func (l *lead) followJobs(ctx context.Context) (ready bool, err error) {
+// catchUp takes in messages, uploads and decisions, and waits on jobs for as long as the model has no news.
+func (l *lead) catchUp(ctx context.Context) (ready bool, err error) {
 	for {
 		if err := l.log.Join(ctx); err != nil {
 			return false, err

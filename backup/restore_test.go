@@ -94,7 +94,7 @@ func TestAnArchiveThatIsCutAnywhereIsRefused(t *testing.T) {
 func TestSaveLeavesNoHalfFileAndReplacesNothing(t *testing.T) {
 	dir, whole := t.TempDir(), pack(sound)
 	path := filepath.Join(dir, "archive")
-	if _, err := Save(t.Context(), path, func(to io.Writer) error {
+	if _, err := Save(t.Context(), path, store.IsPart, func(to io.Writer) error {
 		_, err := to.Write(whole[:len(whole)-1])
 		return err
 	}); err == nil {
@@ -102,7 +102,7 @@ func TestSaveLeavesNoHalfFileAndReplacesNothing(t *testing.T) {
 	}
 	wantNames(t, dir)
 
-	_, err := Save(t.Context(), path, func(to io.Writer) error {
+	_, err := Save(t.Context(), path, store.IsPart, func(to io.Writer) error {
 		_, err := to.Write(whole)
 		return errors.Join(err, os.WriteFile(path, []byte("came meanwhile"), 0o600))
 	})

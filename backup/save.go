@@ -13,8 +13,9 @@ import (
 )
 
 // Save keeps the archive that write makes, for its owner alone. It gets its name only once
-// it is on disk and has been read back, and never in place of another file.
-func Save(ctx context.Context, path string, write func(io.Writer) error) (Contents, error) {
+// it is on disk and has been read back, and never in place of another file. IsPart
+// knows the files of a store of any format, since a running gateway may be of an older version.
+func Save(ctx context.Context, path string, isPart func(string) bool, write func(io.Writer) error) (Contents, error) {
 	if err := vacant(path); err != nil {
 		return Contents{}, err
 	}
@@ -32,7 +33,7 @@ func Save(ctx context.Context, path string, write func(io.Writer) error) (Conten
 	if err := partial.Sync(); err != nil {
 		return Contents{}, err
 	}
-	contents, err := verify(ctx, partial, store.IsPart)
+	contents, err := verify(ctx, partial, isPart)
 	if err != nil {
 		return Contents{}, fmt.Errorf("the archive did not read back: %w", err)
 	}

@@ -42,7 +42,7 @@ func TestTheSocketReplacesAStaleOneAndPassesOnAFailure(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer stop()
-	contents, err := Save(t.Context(), filepath.Join(t.TempDir(), "archive"), func(to io.Writer) error { return Fetch(t.Context(), dir, to) })
+	contents, err := Save(t.Context(), filepath.Join(t.TempDir(), "archive"), store.IsPart, func(to io.Writer) error { return Fetch(t.Context(), dir, to) })
 	if err != nil || contents.Install != st.Install() {
 		t.Errorf("got a backup of %q: %v", contents.Install, err)
 	}

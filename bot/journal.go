@@ -56,18 +56,20 @@ func (j *journal) Stirred() { j.view.Refresh() }
 
 // AppendSub posts the files that a sub-agent sends. Its questions come by way of the lead's log.
 func (j *journal) AppendSub(log string, events ...store.Event) (appended []store.Event, err error) {
-	var posts []store.Outgoing
-	for _, event := range events {
-		if event.Result != nil && event.Result.Question == nil {
-			posts = append(posts, j.posts(event)...)
+	postsOf := func(events []store.Event) (posts []store.Outgoing) {
+		for _, event := range events {
+			if event.Result != nil && event.Result.Question == nil {
+				posts = append(posts, j.posts(event)...)
+			}
 		}
+		return posts
 	}
-	if len(posts) > 0 {
+	if len(postsOf(events)) > 0 {
 		j.view.AwaitCard()
 	}
 	err = j.loops.store.Update(func(tx *store.Tx) (err error) {
 		appended, err = tx.Logs().AppendSub(j.conversation, log, events...)
-		return errors.Join(err, j.post(tx, posts))
+		return errors.Join(err, j.post(tx, postsOf(appended))) // which a result's Commit may have completed
 	})
 	return appended, err
 }

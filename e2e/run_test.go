@@ -157,3 +157,18 @@ func TestAnAnswerThatCannotBeWrittenIsAFailure(t *testing.T) {
 		_ = writer.Close()
 	}
 }
+
+func TestANumberAnswersAQuestionFromBeforeTheChatWasLeft(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{"go": {calls("ask", args{"question": "Which sheet?", "options": []string{"Costs", "Sales"}}), reports}}.script)
+	i.pipe("go")
+	wantIn(t, i.pipe("2").output(), "Which sheet?", "2. Sales", "The person answered: Sales")
+}
+
+func TestWithNobodyToAskRunTakesItAsANoAndSaysWhatToList(t *testing.T) {
+	t.Parallel()
+	i := newInstall(t, plays{"go": {calls("shell", args{"command": "echo ran", "hosts": []string{"api.example.com"}}), reports}}.script)
+	p := i.run("go").wantExit(0)
+	wantIn(t, p.stdout.String(), "did not approve")
+	wantIn(t, p.stderr.String(), "add api.example.com to DECKHAND_EGRESS_ALLOW")
+}

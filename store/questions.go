@@ -21,6 +21,7 @@ type Approval struct {
 	// Choices says what each of the question's options means.
 	Choices []Decision `json:"choices"`
 	// Repeatable is set if the call does nothing until its result is logged, so that one which a crash cuts can be run again.
+	// It is also carried out though the person has written again since their yes.
 	Repeatable bool `json:"repeatable,omitempty"`
 	// Call is what to run, where no call of the model's is waiting for the answer.
 	Call *Call `json:"call,omitempty"`

@@ -1,10 +1,6 @@
 package history
 
-import (
-	"slices"
-
-	"deckhand/store"
-)
+import "deckhand/store"
 
 // Grants returns all that the person has granted in a task, which is given as the lead's events.
 func Grants(task []store.Event) (grants []store.Grant) {
@@ -34,13 +30,3 @@ func Grants(task []store.Event) (grants []store.Grant) {
 // IsOwnWords reports whether an event of the lead's log is a message that the person wrote. A button's
 // label and a schedule's task are logged as messages too, but a model chose their words, and they have no id.
 func IsOwnWords(event store.Event) bool { return event.Message != nil && event.Message.ID != "" }
-
-// LastMessage returns the latest in a log, or nil.
-func LastMessage(events []store.Event) *store.Message {
-	for _, event := range slices.Backward(events) {
-		if event.Message != nil {
-			return event.Message
-		}
-	}
-	return nil
-}

@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -74,6 +75,7 @@ func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
 	defer context.AfterFunc(c.output, func() { leave(context.Cause(c.output)) })()
+	c.recallQuestion(ctx, core)
 	err := c.converse(ctx, core, readLines(ctx, os.Stdin), func() { _, _, _ = core.WaitUntilIdle(ctx, c.seat) })
 	return cmp.Or(err, context.Cause(ctx))
 }
@@ -87,11 +89,23 @@ func (c *Chat) welcome(ctx context.Context, core Core, modelName string) {
 		return
 	}
 	c.screen.note(terminalContinuing.In(language))
-	go func() {
-		if _, open, _ := core.WaitUntilIdle(ctx, c.seat); open != nil {
-			c.screen.note(terminalStillWaiting.In(language))
-		}
-	}()
+	go c.recallQuestion(ctx, core)
+}
+
+// recallQuestion shows a question that was open when the chat was last left, and lets a number answer it again.
+func (c *Chat) recallQuestion(ctx context.Context, core Core) {
+	_, open, _ := core.WaitUntilIdle(ctx, c.seat)
+	c.mu.Lock()
+	if open == nil || c.options != nil {
+		c.mu.Unlock()
+		return
+	}
+	lines := []string{terminalStillWaiting.In(language), markup.Printable(open.Text)}
+	for i, label := range open.Options {
+		c.options, lines = append(c.options, store.Button{Label: label}), append(lines, fmt.Sprintf("%d. %s", i+1, markup.Printable(label)))
+	}
+	c.mu.Unlock()
+	c.screen.note(strings.Join(lines, "\n"))
 }
 
 func (c *Chat) converse(ctx context.Context, core Core, lines <-chan string, awaitReply func()) error {

@@ -24,7 +24,9 @@ func (t *terminal) submit(ctx context.Context, core Core, text string, files []s
 	}
 	t.mu.Unlock()
 	if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= len(options) && len(files) == 0 && !isLabel(text, options) {
-		if pressed, err := core.Press(ctx, t.seat.Person, options[n-1].Value); err != nil || pressed.Choice != "" {
+		if options[n-1].Value == "" { // a recalled question's, whose label answers it as well
+			text = options[n-1].Label
+		} else if pressed, err := core.Press(ctx, t.seat.Person, options[n-1].Value); err != nil || pressed.Choice != "" {
 			return err
 		}
 	}

@@ -27,7 +27,7 @@ type backupCommand struct {
 
 func (c *backupCommand) Run(ctx context.Context, s *settings) error {
 	logProblemsTo(os.Stderr)
-	contents, err := backup.Save(ctx, c.File, func(to io.Writer) error { return writeBackup(ctx, s, to) })
+	contents, err := backup.Save(ctx, c.File, migrate.IsPart, func(to io.Writer) error { return writeBackup(ctx, s, to) })
 	if err != nil {
 		return err
 	}

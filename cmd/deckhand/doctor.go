@@ -13,7 +13,6 @@ import (
 
 	"deckhand/feature"
 	"deckhand/internal/doctor"
-	"deckhand/migrate"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -54,7 +53,7 @@ func checkAdmins(s *settings) (string, error) {
 	for _, admin := range s.Admins {
 		admins = append(admins, string(admin))
 	}
-	st, err := migrate.Open(s.DataDir)
+	st, err := store.Open(s.DataDir)
 	if err != nil { // which the check of the data has explained
 		return strings.Join(append(admins, "the `users` command lists any made in a chat"), "; "), nil
 	}
@@ -69,9 +68,12 @@ func checkAdmins(s *settings) (string, error) {
 }
 
 func checkData(s *settings) (string, error) {
-	st, err := migrate.Open(s.DataDir)
+	st, err := store.Open(s.DataDir)
 	if errors.Is(err, store.ErrBusy) {
 		return s.DataDir + ", in use by a running gateway", nil
+	}
+	if errors.Is(err, store.ErrOldFormat) { // a check must not take away the way back
+		return s.DataDir + ", in an older format, which the next start upgrades; take a backup with the old version first", nil
 	}
 	if err != nil {
 		return "", fmt.Errorf("%w\nDECKHAND_DATA_DIR chooses another folder", err)
