@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"deckhand/internal/lazy"
@@ -73,7 +74,7 @@ func (q asker) askPassword(ctx context.Context, a action) error {
 	switch {
 	case err != nil:
 		return err
-	case e.Kind != "password" && e.Kind != "textbox":
+	case !slices.Contains([]string{"password", "textbox", "number", "tel"}, e.Kind):
 		return fmt.Errorf("element %d is not a field for a password or a one-time code", a.Element)
 	case !webOrigin().MatchString(origin):
 		return errors.New("that field belongs to no site, so it cannot be given a password")
