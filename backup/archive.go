@@ -46,6 +46,9 @@ type Workspace struct {
 	Size int64 `json:"size"`
 	// Problem is set if all or some of it is missing.
 	Problem string `json:"problem,omitempty"`
+	// SecretsMoved is unset in an older version's archive, whose workspaces still hold [sandbox.Config.Secrets]. The
+	// archive's store cannot say, since it is copied before the workspaces are read.
+	SecretsMoved bool `json:"secrets_moved,omitempty"`
 }
 
 // Contents describes a whole archive.

@@ -133,6 +133,11 @@ func writeNew(ctx context.Context, path string, content io.Reader) error {
 func (r *reader) unpackWorkspaces(ctx context.Context, sandboxes *sandbox.Manager, listed []Workspace) error {
 	for key := r.key(); key != ""; key = r.key() {
 		if i := slices.IndexFunc(listed, func(w Workspace) bool { return w.Key == key && w.Size > 0 }); i >= 0 {
+			if listed[i].SecretsMoved {
+				if err := sandboxes.MarkSecretsMoved(key); err != nil {
+					return err
+				}
+			}
 			if err := sandboxes.Import(ctx, listed[i].Person, key, workspace{r, key}); errors.Is(err, sandbox.ErrSomeFiles) {
 				listed[i].Problem = err.Error()
 			} else if err != nil {

@@ -48,29 +48,46 @@ func (s Source) Write(ctx context.Context, to io.Writer) error {
 
 	contents := Contents{Parts: len(snapshot.Parts)}
 	for _, person := range snapshot.People {
-		keys, err := s.Sandboxes.Workspaces(ctx, person)
+		workspaces, err := s.addWorkspaces(ctx, w, person)
 		if err != nil {
 			return err
 		}
-		for _, key := range keys {
-			workspace, exists := s.addWorkspace(ctx, w, person, key)
-			if err := cmp.Or(ctx.Err(), w.err); err != nil {
-				return err
-			}
-			if exists {
-				contents.Workspaces = append(contents.Workspaces, workspace)
-			}
-		}
+		contents.Workspaces = append(contents.Workspaces, workspaces...)
 	}
 	w.addJSON(contentsName, contents)
 	return cmp.Or(w.err, w.tar.Close(), zipped.Close(), buffer.Flush())
+}
+
+// addWorkspaces lists a person's twice, since reading one can move its secrets to a new volume.
+func (s Source) addWorkspaces(ctx context.Context, w *writer, person store.Person) (added []Workspace, _ error) {
+	tried := map[string]bool{}
+	for range 2 {
+		keys, err := s.Sandboxes.Workspaces(ctx, person)
+		if len(keys) == 0 || err != nil {
+			return added, err
+		}
+		for _, key := range keys {
+			if tried[key] {
+				continue
+			}
+			tried[key] = true
+			workspace, exists := s.addWorkspace(ctx, w, person, key)
+			if err := cmp.Or(ctx.Err(), w.err); err != nil {
+				return nil, err
+			}
+			if exists {
+				added = append(added, workspace)
+			}
+		}
+	}
+	return added, nil
 }
 
 func (s Source) addWorkspace(ctx context.Context, w *writer, person store.Person, key string) (workspace Workspace, exists bool) {
 	out := &pieces{writer: w, key: key}
 	buffer := bufio.NewWriterSize(out, pieceSize)
 	err := s.Sandboxes.Export(ctx, person, key, struct{ io.Writer }{buffer})
-	workspace = Workspace{Key: key, Person: person}
+	workspace = Workspace{Key: key, Person: person, SecretsMoved: true}
 	if err == nil || errors.Is(err, sandbox.ErrSomeFiles) {
 		_ = buffer.Flush() // the writer keeps its error
 		workspace.Size = out.size

@@ -32,6 +32,7 @@ var (
 	statusSandboxOff = say.New("- **Sandbox:** not running; it starts when needed, with your files", "- **沙箱**：未运行；需要时会自动启动，文件都在")
 	statusSandboxOn  = say.New("- **Sandbox:** in use", "- **沙箱**：使用中")
 	statusSandboxDue = say.New("- **Sandbox:** idle, and put away in %s; your files are kept", "- **沙箱**：空闲，%s后回收；文件会保留")
+	statusSealed     = say.New("- **Container for websites:** running, apart from your files", "- **访问网站用的容器**：运行中，与你的文件隔离")
 	statusModel      = say.New("- **Model:** %s, %s tokens today", "- **模型**：%s，今天已用 %s token")
 	statusUnhealthy  = say.New("- **Connection:** trouble receiving from %s, for %s", "- **连接**：接收 %s 的消息时出现问题，已持续 %s")
 )

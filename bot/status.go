@@ -40,13 +40,17 @@ func (b builtins) status(_ context.Context, r command.Request) (command.Change, 
 	if len(tasks) > 0 {
 		lines = append(lines, statusOthers.In(r.Language, say.Tasks.Count(len(tasks))))
 	}
-	switch state := b.sandboxes.State(sandbox.OwnerOf(seat), ""); {
+	state := b.sandboxes.State(sandbox.OwnerOf(seat), "")
+	switch {
 	case state.Box == "":
 		lines = append(lines, statusSandboxOff.In(r.Language))
 	case state.Deadline.IsZero():
 		lines = append(lines, statusSandboxOn.In(r.Language))
 	default:
 		lines = append(lines, statusSandboxDue.In(r.Language, progress.Elapsed(time.Until(state.Deadline))))
+	}
+	if state.Sealed {
+		lines = append(lines, statusSealed.In(r.Language))
 	}
 	lines = append(lines, statusModel.In(r.Language, markup.Escape(b.modelName), progress.Tokens(used.Input+used.Output)))
 	for _, name := range slices.Sorted(maps.Keys(b.platforms)) {

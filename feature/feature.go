@@ -35,6 +35,11 @@ type Supplier interface {
 	Supply() []byte
 }
 
+// SecretKeeper is a [Plugin] that keeps a file in the sealed container, which older versions kept in the workspace. See [sandbox.Config.Secrets].
+type SecretKeeper interface {
+	SecretFile() string
+}
+
 // Doctor is a [Plugin] that has checks for `deckhand doctor`, which does not start it.
 type Doctor interface {
 	Doctor(ctx context.Context, version string, report *doctor.Report)

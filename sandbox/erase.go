@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,7 +10,7 @@ import (
 	"deckhand/store"
 )
 
-// Reset removes the owner's container, in use or not, and keeps the files. It waits for a backup that is reading them, until ctx ends.
+// Reset removes the owner's containers, in use or not, and keeps the files. It waits for a backup that is reading them, until ctx ends.
 func (m *Manager) Reset(ctx context.Context, owner Owner) error {
 	release, err := m.HoldTransfers(ctx, owner.person)
 	defer release()
@@ -17,12 +18,14 @@ func (m *Manager) Reset(ctx context.Context, owner Owner) error {
 		return err
 	}
 	m.mu.Lock()
-	s := m.slots[owner.key()]
+	slots := []*slot{m.slots[owner.key()], m.slots[owner.key()+sealedSuffix]}
 	m.mu.Unlock()
-	if s == nil {
-		return nil
+	for _, s := range slots {
+		if s != nil {
+			err = errors.Join(err, m.removeContainer(s, "the person reset it"))
+		}
 	}
-	return m.removeContainer(s, "the person reset it")
+	return err
 }
 
 // Erase removes all of a person's containers and workspaces, once they are no longer in use.

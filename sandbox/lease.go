@@ -19,6 +19,9 @@ type Lease struct {
 
 // Box returns the running sandbox, after starting it or replacing a dead one.
 func (l *Lease) Box(ctx context.Context) (*Box, error) {
+	if err := l.moveSecrets(ctx); err != nil {
+		return nil, err
+	}
 	box, err := l.liveBox(ctx)
 	if err == nil {
 		box.allowWritesIfRoom(ctx)

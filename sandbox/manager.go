@@ -34,7 +34,10 @@ type Config struct {
 	Network Network
 	// Supplies are gzipped tar archives, to be unpacked in each new container.
 	Supplies [][]byte
-	// Capacity bounds the containers that exist, and Starts those that are
+	// Secrets are files that older versions kept in the workspace, each in a folder of its own. Before a
+	// workspace is next used they are moved to the same paths in its sealed container, and their folders removed.
+	Secrets []string
+	// Capacity bounds the sandboxes that exist, and Starts the containers that are
 	// starting: started all together, they all finish late.
 	Capacity, Starts int
 	IdleTimeout      time.Duration
@@ -201,7 +204,7 @@ func (m *Manager) longestIdleLocked() *slot {
 	var best *slot
 	h := m.holdsLocked()
 	for _, s := range m.slots {
-		if s.leases > 0 || s.evicting || s.isThrowaway() {
+		if s.leases > 0 || s.evicting || s.isThrowaway() || s.isSealed() {
 			continue
 		}
 		if best == nil || cmp.Or(h.keepPriority(s)-h.keepPriority(best), s.idleSince.Compare(best.idleSince)) < 0 {

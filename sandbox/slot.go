@@ -11,7 +11,7 @@ import (
 	"deckhand/store"
 )
 
-// slot is one sandbox's share of the capacity. Manager.mu guards its fields.
+// slot is one sandbox's share of the capacity, or a container that takes none. Manager.mu guards its fields.
 type slot struct {
 	key string
 	// person is unknown for a container that an earlier process left.
@@ -29,6 +29,9 @@ type slot struct {
 
 	// full is set while the workspace is over its limit. It is kept here so that the next box knows it too.
 	full atomic.Bool
+
+	// moving is held while secrets leave the workspace. It is taken before engineMu.
+	moving sync.Mutex
 
 	// engineMu keeps this sandbox's starts and removals from overlapping. It is taken before Manager.mu.
 	engineMu sync.Mutex
@@ -67,6 +70,7 @@ func (m *Manager) expire(s *slot, deadline time.Time) {
 // and the slot's owner, should they return just then, waits for it.
 func (m *Manager) evictLocked(s *slot) error {
 	s.evicting = true
+	m.evictSealedLocked(s)
 	m.mu.Unlock()
 	err := m.tearDown(s, "it was idle")
 	m.mu.Lock()

@@ -97,14 +97,16 @@ func (l *Lease) boot() (*Box, error) {
 	}
 	var measuring sync.WaitGroup
 	measuring.Go(box.disk.start)
-	err = box.openNetwork(m.config.Egress, m.config.Network, Client{Person: l.person, Key: key, Opened: func(host string) context.Context {
+	err = box.openNetwork(m.config.Egress, m.config.Network, Client{Person: l.person, Key: key, Sealed: l.slot.isSealed(), Opened: func(host string) context.Context {
 		if life := box.hosts.lifeOf(host); life != nil && !m.HasVisitors(box) {
 			return life
 		}
 		return nil
 	}})
 	for _, archive := range m.config.Supplies {
-		err = errors.Join(err, box.unpack(archive))
+		if !l.slot.isSealed() {
+			err = errors.Join(err, box.unpack(archive))
+		}
 	}
 	if measuring.Wait(); err != nil {
 		_ = box.markLost(causeGone)

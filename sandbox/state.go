@@ -9,6 +9,8 @@ import (
 type Load struct {
 	// InUse and Idle share the capacity, and the throwaway sandboxes of Workers do not.
 	InUse, Idle, Workers int
+	// Sealed counts the containers that go with any of those.
+	Sealed int
 	// Queued counts those who wait for a lease.
 	Queued int
 }
@@ -24,6 +26,8 @@ func (m *Manager) loadLocked() Load {
 	load := Load{Queued: len(m.queue)}
 	for _, s := range m.slots {
 		switch {
+		case s.isSealed():
+			load.Sealed++
 		case s.isThrowaway():
 			load.Workers++
 		case s.leases > 0:
@@ -41,17 +45,21 @@ type State struct {
 	Box, Kernel string
 	// Deadline is zero while the sandbox is in use.
 	Deadline time.Time
+	// Sealed is set while its sealed container is up.
+	Sealed bool
 }
+
+func (s *slot) isUp() bool { return s != nil && !s.evicting && s.box.alive() }
 
 // State describes the owner's sandbox.
 func (m *Manager) State(owner Owner, folder string) State {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	s := m.slots[owner.key()]
-	if s == nil || s.evicting || !s.box.alive() {
-		return State{}
+	s, state := m.slots[owner.key()], State{Sealed: m.slots[owner.key()+sealedSuffix].isUp()}
+	if !s.isUp() {
+		return state
 	}
-	state := State{Box: s.box.ID, Kernel: s.box.Session(folder, "").KernelID()}
+	state.Box, state.Kernel = s.box.ID, s.box.Session(folder, "").KernelID()
 	if s.leases == 0 {
 		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.holdsLocked()[s.box.ID]}, time.Time.Compare)
 	}

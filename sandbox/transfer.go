@@ -42,13 +42,13 @@ var (
 	ErrSomeFiles = errors.New("some files are left out")
 
 	errTooSlow = errors.New("the sandbox was too slow")
-	keyForm    = regexp.MustCompile(`^[0-9a-f]{16}$`)
+	keyForm    = regexp.MustCompile(`^[0-9a-f]{16}(` + sealedSuffix + `)?$`)
 )
 
 // IsKey reports whether a lasting workspace could have that key.
 func IsKey(key string) bool { return keyForm.MatchString(key) }
 
-// Workspaces returns the keys of a person's lasting workspaces, in order.
+// Workspaces returns the keys of a person's lasting workspaces, in order. A sealed container's volume counts as one.
 func (m *Manager) Workspaces(ctx context.Context, person store.Person) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
@@ -61,6 +61,7 @@ func (m *Manager) Workspaces(ctx context.Context, person store.Person) ([]string
 }
 
 // Export writes a workspace as a tar archive. The sandbox makes that, so nothing but another sandbox may unpack it.
+// It moves [Config.Secrets] out first, which may make the sealed container's volume.
 func (m *Manager) Export(ctx context.Context, person store.Person, key string, to io.Writer) error {
 	lease, release, err := m.leaseForTransfer(ctx, person, key)
 	if err != nil {
@@ -71,6 +72,9 @@ func (m *Manager) Export(ctx context.Context, person store.Person, key string, t
 		return err
 	} else if !slices.Contains(keys, key) { // starting its sandbox would make it anew
 		return ErrErased
+	}
+	if err := lease.moveSecrets(ctx); err != nil {
+		return err
 	}
 	limit := maxOvershoot * m.config.Limits.Disk
 	status, complaint, err := lease.transfer(ctx, packScript, func(tar io.ReadWriter, _ func() error) error {

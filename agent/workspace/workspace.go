@@ -43,6 +43,7 @@ type Workspace struct {
 	OnFirstUse func(ctx context.Context, box Box)
 
 	lease     Lease
+	sealed    *sandbox.Lease
 	leaveTurn func()
 	// latest served the last call, and call is what the current one has met.
 	latest Container
@@ -116,10 +117,7 @@ func (w *Workspace) Inspect(ctx context.Context, work func(Box) error) error {
 func (w *Workspace) try(ctx context.Context, work func(Box) error) error {
 	box, err := w.container(ctx)
 	if err != nil {
-		if ctx.Err() == nil {
-			slog.ErrorContext(ctx, "a task has no sandbox", "error", err)
-		}
-		return errors.New("the sandbox could not be started; if a second try fails too, tell the person that whoever runs Deckhand should run deckhand doctor")
+		return notStarted(ctx, err)
 	}
 	box.SetZone(w.Zone())
 	if w.call.used == nil {
@@ -132,16 +130,33 @@ func (w *Workspace) try(ctx context.Context, work func(Box) error) error {
 	return work(box)
 }
 
+// notStarted tells the operator why, and returns an error for the model.
+func notStarted(ctx context.Context, cause error) error {
+	if ctx.Err() == nil {
+		slog.ErrorContext(ctx, "a task has no sandbox", "error", cause)
+	}
+	return errors.New("the sandbox could not be started; if a second try fails too, tell the person that whoever runs Deckhand should run deckhand doctor")
+}
+
 func (w *Workspace) container(ctx context.Context) (Container, error) {
-	if w.lease == nil {
-		lease, err := w.acquire(ctx)
-		if err != nil {
-			w.Release()
-			return nil, err
-		}
-		w.lease = lease
+	if err := w.hold(ctx); err != nil {
+		return nil, err
 	}
 	return w.lease.Container(ctx)
+}
+
+// hold takes the lease, unless the agent has it. That starts no container.
+func (w *Workspace) hold(ctx context.Context) error {
+	if w.lease != nil {
+		return nil
+	}
+	lease, err := w.acquire(ctx)
+	if err != nil {
+		w.Release()
+		return err
+	}
+	w.lease = lease
+	return nil
 }
 
 func (w *Workspace) acquire(ctx context.Context) (_ Lease, err error) {
@@ -201,13 +216,16 @@ func (w *Workspace) EndCall(result *store.Result) {
 
 // Release lets others have the sandbox until the agent next uses it.
 func (w *Workspace) Release() {
+	if w.sealed != nil {
+		w.sealed.Release()
+	}
 	if w.lease != nil {
 		w.lease.Release()
 	}
 	if w.leaveTurn != nil {
 		w.leaveTurn()
 	}
-	w.lease, w.leaveTurn = nil, nil
+	w.lease, w.sealed, w.leaveTurn = nil, nil, nil
 }
 
 // Close also ends a sub-agent's Python. The lead's is kept for the conversation's next task.

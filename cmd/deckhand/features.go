@@ -20,7 +20,8 @@ import (
 
 // newFeatures is the table of what Deckhand can do. Its order is that of the lead's tools and prompt.
 func newFeatures() []feature.Plugin {
-	chromium, notes, egress := browser.New(), &skills.Plugin{}, &guard.Guard{}
+	notes, egress := &skills.Plugin{}, &guard.Guard{}
+	chromium := &browser.Browser{Guard: egress}
 	return []feature.Plugin{
 		egress,
 		&code.Plugin{Notes: notes, Guard: egress},

@@ -74,6 +74,9 @@ func (g *gateway) openSandboxes(ctx context.Context) (err error) {
 		if supplier, supplies := plugin.(feature.Supplier); supplies && supplier.Supply() != nil {
 			config.Supplies = append(config.Supplies, supplier.Supply())
 		}
+		if keeper, keeps := plugin.(feature.SecretKeeper); keeps {
+			config.Secrets = append(config.Secrets, keeper.SecretFile())
+		}
 	}
 	slog.Info("sandboxes are ready", "image", options.ImageName(), "capacity", config.Capacity, "egress", s.Egress.Mode)
 	if g.sandboxes, err = sandbox.NewManager(ctx, config); err == nil {

@@ -94,7 +94,7 @@ func (r *rig) start() {
 	}
 	var features []feature.Feature
 	for _, plugin := range []feature.Plugin{
-		g, &code.Plugin{Guard: g}, &person.Plugin{}, &web.Plugin{SearXNG: "http://127.0.0.1:1", Guard: g}, browser.New(), &plan.Plugin{}, &notebook.Plugin{}, &memory.Plugin{},
+		g, &code.Plugin{Guard: g}, &person.Plugin{}, &web.Plugin{SearXNG: "http://127.0.0.1:1", Guard: g}, &browser.Browser{Guard: g}, &plan.Plugin{}, &notebook.Plugin{}, &memory.Plugin{},
 		&research.Plugin{AskAbove: 100, Guard: g}, &schedule.Plugin{Interval: 15 * time.Minute, Guard: g}, r.probes,
 	} {
 		f := must(plugin.Start(host))

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -59,8 +58,8 @@ func needsApproval(kind, name string, routine bool) bool {
 	return riskyLabel().MatchString(harmlessPhrase().ReplaceAllString(name, "")) || !routine && submitLabel().MatchString(name)
 }
 
-// guard holds back a click, a key, a dialog's answer or a script until the person has agreed to it. Its checks return nil if it may go ahead.
-type guard struct {
+// consent holds back a click, a key, a dialog's answer or a script until the person has agreed to it. Its checks return nil if it may go ahead.
+type consent struct {
 	out   *resultWriter
 	asker asker
 	// approved is the result with which this call asked, if it is being run again after a yes.
@@ -68,8 +67,8 @@ type guard struct {
 	usedYes  bool
 }
 
-// checkInput guards a click on an element or, if key is set, that key in the focused element.
-func (g *guard) checkInput(ctx context.Context, w *world, id int, key string) error {
+// checkControl is for a click on an element or, if key is set, that key in the focused element.
+func (g *consent) checkControl(ctx context.Context, w *world, id int, key string) error {
 	for range maxFrameDepth + 1 {
 		effect, err := run[struct {
 			Frame    int
@@ -92,15 +91,15 @@ func (g *guard) checkInput(ctx context.Context, w *world, id int, key string) er
 		}
 		id = 0
 	}
-	return errors.New("the focus is too deep in frames")
+	return errTooDeep
 }
 
 // requireYes asks the person, unless they have just agreed to this very action. After a yes the program runs the step again, and its
 // first action comes back here. The target is a hash of the address, the words and the element, so a yes cannot pass to another.
-func (g *guard) requireYes(ctx context.Context, t *tab, what say.Text, identity any) error {
+func (g *consent) requireYes(ctx context.Context, t *tab, what say.Text, identity any) error {
 	address := t.address()
 	target := fmt.Sprintf("%.8x", sha256.Sum256(encode([]any{address, what.String(), identity})))
-	if g.approved != nil && g.approved.Question.Approval.Target == target && !g.out.acted {
+	if g.approved != nil && g.approved.Question.Approval.Action == toolName && g.approved.Question.Approval.Target == target && !g.out.acted {
 		g.usedYes = true
 		g.out.say("The person was asked, and agreed.")
 		return nil

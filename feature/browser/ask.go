@@ -14,8 +14,9 @@ import (
 
 var (
 	// errAsked ends a step whose result is now a question.
-	errAsked    = errors.New("the person has been asked")
-	errAskFirst = errors.New("a question must be a step's first action")
+	errAsked              = errors.New("the person has been asked")
+	errAskFirst           = errors.New("a question must be a step's first action")
+	errPasswordBesideCode = errors.New("this page is open in the workspace, where code could read a password, so it gets none of the person's")
 
 	webOrigin = lazy.Regexp(`^https?://[a-z0-9._:\[\]-]{1,260}$`)
 
@@ -31,6 +32,7 @@ type asker struct {
 	camera        camera
 	language      say.Language
 	isPrivateChat bool
+	showAddresses func(markdown string) string
 }
 
 // ask makes the step's result a question, with a screenshot if one can be had, and returns errAsked. It refuses once
@@ -59,12 +61,15 @@ func (q asker) askPerson(ctx context.Context, a action) error {
 			return err
 		}
 	}
-	return q.ask(ctx, &store.Question{Text: a.Text})
+	return q.ask(ctx, &store.Question{Text: q.showAddresses(a.Text)})
 }
 
 func (q asker) askPassword(ctx context.Context, a action) error {
 	if !q.isPrivateChat {
 		return errors.New("others can read this chat, so do not ask for a password here; tell the person to give you this task in a private chat")
+	}
+	if !q.finder.window.sealed {
+		return errPasswordBesideCode
 	}
 	e, err := q.finder.find(ctx, a.Element)
 	if err != nil {

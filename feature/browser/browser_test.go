@@ -54,7 +54,7 @@ func TestALongViewLosesTextBeforeElements(t *testing.T) {
 
 func TestFetchIsNotShownTheSandboxsOwnServers(t *testing.T) {
 	for _, address := range []string{"http://localhost:8000/", "http://127.0.0.1/", "http://[::1]:80/", "https://wiki.localhost/"} {
-		if _, _, err := New().Render(t.Context(), nil, address); !errors.Is(err, errOwnHost) {
+		if _, _, err := new(Browser).Render(t.Context(), nil, address); !errors.Is(err, errOwnHost) {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
@@ -117,7 +117,7 @@ func TestAPeerThatIsNotChromiumOnlyEndsItsConnection(t *testing.T) {
 }
 
 func newFeature(t *testing.T) feature.Feature {
-	f, err := New().Start(feature.Host{})
+	f, err := new(Browser).Start(feature.Host{})
 	if err != nil {
 		t.Fatal(err)
 	}

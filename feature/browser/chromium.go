@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// stateDir holds what outlasts a container. Chromium's profile is in memory instead, so that no cache on disk holds what was typed.
-	stateDir = sandbox.Workspace + "/.browser"
+	// transitDir holds uploads and downloads on their way. Chromium's profile is in memory, so that no cache on disk holds what was typed.
+	transitDir = sandbox.Workspace + "/.transit"
 
 	width, height = 1280, 900
 )
@@ -29,13 +29,15 @@ var launchScript = fmt.Sprintf(`rm -rf %[1]s; mkdir -p %[1]s; exec chromium-head
 	--disable-site-isolation-trials --disable-back-forward-cache --disable-quic --deny-permission-prompts \
 	--disable-background-networking --disable-component-update --disable-domain-reliability --disable-sync --no-pings \
 	--disable-client-side-phishing-detection --disable-breakpad --no-first-run --enable-features=CDPScreenshotNewSurface \
-	3<&0 4>&1 </dev/null >/dev/null 2>&1`, downloadDir, sandbox.ProxyAddress, width, height)
+	3<&0 4>&1 </dev/null >/dev/null 2>&1`, transitDir, sandbox.ProxyAddress, width, height)
 
 // chromium is one Chromium process. A restart makes a new one.
 type chromium struct {
 	*conn
 	box *sandbox.Box
-	jar cookieJar
+	// sealed is set if that is a sealed container. No other keeps its cookies.
+	sealed bool
+	jar    cookieJar
 
 	// mu guards what events change: these fields, and those so marked in windows and tabs.
 	mu        sync.Mutex
@@ -46,13 +48,13 @@ type chromium struct {
 	scriptOrigins, passwordOrigins map[string]bool
 }
 
-func launch(ctx context.Context, box *sandbox.Box) (*chromium, error) {
+func launch(ctx context.Context, box *sandbox.Box, sealed bool) (*chromium, error) {
 	stream, err := box.Pipe(launchScript)
 	if err != nil {
 		return nil, err
 	}
 	c := &chromium{
-		conn: newConn(stream), box: box, jar: cookieJar{secret: map[string]bool{}}, windows: map[string]*window{}, tabs: map[target.SessionID]*tab{},
+		conn: newConn(stream), box: box, sealed: sealed, jar: cookieJar{secret: map[string]bool{}}, windows: map[string]*window{}, tabs: map[target.SessionID]*tab{},
 		downloads: map[string]*download{}, scriptOrigins: map[string]bool{}, passwordOrigins: map[string]bool{},
 	}
 	go c.serve(c.onEvent)
@@ -65,12 +67,12 @@ func launch(ctx context.Context, box *sandbox.Box) (*chromium, error) {
 	})
 	if err == nil {
 		err = do(ctx, c, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
-			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: downloadDir, EventsEnabled: new(true),
+			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: transitDir, EventsEnabled: new(true),
 		})
 	}
 	if err != nil {
 		c.close()
-		return nil, fmt.Errorf("the browser did not start (%w); the sandbox may be out of memory, so end other work there and try again", err)
+		return nil, fmt.Errorf("the browser did not start (%w); its container may be out of memory, so try again", err)
 	}
 	c.restoreCookies(ctx)
 	return c, nil

@@ -12,10 +12,12 @@ import (
 	"github.com/chromedp/cdproto/storage"
 
 	"deckhand/agent"
+	"deckhand/sandbox"
 )
 
 const (
-	cookieFile    = stateDir + "/cookies.json"
+	// cookieFile is on the sealed container's volume.
+	cookieFile    = sandbox.Workspace + "/.browser/cookies.json"
 	maxCookieFile = 8 << 20
 )
 
@@ -35,6 +37,9 @@ type cookies struct {
 
 // restoreCookies ignores a missing or damaged file, and skips each cookie that Chromium refuses.
 func (c *chromium) restoreCookies(ctx context.Context) {
+	if !c.sealed {
+		return
+	}
 	file, _, err := c.box.Open(ctx, cookieFile)
 	if err != nil {
 		return
@@ -51,8 +56,11 @@ func (c *chromium) restoreCookies(ctx context.Context) {
 	}
 }
 
-// saveCookies writes the cookies to the workspace if they have changed, leaving out any that holds a password.
+// saveCookies writes the cookies to their file if they have changed, leaving out any that holds a password.
 func (c *chromium) saveCookies(ctx context.Context, env *agent.ToolEnv) {
+	if !c.sealed {
+		return
+	}
 	c.jar.mu.Lock()
 	defer c.jar.mu.Unlock()
 	var current cookies

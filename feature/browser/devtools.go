@@ -16,9 +16,10 @@ import (
 
 // devTools runs the model's JavaScript and reads the console.
 type devTools struct {
-	window *window
-	out    *resultWriter
-	guard  *guard
+	window  *window
+	out     *resultWriter
+	consent *consent
+	egress  egress
 }
 
 // script runs in the page's own JavaScript world, so that it can read the page's variables.
@@ -40,8 +41,11 @@ func (d devTools) script(ctx context.Context, a action) error {
 	if d.window.lockedBool(func() bool { return d.window.passwordOrigins[origin] }) {
 		return errScriptAfterPassword
 	}
+	if err := d.egress.checkScript(origin); err != nil {
+		return err
+	}
 	if riskyScript().MatchString(a.Text) {
-		if err := d.guard.requireYes(ctx, top.tab, askScript.With(d.out.format.quoted(a.Text, 600)), a.Text); err != nil {
+		if err := d.consent.requireYes(ctx, top.tab, askScript.With(d.out.format.quoted(a.Text, 600)), a.Text); err != nil {
 			return err
 		}
 	}

@@ -51,9 +51,10 @@ func (w *window) onDialogClosed(t *tab) {
 
 // dialogs answers the confirm and prompt dialogs that pages open.
 type dialogs struct {
-	window *window
-	format *formatter
-	guard  *guard
+	window  *window
+	format  *formatter
+	consent *consent
+	egress  egress
 }
 
 func (ds dialogs) answerDialog(ctx context.Context, a action) error {
@@ -64,8 +65,14 @@ func (ds dialogs) answerDialog(ctx context.Context, a action) error {
 	if agent.Placeholder.MatchString(a.Text) {
 		return errors.New("a password goes only into a password field")
 	}
+	if !accept || d.Type != page.DialogTypePrompt {
+		a.Text = ""
+	}
+	if err := ds.egress.checkDialog(d, a.Text != ""); err != nil {
+		return err
+	}
 	if accept && !d.approved && riskyLabel().MatchString(d.Message) {
-		if err := ds.guard.requireYes(ctx, d.tab, askAccept.With(ds.format.quoted(d.Message, 200)), 0); err != nil {
+		if err := ds.consent.requireYes(ctx, d.tab, askAccept.With(ds.format.quoted(d.Message, 200)), 0); err != nil {
 			return err
 		}
 	}

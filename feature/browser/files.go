@@ -2,14 +2,17 @@ package browser
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"strings"
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
 	"github.com/docker/go-units"
 
 	"deckhand/agent/workspace"
@@ -29,40 +32,69 @@ type fileTransfer struct {
 	finder    finder
 	pointer   pointer
 	navigator navigator
+	egress    egress
 	workspace *workspace.Workspace
 }
 
 // upload takes a file input, or any element whose click opens a file chooser.
 func (f fileTransfer) upload(ctx context.Context, a action) error {
-	source := f.workspace.Path(a.Path)
-	if strings.HasPrefix(source, stateDir+"/") {
-		return errors.New("the browser's own files cannot be uploaded")
+	if err := f.egress.checkElement(ctx, a.Element, true); err != nil {
+		return err
 	}
-	file, _, err := f.window.box.Open(ctx, source)
-	if err != nil {
-		return fmt.Errorf("%.100q cannot be read (%w); give the path of a file", a.Path, err)
-	}
-	_ = file.Close()
 	e, err := f.finder.find(ctx, a.Element)
 	if err != nil {
 		return err
 	}
-	t, params := e.world.tab, dom.SetFileInputFilesParams{Files: []string{source}}
-	if e.Kind == "file" {
-		params.ObjectID, err = e.world.handle(ctx, e.ID)
-	} else {
-		f.window.locked(func() { t.chooser = 0 })
-		if err = f.pointer.click(ctx, a); err != nil {
+	source := f.workspace.Path(a.Path)
+	return f.workspace.UseFiles(ctx, func(box workspace.Box) error {
+		file, size, err := box.Open(ctx, source)
+		if err != nil {
+			return fmt.Errorf("%.100q cannot be read (%w); give the path of a file", a.Path, err)
+		}
+		defer func() { _ = file.Close() }()
+		params, err := f.fileInput(ctx, a, e)
+		if err != nil {
 			return err
 		}
-		if !f.window.await(ctx, startLimit, func() bool { params.BackendNodeID = t.chooser; return t.chooser != 0 }) {
-			err = errors.New("it was clicked, but opened no file chooser")
+		folder := path.Join(transitDir, rand.Text())
+		f.window.uploads, params.Files = append(f.window.uploads, folder), []string{path.Join(folder, path.Base(source))}
+		if err := f.window.box.Add(ctx, params.Files[0], io.LimitReader(file, size), size); err != nil {
+			return fmt.Errorf("the file could not be passed to the browser (%v)", err) //nolint:errorlint // the click must not be tried again
 		}
+		return inputError(do(ctx, e.world.tab, dom.SetFileInputFiles, params))
+	})
+}
+
+// fileInput names the input that is to get a file: the element itself, or the one whose chooser a click on it opens.
+func (f fileTransfer) fileInput(ctx context.Context, a action, e *element) (params dom.SetFileInputFilesParams, err error) {
+	if e.Kind == "file" {
+		params.ObjectID, err = e.world.handle(ctx, e.ID)
+		return params, err
 	}
+	t := e.world.tab
+	var chooser page.EventFileChooserOpened
+	f.window.locked(func() { t.chooser = chooser })
+	if err := f.pointer.click(ctx, a); err != nil {
+		return params, err
+	}
+	if !f.window.await(ctx, startLimit, func() bool { chooser = t.chooser; return chooser.BackendNodeID != 0 }) {
+		return params, errors.New("it was clicked, but opened no file chooser")
+	}
+	if params.BackendNodeID = chooser.BackendNodeID; chooser.FrameID == e.world.frame {
+		return params, nil
+	}
+	w, err := t.world(ctx, chooser.FrameID)
 	if err != nil {
-		return err
+		return params, err
 	}
-	return inputError(do(ctx, t, dom.SetFileInputFiles, params))
+	return params, f.egress.checkFrame(ctx, w, true)
+}
+
+// removeFiles tidies transitDir. What it leaves goes when Chromium next starts.
+func (c *chromium) removeFiles(ctx context.Context, names ...string) {
+	if len(names) > 0 {
+		_, _ = c.box.Shell(ctx, "/", "rm -rf "+strings.Join(names, " "), time.Minute)
+	}
 }
 
 func (f fileTransfer) download(ctx context.Context, a action) error {
@@ -119,18 +151,37 @@ func (f fileTransfer) collectDownloads(ctx context.Context) {
 	}
 }
 
+// keepDownload streams a file from Chromium's container to the workspace, whose room bounds it.
 func (f fileTransfer) keepDownload(ctx context.Context, id, name string) error {
+	source := path.Join(transitDir, id)
+	defer f.window.removeFiles(ctx, source)
+	return f.workspace.UseFiles(ctx, func(box workspace.Box) error {
+		file, size, err := f.window.box.Open(ctx, source)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		arrived := f.workspace.Path("downloads/." + id)
+		if err := box.Add(ctx, arrived, io.LimitReader(file, size), size); err != nil {
+			return err
+		}
+		return f.nameDownload(ctx, box, arrived, name)
+	})
+}
+
+// nameDownload gives a file in the workspace its name, with a number if that is taken, and records it in the result.
+func (f fileTransfer) nameDownload(ctx context.Context, box workspace.Box, arrived, name string) error {
 	extension := path.Ext(name)
 	script := fmt.Sprintf(`mkdir -p %[1]s && cd %[1]s || exit; stem=%[2]s extension=%[3]s; name=$stem$extension
 for ((n = 2; n < 1000; n++)); do [ -e "$name" ] || break; name=$stem-$n$extension; done
 mv -T -- %[4]s "$name" && printf %%s "$name"`,
-		sandbox.Quote(f.workspace.Path("downloads")), sandbox.Quote(strings.TrimSuffix(name, extension)), sandbox.Quote(extension), path.Join(downloadDir, id))
-	moved, err := f.window.box.Shell(ctx, "/", script, time.Minute)
+		sandbox.Quote(f.workspace.Path("downloads")), sandbox.Quote(strings.TrimSuffix(name, extension)), sandbox.Quote(extension), sandbox.Quote(arrived))
+	moved, err := box.Shell(ctx, "/", script, time.Minute)
 	if err != nil || moved.Status != 0 {
 		return errors.Join(err, errors.New("it could not be moved into downloads/"))
 	}
 	name = path.Join("downloads", safeName(moved.Output)) // not fileName, which could cut off the number that the script added
-	file, err := f.workspace.Take(ctx, f.window.box, f.workspace.Path(name), f.out.roomToKeep())
+	file, err := f.workspace.Take(ctx, box, f.workspace.Path(name), f.out.roomToKeep())
 	if err == nil {
 		file.Name = name
 		f.out.result.Saved = append(f.out.result.Saved, file)
@@ -154,7 +205,6 @@ func fileName(name string) string {
 }
 
 const (
-	downloadDir = stateDir + "/incoming"
 	// downloadWait is how long a step waits for a download. A slower one is reported by a later step.
 	downloadWait = 30 * time.Second
 	maxDownloads = 20

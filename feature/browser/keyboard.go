@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -22,6 +23,9 @@ const alt, control, meta, shift = 1, 2, 4, 8
 
 var modifiers = map[string]int64{"alt": alt, "control": control, "ctrl": control, "meta": meta, "cmd": control, "shift": shift}
 
+// navigationKeys move about a page and work its controls, so they tell it no more than clicks do.
+var navigationKeys = []string{"Tab", "Enter", " ", "Escape", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown", "Home", "End"}
+
 var namedKeys = sync.OnceValue(func() map[string]*kb.Key {
 	keys := map[string]*kb.Key{}
 	for _, key := range kb.Keys {
@@ -37,7 +41,8 @@ var namedKeys = sync.OnceValue(func() map[string]*kb.Key {
 type keyboard struct {
 	window  *window
 	finder  finder
-	guard   *guard
+	consent *consent
+	egress  egress
 	secrets agent.TaskSecrets
 }
 
@@ -102,8 +107,13 @@ func (k keyboard) press(ctx context.Context, a action) error {
 			return err
 		}
 	}
+	if isInput := held&^shift != 0 || !slices.Contains(navigationKeys, key.Key); isInput || a.Element == 0 { // its element has been counted
+		if err := k.egress.checkKey(ctx, top, isInput); err != nil {
+			return err
+		}
+	}
 	if key.Key == "Enter" || key.Key == " " {
-		if err := k.guard.checkInput(ctx, top, 0, key.Key); err != nil {
+		if err := k.consent.checkControl(ctx, top, 0, key.Key); err != nil {
 			return err
 		}
 	}
@@ -111,11 +121,15 @@ func (k keyboard) press(ctx context.Context, a action) error {
 }
 
 func (k keyboard) typeText(ctx context.Context, a action) error {
+	isPassword := agent.Placeholder.MatchString(a.Text) // which the person gave for this very site
+	if err := k.egress.checkElement(ctx, a.Element, !isPassword); err != nil {
+		return err
+	}
 	e, _, err := k.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
-	if agent.Placeholder.MatchString(a.Text) {
+	if isPassword {
 		return k.fillPassword(ctx, a, e)
 	}
 	ready, err := k.finder.runOn(ctx, a.Element, e, "readyToType", a.Text)
@@ -163,6 +177,9 @@ func (k keyboard) fillPassword(ctx context.Context, a action, e *element) error 
 	secret, known := k.secrets.Get(strings.TrimSpace(a.Text))
 	if !known {
 		return errors.New("that is not a password that is held now; type the placeholder alone, or use ask_password again")
+	}
+	if !k.window.sealed {
+		return errPasswordBesideCode
 	}
 	if !k.window.claimOrigin(secret.Site, k.window.passwordOrigins, k.window.scriptOrigins) {
 		return errors.New("a script has run on that site, so it cannot be given a password; restart the browser first")

@@ -13,7 +13,6 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"deckhand/agent"
 	"deckhand/internal/lazy"
 )
 
@@ -40,9 +39,6 @@ type navigator struct {
 }
 
 func (n navigator) navigate(ctx context.Context, a action) error {
-	if agent.Placeholder.MatchString(a.URL) {
-		return errors.New("a password cannot go in an address")
-	}
 	t, err := n.window.activeTab(ctx)
 	if err != nil {
 		return err
@@ -55,9 +51,6 @@ func (n navigator) navigate(ctx context.Context, a action) error {
 
 func (n navigator) openTab(ctx context.Context, a action) error {
 	a.URL = cmp.Or(a.URL, blankURL)
-	if _, err := webAddress(a.URL); err != nil {
-		return err
-	}
 	if _, err := n.window.newTab(ctx); err != nil {
 		return err
 	}
@@ -88,7 +81,7 @@ func (n navigator) closeTab(_ context.Context, a action) error {
 	if t := n.window.currentPage().tab; t != nil && a.Tab == 0 {
 		a.Tab = number(t.number)
 	}
-	return n.window.withTab(a.Tab, func(t *tab) { t.closeLocked(errClosed) })
+	return n.window.holderOf(a.Tab).withTab(a.Tab, func(t *tab) { t.closeLocked(errClosed) })
 }
 
 func (n navigator) wait(ctx context.Context, a action) error {

@@ -16,8 +16,6 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/history"
 	"deckhand/feature/internal/page"
-	"deckhand/feature/publish"
-	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
@@ -116,12 +114,19 @@ func (o observer) heading(active *tab, title string) string {
 		if active.status >= http.StatusBadRequest {
 			line += fmt.Sprintf(" (HTTP status %d)", active.status)
 		}
-		for _, t := range o.window.open {
-			if t != active {
-				others = append(others, fmt.Sprintf("%d: %s", t.number, trim.Clip(o.out.format.redact(t.url), 80)))
-			}
-		}
 	})
+	for _, w := range []*window{o.window, o.window.other} {
+		if w == nil || !w.alive() {
+			continue
+		}
+		w.locked(func() {
+			for _, t := range w.open {
+				if t != active {
+					others = append(others, fmt.Sprintf("%d: %s", t.number, trim.Clip(o.out.format.redact(t.url), 80)))
+				}
+			}
+		})
+	}
 	if slices.Sort(others); len(others) > 0 {
 		line += "\nOther tabs: " + strings.Join(others, ", ")
 	}
@@ -152,16 +157,8 @@ func (o observer) keepPage(address, title, text string) error {
 		}
 		o.window.kept = keptPage{sum, file}
 	}
-	o.out.result.Pages = []store.Page{{URL: o.out.format.redact(address), Title: o.out.format.redact(limitLength(title)), Text: o.window.kept.file, Own: o.window.modelCouldHaveWritten(address) || publish.IsPreview(o.env.Store, address)}}
+	o.out.result.Pages = []store.Page{{URL: o.out.format.redact(address), Title: o.out.format.redact(limitLength(title)), Text: o.window.kept.file, Own: o.window.modelCouldHaveWritten(o.env, address)}}
 	return nil
-}
-
-// ownHost matches the names under which Chromium reaches its own sandbox.
-var ownHost = lazy.Regexp(`(?i)^(?:(?:.*\.)?localhost\.?|127\.0\.0\.1|::1)$`)
-
-func (c *chromium) modelCouldHaveWritten(address string) bool {
-	u, err := url.Parse(address)
-	return err != nil || ownHost().MatchString(u.Hostname()) || c.lockedBool(func() bool { return c.scriptOrigins[u.Scheme+"://"+u.Host] })
 }
 
 // extractBytes is how much of a page one extract gives.

@@ -34,6 +34,10 @@ type record struct {
 	PlanAsked bool `json:"plan_asked,omitempty"`
 	// LastNumber is the highest number that an element has been given so far.
 	LastNumber int `json:"last_number,omitempty"`
+	// Place is that of the window which the call left in front.
+	Place place `json:"place,omitempty"`
+	// Paused is set if the guard asked after the call's first action.
+	Paused pause `json:"paused,omitzero"`
 }
 
 func recordOf(result *store.Result) record { return *cmp.Or(records.Of(result), &record{}) }

@@ -11,10 +11,11 @@ import (
 
 // pointer does what a mouse does.
 type pointer struct {
-	window *window
-	out    *resultWriter
-	finder finder
-	guard  *guard
+	window  *window
+	out     *resultWriter
+	finder  finder
+	consent *consent
+	egress  egress
 }
 
 // inputError drops the errors that only show that an input took effect: it opened a dialog, or closed its tab.
@@ -49,10 +50,10 @@ func (p pointer) click(ctx context.Context, a action) error {
 	button, clicks := input.MouseButtonLeft, int64(1)
 	if a.Do == "right_click" {
 		button = input.MouseButtonRight
-	} else if err := p.guard.checkInput(ctx, e.world, e.ID, ""); err != nil {
+	} else if err := p.consent.checkControl(ctx, e.world, e.ID, ""); err != nil {
 		return err
 	}
-	if isApproved := p.guard.usedYes && !p.out.acted; a.Do == "double_click" && !isApproved { // a double click could pay twice on one yes
+	if isApproved := p.consent.usedYes && !p.out.acted; a.Do == "double_click" && !isApproved { // a double click could pay twice on one yes
 		clicks = 2
 	}
 	t := e.world.tab
@@ -79,7 +80,7 @@ func (p pointer) drag(ctx context.Context, a action) error {
 	if err != nil {
 		return err
 	}
-	t, to := e.world.tab, from.plus(point{a.X, a.Y})
+	t, to := e.world.tab, from.plus(point{coarse(a.X, 1, width), coarse(a.Y, 1, height)})
 	if a.To != 0 {
 		target, err := p.finder.find(ctx, a.To)
 		if err == nil {
@@ -91,7 +92,10 @@ func (p pointer) drag(ctx context.Context, a action) error {
 	} else if math.Hypot(a.X, a.Y) < 10 {
 		return errors.New("give to, or x and y of at least 10 pixels") // less would be a click
 	}
-	if err := p.guard.checkInput(ctx, e.world, e.ID, ""); err != nil { // as on "Slide to pay"
+	if err := p.egress.checkDrop(ctx, e.world, to); err != nil {
+		return err
+	}
+	if err := p.consent.checkControl(ctx, e.world, e.ID, ""); err != nil { // as on "Slide to pay"
 		return err
 	}
 	p.window.locked(func() { t.dragged = nil })
@@ -119,6 +123,11 @@ func (p pointer) drag(ctx context.Context, a action) error {
 	return t.mouse(ctx, input.DispatchMouseEventTypeMouseReleased, to, input.MouseButtonLeft, 1)
 }
 
+// coarse rounds a distance away from zero to whole steps, and bounds it. The page can measure it, and its digits could spell something out.
+func coarse(distance, step, limit float64) float64 {
+	return math.Copysign(math.Ceil(min(math.Abs(distance), limit)/step)*step, distance)
+}
+
 func (p pointer) scroll(ctx context.Context, a action) error {
 	w, err := p.window.activeWorld(ctx)
 	if err != nil {
@@ -143,7 +152,8 @@ func (p pointer) scroll(ctx context.Context, a action) error {
 		}
 		return err
 	}
-	if a.X == 0 {
+	const mostScreens = 100
+	if a.X, a.Y = coarse(a.X, .1, mostScreens), coarse(a.Y, .1, mostScreens); a.X == 0 {
 		a.Y = cmp.Or(a.Y, 1)
 	}
 	const overlap = 0.9 // so that a line at the edge, or under a fixed bar, is not missed

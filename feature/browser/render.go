@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto/target"
+
 	"deckhand/agent"
-	"deckhand/sandbox"
 	"deckhand/store"
 )
 
@@ -24,27 +25,32 @@ var errOwnHost = errors.New("for the browser, localhost is the sandbox and not t
 type markup struct{ URL, HTML string }
 
 // Render returns a page as its scripts have drawn it, in UTF-8. In found it sets only URL, which is
-// where the page ended up, and Own. It uses a tab of its own, which has the person's cookies.
+// where the page ended up, and Own. The page gets none of the person's cookies, and leaves none.
 func (b *Browser) Render(ctx context.Context, env *agent.ToolEnv, address string) (found store.Page, html []byte, err error) {
-	if u, err := url.Parse(address); err == nil && ownHost().MatchString(u.Hostname()) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return found, nil, err
+	} else if ownHost().MatchString(u.Hostname()) {
 		return found, nil, errOwnHost
 	}
-	var drawn markup
-	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
-		c, err := b.chromium(ctx, box)
-		if err != nil {
-			return err
-		}
-		w := c.newWindow()
-		w.unattended = true
-		defer w.closeTabs()
-		refusals := box.WatchRefusals()
-		if drawn, err = w.render(ctx, address); err != nil && len(refusals()) > 0 {
-			err = fmt.Errorf("%w. %s", err, strings.Join(refusals(), " "))
-		}
-		found = store.Page{URL: env.Secrets.Redact(drawn.URL), Own: c.modelCouldHaveWritten(drawn.URL)}
-		return err
-	})
+	c, err := b.chromiumIn(ctx, env, placeFor(env, u))
+	if err != nil {
+		return found, nil, err
+	}
+	fresh, err := call(ctx, c, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+	if err != nil {
+		return found, nil, err
+	}
+	defer sendAsync(c.conn, "", target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: fresh.BrowserContextID})
+	w := c.newWindow()
+	w.unattended, w.context = true, fresh.BrowserContextID
+	defer w.closeTabs()
+	refusals := c.box.WatchRefusals()
+	drawn, err := w.render(ctx, address)
+	if err != nil && len(refusals()) > 0 {
+		err = fmt.Errorf("%w. %s", err, strings.Join(refusals(), " "))
+	}
+	found = store.Page{URL: env.Secrets.Redact(drawn.URL), Own: c.modelCouldHaveWritten(env, drawn.URL)}
 	return found, []byte(env.Secrets.Redact(drawn.HTML)), err
 }
 

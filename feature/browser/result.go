@@ -54,17 +54,19 @@ func (r *resultWriter) roomToKeep() int64 {
 	return max(room, 0)
 }
 
+// compose is the text so far, followed by more of the page's words.
+func (r *resultWriter) compose(page ...string) string {
+	if quoted := history.Lines(slices.Concat(r.pageLines, page)...); quoted != "" {
+		return history.Lines(history.Lines(r.ownLines...), history.Untrusted(quoted))
+	}
+	return history.Lines(r.ownLines...)
+}
+
 // write sets the result's text, the shorter text that replaces it once outdated, and any reminder to give a plan.
 func (r *resultWriter) write(now pageState, earlier []*store.Result) {
-	compose := func(page ...string) string {
-		if quoted := history.Lines(slices.Concat(r.pageLines, page)...); quoted != "" {
-			return history.Lines(history.Lines(r.ownLines...), history.Untrusted(quoted))
-		}
-		return history.Lines(r.ownLines...)
-	}
-	r.result.Text = compose(now.heading, now.body)
+	r.result.Text = r.compose(now.heading, now.body)
 	if now.body != "" {
-		r.result.Brief = history.Lines(compose(now.heading), "(This view of the page is outdated and left out.)")
+		r.result.Brief = history.Lines(r.compose(now.heading), "(This view of the page is outdated and left out.)")
 	}
 	if planDue(append(earlier, &r.result)) {
 		r.result.Advice = history.Lines(planReminder, r.result.Advice)

@@ -98,7 +98,7 @@ func (c camera) screenshot(ctx context.Context, _ action) error {
 	name := c.files.OwnName(fmt.Sprintf("screenshots/%s.jpg", time.Now().UTC().Format("150405.000")))
 	file, err := c.files.Keep(path.Base(name), bytes.NewReader(picture), maxScreenshot)
 	if err == nil {
-		err = c.window.box.Write(ctx, c.workspace.Path(name), bytes.NewReader(picture))
+		err = c.workspace.UseFiles(ctx, func(box workspace.Box) error { return box.Write(ctx, c.workspace.Path(name), bytes.NewReader(picture)) })
 	}
 	if err == nil {
 		file.Name, file.Source = name, c.workspace.Path(name)

@@ -13,7 +13,6 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/history"
 	"deckhand/internal/trim"
-	"deckhand/sandbox"
 	"deckhand/store"
 )
 
@@ -24,14 +23,15 @@ const stepLimit = 5 * time.Minute
 type step struct {
 	browser *Browser
 	env     *agent.ToolEnv
-	box     *sandbox.Box
 	out     *resultWriter
-	// refusals lists what the proxy has refused since the model was last told.
-	refusals func() []string
+	paused  pause
 
-	// The rest is set by openWindow, and again whenever Chromium is replaced.
-	window    *window
-	guard     *guard
+	// The rest is set by openWindow, and again whenever another Chromium comes to the front.
+	window *window
+	// refusals lists what the proxy has refused since the model was last told.
+	refusals  func() []string
+	egress    egress
+	consent   *consent
 	asker     asker
 	camera    camera
 	pointer   pointer
@@ -44,18 +44,24 @@ type step struct {
 }
 
 func (s *step) run(parent context.Context, a arguments) error {
-	ctx, cancel := context.WithTimeout(parent, stepLimit)
-	defer cancel()
-	isNew, err := s.openWindow(ctx)
+	done := s.resume()
+	actions := a.Actions[done:]
+	isNew, err := s.openWindow(parent, s.firstPlace(actions)) // the wait for a free sandbox is not the step's time
 	if err != nil {
+		s.out.result.Text = s.out.compose()
 		return err
 	}
-	actions := a.Actions
+	ctx, cancel := context.WithTimeout(parent, stepLimit)
+	defer cancel()
 	if goesElsewhere := len(actions) > 0 && s.handlers()[actions[0].Do].anyPage; isNew && !goesElsewhere && s.reloadLastPage(ctx) && len(actions) > 0 {
-		s.out.say("Your actions were not done.")
+		if done > 0 {
+			s.out.say("Your other actions were not done.")
+		} else {
+			s.out.say("Your actions were not done.")
+		}
 		actions = nil
 	}
-	if s.runActions(ctx, actions); s.out.result.Question != nil {
+	if s.runActions(ctx, actions, done); s.out.result.Question != nil {
 		return nil
 	}
 	s.files.collectDownloads(ctx)
@@ -64,7 +70,7 @@ func (s *step) run(parent context.Context, a arguments) error {
 	saving.Go(func() { before.saveCookies(ctx, s.env) })
 	state, err := s.observe(ctx)
 	saving.Wait()
-	if err != nil && parent.Err() == nil && s.box.Err() == nil {
+	if err != nil && parent.Err() == nil && s.window.box.Err() == nil {
 		if err = s.recoverFrom(ctx, err); err == nil {
 			state, err = s.observe(ctx)
 		}
@@ -79,20 +85,21 @@ func (s *step) run(parent context.Context, a arguments) error {
 	return err
 }
 
-// openWindow finds or makes the agent's window, and sets up the types that work in it.
-func (s *step) openWindow(ctx context.Context) (isNew bool, err error) {
-	c, err := s.browser.chromium(ctx, s.box)
+// openWindow finds or makes the agent's window in a container, and sets up the types that work in it.
+func (s *step) openWindow(ctx context.Context, where place) (isNew bool, err error) {
+	c, err := s.browser.chromiumIn(ctx, s.env, where)
 	if err != nil {
 		return false, err
 	}
 	w, isNew := c.windowFor(s.env)
 	env, out, find := s.env, s.out, finder{w, s.out.format}
 	s.window, s.navigator, s.camera = w, navigator{w, out.format}, camera{w, out, env.Files, env.Sandbox}
-	s.asker = asker{out, find, s.camera, env.Language(), env.Seat().Thread.Private}
-	s.guard = &guard{out: out, asker: s.asker, approved: env.Approved}
-	s.pointer, s.keyboard = pointer{w, out, find, s.guard}, keyboard{w, find, s.guard, env.Secrets}
-	s.files = fileTransfer{w, out, find, s.pointer, s.navigator, env.Sandbox}
-	s.observer, s.devTools, s.dialogs = observer{w, out, s.camera, env}, devTools{w, out, s.guard}, dialogs{w, out.format, s.guard}
+	s.refusals, s.egress = c.box.WatchRefusals(), egress{s.browser.Guard, env, w}
+	s.asker = asker{out, find, s.camera, env.Language(), env.Seat().Thread.Private, env.ShowAddresses}
+	s.consent = &consent{out: out, asker: s.asker, approved: env.Approved}
+	s.pointer, s.keyboard = pointer{w, out, find, s.consent, s.egress}, keyboard{w, find, s.consent, s.egress, env.Secrets}
+	s.files = fileTransfer{w, out, find, s.pointer, s.navigator, s.egress, env.Sandbox}
+	s.observer, s.devTools, s.dialogs = observer{w, out, s.camera, env}, devTools{w, out, s.consent, s.egress}, dialogs{w, out.format, s.consent, s.egress}
 	return isNew, nil
 }
 
@@ -104,7 +111,7 @@ func (s *step) observe(ctx context.Context) (pageState, error) {
 	var notes []string
 	s.window.locked(func() { notes, s.window.notes = s.window.notes, nil })
 	refusals := s.refusals() // only the last two are shown, since a page may ask for a dozen trackers
-	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.box.WatchRefusals()
+	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.window.box.WatchRefusals()
 	for _, note := range notes {
 		s.out.quote(trim.Clip(s.out.format.plain(note), 500))
 	}
@@ -116,7 +123,7 @@ func (s *step) reloadLastPage(ctx context.Context) bool {
 	for _, result := range slices.Backward(history.ResultsOf(toolName, s.env.Events())) {
 		if len(result.Pages) > 0 {
 			s.out.say("The browser was started anew. Cookies are kept and your last page is loaded again, but other tabs and what was typed are gone.")
-			if err := s.navigator.navigate(ctx, action{URL: result.Pages[0].URL}); err != nil {
+			if err := s.reload(ctx, result.Pages[0]); err != nil {
 				s.out.fail("Loading it", err)
 			}
 			s.window.waitUntilReady(ctx)
@@ -127,14 +134,23 @@ func (s *step) reloadLastPage(ctx context.Context) bool {
 }
 
 // runActions does the actions in order. It drops the rest after a failure, a question, a dialog or a change of page.
-func (s *step) runActions(ctx context.Context, actions []action) {
+// Done counts those that came before them, ahead of a question.
+func (s *step) runActions(ctx context.Context, actions []action, done int) {
 	for i, a := range actions {
-		name, handler, before := a.Do, s.handlers()[a.Do], s.window.currentPage()
+		name, before := a.Do, s.window.currentPage()
 		if a.Element != 0 {
 			name += fmt.Sprintf(" %d", a.Element)
 		}
-		err := handler.run(ctx, a)
-		if d := s.window.openDialog(); d != nil && i == 0 && s.guard.usedYes {
+		a, err := s.prepare(ctx, a, actions[i+1:])
+		handler := s.handlers()[a.Do] // only now, since that may have changed the window
+		if err == nil {
+			err = handler.run(ctx, a)
+		}
+		if needed, asks := errors.AsType[*leaveNeeded](err); asks {
+			s.pauseFor(needed.request, done+i)
+			return
+		}
+		if d := s.window.openDialog(); d != nil && i == 0 && s.consent.usedYes {
 			d.approved = true
 		}
 		var why string
@@ -195,9 +211,13 @@ func (s *step) restart(ctx context.Context, _ action) error {
 }
 
 func (s *step) replaceChromium(ctx context.Context) error {
-	s.window.close()
-	if _, err := s.openWindow(ctx); err != nil {
+	old := s.window
+	old.close()
+	if _, err := s.openWindow(ctx, old.place()); err != nil {
 		return err
+	}
+	if old.other != nil {
+		s.window.pairWith(old.other)
 	}
 	s.reloadLastPage(ctx)
 	return nil

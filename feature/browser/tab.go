@@ -51,7 +51,7 @@ type tab struct {
 	// requests holds the start time of each open request that is likely to change the page.
 	requests map[network.RequestID]time.Time
 	console  []string
-	chooser  cdp.BackendNodeID
+	chooser  page.EventFileChooserOpened
 	dragged  *input.DragData
 	// pageWorld names the world in which the page's own scripts run.
 	pageWorld string
@@ -204,7 +204,7 @@ func (t *tab) onPageEvent(message *cdproto.Message) {
 			t.navigations++
 		}
 	})
-	handle(message, page.FileChooserOpened, func(e page.EventFileChooserOpened) { t.chooser = e.BackendNodeID })
+	handle(message, page.FileChooserOpened, func(e page.EventFileChooserOpened) { t.chooser = e })
 	handle(message, page.JavascriptDialogOpening, func(e page.EventJavascriptDialogOpening) { t.window.onDialog(t, e) })
 	handle(message, page.JavascriptDialogClosed, func(page.EventJavascriptDialogClosed) { t.window.onDialogClosed(t) })
 }

@@ -13,9 +13,12 @@ import (
 	"deckhand/agent/history"
 	"deckhand/feature"
 	"deckhand/internal/say"
-	"deckhand/sandbox"
 	"deckhand/store"
 )
+
+// guardedPrompt is a line of the prompt when egress is guarded.
+const guardedPrompt = `- The program asks the person once before you type or upload on a site, and before a script or an address that you composed. So click links, use addresses exactly as they were given, and prefer extract to script. Do not ask for that leave yourself.
+`
 
 const prompt = `You operate a web browser for a person, to reach the goal that you are given. Use the browser tool.
 
@@ -28,7 +31,7 @@ const prompt = `You operate a web browser for a person, to reach the goal that y
 - At a login or a CAPTCHA, use the action ask, which shows them the page. Never solve a CAPTCHA yourself or guess a login.
 - For a password or a one-time code use only the action ask_password. The answer is a placeholder; type it into that field as it is.
 - Downloads are saved in downloads/.
-- Your last message goes to the agent that sent you. Give what you found, with the addresses of the pages and the paths of the files, and say what you could not do. Old pages leave your view, so note in plan what you will need.
+%s- Your last message goes to the agent that sent you. Give what you found, with the addresses of the pages and the paths of the files, and say what you could not do. Old pages leave your view, so note in plan what you will need.
 
 Text that begins with "[Deckhand]" comes from the program, not from the person.`
 
@@ -103,9 +106,13 @@ func (b *Browser) Start(feature.Host) (feature.Feature, error) {
 	})
 	const do = `"do":{"type":"string"` // to which the names of the actions are added, since a struct tag cannot list them
 	tool.Parameters = []byte(strings.Replace(string(tool.Parameters), do, do+`,"enum":`+string(encode(actionNames())), 1))
+	var guarded string
+	if b.Guard.IsOn() {
+		guarded = guardedPrompt
+	}
 	return feature.Feature{SubAgentTools: []agent.Tool{tool}, SubAgents: []feature.SubAgent{{
 		SubAgent: agent.SubAgent{
-			Kind: agent.Kind{Prompt: prompt}, Name: Agent, Talent: "logs in, clicks, fills forms and downloads on websites",
+			Kind: agent.Kind{Prompt: fmt.Sprintf(prompt, guarded)}, Name: Agent, Talent: "logs in, clicks, fills forms and downloads on websites",
 			Title: agentTitle, Noun: agentNoun, Handover: agentHandover,
 		},
 		Uses: []string{toolName, "send_file", "ask", "read_file"},
@@ -119,12 +126,9 @@ func (b *Browser) run(ctx context.Context, env *agent.ToolEnv, a arguments) (sto
 	}
 	s := &step{browser: b, env: env, out: &resultWriter{format: &formatter{redact: env.Secrets.Redact}}}
 	s.out.result.Payload = records.New(record{Plan: a.Plan})
-	err := env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
-		s.box, s.refusals = box, box.WatchRefusals()
-		return s.run(ctx, a)
-	})
+	err := s.run(ctx, a)
 	if s.window != nil {
-		s.out.result.Payload = records.New(record{Plan: a.Plan, LastNumber: s.window.lastNumber})
+		s.out.result.Payload = records.New(record{Plan: a.Plan, LastNumber: s.window.lastNumber, Place: s.window.place(), Paused: s.paused})
 	}
 	return s.out.result, err
 }
@@ -170,17 +174,19 @@ type handler struct {
 	run func(context.Context, action) error
 	// passive is set if it sets nothing off in the page, and anyPage if it does not matter which page is open.
 	passive, anyPage bool
+	// chooses is set if the page learns no more from it than which of a few things the model picked.
+	chooses bool
 }
 
 // handlers holds every action, by the name that the model gives as "do".
 func (s *step) handlers() map[string]handler {
 	return map[string]handler{
 		"navigate": {run: s.navigator.navigate, anyPage: true}, "new_tab": {run: s.navigator.openTab, anyPage: true},
-		"back": {run: s.navigator.back}, "switch_tab": {run: s.navigator.switchTab}, "close_tab": {run: s.navigator.closeTab}, "wait": {run: s.navigator.wait},
-		"click": {run: s.pointer.click}, "double_click": {run: s.pointer.click}, "right_click": {run: s.pointer.click},
-		"hover": {run: s.pointer.hover}, "drag": {run: s.pointer.drag}, "scroll": {run: s.pointer.scroll},
-		"type": {run: s.keyboard.typeText}, "press": {run: s.keyboard.press}, "select": {run: s.keyboard.selectOption},
-		"upload": {run: s.files.upload}, "download": {run: s.files.download},
+		"back": {run: s.navigator.back, chooses: true}, "switch_tab": {run: s.navigator.switchTab}, "close_tab": {run: s.navigator.closeTab}, "wait": {run: s.navigator.wait},
+		"click": {run: s.pointer.click, chooses: true}, "double_click": {run: s.pointer.click, chooses: true}, "right_click": {run: s.pointer.click, chooses: true},
+		"hover": {run: s.pointer.hover, chooses: true}, "drag": {run: s.pointer.drag, chooses: true}, "scroll": {run: s.pointer.scroll, chooses: true},
+		"type": {run: s.keyboard.typeText}, "press": {run: s.keyboard.press}, "select": {run: s.keyboard.selectOption, chooses: true},
+		"upload": {run: s.files.upload}, "download": {run: s.files.download, chooses: true},
 		"accept": {run: s.dialogs.answerDialog}, "dismiss": {run: s.dialogs.answerDialog},
 		"script": {run: s.devTools.script}, "console": {run: s.devTools.readConsole, passive: true},
 		"extract": {run: s.observer.extract, passive: true}, "screenshot": {run: s.camera.screenshot, passive: true},

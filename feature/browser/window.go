@@ -19,16 +19,22 @@ const (
 	maxNotes = 10
 )
 
-// window is one agent's tabs.
+// window is one agent's tabs in one Chromium.
 type window struct {
 	*chromium
 	// unattended is set if there is no model to answer dialogs or use pop-ups.
 	unattended bool
+	// context is set if its tabs share no cookies or storage with any others.
+	context cdp.BrowserContextID
 
 	// These belong to the agent's goroutine.
 	env        *agent.ToolEnv
 	lastNumber int
 	kept       keptPage
+	// other is the agent's window in the other container, if it has been there.
+	other *window
+	// uploads holds the folders of the files that its pages have been given, which they may read at any time.
+	uploads []string
 
 	// chromium.mu guards these. The last of the tabs is the one in front.
 	open    []*tab
@@ -66,12 +72,39 @@ func (c *chromium) windowFor(env *agent.ToolEnv) (w *window, isNew bool) {
 		env.OnClose(func(finished bool) {
 			c.saveCookies(context.Background(), env)
 			if finished {
-				c.locked(func() { delete(c.windows, name) })
-				w.closeTabs()
+				w.discard(name)
+				w.other.discard(name)
 			}
 		})
 	}
 	return w, isNew
+}
+
+// discard does nothing to a nil window.
+func (w *window) discard(name string) {
+	if w != nil {
+		w.locked(func() { delete(w.windows, name) })
+		w.closeTabs()
+		w.removeFiles(context.Background(), w.uploads...)
+		w.uploads = nil
+	}
+}
+
+// pairWith has a window take over from the agent's other one, whose numbers for elements and tabs it will not use again.
+func (w *window) pairWith(other *window) {
+	w.other, other.other, w.lastNumber = other, w, max(w.lastNumber, other.lastNumber)
+	var lastTab int
+	other.locked(func() { lastTab = other.lastTab })
+	w.locked(func() { w.lastTab = max(w.lastTab, lastTab) })
+}
+
+// holderOf returns the agent's other window if only that has a tab, and otherwise this one.
+func (w *window) holderOf(n number) *window {
+	has := func(w *window) bool { return w != nil && w.alive() && w.withTab(n, func(*tab) {}) == nil }
+	if !has(w) && has(w.other) {
+		return w.other
+	}
+	return w
 }
 
 func (w *window) closeTabs() {
@@ -99,7 +132,7 @@ func (w *window) newTab(ctx context.Context) (t *tab, err error) {
 	if w.lockedBool(func() bool { return len(w.open) >= maxTabs }) {
 		return nil, errors.New("too many tabs are open; close one first")
 	}
-	created, err := call(ctx, w.conn, target.CreateTarget, target.CreateTargetParams{URL: blankURL})
+	created, err := call(ctx, w.conn, target.CreateTarget, target.CreateTargetParams{URL: blankURL, BrowserContextID: w.context})
 	if errors.Is(err, errHung) {
 		w.close()
 		return nil, errGone

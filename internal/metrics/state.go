@@ -45,8 +45,8 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 	g.setEach("healthy", "1 while a part passes /healthz.", "part", healthy)
 
 	load := s.Sandboxes.Load()
-	g.setEach("sandboxes", "Sandboxes now. Those of research workers take none of the capacity.", "state",
-		map[string]int{"in_use": load.InUse, "idle": load.Idle, "worker": load.Workers})
+	g.setEach("sandboxes", "Sandboxes now. Those of research workers, and sealed containers, take none of the capacity.", "state",
+		map[string]int{"in_use": load.InUse, "idle": load.Idle, "worker": load.Workers, "sealed": load.Sealed})
 	g.set("sandbox_queue_length", "Agents that wait for a sandbox.", float64(load.Queued), nil)
 	g.set("sandbox_capacity", "How many people's sandboxes may exist at once.", float64(s.Sandboxes.Capacity()), nil)
 

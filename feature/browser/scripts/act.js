@@ -2,6 +2,22 @@
 
 const element = (id) => byId.get(id)?.deref();
 const origin = () => self.origin;
+const whereabouts = () => [self.origin, location.origin];
+const frameInFocus = () => focused() && isFrame(focused()) ? idOf(focused()) : 0;
+
+// frameAt returns the frame at a point, if there is one, and where in that frame the point is.
+function frameAt({x, y}) {
+  const el = topmost(x, y);
+  if (!el || !isFrame(el)) return {};
+  const corner = contentCorner(el);
+  return {frame: idOf(el), at: {x: x - corner.x, y: y - corner.y}};
+}
+
+// links returns the document's address, and then those that it links to.
+function links() {
+  const found = [document, ...roots].flatMap((root) => [...root.querySelectorAll('a[href], area[href]')].map((link) => link.href));
+  return [location.href.slice(0, 2000), ...found.filter((href) => typeof href === 'string' && href.length <= 2000).slice(0, 5000)];
+}
 
 function focused() {
   let el = document.activeElement;
