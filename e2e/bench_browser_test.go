@@ -80,7 +80,7 @@ func comparePageStates(b *testing.B, pictured bool, options ...standin.ModelOpti
 	if elements := must(strconv.Atoi(p.done()[0])); elements < 5000 {
 		b.Fatalf("the page has only %d elements", elements)
 	}
-	peer := browserUse.start(b, p.engine, p.containers()[0].ID)
+	peer := browserUse.start(b, p.engine, p.container(true))
 
 	var steps, theirs [2]timings
 	var answer peerAnswer

@@ -83,3 +83,41 @@ func BenchmarkPeople(b *testing.B) {
 		person.see("Result: " + strings.TrimSuffix(sampleTotal, "0"))
 	}
 }
+
+// BenchmarkPeopleWhoBrowse has ten people do the sample task, and weighs their containers. Then each has the browser agent open
+// a page of 5,000 elements, and they are weighed again: once while the pages are open, and once when the tasks have ended.
+func BenchmarkPeopleWhoBrowse(b *testing.B) {
+	const people = 10
+	script := plays{sampleTask: sampleMoves, "browse": {calls("delegate", args{"agent": "browser", "goal": "Look"}), says("Finished.")}}
+	s := serverFor(b, standin.NewTelegram(b), script.script)
+	script["Look"] = []move{
+		browses(args{"do": "navigate", "url": newBrowserSites(b, s.install).near + "/large.html"}),
+		browses(args{"do": "ask", "text": "Is this the page?"}), says("Seen."),
+	}
+	s.set("DECKHAND_MAX_SANDBOXES=100", "DECKHAND_IDLE_TIMEOUT=1h")
+	s.start()
+	b.ReportMetric(0, "ns/op")
+	var everybody []*thread
+	for n := range people {
+		everybody = append(everybody, s.dm(fmt.Sprint("p", n)))
+	}
+	weighAfter := func(name string, containers int, work func(*thread)) {
+		for _, person := range everybody {
+			work(person)
+		}
+		all, total := s.containers(), 0.0
+		if len(all) != containers {
+			b.Fatalf("%d containers for %d people, want %d", len(all), people, containers)
+		}
+		for _, c := range all {
+			total += s.engine.memoryIn(b, c.ID)
+		}
+		b.ReportMetric(total/people, "MB/person-"+name)
+	}
+	weighAfter("without-browser", people, func(person *thread) {
+		person.send(sampleTask, sampleCSV())
+		person.see("Total revenue is " + sampleTotal)
+	})
+	weighAfter("page-open", 2*people, func(person *thread) { sendAndSee(person, "browse", "Is this the page?") })
+	weighAfter("browser-idle", 2*people, func(person *thread) { sendAndSee(person, "It is", "Finished.") })
+}

@@ -71,6 +71,7 @@ func newBrowserSites(t testing.TB, i *install) *browserSites {
 		}
 		_, _ = io.WriteString(w, "Ada")
 	})
+	mux.HandleFunc("/cookies", func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, "<p>Cookies: (%s)", r.Header.Get("Cookie")) })
 	mux.HandleFunc("/report", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Disposition", `attachment; filename="report.csv"`)
 		fmt.Fprintf(w, "month,rope\n%s,12\n", r.FormValue("month"))
@@ -146,8 +147,8 @@ func startPilot(t testing.TB, settings []string, options ...standin.ModelOption)
 		}
 		return standin.Say("too late")
 	}, options...)}
-	s.set(append(chat.Env(), settings...)...)
 	p.browserSites = newBrowserSites(t, s.install)
+	s.set(append(chat.Env(), settings...)...)
 	p.thread = s.start().dm("ada")
 	p.send("browse")
 	p.next()
@@ -224,9 +225,28 @@ func (p *pilot) question(words string, nth int) (found standin.Post) {
 	return found
 }
 
-// inSandbox runs a command in the person's container.
-func (p *pilot) inSandbox(script string) string {
-	return p.engine.exec(p.containers()[0].ID, "bash", "-c", script)
+// container waits for the one person's sealed container, or for the other, and returns its id.
+func (i *install) container(sealed bool) (id string) {
+	i.tb.Helper()
+	eventually(i.tb, "a container", func() bool {
+		for _, c := range i.containers() {
+			if c.State == "running" && strings.HasSuffix(c.Labels["deckhand.sandbox"], "-sealed") == sealed {
+				id = c.ID
+			}
+		}
+		return id != ""
+	})
+	return id
+}
+
+// inSandbox runs a command where the model's code does.
+func (i *install) inSandbox(script string) string {
+	return i.engine.exec(i.container(false), "bash", "-c", script)
+}
+
+// inBrowser runs a command in the sealed container.
+func (i *install) inBrowser(script string) string {
+	return i.engine.exec(i.container(true), "bash", "-c", script)
 }
 
 // screenshotIn returns the picture that came with a request's last result, if one did.

@@ -52,7 +52,10 @@ func TestBrowserLogsInToAShopAndSendsItsReport(t *testing.T) {
 		"Who am I?": {calls("delegate", args{"agent": "browser", "goal": again}), reports},
 	}
 	s := newServer(t, standin.NewSlack(t), script)
-	shop := browses(args{"do": "navigate", "url": newBrowserSites(t, s.install).near + "/shop.html"})
+	s.set("DECKHAND_MAX_SANDBOXES=1")
+	site := newBrowserSites(t, s.install).near
+	shop := browses(args{"do": "navigate", "url": site + "/shop.html"})
+	script["Fetch it"] = []move{calls("fetch", args{"url": site + "/cookies", "scripts": true}), reports}
 	script[again] = []move{shop, reports}
 	script[goal] = []move{
 		shop,
@@ -87,8 +90,8 @@ func TestBrowserLogsInToAShopAndSendsItsReport(t *testing.T) {
 
 	// The site put the password in a cookie, but it is stored nowhere.
 	const telling = "feathers-71"
-	box := s.containers()[0].ID
-	wantNotIn(t, s.engine.exec(box, "grep", "-ras", telling, "/workspace", "/tmp")+s.process.output()+ada.shown(), telling)
+	const search = "grep -ras " + telling + " /workspace /tmp"
+	wantNotIn(t, s.inSandbox(search)+s.inBrowser(search)+s.process.output()+ada.shown(), telling)
 	for _, request := range s.model.Requests() {
 		wantNotIn(t, string(request.Raw), telling)
 	}
@@ -99,10 +102,23 @@ func TestBrowserLogsInToAShopAndSendsItsReport(t *testing.T) {
 		return nil
 	})
 
-	// The session's cookie outlasts a container that is removed without warning.
-	s.engine.remove(box)
+	// Its session is out of the reach of code, and of fetch.
+	const sessions = `grep -rl '"name":"session"' /workspace`
+	if beside, sealed := s.inSandbox(sessions), s.inBrowser(sessions); beside != "" || sealed == "" {
+		t.Errorf("the session is in %q of the workspace, and in %q of the browser's volume", beside, sealed)
+	}
+	sendAndSee(ada, "Fetch it", "Cookies: ()")
+
+	// It outlasts a container that is removed without warning.
+	s.engine.remove(s.container(true))
 	ada.send("Who am I?")
 	ada.see("Welcome, Ada")
+
+	sendAndSee(ada, "status", "Container for websites")
+	ada.send("forget")
+	ada.choose("Erase everything")
+	ada.see("All of it is erased")
+	s.wantErased("March,12")
 }
 
 func TestAPasswordGoesOnlyIntoItsOwnSitesField(t *testing.T) {

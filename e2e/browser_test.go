@@ -99,14 +99,28 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 		t.Errorf("%d bulky frames were read: %.500s", shown, state)
 	}
 
-	// The sandbox's own servers need no proxy, and the proxy's refusals come with their reason.
-	p.inSandbox("cd /tmp; echo '<p>Served inside' > index.html; (python -m http.server 8000 -b 127.0.0.1 &>/dev/null &); until curl -s localhost:8000; do sleep .1; done")
-	wantIn(t, p.do(args{"do": "navigate", "url": "localhost:8000"}), "Served inside")
+	// The sandbox's own servers are opened beside them, and the tabs of both containers are one list.
+	before := slices.Max(numbersOf(state, "frame"))
+	wantNotIn(t, p.inSandbox("ps -e"), "chromium")
+	p.inSandbox("cd /tmp; echo '<p>Served inside <input type=password aria-label=Key>' > index.html; (python -m http.server 8000 -b 127.0.0.1 &>/dev/null &); until curl -s localhost:8000; do sleep .1; done")
+	wantIn(t, p.do(args{"do": "navigate", "url": "localhost:8000"}), "Served inside", "Tab 2: ", "Other tabs: 1: "+p.near)
+	if wantIn(t, p.inSandbox("ps -e"), "chromium"); p.number(`password "Key"`) <= before {
+		t.Error("a number was used twice")
+	}
+	wantIn(t, p.do(p.on("ask_password", `password "Key"`)), "code could read a password")
+	wantIn(t, p.do(args{"do": "switch_tab", "tab": 1}), "Tab 1: "+p.near, "Other tabs: 2: http://localhost")
+	wantNotIn(t, p.do(args{"do": "close_tab", "tab": 2}), "Other tabs")
+
+	// The proxy's refusals come with their reason, and the sealed container takes nothing that the model wrote.
 	unlisted, _ := egressSite(t, nil)
 	for _, address := range []string{unlisted, strings.Replace(unlisted, "http", "https", 1)} {
 		wantIn(t, p.do(args{"do": "navigate", "url": address}), "DECKHAND_EGRESS_ALLOW")
 	}
-	wantIn(t, p.do(args{"do": "navigate", "url": "javascript:alert(1)"}), "failed", "http://")
+	wantIn(t, p.do(args{"do": "navigate", "url": "about:blank"}), "navigate: done")
+	wantIn(t, p.do(args{"do": "script", "text": "1"}), "only on a site's page")
+	for _, address := range []string{"javascript:alert(1)", "data:text/html,a", "file:///etc/passwd", "view-source:" + p.near, "blob:" + p.near + "/a"} {
+		wantIn(t, p.do(args{"do": "navigate", "url": address}), "failed", "begins with http://")
+	}
 	wantIn(t, p.call("browser", args{}), "not run", "plan")
 	wantIn(t, p.do(args{"do": "fly"}), `"fly" is not an action`)
 	wantIn(t, p.open("absent.html"), "HTTP status 404")
@@ -132,7 +146,7 @@ func TestAgentsShareOneBrowserAndNoTabs(t *testing.T) {
 		script[page] = []move{browses(args{"do": "navigate", "url": site + "/" + page + ".html"}), func(request standin.Request) standin.Reply {
 			loaded.Done()
 			loaded.Wait()
-			if count := i.engine.exec(i.containers()[0].ID, "sh", "-c", "ps -o sid= -p $(pgrep -d, chromium) | sort -u | wc -l"); count != "1\n" {
+			if count := i.inBrowser("ps -o sid= -p $(pgrep -d, chromium) | sort -u | wc -l"); count != "1\n" {
 				t.Errorf("browsers running: %s", count)
 			}
 			return browses()(request)
@@ -209,6 +223,13 @@ func TestBrowserActs(t *testing.T) {
 	wantIn(t, p.do(p.on("right_click", `link "Plain link"`), p.click("Rename")), "renamed;")
 	wantIn(t, p.do(p.on("right_click", `clickable "Only a menu"`)), "menu of row")
 	p.wantDeeds(t)
+
+	// No file stays in the browser's container.
+	p.replies <- standin.Say("Seen.")
+	p.see("Finished.")
+	if left := p.inBrowser("ls -A /workspace/.transit"); left != "" {
+		t.Errorf("left behind: %s", left)
+	}
 }
 
 func TestAHungPageOrACrashedBrowserCostsOneStep(t *testing.T) {
@@ -217,12 +238,12 @@ func TestAHungPageOrACrashedBrowserCostsOneStep(t *testing.T) {
 	wantIn(t, p.do(p.click("Hang")), "stopped responding", `button "Alert"`)
 	wantIn(t, p.do(p.click("Alert")), "Mind the gap")
 
-	p.inSandbox("pkill -KILL -f -- '--type=rendere[r]'")
+	p.inBrowser("pkill -KILL -f -- '--type=rendere[r]'")
 	wantIn(t, p.do(args{"do": "wait", "seconds": 0.2}), "crashed")
 	p.open("acting.html")
 
 	old := p.click("Alert")
-	p.inSandbox("pkill -KILL chromium")
+	p.inBrowser("pkill -KILL chromium")
 	wantIn(t, p.do(old), "started anew", `button "Alert"`)
 	wantIn(t, p.do(old), "there is no element")
 	wantIn(t, p.do(args{"do": "restart"}), "restart: done", `button "Alert"`)
@@ -231,7 +252,7 @@ func TestAHungPageOrACrashedBrowserCostsOneStep(t *testing.T) {
 	// Its tabs close when the agent has finished.
 	p.replies <- standin.Say("Seen.")
 	p.see("Finished.")
-	eventually(t, "the tabs to close", func() bool { return p.inSandbox("pgrep -fc -- '--type=rendere[r]'") == "0\n" })
+	eventually(t, "the tabs to close", func() bool { return p.inBrowser("pgrep -fc -- '--type=rendere[r]'") == "0\n" })
 }
 
 func TestBrowserAsksBeforePayingSendingOrDeleting(t *testing.T) {
