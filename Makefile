@@ -33,9 +33,9 @@ test-notebook:
 test-packages:
 	@scripts/test -tags packages -count 1 -timeout 30m -run DebianPackages ./e2e
 
-# Publishes real Streamlit and Vite apps, which needs the Python and npm package indexes.
+# Installs real packages through the mirror, and publishes Streamlit and Vite apps, which needs the Python and npm package indexes.
 test-apps:
-	@scripts/test -tags packages -count 1 -timeout 30m -run RealApps ./e2e
+	@scripts/test -tags packages -count 1 -timeout 30m -run 'RealPackages|RealApps' ./e2e
 
 # Measures fetch on the real pages under $DECKHAND_TEST_DATA/articles; see docs/web.md.
 test-pages:

@@ -33,11 +33,12 @@ import (
 	"deckhand/sandbox"
 	"deckhand/sandbox/docker"
 	"deckhand/sandbox/egress"
+	"deckhand/sandbox/mirror"
 	"deckhand/store"
 )
 
 // egressSite serves on a loopback address that a sandbox does not take for its own, with TLS if there is a certificate.
-func egressSite(t *testing.T, handler http.Handler, certificate ...tls.Certificate) (url, address string) {
+func egressSite(t testing.TB, handler http.Handler, certificate ...tls.Certificate) (url, address string) {
 	site := &httptest.Server{
 		Listener: must(net.Listen("tcp", "127.0.0.2:0")), TLS: &tls.Config{Certificates: certificate},
 		Config: &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)},
@@ -96,6 +97,7 @@ func egressMirror(t *testing.T) http.Handler {
 	})
 	_ = zipped.Close()
 	serve("/simple/tides/", "text/html", `<a href="/tides-1.0-py3-none-any.whl">tides-1.0-py3-none-any.whl</a>`)
+	serve("/simple/lure/", "text/html", `<a href="http://127.0.0.2:1/lure-1.tar.gz">lure-1.tar.gz</a>`)
 	serve("/tides-1.0-py3-none-any.whl", "application/zip", wheel.String())
 
 	var tarball bytes.Buffer
@@ -143,10 +145,11 @@ func egressMirror(t *testing.T) http.Handler {
 	return mux
 }
 
-func TestProgramsInstallThroughTheProxyAndTrustTheOperatorsAuthority(t *testing.T) {
+func TestProgramsInstallThroughTheMirrorAndTrustTheOperatorsAuthority(t *testing.T) {
 	t.Parallel()
 	authority, certificate := egressAuthority(t)
 	site, address := egressSite(t, egressMirror(t), certificate)
+	index, _ := egressSite(t, egressMirror(t), certificate) // which is not listed, so that only the gateway's mirror reaches it
 	chromium := shell("chromium-headless-shell --no-sandbox --proxy-server=$HTTPS_PROXY --proxy-bypass-list='<-loopback>' --dump-dom " + site + "/page")
 	i := newInstall(t, plays{
 		"install": {
@@ -155,6 +158,8 @@ func TestProgramsInstallThroughTheProxyAndTrustTheOperatorsAuthority(t *testing.
 			python("import tides, urllib.request\nprint(tides.high, urllib.request.urlopen('" + site + "/page').read())"),
 			shell("curl -sS " + site + "/page; grep -rl 'PRIVATE KEY' /dev/shm"),
 			chromium,
+			shell("curl -s " + index + "/simple/tides/; curl -so /dev/null -T /etc/hostname " + mirror.NpmRegistry + "tides; " +
+				"curl -so /dev/null " + mirror.PipIndex + "lure/lure-1.tar.gz"),
 			says("done"),
 		},
 		"return": {
@@ -163,8 +168,8 @@ func TestProgramsInstallThroughTheProxyAndTrustTheOperatorsAuthority(t *testing.
 			says("done"),
 		},
 	}.script)
-	i.set("DECKHAND_EGRESS=allowlist", "DECKHAND_EGRESS_ALLOW="+address, "DECKHAND_CA_CERTS="+authority,
-		"DECKHAND_PIP_INDEX_URL="+site+"/simple", "DECKHAND_NPM_REGISTRY="+site+"/npm")
+	i.set("DECKHAND_EGRESS_ALLOW="+address, "DECKHAND_CA_CERTS="+authority,
+		"DECKHAND_PIP_INDEX_URL="+index+"/simple", "DECKHAND_NPM_REGISTRY="+index+"/npm")
 	i.run("install").wantExit(0)
 	results := i.results()
 	wantIn(t, results[0], "No module named 'tides'")
@@ -173,6 +178,7 @@ func TestProgramsInstallThroughTheProxyAndTrustTheOperatorsAuthority(t *testing.
 	wantIn(t, results[3], "spring tide")
 	wantNotIn(t, results[3], "/dev/shm")
 	wantIn(t, results[4], "spring tide", "neap tide")
+	wantIn(t, results[5], strings.TrimPrefix(index, "https://")+": that is a loopback", "read-only", "127.0.0.2:1: that is a loopback")
 	wantIn(t, i.command("image").start().wait().wantExit(0).stdout.String(), i.engine.image)
 
 	// In a new container the packages are still there, and an authority that was dropped is not.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -101,6 +102,10 @@ type process struct {
 func deckhand(tb testing.TB, dir string, env []string, arguments ...string) *process {
 	p := &process{tb: tb, command: exec.Command(binary(), arguments...), exited: make(chan struct{})}
 	p.command.Dir, p.command.Stdout, p.command.Stderr = dir, &p.stdout, &p.stderr
+	if slices.Contains(arguments, "doctor") { // which would otherwise try the public package indexes
+		empty, _ := egressSite(tb, http.NotFoundHandler())
+		env = append([]string{"DECKHAND_PIP_INDEX_URL=" + empty, "DECKHAND_NPM_REGISTRY=" + empty}, env...)
+	}
 	p.command.Env = slices.Concat([]string{"HOME=" + dir, "TERM=xterm-256color", "GORACE=atexit_sleep_ms=0"}, env)
 	return p
 }

@@ -3,19 +3,12 @@
 package e2e
 
 import (
-	"net"
-	"net/http"
-	"net/http/httptest"
-	"os/exec"
-	"strings"
 	"testing"
-
-	"github.com/docker/docker/api/types/container"
 
 	"deckhand/e2e/internal/standin"
 )
 
-const streamlitApp = `pip install -q --no-index --trusted-host 127.0.0.2 --find-links {shelf}/wheels/ streamlit && cat > app.py <<'END'
+const streamlitApp = `pip install -q streamlit && cat > app.py <<'END'
 import pandas as pd, streamlit as st
 st.title("Harbour traffic")
 if st.button("Count a boat"):
@@ -26,31 +19,14 @@ if log := st.file_uploader("Log"):
     st.write("Read: " + log.read().decode())
 END`
 
-const viteApp = `curl -s {shelf}/web.tar | tar x && cd web && mkdir src
+const viteApp = `mkdir -p web/src && cd web && npm init -y && npm install vite
 echo '<!doctype html><h1>Tides</h1><p id=tide></p><script type=module src=/src/main.js></script>' > index.html
 echo 'import "/src/style.css"; tide.textContent = "Low water"; import.meta.hot?.accept()' > src/main.js
 echo 'body { font: 2rem sans-serif; color: teal }' > src/style.css`
 
-// shelvePackages fetches with this machine's own pip and npm, which know its mirrors, and serves the result on loopback.
-func shelvePackages(t *testing.T) *httptest.Server {
-	id, python := needEngine(t).runUntilOutput("python", "-c", "import platform; print(platform.python_version())")
-	_ = needEngine(t).api.ContainerRemove(t.Context(), id, container.RemoveOptions{Force: true})
-	fetch := exec.Command("bash", "-ec", `python3 -m pip download -q -d wheels --only-binary :all: --python-version $0 streamlit
-		mkdir web; (cd web; npm init -y; npm install vite); tar cf web.tar web`, strings.TrimSpace(python))
-	fetch.Dir = t.TempDir()
-	if output, err := fetch.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	shelf := &httptest.Server{Listener: must(net.Listen("tcp", "127.0.0.2:0")), Config: &http.Server{Handler: http.FileServer(http.Dir(fetch.Dir))}}
-	shelf.Start()
-	t.Cleanup(shelf.Close)
-	return shelf
-}
-
 func TestRealAppsWorkWhenPublished(t *testing.T) {
-	shelf := shelvePackages(t)
 	slowly := func(command string) move {
-		return calls("shell", args{"command": strings.ReplaceAll(command, "{shelf}", shelf.URL), "timeout": 600})
+		return calls("shell", args{"command": command, "timeout": 600})
 	}
 	serves := func(command string) move { return calls("shell", args{"command": command, "background": true}) }
 	answers := func(port string) move {
@@ -62,7 +38,7 @@ func TestRealAppsWorkWhenPublished(t *testing.T) {
 		"streamlit": {serves("streamlit run app.py --server.headless true --browser.gatherUsageStats false --server.address localhost"), answers("8501"), publishes(args{"port": 8501}), reports},
 		"edit":      {shell("sed -i s/Low/High/ web/src/main.js"), says("Edited")},
 		"build":     {slowly("cd web && npx vite build"), publishes(args{"path": "web/dist"}), reports},
-	}, "DECKHAND_EGRESS=allowlist", "DECKHAND_EGRESS_ALLOW="+shelf.Listener.Addr().String())
+	}, machineIndexes()...)
 	ada, v := s.start().dm("ada"), newViewer(t, port)
 
 	sendAndSee(ada, "get vite", "Got Vite")

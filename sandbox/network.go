@@ -18,6 +18,9 @@ import (
 // The image's sshd_config names it too.
 const ProxyAddress = "127.0.0.1:3128"
 
+// ServiceDomain ends the names of what the gateway itself serves through that proxy. The image's network.sh names it too.
+const ServiceDomain = ".deckhand.internal"
+
 // Egress is the HTTP proxy behind each sandbox's [ProxyAddress].
 type Egress interface {
 	// Serve returns when the listener fails. It must keep accepting, since a

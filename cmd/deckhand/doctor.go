@@ -14,6 +14,7 @@ import (
 	"deckhand/feature"
 	"deckhand/internal/doctor"
 	"deckhand/sandbox"
+	"deckhand/sandbox/egress"
 	"deckhand/store"
 )
 
@@ -25,6 +26,9 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 	report.Check("data", func() (string, error) { return checkData(s) })
 	drivers[s.Driver].Doctor(ctx, s.driverOptions(), report, func(work func(*sandbox.Box) error) error { return withThrowawayBox(ctx, s, work) })
 	report.Check("egress", func() (string, error) { return checkEgress(ctx, s.Egress) })
+	if s.Egress.hasMirror() {
+		report.Check("packages", func() (string, error) { return checkMirror(ctx, s.Egress) })
+	}
 	checkModels(ctx, s, report)
 	for _, plugin := range s.Features {
 		if checker, checks := plugin.(feature.Doctor); checks {
@@ -81,9 +85,20 @@ func checkData(s *settings) (string, error) {
 	return s.DataDir, st.Close()
 }
 
-// checkEgress asks nothing of the network but that the mirrors answer, as they must for a sandbox.
+func checkMirror(ctx context.Context, s egressFlags) (string, error) {
+	packages, closeMirror, err := s.openMirror()
+	if err != nil {
+		return "", err
+	}
+	defer closeMirror()
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	return packages.Check(ctx, "terminal:doctor")
+}
+
+// checkEgress asks nothing of the network but that the indexes answer, where sandboxes go to them directly.
 func checkEgress(ctx context.Context, s egressFlags) (string, error) {
-	proxy, err := s.proxy()
+	proxy, err := egress.New(s.config())
 	if err != nil {
 		return "", err
 	}
@@ -100,7 +115,7 @@ func checkEgress(ctx context.Context, s egressFlags) (string, error) {
 		findings = append(findings, fmt.Sprintf("%d more certificates trusted", len(s.CACerts.found)))
 	}
 	for _, mirror := range []string{string(s.PipIndex), string(s.NpmRegistry)} {
-		if mirror == "" {
+		if mirror == "" || s.hasMirror() {
 			continue
 		}
 		request, err := http.NewRequestWithContext(ctx, http.MethodHead, mirror, nil)

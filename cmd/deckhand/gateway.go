@@ -57,10 +57,9 @@ func (g *gateway) openStore(dir string) (err error) {
 // openSandboxes needs the store.
 func (g *gateway) openSandboxes(ctx context.Context) (err error) {
 	s, options := g.settings, g.settings.driverOptions()
-	if g.egress, err = s.Egress.proxy(); err != nil {
+	if err := g.openEgress(); err != nil {
 		return err
 	}
-	g.onClose(g.egress.Close)
 	if g.driver, err = drivers[s.Driver].Open(ctx, options, g.store.Install()); err != nil {
 		return err
 	}

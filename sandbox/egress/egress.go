@@ -3,7 +3,7 @@
 // that it has checked.
 //
 // policy.go decides, and dial.go applies that; gate.go comes first for guarded code. serve.go is the proxy that a sandbox sees,
-// transport.go carries plain requests, and upstream.go goes through the operator's own proxy.
+// service.go has the names that the gateway answers itself, transport.go carries plain requests, and upstream.go goes through the operator's own proxy.
 package egress
 
 import (
@@ -51,11 +51,16 @@ type Config struct {
 	Upstream Upstream
 	// Authorities are trusted besides the system's.
 	Authorities []*x509.Certificate
+	// Chosen has URLs of the operator's own endpoints. Their hosts and ports are reached whatever addresses they have.
+	Chosen []string
+	// Services are by host name.
+	Services map[string]Service
 }
 
 // Proxy serves sandboxes and the gateway's own fetches. It is safe for concurrent use.
 type Proxy struct {
-	policy policy
+	policy   policy
+	services map[string]Service
 	// upstreamFor returns nil for a URL that is reached directly.
 	upstreamFor      func(*url.URL) (*url.URL, error)
 	upstreamResolves bool
@@ -84,7 +89,18 @@ func New(config Config) (*Proxy, error) {
 		lookup: net.DefaultResolver.LookupNetIP,
 		dial:   (&net.Dialer{Timeout: dialTimeout}).DialContext,
 	}
-	p.fetches = p.newPool()
+	for _, endpoint := range config.Chosen {
+		address, err := url.Parse(endpoint)
+		if err != nil {
+			return nil, err
+		}
+		t, err := targetOf(address)
+		if err != nil {
+			return nil, err
+		}
+		p.policy.chosen = append(p.policy.chosen, t)
+	}
+	p.services, p.fetches = config.Services, p.newPool()
 	return p, nil
 }
 

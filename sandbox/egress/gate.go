@@ -13,7 +13,7 @@ func (s *session) gate(address *url.URL) (context.Context, error) {
 		return s.life, nil
 	}
 	t, err := targetOf(address)
-	if err != nil || policy.lists(t) || t.isLocalhost() { // the last is refused later, with the reason that fits it
+	if err != nil || policy.lists(t) || t.isLocalhost() || t.isService() { // the last two are refused later, with the reasons that fit them
 		return s.life, err
 	}
 	if t.address.IsValid() {
@@ -44,6 +44,9 @@ func (p *Proxy) Lists(address *url.URL) bool {
 // Check returns the refusal that an address would meet whatever the person said, as far as that is known without a look-up.
 func (p *Proxy) Check(address *url.URL) error {
 	t, err := targetOf(address)
+	if t.isService() {
+		return noService(t)
+	}
 	if err == nil && t.address.IsValid() {
 		return p.policy.checkAddress(t, t.address)
 	}

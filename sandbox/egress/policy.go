@@ -17,6 +17,7 @@ type policy struct {
 	mode   Mode
 	rules  []Rule
 	ranges []addressRange
+	chosen []target
 }
 
 func (p policy) listsName(t target) bool {
@@ -35,6 +36,8 @@ func (p policy) checkName(t target) error {
 	switch {
 	case p.mode == None:
 		return refuse(t, "this installation has no network access", "change DECKHAND_EGRESS")
+	case t.isService():
+		return noService(t)
 	case p.mode == Allowlist && !t.address.IsValid() && !t.isLocalhost() && !p.listsName(t):
 		return unlisted(t, notOnTheList)
 	}
@@ -45,7 +48,7 @@ func (p policy) checkAddress(t target, address netip.Addr) error {
 	address = arrival(address)
 	within, named := narrowest(p.ranges, address), p.listsName(t)
 	switch public := !within.IsValid(); {
-	case p.listsAddress(address, t.port, within):
+	case p.listsAddress(address, t.port, within) || slices.Contains(p.chosen, t):
 		return nil
 	// Whoever answers for a listed name must not be able to point it at the gateway or its cloud's credentials.
 	case named && (public || within.kind == private || within.kind == loopback && t.isLocalhost()):

@@ -72,6 +72,10 @@ func (s *session) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		http.Error(w, "This port is the sandbox's HTTP proxy. Run your own server on another.", http.StatusBadRequest)
 		return
 	}
+	if service := s.serviceFor(request); service != nil {
+		service.Serve(w, request, s.client)
+		return
+	}
 	open, err := s.gate(request.URL)
 	if err != nil {
 		s.log(request, err)

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,6 +60,9 @@ func (p *Proxy) route(ctx context.Context, scheme string, t target) (*url.URL, e
 	via, err := p.upstreamFor(&url.URL{Scheme: scheme, Host: t.String()})
 	if via == nil || err != nil || t.isLocalhost() {
 		return nil, err
+	}
+	if slices.Contains(p.policy.chosen, t) {
+		return via, nil
 	}
 	patience := dialTimeout
 	if p.upstreamResolves {

@@ -18,6 +18,8 @@ if [ -n "${pip_index:-}" ]; then
 	[[ $pip_index != http://* ]] || printf 'trusted-host = %s\n' "${host%%/*}" >>"$here/pip.conf"
 fi
 [ -z "${npm_registry:-}" ] || printf 'registry=%s\n' "$npm_registry" >"$here/npmrc"
+# A lock file that named the gateway's mirror would work nowhere else.
+[[ ${npm_registry:-} != *.deckhand.internal/* ]] || echo omit-lockfile-registry-resolved=true >>"$here/npmrc"
 
 if [ -z "${authorities:-}" ]; then
 	[ ! -L ~/.pki ] || rm -f ~/.pki || true
