@@ -121,7 +121,7 @@ func waitsOnJobs(events []store.Event) bool {
 // isNews is false for the answers that the program passes on or carries out by itself.
 func isNews(event store.Event) bool {
 	if message := event.Message; message != nil {
-		return !strings.HasPrefix(message.Answers, history.RelayPrefix) && (!history.IsAside(message.Answers) || !message.Decision.Approves())
+		return !strings.HasPrefix(message.Answers, history.RelayPrefix) && !message.Decision.Approves()
 	}
 	result := event.Result
 	return result != nil && result.Order != nil && result.Order.Action == store.JobClose && history.IsAside(result.CallID)

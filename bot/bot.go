@@ -113,6 +113,7 @@ func Start(config Config) (*Bot, error) {
 	}
 	b := assemble(config)
 	b.outbox.Resume(left.outgoing)
+	b.loops.resumeHalts()
 	for _, out := range left.outgoing {
 		b.progress.UpdateStatus(out.Thread)
 	}
@@ -155,6 +156,9 @@ func assemble(config Config) *Bot {
 		Transcriber: config.Transcriber, HasTokens: func(person store.Person) bool { return hasTokens(config.Agent, person) },
 	}}
 	for _, e := range config.Extensions {
+		if e.OnStart != nil {
+			e.OnStart(&Host{b.loops})
+		}
 		if e.Tasks != nil {
 			b.loops.sources = append(b.loops.sources, e.Tasks(&Host{b.loops}))
 		}
@@ -218,6 +222,7 @@ func (b *Bot) Close() {
 	b.store.StopWaiting()
 	b.intake.Close()
 	b.loops.seats.Close()
+	b.loops.halting.Close()
 	b.suspendTasks()
 	b.commands.Close()
 	b.progress.Close()

@@ -1,14 +1,11 @@
 package bot
 
 import (
-	"context"
 	"errors"
-	"log/slog"
 
 	"deckhand/bot/command"
 	"deckhand/bot/intake"
 	"deckhand/internal/say"
-	"deckhand/sandbox"
 	"deckhand/store"
 )
 
@@ -35,10 +32,10 @@ func (b builtins) fill(table *command.Table, introduction say.Phrase) {
 	for _, e := range b.extensions {
 		table.Add(e.Commands...)
 	}
-	table.Add(b.access.Commands(b.intake, b.extensions.onDeny)...)
+	table.Add(b.access.Commands(b.intake, b.onDeny)...)
 	table.Add(
 		command.Command{Name: "usage", Aliases: []string{"用量"}, Arguments: `(?i:add) ` + command.Person + ` \S+`, Help: doesUsage, AdminHelp: helpTopUp, Run: b.usage},
-		command.Command{Name: "reset", Aliases: []string{"重置"}, Interrupts: true, Help: doesReset, Prepare: b.reset},
+		command.Command{Name: resetCommand, Aliases: []string{"重置"}, Arguments: `(?i)` + resetPackages, Interrupts: true, Help: doesReset, Prepare: b.reset},
 		command.Command{Name: forgetCommand, Aliases: []string{"忘记我"}, Arguments: command.Person, Help: doesForget, AdminHelp: helpForget, Prepare: b.forget},
 		command.Command{Name: command.Help, Aliases: []string{"帮助", "幫助"}, Help: doesHelp, Run: table.Help(introduction)},
 	)
@@ -51,19 +48,6 @@ func nothingToStop(_ *store.Tx, r command.Request) (string, error) {
 
 func leaveConversation(tx *store.Tx, r command.Request) (string, error) {
 	return newConversation.In(r.Language), errors.Join(tx.Conversations().Leave(r.Seat), intake.NoteAnswered(tx, r.Seat, ""))
-}
-
-func (b builtins) reset(ctx context.Context, r command.Request) (command.Change, error) {
-	if err := b.mentionBackup(r, r.Person); err != nil {
-		return nil, err
-	}
-	if err := b.sandboxes.Reset(ctx, sandbox.OwnerOf(r.Seat)); errors.Is(err, context.Canceled) {
-		return nil, err
-	} else if err != nil {
-		slog.Error("cannot reset a sandbox", "person", r.Person, "error", err)
-		return command.Answer(sandboxDown.In(r.Language)), nil
-	}
-	return command.Answer(resetDone.In(r.Language)), nil
 }
 
 // mentionBackup says why a command is about to wait, if a backup is reading one of a person's workspaces.

@@ -3,7 +3,9 @@ package bot
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"deckhand/agent/history"
 	"deckhand/bot/command"
 	"deckhand/bot/progress"
 	"deckhand/internal/say"
@@ -14,6 +16,10 @@ import (
 // a transaction commits with what it hears of, so it does no I/O and may be run more than once.
 type Extension struct {
 	Commands []command.Command
+	// OnStart is called once, before any task or command runs.
+	OnStart func(*Host)
+	// OnDecision is called when a request for approval, in a person's task, gets its answer.
+	OnDecision func(tx *store.Tx, person store.Person, asked *store.Approval, decision store.Decision) error
 	// OnDeny is called when an admin shuts a person out.
 	OnDeny func(tx *store.Tx, person store.Person) error
 	// OnForget is called when a person is erased. Records whose keys begin with their id go without it.
@@ -55,6 +61,17 @@ type TaskSource interface {
 }
 
 type extensions []Extension
+
+// onDecision is given a log, and the events that are being added to it.
+func (all extensions) onDecision(tx *store.Tx, person store.Person, log, added []store.Event) (err error) {
+	i := slices.IndexFunc(added, func(event store.Event) bool { return event.Message != nil && event.Message.Decision != "" })
+	for _, e := range all {
+		if e.OnDecision != nil && i >= 0 {
+			err = errors.Join(err, e.OnDecision(tx, person, history.OpenQuestion(log).Result.Question.Approval, added[i].Message.Decision))
+		}
+	}
+	return err
+}
 
 func (all extensions) onDeny(tx *store.Tx, person store.Person) (err error) {
 	for _, e := range all {

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
 	"deckhand/bot/outbox"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// Host is what a [TaskSource] may ask of the bot.
+// Host is what a feature may ask of the bot.
 type Host struct{ loops *seatLoops }
 
 // Wake has a seat's loop look for work. It does not wait.
@@ -20,6 +21,17 @@ func (h *Host) Wake(seat store.Seat) { h.loops.wake(seat) }
 
 // Admits reports whether the person may use the bot.
 func (h *Host) Admits(account store.Account) bool { return h.loops.access.Admits(account) }
+
+// IsAdmin reports whether the person is an admin.
+func (h *Host) IsAdmin(account store.Account) bool { return h.loops.access.IsAdmin(account) }
+
+// ReachesAdmins reports whether there is any admin to whom the bot can write.
+func (h *Host) ReachesAdmins(tx *store.Tx) bool { return h.loops.access.ReachesAdmins(tx) }
+
+// AskAdmins sends each admin a question, whose buttons stand for commands.
+func (h *Host) AskAdmins(tx *store.Tx, question say.Text, lasts time.Duration, choices func(say.Language) []command.Choice) error {
+	return h.loops.access.AskAdmins(tx, question, lasts, choices)
+}
 
 // Direct returns a person's private thread, if the bot can write there first.
 func (h *Host) Direct(person store.Person) (store.Seat, bool) {

@@ -8,10 +8,7 @@ import (
 var (
 	nothingRunning  = say.New("Nothing is running.", "现在没有正在运行的任务。")
 	newConversation = say.New("Your next message starts a new conversation. Your files are kept.", "你的下一条消息将开始新对话。文件都会保留。")
-	resetDone       = say.New(
-		"Your sandbox has been reset. Your files are kept; running programs and Python variables are gone.",
-		"沙箱已重置。文件都还在，运行中的程序和 Python 变量已清除。")
-	logDamaged = say.New(
+	logDamaged      = say.New(
 		"My record of this conversation is damaged, so I am starting a new one, and any task in it has ended. Your files are kept.",
 		"这次对话的记录已损坏，其中的任务已结束，我会开始新对话。文件都会保留。")
 	sandboxesBusy = say.New("Every sandbox is in use just now, so I can't look at your files. Try again shortly.", "所有沙箱都在使用中，暂时看不了你的文件。请稍后再试。")

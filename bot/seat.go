@@ -31,6 +31,8 @@ type seatLoops struct {
 	seats async.Loops[store.Seat]
 	// erasing holds the people who are being erased, for whom no task may run.
 	erasing sync.Map
+	// halting ends the work of those who are shut out.
+	halting async.Loops[store.Person]
 	// finishing is set once no more tasks are to begin.
 	finishing atomic.Bool
 }
@@ -64,7 +66,7 @@ func (l *seatLoops) work(seat store.Seat, wake <-chan struct{}) (more bool, err 
 	}()
 
 	switch hasTask := at.task != nil && at.task.Seat == seat; {
-	case l.isBeingErased(seat.Person):
+	case l.isHalted(seat.Person):
 		if hasTask {
 			return true, l.resume(l.life, j, *at.task, wake) // to be stopped at once
 		}
@@ -258,7 +260,7 @@ func (l *seatLoops) untilInterrupted(ctx context.Context, seat store.Seat, wake 
 	ctx, cancel := context.WithCancelCause(ctx)
 	look := func() {
 		queue, _ := queueAt(l.store, seat)
-		if slices.ContainsFunc(queue, func(in store.Inbound) bool { return in.Interrupts }) || l.isBeingErased(seat.Person) {
+		if slices.ContainsFunc(queue, func(in store.Inbound) bool { return in.Interrupts }) || l.isHalted(seat.Person) {
 			cancel(agent.ErrStopped)
 		}
 	}

@@ -54,7 +54,7 @@ func (s *scene) finishWork(t *testing.T) witness {
 	analyst := s.people["analyst"]
 	analyst.send(sampleTask, sampleCSV())
 	analyst.see("Total revenue is " + sampleTotal)
-	analyst.send("note this", standin.File{Name: "chart.png", Data: analyst.file("chart.png")})
+	analyst.send("Reports in guilders", standin.File{Name: "chart.png", Data: analyst.file("chart.png")})
 	analyst.see("Noted.")
 	for _, exchange := range [][2]string{{"run things", "Ran."}, {"hand on", "It is 42."}, {"survey", "Surveyed."}, {"dig", "Dug."}} {
 		sendAndSee(analyst, exchange[0], exchange[1])

@@ -85,7 +85,7 @@ func newScene(t *testing.T) *scene {
 	invents := calls("submit", args{"confidence": 0.5, "text": "It is 9 [1].", "citations": []args{{"url": s.register.url + "/growers", "quote": "Nobody ever wrote this sentence."}}})
 	s.server = serverFor(t, laterTelegram{standin.NewTelegram(t)}, s.register.script(plays{
 		sampleTask: sampleMoves,
-		"note this": {
+		"Reports in guilders": {
 			calls("plan", args{"items": []args{{"text": "Note it", "status": "doing"}}}), remembers("Reports in guilders"), says("Noted."),
 		},
 		"run things": {

@@ -68,6 +68,7 @@ func TestABackupTakenWhileServingCarriesOnAnOldConversation(t *testing.T) {
 	sendAndSee(bob, "note", "Noted.")
 	ada := s.dm("ada")
 	ada.send("keep this", sampleCSV())
+	ada.choose("Remember it")
 	ada.see("Kept.")
 	listed := s.results()[1]
 	wantIn(t, listed, "kept/empty d 755 981173106.789", "kept/潮 汐.sh f 751", "../sales.csv", "listed")

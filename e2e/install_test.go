@@ -46,7 +46,8 @@ func newInstall(tb testing.TB, play func(standin.Request) standin.Reply, options
 	}
 	i := &install{tb: tb, engine: needEngine(tb), dir: tb.TempDir(), model: standin.NewModel(tb, script, options...)}
 	i.env = append(i.model.Env(), "DOCKER_HOST="+i.engine.Host, "DECKHAND_BASE_IMAGE="+os.Getenv("DECKHAND_BASE_IMAGE"),
-		"DECKHAND_IMAGE="+os.Getenv("DECKHAND_IMAGE"), "DECKHAND_DATA_DIR="+filepath.Join(i.dir, "data"))
+		"DECKHAND_IMAGE="+os.Getenv("DECKHAND_IMAGE"), "DECKHAND_DATA_DIR="+filepath.Join(i.dir, "data"),
+		"DECKHAND_KEYLESS_SEARCH=on", "DECKHAND_TAVILY_API_URL=http://127.0.0.1:1") // so that research asks nothing, and a stray search goes nowhere
 	for _, folder := range []string{"", "chat/ada", "run/ada"} {
 		st := must(store.Open(filepath.Join(i.dir, "data", folder)))
 		i.ids = append(i.ids, st.Install())

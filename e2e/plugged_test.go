@@ -63,6 +63,7 @@ func TestWithEveryToolThePromptIsSmallAndThirtyStepsOnlyAppend(t *testing.T) {
 	s.setMCP(args{"books": newMCPLedger(t).entry(args{})})
 	ada := s.start().dm("ada")
 	ada.send("go", sampleCSV())
+	ada.choose("Remember it")
 	ada.see("Result: two")
 
 	requests := s.model.Requests()

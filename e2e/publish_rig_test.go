@@ -126,5 +126,7 @@ func previewSocket(t *testing.T, link string) *websocket.Conn {
 
 func (s *server) waitForSiteCopies(count int) {
 	s.tb.Helper()
-	eventually(s.tb, "the copies of sites to go", func() bool { return len(must(os.ReadDir(filepath.Join(s.dir, "data", "folders", "published")))) == count })
+	eventually(s.tb, "the copies of sites to go", func() bool {
+		return len(must(os.ReadDir(filepath.Join(s.dir, "data", "folders", "published")))) == count
+	})
 }

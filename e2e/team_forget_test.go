@@ -47,6 +47,7 @@ func TestForgetErasesOneselfWhileATaskRuns(t *testing.T) {
 		func(t *testing.T, i *install, enter func() place) {
 			ada := enter()
 			ada.send("work", standin.File{Name: "pay.txt", Data: []byte("ada's salary")})
+			ada.choose("Remember it")
 			i.waitForProcess("sleep 600")
 			if len(i.filesHolding("ada's salary")) == 0 {
 				t.Error("the upload is not where the test looks")

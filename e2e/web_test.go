@@ -140,12 +140,13 @@ func TestWebToolsAreOfferedOnlyWhereTheyCanWork(t *testing.T) {
 	t.Parallel()
 	for settings, want := range map[string]string{
 		"DECKHAND_EGRESS=public":                    "search fetch",
+		"DECKHAND_KEYLESS_SEARCH=off":               "fetch",
 		"DECKHAND_EGRESS=allowlist":                 "fetch",
 		"DECKHAND_EGRESS=none":                      "",
 		"DECKHAND_EGRESS=none BRAVE_API_KEY=a-key1": "search",
 	} {
 		i := searchesFor(t)
-		i.set(strings.Fields(settings)...)
+		i.set(strings.Fields("DECKHAND_KEYLESS_SEARCH=ask " + settings)...)
 		i.run("go").wantExit(0)
 		offered := slices.DeleteFunc(i.model.Requests()[0].ToolNames, func(name string) bool { return name != "search" && name != "fetch" })
 		if got := strings.Join(offered, " "); got != want {
@@ -154,26 +155,20 @@ func TestWebToolsAreOfferedOnlyWhereTheyCanWork(t *testing.T) {
 	}
 }
 
-func TestSearchWithoutAKeyIsAnnouncedOnce(t *testing.T) {
+func TestNoQueryGoesToTavilyBeforeAYesAndANoFromNobodyIsNotKept(t *testing.T) {
 	t.Parallel()
 	tavily := standin.NewTavily(t, func(standin.Query) standin.Found { return searchHit("Keyless tea") })
-	s := newServer(t, standin.NewTelegram(t), plays{"go": {calls("search", args{"query": "tea"}), reports}})
-	s.set("DECKHAND_TAVILY_API_URL=" + tavily.URL)
-	ada := s.start().dm("ada")
-	ada.send("go")
-	ada.see("Keyless tea")
-	if said := strings.Count(s.process.output(), "Tavily without a key"); said != 1 || !tavily.Queries()[0].Keyless {
-		t.Errorf("it was said %d times, and the search was %+v", said, tavily.Queries())
+	i := searchesFor(t, args{"query": "one"}, args{"query": "two"})
+	i.set("DECKHAND_KEYLESS_SEARCH=", "DECKHAND_TAVILY_API_URL="+tavily.URL)
+	if said := strings.Count(i.run("go").wantExit(0).output(), "set DECKHAND_KEYLESS_SEARCH"); said != 1 || len(tavily.Queries()) > 0 {
+		t.Fatalf("with nobody to ask, the setting was named %d times, and Tavily got %+v", said, tavily.Queries())
 	}
-}
-
-func TestSearchWithoutAKeyIsAnnouncedInATerminal(t *testing.T) {
-	t.Parallel()
-	search := calls("search", args{"query": "tea"})
-	i := newInstall(t, plays{"go": {search, search, reports}}.script)
-	i.set("DECKHAND_TAVILY_API_URL=" + standin.NewTavily(t, func(standin.Query) standin.Found { return searchHit("Keyless tea") }).URL)
-	if said := strings.Count(i.run("go").wantExit(0).output(), "being sent to Tavily"); said != 1 {
-		t.Errorf("it was said %d times", said)
+	answered := i.command("run", "--user", "ada", "go")
+	answered.command.Stdin = strings.NewReader("yes\n")
+	wantIn(t, answered.start().wait().wantExit(0).output(), "Use Tavily")
+	wantNotIn(t, i.run("go").wantExit(0).output(), "Use Tavily")
+	if queries := tavily.Queries(); len(queries) != 4 || !queries[0].Keyless {
+		t.Errorf("after a yes, Tavily got %+v", queries)
 	}
 }
 

@@ -87,7 +87,7 @@ func (m *Manager) Throwaway(person store.Person) (*Lease, error) {
 	if m.life.Err() != nil {
 		return nil, errClosed
 	}
-	s := &slot{key: throwawayPrefix + strings.ToLower(rand.Text()[:15]), leases: 1}
+	s := &slot{key: throwawayPrefix + strings.ToLower(rand.Text()[:15]), person: person, leases: 1}
 	m.slots[s.key] = s
 	return &Lease{manager: m, slot: s, person: person}, nil
 }

@@ -18,6 +18,8 @@ type Account struct {
 	Standing Standing `json:"standing,omitempty"`
 	// Held is a stranger's first message, until an admin decides.
 	Held *Inbound `json:"held,omitempty"`
+	// LinksFrom, if set, ends the links to their tasks' pages that were made before it.
+	LinksFrom time.Time `json:"links_from,omitzero"`
 
 	Language Language `json:"language,omitempty"`
 	// Zone is an IANA name, from the platform or else from the person.

@@ -96,6 +96,18 @@ func (a *Access) adminSeats(tx *store.Tx) (seats []store.Seat) {
 	return seats
 }
 
+// ReachesAdmins reports whether there is any admin to whom the bot can write.
+func (a *Access) ReachesAdmins(tx *store.Tx) bool { return len(a.adminSeats(tx)) > 0 }
+
+// AskAdmins sends each admin a question in their own language, with buttons of their own.
+func (a *Access) AskAdmins(tx *store.Tx, question say.Text, lasts time.Duration, choices func(say.Language) []command.Choice) (err error) {
+	for _, admin := range a.adminSeats(tx) {
+		language := tx.Accounts().Language(admin.Person)
+		err = errors.Join(err, command.PostOffer(tx, a.outbox, admin, question.In(language), lasts, choices(language)...))
+	}
+	return err
+}
+
 // AdminCode returns the code that makes its sender the first admin. It is empty once there is one.
 func (a *Access) AdminCode(tx *store.Tx) string {
 	if len(a.admins(tx)) == 0 {
@@ -130,20 +142,18 @@ func (a *Access) RequestAccess(tx *store.Tx, stranger store.Account, in store.In
 		}
 		return errors.Join(tx.Accounts().Put(stranger), a.outbox.Refuse(tx, in.Seat, accessRequested.With()))
 	}
-	admins := a.adminSeats(tx)
-	if stranger.Standing == store.Denied || len(admins) == 0 {
+	if stranger.Standing == store.Denied || !a.ReachesAdmins(tx) {
 		return a.outbox.Refuse(tx, in.Seat, refused.With(in.Person))
 	}
 	if free, err := requestCounts.Count(tx, maxRequests, fmt.Sprint(time.Now().Unix()/3600)); !free || err != nil {
 		return errors.Join(err, a.outbox.Refuse(tx, in.Seat, refused.With(in.Person)))
 	}
 	stranger.Standing, stranger.Held = store.Asked, &in
-	err := errors.Join(tx.Accounts().Put(stranger), a.outbox.Refuse(tx, in.Seat, accessRequested.With()))
-	for _, admin := range admins {
-		language := tx.Accounts().Language(admin.Person)
-		err = errors.Join(err, command.PostOffer(tx, a.outbox, admin, accessPrompt.In(language, Label(stranger)), requestLasts,
-			command.Choice{Label: allowButton.In(language), Command: allowCommand, Arguments: string(in.Person)},
-			command.Choice{Label: denyButton.In(language), Command: denyCommand, Arguments: string(in.Person)}))
-	}
-	return err
+	return errors.Join(tx.Accounts().Put(stranger), a.outbox.Refuse(tx, in.Seat, accessRequested.With()),
+		a.AskAdmins(tx, accessPrompt.With(Label(stranger)), requestLasts, func(language say.Language) []command.Choice {
+			return []command.Choice{
+				{Label: allowButton.In(language), Command: allowCommand, Arguments: string(in.Person)},
+				{Label: denyButton.In(language), Command: denyCommand, Arguments: string(in.Person)},
+			}
+		}))
 }

@@ -27,9 +27,17 @@ func (a *Access) Alert(tx *store.Tx, person store.Person, end *store.End, featur
 		if remedy.IsZero() || time.Since(alerts.Get(tx, string(cause)).At) < alertEvery {
 			continue
 		}
-		for _, admin := range a.adminSeats(tx) {
-			err = errors.Join(err, alerts.Put(tx, "", string(cause)), a.outbox.Tell(tx, admin, alert.With(remedy, person)))
+		if a.ReachesAdmins(tx) {
+			err = errors.Join(err, alerts.Put(tx, "", string(cause)), a.TellAdmins(tx, alert.With(remedy, person)))
 		}
+	}
+	return err
+}
+
+// TellAdmins posts a text to each, in their own language.
+func (a *Access) TellAdmins(tx *store.Tx, text say.Text) (err error) {
+	for _, admin := range a.adminSeats(tx) {
+		err = errors.Join(err, a.outbox.Tell(tx, admin, text))
 	}
 	return err
 }

@@ -89,6 +89,9 @@ func (d decisions) allow(tx *store.Tx, r command.Request) (string, error) {
 	if isDecided(r, account) {
 		return decided.In(r.Language, Label(account)), nil
 	}
+	if account.Standing == store.Denied { // a stopped task's last card got a link after the deny
+		account.LinksFrom = time.Now()
+	}
 	held := account.Held
 	if account.Held = nil; account.Standing != store.Admin {
 		account.Standing = store.Allowed
@@ -117,7 +120,8 @@ func (d decisions) deny(tx *store.Tx, r command.Request) (string, error) {
 	return denied.In(r.Language, Label(account), account.Person), d.shutOut(tx, account)
 }
 
-// shutOut also drops what the person has waiting, and stops their tasks.
+// shutOut also drops what the person has waiting, and ends their links. Each task gets a stop, which
+// holds even if its platform is not running now.
 func (d decisions) shutOut(tx *store.Tx, account store.Account) error {
 	waiting, waitingErr := tx.Inbox().Of(account.Person)
 	tasks, tasksErr := tx.Tasks().Of(account.Person)
@@ -131,7 +135,7 @@ func (d decisions) shutOut(tx *store.Tx, account store.Account) error {
 	if account.Held != nil {
 		err = errors.Join(err, d.outbox.Tell(tx, account.Held.Seat, keptOut.With()))
 	}
-	account.Standing, account.Held = store.Denied, nil
+	account.Standing, account.Held, account.LinksFrom = store.Denied, nil, time.Now()
 	return errors.Join(err, tx.Accounts().Put(account))
 }
 

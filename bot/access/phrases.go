@@ -21,7 +21,9 @@ var (
 	letIn   = say.New("An admin has let you in. Send **help** to see what I can do.", "管理员已为你开通。发送 **help** 看看我能做什么。")
 	keptOut = say.New("An admin has decided not to let you in.", "管理员没有通过你的申请。")
 	allowed = say.New("%s may now use me.", "%s 现在可以使用我了。")
-	denied  = say.New("%s may not use me. Their files are kept; **forget %s** erases them.", "%s 已被禁止使用。其文件仍然保留，发送 **forget %s** 可以清除。")
+	denied  = say.New(
+		"%s may not use me, and I am ending their tasks, sandboxes and links. Their files are kept; **forget %s** erases them.",
+		"%s 已被禁止使用，我正在终止其任务、沙箱和链接。其文件仍然保留，发送 **forget %s** 可以清除。")
 	// Listed is for someone whom no command can shut out.
 	Listed = say.New(
 		"%s is named in `DECKHAND_ADMINS` or `DECKHAND_ALLOW`. Take them out there, and restart me.",

@@ -36,6 +36,8 @@ func (it *Intake) Press(_ context.Context, by store.Person, value string) (press
 			return err
 		case p.Seq != 0:
 			in.Text, refusal, err = it.pressOnTask(tx, presser, p)
+		case !it.Access.Admits(presser):
+			refusal = say.PressStale
 		default:
 			if in, refusal, err = command.TakeOffer(tx, presser.Person, p); refusal.IsZero() && err == nil {
 				err = it.Enqueue(tx, in)

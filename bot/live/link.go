@@ -20,28 +20,32 @@ type pass struct {
 	first        uint64
 	expires      time.Time
 	language     say.Language
+	// made is a Unix time, and zero in a link that does not say.
+	made int64
 }
 
 // Link returns the address of a task's page. Its lifetime counts from the given time.
 func (p *Pages) Link(task store.Task, from time.Time) string {
 	origin := url.URL{Scheme: p.base.Scheme, Host: p.base.Host}
-	return origin.String() + p.pathOf(pass{task.Conversation, task.First, from.Add(p.lifetime), task.Language})
+	return origin.String() + p.pathOf(pass{task.Conversation, task.First, from.Add(p.lifetime), task.Language, from.Unix()})
 }
 
 func (p *Pages) pathOf(s pass) string {
-	claim := fmt.Sprintf("%s-%d-%s-%s", s.conversation, s.first, strconv.FormatInt(s.expires.Unix(), 36), s.language)
+	claim := fmt.Sprintf("%s-%d-%s-%s-%s", s.conversation, s.first, strconv.FormatInt(s.expires.Unix(), 36), s.language, strconv.FormatInt(s.made, 36))
 	return p.base.EscapedPath() + "/t/" + claim + "-" + p.sign("task", claim)
 }
 
 // passIn reports whether the token is one of ours, expired or not.
 func (p *Pages) passIn(token string) (s pass, ok bool) {
 	parts := strings.Split(token, "-")
-	if len(parts) != 5 || !p.signed(parts[4], "task", strings.Join(parts[:4], "-")) {
+	last := len(parts) - 1
+	if last < 4 || !p.signed(parts[last], "task", strings.Join(parts[:last], "-")) {
 		return pass{}, false
 	}
 	first, _ := strconv.ParseUint(parts[1], 10, 64)
 	expires, _ := strconv.ParseInt(parts[2], 36, 64)
-	return pass{parts[0], first, time.Unix(expires, 0), say.Language(parts[3])}, first > 0
+	made, _ := strconv.ParseInt(strings.Join(parts[4:last], ""), 36, 64)
+	return pass{parts[0], first, time.Unix(expires, 0), say.Language(parts[3]), made}, first > 0
 }
 
 // fileClaim is signed for each file on a page, so that serving it takes no reading of the log.

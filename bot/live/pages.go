@@ -40,19 +40,23 @@ type Pages struct {
 	lifetime time.Duration
 	wording  progress.Wording
 	views    *agent.Views
+	admits   func(store.Account) bool
 	key      []byte
 	routes   *http.ServeMux
 	// watchers holds a token for each open stream.
 	watchers chan struct{}
 }
 
-// NewPages serves them for people who reach it at base, with links that last for lifetime.
-func NewPages(st *store.Store, base *url.URL, lifetime time.Duration, wording progress.Wording, views *agent.Views) (*Pages, error) {
+// NewPages serves them for people who reach it at base, with links that last for lifetime, and while admits holds of the task's owner.
+func NewPages(st *store.Store, base *url.URL, lifetime time.Duration, wording progress.Wording, views *agent.Views, admits func(store.Account) bool) (*Pages, error) {
 	key, err := st.LinkKey()
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the key for links: %w", err)
 	}
-	p := &Pages{store: st, base: base, lifetime: lifetime, wording: wording, views: views, key: key, routes: http.NewServeMux(), watchers: make(chan struct{}, maxWatchers)}
+	p := &Pages{
+		store: st, base: base, lifetime: lifetime, wording: wording, views: views, admits: admits, key: key,
+		routes: http.NewServeMux(), watchers: make(chan struct{}, maxWatchers),
+	}
 	for _, name := range []string{"page.css", "page.js", "icon.svg"} {
 		p.routes.HandleFunc("GET /t/"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, pageAssets, "assets/"+name) })
 	}
@@ -89,6 +93,7 @@ func (d denial) Error() string { return d.reason.In(say.English) }
 var (
 	errBadLink     = denial{http.StatusNotFound, say.New("This link does not lead to a task. Check that all of it was copied.", "此链接没有对应的任务，请检查是否复制完整。")}
 	errLinkExpired = denial{http.StatusGone, say.New("This link has expired.", "此链接已过期。")}
+	errLinkEnded   = denial{http.StatusGone, say.New("This link has been withdrawn.", "此链接已被撤销。")}
 	errTaskGone    = denial{http.StatusGone, say.New("This task is no longer kept.", "此任务已不再保留。")}
 	errNotNow      = denial{http.StatusServiceUnavailable, say.New("This page cannot be shown just now. Try again in a moment.", "暂时无法显示此页面，请稍后再试。")}
 )
@@ -121,8 +126,12 @@ func (p *Pages) check(s pass) (version uint64, err error) {
 		return 0, errLinkExpired
 	}
 	err = p.store.View(func(tx *store.Tx) error {
-		if conversation, err := tx.Conversations().Get(s.conversation); conversation == nil {
+		conversation, err := tx.Conversations().Get(s.conversation)
+		if conversation == nil {
 			return cmp.Or[error](err, errTaskGone)
+		}
+		if owner, err := tx.Accounts().Get(conversation.Person); err != nil || !p.admits(owner) || s.made <= owner.LinksFrom.Unix() {
+			return cmp.Or[error](err, errLinkEnded)
 		}
 		version = tx.Logs().Count(s.conversation)
 		return nil

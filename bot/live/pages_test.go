@@ -6,12 +6,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"deckhand/agent"
 	"deckhand/agent/jobs"
+	"deckhand/bot/access"
 	"deckhand/bot/progress"
 	"deckhand/store"
 )
@@ -49,7 +51,7 @@ func newLogbook(t *testing.T) *logbook {
 		_ = st.Close()
 	})
 	l := &logbook{t: t}
-	if l.Pages, err = NewPages(st, &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, time.Hour, progress.Wording{}, views); err != nil {
+	if l.Pages, err = NewPages(st, &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, time.Hour, progress.Wording{}, views, access.Rules{Allow: []store.Person{"test:*"}}.Admits); err != nil {
 		t.Fatal(err)
 	}
 	server.Config.Handler = l.Pages
@@ -158,6 +160,38 @@ func TestAStreamSendsWhatTheWatcherLacksAndEndsWithTheTask(t *testing.T) {
 	if _, status := l.open(9, "/events"); status != http.StatusGone {
 		t.Errorf("a task that is not there gave %d", status)
 	}
+}
+
+func TestALinkEndsWhenItsOwnerIsShutOutAndOnlyLaterOnesWorkAfterThat(t *testing.T) {
+	l := newLogbook(t)
+	l.log(asks("Begin"))
+	task := store.Task{Conversation: l.conversation.ID, First: 1}
+	l.change(func(tx *store.Tx) error { return tx.Tasks().Put(task) })
+	wantStatus := func(link string, want int) {
+		t.Helper()
+		reply := httptest.NewRecorder()
+		if l.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, link, nil)); reply.Code != want {
+			t.Errorf("%s gave %d, want %d", link, reply.Code, want)
+		}
+	}
+	now := time.Now()
+	claim := fmt.Sprintf("%s-1-%s-en", task.Conversation, strconv.FormatInt(now.Add(time.Hour).Unix(), 36))
+	undated, early, late := "/t/"+claim+"-"+l.sign("task", claim), l.Link(task, now.Add(-time.Minute)), l.Link(task, now)
+	wantStatus(undated, http.StatusOK)
+	tab, _ := l.open(1, "/events")
+
+	owner := store.Account{Person: l.conversation.Person, Standing: store.Denied}
+	l.change(func(tx *store.Tx) error { return tx.Accounts().Put(owner) })
+	l.log(asks("Too late"))
+	seen, _ := tab.ReadString(0)
+	wantOnly(t, seen, "Begin", "Too late")
+	wantStatus(late, http.StatusGone)
+
+	owner.Standing, owner.LinksFrom = store.Allowed, now.Add(-time.Second)
+	l.change(func(tx *store.Tx) error { return tx.Accounts().Put(owner) })
+	wantStatus(undated, http.StatusGone)
+	wantStatus(early, http.StatusGone)
+	wantStatus(late, http.StatusOK)
 }
 
 func TestAGraphsRowsFollowItsNeedsAndLeaveRoomForLongEdges(t *testing.T) {

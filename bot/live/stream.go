@@ -58,7 +58,9 @@ func (p *painter) next(r *http.Request, last *sheet) *sheet {
 		if !async.Sleep(r.Context(), wait, nil) {
 			return nil
 		}
-		if version, err := p.pages.check(p.pass); err != nil || version != last.Version || time.Since(since) >= clockEvery {
+		if version, err := p.pages.check(p.pass); err != nil {
+			return nil
+		} else if version != last.Version || time.Since(since) >= clockEvery {
 			sheet, _ := p.paint()
 			return sheet
 		}

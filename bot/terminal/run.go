@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
-	"slices"
 	"sync"
 
 	"deckhand/store"
@@ -65,7 +64,7 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 			return errors.New(terminalNoAnswer.In(language))
 		}
 		r.held.plainScreen.note(terminalTakenAsNo.In(language, open.Approval.Unattended))
-		task = open.Options[slices.Index(open.Approval.Choices, store.No)]
+		task = terminalNobody.In(language) // which approves nothing, and yet is not a no that could be kept as the person's
 	}
 }
 

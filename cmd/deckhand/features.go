@@ -22,16 +22,17 @@ import (
 func newFeatures() []feature.Plugin {
 	notes, egress := &skills.Plugin{}, &guard.Guard{}
 	chromium := &browser.Browser{Guard: egress}
+	internet := &web.Plugin{Renderer: chromium, Guard: egress}
 	return []feature.Plugin{
 		egress,
 		&code.Plugin{Notes: notes, Guard: egress},
 		&person.Plugin{},
-		&web.Plugin{Renderer: chromium, Guard: egress},
+		internet,
 		chromium,
 		&plan.Plugin{},
 		&notebook.Plugin{},
 		&memory.Plugin{},
-		&research.Plugin{Guard: egress},
+		&research.Plugin{Guard: egress, BeforeSearching: internet.BeforeWorkers},
 		&schedule.Plugin{Guard: egress},
 		&publish.Plugin{},
 		notes,

@@ -105,7 +105,7 @@ func (g *gateway) pages(config *bot.Config) http.Handler {
 	if g.site.url == nil {
 		return http.NotFoundHandler()
 	}
-	pages, err := live.NewPages(g.store, g.site.url, g.settings.Site.LinkLife, config.Wording(), config.Agent.Views())
+	pages, err := live.NewPages(g.store, g.site.url, g.settings.Site.LinkLife, config.Wording(), config.Agent.Views(), config.Access.Admits)
 	if err != nil { // a full disk must not keep the bot from starting
 		slog.Error("there are no task pages until the next start", "error", err)
 		return http.NotFoundHandler()

@@ -132,8 +132,12 @@ func (t *thread) inPublic() *thread {
 
 // send returns the message's id.
 func (t *thread) send(text string, files ...store.Attachment) string {
+	return t.receive(chat.Incoming{Text: text, Files: files})
+}
+
+func (t *thread) receive(message chat.Incoming) string {
 	t.rig.platform.sent++
-	message := chat.Incoming{Seat: t.seat, ID: strconv.Itoa(t.rig.platform.sent), Text: text, Files: files, Sender: t.sender}
+	message.Seat, message.ID, message.Sender = t.seat, strconv.Itoa(t.rig.platform.sent), t.sender
 	must(0, t.rig.bot.Inbox().Receive(context.Background(), message))
 	settle()
 	return message.ID

@@ -30,6 +30,7 @@ import (
 	"deckhand/feature/schedule"
 	"deckhand/feature/web"
 	"deckhand/internal/say"
+	"deckhand/internal/setting"
 	"deckhand/sandbox"
 	"deckhand/sandbox/egress"
 	"deckhand/store"
@@ -53,8 +54,10 @@ type rig struct {
 	instructions string
 	oneTask      bool
 	// egress is the mode, and web is all that can be fetched.
-	egress egress.Mode
-	web    *internet
+	egress  egress.Mode
+	web     *internet
+	searxng setting.URL
+	driver  sandbox.Driver
 
 	dir     string
 	store   *store.Store
@@ -68,7 +71,7 @@ func inProcess(t *testing.T, script move, test func(t *testing.T, r *rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{
 			t: t, dir: t.TempDir(), model: &model{t: t, script: script, window: 128_000}, platform: &platform{}, sandboxes: &sandboxes{}, probes: &probes{},
-			egress: egress.Guarded, web: &internet{pages: map[string]string{}},
+			egress: egress.Guarded, web: &internet{pages: map[string]string{}}, searxng: "http://127.0.0.1:1", driver: noContainers{},
 			limits: agent.Limits{MaxSteps: 60, DailyTokens: 20_000_000, TotalTokens: 200_000_000, Workers: 16, Throwaways: 4, SubAgentTime: 20 * time.Minute},
 			access: access.Rules{Allow: []store.Person{"wire:*"}},
 		}
@@ -79,7 +82,7 @@ func inProcess(t *testing.T, script move, test func(t *testing.T, r *rig)) {
 
 func (r *rig) start() {
 	r.store = must(store.Open(r.dir))
-	r.manager = must(sandbox.NewManager(context.Background(), sandbox.Config{Driver: noContainers{}, Store: r.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour}))
+	r.manager = must(sandbox.NewManager(context.Background(), sandbox.Config{Driver: r.driver, Store: r.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour}))
 	listed, _ := egress.ParseRule("wiki.corp.com")
 	g := &guard.Guard{}
 	a := &agent.Agent{Store: r.store, Sandboxes: r.sandboxes, Limits: r.limits}
@@ -92,10 +95,11 @@ func (r *rig) start() {
 		Agent: a, Sandboxes: r.manager, Platforms: []chat.Platform{r.platform}, Kinds: chat.Kinds{{Name: "wire", UserID: `\w+`, AnyNameIsID: true}},
 		Access: r.access, ModelName: "scripted", Currency: "$", MaxUpload: 1 << 20, Transcriber: r.model, Introduction: say.New("I can do things.", "我能做事。"),
 	}
+	browsing := &web.Plugin{SearXNG: r.searxng, Keyless: "ask", TavilyURL: "http://127.0.0.1:1", Guard: g}
 	var features []feature.Feature
 	for _, plugin := range []feature.Plugin{
-		g, &code.Plugin{Guard: g}, &person.Plugin{}, &web.Plugin{SearXNG: "http://127.0.0.1:1", Guard: g}, &browser.Browser{Guard: g}, &plan.Plugin{}, &notebook.Plugin{}, &memory.Plugin{},
-		&research.Plugin{AskAbove: 100, Guard: g}, &schedule.Plugin{Interval: 15 * time.Minute, Guard: g}, r.probes,
+		g, &code.Plugin{Guard: g}, &person.Plugin{}, browsing, &browser.Browser{Guard: g}, &plan.Plugin{}, &notebook.Plugin{}, &memory.Plugin{},
+		&research.Plugin{AskAbove: 100, Guard: g, BeforeSearching: browsing.BeforeWorkers}, &schedule.Plugin{Interval: 15 * time.Minute, Guard: g}, r.probes,
 	} {
 		f := must(plugin.Start(host))
 		for i, kind := range f.SubAgents {

@@ -16,7 +16,7 @@ import (
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
 	"deckhand/feature"
-	"deckhand/internal/trim"
+	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -27,7 +27,8 @@ type Plugin struct{}
 func (*Plugin) Start(feature.Host) (feature.Feature, error) {
 	return feature.Feature{
 		Tools: []agent.Tool{agent.NewTool(agent.Spec[rememberArguments]{
-			Name: "remember", Description: "Keep a lasting fact or preference that the person told you, for later conversations.",
+			Name: "remember", Description: "Keep a lasting fact or preference that the person told you, for later conversations. " +
+				"Quote their whole sentence word for word, in their language, less any \"remember that\": other wording may have to wait for their approval.",
 			Run: remember, ForPerson: true, Line: agent.FixedLine[rememberArguments](stepRemember),
 		})},
 		Notices: []agent.Notice{notice},
@@ -71,7 +72,7 @@ var notice = agent.Notice{Kind: "memory", AtStart: func(env *agent.ToolEnv, last
 	case len(memory.Facts) == 0:
 		return "The person has deleted all that you remembered about them. Use none of it."
 	}
-	text := "This is all that you remember about the person, in place of any earlier list:"
+	text := "This is all that you remember about the person, in place of any earlier list. In it, \"I\" and \"we\" are them:"
 	for _, fact := range memory.Facts {
 		text += fmt.Sprintf("\n%d. %s", fact.Number, fact.Text)
 	}
@@ -87,7 +88,7 @@ type rememberArguments struct {
 }
 
 func remember(_ context.Context, env *agent.ToolEnv, a rememberArguments) (store.Result, error) {
-	fact := trim.OneLine(a.Fact)
+	fact := visible(a.Fact)
 	memory, err := read(env)
 	isReplaced := func(old Fact) bool { return old.Number == a.Replaces }
 	switch {
@@ -105,6 +106,9 @@ func remember(_ context.Context, env *agent.ToolEnv, a rememberArguments) (store
 		return store.Result{}, fmt.Errorf("there is no fact %d; leave replaces out to add a new one", a.Replaces)
 	case a.Replaces == 0 && len(memory.Facts) >= maxFacts:
 		return store.Result{}, fmt.Errorf("the memory is full at %d facts; set replaces to the least useful one, or ask the person which to drop", maxFacts)
+	// A page must not leave anything in later conversations, nor choose which fact is dropped from them.
+	case env.Approved == nil && env.HasReadOutsideText() && (a.Replaces != 0 || !saidByPerson(fact, env.TaskEvents())):
+		return askToRemember(env, fact, slices.DeleteFunc(memory.Facts, func(old Fact) bool { return !isReplaced(old) })), nil
 	}
 	language, person := env.Language(), string(env.Seat().Person)
 	return store.Result{Text: "Remembered, and the person has been told so.", Commit: func(tx *store.Tx, result *store.Result) error {
@@ -117,6 +121,18 @@ func remember(_ context.Context, env *agent.ToolEnv, a rememberArguments) (store
 		result.Post = remembered.In(language, markup.Escape(fact), memory.Last)
 		return memories.Put(tx, memory, person)
 	}}, nil
+}
+
+func askToRemember(env *agent.ToolEnv, fact string, replaced []Fact) store.Result {
+	language := env.Language()
+	paragraphs := []string{askRemember.In(language, markup.Escape(fact))}
+	for _, old := range replaced {
+		paragraphs = append(paragraphs, askReplace.In(language, markup.Escape(old.Text)))
+	}
+	return env.RequestApproval(agent.ApprovalRequest{
+		Action: "remember", Prompt: strings.Join(append(paragraphs, whyAsk.In(language)), "\n\n"), Yes: rememberButton, No: say.NoButton, Repeatable: true,
+		Advice: "Nothing was remembered. Go on with the task.", Unattended: toRemember.In(language),
+	})
 }
 
 func showOrDelete(tx *store.Tx, r command.Request) (string, error) {

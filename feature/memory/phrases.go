@@ -22,3 +22,14 @@ var (
 		"已从记忆中删除。当前对话里可能还留有这些内容，发送 **new** 即可重新开始。")
 	memoryNoSuch = say.New("I have no memory with that number. Send **memory** to see them.", "没有这个编号的记忆。发送 **memory** 查看全部。")
 )
+
+// The question before a fact is kept. The last two are plain text.
+var (
+	askRemember = say.New("Shall I remember this for all our later conversations?\n\n> %s", "要我在以后的所有对话中都记住这一条吗？\n\n> %s")
+	askReplace  = say.New("It would replace:\n\n> %s", "它将取代：\n\n> %s")
+	whyAsk      = say.New(
+		"I ask because I have read pages, files or other people's words here, and the idea could have come from those.",
+		"之所以问你，是因为我在这次对话中读过网页、文件或别人的话，这个想法有可能来自那里。")
+	rememberButton = say.New("Remember it", "记住")
+	toRemember     = say.New("To have it remembered, ask for that in a run of its own.", "如需记住，请单独运行一次并提出这个要求。")
+)

@@ -66,6 +66,19 @@ type Plugin struct {
 	AskAbove int `name:"research-ask-above" env:"DECKHAND_RESEARCH_ASK_ABOVE" default:"100" min:"3" group:"Sub-agents" help:"A job of more items is tried on three and priced first."`
 
 	Guard *guard.Guard `kong:"-"`
+	// BeforeSearching returns what must be settled before researchers, who cannot ask, can search.
+	BeforeSearching func(*agent.ToolEnv) (*store.Result, error) `kong:"-"`
+}
+
+// vet returns the next question to put before researchers are given some goals, or nil.
+func (p *Plugin) vet(env *agent.ToolEnv, goals ...string) (*store.Result, error) {
+	if len(goals) == 0 {
+		return nil, nil
+	}
+	if question, err := p.BeforeSearching(env); question != nil || err != nil {
+		return question, err
+	}
+	return p.Guard.Goals(env, goals...)
 }
 
 // Start implements [feature.Plugin].
@@ -103,7 +116,7 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
 				Kind: agent.Kind{Prompt: prompt}, Name: Researcher, Talent: "answers one question from the web, with checked quotes", Supervisor: supervisor{},
-				Vet:   func(env *agent.ToolEnv, goal string) (*store.Result, error) { return p.Guard.Goals(env, goal) },
+				Vet:   func(env *agent.ToolEnv, goal string) (*store.Result, error) { return p.vet(env, goal) },
 				Title: say.New("Researcher", "调研助手"), Noun: say.New("researcher", "调研助手"), Handover: say.New("Researcher: %s", "调研助手：%s"),
 			},
 			Uses: []string{"search", "fetch", "browser", "python", "shell", "process", "read_file", submitName},
@@ -150,7 +163,7 @@ func (a arguments) run(ctx context.Context, env *agent.ToolEnv, p *Plugin) (stor
 	if err != nil {
 		return store.Result{}, err
 	}
-	if question, err := p.Guard.Goals(env, order.goals(job)...); err != nil {
+	if question, err := p.vet(env, order.goals(job)...); err != nil {
 		return store.Result{}, err
 	} else if question != nil {
 		return *question, nil

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"deckhand/agent"
@@ -38,12 +36,6 @@ var stepSearch = say.New("Searching for %s", "搜索 %s")
 
 func searchTool(p *Plugin) agent.Tool {
 	s := newSearcher(p)
-	// A warning, since a terminal shows nothing less, and at the first search, so that a run without one stays quiet.
-	announce := sync.OnceFunc(func() {
-		if p.keyless() {
-			slog.Warn("searches are being sent to Tavily, as no engine is set; DECKHAND_SEARXNG_URL, BRAVE_API_KEY or TAVILY_API_KEY sets one")
-		}
-	})
 	return agent.NewTool(agent.Spec[searchArguments]{
 		Name: "search", Description: "Search the web. A snippet is not a source: fetch a page before you rely on it.",
 		Line: func(a searchArguments) say.Text { return stepSearch.With(a.Query) },
@@ -51,7 +43,9 @@ func searchTool(p *Plugin) agent.Tool {
 			return agent.Block{Input: agent.Listing{Text: a.Query}}
 		},
 		Run: func(ctx context.Context, env *agent.ToolEnv, a searchArguments) (store.Result, error) {
-			announce()
+			if question, err := p.choice.beforeSearch(env); question != nil || err != nil {
+				return *cmp.Or(question, &store.Result{}), err
+			}
 			return s.search(ctx, env.Seat().Person, a)
 		},
 	})
