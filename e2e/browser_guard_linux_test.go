@@ -17,7 +17,7 @@ func TestTheBrowserAsksOnceForEachSiteAndGoesOnWhereItAsked(t *testing.T) {
 	}
 	const tell = `oninput="fetch('/typed?' + this.value)" `
 	pages := map[string]string{
-		"shop.com/": `<a href="/stock?page=2">Stock</a>`,
+		"shop.com/": `<a href="/stock?page=2">Stock</a> <iframe src="http://published.pages.org/sesame"></iframe>`,
 		"shop.com/stock": `<button onclick="fetch('/more')">More</button> <button onclick="fetch('/paid')">Pay now</button>
 			<input ` + tell + `aria-label=Email> <input type=password aria-label=Password> <button onclick="fetch('/named?' + prompt())">Name</button>
 			<iframe src="http://ads.net/"></iframe> <iframe sandbox=allow-scripts src="http://ads.net/boxed"></iframe>`,
@@ -27,7 +27,8 @@ func TestTheBrowserAsksOnceForEachSiteAndGoesOnWhereItAsked(t *testing.T) {
 	web := newPretendWeb(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "<!doctype html>"+pages[r.Host+r.URL.Path])
 	}))
-	p := startPilot(t, append(web.env, "DECKHAND_EGRESS=guarded"), standin.TextOnly())
+	p := startPilot(t, append(web.env, "DECKHAND_EGRESS=guarded",
+		"DECKHAND_LISTEN=127.0.0.1:8080", "DECKHAND_PUBLIC_URL=http://localhost:8080", "DECKHAND_PREVIEW_DOMAIN=pages.org"), standin.TextOnly())
 	asked := map[string]int{}
 	// answer waits for one more question with the words, and presses a button.
 	answer := func(words, button string) {

@@ -71,7 +71,9 @@ func newBrowserSites(t testing.TB, i *install) *browserSites {
 		}
 		_, _ = io.WriteString(w, "Ada")
 	})
-	mux.HandleFunc("/cookies", func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, "<p>Cookies: (%s)", r.Header.Get("Cookie")) })
+	mux.HandleFunc("/cookies", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "<p>Cookies: (%s)", r.Header.Get("Cookie"))
+	})
 	mux.HandleFunc("/report", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Disposition", `attachment; filename="report.csv"`)
 		fmt.Fprintf(w, "month,rope\n%s,12\n", r.FormValue("month"))

@@ -25,6 +25,8 @@ type Browser struct {
 	// Guard may be nil.
 	Guard *guard.Guard `kong:"-"`
 
+	// previews is the domain of published pages, if there is one and egress is guarded.
+	previews string
 	// running holds a *chromium by its box's ID, until it ends.
 	running  sync.Map
 	launches singleflight.Group
@@ -39,7 +41,7 @@ func (b *Browser) chromium(ctx context.Context, box *sandbox.Box, sealed bool) (
 		if c, found := b.running.Load(box.ID); found && c.(*chromium).alive() {
 			return c, nil
 		}
-		c, err := launch(context.Background(), box, sealed)
+		c, err := b.launch(context.Background(), box, sealed)
 		if err == nil {
 			b.running.Store(box.ID, c)
 			context.AfterFunc(c.lifetime, func() { b.running.CompareAndDelete(box.ID, c) })

@@ -23,13 +23,16 @@ const (
 
 // launchScript keeps a page's frames in one process. A process for each site would
 // take a page with many advertisements past the sandbox's limit on processes.
-var launchScript = fmt.Sprintf(`rm -rf %[1]s; mkdir -p %[1]s; exec chromium-headless-shell --no-sandbox --remote-debugging-pipe \
-	--proxy-server=http://%[2]s --proxy-bypass-list='<-loopback>;localhost;*.localhost;127.0.0.1;[::1]' \
+// Hosts that bypass the proxy are looked for in the container, which has no network.
+func launchScript(bypass string) string {
+	return fmt.Sprintf(`rm -rf %[1]s; mkdir -p %[1]s; exec chromium-headless-shell --no-sandbox --remote-debugging-pipe \
+	--proxy-server=http://%[2]s --proxy-bypass-list=%[5]s \
 	--window-size=%[3]d,%[4]d --hide-scrollbars --mute-audio --disable-gpu --disable-dev-shm-usage --disable-smooth-scrolling \
 	--disable-site-isolation-trials --disable-back-forward-cache --disable-quic --deny-permission-prompts \
 	--disable-background-networking --disable-component-update --disable-domain-reliability --disable-sync --no-pings \
 	--disable-client-side-phishing-detection --disable-breakpad --no-first-run --enable-features=CDPScreenshotNewSurface \
-	3<&0 4>&1 </dev/null >/dev/null 2>&1`, transitDir, sandbox.ProxyAddress, width, height)
+	3<&0 4>&1 </dev/null >/dev/null 2>&1`, transitDir, sandbox.ProxyAddress, width, height, sandbox.Quote("<-loopback>;localhost;*.localhost;127.0.0.1;[::1]"+bypass))
+}
 
 // chromium is one Chromium process. A restart makes a new one.
 type chromium struct {
@@ -48,8 +51,12 @@ type chromium struct {
 	scriptOrigins, passwordOrigins map[string]bool
 }
 
-func launch(ctx context.Context, box *sandbox.Box, sealed bool) (*chromium, error) {
-	stream, err := box.Pipe(launchScript)
+func (b *Browser) launch(ctx context.Context, box *sandbox.Box, sealed bool) (*chromium, error) {
+	var bypass string
+	if sealed && b.previews != "" { // so that no link, frame or redirect brings a published page there
+		bypass = fmt.Sprintf(";*.%[1]s;*.%[1]s.", b.previews)
+	}
+	stream, err := box.Pipe(launchScript(bypass))
 	if err != nil {
 		return nil, err
 	}

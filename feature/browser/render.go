@@ -41,7 +41,7 @@ func (b *Browser) Render(ctx context.Context, env *agent.ToolEnv, address string
 	if err != nil {
 		return found, nil, err
 	}
-	defer sendAsync(c.conn, "", target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: fresh.BrowserContextID})
+	defer sendAsync(c.conn, "", target.DisposeBrowserContext, target.DisposeBrowserContextParams(fresh))
 	w := c.newWindow()
 	w.unattended, w.context = true, fresh.BrowserContextID
 	defer w.closeTabs()

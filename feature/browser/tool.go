@@ -100,7 +100,7 @@ func (n *number) UnmarshalJSON(data []byte) error {
 const Agent = "browser"
 
 // Start implements [feature.Plugin], with the browser agent. Its tool is not the lead's, and other sub-agents may use it.
-func (b *Browser) Start(feature.Host) (feature.Feature, error) {
+func (b *Browser) Start(host feature.Host) (feature.Feature, error) {
 	tool := agent.NewTool(agent.Spec[arguments]{
 		Name: toolName, Description: description, Run: b.run, Line: agent.FixedLine[arguments](stepBrowse), Notes: latestPlan, Block: block,
 	})
@@ -108,7 +108,9 @@ func (b *Browser) Start(feature.Host) (feature.Feature, error) {
 	tool.Parameters = []byte(strings.Replace(string(tool.Parameters), do, do+`,"enum":`+string(encode(actionNames())), 1))
 	var guarded string
 	if b.Guard.IsOn() {
-		guarded = guardedPrompt
+		if guarded = guardedPrompt; host.PreviewURL != nil {
+			b.previews = host.PreviewURL.Hostname()
+		}
 	}
 	return feature.Feature{SubAgentTools: []agent.Tool{tool}, SubAgents: []feature.SubAgent{{
 		SubAgent: agent.SubAgent{
