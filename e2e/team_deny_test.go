@@ -25,7 +25,10 @@ func TestDenyEndsContainersAndLinksAtOnceAndKeepsFiles(t *testing.T) {
 	s.waitForProcess("sleep 601")
 	s.waitForProcess("sleep 602")
 	link := ada.pageLink("dig")
-	tab := must((&http.Client{Timeout: patience}).Get(link + "/events"))
+	tab, err := (&http.Client{Timeout: patience}).Get(link + "/events")
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer tab.Body.Close()
 
 	root.send("deny " + ada.user.Person)
