@@ -14,7 +14,7 @@ func TestDenyEndsContainersAndLinksAtOnceAndKeepsFiles(t *testing.T) {
 	s := newServer(t, standin.NewSlack(t), plays{
 		"linger": {calls("shell", args{"command": "sleep 601", "background": true}), says("Lingering.")},
 		"study":  {shell("echo kept > ~/note"), calls("delegate", args{"agent": "researcher", "goal": "dig"})},
-		"dig":    {shell("sleep 602")}, "my note?": {shell("cat ~/note"), reports},
+		"dig":    {calls("browser", args{"plan": somePlan}), shell("sleep 602")}, "my note?": {shell("cat ~/note"), reports},
 	})
 	s.withPages("")
 	root, ada := s.ruledBy("root"), s.dm("ada")
@@ -24,6 +24,9 @@ func TestDenyEndsContainersAndLinksAtOnceAndKeepsFiles(t *testing.T) {
 	public.see("Lingering.")
 	s.waitForProcess("sleep 601")
 	s.waitForProcess("sleep 602")
+	if n := len(s.containers()); n != 4 {
+		t.Errorf("%d containers, want one for each chat, the researcher's and its browser's", n)
+	}
 	link := ada.pageLink("dig")
 	tab, err := (&http.Client{Timeout: patience}).Get(link + "/events")
 	if err != nil {
