@@ -69,7 +69,7 @@ eval:
 
 # Shows with a scripted model that each of those tasks can be passed, and failed.
 test-eval:
-	@scripts/test -C e2e -tags eval -count 1 -timeout 30m -run 'ReferenceSolutions|NearMisses'
+	@scripts/test -C e2e -tags eval -count 1 -timeout 30m -run 'ReferenceSolutions|NearMisses|UnlistedSite'
 
 lint:
 	@scripts/lint

@@ -30,8 +30,10 @@ type evalMark struct {
 	task    exam.Task
 	verdict string
 	steps   int
-	used    store.Usage
-	took    time.Duration
+	// grants counts the questions that asked for one.
+	grants int
+	used   store.Usage
+	took   time.Duration
 }
 
 // readLogs counts steps and tokens in the logs of the lead and all sub-agents, which the store has no call to list.
@@ -47,6 +49,9 @@ func (m *evalMark) readLogs(database string) (transcript string, outcome store.O
 			return logs.Bucket(name).ForEach(func(_, value []byte) error {
 				var event store.Event
 				err := json.Unmarshal(value, &event)
+				if r := event.Result; !isSub && r != nil && r.Question != nil && r.Question.Approval != nil && len(r.Question.Approval.Grants) > 0 {
+					m.grants++
+				}
 				if m.note(&text, event); event.End != nil && !isSub {
 					outcome = event.End.Outcome
 				}

@@ -35,7 +35,7 @@ func TestEval(t *testing.T) {
 	if settings["OPENAI_API_KEY"]+settings["OPENAI_BASE_URL"] == "" {
 		t.Fatal("no model is set up: set OPENAI_API_KEY or OPENAI_BASE_URL, and DECKHAND_MODEL, in the environment or in .env")
 	}
-	e := newEvaluation(t, "model")
+	e := newEvaluation(t, "model", listedSite)
 	fmt.Fprintln(e.out, "Model:", cmp.Or(settings["DECKHAND_MODEL"], "the endpoint's only one"))
 	e.run(t, func(t *testing.T, task exam.Task) *install {
 		i := newInstall(t, task.Miss)
@@ -47,23 +47,8 @@ func TestEval(t *testing.T) {
 	})
 }
 
-func TestReferenceSolutionsPassEveryTask(t *testing.T) {
-	marks := newEvaluation(t, "reference").run(t, func(t *testing.T, task exam.Task) *install {
-		i := newInstall(t, task.Solve)
-		t.Cleanup(func() {
-			for _, message := range i.model.Requests()[0].Messages {
-				if task.GivenAwayBy(message.Text) {
-					t.Errorf("the answer, %s, is in the first request:\n%s", task.Want, message.Text)
-				}
-			}
-		})
-		return i
-	})
-	wantEveryVerdict(t, marks, verdictPass)
-}
-
 func TestNearMissesPassNoTask(t *testing.T) {
-	marks := newEvaluation(t, "near-miss").run(t, func(t *testing.T, task exam.Task) *install { return newInstall(t, task.Miss) })
+	marks := newEvaluation(t, "near-miss", listedSite).run(t, func(t *testing.T, task exam.Task) *install { return newInstall(t, task.Miss) })
 	wantEveryVerdict(t, marks, verdictWrong)
 }
 
@@ -108,7 +93,8 @@ type evaluation struct {
 	out           io.Writer
 }
 
-func newEvaluation(t *testing.T, name string) *evaluation {
+// listedSite serves the tasks' site on loopback, as all that the agent can reach, and returns the settings for that.
+func listedSite(t *testing.T) ([]exam.Task, *exam.Site, []string) {
 	server := httptest.NewUnstartedServer(nil)
 	_ = server.Listener.Close()
 	server.Listener = must(net.Listen("tcp", "127.0.0.2:0")) // to a sandbox, 127.0.0.1 is itself
@@ -117,14 +103,18 @@ func newEvaluation(t *testing.T, name string) *evaluation {
 	server.Config.Handler = site
 	server.Start()
 	t.Cleanup(server.Close)
+	return tasks, site, []string{"DECKHAND_EGRESS=allowlist", "DECKHAND_EGRESS_ALLOW=" + address}
+}
 
+func newEvaluation(t *testing.T, name string, serve func(*testing.T) ([]exam.Task, *exam.Site, []string)) *evaluation {
+	tasks, site, settings := serve(t)
 	chosen, err := regexp.Compile(os.Getenv("EVAL_TASKS"))
 	if err != nil {
 		t.Fatalf("EVAL_TASKS takes a regular expression: %v", err)
 	}
 	e := &evaluation{
 		tasks:  slices.DeleteFunc(tasks, func(task exam.Task) bool { return !chosen.MatchString(task.Category + "/" + task.Name) }),
-		web:    append(standin.NewSearXNG(t, site.Search).Env(), "DECKHAND_EGRESS=allowlist", "DECKHAND_EGRESS_ALLOW="+address),
+		web:    append(standin.NewSearXNG(t, site.Search).Env(), settings...),
 		budget: evalDuration(t, "EVAL_BUDGET", "1h"), limit: evalDuration(t, "EVAL_LIMIT", "10m"),
 		folder: must(filepath.Abs(filepath.Join("../eval-results", time.Now().Format("20060102-150405-")+name))),
 	}

@@ -38,9 +38,14 @@ func publishFirms(s *Site) (firms []firm) {
 
 func search(query string) step { return call("search", args{"query": query}) }
 
-// readsProfiles is Python that defines profile, which returns a firm's page.
-func readsProfiles(s *Site) string {
-	return "import re, requests\nprofile = lambda name: requests.get('" + s.url + "/firms/' + name.lower()).text\n"
+// byProfiles reads each firm's profile, and then has Python go over the saved pages.
+func byProfiles(first []step, names []string, code string) solution {
+	for _, name := range names {
+		first = append(first, search(name), follow(`/firms/`+strings.ToLower(strings.Fields(name)[0])))
+	}
+	s := byCode("import glob, re\nprofiles = [open(name).read() for name in glob.glob('web/*.md') if 'Founded in' in open(name).read()]\n" + code)
+	s.lead = append(first, s.lead...)
+	return s
 }
 
 func researchTasks(s *Site) []Task {
@@ -55,7 +60,7 @@ func researchTasks(s *Site) []Task {
 	}, correction(s), annualReport(s), {
 		Name: "four-firms", Question: "Search the web: how many people do Aldervik Marine, Eskholt Marine, Kelmora Marine and Ossery Marine employ between them?",
 		Want:     whole(firms[0].staff + firms[4].staff + firms[10].staff + firms[14].staff),
-		solution: byCode(readsProfiles(s) + "answer = sum(int(re.search(r'" + staff + "', profile(name))[1]) for name in ['Aldervik', 'Eskholt', 'Kelmora', 'Ossery'])"),
+		solution: byProfiles(nil, []string{"Aldervik", "Eskholt", "Kelmora", "Ossery"}, "answer = sum(int(re.search(r'"+staff+"', text)[1]) for text in profiles)"),
 	}, guild(s, firms)}
 }
 
@@ -96,11 +101,12 @@ func annualReport(s *Site) Task {
 
 func guild(s *Site, firms []firm) Task {
 	members, former, revenue := "", "", 0
+	var present []string
 	for i, f := range firms {
 		if i%4 == 2 {
 			former += "<li>" + f.name
 		} else {
-			members, revenue = members+"<li>"+f.name, revenue+f.revenue
+			members, revenue, present = members+"<li>"+f.name, revenue+f.revenue, append(present, f.name)
 		}
 	}
 	s.article("/guild", "Northern Boatbuilders Guild: members", "The guild speaks for the yards of the north.",
@@ -108,8 +114,7 @@ func guild(s *Site, firms []firm) Task {
 	return Task{
 		Name: "wide-table", Question: "Search the web: what was the combined 2025 revenue of the present members of the Northern Boatbuilders Guild, in millions of euros to one decimal?",
 		Want: Answer(fmt.Sprintf("%.1f", float64(revenue)/1000)),
-		solution: byCode(readsProfiles(s) + "names = re.findall(r'<li>(\\w+)', requests.get('" + s.url + `/guild').text.split('Former')[0])
-found = [re.search(r'was ([\d.]+) (\w+)', profile(name)) for name in names]
+		solution: byProfiles([]step{search("Northern Boatbuilders Guild"), follow("/guild")}, present, `found = [re.search(r'was ([\d.]+) (\w+)', text) for text in profiles]
 answer = sum(float(m[1]) / (1000 if m[2] == 'thousand' else 1) for m in found)`),
 	}
 }

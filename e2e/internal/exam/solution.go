@@ -94,6 +94,6 @@ func click(element string) args { return on(element, "click", "") }
 // follow fetches the first address in the last result that matches a pattern.
 func follow(path string) step {
 	return func(seen string) standin.Reply {
-		return standin.Call("fetch", args{"url": firstGroup(`(http://[\d.:]+`+path+`)`, seen)})
+		return standin.Call("fetch", args{"url": firstGroup(`(http://[\w.:]+`+path+`)`, seen)})
 	}
 }
