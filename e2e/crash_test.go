@@ -22,9 +22,10 @@ import (
 )
 
 // It has the machine to itself, since its load would make other tests' waits run out.
-func TestFiftyCrashesLoseNothing(t *testing.T) {
+// Each run has another seed, and `make test-crash` goes on for much longer.
+func TestCrashesLoseNothing(t *testing.T) {
 	s := newStorm(t, 20, 3)
-	for range 50 {
+	for range 30 {
 		s.live()
 	}
 	s.calmAndAudit()
