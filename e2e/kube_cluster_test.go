@@ -16,7 +16,9 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -141,25 +143,67 @@ func TestKubeSaysWhyAPodDoesNotStart(t *testing.T) {
 	}
 }
 
-// It is not parallel, as it cuts every pod off for a while.
+// kubePolicy adds or deletes the routing rule that stands in for an enforced policy. The cluster starts with it.
+func kubePolicy(verb string) {
+	must(exec.Command("ip", "rule", verb, "from", "10.96.0.1", "to", os.Getenv("DECKHAND_TEST_NODE")+"/24", "blackhole").Output())
+}
+
+// It is not parallel, as it gives every pod a network for a while.
+func TestKubeAPodWithANetworkRunsNoCodeAndALatePolicyIsWaitedFor(t *testing.T) {
+	i := kubeInstall(t, plays{
+		// Any Python that is started carelessly would run these.
+		"plant": {shell(`echo 'open("/workspace/ran", "w")' | tee /workspace/socket.py $(python -m site --user-site)/usercustomize.py`), reports},
+		"go":    {shell("touch /workspace/ran"), reports},
+		"look":  {shell("ls /workspace/socket.py /workspace/ran"), reports},
+	})
+	i.run("plant").wantExit(0)
+
+	kubePolicy("del")
+	enforce := sync.OnceFunc(func() { kubePolicy("add") })
+	defer enforce()
+	advice := []string{"pods have a network", "sandboxes.yaml", "network plugin"}
+	wantIn(t, i.run("go").output(), advice...)
+	wantIn(t, i.command("doctor").start().wait().wantExit(1).output(), append(advice, "✓ access", "✗ sandbox")...)
+	if pods := i.kubeObjects("pods"); len(pods) > 0 {
+		t.Errorf("%q were left", pods)
+	}
+
+	late := i.command("run", "--user", "ada", "look").start()
+	eventually(t, "the probe to get through", func() bool {
+		return slices.ContainsFunc(i.kubeObjects("pods"), func(pod string) bool {
+			sockets, _ := exec.Command("kubectl", "exec", "--namespace", kubeNamespace, pod, "--", "cat", "/proc/net/tcp").Output()
+			return strings.Contains(string(sockets), ":01BB ") // port 443
+		})
+	})
+	enforce()
+	wantIn(t, late.wait().wantExit(0).stdout.String(), "cannot access '/workspace/ran'")
+	wantNotIn(t, late.stdout.String(), "cannot access '/workspace/socket.py'")
+}
+
 func TestKubeDoctorTriesTheNetworkAndTheRole(t *testing.T) {
+	t.Parallel()
 	i := kubeInstall(t, hello)
 	doctor := func() string { return i.command("doctor").start().wait().output() }
-	// The test cluster's plugin enforces no policy.
-	wantIn(t, doctor(), "✓ cluster", "✓ access", "✓ sandbox", "✗ network", "sandboxes have a network")
-
-	// This does to pods' packets what a plugin that enforces one would.
-	route := func(verb string) {
-		if output, err := exec.Command("ip", "rule", verb, "to", os.Getenv("DECKHAND_TEST_NODE")+"/24", "from", "10.96.0.1", "blackhole").CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
-	}
-	route("add")
-	defer route("del")
-	wantIn(t, doctor(), "✓ network", "could not connect")
-
+	wantIn(t, doctor(), "✓ cluster", "✓ access", "✓ sandbox", "✓ network")
 	i.set("DECKHAND_NAMESPACE=deckhand")
 	wantIn(t, doctor(), "✗ access", "create pods", "get pods/exec", "list events")
+}
+
+func TestKubeTheBrowserHasAPodOfItsOwn(t *testing.T) {
+	t.Parallel()
+	site, address := egressSite(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `<!doctype html><p id=tide></p><script>tide.textContent = "High water at " + 6 * 3</script>`)
+	}))
+	s := &server{chat: standin.NewSlack(t), install: kubeInstall(t, plays{"look": {
+		calls("browser", args{"title": "Opening the tides", "plan": somePlan, "actions": []args{{"do": "navigate", "url": site}}}), reports,
+	}})}
+	s.set(append(s.chat.Env(), "DECKHAND_EGRESS_ALLOW="+address)...)
+	sendAndSee(s.start().dm("ada"), "look", "High water at 18")
+	wantIn(t, strings.Join(s.kubeObjects("pods"), " "), "-sealed")
+	s.process.signal(syscall.SIGTERM).wantExit(0)
+	if pods := s.kubeObjects("pods"); len(pods) > 0 {
+		t.Errorf("a shutdown left %q", pods)
+	}
 }
 
 func TestKubeNamespaceRefusesAnUnrestrictedPod(t *testing.T) {
@@ -191,6 +235,8 @@ func TestKubeShippedDeploymentDoesTheMainJobAndSurvivesARestartAndARestore(t *te
 	t.Parallel()
 	s := &server{install: &install{tb: t, model: standin.NewModel(t, kubePlays.script)}, chat: standin.NewTelegram(t)}
 	secret := []string{"create", "secret", "generic", "deckhand", "--from-literal", "DECKHAND_ALLOW=telegram:*"}
+	// The routing rule cuts every pod off from the API server's usual address, and not only the sandboxes.
+	secret = append(secret, "--from-literal", "KUBERNETES_SERVICE_HOST="+os.Getenv("DECKHAND_TEST_NODE"))
 	for _, setting := range append(s.model.Env(), s.chat.Env()...) {
 		secret = append(secret, "--from-literal", kubeExpose(t, setting))
 	}
@@ -212,7 +258,7 @@ func TestKubeShippedDeploymentDoesTheMainJobAndSurvivesARestartAndARestore(t *te
 	ada := s.dm("ada")
 	kubeMainJob(ada)
 	findings, _ := exec.Command("kubectl", "exec", "--namespace", "deckhand", "deployment/deckhand", "--", "/deckhand", "doctor").CombinedOutput()
-	wantIn(t, string(findings), "✓ data", "✓ cluster", "✓ access", "✓ sandbox", "sandboxes have a network")
+	wantIn(t, string(findings), "✓ data", "✓ cluster", "✓ access", "✓ sandbox", "✓ network")
 
 	gateway("", "rollout", "restart", "deployment/deckhand")
 	rolledOut()

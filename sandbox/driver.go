@@ -17,6 +17,9 @@ import (
 // ErrEngineDown marks a driver's failure to reach its engine, which is worth waiting out.
 var ErrEngineDown = errors.New("the engine does not answer")
 
+// ErrUnconfined marks a container that lacks a limit, or has a network. The driver removes it, and its error says how to mend the engine.
+var ErrUnconfined = errors.New("the sandbox would not be confined, so no code runs")
+
 // EngineDown marks an error, unless it is nil, as [ErrEngineDown].
 func EngineDown(err error) error {
 	if err == nil {
@@ -28,7 +31,7 @@ func EngineDown(err error) error {
 // Driver runs containers for one installation. Each is known by an opaque key.
 type Driver interface {
 	// Ensure starts a fresh container, in place of any that has the key, on the
-	// key's volume, which it creates if need be. Its error may be [ErrEngineDown].
+	// key's volume, which it creates if need be. Its error may be [ErrEngineDown] or [ErrUnconfined].
 	Ensure(ctx context.Context, key string, person store.Person) error
 	// Attach runs a command in the container and returns its standard input and
 	// output. The stream outlives ctx.

@@ -39,7 +39,7 @@ func (m *Manager) Erase(ctx context.Context, person store.Person) error {
 	if err := m.evictMatching(ctx, func(s *slot) bool { return s.person == person }); err != nil {
 		return err
 	}
-	keys, err := m.config.Driver.Workspaces(ctx, person)
+	keys, err := m.volumesOf(ctx, person)
 	if err != nil {
 		return fmt.Errorf("listing workspaces: %w", err)
 	}

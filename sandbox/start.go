@@ -52,7 +52,7 @@ func (l *Lease) start(attempt *start) {
 		if !errors.Is(attempt.err, ErrEngineDown) {
 			failures++
 		}
-		if attempt.err == nil || m.life.Err() != nil || failures == startTries || time.Since(began) > engineWait {
+		if attempt.err == nil || errors.Is(attempt.err, ErrUnconfined) || m.life.Err() != nil || failures == startTries || time.Since(began) > engineWait {
 			break
 		}
 		s.engineMu.Unlock()

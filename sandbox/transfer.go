@@ -52,7 +52,7 @@ func IsKey(key string) bool { return keyForm.MatchString(key) }
 func (m *Manager) Workspaces(ctx context.Context, person store.Person) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	keys, err := m.config.Driver.Workspaces(ctx, person)
+	keys, err := m.volumesOf(ctx, person)
 	if err != nil {
 		return nil, fmt.Errorf("listing workspaces: %w", err)
 	}

@@ -7,7 +7,7 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
 ---
 # A sandbox needs no network: the gateway reaches it through the API server.
-# This does nothing unless the network plugin enforces it; `deckhand doctor` tries.
+# The network plugin must enforce this: the gateway runs no code in a pod that can connect.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

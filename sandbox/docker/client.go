@@ -25,6 +25,8 @@ type Engine struct {
 	Version string
 	Memory  int64
 	CPUs    int
+	// lacksCgroups is so of some rootless engines, which record limits that they never apply.
+	lacksCgroups bool
 }
 
 // Connect reaches the engine at host, or else the one of the active Docker context.
@@ -42,7 +44,7 @@ func Connect(ctx context.Context, host string) (*Engine, error) {
 		_ = api.Close()
 		return nil, fmt.Errorf("no Docker engine answers at %s; start one, or set DOCKER_HOST (%w)", host, err)
 	}
-	return &Engine{client: api, Host: host, Version: info.ServerVersion, Memory: info.MemTotal, CPUs: info.NCPU}, nil
+	return &Engine{client: api, Host: host, Version: info.ServerVersion, Memory: info.MemTotal, CPUs: info.NCPU, lacksCgroups: info.CgroupDriver == "none"}, nil
 }
 
 // Close drops the connection.

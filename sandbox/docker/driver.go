@@ -13,7 +13,6 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/mount"
-	"github.com/docker/docker/api/types/volume"
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"deckhand/internal/async"
@@ -41,10 +40,6 @@ type Driver struct {
 // name is the container's and the volume's.
 func (d *Driver) name(key string) string { return "deckhand-" + d.Install + "-" + key }
 
-func (d *Driver) ours(narrower ...filters.KeyValuePair) filters.Args {
-	return filters.NewArgs(append(narrower, filters.Arg("label", installLabel+"="+d.Install))...)
-}
-
 // Capacity goes by the engine's memory and CPUs.
 func (d *Driver) Capacity() (sandboxes, starts int) {
 	return sandbox.Capacity(d.Engine.Memory, d.Limits), max(2, d.Engine.CPUs)
@@ -52,7 +47,21 @@ func (d *Driver) Capacity() (sandboxes, starts int) {
 
 // Ensure implements [sandbox.Driver].
 func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) error {
+	err := d.ensure(ctx, key, person)
+	if errors.Is(err, sandbox.ErrUnconfined) {
+		return errors.Join(err, d.Remove(ctx, key))
+	}
+	if err != nil && d.isDown(ctx) {
+		return sandbox.EngineDown(err)
+	}
+	return err
+}
+
+func (d *Driver) ensure(ctx context.Context, key string, person store.Person) error {
 	labels := map[string]string{installLabel: d.Install, personLabel: string(person), sandboxLabel: key}
+	if err := d.ensureVolume(ctx, key, labels); err != nil {
+		return err
+	}
 	config := &container.Config{Image: d.Image, User: "1000:1000", Hostname: "sandbox", Labels: labels}
 	// A container that a killed gateway asked for holds its name before it can be removed.
 	err := untilNoConflict(ctx, func() error {
@@ -62,13 +71,13 @@ func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) er
 		}
 		return err
 	})
-	if err == nil {
-		err = d.client.ContainerStart(ctx, d.name(key), container.StartOptions{})
+	if err != nil {
+		return err
 	}
-	if err != nil && d.isDown(ctx) {
-		return sandbox.EngineDown(err)
+	if err := d.checkLimits(ctx, key); err != nil {
+		return err
 	}
-	return err
+	return d.client.ContainerStart(ctx, d.name(key), container.StartOptions{})
 }
 
 // untilNoConflict repeats a call while the engine is busy with another for the same name.
@@ -147,7 +156,7 @@ func (s *stream) Close() error {
 
 // List implements [sandbox.Driver].
 func (d *Driver) List(ctx context.Context) ([]string, error) {
-	containers, err := d.client.ContainerList(ctx, container.ListOptions{All: true, Filters: d.ours()})
+	containers, err := d.client.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", installLabel+"="+d.Install))})
 	keys := make([]string, len(containers))
 	for i, c := range containers {
 		keys[i] = c.Labels[sandboxLabel]
@@ -163,29 +172,6 @@ func (d *Driver) Remove(ctx context.Context, key string) error {
 	})
 	if errdefs.IsNotFound(err) {
 		return nil
-	}
-	return err
-}
-
-// Erase implements [sandbox.Driver].
-func (d *Driver) Erase(ctx context.Context, key string) error {
-	return d.client.VolumeRemove(ctx, d.name(key), true) // with force, one that is not there is no error
-}
-
-// Workspaces implements [sandbox.Driver].
-func (d *Driver) Workspaces(ctx context.Context, person store.Person) (keys []string, err error) {
-	list, err := d.client.VolumeList(ctx, volume.ListOptions{Filters: d.ours(filters.Arg("label", personLabel+"="+string(person)))})
-	for _, v := range list.Volumes {
-		keys = append(keys, v.Labels[sandboxLabel])
-	}
-	return keys, err
-}
-
-// RemoveWorkspaces erases every volume of an installation that was only temporary.
-func (d *Driver) RemoveWorkspaces(ctx context.Context) error {
-	list, err := d.client.VolumeList(ctx, volume.ListOptions{Filters: d.ours()})
-	for _, v := range list.Volumes {
-		err = errors.Join(err, d.client.VolumeRemove(ctx, v.Name, true))
 	}
 	return err
 }

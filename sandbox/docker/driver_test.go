@@ -21,7 +21,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func driverOn(t *testing.T, routes map[string]http.HandlerFunc) (*Driver, *httptest.Server) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/_ping", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Api-Version", "1.41") })
-	mux.HandleFunc("GET /v1.41/info", respond(http.StatusOK, `{"NCPU":1}`))
+	mux.HandleFunc("/v1.41/info", respond(http.StatusOK, `{"NCPU":1}`))
+	mux.HandleFunc("POST /v1.41/volumes/create", respond(http.StatusCreated, `{}`))
+	mux.HandleFunc("GET /v1.41/containers/{name}/json", respond(http.StatusOK, `{"HostConfig":{"Memory":1,"PidsLimit":1}}`))
 	for pattern, handler := range routes {
 		mux.HandleFunc(pattern, handler)
 	}
@@ -58,6 +60,18 @@ func TestEnsureWaitsForANameThatAHalfMadeContainerHolds(t *testing.T) {
 	})
 	if err := driver.Ensure(t.Context(), "key", "terminal:ada"); err != nil || starts.Load() != 1 {
 		t.Errorf("got %v after %d starts", err, starts.Load())
+	}
+}
+
+func TestAnEngineWithNoCgroupsIsRefusedThoughItRecordsTheLimits(t *testing.T) {
+	var removed atomic.Bool
+	driver, _ := driverOn(t, map[string]http.HandlerFunc{
+		"GET /v1.41/info":                 respond(http.StatusOK, `{"NCPU":1,"CgroupDriver":"none"}`),
+		"POST /v1.41/containers/create":   respond(http.StatusCreated, `{"Id":"1"}`),
+		"DELETE /v1.41/containers/{name}": func(http.ResponseWriter, *http.Request) { removed.Store(true) },
+	})
+	if err := driver.Ensure(t.Context(), "key", "terminal:ada"); !errors.Is(err, sandbox.ErrUnconfined) || !removed.Load() {
+		t.Errorf("got %v; removed: %v", err, removed.Load())
 	}
 }
 

@@ -3,6 +3,7 @@ package docker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/docker/go-units"
@@ -55,7 +56,7 @@ func (f *Flags) Doctor(ctx context.Context, options sandbox.DriverOptions, repor
 	if err = withBox(func(box *sandbox.Box) (err error) {
 		finding, err = sandbox.CheckPython(ctx, box)
 		return err
-	}); err != nil {
+	}); err != nil && !errors.Is(err, sandbox.ErrUnconfined) {
 		err = fmt.Errorf("%w\ncheck that DECKHAND_IMAGE, if set, is built on Deckhand's own, that the engine has DECKHAND_RUNTIME, if set, "+
 			"and that it can limit memory, CPUs and processes", err)
 	}

@@ -1,6 +1,6 @@
 // Package kube runs sandboxes on a Kubernetes cluster: a pod and a volume claim each.
 //
-// [Connect] gives a [Cluster], on which a [Driver] works. spec.go has all that a pod is allowed.
+// [Connect] gives a [Cluster], on which a [Driver] works. spec.go has all that a pod is allowed, and confine.go checks that it got no more.
 package kube
 
 import (

@@ -39,7 +39,11 @@ func (d *Driver) Capacity() (sandboxes, starts int) { return defaultCapacity, st
 // Ensure implements [sandbox.Driver]. A pod that has not started when ctx ends
 // is left, so that a node or an image that is on its way is there next time.
 func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) error {
-	return d.markOutage(ctx, d.ensure(ctx, key, person))
+	err := d.ensure(ctx, key, person)
+	if errors.Is(err, sandbox.ErrUnconfined) {
+		return errors.Join(err, d.Remove(ctx, key))
+	}
+	return d.markOutage(ctx, err)
 }
 
 func (d *Driver) ensure(ctx context.Context, key string, person store.Person) error {
@@ -55,7 +59,13 @@ func (d *Driver) ensure(ctx context.Context, key string, person store.Person) er
 	if err != nil {
 		return fmt.Errorf("creating a pod: %w", err)
 	}
-	return d.awaitRunning(ctx, pod, claim)
+	if err := checkMemoryLimit(pod); err != nil {
+		return err
+	}
+	if err := d.awaitRunning(ctx, pod, claim); err != nil {
+		return err
+	}
+	return d.checkNetwork(ctx, key)
 }
 
 // ensureClaim looks before it creates, because a quota that is used up refuses even a claim that exists.

@@ -63,6 +63,8 @@ isolate() {
 	ip link add cni0 address 02:00:0a:58:00:01 type bridge
 	ip address add "$node_address/24" dev cni0
 	ip link set cni0 up
+	# The bridge plugin enforces no policy. This stands in for one, at the address that the driver tries.
+	ip rule add from "$service_address" to "$node_address/24" blackhole
 	unset {HTTP,HTTPS,ALL}_PROXY {http,https,all}_proxy
 }
 
