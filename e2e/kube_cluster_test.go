@@ -151,8 +151,9 @@ func kubePolicy(verb string) {
 // It is not parallel, as it gives every pod a network for a while.
 func TestKubeAPodWithANetworkRunsNoCodeAndALatePolicyIsWaitedFor(t *testing.T) {
 	i := kubeInstall(t, plays{
-		// Any Python that is started carelessly would run these.
-		"plant": {shell(`echo 'open("/workspace/ran", "w")' | tee /workspace/socket.py $(python -m site --user-site)/usercustomize.py`), reports},
+		// A careless probe would run these. Unlike what runs later over SSH, it has the pod's own environment.
+		"plant": {shell(`echo 'import os; "KUBERNETES_SERVICE_HOST" in os.environ and open("/workspace/ran", "w")' |
+			tee /workspace/socket.py $(python -m site --user-site)/usercustomize.py`), reports},
 		"go":    {shell("touch /workspace/ran"), reports},
 		"look":  {shell("ls /workspace/socket.py /workspace/ran"), reports},
 	})
