@@ -154,8 +154,8 @@ func TestKubeAPodWithANetworkRunsNoCodeAndALatePolicyIsWaitedFor(t *testing.T) {
 		// A careless probe would run these. Unlike what runs later over SSH, it has the pod's own environment.
 		"plant": {shell(`echo 'import os; "KUBERNETES_SERVICE_HOST" in os.environ and open("/workspace/ran", "w")' |
 			tee /workspace/socket.py $(python -m site --user-site)/usercustomize.py`), reports},
-		"go":    {shell("touch /workspace/ran"), reports},
-		"look":  {shell("ls /workspace/socket.py /workspace/ran"), reports},
+		"go":   {shell("touch /workspace/ran"), reports},
+		"look": {shell("ls /workspace/socket.py /workspace/ran"), reports},
 	})
 	i.run("plant").wantExit(0)
 
@@ -195,9 +195,10 @@ func TestKubeTheBrowserHasAPodOfItsOwn(t *testing.T) {
 	site, address := egressSite(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `<!doctype html><p id=tide></p><script>tide.textContent = "High water at " + 6 * 3</script>`)
 	}))
-	s := &server{chat: standin.NewSlack(t), install: kubeInstall(t, plays{"look": {
-		calls("browser", args{"title": "Opening the tides", "plan": somePlan, "actions": []args{{"do": "navigate", "url": site}}}), reports,
-	}})}
+	s := &server{chat: standin.NewSlack(t), install: kubeInstall(t, plays{
+		"look":           {calls("delegate", args{"agent": "browser", "goal": "Read the tides"}), reports},
+		"Read the tides": {calls("browser", args{"title": "Opening the tides", "plan": somePlan, "actions": []args{{"do": "navigate", "url": site}}}), reports},
+	})}
 	s.set(append(s.chat.Env(), "DECKHAND_EGRESS_ALLOW="+address)...)
 	sendAndSee(s.start().dm("ada"), "look", "High water at 18")
 	wantIn(t, strings.Join(s.kubeObjects("pods"), " "), "-sealed")
