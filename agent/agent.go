@@ -35,7 +35,7 @@ type Agent struct {
 	Store     *store.Store
 	Sandboxes workspace.Sandboxes
 	Limits
-	// Secrets holds the passwords that people have given.
+	// Secrets holds the passwords and tokens that people have given.
 	Secrets Secrets
 	// Meter may be nil.
 	Meter Meter

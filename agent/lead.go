@@ -43,7 +43,7 @@ func (l *lead) run(ctx context.Context) (end *store.End, err error) {
 	if end, err = l.loop.run(ctx, func(end *store.End) { l.archiver.writeOwn(ctx, end) }); end == nil {
 		return nil, err
 	}
-	defer l.env.Secrets.forget()
+	defer l.env.Secrets.End()
 	end.Parked = jobs.ParkedIn(l.log.task())
 	for _, remarker := range l.agent.Remarks {
 		end.Remarks = append(end.Remarks, remarker(l.log.task(), l.env.Language())...)

@@ -77,11 +77,16 @@ func newLoop(a *Agent, kind Kind, r role, log taskLog, task Task, reader *jobs.R
 	l := &loop{role: r, agent: a, kind: kind, log: log, resumed: task.Resumed}
 	files := workspace.Files{Store: a.Store, Conversation: task.Conversation.ID, Log: r.logName, MaxSend: task.MaxFile}
 	l.kind.Notices = append([]Notice{timeNotice}, kind.Notices...)
+	// A worker reads what strangers wrote, with nobody to ask, so its code gets no token.
+	secrets := a.Secrets.Of(task.Conversation)
+	if secrets.noVariables = !r.mayAsk; r.mayAsk {
+		l.kind.Notices = append(l.kind.Notices, secrets.notice())
+	}
 	l.window = &contextWindow{kind: l.kind, log: log, files: files, bulk: r.bulk, charge: func(used store.Usage) error {
 		return a.Store.Update(func(tx *store.Tx) error { return tx.Spending().Charge(task.Conversation, used) })
 	}}
 	l.env = &ToolEnv{
-		Conversation: task.Conversation, Store: a.Store, Files: files, Jobs: reader, Secrets: TaskSecrets{&a.Secrets, task.Conversation.ID}, loop: l,
+		Conversation: task.Conversation, Store: a.Store, Files: files, Jobs: reader, Secrets: secrets, loop: l,
 		Sandbox: &workspace.Workspace{Sandboxes: a.Sandboxes, Conversation: task.Conversation, Files: files, Events: log.Events, Queued: log.Queued},
 	}
 	l.env.Sandbox.Zone = l.env.zone

@@ -1,107 +1,216 @@
 package agent
 
 import (
-	"crypto/rand"
-	"html"
-	"net/url"
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 
+	"deckhand/agent/history"
 	"deckhand/store"
 )
 
-// Placeholder matches what stands for a password in the log and in the model's view.
-var Placeholder = regexp.MustCompile(`\{\{password-[a-z0-9]{6}\}\}`)
+// Placeholder matches what stands for a password or a token in the log and in the model's view.
+var Placeholder = regexp.MustCompile(`\{\{(?:password|token)-[a-z0-9]{6}\}\}`)
 
-// Secrets holds passwords in memory alone, each until its task ends. The zero value is ready for use.
-type Secrets struct {
-	mu             sync.Mutex
-	byConversation map[string]map[string]Secret
-}
-
-// Secret is a password, and the origin of the one site that may be given it.
+// Secret is a password that was asked for, or a token that was pasted.
 type Secret struct {
-	Value, Site string
-	IsCode      bool
+	Value string
+	// Site is the origin of the one site that may be given a password. IsCode is set for a one-time code.
+	Site   string
+	IsCode bool
+	// Variable is the environment variable in which the task's code gets a token.
+	Variable string
+
+	placeholder string
 }
 
-// Put returns the placeholder to log in a password's stead.
-func (s *Secrets) Put(conversation string, secret Secret) string {
+// Secrets holds passwords and tokens in memory alone: while their message waits, and then until its task ends.
+// The zero value is ready for use.
+type Secrets struct {
+	mu     sync.Mutex
+	people map[store.Person]*personSecrets
+}
+
+type personSecrets struct {
+	// waiting is by placeholder, and tasks by conversation.
+	waiting map[string]Secret
+	tasks   map[string]*heldByTask
+	// past has the digests of earlier tasks' tokens, which their code may have left in a file.
+	past map[[sha256.Size]byte]bool
+}
+
+type heldByTask struct {
+	secrets []Secret
+	onEnd   map[any]func()
+}
+
+// with gives work a person's secrets, under the lock.
+func (s *Secrets) with(person store.Person, work func(*personSecrets)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.byConversation == nil {
-		s.byConversation = map[string]map[string]Secret{}
+	if s.people == nil {
+		s.people = map[store.Person]*personSecrets{}
 	}
-	if s.byConversation[conversation] == nil {
-		s.byConversation[conversation] = map[string]Secret{}
+	if s.people[person] == nil {
+		s.people[person] = &personSecrets{waiting: map[string]Secret{}, tasks: map[string]*heldByTask{}, past: map[[sha256.Size]byte]bool{}}
 	}
-	placeholder := "{{password-" + strings.ToLower(rand.Text()[:6]) + "}}"
-	s.byConversation[conversation][placeholder] = secret
-	return placeholder
+	work(s.people[person])
 }
 
-// TaskSecrets are the passwords of one conversation's open task.
+// Put holds a secret until a task takes it, and returns the placeholder to store in its stead. That comes from
+// the source, which says where the secret stood and nothing of its value, so a change that is run again holds it once.
+func (s *Secrets) Put(person store.Person, source string, secret Secret) string {
+	kind, digest := "token", sha256.Sum256([]byte(source))
+	if secret.Site != "" {
+		kind = "password"
+	}
+	secret.placeholder = fmt.Sprintf("{{%s-%.6s}}", kind, strings.ToLower(base32.StdEncoding.EncodeToString(digest[:])))
+	s.with(person, func(p *personSecrets) { p.waiting[secret.placeholder] = secret })
+	return secret.placeholder
+}
+
+// Erase drops all that is held of a person, once their tasks have ended.
+func (s *Secrets) Erase(person store.Person) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.people, person)
+}
+
+// Of returns the secrets of a conversation's open task.
+func (s *Secrets) Of(c *store.Conversation) TaskSecrets {
+	return TaskSecrets{all: s, person: c.Person, conversation: c.ID}
+}
+
+// TaskSecrets are the secrets of one conversation's open task.
 type TaskSecrets struct {
 	all          *Secrets
+	person       store.Person
 	conversation string
+	// noVariables is set for an agent whose code gets no token.
+	noVariables bool
 }
 
-func (t TaskSecrets) forget() {
-	t.all.mu.Lock()
-	defer t.all.mu.Unlock()
-	delete(t.all.byConversation, t.conversation)
-}
-
-// Get returns what a placeholder stands for. There is none after its task or a restart.
-func (t TaskSecrets) Get(placeholder string) (Secret, bool) {
-	t.all.mu.Lock()
-	defer t.all.mu.Unlock()
-	secret, ok := t.all.byConversation[t.conversation][placeholder]
-	return secret, ok
-}
-
-// Redact puts placeholders in place of the passwords, in the forms in which a page may echo them.
-func (t TaskSecrets) Redact(text string) string {
-	t.all.mu.Lock()
-	defer t.all.mu.Unlock()
-	var pairs []string
-	for placeholder, secret := range t.all.byConversation[t.conversation] {
-		quoted := strconv.Quote(secret.Value)
-		pairs = append(pairs, placeholder, placeholder) // a password such as "password" is in its own placeholder
-		for _, form := range []string{
-			secret.Value, url.QueryEscape(secret.Value), url.PathEscape(secret.Value), html.EscapeString(secret.Value), quoted[1 : len(quoted)-1],
-		} {
-			pairs = append(pairs, form, placeholder)
+func (t TaskSecrets) list() (secrets []Secret) {
+	t.all.with(t.person, func(p *personSecrets) {
+		if held := p.tasks[t.conversation]; held != nil {
+			secrets = slices.Clone(held.secrets)
 		}
-	}
-	if pairs == nil {
-		return text
-	}
-	replacer := strings.NewReplacer(pairs...)
-	// Each site chooses for itself which characters to escape.
-	return escaped.ReplaceAllStringFunc(replacer.Replace(text), func(stretch string) string {
-		asPath, _ := url.PathUnescape(stretch)
-		asQuery, _ := url.QueryUnescape(stretch)
-		for _, plain := range []string{asPath, asQuery, html.UnescapeString(stretch)} {
-			if redacted := replacer.Replace(plain); redacted != plain {
-				return redacted
+	})
+	return secrets
+}
+
+// Take moves a waiting message's secrets to the task, and returns the variables of its tokens. It can be repeated.
+func (t TaskSecrets) Take(placeholders []string) (variables []string) {
+	t.all.with(t.person, func(p *personSecrets) {
+		for _, placeholder := range placeholders {
+			if secret, waits := p.waiting[placeholder]; waits {
+				if p.tasks[t.conversation] == nil {
+					p.tasks[t.conversation] = &heldByTask{onEnd: map[any]func(){}}
+				}
+				p.tasks[t.conversation].add(secret)
+				delete(p.waiting, placeholder)
 			}
 		}
-		return stretch
+	})
+	for _, secret := range t.list() {
+		if secret.Variable != "" && slices.Contains(placeholders, secret.placeholder) {
+			variables = append(variables, secret.Variable)
+		}
+	}
+	return variables
+}
+
+// add numbers a token's variable, if another token has that name.
+func (h *heldByTask) add(secret Secret) {
+	isTaken := func(other Secret) bool { return other.Variable == secret.Variable && other.Value != secret.Value }
+	for name, n := secret.Variable, 2; name != "" && slices.ContainsFunc(h.secrets, isTaken); n++ {
+		secret.Variable = fmt.Sprint(name, "_", n)
+	}
+	h.secrets = append(h.secrets, secret)
+}
+
+// Holds reports whether the task has what a placeholder stands for. It has not after a restart.
+func (t TaskSecrets) Holds(placeholder string) bool {
+	return slices.ContainsFunc(t.list(), func(secret Secret) bool { return secret.placeholder == placeholder })
+}
+
+// Get returns the password that a placeholder stands for. There is none after its task or a restart.
+func (t TaskSecrets) Get(placeholder string) (Secret, bool) {
+	for _, secret := range t.list() {
+		if secret.placeholder == placeholder && secret.Site != "" {
+			return secret, true
+		}
+	}
+	return Secret{}, false
+}
+
+// Variables returns the task's tokens, for the environment of its code.
+func (t TaskSecrets) Variables() map[string]string {
+	variables := map[string]string{}
+	for _, secret := range t.list() {
+		if secret.Variable != "" && !t.noVariables {
+			variables[secret.Variable] = secret.Value
+		}
+	}
+	return variables
+}
+
+// OnEnd has work done, once for each key, when the task ends, if it holds any secret. It is for ending a process that was given one.
+func (t TaskSecrets) OnEnd(key any, work func()) {
+	t.all.with(t.person, func(p *personSecrets) {
+		if held := p.tasks[t.conversation]; held != nil {
+			held.onEnd[key] = work
+		}
 	})
 }
 
-// escaped matches a stretch of text with an escape of a URL or of HTML in it.
-var escaped = regexp.MustCompile(`[^\s"<>=]*(?:%[0-9A-Fa-f]{2}|&#?\w+;)[^\s"<>]*`)
+// End forgets the task's secrets, and returns once the processes that had them are ended.
+func (t TaskSecrets) End() {
+	var ended heldByTask
+	t.all.with(t.person, func(p *personSecrets) {
+		if held := p.tasks[t.conversation]; held != nil {
+			ended = *held
+		}
+		delete(p.tasks, t.conversation)
+		for _, secret := range ended.secrets {
+			if secret.Variable != "" {
+				p.past[sha256.Sum256([]byte(secret.Value))] = true
+			}
+		}
+	})
+	for _, work := range ended.onEnd {
+		work()
+	}
+}
 
-func (t TaskSecrets) redactResult(result *store.Result) {
-	result.Text, result.Advice, result.Brief = t.Redact(result.Text), t.Redact(result.Advice), t.Redact(result.Brief)
-	if result.Question != nil {
-		result.Question.Text = t.Redact(result.Question.Text)
-	}
-	for i, page := range result.Pages {
-		result.Pages[i].URL, result.Pages[i].Asked, result.Pages[i].Title = t.Redact(page.URL), t.Redact(page.Asked), t.Redact(page.Title)
-	}
+const (
+	tokensNotice = "The person's tokens are kept from you. Code that python and shell run has them as environment variables, " +
+		"each with the very text that its placeholder took the place of:\n%s" +
+		"Use the variables, never the placeholders. Do not print a token or write it to a file. When this task ends they are gone, " +
+		"with Python's variables and the background commands that had them, so if you need more from the person, ask before you answer."
+	noTokensNotice = "The tokens that were given earlier are no longer held, and their environment variables are gone. If one is needed, the person must send it again."
+)
+
+// notice tells an agent of its variables, before the first step after they have changed.
+func (t TaskSecrets) notice() Notice {
+	return Notice{Kind: store.NoticeTokens, BeforeStep: func(log []store.Event) string {
+		var lines string
+		for _, secret := range t.list() {
+			if secret.Variable != "" {
+				lines += fmt.Sprintf("- %s is in %s\n", secret.placeholder, secret.Variable)
+			}
+		}
+		text, last := fmt.Sprintf(tokensNotice, lines), history.LastNotice(log, store.NoticeTokens)
+		if lines == "" {
+			text = noTokensNotice
+		}
+		if text == last || lines == "" && last == "" {
+			return ""
+		}
+		return text
+	}}
 }

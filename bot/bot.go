@@ -63,7 +63,10 @@ type Config struct {
 
 // Wording returns the words for a task's card, posts and page, with those that the extensions add.
 func (c Config) Wording() progress.Wording {
-	wording := progress.Wording{Currency: c.Currency, Outcomes: map[store.Outcome]progress.Explanation{}}
+	wording := progress.Wording{Currency: c.Currency, Outcomes: map[store.Outcome]progress.Explanation{}, SecretEntries: map[string]chat.SecretEntry{}}
+	for _, platform := range c.Platforms {
+		wording.SecretEntries[platform.Traits().Name] = platform.Traits().SecretEntry
+	}
 	for _, e := range c.Extensions {
 		wording.Parked = cmp.Or(e.Parked, wording.Parked)
 		maps.Copy(wording.Outcomes, e.Outcomes)

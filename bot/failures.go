@@ -49,6 +49,7 @@ func (l *seatLoops) setAside(conversation *store.Conversation, cause error) erro
 func (l *seatLoops) abandon(tx *store.Tx, conversation *store.Conversation, reason say.Phrase) error {
 	task, _ := tx.Tasks().Get(conversation.ID)
 	tx.AfterCommit(func() { l.extensions.onTaskEnd(conversation.ID) })
+	tx.AfterCommit(func() { go l.agent.Secrets.Of(conversation).End() })
 	err := errors.Join(tx.Tasks().Close(conversation.ID), tx.Conversations().Leave(conversation.Seat), l.extensions.onReplace(tx, conversation, ""),
 		l.outbox.Tell(tx, conversation.Seat, reason.With()))
 	if task != nil && task.Origin != nil {

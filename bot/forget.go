@@ -93,6 +93,7 @@ func (b builtins) erase(r command.Request, person store.Person) error {
 	}); err != nil {
 		return err
 	}
+	b.agent.Secrets.Erase(person)
 	return b.store.RemoveOrphans(ctx)
 }
 

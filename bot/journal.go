@@ -101,6 +101,9 @@ func (j *journal) Join(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := j.reportLostSecrets(); err != nil {
+		return err
+	}
 	var asked time.Time
 	if question := history.OpenQuestion(j.events); question != nil {
 		asked = question.At
@@ -110,6 +113,9 @@ func (j *journal) Join(ctx context.Context) error {
 			break // what follows it belongs to a later task
 		}
 		if err := j.admit(ctx, in); err != nil {
+			return err
+		}
+		if err := j.reportLostSecrets(); err != nil { // the restart may have come while it waited
 			return err
 		}
 	}
@@ -123,15 +129,16 @@ func (j *journal) admit(ctx context.Context, in store.Inbound) error {
 	}
 	var events []store.Event
 	if in.Text != "" || !c.IsEmpty() {
-		message := &store.Message{ID: in.ID, Text: in.Text, Uploads: c.Files, Quoted: c.Quoted}
+		message := &store.Message{ID: in.ID, Text: in.Text, Uploads: c.Files, Quoted: c.Quoted, Secrets: in.Secrets}
 		if c.Heard != "" {
 			message.Text = history.Lines(in.Text, c.Heard)
 		}
 		agent.Answer(j.events, message, in.At)
 		events = append(events, store.Event{Message: message})
 	}
+	notes := j.takeSecrets(in, in.Withheld || c.Withheld)
 	return j.commit(append(events, c.Notices...), func(tx *store.Tx) error {
-		return errors.Join(j.dequeue(tx, in, c), tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { task.Used = task.Used.Plus(c.Used) }))
+		return errors.Join(j.dequeue(tx, in, c), j.remark(tx, notes...), tx.Tasks().Change(j.conversation.ID, func(task *store.Task) { task.Used = task.Used.Plus(c.Used) }))
 	})
 }
 

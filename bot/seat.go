@@ -286,7 +286,7 @@ func (l *seatLoops) untilInterrupted(ctx context.Context, seat store.Seat, wake 
 // topic gives a conversation's folder a name that a person would recognise.
 func topic(first store.Inbound) string {
 	const maxRunes = 24
-	text := first.Text
+	text := agent.Placeholder.ReplaceAllString(first.Text, "")
 	if len(first.Files) > 0 {
 		text, _, _ = strings.Cut(contents.SafeName(first.Files[0].Name), ".")
 	}

@@ -63,6 +63,9 @@ type kernelReply struct {
 
 // Session is one agent's Python in a folder. Its kernel starts when it is first needed.
 type Session struct {
+	// Variables are put in the kernel's environment before a cell runs, and stay there.
+	Variables Variables
+
 	box *Box
 	key string
 }
@@ -76,7 +79,7 @@ func (b *Box) Session(folder, name string) Session {
 	if name != "" {
 		folder += keySeparator + name
 	}
-	return Session{b, folder}
+	return Session{box: b, key: folder}
 }
 
 // Python runs code in the folder's own session.
@@ -92,7 +95,7 @@ func (s Session) Python(ctx context.Context, code string, timeout time.Duration)
 		return Cell{}, err
 	}
 	finish, first := b.beginCall(ctx), b.setBusy(k)
-	cell := k.run(ctx, code, timeout)
+	cell := k.run(ctx, code, s.Variables.all(), timeout)
 	cell.First = first
 	if cell.KernelDied {
 		b.forgetKernel(s.key, k)
@@ -208,8 +211,8 @@ func (b *Box) evictKernels() (spare []*kernel) {
 	return spare
 }
 
-func (k *kernel) run(ctx context.Context, code string, timeout time.Duration) Cell {
-	request, _ := json.Marshal(map[string]string{"code": code, "zone": k.process.box.tz()})
+func (k *kernel) run(ctx context.Context, code string, variables map[string]string, timeout time.Duration) Cell {
+	request, _ := json.Marshal(map[string]any{"code": code, "zone": k.process.box.tz(), "variables": variables})
 	_ = k.process.writeText(string(request) + "\n") // if this fails the kernel is dead, which is seen below
 
 	var reply kernelReply

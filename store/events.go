@@ -30,6 +30,8 @@ type Message struct {
 	// Answers is the pending call that this message closes, if any. Decision is set if that asked for approval.
 	Answers  string   `json:"answers,omitempty"`
 	Decision Decision `json:"decision,omitempty"`
+	// Secrets holds the placeholders that stand in it for passwords and tokens.
+	Secrets []string `json:"secrets,omitempty"`
 	// Relayed, in a sub-agent's log, is the Seq of this message in the conversation's.
 	Relayed uint64 `json:"relayed,omitempty"`
 	// A worker's first message has Inputs, which are put in its sandbox under their names, and may have a Payload for its tools.
@@ -80,6 +82,9 @@ const (
 	NoticeSituation NoticeKind = "situation"
 	NoticeWords     NoticeKind = "words_beside_call"
 	NoticeCallText  NoticeKind = "call_as_text"
+	// NoticeTokens names the variables that hold the task's tokens, and NoticeSecretsLost follows a restart.
+	NoticeTokens      NoticeKind = "tokens"
+	NoticeSecretsLost NoticeKind = "secrets_lost"
 )
 
 // Reply is the outcome of one model call.

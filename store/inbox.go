@@ -26,6 +26,9 @@ type Inbound struct {
 	Stamp string `json:"stamp,omitempty"`
 	// Quoted holds the messages that it replies to or forwards.
 	Quoted []Remark `json:"quoted,omitempty"`
+	// Secrets holds the placeholders that stand in it for the person's passwords and tokens. Withheld is set if some other token was taken out.
+	Secrets  []string `json:"secrets,omitempty"`
+	Withheld bool     `json:"withheld,omitempty"`
 	// OpenUntil is set on an album to which more files may yet be added.
 	OpenUntil time.Time `json:"open_until,omitzero"`
 }

@@ -24,6 +24,10 @@ type Outgoing struct {
 	Buttons  []Button `json:"buttons,omitempty"`
 	// Footer is a line of small print, in plain text.
 	Footer string `json:"footer,omitempty"`
+	// Aside marks the program's own remark in the course of a task, which is no part of its answer.
+	Aside bool `json:"aside,omitempty"`
+	// Delete is the platform's id for a person's message that is to be deleted, since it holds a password.
+	Delete string `json:"delete,omitempty"`
 	// Draft is the message that the first part is to replace. With no text, it is to be removed.
 	Draft string `json:"draft,omitempty"`
 	// Language is the reader's, for saying that the entry was refused.

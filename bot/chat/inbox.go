@@ -19,6 +19,8 @@ type Inbox interface {
 	Decline(message Incoming, reason say.Text) error
 	// Press takes a press of a button.
 	Press(ctx context.Context, by store.Person, value string) (Pressed, error)
+	// Confide takes what was typed in the [Form] that a button opened. A Notice is a refusal, to be shown in the form.
+	Confide(ctx context.Context, by store.Person, value, secret string) (Pressed, error)
 	// Interrupt takes a press of the platform's own Stop for a thread. Repeats of an id are ignored.
 	Interrupt(ctx context.Context, by store.Seat, id string) (Pressed, error)
 	// IsAddressedIn reports whether the bot has been addressed in a shared thread. Elsewhere it wants only what is [ToBot].
@@ -111,6 +113,15 @@ type Pressed struct {
 	HasLink bool
 	// Choice, if any, is the accepted option, to be shown in place of the buttons.
 	Choice string
+	// Form, if any, is to be shown to the presser.
+	Form *Form
+}
+
+// Form has one field, for a secret, which reaches the bot and not the chat. Its text is plain.
+type Form struct {
+	Title, Label, Hint, Submit, Cancel string
+	// Failure is the notice to give if it cannot be shown.
+	Failure string
 }
 
 // ButtonValue is what one of the bot's buttons stands for. To an adapter it is an opaque string.
@@ -123,8 +134,8 @@ type ButtonValue struct {
 	Option int
 }
 
-// StopOption stops a task, and PageOption asks for a link to its page.
-const StopOption, PageOption = -1, -2
+// StopOption stops a task, PageOption asks for a link to its page, and FormOption for a [Form] in which to answer a question.
+const StopOption, PageOption, FormOption = -1, -2, -3
 
 func (v ButtonValue) String() string { return fmt.Sprintf("%s:%d:%d", v.ID, v.Seq, v.Option) }
 

@@ -39,6 +39,8 @@ type Message struct {
 	ReplyTo string
 	// Unformatted asks for the plain text alone, since the rich one keeps failing.
 	Unformatted bool
+	// Aside is set for a remark of the program's, which is no part of an answer.
+	Aside bool
 }
 
 // Pinger is a platform that can say whether it is up, by a call that nobody sees.
@@ -69,6 +71,12 @@ type Typist interface {
 // Reactor is a platform that can mark a message as seen.
 type Reactor interface {
 	React(ctx context.Context, in store.Thread, messageID string) error
+}
+
+// Deleter is a platform on which the bot can delete a person's message in a private chat.
+type Deleter interface {
+	// Delete succeeds if the message is gone already.
+	Delete(ctx context.Context, in store.Thread, messageID string) error
 }
 
 // Presenter is a platform that shows a thread's status in a way of its own.
@@ -178,8 +186,21 @@ type Traits struct {
 	// MaxUpload is the size of the largest file that it takes from the bot.
 	MaxUpload int64
 	// MaxAnswer, if set, is the length in characters past which an answer goes as a summary and a file.
-	MaxAnswer int
+	MaxAnswer   int
+	SecretEntry SecretEntry
 }
+
+// SecretEntry is how a person gives a password. A message that answers a request for one is taken for it on every platform.
+type SecretEntry int
+
+const (
+	// SecretTyped is for a platform that keeps no messages.
+	SecretTyped SecretEntry = iota
+	// SecretInForm is for one that can show a [Form].
+	SecretInForm
+	// SecretDeleted is for a [Deleter].
+	SecretDeleted
+)
 
 // Card is a task's progress. All its text is plain, and may come from a model.
 type Card struct {

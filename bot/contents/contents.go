@@ -35,6 +35,8 @@ type Contents struct {
 	Heard, Quoted string
 	// QuotesOthers is set if some of that came from another person.
 	QuotesOthers bool
+	// Withheld is set if a token was taken out of that.
+	Withheld bool
 	// Notices are for the model, and Replies for the person.
 	Notices []store.Event
 	Replies []say.Text

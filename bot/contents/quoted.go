@@ -11,8 +11,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"deckhand/agent"
 	"deckhand/bot/chat"
 	"deckhand/bot/outbox"
+	"deckhand/internal/credential"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -58,7 +60,7 @@ func (f *fetch) isPartOf(in store.Inbound, remark store.Remark) bool {
 		return slices.Contains(in.Files, remark.Files[0])
 	}
 	text := strings.TrimSpace(strings.TrimPrefix(remark.Text, "@Deckhand"))
-	return f.Commands.IsCommand(text) || strings.Contains(in.Text, text)
+	return f.Commands.IsCommand(text) || strings.Contains(agent.Placeholder.ReplaceAllString(in.Text, credential.Withheld), credential.Withhold(text))
 }
 
 // said holds the [letters] of what this conversation has posted since its last message.
@@ -107,6 +109,11 @@ func (f *fetch) quote(ctx context.Context, in store.Inbound, into *Contents) (fi
 			why = chat.ReasonIn(f.task.Language, err)
 		}
 		into.Replies = append(into.Replies, threadUnread.With(why))
+	}
+	// Even the person's own tokens were not given to this task, and a remark may hold another's words within it.
+	for i, remark := range remarks {
+		remarks[i].Text = credential.Withhold(remark.Text)
+		into.Withheld = into.Withheld || remarks[i].Text != remark.Text
 	}
 	into.QuotesOthers = slices.ContainsFunc(slices.Concat(remarks, in.Quoted), func(remark store.Remark) bool { return remark.Person != "" && remark.Person != in.Person })
 	referred, files := f.formatRemarks(in.Quoted, nil, chat.MaxMessageRunes, chat.MaxMessageRunes, utf8.RuneCountInString)

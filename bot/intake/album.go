@@ -35,6 +35,7 @@ func joinAlbum(tx *store.Tx, in store.Inbound) (joined bool, err error) {
 		return false, closeAlbum(tx, in.Seat)
 	}
 	album.ID, album.Text, album.Files, album.OpenUntil = in.ID, text, files, in.OpenUntil
+	album.Secrets, album.Withheld = append(album.Secrets, in.Secrets...), album.Withheld || in.Withheld
 	for _, remark := range in.Quoted {
 		if remark.ID == "" || !slices.ContainsFunc(album.Quoted, func(other store.Remark) bool { return other.ID == remark.ID }) {
 			album.Quoted = append(album.Quoted, remark)

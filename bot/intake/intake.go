@@ -25,7 +25,7 @@ type Intake struct {
 	Access    *access.Access
 	Table     *command.Table
 	Progress  *progress.Reporter
-	// Secrets takes the passwords that people give, which are never stored.
+	// Secrets takes the passwords and tokens that people give, which are never stored.
 	Secrets *agent.Secrets
 	// Wake is called when a seat's inbox has changed. It must not wait.
 	Wake func(store.Seat)

@@ -1,12 +1,15 @@
 package intake
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"deckhand/agent"
+	"deckhand/bot/chat"
 	"deckhand/bot/command"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -24,7 +27,7 @@ const (
 
 // hidePassword puts a placeholder in place of a message that answers a request for a password, so that none is stored.
 // Where messages open threads it is easily sent as a new one instead, so the first such message is turned away, and kept is false.
-// Either stays in the chat, so it is withheld from any later message that replies to it or forwards it.
+// Either may stay in the chat, so it is withheld from any later message that replies to it or forwards it.
 func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err error) {
 	said := store.Remark{Text: in.Text, Stamp: in.Stamp}
 	if n := len(in.Quoted); n > 0 && strings.TrimSpace(in.Text) == "" && len(in.Files) == 0 { // forwarded from where they keep it
@@ -47,9 +50,8 @@ func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err 
 		switch question := questionOf(tx, task); {
 		case question.SecretFor == "":
 		case leadsTo(tx, in.Seat, task) && !isOption(tx, task, in.Text):
-			in.Text = it.Secrets.Put(task.Conversation, agent.Secret{Value: strings.TrimSpace(said.Text), Site: question.SecretFor, IsCode: question.SecretIsCode})
-			in.Command, in.Quoted, in.OpenUntil = "", nil, time.Time{}
-			return true, errors.Join(err, mark())
+			it.answerWithSecret(in, question, fmt.Sprint(in.Thread, in.ID), strings.TrimSpace(said.Text))
+			return true, errors.Join(err, mark(), it.removeFromChat(tx, *in))
 		case !tx.Conversations().HasSeat(in.Seat):
 			if first, err := strayPasswords.Mark(tx, questionKey(task)...); first || err != nil {
 				return false, errors.Join(err, mark(), it.Outbox.Tell(tx, in.Seat, passwordElsewhere.With()))
@@ -59,11 +61,105 @@ func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err 
 	return true, err
 }
 
+// answerWithSecret leaves nothing of a message's words but a placeholder. source is as for [agent.Secrets.Put].
+func (it *Intake) answerWithSecret(in *store.Inbound, question store.Question, source, value string) {
+	in.Text = it.Secrets.Put(in.Person, source, agent.Secret{Value: value, Site: question.SecretFor, IsCode: question.SecretIsCode})
+	in.Secrets, in.Command, in.Arguments, in.Quoted, in.OpenUntil = []string{in.Text}, "", "", nil, time.Time{}
+}
+
+// removeFromChat has a message that held a password deleted, or asks its writer to do that. Being in the outbox, either outlasts a crash.
+func (it *Intake) removeFromChat(tx *store.Tx, in store.Inbound) error {
+	platform := it.Platforms[in.Thread.Platform]
+	if platform == nil {
+		return nil
+	}
+	switch platform.Traits().SecretEntry {
+	case chat.SecretDeleted:
+		return it.Outbox.Post(tx, store.Outgoing{Thread: in.Thread, Delete: in.ID, Language: tx.Accounts().Language(in.Person)})
+	case chat.SecretInForm:
+		return it.Outbox.Tell(tx, in.Seat, passwordTyped.With())
+	case chat.SecretTyped:
+	}
+	return nil
+}
+
+// secretAsked returns the task whose request for a password a button stands under, or why that cannot be answered.
+// Unlike other buttons, it does not work for an admin.
+func (it *Intake) secretAsked(tx *store.Tx, by store.Account, p chat.ButtonValue) (task *store.Task, refusal say.Phrase, err error) {
+	switch task, err = tx.Tasks().Get(p.ID); {
+	case task == nil || task.Question != p.Seq || questionOf(tx, *task).SecretFor == "" || usedButtons.Has(tx, p.ID, fmt.Sprint(p.Seq), ""):
+		return nil, say.PressStale, err
+	case by.Person != task.Person || !it.Access.Admits(by):
+		return nil, secretNotYours, nil
+	}
+	return task, say.Phrase{}, nil
+}
+
+func (it *Intake) pressForForm(tx *store.Tx, presser store.Account, p chat.ButtonValue) (chat.Pressed, error) {
+	language := presser.Language
+	task, refusal, err := it.secretAsked(tx, presser, p)
+	if task == nil {
+		return chat.Pressed{Notice: refusal.In(language)}, err
+	}
+	question, title := questionOf(tx, *task), formPassword
+	if question.SecretIsCode {
+		title = formCode
+	}
+	return chat.Pressed{Form: &chat.Form{
+		Title: title.In(language), Label: formLabel.In(language, question.SecretFor), Hint: formHint.In(language),
+		Submit: formSubmit.In(language), Cancel: formCancel.In(language), Failure: formFailed.In(language),
+	}}, nil
+}
+
+// Confide implements [chat.Inbox].
+func (it *Intake) Confide(_ context.Context, by store.Person, value, secret string) (pressed chat.Pressed, err error) {
+	p := chat.ParseButtonValue(value)
+	err = it.accept(func(tx *store.Tx) error {
+		account, err := tx.Accounts().Get(by)
+		if err != nil {
+			return err
+		}
+		task, refusal, err := it.secretAsked(tx, account, p)
+		if task != nil && strings.TrimSpace(secret) == "" {
+			task, refusal = nil, formEmpty
+		}
+		if task == nil {
+			pressed = chat.Pressed{Notice: refusal.In(account.Language)}
+			return err
+		}
+		in := store.Inbound{Seat: task.Seat}
+		it.answerWithSecret(&in, questionOf(tx, *task), value, secret)
+		pressed = chat.Pressed{Choice: formTaken.In(account.Language)}
+		return errors.Join(usedButtons.Put(tx, "", p.ID, fmt.Sprint(p.Seq), ""), closeAlbum(tx, in.Seat), it.Enqueue(tx, in))
+	})
+	return pressed, err
+}
+
 func leadsTo(tx *store.Tx, seat store.Seat, task store.Task) bool {
 	conversation, _ := tx.Conversations().Current(seat)
 	return conversation != nil && conversation.ID == task.Conversation
 }
 
 var passwordElsewhere = say.New(
-	"I am waiting for a password in another thread, so I have not kept this message. If it was the password, send it there. If not, send it again.",
-	"我正在另一个消息列里等你输入密码，所以没有保存这条消息。如果它是密码，请发到那边；如果不是，请再发一次。")
+	"I am waiting for a password in another thread, so I have not kept this message. If it was the password, delete it, and answer there. If not, send it again.",
+	"我正在另一个消息列里等你输入密码，所以没有保存这条消息。如果它是密码，请删除它，再到那边回答；如果不是，请再发一次。")
+
+var passwordTyped = say.New(
+	"I have not stored that, and no model sees it, but I can't take it out of this chat. Please delete your message.",
+	"我没有保存它，模型也看不到，但我无法把它从聊天里删掉。请你删除那条消息。")
+
+// The form for a password or a one-time code, in plain text.
+var (
+	formPassword = say.New("Password", "密码")
+	formCode     = say.New("One-time code", "一次性验证码")
+	formLabel    = say.New("For %s", "用于 %s")
+	formHint     = say.New(
+		"It shows here as you type. It is given to that site alone, and forgotten when the task ends.",
+		"输入时会显示在这里。它只会交给该网站，任务结束后即被忘掉。")
+	formSubmit     = say.New("Send", "发送")
+	formCancel     = say.New("Cancel", "取消")
+	formTaken      = say.New("Entered", "已输入")
+	formEmpty      = say.New("That is blank.", "内容是空的。")
+	formFailed     = say.New("The form would not open. Please press the button again.", "表单没能打开，请再按一次按钮。")
+	secretNotYours = say.New("Only the person whose task this is can enter it.", "只有发起这个任务的人才能输入。")
+)

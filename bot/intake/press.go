@@ -34,6 +34,9 @@ func (it *Intake) Press(_ context.Context, by store.Person, value string) (press
 		case p.Option == chat.PageOption:
 			pressed, err = it.pressForPage(tx, presser, p)
 			return err
+		case p.Option == chat.FormOption:
+			pressed, err = it.pressForForm(tx, presser, p)
+			return err
 		case p.Seq != 0:
 			in.Text, refusal, err = it.pressOnTask(tx, presser, p)
 		case !it.Access.Admits(presser):

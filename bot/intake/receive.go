@@ -10,6 +10,7 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/command"
+	"deckhand/internal/credential"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -52,7 +53,9 @@ func (it *Intake) Receive(_ context.Context, message chat.Incoming) error {
 		case message.Audience != chat.ToBot:
 			return nil
 		}
-		return it.Access.RequestAccess(tx, account, in)
+		held := in // for days, perhaps, and for someone who may never be let in
+		it.hideTokens(&held, false)
+		return it.Access.RequestAccess(tx, account, held)
 	})
 }
 
@@ -80,7 +83,7 @@ func updateAccount(tx *store.Tx, message chat.Incoming, in store.Inbound) (store
 	err = store.IgnoreDamage(err) // it is written afresh
 	account := before
 	account.Member, account.Name, account.Zone = message.Member, cmp.Or(trim.Line(message.Name), before.Name), cmp.Or(message.Zone, before.Zone)
-	account.Language = cmp.Or(say.Detect(in.Text), before.Language, say.OfLocale(message.Locale), say.English)
+	account.Language = cmp.Or(say.Detect(credential.Replace(in.Text, func(credential.Credential) string { return "" })), before.Language, say.OfLocale(message.Locale), say.English)
 	if err != nil || account == before {
 		return account, err
 	}
@@ -98,6 +101,7 @@ func (it *Intake) take(tx *store.Tx, in store.Inbound, opens bool) (err error) {
 	if kept, err := it.hidePassword(tx, &in); !kept || err != nil {
 		return err
 	}
+	it.hideTokens(&in, in.Command == "")
 	sentIn := in.Thread
 	if in.Seat, err = seatFor(tx, in, opens); err != nil {
 		return err

@@ -82,6 +82,9 @@ func (r tryResult) pause() time.Duration {
 // followUps returns the entries that make up for a part of a text that did not go as it should.
 func (r tryResult) followUps() (entries []store.Outgoing) {
 	out := r.out
+	if out.Delete != "" && chat.IsRefusal(r.failure) && out.Told.IsZero() {
+		return []store.Outgoing{followUp(out, notDeleted.In(out.Language))}
+	}
 	if out.Markdown == "" {
 		return nil
 	}

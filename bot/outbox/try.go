@@ -126,6 +126,8 @@ func (s sender) noticeAbout(out store.Outgoing) (string, error) {
 		return "", nil
 	case out.Finished != nil:
 		return cardStuck.In(out.Finished.Language), nil
+	case out.Delete != "":
+		return notDeleted.In(out.Language), nil
 	case out.File == nil:
 		return draftStuck.In(out.Language), nil
 	}
@@ -143,12 +145,15 @@ func (s sender) noticeAbout(out store.Outgoing) (string, error) {
 func (s sender) send(ctx context.Context, out store.Outgoing, form form) tryResult {
 	r := tryResult{out: out, last: true}
 	streamer, streams := s.over.platform.(chat.Streamer)
+	deleter, deletes := s.over.platform.(chat.Deleter)
 	r.failure = bug.Catch(func() error {
 		switch {
 		case out.File != nil:
 			return s.sendFile(ctx, out, form)
 		case out.Finished != nil:
 			return s.sendCard(ctx, out, form)
+		case out.Delete != "" && deletes:
+			return s.Do(chat.CallEdit, func() error { return deleter.Delete(ctx, s.to, out.Delete) })
 		case out.Markdown == "" && out.Draft != "" && streams:
 			return s.Do(chat.CallEdit, func() error { return streamer.Discard(ctx, s.to, out.Draft) })
 		}
@@ -197,7 +202,7 @@ func (s sender) sendText(ctx context.Context, r *tryResult, form form) error {
 	if out.PartsSent >= len(parts) {
 		return nil
 	}
-	message := chat.Message{Part: parts[out.PartsSent], ReplyTo: out.ReplyTo, Unformatted: form == simplest}
+	message := chat.Message{Part: parts[out.PartsSent], ReplyTo: out.ReplyTo, Unformatted: form == simplest, Aside: out.Aside}
 	if r.last = out.PartsSent == len(parts)-1; r.last {
 		message.Buttons, message.Footer = out.Buttons, out.Footer
 	}
@@ -231,5 +236,6 @@ var (
 		"The chat app has failed on it for a day. Ask me to send it again, or in another format.",
 		"聊天应用在这个文件上出错已有一天。可以让我再发一次，或换一种格式。")
 	cardStuck  = say.New("I can't update the progress message above, so it is out of date.", "我无法更新上面的进度消息，它显示的内容已经过时。")
+	notDeleted = say.New("I can't delete your message with the password or code in it. Please delete it yourself.", "我无法删除你那条含有密码或验证码的消息，请你自己删除。")
 	draftStuck = say.New("I can't remove my unfinished message above. Please ignore it.", "我无法删除上面那条没写完的消息，请忽略它。")
 )

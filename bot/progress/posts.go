@@ -27,6 +27,14 @@ func (w Wording) Posts(task store.Task, event store.Event, footer string) (posts
 		for i, option := range event.Result.Question.Options {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: chat.ButtonValue{ID: task.Conversation, Seq: event.Seq, Option: i}.String()})
 		}
+		if event.Result.Question.SecretFor != "" {
+			entry := w.SecretEntries[task.Thread.Platform]
+			question.Markdown += " " + howToGiveSecret[entry].In(language)
+			if entry == chat.SecretInForm {
+				open := store.Button{Label: enterSecret.In(language), Value: chat.ButtonValue{ID: task.Conversation, Seq: event.Seq, Option: chat.FormOption}.String()}
+				question.Buttons = append([]store.Button{open}, question.Buttons...)
+			}
+		}
 		posts = append(posts, question)
 	case event.Result != nil && event.Result.Post != "":
 		posts, files = append(posts, store.Outgoing{Markdown: event.Result.Post}), event.Result.Sent
@@ -92,6 +100,15 @@ func (w Wording) Remarks(end *store.End, language say.Language) string {
 		paragraphs = append(paragraphs, undelivered[problem].In(language, strings.Join(list, ", ")))
 	}
 	return strings.Join(paragraphs, "\n\n")
+}
+
+var enterSecret = say.New("Enter it", "输入")
+
+// howToGiveSecret follows a request for a password or a one-time code. These are Markdown.
+var howToGiveSecret = map[chat.SecretEntry]say.Phrase{
+	chat.SecretTyped:   say.New("Type it alone. It is not stored, and no model sees it.", "请单独输入，不要附带其他文字。它不会被保存，模型也看不到。"),
+	chat.SecretInForm:  say.New("Press **Enter it**, so that it stays out of this chat. No model sees it.", "请按 **输入**，这样它不会留在聊天里，模型也看不到。"),
+	chat.SecretDeleted: say.New("Send it alone, here. I will delete your message, and no model sees it.", "请在这里单独发送，不要附带其他文字。我会删除那条消息，模型也看不到。"),
 }
 
 // Remarks that go with an answer. These are Markdown.

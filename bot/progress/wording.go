@@ -6,12 +6,15 @@ import (
 	"strconv"
 	"time"
 
+	"deckhand/bot/chat"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // Wording puts a task into the same words for its card and for its page.
 type Wording struct {
+	// SecretEntries is by platform.
+	SecretEntries map[string]chat.SecretEntry
 	// Currency is the sign before a cost.
 	Currency string
 	// Parked and Outcomes are the features' words, as in [deckhand/bot.Extension].

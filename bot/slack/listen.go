@@ -139,7 +139,8 @@ func (l *listener) keepOpen(ctx context.Context) error {
 
 func (l *listener) route(ctx context.Context, request socketmode.Request) {
 	// A lost ack is harmless: Slack sends the event again, and the inbox ignores it.
-	ack := func() { _ = l.socket.AckCtx(ctx, request.EnvelopeID, nil) }
+	var response any
+	ack := func() { _ = l.socket.AckCtx(ctx, request.EnvelopeID, response) }
 	var body payload
 	// A field of an unexpected type is left empty, and the rest still read.
 	_ = json.Unmarshal(request.Payload, &body)
@@ -154,6 +155,11 @@ func (l *listener) route(ctx context.Context, request socketmode.Request) {
 	case body.Type == "block_actions" && len(body.Actions) > 0:
 		// A lane apart, so that Stop never waits behind a message.
 		l.handle(ctx, "presses by "+body.User.ID, ack, func() error { return l.press(ctx, body.click) })
+	case body.Type == "view_submission":
+		l.handle(ctx, "presses by "+body.User.ID, ack, func() (err error) {
+			response, err = l.submit(ctx, body)
+			return err
+		})
 	case body.Event.Type == "agent_session_stopped":
 		l.handle(ctx, "presses by "+body.Event.User, ack, func() error { return l.interrupt(ctx, body.Event) })
 	case request.EnvelopeID != "":

@@ -12,10 +12,11 @@ import (
 	"deckhand/store"
 )
 
-// payload is what the adapter reads of an envelope: an event, or a click.
+// payload is what the adapter reads of an envelope: an event, a click, or a modal's submission.
 type payload struct {
-	Type  string  `json:"type"`
-	Event message `json:"event"`
+	Type  string     `json:"type"`
+	Event message    `json:"event"`
+	View  submission `json:"view"`
 	click
 }
 

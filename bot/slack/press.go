@@ -18,6 +18,7 @@ const maxNotice = 500
 
 // click is a block_actions payload.
 type click struct {
+	TriggerID string          `json:"trigger_id"`
 	User      slack.User      `json:"user"`
 	Channel   slack.Channel   `json:"channel"`
 	Container slack.Container `json:"container"`
@@ -38,6 +39,9 @@ func (l *listener) press(ctx context.Context, c click) error {
 	outcome, err := l.inbox.Press(ctx, person(c.User.ID), c.Actions[0].Value)
 	if err != nil {
 		return err
+	}
+	if outcome.Form != nil {
+		l.openForm(ctx, c, *outcome.Form)
 	}
 	l.answer(ctx, c, outcome)
 	return nil

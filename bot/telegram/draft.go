@@ -73,10 +73,7 @@ func (a *Adapter) Discard(ctx context.Context, to store.Thread, id string) error
 	if !isMessage(id) {
 		return nil
 	}
-	if err := a.call(ctx, "deleteMessage", locate(to, id), nil); !isGone(err) {
-		return classify(err)
-	}
-	return nil
+	return a.Delete(ctx, to, id)
 }
 
 // stop takes a press of a draft's own button. It names no sender, but a private chat's id is its person's.

@@ -72,6 +72,14 @@ func (a *Adapter) React(ctx context.Context, in store.Thread, id string) error {
 	return classify(a.call(ctx, "setMessageReaction", params, nil))
 }
 
+// Delete implements [chat.Deleter]. Telegram refuses it for a message that is over 48 hours old.
+func (a *Adapter) Delete(ctx context.Context, in store.Thread, id string) error {
+	if err := a.call(ctx, "deleteMessage", locate(in, id), nil); !isGone(err) {
+		return classify(err)
+	}
+	return nil
+}
+
 // put edits the message that has the id, or posts a new one if there is no such message any more.
 func (a *Adapter) put(ctx context.Context, to store.Thread, id string, p chat.Message) (string, error) {
 	if isMessage(id) {

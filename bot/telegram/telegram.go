@@ -62,7 +62,7 @@ func New(config Config) *Adapter {
 func (a *Adapter) Traits() chat.Traits {
 	const all = chat.CallPost | chat.CallEdit | chat.CallUpload | chat.CallTyping | chat.CallReact | chat.CallDraft
 	return chat.Traits{
-		Name: platform, EditInterval: 2 * time.Second, DraftInterval: time.Second, MaxUpload: 50_000_000, MaxAnswer: remote.MaxAnswer,
+		Name: platform, EditInterval: 2 * time.Second, DraftInterval: time.Second, MaxUpload: 50_000_000, MaxAnswer: remote.MaxAnswer, SecretEntry: chat.SecretDeleted,
 		Rates: []chat.Rate{
 			{Calls: all, Scope: chat.EachChat, Burst: 10, Every: time.Second},
 			{Calls: all, Scope: chat.AllChats, Burst: 5, Every: 40 * time.Millisecond}, // 30 in any second

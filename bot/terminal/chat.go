@@ -58,7 +58,8 @@ func (c *Chat) Talk(ctx context.Context, core Core, modelName string) error {
 			c.live.busy(+1)
 			go func() {
 				defer c.live.busy(-1)
-				_, _, _ = core.WaitUntilIdle(ctx, c.seat)
+				_, open, _ := core.WaitUntilIdle(ctx, c.seat)
+				c.live.program.Send(secretMsg(asksSecret(open)))
 			}()
 		})
 	}()

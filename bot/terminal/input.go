@@ -5,11 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/thlib/go-timezone-local/tzlocal"
+	"golang.org/x/term"
 
 	"deckhand/bot/chat"
 	"deckhand/store"
@@ -60,6 +62,35 @@ func readLines(ctx context.Context, input io.Reader) <-chan string {
 		}
 	}()
 	return lines
+}
+
+func asksSecret(open *store.Question) bool { return open != nil && open.SecretFor != "" }
+
+// readAnswer returns the next line of standard input that is not blank. A terminal does not echo one that is secret.
+func readAnswer(ctx context.Context, stdin *bufio.Reader, secret bool) (line string, ok bool) {
+	read := func() (string, error) { return stdin.ReadString('\n') }
+	fd := int(os.Stdin.Fd())
+	if state, err := term.GetState(fd); err == nil && secret {
+		defer func() { _ = term.Restore(fd, state) }() // an interrupt leaves the read unfinished
+		read = func() (string, error) {
+			typed, err := term.ReadPassword(fd)
+			return string(typed), err
+		}
+	}
+	lines := make(chan string, 1)
+	go func() {
+		defer close(lines)
+		for {
+			line, err := read()
+			if line = strings.TrimSpace(line); line != "" {
+				lines <- line
+			}
+			if line != "" || err != nil {
+				return
+			}
+		}
+	}()
+	return nextLine(ctx, lines)
 }
 
 func nextLine(ctx context.Context, lines <-chan string) (line string, ok bool) {

@@ -11,6 +11,7 @@ var (
 	terminalContinuing   = say.New("This goes on from your last conversation; /new starts a fresh one.", "接着上次的对话继续；/new 开始新对话。")
 	terminalStillWaiting = say.New("Its last question still waits for your answer; /stop drops that task.", "上次的问题还在等你回答；/stop 放弃那个任务。")
 	terminalPlaceholder  = say.New("Ask for something", "想让我做什么？")
+	terminalHidden       = say.New("What you type is not shown", "输入的内容不会显示")
 	terminalThinking     = say.New("Thinking", "思考中")
 	terminalStopHint     = say.New("Esc stops", "按 Esc 停止")
 	terminalAttachUsage  = say.New("Name the file: /attach FILE", "请指明文件：/attach 文件名")

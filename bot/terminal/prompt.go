@@ -22,6 +22,8 @@ type (
 	// busyMsg adds to the count of messages that await their reply.
 	busyMsg  int
 	leaveMsg struct{}
+	// secretMsg says whether the next line is a password.
+	secretMsg bool
 )
 
 // prompt is the live part of the screen: a spinner while the bot works, and the line being edited.
@@ -41,6 +43,8 @@ type prompt struct {
 	card    chat.Card
 	width   int
 	leaving bool
+	// secret keeps the line off the screen and out of the history.
+	secret bool
 }
 
 func newPrompt(lines chan<- string) *prompt {
@@ -72,6 +76,8 @@ func (p *prompt) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		p.width = message.Width
 		p.input.SetWidth(message.Width - 1)
+	case secretMsg:
+		p.secret = bool(message)
 	case chat.Card:
 		p.card = message
 	case busyMsg:
@@ -97,6 +103,9 @@ func (p *prompt) press(key string) (command tea.Cmd, handled bool) {
 	text := strings.TrimSpace(p.input.Value())
 	switch {
 	case key == "enter" && text == "":
+	case key == "enter" && p.secret:
+		p.input.Reset()
+		return p.send(text), true
 	case key == "enter":
 		p.history = append(p.history, text)
 		p.recalled = len(p.history)
@@ -148,6 +157,9 @@ func (p *prompt) View() tea.View {
 	if p.awaited > 0 {
 		detail := time.Since(p.since).Truncate(time.Second).String() + " · " + terminalStopHint.In(language)
 		status = lipgloss.NewStyle().MaxWidth(p.width).Render("  " + p.spinner.View() + " " + p.activity() + "  " + faint.Render(detail))
+	}
+	if p.secret {
+		return tea.NewView(status + "\n" + accent.Render(promptMark) + faint.Render(terminalHidden.In(language)))
 	}
 	return tea.NewView(status + "\n" + p.input.View())
 }

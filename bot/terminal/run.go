@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"bufio"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -37,7 +38,7 @@ func NewRun(user, outDir string, paths []string) (*Run, error) {
 // Do returns when the task has ended. A question from the bot is answered with
 // the next line of standard input.
 func (r *Run) Do(ctx context.Context, core Core, task string) error {
-	input := sync.OnceValue(func() <-chan string { return readLines(ctx, os.Stdin) })
+	input := bufio.NewReader(os.Stdin)
 	for files, first := r.files, true; ; files, first = nil, false {
 		if err := r.submit(ctx, core, task, files); err != nil {
 			return err
@@ -57,7 +58,7 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 			return ErrNotAnswered
 		}
 		var ok bool
-		if task, ok = nextLine(ctx, input()); ok {
+		if task, ok = readAnswer(ctx, input, asksSecret(open)); ok {
 			continue
 		}
 		if ctx.Err() != nil || open.Approval == nil || open.Approval.Unattended == "" {

@@ -89,6 +89,10 @@ func (t *terminal) Render(text string) []markup.Part {
 }
 
 func (t *terminal) Post(_ context.Context, _ store.Thread, part chat.Message) error {
+	if part.Aside {
+		t.screen.note(part.Plain)
+		return nil
+	}
 	buttons := part.Buttons
 	if err := t.screen.post(part.Rich); err != nil || len(buttons) == 0 {
 		if part.Footer != "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 
@@ -76,3 +77,15 @@ func TestAMessageSaysWhoIsAtTheTerminalAndInWhichZone(t *testing.T) {
 }
 
 func (*lastMessage) Commands() chat.Commands { return command.NewTable(nil) }
+
+func TestAPasswordIsNotShownOrRecalled(t *testing.T) {
+	lines := make(chan string, 1)
+	p := newPrompt(lines)
+	p.Update(secretMsg(true))
+	p.input.SetValue("sesame")
+	shown := p.View().Content
+	send, _ := p.press("enter")
+	if send(); strings.Contains(shown, "sesame") || len(p.history) > 0 || len(lines) != 1 {
+		t.Errorf("it shows %q, recalls %q, and sent %d lines", shown, p.history, len(lines))
+	}
+}

@@ -77,6 +77,10 @@ func (in *inbox) Press(_ context.Context, by store.Person, value string) (chat.P
 	return in.outcome, nil
 }
 
+func (in *inbox) Confide(ctx context.Context, by store.Person, value, secret string) (chat.Pressed, error) {
+	return in.Press(ctx, by, value+"="+secret)
+}
+
 func (in *inbox) Interrupt(ctx context.Context, by store.Seat, _ string) (chat.Pressed, error) {
 	return in.Press(ctx, by.Person, by.Thread.ID)
 }

@@ -24,6 +24,13 @@ type platform struct {
 	reactions []string
 	// refusal, if set, answers every post.
 	refusal error
+
+	secretEntry chat.SecretEntry
+	// earlier is what was said before in any shared thread.
+	earlier []store.Remark
+	// deleted holds the ids of people's messages, and undeletable, if set, answers every try at one.
+	deleted     []string
+	undeletable error
 }
 
 // post is a message, a card or a file of the bot's.
@@ -36,7 +43,9 @@ type post struct {
 	file    []byte
 }
 
-func (*platform) Traits() chat.Traits { return chat.Traits{Name: "wire", MaxUpload: 1 << 20} }
+func (p *platform) Traits() chat.Traits {
+	return chat.Traits{Name: "wire", MaxUpload: 1 << 20, SecretEntry: p.secretEntry}
+}
 
 func (*platform) Render(markdown string) []markup.Part { return markup.Telegram(markdown) }
 

@@ -106,12 +106,14 @@ func (p *probes) Start(feature.Host) (feature.Feature, error) {
 		Tools: []agent.Tool{
 			agent.NewTool(agent.Spec[workArguments]{Name: "work", Description: "Work.", Run: p.work, Cell: workCell}),
 			agent.NewTool(agent.Spec[payArguments]{Name: "pay", Description: "Pay.", Run: p.pay}),
+			agent.NewTool(agent.Spec[environmentArguments]{Name: "environment", Description: "Print.", Run: p.environment}),
+			agent.NewTool(agent.Spec[struct{}]{Name: "sign_in", Description: "Ask.", Run: signIn}),
 			agent.NewTool(agent.Spec[graphArguments]{Name: "graph", Description: "Start workers.", Run: graph}),
 		},
 		SubAgentTools: []agent.Tool{agent.NewTool(agent.Spec[handInArguments]{Name: "hand_in", Description: "Finish.", Run: handIn})},
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{Kind: agent.Kind{Prompt: "You are a worker."}, Name: "worker", Talent: "works", Supervisor: supervisor{}},
-			Uses:     []string{"work", "pay", "hand_in"},
+			Uses:     []string{"work", "pay", "environment", "hand_in"},
 		}},
 	}, nil
 }

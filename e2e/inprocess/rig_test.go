@@ -104,7 +104,7 @@ func (r *rig) start() {
 		f := must(plugin.Start(host))
 		for i, kind := range f.SubAgents {
 			if kind.Name == code.Coder {
-				f.SubAgents[i].Uses = append(kind.Uses, "work", "pay")
+				f.SubAgents[i].Uses = append(kind.Uses, "work", "pay", "environment")
 			}
 		}
 		features, config.Extensions = append(features, f), append(config.Extensions, f.Extension)

@@ -63,7 +63,7 @@ func (r runner) python(ctx context.Context, env *agent.ToolEnv, a pythonArgument
 	err := env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
 		defer noteRefusals(box, &cell.Output)()
 		r.guard.Open(env, box)
-		cell, err = env.Sandbox.Session(box).Python(ctx, a.Code, limit)
+		cell, err = sessionWithTokens(env, box).Python(ctx, a.Code, limit)
 		drawn = keepFigures(ctx, env, box, cell.Figures)
 		return err
 	})
@@ -149,14 +149,19 @@ func (r runner) shell(ctx context.Context, env *agent.ToolEnv, a shellArguments)
 	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
 		defer noteRefusals(box, &result.Text)()
 		r.guard.Open(env, box)
+		tokens := tokensFor(env, box)
+		command := tokens.Around(a.Command)
 		if a.Background {
-			job, err := box.Start(env.Sandbox.Folder(), a.Command)
+			job, err := box.Start(env.Sandbox.Folder(), command)
 			if err == nil {
+				if len(tokens.Values) > 0 {
+					env.Secrets.OnEnd(job, job.Kill)
+				}
 				result, err = watch(ctx, job, glance)
 			}
 			return err
 		}
-		outcome, err := box.Shell(ctx, env.Sandbox.Folder(), a.Command, timeout(a.Timeout))
+		outcome, err := box.Shell(ctx, env.Sandbox.Folder(), command, timeout(a.Timeout))
 		result = report(outcome, timeout(a.Timeout))
 		return err
 	})

@@ -99,7 +99,7 @@ func remember(_ context.Context, env *agent.ToolEnv, a rememberArguments) (store
 	case fact == "" || utf8.RuneCountInString(fact) > maxFactRunes:
 		return store.Result{}, fmt.Errorf("a fact is one sentence of at most %d characters; keep anything longer in a file", maxFactRunes)
 	case env.Secrets.Redact(fact) != fact || agent.Placeholder.MatchString(fact):
-		return store.Result{}, errors.New("passwords are never remembered")
+		return store.Result{}, errors.New("passwords and tokens are never remembered")
 	case slices.ContainsFunc(memory.Facts, func(old Fact) bool { return strings.EqualFold(old.Text, fact) }):
 		return store.Result{Text: "You remember that already."}, nil
 	case a.Replaces != 0 && !slices.ContainsFunc(memory.Facts, isReplaced):

@@ -97,7 +97,7 @@ func propose(env *agent.ToolEnv, a scheduleArguments, least time.Duration) (p Pr
 	case p.Task == "" || utf8.RuneCountInString(p.Task) > maxTaskRunes:
 		return p, fmt.Errorf("task is what you will be asked to do, in at most %d characters; keep anything longer in a file, and name that", maxTaskRunes)
 	case env.Secrets.Redact(p.Task) != p.Task || agent.Placeholder.MatchString(p.Task):
-		return p, errors.New("a schedule never keeps a password; leave it out")
+		return p, errors.New("a schedule never keeps a password or a token; leave it out")
 	case a.Zone != "" && !when.IsZone(a.Zone):
 		return p, fmt.Errorf("%.50q is not an IANA time zone; give one such as Europe/Berlin or America/New_York", a.Zone)
 	}

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"mime"
@@ -35,6 +36,19 @@ func readForm(r *http.Request) form {
 		}
 	}
 	return f
+}
+
+// addJSON takes the arguments from a body of JSON, if the request has one. Those that are not strings stay encoded, as in a form.
+func (f form) addJSON(r *http.Request) {
+	var fields map[string]json.RawMessage
+	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") || json.NewDecoder(r.Body).Decode(&fields) != nil {
+		return
+	}
+	for name, raw := range fields {
+		text := string(raw)
+		_ = json.Unmarshal(raw, &text)
+		f.Set(name, text)
+	}
 }
 
 func readPart(header *multipart.FileHeader) []byte {

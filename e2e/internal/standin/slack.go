@@ -39,6 +39,9 @@ type Slack struct {
 	files    map[string]*slackFile
 	sockets  []*slackSocket
 	events   []*slackEvent
+	triggers map[string]*slackTrigger
+	// modals holds those that have been opened, by user.
+	modals map[string][]Modal
 	// statuses holds each agent session's, in turn.
 	statuses map[place][]string
 	// clock is the latest ts, in tens of microseconds.
@@ -64,6 +67,8 @@ func NewSlack(tb testing.TB) *Slack {
 		messages: map[string]*slackMessage{},
 		files:    map[string]*slackFile{},
 		statuses: map[place][]string{},
+		triggers: map[string]*slackTrigger{},
+		modals:   map[string][]Modal{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serveAPI)
@@ -193,6 +198,7 @@ var slackMethods = map[string]struct {
 	"chat.appendStream":            {SlackBotToken, "chat:write", (*Slack).appendStreamLocked},
 	"chat.stopStream":              {SlackBotToken, "chat:write", (*Slack).stopStreamLocked},
 	"agents.sessions.setStatus":    {SlackBotToken, "chat:write", (*Slack).setStatusLocked},
+	"views.open":                   {SlackBotToken, "", (*Slack).openViewLocked},
 	"reactions.add":                {SlackBotToken, "reactions:write", (*Slack).reactLocked},
 	"files.info":                   {SlackBotToken, "files:read", (*Slack).fileInfoLocked},
 	"files.getUploadURLExternal":   {SlackBotToken, "files:write", (*Slack).beginUploadLocked},
@@ -201,6 +207,9 @@ var slackMethods = map[string]struct {
 
 func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
 	method, args := r.PathValue("method"), readForm(r)
+	if method == "views.open" {
+		args.addJSON(r)
+	}
 	if token := bearer(r); token != "" {
 		args.Set("token", token)
 	}

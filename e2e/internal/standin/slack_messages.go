@@ -122,7 +122,7 @@ func (s *Slack) composeLocked(at *place, message userMessage, adjust func(fields
 
 func (s *Slack) pressLocked(at place, by User, post Post, button Button) {
 	payload := object{
-		"type": "block_actions", "api_app_id": slackAppID,
+		"type": "block_actions", "api_app_id": slackAppID, "trigger_id": s.newTriggerLocked(by),
 		"team": object{"id": SlackTeam}, "channel": object{"id": at.chat},
 		"user":      object{"id": by.ID, "name": by.Name, "team_id": s.users[by.ID].team},
 		"container": object{"type": "message", "channel_id": at.chat, "message_ts": post.ID, "thread_ts": at.thread},

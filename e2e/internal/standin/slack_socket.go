@@ -33,6 +33,9 @@ type slackEvent struct {
 	envelopes []string
 	sentAt    time.Time
 	acked     bool
+	// once is set for a modal's submission, which is never retried. Its acknowledgement may carry a response.
+	once     bool
+	response object
 }
 
 // WaitConnected implements [Chat].
@@ -114,7 +117,7 @@ func (s *Slack) deliverLocked(event *slackEvent) {
 		s.noteLocked("no socket for %s %s", event.kind, event.ts)
 		return
 	}
-	envelope := object{"type": event.kind, "envelope_id": id, "payload": event.payload, "accepts_response_payload": false}
+	envelope := object{"type": event.kind, "envelope_id": id, "payload": event.payload, "accepts_response_payload": event.once}
 	if attempt > 0 {
 		envelope["retry_attempt"], envelope["retry_reason"] = attempt, "timeout"
 	}
@@ -124,7 +127,7 @@ func (s *Slack) deliverLocked(event *slackEvent) {
 
 func (s *Slack) retryLocked(due func(*slackEvent) bool) {
 	for _, event := range s.events {
-		if !event.acked && len(event.envelopes) <= slackMaxRetries && due(event) {
+		if !event.acked && !event.once && len(event.envelopes) <= slackMaxRetries && due(event) {
 			s.deliverLocked(event)
 		}
 	}
@@ -205,7 +208,10 @@ func (s *Slack) readAcks(conn *websocket.Conn) {
 		}
 		s.locked(func() {
 			for _, event := range s.events {
-				event.acked = event.acked || slices.Contains(event.envelopes, stringAt(ack, "envelope_id"))
+				if slices.Contains(event.envelopes, stringAt(ack, "envelope_id")) {
+					event.acked = true
+					event.response, _ = ack["payload"].(object)
+				}
 			}
 		})
 	}

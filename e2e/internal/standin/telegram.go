@@ -98,6 +98,7 @@ const (
 	errNoSuchPath      telegramError = "Not Found"
 	errFileTooBig      telegramError = "Bad Request: file is too big"
 	errNothingToDelete telegramError = "Bad Request: message to delete not found"
+	errCannotDelete    telegramError = "Bad Request: message can't be deleted"
 	errUpgraded        telegramError = "Bad Request: group chat was upgraded to a supergroup chat"
 	errRivalPoll       telegramError = "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running"
 	errNotModified     telegramError = "Bad Request: message is not modified: specified new message content and reply markup " +
@@ -189,7 +190,7 @@ func (t *Telegram) serveAPI(w http.ResponseWriter, r *http.Request) {
 func (t *Telegram) refuse(w http.ResponseWriter, method string, err error) {
 	t.locked(func() {
 		if errors.Is(err, errNotModified) || errors.Is(err, errFileTooBig) || errors.Is(err, errRivalPoll) ||
-			errors.Is(err, errUpgraded) || errors.Is(err, errNothingToDelete) {
+			errors.Is(err, errUpgraded) || errors.Is(err, errNothingToDelete) || errors.Is(err, errCannotDelete) {
 			t.noteLocked("%s: %v", method, err)
 		} else {
 			t.refuseLocked(method, err)

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -92,11 +93,42 @@ func (t *Telegram) deleteLocked(args form) (any, error) {
 	}
 	post := t.findLocked(args.Get("chat_id"), args.Get("message_id"))
 	if post == nil {
-		return nil, errNothingToDelete
+		return t.deleteUsersLocked(messageKey{args.Get("chat_id"), args.Get("message_id")})
 	}
 	t.posts = slices.DeleteFunc(t.posts, func(other *posted) bool { return other == post })
 	t.noteLocked("bot deleted %s", post.ID)
 	return true, nil
+}
+
+// TelegramDeleteLimit is the age from which a message cannot be deleted.
+const TelegramDeleteLimit = 48 * time.Hour
+
+// deleteUsersLocked deletes a user's message. In a group that takes an admin's rights, which the bot never has here.
+func (t *Telegram) deleteUsersLocked(key messageKey) (any, error) {
+	message := t.messages[key]
+	if message == nil {
+		return nil, errNothingToDelete
+	}
+	if date, _ := message["date"].(int64); isTelegramGroup(key.chat) || time.Since(time.Unix(date, 0)) >= TelegramDeleteLimit {
+		return nil, errCannotDelete
+	}
+	delete(t.messages, key)
+	t.noteLocked("bot deleted %s", key.id)
+	return true, nil
+}
+
+// Shows reports whether a message is still in its chat.
+func (t *Telegram) Shows(in *Thread, id string) bool {
+	return read(&t.server, func() bool { return t.messageLocked(in.place.chat, id) != nil })
+}
+
+// Age makes a user's message as old as if it had been sent that long ago.
+func (t *Telegram) Age(in *Thread, id string, age time.Duration) {
+	t.locked(func() {
+		key := messageKey{in.place.chat, id}
+		t.messages[key] = maps.Clone(t.messages[key]) // its update may be on its way
+		t.messages[key]["date"] = time.Now().Add(-age).Unix()
+	})
 }
 
 func (t *Telegram) draftLocked(args form) (any, error) {

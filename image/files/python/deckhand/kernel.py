@@ -1,6 +1,6 @@
 """A long-lived IPython shell, driven by the gateway's sandbox/kernel.go.
 
-Each line of standard input is a JSON request with a cell's code and time zone.
+Each line of standard input is a JSON request with a cell's code, time zone and variables.
 Whatever the cell prints, from Python, C or a child process, goes straight to
 standard output, and a marker follows it. Then a JSON reply goes to descriptor 3.
 The kernel moves all three to private descriptors, out of the cell's way.
@@ -81,6 +81,7 @@ def main(marker: bytes) -> None:
     for line in requests:
         request, ok = loads(line), False
         baseline.begin_cell(request["zone"])
+        os.environ.update(request.get("variables") or {})
         try:
             interrupts.allowed = True
             ok = shell.run_cell(request["code"]).success
