@@ -63,7 +63,7 @@ func TestACodeAndAPasswordAreLeftInNoChatOrElseWithheldFromAReplyAndAForward(t *
 				chat.Fail("deleteMessage", 1, standin.APIError("Bad Request: message can't be deleted"))
 			}
 			ada.see("What is your password")
-			wantIn(t, s.heardByModel(), "Accepted {{password-")
+			wantIn(t, strings.Join(s.results(), "\n"), "Accepted {{password-")
 			id := ada.Send(shopPassword)
 			ada.see("Please delete")
 			ada.see("Signed in.")
@@ -97,10 +97,10 @@ func TestAPastedTokenIsInTheEnvironmentOfItsOwnTaskAlone(t *testing.T) {
 		"start": {python("mine = 7"), says("Started.")},
 		"use": {
 			python(inPython + "; print(mine)"), shell(inShell + `; echo "$GITHUB_TOKEN" >left; setsid sleep 777 &>/dev/null &`),
-			calls("shell", args{"command": "pgrep -c sleep; read", "background": true}), says("Used."),
+			calls("shell", args{"command": "pgrep -cxf 'sleep 777'; read", "background": true}), says("Used."),
 		},
 		"later": {
-			python("print('token' in dir()); " + inPython), shell(inShell + "; cat left; pgrep -c sleep"),
+			python("print('token' in dir()); " + inPython), shell(inShell + "; cat left; pgrep -cxf 'sleep 777'"),
 			calls("process", args{"id": 1, "action": "view"}), says("Gone."),
 		},
 	}
