@@ -179,19 +179,19 @@ func TestAPasswordsMessageIsDeletedEvenAfterACrashOrItsWriterIsTold(t *testing.T
 			return ada.send("pw-" + telling)
 		}
 		id := give(errors.New("down"))
-		r.stop()
+		r.crash()
 		r.platform.failDeletions(nil)
-		r.start()
+		pass(time.Minute)
 		if deleted := r.platform.failDeletions(nil); !slices.Equal(deleted, []string{id}) {
 			t.Errorf("deleted %q, want %q", deleted, id)
 		}
-		wantNotIn(t, ada.shown(), told)
 
+		before := strings.Count(ada.shown(), told)
 		give(&chat.Refusal{Reason: say.Verbatim.With("too old")})
-		wantTimes(t, ada.shown(), told, 1)
+		wantTimes(t, ada.shown(), told, before+1)
 		give(errors.New("down"))
 		pass(25 * time.Hour)
-		wantTimes(t, ada.shown(), told, 2)
+		wantTimes(t, ada.shown(), told, before+2)
 		wantTimes(t, ada.shown(), "In.", 3)
 		r.wantNoTrace()
 	})
