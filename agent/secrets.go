@@ -190,8 +190,8 @@ func (t TaskSecrets) End() {
 const (
 	tokensNotice = "The person's tokens are kept from you. Code that python and shell run has them as environment variables, " +
 		"each with the very text that its placeholder took the place of:\n%s" +
-		"Use the variables, never the placeholders. Do not print a token or write it to a file. When this task ends they are gone, " +
-		"with Python's variables and the background commands that had them, so if you need more from the person, ask before you answer."
+		"Use the variables, never the placeholders; no other tool can use a token. Do not print one or write it to a file. " +
+		"When this task ends they are gone, with Python's variables and the background commands that had them, so if you need more from the person, ask before you answer."
 	noTokensNotice = "The tokens that were given earlier are no longer held, and their environment variables are gone. If one is needed, the person must send it again."
 )
 
