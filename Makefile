@@ -1,6 +1,6 @@
 # docs/testing.md lists the targets, and docs/install.md says what their set-up installs.
 .PHONY: dist test-release
-.PHONY: build run test test-crash test-kube test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench eval test-eval lint pins
+.PHONY: build run test test-race test-crash test-kube test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench eval test-eval lint pins
 
 build:
 	@scripts/build
@@ -14,8 +14,13 @@ run:
 
 # Go's test cache cannot see the engine, or the source of a binary that a test builds.
 # `make lint` has run vet, which here would go through every dependency again.
+# The race detector would double the time of the tests on containers, so here it watches the core, whose work is the most concurrent.
 test:
-	@scripts/test -race -vet off -count 1 -parallel 3 -timeout 30m ./...
+	@scripts/test -vet off -count 1 -parallel 4 -timeout 30m ./...
+	@scripts/test -race -vet off -count 1 -skip FiveHundred ./agent/jobs ./bot ./bot/intake ./bot/outbox ./sandbox ./sandbox/egress ./sandbox/mirror ./e2e/inprocess
+
+test-race:
+	@scripts/test -race -vet off -count 1 -parallel 3 -timeout 60m ./...
 
 # The long crash test. It restarts an engine of its own, so it needs Linux, dockerd and root.
 test-crash:

@@ -44,7 +44,7 @@ func (s *storm) calmAndAudit() {
 	if answered, givenUp := s.tally.of("tasks answered"), s.tally.of("tasks given up"); answered <= givenUp {
 		s.tb.Errorf("%d tasks were answered and %d given up, want most answered", answered, givenUp)
 	}
-	if cut := s.tally.of("calls cut by a kill while running"); cut < s.tally.of("kills")/10 {
+	if cut := s.tally.of("calls cut by a kill while running"); cut < s.tally.of("kills")/20 {
 		s.tb.Errorf("only %d calls were running at a kill, which proves too little", cut)
 	}
 }

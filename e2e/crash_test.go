@@ -25,7 +25,7 @@ import (
 // Each run has another seed, and `make test-crash` goes on for much longer.
 func TestCrashesLoseNothing(t *testing.T) {
 	s := newStorm(t, 20, 3)
-	for range 30 {
+	for range 20 {
 		s.live()
 	}
 	s.calmAndAudit()

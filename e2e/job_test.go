@@ -62,7 +62,7 @@ func wantOnlyAppends(t *testing.T, requests []standin.Request) {
 }
 
 func TestFollowUpsKeepVariablesAndOnlyAppendToTheRequest(t *testing.T) {
-	everywhere(t, plays{"set": {python("x = 6"), says("it is set")}, "use": {python("x * 7"), reports}},
+	inOnePlace(t, plays{"set": {python("x = 6"), says("it is set")}, "use": {python("x * 7"), reports}},
 		func(t *testing.T, i *install, enter func() place) {
 			p := enter()
 			p.send("set")
@@ -155,7 +155,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestACrashNeverRunsACallTwice(t *testing.T) {
-	everywhere(t, plays{"go": {shell("echo ran >> marks; sleep 999"), shell("echo $(wc -l < marks) run"), reports}},
+	inOnePlace(t, plays{"go": {shell("echo ran >> marks; sleep 999"), shell("echo $(wc -l < marks) run"), reports}},
 		func(t *testing.T, i *install, enter func() place) {
 			p := enter()
 			p.send("go")

@@ -9,7 +9,7 @@ import (
 var savedNotebook = regexp.MustCompile(`Saved (?:out/)?(\S+\.ipynb)`)
 
 func TestNotebookIsSentBesideARunningTask(t *testing.T) {
-	everywhere(t, plays{sampleTask: sampleMoves, "wait": {shell("sleep 999")}}, func(t *testing.T, i *install, enter func() place) {
+	inOnePlace(t, plays{sampleTask: sampleMoves, "wait": {shell("sleep 999")}}, func(t *testing.T, i *install, enter func() place) {
 		p := enter()
 		p.send("notebook")
 		p.see("nothing to put in a notebook")

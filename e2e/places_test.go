@@ -52,6 +52,13 @@ func everywhere(t *testing.T, p plays, test func(t *testing.T, i *install, enter
 	})
 }
 
+// inOnePlace is [everywhere] for a test of which no adapter could change the outcome.
+func inOnePlace(t *testing.T, p plays, test func(t *testing.T, i *install, enter func() place)) {
+	onOnePlatform(t, p, func(t *testing.T, s *server) {
+		test(t, s.install, func() place { return s.start().dm("ada") })
+	})
+}
+
 func onPlatforms(t *testing.T, p plays, test func(*testing.T, *server)) {
 	onPlatformsWith(t, p.script, nil, test)
 }

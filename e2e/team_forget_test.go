@@ -43,7 +43,7 @@ func (i *install) wantErased(text string) {
 }
 
 func TestForgetErasesOneselfWhileATaskRuns(t *testing.T) {
-	everywhere(t, plays{"work": {remembers("Likes plums"), shell("sleep 600")}, "hello": {says("Who are you?")}},
+	inOnePlace(t, plays{"work": {remembers("Likes plums"), shell("sleep 600")}, "hello": {says("Who are you?")}},
 		func(t *testing.T, i *install, enter func() place) {
 			ada := enter()
 			ada.send("work", standin.File{Name: "pay.txt", Data: []byte("ada's salary")})
@@ -62,7 +62,7 @@ func TestForgetErasesOneselfWhileATaskRuns(t *testing.T) {
 }
 
 func TestAnAdminErasesALeaver(t *testing.T) {
-	onPlatforms(t, plays{"work": {shell("true"), says("Worked.")}, "plan it": {schedules("report", "every 2 hours"), says("Planned.")}}, func(t *testing.T, s *server) {
+	onOnePlatform(t, plays{"work": {shell("true"), says("Worked.")}, "plan it": {schedules("report", "every 2 hours"), says("Planned.")}}, func(t *testing.T, s *server) {
 		root, ada := s.ruledBy("root"), s.dm("ada")
 		public := ada.inPublic()
 		ada.send("work", standin.File{Name: "pay.txt", Data: []byte("ada's salary")})

@@ -117,7 +117,7 @@ func stopAndWait(in *thread, ceased func() bool) string {
 }
 
 func TestStopEndsAModelCallACellAndASubAgent(t *testing.T) {
-	onPlatforms(t, stopPlays, func(t *testing.T, s *server) {
+	onOnePlatform(t, stopPlays, func(t *testing.T, s *server) {
 		ada := s.start().dm("ada")
 		for _, scene := range stopScenes {
 			ceased := scene.begin(ada)
@@ -169,16 +169,16 @@ func TestAPhotoReachesAModelThatSees(t *testing.T) {
 }
 
 func TestAModelThatRefusesAPhotoStillAnswers(t *testing.T) {
-	onPlatformsWith(t, countsTurns, []standin.ModelOption{standin.TextOnly()}, func(t *testing.T, s *server) {
-		ada := s.start().dm("ada")
-		for n := 1; n <= 2; n++ {
-			ada.send("what is this?", typedPhoto(40*n))
-			ada.see(fmt.Sprintf("turns %d, files %[1]d, images 0", n))
-		}
-		if declined := s.model.Declined(); len(declined) != 1 {
-			t.Errorf("want it to be learned from one refusal, got %q", declined)
-		}
-	})
+	t.Parallel()
+	s := serverFor(t, standin.NewTelegram(t), countsTurns, standin.TextOnly())
+	ada := s.start().dm("ada")
+	for n := 1; n <= 2; n++ {
+		ada.send("what is this?", typedPhoto(40*n))
+		ada.see(fmt.Sprintf("turns %d, files %[1]d, images 0", n))
+	}
+	if declined := s.model.Declined(); len(declined) != 1 {
+		t.Errorf("want it to be learned from one refusal, got %q", declined)
+	}
 }
 
 // speakIn sends a voice note whose bytes are its words.
