@@ -114,7 +114,7 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 		switch {
 		case !answer.Decision.Approves():
 			err = cancel(declinedResult + history.Describe(answer, history.Profiles(t.log.Events())))
-		case hasSaidMore(t.log.Events(), answer) && !asked.Question.Approval.Repeatable:
+		case slices.ContainsFunc(t.log.Events()[call.Outcome().Seq:], history.MayBeWait) && !asked.Question.Approval.Repeatable:
 			err = cancel(secondThoughtsResult)
 		default:
 			err = t.runApproved(ctx, call.Call, asked)
@@ -126,37 +126,25 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 	return t.runDeferred(ctx)
 }
 
-// hasSaidMore reports whether an answer is followed by anything but another yes. That may be "wait", about something that cannot be undone.
-func hasSaidMore(events []store.Event, answer *store.Message) bool {
-	for _, event := range slices.Backward(events) {
-		if event.Message == answer {
-			break
-		} else if event.Message != nil && !say.IsYes(event.Message.Text) {
-			return true
-		}
-	}
-	return false
-}
-
-// runDeferred goes on with a step that stopped to ask for a grant, if that was given and is the last that the person has said.
+// runDeferred goes on with a step that stopped to ask for a grant, if that was given, the person has not written again, and no call has been cut short.
 func (t toolRunner) runDeferred(ctx context.Context) error {
-	var granted bool
+	var goesOn bool
 	for _, call := range history.LatestCalls(t.log.task()) {
 		if ctx.Err() != nil || history.OpenQuestion(t.log.Events()) != nil {
 			return ctx.Err()
 		}
 		if asked, answer := call.Approval(); asked != nil && len(asked.Question.Approval.Grants) > 0 {
-			granted = answer != nil && answer.Decision.Approves() && !hasSaidMore(t.log.Events(), answer)
+			goesOn = answer != nil && answer.Decision.Approves() && !slices.ContainsFunc(t.log.Events()[call.AnswerSeq():], history.MayBeWait)
 		}
-		if call.Status() != store.StatusPending || !call.Result().Deferred {
+		if goesOn = goesOn && call.Status() != store.StatusInterrupted; call.Status() != store.StatusPending || !call.IsDeferred() {
 			continue
 		}
-		next := &store.Result{CallID: call.ID, Status: store.StatusCancelled, Text: notReachedResult}
-		if granted { // on disk first, so that after a crash it is not run again
+		next := &store.Result{CallID: call.ID, Status: store.StatusCancelled, Text: notReachedResult, Deferred: true}
+		if goesOn { // on disk first, so that after a crash it is not run again
 			next = &store.Result{CallID: call.ID, Status: store.StatusRunning}
 		}
 		err := t.log.Append(store.Event{Result: next})
-		if err == nil && granted {
+		if err == nil && goesOn {
 			err = t.run(ctx, call.Call, nil)
 		}
 		if err != nil {

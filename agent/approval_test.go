@@ -12,12 +12,13 @@ import (
 	"deckhand/store"
 )
 
+type actArguments struct {
+	Target string `json:"target,omitempty"`
+}
+
 // guarded is a tool that needs approval for each target, and notes those on which it has acted.
 func guarded(request ApprovalRequest, acted func(env *ToolEnv, target string)) Tool {
-	type arguments struct {
-		Target string `json:"target,omitempty"`
-	}
-	return NewTool(Spec[arguments]{Name: "act", Run: func(_ context.Context, env *ToolEnv, a arguments) (store.Result, error) {
+	return NewTool(Spec[actArguments]{Name: "act", Run: func(_ context.Context, env *ToolEnv, a actArguments) (store.Result, error) {
 		grant := store.Grant{Action: request.Action, Target: a.Target}
 		if request.WiderGrants = []store.Grant{grant}; env.Approved == nil && !slices.Contains(env.Grants(), grant) {
 			return env.RequestApproval(request), nil
@@ -61,6 +62,39 @@ func TestOnlyAYesRunsACallAndOnlyOneForTheTaskCoversTheNext(t *testing.T) {
 	next := runOn(t, &pickyModel{}, append(r.log.Events(), store.Event{End: &store.End{}}, said("again"))...).using(tool)
 	if !act(t, next, "a", "no") {
 		t.Error("the grant outlived its task")
+	}
+}
+
+// askedInAStep is a log in which the first of two calls has asked for a grant, and the person has said yes.
+func askedInAStep(then ...store.Event) []store.Event {
+	question := ApprovalRequest{Grants: []store.Grant{{Action: "send"}}}.Question("")
+	return append([]store.Event{
+		said("go"), {Reply: &store.Reply{Calls: []store.Call{{ID: "a", Name: "act", Arguments: `{"target": "a"}`}, {ID: "b", Name: "act", Arguments: `{"target": "b"}`}}}},
+		{Result: &store.Result{CallID: "a", Status: store.StatusPending, Question: question}}, {Result: &store.Result{CallID: "b", Status: store.StatusPending, Deferred: true}},
+		{Message: &store.Message{Answers: "a", Decision: store.Yes}},
+	}, then...)
+}
+
+func TestAStepGoesOnAfterAGrantUnlessThatIsTakenBackOrACallWasCut(t *testing.T) {
+	for name, c := range map[string]struct {
+		then   []store.Event
+		ran    string
+		grants int
+	}{
+		"a yes":   {nil, "ab", 1},
+		"a wait":  {[]store.Event{said("wait, no")}, "", 0},
+		"a crash": {[]store.Event{{Result: &store.Result{CallID: "a", Status: store.StatusInterrupted}}}, "", 1},
+	} {
+		var ran string
+		r := runOn(t, &pickyModel{}, askedInAStep(c.then...)...).using(NewTool(Spec[actArguments]{
+			Name: "act", Run: func(_ context.Context, _ *ToolEnv, a actArguments) (store.Result, error) {
+				ran += a.Target
+				return store.Result{}, nil
+			},
+		}))
+		if err := r.tools.runDecided(t.Context()); err != nil || ran != c.ran || len(r.env.Grants()) != c.grants || len(history.Waiting(r.log.Events())) > 0 {
+			t.Errorf("after %s: ran %q, with the grants %v (%v)", name, ran, r.env.Grants(), err)
+		}
 	}
 }
 

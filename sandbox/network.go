@@ -31,7 +31,7 @@ type Egress interface {
 // Client is a container as the proxy knows it.
 type Client struct {
 	Person store.Person
-	// Key is the same for each container of one sandbox.
+	// Key is the same for each container of one sandbox, and for all of a person's throwaway ones, so that a limit cannot be multiplied.
 	Key string
 	// Sealed is set if none of the model's code runs there and it has no workspace, so that it has nothing to give away.
 	Sealed bool

@@ -97,7 +97,11 @@ func (l *Lease) boot() (*Box, error) {
 	}
 	var measuring sync.WaitGroup
 	measuring.Go(box.disk.start)
-	err = box.openNetwork(m.config.Egress, m.config.Network, Client{Person: l.person, Key: key, Sealed: l.slot.isSealed(), Opened: func(host string) context.Context {
+	allowance := key
+	if l.slot.isThrowaway() {
+		allowance = throwawayPrefix + string(l.person)
+	}
+	err = box.openNetwork(m.config.Egress, m.config.Network, Client{Person: l.person, Key: allowance, Sealed: l.slot.isSealed(), Opened: func(host string) context.Context {
 		if life := box.hosts.lifeOf(host); life != nil && !m.HasVisitors(box) {
 			return life
 		}

@@ -19,7 +19,7 @@ type Result struct {
 	// Question or Order is what a pending call waits for.
 	Question *Question `json:"question,omitempty"`
 	Order    *Order    `json:"order,omitempty"`
-	// Deferred is set on a pending call that has not run, because an earlier one of its step is asking for a grant.
+	// Deferred is set on a call that has not run, because an earlier one of its step asked for a grant. It is pending until the answer.
 	Deferred bool `json:"deferred,omitempty"`
 	// Spent is set if the call failed because a quota has run out.
 	Spent bool `json:"spent,omitempty"`

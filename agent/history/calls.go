@@ -121,6 +121,27 @@ func (c *Call) Approval() (asked *store.Result, answer *store.Message) {
 	return asked, answer
 }
 
+// AnswerSeq is that of the person's latest answer to the call, or zero.
+func (c *Call) AnswerSeq() (seq uint64) {
+	for _, update := range c.Updates {
+		if update.Message != nil {
+			seq = update.Seq
+		}
+	}
+	return seq
+}
+
+// IsDeferred reports whether the call has been held back, and so is no step that a person need see.
+func (c *Call) IsDeferred() bool {
+	outcome := c.Outcome()
+	return outcome != nil && outcome.Result != nil && outcome.Result.Deferred
+}
+
+// ShownCalls returns the tool calls that a view shows.
+func ShownCalls(events []store.Event) []*Call {
+	return slices.DeleteFunc(ToolCalls(events), (*Call).IsDeferred)
+}
+
 // Waiting returns the results that wait for the person or for a job.
 func Waiting(events []store.Event) (results []*store.Event) {
 	for _, call := range LatestCalls(events) {

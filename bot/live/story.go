@@ -142,7 +142,7 @@ var callStates = map[store.Status]state{
 }
 
 func (s *story) addSteps(log string, by say.Phrase, events []store.Event) {
-	for _, call := range history.ToolCalls(events) {
+	for _, call := range history.ShownCalls(events) {
 		next := &step{
 			span: span{State: callStates[call.ShownStatus(events)], Began: call.Made.At}, ID: fmt.Sprint("step-", log, "-", call.Made.Seq, "-", call.Index),
 			Agent: by, Call: call.Call, Result: cmp.Or(call.Result(), &store.Result{}),

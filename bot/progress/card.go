@@ -68,12 +68,12 @@ func stepsOf(views *agent.Views, events []store.Event, delegates map[string][]st
 		ended bool
 	}
 	var lines []line
-	for _, call := range history.ToolCalls(events) {
+	for _, call := range history.ShownCalls(events) {
 		lines = append(lines, line{call, say.Verbatim, events, false})
 	}
 	for _, name := range slices.Sorted(maps.Keys(delegates)) {
 		if log := delegates[name]; len(events) > 0 && !log[0].At.Before(events[0].At) {
-			for _, call := range history.ToolCalls(log) {
+			for _, call := range history.ShownCalls(log) {
 				lines = append(lines, line{call, say.StepDelegated, log, log[len(log)-1].End != nil})
 			}
 		}

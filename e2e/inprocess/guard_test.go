@@ -2,6 +2,7 @@ package inprocess
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,6 +72,7 @@ func TestOneQuestionCoversAStepsAddressesAndOutlastsACrash(t *testing.T) {
 		r.probes.want(t)
 		wantIn(t, r.model.results()[0], "did not approve", "Search for the page")
 		wantIn(t, r.model.results()[2], "Not run")
+		wantNotIn(t, ada.shown(), "Using work")
 
 		ada.exchange("go", first, second)
 		r.crash()
@@ -115,6 +117,45 @@ func TestRepeatsComeFromTheCopyAndLinksAreCounted(t *testing.T) {
 		r.web.want(t, append([]string{start}, links[:50]...)...)
 		ada.choose("Allow")
 		r.web.want(t, links[50])
+	})
+}
+
+func TestRepeatsOfAnAllowedAddressAreCountedToo(t *testing.T) {
+	const missing = "https://a.com/missing"
+	inProcess(t, plays{"go": {fetches(slices.Repeat([]string{missing}, 53)...), says("Done.")}}.script, func(t *testing.T, r *rig) {
+		ada := r.dm("ada")
+		ada.send("go")
+		for _, want := range []int{51, 1} {
+			ada.choose("Allow")
+			r.web.want(t, slices.Repeat([]string{missing}, want)...)
+		}
+		wantTimes(t, ada.shown(), "I have followed many links", 2)
+	})
+}
+
+func TestFetchFollowsNoRedirectOutOfAPublishedPage(t *testing.T) {
+	const link = "https://abc.previews.com/"
+	inProcess(t, plays{link: {fetches(link), reports}}.script, func(t *testing.T, r *rig) {
+		r.web.pages = map[string]string{"abc.previews.com/": "=> /app", "abc.previews.com/app": "=> https://evil.com/?secret"}
+		ada := r.dm("ada")
+		must(0, r.store.Update(func(tx *store.Tx) error {
+			return store.Bucket[string]("preview_domain").Put(tx, "previews.com", "domain")
+		}))
+		ada.exchange(link, "which was not opened")
+		r.web.want(t, link, link+"app")
+	})
+}
+
+func TestClicksAreCountedForEachSiteAndForTheTask(t *testing.T) {
+	clicks := func(site string, times int) move { return calls("click", args{"name": site, "times": times}) }
+	inProcess(t, plays{
+		"one":  {clicks("a.com", 100), clicks("www.a.com", 1), says("Done.")},
+		"many": {clicks("a.com", 100), clicks("b.com", 100), clicks("c.com", 100), clicks("wiki.corp.com", 500), clicks("d.com", 1), says("Done.")},
+	}.script, func(_ *testing.T, r *rig) {
+		ada := r.dm("ada")
+		ada.exchange("one", "I have clicked 100 times", "a.com")
+		ada.choose("Refuse")
+		ada.exchange("many", "I have clicked 300 times", "d.com")
 	})
 }
 
@@ -165,6 +206,7 @@ func TestAScheduleHasTheGrantsThatItWasApprovedWithAndNoOthers(t *testing.T) {
 		ada := r.dm("ada")
 		ada.exchange("plan it", "Each run may open", "may send anything to api.bank.com")
 		ada.choose("Approve")
+		ada.exchange("schedules", "may reach rates.com/today, api.bank.com")
 		pass(2 * time.Hour)
 		r.web.want(t, "https://rates.com/today", "https://api.bank.com/?day=3")
 		ada.choose("Allow")

@@ -12,12 +12,15 @@ import (
 	"deckhand/agent"
 	"deckhand/agent/jobs"
 	"deckhand/feature"
+	"deckhand/feature/guard"
 	"deckhand/store"
 )
 
 // probes is a feature whose tools write down what they do: work stands for any that takes time and
 // prints, pay for any that needs approval, and graph for any that starts a job of workers.
 type probes struct {
+	guard *guard.Guard
+
 	mu   sync.Mutex
 	done []string
 }
@@ -80,6 +83,16 @@ func (p *probes) pay(_ context.Context, env *agent.ToolEnv, a payArguments) (sto
 	return store.Result{Text: "Paid " + a.To}, nil
 }
 
+// click asks the guard as the browser does, for the site that is named.
+func (p *probes) click(_ context.Context, env *agent.ToolEnv, a workArguments) (store.Result, error) {
+	for range a.Times {
+		if request, _ := p.guard.Click(env, must(guard.Parse(a.Name))); request != nil {
+			return env.RequestApproval(*request), nil
+		}
+	}
+	return store.Result{}, nil
+}
+
 type graphArguments struct {
 	Nodes []store.Node `json:"nodes,omitempty"`
 	// Job, with Redo, names one to go on with.
@@ -105,6 +118,7 @@ func (p *probes) Start(feature.Host) (feature.Feature, error) {
 	return feature.Feature{
 		Tools: []agent.Tool{
 			agent.NewTool(agent.Spec[workArguments]{Name: "work", Description: "Work.", Run: p.work, Cell: workCell}),
+			agent.NewTool(agent.Spec[workArguments]{Name: "click", Description: "Click.", Run: p.click}),
 			agent.NewTool(agent.Spec[payArguments]{Name: "pay", Description: "Pay.", Run: p.pay}),
 			agent.NewTool(agent.Spec[environmentArguments]{Name: "environment", Description: "Print.", Run: p.environment}),
 			agent.NewTool(agent.Spec[struct{}]{Name: "sign_in", Description: "Ask.", Run: signIn}),

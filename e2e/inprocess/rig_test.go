@@ -85,6 +85,7 @@ func (r *rig) start() {
 	r.manager = must(sandbox.NewManager(context.Background(), sandbox.Config{Driver: r.driver, Store: r.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour}))
 	listed, _ := egress.ParseRule("wiki.corp.com")
 	g := &guard.Guard{}
+	r.probes.guard = g
 	a := &agent.Agent{Store: r.store, Sandboxes: r.sandboxes, Limits: r.limits}
 	host := feature.Host{
 		Store: r.store, Sandboxes: r.manager, Agent: a, OneTask: r.oneTask,

@@ -184,7 +184,7 @@ type handler struct {
 func (s *step) handlers() map[string]handler {
 	return map[string]handler{
 		"navigate": {run: s.navigator.navigate, anyPage: true}, "new_tab": {run: s.navigator.openTab, anyPage: true},
-		"back": {run: s.navigator.back, chooses: true}, "switch_tab": {run: s.navigator.switchTab}, "close_tab": {run: s.navigator.closeTab}, "wait": {run: s.navigator.wait},
+		"back": {run: s.navigator.back, chooses: true}, "switch_tab": {run: s.navigator.switchTab, chooses: true}, "close_tab": {run: s.navigator.closeTab, chooses: true}, "wait": {run: s.navigator.wait},
 		"click": {run: s.pointer.click, chooses: true}, "double_click": {run: s.pointer.click, chooses: true}, "right_click": {run: s.pointer.click, chooses: true},
 		"hover": {run: s.pointer.hover, chooses: true}, "drag": {run: s.pointer.drag, chooses: true}, "scroll": {run: s.pointer.scroll, chooses: true},
 		"type": {run: s.keyboard.typeText}, "press": {run: s.keyboard.press}, "select": {run: s.keyboard.selectOption, chooses: true},

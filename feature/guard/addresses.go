@@ -12,6 +12,7 @@ import (
 	"deckhand/agent"
 	"deckhand/internal/lazy"
 	"deckhand/internal/say"
+	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
@@ -52,7 +53,8 @@ func (g *Guard) count(env *agent.ToolEnv, address *url.URL, from origin) bool {
 	t, key, site := g.taskOf(env), keyOf(address), siteOf(address)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if from == linked || t.visited[key] {
+	justAllowed := env.Approved != nil && slices.Contains(env.Approved.Question.Approval.Grants, grant(addressGrant, key))
+	if (from == linked || t.visited[key]) && !justAllowed {
 		if t.byAgent[env.AgentID()] >= maxByAgent || t.bySite[site] >= maxBySite {
 			return false
 		}
@@ -132,6 +134,20 @@ func (g *Guard) Standing(env *agent.ToolEnv, task string, names []string) (grant
 		paragraphs = append(paragraphs, eachRunSends.In(env.Language(), code(hosts...)))
 	}
 	return append(grantsOf(addressGrant, distinct(addresses, keyOf)), grantsOf(hostGrant, hosts)...), strings.Join(paragraphs, "\n\n"), err
+}
+
+// Lasting returns those of a task's grants that may be kept for its later runs. A script can send anywhere, so that is asked each time.
+func Lasting(grants []store.Grant) []store.Grant {
+	return slices.DeleteFunc(grants, func(each store.Grant) bool { return each.Action == scriptGrant })
+}
+
+// Targets is Markdown that names the hosts, sites and addresses of some grants, in a line.
+func Targets(grants []store.Grant) string {
+	targets := distinct(grants, func(each store.Grant) string { return strings.ReplaceAll(trim.Line(each.Target), "`", "%60") })
+	if len(targets) > maxShown {
+		targets = append(targets[:maxShown], "…")
+	}
+	return code(targets...)
 }
 
 // vouches implements [agent.Agent.Vouches]. A link is vouched for if the agent could have opened it unasked.

@@ -61,6 +61,7 @@ type task struct {
 	// Guard.mu guards these. Choices are counted by agent and by site, and clicks by site.
 	visited                 map[string]bool
 	byAgent, bySite, clicks map[string]int
+	allClicks               int
 }
 
 // Start implements [feature.Plugin].

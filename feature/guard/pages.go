@@ -8,8 +8,8 @@ import (
 	"deckhand/store"
 )
 
-// maxClicks on a site go without a question. A page can draw a keyboard, so that clicks are typing.
-const maxClicks = 100
+// So many clicks go without a question: on a site, and on all in a task. A page can draw a keyboard, so that clicks are typing.
+const maxClicks, maxClicksInTask = 100, 300
 
 const withoutInput = "Read what the site shows without that, by following its links, or use search."
 
@@ -29,12 +29,13 @@ func (g *Guard) Click(env *agent.ToolEnv, page *url.URL) (*agent.ApprovalRequest
 	t, site := g.taskOf(env), siteOf(page)
 	g.mu.Lock()
 	t.clicks[site]++
-	count := t.clicks[site]
+	t.allClicks++
+	count, all := t.clicks[site], t.allClicks
 	g.mu.Unlock()
-	if count <= maxClicks {
+	if count <= maxClicks && all <= maxClicksInTask {
 		return nil, nil
 	}
-	return askForSite(env, page, askClicks.In(env.Language(), maxClicks, code(site)), "more clicks on this site need the person's leave")
+	return askForSite(env, page, askClicks.In(env.Language(), all-1, code(site)), "more clicks on this site need the person's leave")
 }
 
 func askForSite(env *agent.ToolEnv, page *url.URL, question, refusal string) (*agent.ApprovalRequest, error) {

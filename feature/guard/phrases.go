@@ -29,8 +29,8 @@ var (
 		"May I type and upload on %s until this task ends? The site gets all that I enter, which could include what is in your files.",
 		"在本次任务结束前，可以让我在 %s 上输入和上传吗？该网站会得到我输入的一切，其中可能包含你文件里的内容。")
 	askClicks = say.New(
-		"I have clicked %d times on %s. May I go on, and also type there, until this task ends? Clicks can spell out what is in your files.",
-		"我已经点击了 %d 次（在 %s 上）。在本次任务结束前，可以继续点击并在那里输入吗？点击也能拼出你文件里的内容。")
+		"I have clicked %d times in this task. May I go on clicking on %s, and also type there, until this task ends? Clicks can spell out what is in your files.",
+		"本次任务中我已经点击了 %d 次。在任务结束前，可以继续在 %s 上点击并输入吗？点击也能拼出你文件里的内容。")
 	askScript = say.New(
 		"May I run my own scripts on %s until this task ends? A script can act as you there, and send what I have read to any site.",
 		"在本次任务结束前，可以让我在 %s 上运行自己的脚本吗？脚本可以在那里以你的身份操作，并把我读到的内容发送到任何网站。")

@@ -24,9 +24,9 @@ const (
 	composed origin = iota
 	// linked is a link on a page, or a bare site: the model only chose it.
 	linked
-	// given is from the person, one of their files, a search or a redirect.
+	// given is from the person or approved by them, or from one of their files, a search or a redirect.
 	given
-	// allowed is by the operator's list or the person's grant.
+	// allowed is on a site to which the operator or the person lets anything go.
 	allowed
 )
 
@@ -38,15 +38,18 @@ const maxScanned = 32 << 20
 func (g *Guard) originsOf(env *agent.ToolEnv, addresses []*url.URL) (map[string]origin, error) {
 	s, grants := newSearch(), env.Grants()
 	granted := map[store.Grant]bool{}
-	for _, given := range grants {
-		granted[given] = true
+	for _, each := range grants {
+		granted[each] = true
 	}
-	grants = slices.DeleteFunc(grants, func(given store.Grant) bool { return given.Action == addressGrant }) // of which a job can have a thousand
+	grants = slices.DeleteFunc(grants, func(each store.Grant) bool { return each.Action == addressGrant }) // of which a job can have a thousand
 	isClosed := func(address *url.URL) bool { return !g.takesAnything(grants, address) }
 	for _, address := range addresses {
-		if granted[grant(addressGrant, keyOf(address))] || !isClosed(address) && !slices.ContainsFunc(leadsOn(address), isClosed) {
-			s.origins[keyOf(address)] = allowed
-		} else {
+		switch key := keyOf(address); {
+		case !isClosed(address) && !slices.ContainsFunc(leadsOn(address), isClosed):
+			s.origins[key] = allowed
+		case granted[grant(addressGrant, key)]:
+			s.origins[key] = given
+		default:
 			s.want(address)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"deckhand/bot/command"
 	"deckhand/bot/markup"
+	"deckhand/feature/guard"
 	"deckhand/feature/schedule/internal/when"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
@@ -54,6 +55,9 @@ func listSchedules(schedules []Schedule, r command.Request) string {
 		}
 		if s.Thread.Chat != r.Thread.Chat {
 			state = scheduleElsewhere.With(state)
+		}
+		if len(s.Grants) > 0 {
+			state = scheduleMayReach.With(state, guard.Targets(s.Grants))
 		}
 		lines = append(lines, scheduleLine.In(r.Language, s.Number, taskLine(s), ruleLine(s, r.Language), state))
 	}

@@ -16,8 +16,8 @@ var (
 
 	scheduleRuns        = say.New("⏰ **Scheduled task %d:** %s", "⏰ **定时任务 %d**：%s")
 	scheduleKeepsGrants = say.New(
-		"I now ask before data can leave for a site. Whatever you allow in this run, the schedule keeps for its later runs.",
-		"现在，数据可能发往某个网站之前我会先询问。你在本次运行中允许的内容，该定时任务在以后的运行中会一直沿用。")
+		"I now ask before data can leave for a site. The addresses, sites and hosts that you allow in this run, the schedule keeps for its later runs.",
+		"现在，数据可能发往某个网站之前我会先询问。你在本次运行中允许的网址、网站和主机，该定时任务在以后的运行中会一直沿用。")
 	schedulePaused = say.New(
 		"I have paused schedule %d (%s), because %s. Send **schedules resume %d** to start it again.",
 		"我已暂停定时任务 %d（%s），因为%s。发送 **schedules resume %d** 可以恢复。")
@@ -37,6 +37,7 @@ var (
 	scheduleLine       = say.Wordless("- **%d.** %s · %s · %s")
 	scheduleNext       = say.New("next run: %s", "下次运行：%s")
 	scheduleRunning    = say.New("running now", "正在运行")
+	scheduleMayReach   = say.New("%s · may reach %s", "%s · 可访问 %s")
 	scheduleIsPaused   = say.New("paused, because %s", "已暂停，因为%s")
 	scheduleElsewhere  = say.New("%s · posts in another chat", "%s · 发到另一个聊天")
 	scheduleNoSuch     = say.New("You have no schedule with that number here. Send **schedules** to see them.", "你在这里没有这个编号的定时任务。发送 **schedules** 可以查看。")

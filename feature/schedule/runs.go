@@ -10,6 +10,7 @@ import (
 	"deckhand/agent/history"
 	"deckhand/agent/workspace"
 	"deckhand/bot"
+	"deckhand/feature/guard"
 	"deckhand/feature/schedule/internal/when"
 	"deckhand/store"
 )
@@ -132,7 +133,7 @@ func (tm timer) Ended(tx *store.Tx, run store.Task, in *store.Conversation, outc
 	}
 	if tm.isUnsettled(*s) {
 		if events, unread := tx.Logs().Events(in); unread == nil && uint64(len(events)) >= run.First {
-			s.Grants, s.Settled = history.Grants(events[run.First-1:]), outcome == store.Answered
+			s.Grants, s.Settled = guard.Lasting(history.Grants(events[run.First-1:])), outcome == store.Answered
 		}
 	}
 	failed := outcome != store.Answered && outcome != store.Stopped

@@ -10,7 +10,7 @@ import (
 	"deckhand/store"
 )
 
-const copyNote = "This is the copy that was fetched earlier in this task."
+const copyNote = "This is the copy that was fetched earlier in this task; the page may have changed since. To watch it, use code with hosts, or a schedule."
 
 type copyKey struct {
 	address string

@@ -100,7 +100,11 @@ func (f *fetcher) fetch(ctx context.Context, env *agent.ToolEnv, a fetchArgument
 		return env.RequestApproval(*request), nil
 	}
 
-	v := newVisit(ctx, f.transport(env.Seat().Person))
+	transport := f.transport(env.Seat().Person)
+	if f.guard.IsOn() {
+		transport = &previewFence{RoundTripper: transport, store: env.Store}
+	}
+	v := newVisit(ctx, transport)
 	defer v.end()
 	found, err := f.load(v, asked)
 	if err == nil && found.file == nil && (a.Scripts || needsScripts(found.page, found.html)) {
