@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -92,6 +94,7 @@ func serve(ctx context.Context, s *settings) error {
 		slog.Info("shutting down", "tasks_may_finish_for", finishTime, "exits_within", shutdownTime)
 		core.Finish(finishTime)
 	})
+	time.AfterFunc(time.Second, debug.FreeOSMemory) // what starting up left behind, which an idle process would keep for minutes
 	err = listen(ctx, core.Inbox(), adapters)
 	if !stop() {
 		<-finished
