@@ -7,15 +7,17 @@ import os
 import re
 import site
 import sys
-from pathlib import Path
 from typing import NoReturn
 
 _FAILURE = "DECKHAND_FAILED_START"
 
 
 def _distributions(folder: str) -> set[str]:
-    found = Path(folder).glob("*.dist-info")
-    return {re.sub(r"[-_.]+", "-", path.name.split("-")[0]).lower() for path in found}
+    try:  # not a glob, which is slower, since this runs after every cell
+        found = [name for name in os.listdir(folder) if name.endswith(".dist-info")]
+    except OSError:
+        return set()
+    return {re.sub(r"[-_.]+", "-", name.split("-")[0]).lower() for name in found}
 
 
 class Installs:
