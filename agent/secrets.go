@@ -73,6 +73,20 @@ func (s *Secrets) Put(person store.Person, source string, secret Secret) string 
 	return secret.placeholder
 }
 
+// PasswordPlaceholder returns that of a password which one of a person's open tasks holds, or nothing if the text is none.
+func (s *Secrets) PasswordPlaceholder(person store.Person, text string) (placeholder string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p := s.people[person]; p != nil {
+		for _, held := range p.tasks {
+			if i := slices.IndexFunc(held.secrets, func(secret Secret) bool { return secret.Site != "" && secret.Value == text }); i >= 0 {
+				return held.secrets[i].placeholder
+			}
+		}
+	}
+	return ""
+}
+
 // Erase drops all that is held of a person, once their tasks have ended.
 func (s *Secrets) Erase(person store.Person) {
 	s.mu.Lock()

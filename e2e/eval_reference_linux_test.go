@@ -21,6 +21,9 @@ func TestReferenceSolutionsPassEveryTask(t *testing.T) {
 	}
 	e := newEvaluation(t, "reference", func(t *testing.T) ([]exam.Task, *exam.Site, []string) {
 		tasks, site := exam.New("http://www.harbourside.com")
+		for i := range tasks {
+			tasks[i].Reply += "\nyes" // a login's password, and then leave to type the name
+		}
 		return tasks, site, newPretendWeb(t, site).env
 	})
 	marks := e.run(t, func(t *testing.T, task exam.Task) *install {

@@ -58,6 +58,11 @@ func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err 
 			}
 		}
 	}
+	// Someone who takes the next question for the same one sends their password again.
+	if placeholder := it.Secrets.PasswordPlaceholder(in.Person, strings.TrimSpace(in.Text)); placeholder != "" && !say.IsYes(in.Text) && !say.IsNo(in.Text) {
+		in.Text, in.Command, in.Arguments = placeholder, "", ""
+		return true, errors.Join(err, mark(), it.removeFromChat(tx, *in))
+	}
 	return true, err
 }
 

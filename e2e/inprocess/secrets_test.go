@@ -216,3 +216,13 @@ func TestAPasswordComesByAFormAndOneThatIsTypedIsStillWithheld(t *testing.T) {
 		r.wantNoTrace()
 	})
 }
+
+func TestAPasswordThatIsSentAgainToTheNextQuestionIsWithheld(t *testing.T) {
+	inProcess(t, plays{"log in": {calls("sign_in", args{}), pays("Bob"), reports}}.script, func(_ *testing.T, r *rig) {
+		ada := r.dm("ada")
+		ada.send("log in")
+		ada.exchange("pw-"+telling, "Shall I pay Bob?")
+		ada.exchange("pw-"+telling, "They answered: {{password-")
+		r.wantNoTrace()
+	})
+}
