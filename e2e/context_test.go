@@ -5,34 +5,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"unicode"
 
 	"deckhand/e2e/internal/standin"
 )
-
-// harshTokens takes a token to be up to four letters, or any one digit, mark or other character: more than real tokenizers count.
-func harshTokens(request standin.Request) int {
-	count := len(request.RawTools) / 4
-	for _, message := range request.Messages {
-		text := message.Text
-		for _, call := range message.Calls {
-			text += " " + call.Arguments
-		}
-		count += 4
-		letters := 0
-		for _, r := range text {
-			if r < unicode.MaxASCII && unicode.IsLetter(r) {
-				letters++
-			} else {
-				letters = 0
-			}
-			if letters%4 == 1 || letters == 0 && !unicode.IsSpace(r) {
-				count++
-			}
-		}
-	}
-	return count
-}
 
 func isSummary(request standin.Request) bool { return len(request.ToolNames) == 0 }
 
@@ -40,7 +15,7 @@ func isSummary(request standin.Request) bool { return len(request.ToolNames) == 
 func windowed(window int, summarise, script move) move {
 	return func(request standin.Request) standin.Reply {
 		switch {
-		case harshTokens(request) > window:
+		case standin.HarshTokens(request) > window:
 			return standin.HTTPError(http.StatusBadRequest, "context_length_exceeded", "Your input exceeds the context window of this model.")
 		case isSummary(request):
 			return summarise(request)

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"unicode"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -16,36 +15,12 @@ import (
 	"deckhand/store"
 )
 
-// harshTokens takes a token to be up to four letters, or any one digit, mark or other character: more than real tokenizers count.
-func harshTokens(request standin.Request) int {
-	count := len(request.RawTools) / 4
-	for _, message := range request.Messages {
-		text := message.Text
-		for _, call := range message.Calls {
-			text += " " + call.Arguments
-		}
-		count += 4
-		letters := 0
-		for _, r := range text {
-			if r < unicode.MaxASCII && unicode.IsLetter(r) {
-				letters++
-			} else {
-				letters = 0
-			}
-			if letters%4 == 1 || letters == 0 && !unicode.IsSpace(r) {
-				count++
-			}
-		}
-	}
-	return count
-}
-
 func isSummary(request standin.Request) bool { return len(request.ToolNames) == 0 }
 
 // refusesPast refuses what does not fit, without naming its limit.
 func refusesPast(window int) func(standin.Request) store.Outcome {
 	return func(request standin.Request) store.Outcome {
-		if harshTokens(request) > window {
+		if standin.HarshTokens(request) > window {
 			return store.ContextFull
 		}
 		return ""

@@ -170,20 +170,7 @@ type (
 	args  map[string]any
 )
 
-// script plays on from the latest words of the person that it knows.
-func (p plays) script(request standin.Request) standin.Reply {
-	step := 0
-	for _, message := range slices.Backward(request.Messages) {
-		words := message.Text[strings.LastIndex(message.Text, "\n")+1:]
-		if moves, ok := p[words]; ok && message.Role == "user" {
-			return moves[min(step, len(moves)-1)](request)
-		}
-		if message.Role == "assistant" {
-			step++
-		}
-	}
-	return standin.Say("No script for: " + request.LastUserText())
-}
+func (p plays) script(request standin.Request) standin.Reply { return standin.Play(p, request) }
 
 func reply(r standin.Reply) move { return func(standin.Request) standin.Reply { return r } }
 
