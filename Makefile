@@ -16,8 +16,8 @@ run:
 # `make lint` has run vet, which here would go through every dependency again.
 # The race detector would double the time of the tests on containers, so here it watches the core, whose work is the most concurrent.
 test:
-	@scripts/test -vet off -count 1 -parallel 4 -timeout 30m ./...
-	@scripts/test -race -vet off -count 1 -skip FiveHundred ./agent/jobs ./bot ./bot/intake ./bot/outbox ./sandbox ./sandbox/egress ./sandbox/mirror ./e2e/inprocess
+	@scripts/test -tags '$(TAGS)' -vet off -count 1 -parallel 4 -timeout 30m ./...
+	@scripts/test -race -vet off -count 1 -skip FiveHundred ./agent/jobs ./bot ./bot/intake ./bot/outbox ./sandbox ./sandbox/egress ./e2e/inprocess
 
 test-race:
 	@scripts/test -race -vet off -count 1 -parallel 3 -timeout 60m ./...

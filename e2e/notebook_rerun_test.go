@@ -24,6 +24,7 @@ const awkwardText = ">>> 1\r\n%%bash\n\"\"\" ''' $HOME {x} \x00 é 📈 \u2028\n
 // TestRerunOutsideDeckhand has a conversation on a real sandbox, and checks that
 // its notebook, run by nbconvert on this machine, makes the same files.
 func TestRerunOutsideDeckhand(t *testing.T) {
+	t.Parallel()
 	var folder string
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/csv")
