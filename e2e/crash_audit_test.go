@@ -143,10 +143,10 @@ func (s *storm) countRepeats(p *stormPerson) {
 // exempt: a slow one is abandoned for the answer's sake, and may still arrive.
 func (c *crowd) wantNoRepeatsInThisLife() {
 	for _, p := range c.people {
-		if p.mark < 0 {
+		if p.earlier == nil {
 			continue
 		}
-		posts := p.Posts()[p.mark:]
+		posts := slices.DeleteFunc(slices.Clone(p.Posts()), func(post standin.Post) bool { return p.earlier[post.ID] })
 		if slices.ContainsFunc(repeats(posts), func(kind string) bool { return kind != "card" }) {
 			c.storm.tb.Errorf("%s got a post twice with no kill in between: %v", p.user.Person, posts)
 		}

@@ -99,8 +99,9 @@ type stormPerson struct {
 	tasks []*stormTask
 	// pressed is set once they have pressed a button in this life of the gateway.
 	pressed bool
-	// mark is how many posts they had when this life began to listen, or -1 before that.
-	mark int
+	// earlier has the ids of the posts that they had when this life began to listen, and is nil before that.
+	// A count would not do, since a draft among them may be deleted.
+	earlier map[string]bool
 }
 
 func (p *stormPerson) current() *stormTask {
@@ -134,13 +135,16 @@ func newCrowd(s *storm, dice *rand.Rand, people, atOnce int) *crowd {
 
 func (c *crowd) newLife() {
 	for _, p := range c.people {
-		p.pressed, p.mark = false, -1
+		p.pressed, p.earlier = false, nil
 	}
 }
 
 func (c *crowd) markLife() {
 	for _, p := range c.people {
-		p.mark = len(p.Posts())
+		p.earlier = map[string]bool{}
+		for _, post := range p.Posts() {
+			p.earlier[post.ID] = true
+		}
 	}
 }
 
