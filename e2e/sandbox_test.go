@@ -135,7 +135,8 @@ var abuses = []struct {
 	move move
 	want []string
 }{
-	{"fork loop", shell(":(){ :|:& };:"), []string{"processes"}},
+	// The shell stays, since on a busy machine the loop may be slow to take off, and would then end the sandbox between calls.
+	{"fork loop", shell(":(){ :|:& };:; exec sleep 60"), []string{"processes"}},
 	{"fork loop in Python", python("import os\nwhile True:\n    try: os.fork()\n    except OSError: pass"), []string{"processes", "memory"}},
 	{"10 GB allocation", python("x = b'x' * 10 * 2**30"), []string{"memory", "MemoryError"}},
 	{"endless output", shell("yes"), []string{"Stopped after printing"}},
