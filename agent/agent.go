@@ -14,7 +14,6 @@ import (
 
 	"deckhand/agent/jobs"
 	"deckhand/agent/workspace"
-	"deckhand/internal/say"
 	"deckhand/store"
 )
 
@@ -71,7 +70,7 @@ type Kind struct {
 }
 
 // Remarker returns paragraphs of Markdown about a task's events.
-type Remarker func(task []store.Event, language say.Language) []string
+type Remarker func(env *ToolEnv) []string
 
 // Meter hears of each tool call, by the name of a tool that exists or else "unknown".
 type Meter interface {

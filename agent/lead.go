@@ -46,7 +46,7 @@ func (l *lead) run(ctx context.Context) (end *store.End, err error) {
 	defer l.env.Secrets.End()
 	end.Parked = jobs.ParkedIn(l.log.task())
 	for _, remarker := range l.agent.Remarks {
-		end.Remarks = append(end.Remarks, remarker(l.log.task(), l.env.Language())...)
+		end.Remarks = append(end.Remarks, remarker(l.env)...)
 	}
 	return end, errors.Join(err, l.stopJobs())
 }

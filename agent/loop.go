@@ -203,7 +203,7 @@ func (l *loop) reminders(isLast bool) []store.Event {
 		if notice.BeforeStep == nil {
 			continue
 		}
-		if text := notice.BeforeStep(l.log.Events()); text != "" {
+		if text := notice.BeforeStep(l.env); text != "" {
 			events = append(events, history.NewNotice(notice.Kind, text))
 		}
 	}

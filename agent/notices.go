@@ -18,7 +18,7 @@ type Notice struct {
 	// Its text is logged if it differs, and the latest outlasts a summary.
 	AtStart func(env *ToolEnv, last string) string
 	// BeforeStep is asked before each model call, and its text is logged unless it is empty.
-	BeforeStep func(log []store.Event) string
+	BeforeStep func(env *ToolEnv) string
 	// InSummary, if set, is what outlasts a summary.
 	InSummary func(log []store.Event) string
 }

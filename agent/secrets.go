@@ -211,14 +211,14 @@ const (
 
 // notice tells an agent of its variables, before the first step after they have changed.
 func (t TaskSecrets) notice() Notice {
-	return Notice{Kind: store.NoticeTokens, BeforeStep: func(log []store.Event) string {
+	return Notice{Kind: store.NoticeTokens, BeforeStep: func(env *ToolEnv) string {
 		var lines string
 		for _, secret := range t.list() {
 			if secret.Variable != "" {
 				lines += fmt.Sprintf("- %s is in %s\n", secret.placeholder, secret.Variable)
 			}
 		}
-		text, last := fmt.Sprintf(tokensNotice, lines), history.LastNotice(log, store.NoticeTokens)
+		text, last := fmt.Sprintf(tokensNotice, lines), history.LastNotice(env.Events(), store.NoticeTokens)
 		if lines == "" {
 			text = noTokensNotice
 		}

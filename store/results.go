@@ -1,5 +1,7 @@
 package store
 
+import "time"
+
 // Result is what a tool call gave. A pending one is followed by a [Message]
 // that answers it, or by a second result that closes it.
 type Result struct {
@@ -33,6 +35,8 @@ type Result struct {
 	Saved []File `json:"saved,omitempty"`
 	// Pages are the gateway's own copies of the web pages that the call read.
 	Pages []Page `json:"pages,omitempty"`
+	// Sources are the company's own systems that the call used.
+	Sources []Source `json:"sources,omitempty"`
 	// Hits are the addresses that a search found.
 	Hits []string `json:"hits,omitempty"`
 	// Figures are the pictures that the call showed or saved, which go with the answer.
@@ -72,6 +76,17 @@ type Page struct {
 	Text File `json:"text"`
 	// Own is set if the agent could have written it, which makes it no source.
 	Own bool `json:"own,omitempty"`
+}
+
+// Source is one use of a system that the operator has named.
+type Source struct {
+	Name string `json:"name"`
+	// Read is when data was read from it, and zero if none was.
+	Read time.Time `json:"read,omitzero"`
+	// Cut is set if a limit cut the data short. File then holds the Rows that were kept.
+	Cut  bool   `json:"cut,omitempty"`
+	File string `json:"file,omitempty"`
+	Rows int64  `json:"rows,omitempty"`
 }
 
 // Figure is one chart. Its paths are in the sandbox.

@@ -4,6 +4,7 @@ import (
 	"deckhand/feature"
 	"deckhand/feature/browser"
 	"deckhand/feature/code"
+	"deckhand/feature/connection"
 	"deckhand/feature/guard"
 	"deckhand/feature/mcp"
 	"deckhand/feature/memory"
@@ -20,7 +21,7 @@ import (
 
 // newFeatures is the table of what Deckhand can do. Its order is that of the lead's tools and prompt.
 func newFeatures() []feature.Plugin {
-	notes, egress := &skills.Plugin{}, &guard.Guard{}
+	notes, egress, connections := &skills.Plugin{}, &guard.Guard{}, &connection.Plugin{}
 	chromium := &browser.Browser{Guard: egress}
 	internet := &web.Plugin{Renderer: chromium, Guard: egress}
 	return []feature.Plugin{
@@ -37,6 +38,7 @@ func newFeatures() []feature.Plugin {
 		&publish.Plugin{},
 		notes,
 		&mcp.Plugin{},
+		connections,
 	}
 }
 

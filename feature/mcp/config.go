@@ -17,8 +17,9 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"deckhand/feature"
+	"deckhand/feature/internal/configfile"
 	"deckhand/internal/lazy"
-	"deckhand/store"
 )
 
 const defaultTimeout = time.Minute
@@ -26,11 +27,9 @@ const defaultTimeout = time.Minute
 // Config is one server's entry in the file, with its variables expanded.
 type Config struct {
 	Name string
-	// Allow lists who may use it. If it is nil, everyone may.
-	Allow []string
+	feature.Audience
 
 	description string
-	shared      bool
 	trustAll    bool
 	trusted     []string
 	timeout     time.Duration
@@ -45,11 +44,6 @@ type Config struct {
 	legacy bool
 
 	secrets []string
-}
-
-func (c *Config) admits(seat store.Seat) bool {
-	listed := c.Allow == nil || slices.Contains(c.Allow, string(seat.Person)) || slices.Contains(c.Allow, seat.Person.Platform()+":*")
-	return listed && (c.shared || seat.Thread.Private)
 }
 
 func (c *Config) trusts(tool string) bool { return c.trustAll || slices.Contains(c.trusted, tool) }
@@ -127,29 +121,18 @@ func (r *reader) table(key string) map[string]string {
 		_ = json.Unmarshal(value, &text)
 		r.require(!strings.ContainsAny(string(value[:1]), "{[n"), "%s in %q takes a string", name, key)
 		table[name] = r.expand(text)
-		r.secrets = append(r.secrets, secretsIn(name, table[name])...)
+		r.secrets = append(r.secrets, configfile.SecretsIn(name, table[name])...)
 	}
 	return table
 }
 
-var (
-	serverName = lazy.Regexp(`^[\pL\pN][\pL\pN _.@/:()-]*$`)
-	variable   = lazy.Regexp(`\$\{(?:env:)?([^}]*?)(:-[^}]*)?\}`)
-)
+var serverName = lazy.Regexp(`^[\pL\pN][\pL\pN _.@/:()-]*$`)
 
 func (r *reader) expand(text string) string {
-	return variable().ReplaceAllStringFunc(text, func(reference string) string {
-		parts := variable().FindStringSubmatch(reference)
-		name := parts[1]
-		if name == "userHome" { // Cursor's
-			name = "HOME"
-		}
-		value, set := os.LookupEnv(name)
-		r.require(set || parts[2] != "", "the variable %s is not set", name)
-		value = cmp.Or(value, strings.TrimPrefix(parts[2], ":-"))
-		r.secrets = append(r.secrets, secretsIn(name, value)...)
-		return value
-	})
+	text, secrets, err := configfile.Expand(text)
+	r.require(err == nil, "%v", err)
+	r.secrets = append(r.secrets, secrets...)
+	return text
 }
 
 // foreignKeys mean something to other clients only, and ignoring them lets nothing more through.
@@ -181,7 +164,7 @@ func (r *reader) readTransport(folder string) {
 	for i, arg := range r.args {
 		r.args[i] = r.expand(arg)
 	}
-	r.secrets = slices.Concat(r.secrets, secretsInArgs(r.args), secretsWithin(address))
+	r.secrets = slices.Concat(r.secrets, configfile.SecretsInArgs(r.args), configfile.SecretsWithin(address))
 	if !r.require((r.command == "") != (address == ""), `it needs either "command" or "url"`) {
 		return
 	}
@@ -207,7 +190,7 @@ func (r *reader) readTransport(folder string) {
 func (r *reader) readPolicy() {
 	r.take("description", &r.description, "a string")
 	r.take("allow", &r.Allow, `a list of people, such as ["slack:U0123ABC", "telegram:*"]`)
-	r.take("sharedChats", &r.shared, "true or false")
+	r.take("sharedChats", &r.SharedChats, "true or false")
 	if json.Unmarshal(r.entry["trust"], &r.trustAll) == nil {
 		delete(r.entry, "trust")
 	}
@@ -230,4 +213,12 @@ func within(folder, path string) string {
 		return path
 	}
 	return filepath.Join(folder, path)
+}
+
+// Secrets returns the values in the servers' entries that must show nowhere.
+func Secrets(configs []Config) (secrets []string) {
+	for _, config := range configs {
+		secrets = append(secrets, config.secrets...)
+	}
+	return secrets
 }

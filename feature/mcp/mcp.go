@@ -20,7 +20,6 @@ import (
 	"deckhand/feature"
 	"deckhand/internal/doctor"
 	"deckhand/internal/redact"
-	"deckhand/internal/setting"
 )
 
 // Plugin is the mcp tool, where the operator has named servers for it.
@@ -43,10 +42,7 @@ func (f *configFile) Secrets() []string { return Secrets(f.servers) }
 // Check implements [feature.Checker].
 func (p *Plugin) Check(isPeople func(string) bool) (err error) {
 	for _, server := range p.File.servers {
-		for _, people := range server.Allow {
-			err = errors.Join(err, setting.Require(isPeople(people),
-				fmt.Sprintf(`DECKHAND_MCP_CONFIG: server %q: "allow"`, server.Name), people, "ids such as slack:U0123ABC, telegram:42 or slack:*"))
-		}
+		err = errors.Join(err, server.Audience.Check(isPeople, fmt.Sprintf("DECKHAND_MCP_CONFIG: server %q", server.Name)))
 	}
 	return err
 }

@@ -54,7 +54,7 @@ func line(r request) say.Text {
 }
 
 func (s *Servers) openTo(seat store.Seat) []*server {
-	return slices.DeleteFunc(slices.Clone(s.all), func(one *server) bool { return !one.admits(seat) })
+	return slices.DeleteFunc(slices.Clone(s.all), func(one *server) bool { return !one.Admits(seat) })
 }
 
 // find does not tell a server that is closed to the person from one that does not exist.

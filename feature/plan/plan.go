@@ -127,8 +127,8 @@ const noticeKind store.NoticeKind = "plan"
 const remindEvery = 4
 
 // reminder repeats a plan's open items, where a model heeds them most: every few steps, and when a new task begins.
-func reminder(events []store.Event) string {
-	since := 0
+func reminder(env *agent.ToolEnv) string {
+	events, since := env.Events(), 0
 	for _, event := range slices.Backward(events) {
 		if plans.Of(event.Result) != nil || event.Notice != nil && event.Notice.Kind == noticeKind {
 			break

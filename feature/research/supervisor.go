@@ -152,7 +152,8 @@ func (supervisor) Report(ctx context.Context, env *agent.ToolEnv, job *jobs.Job)
 }
 
 // quoteRemarks tells the person how many of a task's quotes were found. Only the latest tally for each job and each file counts.
-func quoteRemarks(task []store.Event, language say.Language) (remarks []string) {
+func quoteRemarks(env *agent.ToolEnv) (remarks []string) {
+	task, language := env.TaskEvents(), env.Language()
 	closed, files := map[int]bool{}, map[string]bool{}
 	var reported []Tally
 	var unreported Tally

@@ -1,4 +1,4 @@
-package mcp
+package configfile
 
 import (
 	"net/url"
@@ -9,7 +9,7 @@ import (
 	"deckhand/internal/lazy"
 )
 
-// The file does not say which of its values are secret. To hide them all would
+// A file does not say which of its values are secret. To hide them all would
 // ruin results that name a host, a folder or an account, so these tell them apart.
 var (
 	secretName   = lazy.Regexp(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|webhook|dsn|(^|[_-])pat$`)
@@ -20,9 +20,9 @@ var (
 	namedValue   = lazy.Regexp(`^([\w-]+)(?:=|: *)(.+)$`)
 )
 
-// secretsIn returns what must not be shown of a variable or a header.
-func secretsIn(name, value string) []string {
-	secrets := secretsWithin(value)
+// SecretsIn returns what must not be shown of a variable or a header.
+func SecretsIn(name, value string) []string {
+	secrets := SecretsWithin(value)
 	public := len(value) < 8 || publicName().MatchString(name) || filepath.IsAbs(value) || anyURL().FindString(value) == value
 	if public && (!secretName().MatchString(name) || plainSetting().MatchString(value)) {
 		return secrets
@@ -33,8 +33,8 @@ func secretsIn(name, value string) []string {
 	return append(secrets, value)
 }
 
-// secretsWithin finds the words that look like tokens, and the credentials of URLs.
-func secretsWithin(text string) (secrets []string) {
+// SecretsWithin finds the words that look like tokens, and the credentials of URLs.
+func SecretsWithin(text string) (secrets []string) {
 	if !filepath.IsAbs(text) {
 		secrets = slices.DeleteFunc(word().FindAllString(text, -1), func(w string) bool { return !strings.ContainsAny(w, "0123456789") })
 	}
@@ -47,29 +47,21 @@ func secretsWithin(text string) (secrets []string) {
 		password, _ := u.User.Password()
 		secrets = append(secrets, password)
 		for name, values := range u.Query() {
-			secrets = append(secrets, secretsIn(name, values[0])...)
+			secrets = append(secrets, SecretsIn(name, values[0])...)
 		}
 	}
 	return secrets
 }
 
-// secretsInArgs knows `--token VALUE`, `--token=VALUE`, `TOKEN=VALUE` and `Authorization: VALUE`.
-func secretsInArgs(args []string) (secrets []string) {
+// SecretsInArgs knows `--token VALUE`, `--token=VALUE`, `TOKEN=VALUE` and `Authorization: VALUE`.
+func SecretsInArgs(args []string) (secrets []string) {
 	for i, arg := range args {
-		secrets = append(secrets, secretsWithin(arg)...)
+		secrets = append(secrets, SecretsWithin(arg)...)
 		if parts := namedValue().FindStringSubmatch(arg); parts != nil && secretName().MatchString(parts[1]) {
-			secrets = append(secrets, secretsIn(parts[1], parts[2])...)
+			secrets = append(secrets, SecretsIn(parts[1], parts[2])...)
 		} else if strings.HasPrefix(arg, "-") && secretName().MatchString(arg) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
-			secrets = append(secrets, secretsIn(arg, args[i+1])...)
+			secrets = append(secrets, SecretsIn(arg, args[i+1])...)
 		}
-	}
-	return secrets
-}
-
-// Secrets returns the values in the servers' entries that must show nowhere.
-func Secrets(configs []Config) (secrets []string) {
-	for _, config := range configs {
-		secrets = append(secrets, config.secrets...)
 	}
 	return secrets
 }
