@@ -98,6 +98,10 @@ linters:
           allow: [deckhand/backup, deckhand/sandbox$, deckhand/store]
           deny:
             - { pkg: deckhand/, desc: backup knows only the store and the sandboxes' manager }
+        layer-control:
+          files: ["${base-path}/control/**"]
+          deny:
+            - { pkg: deckhand/, desc: control is a leaf }
         layer-e2e:
           files: [$all, "!${base-path}/e2e/**"]
           deny:

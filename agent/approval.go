@@ -35,13 +35,14 @@ type ApprovalRequest struct {
 	Grants, WiderGrants []store.Grant
 	Repeatable          bool
 	Call                *store.Call
-	Unattended          string
+	Unattended, Reaches string
 }
 
 // Question is the request as it is put to the person.
 func (r ApprovalRequest) Question(language say.Language) *store.Question {
 	q := &store.Question{Text: r.Prompt, Approval: &store.Approval{
-		Action: r.Action, Target: r.Target, Repeatable: r.Repeatable, Call: r.Call, Grants: r.Grants, WiderGrants: r.WiderGrants, Unattended: r.Unattended,
+		Action: r.Action, Target: r.Target, Reaches: r.Reaches, Repeatable: r.Repeatable, Call: r.Call,
+		Grants: r.Grants, WiderGrants: r.WiderGrants, Unattended: r.Unattended,
 	}}
 	offer := func(label say.Phrase, decision store.Decision) {
 		q.Options, q.Approval.Choices = append(q.Options, label.In(language)), append(q.Approval.Choices, decision)

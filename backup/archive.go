@@ -9,7 +9,7 @@
 //
 // The last entry and gzip's checksum show that it is whole.
 //
-// [Source.Write] makes one, which [Fetch] gets from a running gateway and [Save] keeps. [Restore] brings it back.
+// [Source.Write] makes one, which [Save] keeps. [Restore] brings it back.
 package backup
 
 import (

@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"deckhand/agent/history"
 	"deckhand/bot/command"
@@ -18,8 +17,8 @@ type Extension struct {
 	Commands []command.Command
 	// OnStart is called once, before any task or command runs.
 	OnStart func(*Host)
-	// OnDecision is called when a request for approval, in a person's task, gets its answer.
-	OnDecision func(tx *store.Tx, person store.Person, asked *store.Approval, decision store.Decision) error
+	// OnMessage is called when a message enters a conversation's log. Asked is the request for approval that it answers, if any.
+	OnMessage func(tx *store.Tx, in *store.Conversation, message *store.Message, asked *store.Approval) error
 	// OnDeny is called when an admin shuts a person out.
 	OnDeny func(tx *store.Tx, person store.Person) error
 	// OnForget is called when a person is erased. Records whose keys begin with their id go without it.
@@ -62,12 +61,20 @@ type TaskSource interface {
 
 type extensions []Extension
 
-// onDecision is given a log, and the events that are being added to it.
-func (all extensions) onDecision(tx *store.Tx, person store.Person, log, added []store.Event) (err error) {
-	i := slices.IndexFunc(added, func(event store.Event) bool { return event.Message != nil && event.Message.Decision != "" })
-	for _, e := range all {
-		if e.OnDecision != nil && i >= 0 {
-			err = errors.Join(err, e.OnDecision(tx, person, history.OpenQuestion(log).Result.Question.Approval, added[i].Message.Decision))
+// onMessages is given a log, and the events that are being added to it.
+func (all extensions) onMessages(tx *store.Tx, in *store.Conversation, log, added []store.Event) (err error) {
+	for _, event := range added {
+		if event.Message == nil {
+			continue
+		}
+		var asked *store.Approval
+		if event.Message.Decision != "" {
+			asked = history.OpenQuestion(log).Result.Question.Approval
+		}
+		for _, e := range all {
+			if e.OnMessage != nil {
+				err = errors.Join(err, e.OnMessage(tx, in, event.Message, asked))
+			}
 		}
 	}
 	return err

@@ -219,7 +219,7 @@ func (j *journal) commit(events []store.Event, also func(*store.Tx) error) error
 		if log, err = j.log(tx, events); err != nil {
 			return err
 		}
-		return errors.Join(j.keepOpen(tx, log), j.loops.extensions.onDecision(tx, j.conversation.Person, j.events, events), also(tx))
+		return errors.Join(j.keepOpen(tx, log), j.loops.extensions.onMessages(tx, j.conversation, j.events, events), also(tx))
 	}); err != nil {
 		return err
 	}

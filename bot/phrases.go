@@ -64,8 +64,8 @@ var (
 	eraseButton = say.New("Erase everything", "全部清除")
 	keepButton  = say.New("Keep it", "保留")
 	forgetAsk   = say.New(
-		"This erases, for good, your %s, in every chat. Messages that are already in the chat app stay there.",
-		"这会永久清除你在所有聊天中的%s。聊天软件里已有的消息不会被删除。")
+		"This erases, for good, your %s, in every chat. Messages that are already in the chat app stay there. So does the operator's record of when you used me and with which systems, which has none of the content.",
+		"这会永久清除你在所有聊天中的%s。聊天软件里已有的消息不会被删除。管理员的审计记录（何时使用、访问了哪些系统，不含任何内容）也会保留。")
 	forgetAskOther      = say.New("This erases, for good, the %s of %s, and shuts them out.", "这会永久清除 %[2]s 的%[1]s，并禁止其继续使用。")
 	erasedFirst         = say.New("files, sandboxes", "文件、沙箱")
 	erasedConversations = say.New("conversations", "对话")

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"deckhand/feature/audit"
 	"deckhand/feature/memory"
 	"deckhand/feature/publish"
 	"deckhand/feature/schedule"
@@ -31,7 +32,7 @@ func recordFor(bucket string) any {
 		"records/memories": new(memory.Memory), "records/schedules": new(schedule.Timetable), "records/offers": new(map[string]any),
 		"records/publications": new(publish.Publication), "records/publication_numbers": new(int), "records/preview_domain": new(string),
 		"records/rate_limit_holds": new(map[string]time.Time), "records/heard_until": new(time.Time), "records/former_chats": new(string),
-		"records/secrets-moved": new(bool),
+		"records/secrets-moved": new(bool), "records/audit": new(audit.Entry),
 	}[bucket]
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
@@ -36,6 +37,24 @@ func (b Bucket[T]) Delete(tx *Tx, key ...string) error {
 // All returns the records whose keys begin so. One that cannot be read is reported, and hides no other.
 func (b Bucket[T]) All(tx *Tx, prefix ...string) ([]T, error) {
 	return scanReadable[T](tx.named(recordsBucket, string(b)), JoinKey(prefix...))
+}
+
+// Page returns up to limit records from a key on, in the order of their keys, and the key at which the next page begins, or nil.
+// Keys sort as text only where their parts are of equal length. A record that cannot be read is reported, and hides no other.
+func (b Bucket[T]) Page(tx *Tx, limit int, from ...string) (records []T, next []string, damage error) {
+	bucket := tx.named(recordsBucket, string(b))
+	if bucket == nil {
+		return nil, nil, nil
+	}
+	cursor := bucket.Cursor()
+	k, data := cursor.Seek(JoinKey(from...))
+	for ; k != nil && len(records) < limit; k, data = cursor.Next() {
+		record, err := decode[T](k, data)
+		if damage = errors.Join(damage, err); err == nil {
+			records = append(records, *record)
+		}
+	}
+	return records, SplitKey(k), damage
 }
 
 // Sweep removes the records that isDead picks, a few to each commit. One that cannot be read is kept and reported.

@@ -18,6 +18,8 @@ type Approval struct {
 	// Action is what would be done, and Target on what. The tool that asks chooses both.
 	Action string `json:"action"`
 	Target string `json:"target,omitempty"`
+	// Reaches names, for the operator's audit, the hosts or systems that a yes lets the task reach. Unlike Target it never holds a person's data.
+	Reaches string `json:"reaches,omitempty"`
 	// Choices says what each of the question's options means.
 	Choices []Decision `json:"choices"`
 	// Repeatable is set if the call does nothing until its result is logged, so that one which a crash cuts can be run again.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"deckhand/backup"
+	"deckhand/control"
 	"deckhand/feature/schedule"
 	"deckhand/migrate"
 	"deckhand/sandbox"
@@ -42,7 +43,7 @@ func writeBackup(ctx context.Context, s *settings, to io.Writer) error {
 	g := &gateway{settings: s}
 	defer g.close()
 	if err := g.openStore(s.DataDir); errors.Is(err, store.ErrBusy) {
-		return backup.Fetch(ctx, s.DataDir, to)
+		return control.Fetch(ctx, s.DataDir, backupExport, nil, to)
 	} else if err != nil {
 		return err
 	}

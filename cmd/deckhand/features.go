@@ -2,6 +2,7 @@ package main
 
 import (
 	"deckhand/feature"
+	"deckhand/feature/audit"
 	"deckhand/feature/browser"
 	"deckhand/feature/code"
 	"deckhand/feature/connection"
@@ -39,6 +40,7 @@ func newFeatures() []feature.Plugin {
 		notes,
 		&mcp.Plugin{},
 		connections,
+		&audit.Plugin{},
 	}
 }
 

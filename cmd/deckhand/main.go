@@ -37,6 +37,7 @@ type commandLine struct {
 	Doctor  doctorCommand  `cmd:"" help:"Check the engine, image, model and tokens, and say how to fix each."`
 	Backup  backupCommand  `cmd:"" help:"Write the store and every workspace to one archive, even while serving."`
 	Restore restoreCommand `cmd:"" help:"Bring a backup back, into an empty data folder."`
+	Audit   auditCommand   `cmd:"" help:"Print who asked, approved, queried and connected to what, as JSON Lines, even while serving."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -16,6 +16,7 @@ import (
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/intake"
+	"deckhand/control"
 	"deckhand/internal/logs"
 	"deckhand/store"
 )
@@ -62,8 +63,8 @@ func serve(ctx context.Context, s *settings) error {
 	} else if err != nil {
 		return err
 	}
-	if stop, err := g.backupSource().Serve(ctx, s.DataDir); err != nil { // which is no reason not to serve
-		slog.Error("backups cannot be taken while this gateway runs", "error", err)
+	if stop, err := control.Serve(ctx, s.DataDir, g.exports()); err != nil { // which is no reason not to serve
+		slog.Error("backups and audits cannot be taken while this gateway runs", "error", err)
 	} else {
 		g.onClose(stop)
 	}

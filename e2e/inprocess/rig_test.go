@@ -19,6 +19,7 @@ import (
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/feature"
+	"deckhand/feature/audit"
 	"deckhand/feature/browser"
 	"deckhand/feature/code"
 	"deckhand/feature/guard"
@@ -63,6 +64,7 @@ type rig struct {
 	store   *store.Store
 	manager *sandbox.Manager
 	bot     *bot.Bot
+	closers []func()
 }
 
 // inProcess runs a test in a bubble, whose clock starts at midnight UTC on Saturday, 1 January 2000.
@@ -101,12 +103,16 @@ func (r *rig) start() {
 	for _, plugin := range []feature.Plugin{
 		g, &code.Plugin{Guard: g}, &person.Plugin{}, browsing, &browser.Browser{Guard: g}, &plan.Plugin{}, &notebook.Plugin{}, &memory.Plugin{},
 		&research.Plugin{AskAbove: 100, Guard: g, BeforeSearching: browsing.BeforeWorkers}, &schedule.Plugin{Interval: 15 * time.Minute, Guard: g}, r.probes,
+		&audit.Plugin{Retention: 30 * 24 * time.Hour},
 	} {
 		f := must(plugin.Start(host))
 		for i, kind := range f.SubAgents {
 			if kind.Name == code.Coder {
 				f.SubAgents[i].Uses = append(kind.Uses, "work", "pay", "environment")
 			}
+		}
+		if f.Close != nil {
+			r.closers = append(r.closers, f.Close)
 		}
 		features, config.Extensions = append(features, f), append(config.Extensions, f.Extension)
 	}
@@ -118,6 +124,10 @@ func (r *rig) start() {
 func (r *rig) stop() {
 	if r.bot != nil {
 		r.bot.Close()
+		for _, closer := range r.closers {
+			closer()
+		}
+		r.closers = nil
 		r.manager.Close()
 		must(0, r.store.Close())
 		r.bot = nil

@@ -2,7 +2,8 @@
 package audit
 
 import (
-	"crypto/rand"
+	"fmt"
+	"sync/atomic"
 	"time"
 
 	"deckhand/store"
@@ -25,6 +26,9 @@ const (
 	Called       Action = "called"
 	Connected    Action = "connected"
 	Disconnected Action = "disconnected"
+	Scheduled    Action = "scheduled"
+	Denied       Action = "denied"
+	Erased       Action = "erased"
 )
 
 // Entry is one line of the export.
@@ -32,9 +36,9 @@ type Entry struct {
 	At     time.Time    `json:"at"`
 	Person store.Person `json:"person"`
 	Action Action       `json:"action"`
-	// Target is the name of the connection or MCP server, or what was approved.
+	// Target is the name of the connection or MCP server, or the hosts that an approval was for.
 	Target string `json:"target,omitempty"`
-	// Detail is a request's method and path, an MCP tool's name, or a query's SHA-256. It never has a value from a query, a body or a reply.
+	// Detail is a request's method and path, an MCP tool's name, a query's SHA-256, or the kind of approval. It never has a value from a query, a body or a reply.
 	Detail string `json:"detail,omitempty"`
 	// Outcome is a word such as ok, failed, refused or cut, or an HTTP status.
 	Outcome string `json:"outcome,omitempty"`
@@ -47,6 +51,11 @@ type Entry struct {
 
 // Record adds an entry for something that a person did at a seat, dated now.
 func Record(tx *store.Tx, seat store.Seat, e Entry) error {
-	e.At, e.Person, e.Chat, e.Shared = time.Now().UTC(), seat.Person, seat.Thread.Chat, !seat.Thread.Private
-	return entries.Put(tx, e, e.At.Format("20060102T150405.000000000"), rand.Text()[:6])
+	e.At, e.Person, e.Chat, e.Shared = time.Now().UTC(), seat.Person, seat.Thread.Chat, seat.Thread.Chat != "" && !seat.Thread.Private
+	return entries.Put(tx, e, keyOf(e.At), fmt.Sprintf("%08x", recorded.Add(1)))
 }
+
+// recorded keeps the entries of one instant apart, and in order.
+var recorded atomic.Uint32
+
+func keyOf(at time.Time) string { return at.UTC().Format("20060102T150405.000000000") }

@@ -110,7 +110,7 @@ func (g *consent) requireYes(ctx context.Context, t *tab, what say.Text, identit
 		site = parsed.Host
 	}
 	text := askMayI.In(language, site, strings.ReplaceAll(what.In(language), "`", "'"))
-	return g.asker.ask(ctx, agent.ApprovalRequest{Action: toolName, Target: target, Prompt: text, Yes: say.YesButton, No: say.NoButton}.Question(language))
+	return g.asker.ask(ctx, agent.ApprovalRequest{Action: toolName, Target: target, Reaches: site, Prompt: text, Yes: say.YesButton, No: say.NoButton}.Question(language))
 }
 
 const captchaAdvice = "This page seems to have a CAPTCHA. If it is in your way, leave it to the person: " +

@@ -245,12 +245,13 @@ func (r *reader) address(c *Connection, f field) {
 	if parts := withLogin().FindStringSubmatch(written); parts != nil {
 		c.signIn.user, c.signIn.password, written = r.login(c, f, parts[2]), r.login(c, f, parts[3]), parts[1]+parts[4]
 	}
-	before := r.problems
-	written = r.expand(c, f, written)
+	written, secrets, err := configfile.Expand(written, "person")
+	if c.secrets = append(c.secrets, secrets...); err != nil {
+		r.fail(f.key, "%v", err)
+		return
+	}
 	address, err := url.Parse(written)
-	if r.problems != before || //nolint:errorlint // this asks only whether a variable was missing
-		!r.require(!strings.Contains(written, personal), f, personal+" only as its login or its password") ||
-		!r.require(err == nil && kinds[address.Scheme] != "" && address.Fragment == "" && (address.Host != "" || kinds[address.Scheme] != API), f, takes) {
+	if !r.require(!strings.Contains(written, personal), f, personal+" only as its login or its password") || !r.require(err == nil && isWhole(address), f, takes) {
 		return
 	}
 	if address.User != nil { // the whole URL was in one variable
@@ -266,6 +267,19 @@ func (r *reader) address(c *Connection, f field) {
 	if c.Kind, c.URL, address.User = kinds[address.Scheme], address, nil; c.Kind == SQLite {
 		address.Host, address.Path, address.Opaque = "", r.within(address.Host+address.Path+address.Opaque), ""
 	}
+}
+
+// isWhole is false for an unknown scheme, and where a slash or a # in a password has pushed part of that into the path.
+func isWhole(address *url.URL) bool {
+	switch kinds[address.Scheme] {
+	case "":
+		return false
+	case API:
+		return address.Fragment == "" && address.Host != ""
+	case SQLite:
+		return address.Fragment == ""
+	}
+	return address.Fragment == "" && !strings.Contains(address.Path, "@")
 }
 
 // login reads a URL's user or password. What is written there is percent-encoded, and what a variable holds is not.

@@ -6,6 +6,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -140,7 +141,7 @@ func ask(env *agent.ToolEnv, request agent.ApprovalRequest, hosts []string, refu
 	if !env.MayAsk() {
 		return nil, errors.New(refusal + ", and you cannot ask them. " + strings.TrimSuffix(request.Advice, "."))
 	}
-	request.Action, request.No = "guard", refuseButton
+	request.Action, request.No, request.Reaches = "guard", refuseButton, cmp.Or(request.Reaches, strings.Join(hosts, " "))
 	if len(hosts) > 0 {
 		request.Unattended = toList.In(env.Language(), strings.Join(hosts[:min(len(hosts), maxShown)], ","))
 	} else {

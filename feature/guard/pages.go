@@ -51,6 +51,6 @@ func (g *Guard) Script(env *agent.ToolEnv, page *url.URL) (*agent.ApprovalReques
 	}
 	return ask(env, agent.ApprovalRequest{
 		Prompt: askScript.In(env.Language(), code(siteOf(page))), Yes: allowButton, Advice: "Use extract to read the page, and the other actions to work it.",
-		Grants: []store.Grant{grant(scriptGrant, siteOf(page)), grant(siteGrant, siteOf(page))},
+		Grants: []store.Grant{grant(scriptGrant, siteOf(page)), grant(siteGrant, siteOf(page))}, Reaches: hostOf(page),
 	}, nil, "a script needs the person's leave")
 }

@@ -32,7 +32,7 @@ func askApproval(env *agent.ToolEnv, server, tool string, arguments map[string]a
 	}
 	prompt := func(call string) string { return mcpApprove.In(language) + "\n\n```\n" + call + "\n```" }
 	ask := func(prompt string) store.Result {
-		return env.RequestApproval(agent.ApprovalRequest{Action: "mcp", Target: server + "/" + trim.Clip(tool, 200), Prompt: prompt})
+		return env.RequestApproval(agent.ApprovalRequest{Action: "mcp", Target: server + "/" + trim.Clip(tool, 200), Reaches: server, Prompt: prompt})
 	}
 	whole := show(arguments)
 	if len(whole) <= maxShown {

@@ -57,11 +57,11 @@ type keylessChoice struct {
 func (k *keylessChoice) extension() bot.Extension {
 	return bot.Extension{
 		OnStart: func(host *bot.Host) { k.bot = host },
-		OnDecision: func(tx *store.Tx, person store.Person, asked *store.Approval, decision store.Decision) error {
-			if asked.Action != keylessAction || decision == store.Undecided {
+		OnMessage: func(tx *store.Tx, in *store.Conversation, message *store.Message, asked *store.Approval) error {
+			if asked == nil || asked.Action != keylessAction || message.Decision == store.Undecided {
 				return nil
 			}
-			return k.keep(tx, person, decision.Approves())
+			return k.keep(tx, in.Person, message.Decision.Approves())
 		},
 		Commands: []command.Command{{Name: keylessCommand, Arguments: `(?i)on|off`, AdminsOnly: true, AdminHelp: helpKeyless, Run: k.showOrSet}},
 	}
