@@ -85,5 +85,5 @@ func (b builtins) listFiles(ctx context.Context, seat store.Seat, root string) (
 	if err != nil {
 		return nil, err
 	}
-	return box.Find(ctx, 2000, root)
+	return box.Files.Find(ctx, 2000, root)
 }

@@ -35,7 +35,7 @@ const (
 
 func withCSV(b *testing.B, megabytes int, name string, work func(box *sandbox.Box, rows string)) {
 	use(newManager(b, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
-		made := must(box.Python(b.Context(), "/workspace/bench", fmt.Sprintf(writeCSV, name, megabytes), time.Hour))
+		made := must(box.Kernels.Python(b.Context(), "/workspace/bench", fmt.Sprintf(writeCSV, name, megabytes), time.Hour))
 		work(box, strings.TrimSpace(made.Output))
 	})
 	b.ReportMetric(0, "ns/op")
@@ -63,9 +63,9 @@ print(profile(read("big.csv", quick=True), "big.csv", 4000))`
 			coldBaseline.time(b, rows, func() string {
 				// With one BLAS thread, like the reader's process.
 				script := "OPENBLAS_NUM_THREADS=1 python -c " + sandbox.Quote(readCSV)
-				return must(box.Shell(b.Context(), "/workspace/bench", script, time.Hour)).Output
+				return must(box.Commands.Shell(b.Context(), "/workspace/bench", script, time.Hour)).Output
 			})
-			cold.time(b, rows, func() string { return must(box.Profile(b.Context(), "/workspace/bench/big.csv", 4000)).Text })
+			cold.time(b, rows, func() string { return must(box.Reader.Profile(b.Context(), "/workspace/bench/big.csv", 4000)).Text })
 		}
 	})
 	b.ReportMetric(warm.milliseconds(), "ms/warm-profile")
@@ -86,18 +86,18 @@ print(); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, end='')"`
 		var took timings
 		var output string
 		took.time(b, rows, func() string {
-			output = must(box.Shell(b.Context(), "/workspace/bench", measure, time.Hour)).Output
+			output = must(box.Commands.Shell(b.Context(), "/workspace/bench", measure, time.Hour)).Output
 			return output
 		})
 		b.ReportMetric(must(strconv.ParseFloat(output[strings.LastIndex(output, "\n")+1:], 64))*1024/1e6, "MB-peak")
 		b.ReportMetric(took.milliseconds()/1000, "s/profile")
 
 		// The line that the profile gives must load it within the sandbox's memory.
-		line := loadingLine.FindStringSubmatch(must(box.Profile(b.Context(), "/workspace/bench/big.csv", 4000)).Text)[1]
+		line := loadingLine.FindStringSubmatch(must(box.Reader.Profile(b.Context(), "/workspace/bench/big.csv", 4000)).Text)[1]
 		var query timings
 		query.time(b, rows, func() string {
 			code := line + "\nprint(f\"{rel.aggregate('count(id), sum(price)').fetchone()[0]:,} rows\")"
-			return must(box.Python(b.Context(), "/workspace/bench", code, time.Hour)).Output
+			return must(box.Kernels.Python(b.Context(), "/workspace/bench", code, time.Hour)).Output
 		})
 		b.ReportMetric(query.milliseconds()/1000, "s/first-query")
 	})

@@ -82,7 +82,7 @@ func (e *engine) runUntilOutput(command ...string) (id, output string) {
 }
 
 func cell(box *sandbox.Box, code string) string {
-	return must(box.Python(context.Background(), "/workspace/bench", code, patience)).Output
+	return must(box.Kernels.Python(context.Background(), "/workspace/bench", code, patience)).Output
 }
 
 var jupyter = rival{

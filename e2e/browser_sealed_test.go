@@ -75,7 +75,7 @@ func TestSecretsLeaveAnOldWorkspaceBeforeItIsUsedAndOnlyOnce(t *testing.T) {
 	sealedHas := func() string {
 		sealed := must(lease.Sealed(ctx))
 		defer sealed.Release()
-		return must(must(sealed.Box(ctx)).Shell(ctx, "/", "cat "+cookieFile, patience)).Output
+		return must(must(sealed.Box(ctx)).Commands.Shell(ctx, "/", "cat "+cookieFile, patience)).Output
 	}
 	wantIn(t, runIn(m, "ada", "grep -r sesame . || echo none; mkdir .browser; echo planted >"+cookieFile), "none")
 	must(0, m.Reset(ctx, owner("ada")))

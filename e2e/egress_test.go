@@ -233,9 +233,9 @@ func TestAFloodOfConnectionsLeavesTheSandboxWorking(t *testing.T) {
 
 	use(m, "ada", func(box *sandbox.Box) {
 		run := func(script string) string {
-			return must(box.Shell(t.Context(), sandbox.Workspace, script, patience)).Output
+			return must(box.Commands.Shell(t.Context(), sandbox.Workspace, script, patience)).Output
 		}
-		refusals := box.WatchRefusals()
+		refusals := box.Network.WatchRefusals()
 		// The first connection asks for much and reads none of it, and the last is past the limit.
 		run(`exec 3<>/dev/tcp/127.0.0.1/3128; printf 'GET ` + site + ` HTTP/1.0\r\n\r\n' >&3
 			for n in {1..200}; do exec {last}<>/dev/tcp/127.0.0.1/3128; done; cat <&$last; sleep 999 &>/dev/null &`)
@@ -243,7 +243,7 @@ func TestAFloodOfConnectionsLeavesTheSandboxWorking(t *testing.T) {
 		wantIn(t, run("pkill -xf 'sleep 999' && echo alive"), "alive")
 		wantIn(t, run("curl -sp --retry 60 --retry-delay 1 --retry-all-errors "+site+" | wc -c"), fmt.Sprint(size))
 
-		refusals = box.WatchRefusals()
+		refusals = box.Network.WatchRefusals()
 		run("curl -s https://127.0.0.2:1 https://127.0.0.2:1")
 		if got := refusals(); len(got) != 1 || !strings.Contains(got[0], "127.0.0.2:1: that is a loopback address") {
 			t.Errorf("the refusals since are %q", got)

@@ -62,7 +62,7 @@ func use(m *sandbox.Manager, name string, work func(*sandbox.Box)) {
 
 func runIn(m *sandbox.Manager, name, script string) (output string) {
 	use(m, name, func(box *sandbox.Box) {
-		output = must(box.Shell(context.Background(), sandbox.Workspace, script, patience)).Output
+		output = must(box.Commands.Shell(context.Background(), sandbox.Workspace, script, patience)).Output
 	})
 	return output
 }
@@ -131,7 +131,7 @@ func TestABackgroundProcessHoldsItsSandbox(t *testing.T) {
 	t.Parallel()
 	m := newManager(t, 10*time.Millisecond, 2, nil)
 	var job *sandbox.Background
-	use(m, "ada", func(box *sandbox.Box) { job = must(box.Start(sandbox.Workspace, "read")) })
+	use(m, "ada", func(box *sandbox.Box) { job = must(box.Commands.Start(sandbox.Workspace, "read")) })
 	first := m.State(owner("ada"), "").Deadline
 	eventually(t, "the deadline to be put off", func() bool { return m.State(owner("ada"), "").Deadline.After(first.Add(50 * time.Millisecond)) })
 	if err := job.Write("\n"); err != nil {
@@ -144,15 +144,15 @@ func TestOnlyThreeIdleKernelsStay(t *testing.T) {
 	t.Parallel()
 	use(newManager(t, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
 		for _, folder := range []string{"a", "b", "c", "a", "d"} {
-			must(box.Python(t.Context(), "/workspace/"+folder, "1", patience))
+			must(box.Kernels.Python(t.Context(), "/workspace/"+folder, "1", patience))
 		}
 		for folder, want := range map[string]bool{"a": true, "b": false, "c": true, "d": true} {
-			if up := box.Session("/workspace/"+folder, "").KernelID() != ""; up != want {
+			if up := box.Kernels.Session("/workspace/"+folder, "").KernelID() != ""; up != want {
 				t.Errorf("the kernel of %s is up: %v", folder, up)
 			}
 		}
 		eventually(t, "three kernel processes", func() bool {
-			return strings.TrimSpace(must(box.Shell(t.Context(), "/", "pgrep -fc deckhand.kernel", patience)).Output) == "3"
+			return strings.TrimSpace(must(box.Commands.Shell(t.Context(), "/", "pgrep -fc deckhand.kernel", patience)).Output) == "3"
 		})
 	})
 }
@@ -211,16 +211,16 @@ func TestAContainerThatTurnsUpAfterTheStartIsRemovedToo(t *testing.T) {
 			t.Log(err)
 		}
 		eventually(t, "the stray to go", func() bool { return len(must(driver.List(t.Context()))) == 1 })
-		wantIn(t, must(box.Shell(t.Context(), "/", "echo spared", patience)).Output, "spared")
+		wantIn(t, must(box.Commands.Shell(t.Context(), "/", "echo spared", patience)).Output, "spared")
 	})
 }
 
 func TestAListingThatIsKilledIsNotTakenForAnEmptyFolder(t *testing.T) {
 	t.Parallel()
 	use(newManager(t, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
-		must(box.Start(sandbox.Workspace, `until pid=$(pgrep -x find); do :; done; pkill -KILL -s $(ps -o sid= -p $pid)`))
+		must(box.Commands.Start(sandbox.Workspace, `until pid=$(pgrep -x find); do :; done; pkill -KILL -s $(ps -o sid= -p $pid)`))
 		eventually(t, "a listing to be killed", func() bool {
-			entries, err := box.Find(t.Context(), 1, "/usr")
+			entries, err := box.Files.Find(t.Context(), 1, "/usr")
 			if err == nil && len(entries) == 0 {
 				t.Fatal("a killed listing passed for an empty one")
 			}
@@ -239,13 +239,13 @@ func TestAManagerLeavesNoGoroutineBehind(t *testing.T) {
 		m, ctx := newManager(t, time.Hour, 1, nil), t.Context()
 		m.Warm(owner("ada"), sandbox.Workspace)
 		use(m, "ada", func(box *sandbox.Box) {
-			must(box.Python(ctx, sandbox.Workspace, "while True: pass", time.Millisecond))
-			must(box.Shell(ctx, sandbox.Workspace, "sleep 999 &", patience))
-			must(box.Shell(ctx, sandbox.Workspace, "sleep 999", time.Millisecond))
-			must(box.Start(sandbox.Workspace, "sleep 999"))
-			must(0, box.Write(ctx, "/workspace/file", strings.NewReader("kept")))
-			must(io.WriteString(must(box.Pipe("cat")), "never read"))
-			if _, err := box.Shell(ctx, "/", "kill -9 -1; sleep 9", patience); err == nil {
+			must(box.Kernels.Python(ctx, sandbox.Workspace, "while True: pass", time.Millisecond))
+			must(box.Commands.Shell(ctx, sandbox.Workspace, "sleep 999 &", patience))
+			must(box.Commands.Shell(ctx, sandbox.Workspace, "sleep 999", time.Millisecond))
+			must(box.Commands.Start(sandbox.Workspace, "sleep 999"))
+			must(0, box.Files.Write(ctx, "/workspace/file", strings.NewReader("kept")))
+			must(io.WriteString(must(box.Commands.Pipe("cat")), "never read"))
+			if _, err := box.Commands.Shell(ctx, "/", "kill -9 -1; sleep 9", patience); err == nil {
 				t.Error("the sandbox outlived all its processes")
 			}
 		})
@@ -254,7 +254,7 @@ func TestAManagerLeavesNoGoroutineBehind(t *testing.T) {
 		runIn(m, "bob", "sleep 999 &") // takes the one place, and is still up at the end
 
 		worker := must(m.Throwaway("terminal:ada"))
-		must(must(worker.Box(ctx)).Start(sandbox.Workspace, "sleep 999"))
+		must(must(worker.Box(ctx)).Commands.Start(sandbox.Workspace, "sleep 999"))
 		worker.Release()
 	})
 }

@@ -53,7 +53,7 @@ func newViewer(tb testing.TB, port string) *viewer {
 		e.erase(tb, st.Install())
 		_ = st.Close()
 	})
-	v := &viewer{tb: tb, pipe: must(must(lease.Box(tb.Context())).Pipe(`exec chromium-headless-shell --no-sandbox --remote-debugging-pipe \
+	v := &viewer{tb: tb, pipe: must(must(lease.Box(tb.Context())).Commands.Pipe(`exec chromium-headless-shell --no-sandbox --remote-debugging-pipe \
 		--proxy-server=http://127.0.0.1:3128 --proxy-bypass-list='<-loopback>' --window-size=1280,900 --hide-scrollbars --disable-gpu \
 		--disable-dev-shm-usage --disable-background-networking 3<&0 4>&1 </dev/null >/dev/null 2>&1`))}
 	tb.Cleanup(func() { _ = v.pipe.Close() })

@@ -37,8 +37,8 @@ func TestPython(t *testing.T) {
 	must(0, w.AddFS(os.DirFS("../image/tests")))
 	must(0, w.Close())
 	use(newManager(t, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
-		must(0, box.Write(t.Context(), "/tmp/tests.tar", &archive))
-		outcome := must(box.Shell(t.Context(), "/workspace/tests", "tar xf /tmp/tests.tar && python -m unittest discover", 15*time.Minute))
+		must(0, box.Files.Write(t.Context(), "/tmp/tests.tar", &archive))
+		outcome := must(box.Commands.Shell(t.Context(), "/workspace/tests", "tar xf /tmp/tests.tar && python -m unittest discover", 15*time.Minute))
 		if outcome.Status != 0 || outcome.Cut != sandbox.NotCut || !regexp.MustCompile(`Ran [1-9]\d+ tests`).MatchString(outcome.Output) {
 			t.Error(outcome.Output)
 		}

@@ -82,7 +82,7 @@ func TestThoseWhoShareASandbox(t *testing.T) {
 	ctx := t.Context()
 	use(newManagerWithin(t, sandbox.Limits{Memory: 512 << 20, Disk: 5 << 30, CPUs: 1}, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
 		cell := func(folder, code string) sandbox.Cell {
-			return must(box.Python(ctx, "/workspace/"+folder, code, patience))
+			return must(box.Kernels.Python(ctx, "/workspace/"+folder, code, patience))
 		}
 		const hold, overrun = "held = b'x' * (270 << 20)\n", "more = b'x' * (200 << 20)\n"
 
@@ -105,7 +105,7 @@ func TestThoseWhoShareASandbox(t *testing.T) {
 			var writers sync.WaitGroup
 			for _, letter := range []string{"a", "b", "c"} {
 				writers.Go(func() {
-					if err := box.Write(ctx, "/workspace/one", strings.NewReader(strings.Repeat(letter, 1<<20))); err != nil {
+					if err := box.Files.Write(ctx, "/workspace/one", strings.NewReader(strings.Repeat(letter, 1<<20))); err != nil {
 						t.Error(err)
 					}
 				})
@@ -118,7 +118,7 @@ func TestThoseWhoShareASandbox(t *testing.T) {
 			for zone, want := range map[*time.Location]string{must(time.LoadLocation("Asia/Calcutta")): "+0530", time.FixedZone("Local", -9000): "-0230"} {
 				box.SetZone(zone)
 				wantIn(t, cell("a", "import time; time.strftime('%z')").Output, want)
-				wantIn(t, must(must(box.Start("/workspace/a", "date +%z")).Wait(ctx, patience)).Output, want)
+				wantIn(t, must(must(box.Commands.Start("/workspace/a", "date +%z")).Wait(ctx, patience)).Output, want)
 			}
 		})
 	})

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/docker/go-units"
-	"github.com/pkg/sftp"
 )
 
 const (
@@ -29,7 +28,11 @@ const (
 // workspace with du is slow, so it polls the disk's free space, and walks only
 // when that has fallen far enough that this workspace could be over its limit.
 type diskWatch struct {
-	box *Box
+	fs       *remoteFS
+	launcher *launcher
+	limit    int64
+	// full is set while the workspace is over its limit, and keeps new processes from writing much.
+	full *atomic.Bool
 	// began is when the box started, in seconds on its own clock.
 	began int64
 	// restoring is set while a backup is unpacked, which may be of a workspace that had overshot.
@@ -47,22 +50,21 @@ type diskWatch struct {
 
 // start measures the workspace before anything runs in it, or what is written first would pass for what was there.
 func (d *diskWatch) start() {
-	b := d.box
-	free, _ := b.diskFree()
-	outcome, _ := b.Shell(b.life, "/", "date +%s; "+diskUseScript, callTimeout)
+	free, _ := d.fs.free()
+	outcome, _ := d.launcher.script(context.Background(), "date +%s; "+diskUseScript)
 	var size int64
 	if _, err := fmt.Sscan(outcome.Output, &d.began, &size); err != nil {
 		return // the first poll has longer to try
 	}
 	d.free, d.size, d.least, d.measured = free, size, size, time.Now()
-	if size > b.limits.Disk {
-		b.full.Store(true)
+	if size > d.limit {
+		d.full.Store(true)
 	}
 }
 
 // roomLeft returns how much more may surely be written, and whether a walk is due in any case.
 func (d *diskWatch) roomLeft() (room int64, due bool) {
-	free, ok := d.box.diskFree()
+	free, ok := d.fs.free()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if ok {
@@ -85,11 +87,10 @@ func (d *diskWatch) poll(ctx context.Context) time.Duration {
 func (d *diskWatch) walk(ctx context.Context) {
 	d.walking.Lock()
 	defer d.walking.Unlock()
-	b := d.box
 	d.mu.Lock()
 	counted := d.taken
 	d.mu.Unlock()
-	size, ok := b.diskUse(ctx)
+	size, ok := d.measure(ctx)
 	if !ok {
 		return
 	}
@@ -107,15 +108,15 @@ func (d *diskWatch) walk(ctx context.Context) {
 	d.mu.Unlock()
 
 	if size > allowed && !first {
-		cut := b.recordTruncated(haltWriters + "\n" + b.atSizeLimit())
-		b.full.Store(true)
-		_ = b.markLost(cause + ", so all that was writing has been stopped." + cut + " " + makeRoom)
+		cut := d.recordTruncated(haltWriters + "\n" + d.atSizeLimit())
+		d.full.Store(true)
+		_ = d.fs.conn.markLost(cause + ", so all that was writing has been stopped." + cut + " " + makeRoom)
 	}
 }
 
 // allowance is the size that the workspace may reach, and the cause to report if it grows past that.
 func (d *diskWatch) allowance() (int64, string) {
-	limit := d.box.limits.Disk
+	limit := d.limit
 	if d.restoring.Load() {
 		limit *= maxOvershoot
 	}
@@ -125,11 +126,21 @@ func (d *diskWatch) allowance() (int64, string) {
 	if d.free <= hostReserve && d.size+diskSlack < limit {
 		return d.size + diskSlack, hostFull
 	}
-	return limit, d.box.overLimit()
+	return limit, d.overLimit()
 }
 
-func (b *Box) overLimit() string {
-	return "the workspace is over its limit of " + units.BytesSize(float64(b.limits.Disk))
+func (d *diskWatch) overLimit() string {
+	return "the workspace is over its limit of " + units.BytesSize(float64(d.limit))
+}
+
+// checkRoomFor refuses a file that would take the workspace over its limit.
+func (d *diskWatch) checkRoomFor(ctx context.Context, size int64) error {
+	if room, _ := d.roomLeft(); size > diskSlack || size > room || size > fullFileSize && d.full.Load() {
+		if used, ok := d.measure(ctx); ok && used+size > d.limit {
+			return fmt.Errorf("the workspace has %s free, so delete files to make room", units.BytesSize(float64(max(0, d.limit-used))))
+		}
+	}
+	return nil
 }
 
 // noteAfterCall tells the model how the disk's limit affected a call that has just ended.
@@ -138,55 +149,43 @@ func (d *diskWatch) noteAfterCall(ctx context.Context, wasFull bool) string {
 	if room, _ := d.roomLeft(); room < 0 && ctx.Err() == nil {
 		d.walk(ctx)
 	}
-	b := d.box
-	if !wasFull || ctx.Err() != nil || !b.alive() {
+	if !wasFull || ctx.Err() != nil || !d.fs.conn.alive() {
 		return ""
 	}
-	cause, cut := b.allowWritesIfRoom(ctx)
+	cause, cut := d.allowWritesIfRoom(ctx)
 	if cause == "" {
 		return "The workspace was full when this began, so no file could grow past 1 MB. It has room again." + cut
 	}
 	return "Writes may fail, because " + cause + ". " + makeRoom + "." + cut
 }
 
-func (b *Box) diskFree() (free int64, ok bool) {
-	err := b.withFiles(func(client *sftp.Client) error {
-		stat, err := client.StatVFS(Workspace)
-		if err == nil {
-			free = int64(stat.Bavail * stat.Frsize)
-		}
-		return err
-	})
-	return free, err == nil
-}
-
 const diskUseScript = "du -sxB1 " + Workspace + " 2>/dev/null"
 
-func (b *Box) diskUse(ctx context.Context) (size int64, ok bool) {
-	outcome, _ := b.Shell(ctx, "/", diskUseScript, 10*callTimeout)
+func (d *diskWatch) measure(ctx context.Context) (size int64, ok bool) {
+	outcome, _ := d.launcher.run(ctx, "/", diskUseScript, 10*callTimeout)
 	_, err := fmt.Sscan(outcome.Output, &size)
 	return size, err == nil
 }
 
 // allowWritesIfRoom lets a full workspace be written again once there is room. It
 // returns why there is none, if so, and a sentence on the files that were cut meanwhile.
-func (b *Box) allowWritesIfRoom(ctx context.Context) (cause, cut string) {
-	if !b.full.Load() {
+func (d *diskWatch) allowWritesIfRoom(ctx context.Context) (cause, cut string) {
+	if !d.full.Load() {
 		return "", ""
 	}
-	cut = b.recordTruncated(b.atSizeLimit())
-	size, ok := b.diskUse(ctx)
-	if !ok || size > b.limits.Disk {
-		return b.overLimit(), cut
+	cut = d.recordTruncated(d.atSizeLimit())
+	size, ok := d.measure(ctx)
+	if !ok || size > d.limit {
+		return d.overLimit(), cut
 	}
-	if free, _ := b.diskFree(); free <= hostReserve {
+	if free, _ := d.fs.free(); free <= hostReserve {
 		return hostFull, cut
 	}
-	b.disk.mu.Lock()
-	b.disk.size, b.disk.least = size, min(b.disk.least, size)
-	b.disk.mu.Unlock()
-	b.full.Store(false)
-	script := fmt.Sprintf("for pid in $(pgrep .); do prlimit --pid $pid --fsize=%d:; done", b.limits.Disk)
-	_, _ = b.Shell(ctx, "/", script, callTimeout)
+	d.mu.Lock()
+	d.size, d.least = size, min(d.least, size)
+	d.mu.Unlock()
+	d.full.Store(false)
+	script := fmt.Sprintf("for pid in $(pgrep .); do prlimit --pid $pid --fsize=%d:; done", d.limit)
+	_, _ = d.launcher.script(ctx, script)
 	return "", cut
 }

@@ -89,7 +89,7 @@ func (o DriverOptions) ImageName() string { return cmp.Or(o.Image, o.Recipe.Tag(
 
 // CheckPython runs a cell, as a check for [DriverFlags.Doctor].
 func CheckPython(ctx context.Context, box *Box) (finding string, err error) {
-	cell, err := box.Python(ctx, Workspace, "print(pd.__version__)", time.Minute)
+	cell, err := box.Kernels.Python(ctx, Workspace, "print(pd.__version__)", time.Minute)
 	if err == nil && (cell.Raised || cell.KernelDied || cell.Cut != NotCut) {
 		err = fmt.Errorf("a Python cell failed: %s", cell.Output)
 	}

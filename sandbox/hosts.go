@@ -20,8 +20,8 @@ type opening struct {
 }
 
 // OpenHosts lets every program in the box connect to those hosts until a context ends. Then their connections are cut.
-func (b *Box) OpenHosts(until context.Context, hosts []string) {
-	h := &b.hosts
+func (n *Network) OpenHosts(until context.Context, hosts []string) {
+	h := &n.hosts
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.openings = slices.DeleteFunc(h.openings, func(o opening) bool { return o.life.Err() != nil })
@@ -34,10 +34,10 @@ func (b *Box) OpenHosts(until context.Context, hosts []string) {
 }
 
 // CloseHosts closes all that are open, and cuts their connections.
-func (b *Box) CloseHosts() {
-	b.hosts.mu.Lock()
-	defer b.hosts.mu.Unlock()
-	for _, o := range b.hosts.openings {
+func (n *Network) CloseHosts() {
+	n.hosts.mu.Lock()
+	defer n.hosts.mu.Unlock()
+	for _, o := range n.hosts.openings {
 		o.close()
 	}
 }

@@ -51,7 +51,7 @@ func FuzzKernel(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, output, replies []byte, piece uint16) {
 		box := boxWithKernel(t, scriptedKernel{output, replies, int(piece) + 1})
-		cell, err := box.Python(t.Context(), Workspace, "pass", time.Minute)
+		cell, err := box.Kernels.Python(t.Context(), Workspace, "pass", time.Minute)
 		if err != nil || cell.Cut != NotCut {
 			t.Fatalf("a kernel's words cost the sandbox, or left the call waiting: %v, cut %d", err, cell.Cut)
 		}
@@ -105,15 +105,15 @@ func boxWithKernel(t *testing.T, k scriptedKernel) *Box {
 			}
 		}
 	})
-	box, err := connect(near, Limits{}, new(atomic.Bool))
+	conn, err := connect(near)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		_ = box.markLost(causeGone)
+		_ = conn.markLost(causeGone)
 		served.Wait()
 	})
-	return box
+	return newBox(conn, Limits{}, new(atomic.Bool))
 }
 
 func (k scriptedKernel) serve(channel ssh.Channel, requests <-chan *ssh.Request) {

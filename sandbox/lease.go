@@ -24,7 +24,7 @@ func (l *Lease) Box(ctx context.Context) (*Box, error) {
 	}
 	box, err := l.liveBox(ctx)
 	if err == nil {
-		box.allowWritesIfRoom(ctx)
+		box.watchdog.disk.allowWritesIfRoom(ctx)
 	}
 	return box, err
 }
@@ -34,7 +34,7 @@ func (l *Lease) liveBox(ctx context.Context) (*Box, error) {
 	m.mu.Lock()
 	box := s.box
 	m.mu.Unlock()
-	if box.alive() && box.ping() == nil {
+	if box.alive() && box.conn.ping() == nil {
 		return box, nil
 	}
 

@@ -23,14 +23,14 @@ func (e Entry) Version() string { return fmt.Sprintf("%d@%d", e.Size, e.Modified
 
 // Find lists, by name, the regular files at or under the given absolute paths: the
 // newest of them, if there are more than limit. It skips hidden files and folders, and paths that do not exist.
-func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, error) {
+func (f *Files) Find(ctx context.Context, limit int, roots ...string) ([]Entry, error) {
 	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 	var paths, exceptRoots string
 	for _, root := range roots {
 		paths += " " + Quote(root)
 		exceptRoots += " ! -path " + Quote(literal.Replace(root)) // what was asked for by name is not skipped as hidden
 	}
-	records, err := b.list(ctx, `find -L`+paths+` \( -name '.*' -o -name __pycache__ -o -name node_modules \)`+exceptRoots+
+	records, err := f.list(ctx, `find -L`+paths+` \( -name '.*' -o -name __pycache__ -o -name node_modules \)`+exceptRoots+
 		` -prune -o -type f -printf '%s %T@ %p\0' 2>/dev/null | sort -zk2,2nr | head -zn `+strconv.Itoa(limit))
 	var entries []Entry
 	for _, record := range records {
@@ -48,8 +48,8 @@ func (b *Box) Find(ctx context.Context, limit int, roots ...string) ([]Entry, er
 const missingStatus = 3
 
 // list runs a script whose records end in NUL. It gives none unless it has all, or a list that was cut would pass for the whole.
-func (b *Box) list(ctx context.Context, script string) ([]string, error) {
-	switch outcome, err := b.Shell(ctx, "/", script, callTimeout); {
+func (f *Files) list(ctx context.Context, script string) ([]string, error) {
+	switch outcome, err := f.launcher.script(ctx, script); {
 	case err != nil:
 		return nil, err
 	case outcome.Cut != NotCut:
@@ -73,10 +73,10 @@ type Tree struct {
 }
 
 // Tree lists up to limit files and links, by name.
-func (b *Box) Tree(ctx context.Context, root string, limit int) (Tree, error) {
+func (f *Files) Tree(ctx context.Context, root string, limit int) (Tree, error) {
 	script := fmt.Sprintf(`root=$(realpath -e -- %s 2>/dev/null) || exit %d; printf '%%s\0' "$root"
 find "$root" ! -samefile "$root" -name '.*' -prune -o -type f,l -printf '%%y %%s %%P\0' 2>/dev/null | sort -zk3 | head -zn %d`, Quote(root), missingStatus, limit)
-	lines, err := b.list(ctx, script)
+	lines, err := f.list(ctx, script)
 	if err != nil {
 		return Tree{}, err
 	}

@@ -31,7 +31,7 @@ type Config struct {
 	Limits Limits
 	// Egress may be nil, which leaves sandboxes no way out.
 	Egress  Egress
-	Network Network
+	Network NetworkConfig
 	// Supplies are gzipped tar archives, to be unpacked in each new container.
 	Supplies [][]byte
 	// Secrets are files that older versions kept in the workspace, each in a folder of its own. Before a
@@ -251,7 +251,7 @@ func (m *Manager) Warm(owner Owner, folder string) {
 		defer lease.Release()
 		// A failure here comes up again, and is reported, when the sandbox is needed.
 		if box, err := lease.Box(m.life); err == nil {
-			_, _ = box.kernelFor(folder)
+			_, _ = box.Kernels.ensure(folder)
 		}
 	})
 }

@@ -29,31 +29,22 @@ const (
 // memoryWatch explains to the model what the out-of-memory killer did. The host's
 // kernel kills the largest process, which need not be the one that asked for more.
 type memoryWatch struct {
-	box *Box
-	// kills counts the processes so killed, as of the last poll. It stays zero where the runtime does not show it.
-	kills atomic.Int64
+	cgroup   *cgroup
+	launcher *launcher
+	size     int64
 	// begun and ended count the model's calls.
 	begun, ended atomic.Int64
-}
-
-func (m *memoryWatch) readKills() int64 {
-	_, count, _ := strings.Cut(m.box.cgroupFile("memory", "memory.events", "memory.oom_control"), "\noom_kill ")
-	var kills int64
-	if _, err := fmt.Sscan(count, &kills); err == nil {
-		m.kills.Store(kills)
-	}
-	return m.kills.Load()
 }
 
 // beginCall returns a function for the call's end, which tells the model what running out of memory had to do with it, if anything.
 func (m *memoryWatch) beginCall() func(context.Context, Outcome) string {
 	m.begun.Add(1)
-	began, killsBefore, endedBefore := time.Now(), m.kills.Load(), m.ended.Load()
+	began, killsBefore, endedBefore := time.Now(), m.cgroup.kills.Load(), m.ended.Load()
 	return func(ctx context.Context, outcome Outcome) string {
 		overlapped := m.begun.Load()-endedBefore > 1
 		m.ended.Add(1)
 		killed := outcome.Cut == NotCut && outcome.Killed()
-		ranOut := (killed || time.Since(began) > briefCall) && m.readKills() > killsBefore
+		ranOut := (killed || time.Since(began) > briefCall) && m.cgroup.readKills() > killsBefore
 		switch {
 		case ranOut && killed:
 			return m.whyKilled(ctx, overlapped)
@@ -67,14 +58,14 @@ func (m *memoryWatch) beginCall() func(context.Context, Outcome) string {
 }
 
 func (m *memoryWatch) whyKilled(ctx context.Context, overlapped bool) string {
-	sizes, _ := m.box.Shell(ctx, "/", "ps -eo rss=", callTimeout)
+	sizes, _ := m.launcher.script(ctx, "ps -eo rss=")
 	var held int64
 	for size := range strings.FieldsSeq(sizes.Output) {
 		kibibytes, _ := strconv.ParseInt(size, 10, 32)
 		held += kibibytes << 10
 	}
 	switch {
-	case held > m.box.limits.Memory/4:
+	case held > m.size/4:
 		return fmt.Sprintf(killedAmongOthers, m.limit(), "Other processes hold "+units.BytesSize(float64(held&^(1<<20-1))))
 	case overlapped:
 		return fmt.Sprintf(killedAmongOthers, m.limit(), "Another of them was running at the time")
@@ -82,4 +73,4 @@ func (m *memoryWatch) whyKilled(ctx context.Context, overlapped bool) string {
 	return killedAlone
 }
 
-func (m *memoryWatch) limit() string { return units.BytesSize(float64(m.box.limits.Memory)) }
+func (m *memoryWatch) limit() string { return units.BytesSize(float64(m.size)) }

@@ -37,12 +37,12 @@ type Client struct {
 	Sealed bool
 	// Refused is told, in words for the model, of each connection that is turned down.
 	Refused func(string)
-	// Opened returns nil unless a host is open by [Box.OpenHosts], and otherwise a context that ends when it is closed.
+	// Opened returns nil unless a host is open by [Network.OpenHosts], and otherwise a context that ends when it is closed.
 	Opened func(host string) context.Context
 }
 
-// Network is what programs in a sandbox must know of the operator's network. None of it is secret.
-type Network struct {
+// NetworkConfig is what programs in a sandbox must know of the operator's network. None of it is secret.
+type NetworkConfig struct {
 	// Authorities are trusted besides the image's.
 	Authorities []*x509.Certificate
 	// PipIndex and NpmRegistry are the URLs of mirrors, or empty.
@@ -50,27 +50,34 @@ type Network struct {
 }
 
 // AuthoritiesPEM returns the authorities as a bundle.
-func (n Network) AuthoritiesPEM() (bundle []byte) {
+func (n NetworkConfig) AuthoritiesPEM() (bundle []byte) {
 	for _, authority := range n.Authorities {
 		bundle = append(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Raw})...)
 	}
 	return bundle
 }
 
-// openNetwork serves the box's proxy port for as long as it lives, and sets its programs up to use it.
-func (b *Box) openNetwork(egress Egress, network Network, client Client) error {
-	defer b.deadline()()
+// Network is a box's ways out, through the proxy, and in, to its ports.
+type Network struct {
+	conn     *connection
+	hosts    openHosts
+	refusals refusals
+}
+
+// open serves the box's proxy port for as long as it lives, and sets its programs up to use it.
+func (n *Network) open(l *launcher, egress Egress, network NetworkConfig, client Client) error {
+	defer n.conn.deadline()()
 	if egress != nil {
-		listener, err := b.client.Listen("tcp", ProxyAddress)
+		listener, err := n.conn.client.Listen("tcp", ProxyAddress)
 		if err != nil {
 			return fmt.Errorf("opening the sandbox's proxy port: %w", err)
 		}
-		client.Refused = b.refusals.add
+		client.Refused = n.refusals.add
 		go egress.Serve(listener, client)
 	}
 	script := fmt.Sprintf("authorities=%s pip_index=%s npm_registry=%s; . /etc/deckhand/network.sh",
 		Quote(string(network.AuthoritiesPEM())), Quote(network.PipIndex), Quote(network.NpmRegistry))
-	outcome, err := b.Shell(b.life, "/", script, callTimeout)
+	outcome, err := l.script(context.Background(), script)
 	if err == nil && outcome.Status != 0 {
 		err = fmt.Errorf("setting up the sandbox's network: %.500s", outcome.Output)
 	}
@@ -80,8 +87,8 @@ func (b *Box) openNetwork(egress Egress, network Network, client Client) error {
 // WatchRefusals returns a function that lists the last few connections that the
 // proxy has refused since, in words for the model. Few programs show the proxy's
 // own answer. The list covers the whole box, as the proxy cannot tell who asked.
-func (b *Box) WatchRefusals() func() []string {
-	r := &b.refusals
+func (n *Network) WatchRefusals() func() []string {
+	r := &n.refusals
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	before := r.count
@@ -123,14 +130,14 @@ func (r *refusals) add(text string) {
 var ErrProxyPort = errors.New("that port is the sandbox's own proxy")
 
 // Dial connects to a port on the box's loopback, of either family.
-func (b *Box) Dial(ctx context.Context, port int) (conn net.Conn, err error) {
+func (n *Network) Dial(ctx context.Context, port int) (conn net.Conn, err error) {
 	if net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) == ProxyAddress {
 		return nil, ErrProxyPort
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	for _, host := range []string{"127.0.0.1", "::1"} {
-		if conn, err = b.client.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port))); err == nil {
+		if conn, err = n.conn.client.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port))); err == nil {
 			break
 		}
 	}

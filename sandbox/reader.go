@@ -15,9 +15,6 @@ import (
 	"deckhand/store"
 )
 
-// This is the gateway's end of image/files/python/deckhand/reader. The reader
-// has a process of its own, so that a file that exhausts it costs no variables.
-
 const (
 	profileTimeout   = 5 * time.Minute
 	renditionTimeout = 30 * time.Minute
@@ -54,10 +51,17 @@ type FileProfile struct {
 	HasNotes bool `json:"has_notes"`
 }
 
+// Reader is the gateway's end of image/files/python/deckhand/reader. Each reading
+// has a process of its own, so that a file that exhausts it costs no variables.
+type Reader struct {
+	files    *Files
+	launcher *launcher
+}
+
 // Profile describes a file in at most budget characters.
-func (b *Box) Profile(ctx context.Context, name string, budget int) (FileProfile, error) {
+func (r *Reader) Profile(ctx context.Context, name string, budget int) (FileProfile, error) {
 	var profile FileProfile
-	output, err := b.read(ctx, name, fmt.Sprint("profile --budget ", budget), "", profileTimeout)
+	output, err := r.read(ctx, name, fmt.Sprint("profile --budget ", budget), "", profileTimeout)
 	if err == nil {
 		// C libraries may have printed before it.
 		err = json.Unmarshal([]byte(output[strings.LastIndex(output, "\n")+1:]), &profile)
@@ -76,21 +80,21 @@ const (
 )
 
 // Render writes what is read from a file to another, whole or not at all.
-func (b *Box) Render(ctx context.Context, name string, form Form, to string) error {
-	if err := b.withFiles(func(client *sftp.Client) error { return client.MkdirAll(path.Dir(to)) }); err != nil {
+func (r *Reader) Render(ctx context.Context, name string, form Form, to string) error {
+	if err := r.files.fs.exchange(func(client *sftp.Client) error { return client.MkdirAll(path.Dir(to)) }); err != nil {
 		return err
 	}
 	partial := Quote(partialBeside(to))
 	then := fmt.Sprintf(`> %[1]s && mv %[1]s %[2]s || { s=$?; rm -f %[1]s; exit $s; }`, partial, Quote(to))
-	return b.asOnlyWriter(ctx, to, func() error {
-		_, err := b.read(ctx, name, string(form), then, renditionTimeout)
+	return r.files.asOnlyWriter(ctx, to, func() error {
+		_, err := r.read(ctx, name, string(form), then, renditionTimeout)
 		return err
 	})
 }
 
-func (b *Box) read(ctx context.Context, name, arguments, then string, timeout time.Duration) (string, error) {
+func (r *Reader) read(ctx context.Context, name, arguments, then string, timeout time.Duration) (string, error) {
 	script := fmt.Sprintf("cd %s && %s deckhand.reader %s -- %s %s", Quote(path.Dir(name)), RunModule, arguments, Quote(path.Base(name)), then)
-	outcome, err := b.Shell(ctx, "/", script, timeout)
+	outcome, err := r.launcher.run(ctx, "/", script, timeout)
 	lines := strings.Split(strings.TrimSpace(outcome.Output), "\n")
 	var reason Message
 	switch last := lines[len(lines)-1]; {

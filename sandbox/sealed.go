@@ -97,10 +97,10 @@ func (l *Lease) moveSecrets(ctx context.Context) error {
 
 func (l *Lease) moveSecret(ctx context.Context, box *Box, name string) error {
 	folder := path.Dir(name)
-	if box.lacks(folder) {
+	if box.Files.fs.lacks(folder) {
 		return nil
 	}
-	switch file, _, err := box.Open(ctx, name); {
+	switch file, _, err := box.Files.Open(ctx, name); {
 	case err == nil:
 		if err := errors.Join(l.writeSealed(ctx, name, io.LimitReader(file, maxSecretFile)), file.Close()); err != nil {
 			return err
@@ -108,7 +108,7 @@ func (l *Lease) moveSecret(ctx context.Context, box *Box, name string) error {
 	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, ErrNotRegular) && !errors.Is(err, errRefused):
 		return err
 	}
-	return box.mustRun(ctx, fmt.Sprintf("[ -L %[1]s ] || chmod -R u+rwX %[1]s; rm -rf %[1]s && sync %[2]s", Quote(folder), Quote(path.Dir(folder))))
+	return box.launcher.mustRun(ctx, fmt.Sprintf("[ -L %[1]s ] || chmod -R u+rwX %[1]s; rm -rf %[1]s && sync %[2]s", Quote(folder), Quote(path.Dir(folder))))
 }
 
 func (l *Lease) writeSealed(ctx context.Context, name string, content io.Reader) error {
@@ -119,19 +119,10 @@ func (l *Lease) writeSealed(ctx context.Context, name string, content io.Reader)
 	defer sealed.Release()
 	box, err := sealed.liveBox(ctx)
 	if err == nil {
-		err = box.Write(ctx, name, content)
+		err = box.Files.Write(ctx, name, content)
 	}
 	if err != nil {
 		return err
 	}
-	return box.mustRun(ctx, fmt.Sprintf("sync %s %s %s", Quote(name), Quote(path.Dir(name)), Workspace))
-}
-
-// mustRun runs one of the gateway's own scripts, and returns an error unless that succeeds.
-func (b *Box) mustRun(ctx context.Context, script string) error {
-	outcome, err := b.Shell(ctx, "/", script, callTimeout)
-	if err == nil && (outcome.Status != 0 || outcome.Signal != "" || outcome.Cut != NotCut) {
-		return fmt.Errorf("a command failed: %.200q", outcome.Output)
-	}
-	return err
+	return box.launcher.mustRun(ctx, fmt.Sprintf("sync %s %s %s", Quote(name), Quote(path.Dir(name)), Workspace))
 }

@@ -39,7 +39,7 @@ type slot struct {
 
 // keptByBackground reports whether a background process is keeping the sandbox up.
 func (s *slot) keptByBackground() bool {
-	return s.box.alive() && s.box.hasBackground() && time.Since(s.idleSince) < backgroundHold
+	return s.box.alive() && s.box.Commands.hasBackground() && time.Since(s.idleSince) < backgroundHold
 }
 
 func (m *Manager) expireAtLocked(s *slot, deadline time.Time) {
@@ -116,7 +116,7 @@ func (m *Manager) removeContainerHoldingEngineMu(s *slot, cause string) error {
 		return nil // any container with this key belongs to a later slot
 	}
 	if box != nil {
-		_ = box.markLost(cause)
+		_ = box.conn.markLost(cause)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
 	defer cancel()
@@ -129,10 +129,10 @@ func (m *Manager) removeContainerHoldingEngineMu(s *slot, cause string) error {
 // supervise watches a box for as long as it lives. A lost one's container is removed
 // at once, since nothing that still runs there could be seen or stopped.
 func (m *Manager) supervise(s *slot, box *Box) {
-	box.watch(m.life, func() bool {
+	box.watchdog.watch(m.life, func() bool {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		return s.leases > 0
+		return s.leases > 0 || box.Commands.hasBackground()
 	})
 	s.engineMu.Lock()
 	defer s.engineMu.Unlock()

@@ -91,29 +91,30 @@ func (l *Lease) boot() (*Box, error) {
 	if err != nil {
 		return nil, fmt.Errorf("attaching to the container: %w", err)
 	}
-	box, err := connect(stream, m.config.Limits, &l.slot.full)
+	conn, err := connect(stream)
 	if err != nil {
 		return nil, err
 	}
+	box := newBox(conn, m.config.Limits, &l.slot.full)
 	var measuring sync.WaitGroup
-	measuring.Go(box.disk.start)
+	measuring.Go(box.watchdog.disk.start)
 	allowance := key
 	if l.slot.isThrowaway() {
 		allowance = throwawayPrefix + string(l.person)
 	}
-	err = box.openNetwork(m.config.Egress, m.config.Network, Client{Person: l.person, Key: allowance, Sealed: l.slot.isSealed(), Opened: func(host string) context.Context {
-		if life := box.hosts.lifeOf(host); life != nil && !m.HasVisitors(box) {
+	err = box.Network.open(box.launcher, m.config.Egress, m.config.Network, Client{Person: l.person, Key: allowance, Sealed: l.slot.isSealed(), Opened: func(host string) context.Context {
+		if life := box.Network.hosts.lifeOf(host); life != nil && !m.HasVisitors(box) {
 			return life
 		}
 		return nil
 	}})
 	for _, archive := range m.config.Supplies {
 		if !l.slot.isSealed() {
-			err = errors.Join(err, box.unpack(archive))
+			err = errors.Join(err, unpackSupplies(box.launcher, archive))
 		}
 	}
 	if measuring.Wait(); err != nil {
-		_ = box.markLost(causeGone)
+		_ = conn.markLost(causeGone)
 		return nil, err
 	}
 	return box, nil
@@ -123,13 +124,13 @@ func (l *Lease) boot() (*Box, error) {
 // out of date and takes none of the workspace. The dot hides it from `rm -rf /tmp/*`.
 const SuppliesRoot = "/tmp/.deckhand"
 
-func (b *Box) unpack(archive []byte) error {
-	unpacker, err := b.Pipe(fmt.Sprintf("mkdir -p %[1]s && head -c %[2]d | tar -xzm -C %[1]s 2>&1 && echo unpacked", SuppliesRoot, len(archive)))
+func unpackSupplies(l *launcher, archive []byte) error {
+	unpacker, err := l.launch("/", "2>/dev/null", fmt.Sprintf("mkdir -p %[1]s && head -c %[2]d | tar -xzm -C %[1]s 2>&1 && echo unpacked", SuppliesRoot, len(archive)))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = unpacker.Close() }()
-	defer b.deadline()()
+	defer l.conn.deadline()()
 	_, writeErr := unpacker.Write(archive)
 	if output, err := io.ReadAll(io.LimitReader(unpacker, 500)); string(output) != "unpacked\n" {
 		return errors.Join(fmt.Errorf("unpacking the operator's files: %s", output), writeErr, err)

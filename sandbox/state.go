@@ -59,7 +59,7 @@ func (m *Manager) State(owner Owner, folder string) State {
 	if !s.isUp() {
 		return state
 	}
-	state.Box, state.Kernel = s.box.ID, s.box.Session(folder, "").KernelID()
+	state.Box, state.Kernel = s.box.ID, s.box.Kernels.Session(folder, "").KernelID()
 	if s.leases == 0 {
 		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.holdsLocked()[s.box.ID]}, time.Time.Compare)
 	}

@@ -126,9 +126,9 @@ func (l *Lease) transfer(ctx context.Context, script string, move func(tar io.Re
 	if err != nil {
 		return 0, "", err
 	}
-	box.disk.restoring.Store(script == unpackScript)
-	defer box.disk.restoring.Store(false)
-	p, err := box.launch("/", "", script)
+	box.watchdog.disk.restoring.Store(script == unpackScript)
+	defer box.watchdog.disk.restoring.Store(false)
+	p, err := box.launcher.launch("/", "", script)
 	if err != nil {
 		return 0, "", err
 	}
@@ -140,7 +140,7 @@ func (l *Lease) transfer(ctx context.Context, script string, move func(tar io.Re
 	defer func() { _ = tar.Close() }()
 	defer context.AfterFunc(ctx, func() {
 		_ = tar.Close()
-		defer box.deadline()() // for a sandbox that keeps the stream open all the same
+		defer box.conn.deadline()() // for a sandbox that keeps the stream open all the same
 		<-done
 	})()
 

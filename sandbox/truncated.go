@@ -16,15 +16,15 @@ const truncatedList, truncatedFormat = Workspace + "/.cut", "%i %.9Y"
 var ErrCut = errors.New("the file was cut short by the workspace's limit; make room, and write it again")
 
 // CheckWhole returns [ErrCut] for a file that must not be sent.
-func (b *Box) CheckWhole(ctx context.Context, name string) error {
-	if b.full.Load() {
-		b.recordTruncated(b.atSizeLimit())
+func (f *Files) CheckWhole(ctx context.Context, name string) error {
+	if f.disk.full.Load() {
+		f.disk.recordTruncated(f.disk.atSizeLimit())
 	}
-	if b.lacks(truncatedList) {
+	if f.fs.lacks(truncatedList) {
 		return nil
 	}
 	script := fmt.Sprintf(`grep -qxF -e "$(stat -L -c '%s' -- %s)" %s && echo cut`, truncatedFormat, Quote(name), truncatedList)
-	outcome, err := b.Shell(ctx, "/", script, callTimeout)
+	outcome, err := f.launcher.script(ctx, script)
 	if outcome.Output == "cut\n" {
 		return ErrCut
 	}
@@ -32,12 +32,12 @@ func (b *Box) CheckWhole(ctx context.Context, name string) error {
 }
 
 // atSizeLimit is a script that prints the files which have grown, in this box, to the very size at which writes fail.
-func (b *Box) atSizeLimit() string {
-	size := b.limits.Disk
-	if b.full.Load() {
+func (d *diskWatch) atSizeLimit() string {
+	size := d.limit
+	if d.full.Load() {
 		size = fullFileSize
 	}
-	return fmt.Sprintf("find %s -xdev -type f -size %dc -newermt @%d -print0", Workspace, size, b.disk.began)
+	return fmt.Sprintf("find %s -xdev -type f -size %dc -newermt @%d -print0", Workspace, size, d.began)
 }
 
 // haltWriters is a script that halts all but PID 1 and sshd, and prints the files that they were writing.
@@ -45,7 +45,7 @@ const haltWriters = `kill -STOP $(pgrep -v '^sshd' | grep -vxF -e 1 -e "$(pgrep 
 find /proc/[0-9]*/fd -lname '` + Workspace + `/*' -perm -u=w -printf '%l\0'`
 
 // recordTruncated adds to the list the files that a script prints, and returns a sentence that names the first few, if there are any.
-func (b *Box) recordTruncated(finder string) string {
+func (d *diskWatch) recordTruncated(finder string) string {
 	const mostNamed = 5
 	script := fmt.Sprintf(`exec 2>/dev/null; mapfile -d '' files < <(%s)
 for file in "${files[@]}"; do
@@ -53,7 +53,7 @@ for file in "${files[@]}"; do
 	grep -qxF -e "$line" %[3]s || echo "$line" >>%[3]s
 	[[ $file = */.* ]] || printf '%%s\0' "$file"
 done`, finder, truncatedFormat, truncatedList)
-	outcome, _ := b.Shell(b.life, "/", script, callTimeout)
+	outcome, _ := d.launcher.script(context.Background(), script)
 	names := strings.FieldsFunc(outcome.Output, func(c rune) bool { return c == 0 })
 	slices.Sort(names)
 	names = slices.Compact(names)

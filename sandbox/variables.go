@@ -1,9 +1,6 @@
 package sandbox
 
-import (
-	"fmt"
-	"maps"
-)
+import "maps"
 
 // markVariable is in the environment of every process that was given [Variables], and of all that it starts.
 const markVariable = "DECKHAND_GIVEN_TO"
@@ -34,11 +31,4 @@ func (v Variables) Around(script string) string {
 		exports += "export " + Quote(name+"="+value) + "; "
 	}
 	return exports + "eval " + Quote(script) // which keeps its line numbers, and the values out of its errors
-}
-
-// KillGiven ends the programs that were started with an owner's variables, however they were left running.
-// A kernel or a [Background] script got them after its start, and is not found.
-func (b *Box) KillGiven(owner string) {
-	script := fmt.Sprintf("kill -KILL $(grep -lszxF %s /proc/[0-9]*/environ | cut -d/ -f3)", Quote(markVariable+"="+owner))
-	_, _ = b.Shell(b.life, "/", script, callTimeout) // a box that cannot run it is lost, with its processes
 }

@@ -1,17 +1,11 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"strings"
 	"time"
 )
-
-// SetZone sets the time zone of the commands and cells that start from now on.
-func (b *Box) SetZone(zone *time.Location) { b.zone.Store(new(tzOf(zone, time.Now()))) }
-
-func (b *Box) tz() string { return *cmp.Or(b.zone.Load(), new("UTC")) }
 
 // tzOf returns a zone as a value of TZ. Go calls the gateway's own zone "Local", and if the
 // host does not name it either, as when /etc/localtime is a copy, its present offset must do.

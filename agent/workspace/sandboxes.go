@@ -25,7 +25,7 @@ type Lease interface {
 	Release()
 }
 
-// Box is the part of a [sandbox.Box] that the loop's own work with files needs.
+// Box is what, of the parts of a [sandbox.Box], the loop's own work with files needs.
 type Box interface {
 	Err() error
 	Open(ctx context.Context, name string) (io.ReadCloser, int64, error)
@@ -52,7 +52,12 @@ func Managed(manager *sandbox.Manager) Sandboxes { return managed{manager} }
 type (
 	managed       struct{ *sandbox.Manager }
 	realLease     struct{ *sandbox.Lease }
-	realContainer struct{ *sandbox.Box }
+	realContainer struct {
+		*sandbox.Box
+		*sandbox.Files
+		*sandbox.Commands
+		*sandbox.Reader
+	}
 )
 
 func (m managed) Acquire(ctx context.Context, owner sandbox.Owner, queued func()) (Lease, error) {
@@ -67,11 +72,19 @@ func (m managed) Throwaway(person store.Person) (Lease, error) {
 
 func (l realLease) Container(ctx context.Context) (Container, error) {
 	box, err := l.Box(ctx)
-	return realContainer{box}, err
+	if err != nil {
+		return nil, err
+	}
+	return Real(box), nil
 }
+
+// Real joins the parts of a box that make up a [Container].
+func Real(box *sandbox.Box) Container { return realContainer{box, box.Files, box.Commands, box.Reader} }
 
 func (c realContainer) IDs(folder, session string) (box, kernel string) {
-	return c.ID, c.Session(folder, session).KernelID()
+	return c.ID, c.Kernels.Session(folder, session).KernelID()
 }
 
-func (c realContainer) CloseSession(folder, session string) { c.Session(folder, session).Close() }
+func (c realContainer) CloseSession(folder, session string) {
+	c.Kernels.Session(folder, session).Close()
+}

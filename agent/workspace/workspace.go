@@ -74,7 +74,7 @@ func (w *Workspace) Path(name string) string {
 
 // Session is the agent's own Python in a box.
 func (w *Workspace) Session(box *sandbox.Box) sandbox.Session {
-	return box.Session(w.Folder(), w.Files.Log)
+	return box.Kernels.Session(w.Folder(), w.Files.Log)
 }
 
 // Use is UseFiles for a tool that runs programs, and so needs a real container.

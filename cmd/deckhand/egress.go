@@ -26,11 +26,11 @@ func (f egressFlags) upstream() egress.Upstream {
 // hasMirror is false in the modes where pip and npm go to their indexes as any program would.
 func (f egressFlags) hasMirror() bool { return f.Mode == egress.Guarded }
 
-func (f egressFlags) network() sandbox.Network {
+func (f egressFlags) network() sandbox.NetworkConfig {
 	if f.hasMirror() {
-		return sandbox.Network{Authorities: f.CACerts.found, PipIndex: mirror.PipIndex, NpmRegistry: mirror.NpmRegistry}
+		return sandbox.NetworkConfig{Authorities: f.CACerts.found, PipIndex: mirror.PipIndex, NpmRegistry: mirror.NpmRegistry}
 	}
-	return sandbox.Network{Authorities: f.CACerts.found, PipIndex: string(f.PipIndex), NpmRegistry: string(f.NpmRegistry)}
+	return sandbox.NetworkConfig{Authorities: f.CACerts.found, PipIndex: string(f.PipIndex), NpmRegistry: string(f.NpmRegistry)}
 }
 
 func (f egressFlags) config() egress.Config {

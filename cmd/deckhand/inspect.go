@@ -41,7 +41,7 @@ func (c *inspectCommand) Run(ctx context.Context, s *settings) error {
 
 	return withThrowawayBox(ctx, s, func(box *sandbox.Box) error {
 		name := path.Join(sandbox.Workspace, "in", filepath.Base(c.File))
-		err := box.Write(ctx, name, content)
+		err := box.Files.Write(ctx, name, content)
 		if err == nil {
 			err = c.show(ctx, box, name)
 		}
@@ -54,17 +54,17 @@ func (c *inspectCommand) Run(ctx context.Context, s *settings) error {
 
 func (c *inspectCommand) show(ctx context.Context, box *sandbox.Box, name string) error {
 	if !c.JSON {
-		profile, err := box.Profile(ctx, name, workspace.ProfileBudget)
+		profile, err := box.Reader.Profile(ctx, name, workspace.ProfileBudget)
 		if err == nil {
 			_, err = fmt.Println(markup.Printable(strings.TrimSpace(profile.Text)))
 		}
 		return err
 	}
 	const result = sandbox.Workspace + "/reading.json"
-	if err := box.Render(ctx, name, sandbox.AsJSON, result); err != nil {
+	if err := box.Reader.Render(ctx, name, sandbox.AsJSON, result); err != nil {
 		return err
 	}
-	rendition, size, err := box.Open(ctx, result)
+	rendition, size, err := box.Files.Open(ctx, result)
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (b *Browser) launch(ctx context.Context, box *sandbox.Box, sealed bool) (*c
 	if sealed && b.previews != "" { // so that no link, frame or redirect brings a published page there
 		bypass = fmt.Sprintf(";*.%[1]s;*.%[1]s.", b.previews)
 	}
-	stream, err := box.Pipe(launchScript(bypass))
+	stream, err := box.Commands.Pipe(launchScript(bypass))
 	if err != nil {
 		return nil, err
 	}

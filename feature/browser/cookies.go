@@ -40,7 +40,7 @@ func (c *chromium) restoreCookies(ctx context.Context) {
 	if !c.sealed {
 		return
 	}
-	file, _, err := c.box.Open(ctx, cookieFile)
+	file, _, err := c.box.Files.Open(ctx, cookieFile)
 	if err != nil {
 		return
 	}
@@ -78,7 +78,7 @@ func (c *chromium) saveCookies(ctx context.Context, env *agent.ToolEnv) {
 		return c.jar.secret[value]
 	})
 	if encoded := encode(current); !bytes.Equal(encoded, c.jar.saved) {
-		if err := c.box.Write(ctx, cookieFile, bytes.NewReader(encoded)); err != nil {
+		if err := c.box.Files.Write(ctx, cookieFile, bytes.NewReader(encoded)); err != nil {
 			slog.WarnContext(ctx, "cannot save a browser's cookies", "error", err)
 			return
 		}

@@ -58,7 +58,7 @@ func (f fileTransfer) upload(ctx context.Context, a action) error {
 		}
 		folder := path.Join(transitDir, rand.Text())
 		f.window.uploads, params.Files = append(f.window.uploads, folder), []string{path.Join(folder, path.Base(source))}
-		if err := f.window.box.Add(ctx, params.Files[0], io.LimitReader(file, size), size); err != nil {
+		if err := f.window.box.Files.Add(ctx, params.Files[0], io.LimitReader(file, size), size); err != nil {
 			return fmt.Errorf("the file could not be passed to the browser (%v)", err) //nolint:errorlint // the click must not be tried again
 		}
 		return inputError(do(ctx, e.world.tab, dom.SetFileInputFiles, params))
@@ -93,7 +93,7 @@ func (f fileTransfer) fileInput(ctx context.Context, a action, e *element) (para
 // removeFiles tidies transitDir. What it leaves goes when Chromium next starts.
 func (c *chromium) removeFiles(ctx context.Context, names ...string) {
 	if len(names) > 0 {
-		_, _ = c.box.Shell(ctx, "/", "rm -rf "+strings.Join(names, " "), time.Minute)
+		_, _ = c.box.Commands.Shell(ctx, "/", "rm -rf "+strings.Join(names, " "), time.Minute)
 	}
 }
 
@@ -156,7 +156,7 @@ func (f fileTransfer) keepDownload(ctx context.Context, id, name string) error {
 	source := path.Join(transitDir, id)
 	defer f.window.removeFiles(ctx, source)
 	return f.workspace.UseFiles(ctx, func(box workspace.Box) error {
-		file, size, err := f.window.box.Open(ctx, source)
+		file, size, err := f.window.box.Files.Open(ctx, source)
 		if err != nil {
 			return err
 		}

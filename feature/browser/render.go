@@ -45,7 +45,7 @@ func (b *Browser) Render(ctx context.Context, env *agent.ToolEnv, address string
 	w := c.newWindow()
 	w.unattended, w.context = true, fresh.BrowserContextID
 	defer w.closeTabs()
-	refusals := c.box.WatchRefusals()
+	refusals := c.box.Network.WatchRefusals()
 	drawn, err := w.render(ctx, address)
 	if err != nil && len(refusals()) > 0 {
 		err = fmt.Errorf("%w. %s", err, strings.Join(refusals(), " "))

@@ -94,7 +94,7 @@ func (s *step) openWindow(ctx context.Context, where place) (isNew bool, err err
 	w, isNew := c.windowFor(s.env)
 	env, out, find := s.env, s.out, finder{w, s.out.format}
 	s.window, s.navigator, s.camera = w, navigator{w, out.format}, camera{w, out, env.Files, env.Sandbox}
-	s.refusals, s.egress = c.box.WatchRefusals(), egress{s.browser.Guard, env, w}
+	s.refusals, s.egress = c.box.Network.WatchRefusals(), egress{s.browser.Guard, env, w}
 	s.asker = asker{out, find, s.camera, env.Language(), env.Seat().Thread.Private, env.ShowAddresses}
 	s.consent = &consent{out: out, asker: s.asker, approved: env.Approved}
 	s.pointer, s.keyboard = pointer{w, out, find, s.consent, s.egress}, keyboard{w, find, s.consent, s.egress, env.Secrets}
@@ -111,7 +111,7 @@ func (s *step) observe(ctx context.Context) (pageState, error) {
 	var notes []string
 	s.window.locked(func() { notes, s.window.notes = s.window.notes, nil })
 	refusals := s.refusals() // only the last two are shown, since a page may ask for a dozen trackers
-	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.window.box.WatchRefusals()
+	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.window.box.Network.WatchRefusals()
 	for _, note := range notes {
 		s.out.quote(trim.Clip(s.out.format.plain(note), 500))
 	}

@@ -36,7 +36,7 @@ type readArguments struct {
 
 func readFile(ctx context.Context, env *agent.ToolEnv, a readArguments) (result store.Result, err error) {
 	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
-		file, size, err := box.Open(ctx, env.Sandbox.Path(a.Path))
+		file, size, err := box.Files.Open(ctx, env.Sandbox.Path(a.Path))
 		if err != nil {
 			return workspace.Explain(err, a.Path)
 		}
@@ -46,7 +46,7 @@ func readFile(ctx context.Context, env *agent.ToolEnv, a readArguments) (result 
 		switch kind := http.DetectContentType(start); {
 		case workspace.IsPicture(start):
 			var view workspace.Picture
-			if view, err = env.Sandbox.TakePicture(ctx, box, env.Sandbox.Path(a.Path), start, size, max(a.Offset, 1), workspace.MaxPieces); err == nil {
+			if view, err = env.Sandbox.TakePicture(ctx, workspace.Real(box), env.Sandbox.Path(a.Path), start, size, max(a.Offset, 1), workspace.MaxPieces); err == nil {
 				result = store.Result{Text: history.Lines("The image follows.", view.Note), Images: view.Images}
 			}
 		case !isPlainText(a.Path, kind, start):
@@ -73,15 +73,15 @@ func isPlainText(name, kind string, start []byte) bool {
 // readRendition pages through what the reader makes of a file. That is kept
 // until the file changes, since a scan takes seconds a page.
 func readRendition(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, name string, first int) (string, error) {
-	entries, err := box.Find(ctx, 1, name)
+	entries, err := box.Files.Find(ctx, 1, name)
 	if err != nil || len(entries) == 0 {
 		return "", cmp.Or(err, workspace.Explain(fs.ErrNotExist, name))
 	}
 	kept := env.Sandbox.Path(fmt.Sprintf(".results/%.8x.txt", sha256.Sum256([]byte(name+entries[0].Version()))))
-	rendition, _, err := box.Open(ctx, kept)
+	rendition, _, err := box.Files.Open(ctx, kept)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = box.Render(ctx, name, sandbox.AsText, kept); err == nil {
-			rendition, _, err = box.Open(ctx, kept)
+		if err = box.Reader.Render(ctx, name, sandbox.AsText, kept); err == nil {
+			rendition, _, err = box.Files.Open(ctx, kept)
 		}
 	}
 	if err != nil {

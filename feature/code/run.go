@@ -11,6 +11,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/agent/workspace"
 	"deckhand/feature/guard"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -117,7 +118,7 @@ func keepFigures(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, figu
 		if i < 0 {
 			continue
 		}
-		if file, err := env.Sandbox.Take(ctx, box, sources[i], largest); err == nil {
+		if file, err := env.Sandbox.Take(ctx, workspace.Real(box), sources[i], largest); err == nil {
 			kept = append(kept, file)
 		}
 	}
@@ -152,7 +153,7 @@ func (r runner) shell(ctx context.Context, env *agent.ToolEnv, a shellArguments)
 		tokens := tokensFor(env, box)
 		command := tokens.Around(a.Command)
 		if a.Background {
-			job, err := box.Start(env.Sandbox.Folder(), command)
+			job, err := box.Commands.Start(env.Sandbox.Folder(), command)
 			if err == nil {
 				if len(tokens.Values) > 0 {
 					env.Secrets.OnEnd(job, job.Kill)
@@ -161,7 +162,7 @@ func (r runner) shell(ctx context.Context, env *agent.ToolEnv, a shellArguments)
 			}
 			return err
 		}
-		outcome, err := box.Shell(ctx, env.Sandbox.Folder(), command, timeout(a.Timeout))
+		outcome, err := box.Commands.Shell(ctx, env.Sandbox.Folder(), command, timeout(a.Timeout))
 		result = report(outcome, timeout(a.Timeout))
 		return err
 	})
@@ -178,7 +179,7 @@ type processArguments struct {
 func process(ctx context.Context, env *agent.ToolEnv, a processArguments) (result store.Result, err error) {
 	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
 		defer noteRefusals(box, &result.Text)()
-		job := box.Background(a.ID)
+		job := box.Commands.Background(a.ID)
 		if job == nil {
 			return fmt.Errorf("there is no background process %d", a.ID)
 		}
@@ -223,7 +224,7 @@ func watch(ctx context.Context, job *sandbox.Background, wait time.Duration) (st
 // noteRefusals returns a function that adds to text what the proxy has refused
 // since, unless it is there already: curl and git show only a bare 403.
 func noteRefusals(box *sandbox.Box, text *string) func() {
-	refusals := box.WatchRefusals()
+	refusals := box.Network.WatchRefusals()
 	return func() {
 		for _, refusal := range refusals() {
 			if !strings.Contains(*text, refusal) {

@@ -9,7 +9,7 @@ import (
 func tokensFor(env *agent.ToolEnv, box *sandbox.Box) sandbox.Variables {
 	tokens := sandbox.Variables{Owner: env.Conversation.ID, Values: env.Secrets.Variables()}
 	if len(tokens.Values) > 0 {
-		env.Secrets.OnEnd(box, func() { box.KillGiven(tokens.Owner) })
+		env.Secrets.OnEnd(box, func() { box.Commands.KillGiven(tokens.Owner) })
 	}
 	return tokens
 }

@@ -76,6 +76,6 @@ func (g *Guard) Open(env *agent.ToolEnv, box *sandbox.Box) {
 		}
 	}
 	if len(hosts) > 0 {
-		box.OpenHosts(g.taskOf(env).life, hosts)
+		box.Network.OpenHosts(g.taskOf(env).life, hosts)
 	}
 }

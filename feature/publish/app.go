@@ -32,7 +32,7 @@ func newApp(life context.Context, sandboxes *sandbox.Manager, p Publication, pub
 			if box == nil {
 				return nil, errStopped
 			}
-			return box.Dial(ctx, p.Port)
+			return box.Network.Dial(ctx, p.Port)
 		},
 		// Shorter than the five seconds for which Node and uvicorn keep a connection.
 		IdleConnTimeout: 2 * time.Second, MaxIdleConnsPerHost: 8,

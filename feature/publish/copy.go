@@ -26,7 +26,7 @@ var errTooLarge = fmt.Errorf("at most %d files and %d MB can be published; give 
 
 // copyOut comes before the question, so that what the person approves can no longer change. It returns a note for the model, if there is one.
 func (s *Server) copyOut(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, source string, p *Publication) (note string, err error) {
-	tree, err := box.Tree(ctx, source, maxFiles+1)
+	tree, err := box.Files.Tree(ctx, source, maxFiles+1)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%s does not exist; check the path", source)
 	} else if err != nil {
@@ -60,7 +60,7 @@ func (s *Server) copyOut(ctx context.Context, env *agent.ToolEnv, box *sandbox.B
 }
 
 func addFile(ctx context.Context, archive *zip.Writer, box *sandbox.Box, root string, file sandbox.Entry) error {
-	content, size, err := box.Open(ctx, path.Join(root, file.Path))
+	content, size, err := box.Files.Open(ctx, path.Join(root, file.Path))
 	if err != nil {
 		return err
 	}

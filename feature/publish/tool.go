@@ -121,7 +121,7 @@ func (s *Server) publish(ctx context.Context, env *agent.ToolEnv, asked *store.R
 	text := fmt.Sprintf(`Published until %s. The person has been sent the link, so give none. Sending "published" lists and withdraws links. %s`, say.DateAndTime(p.Until, zone), note)
 	return store.Result{Text: history.Lines(text, asked.Text), Commit: func(tx *store.Tx, result *store.Result) error {
 		if serving != nil {
-			tx.AfterCommit(serving.CloseHosts) // its hold refuses new connections, and this cuts the rest
+			tx.AfterCommit(serving.Network.CloseHosts) // its hold refuses new connections, and this cuts the rest
 		}
 		number, err := add(tx, p)
 		result.Post = publishDone.In(language, s.link(p.Label), p.expiry(zone, language), number)
@@ -131,7 +131,7 @@ func (s *Server) publish(ctx context.Context, env *agent.ToolEnv, asked *store.R
 
 func checkListening(ctx context.Context, box *sandbox.Box, port int) error {
 	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
-		conn, err := box.Dial(ctx, port)
+		conn, err := box.Network.Dial(ctx, port)
 		switch ended := cmp.Or(ctx.Err(), box.Err()); {
 		case err == nil:
 			_ = conn.Close()

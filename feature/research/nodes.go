@@ -113,11 +113,11 @@ func readItems(ctx context.Context, env *agent.ToolEnv, name, column string) (it
 		source := env.Sandbox.Path(name)
 		if !isList {
 			source = env.Sandbox.Path(env.Files.OwnName(".results/items.json"))
-			if err := box.Render(ctx, env.Sandbox.Path(name), sandbox.AsJSON, source); err != nil {
+			if err := box.Reader.Render(ctx, env.Sandbox.Path(name), sandbox.AsJSON, source); err != nil {
 				return err
 			}
 		}
-		file, size, err := box.Open(ctx, source)
+		file, size, err := box.Files.Open(ctx, source)
 		if err != nil {
 			return err
 		}

@@ -81,7 +81,7 @@ func report(ctx context.Context, env *agent.ToolEnv, a reportArguments) (result 
 
 // writeReport writes the finished Markdown and its PDF, and returns the PDF writer's remarks.
 func writeReport(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, doc *document, draftName, stem string) (string, error) {
-	file, size, err := box.Open(ctx, env.Sandbox.Path(draftName))
+	file, size, err := box.Files.Open(ctx, env.Sandbox.Path(draftName))
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read (%w); write the Markdown to a file first", draftName, err)
 	}
@@ -96,7 +96,7 @@ func writeReport(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, doc 
 	if err != nil {
 		return "", err
 	}
-	if err := box.Write(ctx, env.Sandbox.Path(stem+".md"), strings.NewReader(finished)); err != nil {
+	if err := box.Files.Write(ctx, env.Sandbox.Path(stem+".md"), strings.NewReader(finished)); err != nil {
 		return "", err
 	}
 	return assemble(ctx, env, box, "report", env.Sandbox.Path(stem+".md"), env.Sandbox.Path(stem+".pdf"))

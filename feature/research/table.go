@@ -82,7 +82,7 @@ func saveTable(ctx context.Context, env *agent.ToolEnv, job *jobs.Job, sheets []
 	}
 	return env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
 		source := env.Sandbox.Path(fmt.Sprintf(".results/job-%d.json", job.ID))
-		if err := box.Write(ctx, source, bytes.NewReader(data)); err != nil {
+		if err := box.Files.Write(ctx, source, bytes.NewReader(data)); err != nil {
 			return err
 		}
 		_, err := assemble(ctx, env, box, "table", source, env.Sandbox.Path(name))
@@ -93,7 +93,7 @@ func saveTable(ctx context.Context, env *agent.ToolEnv, job *jobs.Job, sheets []
 // assemble makes a finished file in a process of its own, out of reach of the model's variables. It returns the writer's remarks.
 func assemble(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, kind, source, target string) (string, error) {
 	command := fmt.Sprintf("%s deckhand.assemble %s %s %s", sandbox.RunModule, kind, sandbox.Quote(source), sandbox.Quote(target))
-	outcome, err := box.Shell(ctx, env.Sandbox.Folder(), command, assembleTimeout)
+	outcome, err := box.Commands.Shell(ctx, env.Sandbox.Folder(), command, assembleTimeout)
 	output := strings.TrimSpace(outcome.Output)
 	switch {
 	case err != nil || ctx.Err() != nil:

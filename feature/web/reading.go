@@ -144,7 +144,7 @@ func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.F
 	}
 	defer func() { _ = content.Close() }()
 	place := r.env.Sandbox.Path(file.Name)
-	if err := box.Add(ctx, place, content, file.Size); err != nil {
+	if err := box.Files.Add(ctx, place, content, file.Size); err != nil {
 		return err
 	}
 	file.Source = place
@@ -152,16 +152,16 @@ func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.F
 	// Data begins with its profile, which says how to load it. A document's would only repeat its text.
 	var profile sandbox.FileProfile
 	if !slices.Contains([]string{".pdf", ".docx", ".pptx"}, path.Ext(place)) {
-		if profile, err = box.Profile(ctx, place, profileBudget); err != nil {
+		if profile, err = box.Reader.Profile(ctx, place, profileBudget); err != nil {
 			return err
 		}
 		profile.Text = strings.ReplaceAll(profile.Text, path.Base(place), file.Name) + "\n\n"
 	}
 	rendition := r.env.Sandbox.Path(r.env.Files.OwnName(path.Join(".results", path.Base(place)+".txt")))
-	if err := box.Render(ctx, place, sandbox.AsText, rendition); err != nil {
+	if err := box.Reader.Render(ctx, place, sandbox.AsText, rendition); err != nil {
 		return err
 	}
-	read, size, err := box.Open(ctx, rendition)
+	read, size, err := box.Files.Open(ctx, rendition)
 	if err != nil {
 		return err
 	}
