@@ -44,8 +44,8 @@ type server struct {
 
 var shared = sync.OnceValues(func() (*server, error) {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // Debian keeps it off the PATH
-	if onPath, err := exec.LookPath("initdb"); err == nil {
-		found = append(found, onPath)
+	if onPath, err := exec.LookPath("initdb"); err == nil && len(found) == 0 {
+		found = []string{onPath}
 	}
 	if len(found) == 0 {
 		return nil, errNotInstalled
