@@ -186,7 +186,7 @@ func (l *lead) reportJob(ctx context.Context, job *jobs.Job) error {
 // answer gathers the answer's files. While jobs are open it only sends the person what was said.
 func (l *lead) answer(ctx context.Context, end *store.End) (*store.End, error) {
 	if end.Outcome == store.Answered && jobs.AnyOpen(l.log.Events()) {
-		post, err := l.post(store.NoticeInterim, interimNotice, end.Text)
+		post, err := l.post(ctx, store.NoticeInterim, interimNotice, end.Text)
 		if err != nil {
 			return nil, err
 		}
@@ -196,8 +196,7 @@ func (l *lead) answer(ctx context.Context, end *store.End) (*store.End, error) {
 	if end == nil {
 		return nil, err
 	}
-	end.Text = l.env.ShowAddresses(end.Text)
-	if err = l.chatLimit().MoveBulk(end); err == nil && end.Summarised && history.Steps(l.log.task()) < l.agent.MaxSteps {
+	if err = l.fitToChat(ctx, end); err == nil && end.Summarised && history.Steps(l.log.task()) < l.agent.MaxSteps {
 		err = l.sumUpAnswer(ctx, end)
 	}
 	return end, err
@@ -213,7 +212,9 @@ func (l *lead) sumUpAnswer(ctx context.Context, end *store.End) error {
 		return ctx.Err()
 	}
 	if summary := strings.TrimSpace(reply.Text); summary != "" && len(reply.Calls) == 0 && !isWrittenCall(summary, l.kind.Tools) {
-		end.Text = attach.Opening(l.env.ShowAddresses(summary))
+		if summary, err = l.env.ShowAddresses(ctx, summary); err == nil {
+			end.Text = attach.Opening(summary)
+		}
 	}
 	reply.Calls = nil // none will be run
 	return l.log.Append(store.Event{Reply: reply})
@@ -221,12 +222,15 @@ func (l *lead) sumUpAnswer(ctx context.Context, end *store.End) error {
 
 // wordsBesideCalls sends the person the words of a reply that has calls, unless they only lead up to
 // those. Where the model might take them for its answer, it is told that they were not sent.
-func (l *lead) wordsBesideCalls(reply *store.Reply) ([]store.Event, error) {
+func (l *lead) wordsBesideCalls(ctx context.Context, reply *store.Reply) ([]store.Event, error) {
 	words := strings.TrimSpace(reply.Text)
 	switch mayBeAnswer := onlyForPerson(reply.Calls, l.kind.Tools); {
 	case words == "" || len(reply.Calls) == 0 || reply.CutOff:
 	case !isWrittenCall(words, l.kind.Tools) && (isSubstantial(words) || mayBeAnswer && statesAFigure(words)):
-		return l.post(store.NoticeWords, wordsSentNotice, words)
+		if post, err := l.post(ctx, store.NoticeWords, wordsSentNotice, words); err == nil || ctx.Err() == nil {
+			return post, err
+		}
+		fallthrough // the reply is paid for, and is logged all the same
 	case mayBeAnswer || statesAFigure(words):
 		return []store.Event{history.NewNotice(store.NoticeWords, wordsDroppedNotice)}, nil
 	}
@@ -234,12 +238,16 @@ func (l *lead) wordsBesideCalls(reply *store.Reply) ([]store.Event, error) {
 }
 
 // post is a notice that sends the person some of the lead's words ahead of its answer.
-func (l *lead) post(kind store.NoticeKind, text, words string) ([]store.Event, error) {
-	post := &store.End{Text: l.env.ShowAddresses(words)}
-	err := l.chatLimit().MoveBulk(post)
+func (l *lead) post(ctx context.Context, kind store.NoticeKind, text, words string) ([]store.Event, error) {
+	post := &store.End{Text: words}
+	err := l.fitToChat(ctx, post)
 	return []store.Event{{Notice: &store.Notice{Kind: kind, Text: text, Post: post.Text, Sent: post.Files}}}, err
 }
 
-func (l *lead) chatLimit() attach.Limit {
-	return attach.Limit{Characters: l.task.MaxAnswer, Files: l.env.Files, Language: l.env.Language()}
+// fitToChat writes out the addresses that nobody vouches for, and moves what is too long into files.
+func (l *lead) fitToChat(ctx context.Context, end *store.End) (err error) {
+	if end.Text, err = l.env.ShowAddresses(ctx, end.Text); err != nil {
+		return err
+	}
+	return attach.Limit{Characters: l.task.MaxAnswer, Files: l.env.Files, Language: l.env.Language()}.MoveBulk(ctx, end)
 }

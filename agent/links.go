@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"net/url"
 	"regexp"
 	"slices"
@@ -11,12 +12,15 @@ import (
 
 // ShowAddresses returns Markdown of the model's in which each link to the web that nobody vouches for
 // is written out. Such an address may hold the person's data, which a click would send to its site.
-func (e *ToolEnv) ShowAddresses(text string) string {
+func (e *ToolEnv) ShowAddresses(ctx context.Context, text string) (string, error) {
 	vouches := e.loop.agent.Vouches
 	if vouches == nil || !strings.Contains(text, "]") {
-		return text
+		return text, nil
 	}
-	document := markdown.Parse(text)
+	document, err := markdown.ParseContext(ctx, text)
+	if err != nil {
+		return "", err
+	}
 	links := slices.DeleteFunc(document.Links, func(link markdown.Link) bool { return !leadsToWeb(link.Destination) })
 	var addresses []string
 	for _, link := range links {
@@ -27,7 +31,7 @@ func (e *ToolEnv) ShowAddresses(text string) string {
 		vouched[address] = true
 	}
 	if links = slices.DeleteFunc(links, func(link markdown.Link) bool { return vouched[link.Destination] }); len(links) == 0 {
-		return text
+		return text, nil
 	}
 	slices.SortFunc(links, func(a, b markdown.Link) int { return a.Whole.Start - b.Whole.Start })
 	var shown strings.Builder
@@ -44,7 +48,7 @@ func (e *ToolEnv) ShowAddresses(text string) string {
 		shown.WriteString(`\(` + markdown.Escape(link.Destination) + ")")
 		done = link.Whole.Stop
 	}
-	return shown.String() + string(document.Source[done:])
+	return shown.String() + string(document.Source[done:]), nil
 }
 
 // leadsToWeb counts mail addresses too, since those can carry a text.

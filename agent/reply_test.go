@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -248,5 +249,30 @@ func TestLongWordsBesideACallGoAsAFile(t *testing.T) {
 	_, sent := converse(t, r)
 	if files := r.log.task()[2].Notice.Sent; len(sent) > r.task.MaxAnswer || len(files) != 1 || files[0].Size < int64(len(words)) {
 		t.Errorf("got %d bytes of text, and %+v", len(sent), files)
+	}
+}
+
+// stoppingModel has the person say stop just as its reply is complete.
+type stoppingModel struct {
+	scriptedModel
+	stop context.CancelCauseFunc
+}
+
+func (m *stoppingModel) Complete(ctx context.Context, request Request) (*store.Reply, error) {
+	defer m.stop(ErrStopped)
+	return m.scriptedModel.Complete(ctx, request)
+}
+
+func TestAStopEndsTheReadingOfALongReplyWhichStaysInTheLog(t *testing.T) {
+	words := strings.Repeat("A figure is 12.\n\n", 2000)
+	ctx, stop := context.WithCancelCause(t.Context())
+	r := runOn(t, &stoppingModel{scriptedModel{[]store.Reply{{Text: words, Calls: []store.Call{{ID: "a", Name: "plan"}}}}}, stop}, said("go"))
+	r.task.MaxAnswer = 12_000
+	if _, err := r.window.think(ctx, false); err != nil || len(history.WordsSent(r.log.task())) > 0 {
+		t.Fatalf("%d posts (%v)", len(history.WordsSent(r.log.task())), err)
+	}
+	wantInView(t, r, "A figure is 12.", wordsDroppedNotice)
+	if err := r.fitToChat(ctx, &store.End{Text: words}); !errors.Is(err, context.Canceled) {
+		t.Errorf("an answer is read to its end (%v)", err)
 	}
 }

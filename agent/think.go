@@ -54,7 +54,7 @@ func (w *contextWindow) complete(ctx context.Context, noTools bool, swaps ...sto
 	reply.Estimate = request.tokens()
 	var words []store.Event
 	if w.besideReply != nil && !noTools {
-		if words, err = w.besideReply(reply); err != nil {
+		if words, err = w.besideReply(ctx, reply); err != nil {
 			return nil, err
 		}
 	}

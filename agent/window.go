@@ -26,7 +26,7 @@ type contextWindow struct {
 	charge func(store.Usage) error
 	// These are the lead's alone. besideReply returns what is to be logged together with a reply.
 	drafted     func(text string)
-	besideReply func(*store.Reply) ([]store.Event, error)
+	besideReply func(context.Context, *store.Reply) ([]store.Event, error)
 	// learned, if set, is what the server has shown the model's window to be at most.
 	learned int
 }

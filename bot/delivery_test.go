@@ -136,11 +136,11 @@ func (w *wire) Traits() chat.Traits {
 	return chat.Traits{Name: "wire", EditInterval: 2 * time.Second, Rates: w.rates}
 }
 
-func (w *wire) Render(markdown string) (parts []markup.Part) {
+func (w *wire) Render(_ context.Context, markdown string) (parts []markup.Part, _ error) {
 	for text := range strings.SplitSeq(markdown, "|") {
 		parts = append(parts, markup.Part{Plain: text})
 	}
-	return parts
+	return parts, nil
 }
 
 func (w *wire) Post(_ context.Context, to store.Thread, part chat.Message) error {

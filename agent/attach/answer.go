@@ -37,9 +37,9 @@ func (c Collector) HasSent(file store.File) bool {
 // ForAnswer adds to end the files that the answer links to, those that are new in
 // outputs/, and the figures that were shown and are neither. It returns the links that lead nowhere.
 func (c Collector) ForAnswer(ctx context.Context, end *store.End) (missing []string) {
-	links := localLinks(end.Text)
+	links := localLinks(ctx, end.Text)
 	for _, words := range history.WordsSent(c.task()) {
-		links = append(links, slices.DeleteFunc(localLinks(words), func(link string) bool { return slices.Contains(links, link) })...)
+		links = append(links, slices.DeleteFunc(localLinks(ctx, words), func(link string) bool { return slices.Contains(links, link) })...)
 	}
 	earlier, earlierErr := c.Jobs.WithDelegates(c.log(), c.log()[:c.First-1])
 	current, err := c.Jobs.WithDelegates(c.log(), c.task())
@@ -71,9 +71,9 @@ func (c Collector) ForAnswer(ctx context.Context, end *store.End) (missing []str
 // Linked returns the files that some Markdown for the person links to, and that this task has not sent.
 // Its error, for the model, names those that cannot be sent.
 func (c Collector) Linked(ctx context.Context, markdown string) ([]store.File, error) {
-	links, end := localLinks(markdown), &store.End{}
+	links, end := localLinks(ctx, markdown), &store.End{}
 	if len(links) == 0 {
-		return nil, nil
+		return nil, ctx.Err()
 	}
 	var missing []string
 	switch err := c.Workspace.Inspect(ctx, func(box workspace.Box) (err error) {

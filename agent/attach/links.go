@@ -1,6 +1,7 @@
 package attach
 
 import (
+	"context"
 	"regexp"
 
 	"deckhand/internal/markdown"
@@ -10,9 +11,14 @@ import (
 var anchor = regexp.MustCompile(`(?:[#?].*|:\d+)$`)
 
 // localLinks returns the paths in the sandbox that an answer links to or shows as images, each once.
-func localLinks(text string) (paths []string) {
+// It returns none if ctx ends first.
+func localLinks(ctx context.Context, text string) (paths []string) {
+	document, err := markdown.ParseContext(ctx, text)
+	if err != nil {
+		return nil
+	}
 	seen := map[string]bool{"": true}
-	for _, link := range markdown.Parse(text).Links {
+	for _, link := range document.Links {
 		if name := markdown.FilePath(link.Destination); !seen[name] {
 			seen[name], paths = true, append(paths, name)
 		}

@@ -2,6 +2,7 @@ package attach
 
 import (
 	"bytes"
+	"context"
 	"strings"
 	"unicode/utf8"
 
@@ -29,12 +30,12 @@ type Limit struct {
 }
 
 // MoveBulk turns what would fill screens of a chat into files. If that is the whole text, its opening stands in.
-func (l Limit) MoveBulk(end *store.End) error {
+func (l Limit) MoveBulk(ctx context.Context, end *store.End) error {
 	if l.Characters == 0 {
 		return nil
 	}
 	whole := end.Text
-	repeated, err := l.attachBigTables(end)
+	repeated, err := l.attachBigTables(ctx, end)
 	if err != nil || utf8.RuneCountInString(end.Text) <= l.Characters && repeated <= l.Characters {
 		return err
 	}
@@ -49,9 +50,13 @@ func (l Limit) MoveBulk(end *store.End) error {
 
 // attachBigTables sends as CSV each table that is by itself too long for a chat, and names the file in its place.
 // It returns how much the other tables grow where a narrow screen repeats their headings in every row.
-func (l Limit) attachBigTables(end *store.End) (repeated int, err error) {
+func (l Limit) attachBigTables(ctx context.Context, end *store.End) (repeated int, err error) {
+	document, err := markdown.ParseContext(ctx, end.Text)
+	if err != nil {
+		return 0, err
+	}
 	var text strings.Builder
-	document, done, attached := markdown.Parse(end.Text), 0, 0
+	done, attached := 0, 0
 	for _, table := range document.Tables() {
 		cells, headings := tableLength(table.Rows)
 		if cells+headings <= l.Characters || attached == maxTableFiles {

@@ -24,7 +24,7 @@ func TestABigTableGoesAsAFileWhoseCellsAreNoFormulas(t *testing.T) {
 	defer func() { _ = st.Close() }()
 	limit := Limit{Characters: 12_000, Files: workspace.Files{Store: st, Conversation: "c", MaxSend: 1 << 20}}
 	end := &store.End{Text: "Sales:\n" + table + "\n" + small}
-	if err := limit.MoveBulk(end); err != nil {
+	if err := limit.MoveBulk(t.Context(), end); err != nil {
 		t.Fatal(err)
 	}
 	if want := "Sales:\nThe table (180 × 30) is in **table.csv**.\n\n" + small; end.Text != want || len(end.Files) != 1 {

@@ -18,7 +18,7 @@ import (
 // ForDelegate names in a delegate's end the files that it changed, which stay in the folder.
 // It returns those that its words name and that it never wrote.
 func (c Collector) ForDelegate(ctx context.Context, end *store.End) (missing []string) {
-	named := namedFiles(end.Text)
+	named := namedFiles(ctx, end.Text)
 	if !history.UsedSandbox(c.task()) && len(named) == 0 {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (c Collector) ForDelegate(ctx context.Context, end *store.End) (missing []s
 
 // ForWorker is ForDelegate for a sub-agent whose sandbox is about to go, so its outputs are copied out.
 func (c Collector) ForWorker(ctx context.Context, end *store.End, words string) (missing []string) {
-	named := namedFiles(words)
+	named := namedFiles(ctx, words)
 	if !history.UsedSandbox(c.task()) { // so the other files that it names are its sources, or its subject
 		return c.noteMissing(end, slices.DeleteFunc(named, func(name string) bool { return !strings.Contains(name, "outputs/") }), nil)
 	}
@@ -86,8 +86,8 @@ var (
 )
 
 // namedFiles returns the files that a text links to or mentions.
-func namedFiles(text string) []string {
-	names := localLinks(text)
+func namedFiles(ctx context.Context, text string) []string {
+	names := localLinks(ctx, text)
 	for _, name := range fileName.FindAllString(webAddress.ReplaceAllString(text, ""), 2*maxFiles) {
 		linked := slices.ContainsFunc(names, func(link string) bool { return strings.HasSuffix(link, path.Base(name)) })
 		if !linked && markdown.FilePath(name) != "" {

@@ -19,8 +19,8 @@ import (
 // sets the wait.
 type Platform interface {
 	Traits() Traits
-	// Render turns Markdown into parts that each fit one message.
-	Render(markdown string) []markup.Part
+	// Render turns Markdown into parts that each fit one message. It fails only if ctx ends.
+	Render(ctx context.Context, markdown string) ([]markup.Part, error)
 	// Post sends a message, as plain text if its formatting is refused.
 	Post(ctx context.Context, to store.Thread, message Message) error
 	// Show posts a progress card, or edits it when id is set, and returns its id.

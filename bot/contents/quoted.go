@@ -45,7 +45,7 @@ func (f *fetch) earlier(ctx context.Context, in store.Inbound) (remarks []store.
 			return err
 		})
 	})
-	said := f.said()
+	said := f.said(ctx)
 	return slices.DeleteFunc(remarks, func(remark store.Remark) bool {
 		return f.isOwnFile(remark) || f.isPartOf(in, remark) || remark.Own && len(remark.Files) == 0 && said[letters(remark.Text)]
 	}), err
@@ -64,14 +64,15 @@ func (f *fetch) isPartOf(in store.Inbound, remark store.Remark) bool {
 }
 
 // said holds the [letters] of what this conversation has posted since its last message.
-func (f *fetch) said() map[string]bool {
+func (f *fetch) said(ctx context.Context) map[string]bool {
 	said := map[string]bool{}
 	for _, event := range slices.Backward(f.events) {
 		if event.Message != nil && event.Message.ID != "" {
 			break
 		}
 		for _, post := range f.Wording.Posts(f.task, event, "") {
-			for _, part := range f.platform.Render(post.Markdown) {
+			parts, _ := f.platform.Render(ctx, post.Markdown) // at worst the model reads its own words again
+			for _, part := range parts {
 				said[letters(html.UnescapeString(part.Plain))] = true
 			}
 		}

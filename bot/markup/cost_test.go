@@ -5,6 +5,7 @@
 package markup_test
 
 import (
+	"context"
 	"flag"
 	"maps"
 	"slices"
@@ -13,13 +14,14 @@ import (
 	"time"
 
 	"deckhand/bot/markup"
+	"deckhand/internal/markdown"
 	"deckhand/internal/markdown/markdowntest"
 )
 
 var renderers = map[string]func(string){
-	"Slack":    func(text string) { markup.Slack(text) },
-	"Telegram": func(text string) { markup.Telegram(text) },
-	"terminal": func(text string) { markup.Terminal(text, 80) },
+	"Slack":    func(text string) { onSlack(text) },
+	"Telegram": func(text string) { onTelegram(text) },
+	"terminal": func(text string) { _, _ = markup.Terminal(context.Background(), text, 80) },
 	"page":     func(text string) { ourPageOf(text) },
 	"draft":    func(text string) { markup.SlackDraft(text) },
 }
@@ -29,14 +31,29 @@ func TestADraftCostsNoMoreAsItsReplyGrows(t *testing.T) {
 		reply := strings.Repeat("> Some words of a long reply.\n\n", lines)
 		return markdowntest.Allocated(func() {
 			markup.SlackDraft(reply)
-			markup.Telegram(markup.Opening(reply))
-			markup.Telegram(markup.Ending(reply))
+			onTelegram(markup.Opening(reply))
+			onTelegram(markup.Ending(reply))
 		})
 	}
 	if short, long := cost(600), cost(30_000); long > 2*short {
 		t.Errorf("a draft takes %d bytes, and %d when the reply is fifty times as long", short, long)
 	}
 }
+
+func TestRenderingStopsPartWay(t *testing.T) {
+	for name, render := range map[string]func(context.Context, string) error{
+		"parse":    func(ctx context.Context, text string) error { return errorOf(markdown.ParseContext(ctx, text)) },
+		"Slack":    func(ctx context.Context, text string) error { return errorOf(markup.Slack(ctx, text)) },
+		"Telegram": func(ctx context.Context, text string) error { return errorOf(markup.Telegram(ctx, text)) },
+		"terminal": func(ctx context.Context, text string) error { return errorOf(markup.Terminal(ctx, text, 80)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			markdowntest.StopsPartWay(t, 24_000, render, "a long table", `"- *a*\n"`)
+		})
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
 
 // FuzzCost fills 64 kB with two stretches of text. Work that grows with the square of that passes the caps many times over.
 func FuzzCost(f *testing.F) {

@@ -26,7 +26,7 @@ func (r *reader) inline(parent ast.Node) spans {
 
 func (r *reader) styledChildren(parent ast.Node, format style) spans {
 	var out spans
-	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
+	for child := parent.FirstChild(); child != nil && r.ctx.Err() == nil; child = child.NextSibling() {
 		out = append(out, r.styled(child, format)...)
 	}
 	return out

@@ -62,10 +62,10 @@ func TestShortAnswers(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			if diff := cmp.Diff([]string{test.telegram}, rich(markup.Telegram(test.markdown))); diff != "" {
+			if diff := cmp.Diff([]string{test.telegram}, rich(onTelegram(test.markdown))); diff != "" {
 				t.Errorf("Telegram (-want +got):\n%s", diff)
 			}
-			if diff := cmp.Diff([]string{test.slack}, rich(markup.Slack(test.markdown))); diff != "" {
+			if diff := cmp.Diff([]string{test.slack}, rich(onSlack(test.markdown))); diff != "" {
 				t.Errorf("Slack (-want +got):\n%s", diff)
 			}
 		})
@@ -74,10 +74,10 @@ func TestShortAnswers(t *testing.T) {
 
 func TestPlainKeepsTargetsAndPingsNobody(t *testing.T) {
 	const markdown = "**See** [this](https://x.test) <!channel>"
-	if got, want := markup.Telegram(markdown)[0].Plain, "See this (https://x.test) <!channel>"; got != want {
+	if got, want := onTelegram(markdown)[0].Plain, "See this (https://x.test) <!channel>"; got != want {
 		t.Errorf("Telegram: got %q, want %q", got, want)
 	}
-	if got, want := markup.Slack(markdown)[0].Plain, "See this (https://x.test) &lt;!channel&gt;"; got != want {
+	if got, want := onSlack(markdown)[0].Plain, "See this (https://x.test) &lt;!channel&gt;"; got != want {
 		t.Errorf("Slack: got %q, want %q", got, want)
 	}
 }

@@ -1,6 +1,7 @@
 package markup_test
 
 import (
+	"context"
 	"encoding/xml"
 	"errors"
 	"html"
@@ -33,7 +34,19 @@ type platform struct {
 	check func(failer, markup.Part) string
 }
 
-var platforms = []platform{{"Telegram", markup.Telegram, checkTelegram}, {"Slack", markup.Slack, checkSlack}}
+var onSlack, onTelegram = toTheEnd(markup.Slack), toTheEnd(markup.Telegram)
+
+func toTheEnd(render func(context.Context, string) ([]markup.Part, error)) func(string) []markup.Part {
+	return func(markdown string) []markup.Part {
+		parts, err := render(context.Background(), markdown)
+		if err != nil {
+			panic(err)
+		}
+		return parts
+	}
+}
+
+var platforms = []platform{{"Telegram", onTelegram, checkTelegram}, {"Slack", onSlack, checkSlack}}
 
 var (
 	numberedWord = regexp.MustCompile(`w\d+x`)

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,21 +22,30 @@ const (
 // reader flattens a syntax tree into blocks.
 type reader struct {
 	*markdown.Document
+	// Once ctx ends, the rest of the tree is skipped.
+	ctx    context.Context
 	blocks []block
 	within []*container
 	tight  bool
 }
 
-func parse(text string) []block { return flatten(markdown.Parse(text)) }
+// parse, like each later stage, leaves work undone once ctx ends. So whoever uses the result asks ctx first.
+func parse(ctx context.Context, text string) []block {
+	document, err := markdown.ParseContext(ctx, text)
+	if err != nil {
+		return nil
+	}
+	return flatten(ctx, document)
+}
 
-func flatten(document *markdown.Document) []block {
-	r := reader{Document: document}
+func flatten(ctx context.Context, document *markdown.Document) []block {
+	r := reader{Document: document, ctx: ctx}
 	r.readChildren(r.Root)
 	return r.blocks
 }
 
 func (r *reader) readChildren(parent ast.Node) {
-	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
+	for child := parent.FirstChild(); child != nil && r.ctx.Err() == nil; child = child.NextSibling() {
 		r.read(child)
 	}
 }
@@ -88,7 +98,7 @@ func (r *reader) readHeading(node *ast.Heading) {
 
 func (r *reader) readList(list *ast.List) {
 	uncounted := list.IsOrdered() && !countsUp(list)
-	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+	for item := list.FirstChild(); item != nil && r.ctx.Err() == nil; item = item.NextSibling() {
 		marker := bulletMarker
 		if list.IsOrdered() {
 			marker = markdown.Number(item) + string(list.Marker)
@@ -128,7 +138,7 @@ func (r *reader) readInside(c *container, node ast.Node) {
 
 func (r *reader) readTable(node *gfm.Table) table {
 	t := table{alignments: node.Alignments}
-	for line := node.FirstChild(); line != nil; line = line.NextSibling() {
+	for line := node.FirstChild(); line != nil && r.ctx.Err() == nil; line = line.NextSibling() {
 		var cells row
 		for cell := line.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			cells = append(cells, r.inline(cell))

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,14 +30,16 @@ var (
 )
 
 // Slack renders Markdown for Slack. Rich is the content of one markdown block,
-// and Plain is escaped for a message's text. Neither can notify anyone.
-func Slack(markdown string) []Part { return writer(writeSlack).split(slackBlocksOf(markdown)) }
+// and Plain is escaped for a message's text. Neither can notify anyone. It fails only if ctx ends.
+func Slack(ctx context.Context, markdown string) ([]Part, error) {
+	return writer(writeSlack).split(ctx, slackBlocksOf(ctx, markdown))
+}
 
 // slackBlocksOf writes a table that a phone cannot show as one paragraph a row.
-func slackBlocksOf(markdown string) []block {
-	blocks := withTablesAsText(parse(markdown), func(t table) bool { return t.width() <= slackTableWidth })
+func slackBlocksOf(ctx context.Context, markdown string) []block {
+	blocks := withTablesAsText(ctx, parse(ctx, markdown), func(t table) bool { return t.width() <= slackTableWidth })
 	for i, b := range blocks {
-		if b.kind == prose && b.size(slackTextLength) <= slackTextLength {
+		if ctx.Err() == nil && b.kind == prose && b.size(slackTextLength) <= slackTextLength {
 			blocks[i].slack = slackParagraph(b)
 		}
 	}

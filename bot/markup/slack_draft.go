@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"context"
 	"regexp"
 	"strings"
 )
@@ -22,7 +23,7 @@ var (
 func SlackDraft(markdown string) string {
 	markdown = Opening(markdown)
 	markdown = beforeOpenFormula(markdown[:len(markdown)-len(unfinished.FindString(markdown))])
-	blocks := slackBlocksOf(markdown[:len(markdown)-len(tableSoFar.FindString(markdown))])
+	blocks := slackBlocksOf(context.Background(), markdown[:len(markdown)-len(tableSoFar.FindString(markdown))])
 	if n := len(blocks); n > 0 && Length(plain(blocks)) > slackWordByWord {
 		blocks = blocks[:n-1]
 	} else if n > 0 && blocks[n-1].kind == prose {

@@ -31,7 +31,7 @@ func TestASlackDraftOnlyEverGrowsIntoTheAnswer(t *testing.T) {
 					t.Fatalf("%q does not go on from %q", draft, shown)
 				}
 			}
-			whole := markup.Slack(answer)[0].Rich
+			whole := onSlack(answer)[0].Rich
 			if rest, ok := markup.SlackRest(shown, whole); !ok || len(rest) > 30 {
 				t.Errorf("the last draft is %q, and the answer %q", shown, whole)
 			}
@@ -45,7 +45,7 @@ func TestSlackListsTheRowsOfATableThatIsTooWideForAPhone(t *testing.T) {
 		"| City | N |\n|-|-|\n| Oslo | 5 |":               "| City | N |\n| --- | --- |\n| Oslo | 5 |",
 		"| City | Note |\n|-|-|\n| Oslo | " + note + " |": "**City: Oslo**\nNote: " + note,
 	} {
-		if got := markup.Slack(markdown)[0].Rich; got != want {
+		if got := onSlack(markdown)[0].Rich; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

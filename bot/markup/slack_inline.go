@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -159,7 +160,7 @@ func backticksAround(text string, least int) string {
 // readsAs reports whether Markdown is, to Slack, one block that shows the given text.
 func readsAs(spelled string, text spans) bool {
 	source := []byte(spelled)
-	blocks := flatten(&markdown.Document{Root: slackParser.Parse(goldmarktext.NewReader(source)), Source: source})
+	blocks := flatten(context.Background(), &markdown.Document{Root: slackParser.Parse(goldmarktext.NewReader(source)), Source: source})
 	return len(blocks) == 1 && len(blocks[0].within) == 0 && blocks[0].kind != listing &&
 		slices.Equal(ink(blocks[0].text), ink(text))
 }

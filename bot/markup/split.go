@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,16 +21,19 @@ type writer func(blocks []block) (part Part, fits bool)
 
 // split packs blocks into parts. It measures what is really written, so no
 // estimate of escapes or tags can be wrong.
-func (write writer) split(blocks []block) []Part {
+func (write writer) split(ctx context.Context, blocks []block) ([]Part, error) {
 	var parts []Part
-	for len(blocks) > 0 {
+	for len(blocks) > 0 && ctx.Err() == nil {
 		var first []block
 		first, blocks = write.fill(blocks)
 		if part, _ := write(first); !isBlank(part.Plain) {
 			parts = append(parts, part)
 		}
 	}
-	return parts
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return parts, nil
 }
 
 func (write writer) fits(blocks []block, more ...block) bool {

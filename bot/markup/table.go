@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -85,13 +86,15 @@ func (t table) lines() block {
 }
 
 // withTablesAsText rewrites the tables that cannot be shown as a grid.
-func withTablesAsText(blocks []block, fits func(table) bool) (out []block) {
+func withTablesAsText(ctx context.Context, blocks []block, fits func(table) bool) (out []block) {
 	for _, b := range blocks {
 		switch {
+		case ctx.Err() != nil:
+			return nil
 		case b.kind == grid && b.table.isTopHeavy():
 			out = append(out, b.table.lines())
 		case b.kind == grid && !fits(b.table):
-			out = append(out, b.table.records()...)
+			out = append(out, b.table.records(ctx)...)
 		default:
 			out = append(out, b)
 		}
@@ -101,13 +104,16 @@ func withTablesAsText(blocks []block, fits func(table) bool) (out []block) {
 
 // records writes each row as a paragraph of "column: value" lines, which stays
 // readable at any width.
-func (t table) records() []block {
+func (t table) records(ctx context.Context) []block {
 	header, rows := t.header.inOneLine(), t.rows
 	if len(rows) == 0 {
 		header, rows = make(row, len(t.header)), []row{t.header}
 	}
 	blocks := make([]block, len(rows))
 	for i, cells := range rows {
+		if ctx.Err() != nil {
+			return nil
+		}
 		var text spans
 		for column, cell := range cells {
 			if len(header[column]) > 0 {

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"context"
 	"html"
 	"strings"
 )
@@ -25,9 +26,10 @@ var (
 )
 
 // Telegram renders Markdown for Telegram's HTML mode. A table is drawn in
-// monospace if a phone can show it, and otherwise as one paragraph a row.
-func Telegram(markdown string) []Part {
-	return writer(writeTelegram).split(withTablesAsText(parse(markdown), func(t table) bool { return t.width() <= phoneColumns && !t.hasLinks() }))
+// monospace if a phone can show it, and otherwise as one paragraph a row. It fails only if ctx ends.
+func Telegram(ctx context.Context, markdown string) ([]Part, error) {
+	blocks := withTablesAsText(ctx, parse(ctx, markdown), func(t table) bool { return t.width() <= phoneColumns && !t.hasLinks() })
+	return writer(writeTelegram).split(ctx, blocks)
 }
 
 // telegramHTML writes one message, and tallies what counts toward its limits.

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"context"
 	"strings"
 	"unicode"
 
@@ -11,11 +12,14 @@ import (
 const terminalMargin = "  "
 
 // Terminal renders Markdown for a screen of the given width. Text keeps the
-// terminal's own colour, so that it reads on any background.
-func Terminal(markdown string, width int) string {
+// terminal's own colour, so that it reads on any background. It fails only if ctx ends.
+func Terminal(ctx context.Context, markdown string, width int) (string, error) {
 	width -= 2 * len(terminalMargin)
 	var out strings.Builder
-	for i, b := range withTablesAsText(parse(markdown), func(t table) bool { return t.width() <= width && !t.hasLinks() }) {
+	for i, b := range withTablesAsText(ctx, parse(ctx, markdown), func(t table) bool { return t.width() <= width && !t.hasLinks() }) {
+		if ctx.Err() != nil {
+			break
+		}
 		if i > 0 {
 			out.WriteString(b.gap())
 		}
@@ -28,7 +32,10 @@ func Terminal(markdown string, width int) string {
 		text := terminalBlock(b, max(width+len(terminalMargin)-ansi.StringWidth(margin+indent), 10))
 		out.WriteString(margin + bullets + strings.ReplaceAll(text, "\n", "\n"+margin+indent))
 	}
-	return out.String()
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	return out.String(), nil
 }
 
 func terminalBlock(b block, width int) string {

@@ -119,12 +119,14 @@ func (f *faulty) meet(ctx context.Context, call string) error {
 	return nil
 }
 
-func (f *faulty) Render(markdown string) (parts []markup.Part) {
-	_ = f.meet(f.t.Context(), "render:"+strings.ToLower(markdown))
+func (f *faulty) Render(ctx context.Context, markdown string) (parts []markup.Part, _ error) {
+	if _ = f.meet(ctx, "render:"+strings.ToLower(markdown)); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	for text := range strings.SplitSeq(markdown, "|") {
 		parts = append(parts, markup.Part{Plain: text})
 	}
-	return parts
+	return parts, nil
 }
 
 func (f *faulty) Ping(ctx context.Context) error { return f.meet(ctx, "ping") }
@@ -396,6 +398,20 @@ func TestAnUploadThatIsErasedUnderWayDoesNotComeBack(t *testing.T) {
 		f.mend()
 		f.wantShown(0, "post Erased")
 		f.wantShown(time.Hour)
+		f.wantEmptyOutbox()
+	})
+}
+
+func TestARenderingThatAShutdownEndsLosesNothing(t *testing.T) {
+	onFaulty(t, failing(errHang, "render:b"), func(f *faulty) {
+		f.queue(textPost("a"), textPost("b|c"))
+		f.wantShown(0, "post a")
+		if f.stop(); time.Since(f.began) > SendGrace {
+			t.Errorf("the shutdown took %v", time.Since(f.began))
+		}
+		f.mend()
+		f.restart()
+		f.wantShown(0, "post b", "post c")
 		f.wantEmptyOutbox()
 	})
 }

@@ -109,8 +109,12 @@ func (s sender) tell(ctx context.Context, out store.Outgoing) error {
 		if found != "" || err != nil {
 			return err
 		}
+		parts, err := s.render(ctx, notice)
+		if err != nil {
+			return err
+		}
 		return s.Do(chat.CallPost, func() error {
-			return platform.Post(ctx, s.to, chat.Message{Part: platform.Render(notice)[0], ReplyTo: out.ReplyTo})
+			return platform.Post(ctx, s.to, chat.Message{Part: parts[0], ReplyTo: out.ReplyTo})
 		})
 	})
 }
@@ -195,12 +199,9 @@ func (s sender) sendCard(ctx context.Context, out store.Outgoing, form form) err
 // sendText posts the text's next part, and notes in r whether that is the last, and whether it leaves the draft behind.
 func (s sender) sendText(ctx context.Context, r *tryResult, form form) error {
 	out := r.out
-	parts := s.over.platform.Render(out.Markdown)
-	if len(parts) == 0 { // Markdown such as a lone comment renders as nothing, and silence is no answer
-		parts = s.over.platform.Render(markup.Escape(out.Markdown))
-	}
+	parts, err := s.render(ctx, out.Markdown)
 	if out.PartsSent >= len(parts) {
-		return nil
+		return err
 	}
 	message := chat.Message{Part: parts[out.PartsSent], ReplyTo: out.ReplyTo, Unformatted: form == simplest, Aside: out.Aside}
 	if r.last = out.PartsSent == len(parts)-1; r.last {
@@ -217,6 +218,18 @@ func (s sender) sendText(ctx context.Context, r *tryResult, form form) error {
 		r.leftDraft = replacesDraft(out)
 		return platform.Post(ctx, s.to, message)
 	})
+}
+
+// render returns [chat.ErrGaveUp] if ctx ends first, so that the entry stays as it is.
+func (s sender) render(ctx context.Context, markdown string) ([]markup.Part, error) {
+	parts, err := s.over.platform.Render(ctx, markdown)
+	if len(parts) == 0 && err == nil { // Markdown such as a lone comment renders as nothing, and silence is no answer
+		parts, err = s.over.platform.Render(ctx, markup.Escape(markdown))
+	}
+	if err != nil {
+		return nil, chat.ErrGaveUp
+	}
+	return parts, nil
 }
 
 // These are Markdown, about a post that keeps failing while the platform is up.

@@ -67,13 +67,13 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, _, id, markdown stri
 		}
 		ts = ""
 	}
-	parts := a.Render(markup.Opening(markdown))
+	parts, err := a.Render(ctx, markup.Opening(markdown))
 	if len(parts) == 0 {
-		return id, nil
+		return id, err
 	}
 	// Plain text will not do in their place, since it is the last block that marks a draft.
 	blocks := []slack.Block{slack.NewMarkdownBlock("", parts[0].Rich), slack.NewContextBlock(draftBlock, literal("…"))}
-	ts, err := a.place(ctx, to.Thread, ts, parts[0].Plain, blocks)
+	ts, err = a.place(ctx, to.Thread, ts, parts[0].Plain, blocks)
 	if err != nil {
 		return id, classify(err)
 	}

@@ -6,6 +6,7 @@ package slack
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -112,7 +113,9 @@ func (a *Adapter) Traits() chat.Traits {
 }
 
 // Render implements [chat.Platform].
-func (a *Adapter) Render(markdown string) []markup.Part { return markup.Slack(markdown) }
+func (a *Adapter) Render(ctx context.Context, markdown string) ([]markup.Part, error) {
+	return markup.Slack(ctx, markdown)
+}
 
 // Kind is Slack's line in the program's table of platforms.
 func Kind() chat.Kind {

@@ -33,9 +33,9 @@ func (a *Adapter) DraftCall(to store.Thread, id string) chat.Call {
 
 // Draft implements [chat.Streamer]. In a group, and where Telegram refuses a draft, it posts and edits.
 func (a *Adapter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdown string) (string, error) {
-	parts := a.Render(markup.Opening(markdown))
+	parts, err := a.Render(ctx, markup.Opening(markdown))
 	if len(parts) == 0 {
-		return id, nil
+		return id, err
 	}
 	if a.DraftCall(to.Thread, id) == chat.CallDraft {
 		if id == "" {
@@ -43,7 +43,11 @@ func (a *Adapter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdow
 		}
 		// The end of a long reply, since a draft that stops changing lapses.
 		if ending := markup.Ending(markdown); ending != markdown {
-			parts = append(parts, a.Render(ending)...)
+			last, err := a.Render(ctx, ending)
+			if err != nil {
+				return id, err
+			}
+			parts = append(parts, last...)
 		}
 		err := a.reach(to.Thread, func(params tgbotapi.Params) error {
 			params["draft_id"], params["can_stop"] = strings.TrimPrefix(id, nativeDraft), "true"

@@ -6,6 +6,7 @@ package telegram
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"strings"
 	"sync"
@@ -76,7 +77,9 @@ func (a *Adapter) Direct(to store.Person) store.Thread {
 }
 
 // Render implements [chat.Platform].
-func (a *Adapter) Render(markdown string) []markup.Part { return markup.Telegram(markdown) }
+func (a *Adapter) Render(ctx context.Context, markdown string) ([]markup.Part, error) {
+	return markup.Telegram(ctx, markdown)
+}
 
 // Kind is Telegram's line in the program's table of platforms.
 func Kind() chat.Kind {

@@ -54,11 +54,15 @@ func (s *liveScreen) print(text string) {
 	}
 }
 
-func (s *liveScreen) post(markdown string) error {
+func (s *liveScreen) post(ctx context.Context, markdown string) error {
 	if s.ended.Load() {
 		return errors.New("the chat has been closed") // so it is shown at the next start
 	}
-	s.print("\n" + render(markdown, usableWidth()) + "\n")
+	text, err := render(ctx, markdown, usableWidth())
+	if err != nil {
+		return err
+	}
+	s.print("\n" + text + "\n")
 	return nil
 }
 

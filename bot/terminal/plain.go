@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -18,9 +19,9 @@ type plainScreen struct {
 	broken func(error)
 }
 
-func (s plainScreen) post(markdown string) error {
-	err := printMarkdown(os.Stdout, markdown)
-	if err != nil && s.broken != nil {
+func (s plainScreen) post(ctx context.Context, markdown string) error {
+	err := printMarkdown(ctx, os.Stdout, markdown)
+	if err != nil && ctx.Err() == nil && s.broken != nil {
 		s.broken(err)
 	}
 	return err
@@ -41,16 +42,19 @@ func (s plainScreen) card(card chat.Card) {
 }
 
 // printMarkdown leaves Markdown as it is for a pipe or a file.
-func printMarkdown(to *os.File, markdown string) error {
+func printMarkdown(ctx context.Context, to *os.File, markdown string) error {
 	if width, _, err := term.GetSize(int(to.Fd())); err == nil {
-		_, err := lipgloss.Fprintln(to, render(markdown, width))
+		text, err := render(ctx, markdown, width)
+		if err == nil {
+			_, err = lipgloss.Fprintln(to, text)
+		}
 		return err
 	}
 	_, err := fmt.Fprintln(to, strings.TrimRight(markdown, "\n"))
 	return err
 }
 
-func render(markdown string, width int) string {
+func render(ctx context.Context, markdown string, width int) (string, error) {
 	const widest = 110
-	return markup.Terminal(markdown, min(max(width, 20), widest))
+	return markup.Terminal(ctx, markdown, min(max(width, 20), widest))
 }

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -10,7 +11,9 @@ import (
 )
 
 func onScreen(markdown string, width int) string {
-	return render((&terminal{}).Render(markdown)[0].Rich, width)
+	parts, _ := (&terminal{}).Render(context.Background(), markdown)
+	text, _ := render(context.Background(), parts[0].Rich, width)
+	return text
 }
 
 func TestTheScreenLosesNoDigitSignOrOperator(t *testing.T) {

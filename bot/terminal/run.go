@@ -77,10 +77,11 @@ type heldScreen struct {
 	held []func(postsTo *os.File) error
 }
 
-func (s *heldScreen) post(markdown string) error {
+func (s *heldScreen) post(ctx context.Context, markdown string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.held = append(s.held, func(to *os.File) error { return printMarkdown(to, markdown) })
+	// It is printed after the post has returned, and so after ctx has ended.
+	s.held = append(s.held, func(to *os.File) error { return printMarkdown(context.WithoutCancel(ctx), to, markdown) })
 	return nil
 }
 

@@ -38,7 +38,7 @@ type Core interface {
 
 // screen is where the terminal's output goes. Its text has no control characters.
 type screen interface {
-	post(markdown string) error
+	post(ctx context.Context, markdown string) error
 	// note shows the program's own words, set apart from the bot's.
 	note(text string)
 	// step is called whenever a step begins or changes state, and card after that.
@@ -74,9 +74,13 @@ func newTerminal(user, thread, outDir string, screen screen) *terminal {
 func (t *terminal) Traits() chat.Traits { return chat.Traits{Name: name, MaxUpload: 4 << 30} }
 
 // Render keeps the Markdown, for a pipe. Of a link into the sandbox it keeps the label, since the file is saved beside the answer.
-func (t *terminal) Render(text string) []markup.Part {
+func (t *terminal) Render(ctx context.Context, text string) ([]markup.Part, error) {
+	document, err := markdown.ParseContext(ctx, markup.Printable(text))
+	if err != nil {
+		return nil, err
+	}
 	var out strings.Builder
-	document, done := markdown.Parse(markup.Printable(text)), 0
+	done := 0
 	for _, link := range document.Links {
 		if name := markdown.FilePath(link.Destination); name != "" && link.Whole.Start >= done {
 			out.Write(document.Source[done:link.Whole.Start])
@@ -85,16 +89,16 @@ func (t *terminal) Render(text string) []markup.Part {
 		}
 	}
 	out.Write(document.Source[done:])
-	return []markup.Part{{Rich: out.String(), Plain: out.String()}}
+	return []markup.Part{{Rich: out.String(), Plain: out.String()}}, nil
 }
 
-func (t *terminal) Post(_ context.Context, _ store.Thread, part chat.Message) error {
+func (t *terminal) Post(ctx context.Context, _ store.Thread, part chat.Message) error {
 	if part.Aside {
 		t.screen.note(part.Plain)
 		return nil
 	}
 	buttons := part.Buttons
-	if err := t.screen.post(part.Rich); err != nil || len(buttons) == 0 {
+	if err := t.screen.post(ctx, part.Rich); err != nil || len(buttons) == 0 {
 		if part.Footer != "" {
 			t.screen.note(part.Footer)
 		}
@@ -107,7 +111,7 @@ func (t *terminal) Post(_ context.Context, _ store.Thread, part chat.Message) er
 	for i, button := range buttons {
 		fmt.Fprintf(&list, "%d. %s\n", i+1, markup.Escape(markup.Printable(button.Label)))
 	}
-	err := t.screen.post(list.String())
+	err := t.screen.post(ctx, list.String())
 	t.screen.note(terminalChoose.In(language))
 	return err
 }

@@ -22,8 +22,8 @@ func TestANameFromASandboxCannotChooseItsPath(t *testing.T) {
 }
 
 func TestAnswersCarryNoEscapesOrDeadLinks(t *testing.T) {
-	got := (&terminal{}).Render("\x1b]52;c;x\a[Chart](sandbox:/workspace/a/c.png), ![](outputs/d.png), [web](https://example.com)")[0].Rich
-	if want := "]52;c;xChart, d.png, [web](https://example.com)"; got != want {
+	parts, _ := (&terminal{}).Render(t.Context(), "\x1b]52;c;x\a[Chart](sandbox:/workspace/a/c.png), ![](outputs/d.png), [web](https://example.com)")
+	if got, want := parts[0].Rich, "]52;c;xChart, d.png, [web](https://example.com)"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

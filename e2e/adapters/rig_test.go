@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"deckhand/bot/chat"
+	"deckhand/bot/markup"
 	"deckhand/bot/slack"
 	"deckhand/bot/telegram"
 	"deckhand/e2e/internal/standin"
@@ -96,8 +97,14 @@ func (r *rig) open() {
 	r.to = r.inbox.expect("hello").Thread
 }
 
+func (r *rig) render(markdown string) []markup.Part {
+	parts, err := r.Render(r.t.Context(), markdown)
+	must(r.t, err)
+	return parts
+}
+
 func (r *rig) post(markdown string, buttons ...store.Button) error {
-	for _, part := range r.Render(markdown) {
+	for _, part := range r.render(markdown) {
 		if err := r.Post(r.t.Context(), r.to, chat.Message{Part: part, Buttons: buttons}); err != nil {
 			return err
 		}

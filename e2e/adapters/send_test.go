@@ -213,7 +213,7 @@ func TestACallEndsWithItsContext(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
-		if err := r.Post(ctx, store.Thread{Chat: "1"}, chat.Message{Part: r.Render("hi")[0]}); !errors.Is(err, context.Canceled) {
+		if err := r.Post(ctx, store.Thread{Chat: "1"}, chat.Message{Part: r.render("hi")[0]}); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -260,7 +260,7 @@ func wantNoSecret(t *testing.T, r *rig, err error) {
 func TestTheSimplerFormsKeepTheWordsAndTheButtons(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		r.open()
-		message := chat.Message{Part: r.Render("Is **1 < 2** & so on?")[0], Buttons: []store.Button{{Label: "Yes", Value: "y"}}, Unformatted: true}
+		message := chat.Message{Part: r.render("Is **1 < 2** & so on?")[0], Buttons: []store.Button{{Label: "Yes", Value: "y"}}, Unformatted: true}
 		message.Rich = "what keeps failing"
 		must(t, r.Post(t.Context(), r.to, message))
 		if post := r.only(); post.Text != "Is 1 < 2 & so on?" || len(post.Buttons) != 1 {

@@ -103,7 +103,7 @@ func TestTelegramHasRoomForAFooterOnTheFullestPart(t *testing.T) {
 	r, _ := onTelegram(t)
 	r.open()
 	for _, markdown := range []string{strings.Repeat("x", 5000), strings.Repeat("**a** b ", 150)} {
-		part := r.Render(markdown)[0]
+		part := r.render(markdown)[0]
 		part.Footer = strings.Repeat("<1 s ", 40)
 		must(t, r.Post(t.Context(), r.to, chat.Message{Part: part}))
 	}

@@ -47,7 +47,9 @@ func (p *platform) Traits() chat.Traits {
 	return chat.Traits{Name: "wire", MaxUpload: 1 << 20, SecretEntry: p.secretEntry}
 }
 
-func (*platform) Render(markdown string) []markup.Part { return markup.Telegram(markdown) }
+func (*platform) Render(ctx context.Context, markdown string) ([]markup.Part, error) {
+	return markup.Telegram(ctx, markdown)
+}
 
 func (*platform) Direct(to store.Person) store.Thread {
 	return store.Thread{Platform: "wire", Chat: string(to), Private: true}

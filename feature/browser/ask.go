@@ -32,7 +32,7 @@ type asker struct {
 	camera        camera
 	language      say.Language
 	isPrivateChat bool
-	showAddresses func(markdown string) string
+	showAddresses func(ctx context.Context, markdown string) (string, error)
 }
 
 // ask makes the step's result a question, with a screenshot if one can be had, and returns errAsked. It refuses once
@@ -61,7 +61,11 @@ func (q asker) askPerson(ctx context.Context, a action) error {
 			return err
 		}
 	}
-	return q.ask(ctx, &store.Question{Text: q.showAddresses(a.Text)})
+	text, err := q.showAddresses(ctx, a.Text)
+	if err != nil {
+		return err
+	}
+	return q.ask(ctx, &store.Question{Text: text})
 }
 
 func (q asker) askPassword(ctx context.Context, a action) error {

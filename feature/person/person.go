@@ -91,5 +91,9 @@ func ask(ctx context.Context, env *agent.ToolEnv, a askArguments) (store.Result,
 	if err != nil {
 		return store.Result{}, fmt.Errorf("the question was not asked, because %w", err)
 	}
-	return store.Result{Status: store.StatusPending, Question: &store.Question{Text: env.ShowAddresses(a.Question), Options: options}, Sent: linked}, nil
+	text, err := env.ShowAddresses(ctx, a.Question)
+	if err != nil {
+		return store.Result{}, err
+	}
+	return store.Result{Status: store.StatusPending, Question: &store.Question{Text: text, Options: options}, Sent: linked}, nil
 }

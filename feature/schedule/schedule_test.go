@@ -86,9 +86,11 @@ func (r *rig) start(platforms ...chat.Platform) {
 	}
 }
 
-func (r *rig) Traits() chat.Traits              { return chat.Traits{Name: "wire"} }
-func (r *rig) Render(text string) []markup.Part { return []markup.Part{{Plain: text}} }
-func (r *rig) Window(context.Context) int       { return 100_000 }
+func (r *rig) Traits() chat.Traits { return chat.Traits{Name: "wire"} }
+func (r *rig) Render(_ context.Context, text string) ([]markup.Part, error) {
+	return []markup.Part{{Plain: text}}, nil
+}
+func (r *rig) Window(context.Context) int { return 100_000 }
 
 func (r *rig) Post(_ context.Context, _ store.Thread, message chat.Message) error {
 	r.mu.Lock()

@@ -38,7 +38,7 @@ var (
 	)
 	inlineParser = parser.NewParser(
 		parser.WithBlockParsers(util.Prioritized(parsedBlocks{}, 0)),
-		parser.WithInlineParsers(
+		parser.WithInlineParsers(stoppable(
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
 			util.Prioritized(links{parser.NewLinkParser()}, 200),
 			util.Prioritized(parser.NewAutoLinkParser(), 300),
@@ -47,7 +47,7 @@ var (
 			util.Prioritized(formulas{}, 600),
 			util.Prioritized(backslashes{}, 700),
 			util.Prioritized(extension.NewLinkifyParser(), 800),
-		),
+		)...),
 	)
 	lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
 )
@@ -61,15 +61,21 @@ type state struct {
 	used map[string]bool
 	// allowance is how many more bytes they may add. Otherwise one long address, cited all over, would multiply the text.
 	allowance int
+	// mayStop does not return if the caller has given up.
+	mayStop func()
 }
 
 // Parse takes time and memory in step with the text's length, whatever the text.
-func Parse(markdown string) *Document {
+func Parse(markdown string) *Document { return parse(markdown, func() {}) }
+
+func parse(markdown string, mayStop func()) *Document {
+	mayStop()
 	d := &Document{Source: []byte(clean(markdown))}
-	s := &state{Context: parser.NewContext(), Document: d, used: map[string]bool{}, allowance: 100_000 + 2*len(d.Source)}
-	d.Root = blockParser.Parse(text.NewReader(d.Source), parser.WithContext(s))
+	s := &state{Context: parser.NewContext(), Document: d, used: map[string]bool{}, allowance: 100_000 + 2*len(d.Source), mayStop: mayStop}
+	d.Root = blockParser.Parse(stoppableLines{text.NewReader(d.Source), mayStop}, parser.WithContext(s))
 	leaves := leavesOf(d.Root)
 	for _, leaf := range leaves {
+		mayStop()
 		leaf.RemoveChildren(leaf) // the lines as bare text
 		if leaf.IsRaw() {
 			keepFirstLine(leaf, d.Source)
@@ -80,6 +86,7 @@ func Parse(markdown string) *Document {
 	}
 	inlineParser.Parse(text.NewReader(d.Source), parser.WithContext(s))
 	for _, leaf := range leaves {
+		mayStop()
 		joinPieces(leaf)
 		s.showIfUnused(leaf)
 		keepLastBackslashes(leaf, d.Source)

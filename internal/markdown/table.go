@@ -19,7 +19,7 @@ var ruler = regexp.MustCompile(`^\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?$`)
 // and fills every short row, so that a few kilobytes can make millions of cells.
 type tables struct{}
 
-func (tables) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
+func (tables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	source, lines := reader.Source(), paragraph.Lines()
 	for i := 1; i < lines.Len(); i++ {
 		alignments := readRuler(trim(lines.At(i), source), source)
@@ -38,6 +38,7 @@ func (tables) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.C
 		table.SetPos(lines.At(i - 1).Start)
 		table.AppendChild(table, gfm.NewTableHeader(header))
 		for _, line := range lines.Sliced(i+1, lines.Len()) {
+			pc.(*state).mayStop()
 			table.AppendChild(table, readRow(line, alignments, source))
 		}
 		table.SetAttributeString(tableEnd, trim(lines.At(lines.Len()-1), source).Stop)
