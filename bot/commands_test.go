@@ -81,6 +81,21 @@ func TestEachCommandIsAnsweredThoughOnePanics(t *testing.T) {
 	})
 }
 
+func TestAStopIsAnsweredAheadOfAPostThatKeepsFailing(t *testing.T) {
+	for want, stop := range map[string]func(*wire){
+		"post Nothing": func(w *wire) { w.give(command.Stop) },
+		"post Stopped": func(w *wire) { w.check(w.task("a", false).finish(&store.End{Outcome: store.Stopped})) },
+	} {
+		onWire(t, nil, func(w *wire) {
+			w.fail("post", io.ErrUnexpectedEOF, io.ErrUnexpectedEOF, io.ErrUnexpectedEOF)
+			w.give(command.Help)
+			w.after(0)
+			stop(w)
+			w.wantPosts(time.Minute, helpAnswer, helpAnswer, helpAnswer, want, helpAnswer)
+		})
+	}
+}
+
 // hungEngine never starts a container.
 type hungEngine struct{ sandbox.Driver }
 

@@ -26,6 +26,8 @@ type Outgoing struct {
 	Footer string `json:"footer,omitempty"`
 	// Aside marks the program's own remark in the course of a task, which is no part of its answer.
 	Aside bool `json:"aside,omitempty"`
+	// Urgent marks the reply to a stop, which may go ahead of a post that keeps failing.
+	Urgent bool `json:"urgent,omitempty"`
 	// Delete is the platform's id for a person's message that is to be deleted, since it holds a password.
 	Delete string `json:"delete,omitempty"`
 	// Draft is the message that the first part is to replace. With no text, it is to be removed.

@@ -101,7 +101,7 @@ func (r *Runner) runCommand(in store.Inbound) error {
 		}
 		answer, err := change(tx, request)
 		if answer != "" {
-			err = errors.Join(err, request.Post(tx, store.Outgoing{Markdown: answer}))
+			err = errors.Join(err, request.Post(tx, store.Outgoing{Markdown: answer, Urgent: in.Command == Stop}))
 		}
 		return errors.Join(err, tx.Inbox().Delete(in))
 	})

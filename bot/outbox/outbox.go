@@ -1,11 +1,12 @@
 // Package outbox delivers the posts that the store holds for each thread. An entry leaves only after
 // the platform has taken it or it has been given up, so delivery is at least once.
 //
-// order.go says which entry goes next, try.go makes one try at it, and record.go stores what is left to do.
+// order.go and urgent.go say which entry goes next, try.go makes one try at it, and record.go stores what is left to do.
 // Every call to a platform, the outbox's or not, is a [PlatformCall], which waits for the rate limits in limiter.go.
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -37,6 +38,8 @@ type Outbox struct {
 	sending     async.InFlight[store.Thread, *sending]
 	// inherited holds the Seq of each entry that an earlier process may have posted, and not recorded.
 	inherited sync.Map
+	// struck holds, by thread, the Seq of an entry that has just failed so that an urgent one may pass it.
+	struck sync.Map
 }
 
 // New returns an outbox that works until life ends.
@@ -85,6 +88,7 @@ func (o *Outbox) Close() {
 
 // dispatch starts a try at the entry whose turn it is, or else waits for something to change.
 func (o *Outbox) dispatch(thread store.Thread, wake <-chan struct{}) (more bool, err error) {
+	struck, justStruck := o.struck.LoadAndDelete(thread)
 	running := o.sending.Of(thread)
 	queue, err := store.Read(o.store, func(tx *store.Tx) ([]store.Outgoing, error) { return tx.Outbox().To(thread) })
 	if err != nil || len(queue)+len(running) == 0 {
@@ -96,6 +100,9 @@ func (o *Outbox) dispatch(thread store.Thread, wake <-chan struct{}) (more bool,
 		}
 	}
 	next, wait := nextToSend(queue, running, o.connections[thread.Platform].platform.Traits())
+	if justStruck {
+		next = cmp.Or(urgentAfter(struck.(uint64), queue, running), next)
+	}
 	if next == nil {
 		return async.Sleep(o.life, wait, wake), nil
 	}
@@ -139,6 +146,9 @@ func (o *Outbox) deliver(ctx context.Context, out store.Outgoing, try *sending) 
 	for {
 		err := o.store.Update(result.record)
 		if err == nil {
+			if result.letsUrgentPass(s.over.platform.Traits()) {
+				o.struck.Store(out.Thread, out.Seq)
+			}
 			return
 		}
 		slog.ErrorContext(ctx, "cannot record a delivery", "error", err)

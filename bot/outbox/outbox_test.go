@@ -289,6 +289,43 @@ func TestAnOutageKeepsEveryPostItsFormAndItsOrder(t *testing.T) {
 	}
 }
 
+var stopped = store.Outgoing{Markdown: "Stopped", Urgent: true}
+
+func TestTheReplyToAStopPassesAPostThatKeepsFailing(t *testing.T) {
+	for _, bad := range []store.Outgoing{textPost("BAD"), filePost("BAD")} {
+		for after, within := range map[time.Duration]time.Duration{0: 2 * time.Second, 2 * time.Second: 0, 4 * time.Second: 0} {
+			onFaulty(t, failing(errServer, "BAD"), func(f *faulty) {
+				f.queue(bad, textPost("next"))
+				f.wantShown(after)
+				f.queue(stopped)
+				f.wantShown(within, "post Stopped")
+				f.mend()
+				f.wantShown(time.Minute, map[bool]string{true: "post BAD", false: "upload BAD"}[bad.File == nil], "post next")
+				f.wantEmptyOutbox()
+			})
+		}
+	}
+}
+
+func TestTheReplyToAStopKeepsItsPlaceInAnOutageOrOnASlowPlatform(t *testing.T) {
+	slow := func(string) error {
+		time.Sleep(time.Minute)
+		return nil
+	}
+	for name, fault := range map[string]func(string) error{"down": failing(errServer, "p"), "down but for pings": failing(errServer, "post ", "plain "), "slow": slow} {
+		t.Run(name, func(t *testing.T) {
+			for _, lasts := range []time.Duration{2 * time.Second, 10 * time.Second} {
+				onFaulty(t, fault, func(f *faulty) {
+					f.queue(textPost("a"), textPost("b"), stopped)
+					f.wantShown(lasts)
+					f.mend()
+					f.wantShown(time.Hour, "post a", "post b", "post Stopped")
+				})
+			}
+		})
+	}
+}
+
 func TestWhereOnlyTextsAreDownNoneBecomesAFile(t *testing.T) {
 	onFaulty(t, failing(errServer, "post ", "plain "), func(f *faulty) {
 		f.queue(textPost("a"), filePost("b"), textPost("c"))

@@ -23,6 +23,11 @@ const refusalCounts store.Notes = "refusal_counts"
 // Post adds an entry, to be sent once the transaction is on disk.
 func (o *Outbox) Post(tx *store.Tx, out store.Outgoing) error {
 	tx.AfterCommit(func() { o.send(out.Thread) })
+	if out.Urgent {
+		if err := retryNow(tx, out.Thread); err != nil {
+			return err
+		}
+	}
 	return tx.Outbox().Put(out)
 }
 

@@ -44,7 +44,7 @@ func (w Wording) Posts(task store.Task, event store.Event, footer string) (posts
 		// Apart, since an answer that ends in an open code fence would swallow what follows.
 		for _, text := range []string{event.End.Text, w.Remarks(event.End, language)} {
 			if text != "" {
-				posts = append(posts, store.Outgoing{Markdown: text})
+				posts = append(posts, store.Outgoing{Markdown: text, Urgent: event.End.Outcome == store.Stopped})
 			}
 		}
 		if len(posts) > 0 {
