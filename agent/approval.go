@@ -107,9 +107,11 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 			return ctx.Err()
 		}
 		asked, answer := call.Approval()
-		// The payload is kept, since a view reads only a call's latest result.
+		// What the call gave before it asked is kept, since the model and the views read only its latest result.
 		cancel := func(why string) error {
-			return t.log.Append(store.Event{Result: &store.Result{CallID: call.ID, Status: store.StatusCancelled, Text: why, Advice: asked.Advice, Payload: asked.Payload}})
+			return t.log.Append(store.Event{Result: &store.Result{
+				CallID: call.ID, Status: store.StatusCancelled, Text: history.Lines(asked.Text, why), Advice: asked.Advice, Payload: asked.Payload,
+			}})
 		}
 		var err error
 		switch {

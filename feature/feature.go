@@ -40,6 +40,15 @@ type SecretKeeper interface {
 	SecretFile() string
 }
 
+// Relay is a [Plugin] that passes sandboxes' requests on to the operator's own systems. It serves each name under [sandbox.ServiceDomain] that nothing else does.
+type Relay interface {
+	egress.Service
+	// Origins are those systems' URLs. They are reached in every mode of egress, whatever addresses they have, but only by the
+	// transport that UseTransport is given. That is called before the plugin starts, or is checked.
+	Origins() []string
+	UseTransport(func(store.Person) http.RoundTripper)
+}
+
 // Doctor is a [Plugin] that has checks for `deckhand doctor`, which does not start it.
 type Doctor interface {
 	Doctor(ctx context.Context, version string, report *doctor.Report)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"syscall"
 	"time"
 )
@@ -38,6 +39,19 @@ func (s *Store) StopWaiting() { s.stopWaiting() }
 func (s *Store) HasRoom(size int64) bool {
 	free, known := s.FreeSpace()
 	return !known || free >= float64(size)+reserve
+}
+
+// Scratch returns a file for about that many bytes. It has no name, so it is gone once it is closed, or the gateway dies.
+func (s *Store) Scratch(size int64) (*os.File, error) {
+	if !s.HasRoom(size) {
+		return nil, ErrFull
+	}
+	file, err := os.CreateTemp(s.dir, "scratch-")
+	if err != nil {
+		return nil, namingFull(err)
+	}
+	_ = os.Remove(file.Name())
+	return file, nil
 }
 
 // FreeSpace is the bytes left on the data folder's disk.

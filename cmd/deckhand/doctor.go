@@ -30,6 +30,11 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 		report.Check("packages", func() (string, error) { return checkMirror(ctx, s.Egress) })
 	}
 	checkModels(ctx, s, report)
+	_, closeRelay, err := s.openRelay()
+	if err != nil {
+		return err
+	}
+	defer closeRelay()
 	for _, plugin := range s.Features {
 		if checker, checks := plugin.(feature.Doctor); checks {
 			checker.Doctor(ctx, version, report)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"deckhand/feature"
 	"deckhand/internal/setting"
 	"deckhand/sandbox"
 	"deckhand/sandbox/egress"
@@ -48,6 +49,23 @@ func (f egressFlags) openMirror() (_ *mirror.Mirror, closeMirror func(), err err
 	return mirror.New(upstreams, proxy.Transport), proxy.Close, nil
 }
 
+// openRelay likewise gives the feature that is a relay, if any has origins, a proxy of its own.
+func (s *settings) openRelay() (_ egress.Service, closeRelay func(), err error) {
+	for _, plugin := range s.Features {
+		if relay, isRelay := plugin.(feature.Relay); isRelay && len(relay.Origins()) > 0 {
+			config := s.Egress.config()
+			config.Mode, config.Chosen = egress.Public, relay.Origins()
+			proxy, err := egress.New(config)
+			if err != nil {
+				return nil, nil, err
+			}
+			relay.UseTransport(proxy.Transport)
+			return relay, proxy.Close, nil
+		}
+	}
+	return nil, func() {}, nil
+}
+
 func (g *gateway) openEgress() (err error) {
 	flags := g.settings.Egress
 	config := flags.config()
@@ -60,6 +78,12 @@ func (g *gateway) openEgress() (err error) {
 		g.onClose(closeMirror)
 		config.Services[mirror.Host] = packages
 	}
+	relay, closeRelay, err := g.settings.openRelay()
+	if err != nil {
+		return err
+	}
+	g.onClose(closeRelay)
+	config.OtherServices = relay
 	if g.egress, err = egress.New(config); err == nil {
 		g.onClose(g.egress.Close)
 	}

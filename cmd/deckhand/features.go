@@ -2,6 +2,7 @@ package main
 
 import (
 	"deckhand/feature"
+	"deckhand/feature/api"
 	"deckhand/feature/audit"
 	"deckhand/feature/browser"
 	"deckhand/feature/code"
@@ -23,11 +24,12 @@ import (
 // newFeatures is the table of what Deckhand can do. Its order is that of the lead's tools and prompt.
 func newFeatures() []feature.Plugin {
 	notes, egress, connections := &skills.Plugin{}, &guard.Guard{}, &connection.Plugin{}
+	apis := &api.Plugin{Connections: connections}
 	chromium := &browser.Browser{Guard: egress}
 	internet := &web.Plugin{Renderer: chromium, Guard: egress}
 	return []feature.Plugin{
 		egress,
-		&code.Plugin{Notes: notes, Guard: egress},
+		&code.Plugin{Notes: notes, Guard: egress, APIs: apis},
 		&person.Plugin{},
 		internet,
 		chromium,
@@ -36,10 +38,11 @@ func newFeatures() []feature.Plugin {
 		&memory.Plugin{},
 		&research.Plugin{Guard: egress, BeforeSearching: internet.BeforeWorkers},
 		&schedule.Plugin{Guard: egress},
-		&publish.Plugin{},
+		&publish.Plugin{HasAPIs: apis.AnyOpenTo},
 		notes,
 		&mcp.Plugin{},
 		connections,
+		apis,
 		&audit.Plugin{},
 	}
 }

@@ -28,6 +28,8 @@ type Plugin struct {
 	// Notes, if set, tells both agents where their how-to notes are.
 	Notes interface{ Prompt() string } `kong:"-"`
 	Guard *guard.Guard                 `kong:"-"`
+	// APIs may be nil.
+	APIs APIs `kong:"-"`
 }
 
 // Start implements [feature.Plugin].
@@ -37,7 +39,7 @@ func (p *Plugin) Start(feature.Host) (feature.Feature, error) {
 		notes = p.Notes.Prompt()
 	}
 	return feature.Feature{
-		Tools:  append(Runners(p.Guard), processTool, readTool, writeTool, editTool),
+		Tools:  append(runner{p.Guard, p.APIs}.tools(), readTool, writeTool, editTool),
 		Prompt: notes,
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
@@ -50,25 +52,26 @@ func (p *Plugin) Start(feature.Host) (feature.Feature, error) {
 }
 
 // Runners returns the python and shell tools.
-func Runners(g *guard.Guard) []agent.Tool {
-	r := runner{g}
+func Runners(g *guard.Guard) []agent.Tool { return runner{guard: g}.tools()[:2] }
+
+func (r runner) tools() []agent.Tool {
 	return []agent.Tool{
 		agent.NewTool(agent.Spec[pythonArguments]{
-			Name: "python", Run: r.python, Line: pythonLine, Block: pythonBlock, Cell: pythonCell,
+			Name: "python", Run: withAPIs(r.apis, r.python), Line: pythonLine, Block: pythonBlock, Cell: pythonCell,
 			Description: "Run Python in a notebook that keeps its variables. The last expression is printed. " +
 				"Already imported: pd, np, load_table, load_file, unpack, save_excel, save_csv, save_pdf, save_docx, save_pptx. " +
 				"Installed: matplotlib, seaborn, scipy, scikit-learn, statsmodels, duckdb, pyarrow.",
 		}),
 		agent.NewTool(agent.Spec[shellArguments]{
-			Name: "shell", Description: "Run a bash command.", Run: r.shell, Line: shellLine, Block: shellBlock, Cell: shellCell,
+			Name: "shell", Description: "Run a bash command.", Run: withAPIs(r.apis, r.shell), Line: shellLine, Block: shellBlock, Cell: shellCell,
+		}),
+		agent.NewTool(agent.Spec[processArguments]{
+			Name: "process", Description: "Manage a background command.", Run: withAPIs(r.apis, r.process), Line: processLine, Block: processBlock, Cell: processCell,
 		}),
 	}
 }
 
 var (
-	processTool = agent.NewTool(agent.Spec[processArguments]{
-		Name: "process", Description: "Manage a background command.", Run: process, Line: processLine, Block: processBlock, Cell: processCell,
-	})
 	readTool = agent.NewTool(agent.Spec[readArguments]{
 		Name: "read_file", Description: "Read a text file, document or spreadsheet, or look at an image.", Run: readFile, Block: readBlock,
 		Line: func(a readArguments) say.Text { return agent.FileLine(stepRead, a.Path) },

@@ -50,7 +50,17 @@ type pythonArguments struct {
 }
 
 // runner runs the model's code, once the person has agreed to the hosts that it needs.
-type runner struct{ guard *guard.Guard }
+type runner struct {
+	guard *guard.Guard
+	apis  APIs
+}
+
+// open gives a box the ways out that its task has.
+func (r runner) open(env *agent.ToolEnv, box *sandbox.Box) {
+	if r.guard.Open(env, box); r.apis != nil {
+		r.apis.Open(env, box)
+	}
+}
 
 func (r runner) python(ctx context.Context, env *agent.ToolEnv, a pythonArguments) (store.Result, error) {
 	if request, err := r.guard.Hosts(env, a.Hosts); err != nil {
@@ -63,7 +73,7 @@ func (r runner) python(ctx context.Context, env *agent.ToolEnv, a pythonArgument
 	limit := timeout(a.Timeout)
 	err := env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
 		defer noteRefusals(box, &cell.Output)()
-		r.guard.Open(env, box)
+		r.open(env, box)
 		cell, err = sessionWithTokens(env, box).Python(ctx, a.Code, limit)
 		drawn = keepFigures(ctx, env, box, cell.Figures)
 		return err
@@ -149,7 +159,7 @@ func (r runner) shell(ctx context.Context, env *agent.ToolEnv, a shellArguments)
 	}
 	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
 		defer noteRefusals(box, &result.Text)()
-		r.guard.Open(env, box)
+		r.open(env, box)
 		tokens := tokensFor(env, box)
 		command := tokens.Around(a.Command)
 		if a.Background {
@@ -176,9 +186,10 @@ type processArguments struct {
 	Timeout float64 `json:"timeout,omitempty" jsonschema:"seconds to wait"`
 }
 
-func process(ctx context.Context, env *agent.ToolEnv, a processArguments) (result store.Result, err error) {
+func (r runner) process(ctx context.Context, env *agent.ToolEnv, a processArguments) (result store.Result, err error) {
 	err = env.Sandbox.Use(ctx, func(box *sandbox.Box) (err error) {
 		defer noteRefusals(box, &result.Text)()
+		r.open(env, box)
 		job := box.Commands.Background(a.ID)
 		if job == nil {
 			return fmt.Errorf("there is no background process %d", a.ID)

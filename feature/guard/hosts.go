@@ -45,6 +45,9 @@ func (g *Guard) unlisted(names []string) ([]string, error) {
 		if err != nil || hostOf(address) == "" || strings.Contains(name, "*") {
 			return nil, fmt.Errorf("hosts takes exact names, such as api.example.com, and not %.100q", name)
 		}
+		if strings.HasSuffix(hostOf(address), sandbox.ServiceDomain) { // the gateway's own need no leave
+			continue
+		}
 		if err := g.check(address); err != nil {
 			return nil, err
 		}

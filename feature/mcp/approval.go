@@ -3,17 +3,13 @@ package mcp
 import (
 	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"deckhand/agent"
+	"deckhand/feature/internal/verbatim"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
-
-// maxShown is the bytes of a call that fit in one message on every platform, with the buttons.
-const maxShown = 2400
 
 // The request to approve a call to an MCP server. These are Markdown.
 var (
@@ -28,14 +24,14 @@ var (
 func askApproval(env *agent.ToolEnv, server, tool string, arguments map[string]any) (store.Result, error) {
 	language := env.Language()
 	show := func(arguments any) string {
-		return visible(fmt.Sprintf("server: %s\ntool: %s\n%s", encode(server, ""), encode(trim.Clip(tool, 200), ""), encode(arguments, "  ")))
+		return verbatim.Visible(fmt.Sprintf("server: %s\ntool: %s\n%s", encode(server, ""), encode(trim.Clip(tool, 200), ""), encode(arguments, "  ")))
 	}
 	prompt := func(call string) string { return mcpApprove.In(language) + "\n\n```\n" + call + "\n```" }
 	ask := func(prompt string) store.Result {
 		return env.RequestApproval(agent.ApprovalRequest{Action: "mcp", Target: server + "/" + trim.Clip(tool, 200), Reaches: server, Prompt: prompt})
 	}
 	whole := show(arguments)
-	if len(whole) <= maxShown {
+	if len(whole) <= verbatim.MaxShown {
 		return ask(prompt(whole)), nil
 	}
 	file, err := env.Files.Keep("call.txt", strings.NewReader("\uFEFF"+whole+"\n"), env.Files.MaxSend)
@@ -44,7 +40,7 @@ func askApproval(env *agent.ToolEnv, server, tool string, arguments map[string]a
 	}
 	outline := show("…")
 	for most := 1000; most > 30; most /= 2 {
-		if text := show(abridged(arguments, most)); len(text) <= maxShown {
+		if text := show(abridged(arguments, most)); len(text) <= verbatim.MaxShown {
 			outline = text
 			break
 		}
@@ -73,19 +69,4 @@ func abridged(value any, most int) any {
 		return fields
 	}
 	return value
-}
-
-// visible writes as JSON escapes the characters that show as nothing, that turn text round, or that could end a block of code.
-func visible(text string) string {
-	var shown strings.Builder
-	for _, r := range strings.ReplaceAll(text, "``", `\u0060\u0060`) {
-		if r == '\n' || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
-			shown.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&shown, `\u%04x`, unit)
-		}
-	}
-	return shown.String()
 }

@@ -16,6 +16,8 @@ var (
 		"Published: <%s>\n\nIt works until %s. Send **published withdraw %d** to end it sooner.",
 		"已发布：<%s>\n\n有效期至 %s。发送 **published withdraw %d** 可提前撤回。")
 
+	publishClosesAPIs = say.New("My code cannot use the company's APIs and git hosts while it is published.", "发布期间，我的代码无法使用公司的 API 和 git 服务。")
+
 	publishedHeading   = say.New("What you have published:", "你已发布的内容：")
 	publishedNone      = say.New("You have nothing published here. Ask me for a site or an app, and a link to it.", "你在这里没有已发布的内容。可以让我做一个网站或应用，并给你链接。")
 	publishedOff       = say.New("Publishing is not set up here. I can send a web page as one HTML file instead.", "这里没有开启发布功能。我可以把网页做成一个 HTML 文件发给你。")

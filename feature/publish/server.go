@@ -31,10 +31,13 @@ const (
 )
 
 // Plugin is the publish tool, the command that lists and withdraws links, and the server behind them.
-type Plugin struct{}
+type Plugin struct {
+	// HasAPIs, if set, reports whether a seat's code can use any of the operator's APIs, which a published port closes.
+	HasAPIs func(store.Seat) bool `kong:"-"`
+}
 
 // Start implements [feature.Plugin].
-func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
+func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 	if host.PreviewURL == nil {
 		return feature.Feature{Prompt: without, Extension: extension(nil)}, nil
 	}
@@ -42,7 +45,7 @@ func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
 		return feature.Feature{}, err
 	}
 	host.Sandboxes.AddHolder(heldBoxes)
-	s := &Server{host: host, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
+	s := &Server{host: host, hasAPIs: p.HasAPIs, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.upkeep.Go(func() { // clears away what expires
 		for async.Sleep(s.life, s.review(), s.wake) {
@@ -53,12 +56,13 @@ func (*Plugin) Start(host feature.Host) (feature.Feature, error) {
 
 // Server goes by the store at every request, so a link works from the commit that makes it to the one that ends it.
 type Server struct {
-	host   feature.Host
-	turns  chan struct{}
-	wake   chan struct{}
-	life   context.Context
-	end    context.CancelFunc
-	upkeep sync.WaitGroup
+	host    feature.Host
+	hasAPIs func(store.Seat) bool
+	turns   chan struct{}
+	wake    chan struct{}
+	life    context.Context
+	end     context.CancelFunc
+	upkeep  sync.WaitGroup
 
 	mu      sync.Mutex
 	visited map[string]*preview

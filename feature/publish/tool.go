@@ -91,6 +91,9 @@ func (s *Server) propose(ctx context.Context, env *agent.ToolEnv, a arguments) (
 	if p.Port != 0 && s.host.Egress == egress.Guarded {
 		question += "\n\n" + publishCloses.In(env.Language())
 	}
+	if p.Port != 0 && s.hasAPIs != nil && s.hasAPIs(env.Seat()) {
+		question += "\n\n" + publishClosesAPIs.In(env.Language())
+	}
 	result := env.RequestApproval(agent.ApprovalRequest{Action: "publish", Target: p.Label, Prompt: question, Repeatable: true})
 	result.Text, result.Payload = note, proposals.New(p)
 	return result, nil

@@ -11,14 +11,20 @@ import (
 // shortest is the length under which a value is a placeholder, and would match ordinary words.
 const shortest = 4
 
-// New returns a replacer that hides each secret, also as JSON and URLs spell it.
-func New(secrets []string) *strings.Replacer {
-	var forms, pairs []string
+// Forms returns each secret, also as JSON and URLs spell it.
+func Forms(secrets []string) (forms []string) {
 	for _, secret := range secrets {
 		if len(secret) >= shortest {
 			forms = append(forms, secret, inJSON(secret, false), inJSON(secret, true), url.QueryEscape(secret), url.PathEscape(secret))
 		}
 	}
+	return forms
+}
+
+// New returns a replacer that hides each secret, in all its [Forms].
+func New(secrets []string) *strings.Replacer {
+	var pairs []string
+	forms := Forms(secrets)
 	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) }) // one may begin with another
 	for _, form := range forms {
 		pairs = append(pairs, form, "[secret]")

@@ -53,14 +53,16 @@ type Config struct {
 	Authorities []*x509.Certificate
 	// Chosen has URLs of the operator's own endpoints. Their hosts and ports are reached whatever addresses they have.
 	Chosen []string
-	// Services are by host name.
-	Services map[string]Service
+	// Services are by host name. OtherServices, if set, takes every other name of their kind.
+	Services      map[string]Service
+	OtherServices Service
 }
 
 // Proxy serves sandboxes and the gateway's own fetches. It is safe for concurrent use.
 type Proxy struct {
-	policy   policy
-	services map[string]Service
+	policy        policy
+	services      map[string]Service
+	otherServices Service
 	// upstreamFor returns nil for a URL that is reached directly.
 	upstreamFor      func(*url.URL) (*url.URL, error)
 	upstreamResolves bool
@@ -100,7 +102,7 @@ func New(config Config) (*Proxy, error) {
 		}
 		p.policy.chosen = append(p.policy.chosen, t)
 	}
-	p.services, p.fetches = config.Services, p.newPool()
+	p.services, p.otherServices, p.fetches = config.Services, config.OtherServices, p.newPool()
 	return p, nil
 }
 

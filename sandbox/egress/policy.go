@@ -34,10 +34,10 @@ func (p policy) listsAddress(address netip.Addr, port uint16, within addressRang
 // checkName comes before the lookup, which could itself carry data out.
 func (p policy) checkName(t target) error {
 	switch {
-	case p.mode == None:
-		return refuse(t, "this installation has no network access", "change DECKHAND_EGRESS")
 	case t.isService():
 		return noService(t)
+	case p.mode == None:
+		return refuse(t, "this installation has no network access", "change DECKHAND_EGRESS")
 	case p.mode == Allowlist && !t.address.IsValid() && !t.isLocalhost() && !p.listsName(t):
 		return unlisted(t, notOnTheList)
 	}

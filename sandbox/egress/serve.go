@@ -67,6 +67,7 @@ func (s *session) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if s.pace.Wait(s.life) != nil {
 		panic(http.ErrAbortHandler) // the sandbox is gone
 	}
+	completeServiceURL(request)
 	isTunnel := request.Method == http.MethodConnect
 	if !isTunnel && !request.URL.IsAbs() {
 		http.Error(w, "This port is the sandbox's HTTP proxy. Run your own server on another.", http.StatusBadRequest)

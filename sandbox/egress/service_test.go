@@ -28,6 +28,20 @@ func TestAServiceAnswersCodeAloneAndNoNameOfItsKindIsLookedUp(t *testing.T) {
 	}
 }
 
+func TestOtherServicesAnswerInEveryModeAndToAProgramThatKnowsNoProxy(t *testing.T) {
+	for _, mode := range []Mode{Guarded, Public, Allowlist, None} {
+		r := newRig(t, Config{Mode: mode, OtherServices: greeter{}}, "")
+		code, _ := r.guardedSandbox(false)
+		sealed, _ := r.guardedSandbox(true)
+		for _, request := range []string{"GET http://any.deckhand.internal/ HTTP/1.0\n\n", "GET / HTTP/1.0\nHost: any.deckhand.internal\n\n"} {
+			want(t, r.send(code, request).rest(), "200", "ahoy")
+			want(t, r.send(sealed, request).rest(), "403", "own services")
+		}
+		want(t, r.send(code, "GET / HTTP/1.0\nHost: site.example\n\n").rest(), "400")
+		want(t, r.send(code, "CONNECT any.deckhand.internal:443 HTTP/1.0\n\n").rest(), "403", "begins with http://")
+	}
+}
+
 func TestAChosenHostIsReachedWhereverItIsButLeadsToNoOtherPrivateAddress(t *testing.T) {
 	r := newRig(t, Config{Chosen: []string{"http://index.example/simple"}}, "")
 	r.names["index.example"], r.names["wiki.example"] = "10.0.0.7", "10.0.0.7"
