@@ -29,7 +29,7 @@ func newFeatures() []feature.Plugin {
 	internet := &web.Plugin{Renderer: chromium, Guard: egress}
 	return []feature.Plugin{
 		egress,
-		&code.Plugin{Notes: notes, Guard: egress, APIs: apis},
+		&code.Plugin{Notes: notes, Guard: egress, APIs: apis, Connections: connections},
 		&person.Plugin{},
 		internet,
 		chromium,

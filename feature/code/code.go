@@ -28,8 +28,9 @@ type Plugin struct {
 	// Notes, if set, tells both agents where their how-to notes are.
 	Notes interface{ Prompt() string } `kong:"-"`
 	Guard *guard.Guard                 `kong:"-"`
-	// APIs may be nil.
-	APIs APIs `kong:"-"`
+	// APIs may be nil. Connections, if set, tells the coder of those and of the databases.
+	APIs        APIs                                  `kong:"-"`
+	Connections interface{ Notices() []agent.Notice } `kong:"-"`
 }
 
 // Start implements [feature.Plugin].
@@ -38,15 +39,19 @@ func (p *Plugin) Start(feature.Host) (feature.Feature, error) {
 	if p.Notes != nil {
 		notes = p.Notes.Prompt()
 	}
+	coder := agent.Kind{Prompt: coderPrompt + "\n\n" + notes}
+	if p.Connections != nil {
+		coder.Notices = p.Connections.Notices()
+	}
 	return feature.Feature{
 		Tools:  append(runner{p.Guard, p.APIs}.tools(), readTool, writeTool, editTool),
 		Prompt: notes,
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
-				Kind: agent.Kind{Prompt: coderPrompt + "\n\n" + notes}, Name: Coder, Talent: "writes and debugs larger programs",
+				Kind: coder, Name: Coder, Talent: "writes and debugs larger programs",
 				Title: say.New("Coder", "编程助手"), Noun: say.New("coder", "编程助手"), Handover: say.New("Coder: %s", "编程助手：%s"),
 			},
-			Uses: []string{"python", "shell", "process", "read_file", "write_file", "edit_file", "search", "fetch"},
+			Uses: []string{"python", "shell", "process", "read_file", "write_file", "edit_file", "search", "fetch", "sql"},
 		}},
 	}, nil
 }

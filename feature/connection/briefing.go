@@ -7,6 +7,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/internal/redact"
 	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -16,8 +17,9 @@ const listNotice store.NoticeKind = "connections"
 
 const (
 	databaseAdvice = "Search a database before you query it: that shows its tables, and the operator's definitions if there are any."
-	apiAdvice      = "Use such an address from python or shell, with curl, requests or git, and with no token and no hosts: the program signs the request in. " +
-		"A write may be held back until the person approves it."
+	apiAdvice      = "Use a deckhand.internal address in place of the real one, also where the person or a reply gives that. It works in python and shell (curl, requests, node, git clone), " +
+		"and not in fetch or the browser. Give no token and no hosts: the program signs each request in. " +
+		"Make a write, such as a POST or a git push, without asking first: if it needs approval, the program holds it back, asks the person, and tells you when to repeat it."
 	honestyAdvice = "If the data cannot answer the question, say so and say what is missing; never put another measure in its place unannounced. " +
 		"The program tells the person which connection was read, and when."
 )
@@ -33,9 +35,12 @@ func (p *Plugin) briefing(env *agent.ToolEnv, last string) string {
 		how := fmt.Sprintf("%s, with the sql tool", c.Kind)
 		if !c.IsDatabase() {
 			how = fmt.Sprintf("http://%s%s/ stands for %s://%s%s/", c.Name, sandbox.ServiceDomain, c.URL.Scheme, c.URL.Host, strings.TrimSuffix(c.URL.Path, "/"))
+			how = redact.New(c.secrets).Replace(how) // a webhook has its token in its path
 		}
 		if !c.IsDatabase() && c.Writes == WritesNever {
 			how += ", read-only"
+		} else if !c.IsDatabase() && c.Writes == WritesAllow {
+			how += "; writes take effect at once, with no approval"
 		}
 		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("- %s (%s): %s", c.Name, how, trim.Clip(trim.OneLine(c.Description), 300)), ": "))
 	}
