@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"deckhand/agent/history"
 	"deckhand/internal/say"
@@ -66,10 +65,9 @@ func (e *ToolEnv) Grants() []store.Grant { return history.Grants(e.TaskEvents())
 // MayAsk reports whether the agent's questions reach the person.
 func (e *ToolEnv) MayAsk() bool { return e.loop.mayAsk }
 
-// Answer makes a message the answer to the open question of a log, if it was sent after that was put.
-// What was said before cannot be its answer, least of all a "yes".
-func Answer(events []store.Event, message *store.Message, sent time.Time) {
-	if asked := history.OpenQuestion(events); asked != nil && sent.After(asked.At) {
+// Answer makes a message the answer to the open question of a log, if that has one.
+func Answer(events []store.Event, message *store.Message) {
+	if asked := history.OpenQuestion(events); asked != nil {
 		message.Answers, message.Decision = asked.Result.CallID, Decide(asked.Result.Question, message.Text)
 	}
 }

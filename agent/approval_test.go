@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"testing"
-	"time"
 
 	"deckhand/agent/history"
 	"deckhand/store"
@@ -33,7 +32,7 @@ func act(t *testing.T, r *lead, target, answer string) (asked bool) {
 	reply := &store.Reply{Calls: []store.Call{{ID: "a", Name: "act", Arguments: fmt.Sprintf(`{"target": %q}`, target)}}}
 	err := errors.Join(r.log.Append(store.Event{Reply: reply}), r.tools.runAll(t.Context(), reply))
 	message := &store.Message{Text: answer}
-	if Answer(r.log.Events(), message, time.Now()); message.Answers != "" {
+	if Answer(r.log.Events(), message); message.Answers != "" {
 		err = errors.Join(err, r.log.Append(store.Event{Message: message}), r.tools.runDecided(t.Context()))
 	}
 	if err != nil {

@@ -149,7 +149,7 @@ func assemble(config Config) *Bot {
 			Views: config.Agent.Views(),
 		},
 	}}
-	posts.DrawCard, posts.DraftEnded = b.progress.StoredCard, b.progress.UpdateStatus
+	posts.DrawCard, posts.DraftEnded, posts.QuestionLeft = b.progress.StoredCard, b.progress.UpdateStatus, b.wake
 	b.intake = &intake.Intake{
 		Life: life, Store: st, Outbox: posts, Platforms: platforms, Access: b.access, Table: table, Progress: b.progress,
 		Secrets: &config.Agent.Secrets, Wake: b.wake, Started: time.Now(),

@@ -143,14 +143,14 @@ func (w *wire) Render(_ context.Context, markdown string) (parts []markup.Part, 
 	return parts, nil
 }
 
-func (w *wire) Post(_ context.Context, to store.Thread, part chat.Message) error {
+func (w *wire) Post(_ context.Context, to store.Thread, part chat.Message) (string, error) {
 	if strings.Contains(part.Plain, "BAD") {
-		return io.EOF
+		return "", io.EOF
 	}
 	w.mu.Lock()
 	w.posts = append(w.posts, "post "+part.Plain)
 	w.mu.Unlock()
-	return w.call("post", to, part.Plain)
+	return "", w.call("post", to, part.Plain)
 }
 
 func (w *wire) Show(_ context.Context, to store.Thread, id string, card chat.Card) (string, error) {

@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"deckhand/bot/chat"
@@ -89,24 +88,6 @@ func endVisit(tx *store.Tx, task store.Task) error {
 		return tx.Conversations().Move(host, task.Seat)
 	}
 	return nil
-}
-
-// forVisitor returns what a task may take of its seat's queue. While it visits, the person's
-// messages wait for the conversation that they are in, but for an answer to its own question.
-func forVisitor(task store.Task, queue []store.Inbound, asked time.Time) []store.Inbound {
-	if task.Origin == nil || !task.Origin.Visiting {
-		return queue
-	}
-	answered := asked.IsZero()
-	return slices.DeleteFunc(queue, func(in store.Inbound) bool {
-		if in.Command != "" {
-			return false
-		} else if answered || !in.At.After(asked) {
-			return true
-		}
-		answered = true
-		return false
-	})
 }
 
 // sourceOf returns nil if the feature that opened a task is not there.

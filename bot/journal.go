@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"deckhand/agent"
 	"deckhand/agent/history"
 	"deckhand/bot/command"
 	"deckhand/bot/contents"
@@ -97,22 +96,28 @@ func (j *journal) Append(events ...store.Event) error {
 
 func (j *journal) Join(ctx context.Context) error {
 	task := j.view.Task()
-	queue, err := queueAt(j.loops.store, task.Seat)
+	var question openQuestion
+	queue, err := store.Read(j.loops.store, func(tx *store.Tx) ([]store.Inbound, error) {
+		stored, err := tx.Tasks().Get(task.Conversation)
+		if err == nil {
+			question, err = openQuestionOf(tx, stored)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return tx.Inbox().ForTasks(task.Seat)
+	})
 	if err != nil {
 		return err
 	}
 	if err := j.reportLostSecrets(); err != nil {
 		return err
 	}
-	var asked time.Time
-	if question := history.OpenQuestion(j.events); question != nil {
-		asked = question.At
-	}
-	for _, in := range forVisitor(task, queue, asked) {
+	for _, in := range question.forTask(task, queue) {
 		if in.Command != "" {
 			break // what follows it belongs to a later task
 		}
-		if err := j.admit(ctx, in); err != nil {
+		if err := j.admit(ctx, in, question); err != nil {
 			return err
 		}
 		if err := j.reportLostSecrets(); err != nil { // the restart may have come while it waited
@@ -122,7 +127,7 @@ func (j *journal) Join(ctx context.Context) error {
 	return nil
 }
 
-func (j *journal) admit(ctx context.Context, in store.Inbound) error {
+func (j *journal) admit(ctx context.Context, in store.Inbound, question openQuestion) error {
 	c, err := j.fetch(ctx, in, j.view.Task())
 	if err != nil {
 		return err
@@ -133,7 +138,7 @@ func (j *journal) admit(ctx context.Context, in store.Inbound) error {
 		if c.Heard != "" {
 			message.Text = history.Lines(in.Text, c.Heard)
 		}
-		agent.Answer(j.events, message, in.At)
+		question.answer(j.events, in, message)
 		events = append(events, store.Event{Message: message})
 	}
 	notes := j.takeSecrets(in, in.Withheld || c.Withheld)
@@ -277,7 +282,7 @@ func (j *journal) keepOpen(tx *store.Tx, log []store.Event) error {
 	if task == nil {
 		task = new(j.view.Task())
 	}
-	task.Question = question
+	task.Question, task.Delivery = question, nil
 	tx.AfterCommit(func() { j.loops.progress.UpdateStatus(task.Thread) })
 	return tx.Tasks().Put(*task)
 }

@@ -128,9 +128,11 @@ func stateOf(tx *store.Tx, seat store.Seat) (at seatState, err error) {
 		}
 		return at, nil
 	}
-	if at.task != nil && at.task.Question != 0 {
-		at.queue = forVisitor(*at.task, at.queue, tx.Tasks().AskedAt(*at.task))
+	if err != nil || at.task == nil || at.task.Question == 0 {
+		return at, err
 	}
+	question, err := openQuestionOf(tx, at.task)
+	at.queue = question.forTask(*at.task, at.queue)
 	return at, err
 }
 
@@ -202,7 +204,9 @@ func (l *seatLoops) runTask(ctx context.Context, j *journal, task store.Task, af
 	crashed := afterRestart && !task.Suspended
 	if task.Suspended {
 		task.Suspended = false
-		if err := l.store.Update(func(tx *store.Tx) error { return tx.Tasks().Put(task) }); err != nil {
+		if err := l.store.Update(func(tx *store.Tx) error {
+			return tx.Tasks().Change(task.Conversation, func(stored *store.Task) { stored.Suspended = false })
+		}); err != nil {
 			return err
 		}
 	}

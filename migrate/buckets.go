@@ -38,7 +38,7 @@ var changed = map[string]converter{
 	"threads": convertThreadNote,
 	"tasks":   func(k, v []byte) record { return record{[]string{"tasks"}, k, edit(v, convertTask)} },
 	"inbox":   func(k, v []byte) record { return record{[]string{"inbox"}, k, edit(v, markInterrupt)} },
-	"outbox":  func(k, v []byte) record { return record{[]string{"outbox"}, k, edit(v, convertFinishedTask)} },
+	"outbox":  func(k, v []byte) record { return record{[]string{"outbox"}, k, edit(v, convertOutgoing)} },
 }
 
 func convertAll(old *bolt.Tx, out *output) error {
@@ -185,7 +185,16 @@ func convertTask(task fields) {
 	})
 }
 
-func convertFinishedTask(outgoing fields) {
+// questionButton is the value of a question's first button. Its groups are the conversation, and the question's Seq.
+var questionButton = regexp.MustCompile(`^(\w+):([1-9]\d*):0$`)
+
+func convertOutgoing(outgoing fields) {
+	var buttons []store.Button
+	if json.Unmarshal(outgoing["buttons"], &buttons) == nil && len(buttons) > 0 {
+		if asks := questionButton.FindStringSubmatch(buttons[0].Value); asks != nil {
+			outgoing["conversation"], outgoing["question"] = encode(asks[1]), json.RawMessage(asks[2])
+		}
+	}
 	outgoing.move("finished", "finished", func(task json.RawMessage) []byte { return edit(task, convertTask) })
 }
 

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -184,5 +185,15 @@ func TestDamagedRecordsAreCarriedOver(t *testing.T) {
 	eachRecord(dir, func(_ string, _, data []byte) { kept += strings.Count(string(data), damage) })
 	if kept != damaged || kept < 20 {
 		t.Errorf("%d of %d damaged records are there", kept, damaged)
+	}
+}
+
+func TestAnUnsentQuestionIsKnownAsOne(t *testing.T) {
+	for value, want := range map[string]uint64{"abc:17:0": 17, "offer:0:0": 0} {
+		var out store.Outgoing
+		must(0, json.Unmarshal(changed["outbox"](nil, fmt.Appendf(nil, `{"markdown":"May I?","buttons":[{"label":"Yes","value":%q}]}`, value)).value, &out))
+		if out.Question != want || want != 0 && out.Conversation != "abc" {
+			t.Errorf("with the button %s, it became %+v", value, out)
+		}
 	}
 }

@@ -33,6 +33,9 @@ type Inbound struct {
 	OpenUntil time.Time `json:"open_until,omitzero"`
 }
 
+// IsTyped reports whether it is a message in the chat, and so not the press of a button or the program's own.
+func (in Inbound) IsTyped() bool { return in.ID != "" }
+
 // IsSideCommand reports whether it is a command that is answered at once, beside whatever task is running.
 func (in Inbound) IsSideCommand() bool { return in.Command != "" && !in.Interrupts }
 

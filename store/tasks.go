@@ -17,6 +17,8 @@ type Task struct {
 	Started time.Time `json:"started"`
 	// Question is the Seq of the pending result that it waits on, or zero.
 	Question uint64 `json:"question,omitempty"`
+	// Delivery is set once that question has left the outbox. One that format 1 posted has none.
+	Delivery *Delivery `json:"delivery,omitempty"`
 	// Card is the platform's id for its progress message, once that is posted.
 	Card string `json:"card,omitempty"`
 	// Suspended is set from an orderly shutdown until the task is taken up again. Without it, a restart counts as a crash.
@@ -27,6 +29,15 @@ type Task struct {
 	Used     Usage    `json:"used,omitzero"`
 	// Origin is nil for a task that a message began.
 	Origin *Origin `json:"origin,omitempty"`
+}
+
+// Delivery is how a question's post went.
+type Delivery struct {
+	At time.Time `json:"at"`
+	// Message is the platform's id for its last part, unless that failed or it went as a file.
+	Message string `json:"message,omitempty"`
+	// Failed is set if the person cannot read all of it.
+	Failed bool `json:"failed,omitempty"`
 }
 
 // Origin marks a task that the program began by itself.

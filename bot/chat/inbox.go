@@ -65,7 +65,7 @@ type MenuItem struct {
 // Incoming is a message from a person.
 type Incoming struct {
 	store.Seat
-	// ID is unique within the chat, and the same for every copy of the message.
+	// ID is unique within the chat, and the same for every copy of the message. See also [IsLater].
 	ID string
 	// Stamp is what a [store.Remark] that quotes it would have.
 	Stamp string

@@ -21,8 +21,8 @@ type Platform interface {
 	Traits() Traits
 	// Render turns Markdown into parts that each fit one message. It fails only if ctx ends.
 	Render(ctx context.Context, markdown string) ([]markup.Part, error)
-	// Post sends a message, as plain text if its formatting is refused.
-	Post(ctx context.Context, to store.Thread, message Message) error
+	// Post sends a message, as plain text if its formatting is refused, and returns its id: see [IsLater].
+	Post(ctx context.Context, to store.Thread, message Message) (string, error)
 	// Show posts a progress card, or edits it when id is set, and returns its id.
 	Show(ctx context.Context, to store.Thread, id string, card Card) (string, error)
 	// Upload sends the file at a local path under the given name.
@@ -30,6 +30,10 @@ type Platform interface {
 	// Download opens an attachment. The caller bounds what it reads.
 	Download(ctx context.Context, file store.Attachment) (io.ReadCloser, error)
 }
+
+// IsLater reports whether one message was sent after another in the same chat. The ids of a chat's
+// messages, the bot's and people's alike, must rise as numbers do: by their length, and then by their characters.
+func IsLater(id, than string) bool { return len(id) > len(than) || len(id) == len(than) && id > than }
 
 // Message is one part of a text, with all else that a platform needs to post it.
 type Message struct {

@@ -25,10 +25,12 @@ const SendGrace = 5 * time.Second
 
 // Outbox has a goroutine for each thread with something to deliver.
 type Outbox struct {
-	// DrawCard draws the card of a task that has ended or waits. It and DraftEnded are set before the first post.
+	// DrawCard draws the card of a task that has ended or waits. It and the next two are set before the first post.
 	DrawCard func(store.Task) (chat.Card, error)
 	// DraftEnded is told of each thread in which a draft was finished or removed.
 	DraftEnded func(store.Thread)
+	// QuestionLeft is told of each task whose open question was delivered or given up. It must not wait.
+	QuestionLeft func(store.Seat)
 
 	life        context.Context
 	started     time.Time
@@ -144,7 +146,7 @@ func (o *Outbox) deliver(ctx context.Context, out store.Outgoing, try *sending) 
 	}
 	// To return with the try unrecorded would be to post it again and again.
 	for {
-		err := o.store.Update(result.record)
+		err := o.store.Update(func(tx *store.Tx) error { return errors.Join(result.record(tx), o.recordQuestion(tx, result)) })
 		if err == nil {
 			if result.letsUrgentPass(s.over.platform.Traits()) {
 				o.struck.Store(out.Thread, out.Seq)

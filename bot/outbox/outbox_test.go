@@ -131,7 +131,7 @@ func (f *faulty) Render(ctx context.Context, markdown string) (parts []markup.Pa
 
 func (f *faulty) Ping(ctx context.Context) error { return f.meet(ctx, "ping") }
 
-func (f *faulty) Post(ctx context.Context, _ store.Thread, message chat.Message) error {
+func (f *faulty) Post(ctx context.Context, _ store.Thread, message chat.Message) (string, error) {
 	call := "post " + message.Plain
 	if message.Unformatted {
 		call = "plain " + message.Plain
@@ -139,7 +139,7 @@ func (f *faulty) Post(ctx context.Context, _ store.Thread, message chat.Message)
 	for _, button := range message.Buttons {
 		call += " [" + button.Label + "]"
 	}
-	return f.meet(ctx, call)
+	return "", f.meet(ctx, call)
 }
 
 func (f *faulty) Show(ctx context.Context, _ store.Thread, _ string, card chat.Card) (string, error) {

@@ -17,6 +17,8 @@ type tryResult struct {
 	// out is the entry, with what the try has learnt about it.
 	out     store.Outgoing
 	failure error
+	// id is the platform's for the new message, if a text went as one.
+	id string
 	// last is set unless the entry is a text with more parts to come.
 	last bool
 	// leftDraft is set if a text went as a new message, and not in its draft's place.
@@ -118,7 +120,7 @@ func followUp(to store.Outgoing, markdown string) store.Outgoing {
 // asFile returns a file with the whole of a text, and the options if it is a question.
 func asFile(text store.Outgoing) store.Outgoing {
 	out := followUp(text, "")
-	out.Content = text.Markdown + "\n"
+	out.Content, out.Question = text.Markdown+"\n", text.Question
 	for _, button := range text.Buttons {
 		out.Content += "\n- " + button.Label
 	}

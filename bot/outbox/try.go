@@ -114,7 +114,8 @@ func (s sender) tell(ctx context.Context, out store.Outgoing) error {
 			return err
 		}
 		return s.Do(chat.CallPost, func() error {
-			return platform.Post(ctx, s.to, chat.Message{Part: parts[0], ReplyTo: out.ReplyTo})
+			_, err := platform.Post(ctx, s.to, chat.Message{Part: parts[0], ReplyTo: out.ReplyTo})
+			return err
 		})
 	})
 }
@@ -208,15 +209,16 @@ func (s sender) sendText(ctx context.Context, r *tryResult, form form) error {
 		message.Buttons, message.Footer = out.Buttons, out.Footer
 	}
 	platform, found, err := s.findOrLabel(ctx, posting{name: fmt.Sprint(out.Seq, ".", out.PartsSent), since: out.At, unsure: out.Unsure, failures: out.Failures})
-	if found != "" || err != nil {
+	if r.id = found; found != "" || err != nil {
 		return err
 	}
-	return s.Do(chat.CallPost, func() error {
+	return s.Do(chat.CallPost, func() (err error) {
 		if streamer, streams := platform.(chat.Streamer); streams && replacesDraft(out) && form == inFull {
 			return streamer.Finalise(ctx, s.to, out.Draft, message)
 		}
 		r.leftDraft = replacesDraft(out)
-		return platform.Post(ctx, s.to, message)
+		r.id, err = platform.Post(ctx, s.to, message)
+		return err
 	})
 }
 

@@ -23,7 +23,7 @@ func (w Wording) Posts(task store.Task, event store.Event, footer string) (posts
 		for _, file := range event.Result.Sent { // what the question is about
 			posts = append(posts, store.Outgoing{File: &file})
 		}
-		question := store.Outgoing{Markdown: event.Result.Question.Text}
+		question := store.Outgoing{Markdown: event.Result.Question.Text, Question: event.Seq}
 		for i, option := range event.Result.Question.Options {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: chat.ButtonValue{ID: task.Conversation, Seq: event.Seq, Option: i}.String()})
 		}

@@ -152,7 +152,8 @@ func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part
 	if err := a.Discard(ctx, to, id); err != nil && !chat.IsRefusal(err) {
 		return err
 	}
-	return a.Post(ctx, to, part)
+	_, err := a.Post(ctx, to, part)
+	return err
 }
 
 // Discard implements [chat.Streamer].

@@ -15,11 +15,12 @@ import (
 const maxUpdateText = 4000
 
 // Post implements [chat.Platform].
-func (a *Adapter) Post(ctx context.Context, to store.Thread, message chat.Message) error {
-	return classify(layOut(message, func(blocks []slack.Block) error {
-		_, err := a.post(ctx, to, message.Plain, blocks)
+func (a *Adapter) Post(ctx context.Context, to store.Thread, message chat.Message) (ts string, err error) {
+	err = layOut(message, func(blocks []slack.Block) (err error) {
+		ts, err = a.post(ctx, to, message.Plain, blocks)
 		return err
-	}))
+	})
+	return ts, classify(err)
 }
 
 // Ping implements [chat.Pinger].

@@ -48,7 +48,8 @@ func (l *listener) press(ctx context.Context, query callbackQuery) error {
 func (l *listener) confide(ctx context.Context, to store.Person, text string) say.Phrase {
 	thread := l.Direct(to)
 	if err := l.inbox.Paced(ctx, thread, chat.CallPost, func() error {
-		return l.Post(ctx, thread, chat.Message{Part: markup.Part{Rich: html.EscapeString(text), Plain: text}})
+		_, err := l.Post(ctx, thread, chat.Message{Part: markup.Part{Rich: html.EscapeString(text), Plain: text}})
+		return err
 	}); err != nil {
 		return pageCannotSend
 	}

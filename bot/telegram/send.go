@@ -26,9 +26,8 @@ const (
 const seen = `[{"type":"emoji","emoji":"👀"}]`
 
 // Post implements [chat.Platform].
-func (a *Adapter) Post(ctx context.Context, to store.Thread, message chat.Message) error {
-	_, err := a.put(ctx, to, "", message)
-	return err
+func (a *Adapter) Post(ctx context.Context, to store.Thread, message chat.Message) (string, error) {
+	return a.put(ctx, to, "", message)
 }
 
 // Ping implements [chat.Pinger].

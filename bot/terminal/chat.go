@@ -72,12 +72,21 @@ func (c *Chat) Talk(ctx context.Context, core Core, modelName string) error {
 }
 
 // talkPiped takes lines as turns of a conversation, so each waits for the reply to the last.
+// Lines from a keyboard go at once, or one that was typed ahead would answer a question that came after it.
 func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
 	defer context.AfterFunc(c.output, func() { leave(context.Cause(c.output)) })()
 	c.recallQuestion(ctx, core)
-	err := c.converse(ctx, core, readLines(ctx, os.Stdin), func() { _, _, _ = core.WaitUntilIdle(ctx, c.seat) })
+	awaitReply := func() { _, _, _ = core.WaitUntilIdle(ctx, c.seat) }
+	betweenLines := awaitReply
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		betweenLines = func() {}
+	}
+	err := c.converse(ctx, core, readLines(ctx, os.Stdin), betweenLines)
+	if err == nil {
+		awaitReply()
+	}
 	return cmp.Or(err, context.Cause(ctx))
 }
 

@@ -3,7 +3,7 @@ package terminal
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/thlib/go-timezone-local/tzlocal"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"deckhand/bot/chat"
@@ -34,7 +35,7 @@ func (t *terminal) submit(ctx context.Context, core Core, text string, files []s
 	}
 	zone, _ := tzlocal.RuntimeTZ() // a machine need not have a name for its zone
 	sender := chat.Sender{Name: t.seat.Thread.Chat, Locale: string(language), Zone: zone}
-	return core.Receive(ctx, chat.Incoming{Seat: t.seat, ID: rand.Text(), Text: text, Files: files, Sender: sender})
+	return core.Receive(ctx, chat.Incoming{Seat: t.seat, ID: t.newID(), Text: text, Files: files, Sender: sender})
 }
 
 // isLabel keeps "2" from picking the second option where "2" is itself one.
@@ -65,6 +66,24 @@ func readLines(ctx context.Context, input io.Reader) <-chan string {
 }
 
 func asksSecret(open *store.Question) bool { return open != nil && open.SecretFor != "" }
+
+// dropTypedAhead discards the lines that wait at a keyboard, which were typed before the question that is about to show.
+// Those in a pipe or a file are a script's answers, and stay.
+func dropTypedAhead(stdin *os.File) {
+	for fd := int(stdin.Fd()); term.IsTerminal(fd); {
+		var readable unix.FdSet
+		readable.Set(fd)
+		waiting, err := unix.Select(fd+1, &readable, nil, nil, &unix.Timeval{})
+		if errors.Is(err, unix.EINTR) {
+			continue
+		} else if waiting < 1 {
+			return
+		}
+		if _, err := stdin.Read(make([]byte, 4096)); err != nil {
+			return
+		}
+	}
+}
 
 // readAnswer returns the next line of standard input that is not blank. A terminal does not echo one that is secret.
 func readAnswer(ctx context.Context, stdin *bufio.Reader, secret bool) (line string, ok bool) {

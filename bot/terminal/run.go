@@ -54,6 +54,9 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 			}
 			return errors.New(terminalNotSaved.In(language))
 		}
+		if open != nil && open.Approval != nil {
+			dropTypedAhead(os.Stdin)
+		}
 		if _ = r.held.release(os.Stderr); open == nil {
 			return ErrNotAnswered
 		}

@@ -11,9 +11,11 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
@@ -59,6 +61,7 @@ type terminal struct {
 	notes []string
 	// options belong to the open question.
 	options []store.Button
+	lastID  int64
 }
 
 // Person is the person that a user name stands for.
@@ -92,7 +95,20 @@ func (t *terminal) Render(ctx context.Context, text string) ([]markup.Part, erro
 	return []markup.Part{{Rich: out.String(), Plain: out.String()}}, nil
 }
 
-func (t *terminal) Post(ctx context.Context, _ store.Thread, part chat.Message) error {
+// newID numbers the messages, the bot's and the person's, by the clock, so that they go on rising after a restart.
+func (t *terminal) newID() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lastID = max(t.lastID+1, time.Now().UnixNano())
+	return strconv.FormatInt(t.lastID, 10)
+}
+
+func (t *terminal) Post(ctx context.Context, _ store.Thread, part chat.Message) (string, error) {
+	id := t.newID() // first, since an answer may come as soon as it shows
+	return id, t.print(ctx, part)
+}
+
+func (t *terminal) print(ctx context.Context, part chat.Message) error {
 	if part.Aside {
 		t.screen.note(part.Plain)
 		return nil

@@ -2,14 +2,18 @@ package terminal
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
 
+	"github.com/creack/pty"
+
 	"deckhand/bot/chat"
 	"deckhand/bot/command"
+	"deckhand/store"
 )
 
 func TestANameFromASandboxCannotChooseItsPath(t *testing.T) {
@@ -87,5 +91,51 @@ func TestAPasswordIsNotShownOrRecalled(t *testing.T) {
 	send, _ := p.press("enter")
 	if send(); strings.Contains(shown, "sesame") || len(p.history) > 0 || len(lines) != 1 {
 		t.Errorf("it shows %q, recalls %q, and sent %d lines", shown, p.history, len(lines))
+	}
+}
+
+// asksOnce is a core whose task asks for approval, once the person has typed ahead.
+type asksOnce struct {
+	lastMessage
+	typeAhead func()
+}
+
+func (a *asksOnce) WaitUntilIdle(context.Context, store.Seat) (store.Outcome, *store.Question, error) {
+	if a.Text != "go" {
+		return store.Answered, nil, nil
+	}
+	a.typeAhead()
+	return "", &store.Question{Approval: &store.Approval{}}, nil
+}
+
+func TestAYesThatWasTypedAheadIsNoAnswer(t *testing.T) {
+	keyboard, device, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func(stdin *os.File) { os.Stdin, _, _ = stdin, keyboard.Close(), device.Close() }(os.Stdin)
+	os.Stdin = device
+	run, _ := NewRun("ada", "", nil)
+	core := &asksOnce{typeAhead: func() {
+		_, _ = keyboard.WriteString("yes\nyes\n")
+		_, _ = io.ReadFull(keyboard, make([]byte, len("yes\r\nyes\r\n"))) // the echo
+		run.held.held = append(run.held.held, func(*os.File) error {      // as the question shows
+			_, err := keyboard.WriteString("no\n")
+			return err
+		})
+	}}
+	if err := run.Do(t.Context(), core, "go"); err != nil || core.Text != "no" {
+		t.Errorf("the answer was %q, and the error %v", core.Text, err)
+	}
+}
+
+func TestALineIsLaterOnlyThanWhatWasShownBeforeIt(t *testing.T) {
+	var before, after lastMessage
+	ada := newTerminal("ada", "", "", &heldScreen{})
+	_ = ada.submit(t.Context(), &before, "yes", nil)
+	question, _ := ada.Post(t.Context(), store.Thread{}, chat.Message{})
+	_ = ada.submit(t.Context(), &after, "yes", nil)
+	if chat.IsLater(before.ID, question) || !chat.IsLater(after.ID, question) {
+		t.Errorf("the ids are %s, %s and %s", before.ID, question, after.ID)
 	}
 }

@@ -105,7 +105,7 @@ func (r *rig) render(markdown string) []markup.Part {
 
 func (r *rig) post(markdown string, buttons ...store.Button) error {
 	for _, part := range r.render(markdown) {
-		if err := r.Post(r.t.Context(), r.to, chat.Message{Part: part, Buttons: buttons}); err != nil {
+		if _, err := r.Post(r.t.Context(), r.to, chat.Message{Part: part, Buttons: buttons}); err != nil {
 			return err
 		}
 	}
@@ -196,3 +196,5 @@ func wantBadToken(t *testing.T, a adapter, setting string) {
 	_, err := a.Check(ctx)
 	wantError(t, err, setting)
 }
+
+func errorOf(_ string, err error) error { return err }

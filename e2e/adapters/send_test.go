@@ -213,7 +213,7 @@ func TestACallEndsWithItsContext(t *testing.T) {
 	onBoth(t, func(t *testing.T, r *rig) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
-		if err := r.Post(ctx, store.Thread{Chat: "1"}, chat.Message{Part: r.render("hi")[0]}); !errors.Is(err, context.Canceled) {
+		if _, err := r.Post(ctx, store.Thread{Chat: "1"}, chat.Message{Part: r.render("hi")[0]}); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -262,7 +262,7 @@ func TestTheSimplerFormsKeepTheWordsAndTheButtons(t *testing.T) {
 		r.open()
 		message := chat.Message{Part: r.render("Is **1 < 2** & so on?")[0], Buttons: []store.Button{{Label: "Yes", Value: "y"}}, Unformatted: true}
 		message.Rich = "what keeps failing"
-		must(t, r.Post(t.Context(), r.to, message))
+		must(t, errorOf(r.Post(t.Context(), r.to, message)))
 		if post := r.only(); post.Text != "Is 1 < 2 & so on?" || len(post.Buttons) != 1 {
 			t.Errorf("got %+v", post)
 		}
@@ -286,6 +286,23 @@ func TestAPingShowsNothingAndFailsInAnOutage(t *testing.T) {
 		must(t, pinger.Ping(t.Context()))
 		if posts := r.dm.Posts(); len(posts) > 0 {
 			t.Errorf("got %v", posts)
+		}
+	})
+}
+
+func TestIDsTellWhichOfTwoMessagesCameFirst(t *testing.T) {
+	onBoth(t, func(t *testing.T, r *rig) {
+		r.open()
+		for n := range 6 { // through a change in the number of digits
+			before, after := fmt.Sprint("before ", n), fmt.Sprint("after ", n)
+			r.dm.Send(before)
+			id, err := r.Post(t.Context(), r.to, chat.Message{Part: r.render("May I?")[0]})
+			must(t, err)
+			early := r.inbox.expect(before).ID
+			r.dm.Send(after)
+			if late := r.inbox.expect(after).ID; chat.IsLater(early, id) || !chat.IsLater(late, id) {
+				t.Errorf("the ids are %s, %s and %s", early, id, late)
+			}
 		}
 	})
 }

@@ -220,19 +220,19 @@ func TestSlackFindsAPostByItsLabel(t *testing.T) {
 		"a thread": r.to, "a deleted thread": orphaned, "a person": r.adapter.(chat.Caller).Direct(store.Person(r.ada.Person)),
 	} {
 		for range 120 { // more than a page
-			must(t, labeller.Labelled("another").Post(t.Context(), to, chat.Message{Part: r.render("no")[0]}))
+			must(t, errorOf(labeller.Labelled("another").Post(t.Context(), to, chat.Message{Part: r.render("no")[0]})))
 		}
 		if id, err := labeller.Find(t.Context(), to, name, began); id != "" || err != nil {
 			t.Errorf("%s: found %q, %v, before it was posted", name, id, err)
 		}
-		must(t, labeller.Labelled(name).Post(t.Context(), to, chat.Message{Part: r.render("yes")[0]}))
+		must(t, errorOf(labeller.Labelled(name).Post(t.Context(), to, chat.Message{Part: r.render("yes")[0]})))
 		posts := server.Posts()
 		if id, err := labeller.Find(t.Context(), to, name, began); id != posts[len(posts)-1].ID || err != nil {
 			t.Errorf("%s: found %q, %v", name, id, err)
 		}
 	}
 	server.Fail(standin.Posting, 1, standin.APIError("invalid_metadata_schema"))
-	must(t, labeller.Labelled("refused").Post(t.Context(), r.to, chat.Message{Part: r.render("all the same")[0]}))
+	must(t, errorOf(labeller.Labelled("refused").Post(t.Context(), r.to, chat.Message{Part: r.render("all the same")[0]})))
 }
 
 func TestSlackMarksVoiceClipsAndPiecesOfAPaste(t *testing.T) {

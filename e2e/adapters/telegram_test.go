@@ -105,7 +105,7 @@ func TestTelegramHasRoomForAFooterOnTheFullestPart(t *testing.T) {
 	for _, markdown := range []string{strings.Repeat("x", 5000), strings.Repeat("**a** b ", 150)} {
 		part := r.render(markdown)[0]
 		part.Footer = strings.Repeat("<1 s ", 40)
-		must(t, r.Post(t.Context(), r.to, chat.Message{Part: part}))
+		must(t, errorOf(r.Post(t.Context(), r.to, chat.Message{Part: part})))
 	}
 	for _, post := range r.dm.Posts() {
 		if !strings.HasPrefix(post.Footer, "<1 s <1 s") || strings.Contains(post.Text, "<1") {

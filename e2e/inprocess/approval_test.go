@@ -1,6 +1,14 @@
 package inprocess
 
-import "testing"
+import (
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"deckhand/bot/chat"
+	"deckhand/internal/say"
+)
 
 // forLeadAndDelegate runs a test twice, with the moves as the lead's and as its coder's, once Ada has set them going.
 func forLeadAndDelegate(t *testing.T, moves []move, test func(t *testing.T, r *rig, ada *thread)) {
@@ -76,5 +84,106 @@ func TestAStopClosesAnOpenApproval(t *testing.T) {
 		ada.exchange("stop", "Stopped.")
 		ada.choose("Approve")
 		r.probes.want(t)
+	})
+}
+
+// secondQuestion has Ada approve paying Bob, and the platform do as it is told with the question about Eve that follows.
+func secondQuestion(t *testing.T, post func(send func() error) error, test func(t *testing.T, r *rig, ada *thread)) {
+	forLeadAndDelegate(t, []move{pays("Bob"), pays("Eve"), reports}, func(t *testing.T, r *rig, ada *thread) {
+		r.platform.meddleWith(func(message chat.Message, send func() error) error {
+			if strings.Contains(message.Plain, "Shall I pay Eve?") {
+				return post(send)
+			}
+			return send()
+		})
+		ada.send("yes")
+		r.probes.want(t, "paid Bob")
+		test(t, r, ada)
+	})
+}
+
+func failing(func() error) error { return io.EOF }
+
+func slowly(send func() error) error {
+	time.Sleep(time.Minute)
+	return send()
+}
+
+func slowlyAcknowledged(send func() error) error {
+	defer time.Sleep(time.Minute)
+	return send()
+}
+
+func TestAYesApprovesNothingThatHasNotReachedTheChat(t *testing.T) {
+	secondQuestion(t, slowly, func(t *testing.T, r *rig, ada *thread) {
+		ada.send("yes")
+		wantNotIn(t, ada.shown(), "Shall I pay Eve?")
+		pass(time.Minute)
+		ada.see("Shall I pay Eve?")
+		r.probes.want(t)
+		ada.send("yes")
+		r.probes.want(t, "paid Eve")
+	})
+}
+
+func TestAYesThatWasSentBeforeAQuestionAndArrivesAfterItApprovesNothing(t *testing.T) {
+	secondQuestion(t, failing, func(t *testing.T, r *rig, ada *thread) {
+		r.platform.meddleWith(func(chat.Message, func() error) error { return io.EOF }) // an outage, in which nothing is given up
+		ada.send("yes")
+		whileDown := chat.Incoming{ID: r.platform.newID(), Text: "yes"}
+		r.platform.meddleWith(nil)
+		r.crash()
+		pass(time.Minute)
+		ada.see("Shall I pay Eve?")
+		r.crash()
+		ada.receive(whileDown)
+		r.probes.want(t)
+		ada.send("yes")
+		r.probes.want(t, "paid Eve")
+	})
+}
+
+func TestAYesCountsThoughThePlatformHasYetToAcknowledgeTheQuestion(t *testing.T) {
+	secondQuestion(t, slowlyAcknowledged, func(t *testing.T, r *rig, ada *thread) {
+		ada.see("Shall I pay Eve?")
+		ada.send("yes")
+		pass(time.Minute)
+		r.probes.want(t, "paid Eve")
+	})
+}
+
+func TestAPressDoesNotWaitForTheQuestionToBeAcknowledged(t *testing.T) {
+	secondQuestion(t, slowlyAcknowledged, func(t *testing.T, r *rig, ada *thread) {
+		ada.choose("Approve")
+		r.probes.want(t, "paid Eve")
+	})
+}
+
+func TestAStopDoesNotWaitForAQuestionToBePosted(t *testing.T) {
+	secondQuestion(t, slowly, func(t *testing.T, r *rig, ada *thread) {
+		ada.send("yes")
+		ada.send("stop")
+		pass(time.Minute)
+		ada.see("Stopped.")
+		r.probes.want(t)
+	})
+}
+
+func TestAYesToAQuestionThatWasRefusedClosesItAndApprovesNothing(t *testing.T) {
+	refused := func(func() error) error { return &chat.Refusal{Reason: say.Verbatim.With("No.")} }
+	secondQuestion(t, refused, func(t *testing.T, r *rig, ada *thread) {
+		ada.exchange("yes", "They answered: yes")
+		r.probes.want(t)
+	})
+}
+
+func TestAQuestionThatWentAsAFileTakesAYesFromThenOn(t *testing.T) {
+	secondQuestion(t, failing, func(t *testing.T, r *rig, ada *thread) {
+		ada.send("yes")
+		pass(time.Minute)
+		wantIn(t, ada.files()["reply.txt"], "Shall I pay Eve?")
+		r.probes.want(t)
+		ada.send("yes")
+		r.probes.want(t, "paid Eve")
 	})
 }

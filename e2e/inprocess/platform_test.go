@@ -1,6 +1,7 @@
 package inprocess
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,6 +25,8 @@ type platform struct {
 	reactions []string
 	// refusal, if set, answers every post.
 	refusal error
+	// meddle, if set, decides whether and when each text is sent.
+	meddle func(message chat.Message, send func() error) error
 
 	secretEntry chat.SecretEntry
 	// earlier is what was said before in any shared thread.
@@ -85,9 +88,34 @@ func (p *platform) refuse(refusal error) {
 	p.refusal = refusal
 }
 
-func (p *platform) Post(_ context.Context, to store.Thread, message chat.Message) error {
-	_, err := p.put("", post{in: to, text: message.Plain + "\n" + message.Footer, marked: message.Rich, buttons: message.Buttons})
-	return err
+func (p *platform) Post(_ context.Context, to store.Thread, message chat.Message) (id string, err error) {
+	p.mu.Lock()
+	meddle := p.meddle
+	p.mu.Unlock()
+	send := func() error {
+		id = p.newID()
+		_, err := p.put("", post{in: to, text: message.Plain + "\n" + message.Footer, marked: message.Rich, buttons: message.Buttons})
+		return err
+	}
+	if meddle == nil {
+		err = send()
+	} else {
+		err = meddle(message, send)
+	}
+	return id, err
+}
+
+func (p *platform) meddleWith(meddle func(message chat.Message, send func() error) error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.meddle = meddle
+}
+
+func (p *platform) newID() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.sent++
+	return strconv.Itoa(p.sent)
 }
 
 func (p *platform) Show(_ context.Context, to store.Thread, id string, card chat.Card) (string, error) {
@@ -146,9 +174,9 @@ func (t *thread) send(text string, files ...store.Attachment) string {
 	return t.receive(chat.Incoming{Text: text, Files: files})
 }
 
+// receive numbers a message that has no id.
 func (t *thread) receive(message chat.Incoming) string {
-	t.rig.platform.sent++
-	message.Seat, message.ID, message.Sender = t.seat, strconv.Itoa(t.rig.platform.sent), t.sender
+	message.Seat, message.ID, message.Sender = t.seat, cmp.Or(message.ID, t.rig.platform.newID()), t.sender
 	must(0, t.rig.bot.Inbox().Receive(context.Background(), message))
 	settle()
 	return message.ID

@@ -92,11 +92,11 @@ func (r *rig) Render(_ context.Context, text string) ([]markup.Part, error) {
 }
 func (r *rig) Window(context.Context) int { return 100_000 }
 
-func (r *rig) Post(_ context.Context, _ store.Thread, message chat.Message) error {
+func (r *rig) Post(_ context.Context, _ store.Thread, message chat.Message) (string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.posts = append(r.posts, message.Plain)
-	return nil
+	return "", nil
 }
 
 func (r *rig) Complete(ctx context.Context, request agent.Request) (*store.Reply, error) {
