@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"deckhand/feature/internal/verbatim"
 	"deckhand/internal/redact"
 )
 
@@ -126,7 +127,7 @@ func FuzzWhatIsShownMeansWhatIsSent(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		sent := encode(text, "")
-		shown := visible(sent)
+		shown := verbatim.Visible(sent)
 		var meant, read string
 		_ = json.Unmarshal([]byte(sent), &meant)
 		if err := json.Unmarshal([]byte(shown), &read); err != nil || read != meant || strings.Contains(shown, "``") || strings.ContainsAny(shown, "\n\x1b\u202e\u200b\U000e0041\ufe0f\u3164") {
