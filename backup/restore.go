@@ -134,11 +134,11 @@ func (r *reader) unpackWorkspaces(ctx context.Context, sandboxes *sandbox.Manage
 	for key := r.key(); key != ""; key = r.key() {
 		if i := slices.IndexFunc(listed, func(w Workspace) bool { return w.Key == key && w.Size > 0 }); i >= 0 {
 			if listed[i].SecretsMoved {
-				if err := sandboxes.MarkSecretsMoved(key); err != nil {
+				if err := sandboxes.Transfers.MarkSecretsMoved(key); err != nil {
 					return err
 				}
 			}
-			if err := sandboxes.Import(ctx, listed[i].Person, key, workspace{r, key}); errors.Is(err, sandbox.ErrSomeFiles) {
+			if err := sandboxes.Transfers.Import(ctx, listed[i].Person, key, workspace{r, key}); errors.Is(err, sandbox.ErrSomeFiles) {
 				listed[i].Problem = err.Error()
 			} else if err != nil {
 				return fmt.Errorf("the workspace %s of %q: %w", key, listed[i].Person, err)

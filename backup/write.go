@@ -62,7 +62,7 @@ func (s Source) Write(ctx context.Context, to io.Writer) error {
 func (s Source) addWorkspaces(ctx context.Context, w *writer, person store.Person) (added []Workspace, _ error) {
 	tried := map[string]bool{}
 	for range 2 {
-		keys, err := s.Sandboxes.Workspaces(ctx, person)
+		keys, err := s.Sandboxes.Transfers.Workspaces(ctx, person)
 		if len(keys) == 0 || err != nil {
 			return added, err
 		}
@@ -86,7 +86,7 @@ func (s Source) addWorkspaces(ctx context.Context, w *writer, person store.Perso
 func (s Source) addWorkspace(ctx context.Context, w *writer, person store.Person, key string) (workspace Workspace, exists bool) {
 	out := &pieces{writer: w, key: key}
 	buffer := bufio.NewWriterSize(out, pieceSize)
-	err := s.Sandboxes.Export(ctx, person, key, struct{ io.Writer }{buffer})
+	err := s.Sandboxes.Transfers.Export(ctx, person, key, struct{ io.Writer }{buffer})
 	workspace = Workspace{Key: key, Person: person, SecretsMoved: true}
 	if err == nil || errors.Is(err, sandbox.ErrSomeFiles) {
 		_ = buffer.Flush() // the writer keeps its error

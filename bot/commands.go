@@ -52,7 +52,7 @@ func leaveConversation(tx *store.Tx, r command.Request) (string, error) {
 
 // mentionBackup says why a command is about to wait, if a backup is reading one of a person's workspaces.
 func (b builtins) mentionBackup(r command.Request, of store.Person) error {
-	if !b.sandboxes.InTransfer(of) {
+	if !b.sandboxes.Transfers.UnderWay(of) {
 		return nil
 	}
 	return b.store.Update(func(tx *store.Tx) error { return b.outbox.Tell(tx, r.Seat, afterBackup.With()) })

@@ -134,7 +134,7 @@ func TestResetAndForgetWaitForABackupAndSaySo(t *testing.T) {
 		onWire(t, nil, func(w *wire) {
 			manager := w.manage(slowBackup{until: time.Now().Add(time.Hour)})
 			defer manager.Close()
-			go func() { _ = manager.Export(w.t.Context(), ada.Person, "key", io.Discard) }()
+			go func() { _ = manager.Transfers.Export(w.t.Context(), ada.Person, "key", io.Discard) }()
 			w.wantPosts(0)
 			w.check(w.store.Update(func(tx *store.Tx) error {
 				return w.bot.intake.Enqueue(tx, store.Inbound{Seat: ada, Command: name, Arguments: string(ada.Person), Confirmed: true})

@@ -73,7 +73,7 @@ func (b builtins) erase(r command.Request, person store.Person) error {
 	defer stopped()
 	defer b.stopAllOf(stopping, person)()
 	// A backup takes as long as it takes, so the clock starts after it.
-	release, err := b.sandboxes.HoldTransfers(b.life, person)
+	release, err := b.sandboxes.Transfers.Hold(b.life, person)
 	defer release()
 	if err != nil {
 		return err

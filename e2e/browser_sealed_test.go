@@ -64,7 +64,7 @@ func TestSecretsLeaveAnOldWorkspaceBeforeItIsUsedAndOnlyOnce(t *testing.T) {
 	must(0, w.WriteHeader(&tar.Header{Name: ".browser/cookies.json", Mode: 0o600, Size: 6}))
 	must(io.WriteString(w, "sesame"))
 	must(0, w.Close())
-	must(0, m.Import(ctx, "terminal:ada", must(m.Workspaces(ctx, "terminal:ada"))[0], &archive))
+	must(0, m.Transfers.Import(ctx, "terminal:ada", must(m.Transfers.Workspaces(ctx, "terminal:ada"))[0], &archive))
 
 	lease := must(m.Acquire(ctx, owner("ada"), func() {}))
 	broken.Store(true)

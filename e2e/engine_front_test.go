@@ -75,7 +75,7 @@ func TestVolumesAreErasedOnAnEngineThatDropsAMountsLabels(t *testing.T) {
 	for _, key := range []string{"ad95b00956618d17", "e421ad9b60e75005", "739adaa211a0ac66"} {
 		must(e.api.VolumeCreate(ctx, volume.CreateOptions{Name: "deckhand-" + st.Install() + "-" + key}))
 	}
-	if forBackup := must(m.Workspaces(ctx, ada)); len(forBackup) != 2 {
+	if forBackup := must(m.Transfers.Workspaces(ctx, ada)); len(forBackup) != 2 {
 		t.Errorf("a backup would take %q", forBackup)
 	}
 	must(0, m.Erase(ctx, ada))

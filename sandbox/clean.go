@@ -21,7 +21,7 @@ const cleanTimeout = 10 * time.Minute
 // Clean is [Manager.Reset], and also takes out of the owner's workspace what would run, or change how programs behave, in a later
 // task: clean.sh says what. Packages are deleted. The rest may be the person's, and is moved to the folder that it names, if there was any.
 func (m *Manager) Clean(ctx context.Context, owner Owner) (setAside string, err error) {
-	release, err := m.HoldTransfers(ctx, owner.person)
+	release, err := m.Transfers.Hold(ctx, owner.person)
 	defer release()
 	if err == nil {
 		err = m.Reset(ctx, owner)

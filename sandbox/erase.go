@@ -12,7 +12,7 @@ import (
 
 // Reset removes the owner's containers, in use or not, and keeps the files. It waits for a backup that is reading them, until ctx ends.
 func (m *Manager) Reset(ctx context.Context, owner Owner) error {
-	release, err := m.HoldTransfers(ctx, owner.person)
+	release, err := m.Transfers.Hold(ctx, owner.person)
 	defer release()
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (m *Manager) Reset(ctx context.Context, owner Owner) error {
 
 // Erase removes all of a person's containers and workspaces, once they are no longer in use.
 func (m *Manager) Erase(ctx context.Context, person store.Person) error {
-	release, err := m.HoldTransfers(ctx, person) // a transfer that began meanwhile would create the workspace again
+	release, err := m.Transfers.Hold(ctx, person) // a transfer that began meanwhile would create the workspace again
 	defer release()
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (m *Manager) Erase(ctx context.Context, person store.Person) error {
 	if err := m.evictMatching(ctx, func(s *slot) bool { return s.person == person }); err != nil {
 		return err
 	}
-	keys, err := m.volumesOf(ctx, person)
+	keys, err := volumesOf(ctx, m.config, person)
 	if err != nil {
 		return fmt.Errorf("listing workspaces: %w", err)
 	}
@@ -64,7 +64,7 @@ func (m *Manager) evictMatching(ctx context.Context, matches func(*slot) bool) e
 		case i < 0:
 			return nil
 		case slots[i].leases > 0 || slots[i].evicting:
-			_ = m.awaitChangeLocked(ctx) // the loop's condition sees to its error
+			_ = m.changed.wait(ctx, &m.mu) // the loop's condition sees to its error
 		default:
 			if err := m.evictLocked(slots[i]); err != nil {
 				return err

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"log/slog"
+	"sync"
 	"time"
 
 	"deckhand/store"
@@ -11,34 +12,27 @@ import (
 // it is idle, and reaches none of its opened hosts, since strangers may be steering its code.
 type Holds map[string]time.Time
 
-// AddHolder registers a function that says which idle boxes to keep. It is called with the manager locked.
-func (m *Manager) AddHolder(holder func(*store.Tx) (Holds, error)) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.holders = append(m.holders, holder)
+// Holders are those who may keep an idle box up.
+type Holders struct {
+	store *store.Store
+
+	mu      sync.Mutex
+	holders []func(*store.Tx) (Holds, error)
 }
 
-// Running returns the owner's box if it has that id and is still up, or else nil. It starts nothing.
-func (m *Manager) Running(owner Owner, id string) *Box {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if s := m.slots[owner.key()]; s != nil && s.box.alive() && s.box.ID == id {
-		return s.box
-	}
-	return nil
+// Add registers a function that says which idle boxes to keep. It is called with the manager locked.
+func (h *Holders) Add(holder func(*store.Tx) (Holds, error)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.holders = append(h.holders, holder)
 }
 
-// HasVisitors reports whether a box has a hold.
-func (m *Manager) HasVisitors(box *Box) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return !m.holdsLocked()[box.ID].IsZero()
-}
-
-func (m *Manager) holdsLocked() Holds {
+func (h *Holders) all() Holds {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	all := Holds{}
-	for _, holder := range m.holders {
-		holds, err := store.Read(m.config.Store, holder)
+	for _, holder := range h.holders {
+		holds, err := store.Read(h.store, holder)
 		if err != nil {
 			slog.Warn("cannot read which sandboxes are held", "error", err)
 		}
@@ -50,6 +44,9 @@ func (m *Manager) holdsLocked() Holds {
 	}
 	return all
 }
+
+// HasVisitors reports whether a box has a hold.
+func (h *Holders) HasVisitors(box *Box) bool { return !h.all()[box.ID].IsZero() }
 
 // keepPriority is 2 for a sandbox with a hold, 1 for one with a background process, and 0 for one with no reason to stay up.
 func (h Holds) keepPriority(s *slot) int {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"log/slog"
@@ -15,6 +16,24 @@ type Lease struct {
 	manager *Manager
 	slot    *slot
 	person  store.Person
+}
+
+// leaseKey leases a container with no regard to the capacity. Its slot has a person only if it had one, or goes with a sandbox that has.
+func (m *Manager) leaseKey(ctx context.Context, key string, person store.Person, goesWith *slot) (*Lease, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for m.slots[key] != nil && m.slots[key].evicting {
+		if err := m.changed.wait(ctx, &m.mu); err != nil {
+			return nil, err
+		}
+	}
+	if m.life.Err() != nil {
+		return nil, errClosed
+	}
+	s := cmp.Or(m.slots[key], &slot{key: key})
+	m.slots[key], s.person = s, cmp.Or(goesWith, s).person
+	s.leases++
+	return &Lease{manager: m, slot: s, person: person}, nil
 }
 
 // Box returns the running sandbox, after starting it or replacing a dead one.
@@ -70,7 +89,7 @@ func (l *Lease) Release() {
 	if s.leases--; s.leases == 0 {
 		s.idleSince = time.Now()
 		m.expireAtLocked(s, deadline)
-		m.wakeWaitersLocked()
+		m.changed.wake()
 	}
 }
 

@@ -45,6 +45,9 @@ type Config struct {
 
 // Manager lends sandboxes out, and removes those that sit idle.
 type Manager struct {
+	Holders   *Holders
+	Transfers *Transfers
+
 	config Config
 	starts chan struct{}
 	// life is cancelled by Close, which then waits for the goroutines in work.
@@ -52,28 +55,26 @@ type Manager struct {
 	end  context.CancelFunc
 	work sync.WaitGroup
 
-	mu      sync.Mutex
-	holders []func(*store.Tx) (Holds, error)
-	slots   map[string]*slot
+	mu    sync.Mutex
+	slots map[string]*slot
 	// starting counts the slots whose start is under way, or waits for room in starts.
 	starting int
 	// queue holds the keys that wait for a slot, in order of arrival.
 	queue []string
-	// transfers has a person for each backup or restore under way, and removals one for each reset or erasure, which would cut that short.
-	transfers, removals []store.Person
-	// changed is closed, and replaced, whenever a waiter should look again.
-	changed chan struct{}
+	// changed tells those who wait for a slot, or for one to be free, to look again.
+	changed broadcast
 }
 
 // NewManager reconciles the containers that an earlier process left with their
 // deadlines: those still in time wait them out, and the rest are removed now.
 func NewManager(ctx context.Context, config Config) (*Manager, error) {
 	m := &Manager{
+		Holders: &Holders{store: config.Store},
 		config:  config,
 		starts:  make(chan struct{}, config.Starts),
 		slots:   map[string]*slot{},
-		changed: make(chan struct{}),
 	}
+	m.Transfers = &Transfers{manager: m}
 	found, err := config.Driver.List(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("listing sandboxes: %w", err)
@@ -139,7 +140,7 @@ func (m *Manager) Acquire(ctx context.Context, owner Owner, queued func()) (*Lea
 	m.queue = append(m.queue, key)
 	defer func() {
 		m.queue = withoutOne(m.queue, key)
-		m.wakeWaitersLocked()
+		m.changed.wake()
 	}()
 
 	for m.life.Err() == nil {
@@ -156,7 +157,7 @@ func (m *Manager) Acquire(ctx context.Context, owner Owner, queued func()) (*Lea
 			queued()
 			m.mu.Lock()
 		default:
-			err = m.awaitChangeLocked(ctx)
+			err = m.changed.wait(ctx, &m.mu)
 		}
 		if err != nil {
 			return nil, err
@@ -202,7 +203,7 @@ func (m *Manager) nextInLineLocked() string {
 // longestIdleLocked picks the sandbox to evict: of the unused ones with the lowest keepPriority, the one that has been idle longest.
 func (m *Manager) longestIdleLocked() *slot {
 	var best *slot
-	h := m.holdsLocked()
+	h := m.Holders.all()
 	for _, s := range m.slots {
 		if s.leases > 0 || s.evicting || s.isThrowaway() || s.isSealed() {
 			continue
@@ -212,23 +213,6 @@ func (m *Manager) longestIdleLocked() *slot {
 		}
 	}
 	return best
-}
-
-func (m *Manager) wakeWaitersLocked() {
-	close(m.changed)
-	m.changed = make(chan struct{})
-}
-
-// awaitChangeLocked lets go of the lock until the waiters are woken, or ctx ends.
-func (m *Manager) awaitChangeLocked(ctx context.Context) error {
-	changed := m.changed
-	m.mu.Unlock()
-	defer m.mu.Lock()
-	select {
-	case <-changed:
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }
 
 // Warm starts the owner's sandbox and the folder's kernel in the background, ahead of need.
@@ -260,7 +244,7 @@ func (m *Manager) Warm(owner Owner, folder string) {
 func (m *Manager) Close() {
 	m.mu.Lock()
 	m.end()
-	m.wakeWaitersLocked()
+	m.changed.wake()
 	m.mu.Unlock()
 	m.work.Wait()
 
@@ -276,4 +260,27 @@ func (m *Manager) Close() {
 		})
 	}
 	removals.Wait()
+}
+
+// broadcast is a [sync.Cond] whose wait ends with a context. Its user's lock guards it.
+type broadcast struct{ next chan struct{} }
+
+func (b *broadcast) wake() {
+	if b.next != nil {
+		close(b.next)
+	}
+	b.next = nil
+}
+
+// wait lets go of the lock until the next wake, or until ctx ends.
+func (b *broadcast) wait(ctx context.Context, held *sync.Mutex) error {
+	next := cmp.Or(b.next, make(chan struct{}))
+	b.next = next
+	held.Unlock()
+	defer held.Lock()
+	select {
+	case <-next:
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }

@@ -32,24 +32,7 @@ func (l *Lease) Sealed(ctx context.Context) (*Lease, error) {
 }
 
 func (l *Lease) leaseSealed(ctx context.Context) (*Lease, error) {
-	m, key := l.manager, l.slot.key+sealedSuffix
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for m.slots[key] != nil && m.slots[key].evicting {
-		if err := m.awaitChangeLocked(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if m.life.Err() != nil {
-		return nil, errClosed
-	}
-	if m.slots[key] == nil {
-		m.slots[key] = &slot{key: key}
-	}
-	s := m.slots[key]
-	s.person = l.slot.person
-	s.leases++
-	return &Lease{manager: m, slot: s, person: l.person}, nil
+	return l.manager.leaseKey(ctx, l.slot.key+sealedSuffix, l.person, l.slot)
 }
 
 // evictSealedLocked evicts a sandbox's sealed container, unless that is still starting or a backup is reading it. Then its deadline sees to it.
@@ -67,9 +50,9 @@ const secretsMoved store.Bucket[bool] = "secrets-moved"
 
 const maxSecretFile = 8 << 20
 
-// MarkSecretsMoved records that a workspace has none of [Config.Secrets] left to move, as is so of any that [Manager.Export] wrote.
-func (m *Manager) MarkSecretsMoved(key string) error {
-	return m.config.Store.Update(func(tx *store.Tx) error { return secretsMoved.Put(tx, true, key) })
+// MarkSecretsMoved records that a workspace has none of [Config.Secrets] left to move, as is so of any that [Transfers.Export] wrote.
+func (t *Transfers) MarkSecretsMoved(key string) error {
+	return t.manager.config.Store.Update(func(tx *store.Tx) error { return secretsMoved.Put(tx, true, key) })
 }
 
 // moveSecrets comes before any use of either container. It copies, removes and then marks, so it can be cut anywhere and begun again.
@@ -92,7 +75,7 @@ func (l *Lease) moveSecrets(ctx context.Context) error {
 			return fmt.Errorf("moving %s out of the workspace: %w", name, err)
 		}
 	}
-	return m.MarkSecretsMoved(s.key)
+	return m.Transfers.MarkSecretsMoved(s.key)
 }
 
 func (l *Lease) moveSecret(ctx context.Context, box *Box, name string) error {

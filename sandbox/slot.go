@@ -55,7 +55,7 @@ func (m *Manager) expire(s *slot, deadline time.Time) {
 	defer m.mu.Unlock()
 	switch {
 	case m.life.Err() != nil || s.leases > 0 || s.evicting || !s.deadline.Equal(deadline):
-	case m.holdsLocked().keepPriority(s) > 0:
+	case m.Holders.all().keepPriority(s) > 0:
 		m.expireAtLocked(s, time.Now().Add(min(m.config.IdleTimeout, time.Minute)))
 	default:
 		m.work.Add(1) // so that Close waits for the removal
@@ -80,7 +80,7 @@ func (m *Manager) evictLocked(s *slot) error {
 	} else {
 		delete(m.slots, s.key)
 	}
-	m.wakeWaitersLocked()
+	m.changed.wake()
 	return err
 }
 

@@ -103,7 +103,7 @@ func (l *Lease) boot() (*Box, error) {
 		allowance = throwawayPrefix + string(l.person)
 	}
 	err = box.Network.open(box.launcher, m.config.Egress, m.config.Network, Client{Person: l.person, Key: allowance, Sealed: l.slot.isSealed(), Opened: func(host string) context.Context {
-		if life := box.Network.hosts.lifeOf(host); life != nil && !m.HasVisitors(box) {
+		if life := box.Network.hosts.lifeOf(host); life != nil && !m.Holders.HasVisitors(box) {
 			return life
 		}
 		return nil

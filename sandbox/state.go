@@ -61,7 +61,17 @@ func (m *Manager) State(owner Owner, folder string) State {
 	}
 	state.Box, state.Kernel = s.box.ID, s.box.Kernels.Session(folder, "").KernelID()
 	if s.leases == 0 {
-		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.holdsLocked()[s.box.ID]}, time.Time.Compare)
+		state.Deadline = slices.MaxFunc([]time.Time{s.deadline, m.Holders.all()[s.box.ID]}, time.Time.Compare)
 	}
 	return state
+}
+
+// Running returns the owner's box if it has that id and is still up, or else nil. It starts nothing.
+func (m *Manager) Running(owner Owner, id string) *Box {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if s := m.slots[owner.key()]; s != nil && s.box.alive() && s.box.ID == id {
+		return s.box
+	}
+	return nil
 }

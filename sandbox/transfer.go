@@ -49,10 +49,10 @@ var (
 func IsKey(key string) bool { return keyForm.MatchString(key) }
 
 // Workspaces returns the keys of a person's lasting workspaces, in order. A sealed container's volume counts as one.
-func (m *Manager) Workspaces(ctx context.Context, person store.Person) ([]string, error) {
+func (t *Transfers) Workspaces(ctx context.Context, person store.Person) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	keys, err := m.volumesOf(ctx, person)
+	keys, err := volumesOf(ctx, t.manager.config, person)
 	if err != nil {
 		return nil, fmt.Errorf("listing workspaces: %w", err)
 	}
@@ -62,21 +62,20 @@ func (m *Manager) Workspaces(ctx context.Context, person store.Person) ([]string
 
 // Export writes a workspace as a tar archive. The sandbox makes that, so nothing but another sandbox may unpack it.
 // It moves [Config.Secrets] out first, which may make the sealed container's volume.
-func (m *Manager) Export(ctx context.Context, person store.Person, key string, to io.Writer) error {
-	lease, release, err := m.leaseForTransfer(ctx, person, key)
-	if err != nil {
+func (t *Transfers) Export(ctx context.Context, person store.Person, key string, to io.Writer) error {
+	return t.withLease(ctx, person, key, func(lease *Lease) error { return t.export(ctx, lease, to) })
+}
+
+func (t *Transfers) export(ctx context.Context, lease *Lease, to io.Writer) error {
+	if keys, err := t.Workspaces(ctx, lease.person); err != nil {
 		return err
-	}
-	defer release()
-	if keys, err := m.Workspaces(ctx, person); err != nil {
-		return err
-	} else if !slices.Contains(keys, key) { // starting its sandbox would make it anew
+	} else if !slices.Contains(keys, lease.slot.key) { // starting its sandbox would make it anew
 		return ErrErased
 	}
 	if err := lease.moveSecrets(ctx); err != nil {
 		return err
 	}
-	limit := maxOvershoot * m.config.Limits.Disk
+	limit := maxOvershoot * t.manager.config.Limits.Disk
 	status, complaint, err := lease.transfer(ctx, packScript, func(tar io.ReadWriter, _ func() error) error {
 		size, err := io.Copy(to, io.LimitReader(tar, limit+1))
 		if size > limit {
@@ -94,24 +93,21 @@ func (m *Manager) Export(ctx context.Context, person store.Person, key string, t
 }
 
 // Import unpacks what Export wrote, into a workspace that it makes if need be.
-func (m *Manager) Import(ctx context.Context, person store.Person, key string, from io.Reader) error {
-	lease, release, err := m.leaseForTransfer(ctx, person, key)
-	if err != nil {
-		return err
-	}
-	defer release()
-	status, complaint, err := lease.transfer(ctx, unpackScript, func(tar io.ReadWriter, endInput func() error) error {
-		_, err := io.Copy(tar, from)
-		_ = endInput()
-		if errors.Is(err, io.EOF) { // tar has stopped reading, and its status says why
-			return nil
+func (t *Transfers) Import(ctx context.Context, person store.Person, key string, from io.Reader) error {
+	return t.withLease(ctx, person, key, func(lease *Lease) error {
+		status, complaint, err := lease.transfer(ctx, unpackScript, func(tar io.ReadWriter, endInput func() error) error {
+			_, err := io.Copy(tar, from)
+			_ = endInput()
+			if errors.Is(err, io.EOF) { // tar has stopped reading, and its status says why
+				return nil
+			}
+			return err
+		})
+		if err == nil && status != 0 {
+			return someFiles(complaint)
 		}
 		return err
 	})
-	if err == nil && status != 0 {
-		return someFiles(complaint)
-	}
-	return err
 }
 
 // someFiles quotes the first complaint, since names of files in it are the sandbox's choice.

@@ -1,65 +1,80 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
 
 	"deckhand/store"
 )
 
-// HoldTransfers waits for a backup to finish with the person's workspace that it is reading, and keeps
+// Transfers copies workspaces out for backups, and in for restores. It keeps those apart from the resets and erasures that would cut them short.
+type Transfers struct {
+	manager *Manager
+
+	mu sync.Mutex
+	// running has a person for each transfer under way, and held one for each [Transfers.Hold].
+	running, held []store.Person
+	changed       broadcast
+}
+
+// Hold waits for a backup to finish with the person's workspace that it is reading, and keeps
 // it from starting on another until release is called. Call release even after an error.
-func (m *Manager) HoldTransfers(ctx context.Context, person store.Person) (release func(), err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.removals = append(m.removals, person)
-	for err == nil && slices.Contains(m.transfers, person) {
-		err = m.awaitChangeLocked(ctx)
+func (t *Transfers) Hold(ctx context.Context, person store.Person) (release func(), err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.held = append(t.held, person)
+	for err == nil && slices.Contains(t.running, person) {
+		err = t.changed.wait(ctx, &t.mu)
 	}
-	return func() { m.leave(&m.removals, person) }, err
+	return func() { t.leave(&t.held, person) }, err
 }
 
-// InTransfer reports whether HoldTransfers would have to wait.
-func (m *Manager) InTransfer(person store.Person) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.Contains(m.transfers, person)
+// UnderWay reports whether Hold would have to wait.
+func (t *Transfers) UnderWay(person store.Person) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Contains(t.running, person)
 }
 
-func (m *Manager) leave(list *[]store.Person, person store.Person) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	*list = withoutOne(*list, person)
-	m.wakeWaitersLocked()
-}
-
-// leaseForTransfer leases a sandbox for a backup or a restore. It neither evicts nor queues: at capacity it
-// goes one over, so the caller must hold one such lease at a time. End it with release, not [Lease.Release].
-func (m *Manager) leaseForTransfer(ctx context.Context, person store.Person, key string) (lease *Lease, release func(), err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for slices.Contains(m.removals, person) || m.slots[key] != nil && m.slots[key].evicting {
-		if err := m.awaitChangeLocked(ctx); err != nil {
-			return nil, nil, err
+func (t *Transfers) enter(ctx context.Context, person store.Person) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for slices.Contains(t.held, person) {
+		if err := t.changed.wait(ctx, &t.mu); err != nil {
+			return err
 		}
 	}
-	if m.life.Err() != nil {
-		return nil, nil, errClosed
+	t.running = append(t.running, person)
+	return nil
+}
+
+func (t *Transfers) leave(list *[]store.Person, person store.Person) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	*list = withoutOne(*list, person)
+	t.changed.wake()
+}
+
+// withLease neither evicts nor queues: at capacity it goes one over, so the caller must run one transfer at a time.
+func (t *Transfers) withLease(ctx context.Context, person store.Person, key string, work func(*Lease) error) error {
+	if err := t.enter(ctx, person); err != nil {
+		return err
 	}
-	s := cmp.Or(m.slots[key], &slot{key: key}) // a new one's person stays empty unless the owner acquires it meanwhile
-	m.slots[key], m.transfers = s, append(m.transfers, person)
-	s.leases++
-	lease = &Lease{manager: m, slot: s, person: person}
-	return lease, lease.releaseAfterTransfer, nil
+	defer t.leave(&t.running, person)
+	lease, err := t.manager.leaseKey(ctx, key, person, nil)
+	if err != nil {
+		return err
+	}
+	defer lease.releaseAfterTransfer()
+	return work(lease)
 }
 
 // releaseAfterTransfer does not count the transfer as use: a sandbox that was started
 // for it is removed at once, and one that was already up keeps its deadline.
 func (l *Lease) releaseAfterTransfer() {
 	m, s := l.manager, l.slot
-	defer m.leave(&m.transfers, l.person)
 	m.mu.Lock()
 	if s.leases--; s.leases == 0 {
 		recorded, _ := store.Read(m.config.Store, (*store.Tx).Deadlines) // without them, the one in memory stands
@@ -70,7 +85,7 @@ func (l *Lease) releaseAfterTransfer() {
 			}
 		}
 		m.expireAtLocked(s, deadline)
-		m.wakeWaitersLocked()
+		m.changed.wake()
 	}
 	m.mu.Unlock()
 

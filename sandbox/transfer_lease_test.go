@@ -95,15 +95,16 @@ func TestNothingRemovesASandboxThatABackupIsReading(t *testing.T) {
 			if err := use(t.Context(), m, adasOwn); err != nil {
 				t.Fatal(err)
 			}
-			_, leave, err := m.leaseForTransfer(t.Context(), adasOwn.person, driver.key)
+			removed := make(chan error, 1)
+			err := m.Transfers.withLease(t.Context(), adasOwn.person, driver.key, func(*Lease) error {
+				go func() { removed <- remove(t.Context(), m) }()
+				time.Sleep(time.Hour)
+				driver.note("read")
+				return nil
+			})
 			if err != nil {
 				t.Fatal(err)
 			}
-			removed := make(chan error, 1)
-			go func() { removed <- remove(t.Context(), m) }()
-			time.Sleep(time.Hour)
-			driver.note("read")
-			leave()
 			err = <-removed
 			time.Sleep(time.Second)
 			synctest.Wait()
@@ -119,7 +120,7 @@ func TestABackupDoesNotBringBackAWorkspaceThatIsBeingErased(t *testing.T) {
 		erased := make(chan error)
 		go func() { erased <- m.Erase(t.Context(), adasOwn.person) }()
 		synctest.Wait()
-		err := m.Export(t.Context(), adasOwn.person, driver.key, io.Discard)
+		err := m.Transfers.Export(t.Context(), adasOwn.person, driver.key, io.Discard)
 		if eraseErr := <-erased; eraseErr != nil || !errors.Is(err, ErrErased) || slices.Contains(driver.noted, "start") {
 			t.Errorf("got %q, %v and %v", driver.noted, err, eraseErr)
 		}

@@ -14,9 +14,9 @@ type unlabelledLister interface {
 
 // volumesOf returns the keys of all of a person's volumes. An unlabelled one is theirs if it has
 // the key of their private sandbox, or of their sandbox in a chat that the store still knows.
-func (m *Manager) volumesOf(ctx context.Context, person store.Person) ([]string, error) {
-	keys, err := m.config.Driver.Workspaces(ctx, person)
-	lister, lists := m.config.Driver.(unlabelledLister)
+func volumesOf(ctx context.Context, config Config, person store.Person) ([]string, error) {
+	keys, err := config.Driver.Workspaces(ctx, person)
+	lister, lists := config.Driver.(unlabelledLister)
 	if err != nil || !lists {
 		return keys, err
 	}
@@ -24,7 +24,7 @@ func (m *Manager) volumesOf(ctx context.Context, person store.Person) ([]string,
 	if err != nil || len(unlabelled) == 0 {
 		return keys, err
 	}
-	threads, err := store.Read(m.config.Store, func(tx *store.Tx) ([]store.Thread, error) {
+	threads, err := store.Read(config.Store, func(tx *store.Tx) ([]store.Thread, error) {
 		return tx.Conversations().Threads(person.Platform()), nil
 	})
 	theirs := map[string]bool{}

@@ -47,11 +47,11 @@ func (l *listener) isOverAppRun(m message) (over, first bool) {
 
 // isByPerson tells a person who posts through an app from an app's own user, which takes a look-up.
 // Where Slack will not say, only a direct chat settles it: no other bot can write there.
-func (a *Adapter) isByPerson(ctx context.Context, m message, botID string) (bool, error) {
+func (d *directory) isByPerson(ctx context.Context, m message, botID string) (bool, error) {
 	if !m.isFromPerson(botID) || m.BotID == "" {
 		return m.isFromPerson(botID), nil
 	}
-	sender, err := a.profile(ctx, m.User)
+	sender, err := d.profile(ctx, m.User)
 	return sender.isHuman || sender == (profile{}) && m.thread().Private, err
 }
 

@@ -116,7 +116,7 @@ type catchUp struct {
 func (c catchUp) read(ctx context.Context, method string, args url.Values) (p page, err error) {
 	err = chat.Retry(ctx, catchUpTries, func() error {
 		return c.inbox.Paced(ctx, store.Thread{Platform: platform}, chat.CallRead, func() (err error) {
-			p, err = c.readPage(ctx, method, args)
+			p, err = c.client.readPage(ctx, method, args)
 			return err
 		})
 	})
@@ -171,7 +171,7 @@ func (c catchUp) take(ctx context.Context, channel string, messages []message) e
 		thread := m.thread().ID
 		if !asked[thread] && m.isFromPerson(c.botID) && m.audience(c.botID) == chat.ToBot {
 			var err error
-			if asked[thread], err = c.isByPerson(ctx, m, c.botID); err != nil {
+			if asked[thread], err = c.people.isByPerson(ctx, m, c.botID); err != nil {
 				return err
 			}
 		}

@@ -64,8 +64,8 @@ func TestCatchingUpIsBoundedAndRepeatedUntilItWorks(t *testing.T) {
 		start := time.Now()
 		a := &absence{heard: start.Add(-72 * time.Hour), sent: []time.Time{start.Add(-25 * time.Hour), start.Add(-time.Hour)}, down: true}
 		l := &listener{Adapter: New(Config{}), inbox: a, botID: "UBOT"}
-		l.profiles.put("U1", profile{}, maxAge)
-		l.caller.Transport = a
+		l.people.profiles.put("U1", profile{}, maxAge)
+		l.client.caller.Transport = a
 		go l.keepUp(t.Context())
 		after := func(d, wantBehind time.Duration, wantReceived int) {
 			t.Helper()

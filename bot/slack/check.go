@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/slack-go/slack"
 )
 
 // These are the scopes of deploy/slack-manifest.yaml. An optional one comes with what it is for.
@@ -22,7 +20,7 @@ var (
 // Check verifies both tokens and the bot's scopes. It opens no socket, since
 // one would take a share of a running bot's events.
 func (a *Adapter) Check(ctx context.Context) (summary string, err error) {
-	self, err := a.whoAmI(ctx)
+	self, err := a.client.whoAmI(ctx)
 	if err != nil && !errors.Is(err, errBotToken) {
 		return "", fmt.Errorf("cannot reach Slack; check the network and DECKHAND_SLACK_API_URL: %w", err)
 	}
@@ -30,7 +28,7 @@ func (a *Adapter) Check(ctx context.Context) (summary string, err error) {
 	if err == nil {
 		notes, err = checkScopes(self.Header.Get("X-OAuth-Scopes"))
 	}
-	if _, _, socketErr := a.api.StartSocketModeContext(ctx); socketErr != nil {
+	if _, _, socketErr := a.client.api.StartSocketModeContext(ctx); socketErr != nil {
 		err = errors.Join(err, explainSocket(socketErr))
 	}
 	if err != nil {
@@ -51,26 +49,4 @@ func checkScopes(header string) (notes string, err error) {
 		return notes, nil
 	}
 	return "", fmt.Errorf("the Slack app lacks the bot scopes %s: add them on its OAuth & Permissions page, then reinstall it", strings.Join(missing, ", "))
-}
-
-// identity asks only once. A task that resumes may need it before Listen has signed in.
-func (a *Adapter) identity(ctx context.Context) (*slack.AuthTestResponse, error) {
-	if self := a.self.Load(); self != nil {
-		return self, nil
-	}
-	return a.whoAmI(ctx)
-}
-
-func (a *Adapter) whoAmI(ctx context.Context) (*slack.AuthTestResponse, error) {
-	self, err := a.api.AuthTestContext(ctx)
-	switch {
-	case hasCode(err, badToken...):
-		return nil, fmt.Errorf("%w (%w)", errBotToken, err)
-	case err != nil:
-		return nil, classify(err)
-	case self.UserID == "":
-		return nil, classify(errNoResult)
-	}
-	a.self.Store(self)
-	return self, nil
 }

@@ -27,13 +27,24 @@ const (
 // draftLasts is well past the five minutes or so after which Slack ends a stream.
 const draftLasts = 15 * time.Minute
 
+// drafter shows an answer while it is being written.
+type drafter struct {
+	client *client
+	people *directory
+	poster poster
+	// drafts holds the ts of each draft that is being written, and for a stream its text so far.
+	drafts *memo[string]
+	// refusal is of streaming.
+	refusal *refusal
+}
+
 // PlaceholderID implements [chat.DraftFinder].
-func (a *Adapter) PlaceholderID() string { return lost + ":" + timestamp(time.Now().Add(-clockError)) }
+func (d drafter) PlaceholderID() string { return lost + ":" + timestamp(time.Now().Add(-clockError)) }
 
 // DraftCall implements [chat.Streamer].
-func (a *Adapter) DraftCall(to store.Thread, id string) chat.Call {
+func (d drafter) DraftCall(to store.Thread, id string) chat.Call {
 	switch kind, _, _ := strings.Cut(id, ":"); {
-	case id == "" && a.streams(to):
+	case id == "" && d.streams(to):
 		return chat.CallStream
 	case kind == streamed:
 		return chat.CallDraft
@@ -43,99 +54,99 @@ func (a *Adapter) DraftCall(to store.Thread, id string) chat.Call {
 	return chat.CallPost
 }
 
-func (a *Adapter) streams(to store.Thread) bool { return to.ID != "" && !a.lacks(streaming) }
+func (d drafter) streams(to store.Thread) bool { return to.ID != "" && !d.refusal.stands() }
 
 // Draft implements [chat.Streamer].
-func (a *Adapter) Draft(ctx context.Context, to store.Seat, _, id, markdown string) (string, error) {
+func (d drafter) Draft(ctx context.Context, to store.Seat, _, id, markdown string) (string, error) {
 	kind, ts, _ := strings.Cut(id, ":")
 	switch {
-	case id == "" && a.streams(to.Thread):
-		if id, err := a.startStream(ctx, to, markup.SlackDraft(markdown)); !chat.IsRefusal(err) {
+	case id == "" && d.streams(to.Thread):
+		if id, err := d.startStream(ctx, to, markup.SlackDraft(markdown)); !chat.IsRefusal(err) {
 			return id, err
 		}
 	case kind == streamed:
-		if goesOn, err := a.extend(ctx, to.Thread, ts, markup.SlackDraft(markdown)); goesOn {
+		if goesOn, err := d.extend(ctx, to.Thread, ts, markup.SlackDraft(markdown)); goesOn {
 			return id, err
 		}
-		if err := a.Discard(ctx, to.Thread, id); err != nil {
+		if err := d.Discard(ctx, to.Thread, id); err != nil {
 			return id, err
 		}
-		return a.PlaceholderID(), nil // which is on disk before its successor is posted
+		return d.PlaceholderID(), nil // which is on disk before its successor is posted
 	case kind == lost:
-		if err := a.Discard(ctx, to.Thread, id); err != nil {
+		if err := d.Discard(ctx, to.Thread, id); err != nil {
 			return id, err
 		}
 		ts = ""
 	}
-	parts, err := a.Render(ctx, markup.Opening(markdown))
+	parts, err := markup.Slack(ctx, markup.Opening(markdown))
 	if len(parts) == 0 {
 		return id, err
 	}
 	// Plain text will not do in their place, since it is the last block that marks a draft.
 	blocks := []slack.Block{slack.NewMarkdownBlock("", parts[0].Rich), slack.NewContextBlock(draftBlock, literal("…"))}
-	ts, err = a.place(ctx, to.Thread, ts, parts[0].Plain, blocks)
+	ts, err = d.poster.place(ctx, to.Thread, ts, parts[0].Plain, blocks)
 	if err != nil {
 		return id, classify(err)
 	}
-	a.drafts.put(ts, "", draftLasts)
+	d.drafts.put(ts, "", draftLasts)
 	return edited + ":" + ts, nil
 }
 
-func (a *Adapter) startStream(ctx context.Context, to store.Seat, text string) (id string, err error) {
+func (d drafter) startStream(ctx context.Context, to store.Seat, text string) (id string, err error) {
 	if text == "" {
 		return "", nil
 	}
 	options := []slack.MsgOption{slack.MsgOptionTS(to.Thread.ID), slack.MsgOptionMarkdownText(text)}
 	if !to.Thread.Private {
-		reader, err := a.profile(ctx, userID(to.Person))
+		reader, err := d.people.profile(ctx, userID(to.Person))
 		if err != nil {
 			return "", err
 		}
 		options = append(options, slack.MsgOptionRecipientUserID(userID(to.Person)), slack.MsgOptionRecipientTeamID(reader.team))
 	}
-	_, ts, err := a.api.StartStreamContext(ctx, to.Thread.Chat, options...)
+	_, ts, err := d.client.api.StartStreamContext(ctx, to.Thread.Chat, options...)
 	switch {
 	case hasCode(err, noFeature...):
 		slog.Info("Slack streams nothing for this app, so answers are posted and edited", "error", err)
-		a.lacking.put(streaming, struct{}{}, lackLasts)
+		d.refusal.note()
 	case err == nil && ts == "":
 		err = errNoResult
 	case err == nil:
-		a.drafts.put(ts, text, draftLasts)
+		d.drafts.put(ts, text, draftLasts)
 		id = streamed + ":" + ts
 	}
 	return id, classify(err)
 }
 
 // extend adds to a stream, and reports whether that can go on.
-func (a *Adapter) extend(ctx context.Context, in store.Thread, ts, text string) (goesOn bool, err error) {
-	shown, known := a.drafts.get(ts)
+func (d drafter) extend(ctx context.Context, in store.Thread, ts, text string) (goesOn bool, err error) {
+	shown, known := d.drafts.get(ts)
 	rest, grew := markup.SlackRest(shown, text)
 	if !known || !grew || strings.TrimSpace(rest) == "" {
 		_, behind := markup.SlackRest(text, shown)
 		return known && (grew || behind), nil
 	}
-	_, _, err = a.api.AppendStreamContext(ctx, in.Chat, ts, slack.MsgOptionMarkdownText(rest))
+	_, _, err = d.client.api.AppendStreamContext(ctx, in.Chat, ts, slack.MsgOptionMarkdownText(rest))
 	if err = classify(err); err == nil {
-		a.drafts.put(ts, text, draftLasts)
+		d.drafts.put(ts, text, draftLasts)
 	}
 	// After any other failure it has ended, or what it holds is unknown.
 	return err == nil || chat.IsThrottled(err), err
 }
 
 // Finalise implements [chat.Streamer].
-func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part chat.Message) error {
+func (d drafter) Finalise(ctx context.Context, to store.Thread, id string, part chat.Message) error {
 	kind, ts, _ := strings.Cut(id, ":")
 	if kind == edited {
 		return classify(layOut(part, func(blocks []slack.Block) error {
-			_, err := a.place(ctx, to, ts, part.Plain, blocks)
+			_, err := d.poster.place(ctx, to, ts, part.Plain, blocks)
 			return err
 		}))
 	}
-	shown, known := a.drafts.get(ts)
+	shown, known := d.drafts.get(ts)
 	if rest, grew := markup.SlackRest(shown, part.Rich); known && grew {
-		a.drafts.drop(ts)
-		options := a.metadata()
+		d.drafts.drop(ts)
+		options := d.poster.metadata()
 		if rest != "" {
 			options = append(options, slack.MsgOptionMarkdownText(rest))
 		}
@@ -143,37 +154,37 @@ func (a *Adapter) Finalise(ctx context.Context, to store.Thread, id string, part
 			options = append(options, slack.MsgOptionBlocks(footer(part.Footer)...))
 		}
 		// Streams have a low limit of their own, for which an answer does not wait.
-		_, _, err := a.api.StopStreamContext(ctx, to.Chat, ts, options...)
+		_, _, err := d.client.api.StopStreamContext(ctx, to.Chat, ts, options...)
 		if err = classify(err); !chat.IsRefusal(err) && !chat.IsThrottled(err) {
 			return err
 		}
 	}
 	// In this order, since once the answer is there its label ends all tries.
-	if err := a.Discard(ctx, to, id); err != nil && !chat.IsRefusal(err) {
+	if err := d.Discard(ctx, to, id); err != nil && !chat.IsRefusal(err) {
 		return err
 	}
-	_, err := a.Post(ctx, to, part)
+	_, err := d.poster.Post(ctx, to, part)
 	return err
 }
 
 // Discard implements [chat.Streamer].
-func (a *Adapter) Discard(ctx context.Context, to store.Thread, id string) (err error) {
-	if to.Chat, err = a.chatID(ctx, to.Chat); err != nil {
+func (d drafter) Discard(ctx context.Context, to store.Thread, id string) (err error) {
+	if to.Chat, err = d.people.chatID(ctx, to.Chat); err != nil {
 		return err
 	}
 	kind, ts, _ := strings.Cut(id, ":")
 	if kind == lost {
-		return a.sweep(ctx, to, ts)
+		return d.sweep(ctx, to, ts)
 	}
-	return a.remove(ctx, to.Chat, ts, kind == streamed)
+	return d.remove(ctx, to.Chat, ts, kind == streamed)
 }
 
-func (a *Adapter) remove(ctx context.Context, chat, ts string, isStream bool) error {
-	a.drafts.drop(ts)
+func (d drafter) remove(ctx context.Context, chat, ts string, isStream bool) error {
+	d.drafts.drop(ts)
 	if isStream {
-		_, _, _ = a.api.StopStreamContext(ctx, chat, ts) // it may have ended, and is deleted either way
+		_, _, _ = d.client.api.StopStreamContext(ctx, chat, ts) // it may have ended, and is deleted either way
 	}
-	_, _, err := a.api.DeleteMessageContext(ctx, chat, ts)
+	_, _, err := d.client.api.DeleteMessageContext(ctx, chat, ts)
 	if hasCode(err, "message_not_found") {
 		return nil
 	}
@@ -181,15 +192,15 @@ func (a *Adapter) remove(ctx context.Context, chat, ts string, isStream bool) er
 }
 
 // sweep removes the bot's drafts in a thread, but for those that are being written.
-func (a *Adapter) sweep(ctx context.Context, in store.Thread, since string) error {
-	self, err := a.identity(ctx)
+func (d drafter) sweep(ctx context.Context, in store.Thread, since string) error {
+	self, err := d.client.identity(ctx)
 	if err != nil {
 		return err
 	}
-	messages, err := a.search(ctx, in, url.Values{"oldest": {since}}, nil)
+	messages, err := historian{d.client, d.people}.search(ctx, in, url.Values{"oldest": {since}}, nil)
 	for _, m := range messages {
-		if _, held := a.drafts.get(m.TS); err == nil && !held && m.User == self.UserID && m.isDraft() {
-			err = a.remove(ctx, in.Chat, m.TS, m.StreamingState != "")
+		if _, held := d.drafts.get(m.TS); err == nil && !held && m.User == self.UserID && m.isDraft() {
+			err = d.remove(ctx, in.Chat, m.TS, m.StreamingState != "")
 		}
 	}
 	return err

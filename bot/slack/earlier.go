@@ -13,9 +13,15 @@ import (
 // A thread can be read only from its start. Of up to five lists, its first message and the latest are kept.
 const maxLists, maxRemarks = 5, 100
 
+// historian reads what has been said in a thread.
+type historian struct {
+	client *client
+	people *directory
+}
+
 // Earlier implements [chat.Historian].
-func (a *Adapter) Earlier(ctx context.Context, in store.Thread, afterID, beforeID string) ([]store.Remark, error) {
-	self, err := a.identity(ctx)
+func (h historian) Earlier(ctx context.Context, in store.Thread, afterID, beforeID string) ([]store.Remark, error) {
+	self, err := h.client.identity(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +31,7 @@ func (a *Adapter) Earlier(ctx context.Context, in store.Thread, afterID, beforeI
 		if afterID != "" {
 			args.Set("oldest", afterID)
 		}
-		list, err := reader(a.readPage).list(ctx, "conversations.replies", args, nil)
+		list, err := reader(h.client.readPage).list(ctx, "conversations.replies", args, nil)
 		if err != nil && list.Error != "thread_not_found" {
 			return nil, err
 		}
@@ -44,13 +50,13 @@ func (a *Adapter) Earlier(ctx context.Context, in store.Thread, afterID, beforeI
 	if extra := len(messages) - maxRemarks; extra > 0 {
 		messages = slices.Delete(messages, 1, 1+extra)
 	}
-	return a.remarks(ctx, messages, self.UserID)
+	return h.remarks(ctx, messages, self.UserID)
 }
 
-func (a *Adapter) remarks(ctx context.Context, messages []message, botID string) (remarks []store.Remark, err error) {
-	v := a.namingView(ctx, botID)
+func (h historian) remarks(ctx context.Context, messages []message, botID string) (remarks []store.Remark, err error) {
+	v := h.people.namingView(ctx, botID)
 	for _, m := range messages {
-		remark, err := a.remark(ctx, v, m, botID)
+		remark, err := h.remark(ctx, v, m, botID)
 		if err != nil {
 			return nil, err
 		}
@@ -61,17 +67,17 @@ func (a *Adapter) remarks(ctx context.Context, messages []message, botID string)
 	return remarks, nil
 }
 
-func (a *Adapter) remark(ctx context.Context, v view, m message, botID string) (remark store.Remark, err error) {
+func (h historian) remark(ctx context.Context, v view, m message, botID string) (remark store.Remark, err error) {
 	remark = store.Remark{ID: m.TS, Own: m.User == botID, Author: m.appName()}
-	if remark.Files, err = a.attachments(ctx, m.Files); err != nil {
+	if remark.Files, err = h.client.attachments(ctx, m.Files); err != nil {
 		return remark, err
 	}
 	if remark.Own { // without its receipt and buttons, it can be matched with the answer that it was
 		remark.Text = v.body(m.Text, without(m.Blocks, "context", "actions"))
 		return remark, nil
 	}
-	quoted, err := a.quoted(ctx, v, m)
-	if byPerson, _ := a.isByPerson(ctx, m, botID); byPerson { // or else the app's name will do
+	quoted, err := h.quoted(ctx, v, m)
+	if byPerson, _ := h.people.isByPerson(ctx, m, botID); byPerson { // or else the app's name will do
 		remark.Person, remark.Text = person(m.User), v.words(m)
 		remark.Author = cmp.Or(v.name(m.User), m.UserProfile.DisplayName, m.UserProfile.RealName)
 		quoted = append(added(v, m), quoted...)
@@ -87,13 +93,13 @@ func (a *Adapter) remark(ctx context.Context, v view, m message, botID string) (
 }
 
 // quoted returns the messages that one forwards, and its links' previews. Their authors have not spoken in its thread, so no Person is set.
-func (a *Adapter) quoted(ctx context.Context, v view, m message) (remarks []store.Remark, err error) {
+func (h historian) quoted(ctx context.Context, v view, m message) (remarks []store.Remark, err error) {
 	for _, attachment := range m.Attachments {
 		switch {
 		case attachment.isMessage():
 			remark := store.Remark{Author: v.author(attachment), Text: v.attachment(attachment)}
 			remark.Stamp, _ = attachment.TS.(string)
-			if remark.Files, err = a.attachments(ctx, attachment.Files); err != nil {
+			if remark.Files, err = h.client.attachments(ctx, attachment.Files); err != nil {
 				return nil, err
 			}
 			remarks = append(remarks, remark)
@@ -118,7 +124,7 @@ func (l *listener) opening(ctx context.Context, m message, seat store.Seat) []st
 		return nil
 	}
 	// The reply is worth having without it.
-	first, _ := l.readPage(ctx, "conversations.replies", url.Values{"channel": {m.Channel}, "ts": {m.ThreadTS}, "limit": {"1"}})
+	first, _ := l.client.readPage(ctx, "conversations.replies", url.Values{"channel": {m.Channel}, "ts": {m.ThreadTS}, "limit": {"1"}})
 	remarks, _ := l.remarks(ctx, first.Messages[:min(1, len(first.Messages))], l.botID)
 	return remarks
 }

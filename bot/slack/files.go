@@ -22,13 +22,18 @@ import (
 	"deckhand/store"
 )
 
-const (
-	maxFileName  = 255
-	maxRedirects = 10
-)
+const maxFileName = 255
+
+// transfers moves files to and from Slack, under longer deadlines than a call has.
+type transfers struct {
+	client     *client
+	people     *directory
+	uploader   *slack.Client
+	downloader *http.Client
+}
 
 // Upload implements [chat.Platform].
-func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, local string) error {
+func (t transfers) Upload(ctx context.Context, to store.Thread, name, local string) error {
 	content, err := os.Open(local)
 	if err != nil {
 		return err
@@ -41,20 +46,20 @@ func (a *Adapter) Upload(ctx context.Context, to store.Thread, name, local strin
 	if info.Size() == 0 {
 		return &chat.Refusal{Reason: slackEmptyFile.With()}
 	}
-	if to.Chat, err = a.chatID(ctx, to.Chat); err != nil {
+	if to.Chat, err = t.people.chatID(ctx, to.Chat); err != nil {
 		return err
 	}
 	name = remote.Line(name, maxFileName)
 	// The library's one-call upload would give the two short steps the long deadline.
-	slot, err := a.api.GetUploadURLExternalContext(ctx, slack.GetUploadURLExternalParameters{FileName: name, FileSize: int(info.Size())})
+	slot, err := t.client.api.GetUploadURLExternalContext(ctx, slack.GetUploadURLExternalParameters{FileName: name, FileSize: int(info.Size())})
 	if err != nil {
 		return classify(err)
 	}
-	err = a.uploader.UploadToURL(ctx, slack.UploadToURLParameters{UploadURL: slot.UploadURL, Filename: name, Reader: content})
+	err = t.uploader.UploadToURL(ctx, slack.UploadToURLParameters{UploadURL: slot.UploadURL, Filename: name, Reader: content})
 	if err != nil {
 		return classify(withoutURL(err))
 	}
-	shared, err := a.api.CompleteUploadExternalContext(ctx, slack.CompleteUploadExternalParameters{
+	shared, err := t.client.api.CompleteUploadExternalContext(ctx, slack.CompleteUploadExternalParameters{
 		Files: []slack.FileSummary{{ID: slot.FileID, Title: name}}, Channel: to.Chat, ThreadTimestamp: to.ID,
 	})
 	if err == nil && len(shared.Files) == 0 {
@@ -73,15 +78,15 @@ func withoutURL(err error) error {
 
 // attachments names a message's files. In a shared channel an event gives only
 // their ids.
-func (a *Adapter) attachments(ctx context.Context, files []file) ([]store.Attachment, error) {
+func (c *client) attachments(ctx context.Context, listed []file) ([]store.Attachment, error) {
 	var attachments []store.Attachment
-	for _, f := range files {
+	for _, f := range listed {
 		if f.Mode == "tombstone" { // all that is left of a deleted file
 			continue
 		}
 		if f.Name == "" {
 			// A refusal comes up again on download, where the person hears of it.
-			if info, err := a.fileInfo(ctx, f.ID); err == nil {
+			if info, err := c.fileInfo(ctx, f.ID); err == nil {
 				f = info
 			} else if !chat.IsRefusal(err) {
 				return nil, err
@@ -117,8 +122,8 @@ func (f file) attachment() store.Attachment {
 	return attachment
 }
 
-func (a *Adapter) fileInfo(ctx context.Context, id string) (file, error) {
-	answer, err := a.readPage(ctx, "files.info", url.Values{"file": {id}})
+func (c *client) fileInfo(ctx context.Context, id string) (file, error) {
+	answer, err := c.readPage(ctx, "files.info", url.Values{"file": {id}})
 	if err == nil && answer.File.ID == "" {
 		err = classify(errNoResult)
 	}
@@ -126,8 +131,8 @@ func (a *Adapter) fileInfo(ctx context.Context, id string) (file, error) {
 }
 
 // Download implements [chat.Platform].
-func (a *Adapter) Download(ctx context.Context, attachment store.Attachment) (io.ReadCloser, error) {
-	info, err := a.fileInfo(ctx, attachment.Ref)
+func (t transfers) Download(ctx context.Context, attachment store.Attachment) (io.ReadCloser, error) {
+	info, err := t.client.fileInfo(ctx, attachment.Ref)
 	if err != nil {
 		return nil, err
 	}
@@ -136,11 +141,11 @@ func (a *Adapter) Download(ctx context.Context, attachment store.Attachment) (io
 		return nil, &chat.Refusal{Reason: slackFileGone.With()}
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || info.IsExternal || !a.mayHoldToken(request.URL) {
+	if err != nil || info.IsExternal || !t.client.mayHoldToken(request.URL) {
 		return nil, &chat.Refusal{Reason: slackFileExternal.With()}
 	}
-	request.Header.Set("Authorization", "Bearer "+a.botToken)
-	response, err := a.downloader.Do(request)
+	request.Header.Set("Authorization", "Bearer "+t.client.botToken)
+	response, err := t.downloader.Do(request)
 	if err != nil {
 		return nil, classify(withoutURL(err))
 	}
@@ -191,25 +196,4 @@ func isSignInPage(response *http.Response, start []byte, info file) bool {
 		return true
 	}
 	return slackPage.Match(start)
-}
-
-// mayHoldToken reports whether an address is Slack's, or the configured API's.
-func (a *Adapter) mayHoldToken(address *url.URL) bool {
-	if api, err := url.Parse(a.apiURL); err == nil && address.Scheme == api.Scheme && address.Host == api.Host {
-		return true
-	}
-	host := "." + strings.ToLower(address.Hostname())
-	return address.Scheme == "https" && (strings.HasSuffix(host, ".slack.com") || strings.HasSuffix(host, ".slack-gov.com"))
-}
-
-// checkRedirect is stricter than net/http, which lets a token follow to another
-// port or to plain HTTP.
-func (a *Adapter) checkRedirect(request *http.Request, via []*http.Request) error {
-	if len(via) >= maxRedirects {
-		return errors.New("too many redirects")
-	}
-	if !a.mayHoldToken(request.URL) {
-		request.Header.Del("Authorization")
-	}
-	return nil
 }

@@ -37,7 +37,7 @@ func (l *listener) openForm(ctx context.Context, c click, form chat.Form) {
 	input := slack.NewPlainTextInputBlockElement(nil, secretField)
 	input.FocusOnLoad = true
 	field := slack.NewInputBlock(secretField, literal(form.Label), literal(form.Hint), input)
-	if _, err := l.api.OpenViewContext(ctx, c.TriggerID, slack.ModalViewRequest{
+	if _, err := l.client.api.OpenViewContext(ctx, c.TriggerID, slack.ModalViewRequest{
 		Type: slack.VTModal, Title: short(form.Title), Submit: short(form.Submit), Close: short(form.Cancel),
 		Blocks: slack.Blocks{BlockSet: []slack.Block{field}}, PrivateMetadata: string(origin),
 	}); err != nil && ctx.Err() == nil {

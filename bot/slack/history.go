@@ -39,14 +39,14 @@ type reader func(ctx context.Context, method string, args url.Values) (page, err
 
 // readPage goes past the library, whose messages lack what forwarded ones hold,
 // and which gives up on a whole page over one unfamiliar block.
-func (a *Adapter) readPage(ctx context.Context, method string, args url.Values) (p page, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.apiURL+method, strings.NewReader(args.Encode()))
+func (c *client) readPage(ctx context.Context, method string, args url.Values) (p page, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.apiURL+method, strings.NewReader(args.Encode()))
 	if err != nil {
 		return p, err
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	request.Header.Set("Authorization", "Bearer "+a.botToken)
-	response, err := a.caller.Do(request)
+	request.Header.Set("Authorization", "Bearer "+c.botToken)
+	response, err := c.caller.Do(request)
 	if err != nil {
 		return p, classify(err)
 	}
@@ -84,8 +84,8 @@ func (read reader) directChats(ctx context.Context) ([]directChat, error) {
 }
 
 // search reads a thread, or its chat if there is none, up to the first page that is enough.
-func (a *Adapter) search(ctx context.Context, in store.Thread, args url.Values, enough func(page) bool) ([]message, error) {
-	chat, err := a.chatID(ctx, in.Chat)
+func (h historian) search(ctx context.Context, in store.Thread, args url.Values, enough func(page) bool) ([]message, error) {
+	chat, err := h.people.chatID(ctx, in.Chat)
 	if isUser(chat) {
 		return nil, err
 	}
@@ -94,11 +94,11 @@ func (a *Adapter) search(ctx context.Context, in store.Thread, args url.Values, 
 		inThread := maps.Clone(args)
 		inThread.Set("ts", in.ID)
 		// A reply to a deleted message lands outside the thread.
-		if replies, err := reader(a.readPage).list(ctx, "conversations.replies", inThread, enough); replies.Error != "thread_not_found" {
+		if replies, err := reader(h.client.readPage).list(ctx, "conversations.replies", inThread, enough); replies.Error != "thread_not_found" {
 			return replies.Messages, err
 		}
 	}
-	history, err := reader(a.readPage).list(ctx, "conversations.history", args, enough)
+	history, err := reader(h.client.readPage).list(ctx, "conversations.history", args, enough)
 	return history.Messages, err
 }
 

@@ -22,19 +22,19 @@ const (
 // Labelled implements [chat.Labeller].
 func (a *Adapter) Labelled(label string) chat.Platform {
 	labelled := *a
-	labelled.label = label
+	labelled.poster.label, labelled.drafter.poster.label = label, label
 	return &labelled
 }
 
-func (a *Adapter) metadata() []slack.MsgOption {
-	if a.label == "" {
+func (p poster) metadata() []slack.MsgOption {
+	if p.label == "" {
 		return nil
 	}
-	return []slack.MsgOption{slack.MsgOptionMetadata(slack.SlackMetadata{EventType: labelType, EventPayload: map[string]any{labelField: a.label}})}
+	return []slack.MsgOption{slack.MsgOptionMetadata(slack.SlackMetadata{EventType: labelType, EventPayload: map[string]any{labelField: p.label}})}
 }
 
 // Find implements [chat.Labeller].
-func (a *Adapter) Find(ctx context.Context, in store.Thread, label string, since time.Time) (string, error) {
+func (h historian) Find(ctx context.Context, in store.Thread, label string, since time.Time) (string, error) {
 	args := url.Values{"include_all_metadata": {"true"}}
 	if !since.IsZero() {
 		args.Set("oldest", timestamp(since.Add(-clockError)))
@@ -42,7 +42,7 @@ func (a *Adapter) Find(ctx context.Context, in store.Thread, label string, since
 	labelled := func(m message) bool {
 		return m.Metadata.EventType == labelType && m.Metadata.EventPayload[labelField] == label
 	}
-	messages, err := a.search(ctx, in, args, func(p page) bool { return slices.ContainsFunc(p.Messages, labelled) })
+	messages, err := h.search(ctx, in, args, func(p page) bool { return slices.ContainsFunc(p.Messages, labelled) })
 	if i := slices.IndexFunc(messages, labelled); i >= 0 {
 		return messages[i].TS, nil
 	}
@@ -50,8 +50,8 @@ func (a *Adapter) Find(ctx context.Context, in store.Thread, label string, since
 }
 
 // withLabel makes a call with the label, and again without if that is refused.
-func (a *Adapter) withLabel(options []slack.MsgOption, call func(...slack.MsgOption) error) error {
-	if err := call(append(a.metadata(), options...)...); !hasCode(err, badLabel...) {
+func (p poster) withLabel(options []slack.MsgOption, call func(...slack.MsgOption) error) error {
+	if err := call(append(p.metadata(), options...)...); !hasCode(err, badLabel...) {
 		return err
 	}
 	return call(options...)

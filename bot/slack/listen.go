@@ -46,7 +46,7 @@ func (a *Adapter) Listen(ctx context.Context, inbox chat.Inbox) error {
 	if err == nil {
 		l := &listener{
 			Adapter: a, inbox: inbox, botID: self.UserID, opened: make(chan struct{}, 1),
-			socket: socketmode.New(a.api, socketmode.OptionPingInterval(a.silence)),
+			socket: socketmode.New(a.client.api, socketmode.OptionPingInterval(a.silence)),
 		}
 		err = l.run(ctx)
 	}
@@ -60,7 +60,7 @@ func (a *Adapter) Listen(ctx context.Context, inbox chat.Inbox) error {
 func (a *Adapter) signIn(ctx context.Context, inbox chat.Inbox) (*slack.AuthTestResponse, error) {
 	var backoff remote.Backoff
 	for {
-		self, err := a.whoAmI(ctx)
+		self, err := a.client.whoAmI(ctx)
 		if err == nil || errors.Is(err, errBotToken) || ctx.Err() != nil {
 			return self, err
 		}
@@ -199,7 +199,7 @@ func (l *listener) receive(ctx context.Context, m message) error {
 	if in.Audience != chat.ToBot && !l.inbox.IsAddressedIn(in.Thread) {
 		return nil
 	}
-	if byPerson, err := l.isByPerson(ctx, m, l.botID); !byPerson || err != nil {
+	if byPerson, err := l.people.isByPerson(ctx, m, l.botID); !byPerson || err != nil {
 		return err
 	}
 	if in.Audience != chat.ToOthers {
@@ -210,7 +210,7 @@ func (l *listener) receive(ctx context.Context, m message) error {
 			return nil
 		}
 	}
-	sender, err := l.profile(ctx, m.User)
+	sender, err := l.people.profile(ctx, m.User)
 	if err != nil {
 		return err
 	}
@@ -224,12 +224,12 @@ func (l *listener) receive(ctx context.Context, m message) error {
 
 // fillIn adds all that a message shows.
 func (l *listener) fillIn(ctx context.Context, m message, in *chat.Incoming) (err error) {
-	named := l.namingView(ctx, l.botID)
+	named := l.people.namingView(ctx, l.botID)
 	// A command such as allow needs ids. For a message that is not for the bot, names are not worth looking up.
 	if in.Text = (view{addressee: l.botID}).words(m); !l.inbox.Commands().IsCommand(in.Text) && in.Audience != chat.ToOthers {
 		in.Text = view{addressee: l.botID, nameOf: named.nameOf}.words(m)
 	}
-	if in.Files, err = l.attachments(ctx, m.Files); err != nil {
+	if in.Files, err = l.client.attachments(ctx, m.Files); err != nil {
 		return err
 	}
 	quoted, err := l.quoted(ctx, named, m)

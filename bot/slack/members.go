@@ -27,16 +27,24 @@ type profile struct {
 	isHuman bool
 }
 
+// directory looks people up, and remembers the answers for a while.
+type directory struct {
+	client   *client
+	profiles memo[profile]
+	// directs holds users' chats with the app.
+	directs memo[string]
+}
+
 // profile fails only when Slack might answer later, so that an outage turns no member away.
-func (a *Adapter) profile(ctx context.Context, id string) (profile, error) {
-	if known, ok := a.profiles.get(id); ok {
+func (d *directory) profile(ctx context.Context, id string) (profile, error) {
+	if known, ok := d.profiles.get(id); ok {
 		return known, nil
 	}
-	self, err := a.identity(ctx)
+	self, err := d.client.identity(ctx)
 	if err != nil {
 		return profile{}, err
 	}
-	user, err := a.api.GetUserInfoContext(ctx, id)
+	user, err := d.client.api.GetUserInfoContext(ctx, id)
 	if err == nil && user.ID == "" {
 		err = errNoResult
 	}
@@ -47,7 +55,7 @@ func (a *Adapter) profile(ctx context.Context, id string) (profile, error) {
 		return profile{}, fmt.Errorf("looking up %s: %w", id, err)
 	}
 	found := profileOf(user, self.TeamID)
-	a.profiles.put(id, found, profileLasts)
+	d.profiles.put(id, found, profileLasts)
 	return found, nil
 }
 
@@ -74,17 +82,17 @@ func (a *Adapter) Direct(to store.Person) store.Thread {
 func isUser(chat string) bool { return strings.IndexAny(chat, "UW") == 0 }
 
 // chatID returns the id that every other call needs. It is still the user's if they have no chat with the app.
-func (a *Adapter) chatID(ctx context.Context, chat string) (string, error) {
+func (d *directory) chatID(ctx context.Context, chat string) (string, error) {
 	if !isUser(chat) {
 		return chat, nil
 	}
-	if id, ok := a.directs.get(chat); ok {
+	if id, ok := d.directs.get(chat); ok {
 		return id, nil
 	}
-	chats, err := reader(a.readPage).directChats(ctx)
+	chats, err := reader(d.client.readPage).directChats(ctx)
 	for _, direct := range chats {
 		if direct.User == chat {
-			a.directs.put(chat, direct.ID, directLasts)
+			d.directs.put(chat, direct.ID, directLasts)
 			return direct.ID, nil
 		}
 	}

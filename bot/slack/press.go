@@ -60,30 +60,30 @@ func (l *listener) showOutcome(ctx context.Context, c click, outcome chat.Presse
 	thread := store.Thread{Platform: platform, Chat: c.Channel.ID}
 	if outcome.Notice != "" {
 		err = l.inbox.Paced(ctx, thread, chat.CallPost, func() error {
-			return classify(l.whisper(ctx, c, remote.Line(outcome.Notice, maxNotice)))
+			return classify(l.poster.whisper(ctx, c, remote.Line(outcome.Notice, maxNotice)))
 		})
 	}
 	if outcome.Choice != "" {
 		err = errors.Join(err, l.inbox.Paced(ctx, thread, chat.CallEdit, func() error {
-			return classify(l.showChoice(ctx, c, "✓ "+remote.Line(outcome.Choice, maxNotice)))
+			return classify(l.poster.showChoice(ctx, c, "✓ "+remote.Line(outcome.Choice, maxNotice)))
 		}))
 	}
 	return err
 }
 
 // whisper shows a notice to the presser alone.
-func (a *Adapter) whisper(ctx context.Context, c click, notice string) error {
+func (p poster) whisper(ctx context.Context, c click, notice string) error {
 	options := []slack.MsgOption{slack.MsgOptionText(escape(notice), false)}
 	if thread := cmp.Or(c.Message.ThreadTS, c.Container.ThreadTs); thread != "" {
 		options = append(options, slack.MsgOptionTS(thread))
 	}
-	_, err := a.api.PostEphemeralContext(ctx, c.Channel.ID, c.User.ID, options...)
+	_, err := p.client.api.PostEphemeralContext(ctx, c.Channel.ID, c.User.ID, options...)
 	return err
 }
 
 // showChoice sends the message's blocks back as they came, with the choice in
 // place of the buttons.
-func (a *Adapter) showChoice(ctx context.Context, c click, choice string) error {
+func (p poster) showChoice(ctx context.Context, c click, choice string) error {
 	var kept []slack.Block
 	for _, raw := range c.Message.Blocks {
 		if block, err := slack.BlockFromJSON(string(raw)); err == nil && block.BlockType() != slack.MBTAction {
@@ -91,7 +91,7 @@ func (a *Adapter) showChoice(ctx context.Context, c click, choice string) error 
 		}
 	}
 	update := func(question []slack.Block) error {
-		return a.update(ctx, c.Channel.ID, c.Container.MessageTs, c.Message.Text, append(question, smallPrint(choice)))
+		return p.update(ctx, c.Channel.ID, c.Container.MessageTs, c.Message.Text, append(question, smallPrint(choice)))
 	}
 	if len(kept) > 0 {
 		if err := update(kept); !hasCode(err, badBlocks...) {

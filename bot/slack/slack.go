@@ -34,29 +34,17 @@ type Config struct {
 	Silence time.Duration `kong:"-"`
 }
 
-// Adapter is Slack as a [chat.Platform].
+// Adapter is Slack as a [chat.Platform]. Each part that it embeds implements some of the interfaces below.
 type Adapter struct {
-	botToken, apiURL string
-	// api makes the calls and uploader the uploads, each with its own deadline.
-	api, uploader      *slack.Client
-	caller, downloader *http.Client
-	silence            time.Duration
-	// label, if any, goes into the metadata of each post.
-	label string
-	*workspace
-}
+	poster
+	drafter
+	historian
+	transfers
+	*presence
 
-// workspace is what has been learnt of Slack. The labelled copies of an adapter share it.
-type workspace struct {
-	self atomic.Pointer[slack.AuthTestResponse]
-	// flatCards is set once a collapsible card has been refused, and isAgent once a status has been taken.
-	flatCards, isAgent atomic.Bool
-	lacking            memo[struct{}]
-	profiles           memo[profile]
-	// directs holds users' chats with the app.
-	directs memo[string]
-	// drafts holds the ts of each draft that is being written, and for a stream its text so far.
-	drafts memo[string]
+	client  *client
+	people  *directory
+	silence time.Duration
 }
 
 var _ interface {
@@ -73,23 +61,21 @@ var _ interface {
 
 // New returns an adapter. It does no network I/O.
 func New(config Config) *Adapter {
-	a := &Adapter{
-		botToken:  string(config.BotToken),
-		apiURL:    strings.TrimRight(cmp.Or(string(config.APIURL), slack.APIURL), "/") + "/",
-		silence:   cmp.Or(config.Silence, 30*time.Second),
-		workspace: new(workspace),
+	c := newClient(config)
+	people := &directory{client: c}
+	posts := poster{client: c, people: people, flatCards: new(atomic.Bool)}
+	return &Adapter{
+		poster:    posts,
+		drafter:   drafter{client: c, people: people, poster: posts, drafts: new(memo[string]), refusal: new(refusal)},
+		historian: historian{c, people},
+		transfers: transfers{
+			client: c, people: people,
+			uploader:   slack.New(c.botToken, slack.OptionHTTPClient(&http.Client{Transport: remote.Uploads{Next: http.DefaultTransport}})),
+			downloader: &http.Client{Timeout: remote.TransferTimeout, CheckRedirect: c.checkRedirect},
+		},
+		presence: &presence{api: c.api},
+		client:   c, people: people, silence: cmp.Or(config.Silence, 30*time.Second),
 	}
-	client := func(through *http.Client) *slack.Client {
-		return slack.New(a.botToken,
-			slack.OptionAppLevelToken(string(config.AppToken)),
-			slack.OptionAPIURL(a.apiURL),
-			slack.OptionHTTPClient(through))
-	}
-	a.api = client(&http.Client{Timeout: remote.CallTimeout})
-	a.uploader = client(&http.Client{Transport: remote.Uploads{Next: http.DefaultTransport}})
-	a.caller = &http.Client{Timeout: remote.CallTimeout, CheckRedirect: a.checkRedirect}
-	a.downloader = &http.Client{Timeout: remote.TransferTimeout, CheckRedirect: a.checkRedirect}
-	return a
 }
 
 // Traits implements [chat.Platform]. A burst and a minute's refill add up to a
@@ -134,4 +120,10 @@ func (c *Config) Open() (chat.Listener, error) {
 		return nil, nil
 	}
 	return New(*c), nil
+}
+
+// Ping implements [chat.Pinger].
+func (a *Adapter) Ping(ctx context.Context) error {
+	_, err := a.client.whoAmI(ctx)
+	return err
 }

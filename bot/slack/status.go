@@ -1,8 +1,10 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -11,24 +13,31 @@ import (
 	"deckhand/store"
 )
 
-const (
-	// The features that a workspace may lack, and how long one is done without once it is refused.
-	statuses, streaming = "statuses", "streaming"
-	lackLasts           = 10 * time.Minute
-)
+// refusedFor is how long a feature that the workspace has refused is done without.
+const refusedFor = 10 * time.Minute
+
+// refusal remembers when a feature was last refused.
+type refusal struct{ at atomic.Pointer[time.Time] }
+
+func (r *refusal) note() { r.at.Store(new(time.Now())) }
+
+func (r *refusal) stands() bool { return time.Since(*cmp.Or(r.at.Load(), new(time.Time))) < refusedFor }
 
 var sessionStatuses = map[chat.Activity]string{
 	chat.Idle: slack.AgentSessionStatusActive, chat.Waiting: slack.AgentSessionStatusSuspended, chat.Working: slack.AgentSessionStatusProcessing,
 }
 
-func (a *Adapter) lacks(feature string) bool {
-	_, lacks := a.lacking.get(feature)
-	return lacks
+// presence shows that the bot has seen a message, or is at work.
+type presence struct {
+	api     *slack.Client
+	refusal refusal
+	// isAgent is set once a status has been taken.
+	isAgent atomic.Bool
 }
 
 // React implements [chat.Reactor].
-func (a *Adapter) React(ctx context.Context, in store.Thread, messageID string) error {
-	err := a.api.AddReactionContext(ctx, "eyes", slack.NewRefToMessage(in.Chat, messageID))
+func (p *presence) React(ctx context.Context, in store.Thread, messageID string) error {
+	err := p.api.AddReactionContext(ctx, "eyes", slack.NewRefToMessage(in.Chat, messageID))
 	if hasCode(err, "already_reacted") {
 		return nil
 	}
@@ -36,22 +45,22 @@ func (a *Adapter) React(ctx context.Context, in store.Thread, messageID string) 
 }
 
 // Present implements [chat.Presenter], and does nothing for an app that is no agent.
-func (a *Adapter) Present(ctx context.Context, in store.Thread, activity chat.Activity) error {
+func (p *presence) Present(ctx context.Context, in store.Thread, activity chat.Activity) error {
 	// Once one status is set, a refusal is about its thread, and must not leave the others at work.
-	if in.ID == "" || a.lacks(statuses) && !a.isAgent.Load() {
+	if in.ID == "" || p.refusal.stands() && !p.isAgent.Load() {
 		return nil
 	}
-	_, err := a.api.SetAgentSessionStatusContext(ctx, slack.AgentSessionSetStatusParameters{
+	_, err := p.api.SetAgentSessionStatusContext(ctx, slack.AgentSessionSetStatusParameters{
 		ChannelID: in.Chat, ThreadTS: in.ID, Status: sessionStatuses[activity],
 	})
 	switch {
 	case err == nil:
-		a.isAgent.Store(true)
+		p.isAgent.Store(true)
 	case !chat.IsRefusal(classify(err)):
 		return classify(err)
 	case !hasCode(err, unreachable...):
 		slog.Debug("Slack shows no agent status for this app", "error", err)
-		a.lacking.put(statuses, struct{}{}, lackLasts)
+		p.refusal.note()
 	}
 	return nil
 }

@@ -25,11 +25,11 @@ type view struct {
 const maxLookUps = 50
 
 // namingView looks up each person once. An id will do, so after a failure it asks no more.
-func (a *Adapter) namingView(ctx context.Context, botID string) view {
+func (d *directory) namingView(ctx context.Context, botID string) view {
 	names, failed := map[string]string{"": "", botID: "Deckhand"}, false
 	return view{nameOf: func(user string) string {
 		if _, asked := names[user]; !asked && !failed && len(names) < maxLookUps {
-			found, err := a.profile(ctx, user)
+			found, err := d.profile(ctx, user)
 			names[user], failed = found.Name, err != nil
 		}
 		return names[user]

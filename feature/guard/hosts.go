@@ -21,7 +21,7 @@ func (g *Guard) Hosts(env *agent.ToolEnv, names []string) (*agent.ApprovalReques
 		return nil, err
 	}
 	box := g.sandboxes.Running(sandbox.OwnerOf(env.Seat()), g.sandboxes.State(sandbox.OwnerOf(env.Seat()), "").Box)
-	if len(hosts) > 0 && env.MayAsk() && box != nil && g.sandboxes.HasVisitors(box) {
+	if len(hosts) > 0 && env.MayAsk() && box != nil && g.sandboxes.Holders.HasVisitors(box) {
 		return nil, errors.New(`while an app is published, strangers can reach this computer's code, so it reaches no hosts; the person can send "published" and withdraw it`)
 	}
 	grants := env.Grants()

@@ -44,7 +44,7 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 	if err := host.Store.Update(func(tx *store.Tx) error { return domains.Put(tx, host.PreviewURL.Hostname(), domainKey) }); err != nil {
 		return feature.Feature{}, err
 	}
-	host.Sandboxes.AddHolder(heldBoxes)
+	host.Sandboxes.Holders.Add(heldBoxes)
 	s := &Server{host: host, hasAPIs: p.HasAPIs, turns: make(chan struct{}, turnsInAll), wake: make(chan struct{}, 1), visited: map[string]*preview{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.upkeep.Go(func() { // clears away what expires
