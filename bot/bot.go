@@ -68,7 +68,7 @@ func (c Config) Wording() progress.Wording {
 		wording.SecretEntries[platform.Traits().Name] = platform.Traits().SecretEntry
 	}
 	for _, e := range c.Extensions {
-		wording.Parked = cmp.Or(e.Parked, wording.Parked)
+		wording.Progress, wording.Parked = cmp.Or(e.Progress, wording.Progress), cmp.Or(e.Parked, wording.Parked)
 		maps.Copy(wording.Outcomes, e.Outcomes)
 	}
 	return wording

@@ -34,7 +34,9 @@ type Extension struct {
 
 	// Erased names what the feature keeps of a person, for the list that forget shows before it erases them.
 	Erased say.Phrase
-	// Parked, for a feature with jobs of workers, is Markdown that says how many nodes are left, and takes the reason.
+	// Progress, for a feature with jobs of workers, takes how many nodes are done and how many there are.
+	Progress say.Phrase
+	// Parked, for the same, is Markdown that says how many nodes are left, and takes the reason.
 	Parked say.Phrase
 	// Outcomes explains those that only this feature causes.
 	Outcomes map[store.Outcome]progress.Explanation

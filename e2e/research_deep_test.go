@@ -87,7 +87,7 @@ func TestDeepResearchIsClarifiedChangesDirectionAndEndsInACheckedReport(t *testi
 	wantIn(t, results[5], "but there are 2 citations")
 	wantIn(t, results[7], "[4]: the quote is not in the page", "[5]: this page was not read")
 	markdown := string(ada.file("apples.md"))
-	wantIn(t, markdown, "tonnes [1][2]. ", "3.5% [3]†. ", "doubled [4, 5] (unverified). ", "`a[9]`", "Links that were not read ####\n\n- "+r.url+"/unread\n", `\<b\>million`)
+	wantIn(t, markdown, "tonnes [1][2]. ", "3.5% [3]†. ", "doubled [4, 5]‡ (unverified). ", "`a[9]`", "Links that were not read ####\n\n- "+r.url+"/unread\n", `\<b\>million`)
 	wantOnce(t, markdown, "## References")
 	pdf := ada.file("apples.pdf")
 	keepForLooking(t, "apples.pdf", pdf)

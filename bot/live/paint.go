@@ -81,7 +81,6 @@ var pageWords = map[string]say.Phrase{
 	"pause":      say.New("Pause", "暂停"),
 	"previous":   say.New("Step back", "上一步"),
 	"next":       say.New("Step forward", "下一步"),
-	"progress":   say.JobProgress,
 	"found":      say.New("found in the source", "已在来源中找到"),
 	"unverified": say.New("not found in the source", "未在来源中找到"),
 }
@@ -104,6 +103,7 @@ func (p *Pages) painter(s pass, worker string) *painter {
 		"title":    func(call store.Call) string { return trim.Line(p.views.Line(call, language)) },
 		"remarks":  func(end *store.End) string { return p.wording.Remarks(end, language) },
 		"receipt":  func(s *story) string { return p.wording.Receipt(len(s.Steps), s.Took(), s.Used, language) },
+		"tally":    func(done, total int) string { return p.wording.Tally(done, total, language) },
 		"elapsed":  func(d time.Duration) string { return progress.Elapsed(d).In(language) },
 		"size":     func(file store.File) string { return units.HumanSizeWithPrecision(float64(file.Size), 3) },
 		"kind":     func(file store.File) string { return fmt.Sprintf("%.4s", strings.TrimPrefix(path.Ext(file.Name), ".")) },

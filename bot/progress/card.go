@@ -35,7 +35,7 @@ func (r *Reporter) cardOf(task store.Task, log []store.Event, subAgents subAgent
 		card.Title = say.CardWaiting.In(language)
 	}
 
-	card.Steps, card.Progress = stepsOf(r.Views, events, subAgents.logs, language), subAgents.progress(language)
+	card.Steps, card.Progress = stepsOf(r.Views, events, subAgents.logs, language), subAgents.progress(r.Wording, language)
 	card.Page = r.linkOf(task, card.Stop == nil, now)
 	notes := r.Views.Notes("", history.CurrentWork(log))
 	if card.Stop != nil {

@@ -47,7 +47,7 @@ func (s subAgents) notes(views *agent.Views) (notes []say.Text) {
 }
 
 // progress counts the nodes of all the workers' jobs, unless there is only one.
-func (s subAgents) progress(language say.Language) string {
+func (s subAgents) progress(w Wording, language say.Language) string {
 	var done, total int
 	for _, job := range s.jobs {
 		if job.Workers {
@@ -58,5 +58,5 @@ func (s subAgents) progress(language say.Language) string {
 	if total < 2 {
 		return ""
 	}
-	return say.JobProgress.In(language, done, total)
+	return w.Tally(done, total, language)
 }

@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -17,9 +18,9 @@ type Wording struct {
 	SecretEntries map[string]chat.SecretEntry
 	// Currency is the sign before a cost.
 	Currency string
-	// Parked and Outcomes are the features' words, as in [deckhand/bot.Extension].
-	Parked   say.Phrase
-	Outcomes map[store.Outcome]Explanation
+	// Progress, Parked and Outcomes are the features' words, as in [deckhand/bot.Extension].
+	Progress, Parked say.Phrase
+	Outcomes         map[store.Outcome]Explanation
 }
 
 // Explanation is the Markdown for an outcome that a feature causes. Any of it may be left out.
@@ -66,4 +67,11 @@ func Elapsed(d time.Duration) say.Text {
 		return inMinutes.With(seconds/60, seconds%60)
 	}
 	return inHours.With(seconds/3600, seconds%3600/60)
+}
+
+var nodesDone = say.New("%d of %d done", "已完成 %d/%d")
+
+// Tally says how far the workers have got.
+func (w Wording) Tally(done, total int, language say.Language) string {
+	return cmp.Or(w.Progress, nodesDone).In(language, done, total)
 }

@@ -3,7 +3,6 @@ package research
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,8 +16,9 @@ import (
 // maxListed bounds each of the lists before a report's references.
 const maxListed = 30
 
-// markSingle follows a claim that rests on a single site.
-const markSingle = "†"
+// markSingle follows a claim that rests on a single site, and markFailed, with a word in brackets, one whose quotes all failed.
+// A report that is passed in again has its marks known by these signs, whatever that word was.
+const markSingle, markFailed = "†", "‡"
 
 // document finishes a draft: it marks each claim with the result of checking its quotes, and appends the references.
 type document struct {
@@ -36,7 +36,7 @@ type document struct {
 var (
 	// claimMarks matches a claim's citations, as in "[1][2]", "[1, 2]" or "[1-3]", with any marks of an earlier run. It also matches code and images, to skip them.
 	claimMarks = lazy.Regexp("`[^`]*`|!\\[\\d+\\]\\(|" +
-		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `| ` + inAnyLanguage(reportMarkFailed) + `)*`)
+		`((?: ?(?:\\?\[|【)\^?\d{1,3}(?: ?[,;，、–-] ?\d{1,3})*(?:\\?\]|】))+)(?:` + markSingle + `|` + markFailed + `(?: [(（][^()（）]{1,30}[)）])?)*`)
 	// linkedMark matches a citation written as a link, which a reader would follow without seeing whether it passed.
 	linkedMark  = lazy.Regexp(`\[\[?(\d{1,3})\]?\]\(https?://(?:[^\s()]|\([^\s()]*\))*\)`)
 	plainMarks  = strings.NewReplacer("^", "", `\`, "", "【", "[", "】", "]")
@@ -99,7 +99,7 @@ func (d *document) verdictOn(marks string) (string, error) {
 	}
 	switch countSites(cited) {
 	case 0:
-		return " " + reportMarkFailed.In(d.language), nil
+		return markFailed + " " + reportMarkFailed.In(d.language), nil
 	case 1:
 		d.hasSingle = true
 		return markSingle, nil
@@ -150,15 +150,6 @@ func link(citation Citation) string {
 	}
 	u.User = nil
 	return "<" + strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E").Replace(u.String()) + ">"
-}
-
-// inAnyLanguage is a regular expression that matches a phrase in each of its translations.
-func inAnyLanguage(phrase say.Phrase) string {
-	forms := phrase.Forms()
-	for i, form := range forms {
-		forms[i] = regexp.QuoteMeta(form)
-	}
-	return "(?:" + strings.Join(forms, "|") + ")"
 }
 
 // escapeMarkdown puts text from a page or a worker on one line, with nothing in it that Markdown would act on.

@@ -13,9 +13,10 @@ func TestADraftKeepsItsWordsAndCannotEscapeItsVerdicts(t *testing.T) {
 		citations: []Citation{{URL: "https://a.test/x_(y)", Quote: "true"}, {URL: "https://b.test", Quote: "false", Fault: faultAbsent}},
 	}
 	for draft, want := range map[string]string{
-		"It says[2]: no. So[2](2024).":                          "It says[2] (unverified): no. So[2] (unverified)(2024).",
-		"A [2](https://b.test) b [[1]](https://a.test/(c)).":    "A [2] (unverified) b [1]†.",
-		`甲【2】乙[1，2]丙 \[2\]`:                                     "甲[2] (unverified)乙[1，2]†丙 [2] (unverified)",
+		"It says[2]: no. So[2](2024).":                          "It says[2]‡ (unverified): no. So[2]‡ (unverified)(2024).",
+		"A [2](https://b.test) b [[1]](https://a.test/(c)).":    "A [2]‡ (unverified) b [1]†.",
+		`甲【2】乙[1，2]丙 \[2\]`:                                     "甲[2]‡ (unverified)乙[1，2]†丙 [2]‡ (unverified)",
+		"A[1]‡ (in other words) (so far), b[2]‡ （未核实）":          "A[1]† (so far), b[2]‡ (unverified)",
 		"A[^1]\n\n[^1]: https://b.test":                         "A[1]†",
 		"`a[0]` ![1](b.png)\n~~~\nx[0]\n# References":           "`a[0]` ![1](b.png)\n~~~\nx[0]\n# References\n~~~",
 		"````\n```\n[9]\n````\n[1]":                             "````\n```\n[9]\n````\n[1]†",

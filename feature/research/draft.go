@@ -1,10 +1,12 @@
 package research
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"deckhand/internal/lazy"
+	"deckhand/internal/say"
 )
 
 // These unusual spellings of Markdown's rule and of a heading's end mark our appendix, whatever its words,
@@ -77,4 +79,13 @@ func withoutAppendix(draft string, cites bool) (kept []draftLine) {
 		}
 	}
 	return kept
+}
+
+// inAnyLanguage is a regular expression that matches a phrase in each of its translations.
+func inAnyLanguage(phrase say.Phrase) string {
+	forms := phrase.Forms()
+	for i, form := range forms {
+		forms[i] = regexp.QuoteMeta(form)
+	}
+	return "(?:" + strings.Join(forms, "|") + ")"
 }

@@ -111,7 +111,7 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 		Description: "Hand in your result, which ends your work: cells if you were given columns, and otherwise text with citations.",
 	})
 	return feature.Feature{
-		Extension: parkedWords,
+		Extension: jobWords,
 		Tools:     []agent.Tool{research, writeUp}, SubAgentTools: []agent.Tool{handIn}, Prompt: leadPrompt, Remarks: quoteRemarks,
 		SubAgents: []feature.SubAgent{{
 			SubAgent: agent.SubAgent{
@@ -248,9 +248,10 @@ func (a arguments) add(ctx context.Context, env *agent.ToolEnv, job *jobs.Job, o
 	return note, nil
 }
 
-// parkedWords are what the bot says of research that had to halt.
-var parkedWords = bot.Extension{
-	Parked: say.New("Parked, not yet researched: %d. %s Then say **continue**.", "还有 %d 项尚未调研，已暂停。%s之后说一声 **继续** 即可。"),
+// jobWords are what the bot says of research that is under way, or had to halt.
+var jobWords = bot.Extension{
+	Progress: say.New("%d of %d researched", "已调研 %d/%d"),
+	Parked:   say.New("Parked, not yet researched: %d. %s Then say **continue**.", "还有 %d 项尚未调研，已暂停。%s之后说一声 **继续** 即可。"),
 	Outcomes: map[store.Outcome]progress.Explanation{store.QuotaSpent: {
 		Parked: say.New("The search quota is spent, so wait for it to renew, or tell whoever runs this bot.", "搜索配额已用完，请等它恢复，或联系管理员。"),
 		Remedy: say.New(

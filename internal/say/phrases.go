@@ -9,7 +9,6 @@ var (
 	CardFailed    = New("Not finished", "未完成")
 	PressStale    = New("That button no longer does anything.", "这个按钮已失效。")
 	PressNotYours = New("Only the person who asked, or an admin, can use this button.", "只有发起任务的人或管理员才能使用这个按钮。")
-	JobProgress   = New("%d of %d researched", "已调研 %d/%d")
 	AdminsOnly    = New("Only an admin can do that.", "只有管理员才能这样做。")
 	StepDelegated = Wordless("↳ %s")
 )
