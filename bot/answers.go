@@ -58,6 +58,8 @@ func (q openQuestion) answer(events []store.Event, in store.Inbound, message *st
 	}
 	if agent.Answer(events, message); in.IsTyped() && q.delivery != nil && q.delivery.Failed && message.Decision.Approves() {
 		message.Decision = store.Undecided
+	} else if message.Decision != "" && in.Decision != "" {
+		message.Decision = in.Decision
 	}
 }
 

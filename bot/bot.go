@@ -109,7 +109,7 @@ func Start(config Config) (*Bot, error) {
 		return nil, err
 	}
 	if config.Abandon {
-		if err := config.Agent.Store.TryUpdate(left.drop); err != nil {
+		if err := errors.Join(config.Agent.Store.TryUpdate(left.drop), intake.DropAwaitedSecrets(config.Agent.Store)); err != nil {
 			return nil, err
 		}
 		left = backlog{}
@@ -155,15 +155,15 @@ func assemble(config Config) *Bot {
 		Secrets: &config.Agent.Secrets, Wake: b.wake, Started: time.Now(),
 	}
 	b.loops = &seatLoops{parts: b.parts, meter: config.Meter, retention: retention{b.parts, config.Retention}, fetcher: &contents.Fetcher{
-		Store: st, Outbox: posts, Platforms: platforms, Commands: table, Wording: b.progress.Wording, MaxUpload: config.MaxUpload,
+		Store: st, Outbox: posts, Platforms: platforms, Commands: table, HeldSecret: b.intake.HeldSecret, Wording: b.progress.Wording, MaxUpload: config.MaxUpload,
 		Transcriber: config.Transcriber, HasTokens: func(person store.Person) bool { return hasTokens(config.Agent, person) },
 	}}
 	for _, e := range config.Extensions {
 		if e.OnStart != nil {
-			e.OnStart(&Host{b.loops})
+			e.OnStart(&Host{b.loops, b.intake})
 		}
 		if e.Tasks != nil {
-			b.loops.sources = append(b.loops.sources, e.Tasks(&Host{b.loops}))
+			b.loops.sources = append(b.loops.sources, e.Tasks(&Host{b.loops, b.intake}))
 		}
 	}
 	builtins{b.loops, b.intake, config.ModelName}.fill(table, config.Introduction)
@@ -181,7 +181,7 @@ func (b *Bot) AdminCode() string {
 
 // WaitUntilIdle waits until all that a seat has sent is dealt with and the replies are
 // delivered. It returns how the seat's latest task ended, if there was one, or
-// else that the task waits for an answer.
+// else the question that waits for an answer.
 func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store.Outcome, open *store.Question, err error) {
 	if errors.Join(b.loops.seats.Wait(ctx, seat), b.commands.Wait(ctx, seat), b.outbox.Wait(ctx, seat.Thread)) != nil {
 		return "", nil, ctx.Err()
@@ -193,6 +193,7 @@ func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store
 	if asked := history.OpenQuestion(events); asked != nil {
 		open = asked.Result.Question
 	}
+	open = cmp.Or(b.intake.AwaitedSecret(seat.Person), open)
 	return outcome, open, err
 }
 

@@ -7,13 +7,17 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/command"
+	"deckhand/bot/intake"
 	"deckhand/bot/outbox"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
 // Host is what a feature may ask of the bot.
-type Host struct{ loops *seatLoops }
+type Host struct {
+	loops  *seatLoops
+	intake *intake.Intake
+}
 
 // Wake has a seat's loop look for work. It does not wait.
 func (h *Host) Wake(seat store.Seat) { h.loops.wake(seat) }
@@ -40,6 +44,11 @@ func (h *Host) Direct(person store.Person) (store.Seat, bool) {
 // Tell posts a text, in the person's language.
 func (h *Host) Tell(tx *store.Tx, to store.Seat, text say.Text) error {
 	return h.loops.outbox.Tell(tx, to, text)
+}
+
+// AskForSecret posts a request to a private seat, whose answer goes to a command's [command.SecretTaker].
+func (h *Host) AskForSecret(tx *store.Tx, to store.Seat, markdown string, request store.SecretRequest) error {
+	return h.intake.AskForSecret(tx, to, markdown, request)
 }
 
 // NewTask is a task for [Host.OpenTask].

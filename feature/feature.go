@@ -54,6 +54,11 @@ type Doctor interface {
 	Doctor(ctx context.Context, version string, report *doctor.Report)
 }
 
+// HostDoctor is a [Doctor] whose checks need the host's Transport, PublicURL and Version. It is given no more than those.
+type HostDoctor interface {
+	DoctorWith(ctx context.Context, host Host, report *doctor.Report)
+}
+
 // Host is what the gateway lends to its features.
 type Host struct {
 	Store     *store.Store

@@ -33,6 +33,7 @@ func recordFor(bucket string) any {
 		"records/publications": new(publish.Publication), "records/publication_numbers": new(int), "records/preview_domain": new(string),
 		"records/rate_limit_holds": new(map[string]time.Time), "records/heard_until": new(time.Time), "records/former_chats": new(string),
 		"records/secrets-moved": new(bool), "records/audit": new(audit.Entry),
+		"records/awaited_secrets": new(map[string]any), "records/sign_ins": new(map[string]any),
 	}[bucket]
 }
 

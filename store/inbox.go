@@ -22,6 +22,8 @@ type Inbound struct {
 	Interrupts bool `json:"interrupts,omitempty"`
 	// Confirmed is set if the command came from a button that the bot offered.
 	Confirmed bool `json:"confirmed,omitempty"`
+	// Decision is set if the message stands for something that the person did, which answers a request for approval whatever the Text.
+	Decision Decision `json:"decision,omitempty"`
 	// Stamp is what a [Remark] that quotes it would have.
 	Stamp string `json:"stamp,omitempty"`
 	// Quoted holds the messages that it replies to or forwards.

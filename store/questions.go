@@ -9,8 +9,28 @@ type Question struct {
 	SecretFor string `json:"secret_for,omitempty"`
 	// SecretIsCode is set if that is a one-time code, whose field need not be one for passwords.
 	SecretIsCode bool `json:"secret_is_code,omitempty"`
+	// Secret is set if it asks for one that the task is not to have. Giving that, here or anywhere, is a yes to its Approval.
+	Secret *SecretRequest `json:"secret,omitempty"`
 	// Approval is set if the question asks for leave to do something.
 	Approval *Approval `json:"approval,omitempty"`
+}
+
+// AsksSecret reports whether its answer must be shown and stored nowhere.
+func (q Question) AsksSecret() bool { return q.SecretFor != "" || q.Secret != nil }
+
+// SecretRequest asks for a secret that a chat command is to take.
+type SecretRequest struct {
+	Command   string `json:"command"`
+	Arguments string `json:"arguments,omitempty"`
+	// These are the plain text of a form in which to enter it.
+	Title string `json:"title"`
+	Label string `json:"label"`
+	Hint  string `json:"hint"`
+}
+
+// IsFor reports whether both ask for the same secret.
+func (r SecretRequest) IsFor(other SecretRequest) bool {
+	return r.Command == other.Command && r.Arguments == other.Arguments
 }
 
 // Approval is a request for leave. On a yes the program runs the call again, this time to take effect.

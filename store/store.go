@@ -139,6 +139,9 @@ func (s *Store) prepare(tx *bolt.Tx) error {
 // Install is the id that tells this store's containers from any other's.
 func (s *Store) Install() string { return s.install }
 
+// Dir is the store's folder. A backup leaves out any file that others put directly in it.
+func (s *Store) Dir() string { return s.dir }
+
 // View reads from one consistent state.
 func (s *Store) View(read func(*Tx) error) error {
 	return s.db.View(func(tx *bolt.Tx) error { return read(&Tx{tx}) })

@@ -126,7 +126,7 @@ type Form struct {
 
 // ButtonValue is what one of the bot's buttons stands for. To an adapter it is an opaque string.
 type ButtonValue struct {
-	// ID is a conversation's or, if Seq is zero, an offer's.
+	// ID is a conversation's or, if Seq is zero, that of an offer or of a request for a secret.
 	ID string
 	// Seq is that of a question, or with StopOption and PageOption that of a task's first event.
 	Seq uint64
@@ -135,7 +135,8 @@ type ButtonValue struct {
 }
 
 // StopOption stops a task, PageOption asks for a link to its page, and FormOption for a [Form] in which to answer a question.
-const StopOption, PageOption, FormOption = -1, -2, -3
+// CancelOption turns down a request for a secret that belongs to no task.
+const StopOption, PageOption, FormOption, CancelOption = -1, -2, -3, -4
 
 func (v ButtonValue) String() string { return fmt.Sprintf("%s:%d:%d", v.ID, v.Seq, v.Option) }
 

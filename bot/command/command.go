@@ -37,6 +37,8 @@ type Command struct {
 	// Help is plain text that follows its name in help and in menus. Without it the command is not listed there.
 	// AdminHelp, if any, is a whole line of Markdown for the admins' part of help.
 	Help, AdminHelp say.Phrase
+	// Secrets is for a command that asks the person for one.
+	Secrets SecretTaker
 
 	// Run is for a command that needs only the store. One that needs more has Prepare instead, which may take its
 	// time and returns the rest. If ctx ends, or the process does, it is called again at the next start.

@@ -49,6 +49,9 @@ func (c Contents) IsEmpty() bool { return len(c.Files) == 0 && c.Heard == "" && 
 
 // Fetcher is safe for concurrent use.
 type Fetcher struct {
+	// HeldSecret reports whether a message that a thread still shows must not be read.
+	HeldSecret func(store.Remark) bool
+
 	Store     *store.Store
 	Outbox    *outbox.Outbox
 	Platforms chat.Platforms
@@ -91,7 +94,7 @@ func (f *fetch) all(ctx context.Context, in store.Inbound) (c Contents) {
 			c.Replies = append(c.Replies, voiceOff.With())
 			continue
 		}
-		if question := history.OpenQuestion(f.events); attachment.Voice && question != nil && question.Result.Question.SecretFor != "" {
+		if question := history.OpenQuestion(f.events); attachment.Voice && question != nil && question.Result.Question.AsksSecret() {
 			c.Replies = append(c.Replies, passwordSpoken.With())
 			continue
 		}

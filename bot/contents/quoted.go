@@ -47,7 +47,7 @@ func (f *fetch) earlier(ctx context.Context, in store.Inbound) (remarks []store.
 	})
 	said := f.said(ctx)
 	return slices.DeleteFunc(remarks, func(remark store.Remark) bool {
-		return f.isOwnFile(remark) || f.isPartOf(in, remark) || remark.Own && len(remark.Files) == 0 && said[letters(remark.Text)]
+		return f.HeldSecret(remark) || f.isOwnFile(remark) || f.isPartOf(in, remark) || remark.Own && len(remark.Files) == 0 && said[letters(remark.Text)]
 	}), err
 }
 

@@ -29,10 +29,7 @@ const (
 // Where messages open threads it is easily sent as a new one instead, so the first such message is turned away, and kept is false.
 // Either may stay in the chat, so it is withheld from any later message that replies to it or forwards it.
 func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err error) {
-	said := store.Remark{Text: in.Text, Stamp: in.Stamp}
-	if n := len(in.Quoted); n > 0 && strings.TrimSpace(in.Text) == "" && len(in.Files) == 0 { // forwarded from where they keep it
-		said = in.Quoted[n-1]
-	}
+	said := wordsOf(*in)
 	in.Quoted = slices.Clone(in.Quoted)
 	for i, remark := range in.Quoted {
 		if remark.Stamp != "" && !remark.Own && passwordMessages.Has(tx, remark.Stamp, string(in.Person)) {
@@ -42,16 +39,14 @@ func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err 
 	if !in.Thread.Private || in.Command != "" && in.Command != command.Unknown || strings.TrimSpace(said.Text) == "" || said.Own {
 		return true, nil
 	}
-	mark := func() error {
-		return errors.Join(passwordMessages.Put(tx, "", in.Stamp, string(in.Person)), passwordMessages.Put(tx, "", said.Stamp, string(in.Person)))
-	}
+	mark := func() error { return markSecret(tx, *in, said) }
 	tasks, err := tx.Tasks().InChat(in.Seat)
 	for _, task := range tasks {
 		switch question := questionOf(tx, task); {
 		case question.SecretFor == "":
 		case leadsTo(tx, in.Seat, task) && !isOption(tx, task, in.Text):
 			it.answerWithSecret(in, question, fmt.Sprint(in.Thread, in.ID), strings.TrimSpace(said.Text))
-			return true, errors.Join(err, mark(), it.removeFromChat(tx, *in))
+			return true, errors.Join(err, mark(), it.removeFromChat(tx, *in, passwordTyped))
 		case !tx.Conversations().HasSeat(in.Seat):
 			if first, err := strayPasswords.Mark(tx, questionKey(task)...); first || err != nil {
 				return false, errors.Join(err, mark(), it.Outbox.Tell(tx, in.Seat, passwordElsewhere.With()))
@@ -61,9 +56,14 @@ func (it *Intake) hidePassword(tx *store.Tx, in *store.Inbound) (kept bool, err 
 	// Someone who takes the next question for the same one sends their password again.
 	if placeholder := it.Secrets.PasswordPlaceholder(in.Person, strings.TrimSpace(in.Text)); placeholder != "" && !say.IsYes(in.Text) && !say.IsNo(in.Text) {
 		in.Text, in.Command, in.Arguments = placeholder, "", ""
-		return true, errors.Join(err, mark(), it.removeFromChat(tx, *in))
+		return true, errors.Join(err, mark(), it.removeFromChat(tx, *in, passwordTyped))
 	}
 	return true, err
+}
+
+// markSecret notes that a message, and the one that it forwards if any, held a secret.
+func markSecret(tx *store.Tx, in store.Inbound, said store.Remark) error {
+	return errors.Join(passwordMessages.Put(tx, "", in.Stamp, string(in.Person)), passwordMessages.Put(tx, "", said.Stamp, string(in.Person)))
 }
 
 // answerWithSecret leaves nothing of a message's words but a placeholder. source is as for [agent.Secrets.Put].
@@ -73,7 +73,7 @@ func (it *Intake) answerWithSecret(in *store.Inbound, question store.Question, s
 }
 
 // removeFromChat has a message that held a password deleted, or asks its writer to do that. Being in the outbox, either outlasts a crash.
-func (it *Intake) removeFromChat(tx *store.Tx, in store.Inbound) error {
+func (it *Intake) removeFromChat(tx *store.Tx, in store.Inbound, pleaseDelete say.Phrase) error {
 	platform := it.Platforms[in.Thread.Platform]
 	if platform == nil {
 		return nil
@@ -82,7 +82,7 @@ func (it *Intake) removeFromChat(tx *store.Tx, in store.Inbound) error {
 	case chat.SecretDeleted:
 		return it.Outbox.Post(tx, store.Outgoing{Thread: in.Thread, Delete: in.ID, Language: tx.Accounts().Language(in.Person)})
 	case chat.SecretInForm:
-		return it.Outbox.Tell(tx, in.Seat, passwordTyped.With())
+		return it.Outbox.Tell(tx, in.Seat, pleaseDelete.With())
 	case chat.SecretTyped:
 	}
 	return nil
@@ -92,7 +92,7 @@ func (it *Intake) removeFromChat(tx *store.Tx, in store.Inbound) error {
 // Unlike other buttons, it does not work for an admin.
 func (it *Intake) secretAsked(tx *store.Tx, by store.Account, p chat.ButtonValue) (task *store.Task, refusal say.Phrase, err error) {
 	switch task, err = tx.Tasks().Get(p.ID); {
-	case task == nil || task.Question != p.Seq || questionOf(tx, *task).SecretFor == "" || usedButtons.Has(tx, p.ID, fmt.Sprint(p.Seq), ""):
+	case task == nil || task.Question != p.Seq || !questionOf(tx, *task).AsksSecret() || usedButtons.Has(tx, p.ID, fmt.Sprint(p.Seq), ""):
 		return nil, say.PressStale, err
 	case by.Person != task.Person || !it.Access.Admits(by):
 		return nil, secretNotYours, nil
@@ -102,6 +102,14 @@ func (it *Intake) secretAsked(tx *store.Tx, by store.Account, p chat.ButtonValue
 
 func (it *Intake) pressForForm(tx *store.Tx, presser store.Account, p chat.ButtonValue) (chat.Pressed, error) {
 	language := presser.Language
+	form := func(title, label, hint string) chat.Pressed {
+		return chat.Pressed{Form: &chat.Form{
+			Title: title, Label: label, Hint: hint, Submit: formSubmit.In(language), Cancel: formCancel.In(language), Failure: formFailed.In(language),
+		}}
+	}
+	if ask := it.askedByButton(tx, presser, p); ask != nil {
+		return form(ask.Title, ask.Label, ask.Hint), nil
+	}
 	task, refusal, err := it.secretAsked(tx, presser, p)
 	if task == nil {
 		return chat.Pressed{Notice: refusal.In(language)}, err
@@ -110,10 +118,7 @@ func (it *Intake) pressForForm(tx *store.Tx, presser store.Account, p chat.Butto
 	if question.SecretIsCode {
 		title = formCode
 	}
-	return chat.Pressed{Form: &chat.Form{
-		Title: title.In(language), Label: formLabel.In(language, question.SecretFor), Hint: formHint.In(language),
-		Submit: formSubmit.In(language), Cancel: formCancel.In(language), Failure: formFailed.In(language),
-	}}, nil
+	return form(title.In(language), formLabel.In(language, question.SecretFor), formHint.In(language)), nil
 }
 
 // Confide implements [chat.Inbox].
@@ -122,6 +127,13 @@ func (it *Intake) Confide(_ context.Context, by store.Person, value, secret stri
 	err = it.accept(func(tx *store.Tx) error {
 		account, err := tx.Accounts().Get(by)
 		if err != nil {
+			return err
+		}
+		if ask := it.askedByButton(tx, account, p); ask != nil {
+			refusal, err := it.give(tx, ask.seat, ask.SecretRequest, secret)
+			if pressed = (chat.Pressed{Notice: refusal.In(account.Language)}); refusal.IsZero() {
+				pressed.Choice = formTaken.In(account.Language)
+			}
 			return err
 		}
 		task, refusal, err := it.secretAsked(tx, account, p)

@@ -37,6 +37,9 @@ func (it *Intake) Press(_ context.Context, by store.Person, value string) (press
 		case p.Option == chat.FormOption:
 			pressed, err = it.pressForForm(tx, presser, p)
 			return err
+		case p.Option == chat.CancelOption:
+			pressed, err = it.pressToCancel(tx, presser, p)
+			return err
 		case p.Seq != 0:
 			in.Text, refusal, err = it.pressOnTask(tx, presser, p)
 		case !it.Access.Admits(presser):

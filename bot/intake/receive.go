@@ -54,6 +54,7 @@ func (it *Intake) Receive(_ context.Context, message chat.Incoming) error {
 			return nil
 		}
 		held := in // for days, perhaps, and for someone who may never be let in
+		it.splitSecret(&held)
 		it.hideTokens(&held, false)
 		return it.Access.RequestAccess(tx, account, held)
 	})
@@ -96,6 +97,9 @@ func (it *Intake) Take(tx *store.Tx, in store.Inbound) error { return it.take(tx
 // take queues a message from someone who is let in. opens is as in [chat.Incoming].
 func (it *Intake) take(tx *store.Tx, in store.Inbound, opens bool) (err error) {
 	if over, err := it.overLimit(tx, in); over || err != nil {
+		return err
+	}
+	if kept, err := it.handOver(tx, &in); !kept || err != nil {
 		return err
 	}
 	if kept, err := it.hidePassword(tx, &in); !kept || err != nil {

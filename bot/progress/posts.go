@@ -27,13 +27,8 @@ func (w Wording) Posts(task store.Task, event store.Event, footer string) (posts
 		for i, option := range event.Result.Question.Options {
 			question.Buttons = append(question.Buttons, store.Button{Label: option, Value: chat.ButtonValue{ID: task.Conversation, Seq: event.Seq, Option: i}.String()})
 		}
-		if event.Result.Question.SecretFor != "" {
-			entry := w.SecretEntries[task.Thread.Platform]
-			question.Markdown += " " + howToGiveSecret[entry].In(language)
-			if entry == chat.SecretInForm {
-				open := store.Button{Label: enterSecret.In(language), Value: chat.ButtonValue{ID: task.Conversation, Seq: event.Seq, Option: chat.FormOption}.String()}
-				question.Buttons = append([]store.Button{open}, question.Buttons...)
-			}
+		if event.Result.Question.AsksSecret() && task.Thread.Private {
+			w.AddSecretEntry(&question, task.Thread, chat.ButtonValue{ID: task.Conversation, Seq: event.Seq}, language)
 		}
 		posts = append(posts, question)
 	case event.Result != nil && event.Result.Post != "":
@@ -58,6 +53,15 @@ func (w Wording) Posts(task store.Task, event store.Event, footer string) (posts
 		posts = append(posts, store.Outgoing{File: &file})
 	}
 	return posts
+}
+
+// AddSecretEntry ends a request for a secret with how to give it in a thread, and with the button for a form if that is how.
+func (w Wording) AddSecretEntry(request *store.Outgoing, in store.Thread, button chat.ButtonValue, language say.Language) {
+	entry := w.SecretEntries[in.Platform]
+	request.Markdown += " " + howToGiveSecret[entry].In(language)
+	if button.Option = chat.FormOption; entry == chat.SecretInForm {
+		request.Buttons = append([]store.Button{{Label: enterSecret.In(language), Value: button.String()}}, request.Buttons...)
+	}
 }
 
 // Remarks is the Markdown that the program has to add to an answer, or to say in place of one.
@@ -106,7 +110,7 @@ var enterSecret = say.New("Enter it", "输入")
 
 // howToGiveSecret follows a request for a password or a one-time code. These are Markdown.
 var howToGiveSecret = map[chat.SecretEntry]say.Phrase{
-	chat.SecretTyped:   say.New("Type it alone. It is not stored, and no model sees it.", "请单独输入，不要附带其他文字。它不会被保存，模型也看不到。"),
+	chat.SecretTyped:   say.New("Type it alone. No model sees it.", "请单独输入，不要附带其他文字。模型看不到它。"),
 	chat.SecretInForm:  say.New("Press **Enter it**, so that it stays out of this chat. No model sees it.", "请按 **输入**，这样它不会留在聊天里，模型也看不到。"),
 	chat.SecretDeleted: say.New("Send it alone, here. I will delete your message, and no model sees it.", "请在这里单独发送，不要附带其他文字。我会删除那条消息，模型也看不到。"),
 }

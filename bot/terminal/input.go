@@ -65,7 +65,7 @@ func readLines(ctx context.Context, input io.Reader) <-chan string {
 	return lines
 }
 
-func asksSecret(open *store.Question) bool { return open != nil && open.SecretFor != "" }
+func asksSecret(open *store.Question) bool { return open != nil && open.AsksSecret() }
 
 // dropTypedAhead discards the lines that wait at a keyboard, which were typed before the question that is about to show.
 // Those in a pipe or a file are a script's answers, and stay.

@@ -39,7 +39,7 @@ func NewRun(user, outDir string, paths []string) (*Run, error) {
 // the next line of standard input.
 func (r *Run) Do(ctx context.Context, core Core, task string) error {
 	input := bufio.NewReader(os.Stdin)
-	for files, first := r.files, true; ; files, first = nil, false {
+	for files, isCommand := r.files, true; ; files = nil {
 		if err := r.submit(ctx, core, task, files); err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 			return err
 		}
 		// A chat command is no task, and has no outcome.
-		if outcome == store.Answered || outcome == "" && first && open == nil {
+		if outcome == store.Answered || outcome == "" && isCommand && open == nil {
 			if err := r.held.release(os.Stdout); err != nil || !r.unsaved.Load() {
 				return err
 			}
@@ -60,6 +60,7 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 		if _ = r.held.release(os.Stderr); open == nil {
 			return ErrNotAnswered
 		}
+		isCommand = open.Secret != nil && open.Approval == nil
 		var ok bool
 		if task, ok = readAnswer(ctx, input, asksSecret(open)); ok {
 			continue
@@ -69,6 +70,9 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 		}
 		r.held.plainScreen.note(terminalTakenAsNo.In(language, open.Approval.Unattended))
 		task = terminalNobody.In(language) // which approves nothing, and yet is not a no that could be kept as the person's
+		if open.Secret != nil {            // any other words might be taken for the secret
+			task = open.Options[len(open.Options)-1]
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -35,13 +36,29 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer closeRelay()
-	for _, plugin := range s.Features {
-		if checker, checks := plugin.(feature.Doctor); checks {
-			checker.Doctor(ctx, version, report)
-		}
-	}
+	checkFeatures(ctx, s, report)
 	checkPlatforms(ctx, s, report)
 	return report.Err()
+}
+
+func checkFeatures(ctx context.Context, s *settings, report *doctor.Report) {
+	proxy, err := egress.New(s.Egress.config())
+	if err != nil { // which the check of the egress has reported
+		return
+	}
+	defer proxy.Close()
+	host := feature.Host{Transport: proxy.Transport, Version: version}
+	if s.Site.PublicURL != "" {
+		host.PublicURL, _ = url.Parse(string(s.Site.PublicURL))
+	}
+	for _, plugin := range s.Features {
+		switch checker := plugin.(type) {
+		case feature.Doctor:
+			checker.Doctor(ctx, version, report)
+		case feature.HostDoctor:
+			checker.DoctorWith(ctx, host, report)
+		}
+	}
 }
 
 func checkPlatforms(ctx context.Context, s *settings, report *doctor.Report) {

@@ -16,6 +16,7 @@ import (
 	"deckhand/feature/publish"
 	"deckhand/feature/research"
 	"deckhand/feature/schedule"
+	"deckhand/feature/signin"
 	"deckhand/feature/skills"
 	"deckhand/feature/web"
 	"deckhand/internal/say"
@@ -23,7 +24,8 @@ import (
 
 // newFeatures is the table of what Deckhand can do. Its order is that of the lead's tools and prompt.
 func newFeatures() []feature.Plugin {
-	notes, egress, connections := &skills.Plugin{}, &guard.Guard{}, &connection.Plugin{}
+	signIns := &signin.Plugin{}
+	notes, egress, connections := &skills.Plugin{}, &guard.Guard{}, &connection.Plugin{SignIns: signIns}
 	apis := &api.Plugin{Connections: connections}
 	chromium := &browser.Browser{Guard: egress}
 	internet := &web.Plugin{Renderer: chromium, Guard: egress}
@@ -40,10 +42,11 @@ func newFeatures() []feature.Plugin {
 		&schedule.Plugin{Guard: egress},
 		&publish.Plugin{HasAPIs: apis.AnyOpenTo},
 		notes,
-		&mcp.Plugin{},
+		&mcp.Plugin{SignIns: signIns},
 		connections,
 		apis,
 		&audit.Plugin{},
+		signIns, // after those that add systems to it
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,6 +60,10 @@ type rig struct {
 	web     *internet
 	searxng setting.URL
 	driver  sandbox.Driver
+	// more makes further features at each start, and publicURL is the gateway's address, at which pages are its routes.
+	more      func() []feature.Plugin
+	publicURL *url.URL
+	pages     http.Handler
 
 	dir     string
 	store   *store.Store
@@ -75,6 +80,7 @@ func inProcess(t *testing.T, script move, test func(t *testing.T, r *rig)) {
 			t: t, dir: t.TempDir(), model: &model{t: t, script: script, window: 128_000}, platform: &platform{}, sandboxes: &sandboxes{}, probes: &probes{},
 			egress: egress.Guarded, web: &internet{pages: map[string]string{}}, searxng: "http://127.0.0.1:1", driver: noContainers{},
 			limits: agent.Limits{MaxSteps: 60, DailyTokens: 20_000_000, TotalTokens: 200_000_000, Workers: 16, Throwaways: 4, SubAgentTime: 20 * time.Minute},
+			more:   func() []feature.Plugin { return nil },
 			access: access.Rules{Allow: []store.Person{"wire:*"}},
 		}
 		defer r.stop()
@@ -90,7 +96,7 @@ func (r *rig) start() {
 	r.probes.guard = g
 	a := &agent.Agent{Store: r.store, Sandboxes: r.sandboxes, Limits: r.limits}
 	host := feature.Host{
-		Store: r.store, Sandboxes: r.manager, Agent: a, OneTask: r.oneTask,
+		Store: r.store, Sandboxes: r.manager, Agent: a, OneTask: r.oneTask, PublicURL: r.publicURL,
 		Egress: r.egress, Transport: func(store.Person) http.RoundTripper { return r.web },
 		Destinations: must(egress.New(egress.Config{Mode: r.egress, Allow: []egress.Rule{listed}})),
 	}
@@ -100,16 +106,20 @@ func (r *rig) start() {
 	}
 	browsing := &web.Plugin{SearXNG: r.searxng, Keyless: "ask", TavilyURL: "http://127.0.0.1:1", Guard: g}
 	var features []feature.Feature
-	for _, plugin := range []feature.Plugin{
+	r.pages = http.NotFoundHandler()
+	for _, plugin := range append([]feature.Plugin{
 		g, &code.Plugin{Guard: g}, &person.Plugin{}, browsing, &browser.Browser{Guard: g}, &plan.Plugin{}, &notebook.Plugin{}, &memory.Plugin{},
 		&research.Plugin{AskAbove: 100, Guard: g, BeforeSearching: browsing.BeforeWorkers}, &schedule.Plugin{Interval: 15 * time.Minute, Guard: g}, r.probes,
 		&audit.Plugin{Retention: 30 * 24 * time.Hour},
-	} {
+	}, r.more()...) {
 		f := must(plugin.Start(host))
 		for i, kind := range f.SubAgents {
 			if kind.Name == code.Coder {
-				f.SubAgents[i].Uses = append(kind.Uses, "work", "pay", "environment")
+				f.SubAgents[i].Uses = append(kind.Uses, "work", "pay", "environment", "peek")
 			}
+		}
+		if f.Routes != nil {
+			r.pages = f.Routes(r.pages)
 		}
 		if f.Close != nil {
 			r.closers = append(r.closers, f.Close)

@@ -12,6 +12,7 @@ import (
 
 	"deckhand/agent"
 	"deckhand/feature"
+	"deckhand/feature/signin"
 	"deckhand/store"
 )
 
@@ -64,6 +65,8 @@ func (c *Connection) IsDatabase() bool { return c.Kind != API }
 // Plugin is the operator's connections. The features that use them are given it in the table of features.
 type Plugin struct {
 	File file `name:"connections" env:"DECKHAND_CONNECTIONS" placeholder:"FILE" group:"The team's own tools" help:"Databases, APIs and git hosts, as YAML or JSON."`
+	// SignIns keeps what each person gives. It can be left out where no connection is personal.
+	SignIns *signin.Plugin `kong:"-"`
 }
 
 // Check implements [feature.Checker].
@@ -79,6 +82,7 @@ func (p *Plugin) Start(feature.Host) (feature.Feature, error) {
 	if len(p.All()) == 0 {
 		return feature.Feature{}, nil
 	}
+	p.addSystems()
 	return feature.Feature{Notices: p.Notices(), Remarks: sourceRemarks}, nil
 }
 

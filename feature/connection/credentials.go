@@ -1,21 +1,22 @@
 package connection
 
 import (
+	"context"
 	"encoding/base64"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/feature/signin"
 	"deckhand/store"
 )
 
 // personal stands, in a login or a header, for what each person gives.
-const personal = "${person}"
+const personal = signin.Placeholder
 
 // ErrSignIn means that a connection takes each person's own sign-in, and this person has given none.
-var ErrSignIn = errors.New("this connection needs the person's own sign-in")
+var ErrSignIn = signin.ErrMissing
 
 // Credentials are what the gateway signs in with, for one person.
 type Credentials struct {
@@ -45,54 +46,61 @@ func (c *Connection) IsPersonal() bool {
 // With returns the credentials, given what the person gave. That is empty unless the connection is personal.
 func (c *Connection) With(given string) Credentials {
 	user, password, secret := c.signIn.user, c.signIn.password, given
-	if user == personal && password == "" {
+	if c.takesLogin() {
 		user, password, _ = strings.Cut(given, ":")
 		secret = password
 	} else {
 		user, password = strings.ReplaceAll(user, personal, given), strings.ReplaceAll(password, personal, given)
 	}
-	own := Credentials{User: user, Password: password, Headers: http.Header{}, Secrets: append(slices.Clone(c.secrets), secret)}
-	basic := func(login string) string {
-		_, password, _ := strings.Cut(login, ":")
-		encoded := base64.StdEncoding.EncodeToString([]byte(login))
+	headers, inHeaders := signin.Headers(c.signIn.headers, given)
+	own := Credentials{User: user, Password: password, Headers: headers, Secrets: slices.Concat(c.secrets, []string{secret}, inHeaders)}
+	if c.Kind == API && user+password != "" && headers.Get("Authorization") == "" {
+		encoded := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
+		own.Headers.Set("Authorization", "Basic "+encoded)
 		own.Secrets = append(own.Secrets, password, encoded)
-		return "Basic " + encoded
-	}
-	if c.Kind == API && user+password != "" {
-		own.Headers.Set("Authorization", basic(user+":"+password))
-	}
-	for name, value := range c.signIn.headers {
-		if value == "Basic "+personal {
-			value = basic(asLogin(given))
-		}
-		own.Headers.Set(name, strings.ReplaceAll(value, personal, given))
 	}
 	return own
 }
 
-// asLogin takes "user:token", the same already in base64, or a bare token, which git hosts accept under any user's name.
-func asLogin(given string) string {
-	decoded, err := base64.StdEncoding.DecodeString(given)
-	isText := !slices.ContainsFunc(decoded, func(b byte) bool { return b < ' ' || b > '~' })
+func (c *Connection) takesLogin() bool { return c.signIn.user == personal && c.signIn.password == "" }
+
+// system is the connection as package signin knows it.
+func (c *Connection) system() *signin.System {
+	s := &signin.System{Name: c.Name, Kind: string(c.Kind), Description: c.Description, Address: c.URL.String(), Audience: c.Audience}
 	switch {
-	case strings.Contains(given, ":"):
-		return given
-	case err == nil && isText && slices.Contains(decoded, ':'):
-		return string(decoded)
+	case !c.IsPersonal():
+	case c.takesLogin():
+		s.Form = signin.Login
+	case c.IsDatabase():
+		s.Form = signin.Password
+	default:
+		s.Form = signin.Token
 	}
-	return "x-access-token:" + given
+	return s
+}
+
+func (p *Plugin) addSystems() {
+	for _, c := range p.All() {
+		if p.SignIns != nil {
+			p.SignIns.Add(c.system())
+		}
+	}
 }
 
 // Credentials returns those with which to use a connection for a person, or [ErrSignIn].
-func (p *Plugin) Credentials(_ store.Person, c *Connection) (Credentials, error) {
-	if c.IsPersonal() {
-		return Credentials{}, ErrSignIn
+func (p *Plugin) Credentials(person store.Person, c *Connection) (Credentials, error) {
+	if !c.IsPersonal() {
+		return c.With(""), nil
 	}
-	return c.With(""), nil
+	given, err := p.SignIns.Secret(person, c.system())
+	if err != nil {
+		return Credentials{}, err
+	}
+	return c.With(given), nil
 }
 
 // AskToSignIn is the result of a call that met [ErrSignIn], or whose personal sign-in the system has refused.
-// Once the person has given one, the call is run again with env.Approved set.
-func (p *Plugin) AskToSignIn(_ *agent.ToolEnv, _ *Connection, wasRefused bool) (store.Result, error) {
-	return store.Result{}, ErrSignIn
+// Once the person has given one, the call is run again with env.Approved set. That yes approves nothing else: see [signin.IsRequest].
+func (p *Plugin) AskToSignIn(env *agent.ToolEnv, c *Connection, wasRefused bool) (store.Result, error) {
+	return p.SignIns.Ask(context.Background(), env, c.system(), wasRefused)
 }

@@ -39,7 +39,9 @@ func (s *Servers) briefing(env *agent.ToolEnv, last string) string {
 	text := "The servers that the mcp tool can use here, and their tools:"
 	for _, one := range open {
 		one.wake()
-		closesWithin(one.tried, settling-time.Since(s.started))
+		if !one.wantsSignIn() {
+			closesWithin(one.tried, settling-time.Since(s.started))
+		}
 		text += "\n- " + one.summary(noticeRoom/len(open))
 	}
 	return text
@@ -53,7 +55,9 @@ func (s *server) summary(room int) string {
 	if s.description != "" {
 		heading += " (" + trim.Clip(trim.OneLine(s.description), min(200, room/2)) + ")"
 	}
-	if !listed {
+	if !listed && s.wantsSignIn() {
+		return heading + ": list its tools to see them; if the person has not signed in to it, that asks them to"
+	} else if !listed {
 		return heading + ": list its tools to see them"
 	}
 	var names []string

@@ -19,6 +19,7 @@ import (
 
 	"deckhand/feature"
 	"deckhand/feature/internal/configfile"
+	"deckhand/feature/signin"
 	"deckhand/internal/lazy"
 )
 
@@ -43,8 +44,23 @@ type Config struct {
 	// legacy is set for the transport that came before streamable HTTP.
 	legacy bool
 
+	// form is how a person signs in to it, if they can. Unless [Config.isPersonal], they do so only if it asks.
+	form  signin.Form
+	oauth oauthConfig
+
 	secrets []string
 }
+
+// oauthConfig is an entry's "oauth", all of which may be left out.
+type oauthConfig struct {
+	isRequired             bool
+	clientID, clientSecret string
+	scopes                 []string
+	issuer                 *url.URL
+}
+
+// isPersonal reports whether the file says that each person has their own sign-in.
+func (c *Config) isPersonal() bool { return c.form == signin.Token || c.oauth.isRequired }
 
 func (c *Config) trusts(tool string) bool { return c.trustAll || slices.Contains(c.trusted, tool) }
 
@@ -120,8 +136,9 @@ func (r *reader) table(key string) map[string]string {
 		text := string(value) // a number or a boolean stands as written
 		_ = json.Unmarshal(value, &text)
 		r.require(!strings.ContainsAny(string(value[:1]), "{[n"), "%s in %q takes a string", name, key)
-		table[name] = r.expand(text)
-		r.secrets = append(r.secrets, configfile.SecretsIn(name, table[name])...)
+		if table[name] = r.expand(text); !strings.Contains(table[name], signin.Placeholder) {
+			r.secrets = append(r.secrets, configfile.SecretsIn(name, table[name])...)
+		}
 	}
 	return table
 }
@@ -129,7 +146,7 @@ func (r *reader) table(key string) map[string]string {
 var serverName = lazy.Regexp(`^[\pL\pN][\pL\pN _.@/:()-]*$`)
 
 func (r *reader) expand(text string) string {
-	text, secrets, err := configfile.Expand(text)
+	text, secrets, err := configfile.Expand(text, "person")
 	r.require(err == nil, "%v", err)
 	r.secrets = append(r.secrets, secrets...)
 	return text
@@ -148,10 +165,11 @@ func (r *reader) read(folder string) bool {
 	}
 	r.require(serverName().MatchString(r.Name) && len([]rune(r.Name)) <= 64, "a name takes up to 64 letters, digits, spaces and any of _.@/:()-")
 	r.readTransport(folder)
+	r.readSignIn()
 	r.readPolicy()
 	// A misspelt "allow" would open the server to everyone.
 	for _, key := range slices.Sorted(maps.Keys(r.entry)) {
-		r.require(slices.Contains(foreignKeys, key), "%q is not a known key; those are command, args, env, cwd, url, headers, type, "+
+		r.require(slices.Contains(foreignKeys, key), "%q is not a known key; those are command, args, env, cwd, url, headers, type, oauth, "+
 			"disabled, description, allow, sharedChats, trust and timeout", key)
 	}
 	return true
@@ -165,6 +183,8 @@ func (r *reader) readTransport(folder string) {
 		r.args[i] = r.expand(arg)
 	}
 	r.secrets = slices.Concat(r.secrets, configfile.SecretsInArgs(r.args), configfile.SecretsWithin(address))
+	elsewhere := slices.Concat([]string{address, r.command, r.folder}, r.args, slices.Collect(maps.Values(r.env)))
+	r.require(!slices.ContainsFunc(elsewhere, hasPlaceholder), `%s can stand only in the "headers" of a server with a "url"`, signin.Placeholder)
 	if !r.require((r.command == "") != (address == ""), `it needs either "command" or "url"`) {
 		return
 	}
@@ -184,6 +204,41 @@ func (r *reader) readTransport(folder string) {
 	r.require(r.url != nil && (r.url.Scheme == "http" || r.url.Scheme == "https") && r.url.Host != "", `"url" takes a URL that begins with http:// or https://`)
 	for name, value := range r.headers {
 		r.require(httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value), `"headers" has a name or a value that HTTP does not allow, such as one with a line break`)
+	}
+}
+
+func hasPlaceholder(text string) bool { return strings.Contains(text, signin.Placeholder) }
+
+func (r *reader) readSignIn() {
+	raw, isGiven := r.entry["oauth"]
+	delete(r.entry, "oauth")
+	var isSignedIn bool
+	for name, value := range r.headers {
+		if isSignedIn = isSignedIn || strings.EqualFold(name, "Authorization"); hasPlaceholder(value) && r.url != nil {
+			r.form = signin.Token
+		}
+	}
+	canOAuth := r.url != nil && r.form == "" && !isSignedIn
+	if string(raw) == "false" || !r.require(canOAuth || !isGiven, `"oauth" needs a "url", and no Authorization or %s among the "headers"`, signin.Placeholder) || !canOAuth {
+		return
+	}
+	if r.form, r.oauth.isRequired = signin.Browser, isGiven; !isGiven || string(raw) == "true" {
+		return
+	}
+	var given struct {
+		ClientID, ClientSecret, Issuer string
+		Scopes                         []string
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	r.require(decoder.Decode(&given) == nil, `"oauth" takes true, false, or an object with any of clientId, clientSecret, issuer and scopes, which is a list`)
+	r.oauth.clientID, r.oauth.clientSecret, r.oauth.scopes = r.expand(given.ClientID), r.expand(given.ClientSecret), given.Scopes
+	r.secrets = append(r.secrets, r.oauth.clientSecret)
+	r.require(r.oauth.clientID != "" || r.oauth.clientSecret == "", `"clientSecret" needs a "clientId"`)
+	if given.Issuer != "" {
+		issuer, err := url.Parse(r.expand(given.Issuer))
+		r.oauth.issuer = issuer
+		r.require(err == nil && issuer.Host != "" && (issuer.Scheme == "https" || issuer.Scheme == "http"), `"issuer" takes a URL that begins with https://`)
 	}
 }
 

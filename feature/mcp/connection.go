@@ -41,17 +41,17 @@ type connection struct {
 }
 
 // open makes the session, which lasts no longer than life.
-func (c *connection) open(life context.Context, config *Config, version string) (err error) {
+func (c *connection) open(life context.Context, s *server) (err error) {
 	var transport sdk.Transport
-	if config.url != nil {
-		transport = remoteTransport(config)
-	} else if c.process, err = startProcess(config); err == nil {
+	if s.url != nil {
+		transport = remoteTransport(s)
+	} else if c.process, err = startProcess(&s.Config); err == nil {
 		transport = &c.process.transport
 	} else {
 		return err
 	}
 	// With no capabilities, the SDK refuses requests for sampling, elicitation and roots.
-	client := sdk.NewClient(&sdk.Implementation{Name: "deckhand", Version: version}, &sdk.ClientOptions{
+	client := sdk.NewClient(&sdk.Implementation{Name: "deckhand", Version: s.version}, &sdk.ClientOptions{
 		Capabilities:           &sdk.ClientCapabilities{},
 		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { async.Signal(c.changed) },
@@ -124,6 +124,8 @@ func bounded[T any](ctx context.Context, limit time.Duration, work func(context.
 func (s *server) explain(c *connection, err error) error {
 	if errors.Is(err, errLate) {
 		return err
+	} else if errors.Is(err, errUnauthorized) {
+		return errUnauthorized
 	}
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err // without the URL

@@ -3,28 +3,32 @@
 //
 // Start at tool.go, the one tool behind which they all stand. config.go reads the
 // operator's file, and server.go keeps a connection to each server, by process.go or remote.go.
+// account.go gives a person who has signed in a connection of their own, and oauth.go signs them in.
 package mcp
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"deckhand/agent"
 	"deckhand/feature"
-	"deckhand/internal/doctor"
+	"deckhand/feature/signin"
 	"deckhand/internal/redact"
+	"deckhand/store"
 )
 
 // Plugin is the mcp tool, where the operator has named servers for it.
 type Plugin struct {
 	File configFile `name:"mcp-config" env:"DECKHAND_MCP_CONFIG" placeholder:"FILE" group:"The team's own tools" help:"MCP servers, in the usual mcpServers JSON."`
+	// SignIns keeps each person's own.
+	SignIns *signin.Plugin `kong:"-"`
 }
 
 type configFile struct{ servers []Config }
@@ -52,43 +56,24 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 	if len(p.File.servers) == 0 {
 		return feature.Feature{}, nil
 	}
-	s := Connect(p.File.servers, host.Version)
+	s := Connect(p.File.servers, host, p.SignIns)
+	for _, one := range s.all {
+		p.SignIns.Add(one.system)
+	}
 	return feature.Feature{Tools: []agent.Tool{s.tool()}, Notices: []agent.Notice{{Kind: noticeKind, AtStart: s.briefing}}, Close: s.Close}, nil
 }
 
-// Doctor implements [feature.Doctor].
-func (p *Plugin) Doctor(ctx context.Context, version string, report *doctor.Report) {
-	servers := Connect(p.File.servers, version)
-	defer servers.Close()
-	for _, one := range servers.all {
-		finding, err := one.check(ctx)
-		if err != nil {
-			err = fmt.Errorf("%s: %w", one.Name, err)
-		}
-		report.Add("mcp", one.Name+": "+finding, err)
-	}
-}
-
-// check counts a server's tools, and fails if the operator trusts one that it lacks.
-func (s *server) check(ctx context.Context) (string, error) {
-	c, tools, err := s.reach(ctx)
-	if err != nil {
-		return "", err
-	}
-	c.users.Done()
-	if unknown := slices.DeleteFunc(slices.Clone(s.trusted), func(name string) bool { return named(tools, name) != nil }); len(unknown) > 0 {
-		return "", fmt.Errorf(`"trust" names tools that it does not have: %s`, strings.Join(unknown, ", "))
-	}
-	asking := slices.DeleteFunc(slices.Clone(tools), func(tool *sdk.Tool) bool { return !s.needsApproval(tool) })
-	return fmt.Sprintf("%d tools, with approval needed for %d", len(tools), len(asking)), nil
-}
-
-// Servers holds a connection to each server, which all people share.
+// Servers holds a connection to each server, which all people share unless they sign in to it.
 type Servers struct {
-	all      []*server
-	redactor *strings.Replacer
-	version  string
-	started  time.Time
+	all     []*server
+	signIns *signin.Plugin
+	// outside reaches the sign-in services that the operator has not named.
+	outside func(store.Person) http.RoundTripper
+	// allSecrets are the operator's, which redactor hides.
+	allSecrets []string
+	redactor   *strings.Replacer
+	version    string
+	started    time.Time
 
 	life    context.Context
 	end     context.CancelFunc
@@ -96,12 +81,14 @@ type Servers struct {
 }
 
 // Connect starts to connect to every server, and waits for none.
-func Connect(configs []Config, version string) *Servers {
+func Connect(configs []Config, host feature.Host, signIns *signin.Plugin) *Servers {
 	// Every server's secrets are hidden in all results, since one server may be able to read another's.
-	s := &Servers{redactor: redact.New(Secrets(configs)), version: version, started: time.Now()}
+	s := &Servers{signIns: signIns, outside: host.Transport, allSecrets: Secrets(configs), version: host.Version, started: time.Now()}
+	s.redactor = redact.New(s.allSecrets)
 	s.life, s.end = context.WithCancel(context.Background())
 	for _, config := range configs {
-		one := &server{Servers: s, Config: config, tried: make(chan struct{})}
+		one := &server{Servers: s, Config: config, redactor: s.redactor, tried: make(chan struct{}), accounts: map[store.Person]*account{}}
+		one.system = one.asSystem()
 		one.markTried = sync.OnceFunc(func() { close(one.tried) })
 		s.all = append(s.all, one)
 		one.wake()
@@ -115,7 +102,11 @@ func (s *Servers) Close() {
 	for _, one := range s.all {
 		one.mu.Lock() // a dial that is under way has then started its keeper, and no later one does
 		one.current = nil
+		accounts := slices.Collect(maps.Values(one.accounts))
 		one.mu.Unlock()
+		for _, a := range accounts {
+			a.close()
+		}
 	}
 	s.keepers.Wait()
 }

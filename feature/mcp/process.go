@@ -127,7 +127,7 @@ func (p *process) sift(output io.Reader, messages io.Writer) error {
 }
 
 // lastWords says how the server ended, if it has.
-func (p *process) lastWords(redactor *strings.Replacer) string {
+func (p *process) lastWords(redactor redactor) string {
 	if !async.IsClosed(p.exited) {
 		return ""
 	}

@@ -2,15 +2,22 @@ package mcp
 
 import (
 	"errors"
+	"maps"
 	"net/http"
+	"net/url"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"deckhand/feature/signin"
 )
 
 var errElsewhere = errors.New(`it redirects to another site, where its headers are not sent; if that is right, make that its "url"`)
 
-func remoteTransport(c *Config) sdk.Transport {
+// errUnauthorized means that the server turned a message away unread, for want of a person's own sign-in.
+var errUnauthorized = errors.New("it wants a sign-in")
+
+func remoteTransport(c *server) sdk.Transport {
 	client := &http.Client{Transport: site{c}, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		if len(earlier) > 5 || next.Method != earlier[0].Method {
 			return http.ErrUseLastResponse
@@ -24,24 +31,80 @@ func remoteTransport(c *Config) sdk.Transport {
 	return &sdk.StreamableClientTransport{Endpoint: c.url.String(), HTTPClient: client, MaxRetries: 2, MaxEventSize: maxMessage}
 }
 
-// site adds the operator's headers, and so sends nothing to any other origin.
-type site struct{ *Config }
+func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+
+// site adds the operator's headers and the person's, and so sends nothing to any other origin.
+type site struct{ *server }
 
 func (s site) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Scheme != s.url.Scheme || !strings.EqualFold(request.URL.Host, s.url.Host) {
-		if request.Body != nil {
-			_ = request.Body.Close()
-		}
+	headers, err := s.headersFor(request, nil)
+	if err != nil && request.Body != nil {
+		_ = request.Body.Close()
+	}
+	var response *http.Response
+	if err == nil {
+		response, err = s.send(request, headers)
+	}
+	if err == nil && response.StatusCode == http.StatusUnauthorized && s.account != nil && (request.Body == nil || request.GetBody != nil) {
+		_ = response.Body.Close()
+		response, err = s.sendAgain(request, headers)
+	}
+	if err == nil && response.StatusCode == http.StatusUnauthorized && s.noteChallenge(response) {
+		_ = response.Body.Close()
+		response, err = nil, errUnauthorized
+	}
+	// A stream that cannot be resumed belongs to a call that the server did take.
+	if errors.Is(err, errUnauthorized) && request.Method != http.MethodPost && !s.legacy {
+		err = errors.New("the sign-in is no longer good")
+	}
+	return response, err
+}
+
+func (s site) headersFor(request *http.Request, rejected http.Header) (http.Header, error) {
+	if !sameOrigin(request.URL, s.url) {
 		return nil, errElsewhere
+	} else if s.account != nil {
+		return s.account.headers(request.Context(), rejected)
 	}
+	operators := maps.Clone(s.headers)
+	maps.DeleteFunc(operators, func(_, value string) bool { return strings.Contains(value, signin.Placeholder) })
+	headers, _ := signin.Headers(operators, "")
+	return headers, nil
+}
+
+func (s site) send(request *http.Request, headers http.Header) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	for name, value := range s.headers {
-		request.Header.Set(name, value)
-	}
+	maps.Copy(request.Header, headers)
 	response, err := http.DefaultTransport.RoundTrip(request)
 	// The SDK bounds each event of a stream, but reads the whole of a refusal, whatever its type.
 	if err == nil && (response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)
 	}
 	return response, err
+}
+
+// sendAgain tries once with a renewed token, since one may be revoked before its time.
+func (s site) sendAgain(request *http.Request, rejected http.Header) (*http.Response, error) {
+	headers, err := s.headersFor(request, rejected)
+	if request = request.Clone(request.Context()); err == nil && request.Body != nil {
+		request.Body, err = request.GetBody()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.send(request, headers)
+}
+
+// noteChallenge reports whether a refusal is one that a person's sign-in could mend. One of the operator's own key is not.
+func (s site) noteChallenge(refusal *http.Response) bool {
+	challenge := refusal.Header.Values("WWW-Authenticate")
+	offersOAuth := strings.Contains(strings.Join(challenge, " "), "resource_metadata") || len(s.Config.secrets) == 0
+	switch {
+	case s.account != nil:
+		return true
+	case s.form == signin.Browser && (offersOAuth || s.isPersonal()):
+		s.challenge.Store(&challenge)
+		return true
+	}
+	return s.isPersonal()
 }

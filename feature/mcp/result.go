@@ -23,7 +23,7 @@ const maxImages, maxFiles, maxInline = 4, 50, 4000
 
 // resultBuilder gathers the parts of an answer. The agent's loop bounds the text, and keeps the whole of a long one in the workspace.
 type resultBuilder struct {
-	*Servers
+	*server
 	env *agent.ToolEnv
 	// said is the server's words, and notes are ours.
 	said, notes   []string
@@ -31,8 +31,8 @@ type resultBuilder struct {
 	leftOut       int
 }
 
-func (s *Servers) result(env *agent.ToolEnv, answer *sdk.CallToolResult) (store.Result, error) {
-	r := resultBuilder{Servers: s, env: env}
+func (s *server) result(env *agent.ToolEnv, answer *sdk.CallToolResult) (store.Result, error) {
+	r := resultBuilder{server: s, env: env}
 	structured := encode(answer.StructuredContent, "")
 	for _, content := range answer.Content {
 		switch content := content.(type) {

@@ -6,15 +6,25 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"deckhand/feature/signin"
+	"deckhand/store"
 )
 
 // server is one of the operator's, through all of its connections.
 type server struct {
 	*Servers
 	Config
+	redactor redactor
+	// account is set where this stands for one person's own session. The shared one has system instead.
+	account *account
+	system  *signin.System
+	// challenge is how it last refused someone who had not signed in.
+	challenge atomic.Pointer[[]string]
 	// tried is closed, by markTried, when the first attempt to list its tools is over.
 	tried     chan struct{}
 	markTried func()
@@ -23,15 +33,19 @@ type server struct {
 	current *connection
 	dialled time.Time
 	// known is the latest list of its tools. It outlasts a connection, so that an outage changes no notice.
-	known  []*sdk.Tool
-	listed bool
+	known    []*sdk.Tool
+	listed   bool
+	accounts map[store.Person]*account
 }
+
+// redactor hides secrets in a server's words.
+type redactor interface{ Replace(text string) string }
 
 // wake connects in the background to a server whose tools are not known yet, at most once a minute.
 func (s *server) wake() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.current == nil && !s.listed && time.Since(s.dialled) > time.Minute {
+	if s.current == nil && !s.listed && !s.wantsSignIn() && time.Since(s.dialled) > time.Minute {
 		s.dial()
 	}
 }
@@ -53,14 +67,14 @@ func (s *server) keep(wanted context.Context, c *connection) {
 	defer end(nil)
 	limit := max(s.timeout, leastStart)
 	late := time.AfterFunc(limit, func() { end(lateness(limit)) })
-	err := c.open(life, &s.Config, s.version)
+	err := c.open(life, s)
 	if !late.Stop() {
 		err = lateness(limit)
 	}
 	if err != nil {
 		c.err = s.explain(c, err)
 		s.drop(c)
-		if s.life.Err() == nil {
+		if s.life.Err() == nil && !errors.Is(err, errUnauthorized) {
 			slog.Warn("cannot connect to an MCP server", "server", s.Name, "error", c.err)
 		}
 	}
@@ -137,7 +151,7 @@ func (s *server) reach(ctx context.Context) (*connection, []*sdk.Tool, error) {
 			err = s.explain(c, err)
 			s.drop(c)
 		}
-		if c.users.Done(); !again || !old || errors.Is(err, errLate) || ctx.Err() != nil {
+		if c.users.Done(); !again || !old || errors.Is(err, errLate) || errors.Is(err, errUnauthorized) || ctx.Err() != nil {
 			return nil, nil, err
 		}
 	}

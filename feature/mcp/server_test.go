@@ -16,10 +16,12 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"deckhand/feature"
 )
 
 func connectOne(t *testing.T, entry string) *Servers {
-	servers := Connect(loadOne(t, entry), "test")
+	servers := Connect(loadOne(t, entry), feature.Host{}, nil)
 	t.Cleanup(servers.Close)
 	return servers
 }

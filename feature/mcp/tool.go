@@ -15,6 +15,8 @@ import (
 
 	"deckhand/agent"
 	"deckhand/agent/history"
+	"deckhand/feature/audit"
+	"deckhand/feature/signin"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -84,9 +86,24 @@ func (s *Servers) run(ctx context.Context, env *agent.ToolEnv, r request) (store
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
 
-	c, tools, err := one.reach(ctx)
+	serving, err := one.servingFor(env.Seat().Person)
+	var result store.Result
+	if err == nil {
+		result, err = serving.run(ctx, env, r)
+	}
+	if errors.Is(err, signin.ErrMissing) || errors.Is(err, errUnauthorized) {
+		return s.signIns.Ask(ctx, env, one.system, serving != nil && serving.account != nil)
+	}
+	return result, err
+}
+
+// run returns [errUnauthorized] only if nothing was done.
+func (s *server) run(ctx context.Context, env *agent.ToolEnv, r request) (store.Result, error) {
+	c, tools, err := s.reach(ctx)
 	if ctx.Err() != nil && err != nil {
 		return store.Result{Text: "Nothing was run."}, err
+	} else if errors.Is(err, errUnauthorized) {
+		return store.Result{}, err
 	} else if err != nil {
 		return s.quote(err.Error()), errors.New("the server cannot be reached, and nothing was run; the next call connects again, and if that fails too, tell the person")
 	}
@@ -94,23 +111,40 @@ func (s *Servers) run(ctx context.Context, env *agent.ToolEnv, r request) (store
 	tool := named(tools, r.Tool)
 	switch {
 	case r.Action == "list":
-		return s.quote(one.listing(tools, r.Query, c.session.InitializeResult().Instructions)), nil
+		return s.quote(s.listing(tools, r.Query, c.session.InitializeResult().Instructions)), nil
 	case tool == nil:
-		return s.quote(one.listing(tools, r.Tool, "")), fmt.Errorf("the server has no tool named %q; choose one of the above, or list them all", r.Tool)
+		return s.quote(s.listing(tools, r.Tool, "")), fmt.Errorf("the server has no tool named %q; choose one of the above, or list them all", r.Tool)
 	case r.Action == "describe":
-		return s.quote(one.describe(tool)), nil
+		return s.quote(s.describe(tool)), nil
 	}
 	arguments, err := parseArguments(r.Arguments)
 	if err == nil {
 		err = conform(arguments, tool.InputSchema)
 	}
 	if err != nil {
-		return s.quote(history.Lines(trim.Clip(s.redactor.Replace(err.Error()), 1000), one.describe(tool))), errors.New("not run, because the arguments do not fit the tool's schema; correct them")
+		return s.quote(history.Lines(trim.Clip(s.redactor.Replace(err.Error()), 1000), s.describe(tool))), errors.New("not run, because the arguments do not fit the tool's schema; correct them")
 	}
-	if one.needsApproval(tool) && env.Approved == nil {
-		return askApproval(env, one.Name, s.redactor.Replace(tool.Name), arguments)
+	if s.needsApproval(tool) && (env.Approved == nil || signin.IsRequest(env.Approved)) {
+		return askApproval(env, s.Name, s.redactor.Replace(tool.Name), arguments)
 	}
-	return one.call(ctx, env, c, tool, arguments)
+	result, err := s.call(ctx, env, c, tool, arguments)
+	entry := audit.Entry{Action: audit.Called, Target: s.Name, Detail: trim.Clip(s.redactor.Replace(tool.Name), 200), Outcome: outcomeOf(ctx, err), Conversation: env.Conversation.ID}
+	if failure := env.Store.Update(func(tx *store.Tx) error { return audit.Record(tx, env.Seat(), entry) }); failure != nil {
+		slog.ErrorContext(ctx, "cannot record an MCP call in the audit", "server", s.Name, "error", failure)
+	}
+	return result, err
+}
+
+func outcomeOf(ctx context.Context, err error) string {
+	switch {
+	case err == nil:
+		return "ok"
+	case errors.Is(err, errUnauthorized):
+		return "refused"
+	case ctx.Err() != nil:
+		return "stopped"
+	}
+	return "failed"
 }
 
 // call sends a call once, whatever comes of it.
@@ -128,7 +162,7 @@ func (s *server) call(ctx context.Context, env *agent.ToolEnv, c *connection, to
 		return store.Result{}, errors.New("the tool stopped to ask for a form, a model or folders, which Deckhand does not give to servers; try another way")
 	case err == nil:
 		return s.result(env, answer)
-	case ctx.Err() != nil && readOnly(tool):
+	case errors.Is(err, errUnauthorized), ctx.Err() != nil && readOnly(tool):
 		return store.Result{}, err
 	case ctx.Err() != nil:
 		return store.Result{Text: "The call was sent, and " + next + "."}, err
@@ -143,6 +177,6 @@ func (s *server) call(ctx context.Context, env *agent.ToolEnv, c *connection, to
 }
 
 // quote is the only way by which a server's words enter a result.
-func (s *Servers) quote(text string) store.Result {
+func (s *server) quote(text string) store.Result {
 	return store.Result{Text: history.Untrusted(s.redactor.Replace(text))}
 }

@@ -57,8 +57,8 @@ func OfLocale(locale string) Language {
 	return English
 }
 
-// notProse matches code, addresses, quotations and an adapter's description, such as "[a poll: …]". They say nothing of their writer's language.
-var notProse = regexp.MustCompile("(?s)```.*?```|`[^`]*`|\"[^\"]*\"|“[^”]*”|^\\[an? [^\\]]*\\]?|[!-~]*[/@_\\\\][!-~]*|\\w+\\.\\w+")
+// notProse matches code, addresses, tokens, quotations and an adapter's description, such as "[a poll: …]". They say nothing of their writer's language.
+var notProse = regexp.MustCompile("(?s)```.*?```|`[^`]*`|\"[^\"]*\"|“[^”]*”|^\\[an? [^\\]]*\\]?|[!-~]*[/@_\\\\][!-~]*|[!-~]*[a-zA-Z]\\d[!-~]*|\\w+\\.\\w+")
 
 // Detect returns the language to use with the writer of a text. It is empty if the text is too short to tell.
 func Detect(text string) Language {

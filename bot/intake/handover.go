@@ -1,0 +1,212 @@
+package intake
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"deckhand/bot/chat"
+	"deckhand/bot/command"
+	"deckhand/internal/say"
+	"deckhand/store"
+)
+
+// secretAsk is an open request for a secret that a command is to take: a task's question, or else the program's own.
+type secretAsk struct {
+	store.SecretRequest
+	seat store.Seat
+	task *store.Task
+}
+
+// give hands a secret over. If it is taken, all that waited for it goes on.
+func (it *Intake) give(tx *store.Tx, from store.Seat, request store.SecretRequest, secret string) (refusal say.Phrase, err error) {
+	taker := it.Table.Find(request.Command).Secrets
+	if taker == nil { // the settings have changed since it was asked for
+		return say.PressStale, nil
+	}
+	if refusal, err := taker.Take(tx, from, request.Arguments, secret); !refusal.IsZero() || err != nil {
+		return refusal, err
+	}
+	if awaited := awaitedOf(tx, from.Person); awaited != nil && awaited.IsFor(request) {
+		err = awaitedSecrets.Delete(tx, string(from.Person))
+	}
+	tasks, tasksErr := tx.Tasks().Of(from.Person)
+	for _, task := range tasks {
+		if asked := questionOf(tx, task).Secret; asked == nil || !asked.IsFor(request) {
+			continue
+		}
+		first, markErr := usedButtons.Mark(tx, task.Conversation, fmt.Sprint(task.Question), "")
+		if err = errors.Join(err, markErr); first {
+			given := store.Inbound{Seat: task.Seat, Text: secretGiven.In(task.Language), Decision: store.Yes}
+			err = errors.Join(err, closeAlbum(tx, task.Seat), it.Enqueue(tx, given))
+		}
+	}
+	return say.Phrase{}, errors.Join(err, tasksErr)
+}
+
+// handOver deals with a message that is, or may be, a secret for a command. If kept is false, nothing of it is to be stored.
+func (it *Intake) handOver(tx *store.Tx, in *store.Inbound) (kept bool, err error) {
+	if secret := it.splitSecret(in); secret != "" {
+		return it.handOverWithCommand(tx, *in, secret)
+	}
+	said := wordsOf(*in)
+	text := strings.TrimSpace(said.Text)
+	if in.Command != "" && in.Command != command.Unknown || text == "" || said.Own {
+		return it.endWaitAtStop(tx, *in)
+	}
+	ask, err := it.askFor(tx, *in)
+	if err != nil {
+		return false, err
+	}
+	if ask == nil {
+		return it.withholdUnasked(tx, *in, said)
+	}
+	taker := it.Table.Find(ask.Command).Secrets
+	switch isTalk := taker == nil || len(in.Files) > 0 || taker.IsTalk(ask.Arguments, text); {
+	case ask.task == nil && say.IsNo(text):
+		return false, it.endWait(tx, in.Seat)
+	case ask.task == nil && isTalk:
+		return true, it.endWait(tx, in.Seat)
+	case ask.task != nil && (isTalk || say.IsNo(text) || say.IsYes(text) || isOption(tx, *ask.task, text)):
+		return true, nil
+	case !in.Thread.Private:
+		return false, it.withdraw(tx, *in, said, secretInPublic.With())
+	case ask.task != nil && !leadsTo(tx, in.Seat, *ask.task):
+		if first, err := strayPasswords.Mark(tx, questionKey(*ask.task)...); !first || err != nil {
+			return true, err
+		}
+		return false, errors.Join(markSecret(tx, *in, said), it.Outbox.Tell(tx, in.Seat, passwordElsewhere.With()))
+	}
+	refusal, err := it.give(tx, in.Seat, ask.SecretRequest, text)
+	if refusal.IsZero() {
+		return false, errors.Join(err, markSecret(tx, *in, said), it.removeFromChat(tx, *in, secretTyped))
+	}
+	return false, errors.Join(err, it.withdraw(tx, *in, said, secretRefused.With(refusal)))
+}
+
+// splitSecret takes out a secret that was typed after a command's arguments. It reads the text as it came, in which every space counts.
+func (it *Intake) splitSecret(in *store.Inbound) (secret string) {
+	taker := it.Table.Find(in.Command).Secrets
+	if taker == nil {
+		return ""
+	}
+	rest := strings.TrimLeftFunc(strings.TrimSpace(in.Text), func(r rune) bool { return !unicode.IsSpace(r) })
+	in.Arguments, secret = taker.Split(strings.TrimSpace(rest))
+	in.Text = strings.TrimSpace(in.Command + " " + in.Arguments)
+	return secret
+}
+
+// handOverWithCommand leaves the command to run, and so to ask in its own way, unless the secret is taken.
+func (it *Intake) handOverWithCommand(tx *store.Tx, in store.Inbound, secret string) (kept bool, err error) {
+	if !in.Thread.Private {
+		return true, it.withdraw(tx, in, store.Remark{}, secretInPublic.With())
+	}
+	refusal, err := it.give(tx, in.Seat, store.SecretRequest{Command: in.Command, Arguments: in.Arguments}, secret)
+	if !refusal.IsZero() {
+		err = errors.Join(err, it.Outbox.Tell(tx, in.Seat, say.Verbatim.With(refusal)))
+	}
+	return !refusal.IsZero(), errors.Join(err, markSecret(tx, in, store.Remark{}), it.removeFromChat(tx, in, secretTyped))
+}
+
+// askFor returns the request that a message would answer, if any. Of two, it is the later.
+func (it *Intake) askFor(tx *store.Tx, in store.Inbound) (ask *secretAsk, err error) {
+	awaited := awaitedOf(tx, in.Person)
+	if awaited != nil && in.Thread.Private && !awaited.hasLapsed() {
+		ask = &secretAsk{SecretRequest: awaited.SecretRequest, seat: in.Seat}
+	}
+	tasks, err := tx.Tasks().InChat(in.Seat)
+	for _, task := range tasks {
+		question, isOwn := questionOf(tx, task), leadsTo(tx, in.Seat, task)
+		isLater := ask == nil || ask.task != nil || tx.Tasks().AskedAt(task).After(awaited.Since)
+		switch {
+		case isOwn && isLater && question.Secret != nil:
+			return &secretAsk{*question.Secret, task.Seat, &task}, err
+		case isOwn && task.Question != 0 && (isOption(tx, task, in.Text) || isLater && (question.SecretFor != "" || say.IsYes(in.Text) || say.IsNo(in.Text))):
+			return nil, err
+		case ask == nil && question.Secret != nil && in.Thread.Private && !tx.Conversations().HasSeat(in.Seat):
+			ask = &secretAsk{*question.Secret, task.Seat, &task}
+		}
+	}
+	return ask, err
+}
+
+// withholdUnasked turns away a secret that is sent a second time, and one that comes too late.
+func (it *Intake) withholdUnasked(tx *store.Tx, in store.Inbound, said store.Remark) (kept bool, err error) {
+	text := strings.TrimSpace(said.Text)
+	tasks, err := tx.Tasks().InChat(in.Seat)
+	for _, task := range tasks {
+		if leadsTo(tx, in.Seat, task) && (questionOf(tx, task).SecretFor != "" || isOption(tx, task, text)) {
+			return true, err
+		}
+	}
+	if it.Table.IsHeldSecret(tx, in.Person, text) {
+		return false, errors.Join(err, it.withdraw(tx, in, said, secretAgain.With()))
+	}
+	late := awaitedOf(tx, in.Person)
+	if late == nil || !late.hasLapsed() || !in.Thread.Private {
+		return true, err
+	}
+	err = errors.Join(err, awaitedSecrets.Delete(tx, string(in.Person)))
+	taker := it.Table.Find(late.Command).Secrets
+	if taker == nil || len(in.Files) > 0 || say.IsYes(text) || say.IsNo(text) || taker.IsTalk(late.Arguments, text) {
+		return true, err
+	}
+	return false, errors.Join(err, it.withdraw(tx, in, said, secretLate.With(late.Command, late.Arguments)))
+}
+
+// withdraw says why a message that may hold a secret was not kept, and deletes it where that can be done.
+func (it *Intake) withdraw(tx *store.Tx, in store.Inbound, said store.Remark, why say.Text) error {
+	err := errors.Join(markSecret(tx, in, said), it.Outbox.Tell(tx, in.Seat, why))
+	if in.Thread.Private {
+		err = errors.Join(err, it.removeFromChat(tx, in, mayHoldSecret))
+	}
+	return err
+}
+
+// askedByButton returns the request that a form's button stands under, if that is open and the presser's own.
+func (it *Intake) askedByButton(tx *store.Tx, by store.Account, p chat.ButtonValue) *secretAsk {
+	if p.Seq != 0 {
+		if task, _, _ := it.secretAsked(tx, by, p); task != nil && questionOf(tx, *task).Secret != nil {
+			return &secretAsk{*questionOf(tx, *task).Secret, task.Seat, task}
+		}
+		return nil
+	}
+	// The form takes nothing by mistake, so it is good after a message would no longer be.
+	if awaited := awaitedOf(tx, by.Person); awaited != nil && awaited.ID == p.ID && it.Access.Admits(by) {
+		return &secretAsk{SecretRequest: awaited.SecretRequest, seat: awaited.Seat}
+	}
+	return nil
+}
+
+// wordsOf returns a message's own words or, if it only forwards another from where the person keeps it, that one's.
+func wordsOf(in store.Inbound) store.Remark {
+	if n := len(in.Quoted); n > 0 && strings.TrimSpace(in.Text) == "" && len(in.Files) == 0 {
+		return in.Quoted[n-1]
+	}
+	return store.Remark{Text: in.Text, Stamp: in.Stamp}
+}
+
+// HeldSecret reports whether a remark that is still in a chat was withheld when it was sent.
+func (it *Intake) HeldSecret(remark store.Remark) bool {
+	return remark.ID != "" && isTrue(it.Store, func(tx *store.Tx) bool { return passwordMessages.Has(tx, remark.ID, string(remark.Person)) })
+}
+
+// What became of a message that was taken for a secret. These are Markdown.
+var (
+	secretGiven = say.New("I have given it.", "我已经提供了。")
+	secretTyped = say.New(
+		"No model sees your message, but I can't take it out of this chat. Please delete it.",
+		"模型看不到你那条消息，但我无法把它从聊天里删掉。请你删除它。")
+	mayHoldSecret = say.New("If that message has a secret in it, please delete it.", "如果那条消息里有密钥，请删除它。")
+	secretRefused = say.New(
+		"%s I have neither kept your message nor shown it to the model. Try again, or send **cancel**.",
+		"%s你的消息我没有保存，也没有给模型看。请再试一次，或发送 **cancel** 取消。")
+	secretInPublic = say.New(
+		"That may be a secret, and others can read this chat, so I have neither kept it nor shown it to the model. If it is one, delete your message and revoke it.",
+		"这可能是密钥，而这个聊天其他人也能看到，所以我没有保存，也没有给模型看。如果确实是，请删除那条消息并作废该密钥。")
+	secretAgain = say.New("I have that secret already, and have not shown your message to the model.", "这个密钥我已经有了，你的消息没有给模型看。")
+	secretLate  = say.New(
+		"I had stopped waiting for a secret, but in case that was one, I have neither kept it nor shown it to the model. Send `%s %s` to start again, or if it was something else, send it again.",
+		"我已不再等待密钥，但这条消息可能是，所以没有保存，也没有给模型看。发送 `%s %s` 重新开始；如果是别的内容，请再发一次。")
+)
