@@ -4,7 +4,7 @@ run:
   # Waits for another run on this machine instead of failing.
   allow-serial-runners: true
   # The tests that `make test` leaves out.
-  build-tags: [crash, eval, fixture, kube, notebook, packages, quality, release, specs]
+  build-tags: [crash, databases, eval, fixture, kube, notebook, packages, quality, release, specs]
 
 issues:
   max-issues-per-linter: 0
@@ -157,6 +157,14 @@ linters:
           files: [$all, "!${base-path}/{feature/mcp,e2e}/**"]
           deny:
             - { pkg: github.com/modelcontextprotocol/, desc: only feature/mcp knows the MCP SDK }
+        library-mysql:
+          files: [$all, "!${base-path}/feature/sql/mysql/**"]
+          deny:
+            - { pkg: github.com/go-sql-driver/, desc: only feature/sql/mysql knows MySQL's driver }
+        library-sqlite:
+          files: [$all, "!${base-path}/feature/sql/sqlite/**"]
+          deny:
+            - { pkg: github.com/ncruces/, desc: only feature/sql/sqlite knows SQLite }
         library-prometheus:
           files: [$all, "!${base-path}/{internal/metrics,e2e}/**"]
           deny:

@@ -1,5 +1,5 @@
 # docs/testing.md lists the targets, and docs/install.md says what their set-up installs.
-.PHONY: dist test-release
+.PHONY: dist test-release test-databases
 .PHONY: build run test test-race test-crash test-kube test-notebook test-packages test-apps test-pages test-markdown test-specs fuzz bench eval test-eval lint pins
 
 build:
@@ -29,6 +29,10 @@ test-crash:
 # The Kubernetes driver and manifests, on a one-node cluster of its own. It needs Debian, micromamba and root.
 test-kube:
 	@scripts/cluster go test -tags kube -count 1 -parallel 3 -timeout 30m -v -run Kube ./e2e
+
+# The sql tool on real MariaDB, MySQL and ClickHouse servers. It needs Debian, micromamba and the Python package index.
+test-databases:
+	@scripts/databases -tags databases -count 1 -timeout 30m -run 'MariaDB|MySQL|ClickHouse' ./feature/sql/... ./e2e
 
 # Reruns an exported notebook outside the image, which needs the Python package index.
 test-notebook:

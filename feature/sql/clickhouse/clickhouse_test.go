@@ -1,0 +1,62 @@
+package clickhouse_test
+
+import (
+	"encoding/pem"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"deckhand/feature/sql/clickhouse"
+	"deckhand/feature/sql/database"
+	"deckhand/feature/sql/database/databasetest"
+)
+
+// These are the replies that the real server in our other tests does not give: an older version's, and a proxy's.
+func TestAReplyThatIsNoWholeResultIsAnError(t *testing.T) {
+	const begun = "n\nString\na\n"
+	for _, c := range []struct {
+		status       int
+		reply, words string
+		fault        database.Fault
+	}{
+		{http.StatusOK, begun + "Code: 159. DB::Exception: Timeout exceeded. (TIMEOUT_EXCEEDED) (version 24.3.1.1)\n", "Timeout exceeded. (TIMEOUT_EXCEEDED)", database.Slow},
+		{http.StatusOK, begun + "__exception__\r\nCode: 241. DB::Exception: Out of\nmemory (version 25.3.1.1)\n", "Out of\nmemory", database.Other},
+		{http.StatusOK, begun + "half a ro", "unexpected EOF", database.Down},
+		{http.StatusOK, "", "the reply is not a result from ClickHouse", database.Down},
+		{http.StatusBadGateway, "no upstream", "502 Bad Gateway: no upstream", database.Down},
+		{http.StatusTemporaryRedirect, "moved", "307 Temporary Redirect: moved", database.Down},
+	} {
+		server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			statement, _ := io.ReadAll(r.Body)
+			switch {
+			case strings.Contains(string(statement), "system.settings"):
+				_, _ = io.WriteString(w, "a\tb\tc\td\nString\tString\tUInt8\tString\nreadonly\t0\t0\tshop\ncancel_http_readonly_queries_on_client_close\t0\t0\tshop\n")
+			case r.URL.Query().Get("readonly") != "1" || r.URL.Path != "/":
+				t.Errorf("got %s", r.URL)
+			case strings.HasPrefix(string(statement), "EXPLAIN AST"):
+				_, _ = io.WriteString(w, "explain\nString\nSelectWithUnionQuery (children 1)\n")
+			default:
+				w.Header().Set("Location", "/elsewhere")
+				w.WriteHeader(c.status)
+				_, _ = io.WriteString(w, c.reply)
+			}
+		}))
+		defer server.Close()
+		root := filepath.Join(t.TempDir(), "root.pem")
+		if err := os.WriteFile(root, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		target := database.Target{URL: &url.URL{Host: server.Listener.Addr().String(), RawQuery: url.Values{"sslrootcert": {root}}.Encode()}, Timeout: time.Minute}
+		_, err := databasetest.Subject{Engine: clickhouse.Engine}.Query(t, target, "SELECT n FROM t")
+		if got, ok := errors.AsType[*database.Error](err); !ok || got.Fault != c.fault || got.Words != c.words {
+			t.Errorf("%q gives %#v", c.reply, err)
+		}
+	}
+}
