@@ -151,7 +151,7 @@ func declaredType(declaration string) database.Type {
 		return database.Integer
 	case has("DECIMAL", "NUMERIC"):
 		return database.Decimal
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOAT", "DOUBLE"):
 		return database.Float
 	case has("BOOL"):
 		return database.Boolean
