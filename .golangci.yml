@@ -165,6 +165,10 @@ linters:
           files: [$all, "!${base-path}/feature/sql/sqlite/**"]
           deny:
             - { pkg: github.com/ncruces/, desc: only feature/sql/sqlite knows SQLite }
+        library-postgres:
+          files: [$all, "!${base-path}/feature/sql/postgres/**"]
+          deny:
+            - { pkg: github.com/jackc/, desc: only feature/sql/postgres knows pgx }
         library-prometheus:
           files: [$all, "!${base-path}/{internal/metrics,e2e}/**"]
           deny:

@@ -68,6 +68,7 @@ type Cell struct {
 	Note    say.Phrase
 	Subject string
 	// Source is the model's own code, which is shown as text if the call failed, and kept in the conversation's code.py if not.
+	// After a Note it is always shown, with the result's text.
 	Source Listing
 	// Code is Python that does again what the call did or, if it failed, as much as took effect.
 	Code string

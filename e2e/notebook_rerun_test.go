@@ -79,11 +79,13 @@ print(total)`})
 		},
 		"Sum the rates": {
 			python("import glob\ntheirs = ['mine' in globals(), int(load_table(glob.glob('**/*rates*.csv', recursive=True)[0])['rate'].sum())]\nmine = 2"),
-			python("open('outputs/theirs.txt', 'w').write(str(theirs))"),
+			queries("SELECT 1.25 AS rate UNION ALL SELECT 2.5"),
+			python("open('outputs/theirs.txt', 'w').write(str([*theirs, float(load_table('shop-1.parquet')['rate'].sum())]))"),
 			says("Summed."),
 		},
 	}.script)
 	i.set("DECKHAND_EGRESS_ALLOW=" + site.Listener.Addr().String())
+	i.setDatabases(args{"shop": args{"url": postgresShop(t).url}})
 	late := standin.File{Name: "late.csv", Data: append([]byte("a,b\n"), bytes.Repeat([]byte("10,20\n"), 400_000)...)}
 	chat := i.command("chat", "--user", "ada", "--out", "out")
 	chat.command.Stdin = strings.NewReader(strings.Join([]string{
@@ -117,7 +119,7 @@ print(total)`})
 	for file, want := range map[string]string{
 		"total.txt": sampleTotal, "awkward.txt": awkwardText, "rows.txt": "48\n", "half.txt": "half\n", "typed.txt": "hello\n",
 		"seen.txt": "[5, 10, 'slow', 'async']\n", "after.txt": `[False, 400000, 'mine\n']`, "skills.txt": string(sent["skills.txt"]),
-		"mine.txt": "[1, False]", "theirs.txt": "[False, 5]",
+		"mine.txt": "[1, False]", "theirs.txt": "[False, 5, 3.75]",
 	} {
 		again, _ := os.ReadFile(filepath.Join(outputs, file))
 		if diff := cmp.Diff([]string{want, want}, []string{string(sent[file]), string(again)}); diff != "" || want == "" {
@@ -135,6 +137,7 @@ print(total)`})
 	}
 	shown := string(must(json.Marshal(executed)))
 	wantIn(t, shown, sampleTotal)
+	wantIn(t, string(sent[name]), "SELECT 1.25 AS rate")
 	wantOnce(t, shown, `"image/png"`)
 	wantNotIn(t, shown, `"stderr"`)
 

@@ -15,7 +15,7 @@ func (s *server) ruledBy(name string) *thread {
 }
 
 // seeTimes waits until a text has been shown so often, whatever the lines that a terminal breaks it into.
-func seeTimes(t *testing.T, at place, text string, times int) {
+func seeTimes(t testing.TB, at place, text string, times int) {
 	t.Helper()
 	eventually(t, text, func() bool { return strings.Count(strings.Join(strings.Fields(at.shown()), " "), text) >= times })
 }

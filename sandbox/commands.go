@@ -91,8 +91,11 @@ func (c *Commands) hasBackground() bool {
 // and output. Reads and writes have no deadline: they end when the script or the
 // box does, or on Close, which kills all that the script started. Unlike a
 // [Background] script, it does not keep an idle sandbox up.
-func (c *Commands) Pipe(script string) (io.ReadWriteCloser, error) {
-	p, err := c.launcher.launch("/", "2>/dev/null", script)
+func (c *Commands) Pipe(script string) (io.ReadWriteCloser, error) { return c.PipeIn("/", script) }
+
+// PipeIn is Pipe for a script that writes in a folder of the workspace, and so can write little while that is full.
+func (c *Commands) PipeIn(folder, script string) (io.ReadWriteCloser, error) {
+	p, err := c.launcher.launch(folder, "2>/dev/null", script)
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ import (
 	"deckhand/feature/schedule"
 	"deckhand/feature/signin"
 	"deckhand/feature/skills"
+	"deckhand/feature/sql"
 	"deckhand/feature/web"
 	"deckhand/internal/say"
 )
@@ -44,6 +45,7 @@ func newFeatures() []feature.Plugin {
 		notes,
 		&mcp.Plugin{SignIns: signIns},
 		connections,
+		&sql.Plugin{Connections: connections},
 		apis,
 		&audit.Plugin{},
 		signIns, // after those that add systems to it

@@ -252,6 +252,8 @@ func (b *builder) addStep(s step) {
 		b.rerun(s, s.Code, s.output())
 	case s.Code != "":
 		b.rerun(s, s.Code, "")
+	case !s.Note.IsZero() && s.Source.Text != "":
+		b.text(s.Note.In(b.Language, plain(s.Subject)), fenced(s.Source.Language, s.Source.Text), fenced("text", history.Unquoted(s.output())))
 	case !s.Note.IsZero():
 		b.text(s.Note.In(b.Language, plain(s.Subject)))
 	case !s.Silent:

@@ -27,8 +27,15 @@ func (r *Report) Add(name, finding string, err error) bool {
 		mark, finding = "✗", err.Error()
 		r.failures++
 	}
-	_, _ = fmt.Fprintf(r.Out, "%s %-9s %s\n", mark, name, strings.ReplaceAll(finding, "\n", "\n            "))
+	r.print(mark, name, finding)
 	return err == nil
+}
+
+// Warn reports something that works, but that the operator should change. It is no failure.
+func (r *Report) Warn(name, finding string) { r.print("!", name, finding) }
+
+func (r *Report) print(mark, name, finding string) {
+	_, _ = fmt.Fprintf(r.Out, "%s %-9s %s\n", mark, name, strings.ReplaceAll(finding, "\n", "\n            "))
 }
 
 // Err is nil if every check passed.

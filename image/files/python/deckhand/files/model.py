@@ -42,10 +42,11 @@ class CallError(ReadError):
 @dataclass
 class Column:
     name: str
-    type: ColumnType
+    # Only Parquet has durations.
+    type: ColumnType | Literal["duration"]
     # How many of the table's rows have no value here.
     missing: int = 0
-    # What was taken off the numbers, such as "€", or "%" where 52% became 0.52.
+    # What was taken off the numbers, such as "€", or "%" where 52% became 0.52; or a time zone.
     unit: str = ""
 
 

@@ -11,7 +11,7 @@ SAMPLE_ROWS = 4
 LEAST_PER_TABLE = 450
 
 
-def profile(reading: Reading, name: str, budget: int) -> str:
+def profile(reading: Reading, name: str, budget: int, sample_rows: int = SAMPLE_ROWS) -> str:
     """Where not all fits, notes outrank columns, and columns outrank sample rows."""
     path = json.dumps(name, ensure_ascii=False)
     extent = f", {reading.extent}" if reading.extent else ""
@@ -37,11 +37,11 @@ def profile(reading: Reading, name: str, budget: int) -> str:
             break
         share = max(LEAST_PER_TABLE, (room - reserve) // min(later + 1, 4))
         several = len(reading.tables) > 1
-        lines += _table(table, path, several, share)
+        lines += _table(table, path, several, share, sample_rows)
     return _clip("\n".join(lines), budget)
 
 
-def _table(table: Table, path: str, several: bool, budget: int) -> list[str]:
+def _table(table: Table, path: str, several: bool, budget: int, sample_rows: int) -> list[str]:
     name = json.dumps(table.name, ensure_ascii=False)
     arguments = f"{path}, sheet={name}" if several else path
     load = f"df = load_table({arguments})"
@@ -55,7 +55,7 @@ def _table(table: Table, path: str, several: bool, budget: int) -> list[str]:
 
     rows = [
         " | ".join(_clip(" ".join(as_text(value).split()), 40) for value in row)
-        for row in table.rows(SAMPLE_ROWS)
+        for row in table.rows(sample_rows)
     ]
     room = budget - _size(lines + notes) - 12
     while rows and _size(rows) > room:

@@ -35,6 +35,11 @@ def from_bytes(bounds: Numbers, data: Numbers | bytes) -> pa.Array:
     return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
 
 
+def nullable_bytes(bounds: Numbers, data: bytes, valid: Mask) -> pa.Array:
+    buffers = [_bits(valid), pa.py_buffer(bounds), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.binary(), len(valid), buffers)
+
+
 def to_bytes(texts: pa.Array) -> tuple[Numbers, Numbers]:
     """Returns where each text starts (and the last one ends), and all their bytes."""
     bounds = _offsets(texts)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -15,6 +16,11 @@ from deckhand.tables.cells import cell_text, shown
 from deckhand.tables.chunks import CHUNK_CELLS, rows_of
 from deckhand.tables.header import unique_names
 from deckhand.tables.options import Options
+
+# A query's result keeps its notes in the file's metadata, one on each line.
+NOTES_KEY = b"deckhand.notes"
+# Every whole number of so many digits is exactly a float.
+FLOAT_DIGITS = 15
 
 _TYPES: tuple[tuple[Callable[[pa.DataType], bool], ColumnType], ...] = (
     (pa.types.is_integer, "integer"),
@@ -28,10 +34,13 @@ _TYPES: tuple[tuple[Callable[[pa.DataType], bool], ColumnType], ...] = (
 
 def read_parquet(path: Path, options: Options) -> Reading:
     path = path.absolute()
+    notes: list[str] = []
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
             with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+                kept = (file.schema_arrow.metadata or {}).get(NOTES_KEY, b"")
+                notes[:] = kept[:4000].decode(errors="replace").splitlines()
                 if not file.metadata.num_rows:
                     empty = [pa.nulls(0, field.type) for field in file.schema_arrow]
                     yield _plain(pa.RecordBatch.from_arrays(empty, file.schema_arrow.names))
@@ -47,17 +56,24 @@ def read_parquet(path: Path, options: Options) -> Reading:
     columns: list[Column] = []
     count = size = 0
     for batch in batches():
-        columns = columns or [Column(field.name, _type(field.type)) for field in batch.schema]
+        columns = columns or [_column(field) for field in batch.schema]
         count, size = count + batch.num_rows, size + batch.nbytes
         for column, values in zip(columns, batch.columns, strict=True):
             column.missing += values.null_count
     table = Table(path.stem, columns, count, batches, large=size > LARGE_BYTES)
-    return Reading("parquet", [_retyped(table, options) if options.types else table])
+    table = _retyped(table, options) if options.types else table
+    return Reading("parquet", [table], notes=list(notes))
+
+
+def _column(field: pa.Field) -> Column:
+    if pa.types.is_duration(field.type):
+        return Column(field.name, "duration")
+    return Column(field.name, _type(field.type), unit=getattr(field.type, "tz", None) or "")
 
 
 def _retyped(table: Table, options: Options) -> Table:
     """Reads the table by the rules for text, so that what a forced type loses is noted."""
-    types = {column.name: column.type for column in table.columns} | dict(options.types)
+    types = {field.name: _type(field.type) for field in table.schema()} | dict(options.types)
     names = [column.name for column in table.columns]
     options = replace(options, types=types)
     return table_of_records(table.name, names, lambda: rows_of(table.rows()), options)
@@ -82,6 +98,11 @@ def _plain_column(values: pa.Array) -> pa.Array:
     kind = values.type
     if pa.types.is_decimal(kind) and kind.scale == 0 and kind.precision <= 18:
         return values.cast(pa.int64())
+    if pa.types.is_decimal128(kind) and kind.precision <= FLOAT_DIGITS and kind.scale > 0:
+        # Both sides of the division are exact, so it too rounds once.
+        digits = values.view(pa.decimal128(kind.precision, 0)).cast(pa.int64())
+        quotients = arrays.to_numpy(digits, np.int64) / 10.0**kind.scale
+        return arrays.from_numpy(quotients, pa.float64(), arrays.to_mask(values.is_valid()))
     if pa.types.is_decimal(kind):
         # By way of text, which rounds once.
         return values.cast(pa.string()).cast(pa.float64())
@@ -92,6 +113,8 @@ def _plain_column(values: pa.Array) -> pa.Array:
         return values.cast(pa.int64())  # sums of small integers would wrap around
     if pa.types.is_timestamp(kind):
         return values.cast(pa.timestamp("us", kind.tz), safe=False)
+    if pa.types.is_duration(kind):
+        return values.cast(pa.duration("us"), safe=False)
     if _type(kind) != "text" or pa.types.is_string(kind):
         return values
     if pa.types.is_large_string(kind):

@@ -1,0 +1,75 @@
+package sql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"deckhand/feature/connection"
+	"deckhand/feature/sql/database"
+	"deckhand/internal/doctor"
+	"deckhand/internal/redact"
+)
+
+// Doctor implements [feature.Doctor].
+func (p *Plugin) Doctor(ctx context.Context, _ string, report *doctor.Report) {
+	for _, c := range p.Connections.All() {
+		if c.IsDatabase() {
+			newSource(c).check(ctx, report)
+		}
+	}
+}
+
+func (s *source) check(ctx context.Context, report *doctor.Report) {
+	login := s.With("")
+	if s.IsPersonal() { // being turned away shows that the server is there, and locks nobody's account
+		login.User, login.Password = "deckhand_doctor", "no-password"
+	}
+	tables, rights, err := s.survey(ctx, login)
+	if s.IsPersonal() && (err == nil || faultOf(err) == database.LoginRefused) {
+		report.Add(s.Name, fmt.Sprintf("%s answers. Each person gives their own login, whose role is checked when it is used.", s.Kind), nil)
+		return
+	}
+	var role string
+	if s.engine.ReadOnlyRole != nil {
+		role = " Put a role that can only read in its url:\n" + s.engine.ReadOnlyRole(s.target(login))
+	}
+	found := fmt.Sprintf("%s, with %s to read", s.Kind, counted(tables, "table"))
+	switch {
+	case err != nil:
+		report.Add(s.Name, "", errors.New(strings.TrimSuffix(redact.New(login.Secrets).Replace(err.Error()), ".")+".\n"+s.remedy(err)))
+	case len(rights.Excessive) > 0:
+		report.Add(s.Name, "", fmt.Errorf("No query is run, because the role %s.%s", strings.Join(rights.Excessive, "; "), role))
+	case tables == 0:
+		report.Add(s.Name, "", fmt.Errorf("There is no table to read. Check the database's name in its url, and what the role has been granted.%s", role))
+	case len(rights.Writes) > 0:
+		report.Warn(s.Name, fmt.Sprintf("%s. Queries are read-only, but the role %s.%s", found, strings.Join(rights.Writes, "; "), role))
+	default:
+		report.Add(s.Name, found, nil)
+	}
+}
+
+func (s *source) survey(ctx context.Context, login connection.Credentials) (tables int, _ database.Rights, _ error) {
+	session, rights, err := s.open(ctx, login)
+	if err != nil {
+		return 0, rights, err
+	}
+	defer session.Close()
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	err = session.Tables(ctx, func(database.Table) { tables++ })
+	return tables, rights, err
+}
+
+func (s *source) remedy(err error) string {
+	switch fault := faultOf(err); {
+	case s.Kind == connection.SQLite:
+		return "Check the path in its url, and that the gateway's user can read the file."
+	case fault == database.Down:
+		return "Check the host, the port and the TLS settings in its url, that the server is running, and that the gateway's machine can reach it."
+	case fault == database.LoginRefused:
+		return "Check the user and the password in its url, and that the server takes that user from the gateway's address."
+	}
+	return "Check the database's name and the options in its url."
+}
