@@ -248,3 +248,23 @@ func TestALinkThatNoSourceHadIsWrittenOut(t *testing.T) {
 		wantNotIn(t, sent, `">more`, `">this`, `">a chart`, `">mail`)
 	})
 }
+
+func TestLinksAndClicksAreCountedAcrossACrash(t *testing.T) {
+	var sites []string
+	for n := range 51 {
+		sites = append(sites, fmt.Sprintf("https://site%d.com", n))
+	}
+	clicks := calls("click", args{"name": "a.com", "times": 60})
+	inProcess(t, plays{
+		"go":    {fetches(sites[:50]...), clicks, pays("Bob"), fetches(sites[50]), clicks, says("Done.")},
+		"again": {fetches(sites[50]), clicks, says("Afresh.")},
+	}.script, func(_ *testing.T, r *rig) {
+		ada := r.dm("ada")
+		ada.exchange("go", "Shall I pay Bob?")
+		r.crash()
+		ada.exchange("yes", "I have followed many links")
+		ada.exchange("yes", "I have clicked 100 times")
+		ada.exchange("no", "Done.")
+		ada.exchange("again", "Afresh.")
+	})
+}

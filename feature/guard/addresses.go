@@ -35,10 +35,10 @@ func (g *Guard) Visit(env *agent.ToolEnv, address *url.URL, later ...*url.URL) (
 		return nil, err
 	}
 	switch origin := origins[keyOf(address)]; {
-	case origin == allowed || origin != composed && g.count(env, address, origin):
+	case origin == allowed:
 		return nil, nil
 	case origin != composed:
-		return askAbout(env, []*url.URL{address}, askFurther, "you have followed as many links as go without the person's leave")
+		return g.count(env, address, origin)
 	}
 	others, err := g.composed(env, later)
 	if err != nil {
@@ -48,21 +48,20 @@ func (g *Guard) Visit(env *agent.ToolEnv, address *url.URL, later ...*url.URL) (
 	return askAbout(env, unknown[:min(len(unknown), maxShown)], say.Phrase{}, "that address is not from the person, a search or a page, so it needs their leave")
 }
 
-// count reports false if the visit would be one too many. The first to an address that was given is free.
-func (g *Guard) count(env *agent.ToolEnv, address *url.URL, from origin) bool {
-	t, key, site := g.taskOf(env), keyOf(address), siteOf(address)
-	g.mu.Lock()
-	defer g.mu.Unlock()
+// count returns what to ask if a visit would be one too many. The first to an address that was given is free.
+func (g *Guard) count(env *agent.ToolEnv, address *url.URL, from origin) (*agent.ApprovalRequest, error) {
+	key, visited := keyOf(address), &g.taskOf(env).visited
+	_, isRepeat := visited.Load(key)
 	justAllowed := env.Approved != nil && slices.Contains(env.Approved.Question.Approval.Grants, grant(addressGrant, key))
-	if (from == linked || t.visited[key]) && !justAllowed {
-		if t.byAgent[env.AgentID()] >= maxByAgent || t.bySite[site] >= maxBySite {
-			return false
+	if (from == linked || isRepeat) && !justAllowed {
+		if _, isWithin, err := spend(env, quota{"links by", env.AgentID(), maxByAgent}, quota{"links to", SiteOf(address), maxBySite}); err != nil {
+			return nil, err
+		} else if !isWithin {
+			return askAbout(env, []*url.URL{address}, askFurther, "you have followed as many links as go without the person's leave")
 		}
-		t.byAgent[env.AgentID()]++
-		t.bySite[site]++
 	}
-	t.visited[key] = true
-	return true
+	visited.Store(key, true)
+	return nil, nil
 }
 
 // composed returns, once each, those of some addresses that the model made up and that the person could allow.
@@ -101,7 +100,7 @@ func (g *Guard) Goals(env *agent.ToolEnv, goals ...string) (*store.Result, error
 
 // askAbout takes the zero phrase for the usual question.
 func askAbout(env *agent.ToolEnv, addresses []*url.URL, question say.Phrase, refusal string) (*agent.ApprovalRequest, error) {
-	language, texts, sites := env.Language(), distinct(addresses, shown), distinct(addresses, siteOf)
+	language, texts, sites := env.Language(), distinct(addresses, shown), distinct(addresses, SiteOf)
 	if len(texts) > 1 {
 		question = askAddresses
 	}

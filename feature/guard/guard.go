@@ -51,18 +51,15 @@ type Guard struct {
 	tasks map[string]*task
 }
 
-// task is what the guard keeps in memory of one. Its grants are not among that: they are read from the log, and so survive a restart.
+// task is what the guard keeps in memory of one. Its grants and counts are not among that: they are in the log and the store, and so survive a restart.
 type task struct {
 	start uint64
 	life  context.Context
 	end   context.CancelFunc
 	// copies holds what the tools keep of the addresses that they have read.
 	copies sync.Map
-
-	// Guard.mu guards these. Choices are counted by agent and by site, and clicks by site.
-	visited                 map[string]bool
-	byAgent, bySite, clicks map[string]int
-	allClicks               int
+	// visited holds the key of each address that has been opened.
+	visited sync.Map
 }
 
 // Start implements [feature.Plugin].
@@ -87,7 +84,7 @@ func (g *Guard) taskOf(env *agent.ToolEnv) *task {
 	} else if t != nil {
 		t.end()
 	}
-	t = &task{start: env.TaskStart(), visited: map[string]bool{}, byAgent: map[string]int{}, bySite: map[string]int{}, clicks: map[string]int{}}
+	t = &task{start: env.TaskStart()}
 	t.life, t.end = context.WithCancel(context.Background())
 	g.tasks[env.Conversation.ID] = t
 	return t
@@ -113,7 +110,7 @@ func (g *Guard) Copies(env *agent.ToolEnv, address *url.URL) *sync.Map {
 
 // takesAnything reports whether the operator or the person has let the model's own words go to an address's site.
 func (g *Guard) takesAnything(grants []store.Grant, address *url.URL) bool {
-	return g.destinations.Lists(address) || slices.Contains(grants, grant(siteGrant, siteOf(address))) || slices.Contains(grants, grant(hostGrant, hostOf(address)))
+	return g.destinations.Lists(address) || slices.Contains(grants, grant(siteGrant, SiteOf(address))) || slices.Contains(grants, grant(hostGrant, hostOf(address)))
 }
 
 func grant(action, target string) store.Grant { return store.Grant{Action: action, Target: target} }
@@ -124,8 +121,8 @@ func hostOf(address *url.URL) string {
 	return host
 }
 
-// siteOf is the domain that someone registered, who holds every name under it.
-func siteOf(address *url.URL) string {
+// SiteOf is the domain that someone registered, who holds every name under it.
+func SiteOf(address *url.URL) string {
 	host := hostOf(address)
 	if _, err := netip.ParseAddr(host); err == nil {
 		return host

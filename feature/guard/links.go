@@ -15,8 +15,8 @@ func (g *Guard) Follow(env *agent.ToolEnv, address *url.URL) (*agent.ApprovalReq
 		return nil, err
 	}
 	origins, err := g.originsOf(env, []*url.URL{address})
-	if origin := max(origins[keyOf(address)], linked); err != nil || origin == allowed || g.count(env, address, origin) {
+	if err != nil || origins[keyOf(address)] == allowed {
 		return nil, err
 	}
-	return askAbout(env, []*url.URL{address}, askFurther, "you have followed as many links as go without the person's leave")
+	return g.count(env, address, max(origins[keyOf(address)], linked))
 }

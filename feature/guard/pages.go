@@ -18,7 +18,7 @@ func (g *Guard) Input(env *agent.ToolEnv, page *url.URL) (*agent.ApprovalRequest
 	if !g.IsOn() || g.takesAnything(env.Grants(), page) {
 		return nil, nil
 	}
-	return askForSite(env, page, askInput.In(env.Language(), code(siteOf(page))), "typing or uploading on a site needs the person's leave")
+	return askForSite(env, page, askInput.In(env.Language(), code(SiteOf(page))), "typing or uploading on a site needs the person's leave")
 }
 
 // Click counts one on a page, or any other choice among its elements. Past the limit it returns what to ask.
@@ -26,31 +26,27 @@ func (g *Guard) Click(env *agent.ToolEnv, page *url.URL) (*agent.ApprovalRequest
 	if !g.IsOn() || g.takesAnything(env.Grants(), page) {
 		return nil, nil
 	}
-	t, site := g.taskOf(env), siteOf(page)
-	g.mu.Lock()
-	t.clicks[site]++
-	t.allClicks++
-	count, all := t.clicks[site], t.allClicks
-	g.mu.Unlock()
-	if count <= maxClicks && all <= maxClicksInTask {
-		return nil, nil
+	site := SiteOf(page)
+	all, isWithin, err := spend(env, quota{"clicks", "", maxClicksInTask}, quota{"clicks on", site, maxClicks})
+	if isWithin || err != nil {
+		return nil, err
 	}
-	return askForSite(env, page, askClicks.In(env.Language(), all-1, code(site)), "more clicks on this site need the person's leave")
+	return askForSite(env, page, askClicks.In(env.Language(), all, code(site)), "more clicks on this site need the person's leave")
 }
 
 func askForSite(env *agent.ToolEnv, page *url.URL, question, refusal string) (*agent.ApprovalRequest, error) {
 	return ask(env, agent.ApprovalRequest{
-		Prompt: question, Yes: allowButton, Grants: []store.Grant{grant(siteGrant, siteOf(page))}, Advice: withoutInput,
+		Prompt: question, Yes: allowButton, Grants: []store.Grant{grant(siteGrant, SiteOf(page))}, Advice: withoutInput,
 	}, []string{hostOf(page)}, refusal)
 }
 
 // Script returns what to ask before the model's script runs on a page. That can send anywhere, so not even a listed site is spared.
 func (g *Guard) Script(env *agent.ToolEnv, page *url.URL) (*agent.ApprovalRequest, error) {
-	if !g.IsOn() || slices.Contains(env.Grants(), grant(scriptGrant, siteOf(page))) {
+	if !g.IsOn() || slices.Contains(env.Grants(), grant(scriptGrant, SiteOf(page))) {
 		return nil, nil
 	}
 	return ask(env, agent.ApprovalRequest{
-		Prompt: askScript.In(env.Language(), code(siteOf(page))), Yes: allowButton, Advice: "Use extract to read the page, and the other actions to work it.",
-		Grants: []store.Grant{grant(scriptGrant, siteOf(page)), grant(siteGrant, siteOf(page))}, Reaches: hostOf(page),
+		Prompt: askScript.In(env.Language(), code(SiteOf(page))), Yes: allowButton, Advice: "Use extract to read the page, and the other actions to work it.",
+		Grants: []store.Grant{grant(scriptGrant, SiteOf(page)), grant(siteGrant, SiteOf(page))}, Reaches: hostOf(page),
 	}, nil, "a script needs the person's leave")
 }

@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"net/netip"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/publicsuffix"
-
 	"deckhand/agent"
+	"deckhand/feature/guard"
 	"deckhand/feature/research/internal/quote"
 	"deckhand/store"
 )
@@ -139,17 +137,9 @@ func (x *pageIndex) open(page store.Page) (*quote.Page, error) {
 func countSites(citations []Citation) int {
 	sites := map[string]bool{}
 	for _, citation := range citations {
-		u, err := url.Parse(citation.URL)
-		if citation.Fault != "" || err != nil {
-			continue
+		if u, err := url.Parse(citation.URL); citation.Fault == "" && err == nil {
+			sites[guard.SiteOf(u)] = true
 		}
-		site := strings.ToLower(u.Hostname())
-		if _, err := netip.ParseAddr(site); err != nil {
-			if domain, err := publicsuffix.EffectiveTLDPlusOne(site); err == nil {
-				site = domain
-			}
-		}
-		sites[site] = true
 	}
 	return len(sites)
 }
