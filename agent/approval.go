@@ -60,7 +60,20 @@ func (e *ToolEnv) RequestApproval(request ApprovalRequest) store.Result {
 }
 
 // Grants returns what the person has granted in this task, to the lead or to any sub-agent.
-func (e *ToolEnv) Grants() []store.Grant { return history.Grants(e.TaskEvents()) }
+func (e *ToolEnv) Grants() []store.Grant {
+	events, known := e.TaskEvents(), e.grants.Load()
+	if known == nil || known.events != len(events) {
+		known = &knownGrants{len(events), history.Grants(events)}
+		e.grants.Store(known)
+	}
+	return slices.Clone(known.grants)
+}
+
+// knownGrants are those in so many events of a task. A log only grows, so they hold until it does.
+type knownGrants struct {
+	events int
+	grants []store.Grant
+}
 
 // MayAsk reports whether the agent's questions reach the person.
 func (e *ToolEnv) MayAsk() bool { return e.loop.mayAsk }

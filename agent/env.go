@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"path"
+	"sync/atomic"
 	"time"
 
 	"deckhand/agent/attach"
@@ -30,6 +31,7 @@ type ToolEnv struct {
 
 	loop    *loop
 	closers []func(finished bool)
+	grants  atomic.Pointer[knownGrants]
 }
 
 // AgentID is different for each agent's log, and the same each time that agent resumes.
