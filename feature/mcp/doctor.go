@@ -17,7 +17,7 @@ import (
 
 // DoctorWith implements [feature.HostDoctor].
 func (p *Plugin) DoctorWith(ctx context.Context, host feature.Host, report *doctor.Report) {
-	servers := Connect(p.File.servers, host, nil)
+	servers := p.connect(host)
 	defer servers.Close()
 	for _, one := range servers.all {
 		finding, err := one.check(ctx)

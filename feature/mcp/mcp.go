@@ -7,6 +7,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,8 @@ type Plugin struct {
 	File configFile `name:"mcp-config" env:"DECKHAND_MCP_CONFIG" placeholder:"FILE" group:"The team's own tools" help:"MCP servers, in the usual mcpServers JSON."`
 	// SignIns keeps each person's own.
 	SignIns *signin.Plugin `kong:"-"`
+	// Direct, if set, reaches the addresses in the file in place of the network.
+	Direct http.RoundTripper `kong:"-"`
 }
 
 type configFile struct{ servers []Config }
@@ -56,7 +59,7 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 	if len(p.File.servers) == 0 {
 		return feature.Feature{}, nil
 	}
-	s := Connect(p.File.servers, host, p.SignIns)
+	s := p.connect(host)
 	for _, one := range s.all {
 		p.SignIns.Add(one.system)
 	}
@@ -67,7 +70,8 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 type Servers struct {
 	all     []*server
 	signIns *signin.Plugin
-	// outside reaches the sign-in services that the operator has not named.
+	// direct reaches what the operator has named, and outside any other sign-in service.
+	direct  http.RoundTripper
 	outside func(store.Person) http.RoundTripper
 	// allSecrets are the operator's, which redactor hides.
 	allSecrets []string
@@ -80,13 +84,13 @@ type Servers struct {
 	keepers sync.WaitGroup
 }
 
-// Connect starts to connect to every server, and waits for none.
-func Connect(configs []Config, host feature.Host, signIns *signin.Plugin) *Servers {
+// connect starts to connect to every server, and waits for none.
+func (p *Plugin) connect(host feature.Host) *Servers {
 	// Every server's secrets are hidden in all results, since one server may be able to read another's.
-	s := &Servers{signIns: signIns, outside: host.Transport, allSecrets: Secrets(configs), version: host.Version, started: time.Now()}
+	s := &Servers{signIns: p.SignIns, direct: cmp.Or(p.Direct, http.DefaultTransport), outside: host.Transport, allSecrets: p.File.Secrets(), version: host.Version, started: time.Now()}
 	s.redactor = redact.New(s.allSecrets)
 	s.life, s.end = context.WithCancel(context.Background())
-	for _, config := range configs {
+	for _, config := range p.File.servers {
 		one := &server{Servers: s, Config: config, redactor: s.redactor, tried: make(chan struct{}), accounts: map[store.Person]*account{}}
 		one.system = one.asSystem()
 		one.markTried = sync.OnceFunc(func() { close(one.tried) })

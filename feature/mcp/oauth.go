@@ -173,14 +173,14 @@ func parseGrant(secret string) (g grant, err error) {
 // signInRoute carries the requests of one sign-in or renewal, whose addresses the server chooses. Only the origins that the
 // operator wrote are reached directly. Any other is under the egress policy, which keeps private addresses out of reach.
 type signInRoute struct {
-	named   []*url.URL
-	outside http.RoundTripper
+	named           []*url.URL
+	direct, outside http.RoundTripper
 	// refused is a host that the policy ruled out.
 	refused string
 }
 
 func (s *server) signInRoute(person store.Person) *signInRoute {
-	return &signInRoute{named: []*url.URL{s.url, s.oauth.issuer}, outside: s.outside(person)}
+	return &signInRoute{named: []*url.URL{s.url, s.oauth.issuer}, direct: s.direct, outside: s.outside(person)}
 }
 
 // client follows a redirect only within an origin, so that no code or token is sent on to another.
@@ -196,7 +196,7 @@ func (r *signInRoute) client() *http.Client {
 func (r *signInRoute) RoundTrip(request *http.Request) (*http.Response, error) {
 	for _, origin := range r.named {
 		if origin != nil && sameOrigin(request.URL, origin) {
-			return http.DefaultTransport.RoundTrip(request)
+			return r.direct.RoundTrip(request)
 		}
 	}
 	response, err := r.outside.RoundTrip(request)

@@ -75,7 +75,7 @@ func (s site) headersFor(request *http.Request, rejected http.Header) (http.Head
 func (s site) send(request *http.Request, headers http.Header) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	maps.Copy(request.Header, headers)
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := s.direct.RoundTrip(request)
 	// The SDK bounds each event of a stream, but reads the whole of a refusal, whatever its type.
 	if err == nil && (response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)

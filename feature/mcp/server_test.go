@@ -21,7 +21,7 @@ import (
 )
 
 func connectOne(t *testing.T, entry string) *Servers {
-	servers := Connect(loadOne(t, entry), feature.Host{}, nil)
+	servers := (&Plugin{File: configFile{loadOne(t, entry)}}).connect(feature.Host{})
 	t.Cleanup(servers.Close)
 	return servers
 }
