@@ -62,8 +62,9 @@ func (it *Intake) handOver(tx *store.Tx, in *store.Inbound) (kept bool, err erro
 	if ask == nil {
 		return it.withholdUnasked(tx, *in, said)
 	}
-	taker := it.Table.Find(ask.Command).Secrets
-	switch isTalk := taker == nil || len(in.Files) > 0 || taker.IsTalk(ask.Arguments, text); {
+	likeness := it.judge(ask.SecretRequest, *in, text)
+	isWhereAsked := in.Thread.Private && (ask.task == nil || leadsTo(tx, in.Seat, *ask.task))
+	switch isTalk := likeness == command.LikeTalk || likeness == command.InDoubt && !isWhereAsked; {
 	case ask.task == nil && say.IsNo(text):
 		return false, it.endWait(tx, in.Seat)
 	case ask.task == nil && isTalk:
@@ -72,7 +73,7 @@ func (it *Intake) handOver(tx *store.Tx, in *store.Inbound) (kept bool, err erro
 		return true, nil
 	case !in.Thread.Private:
 		return false, it.withdraw(tx, *in, said, secretInPublic.With())
-	case ask.task != nil && !leadsTo(tx, in.Seat, *ask.task):
+	case !isWhereAsked:
 		if first, err := strayPasswords.Mark(tx, questionKey(*ask.task)...); !first || err != nil {
 			return true, err
 		}
@@ -83,6 +84,13 @@ func (it *Intake) handOver(tx *store.Tx, in *store.Inbound) (kept bool, err erro
 		return false, errors.Join(err, markSecret(tx, *in, said), it.removeFromChat(tx, *in, secretTyped))
 	}
 	return false, errors.Join(err, it.withdraw(tx, *in, said, secretRefused.With(refusal)))
+}
+
+func (it *Intake) judge(request store.SecretRequest, in store.Inbound, text string) command.Likeness {
+	if taker := it.Table.Find(request.Command).Secrets; taker != nil && len(in.Files) == 0 {
+		return taker.Judge(request.Arguments, text)
+	}
+	return command.LikeTalk
 }
 
 // splitSecret takes out a secret that was typed after a command's arguments. It reads the text as it came, in which every space counts.
@@ -148,8 +156,7 @@ func (it *Intake) withholdUnasked(tx *store.Tx, in store.Inbound, said store.Rem
 		return true, err
 	}
 	err = errors.Join(err, awaitedSecrets.Delete(tx, string(in.Person)))
-	taker := it.Table.Find(late.Command).Secrets
-	if taker == nil || len(in.Files) > 0 || say.IsYes(text) || say.IsNo(text) || taker.IsTalk(late.Arguments, text) {
+	if it.judge(late.SecretRequest, in, text) != command.LikeSecret {
 		return true, err
 	}
 	return false, errors.Join(err, it.withdraw(tx, in, said, secretLate.With(late.Command, late.Arguments)))

@@ -160,6 +160,7 @@ func TestASecretTypedWithTheCommandIsNeverStoredInClear(t *testing.T) {
 		ada.exchange("connections", "repositories · needs your sign-in")
 
 		id := ada.send("connect shop ada:two  " + telling)
+		ada.exchange("connect code with my token "+adasToken, "not a token", "personal token for code")
 		ada.exchange("connect code please", "personal token for code")
 		ada.exchange("connect code "+adasToken, "I have your sign-in for code")
 		wantIn(t, fmt.Sprint(r.platform.failDeletions(nil)), id)
@@ -179,6 +180,7 @@ func TestTheWaitForASecretEndsAndSwallowsNoSentence(t *testing.T) {
 			func() { ada.choose("Cancel") },
 			func() { ada.exchange("what time is it?", "stopped waiting", "Noon.") },
 			func() { pass(time.Hour); ada.exchange(adasToken, "had stopped waiting") },
+			func() { pass(time.Hour) },
 		} {
 			ada.send("connect code")
 			ada.exchange("thanks", "not a token", "send cancel")
@@ -263,12 +265,16 @@ func TestATaskInASharedChatAsksInPrivateAndGoesOnThere(t *testing.T) {
 		public := ada.inPublic()
 		public.exchange("read code", "written to you in private")
 		wantNotIn(t, public.shown(), "Send it alone")
-		public.exchange(adasToken, "others can read this chat")
+		public.receive(chat.Incoming{Text: adasToken, Stamp: "1.5"})
+		public.see("others can read this chat")
 		r.dm("bob").exchange("connect code bob-"+telling, "I have your sign-in")
 		r.probes.want(t)
 		ada.exchange(adasToken, "I have your sign-in")
 		public.see("Result: Peeked.")
 		r.probes.want(t, "Bearer "+adasToken)
+		r.platform.earlier = []store.Remark{{ID: "1.5", Person: ada.seat.Person, Text: adasToken}, {ID: "1.6", Person: ada.seat.Person, Text: "oops"}}
+		r.dm("bob").inPublic().exchange("what time", "Noon.")
+		wantIn(t, allText(r.model.latest()), "oops")
 		r.wantNoTrace()
 	})
 }

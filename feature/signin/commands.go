@@ -17,8 +17,8 @@ import (
 
 const connectCommand = "connect"
 
-// withSecret is what may follow a name: one word, a login, or a few words that end in what looks like a token.
-const withSecret = `(?: \S+| \S+:[^/\s].*|(?: \S+){1,4} [\w+/=.~-]{16,})?`
+// withSecret is what may follow a name: one word, a login, or words such as "with my token" and one more.
+const withSecret = `(?: \S+| \S+:[^/\s].*|(?i:(?: (?:with|using|my|the))*(?: (?:token|key|password|login|bearer|basic):?)+) \S+)?`
 
 // commands take only the names that there are, so that "connect the dots" goes to the model.
 func (p *Plugin) commands() []command.Command {

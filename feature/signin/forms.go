@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"deckhand/bot/command"
 	"deckhand/internal/lazy"
 	"deckhand/internal/say"
 )
@@ -16,7 +17,7 @@ var (
 	// plainWord is such as "thanks" or "why?", which no system gives out as a token.
 	plainWord = lazy.Regexp(`^\pL{1,11}[.!?]*$`)
 	scheme    = lazy.Regexp(`(?i)^(?:authorization: *)?(?:bearer|basic|token) +`)
-	userFirst = lazy.Regexp(`^[^\s:]+:\S`)
+	userFirst = lazy.Regexp(`^[\w.@-]+:[^/\s]`)
 	// secretWord is long, or mixes letters with digits, or is a login. A link and a file's name are none.
 	secretWord = lazy.Regexp(`^[\w+/=.~-]{24,}$|^[\w-]*(?:[a-zA-Z]\d|\d[a-zA-Z])[\w-]*$|^[\w.@-]*[a-zA-Z][\w.@-]*:[^/\s]`)
 )
@@ -70,18 +71,21 @@ func unwrap(text string) string {
 	return text
 }
 
-// isTalk reports whether a message is a sentence with nothing in it that could be the secret.
-// Where that is in doubt it is not, since a sentence can be sent again and a secret cannot be unsent.
-func (f Form) isTalk(text string) bool {
-	if f == Password || f == Login && userFirst().MatchString(unwrap(text)) {
-		return false
-	}
-	isUnspaced := func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) }
+// judge takes for talk only a sentence with nothing in it that could be the secret, since a sentence can be sent again and a secret cannot be unsent.
+func (f Form) judge(text string) command.Likeness {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' && !unicode.Is(unicode.Latin, r) })
-	return (len(strings.Fields(text)) >= 3 || strings.ContainsFunc(text, isUnspaced)) && !slices.ContainsFunc(words, func(word string) bool {
+	hasSecretWord := slices.ContainsFunc(words, func(word string) bool {
 		word = strings.Trim(word, "`\"'<>().,!?")
 		return len(word) >= 7 && secretWord().MatchString(word)
 	})
+	isUnspaced := strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) })
+	switch count := len(strings.Fields(text)); {
+	case hasSecretWord, f == Login && userFirst().MatchString(unwrap(text)), count == 1 && !isUnspaced && !plainWord().MatchString(text):
+		return command.LikeSecret
+	case f == Password, count < 3 && !isUnspaced: // a passphrase is a sentence
+		return command.InDoubt
+	}
+	return command.LikeTalk
 }
 
 // Why a secret will not do, in plain text.

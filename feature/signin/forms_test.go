@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"deckhand/bot/command"
 	"deckhand/internal/say"
 )
 
@@ -36,16 +37,18 @@ func TestASecretIsReadWithoutWhatWasPutRoundIt(t *testing.T) {
 }
 
 func TestOnlyASentenceWithNothingLikeASecretIsTalk(t *testing.T) {
-	for text, want := range map[string]bool{
-		"what were sales in Q3 2024?": true, "上个月的销售额是多少": true, "read https://a.test/x1y2z3 at 10:30": true, "note: use the other one": true,
-		"ab12cd34": false, "ada hunter": false, "my token is `ab12cd34`.": false, "令牌是ab12cd34": false, "it is ada:hunter": false,
-		"ada:correct horse battery": false, "here it is " + strings.Repeat("x", 30): false,
+	for text, want := range map[string]command.Likeness{
+		"what were sales in Q3 2024?": command.LikeTalk, "上个月的销售额是多少": command.LikeTalk,
+		"read https://a.test/x1y2z3 at 10:30": command.LikeTalk, "note: use the other one": command.LikeTalk,
+		"ab12cd34": command.LikeSecret, "ada hunter": command.InDoubt, "thanks!": command.InDoubt,
+		"my token is `ab12cd34`.": command.LikeSecret, "令牌是ab12cd34": command.LikeSecret, "it is ada:hunter": command.LikeSecret,
+		"ada:correct horse battery": command.LikeSecret, "here it is " + strings.Repeat("x", 30): command.LikeSecret,
 	} {
-		if Login.isTalk(text) != want {
+		if Login.judge(text) != want {
 			t.Errorf("%q: want %v", text, want)
 		}
 	}
-	if Password.isTalk("correct horse battery staple") {
+	if Password.judge("correct horse battery staple") == command.LikeTalk {
 		t.Error("a passphrase would go to the model")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"deckhand/bot/command"
 	"deckhand/feature/audit"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -45,9 +46,11 @@ func (t taker) Take(tx *store.Tx, from store.Seat, name, text string) (refusal s
 		t.bot.Tell(tx, from, connected.With(s.Name)))
 }
 
-func (t taker) IsTalk(name, text string) bool {
-	s := t.find(name)
-	return s == nil || s.Form.isTalk(text)
+func (t taker) Judge(name, text string) command.Likeness {
+	if s := t.find(name); s != nil {
+		return s.Form.judge(text)
+	}
+	return command.LikeTalk
 }
 
 // Split takes whatever follows the name for a secret, but for a word such as "please". Where it finds no name, any of the text may be one.

@@ -109,6 +109,7 @@ func (v *vault) ensureKey() error {
 	if err := os.Rename(file.Name(), v.path); err != nil {
 		return err
 	}
+	_ = store.SyncDir(filepath.Dir(v.path)) // some file systems cannot
 	slog.Info("made the key for people's sign-ins; backups leave it out, so keep a copy apart from them", "file", v.path)
 	return v.load()
 }
