@@ -79,6 +79,16 @@ func TestAParagraphOfAnyLengthKeepsItsStylesAndLinks(t *testing.T) {
 	}
 }
 
+// Each marker of a line is read again for each block around it, which takes time but no memory, so a test of memory misses it.
+func TestMarkersPastTheDeepestNestingAreText(t *testing.T) {
+	for marker, want := range map[string]int{">": 20, "-": 10, "1.": 10} {
+		got := read(strings.Repeat(marker+" ", 500) + "a")
+		if depth, left := strings.Count(got, "⟦"), strings.Count(got, marker); depth != want || left != 500-want {
+			t.Errorf("%q nests %d deep, and %d are left as text", marker, depth, left)
+		}
+	}
+}
+
 func TestAPathNeedsNoExtensionWhereItsFolderShowsWhatItIs(t *testing.T) {
 	for _, path := range []string{"./Makefile", "outputs/pages/", "/workspace/app/Dockerfile"} {
 		if got := markdown.FilePath(path); got != path {
