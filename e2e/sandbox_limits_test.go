@@ -43,6 +43,18 @@ func TestAFullWorkspaceIsNamedAndNoCutFileIsSent(t *testing.T) {
 	wantIn(t, results[8], "cut short")
 }
 
+// The files are made at once, ahead of the first poll, which must not take them for what the workspace began with.
+func TestTheWorkspacesLimitHoldsFromAContainersFirstMoment(t *testing.T) {
+	t.Parallel()
+	m := newManagerWithin(t, sandbox.Limits{Memory: 512 << 20, Disk: 16 << 20, CPUs: 1}, time.Hour, 1, nil)
+	use(m, "ada", func(box *sandbox.Box) {
+		_, err := box.Commands.Shell(t.Context(), sandbox.Workspace, "fallocate -l 15M a & fallocate -l 15M b; wait", patience)
+		wantIn(t, fmt.Sprint(err), "limit of 16MiB")
+	})
+	runIn(m, "bob", "true") // which takes Ada's place, so that only her workspace shows that it is full
+	wantIn(t, runIn(m, "ada", "head -c 2M /dev/zero > c; stat -c %s c"), "1048576")
+}
+
 func TestTheGatewaysOwnPythonIgnoresInstallsAndALongPictureComesInPieces(t *testing.T) {
 	t.Parallel()
 	var tall bytes.Buffer
