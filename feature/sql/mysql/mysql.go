@@ -74,7 +74,8 @@ func (s *session) begin(ctx context.Context) error {
 	if err := s.learnZone(ctx); err != nil {
 		return err
 	}
-	return s.do(ctx, s.timeLimit(s.timeout), "SET SESSION TRANSACTION READ ONLY", "START TRANSACTION READ ONLY")
+	// On a server whose default is SERIALIZABLE, a query would lock the rows that it reads.
+	return s.do(ctx, s.timeLimit(s.timeout), "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", "START TRANSACTION READ ONLY")
 }
 
 func (s *session) timeLimit(limit time.Duration) string {
