@@ -32,7 +32,7 @@ test-kube:
 
 # The sql tool on real MariaDB, MySQL and ClickHouse servers. It needs Debian, micromamba and the Python package index.
 test-databases:
-	@scripts/databases -tags databases -count 1 -timeout 30m -run 'MariaDB|MySQL|ClickHouse' ./feature/sql/... ./e2e
+	@scripts/databases -tags databases -count 1 -timeout 30m -run 'MariaDB|MySQL|ClickHouse|ADatabaseAnswers' ./feature/sql/... ./e2e
 
 # Reruns an exported notebook outside the image, which needs the Python package index.
 test-notebook:

@@ -46,9 +46,6 @@ func (s *source) target(login connection.Credentials) database.Target {
 
 // open signs in, and finds what the role can do.
 func (s *source) open(ctx context.Context, login connection.Credentials) (database.Session, database.Rights, error) {
-	if s.engine.Open == nil {
-		return nil, database.Rights{}, fmt.Errorf("this build cannot read %s", s.Kind)
-	}
 	limit := min(signInTime, max(s.Timeout, time.Second))
 	opening, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
