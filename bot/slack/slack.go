@@ -70,7 +70,7 @@ func New(config Config) *Adapter {
 		historian: historian{c, people},
 		transfers: transfers{
 			client: c, people: people,
-			uploader:   slack.New(c.botToken, slack.OptionHTTPClient(&http.Client{Transport: remote.Uploads{Next: http.DefaultTransport}})),
+			uploader:   slack.New(c.botToken, slack.OptionAPIURL(c.apiURL), slack.OptionHTTPClient(&http.Client{Transport: remote.Uploads{Next: http.DefaultTransport}})),
 			downloader: &http.Client{Timeout: remote.TransferTimeout, CheckRedirect: c.checkRedirect},
 		},
 		presence: &presence{api: c.api},
