@@ -30,7 +30,7 @@ func (c *Commands) Shell(ctx context.Context, folder, script string, timeout tim
 	}
 	finish := c.watchdog.beginCall(ctx)
 	outcome, err := c.launcher.run(ctx, folder, script, timeout)
-	finish(&outcome)
+	finish(&outcome, 0)
 	return outcome, cmp.Or(err, c.launcher.conn.err())
 }
 

@@ -78,14 +78,6 @@ func (c *connection) deadline() func() bool {
 	}).Stop
 }
 
-func (c *connection) ping() error {
-	defer c.deadline()()
-	if _, _, err := c.client.SendRequest("keepalive@openssh.com", true, nil); err != nil {
-		return c.markLost(causeGone)
-	}
-	return nil
-}
-
 // streamConn adapts a stream to the net.Conn that the SSH client asks for.
 // The client uses nothing of it but the stream and its addresses.
 type streamConn struct{ io.ReadWriteCloser }

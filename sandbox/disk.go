@@ -74,6 +74,15 @@ func (d *diskWatch) roomLeft() (room int64, due bool) {
 	return allowed - d.size - d.taken, d.measured.IsZero() || d.taken > 0 && time.Since(d.measured) >= remeasureAfter
 }
 
+// leavesRoom reports whether the workspace is within its limit, going by the free space that a kernel gave.
+// The model's code could forge that figure, so it is not kept: the next poll finds what a lie hid.
+func (d *diskWatch) leavesRoom(saidFree int64) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	allowed, _ := d.allowance()
+	return saidFree > hostReserve && allowed-d.size-d.taken >= max(0, d.free-saidFree)
+}
+
 // poll returns how long it would take to use up the room that is left.
 func (d *diskWatch) poll(ctx context.Context) time.Duration {
 	room, due := d.roomLeft()
@@ -145,9 +154,11 @@ func (d *diskWatch) checkRoomFor(ctx context.Context, size int64) error {
 
 // noteAfterCall tells the model how the disk's limit affected a call that has just ended.
 // It checks once more, so that the call that overran is the one that fails.
-func (d *diskWatch) noteAfterCall(ctx context.Context, wasFull bool) string {
-	if room, _ := d.roomLeft(); room < 0 && ctx.Err() == nil {
-		d.walk(ctx)
+func (d *diskWatch) noteAfterCall(ctx context.Context, wasFull bool, saidFree int64) string {
+	if !d.leavesRoom(saidFree) {
+		if room, _ := d.roomLeft(); room < 0 && ctx.Err() == nil {
+			d.walk(ctx)
+		}
 	}
 	if !wasFull || ctx.Err() != nil || !d.fs.conn.alive() {
 		return ""

@@ -33,6 +33,9 @@ type Cell struct {
 	KernelDied bool
 	// First is set for a process's first cell.
 	First bool
+
+	// free is as in the kernel's reply.
+	free int64
 }
 
 // kernel is the gateway's end of image/files/python/deckhand/kernel.py. Cells go
@@ -57,6 +60,8 @@ type kernel struct {
 type kernelReply struct {
 	OK      bool           `json:"ok"`
 	Figures []store.Figure `json:"figures"`
+	// Free is the free space on the workspace's disk after the cell, or zero.
+	Free int64 `json:"free"`
 }
 
 func startKernel(l *launcher, folder string) (*kernel, error) {
@@ -99,7 +104,7 @@ func (k *kernel) run(ctx context.Context, code string, variables map[string]stri
 		k.interrupt(done)
 	}
 	if replied && k.awaitMark() {
-		return Cell{Outcome: Outcome{Output: k.output.take(), Cut: cut}, Raised: !reply.OK, Figures: reply.Figures}
+		return Cell{Outcome: Outcome{Output: k.output.take(), Cut: cut}, Raised: !reply.OK, Figures: reply.Figures, free: reply.Free}
 	}
 	closesSoon(k.process.exited) // a kernel that is dying should name its own cause
 	k.process.kill()

@@ -65,7 +65,7 @@ func (s Session) Python(ctx context.Context, code string, timeout time.Duration)
 	if cell.KernelDied {
 		s.kernels.forget(k)
 	}
-	finish(&cell.Outcome)
+	finish(&cell.Outcome, cell.free)
 	if cell.First && k.previousKilledForMemory {
 		cell.Memory = strings.TrimSpace(fmt.Sprintf(killedIdle, w.memory.limit()) + " " + cell.Memory)
 	}

@@ -10,6 +10,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,6 +42,10 @@ type launcher struct {
 	full *atomic.Bool
 	// zone is the value of TZ for the model's commands and cells.
 	zone atomic.Pointer[string]
+
+	mu sync.Mutex
+	// spare is a session in which nothing has been run yet.
+	spare *process
 }
 
 func (l *launcher) tz() string { return *cmp.Or(l.zone.Load(), new("UTC")) }
@@ -73,17 +78,45 @@ func (l *launcher) setup(folder, redirect string) string {
 	return fmt.Sprintf("{ [ -d %[1]s/outputs ] || mkdir -p %[1]s/outputs; cd %[1]s; } 2>/dev/null; %[2]s", Quote(folder), setup)
 }
 
-func (l *launcher) tryLaunch(input string) (*process, error) {
+// ping checks that the box answers. If it can, it does so by opening the next launch's session, which saves that a round trip.
+func (l *launcher) ping() (err error) {
+	defer l.conn.deadline()()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.spare == nil {
+		if l.spare, err = l.openSession(); err == nil {
+			return nil
+		}
+	}
+	if _, _, err := l.conn.client.SendRequest("keepalive@openssh.com", true, nil); err != nil {
+		return l.conn.markLost(causeGone)
+	}
+	return nil
+}
+
+func (l *launcher) openSession() (*process, error) {
 	channel, requests, err := l.conn.client.OpenChannel("session", nil)
 	if err != nil {
 		return nil, err
 	}
 	p := &process{launcher: l, channel: channel, output: bufio.NewReaderSize(channel, 32<<10), exited: make(chan struct{})}
 	go p.awaitExit(requests)
-	if _, err := channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{launchCommand})); err != nil {
+	return p, nil
+}
+
+func (l *launcher) tryLaunch(input string) (p *process, err error) {
+	l.mu.Lock()
+	p, l.spare = l.spare, nil
+	l.mu.Unlock()
+	if p == nil {
+		if p, err = l.openSession(); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := p.channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{launchCommand})); err != nil {
 		return nil, err
 	}
-	if _, err := io.WriteString(channel, input); err != nil {
+	if _, err := io.WriteString(p.channel, input); err != nil {
 		return nil, err
 	}
 	line, err := p.output.ReadSlice('\n')
@@ -123,10 +156,10 @@ func (l *launcher) script(ctx context.Context, script string) (Outcome, error) {
 }
 
 // mustRun is script, with an error unless that succeeds.
-func (l *launcher) mustRun(ctx context.Context, script string) error {
+func (l *launcher) mustRun(ctx context.Context, purpose, script string) error {
 	outcome, err := l.script(ctx, script)
 	if err == nil && (outcome.Status != 0 || outcome.Signal != "" || outcome.Cut != NotCut) {
-		return fmt.Errorf("a command failed: %.200q", outcome.Output)
+		return fmt.Errorf("cannot %s: %.500q", purpose, outcome.Output)
 	}
 	return err
 }

@@ -53,7 +53,7 @@ func (l *Lease) liveBox(ctx context.Context) (*Box, error) {
 	m.mu.Lock()
 	box := s.box
 	m.mu.Unlock()
-	if box.alive() && box.conn.ping() == nil {
+	if box.alive() && box.launcher.ping() == nil {
 		return box, nil
 	}
 

@@ -77,11 +77,7 @@ func (n *Network) open(l *launcher, egress Egress, network NetworkConfig, client
 	}
 	script := fmt.Sprintf("authorities=%s pip_index=%s npm_registry=%s; . /etc/deckhand/network.sh",
 		Quote(string(network.AuthoritiesPEM())), Quote(network.PipIndex), Quote(network.NpmRegistry))
-	outcome, err := l.script(context.Background(), script)
-	if err == nil && outcome.Status != 0 {
-		err = fmt.Errorf("setting up the sandbox's network: %.500s", outcome.Output)
-	}
-	return err
+	return l.mustRun(context.Background(), "set up the network", script)
 }
 
 // WatchRefusals returns a function that lists the last few connections that the

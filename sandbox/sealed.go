@@ -91,7 +91,7 @@ func (l *Lease) moveSecret(ctx context.Context, box *Box, name string) error {
 	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, ErrNotRegular) && !errors.Is(err, errRefused):
 		return err
 	}
-	return box.launcher.mustRun(ctx, fmt.Sprintf("[ -L %[1]s ] || chmod -R u+rwX %[1]s; rm -rf %[1]s && sync %[2]s", Quote(folder), Quote(path.Dir(folder))))
+	return box.launcher.mustRun(ctx, "remove its folder", fmt.Sprintf("[ -L %[1]s ] || chmod -R u+rwX %[1]s; rm -rf %[1]s && sync %[2]s", Quote(folder), Quote(path.Dir(folder))))
 }
 
 func (l *Lease) writeSealed(ctx context.Context, name string, content io.Reader) error {
@@ -107,5 +107,5 @@ func (l *Lease) writeSealed(ctx context.Context, name string, content io.Reader)
 	if err != nil {
 		return err
 	}
-	return box.launcher.mustRun(ctx, fmt.Sprintf("sync %s %s %s", Quote(name), Quote(path.Dir(name)), Workspace))
+	return box.launcher.mustRun(ctx, "sync it", fmt.Sprintf("sync %s %s %s", Quote(name), Quote(path.Dir(name)), Workspace))
 }

@@ -47,10 +47,10 @@ func (w *watchdog) poll(ctx context.Context, busy func() bool, check func() time
 }
 
 // beginCall is for a command or a cell of the model's. It returns a function that makes the outcome ready for the model.
-func (w *watchdog) beginCall(ctx context.Context) (finish func(*Outcome)) {
+func (w *watchdog) beginCall(ctx context.Context) (finish func(outcome *Outcome, saidFree int64)) {
 	wasFull, memoryNote := w.disk.full.Load(), w.memory.beginCall()
-	return func(outcome *Outcome) {
+	return func(outcome *Outcome, saidFree int64) {
 		outcome.Output = renderTerminal(outcome.Output)
-		outcome.Disk, outcome.Memory = w.disk.noteAfterCall(ctx, wasFull), memoryNote(ctx, *outcome)
+		outcome.Disk, outcome.Memory = w.disk.noteAfterCall(ctx, wasFull, saidFree), memoryNote(ctx, *outcome)
 	}
 }

@@ -14,14 +14,17 @@ import (
 // noSignature is what Gemini takes in place of a signature, on a call that it did not make.
 var noSignature = object{"google": object{"thought_signature": "skip_thought_signature_validator"}}
 
+// chatTool is openai.Tool without its own MarshalJSON, which goes over each schema three times.
+type chatTool struct {
+	Type     openai.ToolType           `json:"type"`
+	Function openai.FunctionDefinition `json:"function"`
+}
+
 func (c *Client) openChat(ctx context.Context, request agent.Request, h habits) (events, error) {
 	var chat openai.ChatCompletionRequest
-	var tools []openai.Tool
+	var tools []chatTool
 	for _, tool := range request.Tools {
-		tools = append(tools, openai.Tool{
-			Type:     openai.ToolTypeFunction,
-			Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: schemaOf(tool)},
-		})
+		tools = append(tools, chatTool{openai.ToolTypeFunction, openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: schemaOf(tool)}})
 	}
 	if request.NoTools && len(request.Tools) > 0 {
 		chat.ToolChoice = "none"

@@ -55,6 +55,7 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 		if request, err = patched(request, fields); err != nil {
 			return nil, err
 		}
+		clear(fields) // or the context would hold the history's maps for as long as the model thinks
 	}
 	response, err := t.client.Do(request)
 	if err != nil {

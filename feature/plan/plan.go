@@ -30,6 +30,8 @@ type planArguments struct {
 	Items []item `json:"items"`
 }
 
+var noSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
+
 // Models bring their own words for these.
 var planStatuses = map[string]string{
 	"": toDo, "todo": toDo, "pending": toDo, "open": toDo, "notstarted": toDo,
@@ -45,7 +47,7 @@ func setPlan(_ context.Context, env *agent.ToolEnv, a planArguments) (store.Resu
 	var page strings.Builder
 	open := 0
 	for _, given := range a.Items {
-		status, known := planStatuses[strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(given.Status))]
+		status, known := planStatuses[noSeparators.Replace(strings.ToLower(given.Status))]
 		text := trim.OneLine(given.Text)
 		if !known || text == "" || len([]rune(text)) > maxPlanText {
 			return store.Result{}, fmt.Errorf("each item needs a text of at most %d characters, and a status of todo, doing or done", maxPlanText)

@@ -7,7 +7,7 @@ import site
 import subprocess
 import tempfile
 import unittest
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from PIL import Image
@@ -20,6 +20,7 @@ class Cell:
     output: str
     ok: bool
     figures: list[dict]
+    free: int = field(default=0, compare=False)
 
 
 class Kernel:
@@ -82,6 +83,12 @@ SPOILERS = [
     "import signal; signal.alarm(600)",
     "os.environ.clear()",
     "os.environ['TZ'] = 'Asia/Tokyo'; import time; time.tzset()",
+    "os.environ['PATH'] = '/nowhere'",
+    *(
+        f"import resource as r; r.setrlimit(r.{name}, (1, r.getrlimit(r.{name})[1]))"
+        for name in ("RLIMIT_FSIZE", "RLIMIT_NPROC", "RLIMIT_NOFILE")
+    ),
+    "sys.stdin.detach()",
     "sys.path.clear()",
     "sys.argv = ['script.py', '--rows', '3']",
     "os.umask(0o777)",
@@ -107,6 +114,14 @@ print(os.get_blocking(1), importlib.util.find_spec('xlrd').name, open.__name__)
 6 * 7"""
 
 
+class LoweredForGood(unittest.TestCase):
+    def test_the_model_is_told_once_of_a_hard_limit(self) -> None:
+        with tempfile.TemporaryDirectory() as home, Kernel(Path(home)) as kernel:
+            cell = kernel.run("import resource as r; r.setrlimit(r.RLIMIT_NOFILE, (99, 99))")
+            self.assertIn("RLIMIT_NOFILE stays lowered", cell.output)
+            self.assertEqual(kernel.run("pass").output, "")
+
+
 class OneKernel(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
@@ -130,6 +145,23 @@ class OneKernel(unittest.TestCase):
         }.items():
             self.assertIn(told, self.kernel.run(code).output)
             self.assertEqual(self.kernel.run("pass").output, "")
+
+    def test_a_module_that_came_between_cells_is_found(self) -> None:
+        late = self.kernel.folder.parent / "late"
+        self.kernel.run(f"import sys; sys.path.append('{late}'); import not_there")
+        late.mkdir()  # which Python has just noted as missing
+        (late / "latecomer.py").write_text("print('found')")
+        self.assertEqual(self.kernel.run("import latecomer").output, "found\n")
+
+    def test_ipythons_own_syntax_works(self) -> None:
+        for code in (
+            "import asyncio; await asyncio.sleep(0, 42)",
+            "lines = !echo 42\nint(lines[0])",
+            "\n/int 42",
+            "%precision 2\n42",
+        ):
+            self.assertEqual(self.kernel.run(code).output, "42\n", code)
+        self.kernel.run("%precision")
 
     def test_an_interrupt_works_whatever_an_earlier_cell_did_to_it(self) -> None:
         self.kernel.run(

@@ -4,35 +4,58 @@ A cell may change any of it for its own use, and it is put back when the cell en
 adds, such as a variable in the environment or a folder on the path, stays.
 """
 
+import _signal  # type: ignore[import-not-found]  # signal wraps it in enums, at ten times the cost
 import builtins
 import contextlib
 import importlib
 import os
+import resource
 import signal
 import sys
 import time
 from typing import Any
 
+from deckhand.streams import report
+
 _SIGNALS = (signal.SIGINT, signal.SIGCHLD, signal.SIGPIPE, signal.SIGXFSZ)
+_LIMITS = ("RLIMIT_AS", "RLIMIT_DATA", "RLIMIT_NOFILE", "RLIMIT_NPROC", "RLIMIT_CPU")
+
+
+class _FreshImports:
+    """Lets a cell find what was installed since the last, at no cost to one that loads nothing."""
+
+    def __init__(self) -> None:
+        importlib.invalidate_caches()  # its first call imports modules, which must not come here
+        self.stale = False
+        sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> None:
+        if self.stale:
+            self.stale = False
+            importlib.invalidate_caches()
 
 
 class Baseline:
     def __init__(self, folder: str, names: dict[str, Any], prelude: dict[str, Any]) -> None:
-        self._folder = folder
+        self._folder, self._outputs = folder, os.path.join(folder, "outputs")
+        self._imports = _FreshImports()
         self._names, self._first_names = names, dict(names)
         self._prelude, self._rebound = prelude, set[str]()
         self._builtins = dict(vars(builtins))
         self._environment = dict(os.environ)
         self._path, self._arguments = list(sys.path), list(sys.argv)
-        self._handlers = {number: signal.getsignal(number) for number in _SIGNALS}
+        self._handlers = {number: _signal.getsignal(number) for number in _SIGNALS}
         self._umask = os.umask(0o022)
         self._recursion_limit = sys.getrecursionlimit()
+        self._limits = {name: resource.getrlimit(getattr(resource, name)) for name in _LIMITS}
         self._zone = ""
 
     def begin_cell(self, zone: str) -> None:
         """Catches up with what commands, uploads and threads have done since the last cell."""
+        # The gateway changes this one from outside, when a full workspace has room again.
+        self._limits["RLIMIT_FSIZE"] = resource.getrlimit(resource.RLIMIT_FSIZE)
         self._enter_folder()
-        importlib.invalidate_caches()
+        self._imports.stale = True
         if zone:
             os.environ["TZ"] = zone
             time.tzset()
@@ -43,20 +66,26 @@ class Baseline:
 
     def restore(self) -> None:
         vars(builtins).update(self._builtins)
+        self._restore_limits()
         sys.setrecursionlimit(max(sys.getrecursionlimit(), self._recursion_limit))
         sys.settrace(None)
         sys.setprofile(None)
         signal.alarm(0)  # it would go off in another cell, or end the process between two
         for number, handler in self._handlers.items():
-            signal.signal(number, handler)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
+            _signal.signal(number, handler)
+        _signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
         os.umask(self._umask)
-        for name, value in self._environment.items():
-            os.environ.setdefault(name, value)
         sys.path += [entry for entry in self._path if entry not in sys.path]
         sys.argv = list(self._arguments)
         for name, value in self._first_names.items():
             self._names.setdefault(name, value)
+
+    def restore_environment(self) -> None:
+        for name in self._environment.keys() - set(os.environ):
+            os.environ[name] = self._environment[name]
+        folders = os.environ["PATH"].split(":")
+        if lost := [one for one in self._environment["PATH"].split(":") if one not in folders]:
+            os.environ["PATH"] = ":".join(folders + lost)
 
     def end_cell(self) -> None:
         """Goes back to the folder, and tells the model what it would otherwise trip over."""
@@ -74,15 +103,27 @@ class Baseline:
             print(f"[This cell reused {names}. To undo that: from deckhand.prelude import {names}]")
         self._rebound = rebound
 
+    def _restore_limits(self) -> None:
+        for name, first in self._limits.items():
+            soft, hard = resource.getrlimit(kind := getattr(resource, name))
+            if soft % 2**64 >= first[0] % 2**64:  # no limit reads as -1
+                continue
+            try:
+                resource.setrlimit(kind, (first[0], hard))
+            except ValueError:  # only root may raise a hard limit
+                self._limits[name] = (soft, hard)
+                report(f"[{name} stays lowered until Python restarts: os._exit(0) does that.]\n")
+
     def _enter_folder(self) -> bool:
         """Returns false if the folder was not as it should be."""
-        existed = os.path.isdir(self._folder)
-        if not existed:
-            print(f"[{self._folder} was deleted or moved, with its uploads. It is now empty.]")
-        try:
-            os.makedirs(os.path.join(self._folder, "outputs"), exist_ok=True)
-        except OSError as error:
-            print(f"[No file can be sent from outputs/ until this is mended: {error}]")
+        existed = True
+        if not os.path.isdir(self._outputs):
+            if not (existed := os.path.isdir(self._folder)):
+                print(f"[{self._folder} was deleted or moved, with its uploads. It is now empty.]")
+            try:
+                os.makedirs(self._outputs, exist_ok=True)
+            except OSError as error:
+                print(f"[No file can be sent from outputs/ until this is mended: {error}]")
         with contextlib.suppress(OSError):
             os.chdir(self._folder)
         return existed

@@ -52,9 +52,18 @@ def preload() -> dict[str, object]:
     return {name: getattr(prelude, name) for name in prelude.__all__}
 
 
+def free_space(folder: str) -> int:
+    """Spares the gateway a round trip after each cell. It is 0 if that is not known."""
+    try:
+        disk = os.statvfs(folder)
+    except OSError:
+        return 0
+    return disk.f_bavail * disk.f_frsize
+
+
 def main(marker: bytes) -> None:
     interrupts, installs = Interrupts(), Installs()
-    folder, pid = os.getcwd(), os.getpid()
+    home, folder, pid = os.environ["HOME"], os.getcwd(), os.getpid()
 
     gc.disable()  # imports make many objects and no garbage
     figures.install(folder)
@@ -101,12 +110,15 @@ def main(marker: bytes) -> None:
             interrupts.allowed = False
         except KeyboardInterrupt:
             interrupts.allowed = False
-        figures.restore_backend()
         baseline.end_cell()
         installs.end_cell(ok)
         streams.write(marker)
-        replies.write(dumps({"ok": ok, "figures": figures.take_report()}).encode() + b"\n")
+        reply = {"ok": ok, "figures": figures.take_report(), "free": free_space(home)}
+        replies.write(dumps(reply).encode() + b"\n")
         replies.flush()
+        # Only the next cell needs these, so the model does not wait for them.
+        baseline.restore_environment()
+        figures.restore_backend()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """IPython, set up for a model that reads plain text and never types."""
 
 import contextlib
+import re
 import subprocess
 import sys
 import traceback
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
@@ -65,7 +67,23 @@ def allow_exit(shell: InteractiveShell) -> None:
     warnings.filterwarnings("ignore", "To exit: use")
 
 
+class Transformer(TransformerManager):
+    """Spares plain Python the search for IPython's own syntax, which tokenizes the whole cell."""
+
+    _escape = re.compile(r"[%!?]|^\s*[,;/]", re.MULTILINE)
+
+    def do_token_transforms(self, lines: list[str]) -> Any:
+        if not self._escape.search("".join(lines)):
+            return lines
+        return super().do_token_transforms(lines)  # type: ignore[no-untyped-call]
+
+
 class Shell(InteractiveShell):
+    def should_run_async(self, raw_cell: str, **details: Any) -> bool:
+        """IPython finds out by compiling the cell an extra time."""
+        waits = "await" in raw_cell or "async" in raw_cell
+        return waits and super().should_run_async(raw_cell, **details)
+
     def system(self, cmd: str) -> None:
         """Runs a !command on the kernel's own output."""
         command = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
@@ -109,6 +127,7 @@ def make_shell(names: dict[str, Any]) -> InteractiveShell:
         ipython_dir="/tmp",
         displayhook_class=PlainDisplayHook,
         display_pub_class=displays.Publisher,
+        input_transformer_manager=Transformer(),  # type: ignore[no-untyped-call]
         cache_size=0,  # or every result that was shown would stay in memory
         colors="nocolor",
         xmode="Plain",

@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import sys
+from typing import TextIO
 
 
 class _Lasting(io.FileIO):
@@ -33,6 +34,7 @@ class Streams:
     def __init__(self) -> None:
         self._output, self._nothing = os.dup(1), os.open(os.devnull, os.O_RDONLY)
         self._made: dict[int, io.TextIOWrapper] = {}
+        self._reader: TextIO | None = None
 
     def write(self, data: bytes) -> None:
         os.write(self._output, data)
@@ -40,11 +42,18 @@ class Streams:
     def restore(self) -> None:
         flush()
         os.set_blocking(self._output, True)  # or a full pipe would drop what is printed
+        standard = {"stdin": self._input(), "stdout": self._writer(1), "stderr": self._writer(2)}
+        for name, stream in standard.items():
+            setattr(sys, name, stream)
+            setattr(sys, f"__{name}__", stream)
+
+    def _input(self) -> TextIO:
         os.dup2(self._nothing, 0)
-        reader = open(0, closefd=False)  # noqa: SIM115
-        for name, stream in (("in", reader), ("out", self._writer(1)), ("err", self._writer(2))):
-            setattr(sys, f"std{name}", stream)
-            setattr(sys, f"__std{name}__", stream)
+        with contextlib.suppress(ValueError):  # a cell has closed or detached it
+            if self._reader and not self._reader.read():
+                return self._reader
+        self._reader = open(0, closefd=False)  # noqa: SIM115
+        return self._reader
 
     def _writer(self, number: int) -> io.TextIOWrapper:
         os.dup2(self._output, number)
