@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -10,12 +11,12 @@ import (
 	"deckhand/e2e/internal/standin"
 )
 
-// newTracker serves an MCP server that wants each person's own sign-in.
-func newTracker(t *testing.T) *standin.OAuth {
+// newTracker serves an MCP server that wants each person's own sign-in, at an issuer or else at itself.
+func newTracker(t *testing.T, issuer string) *standin.OAuth {
 	tracker := standin.NewOAuth()
 	site := httptest.NewUnstartedServer(tracker)
 	tracker.Site = "http://" + site.Listener.Addr().String()
-	tracker.Issuer = tracker.Site
+	tracker.Issuer = cmp.Or(issuer, tracker.Site)
 	site.Start()
 	t.Cleanup(site.Close)
 	t.Cleanup(tracker.Close)
@@ -24,7 +25,7 @@ func newTracker(t *testing.T) *standin.OAuth {
 
 func TestConnectTakesATokenByAModalOrDeletesItsMessage(t *testing.T) {
 	onPlatforms(t, plays{"who am I": {callsMCP("tracker", "whoami", nil), reports}}, func(t *testing.T, s *server) {
-		tracker := newTracker(t)
+		tracker := newTracker(t, "")
 		s.setMCP(args{"tracker": args{"url": tracker.Site + "/mcp", "headers": args{"Authorization": "Bearer ${person}"}}})
 		ada := s.start().dm("ada")
 		sendAndSee(ada, "connect tracker", "personal token")
@@ -49,7 +50,7 @@ func TestConnectTakesATokenByAModalOrDeletesItsMessage(t *testing.T) {
 
 func TestRunSaysHowToSignInAndDoesSoThroughABrowser(t *testing.T) {
 	t.Parallel()
-	tracker := newTracker(t)
+	tracker := newTracker(t, "")
 	i := newInstall(t, plays{"who am I": {callsMCP("tracker", "whoami", nil), reports}}.script)
 	i.setMCP(args{"tracker": args{"url": tracker.Site + "/mcp"}})
 	wantIn(t, i.run("who am I").wantExit(0).output(), "deckhand run connect tracker", "has not signed in")
@@ -57,7 +58,7 @@ func TestRunSaysHowToSignInAndDoesSoThroughABrowser(t *testing.T) {
 	connect := i.command("run", "--user", "ada", "connect", "tracker")
 	keyboard := must(connect.command.StdinPipe())
 	connect.start()
-	link := regexp.MustCompile(`http://\S+/consent[^\s)]+`)
+	link := regexp.MustCompile(`http://\S+/sign-in/tracker\?ticket=\w+`)
 	eventually(t, "the link", func() bool { return link.MatchString(connect.output()) })
 	request := must(http.NewRequest(http.MethodGet, link.FindString(connect.output()), nil))
 	request.Header.Set("X-User", "ada")
@@ -71,9 +72,8 @@ func TestRunSaysHowToSignInAndDoesSoThroughABrowser(t *testing.T) {
 
 func TestDoctorSaysWhatASignInLacks(t *testing.T) {
 	t.Parallel()
-	tracker, elsewhere := newTracker(t), newTracker(t)
-	misled := newTracker(t)
-	misled.Issuer = elsewhere.Site
+	tracker, elsewhere := newTracker(t, ""), newTracker(t, "")
+	misled := newTracker(t, elsewhere.Site)
 	i := newInstall(t, plays{}.script)
 	i.setMCP(args{
 		"tracker": args{"url": tracker.Site + "/mcp"}, "misled": args{"url": misled.Site + "/mcp"},

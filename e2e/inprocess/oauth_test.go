@@ -3,7 +3,6 @@ package inprocess
 import (
 	"context"
 	"errors"
-	"html"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -66,14 +65,14 @@ func (tr *tracker) want(events ...string) {
 	}
 }
 
-var signInLink, shownCode = regexp.MustCompile(`https://[\w.]+/consent[^"]+`), regexp.MustCompile(`<code>(.*)</code>`)
+var signInLink, shownCode = regexp.MustCompile(`https://bot.test/deckhand/sign-in/tracker\?ticket=\w+`), regexp.MustCompile(`<code>(.*)</code>`)
 
 // link is the latest that a thread was sent.
 func (t *thread) link() string {
 	t.rig.t.Helper()
 	for _, p := range slices.Backward(t.posts()) {
 		if link := signInLink.FindString(p.marked); link != "" {
-			return html.UnescapeString(link)
+			return link
 		}
 	}
 	t.rig.t.Fatalf("there is no link in:\n%s", ending(t.shown()))
@@ -83,7 +82,11 @@ func (t *thread) link() string {
 // consent opens a link as one of the tracker's users, or refuses as nobody, and returns where the browser is sent.
 func (tr *tracker) consent(user, link string) string {
 	tr.rig.t.Helper()
-	request, answer := httptest.NewRequest(http.MethodGet, link, nil), httptest.NewRecorder()
+	onward := tr.rig.open(link).Header().Get("Location")
+	if onward == "" {
+		tr.rig.t.Fatal("the link leads nowhere")
+	}
+	request, answer := httptest.NewRequest(http.MethodGet, onward, nil), httptest.NewRecorder()
 	request.Header.Set("X-User", user)
 	if tr.ServeHTTP(answer, request); answer.Code != http.StatusFound {
 		tr.rig.t.Fatal(answer.Body)
@@ -91,10 +94,12 @@ func (tr *tracker) consent(user, link string) string {
 	return answer.Header().Get("Location")
 }
 
-func (r *rig) page(address string) string {
+func (r *rig) page(address string) string { return r.open(address).Body.String() }
+
+func (r *rig) open(address string) *httptest.ResponseRecorder {
 	answer := httptest.NewRecorder()
 	r.pages.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, address, nil))
-	return answer.Body.String()
+	return answer
 }
 
 // signIn follows the thread's latest link as a user, and brings the code back.
@@ -148,10 +153,10 @@ func TestEachPersonSignsInToAnMCPServerAndHasTheirOwnSession(t *testing.T) {
 		wantIn(t, r.audited(), "wire:ada connected tracker\nwire:ada called tracker whoami ok\n", "wire:bob called tracker close_ticket ok\n")
 		wantNotIn(t, r.audited(), "Payroll")
 		for _, p := range public.posts() {
-			wantNotIn(t, p.marked, "consent")
+			wantNotIn(t, p.marked, "ticket=")
 		}
 		for _, request := range r.model.all() {
-			wantNotIn(t, string(request.Raw), "consent")
+			wantNotIn(t, string(request.Raw), "ticket=")
 		}
 		r.wantNoTrace()
 	})
@@ -167,7 +172,7 @@ func TestASignInLinkWorksOnceForMinutesAndBindsNobodyWithoutItsCode(t *testing.T
 		wantIn(t, r.page(strings.Replace(back, "/tracker?", "/other?", 1)), "has expired")
 		page := r.page(back)
 		wantIn(t, page, "wire:eve could use tracker as you")
-		wantIn(t, r.page(back)+r.page(tr.consent("eve", eve.link())), "has been used")
+		wantTimes(t, r.page(back)+r.page(eve.link()), "has been used", 2)
 		eve.exchange("AAAA-BBBB", "not the code")
 		eve.exchange("connections", "needs your sign-in")
 		code := shownCode.FindStringSubmatch(page)[1]

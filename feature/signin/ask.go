@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"strings"
 
 	"deckhand/agent"
@@ -30,7 +29,7 @@ func IsRequest(asked *store.Result) bool {
 
 // invitation is how a person is asked to sign in.
 type invitation struct {
-	// link is a paragraph of Markdown, if there is a page to open, and is for their eyes only. question asks for what they are to send.
+	// link is Markdown, if there is a page to open, and is for their eyes only. question asks for what they are to send.
 	link, question string
 	request        store.SecretRequest
 }
@@ -46,18 +45,13 @@ func (p *Plugin) invite(ctx context.Context, person store.Person, s *System, lan
 		Command: connectCommand, Arguments: s.Name, Title: words.title.In(language), Label: words.label.In(language, s.Name), Hint: formHint.In(language),
 	}}
 	if s.Form == Browser {
-		link, err := p.visits.begin(ctx, person, s, language)
+		link, host, err := p.visits.begin(ctx, person, s, language)
 		if err != nil {
 			return invitation{}, err
 		}
-		in.link = openLink.In(language, s.Name, markup.Escape(link.Host), inMarkdown(link), int(visitLife.Minutes()))
+		in.link = openLink.In(language, s.Name, markup.Escape(host), int(visitLife.Minutes()), link)
 	}
 	return in, nil
-}
-
-// inMarkdown keeps an address, which a server chose, from ending the link that it is in.
-func inMarkdown(link *url.URL) string {
-	return strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E", " ", "%20", `\`, "%5C", "|", "%7C", "`", "%60").Replace(link.String())
 }
 
 // Ask is the result of a call that met [ErrMissing], or whose sign-in the system has refused. Once the person has signed in,
@@ -68,7 +62,7 @@ func (p *Plugin) Ask(ctx context.Context, env *agent.ToolEnv, s *System, wasRefu
 	if err != nil {
 		return store.Result{}, fmt.Errorf(cannotAsk, s.Name, err)
 	}
-	why, how := isNeeded.In(language, s.Name), in.question
+	why, how := isNeeded.In(language), in.question
 	if wasRefused {
 		why = wasTurnedDown.In(language, s.Name)
 	}

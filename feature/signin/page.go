@@ -14,7 +14,12 @@ import (
 func (vs *visits) routes(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, name, isSignIn := strings.Cut(r.URL.Path, callbackPath)
-		if isSignIn && r.Method == http.MethodGet && vs.isOurs(r) {
+		if !isSignIn || r.Method != http.MethodGet {
+			next.ServeHTTP(w, r)
+		} else if page := vs.pageFor(r.URL.Query().Get("ticket")); page != nil {
+			w.Header().Set("Cache-Control", "no-store")
+			http.Redirect(w, r, page.String(), http.StatusFound)
+		} else if vs.isOurs(r) {
 			vs.serveCallback(w, r, name)
 		} else {
 			next.ServeHTTP(w, r)

@@ -34,15 +34,15 @@ var (
 
 // Asking for a sign-in. These are Markdown.
 var (
-	isNeeded       = say.New("To go on, I need your own sign-in for `%s`.", "要继续，需要你自己登录 `%s`。")
+	isNeeded       = say.New("To go on, I need your own sign-in.", "要继续，需要你自己登录。")
 	wasTurnedDown  = say.New("`%s` has refused your sign-in, which may be mistyped or have expired.", "`%s` 拒绝了你的登录信息，可能是输错了或已过期。")
 	seePrivateChat = say.New(
 		"I have written to you in private about that. If nothing has come, send me `connect %s` in a private chat.",
 		"我已私信你。如果没有收到，请私聊我并发送 `connect %s`。")
 	thenIGoOn = say.New("I will go on here once you have signed in.", "你登录之后，我会在这里继续。")
 	openLink  = say.New(
-		"To connect `%s`, [sign in at %s](%s). The link is for you alone, and works once, within %d minutes.",
-		"要连接 `%s`，请[到 %s 登录](%s)。这个链接只给你本人，只能用一次，%d 分钟内有效。")
+		"To connect `%s`, sign in at %s by this link. It is for you alone, and works once, within %d minutes.\n\n<%s>",
+		"要连接 `%s`，请通过下面的链接到 %s 登录。它只给你本人，只能用一次，%d 分钟内有效。\n\n<%s>")
 	useLinkAbove = say.New(
 		"Open the link above, or send `connect %s` for a fresh one. The last page shows a code: what is it?",
 		"请打开上面的链接，或发送 `connect %s` 获取新链接。最后一个页面会显示验证码，是多少？")

@@ -61,6 +61,12 @@ func TestARecordThatIsMovedOrAlteredCannotBeRead(t *testing.T) {
 	}
 }
 
+func TestTheKeyIsNoPartOfABackup(t *testing.T) {
+	if store.IsPart(keyFile) || !store.IsPart(store.Database) {
+		t.Error("a backup would hold the key with what it encrypts")
+	}
+}
+
 func TestARenewalDoesNotUndoADisconnect(t *testing.T) {
 	p := withAdasToken(t)
 	check(t, p.store.Update(func(tx *store.Tx) error { return p.eraseAll(tx, "t:ada") }))

@@ -55,8 +55,11 @@ type visit struct {
 	secret, code string
 	err          error
 
-	// state is empty before the link is made and after it is used. The lock of [visits] guards it.
+	// ticket is in the link that the person is sent, which is short enough to copy and leads to page.
+	ticket string
+	// state is empty before there is a page and after the browser has come back. The lock of [visits] guards both.
 	state string
+	page  *url.URL
 }
 
 // visits are held in memory alone, so after a restart a link has expired.
@@ -104,29 +107,29 @@ func (vs *visits) callback(name string) (string, error) {
 // maxVisits is for each person and system. An earlier link goes on working, since two tasks may ask at once.
 const maxVisits = 3
 
-// begin returns the link that the person is to open.
-func (vs *visits) begin(ctx context.Context, person store.Person, s *System, language say.Language) (*url.URL, error) {
+// begin returns the link that the person is to open, and the host to which that leads.
+func (vs *visits) begin(ctx context.Context, person store.Person, s *System, language say.Language) (link, host string, err error) {
 	callback, err := vs.callback(s.Name)
 	if err != nil {
-		return nil, err
+		return "", "", err
 	}
 	life, end := context.WithCancel(vs.life)
-	v := &visit{person: person, name: s.Name, language: language, end: end, cameBack: make(chan url.Values, 1), done: make(chan struct{})}
+	v := &visit{person: person, name: s.Name, language: language, ticket: rand.Text(), end: end, cameBack: make(chan url.Values, 1), done: make(chan struct{})}
 	links := make(chan *url.URL, 1)
 	vs.add(v)
 	vs.running.Go(func() { vs.run(life, v, s.Authorize, callback, links) })
 	select {
-	case link := <-links:
-		return link, nil
+	case page := <-links:
+		return callback + "?ticket=" + v.ticket, page.Host, nil
 	case <-v.done:
-		return nil, v.err
+		return "", "", v.err
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-time.After(beginTimeout):
 		err = errors.New("its sign-in service does not answer")
 	}
 	end()
-	return nil, err
+	return "", "", err
 }
 
 func (vs *visits) add(v *visit) {
@@ -155,7 +158,7 @@ func (vs *visits) run(life context.Context, v *visit, authorize Authorizer, call
 				return nil, errors.New("its sign-in page has no web address")
 			}
 			vs.mu.Lock()
-			v.state = link.Query().Get("state")
+			v.state, v.page = link.Query().Get("state"), link
 			vs.mu.Unlock()
 			links <- link
 			select {
@@ -176,6 +179,18 @@ func (vs *visits) run(life context.Context, v *visit, authorize Authorizer, call
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
 	vs.open = slices.DeleteFunc(vs.open, func(other *visit) bool { return other == v })
+}
+
+// pageFor returns the sign-in page that a ticket leads to, or nil. Opening it uses nothing up, since a chat app may do that for a preview.
+func (vs *visits) pageFor(ticket string) *url.URL {
+	vs.mu.Lock()
+	defer vs.mu.Unlock()
+	for _, v := range vs.open {
+		if v.state != "" && subtle.ConstantTimeCompare([]byte(v.ticket), []byte(ticket)) == 1 {
+			return v.page
+		}
+	}
+	return nil
 }
 
 // claim returns the visit that a state belongs to, once, or nil.
