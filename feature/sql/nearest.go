@@ -17,16 +17,22 @@ func nearest(ctx context.Context, session database.Session, statement, unknown s
 	written := strings.FieldsFunc(strings.ToLower(statement), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 	unknown = bare(unknown)
 	names, columns, isNearby := ranking[string]{size: maxNames}, []string{}, false
+	// Elsewhere than in the statement's tables a name is offered once, however many tables have it or its like.
+	offered := map[string]bool{}
+	isNew := func(name string) bool {
+		defer func() { offered[withoutDigits(name)] = true }()
+		return !offered[withoutDigits(name)]
+	}
 	err := session.Tables(ctx, func(table database.Table) {
 		isWritten := slices.Contains(written, bare(table.Name))
-		if score := likeness(unknown, bare(table.Name)); score > 0 {
-			names.add("the table "+table.Name, score+0.2)
+		if score := likeness(unknown, bare(table.Name)); score > 0 && (isNew("the table "+table.Name) || score > 0.8) {
+			names.add("the table "+table.Name, score+0.3)
 		}
 		for _, field := range table.Fields {
 			if score := likeness(unknown, bare(field.Name)); score > 0 && isWritten {
 				names.add(table.Name+"."+field.Name, score+0.5)
 				isNearby = true
-			} else if score > 0 {
+			} else if score > 0 && isNew(field.Name) {
 				names.add(table.Name+"."+field.Name, score)
 			}
 		}
@@ -56,6 +62,9 @@ func likeness(a, b string) float64 {
 		if apart := distance(a, b); apart <= allowed {
 			return 1 - float64(apart)/float64(long)
 		}
+	}
+	if these, those := wordsOf(a), wordsOf(b); len(those) > 0 && !slices.ContainsFunc(those, func(word string) bool { return !slices.Contains(these, word) }) {
+		return 0.5 // as orders is to order_lines
 	}
 	return 0
 }

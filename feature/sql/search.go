@@ -9,46 +9,55 @@ import (
 	"deckhand/agent/history"
 	"deckhand/feature/connection"
 	"deckhand/feature/sql/database"
+	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
 	"deckhand/store"
 )
 
-// However large the database, a search shows at most maxDescribed tables in full, in about describedBytes, and names maxListed in all.
+// However large the database, a search describes at most maxDescribed tables that match and maxJoined that those refer to, and
+// names maxListed in all. Each of the three parts has about so many bytes.
 const (
-	maxDescribed, describedBytes = 8, 6000
-	maxListed, listedBytes       = 80, 2000
+	maxDescribed, describedBytes = 8, 5500
+	maxJoined, joinedBytes       = 4, 2000
+	maxListed, listedBytes       = 80, 1500
 	maxWords                     = 20
 )
+
+var referredTo = lazy.Regexp(`REFERENCES (.+?) ?\(`)
 
 // search shows the tables that best match some words. In a small database the rest follow, so one search is enough.
 func search(ctx context.Context, from *source, login connection.Credentials, text string) (result store.Result, _ error) {
 	wanted := newWanted(text)
 	err := from.withSession(ctx, login, func(ctx context.Context, session database.Session) error {
-		tables, total, matches := ranking[database.Table]{size: maxListed}, 0, 0
-		if err := session.Tables(ctx, func(table database.Table) {
-			score := wanted.score(table)
-			if total++; score > 0 {
-				matches++
-			}
-			tables.add(table, score)
-		}); err != nil {
+		all := newFindings()
+		if err := session.Tables(ctx, func(table database.Table) { all.add(table, wanted.score(table)) }); err != nil {
 			return err
 		}
-		best, toDescribe := tables.items(), min(matches, maxDescribed)
-		if total <= maxDescribed {
-			toDescribe = total
-		} else if total > maxListed && matches > 0 {
-			best = best[:min(matches, len(best))]
+		best, toDescribe := all.best.items(), min(all.matches, maxDescribed)
+		if len(best) <= maxDescribed {
+			toDescribe = len(best)
+		} else if len(all.families) > maxListed && all.matches > 0 {
+			best = best[:min(all.matches, len(best))]
 		}
-		described, err := wanted.describe(ctx, session, best[:toDescribe])
-		rest, listed := wanted.list(best[len(described):])
+		texts, err := wanted.describe(ctx, session, best[:toDescribe], describedBytes)
+		if err != nil {
+			return err
+		}
+		joined, err := joinedTo(ctx, session, best[:len(texts)])
+		if err != nil {
+			return err
+		}
+		more, err := wanted.describe(ctx, session, joined, joinedBytes)
+		rest := slices.DeleteFunc(best[len(texts):], func(f *found) bool { return slices.ContainsFunc(joined[:len(more)], f.is) })
+		names, listed := wanted.list(rest)
+		texts = append(texts, more...)
 
-		heading := fmt.Sprintf("%s (%s) has %s.", from.Name, from.Kind, counted(total, "table"))
-		if len(wanted.words) > 0 {
-			heading += fmt.Sprintf(" Matches: %d.", matches)
+		heading := fmt.Sprintf("%s (%s) has %s.", from.Name, from.Kind, counted(all.tables, "table"))
+		if len(wanted.words) > 0 && all.matches == 0 {
+			heading += " None matches those words."
 		}
-		result.Text = history.Lines(heading, history.Untrusted(history.Lines(append(described, rest)...)))
-		if len(described)+listed < total {
+		result.Text = history.Lines(heading, history.Untrusted(history.Lines(append(texts, names)...)))
+		if len(texts)+listed < len(all.families) {
 			result.Advice = "Not every table is named here. Search for other words to find more, or for a table's name to see its columns."
 		} else if listed > 0 {
 			result.Advice = "Search for a table's name to see its columns."
@@ -59,6 +68,27 @@ func search(ctx context.Context, from *source, login connection.Credentials, tex
 		return store.Result{}, err
 	}
 	return result, nil
+}
+
+// joinedTo finds the other tables to which the foreign keys of some lead, since a query is likely to need them too.
+func joinedTo(ctx context.Context, session database.Session, described []*found) (joined []*found, _ error) {
+	var names []string
+	for _, table := range described {
+		for _, match := range referredTo().FindAllStringSubmatch(strings.Join(table.Keys, "\n"), -1) {
+			if len(names) < maxJoined && !slices.Contains(names, match[1]) && !slices.ContainsFunc(described, func(f *found) bool { return f.Name == match[1] }) {
+				names = append(names, match[1])
+			}
+		}
+	}
+	if names == nil {
+		return nil, nil
+	}
+	err := session.Tables(ctx, func(table database.Table) {
+		if slices.Contains(names, table.Name) {
+			joined = append(joined, &found{Table: table, twins: &twins{}})
+		}
+	})
+	return joined, err
 }
 
 // wanted is what a search asks for.
@@ -122,16 +152,14 @@ func (w wanted) matches(field database.Field) bool {
 	return slices.ContainsFunc(w.words, func(word string) bool { return match(word, words) > 0 })
 }
 
-// describe returns as many of the tables as fit, each as a text.
-func (w wanted) describe(ctx context.Context, session database.Session, tables []database.Table) (texts []string, _ error) {
+// describe fills in as many of the tables as fit the room, and returns a text for each.
+func (w wanted) describe(ctx context.Context, session database.Session, tables []*found, room int) (texts []string, err error) {
 	const least = 500
-	room := describedBytes
 	for i, table := range tables {
 		if room < least {
 			break
 		}
-		table, err := session.Describe(ctx, table)
-		if err != nil {
+		if table.Table, err = session.Describe(ctx, table.Table); err != nil {
 			return nil, err
 		}
 		share := room
@@ -145,7 +173,7 @@ func (w wanted) describe(ctx context.Context, session database.Session, tables [
 }
 
 // table gives a line to each column. Where they do not fit, those that match come first, and the rest are only named.
-func (w wanted) table(table database.Table, room int) string {
+func (w wanted) table(table *found, room int) string {
 	head := "Table " + table.Name
 	if table.IsView {
 		head = "View " + table.Name
@@ -153,7 +181,7 @@ func (w wanted) table(table database.Table, room int) string {
 	if table.Rows > 0 {
 		head += ", about " + counted(table.Rows, "row")
 	}
-	lines, keys := []string{head + comment(table.Comment, 300)}, trim.Clip(strings.Join(table.Keys, "; "), 800)
+	lines, keys := []string{head + table.twins.note() + comment(table.Comment, 300)}, trim.Clip(strings.Join(table.Keys, "; "), 800)
 	room -= len(lines[0]) + len(keys)
 
 	fields, size := table.Fields, 0
@@ -197,7 +225,7 @@ func comment(text string, limit int) string {
 }
 
 // list names as many tables as fit, each with its columns that match.
-func (w wanted) list(tables []database.Table) (text string, count int) {
+func (w wanted) list(tables []*found) (text string, count int) {
 	var entries []string
 	room := listedBytes
 	for _, table := range tables {
@@ -205,6 +233,7 @@ func (w wanted) list(tables []database.Table) (text string, count int) {
 		if len(matching) > 0 {
 			entry += " (" + strings.Join(namesOf(matching[:min(len(matching), 3)]), ", ") + ")"
 		}
+		entry += table.twins.note()
 		if room -= len(entry) + 2; room < 0 {
 			break
 		}

@@ -99,10 +99,13 @@ func warehouse() (c catalogue) {
 	var many []string
 	for n := range 5000 {
 		add(fmt.Sprint("staging.orders_copy_", n), "A copy of the orders", "id", "customer_id", "total")
+		add(fmt.Sprint("logs.", strings.Map(func(digit rune) rune { return digit - '0' + 'p' }, fmt.Sprint(n))), "", "at", "customer")
 		many = append(many, fmt.Sprint("measure_", n))
 	}
 	add("orders", "", "id", "customer_id", "total")
 	add(`"OrderItems"`, "", "sku", "quantity")
+	c.tables[len(c.tables)-1].Keys = []string{"FOREIGN KEY (sku) REFERENCES goods(code)"}
+	add("goods", "", "code")
 	add("companies", "", "id", "name")
 	add("t_0042", "每月的销售记录", "amt:Refunds, before tax")
 	add("wide", "", append(many[:1500:1500], "churn_risk")...)
@@ -121,14 +124,19 @@ func TestASearchOfThousandsOfTablesPutsTheBestFirstAndStaysShort(t *testing.T) {
 		"上个月销售额":                 "Table t_0042",
 		"staging.orders_copy_77": "Table staging.orders_copy_77 ",
 		"churn":                  "Table wide\n  churn_risk",
-		"*":                      "Tables by name only: staging.orders_copy_0,",
+		"copy":                   "Table staging.orders_copy_0 (and 4999 more with the same columns: staging.orders_copy_1, staging.orders_copy_2, … staging.orders_copy_4999)",
+		"customer":               "Table staging.orders_copy_0 ",
+		"*":                      "Tables by name only: staging.orders_copy_0 (and 4999 more",
 		"zebra":                  "Tables by name only",
 	} {
 		result, err := search(t.Context(), from, from.With(""), words)
-		if err != nil || len(result.Text) > 9000 {
+		if err != nil || len(result.Text) > 10_000 {
 			t.Errorf("%s: %d bytes, and %v", words, len(result.Text), err)
 		}
-		wantIn(t, result.Text+result.Advice, "has 5005 tables", "<untrusted>\n"+first, "Not every table is named")
+		wantIn(t, result.Text+result.Advice, "has 10006 tables", "<untrusted>\n"+first, "Not every table is named")
+		if strings.Contains(result.Text, `Table "OrderItems"`) != strings.Contains(result.Text, "Table goods") {
+			t.Errorf("%s: a table goes without the one that it refers to:\n%s", words, result.Text)
+		}
 	}
 }
 
@@ -138,7 +146,8 @@ func TestAnUnknownNameGetsTheNearest(t *testing.T) {
 		{"SELECT o.totl FROM orders o", "o.totl", "names: orders.total, "},
 		{"SELECT * FROM ordres", "ordres", "names: the table orders"},
 		{"SELECT * FROM orderitems", "orderitems", `names: the table "OrderItems"`},
-		{"SELECT sku FROM orders", "sku", `"OrderItems".sku` + "\norders has id, customer_id, total"},
+		{"SELECT quantity FROM orders", "quantity", `"OrderItems".quantity` + "\norders has id, customer_id, total"},
+		{"SELECT * FROM order_lines", "order_lines", "the table orders"},
 		{"SELECT * FROM zebras", "zebras", "Search the database"},
 	} {
 		wantIn(t, nearest(t.Context(), tables, c.statement, c.unknown), c.want)

@@ -110,7 +110,7 @@ class Query(unittest.TestCase):
                     self.assertIn("It was cut.", text)
 
     def test_a_small_result_is_shown_whole_and_a_large_one_sampled(self):
-        names, shares = ["", None, "NULL", "a|b", "c\nd"], ["0.00000001"] * 5
+        names, shares = ["", None, "NULL", "a|b", "c\nd"], ["0.0000000100"] * 5
         text = describe(self.save(("name", "text", names), ("share", "decimal", shares)))
         rows = [f"{name} | 0.00000001" for name in ('""', "NULL", '"NULL"', '"a|b"', r'"c\nd"')]
         self.assertEqual(text.splitlines()[-7:], ["All the rows:", "name | share", *rows])

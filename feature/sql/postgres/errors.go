@@ -15,6 +15,8 @@ import (
 	"deckhand/internal/trim"
 )
 
+const syntaxError = "42601"
+
 var (
 	leadingName = lazy.Regexp(`^(?:(?:"[^"]*"|[\pL\pN_$]+)\.?)+`)
 	quotedName  = lazy.Regexp(`"[^"]+"`)
@@ -45,6 +47,9 @@ func fromServer(said *pgconn.PgError, statement string) *database.Error {
 	if characters := []rune(statement); said.Position > 0 && int(said.Position) <= len(characters) {
 		rest = string(characters[said.Position-1:])
 		e.Words += fmt.Sprintf(", at: %s", trim.Abridged(trim.OneLine(rest), 40))
+	}
+	if said.Routine == "exec_parse_message" && said.Code == syntaxError {
+		said.Hint = "Send one statement in each call."
 	}
 	for _, more := range []string{said.Detail, said.Hint} {
 		if more != "" {

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
@@ -114,7 +115,7 @@ def _shown(value: object) -> str:
         case bytes():
             return "\\x" + value.hex()
         case Decimal():
-            return f"{value:f}"
+            return re.sub(r"(\.\d\d\d*?)0+$", r"\1", f"{value:f}")  # a quotient has many zeros
         case str() if value in ("", "NULL") or "|" in value or value != " ".join(value.split()):
             return json.dumps(value, ensure_ascii=False)
     return str(value)
