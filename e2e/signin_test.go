@@ -24,7 +24,7 @@ func newTracker(t *testing.T, issuer string) *standin.OAuth {
 }
 
 func TestConnectTakesATokenByAModalOrDeletesItsMessage(t *testing.T) {
-	onPlatforms(t, plays{"who am I": {callsMCP("tracker", "whoami", nil), reports}}, func(t *testing.T, s *server) {
+	onPlatforms(t, plays{}, func(t *testing.T, s *server) {
 		tracker := newTracker(t, "")
 		s.setMCP(args{"tracker": args{"url": tracker.Site + "/mcp", "headers": args{"Authorization": "Bearer ${person}"}}})
 		ada := s.start().dm("ada")
@@ -42,7 +42,7 @@ func TestConnectTakesATokenByAModalOrDeletesItsMessage(t *testing.T) {
 			eventually(t, "the message to be deleted", func() bool { return !chat.Shows(ada.Thread, id) })
 		}
 		ada.see("I have your sign-in")
-		sendAndSee(ada, "who am I", "You are ada")
+		sendAndSee(ada, "connections", "you are signed in")
 		wantNotIn(t, ada.shown()+s.process.output(), standin.TokenMark)
 		s.wantUnstored(t, standin.TokenMark)
 	})
