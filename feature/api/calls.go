@@ -17,7 +17,7 @@ const (
 	heldList       = "The call ran, but these writes were held back and not sent:"
 	declinedAdvice = "Only the held writes were declined; the rest of the call has run. Do not send them again unless the person asks for that."
 	approvedAdvice = "The person has now approved those writes, but nothing has been sent yet. Repeat them, with the same address, headers and body " +
-		"(for a push, the same commits), and each goes through once. Do not repeat the rest of the call, which has run."
+		"(no new time or random id in it; for a push, the same commits), and each goes through once. Do not repeat the rest of the call, which has run."
 	signedInAdvice = "The person has now signed in. Repeat the requests that were refused for want of that; the rest of the call has run."
 )
 

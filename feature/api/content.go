@@ -43,7 +43,7 @@ func showContent(start []byte, size int64, sum []byte, mediaType string) (shown 
 	case !isWhole:
 		return []detail{{text: "\n" + string(start)}, remark(tooLong.With(size-int64(len(start)), same))}, same
 	case strings.HasSuffix(mediaType, "json") && json.Compact(&compact, start) == nil:
-		return []detail{{text: "\n" + showJSON(compact.Bytes())}}, "JSON " + compact.String()
+		return []detail{{text: "\n" + showJSON(compact.Bytes())}}, "JSON " + withoutJSONEscapes(compact.String(), utf8.RuneSelf)
 	case mediaType == "application/x-www-form-urlencoded" && !json.Valid(start): // curl -d calls anything a form
 		return []detail{{text: "\n" + showForm(string(start))}}, same
 	}

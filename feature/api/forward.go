@@ -28,6 +28,8 @@ var textType = lazy.Regexp(`(?i)^$|text|json|xml|yaml|javascript|urlencoded`)
 func (x *exchange) forward(ctx context.Context, w http.ResponseWriter, record func(outcome string)) error {
 	ctx, cancel := context.WithTimeout(ctx, x.connection.Timeout)
 	defer cancel()
+	// Otherwise the server would throw away part of a body that is still being sent, if the API began its reply early, as git's does.
+	_ = http.NewResponseController(w).EnableFullDuplex()
 	asked := widenRange(x.header, int64(secretsOf(x.credentials.Secrets).longest()))
 	response, err := x.send(ctx)
 	if err != nil {

@@ -195,6 +195,24 @@ func TestBodiesStreamBothWaysAndEndWithTheTask(t *testing.T) {
 	wantIn(t, r.want(403, "GET", "/x", "").body, "while their task is running")
 }
 
+func TestAReplyThatBeginsEarlyLosesNothingOfTheRequest(t *testing.T) {
+	r := newRig(t, func(w http.ResponseWriter, request *http.Request) {
+		must(0, http.NewResponseController(w).EnableFullDuplex())
+		_, _ = io.WriteString(flusher{w}, "go on\n")
+		echoBody(w, request)
+	}, "writes: allow")
+	body, sending := io.Pipe()
+	go func() { must(io.WriteString(sending, "first ")) }()
+	response, err := r.start("PUT", "/big", body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	must(io.WriteString(sending, "second"))
+	_ = sending.Close()
+	wantIn(t, string(must(io.ReadAll(response.Body))), "go on\nfirst second")
+}
+
 func TestOnlyThoseAllowedReachAConnectionAndDenyEndsIt(t *testing.T) {
 	r := newRigWith(t, nil, `
   books: {url: UPSTREAM/books, allow: ["wire:ada"]}

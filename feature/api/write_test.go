@@ -39,7 +39,7 @@ func TestAYesLetsThatSameWriteThroughOnce(t *testing.T) {
 	var racing sync.WaitGroup
 	for range 8 {
 		racing.Go(func() {
-			r.do("POST", "/refunds?notify=1", zipped(strings.ReplaceAll(body, " ", "")), asJSON, "X-Account: 7", "Idempotency-Key: b", "User-Agent: other", "Content-Encoding: gzip")
+			r.do("POST", "/refunds?notify=1", zipped(`{"to":"张三","cents":9007199254740993}`), asJSON, "X-Account: 7", "Idempotency-Key: b", "User-Agent: other", "Content-Encoding: gzip")
 		})
 	}
 	racing.Wait()
