@@ -14,7 +14,8 @@ import (
 	"testing"
 )
 
-const forgeToken = "f0rge-token-0123456789abcdef"
+// The operator's token is for git, and Ada's own for pull requests.
+const forgeToken, adasToken = "f0rge-token-0123456789abcdef", "f0rge-token-of-ada-9876543210"
 
 // forge is a code host with one private repository, acme/shop: the real git behind Basic, and pull requests by GitHub's rules.
 type forge struct {
@@ -72,7 +73,7 @@ func (f *forge) pullRequests(r *http.Request) (status int, body any) {
 	switch {
 	case r.UserAgent() == "":
 		return http.StatusForbidden, args{"message": "A User-Agent is required"}
-	case r.Header.Get("Authorization") != "Bearer "+forgeToken:
+	case r.Header.Get("Authorization") != "Bearer "+adasToken:
 		return http.StatusUnauthorized, args{"message": "Bad credentials"}
 	case r.Method == http.MethodGet: // with a leak that no real host should have
 		return http.StatusOK, args{"open": f.pulls, "asked_with": r.Header.Get("Authorization")}

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +20,8 @@ func TestAPrivateRepositoryIsMendedPushedAndProposedWithNoTokenInTheSandbox(t *t
 			git switch -qc fix && sed -i 's/\[1:\]//' shop.py && python -B test_shop.py && git commit -qam 'Count the first price' && git push`}),
 		shell("git -C shop push; wc -l runs"),
 		shell(propose),
+		shell("curl -s " + pulls),
+		shell(propose),
 		shell(propose),
 		shell(`node -e 'fetch("` + pulls + `").then(r => r.text()).then(console.log)'; python -c 'import requests; print(requests.get("` + pulls + `").json())' | tee seen
 			echo "holding it: $(grep -rlas 'f0rge-toke[n]' /workspace /tmp /dev/shm /proc/[0-9]*/environ | wc -l)"`),
@@ -30,7 +31,7 @@ func TestAPrivateRepositoryIsMendedPushedAndProposedWithNoTokenInTheSandbox(t *t
 		host, file := newForge(t), filepath.Join(s.dir, "connections.yaml")
 		must(0, os.WriteFile(file, fmt.Appendf(nil, `connections:
   code: {url: "http://bot:${FORGE_TOKEN}@%s/acme"}
-  forge: {url: "%s/api/repos/acme", headers: {Authorization: "Bearer ${FORGE_TOKEN}"}}`, host.Listener.Addr(), host.URL), 0o600))
+  forge: {url: "%s/api/repos/acme", headers: {Authorization: "Bearer ${person}"}}`, host.Listener.Addr(), host.URL), 0o600))
 		s.set("DECKHAND_CONNECTIONS="+file, "FORGE_TOKEN="+forgeToken)
 		ada := s.start().dm("ada")
 		asked := func(text string) standin.Post {
@@ -43,6 +44,10 @@ func TestAPrivateRepositoryIsMendedPushedAndProposedWithNoTokenInTheSandbox(t *t
 			t.Errorf("before the press the host has %s", branches)
 		}
 		ada.Press(ada.user, push, "Approve")
+		ada.see("I need your own sign-in")
+		ada.send("mistyped-0123456789")
+		ada.see("has refused your sign-in")
+		ada.send(adasToken)
 		proposal := asked("forge: POST /shop/pulls")
 		wantIn(t, push.Text, "branch fix: new", must(host.sh("git -C acme/shop.git log -1 --abbrev=12 --format='%h %s' fix")))
 		wantIn(t, proposal.Text, `"title": "Count the first price"`)
@@ -54,22 +59,11 @@ func TestAPrivateRepositoryIsMendedPushedAndProposedWithNoTokenInTheSandbox(t *t
 		results := s.results()
 		wantIn(t, results[0], "tests pass", "[remote rejected]", "has now approved")
 		wantIn(t, results[1], "[new branch]", "1 runs")
-		wantIn(t, results[3], `"number":1`)
-		wantIn(t, results[4], `"asked_with":"*****`, `'head': 'fix'`, "holding it: 0")
-		wantIn(t, results[5], "kept", "did not approve")
-		everything := ada.shown() + s.process.output()
-		for _, request := range s.model.Requests() {
-			everything += string(request.Raw)
-		}
-		must(0, filepath.WalkDir(filepath.Join(s.dir, "data"), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() {
-				content, _ := os.ReadFile(path)
-				everything += string(content)
-			}
-			return err
-		}))
-		if strings.Contains(everything, forgeToken) {
-			t.Error("the token is in the chat, the log, the model's requests or the store")
-		}
+		wantIn(t, results[3], "Bad credentials", "has now signed in")
+		wantIn(t, results[5], `"number":1`)
+		wantIn(t, results[6], `"asked_with":"Bearer *****`, `'head': 'fix'`, "holding it: 0")
+		wantIn(t, results[7], "kept", "did not approve")
+		wantNotIn(t, ada.shown()+s.process.output(), forgeToken, adasToken)
+		s.wantUnstored(t, forgeToken, adasToken)
 	})
 }

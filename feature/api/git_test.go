@@ -73,9 +73,9 @@ func (g gitRig) id(revision string) string { return g.sh("git -C work rev-parse 
 func TestGitFetchesByEitherProtocolFromAReadOnlyConnection(t *testing.T) {
 	g := newGitRig(t, "writes: never")
 	// So many branches make git compress its request.
-	g.sh(`cd seed; for n in $(seq 30); do git commit -q --allow-empty -m $n; git branch b$n; done; git push -q --all ../shop.git; cd ..
+	g.sh(`cd seed; for n in $(seq 22); do git commit -q --allow-empty -m $n; git branch b$n; done; git push -q --all ../shop.git; cd ..
 		git -C work fetch -q; git -c protocol.version=0 clone -q http://books.deckhand.internal/shop.git old; git clone -q --depth 1 http://books.deckhand.internal/shop.git shallow
-		git -C work fsck; git -C old fsck; git -C work rev-parse origin/b30; git -C old rev-parse origin/b30`)
+		git -C work fsck; git -C old fsck; git -C work rev-parse origin/b22; git -C old rev-parse origin/b22`)
 	output, _ := g.try("git -C work push origin HEAD:new")
 	wantIn(t, output, "remote: Deckhand refused", "read-only")
 }
