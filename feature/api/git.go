@@ -71,7 +71,7 @@ func atPack(from *bufio.Reader) bool {
 func copyPack(to io.Writer, reply io.Reader, secrets secrets) error {
 	from := bufio.NewReader(reply)
 	for !atPack(from) {
-		if _, err := from.Peek(1); err == io.EOF { //nolint:errorlint // readers return this one bare
+		if _, err := from.Peek(1); err == io.EOF {
 			return nil
 		}
 		whole, err := readPacket(from)
