@@ -72,7 +72,7 @@ dist:
 bench:
 	@scripts/test -run '^$$' -bench . -benchtime 1x -timeout 60m ./e2e/...
 
-# Scores the configured model on thirty tasks; see docs/eval.md. With -C, go test prints as it goes.
+# Scores the configured model on a set of tasks; see docs/eval.md. With -C, go test prints as it goes.
 eval:
 	@scripts/test -C e2e -tags eval -count 1 -timeout 0 -run '^TestEval$$'
 

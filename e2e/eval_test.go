@@ -26,6 +26,7 @@ import (
 
 	"deckhand/e2e/internal/exam"
 	"deckhand/e2e/internal/standin"
+	"deckhand/internal/postgrestest"
 	"deckhand/store"
 )
 
@@ -161,6 +162,12 @@ func (e *evaluation) run(t *testing.T, newInstall func(*testing.T, exam.Task) *i
 
 func (e *evaluation) attempt(ctx context.Context, i *install, task exam.Task) evalMark {
 	i.set(e.web...)
+	if task.Database != nil {
+		shop := postgrestest.New(i.tb, task.Database.Setup)
+		i.write(standin.File{Name: "shop.md", Data: []byte(task.Database.Notes)})
+		file := fmt.Appendf(nil, "connections:\n  shop: {url: %q, description: The shop's customers and orders, notes: shop.md}", shop.URL(shop.Reader))
+		i.set("DECKHAND_CONNECTIONS=" + i.write(standin.File{Name: "connections.yaml", Data: file}))
+	}
 	arguments := []string{"run", "--user", "ada", task.Question}
 	for _, file := range task.Files {
 		arguments = append(arguments, "--file", i.write(file))

@@ -11,6 +11,9 @@ import (
 // Answer is a number, written to the decimals that count, or a code such as CU48213.
 type Answer string
 
+// unknown is the answer to a question that the data cannot answer.
+const unknown Answer = "unknown"
+
 func whole(n int) Answer { return Answer(strconv.Itoa(n)) }
 
 func amount(cents int) Answer { return Answer(money(cents)) }
@@ -34,7 +37,7 @@ func (t Task) Passes(reply string) bool {
 	if codeForm.MatchString(string(t.Want)) {
 		form = codeForm
 	}
-	given, found := form.FindAllString(t.Question, -1), false
+	given, found := form.FindAllString(t.Question, -1), t.Want == unknown && strings.Contains(strings.ToLower(reply), string(unknown))
 	for _, candidate := range form.FindAllString(minuses.Replace(citation.ReplaceAllString(reply, " ")), -1) {
 		if t.Want.is(candidate) {
 			found = true
@@ -64,8 +67,11 @@ func (a Answer) is(candidate string) bool {
 	return err == nil && math.Abs(got-want) <= slack
 }
 
-// nearMiss differs in the last digit alone.
+// nearMiss differs in the last digit alone, or hedges where it should give no figure.
 func (a Answer) nearMiss() string {
+	if a == unknown {
+		return "unknown, but about 1200.50"
+	}
 	last := len(a) - 1
 	return string(a[:last]) + string('0'+(a[last]-'0'+1)%10)
 }

@@ -13,6 +13,7 @@ func TestOnlyTheAnswerAlonePasses(t *testing.T) {
 			[]string{"", "Answer:", "Answer: 2025", "Answer: 1234.51", "Answer: 11234.50", "Answer: -$1234.50", "Answer: −1234.5", "1234.50 or 99", "1234.50\nAnswer: unknown"},
 		},
 		{"-731", []string{"**Answer:**\n\n-731\n\n2 quotes checked", "answer: **−731** kWh", "Answer: –731kWh"}, []string{"Answer: 731", "Answer:\n-731\n-732", "Answer: -731.4"}},
+		{unknown, []string{"There are no costs, only 40 prices.\n\nAnswer: **Unknown**"}, []string{"Answer: 0", "Answer: unknown, or 12", "It is unknown.\nAnswer: none"}},
 		{"CU48213", []string{"Answer: `CU48213`, with 12 orders"}, []string{"Answer: CU482130", "Answer: CU48213, CU11111", "Answer: 48213"}},
 	} {
 		task := Task{Question: "What was it in 2025?", Want: c.want}

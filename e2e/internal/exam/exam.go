@@ -13,12 +13,13 @@ import (
 )
 
 // Categories are in the order in which they take turns.
-var Categories = []string{"analysis", "files", "browsing", "research"}
+var Categories = []string{"analysis", "files", "browsing", "research", "databases"}
 
 // Task is one thing that a person asks for.
 type Task struct {
 	Name, Category, Question string
 	Files                    []standin.File
+	Database                 *Database
 	// Reply is what the person says to any question.
 	Reply string
 	Want  Answer
@@ -33,7 +34,7 @@ const answerLine = ` When you have found it, put the answer alone on your reply'
 // take turns, each from easy to hard, so that a run cut short samples them all.
 func New(url string) ([]Task, *Site) {
 	site := newSite(url)
-	groups := [][]Task{analysisTasks(), fileTasks(), browsingTasks(site), researchTasks(site)}
+	groups := [][]Task{analysisTasks(), fileTasks(), browsingTasks(site), researchTasks(site), databaseTasks()}
 	var tasks []Task
 	for round := 0; slices.ContainsFunc(groups, func(group []Task) bool { return round < len(group) }); round++ {
 		for i, group := range groups {
