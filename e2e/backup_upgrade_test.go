@@ -6,7 +6,6 @@ import (
 	"html"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -106,17 +105,5 @@ func wantSameWords(t *testing.T, what string, before, now []string) {
 	}
 	if diff := cmp.Diff(words(nowLeftOut.ReplaceAllString(strings.Join(before, "\n"), "")), words(strings.Join(now, "\n"))); diff != "" {
 		t.Errorf("%s has changed:\n%s", what, diff)
-	}
-}
-
-func TestABackupLeavesAnOldStoreAsItIs(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	must(0, exec.Command("tar", "-xzf", "../store/testdata/format-1.tar.gz", "-C", dir).Run())
-	database := func() string { return string(must(os.ReadFile(filepath.Join(dir, "deckhand.db")))) }
-	before := database()
-	wantIn(t, deckhand(t, dir, []string{"DECKHAND_DATA_DIR=" + dir}, "backup", "all.tgz").start().wait().wantExit(1).output(), "the version that wrote it")
-	if database() != before {
-		t.Error("the store has changed")
 	}
 }

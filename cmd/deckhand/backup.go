@@ -40,11 +40,6 @@ func writeBackup(ctx context.Context, s *settings, to io.Writer) error {
 	if _, err := os.Stat(filepath.Join(s.DataDir, store.Database)); err != nil { // opening would make an empty one
 		return fmt.Errorf("there is no store to back up; check DECKHAND_DATA_DIR: %w", err)
 	}
-	if st, err := store.Open(s.DataDir); err == nil {
-		_ = st.Close()
-	} else if errors.Is(err, store.ErrOldFormat) { // to upgrade it, and its workspaces, would take away the way back
-		return fmt.Errorf("%w; nothing has been changed: back it up with the version that wrote it, whose archives this one restores", err)
-	}
 	g := &gateway{settings: s}
 	defer g.close()
 	if err := g.openStore(s.DataDir); errors.Is(err, store.ErrBusy) {
