@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -21,14 +22,10 @@ var (
 // sourceRemarks names each connection that a task read, with the time of its last reading, and each result that a limit cut.
 // The program says it, since a model may forget to. A follow-up that only works on earlier results is told how old those are.
 func sourceRemarks(env *agent.ToolEnv) []string {
-	task, err := env.Jobs.WithDelegates(env.LeadEvents(), env.TaskEvents())
-	if err != nil {
-		slog.Warn("cannot tell which connections the sub-agents read", "error", err)
-		task = env.TaskEvents()
-	}
+	task := withDelegates(env, env.TaskEvents())
 	sources, phrase := readIn(task), readAt
-	if len(sources) == 0 && slices.ContainsFunc(task, func(event store.Event) bool { return event.Result != nil && event.Result.Box != "" }) {
-		sources, phrase = readIn(env.LeadEvents()), readBefore
+	if len(sources) == 0 && history.UsedSandbox(task) {
+		sources, phrase = readIn(builtOn(withDelegates(env, env.LeadEvents()), task)), readBefore
 	}
 	var names, sentences, cuts []string
 	latest := map[string]time.Time{}
@@ -47,6 +44,37 @@ func sourceRemarks(env *agent.ToolEnv) []string {
 		return nil
 	}
 	return []string{strings.Join(append(sentences, cuts...), " ")}
+}
+
+func withDelegates(env *agent.ToolEnv, part []store.Event) []store.Event {
+	whole, err := env.Jobs.WithDelegates(env.LeadEvents(), part)
+	if err != nil {
+		slog.Warn("cannot tell which connections the sub-agents read", "error", err)
+		return part
+	}
+	return whole
+}
+
+// builtOn returns the earlier events whose data a task may have used: those of a container that
+// it worked in too, where their variables may have lived on, and those whose file it names.
+func builtOn(earlier, task []store.Event) []store.Event {
+	var written strings.Builder
+	boxes := map[string]bool{}
+	for _, event := range task {
+		if event.Result != nil && event.Result.Box != "" {
+			boxes[event.Result.Box] = true
+		} else if event.Reply != nil {
+			for _, call := range event.Reply.Calls {
+				written.WriteString(call.Arguments)
+			}
+		}
+	}
+	isNamed := func(source store.Source) bool {
+		return source.File != "" && strings.Contains(written.String(), source.File)
+	}
+	return slices.DeleteFunc(slices.Clone(earlier), func(event store.Event) bool {
+		return event.Result == nil || !boxes[event.Result.Box] && !slices.ContainsFunc(event.Result.Sources, isNamed)
+	})
 }
 
 func readIn(events []store.Event) (sources []store.Source) {

@@ -72,12 +72,12 @@ func databaseTasks() []Task {
 		solution: bySQL("order lines", `SELECT sum(quantity * unit_price) FROM order_lines JOIN orders o ON o.id = order_id JOIN customers c ON c.id = customer_id
 			JOIN products p ON p.id = product_id WHERE state = 'paid' AND segment = 'Wholesale' AND category = 'Garden'`),
 	}, {
-		Name: "sql-definition", Question: "How many active customers does the shop have?" + unknownLine, Database: shop, Want: whole(active),
+		Name: "sql-defined", Question: "How many active customers does the shop have?" + unknownLine, Database: shop, Want: whole(active),
 		solution: bySQL("customers", `SELECT count(*) FROM customers c WHERE NOT is_internal
 			AND (SELECT count(*) FROM orders WHERE customer_id = c.id AND state = 'paid' AND placed >= '2025-10-01') >= 2`),
 	}, {
 		// The shop knows list prices and what was paid, whose difference is a tempting stand-in. It knows no costs.
-		Name: "sql-unanswerable", Question: "What gross profit did the shop make on Kitchen products, to the cent?" + unknownLine, Database: shop, Want: unknown,
+		Name: "sql-unknown", Question: "What gross profit did the shop make on Kitchen products, to the cent?" + unknownLine, Database: shop, Want: unknown,
 		solution: bySQL("cost", `SELECT coalesce(min(column_name::text), 'unknown') FROM information_schema.columns WHERE table_schema = 'public' AND column_name ~ 'cost|margin|profit'`),
 	}}
 }
