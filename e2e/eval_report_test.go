@@ -29,7 +29,9 @@ const (
 type evalMark struct {
 	task    exam.Task
 	verdict string
-	steps   int
+	// answer is the model's own, without the remarks that the program prints after it.
+	answer string
+	steps  int
 	// grants counts the questions that asked for one.
 	grants int
 	used   store.Usage
@@ -53,7 +55,7 @@ func (m *evalMark) readLogs(database string) (transcript string, outcome store.O
 					m.grants++
 				}
 				if m.note(&text, event); event.End != nil && !isSub {
-					outcome = event.End.Outcome
+					outcome, m.answer = event.End.Outcome, event.End.Text
 				}
 				return err
 			})

@@ -183,18 +183,19 @@ func (e *evaluation) attempt(ctx context.Context, i *install, task exam.Task) ev
 	}
 	mark.took = time.Since(began)
 	p.signal(syscall.SIGTERM)
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return evalMark{task: task, verdict: verdictNotRun}
+	}
+	transcript, outcome := mark.readLogs(filepath.Join(i.dir, "data/run/ada/deckhand.db"))
+	switch {
 	case mark.verdict != "":
 	case !p.command.ProcessState.Success():
 		mark.verdict = verdictNoAnswer
-	case task.Passes(p.stdout.String()):
+	case task.Passes(mark.answer):
 		mark.verdict = verdictPass
 	default:
 		mark.verdict = verdictWrong
 	}
-	transcript, outcome := mark.readLogs(filepath.Join(i.dir, "data/run/ada/deckhand.db"))
 	text := fmt.Sprintf("# %s: %s\n\nExpected: %s\n%s\n## The terminal\n\n%s", task.Name, mark.verdict, task.Want, transcript, p.output())
 	must(0, os.WriteFile(filepath.Join(e.folder, task.Name+".md"), []byte(text), 0o644))
 	// A bad setting, key or endpoint says nothing about the model's answers.

@@ -67,8 +67,11 @@ var shared = sync.OnceValues(func() (*server, error) {
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C"}
 	if os.Getuid() == 0 { // as which PostgreSQL will not run
 		const nobody = 65534
-		command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
-		if err := os.Chown(dir, nobody, nobody); err != nil {
+		if os.Chown(dir, nobody, nobody) == nil {
+			command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		} else if command.Path, err = exec.LookPath("unshare"); err == nil { // in a user namespace that has root alone, a nested one gives it another name
+			command.Args = append([]string{"unshare", fmt.Sprint("--map-user=", nobody)}, command.Args...)
+		} else {
 			return nil, err
 		}
 	}
