@@ -33,10 +33,10 @@ func TestOddValuesOfMariaDBAndSQLiteReachADataFrame(t *testing.T) {
 	db := mysqlShop(t, mysqltest.MariaDB(t, "--default-time-zone=+08:00"))
 	db.exec(`CREATE TABLE odd (zero date, moment timestamp NULL, span time, big bigint unsigned, flag bit(1));
 		INSERT INTO odd VALUES ('0000-00-00', '2024-07-01 20:00:00', '-30:00:00', 18446744073709551615, 1)`)
-	show := loads("print('Got', *df.iloc[-1], sep=' / ')")
+	const show = "print('Got', *df.iloc[-1], sep=' / ')"
 	s := newServer(t, standin.NewSlack(t), plays{
-		"server": {queries("SELECT * FROM odd"), show, reports},
-		"file":   {calls("sql", args{"connection": "file", "query": "SELECT * FROM mixed"}), show, reports},
+		"server": {queries("SELECT * FROM odd"), loads("df['big'] = pd.read_parquet('shop-1.parquet').big\n" + show), reports},
+		"file":   {calls("sql", args{"connection": "file", "query": "SELECT * FROM mixed"}), loads(show), reports},
 	})
 	file := must(sqlite3.Open(filepath.Join(s.dir, "mixed.db")))
 	must(0, file.Exec("CREATE TABLE mixed (code, amount, day date); INSERT INTO mixed VALUES (7, 1, NULL), ('007', 2.5, '2024-02-29')"))
