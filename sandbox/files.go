@@ -27,6 +27,16 @@ func (f *Files) Open(ctx context.Context, name string) (io.ReadCloser, int64, er
 	return f.fs.open(ctx, name)
 }
 
+// Read returns up to limit bytes of a regular file, and whether it has more.
+func (f *Files) Read(ctx context.Context, name string, limit int64) (content []byte, cut bool, err error) {
+	file, size, err := f.Open(ctx, name)
+	if err != nil {
+		return nil, false, err
+	}
+	content, err = io.ReadAll(io.LimitReader(file, limit))
+	return content, size > limit, errors.Join(err, file.Close())
+}
+
 // asOnlyWriter lets one writer at a time replace a file, since all who do so use the same partial file.
 func (f *Files) asOnlyWriter(ctx context.Context, name string, write func() error) error {
 	for mine := make(chan struct{}); ; {

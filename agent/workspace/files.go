@@ -37,6 +37,16 @@ func (f Files) Path(file store.File) string { return f.Store.Path(f.Conversation
 // Open opens a kept file.
 func (f Files) Open(file store.File) (*os.File, error) { return os.Open(f.Path(file)) }
 
+// Read returns up to limit bytes of a kept file.
+func (f Files) Read(file store.File, limit int64) ([]byte, error) {
+	content, err := f.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = content.Close() }()
+	return io.ReadAll(io.LimitReader(content, limit))
+}
+
 // OwnName turns the path of a file that the program makes into one that no other agent in the folder is given.
 func (f Files) OwnName(name string) string {
 	if f.Log == "" {

@@ -9,7 +9,6 @@ import (
 	"image"
 	_ "image/jpeg" // the formats that image.DecodeConfig is to know
 	_ "image/png"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -94,12 +93,7 @@ func (r redrawing) note(first, last int) string {
 
 // pictureOf returns no images for an upload that is no picture, or that cannot be shown. Its profile then stands alone.
 func (w *Workspace) pictureOf(ctx context.Context, box Box, upload store.File, mostPieces int) Picture {
-	content, err := w.Files.Open(upload)
-	if err != nil {
-		return Picture{}
-	}
-	defer func() { _ = content.Close() }()
-	if start, _ := io.ReadAll(io.LimitReader(content, 128<<10)); IsPicture(start) {
+	if start, _ := w.Files.Read(upload, 128<<10); IsPicture(start) {
 		if view, err := w.TakePicture(ctx, box, w.Path("./"+upload.Name), start, upload.Size, 1, mostPieces); err == nil {
 			return view
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -117,15 +116,10 @@ func readItems(ctx context.Context, env *agent.ToolEnv, name, column string) (it
 				return err
 			}
 		}
-		file, size, err := box.Files.Open(ctx, source)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }()
-		if size > maxItemsFile {
+		var cut bool
+		if content, cut, err = box.Files.Read(ctx, source, maxItemsFile); cut {
 			return errors.New("it is too large; save the items alone in another file")
 		}
-		content, err = io.ReadAll(io.LimitReader(file, maxItemsFile))
 		return err
 	}); err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", name, err)

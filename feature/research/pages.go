@@ -3,9 +3,7 @@ package research
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -20,8 +18,8 @@ const maxPage = 32 << 20
 
 // pageIndex holds the pages that were read in some logs, against which citations are checked.
 type pageIndex struct {
-	// openFile opens the gateway's copy of a page.
-	openFile func(store.File) (*os.File, error)
+	// readFile reads the gateway's copy of a page.
+	readFile func(file store.File, limit int64) ([]byte, error)
 	// pages is keyed by address, with the latest copy first.
 	pages map[string][]store.Page
 	// opened is the copy searched last, since quotes from one page tend to come together.
@@ -31,7 +29,7 @@ type pageIndex struct {
 
 // newPageIndex takes the agent's own events, and the names of other logs.
 func newPageIndex(env *agent.ToolEnv, events []store.Event, logs []string) (*pageIndex, error) {
-	x := &pageIndex{openFile: env.Files.Open, pages: map[string][]store.Page{}}
+	x := &pageIndex{readFile: env.Files.Read, pages: map[string][]store.Page{}}
 	x.add(events)
 	for _, name := range logs {
 		events, err := env.Jobs.Log(name)
@@ -119,12 +117,7 @@ func isInQuery(key, words string) bool {
 // open prepares a copy of a page for searching. Its title is searched too, so the cached one is reused only if both match.
 func (x *pageIndex) open(page store.Page) (*quote.Page, error) {
 	if x.opened.Text.Blob != page.Text.Blob || x.opened.Title != page.Title {
-		file, err := x.openFile(page.Text)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = file.Close() }()
-		text, err := io.ReadAll(io.LimitReader(file, maxPage))
+		text, err := x.readFile(page.Text, maxPage)
 		if err != nil {
 			return nil, err
 		}

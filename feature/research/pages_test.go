@@ -14,7 +14,7 @@ func TestATitleThatAScriptWroteIsNoSource(t *testing.T) {
 	if err := os.WriteFile(copied, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	sources := &pageIndex{pages: map[string][]store.Page{}, openFile: func(store.File) (*os.File, error) { return os.Open(copied) }}
+	sources := &pageIndex{pages: map[string][]store.Page{}, readFile: func(store.File, int64) ([]byte, error) { return os.ReadFile(copied) }}
 	sources.add([]store.Event{{Result: &store.Result{Pages: []store.Page{
 		{URL: address, Title: "Acme", Text: store.File{Blob: "same"}},
 		{URL: address, Title: title, Text: store.File{Blob: "same"}, Own: true},

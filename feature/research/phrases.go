@@ -18,22 +18,10 @@ var (
 	stepReport   = say.New("Checking quotes and writing the report", "核对引文并撰写报告")
 )
 
-// Why a quote does not count.
-var (
-	whyUnread   = say.New("this page was not read", "没有读过这个网页")
-	whyAbsent   = say.New("the quote is not in the page", "网页中没有这段引文")
-	whyNoQuote  = say.New("there is no quote", "没有引文")
-	whyNoSource = say.New("a value was given with no source", "给出了数值，但没有来源")
-	whyOwn      = say.New("the page is one that the agent served or ran a script on", "这个网页由助手自己提供，或被它运行过脚本")
-	whyEcho     = say.New("the page only repeats what it was asked", "网页只是重复了查询的内容")
-	whyShort    = say.New("the quote is under %d characters (%d in CJK) and is not a whole table row", "引文不足 %d 个字符（中日韩文为 %d 个），也不是表格中完整的一行")
-)
-
 // A workbook's cells. These are plain text.
 var (
 	cellNotFound    = say.New("not found", "未找到")
 	cellUnverified  = say.New("unverified: %s", "未核实：%s")
-	cellQuoteFound  = say.New("found in the source", "已在来源中找到")
 	rowOK           = say.New("ok", "正常")
 	rowCheck        = say.New("check", "待核对")
 	rowFailed       = say.New("failed", "失败")

@@ -114,9 +114,14 @@ const (
 
 // faultTexts says, for a person, whether a citation passed its check and why not.
 var faultTexts = map[fault]say.Text{
-	"": cellQuoteFound.With(), faultUnread: whyUnread.With(), faultAbsent: whyAbsent.With(),
-	faultNoQuote: whyNoQuote.With(), faultNoSource: whyNoSource.With(), faultOwn: whyOwn.With(),
-	faultEcho: whyEcho.With(), faultShort: whyShort.With(quote.MinLength, quote.MinLengthCJK),
+	"":            say.New("found in the source", "已在来源中找到").With(),
+	faultUnread:   say.New("this page was not read", "没有读过这个网页").With(),
+	faultAbsent:   say.New("the quote is not in the page", "网页中没有这段引文").With(),
+	faultNoQuote:  say.New("there is no quote", "没有引文").With(),
+	faultNoSource: say.New("a value was given with no source", "给出了数值，但没有来源").With(),
+	faultOwn:      say.New("the page is one that the agent served or ran a script on", "这个网页由助手自己提供，或被它运行过脚本").With(),
+	faultEcho:     say.New("the page only repeats what it was asked", "网页只是重复了查询的内容").With(),
+	faultShort:    say.New("the quote is under %d characters (%d in CJK) and is not a whole table row", "引文不足 %d 个字符（中日韩文为 %d 个），也不是表格中完整的一行").With(quote.MinLength, quote.MinLengthCJK),
 }
 
 // String is for a model to read.

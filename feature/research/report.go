@@ -2,9 +2,7 @@ package research
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -81,15 +79,11 @@ func report(ctx context.Context, env *agent.ToolEnv, a reportArguments) (result 
 
 // writeReport writes the finished Markdown and its PDF, and returns the PDF writer's remarks.
 func writeReport(ctx context.Context, env *agent.ToolEnv, box *sandbox.Box, doc *document, draftName, stem string) (string, error) {
-	file, size, err := box.Files.Open(ctx, env.Sandbox.Path(draftName))
+	draft, cut, err := box.Files.Read(ctx, env.Sandbox.Path(draftName), maxDraft)
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read (%w); write the Markdown to a file first", draftName, err)
 	}
-	draft, err := io.ReadAll(io.LimitReader(file, maxDraft))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return "", err
-	}
-	if size > maxDraft || slices.Contains(draft, 0) || strings.TrimSpace(string(draft)) == "" {
+	if cut || slices.Contains(draft, 0) || strings.TrimSpace(string(draft)) == "" {
 		return "", fmt.Errorf("%s must be Markdown text, of at most %d MB", draftName, maxDraft>>20)
 	}
 	finished, err := doc.finish(string(draft))

@@ -71,11 +71,11 @@ func fetchedBefore(events []store.Event, address string) (latest store.Page, fou
 
 // readOn shows more of a page from the gateway's copy.
 func readOn(ctx context.Context, env *agent.ToolEnv, read store.Page, offset int) (store.Result, error) {
-	text, err := loadText(env, read.Text, read.Text.Size)
+	content, err := env.Files.Read(read.Text, read.Text.Size)
 	if err != nil {
 		return store.Result{}, fmt.Errorf("the copy of that page is gone (%w); fetch it again with no offset", err)
 	}
-	text, err = show(read, "", text, offset, env.Fit(ctx))
+	text, err := show(read, "", string(content), offset, env.Fit(ctx))
 	// A later task that reads on has read the page too.
 	return store.Result{Text: text, Pages: []store.Page{read}}, err
 }

@@ -106,8 +106,9 @@ func (r *reading) takeFile(ctx context.Context, d *download) error {
 		r.note("It is a picture, which read_file can show.")
 		return nil
 	case asText:
-		r.text, err = loadText(r.env, file, maxPageBytes)
-		if r.text, decoded = d.decodeText([]byte(r.text)); decoded && file.Size > maxPageBytes {
+		var content []byte
+		content, err = r.env.Files.Read(file, maxPageBytes)
+		if r.text, decoded = d.decodeText(content); decoded && file.Size > maxPageBytes {
 			r.note(cutNote)
 		}
 	}
@@ -124,16 +125,6 @@ func (r *reading) takeFile(ctx context.Context, d *download) error {
 	}
 	r.kept, err = r.env.Files.Keep(file.Name+".md", strings.NewReader(r.text), maxFileBytes)
 	return err
-}
-
-func loadText(env *agent.ToolEnv, file store.File, limit int64) (string, error) {
-	content, err := env.Files.Open(file)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = content.Close() }()
-	text, err := io.ReadAll(io.LimitReader(content, limit))
-	return string(text), err
 }
 
 // runReader has the sandbox read a file, since the gateway opens no PDF or workbook itself.
@@ -161,15 +152,10 @@ func (r *reading) runReader(ctx context.Context, box *sandbox.Box, file *store.F
 	if err := box.Reader.Render(ctx, place, sandbox.AsText, rendition); err != nil {
 		return err
 	}
-	read, size, err := box.Files.Open(ctx, rendition)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = read.Close() }()
-	if size > maxPageBytes {
+	text, cut, err := box.Files.Read(ctx, rendition, maxPageBytes)
+	if cut {
 		r.note(cutNote)
 	}
-	text, err := io.ReadAll(io.LimitReader(read, maxPageBytes))
 	r.text = profile.Text + strings.ToValidUTF8(string(text), "\uFFFD")
 	return err
 }
