@@ -119,7 +119,7 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 	wantIn(t, p.do(args{"do": "navigate", "url": "about:blank"}), "navigate: done")
 	wantIn(t, p.do(args{"do": "script", "text": "1"}), "only on a site's page")
 	for _, address := range []string{"javascript:alert(1)", "data:text/html,a", "file:///etc/passwd", "view-source:" + p.near, "blob:" + p.near + "/a"} {
-		wantIn(t, p.do(args{"do": "navigate", "url": address}), "failed", "begins with http://")
+		wantIn(t, p.do(args{"do": "navigate", "url": address}), "failed", "takes an http or https address")
 	}
 	wantIn(t, p.call("browser", args{}), "not run", "plan")
 	wantIn(t, p.do(args{"do": "fly"}), `"fly" is not an action`)

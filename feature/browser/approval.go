@@ -69,29 +69,21 @@ type consent struct {
 
 // checkControl is for a click on an element or, if key is set, that key in the focused element.
 func (g *consent) checkControl(ctx context.Context, w *world, id int, key string) error {
-	for range maxFrameDepth + 1 {
-		effect, err := run[struct {
-			Frame    int
-			Controls []viewPart
-			Routine  bool
-		}](ctx, w, "effect", id, key)
-		if err != nil {
-			return err
-		}
-		for _, control := range effect.Controls {
-			if needsApproval(control.Kind, control.Name, effect.Routine) {
-				return g.requireYes(ctx, w.tab, askPress.With(g.out.format.quoted(control.Name, 120)), fmt.Sprint(w.library, control.ID))
-			}
-		}
-		if effect.Frame == 0 {
-			return nil
-		}
-		if w, err = w.inside(ctx, effect.Frame); err != nil {
-			return err
-		}
-		id = 0
+	var effect elementReply
+	w, err := w.innermost(ctx, func(w *world) (_ int, err error) {
+		effect, err = run[elementReply](ctx, w, "effect", id, key)
+		id = 0 // in a frame, it is whatever has the focus
+		return effect.Frame, err
+	})
+	if err != nil {
+		return err
 	}
-	return errTooDeep
+	for _, control := range effect.Controls {
+		if needsApproval(control.Kind, control.Name, effect.Routine) {
+			return g.requireYes(ctx, w.tab, askPress.With(g.out.format.quoted(control.Name, 120)), fmt.Sprint(w.library, control.ID))
+		}
+	}
+	return nil
 }
 
 // requireYes asks the person, unless they have just agreed to this very action. After a yes the program runs the step again, and its

@@ -72,7 +72,7 @@ func (q asker) askPassword(ctx context.Context, a action) error {
 	if !q.isPrivateChat {
 		return errors.New("others can read this chat, so do not ask for a password here; tell the person to give you this task in a private chat")
 	}
-	if !q.finder.window.sealed {
+	if !q.finder.window.sealed() {
 		return errPasswordBesideCode
 	}
 	e, err := q.finder.find(ctx, a.Element)

@@ -5,7 +5,7 @@
 // Either Chromium may have been taken over, so nothing that it
 // sends is trusted: every read is bounded and every call has a deadline.
 //
-// Start at step.go, which runs one call of the tool. It hands each action to a navigator, pointer, keyboard or the like, which checks
+// Start at step.go, which runs one call of the tool. It gives each action to the navigator, the hands or the like, which check
 // with egress what may reach the page, and with consent before anything risky. An observer then describes the page.
 // A container has one chromium, each agent a window of tabs there, and each document in a tab a world, where the files in scripts/ run unseen by the page.
 package browser
@@ -36,12 +36,12 @@ type Browser struct {
 func (*Browser) SecretFile() string { return cookieFile }
 
 // chromium returns a box's running Chromium, after starting it or replacing a dead one. Callers share a start, which outlasts their contexts.
-func (b *Browser) chromium(ctx context.Context, box *sandbox.Box, sealed bool) (*chromium, error) {
+func (b *Browser) chromium(ctx context.Context, box *sandbox.Box, where place) (*chromium, error) {
 	started := b.launches.DoChan(box.ID, func() (any, error) {
 		if c, found := b.running.Load(box.ID); found && c.(*chromium).alive() {
 			return c, nil
 		}
-		c, err := b.launch(context.Background(), box, sealed)
+		c, err := b.launch(context.Background(), box, where)
 		if err == nil {
 			b.running.Store(box.ID, c)
 			context.AfterFunc(c.lifetime, func() { b.running.CompareAndDelete(box.ID, c) })

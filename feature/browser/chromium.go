@@ -38,22 +38,20 @@ func launchScript(bypass string) string {
 type chromium struct {
 	*conn
 	box *sandbox.Box
-	// sealed is set if that is a sealed container. No other keeps its cookies.
-	sealed bool
-	jar    cookieJar
+	place
+	jar cookieJar
 
 	// mu guards what events change: these fields, and those so marked in windows and tabs.
-	mu        sync.Mutex
-	windows   map[string]*window
-	tabs      map[target.SessionID]*tab
-	downloads map[string]*download
+	mu      sync.Mutex
+	windows map[string]*window
+	tabs    map[target.SessionID]*tab
 	// scriptOrigins are those on which a model's script has run, and passwordOrigins those that have been given a password.
 	scriptOrigins, passwordOrigins map[string]bool
 }
 
-func (b *Browser) launch(ctx context.Context, box *sandbox.Box, sealed bool) (*chromium, error) {
+func (b *Browser) launch(ctx context.Context, box *sandbox.Box, where place) (*chromium, error) {
 	var bypass string
-	if sealed && b.previews != "" { // so that no link, frame or redirect brings a published page there
+	if where.sealed() && b.previews != "" { // so that no link, frame or redirect brings a published page there
 		bypass = fmt.Sprintf(";*.%[1]s;*.%[1]s.", b.previews)
 	}
 	stream, err := box.Commands.Pipe(launchScript(bypass))
@@ -61,8 +59,8 @@ func (b *Browser) launch(ctx context.Context, box *sandbox.Box, sealed bool) (*c
 		return nil, err
 	}
 	c := &chromium{
-		conn: newConn(stream), box: box, sealed: sealed, jar: cookieJar{secret: map[string]bool{}}, windows: map[string]*window{}, tabs: map[target.SessionID]*tab{},
-		downloads: map[string]*download{}, scriptOrigins: map[string]bool{}, passwordOrigins: map[string]bool{},
+		conn: newConn(stream), box: box, place: where, jar: cookieJar{secret: map[string]bool{}}, windows: map[string]*window{}, tabs: map[target.SessionID]*tab{},
+		scriptOrigins: map[string]bool{}, passwordOrigins: map[string]bool{},
 	}
 	go c.serve(c.onEvent)
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto"
@@ -36,15 +37,15 @@ type conn struct {
 	lifetime context.Context
 	end      context.CancelFunc
 
-	mu      sync.Mutex
-	lastID  int64
-	waiting map[int64]chan *cdproto.Message
+	lastID atomic.Int64
+	// waiting holds, by a call's ID, the channel for its reply.
+	waiting sync.Map
 }
 
 func newConn(stream io.ReadWriteCloser) *conn {
 	c := &conn{
 		pipe:   chromedp.NewPipeConn(&boundedMessages{ReadCloser: stream}, stream),
-		outbox: make(chan *cdproto.Message, 1024), waiting: map[int64]chan *cdproto.Message{},
+		outbox: make(chan *cdproto.Message, 1024),
 	}
 	c.lifetime, c.end = context.WithCancel(context.Background())
 	return c
@@ -61,8 +62,8 @@ func (c *conn) serve(onEvent func(*cdproto.Message)) {
 		}
 		if message.ID == 0 {
 			onEvent(message)
-		} else if reply := c.forget(message.ID); reply != nil {
-			reply <- message
+		} else if reply, awaited := c.waiting.LoadAndDelete(message.ID); awaited {
+			reply.(chan *cdproto.Message) <- message
 		}
 	}
 }
@@ -88,26 +89,10 @@ func (c *conn) close() {
 
 func (c *conn) alive() bool { return c.lifetime.Err() == nil }
 
-func (c *conn) forget(id int64) chan *cdproto.Message {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	reply := c.waiting[id]
-	delete(c.waiting, id)
-	return reply
-}
-
-// compose gives a command its ID. Chromium's answer will go to reply, unless that is nil.
-func (c *conn) compose(session target.SessionID, method string, params any, reply chan *cdproto.Message) (*cdproto.Message, error) {
+// compose gives a command its ID.
+func (c *conn) compose(session target.SessionID, method string, params any) (*cdproto.Message, error) {
 	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
-	if err != nil {
-		return nil, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.lastID++; reply != nil {
-		c.waiting[c.lastID] = reply
-	}
-	return &cdproto.Message{ID: c.lastID, SessionID: session, Method: cdproto.MethodType(method), Params: encoded}, nil
+	return &cdproto.Message{ID: c.lastID.Add(1), SessionID: session, Method: cdproto.MethodType(method), Params: encoded}, err
 }
 
 func (c *conn) roundTrip(ctx context.Context, session target.SessionID, method string, params, result any) error {
@@ -116,12 +101,13 @@ func (c *conn) roundTrip(ctx context.Context, session target.SessionID, method s
 		ctx, cancel = withTimeLimit(ctx, callTimeout, errHung)
 		defer cancel()
 	}
-	reply := make(chan *cdproto.Message, 1)
-	message, err := c.compose(session, method, params, reply)
+	message, err := c.compose(session, method, params)
 	if err != nil {
 		return err
 	}
-	defer c.forget(message.ID)
+	reply := make(chan *cdproto.Message, 1)
+	c.waiting.Store(message.ID, reply)
+	defer c.waiting.Delete(message.ID)
 	for outbox := c.outbox; ctx.Err() == nil; {
 		select {
 		case outbox <- message:
@@ -166,7 +152,7 @@ func do[P, R any](ctx context.Context, s session, command cdp.Command[P, R], par
 
 // sendAsync sends a command without waiting for its reply. If Chromium has stopped reading, it closes the connection.
 func sendAsync[P, R any](c *conn, session target.SessionID, command cdp.Command[P, R], params P) {
-	if message, err := c.compose(session, command.Method, params, nil); err == nil {
+	if message, err := c.compose(session, command.Method, params); err == nil {
 		select {
 		case c.outbox <- message:
 		default:

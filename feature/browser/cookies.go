@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"io"
 	"log/slog"
 	"slices"
 	"sync"
@@ -35,18 +34,15 @@ type cookies struct {
 	List []map[string]any `json:"cookies"`
 }
 
-// restoreCookies ignores a missing or damaged file, and skips each cookie that Chromium refuses.
+// restoreCookies does nothing outside the sealed container, which alone keeps cookies. It
+// ignores a missing or damaged file, and skips each cookie that Chromium refuses.
 func (c *chromium) restoreCookies(ctx context.Context) {
-	if !c.sealed {
+	if !c.sealed() {
 		return
 	}
-	file, _, err := c.box.Files.Open(ctx, cookieFile)
-	if err != nil {
-		return
-	}
-	defer func() { _ = file.Close() }()
+	content, _, err := c.box.Files.Read(ctx, cookieFile, maxCookieFile)
 	var stored cookies
-	if json.NewDecoder(io.LimitReader(file, maxCookieFile)).Decode(&stored) != nil {
+	if err != nil || json.Unmarshal(content, &stored) != nil {
 		return
 	}
 	if isProtocolError(c.send(ctx, storage.SetCookies.Method, stored, new(any))) {
@@ -58,7 +54,7 @@ func (c *chromium) restoreCookies(ctx context.Context) {
 
 // saveCookies writes the cookies to their file if they have changed, leaving out any that holds a password.
 func (c *chromium) saveCookies(ctx context.Context, env *agent.ToolEnv) {
-	if !c.sealed {
+	if !c.sealed() {
 		return
 	}
 	c.jar.mu.Lock()

@@ -49,16 +49,9 @@ func (w *window) onDialogClosed(t *tab) {
 	}
 }
 
-// dialogs answers the confirm and prompt dialogs that pages open.
-type dialogs struct {
-	window  *window
-	format  *formatter
-	consent *consent
-	egress  egress
-}
-
-func (ds dialogs) answerDialog(ctx context.Context, a action) error {
-	d, accept := ds.window.openDialog(), a.Do == "accept"
+// answerDialog answers a confirm or a prompt.
+func (h hands) answerDialog(ctx context.Context, a action) error {
+	d, accept := h.window.openDialog(), a.Do == "accept"
 	if d == nil {
 		return errors.New("no dialog is open; one that is drawn in the page has buttons to click")
 	}
@@ -68,16 +61,16 @@ func (ds dialogs) answerDialog(ctx context.Context, a action) error {
 	if !accept || d.Type != page.DialogTypePrompt {
 		a.Text = ""
 	}
-	if err := ds.egress.checkDialog(d, a.Text != ""); err != nil {
+	if err := h.egress.checkDialog(d, a.Text != ""); err != nil {
 		return err
 	}
 	if accept && !d.approved && riskyLabel().MatchString(d.Message) {
-		if err := ds.consent.requireYes(ctx, d.tab, askAccept.With(ds.format.quoted(d.Message, 200)), 0); err != nil {
+		if err := h.consent.requireYes(ctx, d.tab, askAccept.With(h.out.format.quoted(d.Message, 200)), 0); err != nil {
 			return err
 		}
 	}
-	sendAsync(ds.window.conn, d.tab.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: cmp.Or(a.Text, d.DefaultPrompt)})
-	if !ds.window.await(ctx, callTimeout, func() bool { return ds.window.dialog != d }) {
+	sendAsync(h.window.conn, d.tab.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: cmp.Or(a.Text, d.DefaultPrompt)})
+	if !h.window.await(ctx, callTimeout, func() bool { return h.window.dialog != d }) {
 		return errHung
 	}
 	return nil

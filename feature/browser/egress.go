@@ -34,7 +34,7 @@ type egress struct {
 	window *window
 }
 
-func (g egress) isOff() bool { return !g.guard.IsOn() || !g.window.sealed }
+func (g egress) isOff() bool { return !g.guard.IsOn() || !g.window.sealed() }
 
 // checkVisit is for an address that the sealed container is to open, whichever window is in front.
 func (g egress) checkVisit(ctx context.Context, address *url.URL, later []*url.URL) error {
@@ -134,7 +134,7 @@ func (g egress) checkKey(ctx context.Context, top *world, isInput bool) error {
 	if g.isOff() {
 		return nil
 	}
-	w, err := top.focusedFrame(ctx)
+	w, err := top.innermost(ctx, func(w *world) (int, error) { return run[int](ctx, w, "frameInFocus") })
 	if err != nil {
 		return err
 	}
@@ -173,7 +173,7 @@ func (g egress) checkDialog(d *dialog, isInput bool) error {
 // checkScript refuses a page of no site in every mode of egress, since the script would be all that is on it.
 func (g egress) checkScript(origin string) error {
 	switch site := siteAt(origin); {
-	case !g.window.sealed:
+	case !g.window.sealed():
 		return nil
 	case site == nil:
 		return errors.New("scripts run only on a site's page; navigate to one first")

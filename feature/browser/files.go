@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,9 +31,9 @@ type fileTransfer struct {
 	window    *window
 	out       *resultWriter
 	finder    finder
-	pointer   pointer
-	navigator navigator
+	hands     hands
 	egress    egress
+	navigator navigator
 	workspace *workspace.Workspace
 }
 
@@ -74,7 +75,7 @@ func (f fileTransfer) fileInput(ctx context.Context, a action, e *element) (para
 	t := e.world.tab
 	var chooser page.EventFileChooserOpened
 	f.window.locked(func() { t.chooser = chooser })
-	if err := f.pointer.click(ctx, a); err != nil {
+	if err := f.hands.click(ctx, a); err != nil {
 		return params, err
 	}
 	if !f.window.await(ctx, startLimit, func() bool { chooser = t.chooser; return chooser.BackendNodeID != 0 }) {
@@ -100,7 +101,7 @@ func (c *chromium) removeFiles(ctx context.Context, names ...string) {
 func (f fileTransfer) download(ctx context.Context, a action) error {
 	f.collectDownloads(ctx) // so that an earlier download is not taken for this one
 	if a.Element != 0 {
-		if err := f.pointer.click(ctx, a); err != nil {
+		if err := f.hands.click(ctx, a); err != nil {
 			return err
 		}
 		return f.window.awaitDownload(ctx)
@@ -123,20 +124,16 @@ func (f fileTransfer) download(ctx context.Context, a action) error {
 
 // collectDownloads moves the window's finished downloads into the conversation's folder.
 func (f fileTransfer) collectDownloads(ctx context.Context) {
-	f.window.await(ctx, downloadWait, func() bool {
-		return !f.window.downloading(func(d *download) bool { return d.running() && time.Since(d.began) < downloadWait })
+	w := f.window
+	w.await(ctx, downloadWait, func() bool {
+		return !slices.ContainsFunc(w.downloads, func(d download) bool { return d.running() && time.Since(d.began) < downloadWait })
 	})
-	all := map[string]download{}
-	f.window.locked(func() {
-		for id, d := range f.window.downloads {
-			if d.window == f.window {
-				if all[id] = *d; !d.running() {
-					delete(f.window.downloads, id)
-				}
-			}
-		}
+	var all []download
+	w.locked(func() {
+		all = slices.Clone(w.downloads)
+		w.downloads = slices.DeleteFunc(w.downloads, func(d download) bool { return !d.running() })
 	})
-	for id, d := range all {
+	for _, d := range all {
 		name := fileName(f.out.format.redact(d.name))
 		switch {
 		case d.running():
@@ -144,7 +141,7 @@ func (f fileTransfer) collectDownloads(ctx context.Context) {
 		case d.state != cdpbrowser.DownloadProgressStateCompleted:
 			f.out.say("The download of %q failed.", name)
 		default:
-			if err := f.keepDownload(ctx, id, name); err != nil {
+			if err := f.keepDownload(ctx, d.id, name); err != nil {
 				f.out.say("The download of %q could not be saved: %v.", name, err)
 			}
 		}
@@ -218,21 +215,20 @@ var (
 )
 
 type download struct {
-	window *window
-	name   string
-	began  time.Time
-	state  cdpbrowser.DownloadProgressState
+	id, name string
+	began    time.Time
+	state    cdpbrowser.DownloadProgressState
 }
 
-func (d *download) running() bool { return d.state == cdpbrowser.DownloadProgressStateInProgress }
+func (d download) running() bool { return d.state == cdpbrowser.DownloadProgressStateInProgress }
 
 func (c *chromium) onDownload(e cdpbrowser.EventDownloadWillBegin) {
 	if !downloadID().MatchString(e.GUID) {
 		return
 	}
 	for _, t := range c.tabs {
-		if _, here := t.frames[e.FrameID]; here && t.window != nil && !t.window.unattended && len(c.downloads) < maxDownloads {
-			c.downloads[e.GUID] = &download{t.window, limitLength(e.SuggestedFilename), time.Now(), cdpbrowser.DownloadProgressStateInProgress}
+		if _, here := t.frames[e.FrameID]; here && t.window != nil && !t.window.unattended && len(t.window.downloads) < maxDownloads {
+			t.window.downloads = append(t.window.downloads, download{e.GUID, limitLength(e.SuggestedFilename), time.Now(), cdpbrowser.DownloadProgressStateInProgress})
 			return
 		}
 	}
@@ -240,27 +236,19 @@ func (c *chromium) onDownload(e cdpbrowser.EventDownloadWillBegin) {
 }
 
 func (c *chromium) onDownloadProgress(e cdpbrowser.EventDownloadProgress) {
-	if d := c.downloads[e.GUID]; d != nil {
-		d.state = e.State
+	for _, w := range c.windows {
+		if i := slices.IndexFunc(w.downloads, func(d download) bool { return d.id == e.GUID }); i >= 0 {
+			w.downloads[i].state = e.State
+		}
 	}
 }
 
 func (c *chromium) abandonDownload(id string) {
 	sendAsync(c.conn, "", cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: id})
-	delete(c.downloads, id)
 }
 
-// downloading reports whether any of the window's downloads meets a condition. It needs chromium.mu.
-func (w *window) downloading(condition func(*download) bool) bool {
-	for _, d := range w.downloads {
-		if d.window == w && condition(d) {
-			return true
-		}
-	}
-	return false
-}
-
-func (w *window) anyDownload() bool { return w.downloading(func(*download) bool { return true }) }
+// anyDownload needs chromium.mu.
+func (w *window) anyDownload() bool { return len(w.downloads) > 0 }
 
 func (w *window) awaitDownload(ctx context.Context) error {
 	if !w.await(ctx, startLimit, func() bool { return w.anyDownload() || w.dialog != nil }) {

@@ -37,15 +37,6 @@ var namedKeys = sync.OnceValue(func() map[string]*kb.Key {
 	return keys
 })
 
-// keyboard presses keys and fills in fields.
-type keyboard struct {
-	window  *window
-	finder  finder
-	consent *consent
-	egress  egress
-	secrets agent.TaskSecrets
-}
-
 // parseKey reads a name such as "Enter" or "Control+a".
 func parseKey(name string) (key *kb.Key, held int64, err error) {
 	for {
@@ -85,54 +76,54 @@ func (t *tab) pressKey(ctx context.Context, key *kb.Key, held int64) error {
 	return inputError(do(ctx, t, input.DispatchKeyEvent, event))
 }
 
-func (k keyboard) press(ctx context.Context, a action) error {
+func (h hands) press(ctx context.Context, a action) error {
 	key, held, err := parseKey(a.Text)
 	if err != nil {
 		return err
 	}
 	copies := held&(control|meta) != 0 && (key.Key == "c" || key.Key == "x" || key.Key == "Insert") || held&shift != 0 && key.Key == "Delete"
-	if copies && k.window.lockedBool(func() bool { return len(k.window.passwordOrigins) > 0 }) {
+	if copies && h.window.lockedBool(func() bool { return len(h.window.passwordOrigins) > 0 }) {
 		return errors.New("nothing can be copied once a password has been typed; type the text instead")
 	}
-	top, err := k.window.activeWorld(ctx)
+	top, err := h.window.activeWorld(ctx)
 	if err != nil {
 		return err
 	}
 	if a.Element != 0 {
-		e, _, err := k.finder.locate(ctx, a.Element)
+		e, _, err := h.finder.locate(ctx, a.Element)
 		if err == nil {
-			_, err = k.finder.runOn(ctx, a.Element, e, "focusOn")
+			_, err = h.finder.runOn(ctx, a.Element, e, "focusOn")
 		}
 		if err != nil {
 			return err
 		}
 	}
 	if isInput := held&^shift != 0 || !slices.Contains(navigationKeys, key.Key); isInput || a.Element == 0 { // its element has been counted
-		if err := k.egress.checkKey(ctx, top, isInput); err != nil {
+		if err := h.egress.checkKey(ctx, top, isInput); err != nil {
 			return err
 		}
 	}
 	if key.Key == "Enter" || key.Key == " " {
-		if err := k.consent.checkControl(ctx, top, 0, key.Key); err != nil {
+		if err := h.consent.checkControl(ctx, top, 0, key.Key); err != nil {
 			return err
 		}
 	}
 	return top.tab.pressKey(ctx, key, held)
 }
 
-func (k keyboard) typeText(ctx context.Context, a action) error {
+func (h hands) typeText(ctx context.Context, a action) error {
 	isPassword := agent.Placeholder.MatchString(a.Text) // which the person gave for this very site
-	if err := k.egress.checkElement(ctx, a.Element, !isPassword); err != nil {
+	if err := h.egress.checkElement(ctx, a.Element, !isPassword); err != nil {
 		return err
 	}
-	e, _, err := k.finder.locate(ctx, a.Element)
+	e, _, err := h.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
 	if isPassword {
-		return k.fillPassword(ctx, a, e)
+		return h.fillPassword(ctx, a, e)
 	}
-	ready, err := k.finder.runOn(ctx, a.Element, e, "readyToType", a.Text)
+	ready, err := h.finder.runOn(ctx, a.Element, e, "readyToType", a.Text)
 	if err != nil || ready.Done {
 		return err
 	}
@@ -162,28 +153,28 @@ func (k keyboard) typeText(ctx context.Context, a action) error {
 	return err
 }
 
-func (k keyboard) selectOption(ctx context.Context, a action) error {
-	e, _, err := k.finder.locate(ctx, a.Element)
+func (h hands) selectOption(ctx context.Context, a action) error {
+	e, _, err := h.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
-	if _, err = k.finder.runOn(ctx, a.Element, e, "choose", a.Text); errors.Is(err, errDialog) {
+	if _, err = h.finder.runOn(ctx, a.Element, e, "choose", a.Text); errors.Is(err, errDialog) {
 		return nil
 	}
 	return err
 }
 
-func (k keyboard) fillPassword(ctx context.Context, a action, e *element) error {
-	secret, known := k.secrets.Get(strings.TrimSpace(a.Text))
+func (h hands) fillPassword(ctx context.Context, a action, e *element) error {
+	secret, known := h.secrets.Get(strings.TrimSpace(a.Text))
 	if !known {
 		return errors.New("that is not a password that is held now; type the placeholder alone, or use ask_password again")
 	}
-	if !k.window.sealed {
+	if !h.window.sealed() {
 		return errPasswordBesideCode
 	}
-	if !k.window.claimOrigin(secret.Site, k.window.passwordOrigins, k.window.scriptOrigins) {
+	if !h.window.claimOrigin(secret.Site, h.window.passwordOrigins, h.window.scriptOrigins) {
 		return errors.New("a script has run on that site, so it cannot be given a password; restart the browser first")
 	}
-	_, err := k.finder.runOn(ctx, a.Element, e, "fillSecret", secret.Site, secret.Value, secret.IsCode)
+	_, err := h.finder.runOn(ctx, a.Element, e, "fillSecret", secret.Site, secret.Value, secret.IsCode)
 	return err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
@@ -27,9 +26,8 @@ const (
 )
 
 var (
-	errSlow   = fmt.Errorf("the site did not answer within %s; try again later, or go elsewhere", responseLimit)
-	hasScheme = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9+.-]*:(\D|$)`)
-	netError  = lazy.Regexp(`^net::[A-Z_0-9]{1,60}$`)
+	errSlow  = fmt.Errorf("the site did not answer within %s; try again later, or go elsewhere", responseLimit)
+	netError = lazy.Regexp(`^net::[A-Z_0-9]{1,60}$`)
 )
 
 // navigator moves between pages and tabs, and waits for them.
@@ -102,27 +100,9 @@ func (n navigator) wait(ctx context.Context, a action) error {
 	return errors.New("that text did not appear")
 }
 
-// webAddress refuses every scheme but http and https: the others run scripts or read files.
-func webAddress(address string) (string, error) {
-	if address = strings.TrimSpace(address); address == blankURL {
-		return address, nil
-	}
-	if strings.HasPrefix(address, "localhost") || strings.HasPrefix(address, "127.") {
-		address = "http://" + address
-	} else if !hasScheme().MatchString(address) {
-		address = "https://" + address
-	}
-	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return "", errors.New("give a url that begins with http:// or https://")
-	}
-	return address, nil
-}
-
-// navigate reports whether the address led to a download instead of a page.
+// navigate takes an address that [guard.Parse] has passed, or the blank page: other schemes run scripts or read files.
+// It reports whether that led to a download instead of a page.
 func (t *tab) navigate(ctx context.Context, address string) (download bool, err error) {
-	if address, err = webAddress(address); err != nil {
-		return false, err
-	}
 	limited, cancel := withTimeLimit(ctx, responseLimit, errSlow)
 	defer cancel()
 	arrived, err := call(limited, t, page.Navigate, page.NavigateParams{URL: address})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strings"
 
 	"deckhand/agent"
 	"deckhand/agent/history"
@@ -12,7 +13,6 @@ import (
 	"deckhand/feature/publish"
 	"deckhand/internal/lazy"
 	"deckhand/sandbox"
-	"deckhand/store"
 )
 
 // place is the container in which a Chromium runs. The names are stored.
@@ -25,12 +25,7 @@ const (
 	inWorkspace place = "workspace"
 )
 
-func (c *chromium) place() place {
-	if c.sealed {
-		return inSealed
-	}
-	return inWorkspace
-}
+func (p place) sealed() bool { return p == inSealed }
 
 var (
 	// ownHost matches the names under which Chromium reaches its own container.
@@ -49,17 +44,17 @@ func placeFor(env *agent.ToolEnv, address *url.URL) place {
 // modelCouldHaveWritten holds for every page beside the model's code, which can make that Chromium say anything.
 func (c *chromium) modelCouldHaveWritten(env *agent.ToolEnv, address string) bool {
 	u := siteAt(address)
-	return !c.sealed || u == nil || placeFor(env, u) == inWorkspace || c.lockedBool(func() bool { return c.scriptOrigins[u.Scheme+"://"+u.Host] })
+	return !c.sealed() || u == nil || placeFor(env, u) == inWorkspace || c.lockedBool(func() bool { return c.scriptOrigins[u.Scheme+"://"+u.Host] })
 }
 
 // chromiumIn returns the Chromium of one of an agent's containers, and starts either if need be.
 func (b *Browser) chromiumIn(ctx context.Context, env *agent.ToolEnv, where place) (c *chromium, err error) {
 	use := env.Sandbox.Use
-	if where == inSealed {
+	if where.sealed() {
 		use = env.Sandbox.UseSealed
 	}
 	err = use(ctx, func(box *sandbox.Box) (err error) {
-		c, err = b.chromium(ctx, box, where == inSealed)
+		c, err = b.chromium(ctx, box, where)
 		return err
 	})
 	return c, err
@@ -88,9 +83,11 @@ func destination(a action) (*url.URL, error) {
 	if agent.Placeholder.MatchString(a.URL) {
 		return nil, errors.New("a password cannot go in an address")
 	}
-	address, err := webAddress(a.URL)
-	if err != nil || address == blankURL {
-		return nil, err
+	address := strings.TrimSpace(a.URL)
+	if address == blankURL {
+		return nil, nil
+	} else if strings.HasPrefix(address, "localhost") || strings.HasPrefix(address, "127.") {
+		address = "http://" + address
 	}
 	return guard.Parse(address)
 }
@@ -103,7 +100,7 @@ func (s *step) prepare(ctx context.Context, a action, later []action) (action, e
 		return a, err
 	case address != nil:
 		where := placeFor(s.env, address)
-		if where == inSealed {
+		if where.sealed() {
 			if err := s.egress.checkVisit(ctx, address, s.downloadsAfter(a, later)); err != nil {
 				return a, err
 			}
@@ -111,7 +108,7 @@ func (s *step) prepare(ctx context.Context, a action, later []action) (action, e
 		a.URL = address.String()
 		return a, s.moveTo(ctx, where)
 	case a.Do == "switch_tab" && s.window.holderOf(a.Tab) != s.window:
-		return a, s.moveTo(ctx, s.window.other.place())
+		return a, s.moveTo(ctx, s.window.other.place)
 	case s.handlers()[a.Do].chooses || a.Element != 0 && (a.Do == "press" || a.Do == "ask"): // those two scroll to their element
 		return a, s.egress.checkChoice(ctx, a)
 	}
@@ -121,7 +118,7 @@ func (s *step) prepare(ctx context.Context, a action, later []action) (action, e
 // downloadsAfter returns the addresses that one question can cover together with an action's. Only a download lets a step go on to another.
 func (s *step) downloadsAfter(a action, later []action) (addresses []*url.URL) {
 	for _, next := range later {
-		if address, _ := destination(next); a.Do == "download" && address != nil && placeFor(s.env, address) == inSealed {
+		if address, _ := destination(next); a.Do == "download" && address != nil && placeFor(s.env, address).sealed() {
 			addresses = append(addresses, address)
 		}
 	}
@@ -131,7 +128,7 @@ func (s *step) downloadsAfter(a action, later []action) (addresses []*url.URL) {
 // moveTo brings the agent's window in another container to the front. The tabs of the one that it leaves stay open.
 func (s *step) moveTo(ctx context.Context, where place) error {
 	left := s.window
-	if where == left.place() {
+	if where == left.place {
 		return nil
 	}
 	if left.openDialog() != nil {
@@ -144,23 +141,4 @@ func (s *step) moveTo(ctx context.Context, where place) error {
 	}
 	s.window.pairWith(left)
 	return nil
-}
-
-// reload opens a page that the agent has seen, unless that needs a question, for which nothing is waiting.
-func (s *step) reload(ctx context.Context, last store.Page) error {
-	address, err := destination(action{Do: "navigate", URL: last.URL})
-	if address == nil {
-		return err
-	}
-	where := placeFor(s.env, address)
-	if where == inSealed { // of the pages in the log, the guard vouches only for those that the model could not have written
-		err = verdict(s.browser.Guard.Visit(s.env, address))
-	}
-	if err == nil {
-		err = s.moveTo(ctx, where)
-	}
-	if err != nil {
-		return err
-	}
-	return s.navigator.navigate(ctx, action{URL: address.String()})
 }

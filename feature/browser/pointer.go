@@ -7,15 +7,18 @@ import (
 	"math"
 
 	"github.com/chromedp/cdproto/input"
+
+	"deckhand/agent"
 )
 
-// pointer does what a mouse does.
-type pointer struct {
+// hands do to a page what a person does with a mouse (here) and keys (keyboard.go), once egress and consent allow it.
+type hands struct {
 	window  *window
 	out     *resultWriter
 	finder  finder
 	consent *consent
 	egress  egress
+	secrets agent.TaskSecrets
 }
 
 // inputError drops the errors that only show that an input took effect: it opened a dialog, or closed its tab.
@@ -39,8 +42,8 @@ func (t *tab) move(ctx context.Context, to point) error {
 }
 
 // click is one click of the left button, unless the action is double_click or right_click.
-func (p pointer) click(ctx context.Context, a action) error {
-	e, at, err := p.finder.locate(ctx, a.Element)
+func (h hands) click(ctx context.Context, a action) error {
+	e, at, err := h.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
@@ -50,10 +53,10 @@ func (p pointer) click(ctx context.Context, a action) error {
 	button, clicks := input.MouseButtonLeft, int64(1)
 	if a.Do == "right_click" {
 		button = input.MouseButtonRight
-	} else if err := p.consent.checkControl(ctx, e.world, e.ID, ""); err != nil {
+	} else if err := h.consent.checkControl(ctx, e.world, e.ID, ""); err != nil {
 		return err
 	}
-	if isApproved := p.consent.usedYes && !p.out.acted; a.Do == "double_click" && !isApproved { // a double click could pay twice on one yes
+	if isApproved := h.consent.usedYes && !h.out.acted; a.Do == "double_click" && !isApproved { // a double click could pay twice on one yes
 		clicks = 2
 	}
 	t := e.world.tab
@@ -66,8 +69,8 @@ func (p pointer) click(ctx context.Context, a action) error {
 	return err
 }
 
-func (p pointer) hover(ctx context.Context, a action) error {
-	e, at, err := p.finder.locate(ctx, a.Element)
+func (h hands) hover(ctx context.Context, a action) error {
+	e, at, err := h.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
@@ -75,16 +78,16 @@ func (p pointer) hover(ctx context.Context, a action) error {
 }
 
 // drag serves both pages that follow the mouse and those that use the browser's own drag and drop.
-func (p pointer) drag(ctx context.Context, a action) error {
-	e, from, err := p.finder.locate(ctx, a.Element)
+func (h hands) drag(ctx context.Context, a action) error {
+	e, from, err := h.finder.locate(ctx, a.Element)
 	if err != nil {
 		return err
 	}
 	t, to := e.world.tab, from.plus(point{coarse(a.X, 1, width), coarse(a.Y, 1, height)})
 	if a.To != 0 {
-		target, err := p.finder.find(ctx, a.To)
+		target, err := h.finder.find(ctx, a.To)
 		if err == nil {
-			to, err = p.finder.pointOn(ctx, a.To, target)
+			to, err = h.finder.pointOn(ctx, a.To, target)
 		}
 		if err != nil {
 			return err
@@ -92,15 +95,15 @@ func (p pointer) drag(ctx context.Context, a action) error {
 	} else if math.Hypot(a.X, a.Y) < 10 {
 		return errors.New("give to, or x and y of at least 10 pixels") // less would be a click
 	}
-	if err := p.egress.checkDrop(ctx, e.world, to); err != nil {
+	if err := h.egress.checkDrop(ctx, e.world, to); err != nil {
 		return err
 	}
-	if err := p.consent.checkControl(ctx, e.world, e.ID, ""); err != nil { // as on "Slide to pay"
+	if err := h.consent.checkControl(ctx, e.world, e.ID, ""); err != nil { // as on "Slide to pay"
 		return err
 	}
-	p.window.locked(func() { t.dragged = nil })
-	sendAsync(p.window.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
-	defer sendAsync(p.window.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
+	h.window.locked(func() { t.dragged = nil })
+	sendAsync(h.window.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
+	defer sendAsync(h.window.conn, t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
 	if err = t.move(ctx, from); err == nil {
 		err = t.mouse(ctx, input.DispatchMouseEventTypeMousePressed, from, input.MouseButtonLeft, 1)
 	}
@@ -111,7 +114,7 @@ func (p pointer) drag(ctx context.Context, a action) error {
 		}
 	}
 	var data *input.DragData
-	p.window.locked(func() { data = t.dragged })
+	h.window.locked(func() { data = t.dragged })
 	for _, kind := range []input.DispatchDragEventType{input.DispatchDragEventTypeDragEnter, input.DispatchDragEventTypeDragOver, input.DispatchDragEventTypeDrop} {
 		if data != nil && err == nil {
 			err = inputError(do(ctx, t, input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: to.X, Y: to.Y, Data: data}))
@@ -128,14 +131,14 @@ func coarse(distance, step, limit float64) float64 {
 	return math.Copysign(math.Ceil(min(math.Abs(distance), limit)/step)*step, distance)
 }
 
-func (p pointer) scroll(ctx context.Context, a action) error {
-	w, err := p.window.activeWorld(ctx)
+func (h hands) scroll(ctx context.Context, a action) error {
+	w, err := h.window.activeWorld(ctx)
 	if err != nil {
 		return err
 	}
 	id := 0
 	if a.Element != 0 {
-		e, err := p.finder.find(ctx, a.Element)
+		e, err := h.finder.find(ctx, a.Element)
 		if err == nil && e.Kind == frameKind {
 			w, err = e.world.inside(ctx, e.ID)
 		} else if err == nil {
@@ -159,7 +162,7 @@ func (p pointer) scroll(ctx context.Context, a action) error {
 	const overlap = 0.9 // so that a line at the edge, or under a fixed bar, is not missed
 	moved, err := run[bool](ctx, w, "scroll", id, a.X*overlap, a.Y*overlap)
 	if err == nil && !moved {
-		p.out.say("It scrolls no further that way.")
+		h.out.say("It scrolls no further that way.")
 	}
 	return err
 }

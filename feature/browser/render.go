@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/target"
 
 	"deckhand/agent"
+	"deckhand/feature/guard"
 	"deckhand/store"
 )
 
@@ -27,7 +27,7 @@ type markup struct{ URL, HTML string }
 // Render returns a page as its scripts have drawn it, in UTF-8. In found it sets only URL, which is
 // where the page ended up, and Own. The page gets none of the person's cookies, and leaves none.
 func (b *Browser) Render(ctx context.Context, env *agent.ToolEnv, address string) (found store.Page, html []byte, err error) {
-	u, err := url.Parse(address)
+	u, err := guard.Parse(address)
 	if err != nil {
 		return found, nil, err
 	} else if ownHost().MatchString(u.Hostname()) {
@@ -46,7 +46,7 @@ func (b *Browser) Render(ctx context.Context, env *agent.ToolEnv, address string
 	w.unattended, w.context = true, fresh.BrowserContextID
 	defer w.closeTabs()
 	refusals := c.box.Network.WatchRefusals()
-	drawn, err := w.render(ctx, address)
+	drawn, err := w.render(ctx, u.String())
 	if err != nil && len(refusals()) > 0 {
 		err = fmt.Errorf("%w. %s", err, strings.Join(refusals(), " "))
 	}

@@ -8,8 +8,6 @@ import (
 	"deckhand/feature/guard"
 )
 
-var errTooDeep = errors.New("that is too deep in frames")
-
 // siteAt returns nil for anything but an http or https address.
 func siteAt(address string) *url.URL {
 	if parsed, err := guard.Parse(address); err == nil && webScheme().MatchString(address) {
@@ -30,10 +28,10 @@ func (w *world) site(ctx context.Context) (*url.URL, error) {
 	return nil, err
 }
 
-// focusedFrame returns the innermost document, from this one down, that has the focus.
-func (w *world) focusedFrame(ctx context.Context) (*world, error) {
+// innermost goes down through frames from this document. Next names the frame element to enter, or 0 to stop.
+func (w *world) innermost(ctx context.Context, next func(*world) (frame int, err error)) (*world, error) {
 	for range maxFrameDepth + 1 {
-		frame, err := run[int](ctx, w, "frameInFocus")
+		frame, err := next(w)
 		if err != nil || frame == 0 {
 			return w, err
 		}
@@ -41,25 +39,18 @@ func (w *world) focusedFrame(ctx context.Context) (*world, error) {
 			return nil, err
 		}
 	}
-	return nil, errTooDeep
+	return nil, errors.New("that is too deep in frames")
 }
 
 // frameAt returns the innermost document at a point of the tab.
 func (t *tab) frameAt(ctx context.Context, at point) (*world, error) {
-	w, err := t.topWorld(ctx)
-	for range maxFrameDepth + 1 {
-		if err != nil {
-			return nil, err
-		}
-		under, failure := run[struct {
-			Frame int
-			At    point
-		}](ctx, w, "frameAt", at)
-		if failure != nil || under.Frame == 0 {
-			return w, failure
-		}
-		w, err = w.inside(ctx, under.Frame)
-		at = under.At
+	top, err := t.topWorld(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return nil, errTooDeep
+	return top.innermost(ctx, func(w *world) (int, error) {
+		under, err := run[elementReply](ctx, w, "frameAt", at)
+		at = under.At
+		return under.Frame, err
+	})
 }

@@ -34,13 +34,11 @@ type step struct {
 	consent   *consent
 	asker     asker
 	camera    camera
-	pointer   pointer
-	keyboard  keyboard
+	hands     hands
 	navigator navigator
 	files     fileTransfer
 	observer  observer
 	devTools  devTools
-	dialogs   dialogs
 }
 
 func (s *step) run(parent context.Context, a arguments) error {
@@ -97,9 +95,9 @@ func (s *step) openWindow(ctx context.Context, where place) (isNew bool, err err
 	s.refusals, s.egress = c.box.Network.WatchRefusals(), egress{s.browser.Guard, env, w}
 	s.asker = asker{out, find, s.camera, env.Language(), env.Seat().Thread.Private, env.ShowAddresses}
 	s.consent = &consent{out: out, asker: s.asker, approved: env.Approved}
-	s.pointer, s.keyboard = pointer{w, out, find, s.consent, s.egress}, keyboard{w, find, s.consent, s.egress, env.Secrets}
-	s.files = fileTransfer{w, out, find, s.pointer, s.navigator, s.egress, env.Sandbox}
-	s.observer, s.devTools, s.dialogs = observer{w, out, s.camera, env}, devTools{w, out, s.consent, s.egress}, dialogs{w, out.format, s.consent, s.egress}
+	s.hands = hands{w, out, find, s.consent, s.egress, env.Secrets}
+	s.files = fileTransfer{w, out, find, s.hands, s.egress, s.navigator, env.Sandbox}
+	s.observer, s.devTools = observer{w, out, s.camera, env}, devTools{w, out, s.consent, s.egress}
 	return isNew, nil
 }
 
@@ -123,7 +121,11 @@ func (s *step) reloadLastPage(ctx context.Context) bool {
 	for _, result := range slices.Backward(history.ResultsOf(toolName, s.env.Events())) {
 		if len(result.Pages) > 0 {
 			s.out.say("The browser was started anew. Cookies are kept and your last page is loaded again, but other tabs and what was typed are gone.")
-			if err := s.reload(ctx, result.Pages[0]); err != nil {
+			a, err := s.prepare(ctx, action{Do: "navigate", URL: result.Pages[0].URL}, nil)
+			if err == nil {
+				err = s.navigator.navigate(ctx, a)
+			}
+			if err != nil { // also if the guard has a question, since no action is waiting for the answer
 				s.out.fail("Loading it", err)
 			}
 			s.window.waitUntilReady(ctx)
@@ -213,7 +215,7 @@ func (s *step) restart(ctx context.Context, _ action) error {
 func (s *step) replaceChromium(ctx context.Context) error {
 	old := s.window
 	old.close()
-	if _, err := s.openWindow(ctx, old.place()); err != nil {
+	if _, err := s.openWindow(ctx, old.place); err != nil {
 		return err
 	}
 	if old.other != nil {

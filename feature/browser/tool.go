@@ -130,7 +130,7 @@ func (b *Browser) run(ctx context.Context, env *agent.ToolEnv, a arguments) (sto
 	s.out.result.Payload = records.New(record{Plan: a.Plan})
 	err := s.run(ctx, a)
 	if s.window != nil {
-		s.out.result.Payload = records.New(record{Plan: a.Plan, LastNumber: s.window.lastNumber, Place: s.window.place(), Paused: s.paused})
+		s.out.result.Payload = records.New(record{Plan: a.Plan, LastNumber: s.window.lastNumber, Place: s.window.place, Paused: s.paused})
 	}
 	return s.out.result, err
 }
@@ -185,11 +185,11 @@ func (s *step) handlers() map[string]handler {
 	return map[string]handler{
 		"navigate": {run: s.navigator.navigate, anyPage: true}, "new_tab": {run: s.navigator.openTab, anyPage: true},
 		"back": {run: s.navigator.back, chooses: true}, "switch_tab": {run: s.navigator.switchTab, chooses: true}, "close_tab": {run: s.navigator.closeTab, chooses: true}, "wait": {run: s.navigator.wait},
-		"click": {run: s.pointer.click, chooses: true}, "double_click": {run: s.pointer.click, chooses: true}, "right_click": {run: s.pointer.click, chooses: true},
-		"hover": {run: s.pointer.hover, chooses: true}, "drag": {run: s.pointer.drag, chooses: true}, "scroll": {run: s.pointer.scroll, chooses: true},
-		"type": {run: s.keyboard.typeText}, "press": {run: s.keyboard.press}, "select": {run: s.keyboard.selectOption, chooses: true},
+		"click": {run: s.hands.click, chooses: true}, "double_click": {run: s.hands.click, chooses: true}, "right_click": {run: s.hands.click, chooses: true},
+		"hover": {run: s.hands.hover, chooses: true}, "drag": {run: s.hands.drag, chooses: true}, "scroll": {run: s.hands.scroll, chooses: true},
+		"type": {run: s.hands.typeText}, "press": {run: s.hands.press}, "select": {run: s.hands.selectOption, chooses: true},
 		"upload": {run: s.files.upload}, "download": {run: s.files.download, chooses: true},
-		"accept": {run: s.dialogs.answerDialog}, "dismiss": {run: s.dialogs.answerDialog},
+		"accept": {run: s.hands.answerDialog}, "dismiss": {run: s.hands.answerDialog},
 		"script": {run: s.devTools.script}, "console": {run: s.devTools.readConsole, passive: true},
 		"extract": {run: s.observer.extract, passive: true}, "screenshot": {run: s.camera.screenshot, passive: true},
 		"ask": {run: s.asker.askPerson, passive: true}, "ask_password": {run: s.asker.askPassword, passive: true},

@@ -37,9 +37,10 @@ type window struct {
 	uploads []string
 
 	// chromium.mu guards these. The last of the tabs is the one in front.
-	open    []*tab
-	lastTab int
-	dialog  *dialog
+	open      []*tab
+	lastTab   int
+	dialog    *dialog
+	downloads []download
 	// unblocked is cancelled when a dialog opens, since the page answers no call until that is closed.
 	unblocked context.Context
 	block     context.CancelFunc
@@ -112,11 +113,10 @@ func (w *window) closeTabs() {
 		for len(w.open) > 0 {
 			w.open[0].closeLocked(errClosed)
 		}
-		for id, d := range w.downloads {
-			if d.window == w {
-				w.abandonDownload(id)
-			}
+		for _, d := range w.downloads {
+			w.abandonDownload(d.id)
 		}
+		w.downloads = nil
 	})
 }
 
