@@ -16,7 +16,7 @@ import (
 )
 
 // listOrChange answers the schedules command. A shared chat learns nothing of those that were made elsewhere.
-func (sr *Scheduler) listOrChange(tx *store.Tx, r command.Request) (string, error) {
+func (p *Plugin) listOrChange(tx *store.Tx, r command.Request) (string, error) {
 	timetable, err := Timetables.Get(tx, string(r.Person))
 	if err = store.IgnoreDamage(err); err != nil {
 		return "", err
@@ -37,7 +37,7 @@ func (sr *Scheduler) listOrChange(tx *store.Tx, r command.Request) (string, erro
 	}
 	s := timetable.Find(shown[i].Number)
 	s.Paused, s.Failures, s.Next = "", 0, when.NextOrNow(s.Rule)
-	tx.AfterCommit(sr.resetTimer)
+	tx.AfterCommit(p.resetTimer)
 	return scheduleResumed.In(r.Language, s.Number, nextRun(*s, r.Zone, r.Language)), Timetables.Put(tx, timetable, string(r.Person))
 }
 

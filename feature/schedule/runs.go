@@ -109,7 +109,7 @@ func (tm timer) Announcement(run store.Task) string {
 }
 
 // isUnsettled reports whether a schedule was set up with nobody asked where its runs may send data.
-func (tm timer) isUnsettled(s Schedule) bool { return tm.guard.IsOn() && !s.Settled && s.Rule.Recurs() }
+func (tm timer) isUnsettled(s Schedule) bool { return tm.Guard.IsOn() && !s.Settled && s.Rule.Recurs() }
 
 func (tm timer) FirstEvents(run store.Task, in *store.Conversation) []store.Event {
 	s := scheduleOf(run)

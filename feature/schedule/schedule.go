@@ -23,45 +23,28 @@ type Plugin struct {
 	Interval time.Duration `name:"schedule-interval" env:"DECKHAND_SCHEDULE_INTERVAL" default:"15m" group:"Chat" help:"The least time between a schedule's runs, and how long an open question may hold one up."`
 
 	Guard *guard.Guard `kong:"-"`
+
+	store   *store.Store
+	changed chan struct{}
 }
 
-// Start implements [feature.Plugin].
+// Start implements [feature.Plugin]. It also has the bot keep the conversations in which runs take place.
 func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
-	sr := New(host.Store, p.Interval)
-	sr.guard = p.Guard
-	f := feature.Feature{Extension: sr.Extension()}
+	p.store, p.changed = host.Store, make(chan struct{}, 1)
+	f := feature.Feature{Extension: bot.Extension{
+		Commands: []command.Command{{Name: "schedules", Aliases: []string{"定时任务"}, Arguments: `(?i)(?:cancel|resume) \d+`, Help: doesSchedules, Run: p.listOrChange}},
+		Keeps:    isScheduled, OnReplace: handOn, Erased: erasedSchedules,
+		Outcomes: map[store.Outcome]progress.Explanation{store.Unanswered: {Ending: gaveWay}},
+		Tasks:    func(host *bot.Host) bot.TaskSource { return timer{p, host} },
+	}}
 	if !host.OneTask { // or else no schedule would ever run
-		f.Tools = []agent.Tool{sr.tool()}
+		f.Tools = []agent.Tool{p.tool()}
 	}
 	return f, nil
 }
 
-// Scheduler has everyone's schedules.
-type Scheduler struct {
-	store *store.Store
-	// interval is the least time between a schedule's runs, and how long an open question may hold one up.
-	interval time.Duration
-	changed  chan struct{}
-	guard    *guard.Guard
-}
-
-// New does no I/O. Nothing runs until a bot is started with its Extension.
-func New(st *store.Store, interval time.Duration) *Scheduler {
-	return &Scheduler{store: st, interval: interval, changed: make(chan struct{}, 1)}
-}
-
-// Extension gives the bot the schedules command and the runs, and keeps the conversations in which they take place.
-func (sr *Scheduler) Extension() bot.Extension {
-	return bot.Extension{
-		Commands: []command.Command{{Name: "schedules", Aliases: []string{"定时任务"}, Arguments: `(?i)(?:cancel|resume) \d+`, Help: doesSchedules, Run: sr.listOrChange}},
-		Keeps:    isScheduled, OnReplace: handOn, Erased: erasedSchedules,
-		Outcomes: map[store.Outcome]progress.Explanation{store.Unanswered: {Ending: gaveWay}},
-		Tasks:    func(host *bot.Host) bot.TaskSource { return timer{sr, host} },
-	}
-}
-
 // resetTimer has the schedules looked at again.
-func (sr *Scheduler) resetTimer() { async.Signal(sr.changed) }
+func (p *Plugin) resetTimer() { async.Signal(p.changed) }
 
 // Timetables holds each person's, by their id.
 const Timetables store.Bucket[Timetable] = "schedules"

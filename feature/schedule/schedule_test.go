@@ -18,6 +18,7 @@ import (
 	"deckhand/bot/access"
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
+	"deckhand/feature"
 	"deckhand/feature/schedule/internal/when"
 	"deckhand/internal/async"
 	"deckhand/sandbox"
@@ -71,13 +72,15 @@ func (r *rig) start(platforms ...chat.Platform) {
 	r.close()
 	sandboxes, err := sandbox.NewManager(r.t.Context(), sandbox.Config{Driver: noEngine{}, Store: r.store, Capacity: 1, Starts: 1, IdleTimeout: time.Hour})
 	r.check(err)
+	schedules, err := (&Plugin{Interval: 15 * time.Minute}).Start(feature.Host{Store: r.store})
+	r.check(err)
 	r.bot, err = bot.Start(bot.Config{
 		Agent: &agent.Agent{
 			Lead: agent.Kind{Model: r}, Store: r.store, Sandboxes: workspace.Managed(sandboxes), Limits: agent.Limits{MaxSteps: 5, DailyTokens: 1e9, TotalTokens: 1e9},
 		},
 		Sandboxes: sandboxes,
 		Platforms: platforms, Access: access.Rules{Allow: []store.Person{"wire:*"}}, Retention: 10 * 24 * time.Hour,
-		Extensions: []bot.Extension{New(r.store, 15*time.Minute).Extension()},
+		Extensions: []bot.Extension{schedules.Extension},
 	})
 	r.check(err)
 	r.close = func() {

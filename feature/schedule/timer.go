@@ -19,7 +19,7 @@ const longestSleep = time.Hour
 
 // timer is the schedules as a [bot.TaskSource].
 type timer struct {
-	*Scheduler
+	*Plugin
 	host *bot.Host
 }
 
@@ -47,7 +47,7 @@ func (tm timer) turnOf(tx *store.Tx, s Schedule) turn {
 		return turn{}
 	}
 	if len(tasks) > 0 {
-		return turn{at: tx.Tasks().AskedAt(tasks[0]).Add(tm.interval), seat: tasks[0].Seat, asking: tasks[0].Conversation}
+		return turn{at: tx.Tasks().AskedAt(tasks[0]).Add(tm.Interval), seat: tasks[0].Seat, asking: tasks[0].Conversation}
 	}
 	busy, _ := tx.Inbox().HasWork(s.Seat)
 	if conversation, _ := tx.Conversations().Get(s.Conversation); conversation != nil && !busy {

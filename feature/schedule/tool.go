@@ -64,21 +64,21 @@ func (p Proposal) add(tx *store.Tx, c *store.Conversation) (number int, err erro
 }
 
 // tool sets up a task for later.
-func (sr *Scheduler) tool() agent.Tool {
+func (p *Plugin) tool() agent.Tool {
 	return agent.NewTool(agent.Spec[scheduleArguments]{
 		Name: "schedule", Description: `Do a task later or regularly. The person confirms by button, and cancels by sending "schedules".`,
 		ForPerson: true, Line: agent.FixedLine[scheduleArguments](stepSchedule),
 		Run: func(_ context.Context, env *agent.ToolEnv, a scheduleArguments) (store.Result, error) {
 			if env.Approved != nil {
-				return sr.setSchedule(env, *proposals.Of(env.Approved))
+				return p.setSchedule(env, *proposals.Of(env.Approved))
 			}
-			proposal, err := propose(env, a, sr.interval)
+			proposal, err := propose(env, a, p.Interval)
 			if err == nil {
 				err = checkRoom(env, proposal.Schedule)
 			}
 			var granted string
-			if proposal.Settled = sr.guard.IsOn(); err == nil {
-				proposal.Grants, granted, err = sr.guard.Standing(env, proposal.Task, a.Hosts)
+			if proposal.Settled = p.Guard.IsOn(); err == nil {
+				proposal.Grants, granted, err = p.Guard.Standing(env, proposal.Task, a.Hosts)
 			}
 			if err != nil {
 				return store.Result{}, err
@@ -143,14 +143,14 @@ func checkRoom(env *agent.ToolEnv, s Schedule) error {
 }
 
 // setSchedule goes by what the person was shown. A one-off whose time passed while they thought runs at once.
-func (sr *Scheduler) setSchedule(env *agent.ToolEnv, approved Proposal) (store.Result, error) {
+func (p *Plugin) setSchedule(env *agent.ToolEnv, approved Proposal) (store.Result, error) {
 	if err := checkRoom(env, approved.Schedule); err != nil {
 		return store.Result{}, err
 	}
 	approved.Next = when.NextOrNow(approved.Rule)
 	language := env.Language()
 	commit := func(tx *store.Tx, result *store.Result) error {
-		tx.AfterCommit(sr.resetTimer)
+		tx.AfterCommit(p.resetTimer)
 		number, err := approved.add(tx, env.Conversation)
 		result.Post = scheduleSet.In(language, number, nextRun(approved.Schedule, approved.Home, language))
 		return err
