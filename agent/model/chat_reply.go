@@ -81,11 +81,10 @@ type chatReply struct {
 	details          []*detail
 	calls            []*partialCall
 	// loose is a signature that came with no call.
-	loose  *json.RawMessage
-	end    ending
-	usage  store.Usage
-	cached int
-	size   int
+	loose *json.RawMessage
+	end   ending
+	usage store.Usage
+	size  int
 }
 
 type partialCall struct {
@@ -103,10 +102,10 @@ func (r *chatReply) add(event []byte) error {
 		return fmt.Errorf("the model's stream is malformed: %w", err)
 	}
 	if u := c.Usage; u != nil {
-		r.usage = store.Usage{Input: u.Input, Output: max(u.Output, u.Total-u.Input)} // Gemini counts thinking in the total alone
-		r.cached = cmp.Or(u.Details.Cached, u.Hits, r.cached)
+		r.usage.Input, r.usage.Output = u.Input, max(u.Output, u.Total-u.Input) // Gemini counts thinking in the total alone
+		r.usage.Cached = cmp.Or(u.Details.Cached, u.Hits, r.usage.Cached)
 	}
-	r.cached = cmp.Or(r.cached, c.Timings.Cached)
+	r.usage.Cached = cmp.Or(r.usage.Cached, c.Timings.Cached)
 	if len(c.Choices) == 0 {
 		return nil
 	}
@@ -233,7 +232,6 @@ func (r *chatReply) addDetails(fragments []map[string]json.RawMessage) {
 
 func (r *chatReply) reply() *store.Reply {
 	reply := &store.Reply{Text: r.text.String(), Usage: r.usage, Opaque: store.Opaque{}}
-	reply.Usage.Cached = r.cached
 	for i, part := range r.calls {
 		call := store.Call{ID: string(part.ID), Name: string(part.Function.Name), Arguments: part.arguments.String()}
 		if i == 0 {
