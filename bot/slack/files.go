@@ -19,6 +19,7 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/bot/internal/remote"
+	"deckhand/internal/redact"
 	"deckhand/store"
 )
 
@@ -57,7 +58,7 @@ func (t transfers) Upload(ctx context.Context, to store.Thread, name, local stri
 	}
 	err = t.uploader.UploadToURL(ctx, slack.UploadToURLParameters{UploadURL: slot.UploadURL, Filename: name, Reader: content})
 	if err != nil {
-		return classify(withoutURL(err))
+		return classify(redact.WithoutURL(err))
 	}
 	shared, err := t.client.api.CompleteUploadExternalContext(ctx, slack.CompleteUploadExternalParameters{
 		Files: []slack.FileSummary{{ID: slot.FileID, Title: name}}, Channel: to.Chat, ThreadTimestamp: to.ID,
@@ -66,14 +67,6 @@ func (t transfers) Upload(ctx context.Context, to store.Thread, name, local stri
 		err = errNoResult
 	}
 	return classify(err)
-}
-
-// withoutURL drops a signed address from a network error.
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
 }
 
 // attachments names a message's files. In a shared channel an event gives only
@@ -147,7 +140,7 @@ func (t transfers) Download(ctx context.Context, attachment store.Attachment) (i
 	request.Header.Set("Authorization", "Bearer "+t.client.botToken)
 	response, err := t.downloader.Do(request)
 	if err != nil {
-		return nil, classify(withoutURL(err))
+		return nil, classify(redact.WithoutURL(err))
 	}
 	body := bufio.NewReader(response.Body)
 	if err := checkDownload(response, body, info); err != nil {
@@ -165,7 +158,7 @@ func checkDownload(response *http.Response, body *bufio.Reader, info file) error
 	case http.StatusOK:
 		start, err := body.Peek(body.Size())
 		if err != nil && !errors.Is(err, io.EOF) {
-			return classify(withoutURL(err))
+			return classify(redact.WithoutURL(err))
 		}
 		if isSignInPage(response, start, info) {
 			return &chat.Refusal{Reason: slackFileHidden.With()}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"sync"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 
 	"deckhand/internal/async"
 	"deckhand/internal/bug"
+	"deckhand/internal/redact"
 	"deckhand/internal/trim"
 )
 
@@ -127,9 +127,7 @@ func (s *server) explain(c *connection, err error) error {
 	} else if errors.Is(err, errUnauthorized) {
 		return errUnauthorized
 	}
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		err = request.Err // without the URL
-	}
+	err = redact.WithoutURL(err)
 	if c.process != nil {
 		closesWithin(c.process.exited, grace/4) // its pipes break a moment before it is known to have ended
 		if words := c.process.lastWords(s.redactor); words != "" && !errors.Is(err, errTooLarge) {

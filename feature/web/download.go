@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"deckhand/internal/redact"
 )
 
 const (
@@ -152,5 +154,5 @@ func (v *visit) explain(err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the site broke off before the end; try once more")
 	}
-	return fmt.Errorf("the download failed (%.200s); try once more, or use another source", withoutURL(err).Error())
+	return fmt.Errorf("the download failed (%.200s); try once more, or use another source", redact.WithoutURL(err).Error())
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"deckhand/internal/redact"
 	"deckhand/store"
 )
 
@@ -113,7 +114,7 @@ func unreachable(err error) *trouble {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return &trouble{kind: failed, detail: fmt.Sprint("no answer in ", searchTimeout)}
 	}
-	return &trouble{kind: failed, detail: fmt.Sprintf("%.200s", withoutURL(err))}
+	return &trouble{kind: failed, detail: fmt.Sprintf("%.200s", redact.WithoutURL(err))}
 }
 
 type reply struct {

@@ -5,9 +5,6 @@
 package web
 
 import (
-	"errors"
-	"net/url"
-
 	"deckhand/feature"
 	"deckhand/feature/guard"
 	"deckhand/internal/setting"
@@ -53,11 +50,3 @@ func (p *Plugin) Start(host feature.Host) (f feature.Feature, _ error) {
 
 // userAgent says truly who is asking, in the form that sites expect of a program.
 const userAgent = "Mozilla/5.0 (compatible; Deckhand/1.0)"
-
-// withoutURL takes off the wrapping in which net/http repeats a request's address.
-func withoutURL(err error) error {
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		return wrapper.Err
-	}
-	return err
-}

@@ -3,6 +3,7 @@ package redact
 
 import (
 	"encoding/json"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -19,6 +20,14 @@ func Forms(secrets []string) (forms []string) {
 		}
 	}
 	return forms
+}
+
+// WithoutURL takes off the wrapping in which net/http repeats a request's address, which may be signed or hold a key.
+func WithoutURL(err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		return wrapper.Err
+	}
+	return err
 }
 
 // New returns a replacer that hides each secret, in all its [Forms].

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
+	"deckhand/internal/redact"
 	"deckhand/store"
 )
 
@@ -71,11 +71,8 @@ func (m *Mirror) get(ctx context.Context, person store.Person, address string, h
 	request.Header = header
 	request.Header.Set("User-Agent", "deckhand")
 	response, err := (&http.Client{Transport: m.transport(person)}).Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err // without the address, which may be signed
-	}
 	if err != nil {
-		return nil, err
+		return nil, redact.WithoutURL(err)
 	}
 	if response.StatusCode != http.StatusOK {
 		_ = response.Body.Close()
