@@ -51,7 +51,7 @@ func (p *Plugin) Start(feature.Host) (feature.Feature, error) {
 				Kind: coder, Name: Coder, Talent: "writes and debugs larger programs",
 				Title: say.New("Coder", "编程助手"), Noun: say.New("coder", "编程助手"), Handover: say.New("Coder: %s", "编程助手：%s"),
 			},
-			Uses: []string{"python", "shell", "process", "read_file", "write_file", "edit_file", "search", "fetch", "sql", "sql"},
+			Uses: []string{"python", "shell", "process", "read_file", "write_file", "edit_file", "search", "fetch", "sql"},
 		}},
 	}, nil
 }
