@@ -22,35 +22,35 @@ var errNoEndpoint = errors.New("no model is set up: set OPENAI_API_KEY for OpenA
 // notForChat matches the other kinds of model that an endpoint lists beside those that talk.
 var notForChat = regexp.MustCompile(`(?i)embed|rerank|whisper|transcribe|tts|dall-e|moderation|realtime|-image|sora`)
 
-// offeredModels lists what DECKHAND_MODEL could be.
-func offeredModels(ctx context.Context, s *settings) ([]string, error) {
+// modelChoices lists what DECKHAND_MODEL could be, or nothing if there is no choice to make. It fills in an endpoint's only model.
+func modelChoices(ctx context.Context, s *settings) ([]string, error) {
 	if s.BaseURL == "" && s.APIKey == "" {
 		return nil, errNoEndpoint
+	} else if s.Model != "" {
+		return nil, nil
 	}
 	names, err := model.New(s.modelFor("")).Models(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("DECKHAND_MODEL is not set, and the endpoint's models cannot be listed; "+
 			"check OPENAI_BASE_URL and OPENAI_API_KEY (%w)", errors.Unwrap(err))
 	}
-	if names = slices.DeleteFunc(names, notForChat.MatchString); len(names) == 0 {
+	switch names = slices.DeleteFunc(names, notForChat.MatchString); len(names) {
+	case 0:
 		return nil, errors.New("DECKHAND_MODEL is not set, and the endpoint lists no model")
+	case 1:
+		s.Model = names[0]
+		return nil, nil
 	}
 	return names, nil
 }
 
 // chooseModel fills in an unset DECKHAND_MODEL: with the endpoint's only model, or else by asking.
 func chooseModel(ctx context.Context, s *settings) error {
-	if s.Model != "" && (s.BaseURL != "" || s.APIKey != "") {
-		return nil
-	}
-	names, err := offeredModels(ctx, s)
-	switch {
-	case err != nil:
+	names, err := modelChoices(ctx, s)
+	if len(names) == 0 {
 		return err
-	case len(names) == 1:
-		s.Model = names[0]
-		return nil
-	case !term.IsTerminal(int(os.Stdin.Fd())):
+	}
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		return fmt.Errorf("DECKHAND_MODEL takes one of the endpoint's models: %s", strings.Join(names, ", "))
 	}
 	chosen := make(chan string, 1)

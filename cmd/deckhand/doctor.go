@@ -26,27 +26,21 @@ func (doctorCommand) Run(ctx context.Context, s *settings) error {
 	report := &doctor.Report{Out: os.Stdout}
 	report.Check("data", func() (string, error) { return checkData(s) })
 	drivers[s.Driver].Doctor(ctx, s.driverOptions(), report, func(work func(*sandbox.Box) error) error { return withThrowawayBox(ctx, s, work) })
-	report.Check("egress", func() (string, error) { return checkEgress(ctx, s.Egress) })
-	if s.Egress.hasMirror() {
-		report.Check("packages", func() (string, error) { return checkMirror(ctx, s.Egress) })
+	g := &gateway{settings: s}
+	defer g.close()
+	report.Check("egress", func() (string, error) { return g.checkEgress(ctx) })
+	if g.mirror != nil {
+		report.Check("packages", func() (string, error) { return g.checkMirror(ctx) })
 	}
 	checkModels(ctx, s, report)
-	_, closeRelay, err := s.openRelay()
-	if err != nil {
-		return err
+	if g.egress != nil { // or else its own check has said why
+		checkFeatures(ctx, s, g.egress, report)
 	}
-	defer closeRelay()
-	checkFeatures(ctx, s, report)
 	checkPlatforms(ctx, s, report)
 	return report.Err()
 }
 
-func checkFeatures(ctx context.Context, s *settings, report *doctor.Report) {
-	proxy, err := egress.New(s.Egress.config())
-	if err != nil { // which the check of the egress has reported
-		return
-	}
-	defer proxy.Close()
+func checkFeatures(ctx context.Context, s *settings, proxy *egress.Proxy, report *doctor.Report) {
 	host := feature.Host{Transport: proxy.Transport, Version: version}
 	if s.Site.PublicURL != "" {
 		host.PublicURL, _ = url.Parse(string(s.Site.PublicURL))
@@ -107,25 +101,19 @@ func checkData(s *settings) (string, error) {
 	return s.DataDir, st.Close()
 }
 
-func checkMirror(ctx context.Context, s egressFlags) (string, error) {
-	packages, closeMirror, err := s.openMirror()
-	if err != nil {
-		return "", err
-	}
-	defer closeMirror()
+func (g *gateway) checkMirror(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	return packages.Check(ctx, "terminal:doctor")
+	return g.mirror.Check(ctx, "terminal:doctor")
 }
 
-// checkEgress asks nothing of the network but that the indexes answer, where sandboxes go to them directly.
-func checkEgress(ctx context.Context, s egressFlags) (string, error) {
-	proxy, err := egress.New(s.config())
-	if err != nil {
+// checkEgress opens it. It asks nothing of the network but that the indexes answer, where sandboxes go to them directly.
+func (g *gateway) checkEgress(ctx context.Context) (string, error) {
+	if err := g.openEgress(); err != nil {
 		return "", err
 	}
-	defer proxy.Close()
-	client := &http.Client{Transport: proxy.Transport("terminal:doctor"), Timeout: 15 * time.Second}
+	s := g.settings.Egress
+	client := &http.Client{Transport: g.egress.Transport("terminal:doctor"), Timeout: 15 * time.Second}
 	findings := []string{string(s.Mode)}
 	if len(s.Allow) > 0 {
 		findings = append(findings, fmt.Sprintf("%d listed", len(s.Allow)))

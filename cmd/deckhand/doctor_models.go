@@ -28,15 +28,10 @@ type modelVariables struct{ name, url, key string }
 func checkModels(ctx context.Context, s *settings, report *doctor.Report) {
 	main := modelVariables{"DECKHAND_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"}
 	report.Check("model", func() (string, error) {
-		if s.Model == "" || s.BaseURL == "" && s.APIKey == "" {
-			names, err := offeredModels(ctx, s)
-			if err != nil {
-				return "", err
-			}
-			if len(names) > 1 {
-				return "", fmt.Errorf("set DECKHAND_MODEL to one of: %s", strings.Join(names, ", "))
-			}
-			s.Model = names[0]
+		if names, err := modelChoices(ctx, s); err != nil {
+			return "", err
+		} else if len(names) > 0 {
+			return "", fmt.Errorf("set DECKHAND_MODEL to one of: %s", strings.Join(names, ", "))
 		}
 		return checkToolCall(ctx, s.modelFor(""), main)
 	})

@@ -38,54 +38,40 @@ func (f egressFlags) config() egress.Config {
 	return egress.Config{Mode: f.Mode, Allow: f.Allow, Upstream: f.upstream(), Authorities: f.CACerts.found}
 }
 
-// openMirror gives the mirror a proxy of its own, so that an index on a private address is opened to nothing else.
-func (f egressFlags) openMirror() (_ *mirror.Mirror, closeMirror func(), err error) {
-	upstreams, config := mirror.Upstreams{Pip: string(f.PipIndex), Npm: string(f.NpmRegistry)}, f.config()
-	config.Chosen = upstreams.Origins()
-	proxy, err := egress.New(config)
-	if err != nil {
-		return nil, nil, err
-	}
-	return mirror.New(upstreams, proxy.Transport), proxy.Close, nil
-}
-
-// openRelay likewise gives the feature that is a relay, if any has origins, a proxy of its own.
-func (s *settings) openRelay() (_ egress.Service, closeRelay func(), err error) {
-	for _, plugin := range s.Features {
-		if relay, isRelay := plugin.(feature.Relay); isRelay && len(relay.Origins()) > 0 {
-			config := s.Egress.config()
-			config.Mode, config.Chosen = egress.Public, relay.Origins()
-			proxy, err := egress.New(config)
-			if err != nil {
-				return nil, nil, err
-			}
-			relay.UseTransport(proxy.Transport)
-			return relay, proxy.Close, nil
-		}
-	}
-	return nil, func() {}, nil
-}
-
+// openEgress gives the mirror and the relay proxies of their own, so that what they reach on a private address is opened to nothing else.
 func (g *gateway) openEgress() (err error) {
 	flags := g.settings.Egress
 	config := flags.config()
-	config.Services = map[string]egress.Service{}
 	if flags.hasMirror() {
-		packages, closeMirror, err := flags.openMirror()
+		upstreams, own := mirror.Upstreams{Pip: string(flags.PipIndex), Npm: string(flags.NpmRegistry)}, flags.config()
+		own.Chosen = upstreams.Origins()
+		proxy, err := g.openProxy(own)
 		if err != nil {
 			return err
 		}
-		g.onClose(closeMirror)
-		config.Services[mirror.Host] = packages
+		g.mirror = mirror.New(upstreams, proxy.Transport)
+		config.Services = map[string]egress.Service{mirror.Host: g.mirror}
 	}
-	relay, closeRelay, err := g.settings.openRelay()
-	if err != nil {
-		return err
+	for _, plugin := range g.settings.Features {
+		if relay, isRelay := plugin.(feature.Relay); isRelay && len(relay.Origins()) > 0 {
+			own := flags.config()
+			own.Mode, own.Chosen = egress.Public, relay.Origins()
+			proxy, err := g.openProxy(own)
+			if err != nil {
+				return err
+			}
+			relay.UseTransport(proxy.Transport)
+			config.OtherServices = relay
+		}
 	}
-	g.onClose(closeRelay)
-	config.OtherServices = relay
-	if g.egress, err = egress.New(config); err == nil {
-		g.onClose(g.egress.Close)
-	}
+	g.egress, err = g.openProxy(config)
 	return err
+}
+
+func (g *gateway) openProxy(config egress.Config) (*egress.Proxy, error) {
+	proxy, err := egress.New(config)
+	if err == nil {
+		g.onClose(proxy.Close)
+	}
+	return proxy, err
 }

@@ -11,6 +11,7 @@ import (
 	"deckhand/migrate"
 	"deckhand/sandbox"
 	"deckhand/sandbox/egress"
+	"deckhand/sandbox/mirror"
 	"deckhand/store"
 )
 
@@ -21,6 +22,7 @@ type gateway struct {
 	driver    sandbox.ConnectedDriver
 	sandboxes *sandbox.Manager
 	egress    *egress.Proxy
+	mirror    *mirror.Mirror
 	site      site
 	// temporary is set if the store is not kept, so that the workspaces go with the containers.
 	temporary bool
