@@ -18,7 +18,7 @@ const allowCommand, denyCommand = "allow", "deny"
 // Inbox takes what follows from an admin's decision.
 type Inbox interface {
 	// Take queues a message as if it had just come, and Enqueue with no checks.
-	Take(tx *store.Tx, in store.Inbound) error
+	Take(tx *store.Tx, in store.Inbound, opensThread bool) error
 	Enqueue(tx *store.Tx, in store.Inbound) error
 }
 
@@ -99,7 +99,7 @@ func (d decisions) allow(tx *store.Tx, r command.Request) (string, error) {
 	if err = tx.Accounts().Put(account); held != nil {
 		err = errors.Join(err, d.outbox.Tell(tx, held.Seat, letIn.With()))
 		if time.Since(held.At) < heldFor && held.Command == "" {
-			err = errors.Join(err, d.inbox.Take(tx, *held))
+			err = errors.Join(err, d.inbox.Take(tx, *held, false))
 		}
 	}
 	return allowed.In(r.Language, Label(account)), err

@@ -84,9 +84,9 @@ func (it *Intake) endWaitAtStop(tx *store.Tx, in store.Inbound) (kept bool, err 
 }
 
 func (it *Intake) pressToCancel(tx *store.Tx, presser store.Account, p chat.ButtonValue) (chat.Pressed, error) {
-	ask := it.askedByButton(tx, presser, p)
+	ask, _, err := it.askedByButton(tx, presser, p)
 	if ask == nil || ask.task != nil {
-		return chat.Pressed{Notice: say.PressStale.In(presser.Language)}, nil
+		return chat.Pressed{Notice: say.PressStale.In(presser.Language)}, err
 	}
 	return chat.Pressed{Choice: formCancel.In(presser.Language)}, it.endWait(tx, ask.seat)
 }

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"deckhand/store"
 )
 
-// secretAsk is an open request for a secret that a command is to take: a task's question, or else the program's own.
+// secretAsk is an open request for a secret: a task's question, or else the program's own. Its request is empty if that is a site's password, which no command takes.
 type secretAsk struct {
 	store.SecretRequest
 	seat store.Seat
@@ -171,19 +172,21 @@ func (it *Intake) withdraw(tx *store.Tx, in store.Inbound, said store.Remark, wh
 	return err
 }
 
-// askedByButton returns the request that a form's button stands under, if that is open and the presser's own.
-func (it *Intake) askedByButton(tx *store.Tx, by store.Account, p chat.ButtonValue) *secretAsk {
-	if p.Seq != 0 {
-		if task, _, _ := it.secretAsked(tx, by, p); task != nil && questionOf(tx, *task).Secret != nil {
-			return &secretAsk{*questionOf(tx, *task).Secret, task.Seat, task}
-		}
-		return nil
-	}
+// askedByButton returns the request that a form's button stands under, or else why that cannot be answered.
+// Unlike other buttons, it does not work for an admin.
+func (it *Intake) askedByButton(tx *store.Tx, by store.Account, p chat.ButtonValue) (ask *secretAsk, refusal say.Phrase, err error) {
 	// The form takes nothing by mistake, so it is good after a message would no longer be.
-	if awaited := awaitedOf(tx, by.Person); awaited != nil && awaited.ID == p.ID && it.Access.Admits(by) {
-		return &secretAsk{SecretRequest: awaited.SecretRequest, seat: awaited.Seat}
+	if awaited := awaitedOf(tx, by.Person); p.Seq == 0 && awaited != nil && awaited.ID == p.ID && it.Access.Admits(by) {
+		return &secretAsk{SecretRequest: awaited.SecretRequest, seat: awaited.Seat}, say.Phrase{}, nil
 	}
-	return nil
+	task, err := tx.Tasks().Get(p.ID)
+	switch {
+	case task == nil || task.Question != p.Seq || !questionOf(tx, *task).AsksSecret() || usedButtons.Has(tx, p.ID, fmt.Sprint(p.Seq), ""):
+		return nil, say.PressStale, err
+	case by.Person != task.Person || !it.Access.Admits(by):
+		return nil, secretNotYours, nil
+	}
+	return &secretAsk{*cmp.Or(questionOf(tx, *task).Secret, &store.SecretRequest{}), task.Seat, task}, say.Phrase{}, nil
 }
 
 // wordsOf returns a message's own words or, if it only forwards another from where the person keeps it, that one's.

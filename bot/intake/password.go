@@ -88,68 +88,46 @@ func (it *Intake) removeFromChat(tx *store.Tx, in store.Inbound, pleaseDelete sa
 	return nil
 }
 
-// secretAsked returns the task whose request for a password a button stands under, or why that cannot be answered.
-// Unlike other buttons, it does not work for an admin.
-func (it *Intake) secretAsked(tx *store.Tx, by store.Account, p chat.ButtonValue) (task *store.Task, refusal say.Phrase, err error) {
-	switch task, err = tx.Tasks().Get(p.ID); {
-	case task == nil || task.Question != p.Seq || !questionOf(tx, *task).AsksSecret() || usedButtons.Has(tx, p.ID, fmt.Sprint(p.Seq), ""):
-		return nil, say.PressStale, err
-	case by.Person != task.Person || !it.Access.Admits(by):
-		return nil, secretNotYours, nil
-	}
-	return task, say.Phrase{}, nil
-}
-
 func (it *Intake) pressForForm(tx *store.Tx, presser store.Account, p chat.ButtonValue) (chat.Pressed, error) {
 	language := presser.Language
-	form := func(title, label, hint string) chat.Pressed {
-		return chat.Pressed{Form: &chat.Form{
-			Title: title, Label: label, Hint: hint, Submit: formSubmit.In(language), Cancel: formCancel.In(language), Failure: formFailed.In(language),
-		}}
-	}
-	if ask := it.askedByButton(tx, presser, p); ask != nil {
-		return form(ask.Title, ask.Label, ask.Hint), nil
-	}
-	task, refusal, err := it.secretAsked(tx, presser, p)
-	if task == nil {
+	ask, refusal, err := it.askedByButton(tx, presser, p)
+	if ask == nil {
 		return chat.Pressed{Notice: refusal.In(language)}, err
 	}
-	question, title := questionOf(tx, *task), formPassword
-	if question.SecretIsCode {
-		title = formCode
+	form := &chat.Form{
+		Title: ask.Title, Label: ask.Label, Hint: ask.Hint, Submit: formSubmit.In(language), Cancel: formCancel.In(language), Failure: formFailed.In(language),
 	}
-	return form(title.In(language), formLabel.In(language, question.SecretFor), formHint.In(language)), nil
+	if ask.Command == "" {
+		question, title := questionOf(tx, *ask.task), formPassword
+		if question.SecretIsCode {
+			title = formCode
+		}
+		form.Title, form.Label, form.Hint = title.In(language), formLabel.In(language, question.SecretFor), formHint.In(language)
+	}
+	return chat.Pressed{Form: form}, nil
 }
 
 // Confide implements [chat.Inbox].
-func (it *Intake) Confide(_ context.Context, by store.Person, value, secret string) (pressed chat.Pressed, err error) {
-	p := chat.ParseButtonValue(value)
-	err = it.accept(func(tx *store.Tx) error {
-		account, err := tx.Accounts().Get(by)
-		if err != nil {
-			return err
+func (it *Intake) Confide(_ context.Context, by store.Person, value, secret string) (chat.Pressed, error) {
+	return it.acceptPress(by, func(tx *store.Tx, presser store.Account) (chat.Pressed, error) {
+		p := chat.ParseButtonValue(value)
+		ask, refusal, err := it.askedByButton(tx, presser, p)
+		switch {
+		case ask == nil:
+		case ask.Command != "":
+			refusal, err = it.give(tx, ask.seat, ask.SecretRequest, secret)
+		case strings.TrimSpace(secret) == "":
+			refusal = formEmpty
+		default:
+			in := store.Inbound{Seat: ask.seat}
+			it.answerWithSecret(&in, questionOf(tx, *ask.task), value, secret)
+			err = errors.Join(usedButtons.Put(tx, "", p.ID, fmt.Sprint(p.Seq), ""), closeAlbum(tx, in.Seat), it.Enqueue(tx, in))
 		}
-		if ask := it.askedByButton(tx, account, p); ask != nil {
-			refusal, err := it.give(tx, ask.seat, ask.SecretRequest, secret)
-			if pressed = (chat.Pressed{Notice: refusal.In(account.Language)}); refusal.IsZero() {
-				pressed.Choice = formTaken.In(account.Language)
-			}
-			return err
+		if !refusal.IsZero() {
+			return chat.Pressed{Notice: refusal.In(presser.Language)}, err
 		}
-		task, refusal, err := it.secretAsked(tx, account, p)
-		if task != nil && strings.TrimSpace(secret) == "" {
-			task, refusal = nil, formEmpty
-		}
-		if task == nil {
-			pressed = chat.Pressed{Notice: refusal.In(account.Language)}
-			return err
-		}
-		in := store.Inbound{Seat: task.Seat}
-		it.answerWithSecret(&in, questionOf(tx, *task), value, secret)
-		pressed = chat.Pressed{Choice: formTaken.In(account.Language)}
-		return errors.Join(usedButtons.Put(tx, "", p.ID, fmt.Sprint(p.Seq), ""), closeAlbum(tx, in.Seat), it.Enqueue(tx, in))
+		return chat.Pressed{Choice: formTaken.In(presser.Language)}, err
 	})
-	return pressed, err
 }
 
 func leadsTo(tx *store.Tx, seat store.Seat, task store.Task) bool {

@@ -20,26 +20,30 @@ const (
 	receivedInterrupts store.Notes = "received_interrupts"
 )
 
-// Press implements [chat.Inbox]. A press becomes the message that it stands for.
-func (it *Intake) Press(_ context.Context, by store.Person, value string) (pressed chat.Pressed, err error) {
-	p := chat.ParseButtonValue(value)
+// acceptPress is [Intake.accept] for a change that needs the presser's account, and has an outcome to show them.
+func (it *Intake) acceptPress(by store.Person, change func(*store.Tx, store.Account) (chat.Pressed, error)) (pressed chat.Pressed, err error) {
 	err = it.accept(func(tx *store.Tx) error {
 		presser, err := tx.Accounts().Get(by)
-		if err != nil {
-			return err
+		if err == nil {
+			pressed, err = change(tx, presser)
 		}
+		return err
+	})
+	return pressed, err
+}
+
+// Press implements [chat.Inbox]. A press becomes the message that it stands for.
+func (it *Intake) Press(_ context.Context, by store.Person, value string) (chat.Pressed, error) {
+	return it.acceptPress(by, func(tx *store.Tx, presser store.Account) (_ chat.Pressed, err error) {
 		var refusal say.Phrase
 		var in store.Inbound
-		switch {
+		switch p := chat.ParseButtonValue(value); {
 		case p.Option == chat.PageOption:
-			pressed, err = it.pressForPage(tx, presser, p)
-			return err
+			return it.pressForPage(tx, presser, p)
 		case p.Option == chat.FormOption:
-			pressed, err = it.pressForForm(tx, presser, p)
-			return err
+			return it.pressForForm(tx, presser, p)
 		case p.Option == chat.CancelOption:
-			pressed, err = it.pressToCancel(tx, presser, p)
-			return err
+			return it.pressToCancel(tx, presser, p)
 		case p.Seq != 0:
 			in.Text, refusal, err = it.pressOnTask(tx, presser, p)
 		case !it.Access.Admits(presser):
@@ -49,22 +53,18 @@ func (it *Intake) Press(_ context.Context, by store.Person, value string) (press
 				err = it.Enqueue(tx, in)
 			}
 		}
-		pressed = chat.Pressed{Notice: refusal.In(presser.Language), Choice: in.Text}
-		return err
+		return chat.Pressed{Notice: refusal.In(presser.Language), Choice: in.Text}, err
 	})
-	return pressed, err
 }
 
 // Interrupt implements [chat.Inbox]. It presses Stop on the person's task in the thread, or if they have none, on the others'.
-func (it *Intake) Interrupt(_ context.Context, by store.Seat, id string) (pressed chat.Pressed, err error) {
+func (it *Intake) Interrupt(_ context.Context, by store.Seat, id string) (chat.Pressed, error) {
 	defer it.Progress.UpdateStatus(by.Thread)
-	err = it.accept(func(tx *store.Tx) error {
-		pressed = chat.Pressed{}
+	return it.acceptPress(by.Person, func(tx *store.Tx, presser store.Account) (pressed chat.Pressed, _ error) {
 		first, markErr := receivedInterrupts.Mark(tx, by.Thread.Platform, by.Thread.Chat, id)
-		presser, accountErr := tx.Accounts().Get(by.Person)
 		tasks, tasksErr := tx.Tasks().In(by.Thread)
-		if err := errors.Join(markErr, accountErr, tasksErr); !first || err != nil {
-			return err
+		if err := errors.Join(markErr, tasksErr); !first || err != nil {
+			return pressed, err
 		}
 		hasOwn := slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Seat == by })
 		for _, task := range tasks {
@@ -73,15 +73,14 @@ func (it *Intake) Interrupt(_ context.Context, by store.Seat, id string) (presse
 			}
 			_, refusal, err := it.pressOnTask(tx, presser, chat.ButtonValue{ID: task.Conversation, Seq: task.First, Option: chat.StopOption})
 			if err != nil {
-				return err
+				return pressed, err
 			}
 			if refusal == say.PressNotYours {
 				pressed.Notice = refusal.In(presser.Language)
 			}
 		}
-		return nil
+		return pressed, nil
 	})
-	return pressed, err
 }
 
 func (it *Intake) pressOnTask(tx *store.Tx, presser store.Account, p chat.ButtonValue) (choice string, refusal say.Phrase, err error) {

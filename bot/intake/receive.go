@@ -49,7 +49,7 @@ func (it *Intake) Receive(_ context.Context, message chat.Incoming) error {
 		case it.Access.IsAdminCode(tx, message.Text):
 			return errors.Join(it.Access.MakeAdmin(tx, account, in.Seat), it.Enqueue(tx, store.Inbound{Seat: in.Seat, Command: command.Help}))
 		case it.Access.Admits(account):
-			return it.take(tx, in, message.Opens)
+			return it.Take(tx, in, message.Opens)
 		case message.Audience != chat.ToBot:
 			return nil
 		}
@@ -91,11 +91,8 @@ func updateAccount(tx *store.Tx, message chat.Incoming, in store.Inbound) (store
 	return account, tx.Accounts().Put(account)
 }
 
-// Take queues a message that had to wait for its sender to be let in.
-func (it *Intake) Take(tx *store.Tx, in store.Inbound) error { return it.take(tx, in, false) }
-
-// take queues a message from someone who is let in. opens is as in [chat.Incoming].
-func (it *Intake) take(tx *store.Tx, in store.Inbound, opens bool) (err error) {
+// Take queues a message from someone who is let in. opens is as in [chat.Incoming].
+func (it *Intake) Take(tx *store.Tx, in store.Inbound, opens bool) (err error) {
 	if over, err := it.overLimit(tx, in); over || err != nil {
 		return err
 	}
