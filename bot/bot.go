@@ -158,12 +158,13 @@ func assemble(config Config) *Bot {
 		Store: st, Outbox: posts, Platforms: platforms, Commands: table, HeldSecret: b.intake.HeldSecret, Wording: b.progress.Wording, MaxUpload: config.MaxUpload,
 		Transcriber: config.Transcriber, HasTokens: func(person store.Person) bool { return hasTokens(config.Agent, person) },
 	}}
+	host := &Host{b.access, platforms, b.loops, b.intake}
 	for _, e := range config.Extensions {
 		if e.OnStart != nil {
-			e.OnStart(&Host{b.loops, b.intake})
+			e.OnStart(host)
 		}
 		if e.Tasks != nil {
-			b.loops.sources = append(b.loops.sources, e.Tasks(&Host{b.loops, b.intake}))
+			b.loops.sources = append(b.loops.sources, e.Tasks(host))
 		}
 	}
 	builtins{b.loops, b.intake, config.ModelName}.fill(table, config.Introduction)

@@ -43,17 +43,15 @@ func (l *seatLoops) resumeHalts() {
 // isHalted reports whether no task of a person's may run just now.
 func (l *seatLoops) isHalted(person store.Person) bool {
 	h, _ := store.Read(l.store, func(tx *store.Tx) (*halt, error) { return halts.Find(tx, string(person)) })
-	return h != nil || l.isBeingErased(person)
+	_, isBeingErased := l.erasing.Load(person)
+	return h != nil || isBeingErased
 }
 
 // halt ends a person's tasks and containers. After an error it is tried again.
 func (l *seatLoops) halt(person store.Person, _ <-chan struct{}) (more bool, err error) {
 	ctx, cancel := context.WithTimeout(l.life, haltTimeout)
 	defer cancel()
-	seats := l.activeSeats(person)
-	for _, seat := range seats {
-		l.wake(seat)
-	}
+	seats := l.wakeAllOf(person)
 	// The containers do not wait for the tasks, since code in one could hold its task up. But a task may start another as it ends.
 	err = l.sandboxes.Halt(ctx, person)
 	for _, seat := range seats {
@@ -72,9 +70,7 @@ func (l *seatLoops) halt(person store.Person, _ <-chan struct{}) (more bool, err
 		return false, err
 	}
 	slog.Info("ended the tasks and sandboxes of someone who was shut out", "person", person)
-	for _, seat := range l.activeSeats(person) {
-		l.wake(seat)
-	}
+	l.wakeAllOf(person)
 	return false, nil
 }
 

@@ -100,8 +100,7 @@ func (b builtins) erase(r command.Request, person store.Person) error {
 // stopAllOf stops a person's tasks, and lets none begin until release is called.
 func (l *seatLoops) stopAllOf(ctx context.Context, person store.Person) (release func()) {
 	l.erasing.Store(person, true)
-	for _, seat := range l.activeSeats(person) {
-		l.wake(seat)
+	for _, seat := range l.wakeAllOf(person) {
 		_ = l.seats.Wait(ctx, seat)
 		posted, cancel := context.WithTimeout(ctx, outbox.SendGrace) // so that no card is left saying that it works or waits
 		_ = l.outbox.Wait(posted, seat.Thread)
@@ -109,27 +108,21 @@ func (l *seatLoops) stopAllOf(ctx context.Context, person store.Person) (release
 	}
 	return func() {
 		l.erasing.Delete(person)
-		for _, seat := range l.activeSeats(person) {
-			l.wake(seat)
-		}
+		l.wakeAllOf(person)
 	}
 }
 
-// activeSeats returns those at which a person has a loop, a task or a waiting message.
-func (l *seatLoops) activeSeats(person store.Person) (seats []store.Seat) {
+// wakeAllOf wakes, and returns, the seats at which a person has a loop, a task or a waiting message.
+func (l *seatLoops) wakeAllOf(person store.Person) (seats []store.Seat) {
 	var left backlog
 	if err := l.store.View(left.read); err != nil {
 		slog.Error("cannot read a person's unfinished work", "person", person, "error", err)
 	}
 	for _, seat := range append(left.seats(), l.seats.Busy()...) {
 		if seat.Person == person && !slices.Contains(seats, seat) {
+			l.wake(seat)
 			seats = append(seats, seat)
 		}
 	}
 	return seats
-}
-
-func (l *seatLoops) isBeingErased(person store.Person) bool {
-	_, erasing := l.erasing.Load(person)
-	return erasing
 }

@@ -5,41 +5,25 @@ import (
 	"errors"
 	"time"
 
+	"deckhand/bot/access"
 	"deckhand/bot/chat"
-	"deckhand/bot/command"
 	"deckhand/bot/intake"
 	"deckhand/bot/outbox"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// Host is what a feature may ask of the bot.
+// Host is what a feature may ask of the bot: who is let in, how to reach the admins or a person, and the methods below.
 type Host struct {
+	*access.Access
+	chat.Platforms
+
 	loops  *seatLoops
 	intake *intake.Intake
 }
 
 // Wake has a seat's loop look for work. It does not wait.
 func (h *Host) Wake(seat store.Seat) { h.loops.wake(seat) }
-
-// Admits reports whether the person may use the bot.
-func (h *Host) Admits(account store.Account) bool { return h.loops.access.Admits(account) }
-
-// IsAdmin reports whether the person is an admin.
-func (h *Host) IsAdmin(account store.Account) bool { return h.loops.access.IsAdmin(account) }
-
-// ReachesAdmins reports whether there is any admin to whom the bot can write.
-func (h *Host) ReachesAdmins(tx *store.Tx) bool { return h.loops.access.ReachesAdmins(tx) }
-
-// AskAdmins sends each admin a question, whose buttons stand for commands.
-func (h *Host) AskAdmins(tx *store.Tx, question say.Text, lasts time.Duration, choices func(say.Language) []command.Choice) error {
-	return h.loops.access.AskAdmins(tx, question, lasts, choices)
-}
-
-// Direct returns a person's private thread, if the bot can write there first.
-func (h *Host) Direct(person store.Person) (store.Seat, bool) {
-	return h.loops.platforms.Direct(person)
-}
 
 // Tell posts a text, in the person's language.
 func (h *Host) Tell(tx *store.Tx, to store.Seat, text say.Text) error {

@@ -253,17 +253,13 @@ func (l *seatLoops) conclude(ctx context.Context, j *journal, end *store.End) er
 	return nil
 }
 
-func queueAt(st *store.Store, seat store.Seat) ([]store.Inbound, error) {
-	return store.Read(st, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox().ForTasks(seat) })
-}
-
 // untilInterrupted returns a context that ends when the seat's inbox holds a
 // command that stops its task. Being in the store, a stop outlives a crash.
 // Each wake is passed on to arrived.
 func (l *seatLoops) untilInterrupted(ctx context.Context, seat store.Seat, wake <-chan struct{}, arrived chan<- struct{}) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	look := func() {
-		queue, _ := queueAt(l.store, seat)
+		queue, _ := store.Read(l.store, func(tx *store.Tx) ([]store.Inbound, error) { return tx.Inbox().ForTasks(seat) })
 		if slices.ContainsFunc(queue, func(in store.Inbound) bool { return in.Interrupts }) || l.isHalted(seat.Person) {
 			cancel(agent.ErrStopped)
 		}

@@ -112,12 +112,6 @@ func (n Notes) Delete(tx *Tx, key ...string) error {
 	return deleteKey(tx.named(notesBucket, string(n)), JoinKey(key...))
 }
 
-// All returns the notes whose keys begin so.
-func (n Notes) All(tx *Tx, prefix ...string) []Note {
-	notes, _ := scanReadable[Note](tx.named(notesBucket, string(n)), JoinKey(prefix...))
-	return notes
-}
-
 // named returns nil for a bucket that has never had a record.
 func (tx *Tx) named(parent []byte, name string) *bolt.Bucket {
 	return tx.bolt.Bucket(parent).Bucket([]byte(name))

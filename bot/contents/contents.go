@@ -74,18 +74,11 @@ type fetch struct {
 }
 
 // Fetch downloads a message's files into the store, with those of what it refers to. What cannot be had is explained in the result.
-func (f *Fetcher) Fetch(ctx context.Context, in store.Inbound, task store.Task, events []store.Event) Contents {
-	return (&fetch{f, f.Platforms[in.Thread.Platform], task, events}).all(ctx, in)
-}
-
-func (f *fetch) all(ctx context.Context, in store.Inbound) (c Contents) {
+func (fetcher *Fetcher) Fetch(ctx context.Context, in store.Inbound, task store.Task, events []store.Event) (c Contents) {
+	f := &fetch{fetcher, fetcher.Platforms[in.Thread.Platform], task, events}
 	taken := map[string]bool{"outputs": true}
-	for _, event := range f.events {
-		if event.Message != nil {
-			for _, file := range event.Message.Uploads {
-				taken[file.Name] = true
-			}
-		}
+	for _, file := range history.Uploads(f.events) {
+		taken[file.Name] = true
 	}
 	// The person's own come first, so that they keep their names.
 	for i, attachment := range slices.Concat(in.Files, f.quote(ctx, in, &c)) {

@@ -19,12 +19,8 @@ const maxFormLabel, maxFormQuestion = 24, 1000
 
 // submission is the view of a view_submission payload.
 type submission struct {
-	Metadata string `json:"private_metadata"`
-	State    struct {
-		Values map[string]map[string]struct {
-			Value string `json:"value"`
-		} `json:"values"`
-	} `json:"state"`
+	Metadata string          `json:"private_metadata"`
+	State    slack.ViewState `json:"state"`
 }
 
 // formOrigin goes out with a modal and comes back with its submission, which names no message. So a restart in between does no harm.

@@ -10,7 +10,6 @@ import (
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
 
 var ruler = regexp.MustCompile(`^\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?$`)
@@ -104,13 +103,8 @@ func (d *Document) plainText(cell ast.Node) string {
 }
 
 func trim(segment text.Segment, source []byte) text.Segment {
-	for segment.Start < segment.Stop && util.IsSpace(source[segment.Start]) {
-		segment.Start++
-	}
-	for segment.Start < segment.Stop && util.IsSpace(source[segment.Stop-1]) {
-		segment.Stop--
-	}
-	return text.NewSegment(segment.Start, segment.Stop)
+	segment = segment.TrimLeftSpace(source)
+	return segment.TrimRightSpace(source)
 }
 
 func readRuler(line text.Segment, source []byte) (alignments []gfm.Alignment) {
