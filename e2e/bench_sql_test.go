@@ -23,7 +23,7 @@ VACUUM ANALYZE orders`
 // The baseline is psql's \copy to a file on this machine, plus read_csv in a warm kernel. It is spared moving the file
 // into the sandbox, and reads the times as text.
 func BenchmarkMillionRows(b *testing.B) {
-	const rounds, sums = 5, "print(len(df), f'{df.price.sum():.2f}')"
+	const rounds, sums = 3, "print(len(df), f'{df.price.sum():.2f}')"
 	db := postgrestest.New(b, millionOrders)
 	want := strings.Replace(db.Exec("SELECT count(*), sum(price) FROM orders"), "|", " ", 1)
 	s := serverFor(b, standin.NewTelegram(b), plays{

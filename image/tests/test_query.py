@@ -16,7 +16,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
-from deckhand.query.save import describe, save
+from deckhand.query.save import save
 from deckhand.reader import load_table
 
 
@@ -43,7 +43,8 @@ class Query(unittest.TestCase):
 
     def save(self, *columns, **more):
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            return save(io.BytesIO(stream(columns, **more)), "shop", Path(scratch))[1]
+            number, self.text = save(io.BytesIO(stream(columns, **more)), "shop", Path(scratch))
+        return Path(f"shop-{number}.parquet")
 
     def load(self, path):
         with contextlib.redirect_stdout(io.StringIO()) as told:
@@ -88,7 +89,7 @@ class Query(unittest.TestCase):
         self.assertEqual(frame.wait.sum(), pd.Timedelta(seconds=80_999.75))
         self.assertEqual(frame.note.isna().tolist(), [False, True, False])
         self.assertEqual(told, "")
-        self.assertIn("'at' (datetime, Europe/Berlin, 1 missing)", describe(path))
+        self.assertIn("'at' (datetime, Europe/Berlin, 1 missing)", self.text)
 
     def test_what_a_type_cannot_hold_is_said_on_each_loading(self):
         for kind, values, last, note in [
@@ -98,6 +99,7 @@ class Query(unittest.TestCase):
             ("instant", ["-infinity"], pd.Timestamp("0001-01-02", tz="UTC"), "has infinity"),
             ("date", ["2024-01-01", "0044-03-15 BC"], "0044-03-15 BC", "is text"),
             ("instant", ["9999-12-31 23:59:59-05"], "9999-12-31 23:59:59-05", "is text"),
+            ("date", ["2024-01-01", "5", "2.5"], "2.5", "is text"),
             ("integer", ["1", "2.5", ""], "", "is text"),
             ("text", [None, b"caf\xe9"], "caf\ufffd", "not UTF-8"),
         ]:
@@ -105,19 +107,19 @@ class Query(unittest.TestCase):
                 path = self.save(("a", kind, values), notes=["It was cut."], zone="<+02>-02")
                 frame, told = self.load(path)
                 self.assertEqual(frame.a.iloc[-1], last)
-                for text in (told, describe(path)):
+                for text in (told, self.text):
                     self.assertIn(note, text)
                     self.assertIn("It was cut.", text)
 
     def test_a_small_result_is_shown_whole_and_a_large_one_sampled(self):
         names, shares = ["", None, "NULL", "a|b", "c\nd"], ["0.0000000100"] * 5
-        text = describe(self.save(("name", "text", names), ("share", "decimal", shares)))
+        self.save(("name", "text", names), ("share", "decimal", shares))
         rows = [f"{name} | 0.00000001" for name in ('""', "NULL", '"NULL"', '"a|b"', r'"c\nd"')]
-        self.assertEqual(text.splitlines()[-7:], ["All the rows:", "name | share", *rows])
+        self.assertEqual(self.text.splitlines()[-7:], ["All the rows:", "name | share", *rows])
         for values in (["x"] * 101, ["x" * 6000]):
-            text = describe(self.save(("a", "text", values)))
-            self.assertIn("First rows:", text)
-            self.assertLess(len(text), 400)
+            self.save(("a", "text", values))
+            self.assertIn("First rows:", self.text)
+            self.assertLess(len(self.text), 400)
 
     def test_no_rows_still_have_types(self):
         kinds = ["text", "integer", "decimal", "float", "boolean", "date", "time", "timestamp"]
@@ -125,7 +127,7 @@ class Query(unittest.TestCase):
         path = self.save(*[(kind, kind, []) for kind in kinds])
         frame, _ = self.load(path)
         self.assertEqual((list(frame), len(frame), frame.float.sum()), (kinds, 0, 0))
-        self.assertIn("0 rows, 11 columns", describe(path))
+        self.assertIn("0 rows, 11 columns", self.text)
 
     def test_a_stream_that_breaks_off_or_a_full_disk_leaves_nothing(self):
         data = stream([("a", "text", ["x" * 5000] * 3)])

@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from deckhand.query.save import describe, save
+from deckhand.query.save import save
 
 
 def main() -> None:
@@ -20,8 +20,8 @@ def main() -> None:
     try:
         shutil.rmtree(arguments.scratch, ignore_errors=True)
         arguments.scratch.mkdir()
-        number, path = save(sys.stdin.buffer, arguments.stem, arguments.scratch)
-        reply = {"number": number, "text": describe(path)}
+        number, text = save(sys.stdin.buffer, arguments.stem, arguments.scratch)
+        reply = {"number": number, "text": text}
     except Exception as error:
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
         reply = {"error": "the workspace is full" if is_full else repr(error)}
@@ -31,4 +31,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    # Arrow would import it just to show a zoned time, which takes longer than most results do.
+    sys.modules["pandas"] = None  # type: ignore[assignment]
     main()

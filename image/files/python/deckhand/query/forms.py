@@ -9,22 +9,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from deckhand.tables import arrays
+from deckhand.tables.parquet import FLOAT_DIGITS
 
-INT64_DIGITS, DECIMAL128_DIGITS, DECIMAL256_DIGITS, FLOAT_DIGITS = 18, 38, 76, 15
-# Python's dates end here, in seconds from 1970.
-FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
+# A decimal has one of these few, so that a longer value seldom changes its column's type.
+PRECISIONS = (FLOAT_DIGITS, 38, 76)
+# Python's dates end here, in microseconds from 1970.
+FIRST_MICRO, LAST_MICRO = -62_135_596_800_000_000, 253_402_300_799_999_999
 
 
 class Form:
-    """Survey sees every value before convert sees any, and raises ValueError for one that does not fit."""
+    """Its convert raises ValueError for a value that does not fit."""
 
     def __init__(self, convert: Callable[[pa.Array], pa.Array] = lambda texts: texts) -> None:
         self._convert = convert
         # What whoever uses the column must know. It follows the column's name.
         self.note = ""
-
-    def survey(self, values: pa.Array) -> None:
-        self.convert(values)
 
     def convert(self, values: pa.Array) -> pa.Array:
         return self._convert(values.cast(pa.string()))
@@ -45,45 +44,43 @@ class Text(Form):
 
 
 class Float(Form):
-    def survey(self, values: pa.Array) -> None:
-        if pc.any(pc.invert(pc.is_finite(self.convert(values)))).as_py():
-            self.note = "has NaN or infinity. load_table reads NaN as missing."
-
     def convert(self, values: pa.Array) -> pa.Array:
-        return values.cast(pa.string()).cast(pa.float64())
+        numbers = values.cast(pa.string()).cast(pa.float64())
+        if pc.is_finite(numbers).false_count:
+            self.note = "has NaN or infinity. load_table reads NaN as missing."
+        return numbers
 
 
 class Decimal(Form):
-    """Is as wide as its values need, since a database's own decimals may have no fixed scale."""
+    """Widens as its values need, since a database's own decimals may have no fixed scale."""
 
     whole = 1
     scale = 0
 
-    def survey(self, values: pa.Array) -> None:
-        texts = pc.ascii_ltrim(values.drop_null().cast(pa.string()), "-")
-        if not len(texts):
-            return
-        texts.cast(pa.float64())
-        if arrays.content(texts).max() > ord("9"):
+    def convert(self, values: pa.Array) -> pa.Array:
+        texts = values.cast(pa.string())
+        if len(texts) > texts.null_count:
+            self._widen(pc.ascii_ltrim(texts.drop_null(), "-"))
+        digits = next(most for most in PRECISIONS if most >= self.whole + self.scale)
+        kind = pa.decimal256 if digits == PRECISIONS[-1] else pa.decimal128
+        return texts.cast(kind(digits, self.scale))
+
+    def _widen(self, texts: pa.Array) -> None:
+        if arrays.content(texts).max(initial=0) > ord("9"):
             raise ValueError("a number has an exponent, or is not finite")
         lengths = arrays.lengths(texts)
         points = arrays.to_numpy(pc.find_substring(texts, "."), np.int32)
         whole = np.where(points < 0, lengths, points)
         self.whole = max(self.whole, int(whole.max()))
         self.scale = max(self.scale, int((lengths - whole).max()) - 1)
-        if self.whole + self.scale > DECIMAL256_DIGITS:
+        if self.whole + self.scale > PRECISIONS[-1]:
             raise ValueError("a number has too many digits")
         # Digits far behind the point, as in any quotient, are not missed.
-        if self.whole + min(self.scale, 2) > (FLOAT_DIGITS if self.scale else INT64_DIGITS):
+        if self.whole + min(self.scale, 2) > FLOAT_DIGITS:
             self.note = (
                 "has more digits than the floats that load_table gives. "
                 "pd.read_parquet gives them exactly."
             )
-
-    def convert(self, values: pa.Array) -> pa.Array:
-        digits = self.whole + self.scale
-        kind = pa.decimal128 if digits <= DECIMAL128_DIGITS else pa.decimal256
-        return values.cast(pa.string()).cast(kind(digits, self.scale))
 
 
 class Moment(Form):
@@ -92,22 +89,19 @@ class Moment(Form):
     def __init__(self, kind: pa.DataType) -> None:
         super().__init__()
         self.kind = kind
-        self.zoned = getattr(kind, "tz", None) is not None
-
-    def survey(self, values: pa.Array) -> None:
-        seconds = self.convert(values).cast(pa.timestamp("us")).drop_null()
-        numbers = arrays.to_numpy(seconds, np.int64) // 1_000_000
-        if len(numbers) and (numbers.min() < FIRST_SECOND or numbers.max() > LAST_SECOND):
-            raise ValueError("a date is outside the years 1 to 9999")
 
     def convert(self, values: pa.Array) -> pa.Array:
         texts = values.cast(pa.string())
-        if arrays.mentions(texts, "infinity"):
+        if arrays.content(texts).max(initial=0) == ord("y"):
             self.note = "has infinity or -infinity, saved as 9999-12-31 and 0001-01-02."
-            time = " 00:00:00Z" if self.zoned else ""
+            time = " 00:00:00Z" if getattr(self.kind, "tz", None) else ""
             texts = pc.replace_substring(texts, "-infinity", "0001-01-02" + time)
             texts = pc.replace_substring(texts, "infinity", "9999-12-31" + time)
-        return texts.cast(self.kind)
+        moments = texts.cast(self.kind)
+        micros = arrays.to_numpy(moments.cast(pa.timestamp("us")).drop_null(), np.int64)
+        if not FIRST_MICRO <= micros.min(initial=0) <= micros.max(initial=0) <= LAST_MICRO:
+            raise ValueError("a date is outside the years 1 to 9999")
+        return moments
 
 
 def _integers(texts: pa.Array) -> pa.Array:
@@ -115,7 +109,7 @@ def _integers(texts: pa.Array) -> pa.Array:
 
 
 def _booleans(texts: pa.Array) -> pa.Array:
-    if pc.any(pc.invert(pc.match_substring_regex(texts, "^(t|true|1|f|false|0)$"))).as_py():
+    if pc.match_substring_regex(texts, "^(t|true|1|f|false|0)$").false_count:
         raise ValueError("a value is neither true nor false")
     return pc.match_substring_regex(texts, "^[t1]")
 
@@ -137,7 +131,7 @@ def _zone(name: str) -> str:
     return "UTC"
 
 
-def candidates(kind: str, zone: str) -> Iterator[Form]:
+def _candidates(kind: str, zone: str) -> Iterator[Form]:
     """Yields the forms for one of the gateway's types, the best first. The last takes anything."""
     simple = {"boolean": _booleans, "time": _times, "duration": _durations}
     moments = {"date": pa.date32(), "timestamp": pa.timestamp("us")}
@@ -157,3 +151,18 @@ def candidates(kind: str, zone: str) -> Iterator[Form]:
     text = Text()
     text.note = f"is text, since not all of its values are of the type {kind}."
     yield text
+
+
+class Column:
+    """Keeps to the best form that has taken each value so far."""
+
+    def __init__(self, name: str, kind: str, zone: str) -> None:
+        self.name = name
+        self._forms = _candidates(kind, zone)
+        self.form = next(self._forms)
+
+    def convert(self, values: pa.Array) -> pa.Array:
+        while True:
+            with suppress(ValueError):
+                return self.form.convert(values)
+            self.form = next(self._forms)

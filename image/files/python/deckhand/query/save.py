@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
@@ -13,84 +14,96 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from deckhand.query import forms, stream
+from deckhand.query import stream
+from deckhand.query.forms import Column
 from deckhand.reader.profile import profile
 from deckhand.tables.header import unique_names
 from deckhand.tables.options import Options
-from deckhand.tables.parquet import NOTES_KEY, read_parquet
+from deckhand.tables.parquet import NOTES_KEY, Counts, read_parquet
 
-ROW_GROUP_BYTES = 16 << 20
+ROW_GROUP_BYTES = 8 << 20
 PROFILE_BUDGET = 3000
 # A result within both of these is shown whole.
 WHOLE_ROWS, WHOLE_BYTES = 100, 5000
 
 
-def save(source: BinaryIO, stem: str, scratch: Path) -> tuple[int, Path]:
-    """Keeps the rows as they came until all have been seen, since the last may change a type."""
-    columns = stream.read_json(source)
-    names = unique_names([column["Name"] for column in columns])
+def save(source: BinaryIO, stem: str, scratch: Path) -> tuple[int, str]:
+    """Returns the file's number, and its description.
+
+    The file is written as the rows arrive. They are also kept as they came, since a late one may
+    change a column's type, and the file is then written again.
+    """
+    given = stream.read_json(source)
+    names = unique_names([column["Name"] for column in given])
+    columns = [Column(name, c["Type"], c["Zone"]) for name, c in zip(names, given, strict=True)]
     raw = pa.schema([(name, pa.binary()) for name in names])
-    ladders = [forms.candidates(column["Type"], column["Zone"]) for column in columns]
-    first = [next(ladder) for ladder in ladders]
-    spool, partial = scratch / "rows", scratch / "result"
+    spool, partial = str(scratch / "rows"), scratch / "result"
+    notes: list[str] = []
 
-    def spooled() -> Iterator[pa.RecordBatch]:
-        with pa.OSFile(str(spool)) as file:
-            yield from pa.ipc.open_stream(file)
+    def arriving() -> Iterator[pa.RecordBatch]:
+        with pa.OSFile(spool, "w") as file, pa.ipc.new_stream(file, raw) as writer:
+            for batch in stream.read_batches(source, raw):
+                writer.write_batch(batch)
+                yield batch
+        notes.extend(stream.read_json(source) or [])
 
-    fits = [True] * len(columns)
-    with pa.OSFile(str(spool), "w") as file, pa.ipc.new_stream(file, raw) as writer:
-        for batch in stream.read_batches(source, raw):
-            writer.write_batch(batch)
-            fits = [ok and _fits(first[i], batch.column(i)) for i, ok in enumerate(fits)]
-    notes: list[str] = stream.read_json(source) or []
-
-    def best(i: int) -> forms.Form:
-        return next(f for f in ladders[i] if all(_fits(f, b.column(i)) for b in spooled()))
-
-    chosen = [first[i] if ok else best(i) for i, ok in enumerate(fits)]
-    notes += [f"{n!r} {form.note}" for n, form in zip(names, chosen, strict=True) if form.note]
-    types = [form.convert(pa.nulls(0, pa.binary())).type for form in chosen]
-    schema = pa.schema(zip(names, types, strict=True), {NOTES_KEY: "\n".join(notes)})
-    _write(partial, schema, chosen, spooled())
+    counts = _write(partial, columns, arriving(), notes)
+    while counts is None:
+        with pa.OSFile(spool) as file:
+            counts = _write(partial, columns, iter(pa.ipc.open_stream(file)), notes)
 
     for number in itertools.count(1):
         with suppress(FileExistsError):
             os.link(partial, path := Path(f"{stem}-{number}.parquet"))
             break
-    return number, path
-
-
-def _fits(form: forms.Form, values: pa.Array) -> bool:
-    try:
-        form.survey(values)
-    except ValueError:
-        return False
-    return True
+    return number, _describe(path, counts)
 
 
 def _write(
-    path: Path, schema: pa.Schema, chosen: list[forms.Form], batches: Iterator[pa.RecordBatch]
-) -> None:
-    texts = [field.name for field in schema if pa.types.is_string(field.type)]
-    with pq.ParquetWriter(
-        path, schema, use_dictionary=texts, write_statistics=False, store_decimal_as_integer=True
-    ) as writer:
-        group, size = [], 0
-        for batch in batches:
-            columns = [form.convert(batch.column(i)) for i, form in enumerate(chosen)]
-            group.append(pa.RecordBatch.from_arrays(columns, schema=schema))
-            if (size := size + batch.nbytes) > ROW_GROUP_BYTES:
+    path: Path, columns: list[Column], raw: Iterator[pa.RecordBatch], notes: list[str]
+) -> Counts | None:
+    """Goes through all the rows. It returns None if a column's type changed on the way."""
+
+    def typed(values: list[pa.Array]) -> pa.RecordBatch:
+        converted = [column.convert(each) for column, each in zip(columns, values, strict=True)]
+        return pa.RecordBatch.from_arrays(converted, [column.name for column in columns])
+
+    batches = (typed(batch.columns) for batch in raw)
+    first = next(batches, None) or typed([pa.nulls(0, pa.binary())] * len(columns))
+    counts, group, written = Counts(), [], 0
+    with _writer(path, first.schema) as writer:
+        for batch in itertools.chain([first], batches):
+            if batch.schema != first.schema:
+                deque(batches, maxlen=0)
+                return None
+            if counts.size - written > ROW_GROUP_BYTES:
                 writer.write_table(pa.Table.from_batches(group))
-                group, size = [], 0
-        if group:
-            writer.write_table(pa.Table.from_batches(group))
+                group, written = [], counts.size
+            counts.add(batch)
+            group.append(batch)
+        writer.write_table(pa.Table.from_batches(group))
+        own = [f"{column.name!r} {column.form.note}" for column in columns if column.form.note]
+        writer.add_key_value_metadata({NOTES_KEY: "\n".join(notes + own)})
+    return counts
 
 
-def describe(path: Path) -> str:
+def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    # Ids and times often rise, and their differences are both smaller and quicker to write.
+    rising = [f.name for f in schema if f.type == pa.int64() or pa.types.is_timestamp(f.type)]
+    return pq.ParquetWriter(
+        path,
+        schema,
+        use_dictionary=[field.name for field in schema if field.type == pa.string()],
+        column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
+        write_statistics=False,
+        store_decimal_as_integer=True,
+    )
+
+
+def _describe(path: Path, counts: Counts) -> str:
     """Returns the usual profile. For a small result, every row follows it in place of a sample."""
-    reading = read_parquet(path, Options())
-    rows = _all_rows(path) if reading.tables[0].row_count <= WHOLE_ROWS else None
+    reading = read_parquet(path, Options(), counts)
+    rows = _all_rows(path) if counts.rows <= WHOLE_ROWS else None
     if rows is None:
         return profile(reading, path.name, PROFILE_BUDGET)
     return "\n".join([profile(reading, path.name, PROFILE_BUDGET, sample_rows=0), *rows])

@@ -1,7 +1,7 @@
 """Reads Parquet, whose own types are trusted."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,8 @@ from deckhand.tables.options import Options
 NOTES_KEY = b"deckhand.notes"
 # Every whole number of so many digits is exactly a float.
 FLOAT_DIGITS = 15
+# A table up to this size is held once it has been counted, and not read again.
+HELD_BYTES = 100_000_000
 
 _TYPES: tuple[tuple[Callable[[pa.DataType], bool], ColumnType], ...] = (
     (pa.types.is_integer, "integer"),
@@ -32,14 +34,30 @@ _TYPES: tuple[tuple[Callable[[pa.DataType], bool], ColumnType], ...] = (
 )
 
 
-def read_parquet(path: Path, options: Options) -> Reading:
+@dataclass
+class Counts:
+    """What takes a pass over all of a file's rows to know."""
+
+    rows: int = 0
+    size: int = 0
+    missing: tuple[int, ...] = ()
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        before = self.missing or (0,) * batch.num_columns
+        gaps = (pc.is_null(values, nan_is_null=True).true_count for values in batch.columns)
+        self.missing = tuple(old + new for old, new in zip(before, gaps, strict=True))
+        self.rows, self.size = self.rows + batch.num_rows, self.size + batch.nbytes
+
+
+def read_parquet(path: Path, options: Options, counts: Counts | None = None) -> Reading:
+    """Whoever has just written the file can give its counts."""
     path = path.absolute()
     notes: list[str] = []
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
             with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-                kept = (file.schema_arrow.metadata or {}).get(NOTES_KEY, b"")
+                kept = (file.metadata.metadata or {}).get(NOTES_KEY, b"")
                 notes[:] = kept[:4000].decode(errors="replace").splitlines()
                 if not file.metadata.num_rows:
                     empty = [pa.nulls(0, field.type) for field in file.schema_arrow]
@@ -53,14 +71,17 @@ def read_parquet(path: Path, options: Options) -> Reading:
                 "The Parquet file is damaged, encrypted or was cut short: {cause}.", cause=cause
             ) from error
 
-    columns: list[Column] = []
-    count = size = 0
-    for batch in batches():
-        columns = columns or [_column(field) for field in batch.schema]
-        count, size = count + batch.num_rows, size + batch.nbytes
-        for column, values in zip(columns, batch.columns, strict=True):
-            column.missing += values.null_count
-    table = Table(path.stem, columns, count, batches, large=size > LARGE_BYTES)
+    columns = [_column(field) for field in next(batches()).schema]
+    held: list[pa.RecordBatch] = []
+    if counts is None:
+        counts = Counts()
+        for batch in batches():
+            counts.add(batch)
+            held = [*held, batch] if counts.size <= HELD_BYTES else []
+    for column, missing in zip(columns, counts.missing, strict=True):
+        column.missing = missing
+    rows = (lambda: iter(held)) if held else batches
+    table = Table(path.stem, columns, counts.rows, rows, large=counts.size > LARGE_BYTES)
     table = _retyped(table, options) if options.types else table
     return Reading("parquet", [table], notes=list(notes))
 
