@@ -26,11 +26,12 @@ const (
 // query runs a statement, and saves its result in the conversation's folder.
 func query(ctx context.Context, env *agent.ToolEnv, from *source, login connection.Credentials, statement string) (result store.Result, _ error) {
 	var rows *stream
+	var into *saver
 	var file saved
 	var began time.Time
 	// The sandbox comes first, so that no session is held while it is awaited.
 	err := env.Sandbox.Use(ctx, func(box *sandbox.Box) error {
-		into := newSaver(ctx, box, env.Sandbox.Folder(), env.Files.Log, from.Name)
+		into = newSaver(ctx, box, env.Sandbox.Folder(), env.Files.Log, from.Name)
 		defer into.close()
 		rows = &stream{to: into, maxRows: from.MaxRows, maxBytes: from.MaxBytes}
 		err := from.withSession(ctx, login, func(ctx context.Context, session database.Session) error {
@@ -50,6 +51,7 @@ func query(ctx context.Context, env *agent.ToolEnv, from *source, login connecti
 		return err
 	})
 	if err != nil {
+		into.tidy(env.Sandbox)
 		return result, err
 	}
 	result.Text = history.Lines(rows.cut, history.Untrusted(file.Text))

@@ -10,6 +10,7 @@ import (
 	"path"
 	"time"
 
+	"deckhand/agent/workspace"
 	"deckhand/sandbox"
 )
 
@@ -83,12 +84,24 @@ func (s *saver) reply() (file saved, _ error) {
 	return file, fmt.Errorf("the result was not saved, because %w; select less, or make room", err)
 }
 
-// close removes what a saver that was cut short has left.
 func (s *saver) close() {
-	if s.pipe == nil {
+	if s.pipe != nil {
+		_ = s.pipe.Close()
+	}
+}
+
+// tidy removes what a saver that was cut short has left. That may take a new container, since a full workspace ends the old one.
+func (s *saver) tidy(in *workspace.Workspace) {
+	if s == nil || s.pipe == nil || s.replied {
 		return
 	}
-	if _ = s.pipe.Close(); !s.replied {
-		_, _ = s.box.Commands.Shell(context.WithoutCancel(s.ctx), "/", "rm -rf "+sandbox.Quote(s.scratch), time.Minute)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), time.Minute)
+	defer cancel()
+	if s.ctx.Err() != nil && s.box.Err() != nil { // nobody waits for a new one, and the next saver tidies too
+		return
 	}
+	_ = in.UseFiles(ctx, func(box workspace.Box) error {
+		_, err := box.Shell(ctx, s.folder, "rm -rf "+sandbox.Quote(s.scratch), time.Minute)
+		return err
+	})
 }

@@ -30,7 +30,14 @@ def main() -> None:
     print(json.dumps(reply), flush=True)
 
 
+class WithoutPandas:
+    """Arrow would import pandas just to show a zoned time, which takes longer than most results do."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 if __name__ == "__main__":
-    # Arrow would import it just to show a zoned time, which takes longer than most results do.
-    sys.modules["pandas"] = None  # type: ignore[assignment]
+    sys.meta_path.insert(0, WithoutPandas())
     main()

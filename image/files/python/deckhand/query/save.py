@@ -70,7 +70,8 @@ def _write(
 
     batches = (typed(batch.columns) for batch in raw)
     first = next(batches, None) or typed([pa.nulls(0, pa.binary())] * len(columns))
-    counts, group, written = Counts(), [], 0
+    counts, written = Counts(), 0
+    group: list[pa.RecordBatch] = []
     with _writer(path, first.schema) as writer:
         for batch in itertools.chain([first], batches):
             if batch.schema != first.schema:
