@@ -69,7 +69,12 @@ func TestBrowserLogsInToAShopAndSendsItsReport(t *testing.T) {
 		browses(args{"do": "click", "element": `clickable "Choose a month"`}),
 		browses(args{"do": "click", "element": `clickable "March"`}),
 		browses(args{"do": "click", "element": `button "Export"`}),
-		reports,
+		func(request standin.Request) standin.Reply { // on a busy machine the download begins after the click's step has ended
+			if !strings.Contains(request.LastToolText(), "Downloaded") {
+				return browses()(request)
+			}
+			return reports(request)
+		},
 	}
 	ada := s.start().dm("ada")
 	ada.send(task)

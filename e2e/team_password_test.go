@@ -96,7 +96,7 @@ func TestAPastedTokenIsInTheEnvironmentOfItsOwnTaskAlone(t *testing.T) {
 	script := plays{
 		"start": {python("mine = 7"), says("Started.")},
 		"use": {
-			python(inPython + "; print(mine)"), shell(inShell + `; echo "$GITHUB_TOKEN" >left; setsid sleep 777 &>/dev/null &`),
+			python(inPython + "; print(mine)"), shell(inShell + `; echo "$GITHUB_TOKEN" >left; setsid sleep 777 &>/dev/null & until pgrep -xf 'sleep 777' >/dev/null; do sleep 0.05; done`),
 			calls("shell", args{"command": "pgrep -cxf 'sleep 777'; read", "background": true}), says("Used."),
 		},
 		"later": {

@@ -64,7 +64,7 @@ func TestResearchIsPricedAndDeliveredInChinese(t *testing.T) {
 		t.Errorf("the last row is %q", row)
 	}
 	wantIn(t, strings.Join(s.results(), "\n"), `sheet="结果"`)
-	wantIn(t, string(mei.file("报告.md")), "[1]†", "[2] （未核实）", "## 参考文献", "2 条引文中有 1 条", "未核实：网页中没有这段引文")
+	wantIn(t, string(mei.file("报告.md")), "[1]†", "[2]‡ （未核实）", "## 参考文献", "2 条引文中有 1 条", "未核实：网页中没有这段引文")
 }
 
 func TestTheBrowserTakesAChineseYesByButtonOrTyped(t *testing.T) {
