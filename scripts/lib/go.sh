@@ -16,10 +16,13 @@ ensure_go() {
 	export PATH="$go_dir/bin:$PATH"
 }
 
+# A debugger's tables take a fifth of the compiler's time. Stack traces and profiles do without them.
+go_flags='-trimpath -gcflags=all=-dwarf=false'
+
 # compile_like_a_release gives later go commands the settings of build_deckhand,
 # so that they share its cache and the dependencies are compiled only once.
 compile_like_a_release() {
-	GOFLAGS="$(go env GOFLAGS) -trimpath"
+	GOFLAGS="$(go env GOFLAGS) $go_flags"
 	export GOFLAGS CGO_ENABLED=0
 }
 
@@ -27,7 +30,7 @@ describe_version() { git describe --tags --always --dirty 2>/dev/null || echo de
 
 # build_deckhand FILE [LINKER_FLAG...]
 build_deckhand() {
-	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(describe_version) ${*:2}" -o "$1" ./cmd/deckhand
+	GOFLAGS="$(go env GOFLAGS) $go_flags" CGO_ENABLED=0 go build -ldflags "-w -X main.version=$(describe_version) ${*:2}" -o "$1" ./cmd/deckhand
 }
 
 download_go() {
