@@ -15,16 +15,17 @@ run:
 # Go's test cache cannot see the engine, or the source of a binary that a test builds.
 # `make lint` has run vet, which here would go through every dependency again.
 # The race detector would double the time of the tests on containers, so here it watches the core, whose work is the most concurrent.
+# That step is mostly compiling, which takes a quarter less without inlining.
 test:
-	@scripts/test -tags '$(TAGS)' -vet off -count 1 -parallel 4 -timeout 30m ./...
-	@scripts/test -race -vet off -count 1 -skip FiveHundred ./agent/jobs ./bot ./bot/intake ./bot/outbox ./sandbox ./sandbox/egress ./e2e/inprocess
+	@scripts/test -tags '$(TAGS)' -vet off -count 1 -parallel 6 -timeout 30m ./...
+	@scripts/test -race -gcflags 'all=-l -dwarf=false' -vet off -count 1 -skip FiveHundred ./agent/jobs ./bot ./bot/intake ./bot/outbox ./sandbox ./sandbox/egress ./e2e/inprocess
 
 test-race:
 	@scripts/test -race -vet off -count 1 -parallel 3 -timeout 60m ./...
 
 # The long crash test. It restarts an engine of its own, so it needs Linux, dockerd and root.
 test-crash:
-	@scripts/test -tags crash -count 1 -timeout 60m -v -run EngineRestarts ./e2e
+	@scripts/test -tags crash -count 1 -timeout 60m -v -run 'EngineRestarts|ForkLoopInPython' ./e2e
 
 # The Kubernetes driver and manifests, on a one-node cluster of its own. It needs Debian, micromamba and root.
 test-kube:

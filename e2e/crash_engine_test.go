@@ -19,6 +19,11 @@ import (
 	"deckhand/sandbox/docker"
 )
 
+// Copies of Python use up the memory before the processes, and the sandbox thrashes for a minute.
+func TestASandboxRecoversFromAForkLoopInPython(t *testing.T) {
+	wreckSandbox(t, []abuse{{"fork loop in Python", python("import os\nwhile True:\n    try: os.fork()\n    except OSError: pass"), []string{"processes", "memory"}}})
+}
+
 func TestCrashesAndEngineRestartsLoseNothing(t *testing.T) {
 	private := newPrivateEngine(t)
 	s := newStorm(t, 20, 4)

@@ -102,6 +102,7 @@ func newStorm(t *testing.T, people, atOnce int) *storm {
 	s.mind = &stormModel{storm: s, results: map[string]string{}}
 	s.install = newInstall(t, s.mind.script)
 	s.set("DECKHAND_ALLOW=telegram:*", "DECKHAND_IDLE_TIMEOUT=2s")
+	s.warmUp()
 	for _, chat := range s.chats {
 		s.set(chat.Env()...)
 	}

@@ -48,6 +48,9 @@ func newInstall(tb testing.TB, play func(standin.Request) standin.Reply, options
 	i.env = append(i.model.Env(), "DOCKER_HOST="+i.engine.Host, "DECKHAND_BASE_IMAGE="+os.Getenv("DECKHAND_BASE_IMAGE"),
 		"DECKHAND_IMAGE="+os.Getenv("DECKHAND_IMAGE"), "DECKHAND_DATA_DIR="+filepath.Join(i.dir, "data"),
 		"DECKHAND_KEYLESS_SEARCH=on", "DECKHAND_TAVILY_API_URL=http://127.0.0.1:1") // so that research asks nothing, and a stray search goes nowhere
+	if _, isBenchmark := tb.(*testing.B); !isBenchmark {
+		i.set("DECKHAND_WARM_UP=off")
+	}
 	for _, folder := range []string{"", "chat/ada", "run/ada"} {
 		st := must(store.Open(filepath.Join(i.dir, "data", folder)))
 		i.ids = append(i.ids, st.Install())
@@ -77,6 +80,9 @@ func (e *engine) erase(tb testing.TB, install string) {
 
 func (i *install) set(settings ...string) { i.env = append(i.env, settings...) }
 
+// warmUp restores the default. Tests go without it, since most would pay a second of CPU for a Python that they never use.
+func (i *install) warmUp() { i.set("DECKHAND_WARM_UP=") }
+
 func (i *install) containers() (found []container.Summary) {
 	for _, id := range i.ids {
 		found = append(found, must(i.engine.api.ContainerList(context.Background(), container.ListOptions{
@@ -88,7 +94,7 @@ func (i *install) containers() (found []container.Summary) {
 
 func (i *install) waitForNoContainers() {
 	i.tb.Helper()
-	eventually(i.tb, "the containers to be removed", func() bool { return len(i.containers()) == 0 })
+	pollEvery(i.tb, engineRest, "the containers to be removed", func() bool { return len(i.containers()) == 0 })
 }
 
 // process is a running deckhand.
@@ -200,7 +206,7 @@ func (t *transcript) String() string {
 // waitForProcess waits until one of the containers runs the command.
 func (i *install) waitForProcess(command string) {
 	i.tb.Helper()
-	eventually(i.tb, command+" to run", func() bool { return i.runs(command) })
+	pollEvery(i.tb, engineRest, command+" to run", func() bool { return i.runs(command) })
 }
 
 func (i *install) runs(command string) bool {

@@ -25,6 +25,7 @@ func TestMainJob(t *testing.T) {
 	everywhere(t, plays{sampleTask: sampleMoves, "again": {python("open('sales.csv').readline(), 'df' in globals()"), reports}},
 		func(t *testing.T, i *install, enter func() place) {
 			i.set("DECKHAND_IDLE_TIMEOUT=2s")
+			i.warmUp()
 			p := enter()
 			p.send(sampleTask, sampleCSV())
 			p.see("Total revenue is " + sampleTotal)
@@ -118,8 +119,8 @@ func TestStopEndsTheCommandAndTheConversationGoesOn(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	everywhere(t, plays{
-		"look":               {python("x = 1; open('made.txt', 'w').write('12345')"), says("looked")},
-		"check":              {python("print('x' in globals(), open('made.txt').read())"), reports},
+		"look":               {shell("touch /tmp/passing; printf 12345 > made.txt"), says("looked")},
+		"check":              {shell("[ -e /tmp/passing ] || echo gone $(cat made.txt)"), reports},
 		"new figures please": {says("an ordinary sentence")},
 	}, func(t *testing.T, i *install, enter func() place) {
 		p := enter()
@@ -143,7 +144,7 @@ func TestCommands(t *testing.T) {
 			t.Error("the container outlived the reset")
 		}
 		p.send("check")
-		p.see("Result: False 12345")
+		p.see("Result: gone 12345")
 
 		p.send("new")
 		p.send("new figures please")

@@ -46,7 +46,7 @@ var binary = sync.OnceValue(func() string {
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		mode, env = "-race", nil
 	}
-	build := exec.Command("go", "build", mode, "-o", path, "../cmd/deckhand")
+	build := exec.Command("go", "build", mode, "-ldflags=-w", "-o", path, "../cmd/deckhand")
 	build.Env = env
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
@@ -103,7 +103,15 @@ func must[T any](value T, err error) T {
 // eventually waits for a condition that has nothing to signal it.
 func eventually(tb testing.TB, what string, condition func() bool) {
 	tb.Helper()
-	for deadline := time.Now().Add(patience); !condition(); time.Sleep(20 * time.Millisecond) {
+	pollEvery(tb, 20*time.Millisecond, what, condition)
+}
+
+// engineRest is the pause between questions to the engine, each of which costs it milliseconds of CPU.
+const engineRest = 200 * time.Millisecond
+
+func pollEvery(tb testing.TB, pause time.Duration, what string, condition func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(patience); !condition(); time.Sleep(pause) {
 		if time.Now().After(deadline) {
 			tb.Fatalf("gave up waiting for %s", what)
 		}

@@ -150,7 +150,7 @@ print(total)`})
 // environmentFor returns the Python of a virtual environment that holds only the
 // requirements. It is kept for as long as they, and the machine's Python, stay the same.
 func environmentFor(t *testing.T, requirements []byte) string {
-	dir := must(filepath.Abs("../.tools/notebook"))
+	dir := filepath.Join(must(os.UserCacheDir()), "deckhand", "notebook")
 	interpreter, stamp := filepath.Join(dir, "bin/python"), filepath.Join(dir, "installed")
 	want := append(must(exec.Command("python3", "-VV").Output()), requirements...)
 	if installed, _ := os.ReadFile(stamp); bytes.Equal(installed, want) {

@@ -35,6 +35,7 @@ func wantMainJobDone(t *testing.T, answer, dir string) {
 
 func TestReleaseArchiveDoesTheMainJob(t *testing.T) {
 	i := newInstall(t, plays{sampleTask: sampleMoves}.script)
+	i.warmUp()
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	mustRunIn(t, "..", append(os.Environ(), "DIST_DIR="+i.dir), "scripts/dist", platform)
 	archive := must(filepath.Glob(filepath.Join(i.dir, "*.tar.gz")))[0]
@@ -55,6 +56,7 @@ func TestReleaseArchiveDoesTheMainJob(t *testing.T) {
 
 func TestReleaseCloneDoesTheMainJob(t *testing.T) {
 	i := newInstall(t, plays{sampleTask: sampleMoves}.script)
+	i.warmUp()
 	mustRunIn(t, i.dir, nil, "git", "clone", "--quiet", "file://"+must(filepath.Abs("..")), "clone")
 	dir := filepath.Join(i.dir, "clone")
 	// An outer make would have this one name its folder on stdout.

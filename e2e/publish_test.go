@@ -112,7 +112,7 @@ func TestAPublishedPortHoldsItsSandboxUntilItExpires(t *testing.T) {
 	for _, name := range []string{"bob", "cy"} { // Ada's has been idle longest, yet it is Bob's that makes way
 		sendAndSee(s.dm(name), "work", "I worked")
 	}
-	eventually(t, "the idle sandbox to go", func() bool { return len(s.containers()) == 1 })
+	pollEvery(t, engineRest, "the idle sandbox to go", func() bool { return len(s.containers()) == 1 })
 
 	_ = socket.SetReadDeadline(time.Now().Add(patience))
 	if _, _, err := socket.ReadMessage(); err == nil || os.IsTimeout(err) {
@@ -167,7 +167,7 @@ func TestOnlyApprovalPublishesAndOnlyAFolderOutlivesItsSandbox(t *testing.T) {
 	sendAndSee(ada, "cite", "the agent served")
 	app := approveLink(t, ada, "app")
 	sendAndSee(ada, "reset", "files")
-	eventually(t, "the sandbox to go", func() bool { return len(s.containers()) == 0 })
+	pollEvery(t, engineRest, "the sandbox to go", func() bool { return len(s.containers()) == 0 })
 	wantPreview(t, app, 410, "This app has stopped")
 	again := approveLink(t, ada, "app")
 	wantPreview(t, app, 410, "This app has stopped") // though its port is in use again

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -31,14 +32,21 @@ var germanCSV = standin.File{Name: "umsatz.csv", Data: []byte("Umsatz 2026\r\n\r
 
 // TestPython runs the image's own tests where its code runs.
 func TestPython(t *testing.T) {
-	t.Parallel()
+	m := newManager(t, time.Hour, 1, nil)
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	must(0, w.AddFS(os.DirFS("../image/tests")))
 	must(0, w.Close())
-	use(newManager(t, time.Hour, 1, nil), "ada", func(box *sandbox.Box) {
+	use(m, "ada", func(box *sandbox.Box) {
 		must(0, box.Files.Write(t.Context(), "/tmp/tests.tar", &archive))
-		outcome := must(box.Commands.Shell(t.Context(), "/workspace/tests", "tar xf /tmp/tests.tar && python -m unittest discover", 15*time.Minute))
+		// They begin before this test waits for its turn: as the longest, they would otherwise be left running alone at the end.
+		var outcome sandbox.Outcome
+		var running sync.WaitGroup
+		running.Go(func() {
+			outcome = must(box.Commands.Shell(t.Context(), "/workspace/tests", "tar xf /tmp/tests.tar && python -m unittest discover", 15*time.Minute))
+		})
+		t.Parallel()
+		running.Wait()
 		if outcome.Status != 0 || outcome.Cut != sandbox.NotCut || !regexp.MustCompile(`Ran [1-9]\d+ tests`).MatchString(outcome.Output) {
 			t.Error(outcome.Output)
 		}

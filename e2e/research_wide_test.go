@@ -228,8 +228,8 @@ func TestStopEndsEveryWorkerAndContinueKeepsWhatWasDone(t *testing.T) {
 	ada.see("☑ Pick firms\n◐ Survey them")
 	ada.send("stop")
 	ada.see("Stopped.")
-	if containers, volumes := len(s.containers()), s.volumes(); containers != 1 || volumes != 1 {
-		t.Errorf("%d containers and %d volumes are left, want the person's own", containers, volumes)
+	if containers, volumes := len(s.containers()), s.volumes(); containers+volumes > 0 {
+		t.Errorf("the workers left %d containers and %d volumes", containers, volumes)
 	}
 	eventually(t, "the model call to be dropped", func() bool { return workerRequests(s.model, 5)[0].Context.Err() != nil })
 

@@ -129,15 +129,17 @@ func TestBackgroundProcesses(t *testing.T) {
 	wantNotIn(t, results[8], "sleep 999")
 }
 
-// abuses are the ways in which a model's code wrecks its sandbox, and what the model must be told.
-var abuses = []struct {
+// abuse is a way in which a model's code wrecks its sandbox, and what the model must be told.
+type abuse struct {
 	name string
 	move move
 	want []string
-}{
+}
+
+var abuses = []abuse{
 	// The shell stays, since on a busy machine the loop may be slow to take off, and would then end the sandbox between calls.
 	{"fork loop", shell(":(){ :|:& };:; exec sleep 60"), []string{"processes"}},
-	{"fork loop in Python", python("import os\nwhile True:\n    try: os.fork()\n    except OSError: pass"), []string{"processes", "memory"}},
+	{"endless processes from Python", python("import os\nwhile True:\n    try: os.posix_spawn('/bin/sleep', ['sleep', '600'], {})\n    except OSError: pass"), []string{"processes"}},
 	{"10 GB allocation", python("x = b'x' * 10 * 2**30"), []string{"memory", "MemoryError"}},
 	{"endless output", shell("yes"), []string{"Stopped after printing"}},
 	{"endless output in Python", python("while True: print('y' * 1000)"), []string{"Stopped after printing"}},
@@ -155,7 +157,7 @@ finally:
 	{"reading a pipe", reply(standin.Call("shell", args{"command": "mkfifo pipe"}).AndCall("read_file", args{"path": "pipe"})), []string{"special file"}},
 }
 
-func abuseMoves(between move) []move {
+func abuseMoves(abuses []abuse, between move) []move {
 	moves := []move{shell("echo kept > note")}
 	for _, abuse := range abuses {
 		moves = append(moves, abuse.move, func(request standin.Request) standin.Reply {
@@ -166,7 +168,7 @@ func abuseMoves(between move) []move {
 	return append(moves, says("survived"))
 }
 
-func wantAbusesExplained(t *testing.T, results []string) {
+func wantAbusesExplained(t *testing.T, abuses []abuse, results []string) {
 	t.Helper()
 	results = slices.DeleteFunc(results, func(result string) bool {
 		return result == "(no output)" || strings.HasSuffix(result, "It has room again.")

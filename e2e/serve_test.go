@@ -157,6 +157,7 @@ func TestStrangersAreRefusedAtNoCost(t *testing.T) {
 	onPlatforms(t, hello, func(t *testing.T, s *server) {
 		admin, listed, stranger := s.dm("admin"), s.dm("listed"), s.dm("stranger")
 		s.set("DECKHAND_ALLOW="+listed.user.Person, "DECKHAND_ADMINS="+admin.user.Person)
+		s.warmUp()
 		s.start()
 		stranger.send("hi", sampleCSV())
 		stranger.see("I have asked its admins")
@@ -227,6 +228,7 @@ func TestSlackMentionIsOneTaskAndItsThreadNeedsNoMore(t *testing.T) {
 
 func TestTwoMessagesAtOnceMakeOneContainer(t *testing.T) {
 	onOnePlatform(t, plays{"one": {shell("echo $((1+1))"), reports}, "two": {shell("echo $((2+2))"), reports}}, func(t *testing.T, s *server) {
+		s.warmUp()
 		first := s.start().dm("ada")
 		second := &thread{s, first.user, s.chat.(*standin.Telegram).Topic(first.Thread)}
 		first.send("one")
@@ -238,6 +240,22 @@ func TestTwoMessagesAtOnceMakeOneContainer(t *testing.T) {
 			t.Errorf("got %v, want one container with the person's label", containers)
 		}
 	})
+}
+
+func TestPythonStartsWhileTheModelThinksUnlessWarmUpIsOff(t *testing.T) {
+	t.Parallel()
+	s := newServer(t, standin.NewTelegram(t), plays{"hi": {says("Hello")}, "think": {hangs}})
+	ada := s.start().dm("ada")
+	sendAndSee(ada, "hi", "Hello")
+	// An orderly end waits for any start that is under way.
+	wantNotIn(t, s.process.signal(syscall.SIGTERM).wantExit(0).output(), "sandbox started", "cannot start", "sandbox removed")
+
+	s.warmUp()
+	s.start()
+	ada.send("think")
+	s.container(false)
+	pollEvery(t, engineRest, "a kernel", func() bool { return strings.Contains(s.inSandbox("pgrep -af 'deckhand[.]kernel'"), "python") })
+	sendAndSee(ada, "stop", "Stopped.")
 }
 
 func TestAMessageMidTaskJoinsAtTheNextStep(t *testing.T) {
@@ -288,9 +306,13 @@ func TestPeopleSeeNothingOfEachOtherNorAnyToken(t *testing.T) {
 
 func TestAWreckedSandboxRecoversAndNobodyElseNotices(t *testing.T) {
 	t.Parallel()
+	wreckSandbox(t, abuses)
+}
+
+func wreckSandbox(t *testing.T, abuses []abuse) {
 	wrecked, resume := make(chan struct{}), make(chan struct{})
 	s := newServer(t, standin.NewTelegram(t), plays{
-		"wreck": abuseMoves(func(r standin.Request) standin.Reply {
+		"wreck": abuseMoves(abuses, func(r standin.Request) standin.Reply {
 			select {
 			case wrecked <- struct{}{}:
 				<-resume
@@ -315,7 +337,7 @@ func TestAWreckedSandboxRecoversAndNobodyElseNotices(t *testing.T) {
 		}
 	}
 	ada.see("survived")
-	wantAbusesExplained(t, s.results())
+	wantAbusesExplained(t, abuses, s.results())
 	wantNotIn(t, bob.shown(), "restarted")
 }
 

@@ -167,8 +167,9 @@ func TestChatAndRunPruneTheirOwnStores(t *testing.T) {
 func TestSIGTERMLetsAShortTaskFinish(t *testing.T) {
 	t.Parallel()
 	signalled := make(chan struct{})
-	s := newServer(t, standin.NewTelegram(t), plays{"hi": {heldUntil(signalled, says("Hello"))}}).start()
-	ada := s.dm("ada")
+	s := newServer(t, standin.NewTelegram(t), plays{"hi": {heldUntil(signalled, says("Hello"))}})
+	s.warmUp()
+	ada := s.start().dm("ada")
 	ada.send("hi")
 	s.waitForModelCalls(1)
 	must(0, s.process.command.Process.Signal(syscall.SIGTERM))

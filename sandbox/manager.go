@@ -41,6 +41,8 @@ type Config struct {
 	// starting: started all together, they all finish late.
 	Capacity, Starts int
 	IdleTimeout      time.Duration
+	// NoWarmUp makes [Manager.Warm] do nothing, so that a task that runs no code costs no container.
+	NoWarmUp bool
 }
 
 // Manager lends sandboxes out, and removes those that sit idle.
@@ -219,6 +221,9 @@ func (m *Manager) longestIdleLocked() *slot {
 // It does nothing if it would have to evict a sandbox or wait for other starts: under load,
 // a sandbox that may never be used must not delay those that are needed.
 func (m *Manager) Warm(owner Owner, folder string) {
+	if m.config.NoWarmUp {
+		return
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if s := m.slots[owner.key()]; m.life.Err() != nil || (s == nil || !s.box.alive()) && m.starting >= m.config.Starts {

@@ -68,7 +68,7 @@ func (g *gateway) openSandboxes(ctx context.Context) (err error) {
 	g.onClose(g.closeDriver)
 	capacity, starts := g.driver.Capacity()
 	config := sandbox.Config{
-		Driver: g.driver, Capacity: cmp.Or(s.MaxSandboxes, capacity), Starts: starts, IdleTimeout: s.IdleTimeout,
+		Driver: g.driver, Capacity: cmp.Or(s.MaxSandboxes, capacity), Starts: starts, IdleTimeout: s.IdleTimeout, NoWarmUp: s.WarmUp == "off",
 		Store: g.store, Limits: options.Limits, Egress: g.egress, Network: s.Egress.network(),
 	}
 	for _, plugin := range s.Features {
