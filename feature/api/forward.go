@@ -84,6 +84,14 @@ func (x *exchange) send(ctx context.Context) (*http.Response, error) {
 	if maps.Copy(request.Header, x.credentials.Headers); x.length != 0 {
 		request.Body = io.NopCloser(x.body)
 	}
+	// The transport sends a bodiless write again if the API hangs up and it finds one of these, though the API may ignore them.
+	// It looks only for this spelling, and HTTP has no regard for case.
+	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if values, isGiven := request.Header[name]; isGiven {
+			delete(request.Header, name)
+			request.Header[strings.ToLower(name)] = values
+		}
+	}
 	began := time.Now()
 	defer x.access.await(x)()
 	response, err := x.transport(x.access.seat.Person).RoundTrip(request.WithContext(ctx))

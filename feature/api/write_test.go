@@ -78,6 +78,19 @@ func TestAYesIsSpentByAWriteThatMayHaveArrivedAndByNoOther(t *testing.T) {
 	}
 }
 
+func TestAWriteIsNotSentAgainWhenTheAPIHangsUpOnAKeptConnection(t *testing.T) {
+	r := newRig(t, func(_ http.ResponseWriter, request *http.Request) {
+		if request.Header.Get("Idempotency-Key") == "a" {
+			panic(http.ErrAbortHandler)
+		}
+	})
+	r.want(403, "POST", "/charge", "", "Idempotency-Key: a")
+	r.approve()
+	r.want(200, "GET", "/orders", "")
+	r.want(502, "POST", "/charge", "", "Idempotency-Key: a")
+	r.wantArrived("GET /v1/orders", "POST /v1/charge")
+}
+
 func TestAnUploadIsTheSameWhateverItsBoundary(t *testing.T) {
 	file := strings.Repeat("\x00\x01\xfe", 400_000)
 	r := newRig(t, func(w http.ResponseWriter, request *http.Request) {
