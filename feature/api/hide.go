@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"deckhand/internal/lazy"
 	"deckhand/internal/redact"
 )
 
@@ -37,10 +38,12 @@ func secretsOf(values []string) (s secrets) {
 	return s
 }
 
-// sessionsIn returns the values of a reply's cookies that are long enough to stand for a login.
+var sessionName = lazy.Regexp(`(?i)sess|sid|token|auth|jwt|login|^id$`)
+
+// sessionsIn returns the values of a reply's cookies that may stand for a login. To hide the others, such as a time zone, would spoil the data.
 func sessionsIn(response *http.Response) (values []string) {
 	for _, cookie := range response.Cookies() {
-		if len(cookie.Value) >= 2*shortestSure {
+		if len(cookie.Value) >= 2*shortestSure && (cookie.HttpOnly || sessionName().MatchString(cookie.Name)) {
 			values = append(values, cookie.Value)
 		}
 	}

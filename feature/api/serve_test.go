@@ -166,6 +166,15 @@ func TestTheSecretIsHiddenInReplies(t *testing.T) {
 	}
 }
 
+func TestAPlainHeaderOrCookieSpoilsNoData(t *testing.T) {
+	const data = `{"tenant": "acme-europe", "zone": "America/Los_Angeles"}`
+	r := newRigWith(t, func(w http.ResponseWriter, _ *http.Request) {
+		http.SetCookie(w, &http.Cookie{Name: "tz", Value: "America/Los_Angeles"})
+		_, _ = io.WriteString(w, data)
+	}, "\n  books: {url: UPSTREAM, headers: {X-Tenant: acme-europe}}")
+	wantIn(t, r.want(200, "GET", "/", "").body, data)
+}
+
 func TestBodiesStreamBothWaysAndEndWithTheTask(t *testing.T) {
 	begun := make(chan string)
 	r := newRig(t, func(w http.ResponseWriter, request *http.Request) {

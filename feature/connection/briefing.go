@@ -18,7 +18,7 @@ const listNotice store.NoticeKind = "connections"
 const (
 	databaseAdvice = "Search a database before you query it: that shows its tables, and the operator's definitions if there are any."
 	apiAdvice      = "Use a deckhand.internal address in place of the real one, also where the person or a reply gives that. It works in python and shell (curl, requests, node, git clone), " +
-		"and not in fetch or the browser. Give no token and no hosts: the program signs each request in. " +
+		"and not in fetch or the browser. Give no token and no hosts: the program signs each request in, and puts asterisks for any secret in a reply. " +
 		"Make a write, such as a POST or a git push, without asking first: if it needs approval, the program holds it back, asks the person, and tells you when to repeat it."
 	honestyAdvice = "If the data cannot answer the question, say so and say what is missing; never put another measure in its place unannounced. " +
 		"The program tells the person which connection was read, and when."
@@ -41,6 +41,9 @@ func (p *Plugin) briefing(env *agent.ToolEnv, last string) string {
 			how += ", read-only"
 		} else if !c.IsDatabase() && c.Writes == WritesAllow {
 			how += "; writes take effect at once, with no approval"
+		}
+		if !c.IsDatabase() && c.notes != nil {
+			how += "; first GET its root, since the operator's notes on it come with your first result"
 		}
 		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("- %s (%s): %s", c.Name, how, trim.Clip(trim.OneLine(c.Description), 300)), ": "))
 	}

@@ -1,6 +1,7 @@
 package connection
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"deckhand/agent"
+	"deckhand/feature/internal/configfile"
 	"deckhand/feature/signin"
 	"deckhand/store"
 )
@@ -57,7 +59,8 @@ func (c *Connection) With(given string) Credentials {
 	if c.Kind == API && user+password != "" && headers.Get("Authorization") == "" {
 		encoded := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
 		own.Headers.Set("Authorization", "Basic "+encoded)
-		own.Secrets = append(own.Secrets, password, encoded)
+		// Some APIs take their key as the user, with a password that is empty or a dummy.
+		own.Secrets = slices.Concat(own.Secrets, []string{cmp.Or(password, user), encoded}, configfile.SecretsWithin(user))
 	}
 	return own
 }

@@ -224,15 +224,24 @@ func (r *reader) set(c *Connection, f field) {
 	case "headers":
 		c.signIn.headers = map[string]string{}
 		for _, header := range r.fields(f.value) {
-			var value string
-			if r.decode(header, &value, "a text") {
-				value = r.expand(c, header, value)
-				r.require(httpguts.ValidHeaderFieldName(header.key.Value) && httpguts.ValidHeaderFieldValue(value), header, "a name and a value that HTTP allows, with no line break")
-			}
-			if c.signIn.headers[header.key.Value] = value; !strings.Contains(value, personal) {
-				c.secrets = append(c.secrets, configfile.SecretsIn(header.key.Value, value)...)
-			}
+			r.header(c, header)
 		}
+	}
+}
+
+func (r *reader) header(c *Connection, f field) {
+	var written string
+	if !r.decode(f, &written, "a text") {
+		return
+	}
+	name, value := f.key.Value, r.expand(c, f, written)
+	r.require(httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value), f, "a name and a value that HTTP allows, with no line break")
+	switch c.signIn.headers[name] = value; {
+	case strings.Contains(value, personal):
+	case value == written:
+		c.secrets = append(c.secrets, configfile.SecretsInLiteral(name, value)...)
+	default:
+		c.secrets = append(c.secrets, configfile.SecretsIn(name, value)...)
 	}
 }
 
@@ -266,6 +275,8 @@ func (r *reader) address(c *Connection, f field) {
 	}
 	if c.Kind, c.URL, address.User = kinds[address.Scheme], address, nil; c.Kind == SQLite {
 		address.Host, address.Path, address.Opaque = "", r.within(address.Host+address.Path+address.Opaque), ""
+	} else if c.Kind == API {
+		c.secrets = append(c.secrets, configfile.TokensInPath(address.Path)...)
 	}
 }
 

@@ -135,6 +135,25 @@ func TestBasicSignInTakesALoginOrATokenInAnyUsualForm(t *testing.T) {
 	}
 }
 
+func TestAKeyWrittenOutCountsAsASecretAndAPlainNameDoesNot(t *testing.T) {
+	const key, uuid = "Xk29dLq8ZpWm41RtYv73NcBa", "3f2b8c1e-77aa-4c0d-9e51-0b6d2a9f4c18"
+	for entry, want := range map[string]map[string]bool{
+		"url: https://hooks.test/" + uuid + "/" + key:                                  {key: true, uuid: false},
+		"url: https://sk_live_abcdef@api.test":                                         {"sk_live_abcdef": true},
+		"url: https://" + key + ":X@api.test":                                          {key: true},
+		"url: https://reporting:hunter2@api.test":                                      {"hunter2": true, "reporting": false},
+		"url: https://api.test\nheaders: {X-Api-Key: opensesame, X-Shop: acme-europe}": {"opensesame": true, "acme-europe": false},
+		"url: https://api.test\nheaders: {X-App: " + key + "}":                         {key: true},
+	} {
+		secrets := one(t, entry).With("").Secrets
+		for value, isSecret := range want {
+			if slices.Contains(secrets, value) != isSecret {
+				t.Errorf("%s: the secrets are %q", entry, secrets)
+			}
+		}
+	}
+}
+
 func TestAnSQLiteFileIsFoundBesideTheFile(t *testing.T) {
 	if got := one(t, "url: sqlite:///srv/my%20shop.db").URL.Path; got != "/srv/my shop.db" {
 		t.Errorf("got %q", got)

@@ -33,6 +33,21 @@ func SecretsIn(name, value string) []string {
 	return append(secrets, value)
 }
 
+// SecretsInLiteral is [SecretsIn] for a value that is written out in the file, and so is more likely a plain setting: its length alone does not count.
+func SecretsInLiteral(name, value string) []string {
+	if secretName().MatchString(name) {
+		return SecretsIn(name, value)
+	}
+	return SecretsWithin(value)
+}
+
+// TokensInPath finds the key in an address such as a webhook's. It mixes capitals, small letters and digits, as no slug or UUID does.
+func TokensInPath(path string) []string {
+	return slices.DeleteFunc(word().FindAllString(path, -1), func(w string) bool {
+		return !strings.ContainsAny(w, "0123456789") || w == strings.ToLower(w) || w == strings.ToUpper(w)
+	})
+}
+
 // SecretsWithin finds the words that look like tokens, and the credentials of URLs.
 func SecretsWithin(text string) (secrets []string) {
 	if !filepath.IsAbs(text) {
