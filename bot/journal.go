@@ -134,7 +134,7 @@ func (j *journal) admit(ctx context.Context, in store.Inbound, question openQues
 	}
 	var events []store.Event
 	if in.Text != "" || !c.IsEmpty() {
-		message := &store.Message{ID: in.ID, Text: in.Text, Uploads: c.Files, Quoted: c.Quoted, Secrets: in.Secrets}
+		message := &store.Message{ID: in.ID, Text: in.Text, Uploads: c.Files, Quoted: c.Quoted, Secrets: in.Secrets, PressedBy: in.PressedBy}
 		if c.Heard != "" {
 			message.Text = history.Lines(in.Text, c.Heard)
 		}

@@ -63,6 +63,8 @@ func TestAPrivateRepositoryIsMendedPushedAndProposedWithNoTokenInTheSandbox(t *t
 		wantIn(t, results[5], `"number":1`)
 		wantIn(t, results[6], `"asked_with":"Bearer *****`, `'head': 'fix'`, "holding it: 0")
 		wantIn(t, results[7], "kept", "did not approve")
+		wantIn(t, s.command("audit").start().wait().wantExit(0).output(),
+			`"approved","target":"code","detail":"api-write"`, `"approved","target":"forge","detail":"sign_in"`, `"declined","target":"forge"`)
 		wantNotIn(t, ada.shown()+s.process.output(), forgeToken, adasToken)
 		s.wantUnstored(t, forgeToken, adasToken)
 	})

@@ -30,6 +30,8 @@ type Message struct {
 	// Answers is the pending call that this message closes, if any. Decision is set if that asked for approval.
 	Answers  string   `json:"answers,omitempty"`
 	Decision Decision `json:"decision,omitempty"`
+	// PressedBy is as in [Inbound].
+	PressedBy Person `json:"pressed_by,omitempty"`
 	// Secrets holds the placeholders that stand in it for passwords and tokens.
 	Secrets []string `json:"secrets,omitempty"`
 	// Relayed, in a sub-agent's log, is the Seq of this message in the conversation's.

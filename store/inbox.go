@@ -24,6 +24,8 @@ type Inbound struct {
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Decision is set if the message stands for something that the person did, which answers a request for approval whatever the Text.
 	Decision Decision `json:"decision,omitempty"`
+	// PressedBy is the admin who pressed the button, if that was not the seat's person.
+	PressedBy Person `json:"pressed_by,omitempty"`
 	// Stamp is what a [Remark] that quotes it would have.
 	Stamp string `json:"stamp,omitempty"`
 	// Quoted holds the messages that it replies to or forwards.

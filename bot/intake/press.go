@@ -92,6 +92,9 @@ func (it *Intake) pressOnTask(tx *store.Tx, presser store.Account, p chat.Button
 		return "", say.PressNotYours, nil
 	}
 	in := store.Inbound{Seat: task.Seat}
+	if presser.Person != task.Person {
+		in.PressedBy = presser.Person
+	}
 	switch options := questionOf(tx, *task).Options; {
 	case p.Option == chat.StopOption && p.Seq == task.First:
 		in.Command = command.Stop

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"deckhand/control"
@@ -16,7 +18,7 @@ import (
 )
 
 type auditCommand struct {
-	Since moment `placeholder:"WHEN" help:"Leave out what is older: a date, a time such as 2026-03-01T09:00:00Z, or an age such as 24h."`
+	Since moment `placeholder:"WHEN" help:"Leave out what is older: a date, a time such as 2026-03-01T09:00:00Z, or an age such as 24h or 7d."`
 }
 
 func (c *auditCommand) Run(ctx context.Context, s *settings) error {
@@ -40,6 +42,11 @@ func (c *auditCommand) Run(ctx context.Context, s *settings) error {
 type moment struct{ at time.Time }
 
 func (m *moment) UnmarshalText(text []byte) (err error) {
+	count, isDays := strings.CutSuffix(string(text), "d")
+	if days, err := strconv.ParseUint(count, 10, 16); err == nil && isDays {
+		m.at = time.Now().UTC().AddDate(0, 0, -int(days))
+		return nil
+	}
 	if age, err := time.ParseDuration(string(text)); err == nil && age >= 0 {
 		m.at = time.Now().Add(-age)
 		return nil
@@ -49,5 +56,5 @@ func (m *moment) UnmarshalText(text []byte) (err error) {
 			return nil
 		}
 	}
-	return setting.Takes("a date such as 2026-03-01, a time such as 2026-03-01T09:00:00Z, or an age such as 24h", string(text))
+	return setting.Takes("a date such as 2026-03-01, a time such as 2026-03-01T09:00:00Z, or an age such as 24h or 7d", string(text))
 }

@@ -55,6 +55,17 @@ func TestTheAuditSaysWhoAskedAndApprovedWhatWithoutTheDataAndOutlastsForget(t *t
 	})
 }
 
+func TestTheAuditNamesTheAdminWhoApprovesAnothersTask(t *testing.T) {
+	inProcess(t, plays{"Pay Mallory": {pays("Mallory"), says("Paid.")}}.script, func(t *testing.T, r *rig) {
+		admin, ada := r.ruledBy("root"), r.dm("ada")
+		ada.exchange("Pay Mallory", "Shall I pay")
+		admin.press(ada.button("Approve"))
+		ada.see("Paid.")
+		whole, _ := r.audit(time.Time{})
+		wantIn(t, whole, `"person":"wire:root","action":"approved","for":"wire:ada"`)
+	})
+}
+
 func TestALongAuditIsExportedWholeAndInOrder(t *testing.T) {
 	inProcess(t, says("Hello."), func(t *testing.T, r *rig) {
 		var want []string

@@ -84,7 +84,7 @@ func askAbout(env *agent.ToolEnv, held []*write) (store.Result, error) {
 		files = append(files, file)
 		return file.Name, err
 	})
-	request.Prompt, request.Target = prompt, strings.Join(names, ", ")
+	request.Prompt, request.Target, request.Reaches = prompt, strings.Join(names, ", "), strings.Join(names, " ")
 	result := env.RequestApproval(request)
 	result.Text, result.Sent = history.Lines(heldList, history.Lines(headings...)), files
 	return result, err

@@ -48,7 +48,11 @@ func recordMessage(tx *store.Tx, in *store.Conversation, message *store.Message,
 	case !history.IsOwnWords(store.Event{Message: message}):
 		e.Action = Scheduled
 	}
-	return Record(tx, in.Seat, e)
+	seat := in.Seat
+	if message.PressedBy != "" {
+		seat.Person, e.For = message.PressedBy, in.Person
+	}
+	return Record(tx, seat, e)
 }
 
 func (p *Plugin) keepPruning(ctx context.Context, s *store.Store) {

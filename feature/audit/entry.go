@@ -36,6 +36,8 @@ type Entry struct {
 	At     time.Time    `json:"at"`
 	Person store.Person `json:"person"`
 	Action Action       `json:"action"`
+	// For is the task's owner, if Person is an admin who answered in their place.
+	For store.Person `json:"for,omitempty"`
 	// Target is the name of the connection or MCP server, or the hosts that an approval was for.
 	Target string `json:"target,omitempty"`
 	// Detail is a request's method and path, an MCP tool's name, a query's SHA-256, or the kind of approval. It never has a value from a query, a body or a reply.

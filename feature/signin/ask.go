@@ -77,7 +77,7 @@ func (p *Plugin) Ask(ctx context.Context, env *agent.ToolEnv, s *System, wasRefu
 		commit = func(tx *store.Tx, _ *store.Result) error { return p.bot.Tell(tx, seat, say.Verbatim.With(in.link)) }
 	}
 	result := env.RequestApproval(agent.ApprovalRequest{
-		Action: action, Target: s.Name, Prompt: why + " " + how, No: notNow, Advice: fmt.Sprintf(declinedAdvice, s.Name),
+		Action: action, Target: s.Name, Reaches: s.Name, Prompt: why + " " + how, No: notNow, Advice: fmt.Sprintf(declinedAdvice, s.Name),
 		Grants:     []store.Grant{{Action: action, Target: s.Name}}, // so that the step's later calls wait for it too
 		Unattended: signInFirst.In(language, s.Name),
 	})
