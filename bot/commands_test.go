@@ -175,7 +175,7 @@ func TestOnlyAWholeMessageIsACommand(t *testing.T) {
 		cases[label] = ""
 	}
 	for text, want := range cases {
-		if got, _ := table.Parse(text); got != want {
+		if got, _ := table.Parse("", text); got != want {
 			t.Errorf("%q is command %q, want %q", text, got, want)
 		}
 	}

@@ -49,7 +49,7 @@ type Inbox interface {
 // Commands is what an adapter may know of the bot's commands.
 type Commands interface {
 	// IsCommand reports whether text, sent without files, is for the bot itself and not for the model.
-	IsCommand(text string) bool
+	IsCommand(by store.Person, text string) bool
 	// Has reports whether a word after a slash is the name of one.
 	Has(name string) bool
 	// Menu lists those that everyone may use.

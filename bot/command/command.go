@@ -30,6 +30,8 @@ type Command struct {
 	// Arguments is a regular expression for what may follow the name, or empty if nothing may. After a slash any text is
 	// passed on. Without one it must match, so that "allow for inflation" goes to the model.
 	Arguments string
+	// IsMeant, if set, narrows Arguments by who has written them.
+	IsMeant func(by store.Person, arguments string) bool
 	// AdminsOnly and PrivateOnly have it refused to others, and in a shared chat.
 	AdminsOnly, PrivateOnly bool
 	// Interrupts has it stop the running task, and keep its place among the messages. Other commands are answered at once.
@@ -44,6 +46,10 @@ type Command struct {
 	// time and returns the rest. If ctx ends, or the process does, it is called again at the next start.
 	Run     Change
 	Prepare func(ctx context.Context, r Request) (Change, error)
+}
+
+func (c Command) isMeant(by store.Person, arguments string) bool {
+	return c.IsMeant == nil || c.IsMeant(by, arguments)
 }
 
 // Change returns a command's answer in Markdown, if it has one. It runs in the

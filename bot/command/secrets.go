@@ -14,7 +14,7 @@ type SecretTaker interface {
 	// Judge says how like the secret a message is that comes while that is awaited.
 	Judge(arguments, text string) Likeness
 	// Split parts what follows the command's name into its arguments and a secret, if one was typed with them.
-	Split(text string) (arguments, secret string)
+	Split(by store.Person, text string) (arguments, secret string)
 	// Holds reports whether a text is a secret that the person has given before.
 	Holds(tx *store.Tx, person store.Person, text string) bool
 }

@@ -50,7 +50,7 @@ func (t *Table) Add(commands ...Command) *Table {
 const start = "start"
 
 // Parse returns the command that a whole message is, or nothing.
-func (t *Table) Parse(text string) (name, arguments string) {
+func (t *Table) Parse(by store.Person, text string) (name, arguments string) {
 	word, rest, _ := strings.Cut(trim.OneLine(strings.ReplaceAll(text, "`", "")), " ")
 	name, slash := strings.CutPrefix(say.Bare(word), "/")
 	name = cmp.Or(t.aliases[name], name)
@@ -60,7 +60,7 @@ func (t *Table) Parse(text string) (name, arguments string) {
 		return Help, ""
 	case alias != "":
 		return alias, ""
-	case known && (rest == "" || takes != nil && (slash || takes.MatchString(rest))):
+	case known && (rest == "" || takes != nil && (slash || takes.MatchString(rest) && t.Find(name).isMeant(by, rest))):
 		return name, rest
 	case rest == "" && slashWord.MatchString(say.Bare(word)):
 		return Unknown, ""
@@ -79,8 +79,8 @@ func (t *Table) Find(name string) Command {
 }
 
 // IsCommand implements [chat.Commands].
-func (t *Table) IsCommand(text string) bool {
-	name, _ := t.Parse(text)
+func (t *Table) IsCommand(by store.Person, text string) bool {
+	name, _ := t.Parse(by, text)
 	return name != ""
 }
 

@@ -60,7 +60,7 @@ func (f *fetch) isPartOf(in store.Inbound, remark store.Remark) bool {
 		return slices.Contains(in.Files, remark.Files[0])
 	}
 	text := strings.TrimSpace(strings.TrimPrefix(remark.Text, "@Deckhand"))
-	return f.Commands.IsCommand(text) || strings.Contains(agent.Placeholder.ReplaceAllString(in.Text, credential.Withheld), credential.Withhold(text))
+	return f.Commands.IsCommand(in.Person, text) || strings.Contains(agent.Placeholder.ReplaceAllString(in.Text, credential.Withheld), credential.Withhold(text))
 }
 
 // said holds the [letters] of what this conversation has posted since its last message.

@@ -70,6 +70,8 @@ func (it *Intake) handOver(tx *store.Tx, in *store.Inbound) (kept bool, err erro
 		return false, it.endWait(tx, in.Seat)
 	case ask.task == nil && isTalk:
 		return true, it.endWait(tx, in.Seat)
+	case ask.task != nil && say.IsYes(text) && leadsTo(tx, in.Seat, *ask.task): // the task would take it that the secret had come
+		return false, it.Outbox.Tell(tx, in.Seat, stillWaiting.With())
 	case ask.task != nil && (isTalk || say.IsNo(text) || say.IsYes(text) || isOption(tx, *ask.task, text)):
 		return true, nil
 	case !in.Thread.Private:
@@ -101,7 +103,7 @@ func (it *Intake) splitSecret(in *store.Inbound) (secret string) {
 		return ""
 	}
 	rest := strings.TrimLeftFunc(strings.TrimSpace(in.Text), func(r rune) bool { return !unicode.IsSpace(r) })
-	in.Arguments, secret = taker.Split(strings.TrimSpace(rest))
+	in.Arguments, secret = taker.Split(in.Person, strings.TrimSpace(rest))
 	in.Text = strings.TrimSpace(in.Command + " " + in.Arguments)
 	return secret
 }
@@ -204,8 +206,9 @@ func (it *Intake) HeldSecret(remark store.Remark) bool {
 
 // What became of a message that was taken for a secret. These are Markdown.
 var (
-	secretGiven = say.New("I have given it.", "我已经提供了。")
-	secretTyped = say.New(
+	secretGiven  = say.New("I have given it.", "我已经提供了。")
+	stillWaiting = say.New("I will go on once you have given it. To end the task instead, send **stop**.", "你提供之后我就继续。如果想结束任务，请发送 **stop**。")
+	secretTyped  = say.New(
 		"No model sees your message, but I can't take it out of this chat. Please delete it.",
 		"模型看不到你那条消息，但我无法把它从聊天里删掉。请你删除它。")
 	mayHoldSecret = say.New("If that message has a secret in it, please delete it.", "如果那条消息里有密钥，请删除它。")

@@ -67,7 +67,7 @@ func (it *Intake) inbound(message chat.Incoming) store.Inbound {
 	switch {
 	case len(in.Files) > 0:
 	case !wordless:
-		in.Command, in.Arguments = it.Table.Parse(in.Text)
+		in.Command, in.Arguments = it.Table.Parse(in.Person, in.Text)
 		in.Interrupts = it.Table.Find(in.Command).Interrupts
 	case len(in.Quoted) == 0 && (!readsThreads || message.Opens || in.Thread.Private): // a bare mention, with nothing to refer to
 		in.Command = command.Help

@@ -226,7 +226,7 @@ func (l *listener) receive(ctx context.Context, m message) error {
 func (l *listener) fillIn(ctx context.Context, m message, in *chat.Incoming) (err error) {
 	named := l.people.namingView(ctx, l.botID)
 	// A command such as allow needs ids. For a message that is not for the bot, names are not worth looking up.
-	if in.Text = (view{addressee: l.botID}).words(m); !l.inbox.Commands().IsCommand(in.Text) && in.Audience != chat.ToOthers {
+	if in.Text = (view{addressee: l.botID}).words(m); !l.inbox.Commands().IsCommand(in.Person, in.Text) && in.Audience != chat.ToOthers {
 		in.Text = view{addressee: l.botID, nameOf: named.nameOf}.words(m)
 	}
 	if in.Files, err = l.client.attachments(ctx, m.Files); err != nil {

@@ -130,7 +130,7 @@ func (c *Chat) converse(ctx context.Context, core Core, lines <-chan string, awa
 		}
 		// Files wait for a message: sent with a command, they would turn it into one.
 		var files []store.Attachment
-		if !core.Commands().IsCommand(line) {
+		if !core.Commands().IsCommand(c.seat.Person, line) {
 			files, c.attached = c.attached, nil
 		}
 		if err := c.submit(ctx, core, line, files); err != nil {

@@ -22,7 +22,7 @@ import (
 func (t *terminal) submit(ctx context.Context, core Core, text string, files []store.Attachment) error {
 	t.mu.Lock()
 	options := t.options
-	if !core.Commands().IsCommand(text) {
+	if !core.Commands().IsCommand(t.seat.Person, text) {
 		t.options = nil // or a later number, meant for the model, could confirm a forget
 	}
 	t.mu.Unlock()

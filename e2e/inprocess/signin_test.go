@@ -70,7 +70,7 @@ func (c *company) peek(_ context.Context, env *agent.ToolEnv, a workArguments) (
 
 var peeking = plays{
 	"read code": {peeks("code"), reports}, "read shop": {peeks("shop"), reports}, "read books": {peeks("books"), reports},
-	"connect the dots for me": {says("Dots.")}, "connect sales": {says("Sales.")}, "connect shop and wiki figures in one chart": {says("Both.")}, "what time": {says("Noon.")}, "what time is it?": {says("Noon.")},
+	"connect the dots for me": {says("Dots.")}, "connect sales": {says("Joined.")}, "connect books": {says("Joined.")}, "connect shop and wiki figures in one chart": {says("Both.")}, "what time": {says("Noon.")}, "what time is it?": {says("Noon.")},
 }
 
 func (r *rig) restart() {
@@ -126,7 +126,7 @@ func TestASignInIsTakenPrivatelyUsedForItsOwnerAloneAndErased(t *testing.T) {
 	})
 }
 
-func TestOnlyARealNameMakesConnectACommandAndNothingClosedIsNamed(t *testing.T) {
+func TestConnectLeavesSentencesToTheModelAndTreatsAClosedNameAsNone(t *testing.T) {
 	inProcess(t, peeking.script, func(t *testing.T, r *rig) {
 		r.dm("ada").exchange("help", "Commands")
 		wantNotIn(t, r.dm("ada").shown(), "connect")
@@ -135,9 +135,14 @@ func TestOnlyARealNameMakesConnectACommandAndNothingClosedIsNamed(t *testing.T) 
 		bob := r.dm("bob")
 		bob.exchange("help", "connections", "disconnect")
 		bob.exchange("connect the dots for me", "Dots.")
-		bob.exchange("connect sales", "Sales.")
 		bob.exchange("connect shop and wiki figures in one chart", "Both.")
-		bob.exchange("connect books", "one of the names")
+		for _, name := range []string{"books", "sales"} {
+			bob.exchange("connect "+name, "Joined.")
+			bob.exchange("/connect "+name, "one of the names")
+			bob.exchange("connect "+name+" "+adasToken, "I have not kept that", "one of the names")
+			bob.exchange("disconnect "+name, "I have no sign-in")
+		}
+		r.wantNoTrace()
 		bob.exchange("connections", "shop")
 		wantNotIn(t, bob.shown(), "books")
 
@@ -247,6 +252,7 @@ func TestATaskAsksForAMissingSignInAndCarriesOn(t *testing.T) {
 
 				start()
 				before := len(r.model.all())
+				ada.exchange("ok", "once you have given it")
 				ada.exchange(expiredToken, "code has refused your sign-in")
 				r.crash()
 				ada.exchange(adasToken, "Result: Peeked.")

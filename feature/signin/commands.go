@@ -20,18 +20,30 @@ const connectCommand = "connect"
 // withSecret is what may follow a name: one word, a login, or words such as "with my token" and one more.
 const withSecret = `(?: \S+| \S+:[^/\s].*|(?i:(?: (?:with|using|my|the))*(?: (?:token|key|password|login|bearer|basic):?)+) \S+)?`
 
-// commands take only the names that there are, so that "connect the dots" goes to the model.
 func (p *Plugin) commands() []command.Command {
 	var names []string
 	for _, s := range p.systems {
 		names = append(names, regexp.QuoteMeta(s.Name))
 	}
-	name := `(?i:` + strings.Join(names, "|") + `)[.!]?`
+	name := `(?i:\S+|` + strings.Join(names, "|") + `)[.!]?` // an MCP server's may have spaces
 	return []command.Command{
 		{Name: "connections", Help: doesConnections, Run: p.list},
-		{Name: connectCommand, Arguments: name + withSecret, Help: doesConnect, Prepare: p.connect, Secrets: taker{p}},
-		{Name: "disconnect", Arguments: name, Help: doesDisconnect, Run: p.disconnect},
+		{Name: connectCommand, Arguments: name + withSecret, IsMeant: p.isConnectMeant, Help: doesConnect, Prepare: p.connect, Secrets: taker{p}},
+		{Name: "disconnect", Arguments: name, IsMeant: p.isDisconnectMeant, Help: doesDisconnect, Run: p.disconnect},
 	}
+}
+
+// isConnectMeant leaves "connect the dots" to the model, but not a token after a mistyped name.
+// It goes only by the names that are open to the person, so that they cannot find out the others by trying.
+func (p *Plugin) isConnectMeant(by store.Person, arguments string) bool {
+	name, _ := taker{p}.Split(by, arguments)
+	return name != "" || Token.judge(arguments) == command.LikeSecret
+}
+
+// isDisconnectMeant takes any one word, since a sign-in outlasts its system's being open to the person.
+func (p *Plugin) isDisconnectMeant(by store.Person, arguments string) bool {
+	name, _ := taker{p}.Split(by, arguments)
+	return name != "" || !strings.Contains(arguments, " ")
 }
 
 func (p *Plugin) list(tx *store.Tx, r command.Request) (string, error) {

@@ -53,11 +53,11 @@ func (t taker) Judge(name, text string) command.Likeness {
 	return command.LikeTalk
 }
 
-// Split takes whatever follows the name for a secret, but for a word such as "please". Where it finds no name, any of the text may be one.
-func (t taker) Split(text string) (name, secret string) {
+// Split takes whatever follows the name for a secret, but for a word such as "please". Where it finds no name that is open to the person, any of the text may be one.
+func (t taker) Split(by store.Person, text string) (name, secret string) {
 	bare := strings.TrimLeft(text, "`")
 	for _, s := range t.systems {
-		if len(bare) < len(s.Name) || len(s.Name) <= len(name) || !strings.EqualFold(bare[:len(s.Name)], s.Name) {
+		if t.openTo(by, s.Name) == nil || len(bare) < len(s.Name) || len(s.Name) <= len(name) || !strings.EqualFold(bare[:len(s.Name)], s.Name) {
 			continue
 		}
 		if rest := strings.TrimLeft(bare[len(s.Name):], "`.!"); rest == "" || strings.TrimLeftFunc(rest, unicode.IsSpace) != rest {
