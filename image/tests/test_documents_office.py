@@ -144,6 +144,24 @@ class WebPages(FileTest):
     def test_tags_that_are_never_closed(self):
         self.assertEqual(self.read("a.html", "<html>" + "<div>word " * 900).text.count("word"), 900)
 
+    def test_the_text_names_the_tables_that_the_options_give(self):
+        rows = [
+            "Port,Ships",
+            "Oslo,4",
+            "Riga,7",
+            ",",
+            "Day,Wind",
+            "2026-01-05,calm",
+            "2026-01-06,gale",
+        ]
+        page = (
+            "<table>" + "".join("<tr><td>" + row.replace(",", "<td>") for row in rows) + "</table>"
+        )
+        for keep_rows, label in (False, "Table 1, Table 2"), (True, "Table 1"):
+            reading = self.read("a.html", page, keep_rows=keep_rows)
+            self.assertEqual(", ".join(table.name for table in reading.tables), label)
+            self.assertIn(f"[{label}]", reading.text)
+
     def test_an_export_cut_short_says_so(self):
         self.assertNoted(self.read("a.xls", "<table><tr><td>a<tr><td>1"), "may be truncated")
 

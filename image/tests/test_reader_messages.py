@@ -6,7 +6,7 @@ from pathlib import Path
 
 import deckhand
 from deckhand.files.chinese import CHINESE
-from deckhand.files.message import Message
+from deckhand.files.model import Message
 
 
 def fields(pattern):

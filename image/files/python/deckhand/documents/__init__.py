@@ -8,8 +8,9 @@ import importlib
 import os
 from pathlib import Path
 
-from deckhand.documents.options import TABLE_OPTIONS, Options
-from deckhand.files.model import CallError, Format, Reading
+from deckhand.documents.options import Options
+from deckhand.files.model import Format, Reading
+from deckhand.tables import narrow
 
 # Each module loads its own heavy libraries, so it is imported only when its format turns up.
 _MODULES = {
@@ -26,16 +27,10 @@ _MODULES = {
 
 def read(path: Path, format: Format, **options: object) -> Reading:
     """Reads a document or lists an archive. See Options for what may be passed."""
-    if format not in _MODULES:
-        raise CallError(f"{path.name} is {format}, not a document. Read it with load_table.")
     module = importlib.import_module(f"{__name__}.{_MODULES[format]}")
-    for_tables = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
-    reading: Reading = module.read(path, Options.checked(format, options))
-    if for_tables:
-        from deckhand.documents.grid import retype
-        from deckhand.tables.options import parse_options
-
-        retype(reading, parse_options(for_tables))
+    chosen = Options.checked(format, options)
+    reading: Reading = module.read(path, chosen)
+    narrow(reading, chosen.tables)
     return reading
 
 

@@ -6,8 +6,7 @@ from deckhand.documents.budget import Budget
 from deckhand.documents.entries import Entry, entries
 from deckhand.documents.options import Options
 from deckhand.files import errors, limits
-from deckhand.files.message import Message
-from deckhand.files.model import Reading
+from deckhand.files.model import Message, Reading
 from deckhand.tables.wording import counted
 
 MAX_LISTED = 500

@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from deckhand.files import decoding, errors, limits
-from deckhand.files.message import Message
-from deckhand.files.model import Format, ReadError
+from deckhand.files.model import Format, Message, ReadError
 from deckhand.filetypes.containers import compression, open_decompressed
 
 _UTF8_FLAG = 0x800

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 from deckhand.files.model import Reading
-from deckhand.tables import narrow
 from deckhand.tables.options import Options
 
 _AMOUNT = re.compile(r"\W{0,4}(?:[A-Z]{1,3}\W{0,2})?\d[\d\s.,'’]*\W{0,3}(?:[A-Z]{2,3}|元)?")
@@ -52,42 +51,31 @@ def markdown(rows: Sequence[Sequence[object]]) -> str:
     return "\n".join([line(rows[0]), line(["---"] * width), *map(line, rows[1:])])
 
 
-def add_table(reading: Reading, rows: Sequence[Sequence[object]], *notes: str) -> str:
-    """Adds a table to the reading, and returns its Markdown under the name that loads it."""
-    if not any(cell not in (None, "") for row in rows for cell in row):
-        return ""
-    name = register(reading, rows, *notes)
-    return f"[{name}]\n{markdown(rows)}" if name else markdown(rows)
+@dataclass(repr=False)
+class Document(Reading):
+    """A reading that gains tables as they are come across."""
 
+    table_options: Options = field(kw_only=True)
 
-def register(reading: Reading, rows: Sequence[Sequence[object]], *notes: str) -> str:
-    """Adds a table to the reading and returns its name, or "" if it is only a box or a strip."""
-    if len(rows) < 2:
-        return ""
-    reading.grids.append((rows, notes))
-    return _typed(reading, rows, notes, Options())
+    def add_table(self, rows: Sequence[Sequence[object]], *notes: str) -> str:
+        """Adds a table, and returns its Markdown under the name that loads it."""
+        if not any(cell not in (None, "") for row in rows for cell in row):
+            return ""
+        name = self.register(rows, *notes)
+        return f"[{name}]\n{markdown(rows)}" if name else markdown(rows)
 
+    def register(self, rows: Sequence[Sequence[object]], *notes: str) -> str:
+        """Adds a table and returns its name, or "" if it is only a box or a strip."""
+        if len(rows) < 2:
+            return ""
+        from deckhand.tables.assemble import from_rows  # prose needs no Arrow, which loads slowly
 
-def retype(reading: Reading, options: Options) -> None:
-    """Reads a document's tables again, in the way that a caller asked for."""
-    if replace(options, sheet=None) != Options():
-        reading.tables = []
-        for rows, notes in reading.grids:
-            _typed(reading, rows, notes, options)
-    narrow(reading, options)
-
-
-def _typed(
-    reading: Reading, rows: Sequence[Sequence[object]], notes: Sequence[str], options: Options
-) -> str:
-    from deckhand.tables.assemble import from_rows  # Arrow is slow to load, and prose needs none
-
-    tables = from_rows("Table", rows, options)
-    for table in tables:
-        table.name = f"Table {len(reading.tables) + 1}"
-        table.notes[:0] = notes
-        reading.tables.append(table)
-    return ", ".join(table.name for table in tables)
+        tables = from_rows("Table", rows, self.table_options)
+        for table in tables:
+            table.name = f"Table {len(self.tables) + 1}"
+            table.notes[:0] = notes
+            self.tables.append(table)
+        return ", ".join(table.name for table in tables)
 
 
 def paragraphs(blocks: Iterable[str]) -> str:

@@ -8,7 +8,6 @@ from zipfile import ZipFile
 from lxml import etree
 
 from deckhand.documents import grid
-from deckhand.files.model import Reading
 
 Element: TypeAlias = etree._Element
 
@@ -82,7 +81,7 @@ def drawing_text(paragraph: Element) -> str:
     return "".join("\n" if tag(part) == "br" else part.text or "" for part in parts).strip()
 
 
-def graphic(package: Package, part: str, holder: Element, reading: Reading) -> str:
+def graphic(package: Package, part: str, holder: Element, reading: grid.Document) -> str:
     """The content of any chart or SmartArt diagram in an element."""
     blocks = [
         _chart(package.xml(package.target(part, chart)), reading)
@@ -94,7 +93,7 @@ def graphic(package: Package, part: str, holder: Element, reading: Reading) -> s
     return grid.paragraphs(blocks)
 
 
-def _chart(root: Element, reading: Reading) -> str:
+def _chart(root: Element, reading: grid.Document) -> str:
     title = " ".join(map(drawing_text, find_all(root, "chart/title//p")))
     label = f"[Chart: {title}]" if title else "[Chart]"
     # Series share a table only if they share their categories.
@@ -110,7 +109,7 @@ def _chart(root: Element, reading: Reading) -> str:
         for row, value in zip(rows, [name or f"Series {number}", *values], strict=True):
             row.append(value)
     note = "These are the values stored in a chart."
-    blocks = [grid.add_table(reading, rows, note) for rows in tables.values()]
+    blocks = [reading.add_table(rows, note) for rows in tables.values()]
     return grid.paragraphs([label, *(blocks or ["[Its data could not be read]"])])
 
 

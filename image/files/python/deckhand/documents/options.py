@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from deckhand.files.model import CallError, Format
+from deckhand.tables import options as table_options
 from deckhand.tables.wording import counted, runs
 
 _FORMAT_OPTIONS = {
@@ -16,7 +17,7 @@ _FORMAT_OPTIONS = {
     "text": ["encoding"],
 }
 # Those of the table reader that bear on a document's tables.
-TABLE_OPTIONS = (
+_TABLE_OPTIONS = (
     "sheet",
     "header",
     "header_rows",
@@ -31,6 +32,7 @@ TABLE_OPTIONS = (
 @dataclass(frozen=True)
 class Options:
     format: Format
+    tables: table_options.Options
     # Bounds the work to a few seconds; a note says what was left.
     quick: bool = False
     # Pages or slides, counted from 1: 3, "2-5,9", "10-", or a list or range of numbers.
@@ -41,7 +43,7 @@ class Options:
 
     @classmethod
     def checked(cls, format: Format, given: dict[str, object]) -> Self:
-        known = [*_FORMAT_OPTIONS.get(format, []), *TABLE_OPTIONS]
+        known = [*_FORMAT_OPTIONS.get(format, []), *_TABLE_OPTIONS]
         for name in given:
             if name not in (*known, "quick"):
                 raise CallError(
@@ -50,6 +52,7 @@ class Options:
         ocr, encoding = given.get("ocr"), given.get("encoding")
         return cls(
             format,
+            table_options.parse_options({n: given[n] for n in _TABLE_OPTIONS if n in given}),
             quick=bool(given.get("quick")),
             pages=given.get("pages"),
             ocr=None if ocr is None else bool(ocr),

@@ -10,7 +10,6 @@ from deckhand.documents.layout import Block
 from deckhand.documents.options import spans
 from deckhand.documents.unruled import Grid
 from deckhand.documents.words import Line, overlap
-from deckhand.files.model import Reading
 
 OCR_CAUTION = "digits and punctuation may be misread, so check figures against the picture"
 _PAGE_LABEL = re.compile(
@@ -40,7 +39,7 @@ class _Joined:
     name: str = ""
 
 
-def write(reading: Reading, pages: list[Page], count: int, marks: bool = True) -> None:
+def write(reading: grid.Document, pages: list[Page], count: int, marks: bool = True) -> None:
     """Sets the reading's text and tables from these of its `count` pages."""
     unread = set(range(1, count + 1)) - {page.number for page in pages}
     owners: dict[int, _Joined] = {}
@@ -51,7 +50,7 @@ def write(reading: Reading, pages: list[Page], count: int, marks: bool = True) -
             if isinstance(block, Grid) and id(block) not in owners:
                 owners[id(block)] = _Joined(block, block, list(block.rows), [page])
     for table in {id(table): table for table in owners.values()}.values():
-        table.name = grid.register(reading, table.rows, *_notes(table, unread))
+        table.name = reading.register(table.rows, *_notes(table, unread))
     reading.text = grid.paragraphs(_markdown(page, owners, marks) for page in pages)
 
 

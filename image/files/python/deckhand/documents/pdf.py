@@ -11,16 +11,15 @@ import pdfplumber
 import pdfplumber.page
 import pypdfium2 as pdfium
 
-from deckhand.documents import layout, pdf_page
+from deckhand.documents import grid, layout, pdf_page
 from deckhand.documents.budget import Budget
 from deckhand.documents.ocr import MAX_PIXELS, Ocr
 from deckhand.documents.options import Options, spans, unread_note
 from deckhand.documents.pages import Page, write
 from deckhand.documents.words import Word
 from deckhand.files import errors
-from deckhand.files.message import Message
-from deckhand.files.model import Reading
-from deckhand.filetypes.pdf import open_pdf
+from deckhand.files.model import Message
+from deckhand.filetypes.containers import open_pdf
 from deckhand.tables.wording import counted
 
 _OCR_DPI = 250
@@ -31,11 +30,13 @@ _STAMP_CHARACTERS = 200
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
 
-def read(path: Path, options: Options) -> Reading:
+def read(path: Path, options: Options) -> grid.Document:
     with closing(open_pdf(path)) as document, errors.parsing(path, Message("PDF")):
         count = len(document)
         numbers, notes = options.selected(count, "page")
-        reading = Reading("pdf", notes=notes, extent=counted(count, "page"))
+        reading = grid.Document(
+            "pdf", notes=notes, extent=counted(count, "page"), table_options=options.tables
+        )
         budget = Budget(options.quick)
         reader = _PageReader(document, options, Ocr(budget))
         wanted = budget.first_pages(numbers)

@@ -5,17 +5,16 @@ from pathlib import Path
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from deckhand.documents import pages
+from deckhand.documents import grid, pages
 from deckhand.documents.budget import Budget
 from deckhand.documents.ocr import Ocr
 from deckhand.documents.options import Options, unread_note
 from deckhand.files import errors, limits
-from deckhand.files.message import Message
-from deckhand.files.model import ReadError, Reading
+from deckhand.files.model import Message, ReadError
 from deckhand.tables.wording import counted
 
 
-def read(path: Path, options: Options) -> Reading:
+def read(path: Path, options: Options) -> grid.Document:
     ocr = Ocr(Budget(options.quick))
     found = []
     with errors.parsing(path, Message("image")), _open(path) as image:
@@ -37,7 +36,7 @@ def read(path: Path, options: Options) -> Reading:
     if unread:
         alone = "It has not had full OCR yet; load_file does that."
         notes.append(unread_note(unread) if count > 1 else alone)
-    reading = Reading("image", notes=notes, extent=extent)
+    reading = grid.Document("image", notes=notes, extent=extent, table_options=options.tables)
     pages.write(reading, found, count, marks=count > 1)
     return reading
 

@@ -10,20 +10,21 @@ from deckhand.documents.budget import Budget
 from deckhand.documents.office import Element, Package, attribute, drawing_text, find, find_all, tag
 from deckhand.documents.options import Options, spans, unread_note
 from deckhand.files import errors
-from deckhand.files.message import Message
-from deckhand.files.model import Reading
+from deckhand.files.model import Message
 from deckhand.tables.wording import counted
 
 _TITLES = ("title", "ctrTitle")
 
 
-def read(path: Path, options: Options) -> Reading:
+def read(path: Path, options: Options) -> grid.Document:
     with errors.parsing(path, Message("PowerPoint deck")), ZipFile(path) as archive:
         package = Package(archive)
         main = package.main_part()
         parts = [package.target(main, id) for id in find_all(package.xml(main), "sldIdLst/sldId")]
         numbers, notes = options.selected(len(parts), "slide")
-        reading = Reading("pptx", notes=notes, extent=counted(len(parts), "slide"))
+        reading = grid.Document(
+            "pptx", notes=notes, extent=counted(len(parts), "slide"), table_options=options.tables
+        )
         budget = Budget(options.quick)
         texts: list[str] = []
         illustrated = []
@@ -49,7 +50,7 @@ def read(path: Path, options: Options) -> Reading:
 class _Slide:
     package: Package
     part: str
-    reading: Reading
+    reading: grid.Document
     has_pictures: bool = False
 
     def markdown(self, number: int) -> str:
@@ -65,7 +66,7 @@ class _Slide:
             elif tag(shape) == "sp":
                 yield _shape_text(shape)
             elif (table := find(shape, ".//tbl")) is not None:
-                yield grid.add_table(self.reading, grid.spread(_cells(table)))
+                yield self.reading.add_table(grid.spread(_cells(table)))
             elif tag(shape) in ("pic", "graphicFrame"):
                 content = office.graphic(self.package, self.part, shape, self.reading)
                 self.has_pictures |= not content

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from deckhand.documents.entries import entries
 from deckhand.files import errors, limits
-from deckhand.files.message import Message
-from deckhand.files.model import CallError, Format
+from deckhand.files.model import CallError, Format, Message
 from deckhand.filetypes import identify
 
 _MAX_NAME_BYTES = 200

@@ -10,8 +10,7 @@ from deckhand.documents import grid
 from deckhand.documents.options import Options
 from deckhand.files import errors, limits
 from deckhand.files.decoding import Text, sample_of
-from deckhand.files.message import Message
-from deckhand.files.model import ReadError, Reading
+from deckhand.files.model import Message, ReadError
 
 QUICK_BYTES = 1_000_000
 # Cells are far quicker to read than prose, and an export's row count matters.
@@ -23,7 +22,7 @@ _DECLARES_ENCODING = re.compile(rb"(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\
 _PLACE = "\ue000{}\ue001"
 
 
-def read(path: Path, options: Options) -> Reading:
+def read(path: Path, options: Options) -> grid.Document:
     size = path.stat().st_size
     if size > limits.MAX_MARKUP_BYTES:
         raise ReadError(
@@ -31,7 +30,7 @@ def read(path: Path, options: Options) -> Reading:
             name=path.name,
             limit=limits.in_units(limits.MAX_MARKUP_BYTES),
         )
-    reading = Reading("html")
+    reading = grid.Document("html", table_options=options.tables)
     with path.open("rb") as file:
         data = file.read(QUICK_BYTES if options.quick else -1)
         if options.quick and data.lower().count(b"<td") > len(data) // 200:
@@ -59,7 +58,7 @@ def read(path: Path, options: Options) -> Reading:
     return reading
 
 
-def _markdown(root: HtmlElement, reading: Reading) -> str:
+def _markdown(root: HtmlElement, reading: grid.Document) -> str:
     from markdownify import markdownify
 
     title = " ".join((root.findtext("head/title") or "").split())
@@ -76,7 +75,7 @@ def _markdown(root: HtmlElement, reading: Reading) -> str:
         else:
             caption = "".join(_text(caption) for caption in table.findall("caption"))
             rows = grid.spread(_cells(table))
-            tables.append(grid.paragraphs([caption, grid.add_table(reading, rows)]))
+            tables.append(grid.paragraphs([caption, reading.add_table(rows)]))
             _replace(table, "p", _PLACE.format(len(tables) - 1))
     # Tags that are never closed nest deeper than markdownify can recurse.
     for deep in root.xpath("/*" * _MAX_DEPTH):

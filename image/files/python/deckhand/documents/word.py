@@ -12,8 +12,7 @@ from deckhand.documents.office import Element, Package, attribute, find, find_al
 from deckhand.documents.options import Options
 from deckhand.documents.word_styles import Styles
 from deckhand.files import errors
-from deckhand.files.message import Message
-from deckhand.files.model import Reading
+from deckhand.files.model import Message
 from deckhand.tables.wording import counted
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -21,20 +20,20 @@ _REFERENCES = {"footnote": "[^{}]", "endnote": "[^end{}]", "comment": "[^comment
 _MAX_COLUMNS = 63  # Word's own limit
 
 
-def read(path: Path, options: Options) -> Reading:
+def read(path: Path, options: Options) -> grid.Document:
     with errors.parsing(path, Message("Word document")), ZipFile(path) as archive:
-        return _Walker(Package(archive)).read(Budget(options.quick))
+        return _Walker(Package(archive), options).read(Budget(options.quick))
 
 
 class _Walker:
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, options: Options) -> None:
         self._package = package
         self._main = self._part = package.main_part()
         self._styles = Styles(package, self._main)
-        self._reading = Reading("docx")
+        self._reading = grid.Document("docx", table_options=options.tables)
         self._seen: Counter[str] = Counter()
 
-    def read(self, budget: Budget) -> Reading:
+    def read(self, budget: Budget) -> grid.Document:
         blocks: list[str] = []
         body = list(_children(self._package.xml(self._main), "p", "tbl", "altChunk"))
         for done, element in enumerate(body):
@@ -102,7 +101,7 @@ class _Walker:
         if find(element, "tr/tc/tbl") is not None:  # a frame that lays out the real tables
             cells = [cell for row in _children(element, "tr") for cell in _children(row, "tc")]
             return grid.paragraphs(self._block(b) for c in cells for b in _children(c, "p", "tbl"))
-        return grid.add_table(self._reading, grid.spread(self._cells(element)))
+        return self._reading.add_table(grid.spread(self._cells(element)))
 
     def _cells(self, table: Element) -> list[grid.Cell]:
         cells = []

@@ -110,7 +110,6 @@ CHINESE = {
     "Row {row} has over {limit:,} fields, so this does not seem to be a table.": "第 {row} 行有超过 {limit:,} 个字段，看起来不是表格。",
     "The file ends in the middle of a character, so it seems to have been cut short.": "文件在一个字符的中间就结束了，看起来不完整。",
     'The file is not valid {encoding} text at byte {position:,}: it is damaged, or in another encoding, or in several. Save it as UTF-8, or pass encoding="…".': '文件的第 {position:,} 个字节不是有效的 {encoding} 文本：文件可能已损坏、用了别的编码，或混用了几种编码。请另存为 UTF-8，或用 encoding="…" 指定编码。',
-    "The workbook is password-protected. Save a copy with no password.": "工作簿有密码保护。请另存一份不带密码的副本。",
     "The Parquet file is damaged, encrypted or was cut short: {cause}.": "Parquet 文件已损坏、已加密或不完整：{cause}。",
     "JSON of over 100 MB is read only as a plain list of records, or as JSON Lines.": "超过 100 MB 的 JSON 必须是单纯的记录列表或 JSON Lines，才能读取。",
     "The file is empty.": "文件是空的。",

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from deckhand.files.message import Message
-from deckhand.files.model import ReadError
+from deckhand.files.model import Message, ReadError
 
 
 def truncated(path: Path, kind: Message) -> ReadError:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
-
-from deckhand.files.message import Message
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +17,38 @@ DocumentFormat = Literal["pdf", "image", "docx", "pptx", "html", "text"]
 ArchiveFormat = Literal["zip", "tar"]
 # "csv" stands for any delimited text.
 Format = TableFormat | DocumentFormat | ArchiveFormat
+
+_LONGEST_MESSAGE = 600
+
+
+class Message(str):
+    """English text that a person may be sent, and that can also be put into Chinese.
+
+    The pattern is for str.format. Write it as a literal, and give it an entry in chinese.py.
+    """
+
+    _pattern: str
+    _values: dict[str, object]
+
+    def __new__(cls, pattern: str, /, **values: object) -> Message:
+        # A copy is made from the finished text, whose braces are no longer fields.
+        message = super().__new__(cls, pattern.format(**values) if values else pattern)
+        message._pattern, message._values = pattern, values
+        return message
+
+    def by_language(self) -> dict[str, str]:
+        """The text under each language's code, short enough to post."""
+        from deckhand.files.chinese import CHINESE
+
+        return {"en": self[:_LONGEST_MESSAGE], "zh": self._translated(CHINESE)[:_LONGEST_MESSAGE]}
+
+    def _translated(self, catalogue: dict[str, str]) -> str:
+        """A value that is a message is translated too. Any other, such as a file's name, is not."""
+        values = {
+            name: value._translated(catalogue) if isinstance(value, Message) else value
+            for name, value in self._values.items()
+        }
+        return catalogue.get(self._pattern, self._pattern).format(**values)
 
 
 class ReadError(Exception):
@@ -59,6 +89,7 @@ class Table:
     columns: list[Column]
     row_count: int
     # Yields all the rows afresh on each call, in order and in their final types.
+    # A table with no rows yields one empty batch.
     batches: Callable[[], Iterator[pa.RecordBatch]]
     # Whole sentences, the weightiest first: rows set aside, readings that were a choice, checks.
     notes: list[str] = field(default_factory=list)
@@ -69,11 +100,7 @@ class Table:
         return f"<Table {self.name!r}: {self.row_count} rows of {[c.name for c in self.columns]}>"
 
     def schema(self) -> pa.Schema:
-        import pyarrow as pa
-
-        for batch in self.batches():
-            return batch.schema
-        return pa.schema([(column.name, pa.string()) for column in self.columns])
+        return next(self.batches()).schema
 
     def rows(self, limit: int | None = None) -> Iterator[tuple[object, ...]]:
         """Yields rows as Python values."""
@@ -90,8 +117,7 @@ class Table:
         import pandas as pd
         import pyarrow as pa
 
-        batches = list(self.batches())
-        data = pa.Table.from_batches(batches, None if batches else self.schema())
+        data = pa.Table.from_batches(self.batches())
         frame = data.to_pandas(date_as_object=False)
         # With a gap in them, whole numbers would turn into floats and lose digits.
         for name, values in zip(data.column_names, data.columns, strict=True):
@@ -114,8 +140,6 @@ class Reading:
     extent: str = ""
     # Where the file is not what its name says. The person is told these.
     surprises: list[Message] = field(default_factory=list)
-    # The cells of a document's tables, with the notes on each, so that options can retype them.
-    grids: list[tuple[Sequence[Sequence[object]], Sequence[str]]] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Reading of {self.format}: {len(self.text)} characters of .text, .tables={self.tables}>"

@@ -6,8 +6,7 @@ import stat
 from pathlib import Path
 
 from deckhand.files import decoding, errors
-from deckhand.files.message import Message
-from deckhand.files.model import Format, ReadError
+from deckhand.files.model import Format, Message, ReadError
 from deckhand.filetypes import containers, text
 
 _END_BYTES = 65_536 + 1_024  # a zip's directory record may lie behind a comment of 64 KB
@@ -88,7 +87,9 @@ def identify(path: Path) -> tuple[Format, list[Message]]:
         )
     found = text.text_format(path, start, tail, whole)
     notes = _misnamed(path, found)
-    return found, notes + text.wrong_download_notes(found, start, misnamed=bool(notes))
+    if notes and found == "html":
+        notes += text.wrong_download_notes(start)
+    return found, notes
 
 
 def _ends(path: Path) -> tuple[bytes, bytes, int]:
@@ -154,9 +155,7 @@ def _check_pdf(path: Path, head: bytes, tail: bytes) -> None:
     if not mark or re.search(rb"\d+ \d+ obj", rest):
         raise errors.truncated(path, Message("PDF"))
     if b"/Encrypt" in head or b"/Encrypt" in tail:
-        from deckhand.filetypes.pdf import open_pdf
-
-        open_pdf(path).close()  # succeeds if there is only an owner's password
+        containers.open_pdf(path).close()  # succeeds if there is only an owner's password
 
 
 def _unsupported(path: Path, head: bytes, media_type: str) -> ReadError:

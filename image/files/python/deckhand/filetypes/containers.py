@@ -1,4 +1,4 @@
-"""Tells apart the formats that share a container: zip, OLE, or a compressed stream."""
+"""Opens containers (zip, OLE, PDF, a compressed stream), and tells apart formats that share one."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from deckhand.files import errors, limits
-from deckhand.files.message import Message
-from deckhand.files.model import Format, ReadError
+from deckhand.files.model import Format, Message, ReadError
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
+
+    from pypdfium2 import PdfDocument
 
 # By the name of the standard module that opens each.
 _COMPRESSIONS = {"gzip": rb"\x1f\x8b\x08", "bz2": rb"BZh\d(1AY&SY|\x17rE)", "lzma": rb"\xfd7zXZ"}
@@ -37,6 +38,17 @@ def open_decompressed(path: Path) -> IO[bytes]:
     with path.open("rb") as file:
         module = compression(file.read(16))
     return importlib.import_module(module).open(path) if module else path.open("rb")
+
+
+def open_pdf(path: Path) -> PdfDocument:
+    import pypdfium2 as pdfium
+
+    try:
+        return pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise errors.protected(path, Message("PDF")) from error
+        raise errors.damaged(path, Message("PDF"), Message("its pages cannot be found")) from error
 
 
 def compressed_format(path: Path) -> Format:

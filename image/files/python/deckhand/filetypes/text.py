@@ -7,8 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from deckhand.files import errors
-from deckhand.files.message import Message
-from deckhand.files.model import Format
+from deckhand.files.model import Format, Message
 
 # Control characters, less those that separate fields or colour a log.
 _CONTROL = re.compile("[\x00\x02-\x07\x0e-\x19]")
@@ -120,10 +119,8 @@ def _has_columns(lines: list[str], separator: str) -> bool:
     return not is_sentence and longest <= (3 if spaced else 12)
 
 
-def wrong_download_notes(found: Format, text: str, misnamed: bool) -> list[Message]:
+def wrong_download_notes(text: str) -> list[Message]:
     """A download that needed a session saves the site's page under the wanted file's name."""
-    if found != "html" or not misnamed:
-        return []
     if _SIGN_IN.search(text) and (len(re.findall("(?i)<tr", text)) < 3 or "password" in text):
         return [
             Message(

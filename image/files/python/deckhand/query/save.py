@@ -19,7 +19,7 @@ from deckhand.query.forms import Column
 from deckhand.reader.profile import profile
 from deckhand.tables.header import unique_names
 from deckhand.tables.options import Options
-from deckhand.tables.parquet import NOTES_KEY, Counts, read_parquet
+from deckhand.tables.parquet import NOTES_KEY, Counts, read
 
 ROW_GROUP_BYTES = 8 << 20
 PROFILE_BUDGET = 3000
@@ -103,7 +103,7 @@ def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
 
 def _describe(path: Path, counts: Counts) -> str:
     """Returns the usual profile. For a small result, every row follows it in place of a sample."""
-    reading = read_parquet(path, Options(), counts)
+    reading = read(path, "parquet", Options(), counts)
     rows = _all_rows(path) if counts.rows <= WHOLE_ROWS else None
     if rows is None:
         return profile(reading, path.name, PROFILE_BUDGET)

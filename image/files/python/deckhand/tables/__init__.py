@@ -5,6 +5,7 @@ Each format gives its cells as chunks of text. Start at assemble.py, which finds
 (survey.py), picks its type (choose.py), and converts the rows when asked (convert.py).
 """
 
+import importlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,22 @@ from deckhand.files.model import CallError, Format, ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.options import Options, parse_options
 
+# The module whose read function takes each format, if that is not a workbook.
+_MODULES = {
+    "csv": "delimited",
+    "json": "records",
+    "jsonl": "records",
+    "parquet": "parquet",
+    "sqlite": "sqlite",
+}
+
 
 def read(path: Path, format: Format, **options: Any) -> Reading:
     """Reads every table in a file. Options lists what may be said about how."""
     chosen = parse_options(options)
+    module = importlib.import_module(f"{__name__}.{_MODULES.get(format, 'workbook')}")
     try:
-        reading = _read(path, format, chosen)
+        reading: Reading = module.read(path, format, chosen)
     except OSError as error:
         raise ReadError(
             "The file cannot be read: {cause}.", cause=error.strerror or error
@@ -36,31 +47,6 @@ def narrow(reading: Reading, options: Options) -> None:
     if unknown := [name for name in options.types if name not in columns]:
         known = wording.some([wording.quoted(name) for name in columns], shown=30)
         raise CallError(f"types names no column: {wording.names(unknown)}. There are {known}.")
-
-
-def _read(path: Path, format: Format, options: Options) -> Reading:
-    match format:
-        case "csv":
-            from deckhand.tables.delimited import read_delimited
-
-            return read_delimited(path, options)
-        case "xlsx" | "xls" | "ods":
-            from deckhand.tables.workbook import read_workbook
-
-            return read_workbook(path, format, options)
-        case "json" | "jsonl":
-            from deckhand.tables.records import read_json, read_json_lines
-
-            return (read_json if format == "json" else read_json_lines)(path, options)
-        case "parquet":
-            from deckhand.tables.parquet import read_parquet
-
-            return read_parquet(path, options)
-        case "sqlite":
-            from deckhand.tables.sqlite import read_sqlite
-
-            return read_sqlite(path, options)
-    raise CallError(f"A {format} file is not a table.")
 
 
 def _name_apart(tables: Sequence[Table]) -> None:

@@ -35,7 +35,7 @@ def from_bytes(bounds: Numbers, data: Numbers | bytes) -> pa.Array:
     return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
 
 
-def nullable_bytes(bounds: Numbers, data: bytes, valid: Mask) -> pa.Array:
+def nullable_bytes(bounds: Numbers, data: Numbers | bytes, valid: Mask) -> pa.Array:
     buffers = [_bits(valid), pa.py_buffer(bounds), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.binary(), len(valid), buffers)
 
@@ -87,9 +87,7 @@ def take(values: pa.Array, positions: Numbers) -> pa.Array:
 
 
 def empty_as_null(texts: pa.Array) -> pa.Array:
-    bounds, data = to_bytes(texts)
-    buffers = [_bits(filled(texts)), pa.py_buffer(bounds), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(texts), buffers)
+    return nullable_bytes(*to_bytes(texts), filled(texts)).view(pa.string())
 
 
 def matching(texts: pa.Array, pattern: str) -> Mask:

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from deckhand.files.decoding import BLOCK_BYTES, Text
-from deckhand.files.model import ReadError, Reading
+from deckhand.files.model import Format, ReadError, Reading
 from deckhand.tables.assemble import Grid, tables_in
 from deckhand.tables.chunks import Chunk, Row, chunks_of, tidy
 from deckhand.tables.dialect import find_dialect
@@ -34,12 +34,12 @@ _FAULTS = {
 _Faults = dict[str, Places]
 
 
-def read_delimited(path: Path, options: Options) -> Reading:
+def read(path: Path, format: Format, options: Options) -> Reading:
     file = _File(path, options)
     tables = tables_in(Grid(path.stem, file.chunks, delimiter=file.dialect.delimiter), options)
     if not tables:
         raise ReadError("The file is empty: it has nothing but blank lines or separators.")
-    return Reading("csv", tables, notes=file.notes())
+    return Reading(format, tables, notes=file.notes())
 
 
 class _File:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from deckhand.files.model import Column, ColumnType, ReadError, Reading, Table
+from deckhand.files.model import Column, ColumnType, Format, ReadError, Reading, Table
 from deckhand.tables import arrays, wording
 from deckhand.tables.assemble import LARGE_BYTES, table_of_records
 from deckhand.tables.cells import cell_text, shown
@@ -49,7 +49,7 @@ class Counts:
         self.rows, self.size = self.rows + batch.num_rows, self.size + batch.nbytes
 
 
-def read_parquet(path: Path, options: Options, counts: Counts | None = None) -> Reading:
+def read(path: Path, format: Format, options: Options, counts: Counts | None = None) -> Reading:
     """Whoever has just written the file can give its counts."""
     path = path.absolute()
     notes: list[str] = []
@@ -59,7 +59,7 @@ def read_parquet(path: Path, options: Options, counts: Counts | None = None) -> 
             with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
                 kept = (file.metadata.metadata or {}).get(NOTES_KEY, b"")
                 notes[:] = kept[:4000].decode(errors="replace").splitlines()
-                if not file.metadata.num_rows:
+                if not (file.metadata.num_rows and file.num_row_groups):
                     empty = [pa.nulls(0, field.type) for field in file.schema_arrow]
                     yield _plain(pa.RecordBatch.from_arrays(empty, file.schema_arrow.names))
                 size = max(CHUNK_CELLS // max(file.metadata.num_columns, 1), 100)
@@ -83,7 +83,7 @@ def read_parquet(path: Path, options: Options, counts: Counts | None = None) -> 
     rows = (lambda: iter(held)) if held else batches
     table = Table(path.stem, columns, counts.rows, rows, large=counts.size > LARGE_BYTES)
     table = _retyped(table, options) if options.types else table
-    return Reading("parquet", [table], notes=list(notes))
+    return Reading(format, [table], notes=list(notes))
 
 
 def _column(field: pa.Field) -> Column:

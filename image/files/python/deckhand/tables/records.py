@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from deckhand.files.decoding import Text
-from deckhand.files.model import ReadError, Reading, Table
+from deckhand.files.model import Format, ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.assemble import from_rows, table_of_records
 from deckhand.tables.cells import cell_text, shown
@@ -26,7 +26,9 @@ _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 Records = Callable[[], Iterable[tuple[int, Any]]]
 
 
-def read_json(path: Path, options: Options) -> Reading:
+def read(path: Path, format: Format, options: Options) -> Reading:
+    if format == "jsonl":
+        return _read_lines(path, options)
     source = Text.of_file(path, options.encoding)
     size = path.stat().st_size
     if size > _STREAM_FROM_BYTES and re.match(r"\s*\[\s*\{", next(source.strings())):
@@ -42,7 +44,7 @@ def read_json(path: Path, options: Options) -> Reading:
         document = _DECODER.decode(text)
     except (ValueError, RecursionError) as error:
         if getattr(error, "msg", "") == "Extra data":
-            return read_json_lines(path, options)
+            return _read_lines(path, options)
         raise _fault(error, text) from error
 
     reading = Reading("json", notes=source.notes)
@@ -55,7 +57,7 @@ def read_json(path: Path, options: Options) -> Reading:
     return reading
 
 
-def read_json_lines(path: Path, options: Options) -> Reading:
+def _read_lines(path: Path, options: Options) -> Reading:
     source = Text.of_file(path, options.encoding)
     bad = wording.Places()
     first_bad, last_is_bad = 0, False

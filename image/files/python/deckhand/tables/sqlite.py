@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from deckhand.files.model import ReadError, Reading, Table
+from deckhand.files.model import Format, ReadError, Reading, Table
 from deckhand.tables import wording
 from deckhand.tables.assemble import table_of_records
 from deckhand.tables.chunks import Row, rows_of
@@ -16,11 +16,11 @@ _LISTING = """SELECT name, type = 'table' AND sql NOT GLOB 'CREATE VIRTUAL*' FRO
     WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\'"""
 
 
-def read_sqlite(path: Path, options: Options) -> Reading:
+def read(path: Path, format: Format, options: Options) -> Reading:
     path = path.absolute()
     with _opened(path) as database:
         listed = database.execute(_LISTING).fetchall()
-    reading = Reading("sqlite", [_table(path, name, options) for name, stored in listed if stored])
+    reading = Reading(format, [_table(path, name, options) for name, stored in listed if stored])
     if others := [name for name, stored in listed if not stored]:
         reading.notes.append(
             f"Views and virtual tables were not read; query them with sqlite3: {wording.names(others)}."

@@ -44,7 +44,7 @@ class _Block:
     columns: dict[int, pa.Array]
 
 
-def read_workbook(path: Path, format: Format, options: Options) -> Reading:
+def read(path: Path, format: Format, options: Options) -> Reading:
     reading = Reading(format)
     hidden: list[Table] = []
     bare: list[Sheet] = []
@@ -66,7 +66,7 @@ def read_workbook(path: Path, format: Format, options: Options) -> Reading:
     reading.tables.sort(key=_is_cover)
     reading.tables += hidden
     if isinstance(options.sheet, str) and options.sheet not in (t.name for t in reading.tables):
-        return read_workbook(path, format, replace(options, sheet=None))  # to say what there is
+        return read(path, format, replace(options, sheet=None))  # to say what there is
     if not reading.tables:
         raise _why_empty(bare)
     return reading

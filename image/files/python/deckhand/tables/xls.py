@@ -22,10 +22,6 @@ def xls_sheets(path: Path, options: Options) -> Iterator[Sheet]:
             encoding_override=options.encoding,
         )
     except Exception as error:  # xlrd meets a damaged file with almost any exception
-        if "encrypted" in str(error):
-            raise ReadError(
-                "The workbook is password-protected. Save a copy with no password."
-            ) from error
         raise ReadError(
             "The xls workbook is damaged or was cut short. Save or export it again."
         ) from error
