@@ -58,10 +58,13 @@ func (r *reader) next() {
 	}
 }
 
-// part returns the path within a store of the current entry, if it is one of a store's files.
-func (r *reader) part() (string, bool) {
-	name, found := strings.CutPrefix(r.name, storePrefix)
-	return name, found && r.isPart(name)
+// nextPart moves on an entry, and returns its path within a store if it is one of a store's files.
+func (r *reader) nextPart() string {
+	r.next()
+	if name, found := strings.CutPrefix(r.name, storePrefix); found && r.isPart(name) {
+		return name
+	}
+	return ""
 }
 
 // key returns that of the workspace of which the current entry is a piece, or nothing.
@@ -127,11 +130,7 @@ func verify(ctx context.Context, file io.ReaderAt, isPart func(string) bool) (co
 
 func (r *reader) check(discard io.Writer, contents *Contents) (err error) {
 	parts := map[string]bool{}
-	for r.next(); ; r.next() {
-		name, isPart := r.part()
-		if !isPart || parts[name] {
-			break
-		}
+	for name := r.nextPart(); name != "" && !parts[name]; name = r.nextPart() {
 		parts[name] = true
 		if _, err := io.Copy(discard, r.tar); err != nil {
 			return err

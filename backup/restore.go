@@ -100,11 +100,7 @@ func (restored *Restored) unpack(ctx context.Context, file io.ReaderAt, stage *s
 
 func (r *reader) unpackStore(ctx context.Context, dir string) error {
 	folders := map[string]bool{}
-	for r.next(); ; r.next() {
-		name, isPart := r.part()
-		if !isPart {
-			break
-		}
+	for name := r.nextPart(); name != ""; name = r.nextPart() {
 		path := filepath.Join(dir, name)
 		if err := writeNew(ctx, path, r.tar); err != nil {
 			return err

@@ -8,11 +8,13 @@ import (
 	"io/fs"
 	"log/slog"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"deckhand/agent/workspace"
+	"deckhand/internal/markdown"
 	"deckhand/sandbox"
 	"deckhand/store"
 )
@@ -34,6 +36,25 @@ type selection struct {
 	earlier, current []store.File
 	// kept is how many of the places are not to be given to entries.
 	kept int
+}
+
+// anchor matches what points within a file, as in "a.py#L3" or "a.py:3".
+var anchor = regexp.MustCompile(`(?:[#?].*|:\d+)$`)
+
+// localLinks returns the paths in the sandbox that an answer links to or shows as images, each once.
+// It returns none if ctx ends first.
+func localLinks(ctx context.Context, text string) (paths []string) {
+	document, err := markdown.ParseContext(ctx, text)
+	if err != nil {
+		return nil
+	}
+	seen := map[string]bool{"": true}
+	for _, link := range document.Links {
+		if name := markdown.FilePath(link.Destination); !seen[name] {
+			seen[name], paths = true, append(paths, name)
+		}
+	}
+	return paths
 }
 
 // addLinked returns the links that lead nowhere. A link is the model's own choice

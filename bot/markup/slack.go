@@ -164,7 +164,11 @@ func slackBlock(b block) string {
 func slackTable(t table) string {
 	var lines []string
 	for i, cells := range t.allRows() {
-		lines = append(lines, "| "+cells.inOneLine().join(" | ", func(cell spans) string { return escapeBars(slackPhrase(cell)) })+" |")
+		line := "|"
+		for _, cell := range cells.inOneLine() {
+			line += " " + escapeBars(slackPhrase(cell)) + " |"
+		}
+		lines = append(lines, line)
 		if i == 0 {
 			ruler := "|"
 			for _, alignment := range t.alignments {

@@ -26,14 +26,6 @@ func (t table) withRows(rows []row) block {
 	return block{kind: grid, table: t}
 }
 
-func (r row) join(separator string, write func(spans) string) string {
-	cells := make([]string, len(r))
-	for i, cell := range r {
-		cells[i] = write(cell)
-	}
-	return strings.Join(cells, separator)
-}
-
 // size counts links' addresses too, and stops past limit.
 func (r row) size(limit int) (size int) {
 	for _, cell := range r {

@@ -2,7 +2,6 @@ package telegram
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
@@ -33,14 +32,6 @@ func locate(in store.Thread, id string) tgbotapi.Params {
 	return tgbotapi.Params{"chat_id": chat, "message_id": number}
 }
 
-// upgradedTo returns the new id that Telegram gave in refusing a call, or nothing.
-func upgradedTo(err error) string {
-	if answer, ok := errors.AsType[*apiError](err); ok && answer.upgradedTo != 0 {
-		return decimal(answer.upgradedTo)
-	}
-	return ""
-}
-
 // reach makes a request with the parameters that say where a thread is now. Telegram
 // names the new id whenever the old one is used, so that needs no storing.
 func (a *Adapter) reach(to store.Thread, request func(tgbotapi.Params) error) error {
@@ -52,8 +43,8 @@ func (a *Adapter) reach(to store.Thread, request func(tgbotapi.Params) error) er
 		return request(params)
 	}
 	err := try()
-	if chat := upgradedTo(err); chat != "" {
-		a.upgrades.Store(to.Chat, chat)
+	if chat := answerIn(err).upgradedTo; chat != 0 {
+		a.upgrades.Store(to.Chat, decimal(chat))
 		return try()
 	}
 	return err

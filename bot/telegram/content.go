@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 	"golang.org/x/text/currency"
 
 	"deckhand/bot/internal/remote"
@@ -13,25 +14,12 @@ import (
 
 // extras is what a message shows that is neither text nor a file.
 type extras struct {
-	Sticker *struct {
-		Emoji string `json:"emoji"`
-	} `json:"sticker"`
-	Location *location `json:"location"`
-	Venue    *struct {
-		Title    string   `json:"title"`
-		Address  string   `json:"address"`
-		Location location `json:"location"`
-	} `json:"venue"`
-	Contact *struct {
-		user
-		Phone string `json:"phone_number"`
-		VCard string `json:"vcard"`
-	} `json:"contact"`
-	Dice *struct {
-		Emoji string `json:"emoji"`
-		Value int    `json:"value"`
-	} `json:"dice"`
-	Game *struct {
+	Sticker  *tgbotapi.Sticker `json:"sticker"`
+	Location *location         `json:"location"`
+	Venue    *tgbotapi.Venue   `json:"venue"`
+	Contact  *tgbotapi.Contact `json:"contact"`
+	Dice     *tgbotapi.Dice    `json:"dice"`
+	Game     *struct {
 		Title       string   `json:"title"`
 		Description string   `json:"description"`
 		Text        string   `json:"text"`
@@ -58,13 +46,13 @@ func (x extras) describe() string {
 	case x.Sticker != nil:
 		return "[" + remote.Join(" ", "a sticker", x.Sticker.Emoji) + "]"
 	case x.Venue != nil: // it comes with a Location too
-		return bracket("a place", x.Venue.Title, x.Venue.Address, x.Venue.Location.String())
+		return bracket("a place", x.Venue.Title, x.Venue.Address, location(x.Venue.Location).String())
 	case x.Location != nil && x.Location.LivePeriod > 0:
 		return bracket("a live location, as it was when shared", x.Location.String())
 	case x.Location != nil:
 		return bracket("a location", x.Location.String())
 	case x.Contact != nil:
-		return bracket("a contact", x.Contact.name(), x.Contact.Phone, x.Contact.VCard)
+		return bracket("a contact", remote.Join(" ", x.Contact.FirstName, x.Contact.LastName), x.Contact.PhoneNumber, x.Contact.VCard)
 	case x.Dice != nil:
 		return bracket("a throw of "+x.Dice.Emoji, strconv.Itoa(x.Dice.Value))
 	case x.Game != nil:
@@ -95,11 +83,7 @@ type link struct {
 	URL string `json:"url"`
 }
 
-type location struct {
-	Latitude   float64 `json:"latitude"`
-	Longitude  float64 `json:"longitude"`
-	LivePeriod int     `json:"live_period"`
-}
+type location tgbotapi.Location
 
 func (l location) String() string {
 	return "latitude " + strconv.FormatFloat(l.Latitude, 'f', -1, 64) + ", longitude " + strconv.FormatFloat(l.Longitude, 'f', -1, 64)
@@ -197,26 +181,21 @@ func aside(words, detail string) string {
 	return words + " (" + detail + ")"
 }
 
-type invoice struct {
-	Title       string `json:"title"`
-	Description string `json:"description"`
-	Currency    string `json:"currency"`
-	// Amount is in the currency's smallest unit.
-	Amount int64 `json:"total_amount"`
-}
+// invoice has its total in the currency's smallest unit.
+type invoice tgbotapi.Invoice
 
 // price gives no decimal point where the world's tables disagree on a currency's smallest unit.
 func (i invoice) price() string {
 	unit, err := currency.ParseISO(i.Currency)
 	switch digits, _ := currency.Standard.Rounding(unit); {
 	case i.Currency == "XTR":
-		return fmt.Sprintf("%d Stars", i.Amount)
+		return fmt.Sprintf("%d Stars", i.TotalAmount)
 	case i.Currency == "JPY", i.Currency == "KRW":
-		return fmt.Sprintf("%d %s", i.Amount, i.Currency)
+		return fmt.Sprintf("%d %s", i.TotalAmount, i.Currency)
 	case err == nil && digits == 2:
-		return fmt.Sprintf("%d.%02d %s", i.Amount/100, i.Amount%100, i.Currency)
+		return fmt.Sprintf("%d.%02d %s", i.TotalAmount/100, i.TotalAmount%100, i.Currency)
 	}
-	return fmt.Sprintf("%d in the smallest unit of %s", i.Amount, i.Currency)
+	return fmt.Sprintf("%d in the smallest unit of %s", i.TotalAmount, i.Currency)
 }
 
 // giveaway is one that is announced, or its result.

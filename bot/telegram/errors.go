@@ -1,6 +1,7 @@
 package telegram
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -43,17 +44,17 @@ const (
 	webhookActive   = "webhook"
 )
 
-func says(err error, words string) bool {
-	answer, ok := errors.AsType[*apiError](err)
-	return ok && strings.Contains(answer.description, words)
+// answerIn returns Telegram's answer, which is empty if it gave none.
+func answerIn(err error) *apiError {
+	answer, _ := errors.AsType[*apiError](err)
+	return cmp.Or(answer, &apiError{})
 }
 
-// code is that of Telegram's answer, or zero if it gave none.
-func code(err error) int {
-	if answer, ok := errors.AsType[*apiError](err); ok {
-		return answer.code
-	}
-	return 0
+func code(err error) int { return answerIn(err).code }
+
+// says reports whether Telegram's answer has any of the phrases.
+func says(err error, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(answerIn(err).description, phrase) })
 }
 
 // isBadToken covers a revoked token (401) and a misshapen one (404).
@@ -62,20 +63,19 @@ func isBadToken(err error) bool {
 }
 
 func isUnreachable(err error) bool {
-	return code(err) == http.StatusForbidden || says(err, noChat) || says(err, noTopic) ||
-		says(err, topicClosed) || says(err, topicDeleted) || says(err, muted)
+	return code(err) == http.StatusForbidden || says(err, noChat, noTopic, topicClosed, topicDeleted, muted)
 }
 
 // isGone reports whether a message can no longer be changed.
 func isGone(err error) bool {
-	return says(err, nothingToEdit) || says(err, cannotEdit) || says(err, nothingToDelete) || upgradedTo(err) != ""
+	return says(err, nothingToEdit, cannotEdit, nothingToDelete) || answerIn(err).upgradedTo != 0
 }
 
 // classify marks the final refusals. A bad token is not one: what waits to be
 // sent should outlast its repair.
 func classify(err error) error {
-	answer, ok := errors.AsType[*apiError](err)
-	if !ok || !slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge}, answer.code) {
+	answer := answerIn(err)
+	if !slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge}, answer.code) {
 		return err
 	}
 	return &chat.Refusal{Reason: telegramRefused.With(answer.description), Unreachable: isUnreachable(err)}

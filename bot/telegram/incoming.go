@@ -66,11 +66,6 @@ func (m *message) incoming(thread store.Thread, me user, commands chat.Commands)
 // isPassedOn reports whether the message's words are not its sender's own.
 func (m *message) isPassedOn() bool { return m.Forwarded != nil || m.ViaBot != nil }
 
-// written returns the text or the caption, in the units that its entities count.
-func (m *message) written() ([]uint16, []entity) {
-	return utf16.Encode([]rune(m.Text + m.Caption)), slices.Concat(m.Entities, m.CaptionEntities)
-}
-
 // content returns all that a message shows but its files, without the name of one bot.
 func (m *message) content(addressee user) string {
 	text := spell(m.Text+m.Caption, slices.Concat(m.Entities, m.CaptionEntities), addressee)
@@ -164,8 +159,8 @@ func (m *message) audience(me user, commands chat.Commands) chat.Audience {
 		toOthers = parent.sender() != m.sender()
 		toOtherBot = parent.From.IsBot && parent.SenderChat == nil
 	}
-	units, entities := m.written()
-	for _, e := range entities {
+	units := utf16.Encode([]rune(m.Text + m.Caption))
+	for _, e := range slices.Concat(m.Entities, m.CaptionEntities) {
 		words := e.in(units)
 		opens := e.Type == "bot_command" && e.Offset == 0
 		switch {

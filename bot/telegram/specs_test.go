@@ -80,7 +80,9 @@ func TestAllThatTheSpecsPutInAMessageIsReadOrListed(t *testing.T) {
 		}
 		fields := reflect.VisibleFields(ours)
 		for _, field := range spec.Types[name].Fields {
-			i := slices.IndexFunc(fields, func(f reflect.StructField) bool { return f.Tag.Get("json") == field.Name })
+			i := slices.IndexFunc(fields, func(f reflect.StructField) bool {
+				return strings.TrimSuffix(f.Tag.Get("json"), ",omitempty") == field.Name
+			})
 			switch {
 			case i >= 0:
 				follow(field.Types[0], fields[i].Type)

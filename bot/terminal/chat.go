@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -54,7 +55,7 @@ func (c *Chat) Talk(ctx context.Context, core Core, modelName string) error {
 	go func() {
 		defer leave()
 		c.welcome(ctx, core, modelName)
-		failure <- c.converse(ctx, core, c.live.lines, func() {
+		failure <- c.converse(ctx, core, func() (string, bool) { return nextLine(ctx, c.live.lines) }, func() {
 			c.live.busy(+1)
 			go func() {
 				defer c.live.busy(-1)
@@ -83,7 +84,8 @@ func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		betweenLines = func() {}
 	}
-	err := c.converse(ctx, core, readLines(ctx, os.Stdin), betweenLines)
+	stdin := bufio.NewReader(os.Stdin)
+	err := c.converse(ctx, core, func() (string, bool) { return readLine(ctx, stdin, false) }, betweenLines)
 	if err == nil {
 		awaitReply()
 	}
@@ -118,9 +120,9 @@ func (c *Chat) recallQuestion(ctx context.Context, core Core) {
 	c.screen.note(strings.Join(lines, "\n"))
 }
 
-func (c *Chat) converse(ctx context.Context, core Core, lines <-chan string, awaitReply func()) error {
+func (c *Chat) converse(ctx context.Context, core Core, next func() (line string, ok bool), awaitReply func()) error {
 	for awaitReply(); ; {
-		line, ok := nextLine(ctx, lines)
+		line, ok := next()
 		if !ok || line == "/quit" || line == "/exit" {
 			return nil
 		}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -43,28 +42,6 @@ func isLabel(text string, options []store.Button) bool {
 	return slices.ContainsFunc(options, func(option store.Button) bool { return option.Label == text })
 }
 
-// readLines sends each line that is not blank, and closes the channel at the end of the input.
-func readLines(ctx context.Context, input io.Reader) <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for reader := bufio.NewReader(input); ; {
-			line, err := reader.ReadString('\n')
-			if line = strings.TrimSpace(line); line != "" {
-				select {
-				case lines <- line:
-				case <-ctx.Done():
-					return
-				}
-			}
-			if err != nil {
-				return
-			}
-		}
-	}()
-	return lines
-}
-
 func asksSecret(open *store.Question) bool { return open != nil && open.AsksSecret() }
 
 // dropTypedAhead discards the lines that wait at a keyboard, which were typed before the question that is about to show.
@@ -85,8 +62,8 @@ func dropTypedAhead(stdin *os.File) {
 	}
 }
 
-// readAnswer returns the next line of standard input that is not blank. A terminal does not echo one that is secret.
-func readAnswer(ctx context.Context, stdin *bufio.Reader, secret bool) (line string, ok bool) {
+// readLine returns the next line of standard input that is not blank. A terminal does not echo one that is secret.
+func readLine(ctx context.Context, stdin *bufio.Reader, secret bool) (line string, ok bool) {
 	read := func() (string, error) { return stdin.ReadString('\n') }
 	fd := int(os.Stdin.Fd())
 	if state, err := term.GetState(fd); err == nil && secret {

@@ -62,7 +62,7 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 		}
 		isCommand = open.Secret != nil && open.Approval == nil
 		var ok bool
-		if task, ok = readAnswer(ctx, input, asksSecret(open)); ok {
+		if task, ok = readLine(ctx, input, asksSecret(open)); ok {
 			continue
 		}
 		if ctx.Err() != nil || open.Approval == nil || open.Approval.Unattended == "" {

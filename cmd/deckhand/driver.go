@@ -38,9 +38,11 @@ func (imageCommand) Run(ctx context.Context, s *settings) error {
 	if drivers[s.Driver] != imageBuilder {
 		options.Image = "" // which names the copy in a registry; this builds the one to push there
 	}
-	err := imageBuilder.EnsureImage(ctx, options)
-	if err == nil {
-		_, err = fmt.Println(options.ImageName())
+	driver, err := imageBuilder.Open(ctx, options, "") // which builds or pulls the image
+	if err != nil {
+		return err
 	}
+	_ = driver.Close()
+	_, err = fmt.Println(options.ImageName())
 	return err
 }

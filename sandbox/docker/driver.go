@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/containerd/errdefs"
@@ -13,6 +14,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/mount"
+	"github.com/docker/docker/api/types/volume"
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"deckhand/internal/async"
@@ -59,7 +61,8 @@ func (d *Driver) Ensure(ctx context.Context, key string, person store.Person) er
 
 func (d *Driver) ensure(ctx context.Context, key string, person store.Person) error {
 	labels := map[string]string{installLabel: d.Install, personLabel: string(person), sandboxLabel: key}
-	if err := d.ensureVolume(ctx, key, labels); err != nil {
+	// This leaves a volume that exists as it is. Podman would drop the labels of one that a container's mount had made.
+	if _, err := d.client.VolumeCreate(ctx, volume.CreateOptions{Name: d.name(key), Labels: labels}); err != nil {
 		return err
 	}
 	config := &container.Config{Image: d.Image, User: "1000:1000", Hostname: "sandbox", Labels: labels}
@@ -119,6 +122,27 @@ func (d *Driver) hostConfig(key string, labels map[string]string) *container.Hos
 			},
 		},
 	}
+}
+
+// checkLimits reads a container's limits back, since an engine that cannot apply one drops it with no more than a warning.
+func (d *Driver) checkLimits(ctx context.Context, key string) error {
+	created, err := d.client.ContainerInspect(ctx, d.name(key))
+	if err != nil {
+		return err
+	}
+	kept, dropped := created.HostConfig, []string{}
+	if d.lacksCgroups || kept.Memory <= 0 {
+		dropped = append(dropped, "memory")
+	}
+	if d.lacksCgroups || kept.PidsLimit == nil || *kept.PidsLimit <= 0 {
+		dropped = append(dropped, "processes")
+	}
+	if len(dropped) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w: the engine does not limit its %s\n"+
+		"enable the kernel's memory and pids cgroup controllers; a rootless engine needs cgroup v2, with both delegated to its user by systemd",
+		sandbox.ErrUnconfined, strings.Join(dropped, " or "))
 }
 
 // Attach implements [sandbox.Driver].

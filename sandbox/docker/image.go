@@ -19,16 +19,7 @@ import (
 	"deckhand/sandbox"
 )
 
-// EnsureImage builds the sandbox image, or pulls the one that the operator named, if the engine lacks it.
-func (f *Flags) EnsureImage(ctx context.Context, options sandbox.DriverOptions) error {
-	engine, err := Connect(ctx, f.DockerHost)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = engine.Close() }()
-	return engine.ensureImage(ctx, options)
-}
-
+// ensureImage builds the sandbox image, or pulls the one that the operator named, if the engine lacks it.
 func (e *Engine) ensureImage(ctx context.Context, options sandbox.DriverOptions) error {
 	name := options.ImageName()
 	if options.Image != "" && len(options.Recipe.Packages) > 0 {

@@ -11,12 +11,6 @@ import (
 	"deckhand/store"
 )
 
-// ensureVolume leaves one that exists as it is. Podman would drop the labels of one that a container's mount had made.
-func (d *Driver) ensureVolume(ctx context.Context, key string, labels map[string]string) error {
-	_, err := d.client.VolumeCreate(ctx, volume.CreateOptions{Name: d.name(key), Labels: labels})
-	return err
-}
-
 // Erase implements [sandbox.Driver].
 func (d *Driver) Erase(ctx context.Context, key string) error {
 	return d.client.VolumeRemove(ctx, d.name(key), true) // with force, one that is not there is no error
