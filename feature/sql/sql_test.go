@@ -119,7 +119,7 @@ func TestASearchOfThousandsOfTablesPutsTheBestFirstAndStaysShort(t *testing.T) {
 		"order":                  "Table orders\n",
 		"items of an order":      `Table "OrderItems"`,
 		"company":                "Table companies",
-		"compnay":                "Table companies",
+		"kompany":                "Table companies",
 		"refund":                 "Table t_0042",
 		"上个月销售额":                 "Table t_0042",
 		"staging.orders_copy_77": "Table staging.orders_copy_77 ",
