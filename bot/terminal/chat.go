@@ -78,11 +78,13 @@ func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
 	defer context.AfterFunc(c.output, func() { leave(context.Cause(c.output)) })()
-	c.recallQuestion(ctx, core)
 	awaitReply := func() { _, _, _ = core.WaitUntilIdle(ctx, c.seat) }
 	betweenLines := awaitReply
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		betweenLines = func() {}
+		go c.recallQuestion(ctx, core) // which waits for a task that a restart has resumed
+	} else {
+		c.recallQuestion(ctx, core)
 	}
 	stdin := bufio.NewReader(os.Stdin)
 	err := c.converse(ctx, core, func() (string, bool) { return readLine(ctx, stdin, false) }, betweenLines)

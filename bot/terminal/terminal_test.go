@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/creack/pty"
 
@@ -108,13 +109,20 @@ func (a *asksOnce) WaitUntilIdle(context.Context, store.Seat) (store.Outcome, *s
 	return "", &store.Question{Approval: &store.Approval{}}, nil
 }
 
-func TestAYesThatWasTypedAheadIsNoAnswer(t *testing.T) {
+// typeAt makes standard input a terminal, and returns its keyboard.
+func typeAt(t *testing.T) *os.File {
 	keyboard, device, err := pty.Open()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func(stdin *os.File) { os.Stdin, _, _ = stdin, keyboard.Close(), device.Close() }(os.Stdin)
+	stdin := os.Stdin
+	t.Cleanup(func() { os.Stdin, _, _ = stdin, keyboard.Close(), device.Close() })
 	os.Stdin = device
+	return keyboard
+}
+
+func TestAYesThatWasTypedAheadIsNoAnswer(t *testing.T) {
+	keyboard := typeAt(t)
 	run, _ := NewRun("ada", "", nil)
 	core := &asksOnce{typeAhead: func() {
 		_, _ = keyboard.WriteString("yes\nyes\n")
@@ -137,5 +145,36 @@ func TestALineIsLaterOnlyThanWhatWasShownBeforeIt(t *testing.T) {
 	_ = ada.submit(t.Context(), &after, "yes", nil)
 	if chat.IsLater(before.ID, question) || !chat.IsLater(after.ID, question) {
 		t.Errorf("the ids are %s, %s and %s", before.ID, question, after.ID)
+	}
+}
+
+// resumed is a core whose task, cut by a restart, runs until it has been sent a line.
+type resumed struct {
+	lastMessage
+	received chan struct{}
+}
+
+func (r *resumed) Receive(ctx context.Context, message chat.Incoming) error {
+	defer close(r.received)
+	return r.lastMessage.Receive(ctx, message)
+}
+
+func (r *resumed) WaitUntilIdle(ctx context.Context, _ store.Seat) (store.Outcome, *store.Question, error) {
+	select {
+	case <-r.received:
+	case <-ctx.Done():
+	}
+	return "", nil, nil
+}
+
+func TestAChatWithItsOutputPipedSendsATypedLineWhileATaskRuns(t *testing.T) {
+	keyboard := typeAt(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	core, piped := &resumed{received: make(chan struct{})}, NewChat("ada", "")
+	piped.live, piped.screen = nil, &heldScreen{}
+	_, _ = keyboard.WriteString("yes\n/quit\n")
+	if err := piped.Talk(ctx, core, ""); err != nil || core.Text != "yes" {
+		t.Errorf("it sent %q, and the error was %v", core.Text, err)
 	}
 }
