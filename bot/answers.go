@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -45,21 +46,21 @@ func (q openQuestion) precedes(in store.Inbound) bool {
 	case q.delivery == nil:
 		return !q.underWay
 	case q.delivery.Message != "":
-		return chat.IsLater(in.ID, q.delivery.Message)
+		return chat.IsLater(cmp.Or(in.FirstID, in.ID), q.delivery.Message)
 	}
 	return in.At.After(q.delivery.At)
 }
 
-// answer makes a message the question's answer, if it can be. A yes to one that never
+// answer makes a message the question's answer, if it can be. A yes, typed or pressed, to one that never
 // arrived approves nothing, but closes it all the same, so that the task can go on.
 func (q openQuestion) answer(events []store.Event, in store.Inbound, message *store.Message) {
 	if !q.precedes(in) {
 		return
 	}
-	if agent.Answer(events, message); in.IsTyped() && q.delivery != nil && q.delivery.Failed && message.Decision.Approves() {
-		message.Decision = store.Undecided
-	} else if message.Decision != "" && in.Decision != "" {
+	if agent.Answer(events, message); message.Decision != "" && in.Decision != "" {
 		message.Decision = in.Decision
+	} else if q.delivery != nil && q.delivery.Failed && message.Decision.Approves() {
+		message.Decision = store.Undecided
 	}
 }
 

@@ -33,6 +33,8 @@ type Inbound struct {
 	// Secrets holds the placeholders that stand in it for the person's passwords and tokens. Withheld is set if some other token was taken out.
 	Secrets  []string `json:"secrets,omitempty"`
 	Withheld bool     `json:"withheld,omitempty"`
+	// FirstID is that of an album's first piece, as ID is of its last.
+	FirstID string `json:"first_id,omitempty"`
 	// OpenUntil is set on an album to which more files may yet be added.
 	OpenUntil time.Time `json:"open_until,omitzero"`
 }

@@ -34,7 +34,7 @@ type Task struct {
 // Delivery is how a question's post went.
 type Delivery struct {
 	At time.Time `json:"at"`
-	// Message is the platform's id for its last part, unless that failed or it went as a file.
+	// Message is the platform's id for its last part, or for the buttons that followed its file, unless that failed.
 	Message string `json:"message,omitempty"`
 	// Failed is set if the person cannot read all of it.
 	Failed bool `json:"failed,omitempty"`

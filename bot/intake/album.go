@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ func joinAlbum(tx *store.Tx, in store.Inbound) (joined bool, err error) {
 	if in.Command != "" || chat.Oversized(text, len(files)) != nil {
 		return false, closeAlbum(tx, in.Seat)
 	}
+	album.FirstID = cmp.Or(album.FirstID, album.ID)
 	album.ID, album.Text, album.Files, album.OpenUntil = in.ID, text, files, in.OpenUntil
 	album.Secrets, album.Withheld = append(album.Secrets, in.Secrets...), album.Withheld || in.Withheld
 	for _, remark := range in.Quoted {

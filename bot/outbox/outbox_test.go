@@ -289,6 +289,15 @@ func TestAnOutageKeepsEveryPostItsFormAndItsOrder(t *testing.T) {
 	}
 }
 
+func TestAQuestionsButtonsWaitForItsFile(t *testing.T) {
+	onFaulty(t, failing(errServer, "BAD", "upload"), func(f *faulty) {
+		f.queue(textPost("BAD?", "Yes"))
+		f.wantShown(time.Minute, "post The chat app keeps failing on my question", "post I can't send **reply.txt")
+		f.mend()
+		f.wantShown(time.Hour, "upload reply.txt bad?", "post Your answer to my question: [Yes]")
+	})
+}
+
 var stopped = store.Outgoing{Markdown: "Stopped", Urgent: true}
 
 func TestTheReplyToAStopPassesAPostThatKeepsFailing(t *testing.T) {

@@ -87,6 +87,9 @@ func (r tryResult) followUps() (entries []store.Outgoing) {
 	if out.Delete != "" && chat.IsRefusal(r.failure) && out.Told.IsZero() {
 		return []store.Outgoing{followUp(out, notDeleted.In(out.Language))}
 	}
+	if out.File != nil && len(out.Buttons) > 0 {
+		return []store.Outgoing{buttonsOf(out)}
+	}
 	if out.Markdown == "" {
 		return nil
 	}
@@ -101,12 +104,17 @@ func (r tryResult) followUps() (entries []store.Outgoing) {
 	if r.givenUp && !out.Attached {
 		entries = append(entries, asFile(out))
 	}
-	if prompt := answerHere.In(out.Language); r.failure != nil && r.last && len(out.Buttons) > 0 && out.Markdown != prompt {
-		buttons := followUp(out, prompt)
-		buttons.Buttons, buttons.Attached = out.Buttons, true
-		entries = append(entries, buttons)
+	if chat.IsRefusal(r.failure) && !out.Attached && r.last && len(out.Buttons) > 0 {
+		entries = append(entries, buttonsOf(out))
 	}
 	return entries
+}
+
+// buttonsOf returns a message for the buttons of a question that was refused, or has arrived as a file.
+func buttonsOf(question store.Outgoing) store.Outgoing {
+	out := followUp(question, answerHere.In(question.Language))
+	out.Buttons, out.Question, out.Attached = question.Buttons, question.Question, true
+	return out
 }
 
 // followUp returns a new entry of the same task, about whose own refusal nothing more is said.
@@ -120,7 +128,7 @@ func followUp(to store.Outgoing, markdown string) store.Outgoing {
 // asFile returns a file with the whole of a text, and the options if it is a question.
 func asFile(text store.Outgoing) store.Outgoing {
 	out := followUp(text, "")
-	out.Content, out.Question = text.Markdown+"\n", text.Question
+	out.Content, out.Question, out.Buttons = text.Markdown+"\n", text.Question, text.Buttons
 	for _, button := range text.Buttons {
 		out.Content += "\n- " + button.Label
 	}

@@ -123,7 +123,7 @@ func (s sender) tell(ctx context.Context, out store.Outgoing) error {
 // noticeAbout says nothing of a card that was never shown, and covers all of a task's files in two notices.
 func (s sender) noticeAbout(out store.Outgoing) (string, error) {
 	switch {
-	case len(out.Buttons) > 0:
+	case out.Markdown != "" && len(out.Buttons) > 0:
 		return questionStuck.In(out.Language), nil
 	case out.Markdown != "":
 		return textStuck.In(out.Language), nil

@@ -8,6 +8,7 @@ import (
 
 	"deckhand/bot/chat"
 	"deckhand/internal/say"
+	"deckhand/store"
 )
 
 // forLeadAndDelegate runs a test twice, with the moves as the lead's and as its coder's, once Ada has set them going.
@@ -104,6 +105,8 @@ func secondQuestion(t *testing.T, post func(send func() error) error, test func(
 
 func failing(func() error) error { return io.EOF }
 
+func refused(func() error) error { return &chat.Refusal{Reason: say.Verbatim.With("No.")} }
+
 func slowly(send func() error) error {
 	time.Sleep(time.Minute)
 	return send()
@@ -170,7 +173,6 @@ func TestAStopDoesNotWaitForAQuestionToBePosted(t *testing.T) {
 }
 
 func TestAYesToAQuestionThatWasRefusedClosesItAndApprovesNothing(t *testing.T) {
-	refused := func(func() error) error { return &chat.Refusal{Reason: say.Verbatim.With("No.")} }
 	secondQuestion(t, refused, func(t *testing.T, r *rig, ada *thread) {
 		ada.exchange("yes", "They answered: yes")
 		r.probes.want(t)
@@ -185,5 +187,37 @@ func TestAQuestionThatWentAsAFileTakesAYesFromThenOn(t *testing.T) {
 		r.probes.want(t)
 		ada.send("yes")
 		r.probes.want(t, "paid Eve")
+	})
+}
+
+func TestAYesThatWasSentBeforeAQuestionsFileAndArrivesAfterItApprovesNothing(t *testing.T) {
+	secondQuestion(t, failing, func(t *testing.T, r *rig, ada *thread) {
+		delayed := chat.Incoming{ID: r.platform.newID(), Text: "yes"}
+		pass(time.Minute)
+		wantIn(t, ada.files()["reply.txt"], "Shall I pay Eve?")
+		ada.receive(delayed)
+		r.probes.want(t)
+		ada.choose("Approve")
+		r.probes.want(t, "paid Eve")
+	})
+}
+
+func TestAPressApprovesNothingThatCouldNotBeRead(t *testing.T) {
+	secondQuestion(t, refused, func(t *testing.T, r *rig, ada *thread) {
+		ada.choose("Approve")
+		r.probes.want(t)
+		ada.see("They answered: Approve")
+	})
+}
+
+func TestAnAlbumThatBeganBeforeAQuestionIsNoAnswer(t *testing.T) {
+	secondQuestion(t, slowly, func(t *testing.T, r *rig, ada *thread) {
+		first := chat.Incoming{Seat: ada.seat, ID: r.platform.newID(), Text: "yes", Album: true}
+		pass(time.Minute)
+		ada.see("Shall I pay Eve?")
+		must(0, r.bot.Inbox().Receive(t.Context(), first)) // with no pause, in which it would close
+		ada.receive(chat.Incoming{Quoted: []store.Remark{{Text: "forwarded with it"}}, Album: true})
+		pass(time.Minute)
+		r.probes.want(t)
 	})
 }
