@@ -158,7 +158,7 @@ func assemble(config Config) *Bot {
 		Store: st, Outbox: posts, Platforms: platforms, Commands: table, HeldSecret: b.intake.HeldSecret, Wording: b.progress.Wording, MaxUpload: config.MaxUpload,
 		Transcriber: config.Transcriber, HasTokens: func(person store.Person) bool { return hasTokens(config.Agent, person) },
 	}}
-	host := &Host{b.access, platforms, b.loops, b.intake}
+	host := &Host{b.access, b.loops, b.intake}
 	for _, e := range config.Extensions {
 		if e.OnStart != nil {
 			e.OnStart(host)

@@ -5,18 +5,25 @@ import (
 	"errors"
 	"time"
 
-	"deckhand/bot/access"
 	"deckhand/bot/chat"
+	"deckhand/bot/command"
 	"deckhand/bot/intake"
 	"deckhand/bot/outbox"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
 
-// Host is what a feature may ask of the bot: who is let in, how to reach the admins or a person, and the methods below.
+// People is the part of access control that a feature may use. It can let nobody in.
+type People interface {
+	Admits(store.Account) bool
+	IsAdmin(store.Account) bool
+	ReachesAdmins(*store.Tx) bool
+	AskAdmins(tx *store.Tx, question say.Text, lasts time.Duration, choices func(say.Language) []command.Choice) error
+}
+
+// Host is what a feature may ask of the bot: who is let in, how to reach the admins, and the methods below.
 type Host struct {
-	*access.Access
-	chat.Platforms
+	People
 
 	loops  *seatLoops
 	intake *intake.Intake
@@ -24,6 +31,11 @@ type Host struct {
 
 // Wake has a seat's loop look for work. It does not wait.
 func (h *Host) Wake(seat store.Seat) { h.loops.wake(seat) }
+
+// Direct returns a person's private thread, if the bot can write there first.
+func (h *Host) Direct(person store.Person) (store.Seat, bool) {
+	return h.loops.platforms.Direct(person)
+}
 
 // Tell posts a text, in the person's language.
 func (h *Host) Tell(tx *store.Tx, to store.Seat, text say.Text) error {
