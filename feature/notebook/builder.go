@@ -14,6 +14,7 @@ import (
 	"deckhand/agent/jobs"
 	"deckhand/feature/notebook/replay"
 	"deckhand/internal/say"
+	"deckhand/sandbox"
 	"deckhand/store"
 )
 
@@ -262,6 +263,9 @@ func (b *builder) addStep(s step) {
 }
 
 func (b *builder) rerun(s step, code, output string) {
+	if strings.Contains(code, sandbox.ServiceDomain) {
+		b.text(notebookConnection.In(b.Language))
+	}
 	b.code(code, output)
 	b.noteFigures(s.Figures)
 	b.usedShell = b.usedShell || s.StartsPrograms

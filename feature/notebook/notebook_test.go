@@ -185,6 +185,12 @@ func TestAnApprovedCallHasItsCellThoughItUsedNoSandbox(t *testing.T) {
 	f.wantCode("approved()")
 }
 
+func TestACellThatUsesAConnectionSaysThatItWillNotRerun(t *testing.T) {
+	f := newFixture(t)
+	f.step("shell", args{"command": "curl http://billing.deckhand.internal/invoices"}, store.StatusOK, "[]")
+	f.wantText("will not rerun as it is")
+}
+
 func TestUnfinishedStepsAreTextAndOnlyWhatTookEffectReruns(t *testing.T) {
 	f := newFixture(t)
 	f.step("python", args{"code": "x = 1\nx.y"}, store.StatusFailed, "Traceback:\n  cell, line 2: x.y\nAttributeError: y")

@@ -44,7 +44,10 @@ var (
 	notebookResearched    = say.New("### Researched: %s", "### 调研：%s")
 	notebookMoreWorkers   = say.New("*The steps of %d more researchers are left out.*", "*另有 %d 个调研助手的步骤未列出。*")
 	notebookStillRunning  = say.New("*A step was still running when this notebook was made, and is left out.*", "*生成笔记本时有一个步骤仍在运行，未包含在内。*")
-	notebookUnfinished    = say.New("*The task ended unfinished: %s.*", "*任务未完成就结束了：%s。*")
+	notebookConnection    = say.New(
+		"**The next cell will not rerun as it is:** its `deckhand.internal` address works only inside Deckhand. Put in the real one, and your own sign-in. Any write that it makes then happens again, with no question.",
+		"**下一个单元格无法直接重新运行**：其中的 `deckhand.internal` 地址只在 Deckhand 内有效。请换成真实地址和你自己的登录信息。届时其中的写入操作会再次执行，且不会询问。")
+	notebookUnfinished = say.New("*The task ended unfinished: %s.*", "*任务未完成就结束了：%s。*")
 )
 
 // The comments in the code that a notebook adds. Each is one line of Python.
