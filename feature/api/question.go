@@ -15,9 +15,6 @@ var (
 	askSeveral = say.New(
 		"May I send these %d? They may change something outside this chat, and a yes lets each through once.",
 		"可以发送这 %d 个请求吗？它们可能会改动本对话之外的内容，批准后每个只放行一次。")
-	abridged = say.New(
-		"**This is not all of it.** It is too long for a message, so each “…” marks a cut. Read the whole in **%s** before you approve.",
-		"**以上并非全部内容。** 内容太长，一条消息放不下，标有 … 的地方已截断。批准前请先阅读 **%s** 里的完整内容。")
 	sentBefore  = say.New("ALREADY SENT ONCE in this task. A yes sends it again.", "本次任务中已经发送过一次，批准后会再次发送。")
 	toAllowThem = say.New(
 		"To let writes through with no question, give the connection `writes: allow`.", "如需不经询问就放行写入，请为该连接设置 `writes: allow`。")
@@ -62,7 +59,7 @@ func question(writes []string, language say.Language, keep func(whole string) (s
 	if err != nil {
 		return "", fmt.Errorf("the writes were held back, but cannot be shown to the person (%w); send less at once", err)
 	}
-	return prompt(outlines) + "\n\n" + abridged.In(language, name), nil
+	return prompt(outlines) + "\n\n" + verbatim.Abridged.In(language, name), nil
 }
 
 func outline(shown string, room int) string {

@@ -11,13 +11,8 @@ import (
 	"deckhand/store"
 )
 
-// The request to approve a call to an MCP server. These are Markdown.
-var (
-	mcpApprove  = say.New("May I make this call? It may change something outside this chat.", "可以执行这个调用吗？它可能会改动本对话之外的内容。")
-	mcpAbridged = say.New(
-		"**This is not all of it.** The call is too long for a message, so each “…” marks a cut. Read the whole in **%s** before you approve.",
-		"**以上并非全部内容。** 这个调用太长，一条消息放不下，标有 … 的地方已截断。批准前请先阅读 **%s** 里的完整内容。")
-)
+// mcpApprove is Markdown.
+var mcpApprove = say.New("May I make this call? It may change something outside this chat.", "可以执行这个调用吗？它可能会改动本对话之外的内容。")
 
 // askApproval shows the call in one message. One that is too long goes whole in a file, and in
 // the message its long texts are cut, so that padding cannot push a short argument out of sight.
@@ -45,7 +40,7 @@ func askApproval(env *agent.ToolEnv, server, tool string, arguments map[string]a
 			break
 		}
 	}
-	result := ask(prompt(outline) + "\n\n" + mcpAbridged.In(language, file.Name))
+	result := ask(prompt(outline) + "\n\n" + verbatim.Abridged.In(language, file.Name))
 	result.Sent = []store.File{file}
 	return result, nil
 }
