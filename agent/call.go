@@ -106,6 +106,7 @@ func (t toolRunner) complete(ctx context.Context, work func() (store.Result, err
 		result.Status, note = store.StatusFailed, "Error: "+history.Clip(t.env.Secrets.Redact(err.Error()), maxErrorTokens)+"."
 	}
 	result.Text = history.Lines(result.Text, note)
+	result.Bookkeeping, t.env.bookkeeping = t.env.bookkeeping, nil
 	t.env.Sandbox.EndCall(&result)
 	return &result
 }

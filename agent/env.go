@@ -29,9 +29,10 @@ type ToolEnv struct {
 	// Approved is set while a call runs again after a yes. It is the result with which that asked.
 	Approved *store.Result
 
-	loop    *loop
-	closers []func(finished bool)
-	grants  atomic.Pointer[knownGrants]
+	loop        *loop
+	closers     []func(finished bool)
+	bookkeeping []func(*store.Tx) error
+	grants      atomic.Pointer[knownGrants]
 }
 
 // AgentID is different for each agent's log, and the same each time that agent resumes.
@@ -95,6 +96,11 @@ func (e *ToolEnv) Order(order store.Order) store.Result {
 		order.Job, order.Workers = len(jobs.In(e.Events()))+1, kind.Supervisor != nil
 	}
 	return store.Result{Status: store.StatusPending, Order: &order}
+}
+
+// WithResult has a change made in the commit that logs the running call's result, whatever that is, and so costs no sync of its own.
+func (e *ToolEnv) WithResult(change func(*store.Tx) error) {
+	e.bookkeeping = append(e.bookkeeping, change)
 }
 
 // OnClose has work done when the agent stops running, while it still holds its

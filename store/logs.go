@@ -52,8 +52,15 @@ func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 	switch {
 	case event.Reply != nil:
 		return tx.Spending().Charge(c, event.Reply.Usage)
-	case event.Result != nil && event.Result.Commit != nil:
-		return event.Result.Commit(tx, event.Result)
+	case event.Result != nil:
+		for _, change := range event.Result.Bookkeeping {
+			if err := change(tx); err != nil {
+				return err
+			}
+		}
+		if event.Result.Commit != nil {
+			return event.Result.Commit(tx, event.Result)
+		}
 	}
 	return nil
 }

@@ -17,6 +17,8 @@ type Result struct {
 	// Commit, if set, is a change of the tool's own, made in the transaction that logs the result,
 	// which it may complete. Like any change it may be run more than once.
 	Commit func(*Tx, *Result) error `json:"-"`
+	// Bookkeeping holds further changes for that transaction, which concern neither the result nor the person.
+	Bookkeeping []func(*Tx) error `json:"-"`
 
 	// Question or Order is what a pending call waits for.
 	Question *Question `json:"question,omitempty"`

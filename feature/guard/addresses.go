@@ -50,17 +50,16 @@ func (g *Guard) Visit(env *agent.ToolEnv, address *url.URL, later ...*url.URL) (
 
 // count returns what to ask if a visit would be one too many. The first to an address that was given is free.
 func (g *Guard) count(env *agent.ToolEnv, address *url.URL, from origin) (*agent.ApprovalRequest, error) {
-	key, visited := keyOf(address), &g.taskOf(env).visited
-	_, isRepeat := visited.Load(key)
+	key, t := keyOf(address), g.taskOf(env)
+	_, isRepeat := t.visited.LoadOrStore(key, true)
 	justAllowed := env.Approved != nil && slices.Contains(env.Approved.Question.Approval.Grants, grant(addressGrant, key))
 	if (from == linked || isRepeat) && !justAllowed {
-		if _, isWithin, err := spend(env, quota{"links by", env.AgentID(), maxByAgent}, quota{"links to", SiteOf(address), maxBySite}); err != nil {
+		if _, isWithin, err := t.counts.spend(env, quota{"links by", env.AgentID(), maxByAgent}, quota{"links to", SiteOf(address), maxBySite}); err != nil {
 			return nil, err
 		} else if !isWithin {
 			return askAbout(env, []*url.URL{address}, askFurther, "you have followed as many links as go without the person's leave")
 		}
 	}
-	visited.Store(key, true)
 	return nil, nil
 }
 

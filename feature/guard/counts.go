@@ -1,10 +1,10 @@
 package guard
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"deckhand/agent"
 	"deckhand/store"
@@ -19,23 +19,39 @@ type quota struct {
 	limit      int
 }
 
+// counts are a task's. Those in memory decide, since its agents choose side by side, and the store's are for after a restart.
+type counts struct {
+	mu   sync.Mutex
+	used map[quota]int
+}
+
 // spend counts one choice against each quota, or against none if any is used up. It returns what the first had counted before.
-func spend(env *agent.ToolEnv, quotas ...quota) (before int, isWithin bool, err error) {
+func (c *counts) spend(env *agent.ToolEnv, quotas ...quota) (before int, isWithin bool, err error) {
 	keyOf := func(q quota) []string {
 		return []string{string(env.Seat().Person), env.Conversation.ID, fmt.Sprint(env.TaskStart()), q.kind, q.name}
 	}
-	err = env.Store.Update(func(tx *store.Tx) (err error) {
-		used := func(q quota) int {
-			count, _ := strconv.Atoi(choiceCounts.Get(tx, keyOf(q)...).Value)
-			return count
+	stored := func(tx *store.Tx, q quota) int {
+		count, _ := strconv.Atoi(choiceCounts.Get(tx, keyOf(q)...).Value)
+		return count
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, q := range quotas {
+		if c.used[q] == 0 {
+			if c.used[q], err = store.Read(env.Store, func(tx *store.Tx) (int, error) { return stored(tx, q), nil }); err != nil {
+				return 0, false, err
+			}
 		}
-		if before, isWithin = used(quotas[0]), !slices.ContainsFunc(quotas, func(q quota) bool { return used(q) >= q.limit }); !isWithin {
-			return nil
-		}
-		for _, q := range quotas {
-			err = errors.Join(err, choiceCounts.Put(tx, strconv.Itoa(used(q)+1), keyOf(q)...))
-		}
-		return err
-	})
-	return before, isWithin, err
+	}
+	if before = c.used[quotas[0]]; slices.ContainsFunc(quotas, func(q quota) bool { return c.used[q] >= q.limit }) {
+		return before, false, nil
+	}
+	for _, q := range quotas {
+		c.used[q]++
+		count := c.used[q]
+		env.WithResult(func(tx *store.Tx) error { // another agent's later choice may be logged first
+			return choiceCounts.Put(tx, strconv.Itoa(max(count, stored(tx, q))), keyOf(q)...)
+		})
+	}
+	return before, true, nil
 }

@@ -51,15 +51,16 @@ type Guard struct {
 	tasks map[string]*task
 }
 
-// task is what the guard keeps in memory of one. Its grants and counts are not among that: they are in the log and the store, and so survive a restart.
+// task is what the guard keeps in memory of one. Its grants are not among that: they are read from the log, and so survive a restart.
 type task struct {
 	start uint64
 	life  context.Context
 	end   context.CancelFunc
 	// copies holds what the tools keep of the addresses that they have read.
 	copies sync.Map
-	// visited holds the key of each address that has been opened.
+	// visited holds the key of each address that has been opened, or was one too many.
 	visited sync.Map
+	counts  counts
 }
 
 // Start implements [feature.Plugin].
@@ -84,7 +85,7 @@ func (g *Guard) taskOf(env *agent.ToolEnv) *task {
 	} else if t != nil {
 		t.end()
 	}
-	t = &task{start: env.TaskStart()}
+	t = &task{start: env.TaskStart(), counts: counts{used: map[quota]int{}}}
 	t.life, t.end = context.WithCancel(context.Background())
 	g.tasks[env.Conversation.ID] = t
 	return t

@@ -27,7 +27,7 @@ func (g *Guard) Click(env *agent.ToolEnv, page *url.URL) (*agent.ApprovalRequest
 		return nil, nil
 	}
 	site := SiteOf(page)
-	all, isWithin, err := spend(env, quota{"clicks", "", maxClicksInTask}, quota{"clicks on", site, maxClicks})
+	all, isWithin, err := g.taskOf(env).counts.spend(env, quota{"clicks", "", maxClicksInTask}, quota{"clicks on", site, maxClicks})
 	if isWithin || err != nil {
 		return nil, err
 	}
