@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -152,6 +153,7 @@ func TestClickHouse(t *testing.T) {
 	})
 	t.Run("each way of reading works", s.testReading)
 	t.Run("a result that is not whole is an error", s.testBrokenResults)
+	t.Run("a large block is never held whole", s.testLargeBlock)
 	t.Run("users with profiles of their own", s.testProfiles)
 	t.Run("a subquery's settings loosen nothing", func(t *testing.T) {
 		got := s.MustQuery(t, s.Writer, "SELECT * FROM (SELECT getSetting('readonly'), getSetting('max_execution_time') SETTINGS readonly = 0, max_execution_time = 0)")
@@ -174,6 +176,7 @@ var values = []databasetest.Value{
 	{Expression: "true", Type: database.Boolean, Text: "true"},
 	{Expression: "toDate32('1900-01-01')", Type: database.Date, Text: "1900-01-01"},
 	{Expression: "toDateTime64('2024-02-29 13:05:00.123456789', 9, 'Asia/Kolkata')", Type: database.Instant, Text: "2024-02-29 07:35:00.123456789Z"},
+	{Expression: "toDateTime64('2299-12-31 00:00:00', 3, 'UTC')", Type: database.Instant, Text: "2299-12-31 00:00:00.000Z"},
 	{Expression: "CAST('-100:00:01.5' AS Time64(1))", Type: database.Duration, Text: "-360001.5"},
 	{Expression: "CAST(NULL AS Nullable(Date))", Type: database.Date, Text: databasetest.Null},
 	{Expression: `toLowCardinality('a\tb\r\n\\N\'\0?{x:y}')`, Type: database.Text, Text: "a\tb\r\n\\N'\x00?{x:y}"},
@@ -211,6 +214,28 @@ func (s *subject) testBrokenResults(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), words) || len(err.Error()) > 1000 || strings.Contains(err.Error(), "__exception__") {
 			t.Errorf("%s: got %.1000v", statement, err)
 		}
+	}
+}
+
+// rowCount is a [database.Receiver] that allocates nothing.
+type rowCount int
+
+func (*rowCount) Columns([]database.Column) error { return nil }
+
+func (n *rowCount) Row([][]byte) error {
+	*n++
+	return nil
+}
+
+// The server makes these 140 MB as one block, whatever max_block_size is.
+func (s *subject) testLargeBlock(t *testing.T) {
+	var before, after runtime.MemStats
+	var rows rowCount
+	runtime.ReadMemStats(&before)
+	err := s.Open(t, s.Reader).Query(t.Context(), "SELECT arrayJoin(range(70000)) n, repeat('x', 2000) || toString(n)", &rows)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || rows != 70000 || allocated > 16<<20 {
+		t.Errorf("got %d rows and %v, having allocated %d MB", rows, err, allocated>>20)
 	}
 }
 
