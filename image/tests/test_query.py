@@ -92,7 +92,9 @@ class Query(unittest.TestCase):
         self.assertIn("'at' (datetime, Europe/Berlin, 1 missing)", self.text)
 
     def test_what_a_type_cannot_hold_is_said_on_each_loading(self):
+        twice = "2024-10-27 02:30:00.5+02:00"
         for kind, values, last, note in [
+            ("instant", ["2024-01-01 00:00:00Z", twice + "?"], pd.Timestamp(twice), "repeats"),
             ("decimal", ["1.5", "NaN", "Infinity"], float("inf"), "has NaN or infinity"),
             ("decimal", ["1", "12345678901234567.25"], 12345678901234567.25, "more digits"),
             ("date", ["2024-01-01", "infinity"], pd.Timestamp("9999-12-31"), "has infinity"),

@@ -40,6 +40,7 @@ const (
 	// Timestamp has no zone, as in 2024-02-29 13:05:00 or 2024-02-29 13:05:00.123456.
 	Timestamp Type = "timestamp"
 	// Instant is a Timestamp followed by Z or an offset, as in +02 or +05:30.
+	// A ? after that means that the database gave only a wall-clock time, which its zone has twice. The column then gets a note.
 	Instant Type = "instant"
 	// Duration is seconds, as in -5400.25.
 	Duration Type = "duration"

@@ -82,6 +82,7 @@ func testServer(t *testing.T, start func(testing.TB, ...string) *mysqltest.Serve
 	t.Run("each way of reading works", s.testReading)
 	t.Run("a sleeping role stays asleep", s.testSleepingRole)
 	t.Run("zones", s.testZones)
+	t.Run("the hour that repeats is marked", s.testRepeatedHour)
 	t.Run("TLS and the URL's options", s.testOptions)
 	t.Run("the catalogue keeps to what the role may read", s.testNarrowRole)
 	t.Run("the catalogue of odd tables", s.testOddTables)
@@ -213,6 +214,25 @@ func (s subject) testZones(t *testing.T) {
 		if got := [3]string{string(result.Header[0].Type), result.Header[0].Zone, result.Rows[0][0]}; got != want {
 			t.Errorf("in %s got %q, want %q", zone, got, want)
 		}
+	}
+}
+
+func (s subject) testRepeatedHour(t *testing.T) {
+	// Paris in 2024: the clocks go forward on 31 March, and back on 27 October at 01:00 UTC.
+	s.Exec(t, `INSERT INTO mysql.time_zone VALUES (2, 'N'); INSERT INTO mysql.time_zone_name VALUES ('Europe/Paris', 2);
+		INSERT INTO mysql.time_zone_transition_type VALUES (2, 0, 3600, 0, 'CET'), (2, 1, 7200, 1, 'CEST');
+		INSERT INTO mysql.time_zone_transition VALUES (2, 1711846800, 1), (2, 1729990800, 0);
+		SET GLOBAL time_zone = 'Europe/Paris';
+		CREATE TABLE autumn (moment timestamp NULL);
+		INSERT INTO autumn VALUES ('2024-10-26 23:30:00'), ('2024-10-27 00:30:00'), ('2024-10-27 01:30:00'), ('2024-10-27 02:30:00')`)
+	want := [][]string{
+		{"2024-10-27 01:30:00+02:00", "2024-10-27", "1729985400"},
+		{"2024-10-27 02:30:00+02:00?", "2024-10-27", "1729989000"},
+		{"2024-10-27 02:30:00+02:00?", "2024-10-27", "1729992600"},
+		{"2024-10-27 03:30:00+01:00", "2024-10-27", "1729996200"},
+	}
+	if diff := cmp.Diff(want, s.MustQuery(t, s.Reader, "SELECT moment, date(moment), unix_timestamp(moment) FROM autumn ORDER BY 3").Rows); diff != "" {
+		t.Error(diff)
 	}
 }
 

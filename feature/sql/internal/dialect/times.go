@@ -7,11 +7,21 @@ import (
 )
 
 // AppendInstant writes a zone's wall-clock time with its offset. What is no time, such as MySQL's zero date, is written as it is.
+// A time that the zone's clocks show twice is written as the first, and marked as in doubt.
 func AppendInstant(to, value []byte, zone *time.Location) []byte {
 	to = append(to, value...)
 	at, err := time.ParseInLocation(time.DateTime, string(value), zone)
 	if err != nil {
 		return to
+	}
+	_, before := at.Add(-24 * time.Hour).Zone()
+	_, after := at.Add(24 * time.Hour).Zone()
+	if before > after { // the clocks go back about now
+		_, own := at.Zone()
+		first, second := at.Add(time.Duration(own-before)*time.Second), at.Add(time.Duration(own-after)*time.Second)
+		if first.Format(time.DateTime) == second.Format(time.DateTime) {
+			return first.AppendFormat(to, "Z07:00?")
+		}
 	}
 	return at.AppendFormat(to, "Z07:00")
 }

@@ -97,6 +97,13 @@ class Moment(Form):
             time = " 00:00:00Z" if getattr(self.kind, "tz", None) else ""
             texts = pc.replace_substring(texts, "-infinity", "0001-01-02" + time)
             texts = pc.replace_substring(texts, "infinity", "9999-12-31" + time)
+        if (arrays.content(texts) == ord("?")).any():
+            self.note = (
+                "has times from the hour that repeats when the clocks go back. The database did "
+                "not say which of the two, so each is saved as the first, and may be an hour "
+                "early. To tell them apart, select the column's Unix time."
+            )
+            texts = pc.ascii_rtrim(texts, "?")
         moments = texts.cast(self.kind)
         micros = arrays.to_numpy(moments.cast(pa.timestamp("us")).drop_null(), np.int64)
         if not FIRST_MICRO <= micros.min(initial=0) <= micros.max(initial=0) <= LAST_MICRO:
