@@ -129,8 +129,8 @@ func TestAQueryThatIsCutOrFailsOrIsStoppedNeverPassesForWhole(t *testing.T) {
 	s := newServer(t, standin.NewSlack(t), plays{
 		"many": {
 			queries("SELECT repeat('x', 100), 1 / (20000 - n) FROM generate_series(1, 30000) n"),
-			queries("SELECT n, n, NULLIF(n, 1) / 8.0 AS share, timestamptz '2026-01-01Z' + n * interval '1 hour' AS at, repeat('x', n % 99) AS note FROM generate_series(1, 40000) n"),
-			loads("print('Sums', df.n_2.sum(), df.share.sum(), df.share.isna().sum(), df['at'].min(), (df.note == '').sum())"),
+			queries("SELECT n, n, NULLIF(n, 1) / 8.0 AS share, timestamptz '2026-01-01Z' + n * interval '1 hour' AS at, repeat('x', n % 300) AS note FROM generate_series(1, 40000) n"),
+			loads("print('Sums', df.n_2.sum(), df.share.sum(), df.share.isna().sum(), df['at'].min(), (df.note == '').sum(), df.note.str.len().sum())"),
 			reports,
 		},
 		"slow": {queries("SELECT repeat('x', 100), CASE WHEN n = 20000 THEN pg_sleep(999) END FROM generate_series(1, 20000) n")},
@@ -140,7 +140,7 @@ func TestAQueryThatIsCutOrFailsOrIsStoppedNeverPassesForWhole(t *testing.T) {
 	ada := s.start().dm("ada")
 
 	ada.send("many")
-	ada.see("Sums 450015000 56251874.875 1 2026-01-01 01:00:00+00:00 303")
+	ada.see("Sums 450015000 56251874.875 1 2026-01-01 01:00:00+00:00 100 4485000")
 	ada.see("short after 30000 rows")
 	results := s.results()
 	wantIn(t, results[0], "division by zero")

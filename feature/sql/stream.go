@@ -15,6 +15,9 @@ import (
 // batchBytes is about how much of a result the gateway holds at once.
 const batchBytes = 1 << 20
 
+// These stand in place of a length.
+const isLong, isNull = 254, 255
+
 // errEnough stops a query whose result has reached a limit.
 var errEnough = errors.New("the result is at its limit")
 
@@ -22,7 +25,7 @@ var errEnough = errors.New("the result is at its limit")
 // Arrow takes with no parsing. Numbers have 32 bits, little-endian, and JSON follows its length:
 //
 //	the columns, as JSON
-//	batches: the number of rows, and then for each column its values' lengths (-1 for null), and their bytes
+//	batches: the number of rows, and then for each column a byte with each value's length, the lengths that were too long for that, and the values
 //	0
 //	notes on the whole, as JSON
 type stream struct {
@@ -33,13 +36,15 @@ type stream struct {
 	// cut says which limit ended the result, if one did.
 	cut string
 
-	lengths, data       [][]byte
+	held                []heldColumn
 	heldRows, heldBytes int
 	frame               []byte
 }
 
+type heldColumn struct{ lengths, long, data []byte }
+
 func (s *stream) Columns(columns []database.Column) error {
-	s.lengths, s.data = make([][]byte, len(columns)), make([][]byte, len(columns))
+	s.held = make([]heldColumn, len(columns))
 	return s.writeJSON(nil, columns)
 }
 
@@ -57,11 +62,13 @@ func (s *stream) Row(values [][]byte) error {
 		return errEnough
 	}
 	for i, value := range values {
-		length := int32(len(value))
+		column, length := &s.held[i], byte(len(value))
 		if value == nil {
-			length = -1
+			length = isNull
+		} else if len(value) >= isLong {
+			length, column.long = isLong, binary.LittleEndian.AppendUint32(column.long, uint32(len(value)))
 		}
-		s.lengths[i], s.data[i] = binary.LittleEndian.AppendUint32(s.lengths[i], uint32(length)), append(s.data[i], value...)
+		column.lengths, column.data = append(column.lengths, length), append(column.data, value...)
 	}
 	s.rows, s.bytes, s.heldRows, s.heldBytes = s.rows+1, s.bytes+int64(size), s.heldRows+1, s.heldBytes+size
 	if s.heldBytes < batchBytes {
@@ -76,12 +83,12 @@ func (s *stream) flush() error {
 	}
 	s.frame = binary.LittleEndian.AppendUint32(s.frame[:0], uint32(s.heldRows))
 	room := 0
-	for i := range s.data {
-		s.frame = append(append(s.frame, s.lengths[i]...), s.data[i]...)
-		s.lengths[i], s.data[i], room = s.lengths[i][:0], s.data[i][:0], room+cap(s.data[i])
+	for i, column := range s.held {
+		s.frame = append(append(append(s.frame, column.lengths...), column.long...), column.data...)
+		s.held[i], room = heldColumn{column.lengths[:0], column.long[:0], column.data[:0]}, room+cap(column.data)
 	}
 	if room > 2*batchBytes { // or each column in turn could keep the room that one huge value took
-		clear(s.data)
+		clear(s.held)
 	}
 	s.heldRows, s.heldBytes = 0, 0
 	_, err := s.to.Write(s.frame)

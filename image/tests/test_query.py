@@ -32,7 +32,12 @@ def stream(columns, notes=None, zone=""):
         data += struct.pack("<I", 1)
         for value in row:
             value = value.encode() if isinstance(value, str) else value
-            data += struct.pack("<i", -1 if value is None else len(value)) + (value or b"")
+            if value is None:
+                data += b"\xff"
+            elif len(value) < 254:
+                data += bytes([len(value)]) + value
+            else:
+                data += b"\xfe" + struct.pack("<I", len(value)) + value
     return data + bytes(4) + framed(notes)
 
 

@@ -2,15 +2,18 @@
 package postgres
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"deckhand/feature/sql/database"
 )
@@ -77,6 +80,10 @@ func configure(target database.Target) (*pgconn.Config, error) {
 	config.RuntimeParams["application_name"] = cmp.Or(given.Get("application_name"), "deckhand")
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	config.Password, config.MaxProtocolMessageBodyLen = cmp.Or(target.Password, given.Get("password")), database.MaxRowBytes
+	// pgx's own buffer would take a system call for every 8 kB.
+	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 128<<10), w)
+	}
 	return config, nil
 }
 

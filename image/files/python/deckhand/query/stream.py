@@ -9,6 +9,8 @@ import pyarrow as pa
 
 from deckhand.tables import arrays
 
+IS_LONG, IS_NULL = 254, 255
+
 
 def read_json(source: BinaryIO) -> Any:
     return json.loads(_exactly(source, _count(source)))
@@ -19,11 +21,14 @@ def read_batches(source: BinaryIO, schema: pa.Schema) -> Iterator[pa.RecordBatch
     while rows := _count(source):
         columns = []
         for _ in schema:
-            lengths = np.frombuffer(_exactly(source, 4 * rows), "<i4")
+            short = np.frombuffer(_exactly(source, rows), np.uint8)
+            valid, long = short != IS_NULL, np.flatnonzero(short == IS_LONG)
+            lengths = (short * valid).astype(np.int32)
+            lengths[long] = np.frombuffer(_exactly(source, 4 * len(long)), "<i4")
             ends = np.zeros(rows + 1, np.int32)
-            np.cumsum(np.maximum(lengths, 0), out=ends[1:])
+            np.cumsum(lengths, out=ends[1:])
             data = _exactly(source, int(ends[-1]))
-            columns.append(arrays.nullable_bytes(ends, data, lengths >= 0))
+            columns.append(arrays.nullable_bytes(ends, data, valid))
         yield pa.RecordBatch.from_arrays(columns, schema=schema)
 
 
