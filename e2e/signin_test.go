@@ -62,7 +62,10 @@ func TestRunSaysHowToSignInAndDoesSoThroughABrowser(t *testing.T) {
 	eventually(t, "the link", func() bool { return link.MatchString(connect.output()) })
 	request := must(http.NewRequest(http.MethodGet, link.FindString(connect.output()), nil))
 	request.Header.Set("X-User", "ada")
-	page := must(http.DefaultClient.Do(request))
+	page, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer page.Body.Close()
 	must(keyboard.Write(append(regexp.MustCompile(`<code>(.*)</code>`).FindSubmatch(must(io.ReadAll(page.Body)))[1], '\n')))
 	wantIn(t, connect.wait().wantExit(0).output(), "I have your sign-in")
