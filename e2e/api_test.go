@@ -57,9 +57,10 @@ func TestAPrivateRepositoryIsMendedPushedAndProposedWithNoTokenInTheSandbox(t *t
 		ada.see("Source: ")
 
 		results := s.results()
-		wantIn(t, results[0], "tests pass", "[remote rejected]", "has now approved")
+		wantIn(t, results[0], "tests pass", "[remote rejected]", "has now approved", "ended in an error")
 		wantIn(t, results[1], "[new branch]", "1 runs")
 		wantIn(t, results[3], "Bad credentials", "has now signed in")
+		wantNotIn(t, results[3], "ended in an error")
 		wantIn(t, results[5], `"number":1`)
 		wantIn(t, results[6], `"asked_with":"Bearer *****`, `'head': 'fix'`, "holding it: 0")
 		wantIn(t, results[7], "kept", "did not approve")

@@ -23,6 +23,8 @@ type Result struct {
 	// Question or Order is what a pending call waits for.
 	Question *Question `json:"question,omitempty"`
 	Order    *Order    `json:"order,omitempty"`
+	// Ran is set if the call did its work before it asked, and says how that work ended.
+	Ran Status `json:"ran,omitempty"`
 	// Deferred is set on a call that has not run, because an earlier one of its step asked for a grant. It is pending until the answer.
 	Deferred bool `json:"deferred,omitempty"`
 	// Spent is set if the call failed because a quota has run out.

@@ -17,8 +17,9 @@ const (
 	heldList       = "The call ran, but these writes were held back and not sent:"
 	declinedAdvice = "Only the held writes were declined; the rest of the call has run. Do not send them again unless the person asks for that."
 	approvedAdvice = "The person has now approved those writes, but nothing has been sent yet. Repeat them, with the same address, headers and body " +
-		"(no new time or random id in it; for a push, the same commits), and each goes through once. Do not repeat the rest of the call, which has run."
-	signedInAdvice = "The person has now signed in. Repeat the requests that were refused for want of that; the rest of the call has run."
+		"(no new time or random id in it; for a push, the same commits), and each goes through once. Do not repeat what else the call has done."
+	signedInAdvice = "The person has now signed in. Repeat the requests that were refused for want of that, and not what else the call has done."
+	failedAdvice   = "The call ended in an error, perhaps for that reason. Any part that it did not reach is still to do."
 )
 
 // Open lets a box reach the person's APIs until the task ends, and hands it the writes that they have approved.
@@ -54,6 +55,7 @@ func (p *Plugin) Report(env *agent.ToolEnv, result store.Result, wasCut bool) (s
 	if err != nil {
 		return result, err
 	}
+	result.Ran = cmp.Or(result.Status, store.StatusOK)
 	result.Status, result.Question, result.Advice, result.Post, result.Sent, result.Commit = asking.Status, asking.Question, asking.Advice, asking.Post, asking.Sent, asking.Commit
 	result.Text, result.Payload = history.Lines(result.Text, asking.Text), cmp.Or(asking.Payload, result.Payload)
 	return result, nil
@@ -61,9 +63,12 @@ func (p *Plugin) Report(env *agent.ToolEnv, result store.Result, wasCut bool) (s
 
 // Resume is the result of such a call once the person has agreed. Its code is never run again, since it may have done much else.
 func (p *Plugin) Resume(asked *store.Result) store.Result {
-	result := store.Result{Text: asked.Text, Payload: asked.Payload, Advice: signedInAdvice}
+	result := store.Result{Status: asked.Ran, Text: asked.Text, Payload: asked.Payload, Advice: signedInAdvice}
 	if approval := asked.Question.Approval; approval != nil && approval.Action == writeAction {
 		result.Advice = approvedAdvice
+	}
+	if asked.Ran == store.StatusFailed {
+		result.Advice = history.Lines(result.Advice, failedAdvice)
 	}
 	return result
 }

@@ -27,7 +27,7 @@ func withAPIs[A any](apis APIs, run runFunc[A]) runFunc[A] {
 	}
 	return func(ctx context.Context, env *agent.ToolEnv, arguments A) (store.Result, error) {
 		// A question about hosts comes before any sandbox is used. One that came after must not run the code twice.
-		if env.Approved != nil && env.Approved.Box != "" {
+		if env.Approved != nil && env.Approved.Ran != "" {
 			return apis.Resume(env.Approved), nil
 		}
 		result, err := run(ctx, env, arguments)

@@ -72,8 +72,12 @@ func (b *builder) callsByUpdate(events []store.Event) map[*store.Event]store.Cal
 	for _, call := range history.ToolCalls(events) {
 		// One that had to be approved stands twice: as the question, and where it took effect.
 		for i, update := range call.Updates {
-			if result := update.Result; result != nil && (i == 0 || call.Updates[0].Result.Question != nil && b.isShownAfterApproval(call.Call, result)) {
+			result := update.Result
+			if result != nil && (i == 0 || call.Updates[0].Result.Question != nil && b.isShownAfterApproval(call.Call, result)) {
 				made[update] = call.Call
+			}
+			if result != nil && result.Ran != "" { // it took effect here, whatever the answer
+				break
 			}
 		}
 	}
@@ -95,7 +99,12 @@ func (b *builder) addWork(events []store.Event, made map[*store.Event]store.Call
 		return
 	}
 	if call, isStep := made[&events[0]]; isStep && result.Order == nil {
-		b.addStep(b.newStep(call, events))
+		if result.Ran != "" {
+			work := *result
+			work.Status, work.Question = result.Ran, nil
+			b.addStep(b.newStep(call, &work, events))
+		}
+		b.addStep(b.newStep(call, result, events))
 	}
 	b.addSaved(result.Saved)
 	b.addDelivered(result.Sent)
@@ -223,8 +232,8 @@ type step struct {
 }
 
 // newStep takes the events from a call's result on.
-func (b *builder) newStep(call store.Call, events []store.Event) step {
-	s := step{Step: agent.Step{Result: events[0].Result, Language: b.Language}, call: call}
+func (b *builder) newStep(call store.Call, result *store.Result, events []store.Event) step {
+	s := step{Step: agent.Step{Result: result, Language: b.Language}, call: call}
 	if next := slices.IndexFunc(events, func(event store.Event) bool { return event.Reply != nil }); next >= 0 {
 		s.Pause = events[next].At.Sub(events[0].At)
 	}

@@ -185,6 +185,36 @@ func TestAnApprovedCallHasItsCellThoughItUsedNoSandbox(t *testing.T) {
 	f.wantCode("approved()")
 }
 
+func TestACallThatRanBeforeItAskedStandsOnceAsItEndedWhateverTheAnswer(t *testing.T) {
+	const raised = "Traceback:\n  cell, line 2: post()\nHTTPError: 403\nThese writes were held back"
+	for _, c := range []struct {
+		ran, last    store.Status
+		output, code string
+	}{
+		{store.StatusOK, store.StatusOK, "", "plot()\npost()"},
+		{store.StatusOK, store.StatusCancelled, "", "plot()\npost()"},
+		{store.StatusFailed, store.StatusFailed, raised, "plot()"},
+	} {
+		f := newFixture(t)
+		asked := f.step("python", args{"code": "plot()\npost()"}, store.StatusPending, c.output)
+		asked.Ran, asked.Question = c.ran, &store.Question{Text: "Send it?", Approval: &store.Approval{}}
+		asked.Figures = []store.Figure{{ID: "1", Saved: []string{"/outputs/a.png"}}}
+		chart := f.file("a.png", []byte("picture"))
+		chart.Source = "/outputs/a.png"
+		f.add(store.Event{Result: &store.Result{CallID: "1", Status: c.last, Text: c.output}},
+			store.Event{End: &store.End{Outcome: store.Answered, Files: []store.File{chart}}})
+
+		f.wantCode(c.code)
+		f.wantText("Send it?")
+		_, cells := f.export(1 << 30)
+		if !slices.ContainsFunc(cells, func(cell parsedCell) bool {
+			return strings.Contains(string(cell.Source), "plot()") && len(cell.Outputs) > 0 && cell.Outputs[len(cell.Outputs)-1].Data["image/png"] != ""
+		}) {
+			t.Errorf("%+v: the chart is not under its cell", c)
+		}
+	}
+}
+
 func TestACellThatUsesAConnectionSaysThatItWillNotRerun(t *testing.T) {
 	f := newFixture(t)
 	f.step("shell", args{"command": "curl http://billing.deckhand.internal/invoices"}, store.StatusOK, "[]")
