@@ -71,6 +71,11 @@ func (s *session) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if s.isMariaDB { // which by default ends a recursive query after 1,000 rounds, with the rows so far and no error
+		if err := s.do(ctx, "SET max_recursive_iterations = 4294967295"); err != nil {
+			return err
+		}
+	}
 	if err := s.learnZone(ctx); err != nil {
 		return err
 	}

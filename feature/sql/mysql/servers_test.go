@@ -175,6 +175,11 @@ func (s subject) testKill(t *testing.T) {
 }
 
 func (s subject) testReading(t *testing.T) {
+	// MySQL refuses to go so deep, which also passes nothing off as whole.
+	deep, err := s.Query(t, s.Reader, "WITH RECURSIVE n AS (SELECT 1 i UNION ALL SELECT i + 1 FROM n WHERE i < 1500) SELECT count(*) FROM n")
+	if err == nil && deep.Rows[0][0] != "1500" || err != nil && !strings.Contains(err.Error(), "cte_max_recursion_depth") {
+		t.Errorf("a deep recursion gives %+v, and %v", deep, err)
+	}
 	for _, statement := range []string{
 		"SELECT 1; -- one", "(SELECT 1) UNION (SELECT 2)", "WITH RECURSIVE n AS (SELECT 1 i UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT * FROM n", "SELECT 1 a, 2 a",
 		"SELECT * FROM cities", "show tables", "SHOW CREATE TABLE orders", "DESCRIBE orders", "\nEXPLAIN SELECT * FROM orders", "SELECT repeat('x', 4000000) FROM customers",
