@@ -128,6 +128,13 @@ class Query(unittest.TestCase):
             self.assertIn("First rows:", self.text)
             self.assertLess(len(self.text), 400)
 
+    def test_a_negative_duration_is_shown_with_one_sign_for_the_whole(self):
+        self.save(("late", "duration", ["-3600", "-90000", "60"]))
+        rows = ["-(1:00:00)", "-(1 day, 1:00:00)", "0:01:00"]
+        self.assertEqual(self.text.splitlines()[-3:], rows)
+        self.save(("late", "duration", ["-3600"] * 101))
+        self.assertEqual(self.text.splitlines()[-1], "-(1:00:00)")
+
     def test_no_rows_still_have_types(self):
         kinds = ["text", "integer", "decimal", "float", "boolean", "date", "time", "timestamp"]
         kinds += ["instant", "duration", "binary"]

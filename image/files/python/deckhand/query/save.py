@@ -7,6 +7,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +18,7 @@ import pyarrow.parquet as pq
 from deckhand.query import stream
 from deckhand.query.forms import Column
 from deckhand.reader.profile import profile
+from deckhand.tables.cells import cell_text
 from deckhand.tables.header import unique_names
 from deckhand.tables.options import Options
 from deckhand.tables.parquet import NOTES_KEY, Counts, read
@@ -128,6 +130,8 @@ def _shown(value: object) -> str:
             return "NULL"
         case bytes():
             return "\\x" + value.hex()
+        case timedelta():
+            return cell_text(value)
         case Decimal():
             return re.sub(r"(\.\d\d\d*?)0+$", r"\1", f"{value:f}")  # a quotient has many zeros
         case str() if value in ("", "NULL") or "|" in value or value != " ".join(value.split()):

@@ -6,6 +6,7 @@ import math
 from typing import TextIO
 
 from deckhand.files.model import Reading
+from deckhand.tables.cells import cell_text
 
 # Past this, rows are for code to work on, and not for anyone to read.
 MAX_TEXT_ROWS = 2000
@@ -18,7 +19,7 @@ def _as_json(value: object) -> object:
         return None if math.isnan(value) else str(value)  # JSON has no infinity
     if value is None or isinstance(value, str | int | float):
         return value
-    return str(value)
+    return cell_text(value) if isinstance(value, datetime.timedelta) else str(value)
 
 
 def as_text(value: object) -> str:

@@ -25,6 +25,8 @@ def cell_text(value: object) -> str:
         case datetime.datetime():
             midnight = value.tzinfo is None and value.time() == datetime.time()
             return value.date().isoformat() if midnight else value.isoformat(" ")
+        case datetime.timedelta() if value < datetime.timedelta():
+            return f"-({-value})"  # Python writes minus an hour as "-1 day, 23:00:00"
         case bytes():
             return "\\x" + value.hex()
         case list() | dict():
