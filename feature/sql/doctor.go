@@ -26,7 +26,13 @@ func (s *source) check(ctx context.Context, report *doctor.Report) {
 	if s.IsPersonal() { // being turned away shows that the server is there, and locks nobody's account
 		login.User, login.Password = "deckhand_doctor", "no-password"
 	}
-	tables, rights, err := s.survey(ctx, login)
+	var tables int
+	var hiding []string
+	rights, err := s.survey(ctx, login, func(table database.Table) {
+		if tables++; table.HidesRows {
+			hiding = append(hiding, table.Name)
+		}
+	})
 	if s.IsPersonal() && (err == nil || faultOf(err) == database.LoginRefused) {
 		report.Add(s.Name, fmt.Sprintf("%s answers. Each person gives their own login, whose role is checked when it is used.", s.Kind), nil)
 		return
@@ -36,6 +42,9 @@ func (s *source) check(ctx context.Context, report *doctor.Report) {
 		role = " Put a role that can only read in its url:\n" + s.engine.ReadOnlyRole(s.target(login))
 	}
 	found := fmt.Sprintf("%s, with %s to read", s.Kind, counted(tables, "table"))
+	if len(hiding) > 0 {
+		found += fmt.Sprintf(". In %s, such as %s, the role sees only the rows that a policy of row security gives it", counted(len(hiding), "table"), hiding[0])
+	}
 	switch {
 	case err != nil:
 		report.Add(s.Name, "", errors.New(strings.TrimSuffix(redact.New(login.Secrets).Replace(err.Error()), ".")+".\n"+s.remedy(err)))
@@ -50,16 +59,15 @@ func (s *source) check(ctx context.Context, report *doctor.Report) {
 	}
 }
 
-func (s *source) survey(ctx context.Context, login connection.Credentials) (tables int, _ database.Rights, _ error) {
+func (s *source) survey(ctx context.Context, login connection.Credentials, each func(database.Table)) (database.Rights, error) {
 	session, rights, err := s.open(ctx, login)
 	if err != nil {
-		return 0, rights, err
+		return rights, err
 	}
 	defer session.Close()
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	err = session.Tables(ctx, func(database.Table) { tables++ })
-	return tables, rights, err
+	return rights, session.Tables(ctx, each)
 }
 
 func (s *source) remedy(err error) string {

@@ -1,9 +1,11 @@
 package sql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"deckhand/agent/history"
@@ -178,7 +180,9 @@ func (w wanted) table(table *found, room int) string {
 	if table.IsView {
 		head = "View " + table.Name
 	}
-	if table.Rows > 0 {
+	if table.HidesRows {
+		head += ", where row security may hide some or all rows from you (say so with any figure from it)"
+	} else if table.Rows > 0 {
 		head += ", about " + counted(table.Rows, "row")
 	}
 	lines, keys := []string{head + table.twins.note() + comment(table.Comment, 300)}, trim.Clip(strings.Join(table.Keys, "; "), 800)
@@ -203,13 +207,13 @@ func (w wanted) table(table *found, room int) string {
 }
 
 func fieldLine(field database.Field) string {
-	line := "  " + field.Name + " " + trim.Clip(field.Type, 200)
+	line := "  " + strings.TrimSpace(field.Name+" "+trim.Clip(field.Type, 200))
 	if field.NotNull {
 		line += " not null"
 	}
 	var values []string
 	for _, value := range field.Values {
-		values = append(values, trim.Abridged(trim.OneLine(value), 30))
+		values = append(values, cmp.Or(trim.Abridged(trim.OneLine(value), 30), strconv.Quote(trim.Head(value, 30))))
 	}
 	if values != nil {
 		line += ", e.g. " + trim.Clip(strings.Join(values, " | "), 200)

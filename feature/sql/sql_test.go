@@ -243,4 +243,10 @@ CREATE ROLE clerk LOGIN PASSWORD '`+postgrestest.Password+`'; GRANT ALL ON order
 	_, advice, _ := strings.Cut(check(db.URL(postgrestest.Superuser), "1m", true, "is a superuser"), "url:\n")
 	db.Exec(strings.Replace(advice, "…", postgrestest.Password, 1) + "\n")
 	check(db.URL("deckhand_reader"), "1m", false, "✓ shop      PostgreSQL, with 1 table to read")
+
+	db.Exec("CREATE TABLE later (id integer); ALTER TABLE later ENABLE ROW LEVEL SECURITY")
+	check(db.URL("deckhand_reader"), "1m", false, "with 2 tables to read. In 1 table, such as later, the role sees only")
+	from := sourceAt(t, db.URL("deckhand_reader"), "1m")
+	found, _ := search(t.Context(), from, from.With(""), "later")
+	wantIn(t, found.Text, "Table later, where row security may hide", "Table orders\n")
 }

@@ -11,6 +11,8 @@ type Table struct {
 	ID      string
 	Comment string
 	Fields  []Field
+	// HidesRows is set if row security applies to the role, whose queries then leave rows out with no error.
+	HidesRows bool
 
 	// The rest is filled in by Describe.
 

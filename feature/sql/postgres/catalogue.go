@@ -7,19 +7,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"deckhand/feature/sql/database"
+	"deckhand/feature/sql/internal/dialect"
 )
 
-const (
-	// Values come from a table's first sampleRows, and only for its first sampleColumns, if they can be had within sampleTime.
-	sampleRows, sampleColumns = 200, 100
-	sampleTime                = time.Second
-)
+// sampleColumns is how many of a table's columns get values from its first rows.
+const sampleColumns = 100
 
 // listColumns leaves out partitions, since their parent stands for them.
-const listColumns = `SELECT c.oid, c.oid::regclass, left(about_table.description, 1000), quote_ident(a.attname), left(about_column.description, 1000)
+const listColumns = `SELECT c.oid, c.oid::regclass, left(about_table.description, 1000), quote_ident(a.attname), left(about_column.description, 1000),
+  c.relrowsecurity AND row_security_active(c.oid)
 FROM pg_catalog.pg_class c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -37,7 +35,7 @@ func (s *session) Tables(ctx context.Context, each func(database.Table)) error {
 				if table.ID != "" {
 					each(table)
 				}
-				table = database.Table{ID: row[0], Name: row[1], Comment: row[2]}
+				table = database.Table{ID: row[0], Name: row[1], Comment: row[2], HidesRows: row[5] == "t"}
 			}
 			table.Fields = append(table.Fields, database.Field{Name: row[3], Comment: row[4]})
 		})
@@ -49,12 +47,22 @@ func (s *session) Tables(ctx context.Context, each func(database.Table)) error {
 }
 
 const (
-	describeTable = `SELECT relkind IN ('v', 'm'), greatest(reltuples, 0)::bigint FROM pg_catalog.pg_class WHERE oid = $1`
-	describeKeys  = `SELECT pg_get_constraintdef(oid) FROM pg_catalog.pg_constraint
+	// describeTable adds up the partitions' rows, since the server's own upkeep never counts their parent's.
+	describeTable = `SELECT relkind IN ('v', 'm'), greatest(reltuples, (
+  WITH RECURSIVE parts(id) AS (SELECT c.oid UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN parts ON inhparent = id)
+  SELECT sum(part.reltuples::bigint) FROM parts JOIN pg_catalog.pg_class part ON part.oid = id WHERE part.relkind <> 'p' AND part.reltuples > 0
+), 0)::bigint FROM pg_catalog.pg_class c WHERE oid = $1`
+	describeKeys = `SELECT pg_get_constraintdef(oid) FROM pg_catalog.pg_constraint
 WHERE conrelid = $1 AND contype IN ('p', 'u', 'f') AND conparentid = 0 ORDER BY contype <> 'p', conkey`
-	describeColumns = `SELECT quote_ident(attname), format_type(atttypid, atttypmod), attnotnull,
-  (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_catalog.pg_enum WHERE enumtypid = atttypid)
-FROM pg_catalog.pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped`
+	// describeColumns has an enum's labels, or the commonest texts in the whole table, since its first rows often share one status.
+	// pg_stats has nothing of a table under row security.
+	describeColumns = `SELECT quote_ident(a.attname), format_type(atttypid, atttypmod), attnotnull, coalesce(
+  (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_catalog.pg_enum WHERE enumtypid = atttypid),
+  (SELECT to_json((most_common_vals::text::text[])[1:$2]) FROM pg_catalog.pg_stats s
+   WHERE t.typcategory = 'S' AND (s.schemaname, s.tablename, s.attname) = (n.nspname, c.relname, a.attname) ORDER BY inherited DESC LIMIT 1))
+FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = atttypid
+JOIN pg_catalog.pg_class c ON c.oid = attrelid JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped`
 )
 
 func (s *session) Describe(ctx context.Context, table database.Table) (database.Table, error) {
@@ -63,7 +71,7 @@ func (s *session) Describe(ctx context.Context, table database.Table) (database.
 		if i := slices.IndexFunc(table.Fields, func(field database.Field) bool { return field.Name == row[0] }); i >= 0 {
 			field := &table.Fields[i]
 			field.Type, field.NotNull = row[1], row[2] == "t"
-			_ = json.Unmarshal([]byte(row[3]), &field.Values) // only an enum has labels
+			_ = json.Unmarshal([]byte(row[3]), &field.Values) // most columns have none yet
 		}
 	}
 	err := s.inCatalogue(ctx, func() error {
@@ -76,7 +84,7 @@ func (s *session) Describe(ctx context.Context, table database.Table) (database.
 		if err := s.each(ctx, describeKeys, func(row []string) { table.Keys = append(table.Keys, row[0]) }, table.ID); err != nil {
 			return err
 		}
-		return s.each(ctx, describeColumns, describeColumn, table.ID)
+		return s.each(ctx, describeColumns, describeColumn, table.ID, strconv.Itoa(database.MaxValues))
 	})
 	if err == nil {
 		s.sample(ctx, table)
@@ -85,23 +93,17 @@ func (s *session) Describe(ctx context.Context, table database.Table) (database.
 	return table, err
 }
 
-// sample fills in values. It reads the table itself, and not the planner's statistics, so that row security holds and a view has some too.
+// sample adds values from the table's first rows.
 func (s *session) sample(ctx context.Context, table database.Table) {
-	var fields []*database.Field
+	var sample dialect.Sample
 	var selected []string
 	for i, field := range table.Fields {
-		if field.Values == nil && field.Type != "bytea" && len(fields) < sampleColumns {
-			fields, selected = append(fields, &table.Fields[i]), append(selected, fmt.Sprintf("left(%s::text, 100)", field.Name))
+		if len(field.Values) < database.MaxValues && field.Type != "bytea" && len(sample) < sampleColumns {
+			sample, selected = append(sample, &table.Fields[i]), append(selected, fmt.Sprintf("left(%s::text, %d)", field.Name, dialect.SampleLength))
 		}
 	}
-	query := fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(selected, ", "), table.Name, sampleRows)
-	_ = s.readOnly(ctx, sampleTime, func() error { // a slow view, or a locked table, goes without
-		return s.each(ctx, query, func(row []string) {
-			for i, value := range row {
-				if field := fields[i]; value != "" && len(field.Values) < database.MaxValues && !slices.Contains(field.Values, value) {
-					field.Values = append(field.Values, value)
-				}
-			}
-		})
+	query := fmt.Sprintf("SELECT %s FROM %s LIMIT %d", strings.Join(selected, ", "), table.Name, dialect.SampleRows)
+	_ = s.readOnly(ctx, dialect.SampleTime, func() error { // a slow view, or a locked table, goes without
+		return s.stream(ctx, query, make([]rewrite, len(sample)), sample)
 	})
 }

@@ -233,9 +233,11 @@ func TestTheCatalogueHasOnlyWhatTheRoleMayRead(t *testing.T) {
 CREATE TABLE "H R"."Staff" ("Full name" text, salary integer, mood mood); INSERT INTO "H R"."Staff" VALUES ('Ada', 1, 'sad'), ('Hidden', 2, 'sad');
 ALTER TABLE "H R"."Staff" ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON "H R"."Staff" USING (salary = 1);
 CREATE TABLE visits (day date) PARTITION BY RANGE (day); CREATE TABLE visits_rest PARTITION OF visits DEFAULT;
+CREATE TABLE sales (status text); INSERT INTO sales SELECT CASE WHEN n <= 500 THEN 'paid' ELSE 'void' END FROM generate_series(1, 600) n;
+INSERT INTO "H R"."Staff" VALUES ('Hidden', 2, 'sad'); INSERT INTO visits VALUES (NULL), (NULL); ANALYZE sales, "H R"."Staff", visits_rest;
 CREATE VIEW slow AS SELECT pg_sleep(100)::text AS never`)
 	open := r.Open(t, r.role(`GRANT USAGE ON SCHEMA "H R" TO ROLE_; GRANT SELECT ("Full name", mood) ON "H R"."Staff" TO ROLE_;
-GRANT SELECT ON closed.granted, visits, visits_rest, slow TO ROLE_`))
+GRANT SELECT ON closed.granted, visits, visits_rest, sales, slow TO ROLE_`))
 	var tables []database.Table
 	if err := open.Tables(t.Context(), func(table database.Table) { tables = append(tables, table) }); err != nil {
 		t.Fatal(err)
@@ -246,11 +248,17 @@ GRANT SELECT ON closed.granted, visits, visits_rest, slow TO ROLE_`))
 		if err != nil {
 			t.Fatal(err)
 		}
+		if table.HidesRows != (table.Name == `"H R"."Staff"`) || table.Name == "visits" && table.Rows != 2 {
+			t.Errorf("got %+v", table)
+		}
 		for _, field := range table.Fields {
 			got = append(got, fmt.Sprint(table.Name, ".", field.Name, " ", field.Type, field.Values, table.IsView))
 		}
 	}
-	want := []string{`"H R"."Staff"."Full name" text[Ada] false`, `"H R"."Staff".mood mood[sad so so glad] false`, "visits.day date[] false", "slow.never text[] true"}
+	want := []string{
+		`"H R"."Staff"."Full name" text[Ada] false`, `"H R"."Staff".mood mood[sad so so glad] false`,
+		"visits.day date[] false", "sales.status text[paid void] false", "slow.never text[] true",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -38,5 +38,7 @@ func readOnlyRole(target database.Target) string {
 GRANT CONNECT ON DATABASE %s TO deckhand_reader;
 GRANT USAGE ON SCHEMA public TO deckhand_reader;
 GRANT SELECT ON ALL TABLES IN SCHEMA public TO deckhand_reader;
+-- For later tables, run this as the role that makes them:
+ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT SELECT ON TABLES TO deckhand_reader;
 -- A right that every role has is taken away by REVOKE … FROM PUBLIC.`, name)
 }
