@@ -56,21 +56,24 @@ class Baseline:
         self._limits["RLIMIT_FSIZE"] = resource.getrlimit(resource.RLIMIT_FSIZE)
         self._enter_folder()
         self._imports.stale = True
-        if zone:
-            os.environ["TZ"] = zone
-            time.tzset()
-        if zone != self._zone and (duckdb := sys.modules.get("duckdb")):
-            with contextlib.suppress(Exception):  # it reads TZ only once, and knows fewer forms
-                duckdb.execute("SET GLOBAL TimeZone = ?", [zone])
-        self._zone = zone
+        if zone != self._zone:
+            self._zone = zone
+            self._restore_zone()
+            if duckdb := sys.modules.get("duckdb"):
+                with contextlib.suppress(Exception):  # it reads TZ only once, and knows fewer forms
+                    duckdb.execute("SET GLOBAL TimeZone = ?", [zone])
 
-    def restore(self) -> None:
+    def restore_for_reply(self) -> None:
+        """Puts back the little that reporting on a cell needs, since the model waits for that."""
         vars(builtins).update(self._builtins)
-        self._restore_limits()
         sys.setrecursionlimit(max(sys.getrecursionlimit(), self._recursion_limit))
         sys.settrace(None)
         sys.setprofile(None)
         signal.alarm(0)  # it would go off in another cell, or end the process between two
+        self._restore_limits()
+
+    def restore(self) -> None:
+        """Puts back the rest."""
         for number, handler in self._handlers.items():
             _signal.signal(number, handler)
         _signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
@@ -79,13 +82,17 @@ class Baseline:
         sys.argv = list(self._arguments)
         for name, value in self._first_names.items():
             self._names.setdefault(name, value)
-
-    def restore_environment(self) -> None:
         for name in self._environment.keys() - set(os.environ):
             os.environ[name] = self._environment[name]
         folders = os.environ["PATH"].split(":")
         if lost := [one for one in self._environment["PATH"].split(":") if one not in folders]:
             os.environ["PATH"] = ":".join(folders + lost)
+        self._restore_zone()
+
+    def _restore_zone(self) -> None:
+        if self._zone:
+            os.environ["TZ"] = self._zone
+            time.tzset()
 
     def end_cell(self) -> None:
         """Goes back to the folder, and tells the model what it would otherwise trip over."""
@@ -98,7 +105,7 @@ class Baseline:
                 f"[A change of folder lasts for one cell: the next starts in {self._folder}."
                 " Uploads are there, and only the outputs/ there is sent.]"
             )
-        rebound = {name for name, value in self._prelude.items() if self._names[name] is not value}
+        rebound = {n for n, value in self._prelude.items() if self._names.get(n, value) is not value}
         if names := ", ".join(sorted(rebound - self._rebound)):
             print(f"[This cell reused {names}. To undo that: from deckhand.prelude import {names}]")
         self._rebound = rebound

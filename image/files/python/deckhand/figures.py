@@ -113,6 +113,14 @@ def keep_page(text: str, suffix: str) -> str:
     return str(path.relative_to(path.parent.parent))
 
 
+def are_open() -> bool:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    try:
+        return pyplot is not None and bool(pyplot.get_fignums())
+    except Exception:  # the cell has broken it, which drawing will report
+        return True
+
+
 def finish_cell(succeeded: bool) -> None:
     """Shows the figures that are still open, as a notebook does. A failed cell's are half drawn."""
     pyplot = sys.modules.get("matplotlib.pyplot")

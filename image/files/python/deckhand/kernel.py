@@ -97,19 +97,21 @@ def main(marker: bytes) -> None:
             interrupts.allowed = False
         except (KeyboardInterrupt, Exception):  # the cell has broken something under IPython
             interrupts.allowed = False
-            baseline.restore()
+            baseline.restore_for_reply()
             shell.showtraceback()
         if os.getpid() != pid:  # the cell forked, and this is the child
             flush()
             os._exit(0 if ok else 1)
-        baseline.restore()
-        streams.restore()
-        try:
-            interrupts.allowed = True
-            figures.finish_cell(ok)
-            interrupts.allowed = False
-        except KeyboardInterrupt:
-            interrupts.allowed = False
+        baseline.restore_for_reply()
+        streams.restore_output()
+        if figures.are_open():  # drawing needs all of the state, and must be open to an interrupt
+            baseline.restore()
+            try:
+                interrupts.allowed = True
+                figures.finish_cell(ok)
+                interrupts.allowed = False
+            except KeyboardInterrupt:
+                interrupts.allowed = False
         baseline.end_cell()
         installs.end_cell(ok)
         streams.write(marker)
@@ -117,7 +119,8 @@ def main(marker: bytes) -> None:
         replies.write(dumps(reply).encode() + b"\n")
         replies.flush()
         # Only the next cell needs these, so the model does not wait for them.
-        baseline.restore_environment()
+        baseline.restore()
+        streams.restore()
         figures.restore_backend()
 
 

@@ -39,9 +39,13 @@ class Streams:
     def write(self, data: bytes) -> None:
         os.write(self._output, data)
 
-    def restore(self) -> None:
+    def restore_output(self) -> None:
+        """Is enough for the kernel to print its own notes on a cell."""
         flush()
         os.set_blocking(self._output, True)  # or a full pipe would drop what is printed
+        sys.stdout = self._writer(1)
+
+    def restore(self) -> None:
         standard = {"stdin": self._input(), "stdout": self._writer(1), "stderr": self._writer(2)}
         for name, stream in standard.items():
             setattr(sys, name, stream)
