@@ -105,7 +105,9 @@ class Baseline:
                 f"[A change of folder lasts for one cell: the next starts in {self._folder}."
                 " Uploads are there, and only the outputs/ there is sent.]"
             )
-        rebound = {n for n, value in self._prelude.items() if self._names.get(n, value) is not value}
+        rebound = {
+            n for n, value in self._prelude.items() if self._names.get(n, value) is not value
+        }
         if names := ", ".join(sorted(rebound - self._rebound)):
             print(f"[This cell reused {names}. To undo that: from deckhand.prelude import {names}]")
         self._rebound = rebound
