@@ -2,6 +2,7 @@ package signin
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"os"
@@ -99,4 +100,19 @@ func TestTheOperatorIsToldOfAWrongMissingOrDamagedKey(t *testing.T) {
 	}
 	check(t, os.Remove(path))
 	wantAtStart("", "key is missing")
+}
+
+// This record is as format 2 first stored it. If this fails, mend the code: people would all have to sign in again.
+func TestAStoredSignInStillOpens(t *testing.T) {
+	const stored = `{"name":"code","key_id":"418f1fd8","secret":"ofMkYY0BH1Yac88S+wZFXHAj29HSCsJDe5kWUUoRRGZF2RRy4A=="}`
+	st, err := store.Open(t.TempDir())
+	check(t, err)
+	t.Cleanup(func() { _ = st.Close() })
+	check(t, st.Update(func(tx *store.Tx) error {
+		return store.Bucket[json.RawMessage]("sign_ins").Put(tx, json.RawMessage(stored), "slack:U1", "code")
+	}))
+	secret, err := start(t, st, "a-key-of-some-length").Secret("slack:U1", &System{Name: "code", Address: "https://git.test/acme", Form: Token})
+	if secret != "tok-12345" || err != nil {
+		t.Errorf("got %q: %v", secret, err)
+	}
 }
