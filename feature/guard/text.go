@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"iter"
 	"net/url"
 	"strings"
 	"unicode"
@@ -59,7 +60,7 @@ func (s *search) isAnyIn(text string) (found bool) {
 
 // each reports the wanted addresses that a text has, with a scheme or without.
 func (s *search) each(text string, report func(key string)) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(wordEnds, r) }) {
+	for word := range dottedWords(text) {
 		for rest := strings.LastIndexByte(word, '.'); len(s.wanted) > 0 && rest > 0; {
 			s.tryAt(word, report)
 			next := strings.IndexFunc(word, mayEnd)
@@ -68,6 +69,20 @@ func (s *search) each(text string, report func(key string)) {
 			}
 			_, size := utf8.DecodeRuneInString(word[next:])
 			word, rest = word[next+size:], rest-next-size
+		}
+	}
+}
+
+// dottedWords yields the words that have a dot, as an address must. It jumps from dot to dot, since every fetch of a link reads a whole page.
+func dottedWords(text string) iter.Seq[string] {
+	inWord := func(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune(wordEnds, r) }
+	return func(yield func(string) bool) {
+		for dot := strings.IndexByte(text, '.'); dot >= 0; dot = strings.IndexByte(text, '.') {
+			before, after := strings.TrimRightFunc(text[:dot], inWord), strings.TrimLeftFunc(text[dot:], inWord)
+			if !yield(text[len(before) : len(text)-len(after)]) {
+				return
+			}
+			text = after
 		}
 	}
 }
