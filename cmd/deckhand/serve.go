@@ -95,9 +95,6 @@ func serve(ctx context.Context, s *settings) error {
 		slog.Info("shutting down", "tasks_may_finish_for", finishTime, "exits_within", shutdownTime)
 		core.Finish(finishTime)
 	})
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(70) // at Go's 100, garbage is the largest part of a busy gateway's memory
-	}
 	time.AfterFunc(time.Second, debug.FreeOSMemory) // what starting up left behind, which an idle process would keep for minutes
 	err = listen(ctx, core.Inbox(), adapters)
 	if !stop() {
