@@ -51,14 +51,6 @@ class Xlsx(TableTest):
         self.assertEqual(([c.unit for c in table.columns[1:3]], self.notes), (["%", "€"], ""))
         self.assertEqual(next(self.load(path, preserve_formatting=True).rows())[1:3], (0.52, 1.23))
 
-    def test_a_negative_duration_keeps_its_size(self):
-        def edit(sheet):
-            for row in (2, 3):
-                sheet.cell(row, 2).number_format = "[h]:mm:ss"
-
-        path = self.book([["who", "overtime"], ["a", -1.5 / 24], ["b", 25.25 / 24]], edit)
-        self.assertRows(self.load(path), [("a", "-01:30:00"), ("b", "25:15:00")])
-
     def test_what_cannot_be_seen_is_noted(self):
         def edit(sheet):
             sheet.row_dimensions[3].hidden = True

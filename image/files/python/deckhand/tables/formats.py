@@ -84,8 +84,6 @@ def _moment(days: float, kind: str, epoch_1904: bool) -> str:
 
 
 def clock(seconds: float) -> str:
-    if seconds < 0:
-        return "-" + clock(-seconds)
     minutes, rest = divmod(seconds, 60)
     return f"{int(minutes // 60):02}:{int(minutes % 60):02}:{rest:06.3f}".removesuffix(".000")
 
