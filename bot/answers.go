@@ -59,9 +59,15 @@ func (q openQuestion) answer(events []store.Event, in store.Inbound, message *st
 	}
 	if agent.Answer(events, message); message.Decision != "" && in.Decision != "" {
 		message.Decision = in.Decision
-	} else if q.delivery != nil && q.delivery.Failed && message.Decision.Approves() {
+	} else if q.isInDoubt(in) && message.Decision.Approves() {
 		message.Decision = store.Undecided
 	}
+}
+
+// isInDoubt reports whether the person may not have read the question before they sent a message: it did
+// not all arrive, or it has no known place in the chat, as when it went as a file and its buttons failed.
+func (q openQuestion) isInDoubt(in store.Inbound) bool {
+	return q.delivery != nil && (q.delivery.Failed || in.IsTyped() && q.delivery.Message == "")
 }
 
 // forTask returns what a task may take of its seat's queue now. While the question is under way the person
