@@ -109,6 +109,7 @@ func TestThoseWhoShareASandbox(t *testing.T) {
 
 			wantNotIn(t, cell("a", hold).Memory, "killed")
 			wantIn(t, cell("b", overrun+"del more").Memory, "another process was killed")
+			eventually(t, "word of the idle Python's end", func() bool { return box.Kernels.Session("/workspace/a", "").KernelID() == "" })
 			wantIn(t, cell("a", "1").Memory, "while it was idle")
 			wantNotIn(t, cell("a", "1").Memory, "killed")
 		})
