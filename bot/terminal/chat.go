@@ -78,7 +78,10 @@ func (c *Chat) talkPiped(ctx context.Context, core Core) error {
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
 	defer context.AfterFunc(c.output, func() { leave(context.Cause(c.output)) })()
-	awaitReply := func() { _, _, _ = core.WaitUntilIdle(ctx, c.seat) }
+	awaitReply := func() {
+		defer showWaiting(c.screen.note)()
+		_, _, _ = core.WaitUntilIdle(ctx, c.seat)
+	}
 	betweenLines := awaitReply
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		betweenLines = func() {}

@@ -13,6 +13,7 @@ var (
 	terminalPlaceholder  = say.New("Ask for something", "想让我做什么？")
 	terminalHidden       = say.New("What you type is not shown", "输入的内容不会显示")
 	terminalThinking     = say.New("Thinking", "思考中")
+	terminalStillWorking = say.New("Still working · %s", "仍在处理 · %s")
 	terminalStopHint     = say.New("Esc stops", "按 Esc 停止")
 	terminalAttachUsage  = say.New("Name the file: /attach FILE", "请指明文件：/attach 文件名")
 	terminalAttached     = say.New("%s will go with your next message.", "%s 将随你的下一条消息发送。")

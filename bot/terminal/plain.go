@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
+	"time"
 
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
 	"deckhand/bot/chat"
 	"deckhand/bot/markup"
+	"deckhand/internal/async"
 )
 
 // plainScreen writes line by line: the bot's words to standard output, the rest to standard error.
@@ -38,6 +41,24 @@ func (s plainScreen) step(step chat.Step) {
 func (s plainScreen) card(card chat.Card) {
 	if card.Stop == nil {
 		s.note(card.Title + " · " + card.Summary)
+	}
+}
+
+// showWaiting notes the time that a task has taken, ever more rarely, until the function that it returns is called.
+// A local model can read its prompt for minutes, with no step to show for it.
+func showWaiting(note func(string)) (stop func()) {
+	const firstPause, longestPause = 5 * time.Second, time.Minute
+	ctx, cancel := context.WithCancel(context.Background())
+	var noting sync.WaitGroup
+	noting.Go(func() {
+		began := time.Now()
+		for pause := firstPause; async.Sleep(ctx, pause, nil); pause = min(2*pause, longestPause) {
+			note(terminalStillWorking.In(language, time.Since(began).Truncate(time.Second).String()))
+		}
+	})
+	return func() {
+		cancel()
+		noting.Wait()
 	}
 }
 

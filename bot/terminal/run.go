@@ -43,8 +43,9 @@ func (r *Run) Do(ctx context.Context, core Core, task string) error {
 		if err := r.submit(ctx, core, task, files); err != nil {
 			return err
 		}
+		stop := showWaiting(r.held.plainScreen.note)
 		outcome, open, err := core.WaitUntilIdle(ctx, r.seat)
-		if err != nil {
+		if stop(); err != nil {
 			return err
 		}
 		// A chat command is no task, and has no outcome.

@@ -33,6 +33,19 @@ func TestAnswersCarryNoEscapesOrDeadLinks(t *testing.T) {
 	}
 }
 
+func TestALongWaitShowsThatTheTaskIsAtWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var times []string
+		stop := showWaiting(func(note string) { times = append(times, note[strings.LastIndex(note, " ")+1:]) })
+		time.Sleep(4 * time.Minute)
+		stop()
+		time.Sleep(time.Hour)
+		if got, want := strings.Join(times, " "), "5s 15s 35s 1m15s 2m15s 3m15s"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
+
 func TestCompletionGoesAsFarAsNamesAgree(t *testing.T) {
 	dir := t.TempDir() + "/"
 	for _, name := range []string{"sales-2025", "sales-2026", "zoo"} {
