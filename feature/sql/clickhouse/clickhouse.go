@@ -1,6 +1,7 @@
-// Package clickhouse is the engine for ClickHouse, through its HTTP interface.
+// Package clickhouse is the engine for ClickHouse, through its makers' driver, over HTTP.
 //
-// The server writes each of its many types as exact text there, a row at a time. Its Go clients decode whole blocks, of any size, into Go's types.
+// A result is taken as a stream of the server's own text, which is exact for each of its many types.
+// The driver's rows would hold a whole block in memory, and no setting bounds a block's bytes.
 package clickhouse
 
 import (
@@ -8,15 +9,15 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"io"
 	"maps"
 	"net"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	driver "github.com/ClickHouse/clickhouse-go/v2"
 
 	"deckhand/feature/sql/database"
 	"deckhand/feature/sql/internal/dialect"
@@ -26,6 +27,8 @@ const (
 	// killTime bounds the request that stops a statement.
 	killTime      = 5 * time.Second
 	cancelOnClose = "cancel_http_readonly_queries_on_client_close"
+	// pinnedByDriver is set by the driver unless it is given. It does nothing to our format, and a read-only profile refuses a change.
+	pinnedByDriver = "http_write_exception_in_output_format"
 )
 
 // Engine speaks to ClickHouse.
@@ -35,14 +38,15 @@ var Engine = database.Engine{Open: open, ReadOnlyRole: readOnlyRole}
 var readingKinds = []string{"SelectWithUnionQuery", "SelectIntersectExceptQuery", "Explain", "DescribeQuery", "ShowTables", "ShowColumns", "ShowCreateTableQuery", "ShowCreateViewQuery"}
 
 type session struct {
-	target    database.Target
-	transport *http.Transport
-	address   url.URL
-	// parameters go with each statement.
-	parameters url.Values
-	database   string
+	target database.Target
+	conn   driver.Conn
+	// settings go with each statement.
+	settings       driver.Settings
+	database, zone string
 	// isLogged is set if the statements of a shared login go to a log that it can read.
 	isLogged bool
+	// endsBare is set for a server before version 25, which ends a failed result with an exception that the driver takes for a row.
+	endsBare bool
 }
 
 func open(ctx context.Context, target database.Target) (database.Session, error) {
@@ -56,12 +60,21 @@ func open(ctx context.Context, target database.Target) (database.Session, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{target: target, transport: &http.Transport{TLSClientConfig: tls}, parameters: url.Values{"default_format": {format}}}
-	if s.address = (url.URL{Scheme: "http", Host: net.JoinHostPort(target.URL.Hostname(), cmp.Or(port, "8123")), Path: "/"}); tls != nil {
-		s.address.Scheme, s.address.Host = "https", net.JoinHostPort(target.URL.Hostname(), cmp.Or(port, "8443"))
+	options := &driver.Options{
+		Protocol: driver.HTTP, Addr: []string{net.JoinHostPort(target.URL.Hostname(), cmp.Or(port, "8123"))}, TLS: tls,
+		Auth: driver.Auth{Database: strings.TrimPrefix(target.URL.Path, "/"), Username: target.User, Password: target.Password},
+		TransportFunc: func(t *http.Transport) (http.RoundTripper, error) {
+			t.Proxy, t.ResponseHeaderTimeout = nil, 0 // the environment has no say, and the context has the limit on time
+			return formatCheck{t}, nil
+		},
 	}
-	if name := strings.TrimPrefix(target.URL.Path, "/"); name != "" {
-		s.parameters.Set("database", name)
+	if tls != nil {
+		options.Addr[0] = net.JoinHostPort(target.URL.Hostname(), cmp.Or(port, "8443"))
+		options.HttpHeaders = map[string]string{"X-ClickHouse-SSL-Certificate-Auth": "off"} // which the driver takes an empty password to mean
+	}
+	s := &session{target: target, settings: driver.Settings{}}
+	if s.conn, err = driver.Open(options); err != nil {
+		return nil, err
 	}
 	if err := s.chooseSettings(ctx); err != nil {
 		s.Close()
@@ -77,40 +90,45 @@ func (s *session) chooseSettings(ctx context.Context) error {
 		"max_execution_time":      strconv.FormatFloat(s.target.Timeout.Seconds(), 'f', -1, 64),
 		cancelOnClose:             "1",
 		"date_time_output_format": "iso",
-		// With "break", a limit would cut a result short and say nothing.
-		"timeout_overflow_mode": "throw", "read_overflow_mode": "throw", "result_overflow_mode": "throw",
 	}
-	if s.target.IsShared { // newer servers let any user read their own part of the log, with no grant
-		isReadable, err := s.canRead(ctx, "user_query_log", "query")
-		if err != nil {
-			return err
-		} else if isReadable {
-			wanted["log_queries"] = "0"
-		}
+	var server []struct{ Name, Value, Fixed, Database, Zone, Version string }
+	names := append(slices.Collect(maps.Keys(wanted)), pinnedByDriver, "log_queries")
+	if err := s.conn.Select(ctx, &server, `SELECT name AS Name, value AS Value, toString(readonly) AS Fixed, currentDatabase() AS Database, timezone() AS Zone, version() AS Version
+		FROM system.settings WHERE has(?, name) OR name LIKE '%overflow_mode%' AND value IN ('break', 'any')`, names); err != nil {
+		return sorted(ctx, err)
 	}
-	chosen, isReadOnly, cancels := url.Values{}, false, false
-	names := "'" + strings.Join(slices.Collect(maps.Keys(wanted)), "', '") + "'"
-	err := s.each(ctx, "SELECT name, value, readonly, currentDatabase() FROM system.settings WHERE name IN ("+names+")", func(row []string) {
-		name, value, isFixed := row[0], row[1], row[2] != "0"
+	var isReadOnly, cancels, logs, mustLog bool
+	for _, setting := range server {
+		name, value, isFixed := setting.Name, setting.Value, setting.Fixed != "0"
 		seconds, _ := strconv.ParseFloat(value, 64)
-		switch s.database = row[3]; {
+		switch s.database, s.zone, s.endsBare = setting.Database, setting.Zone, setting.Version < "25"; {
+		case name == pinnedByDriver:
+			s.settings[name] = value
 		case name == "readonly" && value != "0":
 			isReadOnly = true
-		case name == "log_queries" && isFixed:
-			s.isLogged = value != "0"
+		case name == "log_queries":
+			logs, mustLog = value != "0", isFixed
 		case name == cancelOnClose && value == "1":
 			cancels = true
 		case name == "max_execution_time" && seconds > 0 && seconds < s.target.Timeout.Seconds(): // the operator's is the stricter
+		case wanted[name] == "" && isFixed: // an overflow mode, by which a limit would cut a result short and say nothing
+			return errors.New("this user's profile could cut a result short in silence; set " + name + " to throw in it")
 		case !isFixed:
-			chosen.Set(name, wanted[name])
+			s.settings[name] = cmp.Or(wanted[name], "throw")
 		}
-	})
-	if err != nil {
-		return err
-	} else if !isReadOnly && !chosen.Has("readonly") {
+	}
+	if !isReadOnly && s.settings["readonly"] == nil {
 		return errors.New("this user's profile holds the setting readonly at 0; let it be changed, or set it to 1")
 	}
-	if maps.Copy(s.parameters, chosen); cancels || chosen.Has(cancelOnClose) {
+	if s.target.IsShared && logs { // newer servers let any user read their own part of the log, with no grant
+		isReadable, err := s.canRead(ctx, "user_query_log", "query")
+		if err != nil {
+			return err
+		} else if s.isLogged = isReadable && mustLog; isReadable && !mustLog {
+			s.settings["log_queries"] = "0"
+		}
+	}
+	if cancels || s.settings[cancelOnClose] != nil {
 		return nil
 	}
 	// KILL QUERY is then the only way, and it reads this table.
@@ -162,24 +180,16 @@ func (s *session) run(ctx context.Context, statement string, into database.Recei
 }
 
 func (s *session) ask(ctx context.Context, id, statement string, into database.Receiver) error {
-	address := s.address
-	address.RawQuery = s.parameters.Encode() + "&query_id=" + id
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), strings.NewReader(statement))
+	ctx, abandon := context.WithCancel(driver.Context(ctx, driver.WithSettings(s.settings), driver.WithQueryID(id)))
+	defer abandon()
+	// The driver would refuse a statement whose last words only look like a FORMAT clause. The comment leaves that to formatCheck.
+	stream, err := s.conn.QueryFormat(ctx, format, statement+"\n--")
 	if err != nil {
-		return err
+		return sorted(ctx, err)
 	}
-	request.SetBasicAuth(cmp.Or(s.target.User, "default"), s.target.Password)
-	request.Header.Set("User-Agent", "Deckhand")
-	response, err := s.transport.RoundTrip(request) // which follows no redirect
-	if err != nil {
-		return down(ctx, err)
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		words, _ := io.ReadAll(io.LimitReader(response.Body, 2*database.MaxRowBytes)) // rows may come first
-		return sorted(string(words), response.Status)
-	}
-	return deliver(ctx, response, into)
+	defer stream.Close()
+	defer abandon() // or else Close would wait for more rows
+	return s.deliver(ctx, stream, into)
 }
 
-func (s *session) Close() { s.transport.CloseIdleConnections() }
+func (s *session) Close() { _ = s.conn.Close() }

@@ -2,8 +2,12 @@ package clickhouse
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"strings"
+
+	driver "github.com/ClickHouse/clickhouse-go/v2"
 
 	"deckhand/feature/sql/database"
 	"deckhand/internal/lazy"
@@ -11,37 +15,41 @@ import (
 
 var (
 	// faults are by the server's numbers for its errors.
-	faults = map[string]database.Fault{
-		"47":  database.UnknownName,  // a column
-		"60":  database.UnknownName,  // a table
-		"159": database.Slow,         // the limit on time
-		"160": database.Slow,         // the same, foreseen
-		"192": database.LoginRefused, // an unknown user
-		"193": database.LoginRefused, // a wrong password
-		"194": database.LoginRefused, // no password
-		"516": database.LoginRefused, // any of those
-		"202": database.Down,         // too many queries at once
+	faults = map[int32]database.Fault{
+		47:  database.UnknownName,  // a column
+		60:  database.UnknownName,  // a table
+		159: database.Slow,         // the limit on time
+		160: database.Slow,         // the same, foreseen
+		192: database.LoginRefused, // an unknown user
+		193: database.LoginRefused, // a wrong password
+		194: database.LoginRefused, // no password
+		516: database.LoginRefused, // any of those
+		202: database.Down,         // too many queries at once
 	}
-	exception   = lazy.Regexp(`(?s)Code: (\d+)[.,] (?:e\.displayText\(\) = )?DB::\w*Exception: (.*?)(?: \(version \d.*)?$`)
 	unknownName = lazy.Regexp("(?:[Ii]dentifier|Missing columns:|Table) ['`]?([^'` ]+)")
 )
 
-// sorted finds the server's exception in a reply. One without any is from a proxy, or from a port that is not ClickHouse's for HTTP.
-func sorted(reply, status string) error {
-	parts := exception().FindStringSubmatch(reply)
-	if parts == nil {
-		return &database.Error{Fault: database.Down, Words: fmt.Sprintf("%s: %.300s", status, strings.TrimSpace(reply))}
+// sorted takes an error of the driver's. One that is not the server's is from the network, a proxy, or a port that is not ClickHouse's for HTTP.
+func sorted(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if errors.Is(err, errOwnFormat) {
+		return errOwnFormat
 	}
-	failure := &database.Error{Fault: faults[parts[1]], Words: strings.TrimSpace(parts[2])}
-	if name := unknownName().FindStringSubmatch(failure.Words); name != nil && failure.Fault == database.UnknownName {
+	said, isServers := errors.AsType[*driver.Exception](err)
+	if !isServers {
+		if request, ok := errors.AsType[*url.Error](err); ok {
+			err = request.Err
+		}
+		return &database.Error{Fault: database.Down, Words: fmt.Sprintf("%.300s", err)}
+	}
+	words, _, _ := strings.Cut(said.Message, " (version ")
+	if said.Name == "" { // an older server sends rows first, and the driver has read only those
+		words = fmt.Sprintf("the query failed midway, with error %d", said.Code)
+	}
+	failure := &database.Error{Fault: faults[said.Code], Words: words}
+	if name := unknownName().FindStringSubmatch(words); name != nil && failure.Fault == database.UnknownName {
 		failure.Name = name[1]
 	}
 	return failure
-}
-
-func down(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return &database.Error{Fault: database.Down, Words: err.Error()}
 }

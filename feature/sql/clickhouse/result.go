@@ -3,11 +3,13 @@ package clickhouse
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net/http"
+	"strconv"
+
+	driver "github.com/ClickHouse/clickhouse-go/v2"
 
 	"deckhand/feature/sql/database"
 	"deckhand/internal/lazy"
@@ -16,14 +18,31 @@ import (
 // format has a line of names, a line of types and a line for each row. In a value, tabs, line ends and backslashes are escaped.
 const format = "TabSeparatedWithNamesAndTypes"
 
-// bareException is how a server that tags no exceptions ends a result that has failed midway.
-var bareException = lazy.Regexp(`^[^\t]*?Code: \d+[.,] (?:e\.displayText\(\) = )?DB::\w*Exception: [^\t]*$`)
+var (
+	errOwnFormat  = &database.Error{Words: "leave out the FORMAT clause; the result is saved as a table"}
+	bareException = lazy.Regexp(`^[^\t]*?Code: (\d+)\. (DB::\w*Exception): ([^\t]*)$`)
+)
+
+// formatCheck refuses a reply that is not in the format that the driver asked for.
+type formatCheck struct{ *http.Transport }
+
+func (t formatCheck) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.Transport.RoundTrip(request)
+	if err != nil || response.StatusCode != http.StatusOK {
+		return response, err
+	}
+	if got := response.Header.Get("X-ClickHouse-Format"); got != "" && got != request.URL.Query().Get("default_format") {
+		response.Body.Close()
+		return nil, errOwnFormat
+	}
+	return response, nil
+}
 
 // lines reads a result, up to its end or to an exception.
 type lines struct {
 	*bufio.Scanner
-	tagsExceptions bool
-	fields         [][]byte
+	endsBare bool
+	fields   [][]byte
 }
 
 // wholeLines is a [bufio.SplitFunc] that never gives a line which was cut off, and leaves a carriage return in.
@@ -42,18 +61,19 @@ func (l *lines) next(ctx context.Context) error {
 		if errors.Is(l.Err(), bufio.ErrTooLong) {
 			return database.ErrRowTooLarge
 		} else if l.Err() != nil {
-			return down(ctx, l.Err())
+			return sorted(ctx, l.Err())
 		}
 		return io.EOF
 	}
 	line := l.Bytes()
-	// No value has a bare carriage return, and the frame of an exception begins with one.
-	if bytes.HasSuffix(line, []byte("\r")) || !l.tagsExceptions && bytes.Contains(line, []byte("Exception: ")) && bareException().Match(line) {
-		words := string(line)
-		for len(words) < 1<<16 && l.Scan() {
-			words += "\n" + l.Text()
+	if bytes.HasSuffix(line, []byte("\r")) { // no value has one bare, and the frame of an exception begins with one
+		return l.next(ctx)
+	}
+	if l.endsBare && bytes.Contains(line, []byte("Exception: ")) {
+		if parts := bareException().FindStringSubmatch(string(line)); parts != nil {
+			code, _ := strconv.ParseInt(parts[1], 10, 32)
+			return sorted(ctx, &driver.Exception{Code: int32(code), Name: parts[2], Message: parts[3]})
 		}
-		return sorted(words, "the result broke off")
 	}
 	l.fields = l.fields[:0]
 	for field := range bytes.SplitSeq(line, []byte("\t")) {
@@ -62,14 +82,11 @@ func (l *lines) next(ctx context.Context) error {
 	return nil
 }
 
-func deliver(ctx context.Context, response *http.Response, into database.Receiver) error {
-	if got := cmp.Or(response.Header.Get("X-ClickHouse-Format"), format); got != format {
-		return errors.New("leave out the FORMAT clause; the result is saved as a table")
-	}
-	result := &lines{Scanner: bufio.NewScanner(response.Body), tagsExceptions: response.Header.Get("X-ClickHouse-Exception-Tag") != ""}
+func (s *session) deliver(ctx context.Context, stream io.Reader, into database.Receiver) error {
+	result := &lines{Scanner: bufio.NewScanner(stream), endsBare: s.endsBare}
 	result.Buffer(make([]byte, 32<<10), database.MaxRowBytes)
 	result.Split(wholeLines)
-	columns, writers, err := readHeader(ctx, result, response.Header.Get("X-ClickHouse-Timezone"))
+	columns, writers, err := readHeader(ctx, result, s.zone)
 	if err != nil {
 		return err
 	}

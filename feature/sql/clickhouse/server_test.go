@@ -42,6 +42,7 @@ var users = map[string][]string{
 	"strict": {"strict", "SELECT ON shop.*"}, "lenient": {"lenient", changing}, "pinned": {"pinned", "SELECT ON shop.*"},
 	"unstoppable": {"bare", "SELECT ON shop.*"}, "killer": {"bare", "SELECT ON shop.*", "SELECT ON system.processes"},
 	"cutting": {"cutting", "SELECT ON shop.*"}, "hurried": {"hurried", "SELECT ON shop.*"},
+	"grouping": {"grouping", "SELECT ON shop.*"}, "silent": {"silent", "SELECT ON shop.*"},
 	"everywhere": {"default", "SELECT ON *.*"}, "lister": {"default", "SELECT ON shop.*", "SHOW ON *.*"},
 	"member": {"default", "analyst"}, "narrow": {"default", "SELECT(id, total) ON shop.orders"}, "wide": {"default", "SELECT ON wide.*"},
 	"mighty_url": {"default", "URL ON *.*"}, "mighty_file": {"default", "FILE ON *.*"}, "mighty_remote": {"default", "REMOTE ON *.*"}, "mighty_s3": {"default", "S3 ON *.*"},
@@ -124,7 +125,7 @@ func TestClickHouse(t *testing.T) {
 		Slow: "SELECT sum(sipHash64(number)) FROM numbers(1000000000000)", Endless: "SELECT number FROM numbers(1000000000000)",
 		HugeValue: "SELECT repeat(repeat('x', 1024), 65536)",
 		Running: func(t *testing.T, statement string) int {
-			n, _ := strconv.Atoi(s.exec(t, "SELECT count() FROM system.processes WHERE trimBoth(query, ' \n') = '"+statement+"'"))
+			n, _ := strconv.Atoi(s.exec(t, "SELECT count() FROM system.processes WHERE trimBoth(query, ' \n-') = '"+statement+"'"))
 			return n
 		},
 		Values: values,
@@ -195,7 +196,7 @@ var values = []databasetest.Value{
 func (s *subject) testReading(t *testing.T) {
 	for _, statement := range []string{
 		"SELECT 1; -- one", "(SELECT 1) UNION ALL (SELECT 2)", "SELECT 1 INTERSECT SELECT 1", "WITH 1 AS n SELECT n", "FROM orders SELECT id",
-		"SHOW TABLES", "SHOW CREATE TABLE orders", "SHOW COLUMNS FROM orders", "DESCRIBE orders", "EXPLAIN SELECT * FROM orders", "SELECT repeat('xxxx', 1000000) FROM orders",
+		"SELECT format FROM (SELECT 1 AS format) ORDER BY format NULLS FIRST -- in format order", "SHOW TABLES", "SHOW CREATE TABLE orders", "SHOW COLUMNS FROM orders", "DESCRIBE orders", "EXPLAIN SELECT * FROM orders", "SELECT repeat('xxxx', 1000000) FROM orders",
 	} {
 		if result, err := s.Query(t, s.as("member"), statement); err != nil || len(result.Rows) == 0 {
 			t.Errorf("%s: no rows, and %v", statement, err)
@@ -208,8 +209,10 @@ func (s *subject) testReading(t *testing.T) {
 
 func (s *subject) testBrokenResults(t *testing.T) {
 	for statement, words := range map[string]string{
-		"SELECT throwIf(number = 3000000, 'midway') FROM numbers(4000000)": "midway",
-		"SELECT throwIf(number = 70000, 'early') FROM numbers(4000000)":    "early",
+		"SELECT throwIf(number = 3000000, 'midway') FROM numbers(4000000)":       "midway",
+		"SELECT throwIf(number = 70000, 'early') FROM numbers(4000000)":          "early",
+		"SELECT number, throwIf(number = 3000000, 'wide') FROM numbers(4000000)": "wide",
+		"SELECT 1 FORMAT TabSeparatedRawWithNamesAndTypes -- and a comment":      "FORMAT",
 		"SELECT 1 FORMAT JSON": "FORMAT", "SELECT id, count() FROM orders GROUP BY id WITH TOTALS": "ROLLUP", "SELECT count() FROM orders GROUP BY id WITH TOTALS": "ROLLUP",
 	} {
 		err := s.Open(t, s.Reader).Query(t.Context(), statement, dialect.EachRow(func([]string) {}))
@@ -219,25 +222,27 @@ func (s *subject) testBrokenResults(t *testing.T) {
 	}
 }
 
-// rowCount is a [database.Receiver] that allocates nothing.
-type rowCount int
+// heapWatch is a [database.Receiver] that now and then weighs what is held.
+type heapWatch struct{ rows, most uint64 }
 
-func (*rowCount) Columns([]database.Column) error { return nil }
+func (*heapWatch) Columns([]database.Column) error { return nil }
 
-func (n *rowCount) Row([][]byte) error {
-	*n++
+func (w *heapWatch) Row([][]byte) error {
+	if w.rows++; w.rows%10000 == 1 {
+		var now runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&now)
+		w.most = max(w.most, now.HeapAlloc)
+	}
 	return nil
 }
 
 // The server makes these 140 MB as one block, whatever max_block_size is.
 func (s *subject) testLargeBlock(t *testing.T) {
-	var before, after runtime.MemStats
-	var rows rowCount
-	runtime.ReadMemStats(&before)
-	err := s.Open(t, s.Reader).Query(t.Context(), "SELECT arrayJoin(range(70000)) n, repeat('x', 2000) || toString(n)", &rows)
-	runtime.ReadMemStats(&after)
-	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || rows != 70000 || allocated > 16<<20 {
-		t.Errorf("got %d rows and %v, having allocated %d MB", rows, err, allocated>>20)
+	var watch heapWatch
+	err := s.Open(t, s.Reader).Query(t.Context(), "SELECT arrayJoin(range(70000)) n, repeat('x', 2000) || toString(n)", &watch)
+	if err != nil || watch.rows != 70000 || watch.most > 16<<20 {
+		t.Errorf("got %d rows and %v, holding %d MB", watch.rows, err, watch.most>>20)
 	}
 }
 
@@ -258,6 +263,7 @@ func (s *subject) testProfiles(t *testing.T) {
 	for user, refused := range map[string][2]string{
 		"lenient": {"DELETE FROM orders WHERE 1", "only a query"}, "pinned": {"SELECT 1", "readonly at 0"}, "unstoppable": {"SELECT 1", "could not be stopped"},
 		"cutting": {"SELECT * FROM numbers(100000)", "Limit for result exceeded"}, "hurried": {s.Slow, "maximum: 1000"},
+		"grouping": {"SELECT number, count() FROM numbers(200000) GROUP BY 1", "Limit for rows to GROUP BY"}, "silent": {"SELECT 1", "set result_overflow_mode to throw"},
 	} {
 		if _, err := s.Query(t, s.as(user), refused[0]); err == nil || !strings.Contains(err.Error(), refused[1]) {
 			t.Errorf("%s got %v", user, err)

@@ -18,6 +18,8 @@
         <lenient><readonly>2</readonly></lenient>
         <pinned><constraints><readonly><readonly/></readonly></constraints></pinned>
         <cutting><max_result_rows>10</max_result_rows><result_overflow_mode>break</result_overflow_mode></cutting>
+        <grouping><max_rows_to_group_by>10</max_rows_to_group_by><group_by_overflow_mode>any</group_by_overflow_mode></grouping>
+        <silent><profile>cutting</profile><profile>strict</profile></silent>
         <hurried><max_execution_time>1</max_execution_time></hurried>
     </profiles>
     <roles>
