@@ -49,7 +49,10 @@ func (s *source) check(ctx context.Context, report *doctor.Report) {
 	if rights.SeesOwnLogin {
 		found += ". Its queries take turns, since sessions of one login can see each other's"
 	}
-	var remedies string
+	var remedies, tolerated string
+	for _, right := range rights.Tolerated {
+		tolerated += "\nThe role " + right
+	}
 	for _, remedy := range rights.Remedies {
 		remedies += "\n" + remedy
 	}
@@ -68,9 +71,9 @@ func (s *source) check(ctx context.Context, report *doctor.Report) {
 	case tables == 0:
 		report.Add(s.Name, "", fmt.Errorf("There is no table to read. Check the database's name in its url, and what the role has been granted.%s", role))
 	case len(rights.Writes) > 0:
-		report.Warn(s.Name, fmt.Sprintf("%s. Queries are read-only, but the role %s.%s", found, strings.Join(rights.Writes, "; "), role))
+		report.Warn(s.Name, fmt.Sprintf("%s. Queries are read-only, but the role %s.%s", found, strings.Join(rights.Writes, "; "), role+tolerated))
 	default:
-		report.Add(s.Name, found, nil)
+		report.Add(s.Name, found+tolerated, nil)
 	}
 }
 

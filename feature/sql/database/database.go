@@ -69,4 +69,6 @@ type Rights struct {
 	SeesOwnLogin bool
 	// Writes are those that it does hold back. The doctor warns of them. A few examples are enough.
 	Writes []string
+	// Tolerated are those that nothing holds back, but that change no data, and that not every operator can take away. Each ends with how to, for the doctor to show.
+	Tolerated []string
 }

@@ -204,6 +204,24 @@ func TestAMessageToTheLogIsRefusedWhereSomethingCouldReadIt(t *testing.T) {
 	}
 }
 
+func TestAMessageThatNothingReadsIsToleratedAndItsRemedyStopsIt(t *testing.T) {
+	r := newRig(t, "")
+	got := r.rights(t, r.Subject.Reader)
+	if len(got.Tolerated) != 1 || got.Excessive != nil || got.Remedies != nil {
+		t.Fatalf("the reader has %+v", got)
+	}
+	_, remedy, _ := strings.Cut(got.Tolerated[0], "\n")
+	r.Exec(remedy)
+	for _, content := range []string{"'x'::text", "'x'::bytea"} {
+		if _, err := r.Query(t, r.Subject.Reader, "SELECT pg_logical_emit_message(false, 'outbox', "+content+")"); err == nil || !strings.Contains(err.Error(), "permission denied") {
+			t.Errorf("after %s, a message gives %v", remedy, err)
+		}
+	}
+	if after := r.rights(t, r.Subject.Reader); after.Tolerated != nil {
+		t.Errorf("the reader still has %+v", after)
+	}
+}
+
 func TestASharedLoginThatCanReadOthersStatementsIsRefused(t *testing.T) {
 	r := newRig(t, "")
 	for _, role := range []string{"pg_monitor", r.Database.Reader} {

@@ -27,6 +27,9 @@ func (s *session) Rights(ctx context.Context) (rights database.Rights, _ error) 
 				rights.Excessive = append(rights.Excessive, clause)
 			case sort == "writes":
 				rights.Writes = append(rights.Writes, clause)
+			case sort == "tolerated":
+				rights.Tolerated = append(rights.Tolerated, clause+". To stop that, run as a superuser:\n"+row[2])
+				return
 			case !s.isShared:
 				return
 			case sort == "revealing":

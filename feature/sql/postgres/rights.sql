@@ -49,11 +49,12 @@ WITH RECURSIVE definers AS MATERIALIZED (
   UNION
   -- Such a message outlasts a rollback, but only a logical slot of this database that is there already can read it. A standby cannot write one.
   -- From version 16 the slot may be on a standby, where it cannot be seen from here.
-  SELECT 'excessive', oid, ', whose messages logical replication would pass on', true FROM pg_proc
-  WHERE proname = 'pg_logical_emit_message' AND NOT pg_is_in_recovery() AND (
-    EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database())
-    OR current_setting('server_version_num')::int >= 160000
-      AND coalesce(current_setting('effective_wal_level', true), current_setting('wal_level')) = 'logical' AND EXISTS (SELECT FROM pg_stat_get_wal_senders()))
+  SELECT CASE WHEN is_read THEN 'excessive' ELSE 'tolerated' END, oid,
+    CASE WHEN is_read THEN ', whose messages logical replication would pass on' ELSE ', which changes no data but can fill the write-ahead log' END, true
+  FROM pg_proc, (SELECT EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database())
+    OR current_setting('server_version_num')::int >= 160000 AND coalesce(current_setting('effective_wal_level', true), current_setting('wal_level')) = 'logical'
+      AND EXISTS (SELECT FROM pg_stat_get_wal_senders()) AS is_read) replication
+  WHERE proname = 'pg_logical_emit_message' AND NOT pg_is_in_recovery()
   UNION
   SELECT 'revealing', oid, ', which keeps past statements', true FROM pg_proc WHERE proname IN (
     'pg_stat_statements', 'pg_stat_monitor_internal', 'pg_store_plans', 'pg_qualstats', 'pg_qualstats_example_query', 'pg_qualstats_example_queries',

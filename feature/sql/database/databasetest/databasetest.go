@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"deckhand/feature/sql/database"
 )
@@ -259,7 +260,7 @@ func (s Subject) SharedRights(t *testing.T, target database.Target) database.Rig
 
 func (s Subject) testShared(t *testing.T) {
 	watcher, watches := s.Open(t, s.Reader).(database.Watcher)
-	if diff := cmp.Diff(database.Rights{SeesOwnLogin: watches}, s.SharedRights(t, s.Reader)); diff != "" {
+	if diff := cmp.Diff(database.Rights{SeesOwnLogin: watches}, s.SharedRights(t, s.Reader), cmpopts.IgnoreFields(database.Rights{}, "Tolerated")); diff != "" {
 		t.Error(diff)
 	}
 	if !watches {
