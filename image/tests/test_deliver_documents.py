@@ -19,6 +19,8 @@ REPORT = """
 ## Findings
 **注意：**销售额 <b>raw</b> [source](https://example.com/a) [local](file:///etc/hostname)
 
+ยอดขาย बिक्री விற்பனை
+
 1. First
 2. Second
 
@@ -50,6 +52,11 @@ class Documents(Writing):
         self.assertEqual(len(pages[0].images), 1)
         links = [note.get_object()["/A"]["/URI"] for note in pages[0]["/Annots"]]
         self.assertEqual(links, ["https://example.com/a"])
+        fonts = pages[0]["/Resources"]["/Font"].values()
+        names = str([font.get_object().get("/BaseFont") for font in fonts])
+        for script in ("Thai", "Devanagari", "Tamil"):
+            self.assertRegex(names, rf"Noto\w*{script}")
+        self.assertIn(f"Saved outputs/a.pdf: {len(pages)} pages.\n", self.printed.getvalue())
         self.assertIn("Left out the picture http://127.0.0.1", self.printed.getvalue())
         self.assertEqual(Path("outputs/.sources/a.pdf.md").read_text(), REPORT)
 
@@ -62,15 +69,6 @@ class Documents(Writing):
                 save("# Never written ![](absent.png)", f"outputs/{name}")
             self.assertEqual(Path(f"outputs/.sources/{name}.md").read_text(), "# Sales were 4,321")
         self.assertNotRegex(self.printed.getvalue(), "234|321")
-
-    def test_a_pdf_has_fonts_for_thai_and_indic_scripts(self):
-        (page,) = pypdf.PdfReader(save_pdf("ยอดขาย बिक्री விற்பனை", "a.pdf")).pages
-        fonts = str(
-            [font.get_object()["/BaseFont"] for font in page["/Resources"]["/Font"].values()]
-        )
-        for script in ("Thai", "Devanagari", "Tamil"):
-            self.assertRegex(fonts, rf"Noto\w*{script}")
-        self.assertEqual(self.printed.getvalue(), "Saved a.pdf: 1 page.\n")
 
     def test_a_table_that_is_too_wide_is_reported(self):
         wide = pd.DataFrame([["1,234,567.00"] * 10]).to_markdown(index=False, disable_numparse=True)
@@ -99,8 +97,8 @@ class Documents(Writing):
         Path("report.md").write_text(REPORT, encoding="utf-8")
         document = docx.Document(save_docx("report.md", "a.docx"))
         self.assertEqual(
-            [paragraph.style.name for paragraph in document.paragraphs[:5]],
-            ["Title", "Heading 1", "Normal", "List Number", "List Number"],
+            [paragraph.style.name for paragraph in document.paragraphs[:6]],
+            ["Title", "Heading 1", "Normal", "Normal", "List Number", "List Number"],
         )
         prose = document.paragraphs[2]
         self.assertEqual((prose.runs[0].text, prose.runs[0].bold), ("注意：", True))

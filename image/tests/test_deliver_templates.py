@@ -8,6 +8,7 @@ import pypdf
 from deliver_fixtures import Writing, parts, rewrite
 from docx.shared import Pt, RGBColor
 from PIL import Image
+from pptx.enum.text import PP_ALIGN
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml.ns import nsdecls
 
@@ -86,6 +87,27 @@ class Decks(Writing):
         self.assertEqual(cover.shapes.title.element.xpath(".//a:rPr//@val"), ["FFFFFF"])
         self.assertGreaterEqual(content.shapes.title.left, bar.width)
         self.assertNotIn("OLD DECK", content.element.xml)
+
+    def test_a_cover_is_set_as_its_sample_was_and_clear_of_a_slanting_edge(self):
+        deck = pptx.Presentation()
+        sample = deck.slides.add_slide(deck.slide_layouts[0])
+        wedge = sample.shapes.build_freeform(0, 0, Pt(1))
+        wedge = wedge.add_line_segments([(420, 0), (300, 200), (0, 200)]).convert_to_shape()
+        wedge.fill.solid()
+        wedge.fill.fore_color.rgb = pptx.dml.color.RGBColor(255, 0, 0)
+        sample.slide_layout.shapes.element.append(wedge.element)
+        title, unused = sample.placeholders
+        sample.shapes.element.remove(unused.element)
+        title.left, title.top, title.width, title.height = map(Pt, (340, 50, 360, 100))
+        title.text_frame.paragraphs[0].alignment = PP_ALIGN.RIGHT
+        deck.save("t.pptx")
+        cover = pptx.Presentation(save_pptx(MARKDOWN, "a.pptx", template="t.pptx")).slides[0]
+        title, subtitle = cover.shapes
+        # The wedge reaches to 390 at the title's top.
+        self.assertEqual((title.top.pt, title.left.pt + title.width.pt), (50, 700))
+        self.assertTrue(390 < title.left.pt < 410)
+        self.assertEqual((subtitle.left.pt, round(subtitle.top.pt)), (340, 160))
+        self.assertEqual(cover.element.xpath(".//a:pPr/@algn"), ["r", "r"])
 
     def test_a_template_may_lack_the_usual_layouts(self):
         for keep in ([6], [5], [0], [8, 3]):  # blank, title only, cover, picture and two columns

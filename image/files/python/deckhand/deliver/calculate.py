@@ -13,7 +13,7 @@ from typing import Any
 
 import formualizer
 import ironcalc
-from openpyxl.utils import coordinate_to_tuple
+from xlsxwriter.utility import xl_cell_to_rowcol  # openpyxl is slow to load
 
 from deckhand.deliver.formula import functions_in
 from deckhand.deliver.package import MAIN, Package
@@ -34,8 +34,8 @@ def calculate(path: Path) -> dict[str, Any]:
     positions = {sheet["name"]: n for n, sheet in enumerate(second.get_worksheets_properties())}
     for address, cell in formula_cells(first):
         sheet, _, coordinate = address.rpartition("!")
-        value = _stored(cell)
-        if _agree(value, second.get_cell_value(positions[sheet], *coordinate_to_tuple(coordinate))):
+        value, (row, column) = _stored(cell), xl_cell_to_rowcol(coordinate)
+        if _agree(value, second.get_cell_value(positions[sheet], row + 1, column + 1)):
             (errors if cell.get("t") == "e" else values)[address] = value
     return {"values": values, "errors": errors, "doubt": "they could not be calculated for sure"}
 

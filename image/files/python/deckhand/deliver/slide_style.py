@@ -96,6 +96,7 @@ class Placeholder:
 
     def __init__(self, layout: Any, shape: Any, role: str, box: Box) -> None:
         self.shape, self.role, self.box, self.theme = shape, role, box, Theme(layout)
+        self.anchor = self.align = ""  # in place of the layout's
         master = layout.slide_master.element
         inherited = find(master, f".//p:sp[p:nvSpPr/p:nvPr/p:ph/@type='{role}']")
         self._shapes = ([] if shape is None else [shape.element]) + inherited[:1]
@@ -114,7 +115,7 @@ class Placeholder:
             "FFFFFF" if look.contrast(text, "FFFFFF") > 2 else "000000"
         )
         # As in a deck whose background was made dark, and whose text was then coloured by hand.
-        self.is_unreadable = not len(self._own_ink) and look.contrast(text, self.ground) < 1.5
+        self.is_unreadable = not len(self._own_ink) and look.contrast(text, self.ground) < 1.8
 
     def _first(self, path: str, default: Any = None, level: int = 1) -> Any:
         found = (

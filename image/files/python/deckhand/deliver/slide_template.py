@@ -4,7 +4,6 @@ Layouts are known by their placeholders, since they come in any order and are na
 """
 
 import math
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,13 +12,12 @@ import pptx
 from pptx.opc.constants import RELATIONSHIP_TYPE
 
 from deckhand.deliver import plain_deck, templates
+from deckhand.deliver.slide_artwork import Artwork, box_of
 from deckhand.deliver.slide_room import Box
 from deckhand.deliver.slide_style import POINT, Placeholder, find
 
 _TITLES, _TEXTS = ("title", "ctrTitle"), ("obj", "body", "subTitle")
 _FOOTERS = ("dt", "ftr", "sldNum", "hdr")
-# Artwork that covers this much of a place is a panel behind it.
-_PANEL = 0.85
 
 
 @dataclass
@@ -67,7 +65,11 @@ def _prepared(file: Any) -> Deck:
         and offer.title
         and offer.master == content.master
     )
-    deck = Deck(file, cover.layout(), next(dividers, cover).layout(), content.layout(roomy=True))
+    shown = file.slides[0].placeholders if samples[:1] == [cover.source] else []
+    opening, divider = cover.cover_like(list(shown)), next(dividers, cover)
+    deck = Deck(
+        file, opening, opening if divider is cover else divider.layout(), content.layout(roomy=True)
+    )
     if samples and (title := file.slides[0].shapes.title) is not None and title.has_text_frame:
         deck.old_title = title.text
     _remove_samples(file)
@@ -78,35 +80,8 @@ def kind(shape: Any) -> str:
     return str(find(shape.element, "*/p:nvPr/p:ph")[0].get("type", "obj"))
 
 
-def box_of(shape: Any) -> Box:
-    return Box(
-        *((value or 0) / POINT for value in (shape.left, shape.top, shape.width, shape.height))
-    )
-
-
 def _area(shape: Any) -> float:
-    return 0 if shape is None else box_of(shape).width * box_of(shape).height
-
-
-def _common(one: Box, other: Box) -> Box:
-    left, top = max(one.left, other.left), max(one.top, other.top)
-    right = min(one.left + one.width, other.left + other.width)
-    bottom = min(one.top + one.height, other.top + other.height)
-    return Box(left, top, max(right - left, 0), max(bottom - top, 0))
-
-
-def _share(box: Box, art: Box) -> float:
-    common = _common(box, art)
-    return common.width * common.height / box.width / box.height
-
-
-def _artwork(shapes: Iterable[Any]) -> Iterator[Box]:
-    for shape in shapes:
-        # The members of a group that was never moved or resized have the slide's own measures.
-        if find(shape.element, "p:grpSpPr/a:xfrm[a:off/@x = a:chOff/@x][a:ext/@cx = a:chExt/@cx]"):
-            yield from _artwork(shape.shapes)
-        elif not shape.is_placeholder:
-            yield box_of(shape)
+    return math.prod(box_of(shape)[2:])
 
 
 class _Offer:
@@ -116,65 +91,35 @@ class _Offer:
         self.source, self.page, self.samples = source, page, samples
         self.type, self.master = source.element.get("type"), source.slide_master
         shapes = [shape for shape in source.placeholders if kind(shape) not in _FOOTERS]
+        # Measures are slow to look up, since they are inherited.
+        measured = [(shape, box_of(shape)) for shape in shapes]
         usable = [
-            shape
-            for shape in shapes
-            if _area(shape)
-            and box_of(shape).top + box_of(shape).height / 2
-            > 0  # a title may be hidden above the slide
+            (shape, box.width * box.height)
+            for shape, box in measured
+            if box.width * box.height
+            and box.top + box.height / 2 > 0  # a title may be hidden above the slide
             and not find(shape.element, ".//a:bodyPr[@vert != 'horz']")
         ]
-        self.title = next((shape for shape in usable if kind(shape) in _TITLES), None)
-        self.body = max(
-            (shape for shape in usable if kind(shape) in _TEXTS), key=_area, default=None
-        )
+        self.title = next((shape for shape, _ in usable if kind(shape) in _TITLES), None)
+        texts = (offered for offered in usable if kind(offered[0]) in _TEXTS)
+        self.body: Any
+        self.body, area = max(texts, key=lambda offered: offered[1], default=(None, 0))
+        self._body_share = area / page.width / page.height
+        self._is_roomy = self._body_share > 0.25
         # Left empty, these would be holes in the slide.
         self.spare = [shape for shape in shapes if shape not in (self.title, self.body)]
         self.kinds = set(map(kind, shapes))
 
-    @property
-    def _is_roomy(self) -> bool:
-        return _area(self.body) > 0.25 * self.page.width * self.page.height
-
     @cached_property
-    def _art(self) -> list[Box]:
-        shows_master = self.source.element.get("showMasterSp") not in ("0", "false")
-        return list(_artwork([*self.source.shapes, *(self.master.shapes if shows_master else [])]))
+    def _art(self) -> Artwork:
+        return Artwork(self.source)
 
     @property
     def _clutter(self) -> float:
-        """The share of the place for text that artwork is in. A panel behind all of it is none."""
-        box, covered = box_of(self.body) if self.body else self.page, 0.0
-        if self.source.element.xpath("p:cSld/p:bg//a:blipFill"):
-            covered = 0.2  # a photograph, at a guess
-        shares = (_share(box, art) for art in self._art)
-        return covered + sum(share for share in shares if share < _PANEL)
-
-    def _within_panel(self, box: Box) -> Box:
-        """Text that is a little larger than the panel behind it would hang over its edges."""
-        for art in self._art:
-            if _PANEL <= _share(box, art) < 0.97:
-                return _common(box, art)
-        return box
-
-    def _clear_title(self, box: Box) -> Box:
-        """Moves a heading's place, so that it neither runs into artwork nor tilts off the slide."""
-        tilt = math.sin(math.radians(self.title.rotation if self.title else 0))
-        if tilt < -0.05:
-            # It turns around its middle. What is cut from its upper end moves that down.
-            over = -tilt * box.width / 2 - box.top - box.height / 4
-            cut = min(max(over / -tilt, 0), box.width / 2)
-            # A second line would rise off the slide all the same.
-            trim = box.height / 4 if cut else 0
-            top = box.top - tilt * cut / 2 + trim
-            return Box(box.left, top, box.width - cut, box.height - 2 * trim)
-        for art in self._art:
-            is_in_the_way = art.top < box.top + box.height / 2 < art.top + art.height
-            right = art.left + art.width
-            is_short = art.left <= box.left and right < box.left + box.width / 2
-            if is_in_the_way and is_short and _share(box, art) > 0.1:
-                return box._replace(left=right, width=box.left + box.width - right)
-        return box
+        is_photograph = bool(self.source.element.xpath("p:cSld/p:bg//a:blipFill"))
+        return 0.2 * is_photograph + self._art.clutter(
+            box_of(self.body) if self.body else self.page
+        )
 
     def as_content(self) -> tuple[object, ...]:
         is_cover = self.type in ("title", "secHead") or "ctrTitle" in self.kinds
@@ -190,7 +135,7 @@ class _Offer:
             self.master in [sample.slide_master for sample in self.samples],
             not self.spare,
             self.type == "titleOnly",
-            round(_area(self.body) / self.page.width / self.page.height, 1),
+            round(self._body_share, 1),
         )
 
     def as_cover(self, content: "_Offer") -> tuple[object, ...]:
@@ -219,12 +164,46 @@ class _Offer:
             below = below._replace(left=0.06 * width, width=0.88 * width)
         text = box_of(body) if body else below
         if roomy:
-            title, text = self._clear_title(title), self._within_panel(text)
+            title = self._art.clear_heading(title, self.title.rotation if self.title else 0)
+            text = self._art.between_slants(self._art.within_panel(text))
         return Layout(
             self.source,
             Placeholder(self.source, self.title, "title", title),
             Placeholder(self.source, body, "body", text),
         )
+
+    def cover_like(self, shown: list[Any]) -> Layout:
+        """Designers often set the cover's text among its artwork on their sample slide, and
+        leave the layout's own places lying over it. `shown` is that slide's placeholders."""
+        plain, page = self.layout(), self.page
+        usable = [
+            s for s in shown if s.has_text_frame and _area(s) > 0.03 * page.width * page.height
+        ]
+        usable = [s for s in usable if 0 <= box_of(s).top < page.height - box_of(s).height]
+        titles = [shape for shape in usable if kind(shape) in _TITLES]
+        texts = [shape for shape in usable if kind(shape) in _TEXTS]
+        if len(titles) != 1 or self.title is None or self.title.rotation:
+            return plain
+        box, body = box_of(titles[0]), plain.body
+        title = Placeholder(self.source, self.title, "title", self._art.between_slants(box))
+        title.anchor, title.align = _setting(titles[0])
+        if len(texts) == 1:
+            body = Placeholder(self.source, self.body, "body", box_of(texts[0]))
+            body.anchor, body.align = _setting(texts[0])
+        elif box != plain.title.box:  # the subtitle follows a title that was moved
+            top = box.top + 1.1 * box.height
+            if top > 0.8 * page.height:
+                return plain
+            below = box._replace(top=top, height=0.18 * page.height)
+            body = Placeholder(self.source, self.body, "body", below)
+            body.anchor, body.align = "t", title.align
+        return Layout(self.source, title, body)
+
+
+def _setting(shape: Any) -> tuple[str, str]:
+    """How a sample's text is anchored and aligned. Each is empty if it is as its layout has it."""
+    anchor, align = ".//a:bodyPr/@anchor", ".//a:p[1]/a:pPr/@algn"
+    return "".join(find(shape.element, anchor)), "".join(find(shape.element, align))
 
 
 def _remove_samples(file: Any) -> None:

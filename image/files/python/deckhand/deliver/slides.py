@@ -24,6 +24,7 @@ from deckhand.deliver import (
     templates,
 )
 from deckhand.deliver.chart_data import Chart
+from deckhand.deliver.slide_artwork import box_of
 from deckhand.deliver.slide_outline import Line, Section
 from deckhand.deliver.slide_room import SPACING, Box, Room, place
 from deckhand.deliver.slide_style import Placeholder, find
@@ -98,8 +99,10 @@ class _Writer:
         slide = self._add_slide(layout, section.title)
         if lines:
             frame = _add_placeholder(slide, layout.body).text_frame
-            size = min(size, round(0.7 * layout.title.room.size))
+            heading = _fitting(layout.title.room, [Line([markup.Span(section.title)])], 1)
+            size = min(size, round(0.7 * (heading or size)))
             slide_text.write_lines(frame, lines, size, SPACING * size, layout.body)
+            _set_text(frame, layout.body)
             if layout.body.shape is None:  # the master's colour for text may not show on a cover
                 slide_text.recolour(frame, layout.title)
         return True
@@ -146,6 +149,7 @@ class _Writer:
                 self._remark("The heading had to shrink, so shorten it")
             frame = _add_placeholder(slide, layout.title).text_frame
             slide_text.fill(frame.paragraphs[0], spans, size if size < room.size else None)
+            _set_text(frame, layout.title)
             if layout.title.is_unreadable:
                 slide_text.recolour(frame, layout.title)
         return slide
@@ -175,7 +179,7 @@ def _add_placeholder(slide: Any, wanted: Placeholder) -> Any:
         shape, own = slide.shapes[-1], wanted.shape
         # LibreOffice gives a body the title's index.
         is_misled = wanted.role == "body" and not own.placeholder_format.idx
-        if is_misled or wanted.box != slide_template.box_of(own):
+        if is_misled or wanted.box != box_of(own):
             place(shape, wanted.box)
             shape.rotation = own.rotation
         return shape
@@ -187,6 +191,15 @@ def _add_placeholder(slide: Any, wanted: Placeholder) -> Any:
     slide.shapes.element.add_placeholder(number, wanted.role.title(), kind, "horz", "full", index)
     place(slide.shapes[-1], wanted.box)
     return slide.shapes[-1]
+
+
+def _set_text(frame: Any, wanted: Placeholder) -> None:
+    if wanted.anchor:
+        frame._bodyPr.set("anchor", wanted.anchor)
+    if wanted.align:
+        for paragraph in frame._element.p_lst:
+            settings = paragraph.get_or_add_pPr()
+            settings.set("algn", settings.get("algn", wanted.align))
 
 
 def _draw_panel(slide: Any, body: Placeholder) -> None:

@@ -50,12 +50,12 @@ def formula_cells(package: Package) -> Iterator[tuple[str, Any]]:
     for sheet, part in package.sheets().items():
         if b"<f>" not in package.parts[part] and b"<f " not in package.parts[part]:
             continue
-        from openpyxl.utils import rows_from_range
-
         filled: set[str] = set()
         for cell in package.xml(part).iter(MAIN + "c"):
             formula = cell.find(MAIN + "f")
             if formula is not None and formula.get("t") in ("array", "dataTable"):
+                from openpyxl.utils import rows_from_range  # slow to load, and seldom needed
+
                 filled.update(*rows_from_range(formula.get("ref")))
             if formula is not None or cell.get("r") in filled:
                 yield f"{sheet}!{cell.get('r')}", cell
