@@ -1,5 +1,8 @@
 """Text that is raised, stacked, struck out or drawn out of order, in each format."""
 
+import io
+from unittest import mock
+
 import docx
 import pptx
 import pypdf
@@ -12,6 +15,8 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import Paragraph, Table
+
+from deckhand.documents import pdf
 
 MATH = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 SHOWN = "Pay ~~500 at once~~ 400 for 210¹ m² of H₂O on the 1st"
@@ -47,6 +52,29 @@ class Marks(FileTest):
 
     def test_pdf(self):
         self.assertShown("a.pdf", flowed_pdf(tagged(struck="strike", raised="sup", lowered="sub")))
+
+    def test_the_bare_text_of_a_long_pdf(self):
+        def write(canvas):
+            powers = " 5×10<sup>-6</sup> <sup>3</sup>1,250.50"
+            words = Paragraph(tagged(struck="strike", raised="sup", lowered="sub") + powers)
+            words.wrapOn(canvas, 500, 100)
+            words.drawOn(canvas, 10, 100)
+
+        def in_a_form(canvas):
+            canvas.beginForm("all")
+            write(canvas)
+            canvas.endForm()
+            canvas.translate(100, 20)
+            canvas.doForm("all")
+
+        def turned(canvas):
+            canvas.transform(0, 0.8, -0.8, 0, 500, 0)
+            write(canvas)
+
+        self.enterContext(mock.patch.multiple(pdf, WHOLE_PAGES=1, QUICK_PAGES=1))
+        reading = self.read("a.pdf", drawn_pdf(saying("Cover"), write, in_a_form, turned))
+        self.assertEqual(reading.text.count(f"{SHOWN} 5×10⁻⁶ ³1,250.50"), 3, reading.text)
+        self.assertNoted(reading, "pages 2-4 only the bare text.*struck out")
 
     def test_html(self):
         self.assertShown("a.html", "<html><p>" + tagged(struck="s", raised="sup", lowered="sub"))
@@ -87,8 +115,8 @@ class Marks(FileTest):
         cells = [["Item", "Cost"], ["Tar", "<strike>20</strike>15"], ["<strike>Oar</strike>", "7"]]
         page = "<html><table>" + "".join(f"<tr><td>{a}<td>{b}" for a, b in cells) + "</table>"
         boxes = [[Paragraph(cell, ParagraphStyle("plain")) for cell in row] for row in cells]
-        pdf = flowed_pdf(Table(boxes, style=[("GRID", (0, 0), (-1, -1), 0.5, "black")]))
-        for name, content in (("a.html", page), ("a.pdf", pdf)):
+        ruled = flowed_pdf(Table(boxes, style=[("GRID", (0, 0), (-1, -1), 0.5, "black")]))
+        for name, content in (("a.html", page), ("a.pdf", ruled)):
             with self.subTest(name):
                 reading = self.read(name, content)
                 self.assertIn("| Tar | ~~20~~15 |", reading.text)
@@ -103,14 +131,17 @@ class Marks(FileTest):
             canvas.drawString(200, 500, "Gridline 30")
             canvas.line(72, 503, 500, 503)
 
-        writer = pypdf.PdfWriter(self.file("plain.pdf", drawn_pdf(page)))
-        corners = ArrayObject(map(FloatObject, (95, 710, 117, 710, 95, 697, 117, 697)))
-        mark = Highlight(rect=(95, 697, 117, 710), quad_points=corners)
-        mark[NameObject("/Subtype")] = NameObject("/StrikeOut")
-        writer.add_annotation(0, mark)
+        writer = pypdf.PdfWriter(io.BytesIO(drawn_pdf(page, page)))
+        for number in (0, 1):
+            corners = ArrayObject(map(FloatObject, (95, 710, 117, 710, 95, 697, 117, 697)))
+            mark = Highlight(rect=(95, 697, 117, 710), quad_points=corners)
+            mark[NameObject("/Subtype")] = NameObject("/StrikeOut")
+            writer.add_annotation(number, mark)
         writer.write(self.folder / "marked.pdf")
-        text = self.read("a.pdf", (self.folder / "marked.pdf").read_bytes()).text
-        self.assertInOrder(text, "Fee ~~500~~\n", "\nUnderlined 12\n", "\nGridline 30")
+        with mock.patch.multiple(pdf, WHOLE_PAGES=1, QUICK_PAGES=1):
+            text = self.read("a.pdf", (self.folder / "marked.pdf").read_bytes()).text
+        self.assertInOrder(text, *["Fee ~~500~~", "Underlined 12", "Gridline 30"] * 2)
+        self.assertEqual(text.count("~~"), 4)
 
     def test_equations(self):
         cases = {

@@ -64,8 +64,8 @@ def read(path: Path, options: Options) -> grid.Document:
         if attached := document.count_attachments():
             notes.append(f"It has {counted(attached, 'attached file')}, which pypdf can extract.")
     write(reading, reader.pages, count)
-    reading.explain_marks()
     reading.text = grid.paragraphs([reading.text, rest])
+    reading.explain_marks()
     return reading
 
 

@@ -24,7 +24,7 @@ Matrix = tuple[float, float, float, float, float, float]
 Point = tuple[float, float]
 
 # A filled shape no thicker than this is a line.
-_THIN = 3.0
+THIN = 3.0
 # Fonts may name a glyph by a ligature or a dictionary's radical, which no search would find.
 _LOOK_ALIKES = {
     chr(code): unicodedata.normalize("NFKC", chr(code))
@@ -121,9 +121,9 @@ class Content(PDFTextDevice):  # type: ignore[misc, unused-ignore]
         xs, ys = zip(*(point for _, point in shape), strict=True)
         left, right, top, bottom = min(xs), max(xs), min(ys), max(ys)
         self.curves += len(shape) > 6 or any(step in "cvy" for step, _ in shape)
-        if bottom - top <= min(_THIN, right - left):
+        if bottom - top <= min(THIN, right - left):
             self.lines.across.append(Rule((top + bottom) / 2, left, right))
-        elif right - left <= _THIN:
+        elif right - left <= THIN:
             self.lines.down.append(Rule((left + right) / 2, top, bottom))
         else:
             found = self.lines if stroke else self.borders

@@ -3,8 +3,9 @@
 from contextlib import closing
 
 import pypdfium2 as pdfium
+from pypdfium2 import raw
 
-from deckhand.documents import grid
+from deckhand.documents import grid, pdf_plain_marks
 from deckhand.documents.options import spans
 
 _ADVICE = 'Read the pages that matter in full with pages="40-60"; pages="1-" reads all, slowly.'
@@ -15,7 +16,7 @@ def read(document: pdfium.PdfDocument, numbers: list[int]) -> tuple[str, list[st
     texts = {number: _text(document, number) for number in numbers}
     notes = [
         f"On {spans(numbers)} only the bare text was read: no tables, scans, form fields or "
-        f"comments, and raised or struck-out digits look like any others. {_ADVICE}"
+        f"comments. {_ADVICE}"
     ]
     if empty := [number for number, text in texts.items() if not text]:
         where = spans(empty) if len(empty) <= 20 else f"{len(empty):,} of those pages"
@@ -32,8 +33,19 @@ def unread_note(numbers: list[int]) -> str:
 
 def _text(document: pdfium.PdfDocument, number: int) -> str:
     try:
-        with closing(document[number - 1]) as page, closing(page.get_textpage()) as text:
-            # PDFium puts a control character for a hyphen that ends a line.
-            return str(text.get_text_bounded()).replace("\r\n", "\n").replace("\x02", "-").strip()
+        with closing(document[number - 1]) as page, closing(page.get_textpage()) as source:
+            text = pdf_plain_marks.marked(page, source, _characters(source))
     except pdfium.PdfiumError:
         return ""
+    # PDFium gives a rare character in two halves.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return text.replace("\r\n", "\n").replace("\0", "").strip()
+
+
+def _characters(source: pdfium.PdfTextPage) -> str:
+    """One for each that PDFium counts. Its text is quicker to get, but may skip or join some."""
+    text, count = str(source.get_text_range()), source.count_chars()
+    if len(text) != count:
+        text = "".join(chr(raw.FPDFText_GetUnicode(source, index)) for index in range(count))
+    # These stand for a hyphen that ends a line.
+    return text.replace("\x02", "-").replace("\ufffe", "-")
