@@ -1,42 +1,25 @@
 from pathlib import Path
 
-import docx
-import pptx
-from document_fixtures import FileTest, ole, rows, saved
+from document_fixtures import FileTest, ole, rows
 from PIL import Image
 
 from deckhand import preview
-from deckhand.files import libreoffice
 
+SAMPLES = Path(__file__).parent / "samples"
 # Stored on its side, as a phone does. Upright, it has a red corner at the top left.
-PHOTO = Path(__file__).parent / "samples/sideways.heic"
+PHOTO = SAMPLES / "sideways.heic"
 
 
 class Converted(FileTest):
-    def made(self, document, name, target):
-        return libreoffice.convert(
-            self.file(name, saved(document)), target, self.folder
-        ).read_bytes()
-
     def test_an_old_word_document_under_no_name(self):
-        letter = docx.Document()
-        letter.add_heading("Résumé 三月")
-        cells = letter.add_table(2, 2)._cells
-        for cell, text in zip(cells, ["Item", "Amount", "Bolt", "12.5"], strict=True):
-            cell.text = text
-        letter.add_paragraph("Yours")
-        data = self.made(letter, "a.docx", "doc")
+        data = (SAMPLES / "letter.doc").read_bytes()
         reading = self.read("upload", data)
         self.assertEqual((reading.format, rows(reading.tables[0])), ("doc", [["Bolt", 12.5]]))
         self.assertIn("# Résumé 三月", reading.text)
         self.refused("cut.doc", data[: len(data) // 2], "truncated")
 
     def test_a_deck(self):
-        deck = pptx.Presentation()
-        deck.slide_master.element.sldLayoutIdLst[2:] = []  # each takes long to convert
-        for title in ("First", "Second"):
-            deck.slides.add_slide(deck.slide_layouts[1]).shapes.title.text = title
-        text = self.read("a.odp", self.made(deck, "a.pptx", "odp"), pages=2).text
+        text = self.read("a.odp", (SAMPLES / "deck.odp").read_bytes(), pages=2).text
         self.assertEqual(("First" in text, "Second" in text), (False, True))
 
     def test_damage_is_told_under_the_files_own_name(self):

@@ -6,6 +6,8 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -70,9 +72,13 @@ class Sources(TableTest):
 
 
 class Printed(TableTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.kernel = cls.enterClassContext(Kernel(cls.folder))
+
     def setUp(self):
-        super().setUp()
-        self.kernel = self.enterContext(Kernel(self.folder))
+        """The tests share the kernel's folder."""
 
     def test_no_note_is_printed_twice(self):
         path = self.write(WITH_TOTAL, "thread/a.csv")

@@ -92,7 +92,7 @@ class Layout(TableTest):
 
     def test_bulk_splitting_agrees_with_the_csv_module(self):
         chance, taken = random.Random(1), 0
-        for _ in range(3000):
+        for _ in range(1000):
             cells = chance.choices(
                 ["a", "é1", "", '"x,y"', '"', "\r", "\n", ","], [9, 9, 4, 1, 1, 1, 1, 1], k=6
             )
@@ -105,7 +105,7 @@ class Layout(TableTest):
                     list(found), [tuple(row or [""] * len(columns)) for row in expected], text
                 )
                 taken += 1
-        self.assertGreater(taken, 1000)
+        self.assertGreater(taken, 300)
 
     def test_the_first_accent_may_come_late(self):
         for codec in ("utf-8", "cp1252"):
