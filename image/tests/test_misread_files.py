@@ -27,7 +27,17 @@ def days(month, *numbers):
     return [date(2026, month, number) for number in numbers]
 
 
+QUARTERS = {"Q1": [110, 210, 310, 410, 510], "Q2": [120, 220, 320, 420, 520]}
 RIGHT = {
+    "banded-rows.pdf": Right(QUARTERS),
+    "boxed-body.pdf": Right(QUARTERS),
+    "upright-headers.pdf": Right({"Revenue": QUARTERS["Q1"], "Cost": QUARTERS["Q2"]}),
+    "superscript.pdf": Right(QUARTERS | {"Q1 flag": [None, "¹", None, None, None]}),
+    "rtl-latin.pdf": Right(text=["Excel", "1250"]),
+    "padded-dates.pdf": Right({"Effective": [*days(3, 25), *days(8, 29), *days(11, 16)]}),
+    "fraction.docx": Right(text=["gets 1/3 of"]),
+    "struck.docx": Right({"Amount": [100, 150, 300]}, text=["$~~500~~400", "~~200~~150"]),
+    "struck-clause.docx": Right(text=["~~$500~~ $400", "~~The tenant pays for repairs.~~"]),
     "as-of-date.csv": Right({"Date": days(4, 27, 26, 17, 14, 13)}),
     "column-numbers.csv": Right({"Deaths": [120, 130, 110]}),
     "comment-textbox.xlsx": Right(
@@ -86,9 +96,11 @@ RIGHT = {
 @unittest.skipUnless(os.environ.get("DECKHAND_TEST_DATA"), "DECKHAND_TEST_DATA names no folder")
 class MisreadFiles(unittest.TestCase):
     def test_each_gives_its_right_values(self):
+        folder = Path(os.environ["DECKHAND_TEST_DATA"], "misread")
+        self.assertEqual({path.name for path in folder.iterdir()} - {"README.md"}, set(RIGHT))
         for name, right in RIGHT.items():
             with self.subTest(name):
-                self.check(read(Path(os.environ["DECKHAND_TEST_DATA"], "misread", name)), right)
+                self.check(read(folder / name), right)
 
     def check(self, reading, right):
         for name, values in right.columns.items():

@@ -4,6 +4,7 @@ import struct
 import zipfile
 from contextlib import contextmanager
 from datetime import time, timedelta
+from unittest import mock
 
 import openpyxl
 import xlsxwriter
@@ -156,6 +157,7 @@ class Xlsx(TableTest):
     def test_units_and_signs_in_formats(self):
         self.assertEqual(self.formatted([(3, '#,##0 "boxes";-#,##0 "boxes"')]), ([3], "boxes"))
         self.assertEqual(self.formatted([(3, '""0.00" Dr"'), (4, '""0.00" Cr"')]), ([-3, 4], ""))
+        self.assertEqual(self.formatted([(3, "0"), (4, '0" Cr"')]), (["3", "4 Cr"], ""))
         for code in ('0.0,"K"', '0 "Dr";0 "Cr"', "0.00E+00", '"No. "0', "#,##0_);(#,##0)"):
             self.assertEqual(self.formatted([(3000, code), (-4, code)]), ([3000, -4], ""), code)
 
@@ -199,3 +201,6 @@ class Xlsx(TableTest):
             self.assertRows(self.load(path), [("ab", 4, 8), ("c", 0, 0)])
             self.assertNoted("were calculated here: A2, C2")
             self.assertEqual(path.read_bytes(), before)
+            with mock.patch("deckhand.reader.formulas._MOST_BYTES", 0):
+                self.assertRows(self.load(path), [(None, 4, None), ("c", 0, None)])
+            self.assertNoted("read as null: A2, C2, C3")

@@ -81,6 +81,17 @@ class Parquet(TableTest):
         with self.assertRaisesRegex(ReadError, "cut short"):
             tables.read(self.write(path.read_bytes()[:-30]), "parquet")
 
+    def test_whole_decimals_lose_no_digit(self):
+        path, wide = self.folder / "data.parquet", pa.decimal128(38, 0)
+        columns = {
+            "id": pa.array([1, 2**60 + 1], wide),
+            "s": pa.array([{"x": 1}, {"x": 2**70 + 1}], pa.struct({"x": wide})),
+        }
+        pq.write_table(pa.table(columns), path, row_group_size=1)
+        self.assertRows(self.load(path), [(1, "1"), (2**60 + 1, str(2**70 + 1))])
+        self.assertNoted('lose no digit: "s.x"')
+        self.assertEqual(next(self.load(path, types={"s.x": "number"}).rows()), (1, 1.0))
+
     def test_richer_types(self):
         path = self.folder / "data.parquet"
         columns = {

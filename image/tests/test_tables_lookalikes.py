@@ -15,7 +15,7 @@ class Lookalikes(TableTest):
         for name in ("Monthly rent", "Day rate", "Per month"):
             self.assertEqual(self.column(["2000.10", "1950.05"], name), [2000.1, 1950.05])
         wide = ["２０２５.０９", "２０２５．１０"]
-        self.assertEqual(self.column(wide, "年月"), wide)
+        self.assertEqual(self.column(wide, "年月"), ["2025.09", "2025.10"])
 
     def test_a_minute_is_a_time_of_day(self):
         for name in ("minute", "Split shift"):

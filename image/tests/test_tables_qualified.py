@@ -63,6 +63,17 @@ class Flags(TableTest):
         ):
             self.assertEqual(self.column(written), values)
 
+    def test_cr_may_be_crore(self):
+        for written in (["120 Cr", "8,50,000"], ["-20.50", "300.00 Cr"], ["₹1.2 CR", "₹90,000"]):
+            self.assertEqual(self.column(written), written)
+            self.assertNoted("a credit or crore", 'types={"value": "number"}')
+        self.assertEqual(self.column(["120 Cr", "85"], types={"value": "number"}), [-120, 85])
+        table = self.load("amount,balance\n85,85 Dr\n120 Cr,35 Cr\n")
+        self.assertRows(table, [(85, -85), (-120, 35)])
+        table = self.load("firm,sales\na,₹120 Cr\nb,₹85 Cr\n")
+        self.assertEqual((next(table.rows()), table.columns[1].unit), (("a", 120), "₹ Cr"))
+        self.assertNoted("units of 10,000,000")
+
     def test_words_for_nothing_are_counted_among_text(self):
         self.assertEqual(
             self.column(["None", "red", "N/A", "None"]), ["None", "red", "N/A", "None"]
@@ -81,6 +92,23 @@ class Periods(TableTest):
         self.assertEqual(self.column(months), months)
         book = self.workbook({"S": [["period", "n"], [2024.09, 1], [2024.1, 2]]})
         self.assertRows(self.load(book), [("2024.09", 1), ("2024.10", 2)])
+
+    def test_months_that_a_spreadsheet_wrote_as_numbers(self):
+        for written in (
+            ["2024.09", "2024.1"],
+            ["2,024.09", "2,024.10"],
+            ["2.024,09", "2.024,10"],
+            ["2.02409E+03", "2.02410E+03"],
+        ):
+            self.assertEqual(self.column(written, "period"), ["2024.09", "2024.10"])
+        with_strays = ["2024.09", "2024.10", "#REF!", "2024.11", "soon"]
+        self.assertEqual(self.column(with_strays, "period"), with_strays)
+        self.assertEqual(self.column(["2024.1", "2024.11"], "period"), ["2024.1", "2024.11"])
+
+    def test_nobody_is_born_in_the_future(self):
+        written = ["23/07/48", "01/12/05"]
+        self.assertEqual(self.column(written, "DOB"), [date(1948, 7, 23), date(2005, 12, 1)])
+        self.assertEqual(self.column(written, "matures")[0], date(2048, 7, 23))
 
     def test_prices_and_decimal_years_stay_numbers(self):
         self.assertEqual(self.column(["2024.10", "2019.05"], "gold"), [2024.1, 2019.05])

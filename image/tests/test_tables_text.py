@@ -263,6 +263,16 @@ class Layout(TableTest):
         self.assertRows(first, [("x", 1), ("y", 2)])
         self.assertRows(second, ORDERS)
 
+    def test_units_under_one_name_or_none_under_several(self):
+        self.assertRows(self.load("amount\n$\n12.5\n80\n"), [(12.5,), (80,)])
+        table = self.load("day,n\n,-\n2026-01-05,3\n")
+        self.assertRows(table, [(date(2026, 1, 5), 3)])
+        self.assertNoted("describing the columns: row 2")
+
+    def test_years_with_nothing_below_are_a_header(self):
+        table = self.load("Country,2021,2022,2023\n")
+        self.assertEqual((names(table), table.row_count), (["Country", "2021", "2022", "2023"], 0))
+
     def test_notes_are_bounded(self):
         self.load("k,v\n" + "a,1\nb,2\nTotal,3\n\nk,v\nc,4,5\nTotal,4\n" * 500)
         self.assertLess(len(self.notes), 1500)

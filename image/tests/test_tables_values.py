@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime, time
 
+import xlsxwriter
 from table_fixtures import MEMBERS, ORDERS, TableTest, as_csv, sample
 
 
@@ -35,6 +36,15 @@ class Numbers(TableTest):
     def test_indian_groups_and_percentages(self):
         self.assertEqual(self.column(["₹12,34,567", "₹1,250"]), [1234567, 1250])
         self.assertEqual(self.column(["52.00%", "1.1%", "-3 %"]), [0.52, 0.011, -0.03])
+
+    def test_zeros_at_the_end_suggest_thousands(self):
+        table = self.load("k;pay\na;52.000\nb;61.500\nc;43.250\nd;75.000\n")
+        self.assertEqual(next(table.rows()), ("a", 52000))
+        self.assertRows(self.load("k\tn\na\t1.530\nb\t980\n"), [("a", 1530), ("b", 980)])
+        self.assertNoted("ambiguous", 'decimal="."')
+
+    def test_a_version_is_no_decimal(self):
+        self.assertEqual(self.column(["1,10", "1,9"], "version"), ["1,10", "1,9"])
 
     def test_ambiguous_separator(self):
         self.assertEqual(self.column(["1,234", "2,500"]), [1234, 2500])
@@ -149,6 +159,19 @@ class Dates(TableTest):
     def test_dates_as_numbers(self):
         self.assertEqual(self.column(["20260105"], "date"), [date(2026, 1, 5)])
         self.assertEqual(self.column(["20260105"], "sales"), [20260105])
-        self.assertEqual(self.column(["46027"], "date"), [46027])
-        self.assertNoted("day numbers")
-        self.assertEqual(self.column(["46027"], "date", types={"date": "date"}), [date(2026, 1, 5)])
+
+    def test_a_spreadsheets_day_numbers(self):
+        day = date(2026, 1, 5)
+        self.assertEqual(self.column(["46027"], "Due Date"), [day])
+        self.assertNoted("day numbers", 'types={"Due Date": "number"}')
+        self.assertEqual(self.column(["46027,5"], "created_at"), [datetime(2026, 1, 5, 12)])
+        self.assertEqual(self.column(["2026-01-05", "46027"]), [day, day])
+        # 24111 is the same day in SAS.
+        for name, days in (("hired", 46027), ("Sales to date", 46027), ("date", 24111)):
+            self.assertEqual(self.column([days], name), [days])
+            self.assertNoted("look like Excel's day numbers")
+        self.assertEqual((self.column(["46027"], "salary"), self.notes), ([46027], ""))
+        with xlsxwriter.Workbook(self.folder / "mac.xlsx", {"date_1904": True}) as book:
+            book.add_worksheet().write_column(0, 0, ["date", 46027 - 1462])
+        self.assertRows(self.load(self.folder / "mac.xlsx"), [(day,)])
+        self.assertEqual(self.column(["46027"], types={"value": "date"}), [day])

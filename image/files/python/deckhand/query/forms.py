@@ -76,7 +76,7 @@ class Decimal(Form):
         if self.whole + self.scale > PRECISIONS[-1]:
             raise ValueError("a number has too many digits")
         # Digits far behind the point, as in any quotient, are not missed.
-        if self.whole + min(self.scale, 2) > FLOAT_DIGITS:
+        if self.scale and self.whole + min(self.scale, 2) > FLOAT_DIGITS:
             self.note = (
                 "has more digits than the floats that load_table gives. "
                 "pd.read_parquet gives them exactly."

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from deckhand.tables import wording
-from deckhand.tables.choose_dates import date_plan
-from deckhand.tables.choose_numbers import holds_year_months, number_plan
+from deckhand.tables.choose_dates import date_plan, holds_day_numbers
+from deckhand.tables.choose_numbers import number_plan, year_months_plan
 from deckhand.tables.choose_times import time_plan
 from deckhand.tables.convert import Plan, flag_start
 from deckhand.tables.evidence import Context, Remarks
@@ -52,13 +52,13 @@ def _nothing_notes(surveys: Sequence[Survey]) -> Iterator[str]:
 
 
 def _choose(survey: Survey, context: Context) -> tuple[Plan, Remarks]:
-    kind = survey.forced or survey.leading_type()
+    kind = survey.forced or ("date" if holds_day_numbers(survey) else survey.leading_type())
     remarks = Remarks()
-    if holds_year_months(survey):
+    if plan := year_months_plan(survey):
         remarks.asides.append(
             "{} was kept as text, since it seems to hold months: 2025.10 is October."
         )
-        return Plan("text", present=survey.filled, year_months=True), remarks
+        return plan, remarks
     if kind in ("number", "integer"):
         plan = number_plan(survey, context, remarks)
     elif kind in ("date", "datetime"):

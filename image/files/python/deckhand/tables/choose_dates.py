@@ -1,23 +1,48 @@
 """Chooses how a column of dates is read, above all whether the day comes first."""
 
+import re
 from collections.abc import Iterator
+from datetime import date
 from itertools import pairwise
 
 from deckhand.tables.convert import Plan
 from deckhand.tables.evidence import Context, Remarks
-from deckhand.tables.moments import CENTURY_PIVOT, Moment, Order
+from deckhand.tables.moments import Moment, Order
 from deckhand.tables.survey import Survey
 
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _BY_THE_RUN = "a guess from the run of dates"
+_BIRTH = r"(^|_)(born|dob|birth_?(date|day)|date_of_birth|geburtsdatum)$|出生日期"
+# Names that leave no doubt, as "Amount due" and "Sales to date" do.
+_ONLY_DATES = re.compile(
+    rf"(?<!to_)(?<!by_)(?<!per_)(?<!at_)(?<!on_)(?<![a-z])date$|^date_(of_\w+|time|[a-z]+ed)$|^day$"
+    rf"|^(datetime|fecha|дата)|datum$|(created|updated)_(at|on)$|日期$|日付$|{_BIRTH}"
+)
+
+
+def holds_day_numbers(survey: Survey) -> bool:
+    """Says whether its numbers are dates that have lost their format in a spreadsheet."""
+    # 1982 to 2036. Today's dates are lower in the counts of days that SAS, Unix and mainframes keep.
+    if not any(30_000 <= days < 50_000 for days in survey.day_numbers()):
+        return False
+    return survey.leading_type() == "date" or bool(_ONLY_DATES.search(survey.words))
 
 
 def date_plan(survey: Survey, context: Context, remarks: Remarks) -> Plan | None:
     """Returns None for a column that is better kept as text."""
     dates = [form for form in survey.moments if "year" in form.spans]
     timed = [form for form in dates if "hour" in form.spans]
-    with_time = survey.forced == "datetime" or (bool(timed) and not survey.forced)
-    plan = Plan("datetime" if with_time else "date", serials=bool(survey.forced))
+    days = survey.day_numbers() if holds_day_numbers(survey) else []
+    has_times = bool(timed) or not all(day.is_integer() for day in days)
+    with_time = survey.forced == "datetime" or (has_times and not survey.forced)
+    plan = Plan("datetime" if with_time else "date", serials=bool(survey.forced or days))
+    plan.epoch_1904 = context.options.epoch_1904
+    if days and not survey.forced:
+        remarks.asides.append(
+            f"In {{}}, numbers were read as Excel's day numbers; {survey.forcing('number')} keeps them."
+        )
+    if re.search(_BIRTH, survey.words):
+        plan.last_year = date.today().year
     plan.compact_dates = survey.compact_dates
     if unordered := [form for form in dates if "a" in form.spans]:
         plan.order = _date_order(survey, unordered, context, remarks)
@@ -30,7 +55,7 @@ def date_plan(survey: Survey, context: Context, remarks: Remarks) -> Plan | None
             bool(unordered) and plan.order != "ymd"
         )
         remarks.asides.append(
-            f"In {{}}, two-digit years were read as {1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}{hint}."
+            f"In {{}}, two-digit years were read as {plan.last_year - 99} to {plan.last_year}{hint}."
         )
     zoned = [form for form in timed if form.zone is not None]
     plan.utc = bool(zoned)

@@ -53,34 +53,60 @@ def number_plan(survey: Survey, context: Context, remarks: Remarks) -> Plan | No
             remarks.warnings.append(
                 f"{{}} is in {plan.unit}{scale}, but values with no unit were taken as they are: {bare}."
             )
-    if any(form.side == "DR" for form, _ in numerals):
-        remarks.warnings.append("In {}, amounts marked DR were made negative.")
-    elif credits := _credits_among_charges(survey):
-        plan.negative_credits = True
-        crore = any(value.endswith("Cr") for _, value in credits.examples)
-        remarks.warnings.append(
-            f"In {{}}, amounts marked CR were made negative, since the others are positive: {credits}."
-            + f" If Cr stands for crore, pass {survey.forcing('text')}." * crore
-        )
+    if not _settle_sides(survey, context, plan, remarks):
+        return None
     remarks.warnings += _doubtful_values(survey)
-    firsts = [value for _, tally in numerals for _, value in tally.examples]
-    serials = all(re.fullmatch(r"[2-5]\d{4}(\.\d+)?", value) for value in firsts)
-    if survey.named_as_date and serials and not survey.forced:
+    if survey.may_name_dates and survey.day_numbers() and not survey.forced:
         remarks.warnings.append(
             f"{{}} was read as numbers, which look like Excel's day numbers; {survey.forcing('date')} makes dates of them."
         )
     return plan
 
 
-def holds_year_months(survey: Survey) -> bool:
+def year_months_plan(survey: Survey) -> Plan | None:
     """As a number, October's 2025.10 would be 2025.1, and might be taken for January."""
+    if survey.forced or not survey.year_months or survey.leading_type() != "number":
+        return None
     examples = {value for _, tally in survey.numerals for _, value in tally.examples}
-    if survey.forced or not survey.year_months or all(len(value) < 7 for value in examples):
-        return False
-    if _PERIOD.search(survey.words):
-        return True
+    months = {re.sub(r"^\d\D?\d{3}\D?", "", value) for value in examples}
+    if all(len(month) < 2 for month in months):
+        return None
     # Prices can look so too, but not many different ones, all with two decimals.
-    return len({value for value in examples if len(value) == 7}) > 3
+    if not _PERIOD.search(survey.words) and sum(len(value) == 7 for value in examples) <= 3:
+        return None
+    padded = any(month.startswith("0") for month in months)
+    return Plan("text", present=survey.filled, year_months=True, padded_months=padded)
+
+
+def _settle_sides(survey: Survey, context: Context, plan: Plan, remarks: Remarks) -> bool:
+    """Gives amounts marked CR or DR their signs. Returns False if Cr may as well be a scale."""
+    numerals = survey.numerals
+    crores = merged(t for form, t in numerals if form.may_be_crore and not context.has_debits)
+    unmarked = [
+        -tally.count if form.negative else tally.count
+        for form, tally in numerals
+        if not form.side and any(re.search("[1-9]", value) for _, value in tally.examples)
+    ]
+    if crores and unmarked and not survey.forced:
+        remarks.if_text.append(
+            f"{{}} was kept as text, since Cr may mean a credit or crore: {crores}. "
+            f"{survey.forcing('number')} reads credits. For crore, take Cr off those values and multiply them by 10,000,000."
+        )
+        return False
+    if any(form.side == "DR" for form, _ in numerals):
+        remarks.warnings.append("In {}, amounts marked DR were made negative.")
+    elif sum(unmarked) > 0 and (credits := merged(t for form, t in numerals if form.side)):
+        # A card's statement marks only its credits, which have the other sign than the rest.
+        plan.negative_credits = True
+        remarks.warnings.append(
+            f"In {{}}, amounts marked CR were made negative, since the others are positive: {credits}."
+        )
+    elif crores and not unmarked:
+        plan.unit = f"{plan.unit} Cr".lstrip()
+        remarks.warnings.append(
+            "Every amount in {} is marked Cr. If that means crore and not a credit, they are in units of 10,000,000."
+        )
+    return True
 
 
 def _flags_are_part_of_the_values(survey: Survey, context: Context) -> bool:
@@ -89,16 +115,6 @@ def _flags_are_part_of_the_values(survey: Survey, context: Context) -> bool:
     # Beside "300 m" or after a dollar sign, the b of "1.2 b" is a billion.
     with_units = any(form.unit not in ("", "%") for form, _ in survey.numerals)
     return any(doubtful) and (survey.named_as_id or with_units or not context.flags)
-
-
-def _credits_among_charges(survey: Survey) -> Tally | None:
-    """A card's statement marks only its credits, which have the other sign than the rest."""
-    balance = sum(
-        -tally.count if form.negative else tally.count
-        for form, tally in survey.numerals
-        if not form.side and any(re.search("[1-9]", value) for _, value in tally.examples)
-    )
-    return merged(tally for form, tally in survey.numerals if form.side) if balance > 0 else None
 
 
 def _is_whole(survey: Survey, decimal: str) -> bool:
@@ -117,7 +133,7 @@ def _holds_codes(survey: Survey, decimal: str, remarks: Remarks) -> bool:
         )
         return True
     if named and any(
-        not f.stored and not f.unit and "." in t.examples[0][1].removesuffix(".0")
+        not f.stored and not f.unit and (not f.point or "." in t.examples[0][1].removesuffix(".0"))
         for f, t in numerals
     ):
         return True
@@ -177,10 +193,11 @@ def _decimal_mark(survey: Survey, context: Context, remarks: Remarks) -> str:
     elif written == ",":
         mark, why = "," if continental and not with_small else ".", "a guess"
     else:
-        round_sums = all(
-            v.endswith("00") for _, tally in survey.numerals for _, v in tally.examples
-        )
-        grouped = (continental and (with_small or round_sums)) or form.unit == "€"
+        values = [v for f, tally in survey.numerals if f.ambiguous for _, v in tally.examples]
+        round_sums = all(v.endswith("0" if len(values) > 3 else "00") for v in values)
+        # Whoever pads decimals, as in 1.530, does not write 980 beside it.
+        unpadded = with_small and context.delimiter != "," and any(v[-1] == "0" for v in values)
+        grouped = (continental and (with_small or round_sums)) or unpadded or form.unit == "€"
         mark, why = "," if grouped else ".", "a guess"
     settled = context.marks == {"."} or not (with_small or continental or context.marks)
     if settled and written == mark == "." and context.delimiter == "," and not form.unit:

@@ -11,11 +11,20 @@ from deckhand.tables import arrays
 from deckhand.tables.arrays import Mask, Numbers
 from deckhand.tables.cells import STORED
 from deckhand.tables.formats import LAST_SERIAL
-from deckhand.tables.moments import DAY, Moment, Order, elapsed, microseconds, read_fields
+from deckhand.tables.moments import (
+    DAY,
+    LAST_YEAR,
+    Moment,
+    Order,
+    elapsed,
+    microseconds,
+    read_fields,
+)
 from deckhand.tables.numerals import Numeral
-from deckhand.tables.shapes import Form, Group, Shapes, form_of
+from deckhand.tables.shapes import Form, Group, Shapes, form_of, with_plain_digits
 
 _SERIAL_OF_1970 = 25569
+_SERIAL_OF_1904 = 1462
 _MAX_INTEGER_DIGITS = 18
 
 
@@ -30,6 +39,9 @@ class Plan:
     compact_dates: bool = False
     # Among its dates, a number is a spreadsheet's count of days.
     serials: bool = False
+    epoch_1904: bool = False
+    # The latest year that two digits can stand for.
+    last_year: int = LAST_YEAR
     utc: bool = False
     # "currency" or "unit", if it has several, which then go into a column of their own.
     unit_column: str = ""
@@ -40,6 +52,8 @@ class Plan:
     minutes_first: bool = False
     # Its text is months such as 2025.10, which a spreadsheet stores as 2025.1.
     year_months: bool = False
+    # January is written .01, so .1 can only be October.
+    padded_months: bool = False
 
     def accepts(self, form: Form) -> bool:
         if isinstance(form, Numeral):
@@ -63,7 +77,10 @@ class Plan:
 
 def convert(texts: pa.Array, plan: Plan) -> pa.Array:
     if plan.year_months:
-        texts = pc.replace_substring_regex(texts, rf"^{STORED}(\d+)\.1$", r"\1.10")
+        spelt = r"^(\d)[,. ']?(\d{3})[.,]?(\d\d?)(E\+03)?$"
+        texts = pc.replace_substring_regex(with_plain_digits(texts), spelt, r"\1\2.\3")
+        october = rf"^{STORED}{'?' * plan.padded_months}(\d+)\.1$"
+        texts = pc.replace_substring_regex(texts, october, r"\1.10")
     if plan.type == "text":
         return arrays.empty_as_null(_as_shown(texts))
     values, valid = read_values(texts, plan)
@@ -95,12 +112,12 @@ def read_values(texts: pa.Array, plan: Plan) -> tuple[Numbers, Mask]:
             if plan.type == "duration":
                 values[rows], valid[rows] = elapsed(form, fields, plan.minutes_first)
             else:
-                values[rows], valid[rows] = microseconds(form, fields, plan.order)
+                values[rows], valid[rows] = microseconds(form, fields, plan.order, plan.last_year)
         elif not isinstance(form, Numeral):
             values[rows] = form == "true"
         elif plan.serials:
             days = np.clip(_numbers(group, form, plan), 0, LAST_SERIAL) - _SERIAL_OF_1970
-            values[rows] = np.round(days * 86_400) * 1_000_000
+            values[rows] = np.round((days + plan.epoch_1904 * _SERIAL_OF_1904) * 86_400) * 1_000_000
         else:
             values[rows] = _numbers(group, form, plan)
     return values, valid
@@ -150,4 +167,5 @@ def _numbers(group: Group, form: Numeral, plan: Plan) -> Numbers:
 def _as_shown(texts: pa.Array) -> pa.Array:
     if arrays.content(texts).min(initial=255) > ord(STORED):
         return texts
+    texts = pc.replace_substring(texts, f"{STORED}Cr", " Cr")  # a sign or a scale, unlike a unit
     return pc.replace_substring_regex(texts, f"^{STORED}([^{STORED}]*).*", r"\1")

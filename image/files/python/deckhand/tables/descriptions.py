@@ -72,8 +72,9 @@ def _describes(row: Row, below: Sequence[Row], header: Header) -> bool:
         return False
     bare = [cell.strip("()[]") for cell in row.cells]
     units = [cell if cell == "%" or is_currency(cell) or is_measure(cell) else "" for cell in bare]
-    only_over_values = len(row.used) == len(over_values) and row.used != [0]
-    if only_over_values and (any(units) or (0 not in typed and set(over_values) == {"-"})):
+    only_over_values = len(row.used) == len(over_values) and (row.used != [0] or not row.cells[1:])
+    unitless = set(over_values) == {"-"} and len(row.used) < len(below[0].used)
+    if only_over_values and (any(units) or unitless):
         header.units = [unit if unit != "%" else "" for unit in units]
         return True
     words = sum(kind_of(cell) == "word" for cell in over_values)

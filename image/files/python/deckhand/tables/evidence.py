@@ -34,6 +34,7 @@ class Context:
         self.orders = {order for survey in dates if (order := survey.proven_order())}
         self.has_laps = any(survey.words in ("lap", "laps", "pace") for survey in surveys)
         self.has_dates = bool(dates)
+        self.has_debits = any(form.side == "DR" for s in amounts for form, _ in s.numerals)
         # Some column has flags such as "5.2 p" that are no units.
         self.flags = any(map(_has_flags, amounts))
         self.dotted_dates = any(f.mark == "." and "a" in f.spans for s in dates for f in s.moments)

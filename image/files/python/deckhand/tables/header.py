@@ -284,6 +284,8 @@ def is_year(cell: str) -> bool:
 def _looks_like_data(row: Row, below: Sequence[Row]) -> bool:
     if not below:
         values = list(filter(is_value, row.cells))
+        if len(values) > 2 and all(map(is_year, values)) and len(set(values)) == len(values):
+            return False
         return len(values) * 2 >= len(row.used) or not all(map(str.isdigit, values))
     typed = typed_columns(below[:_LOOK_AHEAD])
     if any(is_value(row.cells[index]) for index in typed):

@@ -12,8 +12,8 @@ from deckhand.tables.cells import STORED
 
 Order = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[Order, ...] = ("dmy", "mdy", "ymd")
-# Two-digit years below this are in the 2000s.
-CENTURY_PIVOT = 50
+# Two-digit years are in the century that ends with this one.
+LAST_YEAR = 2049
 DAY = 86_400_000_000  # microseconds
 
 _MONTH_NAMES = (
@@ -162,12 +162,14 @@ def iso_dates_exist(matrix: Numbers) -> bool:
     return bool(_days(_ISO_DATE, read_fields(_ISO_DATE, late), "ymd")[1].all())
 
 
-def microseconds(moment: Moment, fields: dict[str, Numbers], order: Order) -> tuple[Numbers, Mask]:
+def microseconds(
+    moment: Moment, fields: dict[str, Numbers], order: Order, last_year: int = LAST_YEAR
+) -> tuple[Numbers, Mask]:
     """Returns the time since 1970 (or since midnight), and which values exist in the calendar."""
     count = len(next(iter(fields.values())))
     total, valid = np.zeros(count, np.int64), np.ones(count, np.bool_)
     if "year" in fields:
-        days, valid = _days(moment, fields, order)
+        days, valid = _days(moment, fields, order, last_year)
         total = days * DAY
     if "hour" in fields:
         zero = np.zeros(count, np.int64)
@@ -201,7 +203,9 @@ def elapsed(
     return moment.sign * total, (minute < 60) & (second < 60)
 
 
-def _days(moment: Moment, fields: dict[str, Numbers], order: Order) -> tuple[Numbers, Mask]:
+def _days(
+    moment: Moment, fields: dict[str, Numbers], order: Order, last_year: int = LAST_YEAR
+) -> tuple[Numbers, Mask]:
     year = fields["year"]
     if "a" not in fields:
         day = fields["day"]
@@ -211,7 +215,7 @@ def _days(moment: Moment, fields: dict[str, Numbers], order: Order) -> tuple[Num
     else:
         day, month = (fields[name] for name in ("ba" if order == "mdy" else "ab"))
     if moment.short_year:
-        year = year + np.where(year < CENTURY_PIVOT, 2000, 1900)
+        year = last_year - (last_year - year) % 100
     valid = (year >= 1) & (month >= 1) & (month <= 12) & (day >= 1)
     index = np.where(valid, year * 12 + month - 13, 0)
     starts = _month_starts()

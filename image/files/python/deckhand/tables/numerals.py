@@ -20,6 +20,7 @@ _NUMBER = re.compile(
     rf"(?P<after>[-−) ]*(?:(?P<suffix>%|{_CURRENCY}|{_MEASURE})[-−) ]*)?(?P<side>CR|DR|Cr|Dr)?)",
     re.ASCII,
 )
+_RUPEES = ("₹", "Rs", "Rs.", "INR")
 _SIGNS = {"", "+", "-", "()"}
 
 
@@ -45,6 +46,8 @@ class Numeral:
     plus: bool = False
     # "CR" or "DR", for a credit or a debit.
     side: str = ""
+    # In India "120 Cr" is as often 120 crore, or 1,200 million.
+    may_be_crore: bool = False
     exponent: bool = False
     # How many characters come before a flag such as the p of "5.2 p"; 0 if there is none.
     flag_at: int = 0
@@ -78,7 +81,9 @@ def parse_numeral(text: str) -> Numeral | None:
         whole = number.lstrip("-").isdigit() and len(number) <= MAX_EXACT_DIGITS
         digits = Digits(tuple(range(1, len(number) + 1)), whole)
         if (side := unit.upper()) in ("CR", "DR"):
-            return Numeral(digits, digits, negative=side == "DR", stored=True, side=side)
+            return Numeral(
+                digits, digits, side == "DR", stored=True, side=side, may_be_crore=unit == "Cr"
+            )
         return Numeral(digits, digits, unit=unit, stored=True)
     if text.lower().lstrip("+-") in ("inf", "infinity"):
         digits = Digits(tuple(range(len(text))), False)
@@ -104,6 +109,7 @@ def parse_numeral(text: str) -> Numeral | None:
         leading_zero=re.match(r"0\d", text) is not None,
         plus=signs == "+",
         side=side,
+        may_be_crore=match["side"] == "Cr" or (side == "CR" and match["prefix"] in _RUPEES),
         exponent=bool(exponent),
     )
 

@@ -30,12 +30,13 @@ class Options:
     minutesfirst: bool | None = None
     keep_rows: bool = False
     types: Mapping[str, ColumnType] = field(default_factory=dict)
-    # The reader supplies this one.
+    # The reader supplies these two.
     calculate: Calculate | None = None
+    epoch_1904: bool = False
 
 
 def parse_options(given: Mapping[str, Any]) -> Options:
-    known = [option.name for option in fields(Options) if option.name != "calculate"]
+    known = [one.name for one in fields(Options) if one.name not in ("calculate", "epoch_1904")]
     for name, value in given.items():
         if name not in known:
             raise CallError(f"There is no option {name!r}. Tables take: {', '.join(known)}.")

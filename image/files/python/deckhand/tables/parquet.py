@@ -1,8 +1,9 @@
 """Reads Parquet, whose own types are trusted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -66,18 +67,21 @@ def read(path: Path, format: Format, options: Options, counts: Counts | None = N
     """Whoever has just written the file can give its counts."""
     path = path.absolute()
     notes: list[str] = []
+    # First called within batches, which names any damage.
+    too_long = cache(lambda: set(_too_long_for_integers(path)))
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
             with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
                 kept = (file.metadata.metadata or {}).get(NOTES_KEY, b"")
                 notes[:] = kept[:4000].decode(errors="replace").splitlines()
+                as_text = too_long()
                 if not (file.metadata.num_rows and file.num_row_groups):
                     empty = [pa.nulls(0, field.type) for field in file.schema_arrow]
-                    yield _plain(pa.RecordBatch.from_arrays(empty, file.schema_arrow.names))
+                    yield _plain(pa.RecordBatch.from_arrays(empty, file.schema_arrow.names), as_text)
                 size = max(CHUNK_CELLS // max(file.metadata.num_columns, 1), 100)
                 for batch in file.iter_batches(size, use_threads=False):
-                    yield _plain(batch)
+                    yield _plain(batch, as_text)
         except (pa.ArrowException, OSError) as error:
             cause = wording.quoted(str(error), 100)
             raise ReadError(
@@ -98,6 +102,10 @@ def read(path: Path, format: Format, options: Options, counts: Counts | None = N
     rows = (lambda: iter(held)) if held else batches
     table = Table(path.stem, columns, counts.rows, rows, large=counts.size > LARGE_BYTES)
     table = retyped(table, options) if options.types else table
+    if long := sorted(too_long().difference(options.types)):
+        table.notes.append(
+            f'Kept as text, so as to lose no digit: {wording.names(long)}. types={{{wording.quoted(long[0], 200)}: "number"}} reads floats.'
+        )
     return Reading(format, [table], notes=list(notes))
 
 
@@ -124,20 +132,38 @@ def _type(kind: pa.DataType) -> ColumnType:
     return next((name for test, name in _TYPES if test(kind)), "text")
 
 
-def _plain(batch: pa.RecordBatch) -> pa.RecordBatch:
+def _too_long_for_integers(path: Path) -> Iterator[str]:
+    """Warehouses write every whole number as a decimal of 38 digits, however few it needs."""
+    with pq.ParquetFile(path) as file:
+        wide = [leaf.path for leaf in file.schema if leaf.precision > 18 and not leaf.scale]
+        for data in map(_flat, file.iter_batches(columns=wide) if wide else ()):
+            for name, values in zip(data.column_names, data.columns, strict=True):
+                is_decimal = pa.types.is_decimal(values.type)
+                if is_decimal and (pc.max(pc.abs(values)).as_py() or 0) >= 2**63:
+                    yield name
+
+
+def _flat(batch: pa.RecordBatch) -> pa.Table:
     data = pa.Table.from_batches([batch])
     while any(pa.types.is_struct(field.type) for field in data.schema):
         data = data.flatten()
-    names = unique_names(data.column_names)
-    columns = [_plain_column(column.combine_chunks()) for column in data.columns]
-    return pa.RecordBatch.from_arrays(columns, names)
+    return data
+
+
+def _plain(batch: pa.RecordBatch, as_text: Collection[str]) -> pa.RecordBatch:
+    data = _flat(batch)
+    columns = [
+        _plain_column((column.cast(pa.string()) if name in as_text else column).combine_chunks())
+        for name, column in zip(data.column_names, data.columns, strict=True)
+    ]
+    return pa.RecordBatch.from_arrays(columns, unique_names(data.column_names))
 
 
 def _plain_column(values: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     kind = values.type
-    if pa.types.is_decimal(kind) and kind.scale == 0 and kind.precision <= 18:
+    if pa.types.is_decimal(kind) and kind.scale == 0:
         return values.cast(pa.int64())
     if pa.types.is_decimal128(kind) and kind.precision <= FLOAT_DIGITS and kind.scale > 0:
         # Both sides of the division are exact, so it too rounds once.

@@ -26,6 +26,7 @@ class Sheet:
     hidden: bool
     # Read once. The other fields may fill as it is, but a merge is known by its first row.
     rows: Iterable[SparseRow] = ()
+    epoch_1904: bool = False
     merges: dict[int, list[Merge]] = field(default_factory=lambda: defaultdict(list))
     hidden_rows: Places = field(default_factory=Places)
     hidden_columns: set[int] = field(default_factory=set)

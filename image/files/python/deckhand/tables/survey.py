@@ -1,7 +1,6 @@
 """Counts what a column holds, a chunk at a time and in bounded memory."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -24,15 +23,7 @@ from deckhand.tables.moments import (
     read_fields,
 )
 from deckhand.tables.numerals import Numeral
-from deckhand.tables.shapes import (
-    Form,
-    Group,
-    Shapes,
-    form_of,
-    is_value,
-    kind_of_form,
-    with_plain_digits,
-)
+from deckhand.tables.shapes import Form, Group, Shapes, form_of, is_value, kind_of_form
 from deckhand.tables.wording import SHOWN
 
 # A column is text for good once this many values are words, and they are most of it.
@@ -41,12 +32,19 @@ _FIRST_LOOK = 1000
 _MOST_LABELS = 300
 _FIRST_DATES = 300
 _NOTHING = r"^((?i:none|null|#?n/a)|NA|NaN|nan)$"
-_YEAR_MONTH = rf"^(19|20)\d\d[.,](0?[1-9]|1[0-2])$|^{STORED}(19|20)\d\d\.(0[1-9]|1[12]?)$"
-_YEAR_MONTH += r"|^([-–.:]{1,2}|(?i:n/?a))$"  # or a mark for none
+# A spreadsheet takes such a month for a number, and may write it as one: 2,025.10.
+_YEAR_MONTH = r"^(1[,. ']?9|2[,. ']?0)\d\d([.,](0?[1-9]|1[0-2])|(0[1-9]|1[0-2])E\+03)$"
+_YEAR_MONTH += rf"|^{STORED}(19|20)\d\d\.(0[1-9]|1[12]?)$"
+_DAY_NUMBER_SHAPE = re.compile(rf"{STORED}?9{{5}}([.,]9+)?")
 _ISO_SHAPES = ("9999-99-99", "9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99T99:99:99Z")
 _DATE_NAME = re.compile(
     r"date|datum|fecha|\bdata\b|day|\bdt\b|_(dt|at|on)$|\b(born|dob|due|created|updated|posted|ordered|shipped)\b|日期|日付|дата",
     re.IGNORECASE,
+)
+# Such as "hired" or "start", which are too weak to make a date of 20260304.
+_EVENT_NAME = re.compile(
+    r"^[a-z]+ed$|(^|_)(start|end|from|until|since|time|timestamp|period|month|week|deadline|expiry"
+    r"|expires|maturity|paid|sent|sold)$|时间"
 )
 _PHONE_OR_POSTCODE = re.compile(
     r"(^|_)((tele)?phone|telefon\w*|teléfono|téléphone|tel|fax|zip|zipcode|postcode|postal|plz)"
@@ -95,6 +93,7 @@ class Survey:
         self.named_as_id = bool(_IDENTIFIER.search(words))
         self.named_as_phone_or_postcode = bool(_PHONE_OR_POSTCODE.search(words))
         self.named_as_date = forced in ("date", "datetime") or bool(_DATE_NAME.search(name))
+        self.may_name_dates = self.named_as_date or bool(_EVENT_NAME.search(words))
         self.compact_dates = forced in ("date", "datetime")
         self.filled = 0
         self.only_text = forced == "text"
@@ -111,7 +110,7 @@ class Survey:
         # Times with 60 or more after a colon, which are not even lengths of time.
         self.impossible_lengths = Tally()
         self.has_offsets = False
-        # Whether every value could be a month, written as 2025.10.
+        # Whether every number could be a month, written as 2025.10.
         self.year_months = True
         # How often it has each word for no value, such as "None".
         self.nothings: Counter[str] = Counter()
@@ -164,9 +163,17 @@ class Survey:
             return "ymd"
         return None if day == month else "dmy" if day < month else "mdy"
 
+    def day_numbers(self) -> list[float]:
+        """Returns the first of its numbers, if all could be a spreadsheet's counts of days."""
+        shapes = [shape for shape, (form, _) in self.tallies.items() if isinstance(form, Numeral)]
+        if not all(map(_DAY_NUMBER_SHAPE.fullmatch, shapes)):
+            return []
+        days = [float(v.replace(",", ".")) for _, tally in self.numerals for _, v in tally.examples]
+        return days if max(days, default=0) < 60_000 else []
+
     def few_values(self) -> tuple[str, ...]:
         values = {shown(label) for label in self.labels or () if label}
-        is_whole = self._labelled == self.filled and not self.year_months
+        is_whole = self._labelled == self.filled and not (self.year_months and self.numerals)
         return tuple(sorted(values)) if is_whole and len(values) <= FEW_VALUES else ()
 
     def forcing(self, kind: str) -> str:
@@ -182,11 +189,6 @@ class Survey:
             pattern = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d$"
             self.compact_dates = int(arrays.matching(texts, pattern).sum()) > 0.8 * count
         self.filled += count
-        if self.year_months:
-            first = unicodedata.normalize("NFKC", texts[int(present.argmax())].as_py())
-            self.year_months = bool(re.match(_YEAR_MONTH, first)) and (
-                arrays.matching(with_plain_digits(texts), _YEAR_MONTH).sum() == count
-            )
         if self.only_text:
             spots = texts[0].as_py(), texts[len(texts) // 2].as_py(), texts[-1].as_py()
             self.unsurveyed_values += count * all(map(is_value, spots))
@@ -217,6 +219,12 @@ class Survey:
             tally.count += group.count
         if isinstance(form, Moment):
             self._check_calendar(form, group, texts, numbers)
+        elif self.year_months and isinstance(form, Numeral) and "9" in group.shape:
+            values = group.texts()
+            self.year_months = bool(
+                re.match(_YEAR_MONTH, values[0].as_py())
+                and arrays.matching(values, _YEAR_MONTH).all()
+            )
 
     def _check_calendar(
         self, form: Moment, group: Group, texts: pa.Array, numbers: Numbers

@@ -51,7 +51,8 @@ def read(path: Path, format: Format, options: Options) -> Reading:
     listings: list[Table] = []
     bare: list[Sheet] = []
     for sheet, blocks, notes in _loaded(path, format, options):
-        tables = [t for grid in _grids(sheet, blocks, options) for t in tables_in(grid, options)]
+        own = replace(options, epoch_1904=sheet.epoch_1904)
+        tables = [t for grid in _grids(sheet, blocks, options) for t in tables_in(grid, own)]
         for position, table in enumerate(tables[1:], 2):
             table.name = f"{sheet.name} ({position})"
         if len(tables) > 1:
@@ -92,7 +93,7 @@ def _listing(sheet: Sheet) -> Table:
 
 
 def _why_empty(sheets: Sequence[Sheet]) -> ReadError:
-    if any(sheet.uncalculated for sheet in sheets):
+    if any(sheet.uncalculated or sheet.doubtful_zeros for sheet in sheets):
         return ReadError(
             "The workbook seems empty, because its formulas have no stored value. Open and "
             "save it in a spreadsheet program to calculate them."
@@ -152,7 +153,7 @@ def _notes(sheet: Sheet, blocks: Sequence[_Block], filled: Places) -> Iterator[s
     if sheet.uncalculated:
         yield f"Formulas with no stored value were read as null: {sheet.uncalculated}. Open and save the workbook in a spreadsheet program to calculate them."
     if sheet.doubtful_zeros:
-        yield f"Formulas are stored with the value 0, which may mean that they were never calculated: {sheet.doubtful_zeros}."
+        yield f"Formulas that are stored as 0, and marked as still to be calculated, were read as null: {sheet.doubtful_zeros}. Open and save the workbook in a spreadsheet program to calculate them."
     yield from sheet.annotations.notes()
     if sheet.calculated:
         yield f"Formulas with no stored value were calculated here: {sheet.calculated}."

@@ -38,7 +38,7 @@ def xls_sheets(path: Path, options: Options) -> Iterator[Sheet]:
             "The xls workbook is damaged or was cut short. Save or export it again."
         ) from error
     for source, texts in zip(sources, boxes, strict=True):
-        sheet = Sheet(source.name, source.visibility != 0)
+        sheet = Sheet(source.name, source.visibility != 0, epoch_1904=bool(book.datemode))
         for text in texts:
             sheet.annotations.add("text box", "", text)
         for (row, column), note in sorted(source.cell_note_map.items()):

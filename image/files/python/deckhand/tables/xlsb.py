@@ -13,8 +13,8 @@ from deckhand.tables.sheet import Sheet, SparseRow
 
 UNSEEN = (
     "Of an xlsb workbook only the values are read: error cells are null, and comments, merged "
-    "cells, hidden rows and units in number formats go unnoticed. For those, read a copy made by: "
-    "soffice --headless --convert-to xlsx FILE"
+    "cells, hidden rows, and units or leading zeros in number formats go unnoticed. For those, "
+    "read a copy made by: soffice --headless --convert-to xlsx FILE"
 )
 
 

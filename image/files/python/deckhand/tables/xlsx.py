@@ -114,7 +114,7 @@ class _Workbook:
             kind, part = self._parts[link]
             if kind == "worksheet":
                 sheet = Sheet(node.get("name", ""), node.get("state", "visible") != "visible")
-                sheet.rows = self._rows(part, sheet)
+                sheet.rows, sheet.epoch_1904 = self._rows(part, sheet), self._epoch_1904
                 yield sheet
 
     def _member(self, part: str) -> str:
@@ -218,7 +218,7 @@ class _Workbook:
         if formula and (
             value == "0" and self._zeros_in_doubt if value else kind != "str" or len(cell) == 1
         ):
-            kind, value = self._result(sheet, address(row, column), value) or (kind, value)
+            kind, value = self._result(sheet, address(row, column), value) or (kind, "")
         if not value:
             return ""
         if kind == "n":
