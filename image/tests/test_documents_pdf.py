@@ -55,6 +55,15 @@ class Pdf(FileTest):
                     (found,) = self.read("a.pdf", data).tables
                     self.assertEqual(rows(found), stock(count))
 
+    def test_an_amount_over_two_rows_is_counted_once_and_noted(self):
+        cells = [["Port", "Crates"], ["Oslo", "17"], ["Bergen", ""], ["Bari", "5"]]
+        page = "<html><table><tr><td>Port<td>Crates<tr><td>Oslo<td rowspan=2>17<tr><td>Bergen"
+        ruled = flowed_pdf(Table(cells, style=[*STYLES["ruled"], ("SPAN", (1, 1), (1, 2))]))
+        for name, content in (("a.pdf", ruled), ("a.html", page + "<tr><td>Bari<td>5</table>")):
+            (found,) = self.read(name, content).tables
+            self.assertEqual(rows(found), [["Oslo", 17], ["Bergen", None], ["Bari", 5]])
+            self.assertNoted(found, 'span several rows.*: "17"')
+
     def test_different_tables_stay_apart(self):
         first, other = table(stock(3), "ruled"), table(stock(3), "ruled", ["Part", "Lost", "Cost"])
         data = flowed_pdf(first, PageBreak(), other, PageBreak(), "South yard", Spacer(1, 9), other)

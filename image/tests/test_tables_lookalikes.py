@@ -11,6 +11,15 @@ class Lookalikes(TableTest):
         for values in (["50 p", "1.20", "75 p", "2.50"], ["1.2 b", "3.4 b", "900000000"]):
             self.assertEqual(self.column(values), values)
 
+    def test_a_row_that_adds_up_its_group_is_noted(self):
+        north = ["North,355.5,1201", "Oslo,120.5,400", "Umeå,235,801"]
+        south = ["Rome,77,310", "Bari,48,115", "South,125,425"]
+        table = self.load("\n".join(["area,a,b", *north, *south, "Test mean =,160,540"]))
+        self.assertEqual(table.row_count, 7)
+        self.assertRegex(self.notes, r'worked out.*: row 2 "North[^"]*", row 7 "South[^"]*", row 8')
+        self.load("k,a,b\nw,30,12\nx,10,5\ny,20,7\nz,4,9\n")
+        self.assertEqual(self.notes, "")
+
     def test_only_a_column_of_months_holds_months(self):
         for name in ("Monthly rent", "Day rate", "Per month"):
             self.assertEqual(self.column(["2000.10", "1950.05"], name), [2000.1, 1950.05])

@@ -40,6 +40,8 @@ class Grid:
     ruled: bool = False
     # Text that may have been put in the wrong cell.
     doubts: list[str] = field(default_factory=list)
+    # Amounts that span several rows.
+    shared: list[str] = field(default_factory=list)
     # The row that numbers its columns.
     set_aside: str = ""
 
@@ -87,6 +89,20 @@ def spread(cells: Iterable[Cell]) -> list[list[str]]:
     return rows
 
 
+def shared_amounts(cells: Iterable[Cell]) -> list[str]:
+    return [
+        c.text
+        for c in cells
+        if c.rows > 1 and c.row and c.column and is_figure(c.text) and is_amount(c.text)
+    ]
+
+
+def shared_notes(amounts: Sequence[str]) -> Iterator[str]:
+    if amounts:
+        texts = some([quoted(text) for text in amounts])
+        yield f"Amounts that span several rows are given in the first only, and hold for those below it too: {texts}."
+
+
 def markdown(rows: Sequence[Sequence[object]]) -> str:
     width = max(map(len, rows))
 
@@ -107,6 +123,11 @@ class Document(Reading):
     def explain_marks(self) -> None:
         if marks.is_struck(self.text):
             self.notes.append("Text marked ~~so~~ is struck out.")
+
+    def add_cells(self, cells: Iterable[Cell]) -> str:
+        """As add_table, for cells that may be merged."""
+        cells = list(cells)
+        return self.add_table(spread(cells), *shared_notes(shared_amounts(cells)))
 
     def add_table(self, rows: Sequence[Sequence[object]], *notes: str) -> str:
         """Adds a table, and returns its Markdown under the name that loads it."""

@@ -39,6 +39,7 @@ class _Joined:
     repeated_header: bool = False
     name: str = ""
     doubts: list[str] = field(default_factory=list)
+    shared: list[str] = field(default_factory=list)
 
 
 def write(reading: grid.Document, pages: list[Page], count: int, marks: bool = True) -> None:
@@ -51,7 +52,12 @@ def write(reading: grid.Document, pages: list[Page], count: int, marks: bool = T
         for block in page.blocks:
             if isinstance(block, Grid) and id(block) not in owners:
                 owners[id(block)] = _Joined(
-                    block, block, list(block.rows), [page], doubts=list(block.doubts)
+                    block,
+                    block,
+                    list(block.rows),
+                    [page],
+                    doubts=list(block.doubts),
+                    shared=list(block.shared),
                 )
     for table in {id(table): table for table in owners.values()}.values():
         table.name = reading.register(table.rows, *_notes(table, unread))
@@ -83,6 +89,7 @@ def _continue_table(before: Page, page: Page, owners: dict[int, _Joined]) -> Non
         table.pages += [page] if is_first else []
         if isinstance(block, Grid):
             table.doubts += block.doubts
+            table.shared += block.shared
             return
 
 
@@ -151,6 +158,7 @@ def _notes(table: _Joined, unread: set[int]) -> Iterator[str]:
     if table.doubts:
         texts = some([quoted(text) for text in table.doubts])
         yield f"Check against the page: {texts} may belong in other cells."
+    yield from grid.shared_notes(table.shared)
     if table.first.set_aside:
         yield f"Set aside the row that numbers its columns: {quoted(table.first.set_aside)}."
     if not table.first.ruled:

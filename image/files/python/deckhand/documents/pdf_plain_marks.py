@@ -42,9 +42,11 @@ def marked(page: pdfium.PdfPage, source: pdfium.PdfTextPage, text: str) -> str:
             level = lines if chars[0].angle == angle else []
             for char in chars:
                 (char.x, char.y), char.angle = _turned(char.x, char.y, char.angle), 0
-            rebuilt = lines_of(pdf_words.words_of(chars, level))
-            parts += [text[done:first], "\n".join(line.text for line in rebuilt)]
-            done = last + 1
+            rebuilt = "\n".join(line.text for line in lines_of(pdf_words.words_of(chars, level)))
+            # Where nothing was marked, they were neighbouring cells, which PDFium orders better.
+            if set(rebuilt) - set(text[first : last + 1] + " \n"):
+                parts += [text[done:first], rebuilt]
+                done = last + 1
     return marks.tidied("".join([*parts, text[done:]])) if parts else text
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pdfplumber.table import cells_to_tables, edges_to_intersections, intersections_to_cells
 
-from deckhand.documents.grid import Cell, Grid, is_figure, spread
+from deckhand.documents.grid import Cell, Grid, is_figure, shared_amounts, spread
 from deckhand.documents.rules import Rules
 from deckhand.documents.words import Line, Span, Word, join, lines_of, unwrapped
 
@@ -140,7 +140,9 @@ def _grid(lines: dict[Box, list[Line]]) -> Grid:
         if sum("~~" not in figure.text for figure in figures) > 1:
             doubts.append(text)
     columns = list(pairwise([*lefts, max(box[2] for box in lines)]))
-    return Grid(spread(cells), columns, tops[0], ruled=True, doubts=doubts)
+    return Grid(
+        spread(cells), columns, tops[0], ruled=True, doubts=doubts, shared=shared_amounts(cells)
+    )
 
 
 def _starts(spans: set[Span]) -> list[float]:

@@ -67,7 +67,7 @@ class _Slide:
             elif tag(shape) == "sp":
                 yield _shape_text(shape)
             elif (table := find(shape, ".//tbl")) is not None:
-                yield self.reading.add_table(grid.spread(_cells(table)))
+                yield self.reading.add_cells(_cells(table))
             elif tag(shape) in ("pic", "graphicFrame"):
                 content = office.graphic(self.package, self.part, shape, self.reading)
                 self.has_pictures |= not content

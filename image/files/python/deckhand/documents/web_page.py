@@ -88,8 +88,7 @@ def _markdown(root: HtmlElement, reading: grid.Document) -> str:
                 part.tag = "div"
         else:
             caption = "".join(_text(caption) for caption in table.findall("caption"))
-            rows = grid.spread(_cells(table))
-            tables.append(grid.paragraphs([caption, reading.add_table(rows)]))
+            tables.append(grid.paragraphs([caption, reading.add_cells(_cells(table))]))
             _replace(table, "p", _PLACE.format(len(tables) - 1))
     # Tags that are never closed nest deeper than markdownify can recurse.
     for deep in root.xpath("/*" * _MAX_DEPTH):

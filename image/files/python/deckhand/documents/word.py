@@ -102,7 +102,7 @@ class _Walker:
         if find(element, "tr/tc/tbl") is not None:  # a frame that lays out the real tables
             cells = [cell for row in _children(element, "tr") for cell in _children(row, "tc")]
             return grid.paragraphs(self._block(b) for c in cells for b in _children(c, "p", "tbl"))
-        return self._reading.add_table(grid.spread(self._cells(element)))
+        return self._reading.add_cells(self._cells(element))
 
     def _cells(self, table: Element) -> list[grid.Cell]:
         cells = []

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import numpy as np
 
 from deckhand.tables import arrays, wording
+from deckhand.tables.arrays import Mask, Numbers
 from deckhand.tables.chunks import Chunk, Row, chunk_of
 from deckhand.tables.convert import Plan, read_values
 from deckhand.tables.header import describe_all
@@ -20,6 +21,8 @@ _CLOSING = re.compile(r"(?i)(all|overall)[ -](?!other)|(pooled|combined|nationwi
 _SUBTOTAL = re.compile(r"(?i)(sub-?|grand )totals? ")
 # How many totals back the other part of a difference may be.
 _REACH = 6
+# How many rows a subtotal with no such label may cover.
+_LONGEST_GROUP = 30
 _RESULT = re.compile(
     r"(?i)(gross|net|operating|net operating) (profit|income|loss|earnings)( ?[(/].*)?|ebit(da)?"
     r"|(profit|income|earnings) (before|after) (income )?tax(es)?|rohertrag|betriebsergebnis"
@@ -110,11 +113,13 @@ def worked_out_rows(
 
 
 def _results(rows: Sequence[Row], amounts: Mapping[int, Plan], totals: Sequence[Row]) -> list[Row]:
-    """They are known by name, or by being the total just above them taken from an earlier one."""
+    """They are known by name, as a group's sum, or as the total just above taken from an earlier one."""
     every = chunk_of(sorted([*rows, *totals]))
     values = np.stack([read_values(every.column(i), plan)[0] for i, plan in amounts.items()], 1)
     values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
     total_numbers = {row.number for row in totals}
+    is_data = np.array([number not in total_numbers for number in every.numbers.tolist()])
+    group_sums = set(np.flatnonzero(is_data)[_group_sums(values[is_data])].tolist())
     sums: list[int] = []
     found = []
     for position, row in enumerate(every.rows()):
@@ -135,4 +140,26 @@ def _results(rows: Sequence[Row], amounts: Mapping[int, Plan], totals: Sequence[
             if derived or _RESULT.fullmatch(row.texts[0]):
                 sums.append(position)
                 found.append(row)
+            elif (position in group_sums and not label_of(row)) or any(
+                text.endswith(" =") for text in row.texts
+            ):
+                found.append(row)
+    return found
+
+
+def _group_sums(values: Numbers) -> Mask:
+    """Finds rows that equal a few rows just above or below, as a ministry does its departments."""
+    found = np.zeros(len(values), np.bool_)
+    # Small or round figures often add up by chance, so two of a row's must be neither.
+    written = np.char.strip(np.char.replace(np.char.mod("%.2f", np.abs(values)), ".", ""), "0")
+    telling, given = np.char.str_len(written) > 2, values != 0
+    for step in (1, -1):
+        rows, sure, filled = values[::step], telling[::step], given[::step]
+        together, parts = np.zeros_like(rows), np.zeros(rows.shape, np.int64)
+        # A row that equals all the others is told of apart.
+        for size in range(1, min(_LONGEST_GROUP + 1, len(rows) - 1)):
+            together[:-size] += rows[size:]
+            parts[:-size] += filled[size:]
+            equal = filled & (parts > 1) & (np.abs(together - rows) < 0.005)
+            found[::step] |= ((equal & sure).sum(1) > 1) & (equal.sum(1) * 2 >= filled.sum(1))
     return found

@@ -78,7 +78,9 @@ def read(path: Path, format: Format, options: Options, counts: Counts | None = N
                 as_text = too_long()
                 if not (file.metadata.num_rows and file.num_row_groups):
                     empty = [pa.nulls(0, field.type) for field in file.schema_arrow]
-                    yield _plain(pa.RecordBatch.from_arrays(empty, file.schema_arrow.names), as_text)
+                    yield _plain(
+                        pa.RecordBatch.from_arrays(empty, file.schema_arrow.names), as_text
+                    )
                 size = max(CHUNK_CELLS // max(file.metadata.num_columns, 1), 100)
                 for batch in file.iter_batches(size, use_threads=False):
                     yield _plain(batch, as_text)
