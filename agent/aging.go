@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"deckhand/agent/history"
+	"deckhand/agent/jobs"
 	"deckhand/store"
 )
 
@@ -101,9 +102,31 @@ func (w *contextWindow) weigh(view []store.Event) int {
 
 func (*contextWindow) noPath(store.File) string { return "" }
 
-// keepSteps saves some tasks as the model was shown them, where it can search them.
+// searchable is all that the model and its sub-agents were shown in a part of the view, with the results that have since been cut to a line.
+func (w *contextWindow) searchable(after, through uint64) string {
+	log := w.log.Events()
+	tasks := history.Between(history.Unabridged(log), after, through)
+	entries := history.Transcript(history.TurnsOf(tasks, w.noPath))
+	tasks = slices.DeleteFunc(tasks, func(e store.Event) bool { return e.Result != nil && e.Result.CallID == "" }) // the orders of a task that was retried
+	ordered, _ := w.jobs.Jobs(log, jobs.IDs(tasks)...)                                                             // what cannot be read is left out
+	for _, job := range ordered {
+		for _, node := range job.Nodes {
+			for _, name := range node.Logs() {
+				steps, _ := w.jobs.Log(name)
+				if len(steps) == 0 || steps[len(steps)-1].At.Before(tasks[0].At) { // which an earlier file has
+					continue
+				}
+				entries = append(entries, fmt.Sprintf(subAgentHeading, job.ID, job.Agent, node.ID))
+				entries = append(entries, history.Transcript(history.TurnsOf(history.Unabridged(steps), w.noPath))...)
+			}
+		}
+	}
+	return strings.Join(entries, "\n\n") + "\n"
+}
+
+// keepSteps saves some tasks where the model can search them.
 func (w *contextWindow) keepSteps(tasks []store.Event) (store.File, error) {
-	text := strings.Join(history.Transcript(history.TurnsOf(tasks, w.noPath)), "\n\n") + "\n"
+	text := w.searchable(tasks[0].Seq-1, tasks[len(tasks)-1].Seq)
 	file, err := w.files.Keep(path.Join(ArchiveDir, w.stepsName()), strings.NewReader(text), int64(len(text)))
 	file.Replaces = true
 	return file, err
@@ -127,7 +150,7 @@ func (w *contextWindow) dropResults(tasks []store.Event, tokens int) (swaps []st
 	for _, call := range history.ToolCalls(tasks) {
 		if outcome := call.Outcome(); tokens > 0 && outcome != nil && outcome.Result != nil {
 			if size := history.ResultTokens(outcome.Result); size > smallResult {
-				swaps, tokens = append(swaps, history.Replace(outcome.Seq, "")), tokens-size
+				swaps, tokens = append(swaps, history.Replace(outcome.Seq, history.ChartsLine([]store.Event{*outcome}))), tokens-size
 			}
 		}
 	}
@@ -136,7 +159,7 @@ func (w *contextWindow) dropResults(tasks []store.Event, tokens int) (swaps []st
 	}
 	file, err := w.keepSteps(tasks)
 	for _, swap := range swaps {
-		swap.Replacement.Text, swap.Replacement.Outdated = fmt.Sprintf(agedResult, file.Name), true
+		swap.Replacement.Text, swap.Replacement.Outdated = history.Lines(fmt.Sprintf(agedResult, file.Name), swap.Replacement.Text), true
 	}
 	swaps[0].Replacement.Saved = []store.File{file}
 	return swaps, err

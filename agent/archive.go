@@ -1,12 +1,14 @@
 package agent
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"log/slog"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -42,12 +44,9 @@ func (a archiver) catchUp(ctx context.Context, box workspace.Box) {
 		if c.ID == a.Conversation.ID { // which is written when its task ends
 			continue
 		}
-		events, unread := store.Read(a.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(c) })
-		if unread != nil {
-			continue
-		}
-		if whole, unread := a.add(archive{}, &jobs.Reader{Store: a.Store, Conversation: c}, events, 0); whole.write(ctx, box, c, unread) {
-			err = errors.Join(err, a.Store.Update(func(tx *store.Tx) error { return tx.SetArchived(c, true) }))
+		log, unread := a.read(c, math.MaxUint64)
+		if unread == nil && a.update(ctx, box, &jobs.Reader{Store: a.Store, Conversation: c}, log) {
+			err = errors.Join(err, a.Store.Update(func(tx *store.Tx) error { return tx.SetArchived(c, uint64(len(log))) }))
 		}
 	}
 	if err != nil {
@@ -58,41 +57,50 @@ func (a archiver) catchUp(ctx context.Context, box workspace.Box) {
 // writeOwn writes the running conversation, if its sandbox is at hand.
 func (a archiver) writeOwn(ctx context.Context, end *store.End) {
 	if box := a.Sandbox.Held(); box != nil {
-		whole, err := Digest(a.ToolEnv, func(sofar archive, log []store.Event, from int) (archive, error) {
-			return a.add(sofar, a.Jobs, log, from)
-		})
-		whole.transcript = append(whole.transcript, retell([]store.Event{{End: end}}, a.zone())...)
-		end.Archived = whole.write(ctx, box, a.Conversation, err)
+		end.Archived = a.update(ctx, box, a.Jobs, a.Events(), store.Event{End: end})
 	}
 }
 
-// archive is the two files' content.
-type archive struct {
-	transcript, code []byte
-	// hasCode is set if that is more than headings.
-	hasCode bool
+func (a archiver) read(c *store.Conversation, first uint64) ([]store.Event, error) {
+	return store.Read(a.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().From(c, first) })
 }
 
-// add adds a log from an index on.
-func (a archiver) add(sofar archive, reader *jobs.Reader, log []store.Event, from int) (archive, error) {
-	_, delegates, err := reader.Delegated(log, from)
-	location, events := a.zone(), history.WithoutRewound(log[from:])
-	code, hasCode := codeOf(a.loop.agent.Views(), events, delegates, location)
-	return archive{append(sofar.transcript, retell(events, location)...), append(sofar.code, code...), sofar.hasCode || hasCode}, err
-}
-
-// write reports whether it succeeded. A failure, in making the archive or as on a full disk, must not cost a task.
-func (whole archive) write(ctx context.Context, box workspace.Box, c *store.Conversation, err error) bool {
-	if err == nil && len(whole.transcript) > 0 {
-		err = box.Write(ctx, ArchivePath(c, "transcript.md"), bytes.NewReader(whole.transcript))
+// update writes a short conversation's files afresh, and adds to those of a long one. The coming events are not logged
+// yet. It reports whether it succeeded: a failure, as on a full disk, must not cost a task.
+func (a archiver) update(ctx context.Context, box workspace.Box, reader *jobs.Reader, log []store.Event, coming ...store.Event) bool {
+	var held uint64
+	if store.Outlined(log) > 0 {
+		held, _ = store.Read(a.Store, func(tx *store.Tx) (uint64, error) { return tx.Archived(reader.Conversation), nil })
 	}
-	if err == nil && whole.hasCode {
-		err = box.Write(ctx, ArchivePath(c, "code.py"), bytes.NewReader(whole.code))
+	err := fs.ErrNotExist
+	if held > 0 && held <= uint64(len(log)) {
+		err = a.write(ctx, box.Append, reader, log, int(held), coming)
+	}
+	if err != nil {
+		err = a.write(ctx, box.Write, reader, log, 0, coming)
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "cannot write a transcript", "error", err)
 	}
 	return err == nil
+}
+
+// write puts a log, from an index on, in the two files.
+func (a archiver) write(ctx context.Context, put func(context.Context, string, io.Reader) error, reader *jobs.Reader, log []store.Event, from int, coming []store.Event) (err error) {
+	if from < store.Outlined(log) {
+		if log, err = a.read(reader.Conversation, uint64(from)+1); err != nil {
+			return err
+		}
+	}
+	_, delegates, err := reader.Delegated(log, from)
+	location, events := a.zone(), history.WithoutRewound(log[min(from, len(log)):])
+	if transcript := retell(events, location) + retell(coming, location); err == nil && transcript != "" {
+		err = put(ctx, ArchivePath(reader.Conversation, "transcript.md"), strings.NewReader(transcript))
+	}
+	if code, hasCode := codeOf(a.loop.agent.Views(), events, delegates, location); err == nil && hasCode {
+		err = put(ctx, ArchivePath(reader.Conversation, "code.py"), strings.NewReader(code))
+	}
+	return err
 }
 
 const archiveTime = "2006-01-02 15:04"

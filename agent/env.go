@@ -57,8 +57,21 @@ func (e *ToolEnv) zone() *time.Location {
 // Events returns the agent's own log, which ends with the reply whose call is running, or with that reply's earlier results.
 func (e *ToolEnv) Events() []store.Event { return e.loop.log.Events() }
 
-// LeadEvents returns the conversation's log, which for the lead is its own.
+// LeadEvents returns the conversation's log, which for the lead is its own. The old part of a long one is only in outline.
 func (e *ToolEnv) LeadEvents() []store.Event { return e.loop.leadLog() }
+
+// WholeLog is LeadEvents with nothing [store.Outlined]. It reads a long log from its start, so it is a last resort.
+func (e *ToolEnv) WholeLog() ([]store.Event, error) {
+	log := e.LeadEvents()
+	if store.Outlined(log) == 0 {
+		return log, nil
+	}
+	whole, err := store.Read(e.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(e.Conversation) })
+	if len(whole) < len(log) {
+		return log, err
+	}
+	return whole[:len(log)], nil
+}
 
 // TaskStart is the Seq, in the conversation's log, of the task's first event.
 func (e *ToolEnv) TaskStart() uint64 { return e.loop.taskStart }

@@ -84,7 +84,7 @@ func newLoop(a *Agent, kind Kind, r role, log taskLog, task Task, reader *jobs.R
 	if secrets.noVariables = !r.mayAsk; r.mayAsk {
 		l.kind.Notices = append(l.kind.Notices, secrets.notice())
 	}
-	l.window = &contextWindow{kind: l.kind, log: log, files: files, bulk: r.bulk, charge: func(used store.Usage) error {
+	l.window = &contextWindow{kind: l.kind, log: log, files: files, jobs: reader, bulk: r.bulk, charge: func(used store.Usage) error {
 		return a.Store.Update(func(tx *store.Tx) error { return tx.Spending().Charge(task.Conversation, used) })
 	}}
 	l.env = &ToolEnv{

@@ -11,8 +11,16 @@ import (
 // person's nor the program's: a page, a file, code's output or someone else's message. It goes by the agent's whole log,
 // since earlier tasks stay in the model's context, and a summary may repeat them.
 func (e *ToolEnv) HasReadOutsideText() bool {
-	_, unseen := history.LastStep(e.Events())
-	seen := e.Events()[:len(e.Events())-len(unseen)]
+	if has := e.hasOutsideText(e.Events()); has || store.Outlined(e.Events()) == 0 {
+		return has
+	}
+	whole, err := e.WholeLog()
+	return err != nil || e.hasOutsideText(whole)
+}
+
+func (e *ToolEnv) hasOutsideText(log []store.Event) bool {
+	_, unseen := history.LastStep(log)
+	seen := log[:len(log)-len(unseen)]
 	return slices.ContainsFunc(seen, bringsOutsideText) || slices.ContainsFunc(history.Calls(seen), func(call *history.Call) bool {
 		// Any tool counts unless it is known to find nothing out.
 		return len(call.Updates) > 0 && !onlyForPerson([]store.Call{call.Call}, e.loop.kind.Tools)

@@ -101,7 +101,7 @@ func isFirstRequest(events []store.Event) bool {
 // sumUp returns the notes on the first so many events, and whether the model wrote them.
 func (w *contextWindow) sumUp(ctx context.Context, count, size int) (swap *store.Replacement, written bool, err error) {
 	entries := history.Transcript(history.TurnsOf(w.viewOf(0, uint64(count)), w.files.Path))
-	file, err := w.files.KeepWhole(fmt.Sprintf("history-%d.txt", count), strings.Join(entries, "\n\n"))
+	file, err := w.files.KeepWhole(fmt.Sprintf("history-%d.txt", count), w.searchable(0, uint64(count)))
 	if err != nil {
 		return nil, false, err
 	}

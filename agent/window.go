@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"deckhand/agent/history"
+	"deckhand/agent/jobs"
 	"deckhand/agent/workspace"
 	"deckhand/store"
 )
@@ -22,6 +23,7 @@ type contextWindow struct {
 	kind   Kind
 	log    taskLog
 	files  workspace.Files
+	jobs   *jobs.Reader
 	bulk   bool
 	charge func(store.Usage) error
 	// These are the lead's alone. besideReply returns what is to be logged together with a reply.

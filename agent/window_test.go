@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"deckhand/agent/history"
+	"deckhand/agent/jobs"
 	"deckhand/agent/workspace"
 	"deckhand/store"
 )
@@ -105,6 +106,7 @@ func TestAfterAnyCutEveryRequestFitsAndPairsEachCallWithItsResult(t *testing.T) 
 	rapid.Check(t, func(t *rapid.T) {
 		j := &memoryJournal{events: numbered(store.Event{Message: &store.Message{Text: anyText.Draw(t, "task")}})}
 		w := &contextWindow{kind: Kind{Model: strictModel{t}}, log: taskLog{j, 1}, files: workspace.Files{Store: st, Conversation: "c"}}
+		w.jobs = &jobs.Reader{Store: st, Conversation: &store.Conversation{ID: "c"}}
 		for range rapid.IntRange(1, 6).Draw(t, "steps") {
 			step := anyStep(t)
 			_ = j.Append(step[:rapid.IntRange(1, len(step)).Draw(t, "crash")]...)

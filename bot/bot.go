@@ -187,7 +187,13 @@ func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store
 	if errors.Join(b.loops.seats.Wait(ctx, seat), b.commands.Wait(ctx, seat), b.outbox.Wait(ctx, seat.Thread)) != nil {
 		return "", nil, ctx.Err()
 	}
-	_, events, err := b.store.CurrentLog(seat)
+	events, err := store.Read(b.store, func(tx *store.Tx) ([]store.Event, error) {
+		conversation, err := tx.Conversations().Current(seat)
+		if conversation == nil {
+			return nil, err
+		}
+		return tx.Logs().Recent(conversation)
+	})
 	if n := len(events); n > 0 && events[n-1].End != nil {
 		outcome = events[n-1].End.Outcome
 	}

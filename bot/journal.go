@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"deckhand/agent/history"
+	"deckhand/agent/jobs"
+	"deckhand/agent/outline"
 	"deckhand/bot/command"
 	"deckhand/bot/contents"
 	"deckhand/bot/intake"
@@ -222,7 +224,29 @@ func (j *journal) finish(end *store.End) error {
 		if !end.Silent {
 			tx.AfterCommit(func() { l.progress.UpdateStatus(task.Thread) })
 		}
-		return errors.Join(err, l.access.Alert(tx, task.Person, end, l.progress.Wording.Outcomes), tx.Tasks().Close(j.conversation.ID), tx.SetArchived(j.conversation, end.Archived))
+		return errors.Join(err, l.access.Alert(tx, task.Person, end, l.progress.Wording.Outcomes), tx.Tasks().Close(j.conversation.ID), j.noteArchive(tx, end))
+	})
+}
+
+func (j *journal) noteArchive(tx *store.Tx, end *store.End) error {
+	if end.Archived {
+		return tx.SetArchived(j.conversation, tx.Logs().Length(j.conversation))
+	}
+	return tx.SetUnarchived(j.conversation)
+}
+
+// keepOutline spares later tasks the part of the log that a summary has come to stand for.
+func (j *journal) keepOutline(end *store.End) error {
+	log := append(j.events, store.Event{Seq: uint64(len(j.events)) + 1, End: end})
+	next, err := outline.Next(log, &jobs.Reader{Store: j.loops.store, Conversation: j.conversation})
+	if next == nil {
+		return err
+	}
+	return j.loops.store.Update(func(tx *store.Tx) error {
+		if !tx.Conversations().Has(j.conversation.ID) || tx.Logs().Length(j.conversation) != uint64(len(log)) { // as after forget or retry
+			return nil
+		}
+		return tx.Logs().PutOutline(j.conversation, *next)
 	})
 }
 

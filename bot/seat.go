@@ -202,7 +202,7 @@ func (l *seatLoops) resume(ctx context.Context, j *journal, task store.Task, wak
 }
 
 func readLog(st *store.Store, conversation *store.Conversation) ([]store.Event, error) {
-	return store.Read(st, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(conversation) })
+	return store.Read(st, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Recent(conversation) })
 }
 
 func (l *seatLoops) runTask(ctx context.Context, j *journal, task store.Task, afterRestart bool) error {
@@ -257,6 +257,9 @@ func (l *seatLoops) runTask(ctx context.Context, j *journal, task store.Task, af
 func (l *seatLoops) conclude(ctx context.Context, j *journal, end *store.End) error {
 	if err := j.finish(end); err != nil { // which may change the outcome
 		return err
+	}
+	if err := j.keepOutline(end); err != nil {
+		slog.WarnContext(ctx, "cannot outline a log, so more of it is read", "error", err)
 	}
 	took := time.Since(j.view.Task().Started)
 	if l.meter != nil {

@@ -138,6 +138,7 @@ func exactCPU(p *process) (used time.Duration) {
 func chatOfAge(b *testing.B, turns int) *thread {
 	s := serverFor(b, standin.NewTelegram(b), orNotes(plays{
 		"hello": {says("Hello.")}, "thanks": {says("You are welcome.")}, "count": {shell("echo $((6000 + 789))"), says("There are 6,789 rows.")},
+		"settle": {shell("true"), says("Settled.")},
 	}.script))
 	ada := s.start().dm("ada")
 	ada.send("hello")
@@ -161,24 +162,27 @@ func chatOfAge(b *testing.B, turns int) *thread {
 		return err
 	}))
 	must(0, st.Close())
+	// Talk that never passed through a gateway has yet to be summarised and written to the transcript, as it would have been along the way.
+	s.start()
+	ada.send("settle")
+	ada.see("Settled.")
+	s.process.signal(syscall.SIGTERM).wantExit(0)
 	s.start()
 	return ada
 }
 
 // BenchmarkOldChat is the gateway's processor time for a message at 3,000 turns, beside that at 30: for one
-// that is answered in words, and one whose answer has a figure from code. The first of each after a start does not count.
+// that is answered in words, and one whose answer has a figure from code. They are the first after a start.
 func BenchmarkOldChat(b *testing.B) {
 	const messages = 20
 	young, old := chatOfAge(b, 30), chatOfAge(b, 3000)
 	b.ReportMetric(0, "ns/op")
 	for _, kind := range []struct{ name, asked, answer string }{{"words", "thanks", "You are welcome."}, {"code", "count", "6,789 rows"}} {
-		used := map[*thread]time.Duration{}
-		for n := 1; n <= messages+1; n++ {
+		used := map[*thread]time.Duration{young: -exactCPU(young.process), old: -exactCPU(old.process)}
+		for n := 1; n <= messages; n++ {
 			for _, chat := range []*thread{young, old} {
 				chat.send(kind.asked)
-				if chat.seeTimes(kind.answer, n); n == 1 {
-					used[chat] = -exactCPU(chat.process)
-				} else if n == messages+1 {
+				if chat.seeTimes(kind.answer, n); n == messages {
 					used[chat] += exactCPU(chat.process)
 				}
 			}

@@ -10,6 +10,8 @@ type Event struct {
 	// Seq counts from 1 within a log. It and At are filled in by [Logs.Append].
 	Seq uint64    `json:"seq"`
 	At  time.Time `json:"at"`
+	// Outlined is set if this is only what an [Outline] has kept of the event, which may be nothing.
+	Outlined bool `json:"-"`
 
 	Message     *Message     `json:"message,omitempty"`
 	Profile     *Profile     `json:"profile,omitempty"`

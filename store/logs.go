@@ -52,6 +52,8 @@ func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 	switch {
 	case event.Reply != nil:
 		return tx.Spending().Charge(c, event.Reply.Usage)
+	case event.Replacement != nil && event.Replacement.Rewound: // which takes back a summary that the task made, and its part of the transcript
+		return tx.forgetDerived(c.ID)
 	case event.Result != nil:
 		for _, change := range event.Result.Bookkeeping {
 			if err := change(tx); err != nil {
@@ -65,10 +67,8 @@ func (tx *Tx) takeEffect(c *Conversation, event Event) error {
 	return nil
 }
 
-// Events returns a conversation's whole log. Other readers share it, so it must not be changed.
-func (ls Logs) Events(c *Conversation) ([]Event, error) {
-	return ls.tx.logs.read(c.ID, ls.tx.named(logsBucket, c.ID))
-}
+// Events returns a conversation's whole log. What is done for each message uses [Logs.Recent] instead.
+func (ls Logs) Events(c *Conversation) ([]Event, error) { return ls.From(c, 1) }
 
 // SubEvents returns a sub-agent's whole log, which is empty until it starts.
 func (ls Logs) SubEvents(c *Conversation, name string) ([]Event, error) {
@@ -118,6 +118,5 @@ func (ls Logs) Count(conversation string) (events uint64) {
 }
 
 func deleteLog(tx *Tx, name []byte) error {
-	tx.logs.forget(string(name), tx.bolt)
-	return tx.bolt.Bucket(logsBucket).DeleteBucket(name)
+	return errors.Join(tx.forgetDerived(string(name)), tx.bolt.Bucket(logsBucket).DeleteBucket(name))
 }

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -78,7 +79,7 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		db: db, dir: dir, writer: writer{db, &logCache{logs: map[string]cachedLog{}}, make(chan change), make(chan struct{}, 1)},
+		db: db, dir: dir, writer: writer{db, new(atomic.Uint64), make(chan change), make(chan struct{}, 1)},
 		reminder: rate.Sometimes{Interval: reminderPause}, noWaiting: make(chan struct{}),
 	}
 	s.stopWaiting = sync.OnceFunc(func() { close(s.noWaiting) })
@@ -144,7 +145,7 @@ func (s *Store) Dir() string { return s.dir }
 
 // View reads from one consistent state.
 func (s *Store) View(read func(*Tx) error) error {
-	return s.db.View(func(tx *bolt.Tx) error { return read(&Tx{tx, s.writer.logs}) })
+	return s.db.View(func(tx *bolt.Tx) error { return read(&Tx{tx, s.writer.eventsRead}) })
 }
 
 // Read is [Store.View] for one thing.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"time"
 )
 
@@ -12,13 +13,23 @@ func unarchivedPrefix(seat Seat) []byte {
 	return JoinKey(string(seat.Person), "unarchived", seat.Thread.Chat)
 }
 
-// SetArchived records whether a conversation's transcript in its workspace is up to date.
-func (tx *Tx) SetArchived(c *Conversation, archived bool) error {
-	k := append(unarchivedPrefix(c.Seat), c.ID...)
-	if archived {
-		return tx.bolt.Bucket(threadsBucket).Delete(k)
-	}
-	return put(tx.bolt.Bucket(threadsBucket), k, Note{c.ID, time.Now()})
+// archivedThrough has, by conversation, how many events its transcript holds.
+const archivedThrough Bucket[uint64] = "archived_through"
+
+// SetArchived records that a conversation's transcript in its workspace holds so many events.
+func (tx *Tx) SetArchived(c *Conversation, events uint64) error {
+	return errors.Join(archivedThrough.Put(tx, events, c.ID), tx.bolt.Bucket(threadsBucket).Delete(append(unarchivedPrefix(c.Seat), c.ID...)))
+}
+
+// SetUnarchived records that the transcript is behind.
+func (tx *Tx) SetUnarchived(c *Conversation) error {
+	return put(tx.bolt.Bucket(threadsBucket), append(unarchivedPrefix(c.Seat), c.ID...), Note{c.ID, time.Now()})
+}
+
+// Archived returns what [Tx.SetArchived] was told, or zero.
+func (tx *Tx) Archived(c *Conversation) uint64 {
+	events, _ := archivedThrough.Get(tx, c.ID)
+	return events
 }
 
 // Unarchived returns the conversations in a seat's sandbox whose transcripts are behind.

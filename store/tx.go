@@ -9,6 +9,7 @@ import (
 	"iter"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -26,8 +27,8 @@ func IgnoreDamage(err error) error {
 
 // Tx is a transaction. It is valid only inside [Store.View] or [Store.Update].
 type Tx struct {
-	bolt *bolt.Tx
-	logs *logCache
+	bolt       *bolt.Tx
+	eventsRead *atomic.Uint64
 }
 
 // AfterCommit has work done once the change is on disk. It must not wait for anything.

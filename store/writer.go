@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -11,9 +12,9 @@ import (
 // writer commits all that is waiting in one transaction. Unlike bbolt's Batch it
 // has no timer, so a lone change pays for one sync and nothing more.
 type writer struct {
-	db      *bolt.DB
-	logs    *logCache
-	changes chan change
+	db         *bolt.DB
+	eventsRead *atomic.Uint64
+	changes    chan change
 	// turn has room for one, and is full while a commit is under way.
 	turn chan struct{}
 }
@@ -64,7 +65,7 @@ func (w writer) commit(batch []change) {
 		failed := -1
 		err := w.db.Update(func(tx *bolt.Tx) error {
 			for i, c := range batch {
-				if err := c.applyTo(&Tx{tx, w.logs}); err != nil {
+				if err := c.applyTo(&Tx{tx, w.eventsRead}); err != nil {
 					failed = i
 					return err
 				}

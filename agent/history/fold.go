@@ -2,12 +2,16 @@ package history
 
 import (
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 
 	"deckhand/store"
 )
 
 const (
 	foldedNotice  = "The tool calls that you made here, and their results, are now in %s."
+	chartsNotice  = "The charts that were shown are in %s."
 	foldedPicture = "The picture is no longer shown. Use read_file to see it again."
 )
 
@@ -26,6 +30,27 @@ func Folded(view []store.Event) (through uint64) {
 	return through
 }
 
+// ChartsLine names the last few pictures that some steps showed and did not save, since no answer has their paths.
+func ChartsLine(steps []store.Event) string {
+	const most = 5
+	var paths []string
+	for _, event := range steps {
+		if event.Result == nil {
+			continue
+		}
+		for _, figure := range event.Result.Figures {
+			// Such a picture is in a hidden folder of the conversation's own.
+			if name := fmt.Sprintf("%.100q", path.Join(path.Base(path.Dir(figure.Shown)), path.Base(figure.Shown))); figure.Shown != "" && len(figure.Saved) == 0 && !slices.Contains(paths, name) {
+				paths = append(paths, name)
+			}
+		}
+	}
+	if len(paths) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(chartsNotice, WithoutImpostors(strings.Join(paths[max(0, len(paths)-most):], ", ")))
+}
+
 // fold leaves of some tasks what was said in the chat, the profiles and the notices, and in each task a line that names the file.
 func fold(tasks []store.Event, file string) {
 	var hasLine bool
@@ -36,7 +61,8 @@ func fold(tasks []store.Event, file string) {
 			left.Reply = &store.Reply{Text: reply.Text} // without its reasoning, which was of a history that is gone
 		case reply != nil:
 			if !hasLine {
-				left.Notice, hasLine = &store.Notice{Text: fmt.Sprintf(foldedNotice, file)}, true
+				length := slices.IndexFunc(tasks[i:], func(e store.Event) bool { return e.End != nil })
+				left.Notice, hasLine = &store.Notice{Text: Lines(fmt.Sprintf(foldedNotice, file), ChartsLine(tasks[i:][:max(0, length)]))}, true
 			}
 		case result != nil:
 			if result.Question != nil {

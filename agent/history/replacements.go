@@ -8,12 +8,17 @@ import (
 
 // Replaced returns what the model is shown of a log: the events that are [Known], with their replacements applied. It begins
 // with the latest summary, as a notice with the Seq of the last event that this covers, so its length does not grow with the log's.
-func Replaced(events []store.Event) []store.Event {
+func Replaced(events []store.Event) []store.Event { return replaced(events, true) }
+
+// Unabridged is Replaced with the results that are only outdated left whole.
+func Unabridged(events []store.Event) []store.Event { return replaced(events, false) }
+
+func replaced(events []store.Event, abridges bool) []store.Event {
 	summary, view := sinceSummary(events)
 	var folds []*store.Replacement
 	for _, event := range view {
 		switch swap := event.Replacement; {
-		case swap == nil || swap.Summary:
+		case swap == nil || swap.Summary || swap.Outdated && !abridges:
 		case swap.Folded:
 			folds = append(folds, swap)
 		default:
@@ -34,7 +39,7 @@ func Replaced(events []store.Event) []store.Event {
 func withText(old store.Event, text string) store.Event {
 	switch {
 	case old.Result != nil:
-		old.Result = &store.Result{CallID: old.Result.CallID, Status: old.Result.Status, Text: text}
+		old.Result = &store.Result{CallID: old.Result.CallID, Status: old.Result.Status, Text: text, Order: old.Result.Order, Figures: old.Result.Figures}
 	case old.Profile != nil:
 		old.Profile = &store.Profile{Name: old.Profile.Name, Text: text}
 	case old.Message != nil:

@@ -98,7 +98,7 @@ func (r *Reader) DelegateLogs(jobs []*Job) (logs map[string][]store.Event, err e
 
 // Delegated returns the jobs that a log has to do with from an index on, which lies between tasks, and the logs that their delegates began since.
 func (r *Reader) Delegated(log []store.Event, from int) ([]*Job, map[string][]store.Event, error) {
-	ids := IDs(log[from:])
+	ids := IDs(log[max(from, store.Outlined(log)):])
 	all, err := r.Jobs(log, ids...)
 	earlier, earlierErr := r.Jobs(log[:from], ids...)
 	logs, logsErr := r.DelegateLogs(all)
@@ -114,7 +114,7 @@ func (r *Reader) Delegated(log []store.Event, from int) ([]*Job, map[string][]st
 
 // WithDelegates returns a part of the conversation's log, with the results that its delegates had among them in order of time. It must not be changed.
 func (r *Reader) WithDelegates(log, part []store.Event) ([]store.Event, error) {
-	jobs, err := r.Jobs(log, IDs(part)...)
+	jobs, err := r.Jobs(log, IDs(part[store.Outlined(part):])...) // an outline has what is needed of the older ones
 	if err != nil {
 		return nil, err
 	}

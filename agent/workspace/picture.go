@@ -21,6 +21,9 @@ import (
 // Every provider that takes images takes them up to these sizes.
 const maxImageBytes, maxImageSide = 3 << 20, 2000
 
+// compactImage is the most that a picture from the sandbox may have, so that ten fit in one request.
+const compactImage = 680_000
+
 // drawTimeout allows for a workbook that LibreOffice must convert before it draws it.
 const drawTimeout = 5 * time.Minute
 
@@ -49,13 +52,13 @@ type redrawing struct{ Width, Height, Percent, Pieces int }
 // TakePicture takes a picture out of the sandbox. One that is large, or in a rarer format, is redrawn there and not
 // in the gateway. One that is too long to be legible whole is cut, and up to most pieces are shown, from number first on.
 func (w *Workspace) TakePicture(ctx context.Context, box Box, name string, start []byte, size int64, first, most int) (Picture, error) {
-	if CanShow(start) && size <= maxImageBytes {
+	if CanShow(start) && size <= compactImage {
 		file, err := w.Take(ctx, box, name, maxImageBytes)
 		return Picture{Images: []store.File{file}}, err
 	}
 
 	var drawn redrawing
-	images, err := w.draw(ctx, box, "deckhand.preview", name, fmt.Sprint(maxImageSide, first, most), &drawn)
+	images, err := w.draw(ctx, box, "deckhand.preview", name, fmt.Sprint(maxImageSide, first, most, compactImage), &drawn)
 	if err == nil && first > drawn.Pieces {
 		err = fmt.Errorf("the picture has no piece %d; leave out the offset", first)
 	}

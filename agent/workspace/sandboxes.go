@@ -32,6 +32,7 @@ type Box interface {
 	Err() error
 	Open(ctx context.Context, name string) (io.ReadCloser, int64, error)
 	Write(ctx context.Context, name string, content io.Reader) error
+	Append(ctx context.Context, name string, content io.Reader) error
 	Add(ctx context.Context, name string, content io.Reader, size int64) error
 	Find(ctx context.Context, limit int, roots ...string) ([]sandbox.Entry, error)
 	Survey(ctx context.Context, folder string, limit int, skip []string) (map[string]sandbox.Surveyed, error)

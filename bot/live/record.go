@@ -68,7 +68,7 @@ func readRecord(st *store.Store, s pass, worker string) (*record, error) {
 			return err
 		}
 		if r.open, err = tx.Tasks().Get(s.conversation); err == nil {
-			log, err = tx.Logs().Events(conversation)
+			log, err = tx.Logs().From(conversation, s.first)
 		}
 		return err
 	}); err != nil {

@@ -56,7 +56,7 @@ func (r *Reporter) linkOf(task store.Task, finished bool, now time.Time) *chat.L
 // StoredCard draws a task's card from its log, for the outbox.
 func (r *Reporter) StoredCard(task store.Task) (chat.Card, error) {
 	conversation := &store.Conversation{ID: task.Conversation}
-	events, err := store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(conversation) })
+	events, err := store.Read(r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().From(conversation, task.First) })
 	if err != nil {
 		return chat.Card{}, err
 	}

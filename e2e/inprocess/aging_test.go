@@ -164,31 +164,105 @@ func TestWhatAFoldedTaskReadStillCountsForTheGuard(t *testing.T) {
 	})
 }
 
-// The chat is long enough for the store to keep its log, and what has been made of that, in memory.
+// chatter is a message of which a dozen bring on a summary, and so an outline.
+var chatter = strings.Repeat("and so on ", 200) + "\nhi"
+
+func (t *thread) chat(messages int) {
+	for range messages {
+		t.exchange(chatter, "Hello.")
+	}
+}
+
+// amidChatter plays by the person's latest message, whatever a summary has made of the earlier ones.
+func amidChatter(p plays) move {
+	p["hi"] = []move{says("Hello.")}
+	return withSummaries(says("NOTES"), p.script)
+}
+
+func TestAMessageReadsNoMoreOfAnOldLogThanOfAYoungOne(t *testing.T) {
+	inProcess(t, amidChatter(plays{"Revenue?": {readsShop, writes("a.txt", "a"), says("It was 29,021.60.")}}), func(t *testing.T, r *rig) {
+		r.withVersions()
+		versions := r.more
+		r.more = func() []feature.Plugin { return append(versions(), &figures.Plugin{}) }
+		r.web.pages["shop.com/"] = "Revenue was 29021.6."
+		ada := r.dm("ada")
+		// The most that the first message after a start reads, over the span between two summaries.
+		mostRead := func() (most uint64) {
+			for range 12 {
+				ada.chat(1)
+				r.crash()
+				ada.exchange("Revenue?", "1 of 1 figure traced")
+				most = max(most, r.store.EventsRead())
+			}
+			return most
+		}
+		ada.chat(15)
+		young := mostRead()
+		ada.chat(150)
+		if old := mostRead(); young == 0 || old > young*3/2 {
+			t.Errorf("a message read %d events after 20 tasks, and %d after 200", young, old)
+		}
+	})
+}
+
+func TestWhatLiesBehindAnOutlineStillHolds(t *testing.T) {
+	const address = "https://news.example/a?id=7"
+	inProcess(t, amidChatter(plays{
+		"keep " + address: {writes("outputs/old.txt", "old"), calls("delegate", toCoder("sum up")), says("Kept.")},
+		"sum up":          {calls("work", args{"print": "a coder's 4711"}), says("Summed.")},
+		"go on":           {calls("fetch", args{"url": address}), writes("outputs/new.txt", "new"), calls("delegate", toCoder("sum up")), reports},
+	}), func(t *testing.T, r *rig) {
+		r.web.pages["news.example/a"] = "The news."
+		ada := r.dm("ada")
+		ada.exchange("keep "+address, "old.txt")
+		ada.chat(40)
+		r.crash()
+		_, log, _ := r.store.CurrentLog(ada.seat)
+		recent := must(store.Read(r.store, func(tx *store.Tx) ([]store.Event, error) {
+			return tx.Logs().Recent(must(tx.Conversations().Current(ada.seat)))
+		}))
+		if len(recent) != len(log) || store.Outlined(recent) < len(log)/2 {
+			t.Fatalf("%d of %d events are outlined", store.Outlined(recent), len(log))
+		}
+		// The person's address needs no leave, jobs go on being numbered, and neither a file nor a notice comes twice.
+		before := len(ada.posts())
+		ada.exchange("go on", "finished job 2", "new.txt")
+		wantNotIn(t, textOf(ada.posts()[before:]), "old.txt")
+		wantTimes(t, allText(r.model.latest()), "You are talking with", 1)
+		var kept string
+		for name, file := range r.sandboxes.of(sandbox.OwnerOf(ada.seat)).snapshot() {
+			if strings.Contains(name, "/.history/steps-") {
+				kept += file.content
+			}
+		}
+		wantTimes(t, kept, "Result: a coder's 4711", 1)
+	})
+}
+
 func TestALongChatKeepsItsFiguresSourcesAndItsTranscriptRight(t *testing.T) {
-	inProcess(t, plays{
-		"Revenue?": {readsShop, says("Read it.")}, "hi": {says("Hello.")}, "Again?": {writes("a.txt", "a"), says("It was 29,021.60, not 290,216.")},
-	}.script, func(t *testing.T, r *rig) {
+	inProcess(t, amidChatter(plays{
+		"Revenue?": {readsShop, says("Read it.")}, "Again?": {writes("a.txt", "a"), says("It was 29,021.60, not 290,216.")},
+	}), func(t *testing.T, r *rig) {
 		r.withVersions()
 		versions := r.more
 		r.more = func() []feature.Plugin { return append(versions(), &figures.Plugin{}) }
 		r.web.pages["shop.com/"] = "Revenue was 29021.6."
 		ada := r.dm("ada")
 		ada.send("Revenue?")
-		for range 50 {
-			ada.send("hi")
-		}
+		ada.chat(50)
 		for _, text := range []string{"Again?", "Again?", "retry", "Again?"} {
 			ada.exchange(text, "1 of 2 figures traced")
 		}
+		ada.chat(20)
+		ada.exchange("Again?", "1 of 2 figures traced")
 		var transcript string
 		for name, file := range r.sandboxes.of(sandbox.OwnerOf(ada.seat)).snapshot() {
 			if strings.HasSuffix(name, "transcript.md") {
 				transcript = file.content
 			}
 		}
-		wantTimes(t, transcript, "Hello.", 50)
-		wantTimes(t, transcript, "Again?", 3)
-		wantTimes(t, transcript, "It was 29,021.60", 3)
+		wantTimes(t, transcript, "Hello.", 70)
+		wantTimes(t, transcript, "Again?", 4)
+		wantTimes(t, transcript, "It was 29,021.60", 4)
 	})
 }

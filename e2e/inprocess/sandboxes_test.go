@@ -99,6 +99,14 @@ func (b *box) Write(_ context.Context, name string, content io.Reader) error {
 	return err
 }
 
+func (b *box) Append(ctx context.Context, name string, content io.Reader) error {
+	old, _, err := b.Open(ctx, name)
+	if err != nil {
+		return err
+	}
+	return b.Write(ctx, name, io.MultiReader(old, content))
+}
+
 func (b *box) Add(ctx context.Context, name string, content io.Reader, _ int64) error {
 	return b.Write(ctx, name, content)
 }

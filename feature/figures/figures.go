@@ -54,14 +54,13 @@ func review(ctx context.Context, env *agent.ToolEnv, answer agent.Proposal) (r a
 	if len(claims) == 0 || ctx.Err() != nil {
 		return r
 	}
-	sources, sourcesErr := agent.Digest(env, func(sofar sources, log []store.Event, from int) (sources, error) {
-		return sofar.with(log, from, env.Jobs)
-	})
+	language := env.Language()
+	var sourcesErr error
+	r.Traces, sourcesErr = traceInLog(ctx, env, claims, language)
 	if err = cmp.Or(err, sourcesErr); err != nil {
 		slog.WarnContext(ctx, "cannot read all that an answer's figures are checked against", "error", err)
 	}
-	language := env.Language()
-	if r.Traces = sources.trace(ctx, claims, language); len(r.Traces) == 0 {
+	if len(r.Traces) == 0 {
 		return r
 	}
 	missing := slices.DeleteFunc(slices.Clone(r.Traces), store.Trace.Found)
@@ -74,6 +73,19 @@ func review(ctx context.Context, env *agent.ToolEnv, answer agent.Proposal) (r a
 		r.Objection = &store.Notice{Kind: noticeKind, Text: fmt.Sprintf(objection, list(missing, 40, say.English))}
 	}
 	return r
+}
+
+// traceInLog reads the old part of a long log only if the rest lacks a figure, or could have one from an old answer.
+func traceInLog(ctx context.Context, env *agent.ToolEnv, claims []claim, language say.Language) ([]store.Trace, error) {
+	recent, err := sourcesOf(env.Events(), env.Jobs)
+	traces := recent.trace(ctx, claims, language)
+	isSettled := len(traces) > 0 && !recent.looksBack && !slices.ContainsFunc(traces, func(t store.Trace) bool { return !t.Found() })
+	if isSettled || store.Outlined(env.Events()) == 0 {
+		return traces, err
+	}
+	log, logErr := env.WholeLog()
+	all, err := sourcesOf(log, env.Jobs)
+	return all.trace(ctx, claims, language), cmp.Or(logErr, err)
 }
 
 func receiptOf(all, traced int) say.Text {

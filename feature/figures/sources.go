@@ -41,6 +41,8 @@ type sources struct {
 	// profiles are the files', and readOutside is set if data has come from elsewhere too.
 	profiles    []string
 	readOutside bool
+	// looksBack is set if any of them quotes a message, or reads the archives.
+	looksBack bool
 }
 
 var fromColleague = say.New("a colleague's work in this thread", "同事在这个话题里的工作")
@@ -56,10 +58,11 @@ type logReader interface {
 // notSources are the notices that hold the model's own words, or only the program's numbers.
 var notSources = []store.NoticeKind{noticeKind, store.NoticeDate, store.NoticeSituation, store.NoticeMissing, "plan"}
 
-// with adds a log from an index on, as [agent.Digest] asks.
-func (s sources) with(log []store.Event, from int, reader logReader) (sources, error) {
+// archives are the files from which earlier answers can be printed.
+var archives = []string{"transcript.md", "history"}
+
+func sourcesOf(events []store.Event, reader logReader) (s sources, _ error) {
 	var given strings.Builder
-	events, earlier := log[from:], len(s.answers)
 	for _, event := range events { // first, since a message can quote a colleague's answer before that is retold
 		unchecked, _ := thread.Retold(event)
 		s.answers = append(s.answers, unchecked...)
@@ -74,6 +77,7 @@ func (s sources) with(log []store.Event, from int, reader logReader) (sources, e
 			// What is quoted may be an earlier answer.
 			s.all = append(s.all, source{text: event.Message.Quoted, from: fromPerson.With(), typed: s.answers}, source{text: event.Message.Text, from: fromPerson.With()})
 			given.WriteString(event.Message.Text + "\n")
+			s.looksBack = s.looksBack || event.Message.Quoted != ""
 			for _, file := range event.Message.Uploads { // of which the model is told the size
 				s.all = append(s.all, source{text: units.HumanSizeWithPrecision(float64(file.Size), 3), from: fromProfile.With(file.Name)})
 			}
@@ -88,19 +92,14 @@ func (s sources) with(log []store.Event, from int, reader logReader) (sources, e
 	if !s.hasData {
 		s.pasted += numeral.In(given.String(), "").Count()
 	}
-	for _, scale := range numeral.Scales(given.String()) {
-		if !slices.Contains(s.scales, scale) {
-			s.scales = append(s.scales, scale)
-		}
-	}
-	all, delegates, err := reader.Delegated(log, from)
+	s.scales = numeral.Scales(given.String())
+	all, delegates, err := reader.Delegated(events, 0)
 	if err != nil {
 		return s, err
 	}
 	kept := map[string][]string{}
-	maps.Copy(kept, s.typed.kept)
-	for _, archive := range []string{"transcript.md", "history"} { // from which earlier answers can be printed
-		kept[archive] = append(kept[archive], s.answers[earlier:]...)
+	for _, archive := range archives {
+		kept[archive] = s.answers
 	}
 	logs := map[string][]store.Event{"": events}
 	maps.Copy(logs, delegates)
@@ -133,6 +132,7 @@ func (s *sources) addOutputs(logs map[string][]store.Event, all []*jobs.Job) {
 			reachable = slices.Concat(reachable, unchecked)
 		}
 		s.all = append(s.all, source{text: result.Text, step: &store.StepID{Log: call.log, Seq: call.Made.Seq, Index: call.Index}, code: code, typed: reachable})
+		s.looksBack = s.looksBack || slices.ContainsFunc(archives, func(name string) bool { return strings.Contains(code, name) })
 		fromOutside := len(result.Pages)+len(result.Hits)+len(result.Sources) > 0 || history.Unquoted(result.Text) != result.Text
 		s.readOutside = s.readOutside || fromOutside
 		s.hasData = s.hasData || fromOutside || result.Box != "" || result.Order != nil

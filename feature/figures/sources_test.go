@@ -26,7 +26,7 @@ func tracesOf(t *testing.T, events []store.Event, text, file string) []store.Tra
 	for _, figure := range numeral.Figures(shownText(t.Context(), text)) {
 		claims = append(claims, claim{figure, file})
 	}
-	s, err := sources{}.with(events, 0, &jobs.Reader{})
+	s, err := sourcesOf(events, &jobs.Reader{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/url"
 	"slices"
@@ -58,11 +59,7 @@ func (g *Guard) originsOf(env *agent.ToolEnv, addresses []*url.URL) (map[string]
 	if env.Files.Log != "" {
 		logs = append(logs, lead)
 	}
-	for _, event := range lead {
-		if history.IsOwnWords(event) {
-			s.scan(event.Message.Text, given)
-		}
-	}
+	s.scanWords(lead)
 	s.scanResults(logs)
 	for _, event := range slices.Backward(lead) {
 		if event.Message != nil {
@@ -83,10 +80,23 @@ func (g *Guard) originsOf(env *agent.ToolEnv, addresses []*url.URL) (map[string]
 	if len(s.wanted) == 0 || !env.MayAsk() && !s.isAnyIn(briefOf(env.Events())) {
 		return s.origins, nil
 	}
+	whole, wholeErr := env.WholeLog()
+	old := whole[:store.Outlined(lead)]
 	logs, err := subLogs(env)
+	logs = append(logs, old)
+	s.scanWords(old)
 	s.scanResults(logs)
 	s.scanPages(env, logs)
-	return s.origins, err
+	return s.origins, errors.Join(err, wholeErr)
+}
+
+// scanWords looks in what the person wrote.
+func (s *search) scanWords(log []store.Event) {
+	for _, event := range log {
+		if history.IsOwnWords(event) {
+			s.scan(event.Message.Text, given)
+		}
+	}
 }
 
 func briefOf(events []store.Event) string {

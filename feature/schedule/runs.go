@@ -64,7 +64,7 @@ func (tm timer) OpenDue(seat store.Seat) (more bool, err error) {
 	// The log is read first, so as not to hold up other writers. A damaged one is set aside once its task is open.
 	events, _ := store.Read(tm.store, func(tx *store.Tx) ([]store.Event, error) {
 		if conversation, _ := tx.Conversations().Get(due.Conversation); conversation != nil {
-			return tx.Logs().Events(conversation)
+			return tx.Logs().Recent(conversation)
 		}
 		return nil, nil
 	})
@@ -154,7 +154,7 @@ func (tm timer) Ended(tx *store.Tx, task store.Task, in *store.Conversation, end
 			return nil
 		}
 		if tm.isUnsettled(*s) {
-			if events, unread := tx.Logs().Events(in); unread == nil && uint64(len(events)) >= task.First {
+			if events, unread := tx.Logs().From(in, task.First); unread == nil && uint64(len(events)) >= task.First {
 				s.Grants = guard.Lasting(append(s.Grants, slices.DeleteFunc(history.Grants(events[task.First-1:]), func(g store.Grant) bool { return slices.Contains(s.Grants, g) })...))
 				s.Settled = end.Outcome == store.Answered
 			}

@@ -24,7 +24,7 @@ const maxOutput = 400
 type contribution struct {
 	store.Conversation
 	author string
-	// log is the whole, and events the stretch without what was rewound or never posted.
+	// log has all that comes before too, and events the stretch without what was rewound or never posted.
 	log, events []store.Event
 	// isOpen is set if the reader may have more than was visible in the chat.
 	isOpen bool
@@ -43,7 +43,7 @@ func ended(tx *store.Tx, c *store.Conversation) uint64 {
 // contributionOf returns what follows an event. It is empty for a log that is damaged.
 func contributionOf(tx *store.Tx, c store.Conversation, after uint64) contribution {
 	part := contribution{Conversation: c, author: nameOf(tx, c.Person)}
-	if log, err := tx.Logs().Events(&c); err == nil {
+	if log, err := tx.Logs().From(&c, after+1); err == nil {
 		part.log = log[:ended(tx, &c)]
 		part.events = history.InView(part.log)[min(after, uint64(len(part.log))):]
 	}

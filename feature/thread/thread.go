@@ -76,7 +76,7 @@ func (p *Plugin) Pass(tx *store.Tx, from, to *store.Conversation) error {
 // brings keeps the chat's older copies of the work's files out of the folder, where they would give a second set of numbers.
 func (p *Plugin) brings(tx *store.Tx, to *store.Conversation) (files []store.File) {
 	for _, c := range p.Colleagues(tx, to) {
-		events, _ := tx.Logs().Events(&c) // at worst they come twice
+		events, _ := tx.Logs().Recent(&c) // at worst they come twice
 		files = append(files, postedIn(slices.Concat(history.Tasks(events)...))...)
 	}
 	return slices.DeleteFunc(files, func(file store.File) bool { return !p.Versions.Fits(file.Size) })

@@ -95,7 +95,7 @@ func (p *Plugin) logOf(c *store.Conversation) ([]store.Event, error) {
 		if !tx.Conversations().Has(c.ID) {
 			return nil, errErased
 		}
-		return tx.Logs().Events(c)
+		return tx.Logs().Recent(c)
 	})
 }
 

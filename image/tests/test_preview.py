@@ -37,6 +37,14 @@ class Preview(unittest.TestCase):
         report, (piece,) = self.draw(Image.new("RGB", (1000, 750)))
         self.assertEqual((report["percent"], piece.size), (50, (500, 375)))
 
+    def test_even_noise_is_made_to_fit_its_bytes(self) -> None:
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        Image.effect_noise((500, 500), 100).save(folder / "source.png")
+        report = preview.draw(folder / "source.png", folder, 500, 1, 1, 40_000)
+        self.assertLessEqual((folder / "1.jpg").stat().st_size, 40_000)
+        with Image.open(folder / "1.jpg") as piece:
+            self.assertEqual(report["percent"], round(piece.width / 5))
+
     def test_a_16_bit_scan_keeps_its_shades(self) -> None:
         _, (piece,) = self.draw(Image.new("I;16", (9, 9), 0x4000))
         self.assertAlmostEqual(piece.getpixel((4, 4))[0], 0x40, delta=2)

@@ -1,0 +1,138 @@
+// Package outline decides how much of a long log later tasks must read, and what they need of the rest: the files that came
+// and went, the jobs, the systems that were read, the notices in force and the state of the sandbox. None of it grows with talk.
+//
+// Code that looks further back than the model's summary either finds what it needs here, or asks for the whole log.
+package outline
+
+import (
+	"slices"
+
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
+	"deckhand/store"
+)
+
+// Next returns a new outline for a log that ends with a task's end, or nil if the one that it was read with will do.
+func Next(log []store.Event, reader *jobs.Reader) (*store.Outline, error) {
+	from, through := store.Outlined(log), needless(log)
+	if through <= from {
+		return nil, nil
+	}
+	delegated, err := reader.WithDelegates(log, log[from:through])
+	if err != nil {
+		return nil, err
+	}
+	old := remnants(log[:through])
+	// What the delegates sent and read is kept with the orders, so that their logs need not be read either.
+	var theirs store.Result
+	for _, event := range delegated {
+		if result := event.Result; result != nil && (event.Seq > uint64(through) || log[event.Seq-1].Result != result) {
+			theirs.Sent, theirs.Sources = append(theirs.Sent, result.Sent...), append(theirs.Sources, result.Sources...)
+		}
+	}
+	if i := lastOf(old, func(e store.Event) bool { return e.Result != nil && e.Result.Order != nil }); i >= 0 {
+		order := old[i].Result
+		order.Sent, order.Sources = slices.Concat(order.Sent, theirs.Sent), slices.Concat(order.Sources, theirs.Sources)
+	}
+	return &store.Outline{Through: uint64(through), Events: slices.DeleteFunc(old, func(e store.Event) bool { return e == store.Event{} })}, nil
+}
+
+// needless counts the events that lie behind the model's summary, its latest step and any work that is unfinished there.
+func needless(log []store.Event) int {
+	before := log[:max(0, min(history.Summarised(log), lastOf(log, func(e store.Event) bool { return e.Reply != nil })))]
+	return len(before) - len(history.CurrentWork(before))
+}
+
+func lastOf(log []store.Event, matches func(store.Event) bool) int {
+	return len(log) - len(history.Since(log, matches)) - 1
+}
+
+// landmarks are the events of which only the latest of a kind matters, each by its index.
+type landmarks struct {
+	message, sandboxUse, change int
+	// ends holds the last, and those around the change. Notices holds those in force.
+	ends    []int
+	notices map[store.NoticeKind]int
+	// isOneProfile is set if there is just one, whose notes may then hold for all the data.
+	isOneProfile bool
+}
+
+func landmarksOf(log []store.Event) landmarks {
+	isEnd := func(e store.Event) bool { return e.End != nil }
+	at := landmarks{
+		message:      lastOf(log, history.IsOwnWords),
+		sandboxUse:   lastOf(log, func(e store.Event) bool { return e.Result != nil && e.Result.Box != "" }),
+		change:       lastOf(log, func(e store.Event) bool { return history.MayHaveChangedFiles([]store.Event{e}) }),
+		notices:      map[store.NoticeKind]int{},
+		isOneProfile: len(history.Profiles(log)) == 1,
+	}
+	change := max(0, at.change)
+	at.ends = []int{lastOf(log[:change], isEnd), change + slices.IndexFunc(log[change:], isEnd), len(log) - 1}
+	for i, event := range history.Known(log) {
+		if event.Notice != nil && event.Notice.Kind != "" {
+			at.notices[event.Notice.Kind] = max(at.notices[event.Notice.Kind], i)
+		}
+	}
+	return at
+}
+
+// remnants returns what is kept of each event, which for most is the zero value.
+func remnants(log []store.Event) []store.Event {
+	at, kept := landmarksOf(log), make([]store.Event, len(log))
+	for i, event := range log {
+		var left store.Event
+		switch {
+		case event.Message != nil && (i == at.message || len(event.Message.Uploads) > 0):
+			left.Message = &store.Message{ID: event.Message.ID, Uploads: event.Message.Uploads}
+		case event.Profile != nil:
+			if left.Profile = (&store.Profile{Name: event.Profile.Name, Copied: event.Profile.Copied}); at.isOneProfile {
+				left.Profile.Text = event.Profile.Text
+			}
+		case event.Notice != nil:
+			left.Notice = at.ofNotice(i, event.Notice)
+		case event.Result != nil:
+			left.Result = at.ofResult(i, event.Result)
+		case event.Replacement != nil:
+			if swap, saved := event.Replacement, at.uncopied(i, event.Replacement.Saved); swap.Rewound || swap.Refused || len(saved) > 0 {
+				left.Replacement = &store.Replacement{From: swap.From, To: swap.To, Rewound: swap.Rewound, Refused: swap.Refused, Saved: saved}
+			}
+		case event.End != nil:
+			if end := event.End; slices.Contains(at.ends, i) || len(end.Files)+len(end.Unsent)+len(end.Undelivered) > 0 {
+				left.End = &store.End{Outcome: end.Outcome, Files: end.Files, Unsent: end.Unsent, Undelivered: end.Undelivered}
+			}
+		}
+		if left != (store.Event{}) {
+			left.Seq, left.At = event.Seq, event.At
+			kept[i] = left
+		}
+	}
+	return kept
+}
+
+// uncopied returns the files that an event saved, unless the sandbox has been used since, which puts them in the folder.
+func (at landmarks) uncopied(i int, saved []store.File) []store.File {
+	if i < at.sandboxUse {
+		return nil
+	}
+	return saved
+}
+
+func (at landmarks) ofNotice(i int, notice *store.Notice) *store.Notice {
+	left := &store.Notice{Sent: notice.Sent, DealtWith: notice.DealtWith, Saved: at.uncopied(i, notice.Saved), ClearsPython: notice.ClearsPython && i > at.sandboxUse}
+	if last, isKnown := at.notices[notice.Kind]; isKnown && i == last {
+		left.Kind, left.Text, left.Payload = notice.Kind, notice.Text, notice.Payload
+	} else if len(left.Sent)+len(left.DealtWith)+len(left.Saved) == 0 && !left.ClearsPython {
+		return nil
+	}
+	return left
+}
+
+func (at landmarks) ofResult(i int, result *store.Result) *store.Result {
+	left := &store.Result{Status: result.Status, Order: result.Order, Sent: result.Sent, Sources: result.Sources, Saved: at.uncopied(i, result.Saved), Box: result.Box}
+	if i == at.sandboxUse {
+		left.Kernel, left.BoxLost, left.Uncopied = result.Kernel, result.BoxLost, result.Uncopied
+	} else if i != at.change && left.Order == nil && len(left.Sent)+len(left.Sources)+len(left.Saved) == 0 {
+		return nil
+	}
+	return left
+}
