@@ -164,8 +164,8 @@ func TestWhatAFoldedTaskReadStillCountsForTheGuard(t *testing.T) {
 	})
 }
 
-// chatter is a message of which a dozen bring on a summary, and so an outline.
-var chatter = strings.Repeat("and so on ", 200) + "\nhi"
+// chatter is a message of which five bring on a summary, and so an outline.
+var chatter = strings.Repeat("📈", 600) + "\nhi"
 
 func (t *thread) chat(messages int) {
 	for range messages {
@@ -188,7 +188,8 @@ func TestAMessageReadsNoMoreOfAnOldLogThanOfAYoungOne(t *testing.T) {
 		ada := r.dm("ada")
 		// The most that the first message after a start reads, over the span between two summaries.
 		mostRead := func() (most uint64) {
-			for range 12 {
+			ada.send("Revenue?") // which brings the transcript up to date
+			for range 5 {
 				ada.chat(1)
 				r.crash()
 				ada.exchange("Revenue?", "1 of 1 figure traced")
@@ -196,11 +197,11 @@ func TestAMessageReadsNoMoreOfAnOldLogThanOfAYoungOne(t *testing.T) {
 			}
 			return most
 		}
-		ada.chat(15)
+		ada.chat(8)
 		young := mostRead()
-		ada.chat(150)
+		ada.chat(50)
 		if old := mostRead(); young == 0 || old > young*3/2 {
-			t.Errorf("a message read %d events after 20 tasks, and %d after 200", young, old)
+			t.Errorf("a message read %d events after 10 tasks, and %d after 70", young, old)
 		}
 	})
 }
@@ -215,7 +216,7 @@ func TestWhatLiesBehindAnOutlineStillHolds(t *testing.T) {
 		r.web.pages["news.example/a"] = "The news."
 		ada := r.dm("ada")
 		ada.exchange("keep "+address, "old.txt")
-		ada.chat(40)
+		ada.chat(16)
 		r.crash()
 		_, log, _ := r.store.CurrentLog(ada.seat)
 		recent := must(store.Read(r.store, func(tx *store.Tx) ([]store.Event, error) {
@@ -249,11 +250,11 @@ func TestALongChatKeepsItsFiguresSourcesAndItsTranscriptRight(t *testing.T) {
 		r.web.pages["shop.com/"] = "Revenue was 29021.6."
 		ada := r.dm("ada")
 		ada.send("Revenue?")
-		ada.chat(50)
+		ada.chat(10)
 		for _, text := range []string{"Again?", "Again?", "retry", "Again?"} {
 			ada.exchange(text, "1 of 2 figures traced")
 		}
-		ada.chat(20)
+		ada.chat(10)
 		ada.exchange("Again?", "1 of 2 figures traced")
 		var transcript string
 		for name, file := range r.sandboxes.of(sandbox.OwnerOf(ada.seat)).snapshot() {
@@ -261,7 +262,7 @@ func TestALongChatKeepsItsFiguresSourcesAndItsTranscriptRight(t *testing.T) {
 				transcript = file.content
 			}
 		}
-		wantTimes(t, transcript, "Hello.", 70)
+		wantTimes(t, transcript, "Hello.", 20)
 		wantTimes(t, transcript, "Again?", 4)
 		wantTimes(t, transcript, "It was 29,021.60", 4)
 	})

@@ -89,9 +89,6 @@ func sourcesOf(events []store.Event, reader logReader) (s sources, _ error) {
 			s.all = append(s.all, source{text: event.Notice.Text, from: fromNotice.With(), typed: s.answers})
 		}
 	}
-	if !s.hasData {
-		s.pasted += numeral.In(given.String(), "").Count()
-	}
 	s.scales = numeral.Scales(given.String())
 	all, delegates, err := reader.Delegated(events, 0)
 	if err != nil {
@@ -104,7 +101,9 @@ func sourcesOf(events []store.Event, reader logReader) (s sources, _ error) {
 	logs := map[string][]store.Event{"": events}
 	maps.Copy(logs, delegates)
 	s.typed = typing{kept}
-	s.addOutputs(logs, all)
+	if s.addOutputs(logs, all); !s.hasData {
+		s.pasted = numeral.In(given.String(), "").Count()
+	}
 	return s, nil
 }
 
