@@ -37,9 +37,11 @@ func worksWithoutNumbers(t *testing.T, p *pilot) {
 
 	t.Log("what happens between looks")
 	wantIn(t, p.do(p.click("Store"), args{"do": "wait", "text": "cleared"}), "A message was shown: Disk full")
-	state = p.do(p.click("Export all"))
+	state = p.do(p.click("Go"))
 	wantIn(t, state, `Downloaded "downloads/late.txt"`)
 	wantNotIn(t, state, "Disk full")
+	wantIn(t, p.do(p.click("Quarter")), `Downloaded "downloads/polled.txt"`, "A message was shown: Gathering")
+	wantNotIn(t, p.do(p.click("Note")), "too late")
 	wantIn(t, p.do(p.click("Reload")), "still loading")
 
 	t.Log("a script's names are its own")

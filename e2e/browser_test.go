@@ -373,7 +373,7 @@ func TestBrowserAsksBeforePayingSendingOrDeleting(t *testing.T) {
 	ask("Pay $200 now", p.click("Pay $200 now"))
 	p.crash()
 	p.chat.WaitConnected()
-	wantIn(t, answer("Yes"), "started anew", "Your actions were not done", "Pay $20 now")
+	wantIn(t, answer("Yes"), "started anew", "The actions were not done", "Pay $20 now")
 	p.wantDeeds(t, deeds...)
 
 	t.Log("by text, by a point, by a drag, in paging and with a repeated key")

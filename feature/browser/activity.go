@@ -8,7 +8,6 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
-	"deckhand/internal/lazy"
 	"deckhand/internal/trim"
 )
 
@@ -17,12 +16,7 @@ const (
 	// messageBinding is the function to which scripts/watch.js gives the alerts of a document that is going.
 	messageBinding = "handInMessage"
 	messageShown   = "A message was shown: "
-	// exportWait is how long a button that promises a file has to begin it, if the page is asking its site for nothing.
-	exportWait = 4 * time.Second
 )
-
-var promisesFile = lazy.Regexp(`(?i)\b(?:export|download|save as|csv|xlsx|excel|pdf|zip|herunterladen|exportieren|exporter|exportar|esporta|descargar|baixar|scarica)\b|` +
-	`télécharger|导出|匯出|下载|下載|ダウンロード|エクスポート`)
 
 func (w *world) keepMessages(shown []string) {
 	for _, message := range shown {
@@ -72,40 +66,17 @@ func (t *tab) loadingNote(v *view) string {
 	case v.Busy:
 		return "The page is still loading."
 	case t.chromium.lockedBool(func() bool { return t.awaitsReplySince(time.Now().Add(-responseLimit)) }):
-		return "The page is still waiting for its site; if something is missing, wait."
+		return "The page is still waiting for its site."
 	}
 	return ""
 }
 
 // awaitsReplySince reports whether a request that began after a time is unanswered. It needs chromium.mu.
 func (t *tab) awaitsReplySince(since time.Time) bool {
-	for _, began := range t.requests {
-		if began.After(since) {
+	for _, r := range t.requests {
+		if r.began.After(since) {
 			return true
 		}
 	}
 	return false
-}
-
-// expectFile comes before a click on a control that promises a file. It returns what waits for the download, so that the same step reports it.
-// There is no wait if the click leads to a page, a dialog or more to choose from.
-func (w *window) expectFile(ctx context.Context, in *world) (wait func()) {
-	choices := func() int {
-		count, _ := run[int](ctx, in, "choicesShown")
-		return count
-	}
-	page, offered, clicked := w.currentPage(), choices(), time.Now()
-	return func() {
-		for last := time.Now(); time.Since(last) < exportWait && time.Since(clicked) < downloadWait; {
-			if w.await(ctx, 200*time.Millisecond, func() bool { return w.anyDownload() || w.dialog != nil }) ||
-				ctx.Err() != nil || !w.alive() || w.currentPage() != page || choices() > offered {
-				return
-			}
-			if w.lockedBool(func() bool {
-				return in.tab.awaitsReplySince(clicked) && !in.tab.awaitsReplySince(clicked.Add(exportWait))
-			}) {
-				last = time.Now()
-			}
-		}
-	}
 }

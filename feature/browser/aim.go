@@ -41,7 +41,7 @@ func (m aimer) aim(ctx context.Context, n number, text string, at *point) (spot,
 		}
 		return m.atMatch(ctx, found)
 	case n == 0:
-		return spot{}, errors.New("give element, text, or a point of the screenshot")
+		return spot{}, errors.New("nothing was named; give element, text, or a point of the screenshot")
 	}
 	e, middle, err := m.finder.locate(ctx, n)
 	return spot{e, middle}, err
@@ -169,7 +169,7 @@ func (m aimer) checkIfFramed(ctx context.Context, w *world) error {
 // selectText selects words in a field, an editor or plain text.
 func (h hands) selectText(ctx context.Context, a action) error {
 	if strings.TrimSpace(a.Text) == "" {
-		return errors.New("give text, the words to select")
+		return errors.New("no words were named; give text, the words to select")
 	}
 	worlds, id, err := h.aimer.scope(ctx, a.Element)
 	if err != nil {

@@ -22,7 +22,7 @@ var (
 	riskyScript = lazy.Regexp(`(?i)\b(?:click|submit|requestSubmit|dispatchEvent|sendBeacon)\s*\(|["'\x60](?:post|put|patch|delete)["'\x60]`)
 
 	errYesUsed   = errors.New("it was done once, which is all that the person's yes covers")
-	errCannotAsk = errors.New("that would commit the person to something, and you cannot ask them; do without it")
+	errCannotAsk = errors.New("that would commit the person to something, and they cannot be asked; do without it")
 )
 
 // lastPress is a window's latest click or key, by which a confirmation that it brings up is understood.

@@ -50,7 +50,7 @@ func (q asker) ask(ctx context.Context, question *store.Question) error {
 
 func (q asker) askPerson(ctx context.Context, a action) error {
 	if strings.TrimSpace(a.Text) == "" {
-		return errors.New("give text, the question")
+		return errors.New("there was no question; give it as text")
 	}
 	if a.Element != 0 && !q.out.acted {
 		e, err := q.finder.find(ctx, a.Element)
@@ -70,7 +70,7 @@ func (q asker) askPerson(ctx context.Context, a action) error {
 
 func (q asker) askPassword(ctx context.Context, a action) error {
 	if !q.isPrivateChat {
-		return errors.New("others can read this chat, so do not ask for a password here; tell the person to give you this task in a private chat")
+		return errors.New("others can read this chat; do not ask for a password here, but tell the person to give you this task in a private chat")
 	}
 	if !q.finder.window.sealed() {
 		return errPasswordBesideCode

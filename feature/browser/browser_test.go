@@ -22,7 +22,7 @@ func TestALongViewLosesTextBeforeElements(t *testing.T) {
 		v.elements = append(v.elements, &element{viewPart: viewPart{Text: strings.Repeat("字", 200) + "\n"}}, &element{viewPart: viewPart{ID: n, Kind: "link", Name: "More"}, number: n})
 	}
 	w := formatter{redact: func(text string) string { return text }}
-	for limit, want := range map[int]string{9000: `[100] link "More"`, 1000: "Scroll down"} {
+	for limit, want := range map[int]string{9000: `[100] link "More"`, 1000: "is left out"} {
 		if text := w.view(&v, limit); len(text) > limit || !strings.Contains(text, want) || strings.ToValidUTF8(text, "") != text {
 			t.Errorf("within %d bytes, without %q:\n%s", limit, want, text)
 		}
@@ -53,6 +53,19 @@ func TestADownloadsNameIsSafeAndKeepsItsNumber(t *testing.T) {
 	}
 	if got := safeName(long + "-2.csv"); got != long+"-2.csv" {
 		t.Errorf("the second download of a name is looked for at %q", got)
+	}
+}
+
+func TestAFailuresNextStepIsOnlyForTheModel(t *testing.T) {
+	out := &resultWriter{format: &formatter{redact: func(text string) string { return text }}}
+	out.fail("click 7", noSuchElement(7))
+	out.fail("navigate", errors.New("shop.example needs a yes. Search for the page"))
+	out.write(pageState{}, nil)
+	if want := "click 7 failed: there is no element 7 on this page now.\nnavigate failed: shop.example needs a yes."; out.result.Text != want {
+		t.Errorf("a person reads %q", out.result.Text)
+	}
+	if want := "After click 7: use a number from this view.\nAfter navigate: Search for the page.\n" + planReminder; out.result.Advice != want {
+		t.Errorf("the advice is %q", out.result.Advice)
 	}
 }
 

@@ -26,7 +26,7 @@ type devTools struct {
 // script runs in the page's own JavaScript world, so that it can read the page's variables.
 func (d devTools) script(ctx context.Context, a action) error {
 	if strings.TrimSpace(a.Text) == "" {
-		return errors.New("give text, the JavaScript to run")
+		return errors.New("there was no script; give text, the JavaScript to run")
 	}
 	top, err := d.window.activeWorld(ctx)
 	if err != nil {
@@ -34,7 +34,7 @@ func (d devTools) script(ctx context.Context, a action) error {
 	}
 	// pageWorld identifies one document, so the script cannot run in another that has replaced it since the checks below.
 	var pageWorld string
-	d.window.locked(func() { pageWorld = top.tab.pageWorld })
+	d.window.locked(func() { pageWorld = top.tab.pageWorlds[top.frame] })
 	origin, err := run[string](ctx, top, "origin")
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (d devTools) script(ctx context.Context, a action) error {
 	}
 	value, err := top.tab.evaluate(ctx, pageWorld, a.Text)
 	if err == nil && value.Type == "undefined" && scoped(a.Text) == inFunction(a.Text) {
-		d.out.say("A script like this gives a value only by return.")
+		d.out.advise("A script like this gives a value only by return.")
 	}
 	if err == nil {
 		d.out.quote("The script gave: " + trim.Clip(d.out.format.redact(formatValue(value)), 6000))

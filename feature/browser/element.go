@@ -52,13 +52,13 @@ func (f finder) runOn(ctx context.Context, n number, e *element, function string
 }
 
 func noSuchElement(n number) error {
-	return fmt.Errorf("there is no element %d on this page now; use a number from below", n)
+	return fmt.Errorf("there is no element %d on this page now; use a number from this view", n)
 }
 
 // find returns an element only if its label is unchanged, since some lists reuse an element for another row.
 func (f finder) find(ctx context.Context, n number) (*element, error) {
 	if n == 0 {
-		return nil, errors.New("give element, the number shown before it")
+		return nil, errors.New("no element was named; give element, the number shown before it")
 	}
 	t, err := f.window.activeTab(ctx)
 	if err != nil {

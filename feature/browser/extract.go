@@ -61,7 +61,8 @@ func (x extractor) extract(ctx context.Context, a action) (err error) {
 		to = from + end + 1 // so that no row is cut in two
 	}
 	if x.out.quote(x.heading(read.page.tab, read.title) + "\n" + whole[from:to]); to < len(whole) {
-		x.out.say("This is up to byte %d of %d. To read on, extract with offset %[1]d.", to, len(whole))
+		x.out.say("This is up to byte %d of %d.", to, len(whole))
+		x.out.advise("To read on, extract with offset %d.", to)
 		if from == 0 && len(whole) > 2*extractBytes {
 			x.saveText(ctx, whole)
 		}
@@ -73,7 +74,8 @@ func (x extractor) extract(ctx context.Context, a action) (err error) {
 // saveText spares the model reading and retyping what is better counted by code.
 func (x extractor) saveText(ctx context.Context, text string) {
 	if name, err := x.camera.save(ctx, "extracts/%s.md", []byte(text)); err == nil {
-		x.out.say("All of it is in %s, which you can pass on.", name)
+		x.out.say("All of it is in %s.", name)
+		x.out.advise("You can pass that file on.")
 	}
 }
 
@@ -83,7 +85,8 @@ func (x extractor) readPage(ctx context.Context) (extraction, error) {
 		return extraction{}, err
 	}
 	if !x.isPaging && v.Pictured >= largeDrawing && slices.ContainsFunc(v.elements, func(e *element) bool { return e.Kind == "canvas" }) {
-		x.out.say("What is only drawn on a canvas is missing here; look at it, or find an export.")
+		x.out.say("What is only drawn on a canvas is missing here.")
+		x.out.advise("Look at the canvas, or find an export.")
 	}
 	var texts []string
 	left := 3 * maxPageText // long addresses in links can make Markdown far larger than its page
@@ -118,6 +121,9 @@ func (x extractor) markdown(ctx context.Context, w *world, isFrame bool) (string
 		if remark := grid.remark(); remark != "" && len(x.out.ownLines) < 40 && !slices.Contains(x.out.ownLines, remark) {
 			x.out.say("%s", remark)
 		}
+		if grid.Rows < grid.ClaimedRows || grid.Cut {
+			x.out.advise("For the grid's other rows, look for its pager, a filter or an export.")
+		}
 	}
 	drawn, err := run[markup](ctx, w, "markup", limit)
 	if err != nil {
@@ -141,12 +147,11 @@ type gridReport struct {
 }
 
 func (g gridReport) remark() string {
-	const advice = " Look for its pager, a filter or an export."
 	switch {
 	case g.Rows < g.ClaimedRows:
-		return fmt.Sprintf("A grid has %d rows, and %d of them are missing here.", g.ClaimedRows, g.ClaimedRows-g.Rows) + advice
+		return fmt.Sprintf("A grid has %d rows, and %d of them are missing here.", g.ClaimedRows, g.ClaimedRows-g.Rows)
 	case g.Cut:
-		return fmt.Sprintf("A grid has more rows than the first %d, which are here.", g.Rows) + advice
+		return fmt.Sprintf("A grid has more rows than the first %d, which are here.", g.Rows)
 	case g.Columns < g.ClaimedColumns:
 		return fmt.Sprintf("A grid has %d columns, and %d of them are hidden or missing here.", g.ClaimedColumns, g.ClaimedColumns-g.Columns)
 	case g.Scrolled:

@@ -140,7 +140,8 @@ func (f fileTransfer) collectDownloads(ctx context.Context) {
 		name := fileName(f.out.format.redact(d.name))
 		switch {
 		case d.running():
-			f.out.say("%q is still downloading; wait for it.", name)
+			f.out.say("%q is still downloading.", name)
+			f.out.advise("Wait for the download.")
 		case d.state != cdpbrowser.DownloadProgressStateCompleted:
 			f.out.say("The download of %q failed.", name)
 		default:

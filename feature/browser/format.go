@@ -79,6 +79,8 @@ func (f *formatter) element(e *element, nameLimit int) string {
 	return strings.Join(words, " ")
 }
 
+const viewCut = "\n(The rest of what is in view is left out.)"
+
 // view writes a line for each block of the page. To fit the limit it first shortens texts, and only then leaves elements out.
 func (f *formatter) view(v *view, limit int) (text string) {
 	for _, room := range []int{limit, 400, 120, 40} {
@@ -86,9 +88,8 @@ func (f *formatter) view(v *view, limit int) (text string) {
 			return text
 		}
 	}
-	const more = "\n(The rest of what is in view is left out. Scroll down to see it.)"
-	text = trim.Clip(text, limit-len(more))
-	return text[:max(strings.LastIndexAny(text, "\n["), 0)] + more
+	text = trim.Clip(text, limit-len(viewCut))
+	return text[:max(strings.LastIndexAny(text, "\n["), 0)] + viewCut
 }
 
 func (f *formatter) lines(v *view, room int) string {

@@ -28,7 +28,8 @@ func (s *step) takeOver(ctx context.Context, a action) error {
 	w.locked(func() { isBack, w.handedBack = w.handedBack, false })
 	switch {
 	case isBack && takeover.IsRequest(s.env.Approved):
-		s.out.say("The person has handed the browser back. Check on the page what they did.")
+		s.out.say("The person has handed the browser back.")
+		s.out.advise("Check on the page what they did.")
 		return nil
 	case !s.browser.Takeovers.IsOn() || !s.env.MayAsk():
 		return errors.New("nobody can take over here; use ask, or ask_password")
@@ -37,7 +38,7 @@ func (s *step) takeOver(ctx context.Context, a action) error {
 	case !w.sealed():
 		return errors.New("this page is open in the workspace, where code could read what they type; publish it for them instead")
 	case w.currentPage().tab == nil || siteAt(w.currentPage().tab.address()) == nil:
-		return errors.New("open the site first, since they cannot enter an address")
+		return errors.New("no site is open; open it first, since they cannot enter an address")
 	}
 	why, err := s.env.ShowAddresses(ctx, a.Text)
 	if err != nil {

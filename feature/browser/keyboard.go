@@ -157,7 +157,11 @@ func (h hands) pressOnce(ctx context.Context, a action) error {
 	if err != nil {
 		return err
 	}
-	return top.tab.pressKey(ctx, key, held)
+	press := func() error { return top.tab.pressKey(ctx, key, held) }
+	if key.Key == "Enter" && a.Times <= 1 {
+		return top.withAftermath(ctx, press)
+	}
+	return press()
 }
 
 func (h hands) typeText(ctx context.Context, a action) error {
@@ -241,11 +245,15 @@ func (h hands) selectOption(ctx context.Context, a action) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := h.finder.runOn(ctx, a.Element, e, "choose", a.Text)
+	err = e.world.withAftermath(ctx, func() error {
+		chosen, err := h.finder.runOn(ctx, a.Element, e, "choose", a.Text)
+		if chosen.Dropped {
+			h.out.say("That option was selected, and now is not.")
+		}
+		return err
+	})
 	if errors.Is(err, errDialog) {
 		return nil
-	} else if chosen.Dropped {
-		h.out.say("That option was selected, and now is not.")
 	}
 	return err
 }

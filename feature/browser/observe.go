@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"deckhand/agent"
 	"deckhand/agent/history"
 	"deckhand/internal/trim"
@@ -35,12 +33,15 @@ type observer struct {
 	out    *resultWriter
 	camera camera
 	env    *agent.ToolEnv
+	// atCaptcha is the advice for a page that has one.
+	atCaptcha string
 }
 
 // observe describes the active tab, and adds its whole text and its screenshot to the result.
 func (o observer) observe(ctx context.Context) (pageState, error) {
 	if d := o.window.openDialog(); d != nil {
-		return pageState{o.heading(d.tab, ""), fmt.Sprintf("A %.20s dialog is open, and waits for accept or dismiss: %s", d.Type, o.out.format.quoted(d.Message, 1000))}, nil
+		o.out.advise("Answer the dialog with accept or dismiss.")
+		return pageState{o.heading(d.tab, ""), fmt.Sprintf("A %.20s dialog is open: %s", d.Type, o.out.format.quoted(d.Message, 1000))}, nil
 	}
 	if o.out.replacesView {
 		return pageState{}, nil
@@ -49,22 +50,24 @@ func (o observer) observe(ctx context.Context) (pageState, error) {
 	if err != nil {
 		return pageState{}, err
 	}
-	var taken func() ([]byte, error)
+	var screenshot *shot
 	before := o.window.currentPage()
 	if o.env.Sees() && t.address() != blankURL {
-		taken = t.startCapture(ctx)
+		screenshot = t.startCapture(ctx, o.out.wantsPicture)
 	}
 	v, err := o.window.readView(ctx, t)
 	if err != nil {
 		return pageState{}, err
 	}
+	wholeText := begin(func() (string, error) { return v.wholeText(ctx) })
 	o.window.assignNumbers(v)
 	o.tellMessages(v)
 	if note := t.loadingNote(v); note != "" {
 		o.out.say("%s", note)
+		o.out.advise("If something is missing, wait.")
 	}
 	if slices.ContainsFunc(v.elements, isCaptcha) {
-		o.out.result.Advice = captchaAdvice
+		o.out.advise("%s", o.atCaptcha)
 	}
 	heading := o.heading(t, v.Title)
 	room := agent.MaxResult - resultMargin - len(heading) - len(history.Lines(o.out.ownLines...)) - len(history.Lines(o.out.pageLines...))
@@ -73,30 +76,26 @@ func (o observer) observe(ctx context.Context) (pageState, error) {
 	if fitting := o.env.Fit(ctx)(body); fitting < len(body) { // the model's context is too small for it
 		body = o.out.format.view(v, max(fitting, least))
 	}
+	if strings.HasSuffix(body, viewCut) {
+		o.out.advise("Scroll down to see the rest.")
+	}
 	if v.Above > 4 || v.Below > 4 {
 		body += fmt.Sprintf("\n(%.1f screens above, %.1f below)", v.Above/height, max(v.Below, 0)/height)
 	}
 	if t.address() == blankURL && len(v.elements) <= 1 {
 		return pageState{heading, body}, nil
 	}
-	var reading errgroup.Group // the text is read while the gateway draws on the screenshot
-	reading.Go(func() error {
-		text, err := v.wholeText(ctx)
-		if err != nil {
-			return err
-		}
-		return o.keepPage(t.address(), v.Title, text)
-	})
 	if o.env.Sees() {
-		if taken == nil || v.Masked || o.window.currentPage() != before {
-			taken = t.startCapture(ctx)
+		if screenshot == nil || v.Masked || o.window.currentPage() != before {
+			screenshot = t.startCapture(ctx, o.out.wantsPicture)
 		}
-		o.camera.illustrate(v, taken)
+		o.camera.illustrate(v, screenshot)
 	}
-	if err := reading.Wait(); err != nil {
+	text, err := wholeText()
+	if err != nil {
 		return pageState{}, err
 	}
-	return pageState{heading, body}, nil
+	return pageState{heading, body}, o.keepPage(t.address(), v.Title, text)
 }
 
 func (o observer) heading(active *tab, title string) string {

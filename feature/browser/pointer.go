@@ -83,14 +83,7 @@ func (h hands) click(ctx context.Context, a action) error {
 	if on.Kind == frameKind {
 		return errors.New("that is a frame; click one of the elements in it")
 	}
-	if a.Do != "click" || len(on.Name) > 60 || !promisesFile().MatchString(on.Name) || on.Kind != "button" && on.Kind != "link" && on.Kind != "menuitem" && on.Kind != "clickable" {
-		return h.clickAt(ctx, on, a)
-	}
-	wait := h.window.expectFile(ctx, on.world)
-	if err = h.clickAt(ctx, on, a); err == nil {
-		wait()
-	}
-	return err
+	return on.world.withAftermath(ctx, func() error { return h.clickAt(ctx, on, a) })
 }
 
 // clickAt is one click of the left button, unless the action is double_click or right_click.
@@ -127,7 +120,7 @@ func (h hands) drag(ctx context.Context, a action) error {
 	if len(a.From) == 2 {
 		start, h.out.wantsPicture = &point{a.From[0], a.From[1]}, true
 	} else if a.Element == 0 && a.Text == "" {
-		return errors.New("give element, text or from, where the drag begins")
+		return errors.New("nothing was named; give element, text or from, where the drag begins")
 	}
 	from, err := h.aimer.aim(ctx, a.Element, a.Text, start)
 	if err != nil {
@@ -144,7 +137,7 @@ func (h hands) drag(ctx context.Context, a action) error {
 			return err
 		}
 	} else if math.Hypot(a.X, a.Y) < 10 {
-		return errors.New("give to, or x and y of at least 10 pixels") // less would be a click
+		return errors.New("it would go nowhere; give to, or x and y of at least 10 pixels") // less would be a click
 	} else if under, err := h.aimer.hit(ctx, to); err == nil { // there is nothing beyond the view
 		h.consent.droppedOn = under.Name
 	}
@@ -243,7 +236,8 @@ func (h hands) scroll(ctx context.Context, a action) error {
 	by := screensOf(a)
 	moved, err := run[bool](ctx, w, "scroll", id, by.X, by.Y)
 	if err == nil && !moved {
-		h.out.say("It scrolls no further that way. To scroll a canvas, give it as element.")
+		h.out.say("It scrolls no further that way.")
+		h.out.advise("To scroll a canvas, give it as element.")
 	}
 	return err
 }

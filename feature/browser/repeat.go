@@ -6,7 +6,7 @@ import (
 )
 
 // errWouldAsk ends an action part of the way through. It cannot ask there, since a yes runs an action again from its start.
-var errWouldAsk = errors.New("the next needs the person's answer, so send it by itself")
+var errWouldAsk = errors.New("the next needs the person's answer; send it by itself")
 
 // repeat does something several times, each with all the checks of the first. Only the first may ask the person.
 func (h hands) repeat(times int, once func(hands) error) error {

@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/page"
@@ -35,11 +34,26 @@ func (t *tab) capture(ctx context.Context) ([]byte, error) {
 	return shot.Data, err
 }
 
-// startCapture begins a screenshot, and returns a function that waits for it.
-func (t *tab) startCapture(ctx context.Context) func() ([]byte, error) {
-	wait := sync.OnceValues(func() ([]byte, error) { return t.capture(ctx) })
-	go func() { _, _ = wait() }()
-	return wait
+// shot is a screenshot that is on its way. Decoded waits for it too.
+type shot struct {
+	taken   func() ([]byte, error)
+	decoded func() (canvas, error)
+}
+
+// startCapture begins a screenshot. One that is sure to be drawn on is decoded as soon as it comes.
+func (t *tab) startCapture(ctx context.Context, isWanted bool) *shot {
+	taken := begin(func() ([]byte, error) { return t.capture(ctx) })
+	decode := func() (canvas, error) {
+		screenshot, err := taken()
+		if err != nil {
+			return canvas{}, err
+		}
+		return newCanvas(screenshot)
+	}
+	if isWanted {
+		decode = begin(decode)
+	}
+	return &shot{taken, decode}
 }
 
 // camera takes screenshots for the model and the person, but none that would show a password.
@@ -91,21 +105,17 @@ func (v *view) needsPicture() bool {
 }
 
 // illustrate gives the model a screenshot with the numbers on it, if it needs one. Otherwise only the task page gets one, as it was taken.
-func (c camera) illustrate(v *view, taken func() ([]byte, error)) {
+func (c camera) illustrate(v *view, s *shot) {
 	if c.showsPassword(v) {
 		c.out.say("There is no screenshot, because the page shows a password.")
 		return
 	}
-	screenshot, err := taken()
 	if !c.out.wantsPicture && !v.needsPicture() {
-		c.out.picture, _ = c.keepPicture(screenshot, err) // the page can do without
+		c.out.picture, _ = c.keepPicture(s.taken()) // the page can do without
 		return
 	}
-	var drawing canvas
 	var picture store.File
-	if err == nil {
-		drawing, err = newCanvas(screenshot)
-	}
+	drawing, err := s.decoded()
 	if err == nil {
 		picture, err = c.keepPicture(drawing.marked(v.elements))
 	}
@@ -118,7 +128,7 @@ func (c camera) illustrate(v *view, taken func() ([]byte, error)) {
 
 func (o observer) look(context.Context, action) error {
 	if o.out.wantsPicture = true; !o.env.Sees() {
-		return errors.New("you cannot be shown pictures; go by the text")
+		return errors.New("this model cannot be shown pictures; go by the text")
 	}
 	return nil
 }

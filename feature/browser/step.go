@@ -54,9 +54,9 @@ func (s *step) run(parent context.Context, a arguments) error {
 	defer cancel()
 	if goesElsewhere := len(actions) > 0 && s.handlers()[actions[0].Do].anyPage; isNew && !goesElsewhere && s.reloadLastPage(ctx) && len(actions) > 0 && actions[0].Do != takeOverAction {
 		if done > 0 {
-			s.out.say("Your other actions were not done.")
+			s.out.say("The other actions were not done.")
 		} else {
-			s.out.say("Your actions were not done.")
+			s.out.say("The actions were not done.")
 		}
 		actions = nil
 	}
@@ -79,9 +79,6 @@ func (s *step) run(parent context.Context, a arguments) error {
 	}
 	if t := s.window.currentPage().tab; t != nil {
 		sendAsync(s.window.conn, t.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: objectGroup})
-	}
-	if s.out.result.Advice == captchaAdvice && s.browser.Takeovers.IsOn() && s.env.MayAsk() {
-		s.out.result.Advice = takeOverCaptchaAdvice
 	}
 	s.out.write(state, history.ResultsOf(toolName, s.env.Events()))
 	if err != nil && parent.Err() == nil {
@@ -108,7 +105,10 @@ func (s *step) openWindow(ctx context.Context, where place) (isNew bool, err err
 	s.consent = &consent{window: w, out: out, camera: s.camera, env: env}
 	s.hands = hands{w, out, find, aimer{w, find, s.egress}, s.consent, s.egress, env.Secrets}
 	s.files = fileTransfer{w, out, find, s.hands, s.egress, s.navigator, env.Sandbox}
-	s.observer, s.devTools = observer{w, out, s.camera, env}, devTools{w, out, s.consent, s.egress}
+	s.observer, s.devTools = observer{w, out, s.camera, env, captchaAdvice}, devTools{w, out, s.consent, s.egress}
+	if s.browser.Takeovers.IsOn() && env.MayAsk() {
+		s.observer.atCaptcha = takeOverCaptchaAdvice
+	}
 	s.extractor = extractor{observer: s.observer, hands: s.hands}
 	return isNew, nil
 }
@@ -121,7 +121,13 @@ func (s *step) observe(ctx context.Context) (pageState, error) {
 	var notes []string
 	s.window.locked(func() { notes, s.window.notes = s.window.notes, nil })
 	refusals := s.refusals() // only the last two are shown, since a page may ask for a dozen trackers
-	notes, s.refusals = append(notes, refusals[max(0, len(refusals)-2):]...), s.window.box.Network.WatchRefusals()
+	s.refusals = s.window.box.Network.WatchRefusals()
+	for _, refusal := range refusals[max(0, len(refusals)-2):] {
+		cause, next := splitAdvice(refusal)
+		if notes = append(notes, cause+"."); next != "" {
+			s.out.advise("About the refusal: %s.", next)
+		}
+	}
 	for _, note := range notes {
 		s.out.quote(trim.Clip(s.out.format.plain(note), 500))
 	}
@@ -132,7 +138,7 @@ func (s *step) observe(ctx context.Context) (pageState, error) {
 func (s *step) reloadLastPage(ctx context.Context) bool {
 	for _, result := range slices.Backward(history.ResultsOf(toolName, s.env.Events())) {
 		if len(result.Pages) > 0 {
-			s.out.say("The browser was started anew. Logins are kept and your last page is loaded again, but other tabs and what was typed are gone.")
+			s.out.say("The browser was started anew. Logins are kept and the last page is loaded again, but other tabs and what was typed are gone.")
 			a, err := s.prepare(ctx, action{Do: "navigate", URL: result.Pages[0].URL}, nil)
 			if err == nil {
 				err = s.navigator.navigate(ctx, a)
@@ -172,7 +178,8 @@ func (s *step) runActions(ctx context.Context, actions []action, done int) {
 		case errors.Is(err, errAsked):
 			return
 		case errors.Is(err, errAskFirst):
-			s.out.say("%s: not done yet. It needs the person's answer, so send it as the first action of your next call.", name)
+			s.out.say("%s: not done yet.", name)
+			s.out.advise("%s needs the person's answer, so send it as the first action of your next call.", name)
 			why = "they come after it"
 		case err != nil:
 			s.out.fail(name, err)
@@ -215,7 +222,8 @@ func (s *step) recoverFrom(ctx context.Context, cause error) error {
 		return nil // a dialog opened, or the tab closed
 	}
 	s.out.result.Status = store.StatusFailed
-	s.out.say("The browser crashed. Check whether your last action took effect before you repeat it.")
+	s.out.say("The browser crashed.")
+	s.out.advise("Check whether your last action took effect before you repeat it.")
 	return s.replaceChromium(ctx)
 }
 

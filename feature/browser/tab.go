@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto"
@@ -48,13 +49,19 @@ type tab struct {
 	loading, awaitingDocument bool
 	status                    int64
 	frames                    map[cdp.FrameID]*world
-	// requests holds the start time of each open request that is likely to change the page.
-	requests map[network.RequestID]time.Time
+	// requests holds the open ones that are likely to change the page.
+	requests map[network.RequestID]request
 	console  []string
 	chooser  page.EventFileChooserOpened
 	dragged  *input.DragData
-	// pageWorld names the world in which the page's own scripts run.
-	pageWorld string
+	// pageWorlds names, for each frame, the world in which the page's own scripts run.
+	pageWorlds map[cdp.FrameID]string
+}
+
+// request has an address without its query.
+type request struct {
+	address string
+	began   time.Time
 }
 
 func (c *chromium) tabOf(id target.ID) *tab {
@@ -72,7 +79,7 @@ func (c *chromium) onAttached(e target.EventAttachedToTarget) {
 	}
 	t := &tab{
 		chromium: c, id: e.TargetInfo.TargetID, session: e.SessionID, url: blankURL,
-		frames: map[cdp.FrameID]*world{}, requests: map[network.RequestID]time.Time{},
+		frames: map[cdp.FrameID]*world{}, requests: map[network.RequestID]request{}, pageWorlds: map[cdp.FrameID]string{},
 	}
 	t.lifetime, t.end = context.WithCancelCause(context.Background())
 	c.tabs[t.session], t.frames[t.mainFrame()] = t, nil
@@ -174,7 +181,10 @@ func (t *tab) onEvent(message *cdproto.Message) {
 
 func (t *tab) onPageEvent(message *cdproto.Message) {
 	handle(message, page.FrameAttached, func(e page.EventFrameAttached) { t.resetFrame(e.FrameID) })
-	handle(message, page.FrameDetached, func(e page.EventFrameDetached) { delete(t.frames, e.FrameID) })
+	handle(message, page.FrameDetached, func(e page.EventFrameDetached) {
+		delete(t.frames, e.FrameID)
+		delete(t.pageWorlds, e.FrameID)
+	})
 	handle(message, page.FrameStartedNavigating, func(e page.EventFrameStartedNavigating) {
 		if e.FrameID == t.mainFrame() && e.NavigationType != "sameDocument" && e.NavigationType != "historySameDocument" {
 			t.loading, t.awaitingDocument = true, true
@@ -221,13 +231,16 @@ var awaitedRequests = []network.ResourceType{network.ResourceTypeXHR, network.Re
 
 func (t *tab) onNetworkEvent(message *cdproto.Message) {
 	handle(message, network.RequestWillBeSent, func(e network.EventRequestWillBeSent) {
-		if slices.Contains(awaitedRequests, e.Type) && len(t.requests) < maxTracked && len(e.RequestID) < 100 {
-			t.requests[e.RequestID] = time.Now()
+		if slices.Contains(awaitedRequests, e.Type) && len(t.requests) < maxTracked && len(e.RequestID) < 100 && e.Request != nil {
+			address, _, _ := strings.Cut(e.Request.URL, "?")
+			t.requests[e.RequestID] = request{strings.Clone(limitLength(address)), time.Now()}
 		}
 	})
 	handle(message, network.ResponseReceived, func(e network.EventResponseReceived) {
 		if e.Response != nil && e.Type == network.ResourceTypeDocument && e.FrameID == t.mainFrame() {
 			t.status = e.Response.Status
+		} else if e.Response != nil && e.Response.MimeType == "text/event-stream" { // which need never end
+			delete(t.requests, e.RequestID)
 		}
 	})
 	handle(message, network.LoadingFinished, func(e network.EventLoadingFinished) { delete(t.requests, e.RequestID) })
@@ -239,7 +252,13 @@ func (t *tab) onWorldCreated(e runtime.EventExecutionContextCreated) {
 		IsDefault bool
 		FrameID   cdp.FrameID
 	}
-	if e.Context != nil && json.Unmarshal(e.Context.AuxData, &about) == nil && about.IsDefault && about.FrameID == t.mainFrame() {
-		t.pageWorld = limitLength(e.Context.UniqueID)
+	if e.Context == nil || json.Unmarshal(e.Context.AuxData, &about) != nil || !about.IsDefault {
+		return
+	}
+	if about.FrameID == t.mainFrame() {
+		clear(t.pageWorlds)
+	}
+	if len(t.pageWorlds) < maxTracked && len(about.FrameID) < 100 {
+		t.pageWorlds[about.FrameID] = limitLength(e.Context.UniqueID)
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/chromedp/cdproto/cdp"
 )
 
 const (
@@ -87,12 +90,26 @@ func (v *view) size() (size int) {
 	return size
 }
 
+// reading is what the documents of one view share.
+type reading struct {
+	framesLeft int
+	listeners  func() ([]cdp.BackendNodeID, error)
+}
+
+// begin starts some work, and returns a function that waits for it.
+func begin[T any](work func() (T, error)) func() (T, error) {
+	wait := sync.OnceValues(work)
+	go func() { _, _ = wait() }()
+	return wait
+}
+
 // readView finds what is in view in a tab. It tries again if the page is replaced meanwhile.
 func (w *window) readView(ctx context.Context, t *tab) (v *view, err error) {
 	for range 3 {
 		var top *world
+		r := &reading{maxFrames, begin(func() ([]cdp.BackendNodeID, error) { return t.listeners(ctx) })}
 		if top, err = t.topWorld(ctx); err == nil {
-			v, err = top.view(ctx, nil, 0, new(maxFrames))
+			v, err = top.view(ctx, nil, 0, r)
 		}
 		if !isProtocolError(err) {
 			break
@@ -122,24 +139,24 @@ func (w *window) assignNumbers(v *view) {
 	}
 }
 
-func (w *world) view(ctx context.Context, limits *rectangle, depth int, framesLeft *int) (*view, error) {
-	v, err := w.walk(ctx, limits)
+func (w *world) view(ctx context.Context, limits *rectangle, depth int, r *reading) (*view, error) {
+	v, err := w.walk(ctx, limits, r)
 	if err != nil {
 		return nil, err
 	}
 	v.worlds = []*world{w}
 	w.keepMessages(v.Messages.Fresh)
 	w.messagesInView = v.Messages.InView
-	*framesLeft -= v.size() / frameBytes
+	r.framesLeft -= v.size() / frameBytes
 	for _, p := range v.Parts {
 		if p.Kind != frameKind {
 			v.elements = append(v.elements, &element{viewPart: p, world: w})
 			continue
 		}
-		if *framesLeft--; *framesLeft < 0 || depth >= maxFrameDepth {
+		if r.framesLeft--; r.framesLeft < 0 || depth >= maxFrameDepth {
 			continue
 		}
-		inner, err := w.frameView(ctx, p, depth+1, framesLeft)
+		inner, err := w.frameView(ctx, p, depth+1, r)
 		if _, failed := errors.AsType[*pageError](err); failed || isProtocolError(err) {
 			continue // a frame that is loading or gone does not spoil the page
 		} else if err != nil {
@@ -157,12 +174,12 @@ func (w *world) view(ctx context.Context, limits *rectangle, depth int, framesLe
 }
 
 // frameView returns a frame's view in this document's coordinates, without the elements that this document covers.
-func (w *world) frameView(ctx context.Context, frame viewPart, depth int, framesLeft *int) (*view, error) {
+func (w *world) frameView(ctx context.Context, frame viewPart, depth int, r *reading) (*view, error) {
 	inner, err := w.inside(ctx, frame.ID)
 	if err != nil {
 		return nil, err
 	}
-	v, err := inner.view(ctx, new(frame.Box.moved(-frame.Origin.X, -frame.Origin.Y)), depth, framesLeft)
+	v, err := inner.view(ctx, new(frame.Box.moved(-frame.Origin.X, -frame.Origin.Y)), depth, r)
 	if err != nil {
 		return nil, err
 	}

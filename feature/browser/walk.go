@@ -1,14 +1,12 @@
 package browser
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/domdebugger"
 	"github.com/chromedp/cdproto/runtime"
-	"golang.org/x/sync/errgroup"
 
 	"deckhand/internal/lazy"
 )
@@ -30,36 +28,30 @@ var clickEvents = map[string]bool{
 var pageHost = lazy.Regexp(`-|^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$`)
 
 // walk lists what is in view in one document.
-func (w *world) walk(ctx context.Context, limits *rectangle) (view, error) {
-	var names, listeners []cdp.BackendNodeID
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		listeners, err = w.listeners(ctx)
-		return err
-	})
-	group.Go(func() (err error) {
-		for depth := 0; ; depth++ {
-			var closed []cdp.BackendNodeID
-			if names, closed, err = w.scan(ctx, limits); err != nil || len(closed) == 0 || depth == maxRootDepth {
-				return err
-			}
-			if err := w.openRoots(ctx, closed); err != nil {
-				return err
-			}
+func (w *world) walk(ctx context.Context, limits *rectangle, r *reading) (view, error) {
+	names, closed, err := w.scan(ctx, limits)
+	for depth := 0; err == nil && len(closed) > 0 && depth < maxRootDepth; depth++ {
+		if err = w.openRoots(ctx, closed); err == nil {
+			names, closed, err = w.scan(ctx, limits)
 		}
-	})
-	if err := group.Wait(); err != nil {
+	}
+	if err != nil {
+		return view{}, err
+	}
+	listeners, err := r.listeners()
+	if err != nil {
 		return view{}, err
 	}
 	return run[view](ctx, w, "walk", names, listeners)
 }
 
-// listeners returns the nodes that listen for a click.
-func (w *world) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err error) {
-	if w.document == "" {
-		if w.document, err = w.pagesOwnDocument(ctx); err != nil {
-			return nil, err
-		}
+// listeners returns the nodes that listen for a click, in all of the tab's frames.
+func (t *tab) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err error) {
+	// This is in the page's own world. Listing listeners through an isolated world's reference
+	// crashes the tab at its next garbage collection, on about one page in twenty.
+	document, err := runScript(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", ObjectGroup: objectGroup, Silent: new(true)})
+	if err != nil {
+		return nil, err
 	}
 	var found struct {
 		Listeners []struct {
@@ -67,31 +59,14 @@ func (w *world) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err e
 			Node cdp.BackendNodeID `json:"backendNodeId"`
 		} `json:"listeners"`
 	}
-	params := domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)}
-	err = w.tab.send(ctx, domdebugger.GetEventListeners.Method, params, &found)
+	params := domdebugger.GetEventListenersParams{ObjectID: document.ObjectID, Depth: new(int64(-1)), Pierce: new(true)}
+	err = t.send(ctx, domdebugger.GetEventListeners.Method, params, &found)
 	for _, listener := range found.Listeners {
 		if clickEvents[listener.Type] {
 			nodes = append(nodes, listener.Node)
 		}
 	}
 	return nodes, err
-}
-
-// pagesOwnDocument returns a reference to the document in the page's own world. Listing listeners through an
-// isolated world's reference crashes the tab at its next garbage collection, on about one page in twenty.
-func (w *world) pagesOwnDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
-	if w.host == nil {
-		document, err := runScript(ctx, w.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", Silent: new(true)})
-		if err != nil {
-			return "", err
-		}
-		return document.ObjectID, nil
-	}
-	resolved, err := call(ctx, w.tab, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: w.documentNode})
-	if err != nil || resolved.Object == nil {
-		return "", cmp.Or(err, errUnreadable)
-	}
-	return resolved.Object.ObjectID, nil
 }
 
 // serialNode is a node in Chromium's "deep" serialization, by which one call returns the IDs of many nodes.

@@ -176,7 +176,7 @@ func (w *window) withTab(n number, work func(*tab)) (err error) {
 		if i := slices.IndexFunc(w.open, func(t *tab) bool { return t.number == int(n) }); i >= 0 {
 			work(w.open[i])
 		} else {
-			err = fmt.Errorf("there is no tab %d; give tab, one of the numbers shown below", n)
+			err = fmt.Errorf("there is no tab %d; give tab, one of the numbers shown", n)
 		}
 	})
 	return err

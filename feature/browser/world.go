@@ -48,11 +48,10 @@ type world struct {
 	tab     *tab
 	frame   cdp.FrameID
 	context runtime.ExecutionContextID
-	// library refers to the scripts' functions, and document to the document, for listing its event listeners.
-	library, document runtime.RemoteObjectID
-	// host is the frame element that holds the document, and documentNode the document's node ID. A tab's top document has neither.
-	host         *element
-	documentNode cdp.BackendNodeID
+	// library refers to the scripts' functions.
+	library runtime.RemoteObjectID
+	// host is the frame element that holds the document. A tab's top document has none.
+	host *element
 
 	// listed holds, by their ids in the scripts, the elements that the model has been shown.
 	listed map[int]*element
@@ -136,9 +135,6 @@ func (w *world) inside(ctx context.Context, id int) (*world, error) {
 	inner, err := w.tab.world(ctx, node.FrameID)
 	if err == nil && inner.host == nil && inner.frame != w.tab.mainFrame() && inner != w {
 		inner.host = &element{world: w, viewPart: viewPart{ID: id}}
-		if node.ContentDocument != nil {
-			inner.documentNode = node.ContentDocument.BackendNodeID
-		}
 	}
 	return inner, err
 }

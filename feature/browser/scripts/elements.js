@@ -14,6 +14,7 @@ const typedInto = new WeakSet();
 const ROLES = new Set(('button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio ' +
   'option combobox textbox searchbox slider spinbutton treeitem').split(' '));
 const BUTTON_INPUTS = new Set(['button', 'submit', 'reset', 'image']);
+const STATES = ['aria-checked', 'aria-selected', 'aria-expanded', 'aria-pressed', 'aria-invalid'];
 const SHOWN = {opacityProperty: true, visibilityProperty: true};
 
 const squeeze = (text) => (text ?? '').replace(/\s+/g, ' ').trim();
@@ -65,7 +66,7 @@ const SPOTS = [[.5, .5], [.15, .15], [.85, .85], [.85, .15], [.15, .85]];
 
 // boxesOf returns an element's boxes or, if it has none (as with a link around a floated picture), its children's.
 function boxesOf(el) {
-  const own = [...el.getClientRects()].filter(hasArea);
+  const lines = el.getClientRects(), own = (lines.length === 1 ? [lines[0]] : [...lines]).filter(hasArea); // the list's iterator is slow
   return own.length ? own : [...el.children].map((child) => child.getBoundingClientRect()).filter(hasArea);
 }
 
@@ -113,7 +114,7 @@ function isPlainToSee(el) {
 // inferredKind names an element that only behaves like a control.
 function inferredKind(el, style, box) {
   if (el === document.body || el === document.documentElement) return '';
-  if (/auto|scroll/.test(style.overflow) && (el.scrollHeight > el.clientHeight + 4 || el.scrollWidth > el.clientWidth + 4)) {
+  if (style.overflowY !== 'visible' && /auto|scroll/.test(style.overflow) && (el.scrollHeight > el.clientHeight + 4 || el.scrollWidth > el.clientWidth + 4)) {
     if (listens(el)) shareOut(el, box);
     return 'scrollable';
   }
@@ -130,8 +131,10 @@ function inferredKind(el, style, box) {
 }
 
 function childrenOf(el) {
-  const assigned = el.localName === 'slot' ? el.assignedNodes() : [];
-  return assigned.length ? assigned : (rootOf(el) ?? el).childNodes;
+  const nodes = el.localName === 'slot' ? el.assignedNodes() : [];
+  if (nodes.length) return nodes;
+  for (let node = (rootOf(el) ?? el).firstChild; node; node = node.nextSibling) nodes.push(node); // several times quicker than childNodes
+  return nodes;
 }
 
 // wordsIn is the start of an element's text as it is drawn, shadow roots and pictures included.
@@ -188,7 +191,7 @@ function mask(field) {
 // describe gives all that the model is told of an element, but for its number.
 function describe(el, kind) {
   const control = el.localName === 'label' && el.control || el;
-  const flags = ['checked', 'selected', 'expanded', 'pressed', 'invalid'].filter((flag) => el.getAttribute('aria-' + flag) === 'true');
+  const flags = STATES.filter((state) => el.getAttribute(state) === 'true').map((state) => state.slice('aria-'.length));
   const label = kind === 'scrollable' ? squeeze(el.getAttribute('aria-label')) : labelOf(el);
   const about = kind === 'scrollable' || label ? {kind, name: label, flags} : {kind, name: hintOf(el), unnamed: true, flags};
   if (control.readOnly && isField(control) || el.ariaReadOnly === 'true' && kind !== 'cell') flags.push('read-only');

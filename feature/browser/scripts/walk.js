@@ -58,7 +58,8 @@ function partInView(node, view) {
 }
 
 // A loose element can be drawn outside its parent. The others stay inside on any sane page, so a parent out of view saves measuring them.
-const LOOSE = ':not(td, th, b, i, em, strong, small, code, sub, sup, br, option, path, g, use), [rowspan]';
+const IN_LINE = ':is(td, th, p, pre, code, a, button) > :is(a, span, img, input, button)';
+const LOOSE = `:not(td, th, b, i, em, strong, small, code, sub, sup, br, option, path, g, use, ${IN_LINE}), [rowspan]`;
 const PLAIN_CONTROLS = new Set(['button', 'input', 'select', 'textarea']);
 
 // scan measures every loose element, since a fixed one can have its parent anywhere. It returns the new ones in view,
@@ -86,7 +87,7 @@ function scan(limits) {
     if (inView) {
       boxes.set(el, box);
       const mayGainRoot = !root && tag.includes('-'), isBulky = tag === 'img' && el.src.length > 5000;
-      if ((!nodeIds.has(el) || mayGainRoot) && !PLAIN_CONTROLS.has(tag) && !isBulky && strangers.length < 3000) strangers.push(el);
+      if ((!nodeIds.has(el) || mayGainRoot) && !PLAIN_CONTROLS.has(tag) && !(tag === 'a' && el.hasAttribute('href')) && !isBulky && strangers.length < 3000) strangers.push(el);
     }
     if (tag === 'slot' && el.assignedNodes().length) {
       for (const child of el.assignedElements()) if (!child.matches(LOOSE)) measure(child);
@@ -125,8 +126,8 @@ function walk(names, listening) {
   function visitText(node, parent, style) {
     if (!/\S/.test(node.data)) return say(' ');
     range.selectNodeContents(node);
-    for (const line of range.getClientRects()) {
-      const box = overlap(line, view);
+    for (let i = 0, lines = range.getClientRects(); i < lines.length; i++) {
+      const box = overlap(lines[i], view);
       if (!hasArea(box)) continue;
       // Hit tests are most of a walk's time. A word that carries on from one in plain sight is spared its own.
       const carriesOn = lastSeen?.top === box.top && Math.abs(lastSeen.right - box.left) < 1 && box.right - lastSeen.tested < 100;
@@ -180,7 +181,8 @@ function walk(names, listening) {
     inCell ||= isCell && role !== null;
     if (!named && !within && shown && tag === 'img' && el.alt.trim() && hasArea(box)) say(` (image: ${squeeze(el.alt)}) `);
     const isCaption = tag === 'label' && el.control && isPlainToSee(el.control);
-    if (!isField(el) && tag !== 'svg' || tag === 'svg' && !named && !within) {
+    const isSpent = named && !el.firstElementChild && !rootOf(el) && tag !== 'slot';
+    if (!isSpent && (tag === 'svg' ? !named && !within : !isField(el))) {
       visitChildren(el, shown && !named && !within && !isCaption ? style : null, named ? el : within);
     }
     if (role === 'row' && el.ariaRowIndex) visitRestOfRow(el, within);
