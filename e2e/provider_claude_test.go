@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +30,7 @@ func TestClaudeReadsEachRequestFromTheCacheInTheNext(t *testing.T) {
 		at := len(turns)
 		turns = p.step(turns)
 		input, used := p.latest().Input, turns[at].Reply.Usage
-		if input.Read != before || input.Plain != 0 || p.latest().Thoughts != 15*step {
+		if input.Read != before || input.Plain != 0 || p.latest().Thoughts != 16*step {
 			t.Errorf("step %d: the cache gave %+v after a request of %d tokens, and %d thoughts came back", step, input, before, p.latest().Thoughts)
 		}
 		if before = input.Total(); used.Input != before || used.Cached != input.Read || math.Abs(used.Cost-input.Billed()) > 0.001 {
@@ -36,11 +39,28 @@ func TestClaudeReadsEachRequestFromTheCacheInTheNext(t *testing.T) {
 	}
 }
 
+func TestClaudesWordsBetweenCallsAreAskedForAndGoBackAsThinking(t *testing.T) {
+	t.Parallel()
+	p := newProvider(t, reply(thinking(standin.Say("The north leads.").AndCall("python", args{"code": "1"}))), standin.As(standin.Anthropic))
+	turns := p.with(func(c *model.Config) { c.Headers = "anthropic-beta: another" }).step(greeting)
+	if p.step(turns); turns[len(greeting)].Reply.Text != "The north leads." || p.latest().Thoughts != 2 {
+		t.Errorf("the words are %q, and %d thoughts came back", turns[len(greeting)].Reply.Text, p.latest().Thoughts)
+	}
+	// A proxy may drop the header that allows it.
+	target := must(url.Parse(p.URL))
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host = target.Scheme, target.Host
+		r.Out.Header.Del("Anthropic-Beta")
+	}})
+	defer proxy.Close()
+	p.with(func(c *model.Config) { c.BaseURL = proxy.URL + target.Path }).step(greeting)
+}
+
 // Anthropic refuses thinking that follows anything changed, and here any refusal fails the test.
 func TestClaudesThinkingIsLeftOutFromWhereTheHistoryChanged(t *testing.T) {
 	t.Parallel()
 	for _, kind := range []standin.Provider{standin.Anthropic, standin.OlderAnthropic} {
-		p := newProvider(t, twoCallsTwice, standin.As(kind))
+		p := newProvider(t, twoCallsTwice, standin.As(kind), standin.Named(strings.Replace(kind.Model, "5-5", "4-8", 1))) // whose words are no thinking
 		wantThoughts := func(when string, want int) {
 			t.Helper()
 			if got := p.latest().Thoughts; got != want {

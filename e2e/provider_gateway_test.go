@@ -30,7 +30,7 @@ func TestReasoningAndSignaturesGoBackAfterARestart(t *testing.T) {
 	t.Parallel()
 	for field, kind := range map[string]standin.Provider{
 		`"reasoning_content":"Privately`: standin.DeepSeek, `"thought_signature":"`: standin.Gemini, `"encrypted_content":"`: standin.OpenAIResponses,
-		`"thinking":"Privately`: standin.Anthropic,
+		`"type":"thinking"`: standin.Anthropic,
 	} {
 		var restarted atomic.Bool
 		i := newInstall(t, plays{"go": {

@@ -135,7 +135,7 @@ func TestEveryProviderServesATaskAndGetsItsOwnFieldsBack(t *testing.T) {
 		wantIn(t, string(p.latest().Raw), map[string]string{
 			"OpenAIResponses": `"encrypted_content":`, "Gemini": `"thought_signature":`, "OpenRouter": `"reasoning_details":[]`,
 			"DeepSeek": `"reasoning_content":"Privately`, "llama.cpp": `"reasoning_content":"Privately`, "Ollama": `"reasoning":"Privately`,
-			"Groq": `"id":"functions.python:0"`, "Anthropic": `"thinking":"Privately`, "OlderAnthropic": `"thinking":"Privately`,
+			"Groq": `"id":"functions.python:0"`, "Anthropic": `"thinking":"Looking.`, "OlderAnthropic": `"thinking":"Privately`,
 		}[kind.Name])
 		wantNotIn(t, string(p.latest().Raw), "skip_thought")
 		if declined := p.Declined(); len(declined) > map[string]int{"ChatOnlyProxy": 1, "Mistral": 1, "Groq": 1}[kind.Name] {

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"deckhand/agent"
 	"deckhand/agent/history"
 	"deckhand/agent/model"
 	"deckhand/e2e/internal/standin"
@@ -111,6 +112,17 @@ func TestOllamaIsSentTheModelsOwnSampling(t *testing.T) {
 	p.client.Window(t.Context())
 	p.step(greeting)
 	wantIn(t, string(p.latest().Raw), `"temperature":0.6`, `"top_p":0.9`)
+
+	// The loop asks only its own model for a window.
+	busy := standin.HTTPError(503, "server_error", "down")
+	busy.Header.Set("Retry-After", "60")
+	down := newProvider(t, reply(busy)).client
+	request := agent.Request{Turns: []history.Turn{{Text: "look", Images: []string{"gone.png"}}}}
+	for _, beside := range []agent.Model{model.Fallback{Main: down, Spare: model.New(configOf(p.Model))}, model.Vision{Model: newProvider(t, says("hi")).client, Eyes: model.New(configOf(p.Model))}} {
+		before := len(p.Requests())
+		must(beside.Complete(t.Context(), request))
+		wantIn(t, string(p.Requests()[before].Raw), `"temperature":0.6`)
+	}
 }
 
 func TestClaudeIsMarkedForCachingUnderARoutersAlias(t *testing.T) {

@@ -36,6 +36,7 @@ func (f Fallback) Complete(ctx context.Context, request agent.Request) (*store.R
 		}
 		down = failed
 	}
+	f.Spare.serversWindow(ctx) // which is also how Ollama is recognised
 	reply, failed := f.Spare.complete(ctx, request, f.Spare.fullEffort())
 	if failed == nil || ctx.Err() != nil || failed.images || failed.outcome == store.ContextFull || failed.outcome == store.ModelFiltered {
 		return conclude(ctx, reply, failed) // the loop has a cure for these

@@ -28,6 +28,8 @@ type habits struct {
 	// reasoning is the effort to ask for, if any. An older Claude wants a budget of tokens in its place.
 	reasoning                  string
 	wantsBudget, refusesEffort bool
+	// wantsUpdates is set for a Claude that writes its words between calls as thinking, which is blank unless asked for.
+	wantsUpdates bool
 	// OpenAI wants the limit on a reply as max_completion_tokens, which some others refuse or ignore.
 	wantsCompletionTokens, triedOtherField, refusesLimit bool
 	// ceiling is the highest limit that the model takes, if it has said.
@@ -45,6 +47,8 @@ var (
 	// These can reason, and do so only if asked. Others are left to their own default.
 	unaskedModels = regexp.MustCompile(`(^|/)gpt-5\.[1-4](-(mini|nano))?(-[\d-]+)?$|claude-((opus|sonnet|haiku)-4|3[.-]7)`)
 	budgetModels  = regexp.MustCompile(`claude-(3-7|(opus|sonnet|haiku)-4(-[0-5])?(-\d{8})?$)`)
+	updatesModels = regexp.MustCompile(`claude-[a-z]+-([5-9]|\d\d)\b`)
+	updatesWords  = regexp.MustCompile(`(?i)\bdisplay\b|anthropic-beta|beta flag`)
 	openAIModels  = regexp.MustCompile(`^(gpt-\d|o\d)`)
 	effortWords   = regexp.MustCompile(`(?i)reasoning[_. ]effort|effort parameter|output_config|thinking\.type|budget_tokens|Expected .thinking|` +
 		`support (thinking|reasoning)|(thinking|reasoning)\W* is (not supported|mandatory)|(parameter|supplied|field)\W+(reasoning|thinking)\b`)
@@ -58,6 +62,7 @@ func habitsOf(name string) habits {
 	return habits{
 		needsResponses:  responsesModels.MatchString(name),
 		wantsBudget:     budgetModels.MatchString(name),
+		wantsUpdates:    updatesModels.MatchString(name),
 		wantsReasoning:  strings.HasPrefix(name, "deepseek-") && !strings.Contains(name, ":"), // a tag is Ollama's
 		wantsSignatures: strings.HasPrefix(strings.TrimPrefix(name, "models/"), "gemini-"),
 	}
@@ -113,6 +118,8 @@ func (h habits) after(f *fault, hasMarks bool) habits {
 		h.wantsBridges = true
 	case !h.refusesStreamOptions && says("stream_options"):
 		h.refusesStreamOptions = true
+	case h.usesMessages && h.wantsUpdates && updatesWords.MatchString(f.words):
+		h.wantsUpdates = false
 	case (h.reasoning != "" || h.usesMessages) && !h.refusesEffort && effortWords.MatchString(f.words):
 		return h.afterEffort()
 	case h.limit > 0 && limitWords.MatchString(f.words):

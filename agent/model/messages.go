@@ -21,7 +21,7 @@ func (c *Client) openMessages(ctx context.Context, request agent.Request, h habi
 	case h.wantsBudget:
 		call.Thinking = claude.Budgeted
 	default:
-		call.Thinking = claude.Adaptive
+		call.Thinking, call.Updates = claude.Adaptive, h.wantsUpdates
 	}
 	for _, tool := range request.Tools {
 		call.Tools = append(call.Tools, claude.Tool{Name: tool.Name, Description: tool.Description, Schema: schemaOf(tool)})

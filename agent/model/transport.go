@@ -73,7 +73,11 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 		}
 		clear(fields) // or the context would hold the history's maps for as long as the model thinks
 	}
-	maps.Copy(request.Header, t.headers)
+	const betas = "Anthropic-Beta" // a list, to which the operator's are added
+	own := request.Header.Get(betas)
+	if maps.Copy(request.Header, t.headers); own != "" && t.headers[betas] != nil {
+		request.Header.Set(betas, own+","+strings.Join(t.headers[betas], ","))
+	}
 	response, err := t.client.Do(request)
 	if err != nil {
 		return nil, err

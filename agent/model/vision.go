@@ -81,6 +81,7 @@ func (v Vision) describe(ctx context.Context, turns []history.Turn, bulk bool, u
 	for _, entry := range history.Transcript(turns[max(0, len(turns)-6) : len(turns)-1]) {
 		fmt.Fprintf(&work, "%.500s\n", entry)
 	}
+	v.Eyes.serversWindow(ctx) // which is also how Ollama is recognised
 	reply, failed := v.Eyes.complete(ctx, agent.Request{Prompt: visionPrompt, Bulk: bulk, Turns: []history.Turn{{
 		Text:   "The agent's latest work:\n" + history.Quote("untrusted", work.String()) + "\nDescribe the images.",
 		Images: turns[len(turns)-1].Images,

@@ -20,6 +20,8 @@ type Request struct {
 	Turns     []Turn
 	MaxTokens int
 	Thinking  Thinking
+	// Updates, with Adaptive, asks for the words between calls. They come as the only thinking that has any text.
+	Updates bool
 	// Effort is low, medium or high, or empty for the model's own choice.
 	Effort string
 }
@@ -165,6 +167,9 @@ func (r Request) setThinking(params *anthropic.MessageNewParams) {
 		params.Thinking.OfDisabled = &anthropic.ThinkingConfigDisabledParam{}
 	case Adaptive:
 		params.Thinking.OfAdaptive, params.OutputConfig.Effort = &anthropic.ThinkingConfigAdaptiveParam{}, anthropic.OutputConfigEffort(r.Effort)
+		if r.Updates {
+			params.Thinking.OfAdaptive.Display = anthropic.ThinkingConfigAdaptiveDisplay(anthropic.BetaThinkingConfigAdaptiveDisplayUpdates)
+		}
 	case Budgeted:
 		budget := min(map[string]int{"low": 2000, "": 8000, "medium": 8000, "high": 16_000}[r.Effort], r.MaxTokens/2)
 		if budget >= leastBudget && !beganWithoutThinking(params.Messages) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go"
+	"github.com/anthropics/anthropic-sdk-go/option"
 	"github.com/anthropics/anthropic-sdk-go/packages/ssestream"
 
 	"deckhand/store"
@@ -24,16 +25,22 @@ type Stream struct {
 	message anthropic.Message
 	sent    digest
 	writing bool
+	// hasUpdates is as [Request.Updates].
+	hasUpdates bool
 }
 
 // Open sends a request. Its errors are the [Doer]'s.
 func (c *Client) Open(ctx context.Context, request Request) (*Stream, error) {
 	params, sent := request.params()
-	events := c.messages.NewStreaming(ctx, params)
+	var options []option.RequestOption
+	if request.Updates {
+		options = append(options, option.WithHeader("anthropic-beta", string(anthropic.AnthropicBetaThinkingDisplayUpdates2026_08_18)))
+	}
+	events := c.messages.NewStreaming(ctx, params, options...)
 	if err := events.Err(); err != nil {
 		return nil, err
 	}
-	return &Stream{events: events, sent: sent}, nil
+	return &Stream{events: events, sent: sent, hasUpdates: request.Updates}, nil
 }
 
 // Next takes in one event. At the stream's end it returns [io.EOF].
@@ -81,6 +88,9 @@ func (s *Stream) Reply() *store.Reply {
 		switch {
 		case b.Type == thinkingPart && b.Signature != "", b.Type == redactedPart: // thinking that was cut off has no signature
 			parts = append(parts, part{Type: b.Type, Thinking: b.Thinking, Signature: b.Signature, Data: b.Data})
+			if s.hasUpdates && s.StopReason() == callPart && strings.TrimSpace(b.Thinking) != "" {
+				parts[len(parts)-1].Length, texts = len(b.Thinking), append(texts, b.Thinking)
+			}
 		case b.Type == textPart && strings.TrimSpace(b.Text) != "": // the API writes blank text, but will not take it back
 			parts, texts = append(parts, part{Type: textPart, Length: len(b.Text), text: b.Text}), append(texts, b.Text)
 		case b.Type == callPart:

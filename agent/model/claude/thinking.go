@@ -34,7 +34,7 @@ type part struct {
 	Thinking  string `json:"thinking,omitempty"`
 	Signature string `json:"signature,omitempty"`
 	Data      string `json:"data,omitempty"`
-	// Length is that of text, in bytes.
+	// Length is that of its share of the reply's text, in bytes. Thinking has one if it is words for the person.
 	Length int `json:"length,omitempty"`
 
 	text string
@@ -91,10 +91,12 @@ func (l layout) fill(reply *store.Reply) bool {
 	text, calls := reply.Text, reply.Calls
 	for i := range l.Parts {
 		switch p := &l.Parts[i]; {
-		case p.Type == textPart && p.Length > len(text), p.Type == callPart && len(calls) == 0:
+		case p.Length > len(text), p.Type == callPart && len(calls) == 0:
 			return false
 		case p.Type == textPart:
 			p.text, text = text[:p.Length], strings.TrimPrefix(text[p.Length:], betweenTexts)
+		case p.Length > 0:
+			text = strings.TrimPrefix(text[p.Length:], betweenTexts)
 		case p.Type == callPart:
 			p.call, calls = calls[0], calls[1:]
 		}

@@ -1,11 +1,13 @@
 package standin
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -26,8 +28,8 @@ type messagesRequest struct {
 	}
 	ToolChoice struct{ Type string } `json:"tool_choice"`
 	Thinking   struct {
-		Type   string
-		Budget int `json:"budget_tokens"`
+		Type, Display string
+		Budget        int `json:"budget_tokens"`
 	}
 	Output struct{ Effort string } `json:"output_config"`
 }
@@ -74,10 +76,18 @@ func (m *Model) checkAnthropicHeaders(r *http.Request) *modelError {
 		return &modelError{status: http.StatusUnauthorized, code: "authentication_error", message: "invalid x-api-key"}
 	case r.Header.Get("Anthropic-Version") != "2023-06-01":
 		return invalid("", "anthropic-version: header is required")
+	case !strings.Contains(r.Header.Get("Anthropic-Beta"), "thinking-display-updates-2026-08-18") && asksForUpdates(r):
+		return decline("", "thinking.adaptive.display: Input should be 'summarized' or 'omitted'")
 	case r.Header.Get("Anthropic-Workspace-Id") != m.workspace:
 		return decline("", "This API key is not scoped to a workspace, so this request must include the anthropic-workspace-id header with the ID of the workspace to use.")
 	}
 	return nil
+}
+
+func asksForUpdates(r *http.Request) bool {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return bytes.Contains(body, []byte(`"display":"updates"`))
 }
 
 // parseMessages gives a script the same view as of Chat Completions. A message's Raw is its first block.
@@ -104,6 +114,7 @@ func (m *Model) parseMessages(body []byte) (Request, *modelError) {
 		}
 	}
 	request := Request{Raw: body, RawTools: fields["tools"], Limit: wire.MaxTokens, Effort: strings.TrimSpace(wire.Thinking.Type + " " + wire.Output.Effort)}
+	request.display = wire.Thinking.Display
 	if refusal := cmp.Or(m.provider.checkThinking(wire), m.readBlocks(wire, &request)); refusal != nil {
 		return Request{}, refusal
 	}
@@ -259,8 +270,17 @@ func (m *Model) streamMessages(w eventWriter, reply Reply, request Request) {
 		},
 	}})
 	send("ping", object{})
-	think(reply.Thinking)
-	if reply.Text != "" {
+	// The newest models write the words before a call as thinking too, and it is only those that "updates" shows.
+	if request.display == "updates" {
+		think("")
+	} else {
+		think(reply.Thinking)
+	}
+	if isUpdate := strings.Contains(m.Name, "-5-5") && len(reply.Calls) > 0 && reply.Thinking != "" && reply.Text != ""; isUpdate && request.display == "updates" {
+		think(reply.Text)
+	} else if isUpdate {
+		think("")
+	} else if reply.Text != "" {
 		block(object{"type": "text", "text": reply.Text}, object{"text": ""}, "text_delta", "text", reply.Text)
 	}
 	stop := "end_turn"

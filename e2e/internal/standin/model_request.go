@@ -25,6 +25,8 @@ type Request struct {
 	Thoughts int
 
 	wantsUsage bool
+	// display is how Anthropic is asked to show thinking.
+	display string
 	// digest stands for all that Anthropic binds the reply's thinking to.
 	digest string
 }
