@@ -36,6 +36,7 @@ func tracesOf(t *testing.T, events []store.Event, text, file string) []store.Tra
 func TestANumberThatCodeOnlyRepeatsIsNoSource(t *testing.T) {
 	const printed = "290216.0"
 	readReport := ran(map[string]string{"path": "outputs/r.pdf"}, "The total is 290,216.")
+	draft := ran(map[string]string{"path": "r.md", "content": "The total is 290,216."}, "")
 	for name, test := range map[string]struct {
 		events []store.Event
 		found  bool
@@ -47,6 +48,10 @@ func TestANumberThatCodeOnlyRepeatsIsNoSource(t *testing.T) {
 		"variable replaced":  {slices.Concat(cell("x = 290216", ""), cell("x = df.a.sum()\nprint(x)", printed)), true},
 		"through a document": {slices.Concat(cell("md = 'The total is 290,216.'\nsave_pdf(md, 'outputs/r.pdf')", ""), readReport), false},
 		"through a file":     {slices.Concat(ran(map[string]string{"path": "a.py", "content": "print(290216)"}, ""), ran(map[string]string{"command": "python a.py"}, printed)), false},
+		"through a report":   {slices.Concat(draft, readReport), false},
+		"through a wildcard": {slices.Concat(draft, cell("cat outputs/*.md", printed)), false},
+		"through a folder":   {slices.Concat(draft, cell("cat outputs/*", printed)), false},
+		"another wildcard":   {slices.Concat(draft, cell("tail data/*.csv", printed)), true},
 		"computed after all": {slices.Concat(cell("save_pdf('290,216', 'r.pdf')", ""), cell("print(df.a.sum())\nsave_pdf(text(), 'r.pdf')", printed)), true},
 		"computed, repeated": {slices.Concat(cell("print(df.a.sum())", printed), cell("print(290216)", printed)), true},
 		"an answer, quoted":  {append(cell("1", "1"), store.Event{Reply: &store.Reply{Text: "It is 290,216."}}, store.Event{Message: &store.Message{Quoted: "It is 290,216."}}), false},
@@ -55,6 +60,20 @@ func TestANumberThatCodeOnlyRepeatsIsNoSource(t *testing.T) {
 	} {
 		if traces := tracesOf(t, test.events, "The total is **290,216**.", ""); len(traces) != 1 || traces[0].Found() != test.found {
 			t.Errorf("%s: got %+v", name, traces)
+		}
+	}
+}
+
+func TestEveryWayIntoAVariableIsFollowed(t *testing.T) {
+	for _, code := range []string{
+		"print(1); x = 290216", "b = 1; x = 290216", "if a:\n    x = [\n        290216]", "if a: x = 290216", "b, x = 1, 290216",
+		"x: float = 290216", "x['total'] = 290216", "x.loc[0, 'a'] += 290216", "x.append(290216)",
+	} {
+		for printer, found := range map[string]bool{"print(x)": false, "print(y)": true, "x = df.a.sum()\nprint(x)": true} {
+			traces := tracesOf(t, slices.Concat(cell(code, ""), cell(printer, "290216")), "The total is 290,216.", "")
+			if len(traces) != 1 || traces[0].Found() != found {
+				t.Errorf("%q, then %q: got %+v", code, printer, traces)
+			}
 		}
 	}
 }

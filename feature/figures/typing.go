@@ -18,9 +18,12 @@ type typing struct {
 
 var (
 	assignment = lazy.Regexp(`(?m)^([A-Za-z_]\w*) *=[^=]`)
-	name       = lazy.Regexp(`[\pL\d_-]+(?:\.[a-z]{2,7}\b)|\w+`)
-	fileName   = lazy.Regexp(`[\pL\d_-]+\.(?:pdf|docx|pptx|xlsx|csv|md|txt|json|html|py|parquet)\b`)
-	writing    = lazy.Regexp(`(?m)^.*(?:\bsave_|\.save\(|\.to_[a-z]+\(|\.write|, *["']w|>>? *\S+\.[a-z]).*$`)
+	// Any other way into a variable: within a block or a line, by unpacking, by key, with a type, or by a method.
+	change   = lazy.Regexp(`(?m)(?:^|[;:]) *\(?([A-Za-z_]\w*(?:, *\w+)*)\)?(?:(?:[.\[:][^=\n;(]*)? *[-+*/]?=[^=]|\.(?:append|extend|insert|update|add)\()`)
+	name     = lazy.Regexp(`[\pL\d_-]+(?:\.[a-z]{2,7}\b)|\w+`)
+	fileName = lazy.Regexp(`[\pL\d_-]+\.(?:pdf|docx|pptx|xlsx|csv|md|txt|json|html|py|parquet)\b`)
+	wildcard = lazy.Regexp(`[\pL\d_-]*\*[\pL\d_*-]*\.[a-z]{2,7}\b|/\*\s`)
+	writing  = lazy.Regexp(`(?m)^.*(?:\bsave_|\.save\(|\.to_[a-z]+\(|\.write|, *["']w|>>? *\S+\.[a-z]).*$`)
 )
 
 // follow takes the next call's arguments. It returns them as text, and all of the model's text that its output could repeat.
@@ -43,12 +46,14 @@ func (t typing) follow(arguments string) (code string, reachable []string) {
 	// A statement reaches as far as the next assignment at the margin.
 	starts := append(assignment().FindAllStringSubmatchIndex(code, -1), []int{len(code)})
 	reachable = t.behind(code[:starts[0][0]], written)
+	t.addToChanged(code[:starts[0][0]], reachable)
 	for i, at := range starts[:len(starts)-1] {
 		// Only its first line can mean the variable's old value.
 		variable, statement := code[at[2]:at[3]], code[at[3]:starts[i+1][0]]
 		first, rest, _ := strings.Cut(statement, "\n")
 		t.kept[variable] = t.behind(first, written)
 		t.kept[variable] = distinct(append(t.behind(rest, written), t.kept[variable]...))
+		t.addToChanged(statement, t.kept[variable])
 		reachable = append(reachable, t.kept[variable]...)
 	}
 	reachable = distinct(reachable)
@@ -58,12 +63,31 @@ func (t typing) follow(arguments string) (code string, reachable []string) {
 	return code, reachable
 }
 
+// addToChanged adds texts to each variable that some code changes. What they held stays, since the code may not have replaced it.
+func (t typing) addToChanged(code string, texts []string) {
+	for _, match := range change().FindAllStringSubmatch(code, -1) {
+		for _, variable := range name().FindAllString(match[1], -1) {
+			t.kept[variable] = distinct(slices.Concat(t.kept[variable], texts))
+		}
+	}
+}
+
 // behind returns some code, with what was typed into the variables and files that it reads.
 func (t typing) behind(code string, written []string) []string {
 	texts := []string{code}
 	for _, word := range name().FindAllString(code, -1) {
 		if variable, _, _ := strings.Cut(word, "."); !slices.Contains(written, word) {
 			texts = append(append(texts, t.kept[word]...), t.kept[variable]...)
+			if markdownOf(word) != "" { // a report is named after its draft
+				texts = append(texts, t.kept[variable+".md"]...)
+			}
+		}
+	}
+	for _, pattern := range wildcard().FindAllString(code, -1) {
+		for file, typed := range t.kept {
+			if matches, _ := path.Match(strings.Trim(pattern, "/ \t\n"), file); matches && strings.Contains(file, ".") && !slices.Contains(written, file) {
+				texts = append(texts, typed...)
+			}
 		}
 	}
 	return distinct(texts)
