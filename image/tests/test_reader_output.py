@@ -71,6 +71,15 @@ class Sources(TableTest):
             self.assertEqual((len(reading.tables), reading.text == source), (1, True))
 
 
+class Notes(TableTest):
+    def test_one_that_holds_for_several_tables_is_said_once(self):
+        path = self.workbook({name: [["a", 1], ["b", 2]] for name in ("May", "June")})
+        with contextlib.redirect_stdout(io.StringIO()) as out:
+            (note,) = load_file(path).all_notes()
+        self.assertRegex(note, "^May, June: Row 1 looks like data")
+        self.assertEqual(out.getvalue(), f"[book.xlsx] {note}\n")
+
+
 class Printed(TableTest):
     @classmethod
     def setUpClass(cls):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -174,8 +174,14 @@ class Reading:
 
     def all_notes(self) -> list[str]:
         """Returns the file's notes and its tables', which are named if there are several."""
-        notes = [*self.surprises, *self.notes]
-        for table in self.tables:
-            prefix = f"{table.name}: " if len(self.tables) > 1 else ""
-            notes += [prefix + note for note in table.notes]
-        return notes
+        several = len(self.tables) > 1
+        about = ((table.name * several, note) for table in self.tables for note in table.notes)
+        return [*self.surprises, *self.notes, *said_once(about)]
+
+
+def said_once(notes: Iterable[tuple[str, str]]) -> list[str]:
+    """Writes each note after the names of all the tables that it is about, where they are given."""
+    tables: dict[str, list[str]] = {}
+    for table, text in notes:
+        tables.setdefault(text, []).extend([table] if table else [])
+    return [f"{', '.join(names)}: {text}" if names else text for text, names in tables.items()]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from deckhand.files.model import Reading
+from deckhand.files.model import Reading, said_once
 
 # So that a loop over many files cannot fill the kernel's reply.
 _MOST_REPORTED = 300
@@ -39,12 +39,14 @@ def tell(
     notes: Iterable[Note],
     name_tables: bool = False,
 ) -> None:
+    news = []
     for note in notes:
         if (identity := note_id(path, options, note)) not in _seen:
             _seen.add(identity)
             _printed.append(identity)
-            table = f"{note.table}: " if name_tables and note.table else ""
-            print(f"[{os.path.basename(path)}] {table}{note.text}")
+            news.append((note.table if name_tables else "", note.text))
+    for text in said_once(news):
+        print(f"[{os.path.basename(path)}] {text}")
 
 
 def begin_cell(seen: Iterable[str]) -> None:
