@@ -23,10 +23,14 @@ const maxHidden = 24
 
 // account is one person's own access to a server: their sign-in, and a session that nobody else uses.
 type account struct {
-	person store.Person
-	shared *server
-	own    *server
-	idle   *time.Timer
+	gateway *gateway
+	config  *Config
+	system  *signin.System
+	oauth   oauthClient
+	person  store.Person
+	client  *client
+	// idle ends the client's session.
+	idle *time.Timer
 
 	// mu is held from reading a sign-in until its renewal is stored, since a refresh token may work only once.
 	mu       sync.Mutex
@@ -34,70 +38,18 @@ type account struct {
 	replacer atomic.Pointer[strings.Replacer]
 }
 
-// asSystem is the server as package signin knows it.
-func (s *server) asSystem() *signin.System {
-	system := &signin.System{Name: s.Name, Kind: "MCP", Description: s.description, Audience: s.Audience, Form: s.form}
-	if s.form != "" {
-		system.Address, system.HasAsked, system.OnChange = s.url.String(), s.wantsSignIn, s.endSessionOf
-	}
-	if s.form == signin.Browser {
-		system.Authorize = s.authorize
-	}
-	return system
-}
-
-// wantsSignIn reports whether the file says so, or the server has.
-func (s *server) wantsSignIn() bool { return s.isPersonal() || s.challenge.Load() != nil }
-
-// servingFor returns the server as a person reaches it: by their own session if they have signed in, or else
-// by the shared one. It returns [signin.ErrMissing] where that is known to be of no use.
-func (s *server) servingFor(person store.Person) (*server, error) {
-	if s.form == "" {
-		return s, nil
-	}
-	if _, err := s.signIns.Secret(person, s.system); errors.Is(err, signin.ErrMissing) && !s.isPersonal() {
-		return s, nil
-	} else if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	a := s.accounts[person]
-	if a == nil {
-		a = &account{person: person, shared: s}
-		a.own = &server{Servers: s.Servers, Config: s.Config, redactor: a, account: a, markTried: func() {}}
-		a.replacer.Store(s.Servers.redactor)
-		a.idle = time.AfterFunc(idleSession, a.own.endSession)
-		s.accounts[person] = a
-	}
-	a.idle.Reset(idleSession + s.timeout)
-	return a.own, nil
-}
-
-// endSessionOf keeps a session that was opened as one user from going on as another, or as nobody.
-func (s *server) endSessionOf(person store.Person) {
-	s.mu.Lock()
-	a := s.accounts[person]
-	s.mu.Unlock()
-	if a != nil {
-		a.own.endSession()
-	}
-}
-
-// endSession lets the calls that are under way finish.
-func (s *server) endSession() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.current != nil {
-		s.current.retire()
-	}
-	s.current, s.known = nil, nil
+func newAccount(s *server, person store.Person) *account {
+	a := &account{gateway: s.gateway, config: s.Config, system: s.system, oauth: s.oauthClient, person: person}
+	a.client = newClient(s.gateway, s.Config, site{Config: s.Config, direct: s.gateway.direct, account: a}, a)
+	a.replacer.Store(s.gateway.redactor)
+	a.idle = time.AfterFunc(idleSession, a.client.endSession)
+	return a
 }
 
 // close waits for a renewal that is under way to be stored.
 func (a *account) close() {
 	a.idle.Stop()
-	a.own.endSession()
+	a.client.endSession()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.secrets = nil
@@ -106,13 +58,13 @@ func (a *account) close() {
 // Replace hides the person's secrets as well as the operator's.
 func (a *account) Replace(text string) string { return a.replacer.Load().Replace(text) }
 
-// hide needs the lock.
+// hide adds to what Replace hides. The caller holds the lock.
 func (a *account) hide(secrets []string) {
 	fresh := slices.DeleteFunc(secrets, func(secret string) bool { return slices.Contains(a.secrets, secret) })
 	if len(fresh) > 0 {
 		a.secrets = append(a.secrets, fresh...)
 		a.secrets = a.secrets[max(0, len(a.secrets)-maxHidden):]
-		a.replacer.Store(redact.New(slices.Concat(a.shared.allSecrets, a.secrets)))
+		a.replacer.Store(redact.New(slices.Concat(a.gateway.secrets, a.secrets)))
 	}
 }
 
@@ -120,10 +72,9 @@ func (a *account) hide(secrets []string) {
 func (a *account) headers(ctx context.Context, rejected http.Header) (http.Header, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	s := a.shared
-	secret, err := s.signIns.Secret(a.person, s.system)
-	headers, secrets := signin.Headers(s.headers, secret)
-	if err == nil && s.form == signin.Browser {
+	secret, err := a.gateway.signIns.Secret(a.person, a.system)
+	headers, secrets := signin.Headers(a.config.headers, secret)
+	if err == nil && a.config.form == signin.Browser {
 		var token string
 		token, err = a.accessToken(ctx, secret, strings.TrimPrefix(rejected.Get("Authorization"), "Bearer "))
 		headers.Set("Authorization", "Bearer "+token)
@@ -139,7 +90,6 @@ func (a *account) headers(ctx context.Context, rejected http.Header) (http.Heade
 
 // accessToken renews one that has expired or been rejected, and stores the new one before anything uses it.
 func (a *account) accessToken(ctx context.Context, secret, rejected string) (string, error) {
-	s := a.shared
 	g, err := parseGrant(secret)
 	if err != nil {
 		return "", err
@@ -147,16 +97,16 @@ func (a *account) accessToken(ctx context.Context, secret, rejected string) (str
 	if a.hide(g.secrets()); g.Token.Valid() && g.Token.AccessToken != rejected {
 		return g.Token.AccessToken, nil
 	}
-	if err := s.life.Err(); err != nil { // the store may be closed by the time there is a new one
+	if err := a.gateway.life.Err(); err != nil { // the store may be closed by the time there is a new one
 		return "", err
 	}
 	// A Stop must not cut it short, or the old token would be spent and the new one lost.
-	g, err = s.renew(context.WithoutCancel(ctx), a.person, g)
+	g, err = a.oauth.renew(context.WithoutCancel(ctx), a.person, g)
 	if errors.Is(err, errGrantEnded) {
-		return "", errors.Join(errUnauthorized, s.signIns.Replace(a.person, s.system, secret, ""))
+		return "", errors.Join(errUnauthorized, a.gateway.signIns.Replace(a.person, a.system, secret, ""))
 	} else if err != nil {
 		return "", err
 	}
 	a.hide(g.secrets())
-	return g.Token.AccessToken, s.signIns.Replace(a.person, s.system, secret, encode(g, ""))
+	return g.Token.AccessToken, a.gateway.signIns.Replace(a.person, a.system, secret, encode(g, ""))
 }

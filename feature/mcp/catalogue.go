@@ -40,7 +40,7 @@ func (s *Servers) briefing(env *agent.ToolEnv, last string) string {
 	for _, one := range open {
 		one.wake()
 		if !one.wantsSignIn() {
-			closesWithin(one.tried, settling-time.Since(s.started))
+			closesWithin(one.shared.tried, settling-time.Since(s.started))
 		}
 		text += "\n- " + one.summary(noticeRoom/len(open))
 	}
@@ -48,9 +48,7 @@ func (s *Servers) briefing(env *agent.ToolEnv, last string) string {
 }
 
 func (s *server) summary(room int) string {
-	s.mu.Lock()
-	tools, listed := s.known, s.listed
-	s.mu.Unlock()
+	tools, listed := s.shared.knownTools()
 	heading := s.Name
 	if s.description != "" {
 		heading += " (" + trim.Clip(trim.OneLine(s.description), min(200, room/2)) + ")"
@@ -63,7 +61,7 @@ func (s *server) summary(room int) string {
 	var names []string
 	room -= len(heading)
 	for _, tool := range sorted(tools) {
-		if name := s.redactor.Replace(tool.Name); plainName().MatchString(name) && len(name) < room {
+		if name := s.shared.redactor.Replace(tool.Name); plainName().MatchString(name) && len(name) < room {
 			names, room = append(names, name), room-len(name)-2
 		}
 	}
@@ -78,21 +76,27 @@ func sorted(tools []*sdk.Tool) []*sdk.Tool {
 	return slices.SortedFunc(slices.Values(tools), func(a, b *sdk.Tool) int { return strings.Compare(a.Name, b.Name) })
 }
 
+// catalogue words a server's tools for the model, with no secret in them.
+type catalogue struct {
+	config   *Config
+	redactor redactor
+}
+
 // listing gives a line to each tool that matches, the best first, as far as there is room.
-func (s *server) listing(tools []*sdk.Tool, query, instructions string) string {
+func (c catalogue) listing(tools []*sdk.Tool, query, instructions string) string {
 	matches := search(tools, query)
 	text := fmt.Sprintf("%d tools.", len(tools))
 	if query != "" {
 		text = fmt.Sprintf("%d of %d tools match.", len(matches), len(tools))
 	} else {
-		text = history.Lines(trim.Clip(s.redactor.Replace(instructions), 1500), text)
+		text = history.Lines(trim.Clip(c.redactor.Replace(instructions), 1500), text)
 	}
 	for i, tool := range matches {
 		if len(text) > listRoom {
 			return text + fmt.Sprintf("\n%d more are left out; a query finds them.", len(matches)-i)
 		}
-		about := s.redactor.Replace(cmp.Or(tool.Description, tool.Title))
-		text += fmt.Sprintf("\n%s: %s", s.label(tool), trim.Clip(trim.OneLine(about), 160))
+		about := c.redactor.Replace(cmp.Or(tool.Description, tool.Title))
+		text += fmt.Sprintf("\n%s: %s", c.label(tool), trim.Clip(trim.OneLine(about), 160))
 	}
 	return text
 }
@@ -119,17 +123,26 @@ func search(tools []*sdk.Tool, query string) []*sdk.Tool {
 	return matches
 }
 
-func (s *server) describe(tool *sdk.Tool) string {
-	return history.Lines(s.label(tool), trim.Clip(s.redactor.Replace(tool.Description), 4000), "The schema of its arguments: "+encode(tool.InputSchema, ""))
+func (c catalogue) describe(tool *sdk.Tool) string {
+	return history.Lines(c.label(tool), trim.Clip(c.redactor.Replace(tool.Description), 4000), "The schema of its arguments: "+encode(tool.InputSchema, ""))
 }
 
-func (s *server) label(tool *sdk.Tool) string {
-	name := trim.Clip(s.redactor.Replace(tool.Name), 200)
+func (c catalogue) label(tool *sdk.Tool) string {
+	name := trim.Clip(c.redactor.Replace(tool.Name), 200)
 	switch {
 	case readOnly(tool):
 		return name + " (read-only)"
-	case s.needsApproval(tool):
+	case c.config.needsApproval(tool):
 		return name + " (asks for approval)"
 	}
 	return name
+}
+
+func readOnly(tool *sdk.Tool) bool { return tool.Annotations != nil && tool.Annotations.ReadOnlyHint }
+
+func named(tools []*sdk.Tool, name string) *sdk.Tool {
+	if i := slices.IndexFunc(tools, func(tool *sdk.Tool) bool { return tool.Name == name }); i >= 0 {
+		return tools[i]
+	}
+	return nil
 }

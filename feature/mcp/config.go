@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/net/http/httpguts"
 
 	"deckhand/feature"
@@ -63,6 +64,8 @@ type oauthConfig struct {
 func (c *Config) isPersonal() bool { return c.form == signin.Token || c.oauth.isRequired }
 
 func (c *Config) trusts(tool string) bool { return c.trustAll || slices.Contains(c.trusted, tool) }
+
+func (c *Config) needsApproval(tool *sdk.Tool) bool { return !readOnly(tool) && !c.trusts(tool.Name) }
 
 // Load reads an mcpServers file. Its errors quote no value, since any may be a secret.
 func Load(path string) (configs []Config, err error) {

@@ -12,8 +12,6 @@ import (
 
 	"deckhand/internal/async"
 	"deckhand/internal/bug"
-	"deckhand/internal/redact"
-	"deckhand/internal/trim"
 )
 
 const (
@@ -41,22 +39,22 @@ type connection struct {
 }
 
 // open makes the session, which lasts no longer than life.
-func (c *connection) open(life context.Context, s *server) (err error) {
+func (c *connection) open(life context.Context, owner *client) (err error) {
 	var transport sdk.Transport
-	if s.url != nil {
-		transport = remoteTransport(s)
-	} else if c.process, err = startProcess(&s.Config); err == nil {
+	if owner.config.url != nil {
+		transport = remoteTransport(owner.config, owner.transport)
+	} else if c.process, err = startProcess(owner.config); err == nil {
 		transport = &c.process.transport
 	} else {
 		return err
 	}
 	// With no capabilities, the SDK refuses requests for sampling, elicitation and roots.
-	client := sdk.NewClient(&sdk.Implementation{Name: "deckhand", Version: s.version}, &sdk.ClientOptions{
+	sdkClient := sdk.NewClient(&sdk.Implementation{Name: "deckhand", Version: owner.gateway.version}, &sdk.ClientOptions{
 		Capabilities:           &sdk.ClientCapabilities{},
 		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { async.Signal(c.changed) },
 	})
-	c.session, err = client.Connect(life, transport, nil)
+	c.session, err = sdkClient.Connect(life, transport, nil)
 	return err
 }
 
@@ -118,21 +116,4 @@ func bounded[T any](ctx context.Context, limit time.Duration, work func(context.
 	case <-ctx.Done():
 	}
 	return none, context.Cause(ctx)
-}
-
-// explain words a failure with no secret in it. The connection must be ready.
-func (s *server) explain(c *connection, err error) error {
-	if errors.Is(err, errLate) {
-		return err
-	} else if errors.Is(err, errUnauthorized) {
-		return errUnauthorized
-	}
-	err = redact.WithoutURL(err)
-	if c.process != nil {
-		closesWithin(c.process.exited, grace/4) // its pipes break a moment before it is known to have ended
-		if words := c.process.lastWords(s.redactor); words != "" && !errors.Is(err, errTooLarge) {
-			return errors.New(words)
-		}
-	}
-	return errors.New(trim.Clip(s.redactor.Replace(err.Error()), 1000))
 }

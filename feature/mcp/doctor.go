@@ -33,7 +33,7 @@ func (p *Plugin) DoctorWith(ctx context.Context, host feature.Host, report *doct
 
 // check counts a server's tools, and fails if the operator trusts one that it lacks.
 func (s *server) check(ctx context.Context) (string, error) {
-	c, tools, err := s.reach(ctx)
+	c, tools, err := s.shared.reach(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -2,8 +2,8 @@
 // run or are reached from the gateway, so their credentials never enter a sandbox.
 //
 // Start at tool.go, the one tool behind which they all stand. config.go reads the
-// operator's file, and server.go keeps a connection to each server, by process.go or remote.go.
-// account.go gives a person who has signed in a connection of their own, and oauth.go signs them in.
+// operator's file. Each server (server.go) has a client that all people share (client.go), which connects by process.go or
+// remote.go. account.go gives a person who has signed in a client of their own, and oauth.go signs them in.
 package mcp
 
 import (
@@ -11,9 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -66,34 +64,39 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 	return feature.Feature{Tools: []agent.Tool{s.tool()}, Notices: []agent.Notice{{Kind: noticeKind, AtStart: s.briefing}}, Close: s.Close}, nil
 }
 
-// Servers holds a connection to each server, which all people share unless they sign in to it.
-type Servers struct {
-	all     []*server
+// gateway is what every server's clients and sign-ins have in common.
+type gateway struct {
 	signIns *signin.Plugin
 	// direct reaches what the operator has named, and outside any other sign-in service.
 	direct  http.RoundTripper
 	outside func(store.Person) http.RoundTripper
-	// allSecrets are the operator's, which redactor hides.
-	allSecrets []string
-	redactor   *strings.Replacer
-	version    string
-	started    time.Time
+	// secrets are the operator's, which redactor hides. Every server's are hidden in all results, since one server may be able to read another's.
+	secrets  []string
+	redactor *strings.Replacer
+	version  string
 
+	// life ends at [Servers.Close], which then waits for the goroutines that keep connections.
 	life    context.Context
-	end     context.CancelFunc
 	keepers sync.WaitGroup
+}
+
+// Servers are all of the operator's.
+type Servers struct {
+	*gateway
+	all     []*server
+	started time.Time
+	end     context.CancelFunc
 }
 
 // connect starts to connect to every server, and waits for none.
 func (p *Plugin) connect(host feature.Host) *Servers {
-	// Every server's secrets are hidden in all results, since one server may be able to read another's.
-	s := &Servers{signIns: p.SignIns, direct: cmp.Or(p.Direct, http.DefaultTransport), outside: host.Transport, allSecrets: p.File.Secrets(), version: host.Version, started: time.Now()}
-	s.redactor = redact.New(s.allSecrets)
-	s.life, s.end = context.WithCancel(context.Background())
+	life, end := context.WithCancel(context.Background())
+	s := &Servers{started: time.Now(), end: end, gateway: &gateway{
+		signIns: p.SignIns, direct: cmp.Or(p.Direct, http.DefaultTransport), outside: host.Transport,
+		secrets: p.File.Secrets(), redactor: redact.New(p.File.Secrets()), version: host.Version, life: life,
+	}}
 	for _, config := range p.File.servers {
-		one := &server{Servers: s, Config: config, redactor: s.redactor, tried: make(chan struct{}), accounts: map[store.Person]*account{}}
-		one.system = one.asSystem()
-		one.markTried = sync.OnceFunc(func() { close(one.tried) })
+		one := newServer(s.gateway, &config)
 		s.all = append(s.all, one)
 		one.wake()
 	}
@@ -104,13 +107,7 @@ func (p *Plugin) connect(host feature.Host) *Servers {
 func (s *Servers) Close() {
 	s.end()
 	for _, one := range s.all {
-		one.mu.Lock() // a dial that is under way has then started its keeper, and no later one does
-		one.current = nil
-		accounts := slices.Collect(maps.Values(one.accounts))
-		one.mu.Unlock()
-		for _, a := range accounts {
-			a.close()
-		}
+		one.close()
 	}
 	s.keepers.Wait()
 }

@@ -37,14 +37,17 @@ func (g grant) secrets() []string {
 	return []string{g.Token.AccessToken, g.Token.RefreshToken, g.ClientSecret}
 }
 
-// authorize implements [signin.Authorizer].
-func (s *server) authorize(ctx context.Context, person store.Person, callback string, visit func(link string) (url.Values, error)) (string, error) {
-	if err := s.provokeChallenge(ctx); err != nil {
-		return "", err
-	}
+// oauthClient signs people in to one server, and renews their tokens.
+type oauthClient struct {
+	gateway *gateway
+	config  *Config
+}
+
+// authorize returns a person's grant, as JSON. Challenge, if not nil, is the server's WWW-Authenticate header.
+func (o oauthClient) authorize(ctx context.Context, person store.Person, challenge *[]string, callback string, visit func(link string) (url.Values, error)) (string, error) {
 	var granted grant
-	route := s.signInRoute(person)
-	config := s.handlerConfig(callback)
+	route := o.route(person)
+	config := o.config.handlerConfig(callback)
 	config.Client = route.client()
 	config.AuthorizationCodeFetcher = func(_ context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 		if link, err := url.Parse(args.URL); err == nil {
@@ -67,28 +70,13 @@ func (s *server) authorize(ctx context.Context, person store.Person, callback st
 		return "", err
 	}
 	refusal := &http.Response{StatusCode: http.StatusUnauthorized, Header: http.Header{}, Body: http.NoBody}
-	if challenge := s.challenge.Load(); challenge != nil {
+	if challenge != nil {
 		refusal.Header["Www-Authenticate"] = *challenge
 	}
-	if err := handler.Authorize(ctx, &http.Request{URL: s.resource()}, refusal); err != nil {
-		return "", s.explainSignIn(err, route)
+	if err := handler.Authorize(ctx, &http.Request{URL: o.config.resource()}, refusal); err != nil {
+		return "", o.explain(err, route)
 	}
 	return encode(granted, ""), nil
-}
-
-// provokeChallenge has the server say where people sign in, which it does by refusing someone who has not.
-func (s *server) provokeChallenge(ctx context.Context) error {
-	c, _, err := s.reach(ctx)
-	switch {
-	case errors.Is(err, errUnauthorized):
-		return nil
-	case err != nil:
-		return err
-	}
-	if c.users.Done(); !s.wantsSignIn() {
-		return signin.ErrNotNeeded
-	}
-	return nil
 }
 
 // resource is the server's address as OAuth knows it, without any secret of the operator's.
@@ -118,19 +106,19 @@ func (c *Config) handlerConfig(callback string) *auth.AuthorizationCodeHandlerCo
 	return config
 }
 
-// explainSignIn leaves out the body of a token endpoint's answer, which may echo what it was sent.
-func (s *server) explainSignIn(err error, route *signInRoute) error {
+// explain leaves out the body of a token endpoint's answer, which may echo what it was sent.
+func (o oauthClient) explain(err error, route *signInRoute) error {
 	if answer, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		return fmt.Errorf("its sign-in service gave no token: %d %.60s", answer.Response.StatusCode, answer.ErrorCode)
 	}
 	if errors.Is(err, errOnlyChecking) {
 		return err
 	}
-	text := trim.Clip(trim.OneLine(s.redactor.Replace(err.Error())), 300)
+	text := trim.Clip(trim.OneLine(o.gateway.redactor.Replace(err.Error())), 300)
 	switch {
 	case route.refused != "": // which the SDK passes over, to fail later at a guessed address
 		text = fmt.Sprintf(`it sends the gateway to %.100s, where that may not go; if that is its sign-in service, give its URL as "issuer" under "oauth", or list it in DECKHAND_EGRESS_ALLOW`, route.refused)
-	case strings.Contains(text, "regist") && s.oauth.clientID == "":
+	case strings.Contains(text, "regist") && o.config.oauth.clientID == "":
 		text += `; register Deckhand there by hand, and give its "clientId" under "oauth"`
 	}
 	return errors.New(text)
@@ -140,7 +128,7 @@ func (s *server) explainSignIn(err error, route *signInRoute) error {
 var errGrantEnded = errors.New("the sign-in has expired")
 
 // renew uses a grant's refresh token, which may then be spent.
-func (s *server) renew(ctx context.Context, person store.Person, old grant) (grant, error) {
+func (o oauthClient) renew(ctx context.Context, person store.Person, old grant) (grant, error) {
 	if old.Token.RefreshToken == "" {
 		return old, errGrantEnded
 	}
@@ -149,15 +137,15 @@ func (s *server) renew(ctx context.Context, person store.Person, old grant) (gra
 		ClientID: old.ClientID, ClientSecret: old.ClientSecret, TokenURL: old.TokenURL, AuthStyle: old.AuthStyle,
 		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {old.Token.RefreshToken}, "resource": {old.Resource}},
 	}
-	if old.ClientID == s.oauth.clientID { // whose secret the operator may have changed
-		request.ClientSecret = s.oauth.clientSecret
+	if old.ClientID == o.config.oauth.clientID { // whose secret the operator may have changed
+		request.ClientSecret = o.config.oauth.clientSecret
 	}
-	route := s.signInRoute(person)
+	route := o.route(person)
 	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, route.client()))
 	if answer, ok := errors.AsType[*oauth2.RetrieveError](err); ok && answer.Response.StatusCode <= http.StatusUnauthorized {
 		return old, errGrantEnded
 	} else if err != nil {
-		return old, fmt.Errorf("the person's sign-in cannot be renewed just now: %w", s.explainSignIn(err, route))
+		return old, fmt.Errorf("the person's sign-in cannot be renewed just now: %w", o.explain(err, route))
 	}
 	old.Token = token
 	return old, nil
@@ -179,8 +167,8 @@ type signInRoute struct {
 	refused string
 }
 
-func (s *server) signInRoute(person store.Person) *signInRoute {
-	return &signInRoute{named: []*url.URL{s.url, s.oauth.issuer}, direct: s.direct, outside: s.outside(person)}
+func (o oauthClient) route(person store.Person) *signInRoute {
+	return &signInRoute{named: []*url.URL{o.config.url, o.config.oauth.issuer}, direct: o.gateway.direct, outside: o.gateway.outside(person)}
 }
 
 // client follows a redirect only within an origin, so that no code or token is sent on to another.

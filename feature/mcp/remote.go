@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -17,8 +18,8 @@ var errElsewhere = errors.New(`it redirects to another site, where its headers a
 // errUnauthorized means that the server turned a message away unread, for want of a person's own sign-in.
 var errUnauthorized = errors.New("it wants a sign-in")
 
-func remoteTransport(c *server) sdk.Transport {
-	client := &http.Client{Transport: site{c}, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+func remoteTransport(c *Config, transport http.RoundTripper) sdk.Transport {
+	client := &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		if len(earlier) > 5 || next.Method != earlier[0].Method {
 			return http.ErrUseLastResponse
 		}
@@ -34,7 +35,13 @@ func remoteTransport(c *server) sdk.Transport {
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
 
 // site adds the operator's headers and the person's, and so sends nothing to any other origin.
-type site struct{ *server }
+type site struct {
+	*Config
+	direct http.RoundTripper
+	// A person's own client has their account. The shared one has challenge, in which it notes a demand to sign in.
+	account   *account
+	challenge *atomic.Pointer[[]string]
+}
 
 func (s site) RoundTrip(request *http.Request) (*http.Response, error) {
 	headers, err := s.headersFor(request, nil)
@@ -67,7 +74,7 @@ func (s site) headersFor(request *http.Request, rejected http.Header) (http.Head
 		return s.account.headers(request.Context(), rejected)
 	}
 	operators := maps.Clone(s.headers)
-	maps.DeleteFunc(operators, func(_, value string) bool { return strings.Contains(value, signin.Placeholder) })
+	maps.DeleteFunc(operators, func(_, value string) bool { return hasPlaceholder(value) })
 	headers, _ := signin.Headers(operators, "")
 	return headers, nil
 }
@@ -98,7 +105,7 @@ func (s site) sendAgain(request *http.Request, rejected http.Header) (*http.Resp
 // noteChallenge reports whether a refusal is one that a person's sign-in could mend. One of the operator's own key is not.
 func (s site) noteChallenge(refusal *http.Response) bool {
 	challenge := refusal.Header.Values("WWW-Authenticate")
-	offersOAuth := strings.Contains(strings.Join(challenge, " "), "resource_metadata") || len(s.Config.secrets) == 0
+	offersOAuth := strings.Contains(strings.Join(challenge, " "), "resource_metadata") || len(s.secrets) == 0
 	switch {
 	case s.account != nil:
 		return true

@@ -23,16 +23,16 @@ const maxImages, maxFiles, maxInline = 4, 50, 4000
 
 // resultBuilder gathers the parts of an answer. The agent's loop bounds the text, and keeps the whole of a long one in the workspace.
 type resultBuilder struct {
-	*server
-	env *agent.ToolEnv
+	redactor redactor
+	env      *agent.ToolEnv
 	// said is the server's words, and notes are ours.
 	said, notes   []string
 	saved, images []store.File
 	leftOut       int
 }
 
-func (s *server) result(env *agent.ToolEnv, answer *sdk.CallToolResult) (store.Result, error) {
-	r := resultBuilder{server: s, env: env}
+func (e exchange) result(answer *sdk.CallToolResult) (store.Result, error) {
+	r := resultBuilder{redactor: e.redactor, env: e.env}
 	structured := encode(answer.StructuredContent, "")
 	for _, content := range answer.Content {
 		switch content := content.(type) {
@@ -59,7 +59,7 @@ func (s *server) result(env *agent.ToolEnv, answer *sdk.CallToolResult) (store.R
 	}
 	var result store.Result
 	if text := history.Lines(r.said...); text != "" {
-		result = s.quote(text)
+		result = e.quote(text)
 	}
 	result.Text, result.Saved, result.Images = history.Lines(result.Text, history.Lines(r.notes...)), r.saved, r.images
 	if answer.IsError {

@@ -3,167 +3,102 @@ package mcp
 import (
 	"context"
 	"errors"
-	"log/slog"
+	"maps"
+	"net/url"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"deckhand/feature/signin"
 	"deckhand/store"
 )
 
-// server is one of the operator's, through all of its connections.
+// server is one of the operator's. It decides by which client a person reaches it.
 type server struct {
-	*Servers
-	Config
-	redactor redactor
-	// account is set where this stands for one person's own session. The shared one has system instead.
-	account *account
-	system  *signin.System
-	// challenge is how it last refused someone who had not signed in.
+	*Config
+	gateway     *gateway
+	system      *signin.System
+	oauthClient oauthClient
+	// shared is the client of everyone who has not signed in.
+	shared *client
+	// challenge is the WWW-Authenticate header with which the server last refused that client.
 	challenge atomic.Pointer[[]string]
-	// tried is closed, by markTried, when the first attempt to list its tools is over.
-	tried     chan struct{}
-	markTried func()
 
-	mu      sync.Mutex
-	current *connection
-	dialled time.Time
-	// known is the latest list of its tools. It outlasts a connection, so that an outage changes no notice.
-	known    []*sdk.Tool
-	listed   bool
+	mu       sync.Mutex
 	accounts map[store.Person]*account
 }
 
-// redactor hides secrets in a server's words.
-type redactor interface{ Replace(text string) string }
+func newServer(g *gateway, config *Config) *server {
+	s := &server{Config: config, gateway: g, oauthClient: oauthClient{g, config}, accounts: map[store.Person]*account{}}
+	s.shared = newClient(g, config, site{Config: config, direct: g.direct, challenge: &s.challenge}, g.redactor)
+	s.system = &signin.System{Name: s.Name, Kind: "MCP", Description: s.description, Audience: s.Audience, Form: s.form}
+	if s.form != "" {
+		s.system.Address, s.system.HasAsked, s.system.OnChange = s.url.String(), s.wantsSignIn, s.endSessionOf
+	}
+	if s.form == signin.Browser {
+		s.system.Authorize = s.authorize
+	}
+	return s
+}
 
-// wake connects in the background to a server whose tools are not known yet, at most once a minute.
+// wantsSignIn reports whether the file says so, or the server has.
+func (s *server) wantsSignIn() bool { return s.isPersonal() || s.challenge.Load() != nil }
+
+// wake has the shared client learn the tools, if the server would tell it.
 func (s *server) wake() {
+	if !s.wantsSignIn() {
+		s.shared.wake()
+	}
+}
+
+// clientFor returns a person's own client if they have signed in, or else the shared one.
+// It returns [signin.ErrMissing] where that is known to be of no use.
+func (s *server) clientFor(person store.Person) (*client, error) {
+	if s.form == "" {
+		return s.shared, nil
+	}
+	if _, err := s.gateway.signIns.Secret(person, s.system); errors.Is(err, signin.ErrMissing) && !s.isPersonal() {
+		return s.shared, nil
+	} else if err != nil {
+		return nil, err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.current == nil && !s.listed && !s.wantsSignIn() && time.Since(s.dialled) > time.Minute {
-		s.dial()
+	if s.accounts[person] == nil {
+		s.accounts[person] = newAccount(s, person)
 	}
+	s.accounts[person].idle.Reset(idleSession + s.timeout)
+	return s.accounts[person].client, nil
 }
 
-// dial needs the lock.
-func (s *server) dial() {
-	if s.life.Err() != nil {
-		return
-	}
-	wanted, retire := context.WithCancel(s.life)
-	c := &connection{ready: make(chan struct{}), changed: make(chan struct{}, 1), retire: retire}
-	s.current, s.dialled = c, time.Now()
-	s.keepers.Go(func() { s.keep(wanted, c) })
-}
-
-// keep owns a connection from its start to its end, and follows the server's tools while it is wanted.
-func (s *server) keep(wanted context.Context, c *connection) {
-	life, end := context.WithCancelCause(s.life)
-	defer end(nil)
-	limit := max(s.timeout, leastStart)
-	late := time.AfterFunc(limit, func() { end(lateness(limit)) })
-	err := c.open(life, s)
-	if !late.Stop() {
-		err = lateness(limit)
-	}
-	if err != nil {
-		c.err = s.explain(c, err)
-		s.drop(c)
-		if s.life.Err() == nil && !errors.Is(err, errUnauthorized) {
-			slog.Warn("cannot connect to an MCP server", "server", s.Name, "error", c.err)
-		}
-	}
-	close(c.ready)
-	for wanted.Err() == nil {
-		_, _ = s.list(wanted, c) // the next call meets any failure, and reports it
-		s.markTried()
-		select {
-		case <-c.changed:
-		case <-wanted.Done():
-		}
-	}
-	s.markTried()
-	s.drop(c)
-	c.users.Wait()
-	c.close()
-}
-
-// drop has the next call make a new connection in place of c.
-func (s *server) drop(c *connection) {
+// endSessionOf keeps a session that was opened as one user from going on as another, or as nobody.
+func (s *server) endSessionOf(person store.Person) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.current == c {
-		s.current = nil
-		c.retire()
+	if a := s.accounts[person]; a != nil {
+		a.client.endSession()
 	}
 }
 
-func (s *server) list(ctx context.Context, c *connection) ([]*sdk.Tool, error) {
-	tools, err := bounded(ctx, s.timeout, func(ctx context.Context) ([]*sdk.Tool, error) { return c.tools(ctx, maxMessage) })
-	if err == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.known, s.listed = tools, true
+// authorize implements [signin.Authorizer]. It first has the server say where people sign in, which it does by refusing someone who has not.
+func (s *server) authorize(ctx context.Context, person store.Person, callback string, visit func(link string) (url.Values, error)) (string, error) {
+	if conn, _, err := s.shared.reach(ctx); err == nil {
+		if conn.users.Done(); !s.wantsSignIn() {
+			return "", signin.ErrNotNeeded
+		}
+	} else if !errors.Is(err, errUnauthorized) {
+		return "", err
 	}
-	return tools, err
+	return s.oauthClient.authorize(ctx, person, s.challenge.Load(), callback, visit)
 }
 
-// use returns a connection of which the caller is a user, and whether it was made before.
-func (s *server) use(ctx context.Context) (*connection, bool, error) {
+// close is called once the gateway's life has ended. When it returns, no client will start another keeper.
+func (s *server) close() {
+	s.shared.endSession()
 	s.mu.Lock()
-	old := s.current != nil
-	if !old {
-		s.dial()
-	}
-	c := s.current
-	if c != nil {
-		c.users.Add(1)
-	}
+	accounts := slices.Collect(maps.Values(s.accounts))
 	s.mu.Unlock()
-	if c == nil {
-		return nil, false, errors.New("Deckhand is shutting down")
+	for _, a := range accounts {
+		a.close()
 	}
-	if _, err := bounded(ctx, s.timeout, func(context.Context) (any, error) { <-c.ready; return nil, c.err }); err != nil {
-		c.users.Done()
-		return nil, false, err
-	}
-	return c, old, nil
-}
-
-// reach returns a working connection, of which the caller is a user, and the tools as they are now. Listing
-// them before every call finds a connection that died while idle, at a point where trying again is harmless.
-func (s *server) reach(ctx context.Context) (*connection, []*sdk.Tool, error) {
-	for again := true; ; again = false {
-		c, old, err := s.use(ctx)
-		if err != nil {
-			return nil, nil, err
-		}
-		tools, err := s.list(ctx, c)
-		if err == nil {
-			return c, tools, nil
-		}
-		if ctx.Err() == nil {
-			err = s.explain(c, err)
-			s.drop(c)
-		}
-		if c.users.Done(); !again || !old || errors.Is(err, errLate) || errors.Is(err, errUnauthorized) || ctx.Err() != nil {
-			return nil, nil, err
-		}
-	}
-}
-
-func (s *server) needsApproval(tool *sdk.Tool) bool { return !readOnly(tool) && !s.trusts(tool.Name) }
-
-func readOnly(tool *sdk.Tool) bool { return tool.Annotations != nil && tool.Annotations.ReadOnlyHint }
-
-func named(tools []*sdk.Tool, name string) *sdk.Tool {
-	if i := slices.IndexFunc(tools, func(tool *sdk.Tool) bool { return tool.Name == name }); i >= 0 {
-		return tools[i]
-	}
-	return nil
 }

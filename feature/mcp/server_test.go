@@ -171,7 +171,7 @@ func TestAListIsBoundedAcrossItsPages(t *testing.T) {
 		server.AddTool(&sdk.Tool{Name: name, Description: strings.Repeat("x", 1000), InputSchema: map[string]any{"type": "object"}}, nil)
 	}
 	site := serve(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil).ServeHTTP)
-	c, _, err := connectOne(t, fmt.Sprintf(`{"url": %q}`, site.URL)).all[0].reach(t.Context())
+	c, _, err := connectOne(t, fmt.Sprintf(`{"url": %q}`, site.URL)).all[0].shared.reach(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
