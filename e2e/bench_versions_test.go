@@ -27,8 +27,8 @@ func BenchmarkKeepingVersions(b *testing.B) {
 func timeKeeping(b *testing.B) {
 	m, st := newManager(b, time.Hour, 1, nil), must(store.Open(b.TempDir()))
 	defer func() { _ = st.Close() }()
-	keeper := &versions.Plugin{Size: 200 << 20}
-	defer must(keeper.Start(feature.Host{Store: st, Agent: &agent.Agent{Sandboxes: workspace.Managed(m)}})).Close()
+	kept := &versions.Plugin{Size: 200 << 20}
+	defer must(kept.Start(feature.Host{Store: st, Agent: &agent.Agent{Sandboxes: workspace.Managed(m)}})).Close()
 	var c *store.Conversation
 	must(0, st.Update(func(tx *store.Tx) (err error) {
 		c, err = tx.Conversations().Start(store.Seat{Person: "terminal:bench-versions", Thread: store.Thread{Private: true}}, "bench")
@@ -46,7 +46,7 @@ func timeKeeping(b *testing.B) {
 				return err
 			}))
 			began := time.Now()
-			must(0, keeper.Settle(b.Context(), c))
+			must(0, kept.Keeper.Settle(b.Context(), c))
 			*into = append(*into, time.Since(began))
 		}
 		task(thousandFiles, &first)
@@ -56,7 +56,7 @@ func timeKeeping(b *testing.B) {
 		}
 	})
 	latest := must(store.Read(st, func(tx *store.Tx) ([]versions.Latest, error) {
-		return keeper.LatestOf(tx, []store.Conversation{*c}), nil
+		return kept.Archive.LatestOf(tx, []store.Conversation{*c}), nil
 	}))
 	if len(latest) != 1000 || textOfFile(latest[0].Path) != "29\n" {
 		b.Fatalf("%d files are kept, or not the latest", len(latest))

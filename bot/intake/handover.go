@@ -37,8 +37,7 @@ func (h *Handover) screen(tx *store.Tx, in *store.Inbound) (kept bool, err error
 	if kept, err := h.hidePassword(tx, in); !kept || err != nil {
 		return false, err
 	}
-	h.hideTokens(in, in.Command == "")
-	return true, nil
+	return true, notePasted(tx, in.Person, h.hideTokens(in, in.Command == ""))
 }
 
 // withoutSecrets returns a stranger's message as it may be kept: for days, perhaps, and for someone who may never be let in.

@@ -167,21 +167,80 @@ func TestAFolderWithTooManyFilesOrFromBeforeVersionsIsNeverEmptied(t *testing.T)
 		ada.exchange("undo", "Put back: data.csv")
 		ada.wantFolder("data.csv=years old")
 
-		for part, who := range map[string]*thread{"repo": bob, ".": r.dm("cy"), "outputs": r.dm("dan")} {
+		for part, who := range map[string]*thread{"repo": bob, ".": r.dm("cy")} {
 			who.exchange("chart it", "Charted.")
 			folder := workspace.Folder(who.conversation())
-			for n := range 5000 {
-				who.box().files[path.Join(folder, part, fmt.Sprint(n))] = file{content: "."}
-			}
-			if who.exchange("in red", "Reddened."); part == "outputs" {
-				who.exchange("undo", "couldn't keep a version")
-				continue
-			}
+			who.crowd(part, 5000)
+			who.exchange("in red", "Reddened.")
 			who.exchange("undo", "Put back: outputs/chart.png", "Not put back: "+part+"/*")
 			if files := who.box().survey(folder); len(files) != 5002 || who.box().files[folder+"/outputs/chart.png"].content != "yearly" {
 				t.Errorf("with %s crowded, %d files are left, or the chart is not as it was", part, len(files))
 			}
 		}
+	})
+}
+
+// crowd puts so many files in a part of the folder.
+func (t *thread) crowd(part string, count int) {
+	folder := workspace.Folder(t.conversation())
+	for n := range count {
+		t.box().files[path.Join(folder, part, fmt.Sprint(n))] = file{content: "."}
+	}
+}
+
+func TestWithTooManyFilesInOutputsUndoSaysSoAndChangesNothing(t *testing.T) {
+	inProcess(t, charting.script, func(t *testing.T, r *rig) {
+		r.withVersions()
+		ada, bob := r.dm("ada"), r.dm("bob")
+		ada.exchange("chart it", "Charted.")
+		ada.crowd("outputs", 5001)
+		ada.exchange("by month", "Split.")
+		folder := workspace.Folder(ada.conversation())
+		before := ada.box().listing(folder)
+		ada.exchange("undo", "left all the files as they are", "over 5,000 files directly in outputs/")
+		ada.exchange("undo", "left all the files as they are") // and does not go on to the task before
+		ada.exchange("go back", "no version is kept")
+		ada.exchange("the old one", "a later change was not kept")
+		if ada.box().listing(folder) != before {
+			t.Error("the folder has changed")
+		}
+
+		bob.exchange("chart it", "Charted.")
+		bob.crowd("outputs", 4000)
+		bob.crowd("repo", 2000)
+		bob.exchange("in red", "Reddened.")
+		bob.exchange("undo", "Put back: outputs/chart.png", "Not put back: repo/*")
+	})
+}
+
+func TestAFileWithAPastedTokenHasNoVersionEvenAfterARestart(t *testing.T) {
+	const address = "postgres://ada:" + telling + "-pass@db.test/shop"
+	inProcess(t, withCharting(plays{"deploy": {edits(), says("Deployed.")}}), func(t *testing.T, r *rig) {
+		r.withVersions()
+		ada := r.dm("ada")
+		ada.exchange(pasted+" "+address+"\ndeploy", "Deployed.")
+		r.crash()
+		folder, another := workspace.Folder(ada.conversation()), "ghp_"+strings.Repeat("Qr5tU8", 6)
+		for name, secret := range map[string]string{"token.env": pasted, "db.env": address, "sample.env": another} {
+			ada.put(ada.conversation().Folder+"/"+name, "# settings\nSECRET="+secret)
+		}
+		ada.exchange("chart it", "Charted.")
+		ada.exchange("undo", "Removed: data.csv, outputs/chart.png, sample.env.", "Not put back: db.env, token.env.")
+		must(0, errors.Join(ada.box().Remove(folder+"/token.env"), ada.box().Remove(folder+"/db.env")))
+		r.wantNoTrace()
+	})
+}
+
+func TestAColleagueIsAskedAboutARequestAsItWasEdited(t *testing.T) {
+	inProcess(t, withCharting(plays{"in blue": {works("blue", 5), says("Blued.")}}), func(t *testing.T, r *rig) {
+		r.withVersions()
+		c := channel{r, true}
+		ada, bob := c.in("1", "ada"), c.in("1", "bob")
+		ada.exchange("chart it", "Charted.")
+		bob.edit(bob.send("in blue"), "in red")
+		pass(5 * time.Minute)
+		bob.see("Reddened.")
+		ada.exchange("undo", "made for bob: “in red”")
 	})
 }
 

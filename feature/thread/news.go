@@ -99,7 +99,7 @@ func (p *Plugin) news(ctx context.Context, env *agent.ToolEnv) (*store.Notice, e
 		return nil, err
 	}
 	if notice.ClearsPython {
-		undone, err := p.Versions.Undone(env.Conversation)
+		undone, err := p.Versions.Archive.Undone(env.Conversation)
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +116,7 @@ func (p *Plugin) news(ctx context.Context, env *agent.ToolEnv) (*store.Notice, e
 		lines = append(lines, newsOpening, story)
 	}
 	if notice.ClearsPython {
-		p.Versions.Expect(env.Conversation)
+		p.Versions.Keeper.Expect(env.Conversation)
 		lines, notice.DealtWith = append(lines, filesAdvice), p.dealtWith(env, parts)
 	}
 	lines = slices.Concat(lines, each(closedAdvice, now.Closed), each(missedAdvice, now.Missed), each(runningAdvice, begun))
@@ -152,7 +152,7 @@ func (p *Plugin) admit(ctx context.Context, env *agent.ToolEnv, parts []contribu
 		}
 		passes = true
 		env.Sandbox.Release()
-		if err := p.Versions.Settle(ctx, &part.Conversation); ctx.Err() != nil {
+		if err := p.Versions.Keeper.Settle(ctx, &part.Conversation); ctx.Err() != nil {
 			return false, ctx.Err()
 		} else if err != nil {
 			slog.WarnContext(ctx, "cannot keep a colleague's latest version", "colleague", part.Person, "error", err)
@@ -165,7 +165,7 @@ func (p *Plugin) admit(ctx context.Context, env *agent.ToolEnv, parts []contribu
 // dealtWith names, by content, the results that colleagues have had already, and that must not go again with the next answer.
 func (p *Plugin) dealtWith(env *agent.ToolEnv, parts []contribution) (files []store.File) {
 	_ = env.Store.View(func(tx *store.Tx) error { // at worst they do
-		for _, file := range p.Versions.LatestOf(tx, openAmong(parts)) {
+		for _, file := range p.Versions.Archive.LatestOf(tx, openAmong(parts)) {
 			if strings.HasPrefix(file.Name, "outputs/") && file.Blob != "" && len(files) < maxDealtWith {
 				files = append(files, store.File{Name: path.Base(file.Name), Blob: file.Blob})
 			}

@@ -172,7 +172,7 @@ func (p *Plugin) filesOf(env *agent.ToolEnv, parts []contribution) (files []vers
 			err = provenance.NoteOthersFiles(tx, env.Seat())
 		}
 		// Again, in the transaction that reads them, since the author may have used more while their latest version was awaited.
-		files = p.Versions.LatestOf(tx, slices.DeleteFunc(openAmong(parts), func(c store.Conversation) bool { return p.Pass(tx, &c, env.Conversation) != nil }))
+		files = p.Versions.Archive.LatestOf(tx, slices.DeleteFunc(openAmong(parts), func(c store.Conversation) bool { return p.Pass(tx, &c, env.Conversation) != nil }))
 		return err
 	})
 	for _, name := range slices.Sorted(maps.Keys(posted)) {

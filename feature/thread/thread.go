@@ -79,7 +79,7 @@ func (p *Plugin) brings(tx *store.Tx, to *store.Conversation) (files []store.Fil
 		events, _ := tx.Logs().Recent(&c) // at worst they come twice
 		files = append(files, postedIn(slices.Concat(history.Tasks(events)...))...)
 	}
-	return slices.DeleteFunc(files, func(file store.File) bool { return !p.Versions.Fits(file.Size) })
+	return slices.DeleteFunc(files, func(file store.File) bool { return !p.Versions.Archive.Fits(file.Size) })
 }
 
 // These are Markdown.

@@ -57,6 +57,7 @@ func (f *folder) survey(ctx context.Context) (unseen []string, err error) {
 	return unseen, nil
 }
 
+// largestPart returns nothing if leaving parts out cannot help.
 func largestPart(found map[string]sandbox.Surveyed) (largest string) {
 	counts := map[string]int{}
 	for name, entry := range found {
@@ -64,6 +65,10 @@ func largestPart(found map[string]sandbox.Surveyed) (largest string) {
 			counts[partOf(name)]++
 		}
 	}
+	if counts[""] > maxFiles {
+		return ""
+	}
+	delete(counts, "")
 	for part, count := range counts {
 		if cmp.Or(cmp.Compare(count, counts[largest]), cmp.Compare(part, largest)) > 0 {
 			largest = part

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -18,6 +17,7 @@ import (
 
 	"deckhand/agent/history"
 	"deckhand/agent/workspace"
+	"deckhand/internal/credential"
 	"deckhand/internal/trim"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -26,14 +26,16 @@ import (
 // transfers is how many files go in or out of a sandbox at once.
 const transfers = 8
 
-// folder is a conversation's, with its ledger, for one turn.
+// folder is a conversation's folder in a sandbox, with its ledger. It lasts for one turn.
 type folder struct {
-	*Plugin
 	*Ledger
+	archive      *Archive
 	conversation *store.Conversation
 	box          workspace.Box
 	// events is the conversation's log.
 	events []store.Event
+	// pasted stands for the tokens that its person has ever given to a task.
+	pasted credential.Fingerprints
 	// found is the latest survey.
 	found map[string]sandbox.Surveyed
 
@@ -42,42 +44,14 @@ type folder struct {
 	stored sizes
 }
 
-// inFolder does work on a folder, whose turn it must be, and then saves the ledger.
-// Ended, if not zero, is the task whose end the work has kept.
-func (p *Plugin) inFolder(c *store.Conversation, box workspace.Box, events []store.Event, ended uint64, work func(*folder) error) error {
-	f := &folder{Plugin: p, conversation: c, box: box, events: events}
-	if err := p.store.View(func(tx *store.Tx) error {
-		f.Ledger = ledgerOf(tx, c)
-		return nil
-	}); err != nil {
-		return err
-	}
-	needed := f.allBlobs()
-	f.stored = maps.Clone(needed)
-	err := work(f)
-	if err == nil {
-		if err = f.save(ended); err == nil {
-			needed = f.allBlobs()
-		}
-	}
-	for blob := range f.stored {
-		if _, isNeeded := needed[blob]; !isNeeded {
-			err = errors.Join(err, p.blobs.Remove(store.FolderFile{Conversation: c.ID, Name: blob}))
-		}
-	}
-	return err
-}
-
-var errErased = errors.New("the conversation has been erased")
-
 func (f *folder) save(ended uint64) error {
 	var since time.Time
-	if f.retention > 0 {
-		since = time.Now().Add(-f.retention)
+	if f.archive.retention > 0 {
+		since = time.Now().Add(-f.archive.retention)
 	}
-	f.trim(int64(f.Size), since)
+	f.trim(f.archive.room, since)
 	key := keyOf(f.conversation)
-	return f.store.TryUpdate(func(tx *store.Tx) error {
+	return f.archive.store.TryUpdate(func(tx *store.Tx) error {
 		if !tx.Conversations().Has(f.conversation.ID) {
 			return errErased
 		}
@@ -157,7 +131,7 @@ func (f *folder) asUploaded(name string, now file) file {
 			return now
 		default:
 			sent := file{Exists: true, Size: upload.Size}
-			if f.Fits(upload.Size) && f.copyBlob(f.store.Path(f.conversation.ID, upload), upload.Blob, upload.Size) == nil {
+			if f.archive.Fits(upload.Size) && f.copyBlob(f.archive.store.Path(f.conversation.ID, upload), upload.Blob, upload.Size) == nil {
 				sent.Blob = upload.Blob
 			}
 			return sent
@@ -166,12 +140,9 @@ func (f *folder) asUploaded(name string, now file) file {
 	return file{}
 }
 
-// Fits reports whether a file is small enough to be kept.
-func (p *Plugin) Fits(size int64) bool { return size <= int64(p.Size)/2 }
-
 // read returns the files that may have changed since the ledger saw them, and keeps the content of as many as there is room for.
 func (f *folder) read(ctx context.Context) map[string]file {
-	news, room := map[string]file{}, int64(f.Size)/2
+	news, room := map[string]file{}, f.archive.room/2
 	for name, old := range f.Files {
 		if found, exists := f.found[name]; old.Exists && (!exists || found.Link) {
 			news[name] = file{}
@@ -232,7 +203,7 @@ func wasCopied(events []store.Event, upload store.File) bool {
 
 func (f *folder) keepBlob(content io.ReadCloser, size int64) (store.File, error) {
 	defer func() { _ = content.Close() }()
-	kept, err := f.blobs.Keep(f.conversation.ID, f.secrets.Of(f.conversation).Refusing(content), size)
+	kept, err := f.archive.blobs.Keep(f.conversation.ID, &secretFilter{content: content, held: f.archive.secrets.Of(f.conversation), pasted: f.pasted}, size)
 	if err == nil {
 		f.mu.Lock()
 		defer f.mu.Unlock()
@@ -260,10 +231,6 @@ func (f *folder) copyBlob(from, blob string, size int64) error {
 type held struct {
 	file
 	by string
-}
-
-func (p *Plugin) pathOf(h held) string {
-	return p.blobs.Path(store.FolderFile{Conversation: h.by, Name: h.Blob})
 }
 
 // put makes paths as they are wanted, straight after [folder.record]. It returns what it changed, and the paths that it had to leave.
@@ -327,10 +294,10 @@ func (f *folder) putOne(ctx context.Context, name string, want held) error {
 		}
 		return nil
 	}
-	if err := f.copyBlob(f.pathOf(want), want.Blob, want.Size); err != nil {
+	if err := f.copyBlob(f.archive.pathOf(want), want.Blob, want.Size); err != nil {
 		return err
 	}
-	content, err := os.Open(f.pathOf(held{want.file, f.conversation.ID}))
+	content, err := os.Open(f.archive.pathOf(held{want.file, f.conversation.ID}))
 	if err != nil {
 		return err
 	}

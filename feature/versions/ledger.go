@@ -1,9 +1,7 @@
 package versions
 
 import (
-	"context"
 	"crypto/rand"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +10,7 @@ import (
 	"deckhand/store"
 )
 
-// Both are keyed by person and conversation. The marks are apart, since every task that runs code reads its own.
+// Both are keyed by person and conversation. The marks have a bucket of their own, since every task that runs code reads one, and a ledger can be large.
 const (
 	ledgers store.Bucket[Ledger] = "versions"
 	marks   store.Bucket[Mark]   = "version_marks"
@@ -53,7 +51,7 @@ type file struct {
 	Made int64 `json:"made,omitempty"`
 }
 
-// isUnkept reports whether replacing the file would lose it.
+// isUnkept reports whether the file exists and its content is not kept, so that replacing it would lose it.
 func (f file) isUnkept() bool { return f.Exists && f.Blob == "" }
 
 func (f file) isSame(other file) bool {
@@ -160,19 +158,4 @@ func (l *Ledger) trim(room int64, since time.Time) {
 		}
 	}
 	maps.DeleteFunc(l.Files, func(_ string, f file) bool { return !f.Exists && time.Unix(0, f.Made).Before(since) })
-}
-
-// prune removes the records of conversations that are gone. The store removes their blobs.
-func (p *Plugin) prune(ctx context.Context) error {
-	all, err := store.Read(p.store, func(tx *store.Tx) ([]Mark, error) {
-		all, err := marks.All(tx)
-		return slices.DeleteFunc(all, func(m Mark) bool { return tx.Conversations().Has(m.Conversation) }), err
-	})
-	if len(all) == 0 { // which spares reading every ledger
-		return err
-	}
-	if err := ledgers.Sweep(ctx, p.store, func(tx *store.Tx, l Ledger) bool { return !tx.Conversations().Has(l.Conversation) }); err != nil {
-		return err
-	}
-	return errors.Join(err, marks.Sweep(ctx, p.store, func(tx *store.Tx, m Mark) bool { return !tx.Conversations().Has(m.Conversation) }))
 }

@@ -20,7 +20,7 @@ const maxNamed = 12
 // split returns the names of the files that a step wrote, and of those that it removed.
 func (s step) split() (written, removed []string) {
 	for _, c := range s.Changes {
-		if path.Base(path.Dir(c.Name)) == ".sources" { // which goes with its document, and nobody has heard of
+		if path.Base(path.Dir(c.Name)) == ".sources" { // a document's Markdown, which people never see
 			continue
 		} else if c.To.Exists {
 			written = append(written, c.Name)

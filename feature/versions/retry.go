@@ -23,10 +23,10 @@ const retriedNotice = "The person is asking again, so the last attempt at their 
 const doneOutsideNotice = " That attempt did things outside the folder, or may have, such as a write to another system. Those stand, so check before you do any again."
 
 // retry takes back the latest task, in the files and in the model's history, and queues its messages again.
-func (p *Plugin) retry(life context.Context, r command.Request) (command.Change, error) {
+func (cmd commands) retry(life context.Context, r command.Request) (command.Change, error) {
 	ctx, cancel := context.WithTimeout(life, commandTimeout)
 	defer cancel()
-	c, events, err := p.store.CurrentLog(r.Seat)
+	c, events, err := cmd.store.CurrentLog(r.Seat)
 	task := lastTaskIn(events)
 	again, isRevised := askedAgain(task, r.Inbound)
 	switch {
@@ -38,7 +38,7 @@ func (p *Plugin) retry(life context.Context, r command.Request) (command.Change,
 		return command.Answer(nothingToRetry.In(r.Language)), nil
 	}
 	// What was approved is asked for again, but the operator may let writes go with no question.
-	wrote, err := store.Read(p.store, func(tx *store.Tx) (bool, error) { return provenance.WroteSince(tx, c, task[0].At), nil })
+	wrote, err := store.Read(cmd.store, func(tx *store.Tx) (bool, error) { return provenance.WroteSince(tx, c, task[0].At), nil })
 	switch id := fmt.Sprint(task[0].Seq); {
 	case err != nil:
 		return nil, err
@@ -56,7 +56,7 @@ func (p *Plugin) retry(life context.Context, r command.Request) (command.Change,
 	if hasCalls := len(history.ToolCalls(task)) > 0; hasCalls && !history.MayHaveChangedFiles(task) {
 		added = append(added, history.NewNotice(retried, retriedNotice+outsideStays+closing))
 	} else if hasCalls {
-		done, isUnknown, err := p.takeBackOwn(ctx, c, task, r)
+		done, isUnknown, err := cmd.takeBackOwn(ctx, c, task, r)
 		if err != nil {
 			return nil, err
 		}
@@ -100,7 +100,7 @@ func lastTaskIn(events []store.Event) []store.Event {
 	}
 	task := tasks[len(tasks)-1]
 	if !slices.ContainsFunc(task, history.IsOwnWords) && slices.ContainsFunc(task, func(e store.Event) bool { return e.Notice != nil && e.Notice.Afresh }) {
-		return nil // which nobody asked for just then
+		return nil // a scheduled run, which has no request to repeat
 	}
 	return history.WithoutRewound(events)[firstOf(task)-1 : task[len(task)-1].Seq]
 }
@@ -135,8 +135,8 @@ func indexOf(messages []store.Inbound, id string) int {
 }
 
 // takeBackOwn starts no sandbox for a task that changed nothing. IsUnknown is set if no version was kept of what it did.
-func (p *Plugin) takeBackOwn(ctx context.Context, c *store.Conversation, events []store.Event, r command.Request) (done step, isUnknown bool, _ error) {
-	t, views, err := p.settledTimeline(ctx, c)
+func (cmd commands) takeBackOwn(ctx context.Context, c *store.Conversation, events []store.Event, r command.Request) (done step, isUnknown bool, _ error) {
+	t, views, err := cmd.keeper.settledTimeline(ctx, c)
 	if done, isDone := t.madeBy(r); isDone || err != nil {
 		return done, false, err
 	}
@@ -144,7 +144,7 @@ func (p *Plugin) takeBackOwn(ctx context.Context, c *store.Conversation, events 
 	if len(task) == 0 || task.isUnknown() {
 		return done, task.isUnknown(), nil
 	}
-	done, err = p.takeBack(ctx, c, t, views, task, r)
+	done, err = cmd.takeBack(ctx, c, t, views, task, r)
 	return done, false, err
 }
 

@@ -24,34 +24,21 @@ type Sharing interface {
 	Pass(tx *store.Tx, from, to *store.Conversation) error
 }
 
-// ShareBy is for another feature's Start. Without it every conversation is alone.
-func (p *Plugin) ShareBy(sharing Sharing) { p.sharing = sharing }
-
-// Expect has a running task's folder catch up with its colleagues' before it is next used.
-func (p *Plugin) Expect(c *store.Conversation) {
-	if stored, isInUse := p.inUse.Load(c.ID); isInUse {
-		stored.(*use).behind.Store(true)
-	}
+// colleagues finds the conversations that share a piece of work with another. Without sharing there are none.
+type colleagues struct {
+	store   *store.Store
+	sharing Sharing
 }
 
-func (p *Plugin) colleagues(tx *store.Tx, c *store.Conversation) []store.Conversation {
-	if p.sharing == nil || c.Thread.Private {
+func (cs colleagues) in(tx *store.Tx, of *store.Conversation) []store.Conversation {
+	if cs.sharing == nil || of.Thread.Private {
 		return nil
 	}
-	return p.sharing.Colleagues(tx, c)
+	return cs.sharing.Colleagues(tx, of)
 }
 
-func (p *Plugin) readColleagues(c *store.Conversation) ([]store.Conversation, error) {
-	return store.Read(p.store, func(tx *store.Tx) ([]store.Conversation, error) { return p.colleagues(tx, c), nil })
-}
-
-// awaitColleagues waits for the versions that are being taken of their folders.
-func (p *Plugin) awaitColleagues(ctx context.Context, c *store.Conversation) error {
-	all, err := p.readColleagues(c)
-	for _, colleague := range all {
-		err = errors.Join(err, p.turns.await(ctx, colleague.ID))
-	}
-	return err
+func (cs colleagues) of(c *store.Conversation) ([]store.Conversation, error) {
+	return store.Read(cs.store, func(tx *store.Tx) ([]store.Conversation, error) { return cs.in(tx, c), nil })
 }
 
 // view is what a colleague may have of a ledger.
@@ -85,9 +72,10 @@ func viewOf(tx *store.Tx, c store.Conversation) view {
 
 func isHidden(name string) bool { return strings.HasPrefix(path.Base(name), ".") }
 
-func (p *Plugin) views(c *store.Conversation) ([]view, error) {
-	return store.Read(p.store, func(tx *store.Tx) (views []view, _ error) {
-		for _, colleague := range p.colleagues(tx, c) {
+// views returns the ledgers of those that have kept anything.
+func (cs colleagues) views(c *store.Conversation) ([]view, error) {
+	return store.Read(cs.store, func(tx *store.Tx) (views []view, _ error) {
+		for _, colleague := range cs.in(tx, c) {
 			if v := viewOf(tx, colleague); len(v.Files) > 0 || len(v.Steps) > 0 {
 				views = append(views, v)
 			}
@@ -97,13 +85,13 @@ func (p *Plugin) views(c *store.Conversation) ([]view, error) {
 }
 
 // pass records that a conversation is about to have something of some others'.
-func (p *Plugin) pass(views []view, to *store.Conversation) error {
+func (cs colleagues) pass(views []view, to *store.Conversation) error {
 	if len(views) == 0 {
 		return nil
 	}
-	return p.store.TryUpdate(func(tx *store.Tx) (err error) {
+	return cs.store.TryUpdate(func(tx *store.Tx) (err error) {
 		for _, v := range views {
-			err = errors.Join(err, p.sharing.Pass(tx, &v.of, to))
+			err = errors.Join(err, cs.sharing.Pass(tx, &v.of, to))
 		}
 		return err
 	})
@@ -131,9 +119,10 @@ const (
 	crowdedNote     = "A colleague's folder has too many files to be passed on, so yours may lack their latest changes. Say so."
 )
 
-// bringIn needs the conversation's turn. Task is its running one, if that may have changed files already.
-func (p *Plugin) bringIn(ctx context.Context, c *store.Conversation, box workspace.Box, events []store.Event, task uint64) (note string, err error) {
-	views, err := p.views(c)
+// bringIn puts colleagues' changes in a folder, and returns what the model is to be told. The caller holds the
+// conversation's turn. Task is its running one if that may have changed files already, or else zero.
+func (a *Archive) bringIn(ctx context.Context, c *store.Conversation, box workspace.Box, events []store.Event, task uint64) (note string, err error) {
+	views, err := a.colleagues.views(c)
 	if len(views) == 0 {
 		return "", err
 	}
@@ -145,11 +134,11 @@ func (p *Plugin) bringIn(ctx context.Context, c *store.Conversation, box workspa
 			note = history.Lines(note, fmt.Sprintf(leftOutNote, quoted(patterns(v.LeftOut))))
 		}
 	}
-	own, err := store.Read(p.store, func(tx *store.Tx) (*Ledger, error) { return ledgerOf(tx, c), nil })
+	own, err := store.Read(a.store, func(tx *store.Tx) (*Ledger, error) { return ledgerOf(tx, c), nil })
 	if err != nil || len(newerIn(views, own)) == 0 {
 		return note, err
 	}
-	err = p.inFolder(c, box, events, 0, func(f *folder) error {
+	err = a.inFolder(c, box, events, 0, func(f *folder) error {
 		more, err := f.catchUp(ctx, views, task)
 		note = history.Lines(note, more)
 		return err
@@ -159,7 +148,7 @@ func (p *Plugin) bringIn(ctx context.Context, c *store.Conversation, box workspa
 
 // catchUp records the folder as it is, so that nothing is lost, and then puts in it what colleagues have changed.
 func (f *folder) catchUp(ctx context.Context, views []view, task uint64) (note string, err error) {
-	if err := f.pass(views, f.conversation); err != nil {
+	if err := f.archive.colleagues.pass(views, f.conversation); err != nil {
 		return "", err
 	}
 	wanted, before := newerIn(views, f.Ledger), maps.Clone(f.Files)
@@ -202,7 +191,7 @@ type Latest struct {
 }
 
 // LatestOf returns, by name, the files that a colleague could have of some conversations in one piece of work. The caller decides whether they may.
-func (p *Plugin) LatestOf(tx *store.Tx, conversations []store.Conversation) (files []Latest) {
+func (a *Archive) LatestOf(tx *store.Tx, conversations []store.Conversation) (files []Latest) {
 	var views []view
 	for _, c := range conversations {
 		views = append(views, viewOf(tx, c))
@@ -212,7 +201,7 @@ func (p *Plugin) LatestOf(tx *store.Tx, conversations []store.Conversation) (fil
 		if f := latest[name]; f.isUnkept() {
 			files = append(files, Latest{Name: name, Size: f.Size})
 		} else if f.Exists {
-			files = append(files, Latest{name, f.Size, f.Blob, p.pathOf(f)})
+			files = append(files, Latest{name, f.Size, f.Blob, a.pathOf(f)})
 		}
 	}
 	return files

@@ -45,13 +45,13 @@ func endedSilently(tx *store.Tx, conversation string, task uint64) bool {
 	}
 }
 
-// readTimeline needs no sandbox.
-func (p *Plugin) readTimeline(c *store.Conversation) (timeline, []view, error) {
-	views, err := p.views(c)
+// readTimeline returns a conversation's steps and its colleagues', and their ledgers.
+func (a *Archive) readTimeline(c *store.Conversation) (timeline, []view, error) {
+	views, err := a.colleagues.views(c)
 	if err != nil {
 		return nil, nil, err
 	}
-	t, err := store.Read(p.store, func(tx *store.Tx) (timeline, error) { return timelineOf(tx, c, views), nil })
+	t, err := store.Read(a.store, func(tx *store.Tx) (timeline, error) { return timelineOf(tx, c, views), nil })
 	return t, views, err
 }
 
@@ -113,7 +113,7 @@ func (t timeline) without(task timeline) map[string]held {
 	return wanted
 }
 
-// goBack makes paths as they once were, by a new step, so that what it replaces is kept too. Task is as for [Plugin.bringIn].
+// goBack makes paths as they once were, by a new step, so that what it replaces is kept too. Task is as for [Archive.bringIn].
 func (f *folder) goBack(ctx context.Context, views []view, task uint64, wanted map[string]held, s step) (step, error) {
 	// What is wanted may be older than anything that the ledger keeps after this, but no blob is removed before the turn ends.
 	if _, err := f.catchUp(ctx, views, task); err != nil {
@@ -140,8 +140,8 @@ func (f *folder) goBack(ctx context.Context, views []view, task uint64, wanted m
 }
 
 // Undone returns the tasks of a conversation's colleagues whose changes have been taken back, as the Seq of each one's first event, by conversation.
-func (p *Plugin) Undone(c *store.Conversation) (map[string][]uint64, error) {
-	t, _, err := p.readTimeline(c)
+func (a *Archive) Undone(c *store.Conversation) (map[string][]uint64, error) {
+	t, _, err := a.readTimeline(c)
 	undone := map[string][]uint64{}
 	for _, e := range t {
 		if e.isUndone && e.Task != 0 && !slices.Contains(undone[e.in.ID], e.Task) {

@@ -25,9 +25,15 @@ type arguments struct {
 	Path   string `json:"path,omitempty"`
 }
 
-func (p *Plugin) tool() agent.Tool {
+// tool lets the model list, send and restore versions.
+type tool struct {
+	archive *Archive
+	keeper  *Keeper
+}
+
+func newTool(archive *Archive, keeper *Keeper) agent.Tool {
 	return agent.NewTool(agent.Spec[arguments]{
-		Name: Tool, Description: "Earlier versions of your files.", Run: p.run, OwnLine: true,
+		Name: Tool, Description: "Earlier versions of your files.", Run: tool{archive, keeper}.run, OwnLine: true,
 		Line: func(a arguments) say.Text {
 			if a.Action == "undo" || a.Action == "restore" {
 				return stepRestore.With()
@@ -43,11 +49,11 @@ var (
 	stepLook    = say.New("Looking at earlier versions", "查看之前的版本")
 )
 
-func (p *Plugin) run(ctx context.Context, env *agent.ToolEnv, a arguments) (store.Result, error) {
+func (v tool) run(ctx context.Context, env *agent.ToolEnv, a arguments) (store.Result, error) {
 	env.Sandbox.Release()
-	t, views, err := p.settledTimeline(ctx, env.Conversation)
+	t, views, err := v.keeper.settledTimeline(ctx, env.Conversation)
 	if err == nil {
-		err = p.pass(views, env.Conversation)
+		err = v.archive.colleagues.pass(views, env.Conversation)
 	}
 	if err != nil {
 		return store.Result{}, err
@@ -74,7 +80,7 @@ func (p *Plugin) run(ctx context.Context, env *agent.ToolEnv, a arguments) (stor
 		if question, asks := askFirst(env, task, undoTheirs); asks {
 			return question, nil
 		}
-		result, err := p.restore(ctx, env, views, t.without(task), step{Undoes: task.ids(), Left: task.unseen()})
+		result, err := v.restore(ctx, env, views, t.without(task), step{Undoes: task.ids(), Left: task.unseen()})
 		result.Text = history.Lines(fmt.Sprintf("Undoing the file changes made for the request %q.", history.WithoutImpostors(task[0].Asked)), result.Text)
 		return result, err
 	case "restore", "send":
@@ -82,14 +88,14 @@ func (p *Plugin) run(ctx context.Context, env *agent.ToolEnv, a arguments) (stor
 		if err != nil {
 			return store.Result{}, err
 		} else if a.Action == "send" {
-			return p.send(env, name, wanted[name])
+			return v.send(env, name, wanted[name])
 		}
 		if question, asks := askFirst(env, since, restoreOver); asks {
 			return question, nil
 		} else if name != "" {
-			return p.restore(ctx, env, views, wanted, step{})
+			return v.restore(ctx, env, views, wanted, step{})
 		}
-		return p.restore(ctx, env, views, wanted, step{Left: since.unseen()})
+		return v.restore(ctx, env, views, wanted, step{Left: since.unseen()})
 	}
 	return store.Result{}, errors.New("the action must be undo, list, restore or send")
 }
@@ -171,13 +177,13 @@ func (t timeline) asOf(id, name string) (_ map[string]held, since timeline, _ er
 	}
 }
 
-func (p *Plugin) restore(ctx context.Context, env *agent.ToolEnv, views []view, wanted map[string]held, s step) (result store.Result, err error) {
+func (v tool) restore(ctx context.Context, env *agent.ToolEnv, views []view, wanted map[string]held, s step) (result store.Result, err error) {
 	c, events := env.Conversation, env.LeadEvents()
 	s.Task, s.Asked = env.TaskStart(), asked(events, env.TaskStart())
 	err = env.Sandbox.UseFiles(ctx, func(box workspace.Box) error {
 		defer env.Sandbox.ClearPython()
-		return p.turns.take(ctx, c.ID, func() error {
-			return p.inFolder(c, box, events, 0, func(f *folder) error {
+		return v.keeper.turns.take(ctx, c.ID, func() error {
+			return v.archive.inFolder(c, box, events, 0, func(f *folder) error {
 				done, err := f.goBack(ctx, views, taskIfBegun(env), wanted, s)
 				if result.Text = done.forModel(); len(done.Left) > 0 { // whatever the model makes of it
 					result.Post = strings.Join(step{Left: done.Left}.forPerson(env.Language()), "\n")
@@ -191,7 +197,7 @@ func (p *Plugin) restore(ctx context.Context, env *agent.ToolEnv, views []view, 
 }
 
 // send changes nothing in the folder, but for a copy that code can compare with the latest.
-func (p *Plugin) send(env *agent.ToolEnv, name string, was held) (store.Result, error) {
+func (v tool) send(env *agent.ToolEnv, name string, was held) (store.Result, error) {
 	switch {
 	case name == "":
 		return store.Result{}, errors.New("give the path of the file to send")
@@ -202,7 +208,7 @@ func (p *Plugin) send(env *agent.ToolEnv, name string, was held) (store.Result, 
 	case was.Size > env.Files.MaxSend:
 		return store.Result{}, errors.New("that version is too large for this chat; restore it, and then split it")
 	}
-	content, err := os.Open(p.pathOf(was))
+	content, err := os.Open(v.archive.pathOf(was))
 	if err != nil {
 		return store.Result{}, errors.New("that version is no longer kept")
 	}

@@ -3,9 +3,7 @@ package versions
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +16,7 @@ import (
 	"deckhand/store"
 )
 
-// leaveIt is the argument of the button that calls off the undoing of a colleague's change. The other has the id of its last step.
+// Before a colleague's change is undone, the person gets two buttons. One has the id of that change as its argument, and the other leaveIt.
 const undoCommand, leaveIt = "undo", "no"
 
 // TakenBack is the kind of notice that undo and retry leave between two tasks.
@@ -29,17 +27,24 @@ const undoneNotice = "The person used undo to take back the file changes made fo
 // commandTimeout covers a wait for a free sandbox, during which the seat's messages wait too.
 const commandTimeout = 10 * time.Minute
 
-func (p *Plugin) undo(life context.Context, r command.Request) (command.Change, error) {
+// commands are undo and retry.
+type commands struct {
+	store   *store.Store
+	archive *Archive
+	keeper  *Keeper
+}
+
+func (cmd commands) undo(life context.Context, r command.Request) (command.Change, error) {
 	ctx, cancel := context.WithTimeout(life, commandTimeout)
 	defer cancel()
 	if r.Arguments == leaveIt {
 		return command.Answer(leftAlone.In(r.Language)), nil
 	}
-	c, err := p.conversationFor(r)
+	c, err := cmd.conversationFor(r)
 	if c == nil {
 		return command.Answer(nothingToUndo.In(r.Language)), err
 	}
-	t, views, err := p.settledTimeline(ctx, c)
+	t, views, err := cmd.keeper.settledTimeline(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +64,7 @@ func (p *Plugin) undo(life context.Context, r command.Request) (command.Change, 
 	case !r.Confirmed && task[0].in.Person != r.Person:
 		return askToUndo(task[0]), nil
 	default:
-		if done, err = p.takeBack(ctx, c, t, views, task, r); err != nil {
+		if done, err = cmd.takeBack(ctx, c, t, views, task, r); err != nil {
 			return nil, err
 		}
 	}
@@ -108,31 +113,18 @@ func askToUndo(theirs entry) command.Change {
 }
 
 // conversationFor returns the seat's current one, or nil. Someone whose first word in a colleague's work is undo joins it by that.
-func (p *Plugin) conversationFor(r command.Request) (c *store.Conversation, err error) {
-	err = p.store.Update(func(tx *store.Tx) (err error) {
-		if c, err = tx.Conversations().Current(r.Seat); err != nil || p.sharing == nil {
+func (cmd commands) conversationFor(r command.Request) (c *store.Conversation, err error) {
+	sharing := cmd.archive.colleagues.sharing
+	err = cmd.store.Update(func(tx *store.Tx) (err error) {
+		if c, err = tx.Conversations().Current(r.Seat); err != nil || sharing == nil {
 			return err
 		}
-		if work := p.sharing.WorkFor(tx, r.Inbound); work != "" && (c == nil || c.Work != work) {
+		if work := sharing.WorkFor(tx, r.Inbound); work != "" && (c == nil || c.Work != work) {
 			c, err = tx.Conversations().Enter(r.Seat, work, "chat")
 		}
 		return err
 	})
 	return c, err
-}
-
-// settledTimeline goes on without a colleague's latest version, if that cannot be had.
-func (p *Plugin) settledTimeline(ctx context.Context, c *store.Conversation) (timeline, []view, error) {
-	colleagues, err := p.readColleagues(c)
-	if err = errors.Join(err, p.Settle(ctx, c)); err != nil {
-		return nil, nil, err
-	}
-	for _, colleague := range colleagues {
-		if err := p.Settle(ctx, &colleague); err != nil {
-			slog.Warn("cannot keep a colleague's latest version", "person", colleague.Person, "error", err)
-		}
-	}
-	return p.readTimeline(c)
 }
 
 // madeBy returns the step that a command has made already, if a crash came before its answer.
@@ -144,13 +136,13 @@ func (t timeline) madeBy(r command.Request) (step, bool) {
 }
 
 // takeBack undoes a task's steps for a command.
-func (p *Plugin) takeBack(ctx context.Context, c *store.Conversation, t timeline, views []view, task timeline, r command.Request) (done step, err error) {
-	events, err := p.logOf(c)
+func (cmd commands) takeBack(ctx context.Context, c *store.Conversation, t timeline, views []view, task timeline, r command.Request) (done step, err error) {
+	events, err := cmd.archive.logOf(c)
 	if err != nil {
 		return done, err
 	}
-	err = p.withSandbox(ctx, c, func(box workspace.Box) error {
-		return p.inFolder(c, box, events, 0, func(f *folder) (err error) {
+	err = cmd.keeper.withSandbox(ctx, c, func(box workspace.Box) error {
+		return cmd.archive.inFolder(c, box, events, 0, func(f *folder) (err error) {
 			done, err = f.goBack(ctx, views, 0, t.without(task), step{Undoes: task.ids(), Left: task.unseen(), Command: r.Seq})
 			return err
 		})
@@ -165,8 +157,9 @@ var (
 	leaveButton   = say.New("Leave it", "保留")
 	nothingToUndo = say.New("I have no change to files here that I could take back.", "这里没有可以撤销的文件改动。")
 	noVersion     = say.New(
-		"I can't put the files back, because I couldn't keep a version of them for that request. The folder may have too many.",
-		"无法恢复文件，因为那次请求的文件版本没能留存。可能是文件夹里的文件太多。")
+		"I have left all the files as they are, because I couldn't keep a version of them for that request. "+
+			"That happens with over 5,000 files directly in outputs/. Have me move those into a subfolder, and later changes to the rest can be undone.",
+		"所有文件都保持原样，因为那次请求的文件版本没能留存。outputs/ 下直接存放的文件超过 5,000 个时就会这样。让我把它们移到子文件夹里，之后对其余文件的改动就可以撤销了。")
 	undoTheirs   = say.New("The last change here was made for %s: %s. Undo it for everyone?", "这里的上一次改动是为 %s 做的：%s。要为所有人撤销吗？")
 	restoreOver  = say.New("Going back would also take back a change that was made for %s: %s. Undo it for everyone?", "恢复到那个版本，也会撤回为 %s 做的改动：%s。要为所有人撤销吗？")
 	leftAlone    = say.New("Nothing was undone.", "没有撤销任何改动。")

@@ -1,66 +1,60 @@
 // Package versions keeps what each task changed in its conversation's folder, so that it can be taken back, sent as it was, or handed to a colleague.
 //
-// ledger.go is what is stored, and folder.go reads and writes the sandbox. keep.go decides when a version is taken. timeline.go works out
-// what to put back, and share.go what colleagues have changed. People reach those by undo.go and retry.go, and the model by tool.go.
+// The [Archive] (archive.go) holds each conversation's ledger (ledger.go) and contents, and folder.go moves files between it and a sandbox.
+// The [Keeper] (keep.go) decides when. timeline.go works out what to put back, and share.go what colleagues have changed.
+// People reach those by undo.go and retry.go, and the model by tool.go.
 package versions
 
 import (
 	"context"
 	"sync"
-	"time"
 
 	"deckhand/agent"
-	"deckhand/agent/workspace"
 	"deckhand/bot"
 	"deckhand/bot/command"
 	"deckhand/feature"
 	"deckhand/internal/setting"
-	"deckhand/store"
 )
 
 // Plugin is the keeping of versions, with undo, retry and the versions tool.
 type Plugin struct {
 	Size setting.Size `name:"versions-size" env:"DECKHAND_VERSIONS_SIZE" default:"200m" group:"Sandboxes" min:"1m" help:"Room for the versions of each conversation's files. The latest take at most half."`
 
-	store     *store.Store
-	blobs     store.Folder
-	sandboxes workspace.Sandboxes
-	retention time.Duration
-	// secrets keeps a token that code has left in a file from being stored here.
-	secrets *agent.Secrets
-	sharing Sharing
-
-	turns turns
-	// inUse has a [use] for each conversation whose running task has used its sandbox.
-	inUse sync.Map
-	// keeping is the work behind answers, which ends with life.
-	life    context.Context
-	keeping sync.WaitGroup
+	// Archive and Keeper are set by Start, for the features that start after it.
+	Archive *Archive `kong:"-"`
+	Keeper  *Keeper  `kong:"-"`
 }
 
 // Start implements [feature.Plugin].
 func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
-	p.store, p.blobs, p.sandboxes, p.retention = host.Store, host.Store.Folder("versions"), host.Agent.Sandboxes, host.Retention
-	p.secrets, host.Agent.BeforeSandbox = &host.Agent.Secrets, p.beforeUse
 	life, end := context.WithCancel(context.Background())
-	p.life = life
+	p.Archive = &Archive{
+		store: host.Store, blobs: host.Store.Folder("versions"), colleagues: colleagues{store: host.Store},
+		room: int64(p.Size), retention: host.Retention, secrets: &host.Agent.Secrets,
+	}
+	p.Keeper = &Keeper{archive: p.Archive, sandboxes: host.Agent.Sandboxes, life: life}
+	host.Agent.BeforeSandbox = p.Keeper.beforeUse
+	c := commands{host.Store, p.Archive, p.Keeper}
 	return feature.Feature{
-		Tools: []agent.Tool{p.tool()},
+		Tools: []agent.Tool{newTool(p.Archive, p.Keeper)},
 		Close: func() {
 			end()
-			p.keeping.Wait()
+			p.Keeper.background.Wait()
 		},
 		Extension: bot.Extension{
-			OnTaskEnd: p.keepInBackground, OnPrune: p.prune,
+			OnTaskEnd: p.Keeper.keepInBackground, OnPrune: p.Archive.prune,
 			Commands: []command.Command{
-				{Name: undoCommand, Aliases: []string{"undo that", "撤销", "撤銷"}, Interrupts: true, Help: doesUndo, Prepare: p.undo},
-				{Name: command.Retry, Aliases: []string{"重试", "重試"}, Interrupts: true, Help: doesRetry, Prepare: p.retry},
+				{Name: undoCommand, Aliases: []string{"undo that", "撤销", "撤銷"}, Interrupts: true, Help: doesUndo, Prepare: c.undo},
+				{Name: command.Retry, Aliases: []string{"重试", "重試"}, Interrupts: true, Help: doesRetry, Prepare: c.retry},
 			},
 		},
 	}, nil
 }
 
-// turns has the work on each conversation's versions done one piece at a time, in the order in which it was asked for.
+// ShareBy is for the Start of a later feature. Without it every conversation is alone.
+func (p *Plugin) ShareBy(sharing Sharing) { p.Archive.colleagues.sharing = sharing }
+
+// turns is a lock for each conversation's versions, which is granted in the order in which it was asked for.
 type turns struct {
 	mu   sync.Mutex
 	last map[string]chan struct{}
