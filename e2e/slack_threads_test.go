@@ -121,9 +121,7 @@ func TestSlackDirectMessagesGoOnOrRunSideBySide(t *testing.T) {
 	old := s.start().dm("ada")
 	top := func() *thread { return &thread{s, old.user, slack.DM(old.user)} }
 	old.send("one")
-	if answer := old.find("First", func(post standin.Post) bool { return post.Text == "First" }); answer.Footer != "" {
-		t.Errorf("a reply that used no tool has the receipt %q", answer.Footer)
-	}
+	old.find("First", func(post standin.Post) bool { return post.Text == "First" })
 	next := top()
 	next.send("two")
 	next.see("Second")

@@ -195,6 +195,11 @@ func convertOutgoing(outgoing fields) {
 			outgoing["conversation"], outgoing["question"] = encode(asks[1]), json.RawMessage(asks[2])
 		}
 	}
+	var markdown, receipt string
+	if json.Unmarshal(outgoing["footer"], &receipt) == nil && json.Unmarshal(outgoing["markdown"], &markdown) == nil {
+		outgoing["markdown"] = encode(markdown + "\n\n" + receipt)
+		delete(outgoing, "footer")
+	}
 	outgoing.move("finished", "finished", func(task json.RawMessage) []byte { return edit(task, convertTask) })
 }
 

@@ -24,8 +24,6 @@ type Outgoing struct {
 	Buttons  []Button `json:"buttons,omitempty"`
 	// Question is the Seq of the task's question that it puts, as a text or as the file in place of that.
 	Question uint64 `json:"question,omitempty"`
-	// Footer is a line of small print, in plain text.
-	Footer string `json:"footer,omitempty"`
 	// Aside marks the program's own remark in the course of a task, which is no part of its answer.
 	Aside bool `json:"aside,omitempty"`
 	// OnlyFor, if set, is the one person who need see a text, where the platform can hide it from the rest.

@@ -21,8 +21,6 @@ type Part struct {
 	Plain string
 	// Table, if set, is the whole part as a table, for a platform that takes one in a call of its own. Rich is then for when that is refused.
 	Table string
-	// Footer, if set, is a short line of plain text, to be shown as small print below.
-	Footer string
 }
 
 // Escape makes text stand for itself inside a line of Markdown.

@@ -6,15 +6,12 @@ import (
 	"strings"
 )
 
-// TelegramFooter is the length of the footer for which every part leaves room, after a blank line and in one tag.
-const TelegramFooter = 94
-
-// Telegram's limits on one message, less that room.
+// Telegram's limits on one message. The first three leave room for the line that marks a draft.
 const (
-	telegramLength   = 4096 - 2 - TelegramFooter // of the text that is shown
-	telegramBytes    = 32768 - 6*TelegramFooter  // of the text with its tags
-	telegramEntities = 100 - 1                   // formatting past this is silently lost
-	telegramURLBytes = 6000                      // with 100 entities, under the 9,500 or so that it takes for them all
+	telegramLength   = 4000    // of the text that is shown
+	telegramBytes    = 32204   // of the text with its tags
+	telegramEntities = 100 - 1 // formatting past this is silently lost
+	telegramURLBytes = 6000    // with 100 entities, under the 9,500 or so that it takes for them all
 )
 
 // phoneColumns is about how many monospace characters a phone shows on a line.

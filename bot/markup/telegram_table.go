@@ -9,7 +9,7 @@ import (
 	gfm "github.com/yuin/goldmark/extension/ast"
 )
 
-// Telegram's limits on a rich message. Of its 500 blocks, the table, its header and a footer take one each.
+// Telegram's limits on a rich message. Of its 500 blocks, the table and its header take one each, and one is spare.
 const telegramColumns, telegramRows = 20, 500 - 3
 
 // TelegramWithTables is [Telegram], but each table that a rich message can hold is a part of its own, with

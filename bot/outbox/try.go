@@ -206,7 +206,7 @@ func (s sender) sendText(ctx context.Context, r *tryResult, form form) error {
 	}
 	message := chat.Message{Part: parts[out.PartsSent], ReplyTo: out.ReplyTo, Unformatted: form == simplest, Aside: out.Aside, OnlyFor: out.OnlyFor}
 	if r.last = out.PartsSent == len(parts)-1; r.last {
-		message.Buttons, message.Footer = out.Buttons, out.Footer
+		message.Buttons = out.Buttons
 	}
 	platform, found, err := s.findOrLabel(ctx, posting{name: fmt.Sprint(out.Seq, ".", out.PartsSent), since: out.At, unsure: out.Unsure, failures: out.Failures})
 	if r.id = found; found != "" || err != nil {

@@ -31,13 +31,6 @@ func literal(text string) *slack.TextBlockObject {
 
 func smallPrint(text string) slack.Block { return slack.NewContextBlock("", literal(text)) }
 
-func footer(text string) []slack.Block {
-	if text == "" {
-		return nil
-	}
-	return []slack.Block{slack.NewContextBlock("footer", literal(remote.Line(text, runesPerSection)))}
-}
-
 func sections(text string) []slack.Block {
 	var blocks []slack.Block
 	for chunk := range slices.Chunk([]rune(text), runesPerSection) {

@@ -152,9 +152,6 @@ func (d drafter) Finalise(ctx context.Context, to store.Thread, id string, part 
 		if rest != "" {
 			options = append(options, slack.MsgOptionMarkdownText(rest))
 		}
-		if part.Footer != "" {
-			options = append(options, slack.MsgOptionBlocks(footer(part.Footer)...))
-		}
 		// Streams have a low limit of their own, for which an answer does not wait.
 		_, _, err := d.client.api.StopStreamContext(ctx, to.Chat, ts, options...)
 		if err = classify(err); !chat.IsRefusal(err) && !chat.IsThrottled(err) {

@@ -72,7 +72,7 @@ func (h historian) remark(ctx context.Context, v view, m message, botID string) 
 	if remark.Files, err = h.client.attachments(ctx, m.Files); err != nil {
 		return remark, err
 	}
-	if remark.Own { // without its receipt and buttons, it can be matched with the answer that it was
+	if remark.Own { // without its small print and buttons, it can be matched with the answer that it was
 		remark.Text = v.body(m.Text, without(m.Blocks, "context", "actions"))
 		return remark, nil
 	}

@@ -49,17 +49,17 @@ func (p poster) whisper(ctx context.Context, to store.Seat, text string) error {
 
 // layOut sends a message's blocks, and if those are refused or not wanted, plainer ones.
 func layOut(message chat.Message, send func([]slack.Block) error) error {
-	below := append(actions(message.Buttons), footer(message.Footer)...)
+	buttons := actions(message.Buttons)
 	if !message.Unformatted {
-		if err := send(append([]slack.Block{slack.NewMarkdownBlock("", message.Rich)}, below...)); !hasCode(err, badBlocks...) {
+		if err := send(append([]slack.Block{slack.NewMarkdownBlock("", message.Rich)}, buttons...)); !hasCode(err, badBlocks...) {
 			return err
 		}
 	}
-	if len(below) == 0 {
+	if len(buttons) == 0 {
 		return send(nil)
 	}
 	// Slack hides the text of a message that has blocks.
-	return send(append(sections(unescape(message.Plain)), below...))
+	return send(append(sections(unescape(message.Plain)), buttons...))
 }
 
 // Show implements [chat.Platform]. A card that was deleted is posted anew.

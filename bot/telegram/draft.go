@@ -68,7 +68,7 @@ func (d drafter) Draft(ctx context.Context, to store.Seat, replyTo, id, markdown
 		return id, nil
 	}
 	part := parts[0]
-	part.Footer = "…"
+	part.Rich, part.Plain = part.Rich+"\n\n<em>…</em>", part.Plain+"\n\n…" // which marks it as unfinished
 	return d.put(ctx, to.Thread, id, chat.Message{Part: part, ReplyTo: replyTo})
 }
 

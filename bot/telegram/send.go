@@ -136,14 +136,6 @@ func (m *messenger) send(ctx context.Context, to store.Thread, p chat.Message) (
 
 // write sends, drafts or edits a text, in ever plainer forms until one is taken.
 func (m *messenger) write(ctx context.Context, method string, params tgbotapi.Params, part chat.Message, result any) error {
-	if part.Footer != "" {
-		footer := remote.Line(part.Footer, markup.TelegramFooter)
-		part.Rich += "\n\n<em>" + html.EscapeString(footer) + "</em>"
-		part.Plain += "\n\n" + footer
-		if part.Table != "" {
-			part.Table += "<footer>" + html.EscapeString(footer) + "</footer>"
-		}
-	}
 	if part.Table != "" && !part.Unformatted {
 		// An older server does not have the method, or ignores the parameter and then misses the text.
 		if err := m.writeTable(ctx, method, maps.Clone(params), part.Table, result); !isBadMarkup(err) && code(err) != http.StatusNotFound {

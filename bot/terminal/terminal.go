@@ -115,9 +115,6 @@ func (t *terminal) print(ctx context.Context, part chat.Message) error {
 	}
 	buttons := part.Buttons
 	if err := t.screen.post(ctx, part.Rich); err != nil || len(buttons) == 0 {
-		if part.Footer != "" {
-			t.screen.note(part.Footer)
-		}
 		return err
 	}
 	t.mu.Lock()

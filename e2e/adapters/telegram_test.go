@@ -101,17 +101,17 @@ func TestTelegramAnswersAPressThatChangesNothing(t *testing.T) {
 	}
 }
 
-func TestTelegramHasRoomForAFooterOnTheFullestPart(t *testing.T) {
+func TestTelegramHasRoomToMarkTheFullestDraft(t *testing.T) {
 	r, _ := onTelegram(t)
 	r.open()
 	for _, markdown := range []string{strings.Repeat("x", 5000), strings.Repeat("**a** b ", 150)} {
-		part := r.render(markdown)[0]
-		part.Footer = strings.Repeat("<1 s ", 40)
-		must(t, errorOf(r.Post(t.Context(), r.to, chat.Message{Part: part})))
+		id, err := r.Post(t.Context(), r.to, chat.Message{Part: r.render("…")[0]})
+		must(t, err)
+		must(t, errorOf(r.adapter.(chat.Streamer).Draft(t.Context(), store.Seat{Thread: r.to}, "", id, markdown)))
 	}
 	for _, post := range r.dm.Posts() {
-		if !strings.HasPrefix(post.Footer, "<1 s <1 s") || strings.Contains(post.Text, "<1") {
-			t.Errorf("got the footer %q", post.Footer)
+		if post.Footer != "…" {
+			t.Errorf("a draft has the mark %q", post.Footer)
 		}
 	}
 }
@@ -188,15 +188,14 @@ func TestTelegramLosesNoRowToALimitOrToAnOlderServer(t *testing.T) {
 			id, err := r.Post(t.Context(), r.to, chat.Message{Part: r.render("…")[0]})
 			for _, part := range r.render(c.markdown) {
 				must(t, err)
-				part.Footer = "small print"
 				_, err = r.adapter.(chat.Streamer).Finalise(t.Context(), r.to, id, chat.Message{Part: part})
 				id = ""
 			}
 			must(t, err)
 			var shown string
 			for _, post := range r.dm.Posts() {
-				if shown += post.Text; (post.Table != nil) != c.isRich || post.Footer != "small print" {
-					t.Errorf("a post has the table %.40q and the footer %q", post.Table, post.Footer)
+				if shown += post.Text; (post.Table != nil) != c.isRich {
+					t.Errorf("a post has the table %.40q", post.Table)
 				}
 			}
 			for n := range c.rows {

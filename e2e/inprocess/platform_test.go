@@ -100,7 +100,7 @@ func (p *platform) Post(_ context.Context, to store.Thread, message chat.Message
 	p.mu.Unlock()
 	send := func() error {
 		id = p.newID()
-		_, err := p.put("", post{id: id, in: to, text: message.Plain + "\n" + message.Footer, marked: message.Rich, buttons: message.Buttons})
+		_, err := p.put("", post{id: id, in: to, text: message.Plain + "\n", marked: message.Rich, buttons: message.Buttons})
 		return err
 	}
 	if meddle == nil {

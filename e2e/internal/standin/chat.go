@@ -82,7 +82,7 @@ type Post struct {
 	ID string
 	// Text is what a reader sees, with the markup parsed away.
 	Text string
-	// Footer is the small print below an answer. Text leaves it out.
+	// Footer is the small print that marks a draft on Telegram. Text leaves it out.
 	Footer string
 	// Table holds the cells of a rich message on Telegram, whose Text has them between tabs.
 	Table [][]string

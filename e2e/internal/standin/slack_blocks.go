@@ -17,7 +17,6 @@ const (
 // slackView is a message as Slack would show it, built up block by block.
 type slackView struct {
 	lines         []string
-	footer        string
 	buttons       []Button
 	pings         []string
 	blocks        int
@@ -53,7 +52,7 @@ func readSlackContent(args form) (Post, error) {
 	view.require(view.blocks <= slackMaxBlocks, "no more than %d blocks allowed, got %d", slackMaxBlocks, view.blocks)
 	slices.Sort(view.pings)
 	return Post{
-		Text: strings.Join(view.lines, "\n"), Footer: view.footer, Raw: raw, Buttons: view.buttons,
+		Text: strings.Join(view.lines, "\n"), Raw: raw, Buttons: view.buttons,
 		Pings: slices.Compact(view.pings), Unfurls: webLink.MatchString(raw),
 	}, view.err
 }
@@ -89,11 +88,7 @@ func (v *slackView) addBlock(id string, block object) {
 		v.addSection(id, block)
 	case "context":
 		for _, element := range v.elements(block, 10) {
-			if text := v.textObject(element, "context", 3000); id == "footer" {
-				v.footer += text
-			} else {
-				v.lines = append(v.lines, text)
-			}
+			v.lines = append(v.lines, v.textObject(element, "context", 3000))
 		}
 	case "actions":
 		for _, element := range v.elements(block, 25) {

@@ -15,7 +15,7 @@ const telegramMaxRichText, telegramMaxBlocks, telegramMaxColumns = 32768, 500, 2
 
 // richTags has, for each tag of a rich message that the stand-in knows, those that may hold it.
 var richTags = map[string]string{
-	"table": "", "footer": "", "tr": "table", "th": "tr", "td": "tr",
+	"table": "", "tr": "table", "th": "tr", "td": "tr",
 	"b": inlineHolders, "i": inlineHolders, "s": inlineHolders, "a": inlineHolders, "code": inlineHolders,
 }
 
@@ -35,7 +35,7 @@ func (t *Telegram) sendRichLocked(args form) (any, error) {
 	return t.publishLocked(args, post)
 }
 
-// readRich takes only a table and a footer, in HTML, which is all that Deckhand sends.
+// readRich takes only a table, in HTML, which is all that Deckhand sends.
 func readRich(args form) (post Post, err error) {
 	var rich struct{ HTML string }
 	if json.Unmarshal([]byte(args.Get("rich_message")), &rich) != nil || rich.HTML == "" {
@@ -59,9 +59,7 @@ func readRich(args form) (post Post, err error) {
 		case xml.EndElement:
 			open = open[:len(open)-1]
 		case xml.CharData:
-			if length += utf8.RuneCount(token); slices.Contains(open, "footer") {
-				post.Footer += string(token)
-			} else if len(open) > 3 {
+			if length += utf8.RuneCount(token); len(open) > 3 {
 				row := post.Table[len(post.Table)-1]
 				row[len(row)-1] += string(token)
 			}
@@ -75,7 +73,7 @@ func readRich(args form) (post Post, err error) {
 			return post, badRequest("too many table columns")
 		}
 	}
-	if post.Text = strings.Join(lines, "\n"); length > telegramMaxRichText || 1+len(post.Table)+min(1, len(post.Footer)) > telegramMaxBlocks {
+	if post.Text = strings.Join(lines, "\n"); length > telegramMaxRichText || 1+len(post.Table) > telegramMaxBlocks {
 		return post, badRequest("rich message is too long")
 	}
 	post.Buttons, err = readKeyboard(args)
