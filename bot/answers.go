@@ -72,8 +72,8 @@ func (q openQuestion) isInDoubt(in store.Inbound) bool {
 	return q.delivery != nil && (q.delivery.Failed || in.IsTyped() && q.delivery.Message == "")
 }
 
-// forTask returns what a task may take of its seat's queue now. While the question is under way the person
-// may have it already, so what they type waits to be judged. A press or a command does not wait.
+// forTask returns the messages in a seat's queue that a task may take now. While its question is being posted, typed
+// messages wait, since it is not yet known whether they come after it in the chat. A press or a command does not wait.
 func (q openQuestion) forTask(task store.Task, queue []store.Inbound) []store.Inbound {
 	if q.underWay && !slices.ContainsFunc(queue, func(in store.Inbound) bool { return in.Command != "" || !in.IsTyped() }) {
 		return nil

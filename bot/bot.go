@@ -204,7 +204,7 @@ func (b *Bot) WaitUntilIdle(ctx context.Context, seat store.Seat) (outcome store
 	return outcome, open, err
 }
 
-// wake has a seat's inbox looked at. Work for a platform that is not running now stays in the store.
+// wake starts work on whatever is in a seat's inbox. Work for a platform that is not running now stays in the store.
 func (b *Bot) wake(seat store.Seat) {
 	if b.platforms[seat.Thread.Platform] != nil {
 		b.loops.wake(seat)

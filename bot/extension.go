@@ -20,7 +20,7 @@ type Extension struct {
 	OnStart func(*Host)
 	// WorkFor is asked before a message in a shared chat begins a task. If it names a piece of work, the task runs in the person's conversation there.
 	WorkFor func(tx *store.Tx, in store.Inbound) string
-	// Brings returns files that the feature sees to in a conversation, so that they need not be fetched from the chat, by their names and sizes.
+	// Brings returns the files that the feature itself puts in a conversation's folder. A file in the chat with the same name and size is not downloaded.
 	Brings func(tx *store.Tx, to *store.Conversation) []store.File
 	// OnMessage is called when a message enters a conversation's log. Asked is the request for approval that it answers, if any.
 	OnMessage func(tx *store.Tx, in *store.Conversation, message *store.Message, asked *store.Approval) error
@@ -28,7 +28,7 @@ type Extension struct {
 	OnRating func(tx *store.Tx, rating intake.Rating) error
 	// OnDeny is called when an admin shuts a person out.
 	OnDeny func(tx *store.Tx, person store.Person) error
-	// OnForget is called when a person is erased. Records whose keys begin with their id go without it.
+	// OnForget is called when a person is erased. Records whose keys begin with their id are removed by the store, and need no hook.
 	OnForget func(tx *store.Tx, person store.Person) error
 	// OnTaskEnd is called when a conversation's task has ended, however it did, and before the person hears of that.
 	OnTaskEnd func(conversation string)
@@ -46,9 +46,9 @@ type Extension struct {
 	// AtForget and AtDeny are Markdown that says what becomes of things that the person has shared with others.
 	// The first follows the question that forget asks, and the second the answer to deny.
 	AtForget, AtDeny say.Phrase
-	// Progress, for a feature with jobs of workers, takes how many nodes are done and how many there are.
+	// Progress is the card's line for a job of workers. Its values are how many nodes are done, and how many there are.
 	Progress say.Phrase
-	// Parked, for the same, is Markdown that says how many nodes are left, and takes the reason.
+	// Parked is the Markdown for such a job that has halted. Its values are how many nodes are left, and the reason.
 	Parked say.Phrase
 	// Outcomes explains those that only this feature causes.
 	Outcomes map[store.Outcome]progress.Explanation

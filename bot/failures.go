@@ -9,7 +9,7 @@ import (
 	"deckhand/store"
 )
 
-// maxFailures is how many times in a row a seat's work may fail before what it is at is given up.
+// maxFailures is how many times in a row a seat's work may fail before its current task or message is given up.
 const maxFailures = 5
 
 // workOrGiveUp is [seatLoops.work], except that a fault which comes up at every try costs one task or message, and not the seat.

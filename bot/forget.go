@@ -68,7 +68,7 @@ func (b builtins) askToForget(tx *store.Tx, r command.Request) (string, error) {
 		command.Choice{Label: keepButton.In(r.Language), Command: forgetCommand, Arguments: keepAll})
 }
 
-// erase begins with the sandboxes, since it is they that can fail.
+// erase removes all that is held of a person. The sandboxes go first, since that is the step that can fail.
 func (b builtins) erase(r command.Request, person store.Person) error {
 	stopping, stopped := context.WithTimeout(b.life, eraseTimeout)
 	defer stopped()

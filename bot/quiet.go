@@ -9,7 +9,7 @@ import (
 
 // A quiet task shows nothing while it works. Its announcement heads the first thing that it posts, if it ever does.
 
-// headed returns a task's posts, with its announcement if these are the first of a quiet one.
+// headed puts a quiet task's announcement ahead of its first posts. Other posts are returned as they are.
 func (j *journal) headed(tx *store.Tx, task store.Task, posts []store.Outgoing) ([]store.Outgoing, error) {
 	if len(posts) == 0 || !isUnheard(tx, task) {
 		return posts, nil
@@ -33,7 +33,7 @@ func isUnheard(tx *store.Tx, task store.Task) bool {
 	return stored != nil && !stored.Origin.Heard
 }
 
-// settleSilence decides whether a task's end is posted. A failure of one that nobody has heard of is left for its source to report.
+// settleSilence decides whether a task's end is posted. If a quiet task fails before it has posted anything, its [TaskSource] reports that.
 func settleSilence(tx *store.Tx, task store.Task, end *store.End) {
 	switch {
 	case !isUnheard(tx, task):

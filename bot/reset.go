@@ -40,7 +40,7 @@ func (b builtins) replaceContainer(ctx context.Context, r command.Request) (comm
 	}, b.sandboxes.Reset(ctx, sandbox.OwnerOf(r.Seat))
 }
 
-// clean also leaves the conversation. Whatever talked the model round is still in its log, and
+// clean also starts a new conversation. A text that misled the model would still be in the old log, and
 // a script in its folder, which cannot be told from the person's own, could pass for a library.
 func (b builtins) clean(ctx context.Context, r command.Request) (command.Change, error) {
 	if err := b.store.Update(func(tx *store.Tx) error { return b.stopSharers(tx, r.Seat) }); err != nil {

@@ -81,7 +81,7 @@ func (r retention) renewIfOld(old *store.Conversation, next store.Inbound) (curr
 	return current, err
 }
 
-// isWorn reports whether it is time for a successor. Without the log it goes by age alone.
+// isWorn reports whether a conversation is old enough to be replaced by a successor. Without the log it goes by age alone.
 func (r retention) isWorn(c *store.Conversation, events []store.Event) bool {
 	span, age := max(r.period, leastAge), time.Since(c.Started)
 	inUse := len(events) > 0 && time.Since(events[len(events)-1].At) < lull

@@ -69,7 +69,7 @@ func (l *seatLoops) work(seat store.Seat, wake <-chan struct{}) (more bool, err 
 	switch hasTask := at.task != nil && at.task.Seat == seat; {
 	case l.isHalted(seat.Person):
 		if hasTask {
-			return true, l.resume(l.life, j, *at.task, wake) // to be stopped at once
+			return true, l.resume(l.life, j, *at.task, wake) // the stop that waits in the inbox ends it at once
 		}
 		return false, nil
 	case !hasTask && len(at.queue) == 0:
@@ -176,7 +176,7 @@ func (l *seatLoops) begin(j *journal, first store.Inbound, language say.Language
 
 // conversationFor returns the one in which a message begins its task. Current may be nil.
 func (l *seatLoops) conversationFor(current *store.Conversation, first store.Inbound) (c *store.Conversation, err error) {
-	if current != nil && first.Again != nil { // whose files are kept there
+	if current != nil && first.Again != nil { // a retried message stays in the conversation that has its files
 		return current, nil
 	} else if current != nil {
 		work, _ := store.Read(l.store, func(tx *store.Tx) (string, error) { return l.extensions.workFor(tx, first), nil })
@@ -212,7 +212,7 @@ func (l *seatLoops) runTask(ctx context.Context, j *journal, task store.Task, af
 	} else {
 		slog.InfoContext(ctx, "task started", "unprompted", task.Origin != nil)
 	}
-	// Only crashes count toward giving a task up, and the next may be one.
+	// Only crashes count toward giving a task up, so the mark of a clean shutdown is cleared in case the next one is not.
 	crashed := afterRestart && !task.Suspended
 	if task.Suspended {
 		task.Suspended = false

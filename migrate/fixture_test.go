@@ -39,7 +39,7 @@ func recordFor(bucket string) any {
 		"records/kept_items": new(sharing.Item), "records/kept_numbers": new(int), "records/kept_pieces": new([]byte),
 		"records/kept_requests": new(map[string]any), "records/stocked_folders": new(string),
 		"records/versions": new(map[string]any), "records/version_marks": new(map[string]any), "records/provenance": new(map[string]any),
-		"records/schedule_sights": new(map[string]any), "records/outlines": new(store.Outline), "records/archived_through": new(uint64),
+		"records/schedule_sights": new(map[string]any), "records/pasted_tokens": new(string), "records/outlines": new(store.Outline), "records/archived_through": new(uint64),
 	}[bucket]
 }
 

@@ -29,7 +29,7 @@ type Runner struct {
 	IsAdmin   func(store.Account) bool
 
 	seats async.Loops[store.Seat]
-	// running holds the name of each side command that has been started.
+	// running holds the name of each side command that has been started: one that is answered beside a task, and does not interrupt it.
 	running async.InFlight[store.Seat, string]
 }
 

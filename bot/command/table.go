@@ -68,7 +68,7 @@ func (t *Table) Parse(by store.Person, text string) (name, arguments string) {
 	return "", ""
 }
 
-// Find returns, for a name that it lacks, a command that says so.
+// Find returns the command with a name. For an unknown name it returns one whose answer says that there is no such command.
 func (t *Table) Find(name string) Command {
 	if i := slices.IndexFunc(t.commands, func(c Command) bool { return c.Name == name }); i >= 0 {
 		return t.commands[i]

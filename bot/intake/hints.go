@@ -44,7 +44,7 @@ func callsByName(tx *store.Tx, message chat.Incoming) bool {
 	})
 }
 
-// giveHint posts it as an apology, so that if it is refused the whole thread does not hear of that.
+// giveHint marks its post as an Apology, so that if the platform refuses it, no notice of that is posted to the thread.
 func giveHint(tx *store.Tx, via *outbox.Outbox, to chat.Incoming) error {
 	language := cmp.Or(say.Detect(to.Text), tx.Accounts().Language(to.Person), say.OfLocale(to.Locale))
 	return errors.Join(hinted.Put(tx, "", hintKey(to.Seat)...), via.Post(tx, store.Outgoing{

@@ -45,7 +45,7 @@ func (it *Intake) Press(_ context.Context, by store.Person, value string) (chat.
 	})
 }
 
-// Confide implements [chat.Inbox].
+// Confide implements [chat.Inbox]. It takes a secret that was typed into a form.
 func (it *Intake) Confide(_ context.Context, by store.Person, value, secret string) (chat.Pressed, error) {
 	return it.Handover.takeForm(by, value, secret)
 }

@@ -34,7 +34,7 @@ type request struct {
 type content struct {
 	Words uint64 `json:"words"`
 	Files uint64 `json:"files"`
-	// Tokens is under a key that only this Process has, so that no guess at a token can be checked against it.
+	// Tokens is a hash of the message's tokens. Its key is in this Process's memory alone, so no guess at a weak password can be checked against it.
 	Tokens  uint64 `json:"tokens"`
 	Process uint64 `json:"process"`
 }

@@ -9,7 +9,7 @@ import (
 // answerPosts has, by [store.MessageKey], the task in whose answer a message of the bot's stands.
 const answerPosts store.Notes = "answer_posts"
 
-// recordAnswer notes whose a text is that a try has just posted. It comes before the entry leaves the outbox.
+// recordAnswer notes to which task a message that was just posted belongs. It must be called while the entry is still in the outbox.
 func recordAnswer(tx *store.Tx, r tryResult) error {
 	out := r.out
 	if r.id == "" || r.failure != nil || out.Task == 0 || out.Question != 0 || out.Aside || !tx.Outbox().Has(out) {

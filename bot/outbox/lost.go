@@ -24,7 +24,7 @@ func HasLost(tx *store.Tx, person store.Person, conversation string) bool {
 	return lostPosts.Has(tx, string(person), conversation)
 }
 
-// DismissLoss is for whoever has acted on [HasLost].
+// DismissLoss clears what [HasLost] reports, once the caller has acted on it.
 func DismissLoss(tx *store.Tx, person store.Person, conversation string) error {
 	return lostPosts.Delete(tx, string(person), conversation)
 }

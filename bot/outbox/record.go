@@ -117,7 +117,7 @@ func buttonsOf(question store.Outgoing) store.Outgoing {
 	return out
 }
 
-// followUp returns a new entry of the same task, about whose own refusal nothing more is said.
+// followUp returns a new entry of the same task. If the platform refuses that too, nobody is told again.
 func followUp(to store.Outgoing, markdown string) store.Outgoing {
 	return store.Outgoing{
 		Thread: to.Thread, Conversation: to.Conversation, Person: to.Person, Task: to.Task, ReplyTo: to.ReplyTo,

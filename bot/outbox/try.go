@@ -15,7 +15,7 @@ import (
 	"deckhand/store"
 )
 
-// A strike is a failure just after the platform has answered a ping. A ping that fails wipes them out.
+// A strike is a failed try just after the platform has answered a ping, and so one that no outage explains. A failed ping resets the count.
 const (
 	// stuckStrikes make an entry stuck. With the pauses between tries, that takes about 15 seconds.
 	stuckStrikes = 6

@@ -42,7 +42,7 @@ func (v *View) Draft(text string, replyTo func() string) {
 		return
 	}
 	if v.draft == nil {
-		// Only EndDraft ends a call, since a message whose id is lost would stay unfinished.
+		// Only EndDraft cancels a call to the platform: one that is cut short loses its message's id, and that message would stay unfinished.
 		ctx, cancel := context.WithCancel(context.WithoutCancel(v.ctx))
 		d := &draft{
 			view: v, streamer: streamer, replyTo: replyTo(), cancel: cancel,

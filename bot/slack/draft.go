@@ -34,7 +34,7 @@ type drafter struct {
 	poster poster
 	// drafts holds the ts of each draft that is being written, and for a stream its text so far.
 	drafts *memo[string]
-	// refusal is of streaming.
+	// refusal remembers that Slack has refused to stream.
 	refusal *refusal
 }
 
@@ -158,7 +158,7 @@ func (d drafter) Finalise(ctx context.Context, to store.Thread, id string, part 
 			return ts, err
 		}
 	}
-	// In this order, since once the answer is there its label ends all tries.
+	// The draft goes first. Once the answer is posted, a later try finds it by its label and stops, which would leave the draft behind.
 	if err := d.Discard(ctx, to, id); err != nil && !chat.IsRefusal(err) {
 		return "", err
 	}

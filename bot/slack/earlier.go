@@ -10,7 +10,7 @@ import (
 	"deckhand/store"
 )
 
-// A thread can be read only from its start. Of up to five lists, its first message and the latest are kept.
+// A thread can be read only from its start, a list of a thousand at a time. Of those, its first message and the latest ones are kept.
 const maxLists, maxRemarks = 5, 100
 
 // historian reads what has been said in a thread.

@@ -31,7 +31,7 @@ type profile struct {
 type directory struct {
 	client   *client
 	profiles memo[profile]
-	// directs holds users' chats with the app.
+	// directs holds, by user, the id of their direct chat with the app.
 	directs memo[string]
 }
 

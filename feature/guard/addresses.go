@@ -16,7 +16,7 @@ import (
 	"deckhand/store"
 )
 
-// The choice among links carries a few bits each time, so a task has only so many: for each agent, and for each site.
+// Which link the model chooses tells the site a few bits, so a task may follow only so many unasked: for each agent, and for each site.
 const maxByAgent, maxBySite = 50, 200
 
 const otherWays = "Search for the page, or open the site's front page and follow its links, each exactly as it is given."

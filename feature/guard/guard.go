@@ -51,7 +51,7 @@ type Guard struct {
 	tasks map[string]*task
 }
 
-// task is what the guard keeps in memory of one. Its grants are not among that: they are read from the log, and so survive a restart.
+// task is what the guard keeps in memory about an open task. Its grants are read from the log instead, and so survive a restart.
 type task struct {
 	start uint64
 	life  context.Context

@@ -21,7 +21,7 @@ func (g *Guard) Input(env *agent.ToolEnv, page *url.URL) (*agent.ApprovalRequest
 	return askForSite(env, page, askInput.In(env.Language(), code(SiteOf(page))), "typing or uploading on a site needs the person's leave")
 }
 
-// Click counts one on a page, or any other choice among its elements. Past the limit it returns what to ask.
+// Click counts a click on a page, or any other choice among its elements. Past the limit it returns what to ask.
 func (g *Guard) Click(env *agent.ToolEnv, page *url.URL) (*agent.ApprovalRequest, error) {
 	if !g.IsOn() || g.takesAnything(env.Grants(), page) {
 		return nil, nil

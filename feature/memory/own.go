@@ -55,20 +55,19 @@ func read(env *agent.ToolEnv) (Memory, error) {
 	return store.Read(env.Store, func(tx *store.Tx) (Memory, error) { return ownAt(tx, env.Seat()) })
 }
 
-// ownNotice tells the model what is remembered, or that what it may have been told is deleted.
-func ownNotice(env *agent.ToolEnv, last string) string {
-	memory, err := read(env)
-	switch {
-	case err != nil, len(memory.Facts) == 0 && last == "":
-		return last
-	case len(memory.Facts) == 0:
-		return "The person has deleted all that you remembered about them. Use none of it."
+const ownGone = "The person has deleted all that you remembered about them. Use none of it."
+
+// listOwn tells the model what is remembered of the person.
+func listOwn(tx *store.Tx, seat store.Seat) (string, error) {
+	memory, err := ownAt(tx, seat)
+	if len(memory.Facts) == 0 {
+		return "", err
 	}
 	text := "This is all that you remember about the person, in place of any earlier list. In it, \"I\" and \"we\" are them:"
 	for _, fact := range memory.Facts {
 		text += fmt.Sprintf("\n%d. %s", fact.Number, fact.Text)
 	}
-	return text
+	return text, err
 }
 
 // changeOwn adds a fact if the number is zero, drops one if the fact is empty, and otherwise changes one.

@@ -13,6 +13,7 @@ import (
 	"deckhand/agent/history"
 	"deckhand/agent/jobs"
 	"deckhand/feature/notebook/replay"
+	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -263,11 +264,11 @@ func (b *builder) addStep(s step) {
 	case s.Code != "":
 		b.rerun(s, s.Code, "")
 	case !s.Note.IsZero() && s.Source.Text != "":
-		b.text(s.Note.In(b.Language, plain(s.Subject)), fenced(s.Source.Language, s.Source.Text), fenced("text", history.Unquoted(s.output())))
+		b.text(s.Note.In(b.Language, plain(s.Subject)), markdown.Fenced(s.Source.Language, s.Source.Text), markdown.Fenced("text", history.Unquoted(s.output())))
 	case !s.Note.IsZero():
 		b.text(s.Note.In(b.Language, plain(s.Subject)))
 	case !s.Silent:
-		b.text(notebookUsed.In(b.Language, plain(s.call.Name)), fenced("text", cmp.Or(s.Brief, s.output())))
+		b.text(notebookUsed.In(b.Language, plain(s.call.Name)), markdown.Fenced("text", cmp.Or(s.Brief, s.output())))
 	}
 }
 
@@ -293,11 +294,11 @@ var unfinishedHeadings = map[store.Status]say.Phrase{store.StatusFailed: noteboo
 func (b *builder) addUnfinished(s step) {
 	var shown string
 	if s.Source.Language != "" {
-		shown = fenced(s.Source.Language, s.Source.Text)
+		shown = markdown.Fenced(s.Source.Language, s.Source.Text)
 	}
 	title := plain(cmp.Or(agent.Title(s.call), strings.TrimSpace(s.call.Name+" "+s.Subject)))
 	heading := cmp.Or(unfinishedHeadings[s.Status], notebookStepCut).In(b.Language, title)
-	b.text(heading, shown, notebookEndedWith.In(b.Language), fenced("text", s.output()))
+	b.text(heading, shown, notebookEndedWith.In(b.Language), markdown.Fenced("text", s.output()))
 	if s.Code != "" && s.Box != "" { // or else it never reached a sandbox
 		b.rerun(s, commentPartThatRan.In(b.Language)+"\n"+s.Code, "")
 	}

@@ -8,6 +8,7 @@ import (
 	"deckhand/agent/history"
 	"deckhand/agent/jobs"
 	"deckhand/feature/notebook/replay"
+	"deckhand/internal/markdown"
 	"deckhand/store"
 )
 
@@ -86,5 +87,5 @@ func (b *builder) addWorker(node *jobs.Node, events []store.Event) {
 	for _, call := range history.ToolCalls(events) {
 		calls = append(calls, fmt.Sprintf("%s %.2000s", call.Name, call.Arguments))
 	}
-	b.text(notebookResearched.In(b.Language, plain(node.ID)), prose(node.Goal), fenced("text", strings.Join(calls, "\n")))
+	b.text(notebookResearched.In(b.Language, plain(node.ID)), prose(node.Goal), markdown.Fenced("text", strings.Join(calls, "\n")))
 }

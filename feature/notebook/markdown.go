@@ -84,12 +84,3 @@ var plain = strings.NewReplacer(
 ).Replace
 
 func plainList(names []string) string { return plain(strings.Join(names, ", ")) }
-
-// fenced shows text as a block of code, which nothing in the text can close.
-func fenced(language, text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
-}

@@ -18,6 +18,7 @@ import (
 	"deckhand/agent/jobs"
 	"deckhand/feature/notebook/replay"
 	"deckhand/image"
+	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/store"
 )
@@ -97,7 +98,7 @@ func New(ctx context.Context, conversation *store.Conversation, log Log, maxFile
 
 func introduction(conversation *store.Conversation, export *Export, language say.Language) cell {
 	commands := fmt.Sprintf("pip install -r %s\njupyter nbconvert --to html --execute %s.ipynb", requirementsName, conversation.Folder)
-	text := notebookIntroduction.In(language, conversation.Started.Format(time.DateOnly), image.Python, fenced("sh", commands))
+	text := notebookIntroduction.In(language, conversation.Started.Format(time.DateOnly), image.Python, markdown.Fenced("sh", commands))
 	if export.Archive != "" {
 		text += "\n" + notebookInputsIn.In(language, plain(export.Archive))
 	}

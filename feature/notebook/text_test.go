@@ -2,6 +2,8 @@ package notebook
 
 import (
 	"testing"
+
+	"deckhand/internal/markdown"
 )
 
 func TestProseKeepsItsFormattingAndNothingActive(t *testing.T) {
@@ -22,7 +24,7 @@ func TestProseKeepsItsFormattingAndNothingActive(t *testing.T) {
 			t.Errorf("%q became\n%s, want\n%s", markdown, got, want)
 		}
 	}
-	if got := fenced("", "```\n<b>"); got != "``````\n```\n<b>\n``````" {
+	if got := markdown.Fenced("", "```\n<b>"); got != "``````\n```\n<b>\n``````" {
 		t.Errorf("the text can close its fence: %s", got)
 	}
 	if got := plain("<i>_[a]"); got != `&lt;i&gt;\_&#91;a]` {

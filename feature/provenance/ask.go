@@ -8,7 +8,7 @@ import (
 	"deckhand/store"
 )
 
-// action is that of the question, and of its grant, whose target is the system's name.
+// action names the request to use a person's own sign-in, and the grant that a yes gives. The target of both is the system's name.
 const action = "own_sign_in"
 
 const declinedAdvice = "Do not use that connection again in this task. Do what you can without it, and say what is missing."

@@ -30,9 +30,9 @@ const (
 	leftChat, checksFailed store.Outcome = "left_chat", "checks_failed"
 )
 
-// Checks is how a schedule's have gone.
+// Checks records the checks that are made before a schedule runs.
 type Checks struct {
-	// Cleared is when one found that the run which is due should go ahead.
+	// Cleared is when a check found that the run which is due should go ahead.
 	Cleared time.Time `json:"cleared,omitzero"`
 	// Misses counts those that have failed in a row, from MissedSince on.
 	Misses      int       `json:"misses,omitempty"`

@@ -58,7 +58,7 @@ var listNotice = agent.Notice{Kind: noticeListed, AtStart: func(env *agent.ToolE
 	return ""
 }}
 
-// zoneNotice explains an answer to the one question of the tool's that is no approval, and that the model has not seen.
+// zoneNotice follows the person's answer when the tool has asked for their time zone, since the model never saw that question.
 var zoneNotice = agent.Notice{Kind: "zone", InSummary: func([]store.Event) string { return "" }, BeforeStep: func(env *agent.ToolEnv) string {
 	for _, call := range history.LatestCalls(env.TaskEvents()) {
 		if asked := call.Result(); call.Name == toolName && asked != nil && asked.Question != nil && asked.Question.Approval == nil {
@@ -93,7 +93,8 @@ func describe(schedules []Schedule, reader store.Seat, runes int) string {
 	return history.Lines(lines...)
 }
 
-// FirstEvents are all that a run knows. A schedule from before runs began afresh has one more with its whole conversation, to have an outcome to go by.
+// FirstEvents are all that a run knows. The exception is a schedule from store format 1, which has no
+// record of its last post: its runs are shown the whole conversation until one has posted.
 func (tm timer) FirstEvents(task store.Task, in *store.Conversation) []store.Event {
 	s := runOf(task).Schedule
 	var seen sight

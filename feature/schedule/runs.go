@@ -109,7 +109,7 @@ func (tm timer) openRun(tx *store.Tx, due Schedule, events []store.Event) error 
 	})
 }
 
-// isCutOff reports whether a quiet schedule's last post went nowhere. Any other finds that out by its announcement.
+// isCutOff reports whether a quiet schedule's last post could not be delivered. Other schedules find that out when they announce a run.
 func isCutOff(tx *store.Tx, s Schedule) bool {
 	return s.Quiet && outbox.HasLost(tx, s.Person, s.Conversation)
 }
@@ -196,7 +196,7 @@ func (tm timer) moveOn(tx *store.Tx, timetable *Timetable, s *Schedule, outcome 
 	return err
 }
 
-// tellHost tells the conversation that the person was in during a run, if that was another, where the run's answer came from.
+// tellHost is for a run that posted into a thread in which the person has another conversation. It tells that one's model where the run's transcript is.
 func tellHost(tx *store.Tx, task store.Task, visitor *store.Conversation) error {
 	host, _ := tx.Conversations().Get(task.Origin.Host)
 	if host == nil || host.Seat != task.Seat {

@@ -62,7 +62,7 @@ type Schedule struct {
 	store.Seat
 	// ChatName is set if that was chosen from another chat, and so its owner must be seen to belong there.
 	ChatName string `json:"chat_name,omitempty"`
-	// Revision counts the approvals. It is zero for one from before they were counted.
+	// Revision counts how often the person has approved it or a change to it. It is zero for one from store format 1.
 	Revision int `json:"revision,omitempty"`
 	// Conversation is the one in which it runs, if it has one yet. Folder is where it was set up, and where its runs go on.
 	Conversation string    `json:"conversation"`

@@ -41,7 +41,7 @@ func (tm timer) turnOf(tx *store.Tx, s Schedule) turn {
 		return turn{at: s.Next, seat: s.Seat}
 	}
 	if account, _ := tx.Accounts().Get(s.Person); !tm.host.Admits(account) || isCutOff(tx, s) {
-		return turn{at: s.Next, seat: s.Seat} // to be paused, for which no question need give way
+		return turn{at: s.Next, seat: s.Seat} // openRun will only pause it, so it need not wait for an open task
 	}
 	tasks, _ := tx.Tasks().InChat(s.Seat)
 	if s.needsCheck() && !slices.ContainsFunc(tasks, func(task store.Task) bool { return task.Question == 0 && runOf(task).Number == s.Number }) {

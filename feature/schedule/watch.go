@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"deckhand/feature/guard"
+	"deckhand/internal/markdown"
 	"deckhand/internal/say"
 	"deckhand/internal/trim"
 	"deckhand/store"
@@ -83,21 +84,19 @@ func (w *Watch) call() store.Call {
 
 // shown is Markdown with all that a look does.
 func (w *Watch) shown(language say.Language) string {
-	fence, what, syntax := "```", watchesCode.In(language), w.call().Name
-	for strings.Contains(w.source(), fence) {
-		fence += "`"
-	}
+	what, syntax := watchesCode.In(language), w.call().Name
 	if w.URL != "" {
 		what, syntax = watchesPage.In(language), ""
 	} else if w.Query != "" {
 		what = watchesQuery.In(language, strings.ReplaceAll(w.Connection, "`", ""))
 	}
-	return fmt.Sprintf("%s\n\n%s%s\n%s\n%[2]s", what, fence, syntax, w.source())
+	return what + "\n\n" + markdown.Fenced(syntax, w.source())
 }
 
 // sights holds what each watch has seen, by person and number. A look that finds no change does not write to it.
 const sights store.Bucket[sight] = "schedule_sights"
 
+// sight is what a watch has seen, and how much of that a run has dealt with.
 type sight struct {
 	// Told is the result as it was at the last run that did not fail, or else at the first look.
 	Told string `json:"told"`

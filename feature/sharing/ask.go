@@ -13,7 +13,7 @@ import (
 	"deckhand/store"
 )
 
-// shown is the payload of a call that has asked. A yes is for that change, whatever has become of the files in the sandbox.
+// shown is the change that the person was asked about, as the payload of the call's result. A yes is for that change, whatever has become of the files in the sandbox.
 const shown store.PayloadKind[Change] = "shown_change"
 
 // Ask is the result of a call that would make a change: the person is shown all of it, and asked. It always asks,

@@ -91,7 +91,7 @@ func (l *Library) Find(tx *store.Tx, place Place, kind, name string) (*Item, err
 	return nil, err
 }
 
-// in leaves out what someone who is shut out has put in a channel, since nobody else approved it.
+// in returns a place's items of one kind. It leaves out what someone who is shut out has put in a channel, since nobody else approved it.
 func (l *Library) in(tx *store.Tx, place Place, kind string) (inUse []Item, _ error) {
 	all, err := items.All(tx, append(place.key(), kind)...)
 	for _, item := range all {

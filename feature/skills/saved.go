@@ -64,16 +64,13 @@ func inEffect(saved []sharing.Item) (items []sharing.Item) {
 
 // Notices lists the saved skills and templates, which the prompt cannot, since they differ by person and chat.
 func (s *Plugin) Notices() []agent.Notice {
-	return []agent.Notice{sharing.Notice("saved_skills", s.savedNotice)}
+	return []agent.Notice{sharing.Notice("saved_skills", "All the saved skills and templates have been deleted.", s.listSaved)}
 }
 
-func (s *Plugin) savedNotice(env *agent.ToolEnv, last string) string {
-	saved, err := store.Read(env.Store, func(tx *store.Tx) ([]sharing.Item, error) { return s.savedAt(tx, env.Seat()) })
-	switch {
-	case err != nil, len(saved) == 0 && last == "":
-		return last
-	case len(saved) == 0:
-		return "All the saved skills and templates have been deleted."
+func (s *Plugin) listSaved(tx *store.Tx, seat store.Seat) (string, error) {
+	saved, err := s.savedAt(tx, seat)
+	if len(saved) == 0 {
+		return "", err
 	}
 	text := "These are all the saved skills and templates, in place of any earlier list. When a skill fits the task, read its " + manifest +
 		" first, even if you have before, and run its scripts from your own folder. Changes to these copies are lost: to change one, edit a copy elsewhere and save that."
@@ -85,7 +82,7 @@ func (s *Plugin) savedNotice(env *agent.ToolEnv, last string) string {
 		// With the time, a change to its files alone is news too.
 		text += history.WithoutImpostors(fmt.Sprintf("\n- %s (%s, saved %s): %s", pathOf(item), item.Origin(), item.At.UTC().Format("2006-01-02 15:04:05 MST"), about))
 	}
-	return text
+	return text, err
 }
 
 // named returns the items that someone may mean by a name, and by a scope if they give one.

@@ -88,7 +88,7 @@ func (p *Plugin) unseen(env *agent.ToolEnv) (parts []contribution, now reading, 
 	return parts, now, begun, err
 }
 
-// news comes before each of the lead's steps, so that of two tasks at once the later builds on the earlier.
+// news tells the model what colleagues have done. It is called before each of the lead's steps, so that of two tasks at once the later builds on the earlier.
 func (p *Plugin) news(ctx context.Context, env *agent.ToolEnv) (*store.Notice, error) {
 	parts, now, begun, err := p.unseen(env)
 	if len(parts)+len(begun) == 0 || err != nil {
@@ -164,7 +164,7 @@ func (p *Plugin) admit(ctx context.Context, env *agent.ToolEnv, parts []contribu
 
 // dealtWith names, by content, the results that colleagues have had already, and that must not go again with the next answer.
 func (p *Plugin) dealtWith(env *agent.ToolEnv, parts []contribution) (files []store.File) {
-	_ = env.Store.View(func(tx *store.Tx) error { // at worst they do
+	_ = env.Store.View(func(tx *store.Tx) error { // if this fails, the files are only posted again
 		for _, file := range p.Versions.Archive.LatestOf(tx, openAmong(parts)) {
 			if strings.HasPrefix(file.Name, "outputs/") && file.Blob != "" && len(files) < maxDealtWith {
 				files = append(files, store.File{Name: path.Base(file.Name), Blob: file.Blob})
