@@ -70,7 +70,7 @@ func report(ctx context.Context, env *agent.ToolEnv, a reportArguments) (result 
 		result.Advice = "Mend or remove them and call report again, or tell the person."
 	}
 	if slices.ContainsFunc(doc.citations, func(c Citation) bool { return c.Fault == faultUnread }) {
-		result.Advice = history.Lines(result.Advice, "A page from an earlier task counts once you fetch it again, or open its job with research and action read.")
+		result.Advice = history.Lines(result.Advice, "A page from an earlier task counts once you fetch it again, or open its job with research_job and action read.")
 	}
 	if len(doc.idsShown) > 0 {
 		result.Advice = history.Lines(result.Advice, fmt.Sprintf("It shows the task ids %.300q, which mean nothing to its reader. Reword that, and call report again.", strings.Join(doc.idsShown, ", ")))
