@@ -157,6 +157,10 @@ linters:
           files: [$all, "!${base-path}/{feature/mcp,e2e}/**"]
           deny:
             - { pkg: github.com/modelcontextprotocol/, desc: only feature/mcp knows the MCP SDK }
+        library-clickhouse:
+          files: [$all, "!${base-path}/feature/sql/clickhouse/**"]
+          deny:
+            - { pkg: github.com/ClickHouse/, desc: only feature/sql/clickhouse knows ClickHouse's driver }
         library-mysql:
           files: [$all, "!${base-path}/feature/sql/mysql/**"]
           deny:
