@@ -35,13 +35,14 @@ type ApprovalRequest struct {
 	Repeatable          bool
 	Call                *store.Call
 	Unattended, Reaches string
+	Undecided           string
 }
 
 // Question is the request as it is put to the person.
 func (r ApprovalRequest) Question(language say.Language) *store.Question {
 	q := &store.Question{Text: r.Prompt, Approval: &store.Approval{
 		Action: r.Action, Target: r.Target, Reaches: r.Reaches, Repeatable: r.Repeatable, Call: r.Call,
-		Grants: r.Grants, WiderGrants: r.WiderGrants, Unattended: r.Unattended,
+		Grants: r.Grants, WiderGrants: r.WiderGrants, Unattended: r.Unattended, Undecided: r.Undecided,
 	}}
 	offer := func(label say.Phrase, decision store.Decision) {
 		q.Options, q.Approval.Choices = append(q.Options, label.In(language)), append(q.Approval.Choices, decision)
@@ -126,6 +127,8 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 		}
 		var err error
 		switch {
+		case answer.Decision == store.Undecided && asked.Question.Approval.Undecided != "":
+			err = cancel("They answered: "+history.Describe(answer, history.Profiles(t.log.Events())), asked.Question.Approval.Undecided)
 		case answer.Decision == store.Undecided:
 			err = cancel(undecidedResult+history.Describe(answer, history.Profiles(t.log.Events())), undecidedAdvice)
 		case !answer.Decision.Approves():

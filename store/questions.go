@@ -52,6 +52,8 @@ type Approval struct {
 	WiderGrants []Grant `json:"wider_grants,omitempty"`
 	// Unattended, if set, says that the task can go on without a yes, and tells whoever runs it how to do without the question.
 	Unattended string `json:"unattended,omitempty"`
+	// Undecided, if set, is the advice for the model after an answer that is neither a yes nor a no, in place of asking again.
+	Undecided string `json:"undecided,omitempty"`
 }
 
 // Grant is leave that lasts until the task ends. The tool that asks for it chooses its words, and looks for it in later calls.
