@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/base64"
 	"html"
 	"maps"
@@ -20,12 +19,9 @@ import (
 // Redact puts placeholders in place of the task's secrets, in the forms in which a page or a program may echo them.
 // It also withholds the tokens of the person's earlier tasks.
 func (t TaskSecrets) Redact(text string) string {
-	var past map[[sha256.Size]byte]bool
-	t.all.with(t.person, func(p *personSecrets) { past = maps.Clone(p.past) })
-	if text = redact(text, t.list()); len(past) == 0 {
-		return text
-	}
-	return credential.WithholdIf(text, func(c credential.Credential) bool { return past[sha256.Sum256([]byte(c.Value))] })
+	var past credential.Fingerprints
+	t.all.with(t.person, func(p *personSecrets) { past = p.past })
+	return past.Withhold(redact(text, t.list()))
 }
 
 // Hide has a value redacted from now on, such as a password that the person has typed into a page themselves. No tool can use it.

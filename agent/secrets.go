@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"deckhand/agent/history"
+	"deckhand/internal/credential"
 	"deckhand/store"
 )
 
@@ -25,7 +26,8 @@ type Secret struct {
 	// Variable is the environment variable in which the task's code gets a token.
 	Variable string
 
-	placeholder string
+	// kind is Variable before any number is added to it.
+	placeholder, kind string
 }
 
 // Secrets holds passwords and tokens in memory alone: while their message waits, and then until its task ends.
@@ -39,8 +41,8 @@ type personSecrets struct {
 	// waiting is by placeholder, and tasks by conversation.
 	waiting map[string]Secret
 	tasks   map[string]*heldByTask
-	// past has the digests of earlier tasks' tokens, which their code may have left in a file.
-	past map[[sha256.Size]byte]bool
+	// past has the fingerprints of earlier tasks' tokens, which their code may have left in a file.
+	past credential.Fingerprints
 }
 
 type heldByTask struct {
@@ -56,7 +58,7 @@ func (s *Secrets) with(person store.Person, work func(*personSecrets)) {
 		s.people = map[store.Person]*personSecrets{}
 	}
 	if s.people[person] == nil {
-		s.people[person] = &personSecrets{waiting: map[string]Secret{}, tasks: map[string]*heldByTask{}, past: map[[sha256.Size]byte]bool{}}
+		s.people[person] = &personSecrets{waiting: map[string]Secret{}, tasks: map[string]*heldByTask{}}
 	}
 	work(s.people[person])
 }
@@ -64,6 +66,7 @@ func (s *Secrets) with(person store.Person, work func(*personSecrets)) {
 // Put holds a secret until a task takes it, and returns the placeholder to store in its stead. That comes from
 // the source, which says where the secret stood and nothing of its value, so a change that is run again holds it once.
 func (s *Secrets) Put(person store.Person, source string, secret Secret) string {
+	secret.kind = secret.Variable
 	kind, digest := "token", sha256.Sum256([]byte(source))
 	if secret.Site != "" {
 		kind = "password"
@@ -191,6 +194,11 @@ func (t TaskSecrets) OnEnd(key any, work func()) {
 	})
 }
 
+// SetPasted gives it all the tokens that the person has ever pasted, which a restart would otherwise lose.
+func (t TaskSecrets) SetPasted(all credential.Fingerprints) {
+	t.all.with(t.person, func(p *personSecrets) { p.past = all })
+}
+
 // End forgets the task's secrets, and returns once the processes that had them are ended.
 func (t TaskSecrets) End() {
 	var ended heldByTask
@@ -201,7 +209,7 @@ func (t TaskSecrets) End() {
 		delete(p.tasks, t.conversation)
 		for _, secret := range ended.secrets {
 			if secret.Variable != "" {
-				p.past[sha256.Sum256([]byte(secret.Value))] = true
+				p.past = append(slices.Clip(p.past), credential.Credential{Value: secret.Value, Variable: secret.kind}.Fingerprint())
 			}
 		}
 	})

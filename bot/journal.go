@@ -100,6 +100,7 @@ func (j *journal) Join(ctx context.Context) error {
 	task := j.view.Task()
 	var question openQuestion
 	queue, err := store.Read(j.loops.store, func(tx *store.Tx) ([]store.Inbound, error) {
+		j.secrets().SetPasted(intake.PastedBy(tx, task.Person))
 		stored, err := tx.Tasks().Get(task.Conversation)
 		if err == nil {
 			question, err = openQuestionOf(tx, stored)

@@ -15,6 +15,7 @@ import (
 	"deckhand/agent"
 	"deckhand/bot/chat"
 	"deckhand/e2e/internal/standin"
+	"deckhand/feature"
 	"deckhand/internal/credential"
 	"deckhand/internal/say"
 	"deckhand/store"
@@ -223,6 +224,19 @@ func TestAPasswordThatIsSentAgainToTheNextQuestionIsWithheld(t *testing.T) {
 		ada.send("log in")
 		ada.exchange("pw-"+telling, "Shall I pay Bob?")
 		ada.exchange("pw-"+telling, "They answered: {{password-")
+		r.wantNoTrace()
+	})
+}
+
+func TestATokenLeftInAFileIsWithheldFromOutputAfterARestart(t *testing.T) {
+	inProcess(t, plays{"deploy": {says("Deployed.")}, "look": {edits(), reports}}.script, func(t *testing.T, r *rig) {
+		r.more = func() []feature.Plugin { return []feature.Plugin{editor{}} }
+		ada := r.dm("ada")
+		ada.exchange(pasted+"\ndeploy", "Deployed.")
+		ada.put(ada.conversation().Folder+"/"+pasted, "x") // as a name, which the tool prints whole
+		r.crash()
+		ada.exchange("look", "withheld")
+		must(0, ada.box().Remove("/workspace/"+ada.conversation().Folder+"/"+pasted))
 		r.wantNoTrace()
 	})
 }
