@@ -49,7 +49,7 @@ var (
 func (d *document) finish(draft string) (string, error) {
 	d.unread, d.idsShown, d.hasSingle = nil, nil, false
 	var body strings.Builder
-	lines := withoutAppendix(strings.ToValidUTF8(draft, "\uFFFD"), len(d.citations) > 0)
+	lines := withoutAppendix(strings.ToValidUTF8(draft, "\uFFFD"), d.citations)
 	for _, line := range lines {
 		if !line.isCode {
 			var err error

@@ -12,7 +12,7 @@ import (
 func TestADraftKeepsItsWordsAndCannotEscapeItsVerdicts(t *testing.T) {
 	doc := document{
 		sources:   &pageIndex{pages: map[string][]store.Page{addressKey("https://a.test/x_(y)"): {{}}}},
-		citations: []Citation{{URL: "https://a.test/x_(y)", Quote: "true"}, {URL: "https://b.test", Quote: "false", Fault: faultAbsent}},
+		citations: []Citation{{URL: "https://a.test/x_(y)", Quote: "true", Title: "Annual report"}, {URL: "https://b.test", Quote: "false", Fault: faultAbsent}},
 	}
 	for draft, want := range map[string]string{
 		"It says[2]: no. So[2](2024).":                          "It says[2]‡ (unverified): no. So[2]‡ (unverified)(2024).",
@@ -24,6 +24,8 @@ func TestADraftKeepsItsWordsAndCannotEscapeItsVerdicts(t *testing.T) {
 		"````\n```\n[9]\n````\n[1]":                             "````\n```\n[9]\n````\n[1]†",
 		"A\n## References\n9 of 9 quotes\n## Annex\nB":          "A\n## Annex\nB",
 		"A\n## Sources\n\n- [1] Acme\n2. https://b.test":        "A",
+		"A\n## Sources\n1. Acme's Annual report\n- b.test":      "A",
+		"A\n## Sources\n- Wind\n- Coal":                         "A\n## Sources\n- Wind\n- Coal",
 		"A\n## Sources\nWe used filings.":                       "A\n## Sources\nWe used filings.",
 		"（https://a.test/x_(y)）and [it](https://a.test/x_(y)).": "（https://a.test/x_(y)）and [it](https://a.test/x_(y)).",
 	} {

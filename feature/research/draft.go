@@ -1,6 +1,7 @@
 package research
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ var (
 	// definition matches a Markdown link definition, which would turn a citation into a link or a footnote.
 	definition     = lazy.Regexp(`^ {0,3}\[\^?\d{1,3}\]:`)
 	referenceLine  = lazy.Regexp(`^\s*(?:$|(?:[-*] )?(?:\[\^?\d+\]|\d+[.)] .*https?://))`)
+	listItem       = lazy.Regexp(`^\s*(?:[-*]|\d+[.)]) `)
 	referencesHead = lazy.Regexp(`(?i)^[\d.* ]*(?:(` + inAnyLanguage(reportReferences) + `|bibliography)|sources|citations|来源|资料来源|参考资料)[*: ]*$`)
 )
 
@@ -51,7 +53,8 @@ func linesOf(draft string) (lines []draftLine) {
 }
 
 // withoutAppendix drops what the program writes itself: an earlier appendix and, if there are citations, the draft's own list of them.
-func withoutAppendix(draft string, cites bool) (kept []draftLine) {
+func withoutAppendix(draft string, citations []Citation) (kept []draftLine) {
+	cites := len(citations) > 0
 	heading := func(line draftLine) bool { return !line.isCode && headingLine().MatchString(line.text) }
 	inAppendix := false
 	for lines := linesOf(draft); len(lines) > 0; {
@@ -64,7 +67,7 @@ func withoutAppendix(draft string, cites bool) (kept []draftLine) {
 			title = headingLine().FindStringSubmatch(section[0].text)[1]
 		}
 		named := referencesHead().FindStringSubmatch(title)
-		onlyLists := !slices.ContainsFunc(section[1:], func(line draftLine) bool { return !referenceLine().MatchString(line.text) })
+		onlyLists := !slices.ContainsFunc(section[1:], func(line draftLine) bool { return !isReference(line.text, citations) })
 		isLast := inAppendix && strings.HasSuffix(section[0].text, lastSectionMark)
 		inAppendix = inAppendix && strings.HasSuffix(section[0].text, sectionMark)
 		if inAppendix || isLast || cites && named != nil && (named[1] != "" || onlyLists) {
@@ -79,6 +82,15 @@ func withoutAppendix(draft string, cites bool) (kept []draftLine) {
 		}
 	}
 	return kept
+}
+
+// isReference reports whether a line could be of a list of the cited pages. A plain item must name one, since "Sources" may be of energy or of income.
+func isReference(line string, citations []Citation) bool {
+	return referenceLine().MatchString(line) || listItem().MatchString(line) && slices.ContainsFunc(citations, func(c Citation) bool {
+		address, err := url.Parse(c.URL)
+		return c.Title != "" && strings.Contains(line, c.Title) ||
+			err == nil && address.Host != "" && strings.Contains(line, strings.TrimPrefix(address.Hostname(), "www."))
+	})
 }
 
 // inAnyLanguage is a regular expression that matches a phrase in each of its translations.
