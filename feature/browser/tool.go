@@ -53,7 +53,7 @@ upload: element, path. download: element or url, or neither for this page.
 accept (optional text), dismiss: answer a dialog.
 extract: the whole page as Markdown, with links and all rows of its grids; optional offset. For a list of pages add pages (the most to read), and the element or text that turns the page.
 script: text (JavaScript; its last value is returned). console. screenshot (saves a file). restart.
-ask: text (a question, sent with a screenshot), optional element to bring into it. ask_password: element (the field for the password or code).`
+ask: text (a question, sent with a screenshot), optional element to bring into it. ask_password: element (the field for the password or code). Send either as a call's first action.`
 )
 
 var (

@@ -232,3 +232,9 @@ func TestPartsFitAResultAndLeaveNothingOut(t *testing.T) {
 		t.Errorf("%d of 20000 characters were shown, and past the end came %v", seen, err)
 	}
 }
+
+func TestAHeadingAloneIsNoRestOfThePage(t *testing.T) {
+	if text := withRest("Towage costs 9.", "# Rates\n\nTowage costs 9."); text != "# Rates\n\nTowage costs 9." {
+		t.Errorf("the page reads %q", text)
+	}
+}

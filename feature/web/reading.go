@@ -95,6 +95,8 @@ func withRest(main, whole string) string {
 	rest := slices.DeleteFunc(strings.Split(whole, "\n\n"), func(block string) bool { return shown[block] })
 	if len(rest) == 0 {
 		return main
+	} else if len(rest) == 1 && strings.HasPrefix(rest[0], "# ") { // the page's own heading, which is not worth another step
+		return rest[0] + "\n\n" + main
 	}
 	return main + restDivider + strings.Join(rest, "\n\n")
 }
