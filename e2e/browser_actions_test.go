@@ -41,6 +41,7 @@ func worksWithoutNumbers(t *testing.T, p *pilot) {
 	wantIn(t, state, `Downloaded "downloads/late.txt"`)
 	wantNotIn(t, state, "Disk full")
 	wantIn(t, p.do(p.click("Quarter")), `Downloaded "downloads/polled.txt"`, "A message was shown: Gathering")
+	wantIn(t, p.do(p.click("Year")), `Downloaded "downloads/socket.txt"`)
 	wantNotIn(t, p.do(p.click("Note")), "too late")
 	wantIn(t, p.do(p.click("Reload")), "still loading")
 
@@ -58,7 +59,7 @@ func worksWithoutNumbers(t *testing.T, p *pilot) {
 	for row := range 40 {
 		wantIn(t, whole, fmt.Sprintf("| r%dc0 | r%[1]dc1 | r%[1]dc2 | r%[1]dc3 | r%[1]dc4 | r%[1]dc5 |", row), fmt.Sprintf("Entry %d.", row/2*2))
 	}
-	if wantIn(t, whole, "| Keel |  | 9 |", "50 rows, and 49 of them are missing"); strings.Count(whole, "Same entry") != 20 || strings.Count(whole, "r9c0") != 1 {
+	if wantIn(t, whole, "| Keel |  | 9 |", "Painted 0.", "Painted 17.", "50 rows, and 49 of them are missing"); strings.Count(whole, "Same entry") != 20 || strings.Count(whole, "r9c0") != 1 {
 		t.Errorf("rows are lost or repeated:\n%s", whole)
 	}
 	wantIn(t, p.do(), `cell "r0c0"`)

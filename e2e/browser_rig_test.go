@@ -19,6 +19,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gorilla/websocket"
+
 	"deckhand/e2e/internal/standin"
 )
 
@@ -50,6 +52,15 @@ func newBrowserSites(t testing.TB, i *install) *browserSites {
 	mux.HandleFunc("/slow", func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(400 * time.Millisecond)
 		_, _ = io.WriteString(w, "the server's reply")
+	})
+	mux.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) {
+		if conn, err := new(websocket.Upgrader).Upgrade(w, r, nil); err == nil {
+			defer conn.Close()
+			if kind, message, err := conn.ReadMessage(); err == nil {
+				time.Sleep(800 * time.Millisecond) // as /slow does
+				_ = conn.WriteMessage(kind, message)
+			}
+		}
 	})
 	mux.HandleFunc("/held", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")

@@ -21,10 +21,10 @@ const (
 	fileDelay = 250 * time.Millisecond
 )
 
-// change is what a page has done since an action began: whether it offers more controls or says more, and the words that have gone again.
+// change is what a page has done since an action began: whether it offers more controls, says more or has more of them disabled or busy, and the words that have gone again.
 type change struct {
-	Offers, Says bool
-	Gone         []string
+	Offers, Says, Works bool
+	Gone                []string
 }
 
 // withAftermath does an input, and waits for the timers and requests that it sets off, so that a file which they bring is reported by the same step.
@@ -47,7 +47,12 @@ func (w *world) withAftermath(ctx context.Context, input func() error) error {
 	if err := input(); err != nil {
 		return err
 	}
+	// What is sent over a socket has no reply that could be told from other news, so it counts for as long as the page looks at work.
+	since := change{Works: true}
 	awaitsReply := func() bool {
+		if since.Works && t.lastSocketSend.After(began) && time.Since(began) < aftermathLimit {
+			return true
+		}
 		for _, r := range t.requests {
 			if r.began.After(began) && r.began.Sub(began) < aftermathLimit && !isLongPoll[r.address] {
 				return true
@@ -55,18 +60,20 @@ func (w *world) withAftermath(ctx context.Context, input func() error) error {
 		}
 		return false
 	}
-	isOver := func() bool { return len(window.downloads) > downloads || window.dialog != nil || t.awaitingDocument }
+	hasLeft := func() bool { return window.dialog != nil || t.awaitingDocument }
+	hasFile := func() bool { return len(window.downloads) > downloads }
 	longest := aftermathLimit
 	for lastPending := (time.Time{}); time.Since(began) < downloadWait && window.currentPage() == page; {
 		// The page is asked first, since its answer comes after the news of its requests.
 		if time.Since(began) < aftermathLimit && timers.anyUnder(ctx, longest) || window.lockedBool(awaitsReply) {
 			lastPending = time.Now()
 		}
-		if time.Since(lastPending) > fileDelay || window.await(ctx, domQuiet, isOver) {
+		if time.Since(lastPending) > fileDelay || window.await(ctx, domQuiet, hasLeft) {
 			break
 		}
-		since, err := run[change](ctx, w, "sinceOutset")
-		if w.keepMessages(since.Gone); err != nil || since.Offers {
+		var err error
+		since, err = run[change](ctx, w, "sinceOutset")
+		if w.keepMessages(since.Gone); err != nil || since.Offers || window.lockedBool(hasFile) {
 			break
 		} else if since.Says {
 			longest = toastLife

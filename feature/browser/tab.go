@@ -51,9 +51,11 @@ type tab struct {
 	frames                    map[cdp.FrameID]*world
 	// requests holds the open ones that are likely to change the page.
 	requests map[network.RequestID]request
-	console  []string
-	chooser  page.EventFileChooserOpened
-	dragged  *input.DragData
+	// lastSocketSend is when a page last sent something over a WebSocket.
+	lastSocketSend time.Time
+	console        []string
+	chooser        page.EventFileChooserOpened
+	dragged        *input.DragData
 	// pageWorlds names, for each frame, the world in which the page's own scripts run.
 	pageWorlds map[cdp.FrameID]string
 }
@@ -243,6 +245,9 @@ func (t *tab) onNetworkEvent(message *cdproto.Message) {
 			delete(t.requests, e.RequestID)
 		}
 	})
+	if string(message.Method) == network.WebSocketFrameSent.Method {
+		t.lastSocketSend = time.Now()
+	}
 	handle(message, network.LoadingFinished, func(e network.EventLoadingFinished) { delete(t.requests, e.RequestID) })
 	handle(message, network.LoadingFailed, func(e network.EventLoadingFailed) { delete(t.requests, e.RequestID) })
 }

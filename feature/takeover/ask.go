@@ -14,7 +14,10 @@ import (
 // action is that of the question on which a task waits meanwhile. Its target is the session's id, which opens nothing.
 const action = "take_over"
 
-const declinedAdvice = "If you cannot go on without it, say what is in the way. For a password alone there is ask_password."
+const (
+	declinedAdvice = "If you cannot go on without it, say what is in the way. For a password alone there is ask_password."
+	repliedAdvice  = "That ended the takeover, and the browser is yours again. Look at the page for what they did, and use take_over again only if they still need it."
+)
 
 var errNoPrivateChat = errors.New("the link cannot be sent privately from here; tell the person to give you this task in a private chat")
 
@@ -46,7 +49,8 @@ func (p *Plugin) Offer(ctx context.Context, env *agent.ToolEnv, browser Browser,
 		p.report(s)
 	})
 	result := env.RequestApproval(agent.ApprovalRequest{
-		Action: action, Target: s.id, Prompt: strings.TrimSpace(why + "\n\n" + where.In(language)), Yes: newLink, No: notNow, Advice: declinedAdvice,
+		Action: action, Target: s.id, Prompt: strings.TrimSpace(why + "\n\n" + where.In(language)), Yes: newLink, No: notNow,
+		Advice: declinedAdvice, Undecided: repliedAdvice,
 	})
 	// The question is logged, and others may read it, so the link goes in a message of its own.
 	result.Commit = func(tx *store.Tx, _ *store.Result) error {

@@ -72,6 +72,12 @@ func (s *session) wait() {
 	s.browser.Release(errors.Is(context.Cause(s.life), errHandedBack))
 }
 
+func (s *session) isOpened() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.holder != ""
+}
+
 // admit lets a page in, in place of any earlier one. Its turn ends with the session, or when the next is let in.
 func (s *session) admit(secret, holder string) (turn context.Context, err error) {
 	const shortestKey = 16

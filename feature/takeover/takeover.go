@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,10 +52,20 @@ func (p *Plugin) Start(host feature.Host) (feature.Feature, error) {
 func (p *Plugin) IsOn() bool { return p != nil && p.site != nil }
 
 // endAtAnswer ends a takeover whose question is answered in the chat, since the task then goes on.
-func (p *Plugin) endAtAnswer(tx *store.Tx, _ *store.Conversation, _ *store.Message, asked *store.Approval) error {
-	if asked != nil && asked.Action == action {
-		tx.AfterCommit(func() { p.sessions.end(errEnded, func(s *session) bool { return s.id == asked.Target }) })
+// One who has used the link and then writes "ok" or "done" is handing the browser back, and wants no new link.
+func (p *Plugin) endAtAnswer(tx *store.Tx, _ *store.Conversation, answer *store.Message, asked *store.Approval) error {
+	if asked == nil || asked.Action != action {
+		return nil
 	}
+	tx.AfterCommit(func() {
+		switch s := p.sessions.find(asked.Target); {
+		case s == nil:
+		case s.isOpened() && answer.Decision != store.No && !strings.EqualFold(strings.TrimSpace(answer.Text), newLink.In(s.language)):
+			s.end(errHandedBack)
+		default:
+			s.end(errEnded)
+		}
+	})
 	return nil
 }
 

@@ -42,3 +42,36 @@ func TestDenyAndForgetEndThatPersonsTakeoverAlone(t *testing.T) {
 	}
 	s.visit(bob.id, bob.secret, "b", nil)
 }
+
+func TestWritingInTheChatHandsBackABrowserThatWasUsed(t *testing.T) {
+	st, err := store.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = st.Close() })
+	p := new(Plugin)
+	s := siteOf(t, &p.sessions)
+	for _, c := range []struct {
+		answer              store.Message
+		isOpened, handsBack bool
+	}{
+		{store.Message{Text: "ok", Decision: store.Yes}, true, true},
+		{store.Message{Text: "I am signed in", Decision: store.Undecided}, true, true},
+		{store.Message{Text: "New link", Decision: store.Yes}, true, false},
+		{store.Message{Text: "Not now", Decision: store.No}, true, false},
+		{store.Message{Text: "ok", Decision: store.Yes}, false, false},
+	} {
+		offered, browser := s.offer(time.Hour)
+		if c.isOpened {
+			s.visit(offered.id, offered.secret, "a", nil)
+		}
+		if err := st.Update(func(tx *store.Tx) error {
+			return p.endAtAnswer(tx, nil, &c.answer, &store.Approval{Action: action, Target: offered.id})
+		}); err != nil {
+			t.Fatal(err)
+		}
+		if got := <-browser.released; got != c.handsBack {
+			t.Errorf("%q, with the link opened (%t), hands back: %t", c.answer.Text, c.isOpened, got)
+		}
+	}
+}

@@ -97,11 +97,13 @@ async function sweepGrid(grid, {found, collect}, deadline) {
   const isFilled = () => grid.rows().every((row) => row.textContent.trim() && !saysBusy(row) && !/^loading/i.test(row.textContent.trim()));
   let patience = 1500; // for rows that come from the site; a grid that has blank rows is waited for only once
   async function move(scroller, to) {
-    const before = [scroller.scrollTop, scroller.scrollLeft].join();
+    const before = [scroller.scrollTop, scroller.scrollLeft].join(), drawn = grid.el.closest('canvas') && grid.el.textContent;
     scroller.scrollTo({...to, behavior: 'instant'});
     if (before === [scroller.scrollTop, scroller.scrollLeft].join()) return false;
     await new Promise(requestAnimationFrame);
     await quiet(30, 300);
+    // The table that stands for a canvas is written only once the scrolling has rested.
+    for (const end = Date.now() + 1000; drawn && grid.el.textContent === drawn && Date.now() < end;) await quiet(30, 100);
     for (const end = Date.now() + patience; patience && !isFilled(); await quiet(50, 100)) if (Date.now() > end) patience = 0;
     return true;
   }

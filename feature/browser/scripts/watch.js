@@ -66,11 +66,13 @@ function choicesShown() {
 // linesShown goes by a line's words without its digits, so that a clock says nothing new.
 const linesShown = () => new Map((document.body?.innerText ?? '').split('\n').map((line) => [line.replace(/\d+/g, ''), line]));
 
+const heldBack = () => document.querySelectorAll(':disabled, [aria-disabled=true], [aria-busy=true], [role=progressbar]').length;
+
 // outset is how the page stood before an action, with the lines that have appeared since.
 let outset;
 
 function noteOutset() {
-  outset = {choices: choicesShown(), lines: linesShown(), added: new Map()};
+  outset = {choices: choicesShown(), heldBack: heldBack(), lines: linesShown(), added: new Map()};
 }
 
 // sinceOutset also hands over the few words that have come and gone, which the model would have seen if the step had not waited.
@@ -78,5 +80,5 @@ function sinceOutset() {
   const lines = linesShown(), {added} = outset;
   for (const [words, line] of lines) if (words.trim() && !outset.lines.has(words)) added.set(words, squeeze(line));
   const gone = [...added].filter(([words, line]) => !lines.has(words) && line.length <= 300).map(([, line]) => line);
-  return {offers: choicesShown() > outset.choices, says: added.size > 0, gone: gone.length <= 3 ? gone : []};
+  return {offers: choicesShown() > outset.choices, says: added.size > 0, works: heldBack() > outset.heldBack, gone: gone.length <= 3 ? gone : []};
 }
