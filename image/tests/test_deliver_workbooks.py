@@ -106,7 +106,7 @@ class NewWorkbooks(InFolder):
     def test_a_doubtful_value_is_left_out(self):
         for formulas, values, note in (
             (["=1+1", "=1/0", '=1/3&""'], [2, None, None], "Sheet1!A3 is #DIV/0!"),
-            (["=IFERROR(NOSUCH(1),0)"], [None], "NOSUCH"),
+            (["=IFERROR(NOSUCH(1),0)", "=A2+1", "=1+1"], [None, None, 2], "NOSUCH"),
         ):
             save_excel(pd.DataFrame({"f": map(Formula, formulas)}), "a.xlsx")
             self.assertEqual([cell.value for cell in sheet_of("a.xlsx", True)["A"][1:]], values)

@@ -24,10 +24,24 @@ _TOO_PRECISE = re.compile(r"\d\.\d{13,}")
 
 
 def calculate(path: Path) -> dict[str, Any]:
+    """The file must be a copy, since it may be changed."""
     values: dict[str, object] = {}
     errors: dict[str, object] = {}
-    if doubt := _obstacle(Package(path)):
+    package = Package(path)
+    if _has_unusual_settings(package):
+        doubt = "the workbook uses iteration, the 1904 calendar or precision as displayed"
         return {"values": values, "errors": errors, "doubt": doubt}
+    doubt, unsure = "they could not be calculated for sure", set()
+    if unknown := _unknown_functions(package):
+        from deckhand.deliver.dependents import resting_on  # slow to load, and seldom needed
+
+        doubt = f"the function {min(unknown)} is not known here (is it spelled right?)"
+        # Through IFERROR or COUNT, its failure would pass for a result in both engines.
+        unsure = resting_on(unknown, package)
+        for node in _formula_nodes(package):
+            if functions_in(node.text or "") & unknown:
+                node.text = "0"  # or an engine may refuse the whole workbook
+        package.save(path)
     first = Package(io.BytesIO(formualizer.recalculate_xlsx_bytes(path.read_bytes())["bytes"]))
     second = ironcalc.load_from_xlsx(str(path))
     second.evaluate()
@@ -35,32 +49,39 @@ def calculate(path: Path) -> dict[str, Any]:
     for address, cell in formula_cells(first):
         sheet, _, coordinate = address.rpartition("!")
         value, (row, column) = _stored(cell), xl_cell_to_rowcol(coordinate)
-        if _agree(value, second.get_cell_value(positions[sheet], row + 1, column + 1)):
+        other = second.get_cell_value(positions[sheet], row + 1, column + 1)
+        if address not in unsure and _agree(value, other):
             (errors if cell.get("t") == "e" else values)[address] = value
-    return {"values": values, "errors": errors, "doubt": "they could not be calculated for sure"}
+    return {"values": values, "errors": errors, "doubt": doubt}
 
 
-def _obstacle(package: Package) -> str | None:
-    """Finds what would mislead both engines alike."""
-    book = package.xml(package.workbook)
-    for settings in book.iter(MAIN + "calcPr", MAIN + "workbookPr"):
-        if (
-            settings.get("iterate") in ("1", "true")
-            or settings.get("date1904") in ("1", "true")
-            or settings.get("fullPrecision") in ("0", "false")
-        ):
-            return "the workbook uses iteration, the 1904 calendar or precision as displayed"
-    # Inside IFERROR, a function that neither knows would pass for a result.
-    formulas = [cell.findtext(MAIN + "f") for _, cell in formula_cells(package)]
-    formulas += [name.text for name in book.iter(MAIN + "definedName")]
+def _has_unusual_settings(package: Package) -> bool:
+    """These would mislead both engines alike."""
+    return any(
+        settings.get("iterate") in ("1", "true")
+        or settings.get("date1904") in ("1", "true")
+        or settings.get("fullPrecision") in ("0", "false")
+        for settings in package.xml(package.workbook).iter(MAIN + "calcPr", MAIN + "workbookPr")
+    )
+
+
+def _formula_nodes(package: Package) -> list[Any]:
+    in_cells = [node for _, cell in formula_cells(package) for node in cell.iter(MAIN + "f")]
+    return [*in_cells, *package.xml(package.workbook).iter(MAIN + "definedName")]
+
+
+def _unknown_functions(package: Package) -> set[str]:
     probe = formualizer.Workbook()
     probe.add_sheet("probe")
-    for function in sorted({name for text in formulas for name in functions_in(text or "")}):
+    unknown = set()
+    for function in {
+        name for node in _formula_nodes(package) for name in functions_in(node.text or "")
+    }:
         probe.set_formula("probe", 1, 1, f"={function}()")
         result = probe.evaluate_cell("probe", 1, 1)
         if isinstance(result, dict) and result.get("kind") == "Name":
-            return f"the function {function} is not known here (is it spelled right?)"
-    return None
+            unknown.add(function)
+    return unknown
 
 
 def _stored(cell: Any) -> str | float | bool | None:
