@@ -173,30 +173,52 @@ def wide(text):
 
 
 class Workbooks(FileTest):
-    def test_xlsb(self):
-        cells = b""
-        for number, (label, amount) in enumerate(
-            [("Item", "Amount"), ("Bolt", 1.234), ("Total", 1.234)], 2
-        ):
-            cells += record(0, struct.pack("<I13x", number))
-            for column, value in enumerate((label, amount), 1):
-                kind, data = (
-                    (6, wide(value)) if isinstance(value, str) else (5, struct.pack("<d", value))
-                )
-                cells += record(kind, struct.pack("<I4x", column) + data)
-        extent = record(0x94, struct.pack("<4I", 2, 4, 1, 2))
-        sheet = record(0x9C, bytes(8) + wide("r") + wide("Sales"))
-        parts = {
+    def xlsb(self, cells, after=b""):
+        def links(**targets):
+            kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+            each = (
+                f'<R Id="{k}" Target="{v}.bin" Type="{kinds}/{k}"/>' for k, v in targets.items()
+            )
+            return f"<Relationships>{''.join(each)}</Relationships>"
+
+        styles = record(44, b"\xa4\0" + wide("00000")) + record(44, b"\xa5\0" + wide('0.0" kg"'))
+        styles += record(47, bytes(16)) + record(617)
+        styles += b"".join(record(47, struct.pack("<2xH12x", n)) for n in (0, 0xA4, 0xA5, 14))
+        return {
             "[Content_Types].xml": "<Types/>",
-            "_rels/.rels": '<Relationships><Relationship Id="r" Target="xl/workbook.bin" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>',
-            "xl/_rels/workbook.bin.rels": '<Relationships><Relationship Id="r" Target="worksheets/sheet1.bin" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/></Relationships>',
-            "xl/workbook.bin": sheet + record(0x90) + record(0x9D),
-            "xl/worksheets/sheet1.bin": extent + record(0x91) + cells + record(0x92),
+            "_rels/.rels": links(officeDocument="xl/workbook"),
+            "xl/_rels/workbook.bin.rels": links(worksheet="sheet", styles="styles"),
+            "xl/workbook.bin": record(156, bytes(8) + wide("worksheet") + wide("Sales")),
+            "xl/styles.bin": styles,
+            "xl/sheet.bin": record(145) + cells + record(146) + after,
         }
-        [table] = self.read("a.xlsx", zipped(parts)).tables
-        self.assertEqual((table.name, rows(table)), ("Sales", [["Bolt", 1.234]]))
-        self.assertNoted(table, "[Rr]ow 5")
-        self.refused("a.xlsb", zipped(parts | {"xl/workbook.bin": b"\1"}), "damaged")
+
+    def test_xlsb(self):
+        def row(number, *cells, hidden=False):
+            return record(0, struct.pack("<I7xB5x", number - 1, 16 * hidden)) + b"".join(
+                record(kind, struct.pack("<II", column, style) + data)
+                for column, (kind, style, data) in enumerate(cells)
+            )
+
+        def whole(style, number, hundredths=False):
+            return 2, style, struct.pack("<i", number << 2 | 2 | hundredths)
+
+        cells = row(2, *((6, 0, wide(name)) for name in ("Item", "Zip", "Weight", "Day")))
+        weight = 9, 2, struct.pack("<d", 1.234)
+        cells += row(3, (6, 0, wide("Bolt")), whole(1, 501), weight, whole(3, 46027))
+        cells += row(4, (1, 0, b""), whole(1, 7), whole(2, -250, True), (3, 0, b"\7"), hidden=True)
+        merges = record(177, b"\1\0\0\0") + record(176, struct.pack("<4I", 2, 3, 0, 0))
+        parts = self.xlsb(cells, merges)
+        with mock.patch("deckhand.tables.xlsb._BLOCK_BYTES", 7):
+            [table] = self.read("a.xlsx", zipped(parts)).tables
+        self.assertEqual(
+            rows(table), [["Bolt", "00501", 1.234, date(2026, 1, 5)], ["Bolt", "00007", -2.5, None]]
+        )
+        self.assertEqual((table.name, table.columns[2].unit), ("Sales", "kg"))
+        self.assertNoted(table, "D4 #DIV/0!")
+        self.assertNoted(table, "included: row 4")
+        for damage in ({"xl/workbook.bin": b"\1"}, {"xl/sheet.bin": cells}):
+            self.refused("a.xlsb", zipped(parts | damage), "damaged")
 
     def test_excel_2003_xml(self):
         def cell(kind, text, more=""):

@@ -1,5 +1,6 @@
 """Finds the tables on a workbook's sheets."""
 
+import struct
 import zipfile
 import zlib
 from bisect import bisect_left, bisect_right
@@ -28,6 +29,7 @@ _MOST_CELLS = 60_000_000
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    struct.error,
     EOFError,
     ElementTree.ParseError,
     LookupError,
@@ -77,10 +79,6 @@ def read(path: Path, format: Format, options: Options) -> Reading:
         return read(path, format, replace(options, sheet=None))  # to say what there is
     if not reading.tables:
         raise _why_empty(bare)
-    if format == "xlsb":
-        from deckhand.tables.xlsb import UNSEEN
-
-        reading.notes.append(UNSEEN)
     return reading
 
 

@@ -4,31 +4,26 @@ The libraries at hand either allocate the whole used range, which one stray cell
 or do not tell hidden rows and formulas with no stored value.
 """
 
-import posixpath
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from deckhand.files.model import ReadError
 from deckhand.tables.formats import BUILT_IN, number_text
 from deckhand.tables.options import Options
+from deckhand.tables.parts import LAST_COLUMN, THREAD_PREFACE, Parts
 from deckhand.tables.rich_text import Font, Run, join_runs
 from deckhand.tables.sheet import Merge, Sheet, SparseRow, address
 
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
-# Excel writes this above a threaded comment's copy for its older versions.
-_THREAD_PREFACE = re.compile(r"^\[[^]]+\]\s.*?linkid=870924\s+\S+:", re.DOTALL)
 _TRUE = ("1", "true")
-_LAST_COLUMN = 16_384
 
 
 def xlsx_sheets(path: Path, options: Options) -> Iterator[Sheet]:
     with zipfile.ZipFile(path) as archive:
-        yield from _Workbook(path, archive, options).sheets()
+        yield from _Workbook(path, Parts(archive), options).sheets()
 
 
 @cache
@@ -86,21 +81,19 @@ def _struck_styles(styles: Element) -> set[str]:
 
 
 class _Workbook:
-    def __init__(self, path: Path, archive: zipfile.ZipFile, options: Options) -> None:
-        self._path, self._archive = path, archive
+    def __init__(self, path: Path, parts: Parts, options: Options) -> None:
+        self._path, self._parts = path, parts
         self._calculate = options.calculate
         self._as_displayed = options.preserve_formatting
-        # Some writers differ from their own index in case or in slashes.
-        self._members = {n.lower().replace("\\", "/"): n for n in archive.namelist()}
-        main = dict(self._links("").values()).get("officeDocument", "xl/workbook.xml")
-        self._book = self._parse(main)
-        self._parts = self._links(main)
-        by_kind = dict(self._parts.values())
+        main = dict(parts.links("").values()).get("officeDocument", "xl/workbook.xml")
+        self._book = parts.parse(main)
+        self._links = parts.links(main)
+        by_kind = dict(self._links.values())
         settings = self._book.find("{*}workbookPr")
         self._epoch_1904 = settings is not None and settings.get("date1904") in _TRUE
         self._strings = self._shared_strings(by_kind.get("sharedStrings", "xl/sharedStrings.xml"))
         part = by_kind.get("styles", "xl/styles.xml")
-        styles = self._parse(part) if part.lower() in self._members else Element("styleSheet")
+        styles = parts.parse(part) if part in parts else Element("styleSheet")
         self._codes, self._struck_styles = _format_codes(styles), _struck_styles(styles)
         # XlsxWriter, and so pandas, stores 0 for every formula and asks Excel to calculate them.
         calculation = self._book.find("{*}calcPr")
@@ -111,47 +104,20 @@ class _Workbook:
     def sheets(self) -> Iterator[Sheet]:
         for node in self._book.iterfind("{*}sheets/{*}sheet"):
             link = next((value for key, value in node.items() if key.endswith("}id")), "")
-            kind, part = self._parts[link]
+            kind, part = self._links[link]
             if kind == "worksheet":
                 sheet = Sheet(node.get("name", ""), node.get("state", "visible") != "visible")
                 sheet.rows, sheet.epoch_1904 = self._rows(part, sheet), self._epoch_1904
                 yield sheet
 
-    def _member(self, part: str) -> str:
-        if part.lower() not in self._members:
-            raise ReadError("The workbook is damaged: its part {part} is missing.", part=part)
-        return self._members[part.lower()]
-
-    def _parse(self, part: str) -> Element:
-        return ElementTree.fromstring(self._archive.read(self._member(part)))
-
-    def _links(self, part: str) -> dict[str, tuple[str, str]]:
-        """Returns the kind and the path of each part that this one refers to."""
-        folder, name = posixpath.split(part)
-        index = posixpath.join(folder, "_rels", f"{name}.rels")
-        return {
-            node.get("Id", ""): (
-                posixpath.basename(node.get("Type", "")),
-                posixpath.normpath(posixpath.join(folder, node.get("Target", ""))).lstrip("/"),
-            )
-            for node in (self._parse(index) if index.lower() in self._members else ())
-        }
-
-    def _elements(self, part: str, *tags: str) -> Iterator[Element]:
-        with self._archive.open(self._member(part)) as file:
-            for _, node in ElementTree.iterparse(file):
-                if node.tag.endswith(tags):
-                    yield node
-                    node.clear()
-
     def _shared_strings(self, part: str) -> list[str | list[Run]]:
-        if part.lower() not in self._members:
+        if part not in self._parts:
             return []
-        return [_text(node) for node in self._elements(part, "}si")]
+        return [_text(node) for node in self._parts.elements(part, "}si")]
 
     def _find_merges(self, part: str, sheet: Sheet) -> None:
         """They are listed after the rows, but are needed with them."""
-        with self._archive.open(self._member(part)) as file:
+        with self._parts.open(part) as file:
             rest = b""
             while block := file.read(1 << 20):
                 whole, _, rest = (rest[-200:] + block).rpartition(b">")
@@ -163,10 +129,10 @@ class _Workbook:
         self._find_merges(part, sheet)
         self._annotate(part, sheet)
         number, struck_styles = 0, self._struck_styles
-        for node in self._elements(part, "}row", "}col"):
+        for node in self._parts.elements(part, "}row", "}col"):
             hidden = node.get("hidden") in _TRUE
             if node.tag.endswith("col"):
-                last = min(int(node.get("max", 0)), _LAST_COLUMN) if hidden else 0
+                last = min(int(node.get("max", 0)), LAST_COLUMN) if hidden else 0
                 sheet.hidden_columns.update(range(int(node.get("min", 1)) - 1, last))
                 continue
             number = int(node.get("r", number + 1))
@@ -190,20 +156,12 @@ class _Workbook:
             yield number, cells
 
     def _annotate(self, part: str, sheet: Sheet) -> None:
-        for kind, linked in self._links(part).values():
-            if kind not in ("comments", "drawing") or linked.lower() not in self._members:
-                continue
-            for node in self._elements(linked, "}comment", "}txBody"):
-                if kind == "comments":
-                    text = "".join(one.text or "" for one in node.iterfind(".//{*}t"))
-                    sheet.annotations.add(
-                        "comment", node.get("ref", ""), _THREAD_PREFACE.sub("", text)
-                    )
-                else:
-                    pieces = (one for one in node.iter() if one.tag.endswith(("}t", "}p", "}br")))
-                    sheet.annotations.add(
-                        "text box", "", "".join(one.text or " " for one in pieces)
-                    )
+        for text in self._parts.text_boxes(part):
+            sheet.annotations.add("text box", "", text)
+        for linked in self._parts.linked(part, "comments"):
+            for node in self._parts.elements(linked, "}comment"):
+                text = "".join(one.text or "" for one in node.iterfind(".//{*}t"))
+                sheet.annotations.add("comment", node.get("ref", ""), THREAD_PREFACE.sub("", text))
 
     def _cell(self, cell: Element, sheet: Sheet, row: int, column: int) -> str | list[Run]:
         value, formula = None, False
