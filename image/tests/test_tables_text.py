@@ -109,6 +109,23 @@ class Separators(TableTest):
         self.assertRows(self.load("amount\n1,5\n2,25\n3\n"), [(1.5,), (2.25,), (3,)])
         self.assertRows(self.load("name\nLee, Ann\nDo, Cy\n"), [("Lee, Ann",), ("Do, Cy",)])
 
+    def test_an_empty_line_in_one_column_is_a_missing_value(self):
+        for text, values in {
+            'n\n1\n""\n3\n': [1, None, 3],
+            "n\n\n1\n\n\n3\n\n \n": [None, 1, None, None, 3],
+            'n\r\n1\r\n2\r\n\r\n""\r\n\r\n': [1, 2, None, None],
+            'n\n""\n""': [None, None],
+            "name\nAl\n\nBo\n": ["Al", None, "Bo"],
+        }.items():
+            table = self.load(text)
+            self.assertRows(table, [(value,) for value in values])
+            counts = table.row_count, table.columns[0].missing, self.notes
+            self.assertEqual(counts, (len(values), values.count(None), ""), text)
+
+    def test_one_column_that_is_double_spaced(self):
+        self.assertRows(self.load('n\r\r\n1\r\r\n""\r\r\n3\r\r\n'), [(1,), (None,), (3,)])
+        self.assertNoted("Every other row is blank")
+
     def test_ragged_rows_lose_nothing(self):
         table = self.load("a,b\nx,1\ny,2,extra\nz,3\nw")
         self.assertRows(

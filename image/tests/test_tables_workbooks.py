@@ -6,6 +6,9 @@ from datetime import date, datetime, time
 
 import openpyxl
 import xlsxwriter
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.formula import ArrayFormula
+from openpyxl.worksheet.table import Table
 from table_fixtures import MEMBERS, ORDERS, TableTest, names, sample
 
 from deckhand import tables
@@ -70,6 +73,42 @@ class Xlsx(TableTest):
         self.assertNoted(
             "included: row 3", "included: B", "B4 #DIV/0!", "null: B5", "sheet is hidden"
         )
+
+    def test_an_unknown_function_leaves_null_only_what_rests_on_it(self):
+        results = {
+            "SUM(S!A:A)": 3,
+            'S!B3+LEN("S!B2")': 8,
+            "SUM(T[a],good)": 4,
+            "S!C3": 4,
+            "SUMIF(S!A2:A3,2,S!A2:A3)": 2,
+            "S!C2": None,
+            "COUNT(S!B:B)": None,
+            "B8+1": None,
+            "COUNT('S'!2:2)": None,
+            "COUNT(T[b])": None,
+            "IFERROR(bad,0)": None,
+            "IFERROR(calls,0)": None,
+            "COUNT(OFFSET(S!A2,0,1))": None,
+            "COUNT(S!A2:INDEX(S!C3:C3,1))": None,
+            "IFERROR(SUMIF(S!A1:A3,1,S!B1),0)": None,
+            "S!E3": None,
+        }
+
+        def edit(sheet):
+            source = sheet.parent.create_sheet("S")
+            this_row = "=IFERROR(T[[#This Row],[b]],0)"
+            for row in ("abc", [1, "=NOSUCH(A2)", this_row], [2, "=A3*2", this_row]):
+                source.append(list(row))
+            source.add_table(Table(displayName="T", ref="A1:C3"))
+            source["E2"], source["E3"] = ArrayFormula("E2:E3", "=IFERROR(B2*A2:A3,0)"), 0
+            for name, text in {"good": "S!$A$2", "bad": "S!$B$2*2", "calls": "NOSUCH(1)"}.items():
+                sheet.parent.defined_names[name] = DefinedName(name, attr_text=text)
+
+        path = self.book([["formula", "result"], *([f, f"={f}"] for f in results)], edit)
+        self.assertRows(self.load(path, sheet="Sheet", keep_rows=True), list(results.items()))
+
+    def test_gaps_in_a_lone_column_of_figures(self):
+        self.assertRows(self.load(self.book([["n"], [1], [], [3]])), [(1,), (None,), (3,)])
 
     def test_merged_cells(self):
         def edit(sheet):

@@ -18,6 +18,7 @@ from deckhand.tables.choose import choose_plans
 from deckhand.tables.chunks import Chunk, Row, Stream, between, chunk_of, chunks_of, rows_of
 from deckhand.tables.convert import Plan, convert, flags, units
 from deckhand.tables.descriptions import skip_descriptions
+from deckhand.tables.gaps import SPACED, Gaps, find_gaps
 from deckhand.tables.header import Header, Spans, find_header, unique_names
 from deckhand.tables.options import Options
 from deckhand.tables.ragged import Ragged
@@ -45,6 +46,8 @@ class Grid:
     delimiter: str = ""
     # For a sheet, which of its columns each of the grid's is.
     sheet_columns: Sequence[int] = ()
+    # Once the stream has ended, gives the number of the last row that was written, if only as "".
+    last_row: Callable[[], int] = lambda: 0
 
 
 def tables_in(grid: Grid, options: Options) -> list[Table]:
@@ -75,9 +78,12 @@ def tables_in(grid: Grid, options: Options) -> list[Table]:
             )
         screen = Screen(header, [row for row in head if row.number >= header.body], may_split, end)
         name = f"{grid.name} ({len(tables) + 1})" if tables else grid.name
-        tables.append(
-            _table(name, grid, header, screen, between(chunks, header.body, end), options)
-        )
+        # A sheet's lone column of text is mostly prose, whose blank rows part its paragraphs.
+        may_have_gaps = grid.delimiter or (grid.sheet_columns and screen.typed)
+        own = header.rows + [row for row in head if row.number >= header.body]
+        gaps = find_gaps(own, header.body) if may_have_gaps else None
+        body = between(chunks, header.body, end)
+        tables.append(_table(name, grid, header, screen, gaps, body, options))
         start = screen.stop
         if start is not None:
             tables[-1].notes.insert(
@@ -118,12 +124,24 @@ def _peek(chunks: Iterator[Chunk], count: int) -> tuple[list[Row], Iterator[Chun
 
 
 def _table(
-    name: str, grid: Grid, header: Header, screen: Screen, body: Iterable[Chunk], options: Options
+    name: str,
+    grid: Grid,
+    header: Header,
+    screen: Screen,
+    gaps: Gaps | None,
+    body: Iterable[Chunk],
+    options: Options,
 ) -> Table:
     is_first = name == grid.name
     columns = _Columns(header.names, options, grid.delimiter)
     ragged = Ragged(header)
-    for chunk in body if options.keep_rows else screen.data(body):
+
+    def with_gaps(chunks: Iterable[Chunk], excluded: Sequence[int]) -> Iterator[Chunk]:
+        if not gaps:
+            return iter(chunks)
+        return gaps.among(chunks, excluded, lambda: 0 if screen.stop else grid.last_row())
+
+    for chunk in with_gaps(body if options.keep_rows else screen.data(body), screen.excluded):
         columns.add(chunk)
         ragged.add(chunk)
 
@@ -153,14 +171,19 @@ def _table(
     columns.widen(len(header.names))
     written = [*header.names, *[""] * len(columns.surveys)]
     present = [i for i, survey in enumerate(columns.surveys) if survey.filled or written[i]]
-    table = columns.table(name, rows_without(excluded), present, header.units)
-    chunks = list(rows_without(excluded)()) if columns.are_few() and not options.keep_rows else []
+    data = rows_without(excluded)
+    table = columns.table(name, lambda: with_gaps(data(), excluded), present, header.units)
+    chunks = list(data()) if columns.are_few() and not options.keep_rows else []
     if table.row_count and not options.keep_rows:
         notes += doubts.worked_out_rows(chunks, columns.amounts(), aside, screen.last_rows)
     if table.row_count and chunks:
         notes += doubts.unnamed_totals(chunks, columns.amounts(), columns.names())
         notes += doubts.labels_written_once(chunks, columns.surveys[0])
     table.notes = [*ragged.notes(), *notes, *table.notes, *header.notes, *screen.notes()]
+    if gaps and gaps.step > 1:
+        table.notes.append(SPACED)
+    elif screen.blank and not gaps:
+        table.notes.append(f"Skipped as blank: {screen.blank.as_rows()}.")
     # A table is padded to the width of any wider one in its file.
     width = len(columns.surveys) if is_first and screen.stop is None else 0
     table.notes += _empty_column_notes(grid, present, width)

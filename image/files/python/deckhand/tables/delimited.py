@@ -38,7 +38,10 @@ _Faults = dict[str, Places]
 
 def read(path: Path, format: Format, options: Options) -> Reading:
     file = _File(path, options)
-    tables = tables_in(Grid(path.stem, file.chunks, delimiter=file.dialect.delimiter), options)
+    grid = Grid(
+        path.stem, file.chunks, delimiter=file.dialect.delimiter, last_row=lambda: file.last_row
+    )
+    tables = tables_in(grid, options)
     if not tables:
         raise ReadError("The file is empty: it has nothing but blank lines or separators.")
     # The first table is the one loaded by default, which an empty section should not be.
@@ -60,6 +63,8 @@ class _File:
         self._layout = fixed_width(text, self.dialect, options)
         # Those of the last pass that reached the end of the file.
         self._faults: _Faults = {}
+        # The number of the last line that is not blank.
+        self.last_row = 0
 
     def notes(self) -> list[str]:
         notes = [_FAULTS[kind].format(at.as_rows()) for kind, at in self._faults.items() if at]
@@ -98,6 +103,10 @@ class _File:
                 rows, open_record = self._parse(block, number, bool(following), faults)
                 number += len(rows)
                 yield from (chunk.without_blank_rows() for chunk in chunks_of(rows))
+            if written := len(block.rstrip()):
+                self.last_row = max(
+                    self.last_row, number - max(len(block[written:].splitlines()), 1)
+                )
             block = following
         self._faults = faults
 

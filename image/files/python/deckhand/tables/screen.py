@@ -75,7 +75,7 @@ class Screen:
             _STATISTIC.fullmatch(c) for row in above[:-3] for c in row.cells
         )
         self._gaps_checked = 0
-        self._blank, self._repeats, self._headings = Places(), Places(), Places()
+        self.blank, self._repeats, self._headings = Places(), Places(), Places()
         self._footer: list[Row] = []
         self._doubtful: list[Row] = []
         self.excluded: list[int] = []
@@ -112,8 +112,6 @@ class Screen:
             yield f"Kept, though perhaps a footer rather than data: {describe_all(self._doubtful)}."
         if self._repeats:
             yield f"The header is repeated, and was set aside, in {self._repeats.as_rows()}."
-        if self._blank:
-            yield f"Skipped as blank: {self._blank.as_rows()}."
 
     def _screened(self, chunk: Chunk, following: Chunk | None) -> Chunk:
         if (start := self._next_table(chunk, following)) is not None:
@@ -152,7 +150,7 @@ class Screen:
             edges = np.sort(np.concatenate([[previous, *footer], chunk.numbers]))
             count = self.last_row - previous - len(edges) + 1
             gaps = np.flatnonzero(np.diff(edges) > 1)
-            self._blank.extend((n for i in gaps for n in range(edges[i] + 1, edges[i + 1])), count)
+            self.blank.extend((n for i in gaps for n in range(edges[i] + 1, edges[i + 1])), count)
 
     def _next_table(self, chunk: Chunk, following: Chunk | None) -> int | None:
         """Finds a blank row after which, perhaps under a title, come other names over values."""
