@@ -7,7 +7,7 @@ figure and each line are looked at, and only the words around an odd one are put
 import math
 import re
 from collections.abc import Iterator
-from ctypes import byref, c_double, c_float
+from ctypes import PYFUNCTYPE, byref, c_double, c_float, c_int, cast
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -27,6 +27,8 @@ _LONGEST_LINE = 250
 # In points.
 _NEAR = 30
 _FIGURE = re.compile(r"\d(?:[\d.,]*\d)?")
+# Called a million times for a long book, and twice as quick when its arguments go unchecked.
+_locate: Any = cast(raw.FPDFText_GetCharOrigin, PYFUNCTYPE(c_int))
 
 
 def marked(page: pdfium.PdfPage, source: pdfium.PdfTextPage, text: str) -> str:
@@ -53,28 +55,35 @@ def marked(page: pdfium.PdfPage, source: pdfium.PdfTextPage, text: str) -> str:
 def _uneven_figures(source: pdfium.PdfTextPage, text: str) -> Iterator[_Span]:
     """Those that leave their baseline, or are a small step off that of the character before."""
     x, y = c_double(), c_double()
-    locate, handle, into_x, into_y = raw.FPDFText_GetCharOrigin, source.raw, byref(x), byref(y)
+    handle, into_x, into_y = source.raw, byref(x), byref(y)
 
-    def steps_off(index: int, reach: float) -> bool:
-        locate(handle, index, into_x, into_y)
-        # Text may run up the page, so a step along either axis alone is none.
-        return 0.3 < abs(y.value - base) < reach and 0.3 < abs(x.value - left) < reach
+    def origin(index: int) -> Point:
+        _locate(handle, index, into_x, into_y)
+        return x.value, y.value
 
+    last, end = -1, (0.0, 0.0)
     for figure in _FIGURE.finditer(text):
-        first, last = figure.start(), figure.end() - 1
-        locate(handle, first, into_x, into_y)
-        left, base = x.value, y.value
-        before = max(first - 1, 0)
+        first = figure.start()
+        before = first and first - 1
         while before and text[before] in " \r\n+-−(":
             before -= 1
-        is_shifted = steps_off(before, _NEAR)
-        if is_shifted or steps_off(last, math.inf):
+        # In a table, what comes before a figure is mostly the end of another.
+        previous = end if before == last else origin(before)
+        last, start = figure.end() - 1, origin(first)
+        end = start if last == first else origin(last)
+        if previous[1] == start[1] == end[1]:
+            continue
+        is_shifted = _steps_off(previous, start, _NEAR)
+        if is_shifted or _steps_off(start, end, math.inf):
             # PDFium takes the step back to the baseline for a new line.
             after = len(text) - len(text[last + 1 :].lstrip())
-            locate(handle, last, into_x, into_y)
-            left, base = x.value, y.value
-            goes_on = after < len(text) and steps_off(after, _NEAR)
+            goes_on = after < len(text) and _steps_off(end, origin(after), _NEAR)
             yield before if is_shifted else first, after if goes_on else last
+
+
+def _steps_off(one: Point, other: Point, reach: float) -> bool:
+    """Text may run up the page, so a step along either axis alone is none."""
+    return 0.3 < abs(one[1] - other[1]) < reach and 0.3 < abs(one[0] - other[0]) < reach
 
 
 def _crossed_text(source: pdfium.PdfTextPage, lines: list[Rule], angle: int) -> Iterator[_Span]:
