@@ -72,10 +72,10 @@ def properties(header_bytes, values, **storages):
     """One of the folders in an Outlook message."""
     listing, streams = bytes(header_bytes), {}
     for number, value in values.items():
-        kind = {int: 0x3, str: 0x1F, bytes: 0x102}[type(value)]
+        kind = {int: 0x3, str: 0x1F, bytearray: 0x1E, bytes: 0x102}[type(value)]
         listing += struct.pack("<HH4xQ", kind, number, value if kind == 3 else 0)
         if kind != 3:
-            data = value.encode("utf-16-le") if kind == 0x1F else value
+            data = value.encode("utf-16-le") if kind == 0x1F else bytes(value)
             streams[f"__substg1.0_{number:04X}{kind:04X}"] = data
     return {"__properties_version1.0": listing, **streams, **storages}
 
@@ -152,6 +152,21 @@ class Mail(FileTest):
         self.assertEqual([t.name for t in reading.tables], ["a.csv", "Earlier.eml/a.csv"])
         self.assertEqual(rows(reading.tables[1]), [["Bolt", 12], ["Nut", 30]])
         self.refused("m.msg", data[: len(data) // 2], "truncated")
+
+    def test_outlook_from_before_unicode(self):
+        for words, encoding, pages in (
+            ("格式測試", "cp950", {0x3FDE: 950}),
+            ("Отчёт о продажах за март", "cp1251", {0x3FDE: 20866}),
+        ):
+            text = bytearray(words.encode(encoding))
+            file = {"__attach_version1.0_#00000000": properties(8, {0x3707: text, 0x3701: CSV})}
+            data = compound_file(properties(32, {0x37: text, 0x1000: text, **pages}, **file))
+            found = self.read("m.msg", data).text
+            self.assertInOrder(found, f"Subject: {words}", f"- {words} (csv", f"\n\n{words}")
+
+    def test_saved_from_a_mailbox(self):
+        data = b"From a@example.com Fri Apr  6 16:46:09 2001\n" + mail(("a.csv", CSV)).as_bytes()
+        self.assertEqual(rows(self.read("m.eml", data).tables[0]), [["Bolt", 12], ["Nut", 30]])
 
     def test_each_sheet_of_an_mhtml_workbook(self):
         pages = (

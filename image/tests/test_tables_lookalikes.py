@@ -30,6 +30,12 @@ class Lookalikes(TableTest):
         for name in ("minute", "Split shift"):
             self.assertEqual(self.column(["09:30", "14:31"], name), [time(9, 30), time(14, 31)])
 
+    def test_figures_one_space_before_text_are_a_column(self):
+        table = self.load(
+            "Rank Team    Won\n   1 Leeds    12\n   2 York      9\n  10 Hull      4\n"
+        )
+        self.assertRows(table, [(1, "Leeds", 12), (2, "York", 9), (10, "Hull", 4)])
+
     def test_one_column_whose_values_line_up(self):
         table = self.load("Address\n12  High St   Leeds\n14  Low Rd    York\n16  Mid Ave   Hull\n")
         self.assertEqual((names(table), table.row_count), (["Address"], 3))

@@ -1,6 +1,8 @@
 """Turns an Outlook message (msg) into an ordinary e-mail."""
 
 import re
+import struct
+from collections.abc import Iterator
 from dataclasses import replace
 from email.message import EmailMessage
 from email.policy import EmailPolicy
@@ -10,18 +12,61 @@ from pathlib import Path
 import olefile
 from oxmsg import Message as Outlook
 from oxmsg.attachment import Attachment
-from oxmsg.storage import Storage
+from oxmsg.storage import Storage, Stream
+
+from deckhand.files import decoding
 
 # The numbers of properties, from Microsoft's MS-OXPROPS.
 _RECIPIENT_KIND, _SHORT_FILE_NAME, _DISPLAY_NAME, _CONTENT_ID = 0x0C15, 0x3704, 0x3001, 0x3712
 _RICH_BODY = 0x1009
+_MESSAGE_CODE_PAGE, _INTERNET_CODE_PAGE = 0x3FFD, 0x3FDE
+# The types of property for text in one of Windows' code pages, and in Unicode.
+_NARROW, _WIDE = 0x1E, 0x1F
+_WINDOWS_PAGES = (874, 932, 936, 949, 950, *range(1250, 1259))
 _RECIPIENTS = {1: "To", 2: "Cc", 3: "Bcc"}
 _PROPERTIES = "__properties_version1.0"
 
 
 def load(path: Path, policy: "EmailPolicy[EmailMessage]") -> EmailMessage:
     with olefile.OleFileIO(str(path), raise_defects=olefile.DEFECT_INCORRECT) as container:
-        return _as_email(Outlook(Storage.from_ole(container)), policy)
+        root = Storage.from_ole(container)
+    return _as_email(Outlook(_in_unicode(root, _encoding(root))), policy)
+
+
+def _encoding(root: Storage) -> str:
+    properties = Outlook(root).properties
+    for number in (_MESSAGE_CODE_PAGE, _INTERNET_CODE_PAGE):
+        if (page := properties.int_prop_value(number)) in _WINDOWS_PAGES:
+            return f"cp{page}"
+    return decoding.detect(decoding.sample_of([b"\n".join(_narrow_texts(root))]))[0]
+
+
+def _is_narrow(stream: Stream) -> bool:
+    return re.fullmatch(rf"__substg1\.0_[\dA-F]{{4}}{_NARROW:04X}", stream.name) is not None
+
+
+def _narrow_texts(storage: Storage) -> Iterator[bytes]:
+    yield from (stream.bytes_.rstrip(b"\0") for stream in filter(_is_narrow, storage.streams))
+    for inner in storage.storages:
+        yield from _narrow_texts(inner)
+
+
+def _in_unicode(storage: Storage, encoding: str) -> Storage:
+    """oxmsg takes an older message's subject, names and HTML for Latin letters."""
+    streams = []
+    for stream in storage.streams:
+        path, data = stream.path, stream.bytes_
+        if _is_narrow(stream):
+            path = f"{path[:-4]}{_WIDE:04X}"
+            data = data.decode(encoding, "replace").encode("utf-16-le")
+        elif stream.name == _PROPERTIES:
+            for text in filter(_is_narrow, storage.streams):
+                number = int(text.name[-8:-4], 16)
+                old, new = (struct.pack("<HH", kind, number) for kind in (_NARROW, _WIDE))
+                data = data.replace(old, new)
+        streams.append(Stream(path, data))
+    inner = tuple(_in_unicode(one, encoding) for one in storage.storages)
+    return replace(storage, streams=tuple(streams), storages=inner)
 
 
 def _as_email(source: Outlook, policy: "EmailPolicy[EmailMessage]") -> EmailMessage:

@@ -107,6 +107,11 @@ def _are_apart(lines: Sequence[str], left: _Span, right: _Span) -> bool:
         return True
     if not lines[0][right[0] : right[1]].strip():
         return False
+    # Figures that are set to the right under their own name, with text that follows closely.
+    name, *cells = (line[left[0] : left[1]] for line in lines)
+    is_padded = any(cell.startswith(" ") for cell in cells)
+    if name.isalpha() and is_padded and all(re.fullmatch(r" *\d+", cell) for cell in cells):
+        return True
     both = [
         line
         for line in lines

@@ -67,7 +67,10 @@ def text_format(path: Path, text: str, tail: bytes, whole: bool) -> Format:
 
 
 def _mime_format(suffix: str, text: str) -> Format | None:
-    block = _HEADER_BLOCK.match(re.sub(r"\r\n?", "\n", text.lstrip()))
+    start = re.sub(r"\r\n?", "\n", text.lstrip())
+    if suffix == ".eml":  # which may keep the line that began it in a mailbox
+        start = re.sub(r"\AFrom .*\n", "", start)
+    block = _HEADER_BLOCK.match(start)
     names = set(re.findall(r"(?m)^([\w-]+):", block[0].lower())) if block else set()
     # A memo also begins with From and To.
     is_made_by_program = len(names) > 1 and names & _MAIL_PROGRAM_HEADERS
