@@ -1,7 +1,8 @@
 """Streams a binary Excel workbook's cells, from the records that [MS-XLSB] describes.
 
 calamine and pyxlsb give values without their formats, so that 00501 would be 501. LibreOffice
-keeps the formats, but reading its xlsx takes three times as long.
+keeps the formats, but calculates every formula again, whatever it is told, in place of the result
+that the person saw.
 """
 
 import re
