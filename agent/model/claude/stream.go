@@ -34,7 +34,7 @@ func (c *Client) Open(ctx context.Context, request Request) (*Stream, error) {
 	params, sent := request.params()
 	var options []option.RequestOption
 	if request.Updates {
-		options = append(options, option.WithHeader("anthropic-beta", string(anthropic.AnthropicBetaThinkingDisplayUpdates2026_08_18)))
+		options = append(options, option.WithHeader("anthropic-beta", anthropic.AnthropicBetaThinkingDisplayUpdates2026_08_18))
 	}
 	events := c.messages.NewStreaming(ctx, params, options...)
 	if err := events.Err(); err != nil {
