@@ -55,7 +55,7 @@ func (o observer) observe(ctx context.Context) (pageState, error) {
 	if o.env.Sees() && t.address() != blankURL {
 		screenshot = t.startCapture(ctx, o.out.wantsPicture)
 	}
-	v, err := o.window.readView(ctx, t)
+	v, err := o.window.readView(ctx, t, true)
 	if err != nil {
 		return pageState{}, err
 	}
@@ -132,8 +132,12 @@ func (o observer) heading(active *tab, title string) string {
 func (v *view) wholeText(ctx context.Context) (string, error) {
 	var texts []string
 	left := maxPageText
-	for _, w := range v.worlds {
-		text, err := run[string](ctx, w, "wholeText", max(left, 0))
+	for i, w := range v.worlds {
+		read := v.ownText
+		if i > 0 {
+			read = func() (string, error) { return run[string](ctx, w, "wholeText", max(left, 0)) }
+		}
+		text, err := read()
 		if err != nil && !isProtocolError(err) {
 			return "", err
 		}

@@ -67,7 +67,7 @@ func (w *window) render(ctx context.Context, address string) (markup, error) {
 	var top *world
 	for began := time.Now(); ; {
 		w.waitUntilReady(ctx)
-		v, err := w.readView(ctx, t) // this also opens closed shadow roots to the scripts
+		v, err := w.readView(ctx, t, false) // this also opens closed shadow roots to the scripts
 		if err != nil {
 			return markup{}, err
 		}

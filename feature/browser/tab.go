@@ -93,6 +93,7 @@ func (c *chromium) onAttached(e target.EventAttachedToTarget) {
 	})
 	sendAsync(c.conn, t.session, runtime.Enable, cdp.Empty{})
 	sendAsync(c.conn, t.session, runtime.AddBinding, runtime.AddBindingParams{Name: messageBinding, ExecutionContextName: worldName})
+	sendAsync(c.conn, t.session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: library(), WorldName: worldName})
 	sendAsync(c.conn, t.session, cdplog.Enable, cdp.Empty{})
 	sendAsync(c.conn, t.session, emulation.SetDeviceMetricsOverride, agentsSize)
 	sendAsync(c.conn, t.session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})

@@ -77,6 +77,8 @@ type view struct {
 	// elements is Parts with each frame's content put in, and worlds holds the documents that they came from.
 	elements []*element
 	worlds   []*world
+	// ownText waits for the document's whole text. A caller that needs it soon has it read while the frames are.
+	ownText func() (string, error)
 }
 
 // size is about how many bytes the document's own parts hold.
@@ -93,6 +95,7 @@ func (v *view) size() (size int) {
 // reading is what the documents of one view share.
 type reading struct {
 	framesLeft int
+	wantsText  bool
 	listeners  func() ([]cdp.BackendNodeID, error)
 }
 
@@ -104,10 +107,10 @@ func begin[T any](work func() (T, error)) func() (T, error) {
 }
 
 // readView finds what is in view in a tab. It tries again if the page is replaced meanwhile.
-func (w *window) readView(ctx context.Context, t *tab) (v *view, err error) {
+func (w *window) readView(ctx context.Context, t *tab, wantsText bool) (v *view, err error) {
 	for range 3 {
 		var top *world
-		r := &reading{maxFrames, begin(func() ([]cdp.BackendNodeID, error) { return t.listeners(ctx) })}
+		r := &reading{maxFrames, wantsText, begin(func() ([]cdp.BackendNodeID, error) { return t.listeners(ctx) })}
 		if top, err = t.topWorld(ctx); err == nil {
 			v, err = top.view(ctx, nil, 0, r)
 		}
@@ -145,6 +148,10 @@ func (w *world) view(ctx context.Context, limits *rectangle, depth int, r *readi
 		return nil, err
 	}
 	v.worlds = []*world{w}
+	v.ownText = func() (string, error) { return run[string](ctx, w, "wholeText", maxPageText) }
+	if r.wantsText && depth == 0 {
+		v.ownText = begin(v.ownText)
+	}
 	w.keepMessages(v.Messages.Fresh)
 	w.messagesInView = v.Messages.InView
 	r.framesLeft -= v.size() / frameBytes
@@ -205,5 +212,5 @@ func (w *window) activeView(ctx context.Context) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.readView(ctx, t)
+	return w.readView(ctx, t, false)
 }

@@ -49,10 +49,12 @@ func (w *world) walk(ctx context.Context, limits *rectangle, r *reading) (view, 
 func (t *tab) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err error) {
 	// This is in the page's own world. Listing listeners through an isolated world's reference
 	// crashes the tab at its next garbage collection, on about one page in twenty.
-	document, err := runScript(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", ObjectGroup: objectGroup, Silent: new(true)})
+	// It is in no object group, or each listener's function would be sent as well.
+	document, err := runScript(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", Silent: new(true)})
 	if err != nil {
 		return nil, err
 	}
+	defer sendAsync(t.chromium.conn, t.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: document.ObjectID})
 	var found struct {
 		Listeners []struct {
 			Type string            `json:"type"`

@@ -21,7 +21,8 @@ import (
 //go:embed scripts/*.js
 var scripts embed.FS
 
-// library is an expression whose value holds every top-level function of the scripts.
+// library defines the function load, whose value holds every top-level function of the scripts. Chromium gives it to each new
+// document, since sending it takes longer than running it. Nothing of it runs in a document that is not looked at.
 var library = sync.OnceValue(func() string {
 	var source strings.Builder
 	files, _ := fs.Glob(scripts, "scripts/*.js")
@@ -33,7 +34,7 @@ var library = sync.OnceValue(func() string {
 	for _, match := range regexp.MustCompile(`(?m)^(?:(?:async )?function (\w+)|const (\w+) = \()`).FindAllStringSubmatch(source.String(), -1) {
 		names = append(names, match[1]+match[2])
 	}
-	return fmt.Sprintf("(() => {'use strict';\n%s\nreturn {%s};})()", &source, strings.Join(names, ","))
+	return fmt.Sprintf("function load() {'use strict';\n%s\nreturn {%s};}", &source, strings.Join(names, ","))
 })
 
 // objectGroup names the references that a step makes to a page's objects, so that they can be released together.
@@ -69,7 +70,10 @@ func (t *tab) world(ctx context.Context, frame cdp.FrameID) (w *world, err error
 		return nil, err
 	}
 	w = &world{tab: t, frame: frame, context: created.ExecutionContextID, listed: map[int]*element{}}
-	value, err := runScript(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: library(), ContextID: w.context})
+	value, err := runScript(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: "load()", ContextID: w.context, Silent: new(true)})
+	if _, isMissing := errors.AsType[*pageError](err); isMissing { // as in the blank document with which a tab or a frame begins
+		value, err = runScript(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: library() + "load()", ContextID: w.context})
+	}
 	if err != nil {
 		return nil, err
 	}

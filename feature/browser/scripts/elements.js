@@ -121,8 +121,7 @@ function inferredKind(el, style, box) {
   if (el.localName === 'label' && el.control) return '';
   if (el.getAttribute('draggable') === 'true') return 'draggable';
   if (el.localName === 'canvas') return 'canvas';
-  const parent = parentOf(el);
-  const points = style.cursor === 'pointer' && (!parent || getComputedStyle(parent).cursor !== 'pointer');
+  const points = style.cursor === 'pointer' && (!parentOf(el) || getComputedStyle(parentOf(el)).cursor !== 'pointer');
   const hears = listens(el) || el.hasAttribute('onclick');
   if (!hears && !points && !items.has(el) && el.getAttribute('tabindex') !== '0' || el.role === 'row' && el.querySelector('[role=gridcell], [role=columnheader]')) return '';
   if ((hears && !points || LISTS.has(el.localName) || items.has(el) && !wordsIn(el)) && shareOut(el, box)) return '';

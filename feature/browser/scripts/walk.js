@@ -160,10 +160,10 @@ function walk(names, listening) {
     const boxless = box.width === 0 && box.height === 0;
     if (!inView && !(boxless && parentStyle)) return leading.has(el) && visitChildren(el, null, within);
 
-    const style = getComputedStyle(el);
-    if (style.display === 'none') return;
-    const shown = style.display === 'contents' ? style.visibility === 'visible' : el.checkVisibility(SHOWN);
-    const {display} = style, role = el.getAttribute('role'), isCell = display === 'table-cell' || CELL_ROLES.has(role);
+    const style = getComputedStyle(el), {display} = style;
+    if (display === 'none') return;
+    const shown = display === 'contents' ? style.visibility === 'visible' : el.checkVisibility(SHOWN);
+    const role = el.getAttribute('role'), isCell = display === 'table-cell' || CELL_ROLES.has(role);
     const edge = within ? '' : isCell ? '\t' : /^(inline|contents)/.test(display) ? '' : inCell ? ' ' : '\n';
     say(edge);
     if (shown && inView) {
