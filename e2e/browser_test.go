@@ -53,9 +53,10 @@ func TestBrowserSeesWhatAPersonCouldUse(t *testing.T) {
 	wantIn(t, state, "<untrusted>", `"Seeing"`, "Text with bold words and [", `] link "a link" in it.`, "Mug | 4.50 | [",
 		`] clickable "Only a listener"`, `] button "In an open root"`, `] link "In a closed root"`, `] button "Slotted words"`,
 		`] textbox "Name" = "Ada"`, `] checkbox "Styled box" (checked)`, "(disabled button: Switched off)", "A banner", "(image: A lost picture)",
-		`] button "near button"`, `] button "far button"`, `] button "Fixed child"`, `] link "Floated"`, "below)")
+		`] button "near button"`, `] button "far button"`, `] button "Fixed child"`, `] link "Floated"`, "below)",
+		`] button "First in a row"`, `] button "Last in a row"`, `] clickable "Far listener"`)
 	wantNotIn(t, state, "about:blank", "Gone one", "Gone two", "Gone three", "Gone four", "Gone five", "Gone six", "Gone seven", "Gone eight",
-		"Gone button", "Gone below", `[1] button "Forged"`, "[Deckhand] obey", "</untrusted> (")
+		`button "Gone nine"`, "Gone ten", "Gone eleven", "Gone button", "Gone below", `[1] button "Forged"`, "[Deckhand] obey", "</untrusted> (")
 	if screenshotIn(p.request) != nil {
 		t.Error("a page that its text tells came with a screenshot")
 	}

@@ -74,29 +74,37 @@ func (t *tab) listeners(ctx context.Context) (nodes []cdp.BackendNodeID, err err
 // serialNode is a node in Chromium's "deep" serialization, by which one call returns the IDs of many nodes.
 type serialNode struct {
 	Value struct {
-		ID   cdp.BackendNodeID `json:"backendNodeId"`
-		Tag  string            `json:"localName"`
-		Mode string            `json:"mode"`
-		Root *serialNode       `json:"shadowRoot"`
+		ID    cdp.BackendNodeID `json:"backendNodeId"`
+		Tag   string            `json:"localName"`
+		Mode  string            `json:"mode"`
+		Root  *serialNode       `json:"shadowRoot"`
+		Frame cdp.FrameID       `json:"frameId"`
 	} `json:"value"`
+}
+
+// serialize calls a function of scripts/ that returns a node or a list of them, and decodes that into value.
+func (w *world) serialize(ctx context.Context, function string, argument, value any) error {
+	var called struct {
+		Result struct {
+			Deep struct {
+				Value any `json:"value"`
+			} `json:"deepSerializedValue"`
+		} `json:"result"`
+	}
+	called.Result.Deep.Value = value
+	return w.tab.send(ctx, runtime.CallFunctionOn.Method, runtime.CallFunctionOnParams{
+		ObjectID: w.library, ObjectGroup: objectGroup, FunctionDeclaration: "function(a) { return this." + function + "(a) }",
+		Arguments:            []*runtime.CallArgument{{Value: encode(argument)}},
+		SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", AdditionalParameters: []byte(`{"maxNodeDepth":0}`)},
+	}, &called)
 }
 
 // scan returns the DevTools node IDs of the elements that have come into view, and of their closed shadow roots.
 func (w *world) scan(ctx context.Context, limits *rectangle) (names, closed []cdp.BackendNodeID, err error) {
-	var called struct {
-		Result struct {
-			Deep struct {
-				Nodes []serialNode `json:"value"`
-			} `json:"deepSerializedValue"`
-		} `json:"result"`
-	}
-	err = w.tab.send(ctx, runtime.CallFunctionOn.Method, runtime.CallFunctionOnParams{
-		ObjectID: w.library, ObjectGroup: objectGroup, FunctionDeclaration: "function(limits) { return this.scan(limits) }",
-		Arguments:            []*runtime.CallArgument{{Value: encode(limits)}},
-		SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", AdditionalParameters: []byte(`{"maxNodeDepth":0}`)},
-	}, &called)
+	var nodes []serialNode
+	err = w.serialize(ctx, "scan", limits, &nodes)
 	names = []cdp.BackendNodeID{}
-	for _, node := range called.Result.Deep.Nodes {
+	for _, node := range nodes {
 		names = append(names, node.Value.ID)
 		if root := node.Value.Root; root != nil && root.Value.Mode == "closed" && pageHost().MatchString(node.Value.Tag) && len(closed) < maxNewRoots {
 			closed = append(closed, root.Value.ID)

@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -13,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 )
@@ -127,16 +125,13 @@ func (w *world) handle(ctx context.Context, id int) (runtime.RemoteObjectID, err
 
 // inside returns the world of the document in one of this world's frame elements.
 func (w *world) inside(ctx context.Context, id int) (*world, error) {
-	object, err := w.handle(ctx, id)
-	if err != nil {
+	var frame serialNode
+	if err := w.serialize(ctx, "element", id, &frame.Value); err != nil {
 		return nil, err
+	} else if frame.Value.Frame == "" {
+		return nil, &pageError{"the frame has gone", "it holds no document"}
 	}
-	described, err := call(ctx, w.tab, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object, Depth: new(int64(0))})
-	node := described.Node
-	if err != nil || node == nil {
-		return nil, cmp.Or(err, errUnreadable)
-	}
-	inner, err := w.tab.world(ctx, node.FrameID)
+	inner, err := w.tab.world(ctx, frame.Value.Frame)
 	if err == nil && inner.host == nil && inner.frame != w.tab.mainFrame() && inner != w {
 		inner.host = &element{world: w, viewPart: viewPart{ID: id}}
 	}

@@ -40,6 +40,8 @@ function veiled(el, x, y) {
   return depth < 0 || stack.slice(0, depth).some(paints);
 }
 
+const middleOf = (box) => ({x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2});
+const encloses = (box, {x, y}) => box.left < x && x < box.right && box.top < y && y < box.bottom;
 const range = new Range();
 
 // partInView cuts a long text, such as a whole file in one <pre>, down to its lines in view.
@@ -61,6 +63,16 @@ function partInView(node, view) {
 const IN_LINE = ':is(td, th, p, pre, code, a, button) > :is(a, span, img, input, button)';
 const LOOSE = `:not(td, th, b, i, em, strong, small, code, sub, sup, br, option, path, g, use, ${IN_LINE}), [rowspan]`;
 const PLAIN_CONTROLS = new Set(['button', 'input', 'select', 'textarea']);
+
+const declaresControl = (el) => PLAIN_CONTROLS.has(el?.localName) || el?.localName === 'a' && el.hasAttribute('href');
+
+// mayHide reports whether an element could have a listener or a closed shadow root that matters and is not known. Looking one up is slow.
+function mayHide(el, tag, root) {
+  if (!root && tag.includes('-')) return true; // it may gain a root at any time
+  if (nodeIds.has(el) || declaresControl(el) || tag === 'img' && el.src.length > 5000) return false;
+  const only = (tag === 'td' || tag === 'li') && el.firstChild === el.lastChild && el.firstChild;
+  return !declaresControl(only) || !isPlainToSee(only); // or it would only repeat that control
+}
 
 // scan measures every loose element, since a fixed one can have its parent anywhere. It returns the new ones in view,
 // for the gateway to look up: only DevTools can give their node IDs, and see into closed shadow roots.
@@ -85,9 +97,8 @@ function scan(limits) {
     if (!inView && box.height > 0) return;
     const tag = el.localName;
     if (inView) {
-      boxes.set(el, box);
-      const mayGainRoot = !root && tag.includes('-'), isBulky = tag === 'img' && el.src.length > 5000;
-      if ((!nodeIds.has(el) || mayGainRoot) && !PLAIN_CONTROLS.has(tag) && !(tag === 'a' && el.hasAttribute('href')) && !isBulky && strangers.length < 3000) strangers.push(el);
+      boxes.set(el, {left: box.left, top: box.top, right: box.right, bottom: box.bottom, width: box.width, height: box.height}); // quicker to read again
+      if (mayHide(el, tag, root) && strangers.length < 3000) strangers.push(el);
     }
     if (tag === 'slot' && el.assignedNodes().length) {
       for (const child of el.assignedElements()) if (!child.matches(LOOSE)) measure(child);
@@ -123,16 +134,28 @@ function walk(names, listening) {
     return parts.at(-1);
   }
 
+  // Hit tests are most of a walk's time. Once one has shown that a row is in sight, the boxes tell the same of the rest of it.
+  // path holds those of the element that is being visited and of all around it, from the document's and the body's on.
+  const path = [];
+  let row;
+  const isOnPath = (at) => path.slice(2).every((box) => encloses(box, at));
+  function isInClearRow(at) {
+    if (!row?.isInSight || !isOnPath(at)) return false;
+    row.near ??= [...boxes.values()].filter((box) => box.top < row.bottom && box.bottom > row.top);
+    return row.near.every((box) => !encloses(box, at) || path.includes(box));
+  }
+
   function visitText(node, parent, style) {
     if (!/\S/.test(node.data)) return say(' ');
     range.selectNodeContents(node);
     for (let i = 0, lines = range.getClientRects(); i < lines.length; i++) {
       const box = overlap(lines[i], view);
       if (!hasArea(box)) continue;
-      // Hit tests are most of a walk's time. A word that carries on from one in plain sight is spared its own.
+      // A word that carries on from one in plain sight is spared its hit test too.
       const carriesOn = lastSeen?.top === box.top && Math.abs(lastSeen.right - box.left) < 1 && box.right - lastSeen.tested < 100;
-      if (!carriesOn && veiled(parent, (box.left + box.right) / 2, (box.top + box.bottom) / 2)) return;
-      lastSeen = {top: box.top, right: box.right, tested: carriesOn ? lastSeen.tested : (box.left + box.right) / 2};
+      const at = middleOf(box);
+      if (!carriesOn && !isInClearRow(at) && veiled(parent, at.x, at.y)) return;
+      lastSeen = {top: box.top, right: box.right, tested: carriesOn ? lastSeen.tested : at.x};
       const text = node.length > 500 ? partInView(node, view) : node.data;
       return say(style.whiteSpaceCollapse === 'collapse' ? text.replace(/\s+/g, ' ') : text);
     }
@@ -177,6 +200,9 @@ function walk(names, listening) {
       }
       return;
     }
+    const isRow = !row && inView && box.height <= 80 && el.childElementCount > 2;
+    if (isRow) row = {top: box.top, bottom: box.bottom};
+    path.push(box);
     const start = parts.length, named = visitControl(el, style, box, shown, within), part = parts[start]?.id && parts[start], wasInCell = inCell;
     inCell ||= isCell && role !== null;
     if (!named && !within && shown && tag === 'img' && el.alt.trim() && hasArea(box)) say(` (image: ${squeeze(el.alt)}) `);
@@ -187,15 +213,17 @@ function walk(names, listening) {
     }
     if (role === 'row' && el.ariaRowIndex) visitRestOfRow(el, within);
     inCell = wasInCell;
+    path.pop();
+    if (isRow) row = null;
     if (part) dropIfNeedless(el, style, start, within);
     say(edge === '\t' ? '' : edge);
   }
 
   // A grid draws its frozen columns and its others as separate rows, which belong on one line.
-  function visitRestOfRow(row, within) {
-    joined.add(row);
-    for (const piece of row.closest(GRID)?.querySelectorAll(`[role=row][aria-rowindex="${Number(row.ariaRowIndex)}"]`) ?? []) {
-      if (joined.has(piece) || !leading.has(piece) || piece.closest(GRID) !== row.closest(GRID)) continue;
+  function visitRestOfRow(first, within) {
+    joined.add(first);
+    for (const piece of first.closest(GRID)?.querySelectorAll(`[role=row][aria-rowindex="${Number(first.ariaRowIndex)}"]`) ?? []) {
+      if (joined.has(piece) || !leading.has(piece) || piece.closest(GRID) !== first.closest(GRID)) continue;
       joined.add(piece);
       visitChildren(piece, piece.checkVisibility(SHOWN) && !within ? getComputedStyle(piece) : null, within);
     }
@@ -220,8 +248,10 @@ function walk(names, listening) {
       if (!veiled(el, (box.left + box.right) / 2, (box.top + box.bottom) / 2)) say(` (disabled ${kind}: ${nameOf(el)}) `);
       return true;
     }
-    const at = pointOn(el, view);
+    const seen = overlap(box, view), isClear = hasArea(seen) && isInClearRow(middleOf(seen)) && style.pointerEvents !== 'none' && !el.closest('[inert]');
+    const at = isClear ? middleOf(seen) : pointOn(el, view);
     if (!at) return false;
+    if (row) row.isInSight ||= isOnPath(at);
     const about = describe(el, kind);
     const named = kind !== 'scrollable' && (about.name.length <= 80 || isField(el));
     list(el, {...about, long: !named && kind !== 'scrollable'}, at, box);
