@@ -3,6 +3,7 @@ package figures
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ type sources struct {
 	// profiles are the files', and readOutside is set if data has come from elsewhere too.
 	profiles    []string
 	readOutside bool
-	// looksBack is set if any of them quotes a message, or reads the archives.
+	// looksBack is set if any of them could repeat what the model wrote in the outlined part of a log.
 	looksBack bool
 }
 
@@ -131,11 +132,29 @@ func (s *sources) addOutputs(logs map[string][]store.Event, all []*jobs.Job) {
 			reachable = slices.Concat(reachable, unchecked)
 		}
 		s.all = append(s.all, source{text: result.Text, step: &store.StepID{Log: call.log, Seq: call.Made.Seq, Index: call.Index}, code: code, typed: reachable})
-		s.looksBack = s.looksBack || slices.ContainsFunc(archives, func(name string) bool { return strings.Contains(code, name) })
+		s.looksBack = s.looksBack || result.Box != "" && s.mayReadOld(code, result.Kernel, logs[""])
 		fromOutside := len(result.Pages)+len(result.Hits)+len(result.Sources) > 0 || history.Unquoted(result.Text) != result.Text
 		s.readOutside = s.readOutside || fromOutside
 		s.hasData = s.hasData || fromOutside || result.Box != "" || result.Order != nil
 	}
+}
+
+// mayReadOld reports whether code ran among the variables that the outlined part of a log left, or names a file that may be from then.
+func (s *sources) mayReadOld(code, kernel string, log []store.Event) bool {
+	old := log[:store.Outlined(log)]
+	if len(old) == 0 {
+		return false
+	}
+	isUnknown := func(name string) bool {
+		_, isWritten := s.typed.kept[name]
+		return !isWritten && !slices.ContainsFunc(log, func(e store.Event) bool {
+			isIt := func(file store.File) bool { return path.Base(file.Name) == name }
+			return e.Message != nil && slices.ContainsFunc(e.Message.Uploads, isIt) || e.Result != nil && slices.ContainsFunc(e.Result.Saved, isIt)
+		})
+	}
+	return kernel != "" && slices.ContainsFunc(old, func(e store.Event) bool { return e.Result != nil && e.Result.Kernel == kernel }) ||
+		wildcard().MatchString(code) || slices.ContainsFunc(fileName().FindAllString(code, -1), isUnknown) ||
+		slices.ContainsFunc(archives, func(name string) bool { return strings.Contains(code, name) })
 }
 
 // trace looks for each figure, in the latest source first. It returns nothing for a conversation with no data.

@@ -95,3 +95,23 @@ func TestADocumentsFigureIsTracedIfCodePutItThere(t *testing.T) {
 		t.Errorf("got %+v", traces)
 	}
 }
+
+func TestTheOldPartOfALogIsReadIfCodeCouldRepeatANumberFromThere(t *testing.T) {
+	old := []store.Event{
+		{Outlined: true, Message: &store.Message{Uploads: []store.File{{Name: "sales.csv"}}}},
+		{Outlined: true, Result: &store.Result{Box: "box", Kernel: "old"}},
+	}
+	for _, test := range []struct {
+		code, kernel string
+		want         bool
+	}{
+		{"load_table('sales.csv').a.sum()", "new", false}, {"df.to_csv('made.csv')", "new", false},
+		{"print(x)", "old", true}, {"cat notes.txt", "", true}, {"cat outputs/*.md", "", true}, {"grep total .history/*", "", true},
+	} {
+		step := cell(test.code, "1")
+		step[1].Result.Kernel = test.kernel
+		if s, _ := sourcesOf(slices.Concat(old, step), &jobs.Reader{}); s.looksBack != test.want {
+			t.Errorf("%q in the kernel %q: got %t", test.code, test.kernel, s.looksBack)
+		}
+	}
+}
