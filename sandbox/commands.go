@@ -12,6 +12,9 @@ import (
 
 const maxBackground = 16
 
+// prepareAfter lets a command's result reach the model before the next one's bash takes the processor.
+const prepareAfter = 15 * time.Millisecond
+
 // Commands runs bash scripts in a box, and keeps those that go on in the background.
 type Commands struct {
 	launcher *launcher
@@ -31,7 +34,7 @@ func (c *Commands) Shell(ctx context.Context, folder, script string, timeout tim
 	finish := c.watchdog.beginCall(ctx)
 	outcome, err := c.launcher.run(ctx, folder, script, timeout)
 	finish(&outcome, 0)
-	go c.launcher.prepare() // one command is often followed by another
+	time.AfterFunc(prepareAfter, c.launcher.prepare) // one command is often followed by another
 	return outcome, cmp.Or(err, c.launcher.conn.err())
 }
 

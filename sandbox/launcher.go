@@ -19,11 +19,12 @@ const tooManyProcesses = MaxProcesses - 32
 
 // launchCommand is the only command line that sshd is given. It reads the set-up and
 // the script from standard input, since a long script fits no command line, and
-// prints its pid once the script is sure to run. Its low priority and high OOM
+// prints its pid once the script is sure to run. Each comes after its size in bytes,
+// without which bash would read a byte at a time. Its low priority and high OOM
 // score keep sshd answering, and alive, whatever the script does.
 var launchCommand = `exec nice -n 19 bash --norc -c '` +
 	`echo 1000 >/proc/self/oom_score_adj; unset SSH_CLIENT SSH_CONNECTION; ` +
-	`IFS= read -rd "" _setup && IFS= read -rd "" _script || exit; SECONDS=0; ` +
+	`_read() { local LC_ALL=C; read -r _size && read -rN $_size $1; }; _read _setup && _read _script || exit; unset -f _read; SECONDS=0; ` +
 	`set -- /proc/[0-9]*; [ $# -lt ` + strconv.Itoa(tooManyProcesses) + ` ] || exit; set --; ` +
 	`eval "$_setup"; echo $$; eval "$_script"' bash`
 
@@ -55,7 +56,8 @@ func (l *launcher) launch(folder, redirect, script string) (*process, error) {
 		return nil, errors.New("a command cannot contain a NUL character")
 	}
 	defer l.conn.deadline()()
-	p, err := l.tryLaunch(l.setup(folder, redirect) + "\x00" + script + "\x00")
+	setup := l.setup(folder, redirect)
+	p, err := l.tryLaunch(fmt.Sprintf("%d\n%s%d\n%s", len(setup), setup, len(script), script))
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", l.conn.markLost("it could not start another process"), ErrNotStarted)
 	}
