@@ -124,6 +124,11 @@ func TestTheBrowserOnPagesOfKnownFaults(t *testing.T) {
 	open("virtual-grid")
 	wantIn(t, p.do(p.on("click", `cell "74"`), args{"do": "extract"}), "editing cell: 74", "| 2 |  | 74 |", "97 of them are missing")
 
+	open("localstorage-login")
+	p.do(p.click("Log in"))
+	p.engine.remove(p.container(true))
+	wantIn(t, open("localstorage-login"), "localStorage: in, cookie: in")
+
 	open("labels-hide-small-controls")
 	p.do(args{"do": "look"})
 	picture := pictureOf(t, screenshotIn(p.request))
