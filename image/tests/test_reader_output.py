@@ -48,6 +48,15 @@ class Profiles(TableTest):
         self.assertRegex(statement(6), r"(?s)All the rows:.*Cost F \| 25")
         self.assertRegex(statement(20), r"(?s)'Cost T'.*First rows:")
 
+    def test_fixed_width_records_are_sampled_like_rows(self):
+        records = "".join(f"00410020260101{n:09}+\n" for n in range(350))
+        path = self.write(f"LAYOUT: ACCOUNT 1-6, DATE 7-14\n{records}END 350\n", "a.dat")
+        shown = profile(read(path), "a.dat", 5000)
+        self.assertRegex(shown, r"(?s)24 characters.*000000003\+.*1: LAYOUT.*352: END 350")
+        self.assertLess(len(shown), 400)
+        prose = self.write("Each line of this is as long as the next\n" * 50, "a.txt")
+        self.assertIn("Its text:", profile(read(prose), "a.txt", 5000))
+
     def test_categories_are_listed_only_if_all_are_known(self):
         states = ["Paid"] * 1500 + ["Cancelled"]
         columns = {"to": [f"Firm {n}" for n in range(1501)], "state": states}

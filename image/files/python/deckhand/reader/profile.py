@@ -32,8 +32,11 @@ def profile(reading: Reading, name: str, budget: int, sample_rows: int = SAMPLE_
     if reading.text:
         room = (budget - _size(lines)) // (2 if reading.tables else 1) - 60
         whole = len(reading.text) <= room
-        lines.append("Its text:" if whole else "Its text begins (read_file gives the rest):")
-        lines.append(_clip(reading.text.strip(), room))
+        if reading.format == "text" and (records := _records(reading.text, room, sample_rows)):
+            lines += records
+        else:
+            lines.append("Its text:" if whole else "Its text begins (read_file gives the rest):")
+            lines.append(_clip(reading.text.strip(), room))
 
     for index, table in enumerate(reading.tables):
         room, later = budget - _size(lines), len(reading.tables) - index - 1
@@ -53,6 +56,27 @@ def notes_shown(reading: Reading, text: str) -> list[Note]:
     lines, notes = Counter(text.splitlines()), list(notes_of(reading))
     wanted = Counter(note.text for note in notes)
     return [note for note in notes if lines[f"Note: {note.text}"] >= wanted[note.text]]
+
+
+def _records(text: str, budget: int, count: int) -> list[str]:
+    """Samples a file of fixed-width records like a table. Its other lines may give the layout."""
+    rows = [(number, row) for number, row in enumerate(text.splitlines(), 1) if row.strip()]
+    if len(rows) <= _WHOLE_ROWS:
+        return []
+    width, equal = Counter(len(row) for _, row in rows).most_common(1)[0]
+    records = [row for _, row in rows if len(row) == width]
+    # Prose that is padded or justified has even lines too, but few digits.
+    sample = "".join(records[:200]).replace(" ", "")
+    if equal < 0.8 * len(rows) or sum(map(str.isdigit, sample)) < len(sample) / 5:
+        return []
+    lines = [
+        f"Its lines are records of {width:,} characters; cut them by position. First records:",
+        *(_clip(row, budget // 2 // count) for row in records[:count]),
+    ]
+    if others := [f"{number}: {_clip(row, 500)}" for number, row in rows if len(row) != width]:
+        lines.append("Lines of another length, by number:")
+        lines += _fit(others, min(budget - _size(lines), budget // 2))
+    return lines
 
 
 def _table(table: Table, path: str, several: bool, budget: int, sample_rows: int) -> list[str]:
