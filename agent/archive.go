@@ -46,7 +46,13 @@ func (a archiver) catchUp(ctx context.Context, box workspace.Box) {
 		}
 		log, unread := a.read(c, math.MaxUint64)
 		if unread == nil && a.update(ctx, box, &jobs.Reader{Store: a.Store, Conversation: c}, log) {
-			err = errors.Join(err, a.Store.Update(func(tx *store.Tx) error { return tx.SetArchived(c, uint64(len(log))) }))
+			err = errors.Join(err, a.Store.Update(func(tx *store.Tx) error {
+				held := uint64(len(log))
+				if open, _ := tx.Tasks().Get(c.ID); open != nil || tx.Logs().Length(c) != held {
+					held = 0 // a transcript that ends within a task cannot be added to
+				}
+				return tx.SetArchived(c, held)
+			}))
 		}
 	}
 	if err != nil {

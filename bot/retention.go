@@ -94,6 +94,11 @@ func (r retention) renew(tx *store.Tx, old *store.Conversation, events []store.E
 	if err != nil {
 		return nil, err
 	}
+	if store.Outlined(events) > 0 { // the last exchanges may lie behind a summary
+		if whole, unread := tx.Logs().Events(old); unread == nil {
+			events = whole
+		}
+	}
 	notice := &store.Notice{Kind: noticeRenewed, Text: fmt.Sprintf(renewedNotice, workspace.Folder(old))}
 	if r.isKept(tx, old) {
 		notice.Text, notice.DealtWith, err = renewedInPlaceNotice, attach.DealtWith(events), tx.Conversations().Inherit(current, old.Folder)

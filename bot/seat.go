@@ -222,6 +222,11 @@ func (l *seatLoops) runTask(ctx context.Context, j *journal, task store.Task, af
 			return err
 		}
 	}
+	if afterRestart { // the task may be in the transcript already, which is then not to be added to
+		if err := l.store.Update(func(tx *store.Tx) error { return tx.SetArchived(j.conversation, 0) }); err != nil {
+			return err
+		}
+	}
 	j.view = l.progress.Start(task, j.conversation, j.events, afterRestart)
 	defer j.view.Stop()
 	if task.Origin != nil && !j.hasBegun(task) {

@@ -15,6 +15,9 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"deckhand/agent"
+	"deckhand/agent/history"
+	"deckhand/agent/jobs"
+	"deckhand/agent/outline"
 	"deckhand/agent/workspace"
 	"deckhand/sandbox"
 	"deckhand/store"
@@ -48,6 +51,22 @@ func upgraded(t *testing.T, records []record, events ...string) *store.Store {
 
 func logOf(st *store.Store) []store.Event {
 	return must(store.Read(st, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(conversation) }))
+}
+
+func TestALongOldLogGetsAnOutline(t *testing.T) {
+	chat := slices.Repeat([]string{`"message":{"text":"hi"}`, `"reply":{"text":"Hello."}`, `"end":{"outcome":"answered"}`}, 100)
+	st := upgraded(t, nil, slices.Concat(
+		[]string{`"message":{"uploads":[{"name":"a.csv"}]}`}, chat, []string{`"replacement":{"from":1,"to":298,"text":"NOTES","summary":true}`}, chat[:3])...)
+	whole := logOf(st)
+	next := must(outline.Next(whole, &jobs.Reader{Store: st, Conversation: conversation}))
+	must(0, st.Update(func(tx *store.Tx) error { return tx.Logs().PutOutline(conversation, *next) }))
+	recent := must(store.Read(st, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Recent(conversation) }))
+	if store.Outlined(recent) != 298 || len(next.Events) > 3 || len(history.Uploads(recent)) != 1 {
+		t.Errorf("%d events are outlined by %+v", store.Outlined(recent), next.Events)
+	}
+	if difference := cmp.Diff(history.Replaced(whole), history.Replaced(recent)); difference != "" {
+		t.Error(difference)
+	}
 }
 
 func callTo(tool string) string {

@@ -58,6 +58,9 @@ type Result struct {
 	BoxLost bool `json:"box_lost,omitempty"`
 	// Uncopied holds the uploads that could not be put in the workspace, to be tried again.
 	Uncopied []File `json:"uncopied,omitempty"`
+
+	// Delegated, on an order in an [Outline], is what is kept of the results that delegates had up to then.
+	Delegated []Event `json:"delegated,omitempty"`
 }
 
 // Status says how a tool call ended.

@@ -34,7 +34,7 @@ func WithoutRewound(events []store.Event) []store.Event {
 func isRewind(event *store.Event) bool { return event.Replacement != nil && event.Replacement.Rewound }
 
 func remnantOf(old store.Event) store.Event {
-	left := store.Event{Seq: old.Seq, At: old.At, Profile: old.Profile}
+	left := store.Event{Seq: old.Seq, At: old.At, Outlined: old.Outlined, Profile: old.Profile}
 	if old.End != nil {
 		left.End = &store.End{Outcome: store.Answered}
 	} else if old.Result != nil && old.Result.Order != nil {

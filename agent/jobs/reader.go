@@ -114,18 +114,25 @@ func (r *Reader) Delegated(log []store.Event, from int) ([]*Job, map[string][]st
 
 // WithDelegates returns a part of the conversation's log, with the results that its delegates had among them in order of time. It must not be changed.
 func (r *Reader) WithDelegates(log, part []store.Event) ([]store.Event, error) {
-	jobs, err := r.Jobs(log, IDs(part[store.Outlined(part):])...) // an outline has what is needed of the older ones
+	outlined := store.Outlined(part)
+	jobs, err := r.Jobs(log, IDs(part[outlined:])...)
 	if err != nil {
 		return nil, err
 	}
 	logs, err := r.DelegateLogs(jobs)
-	if len(logs) == 0 {
+	var theirs []store.Event
+	for _, event := range part[:outlined] {
+		if result := log[event.Seq-1].Result; result != nil { // which the part has lost, if its task was rewound
+			theirs = append(theirs, result.Delegated...)
+		}
+	}
+	for _, log := range logs {
+		theirs = append(theirs, slices.DeleteFunc(log, func(e store.Event) bool { return e.Result == nil })...)
+	}
+	if len(theirs) == 0 {
 		return slices.Clip(part), err
 	}
-	part = slices.Clone(part)
-	for _, log := range logs {
-		part = append(part, slices.DeleteFunc(log, func(e store.Event) bool { return e.Result == nil })...)
-	}
+	part = slices.Concat(part, theirs)
 	slices.SortStableFunc(part, func(a, b store.Event) int { return a.At.Compare(b.At) })
 	return part, err
 }

@@ -22,17 +22,16 @@ func Next(log []store.Event, reader *jobs.Reader) (*store.Outline, error) {
 	if err != nil {
 		return nil, err
 	}
-	old := remnants(log[:through])
-	// What the delegates sent and read is kept with the orders, so that their logs need not be read either.
-	var theirs store.Result
+	old := remnants(log, through)
+	// What the delegates sent and read is kept with the last order, so that their logs need not be read either.
+	last := lastOf(old, func(e store.Event) bool { return e.Result != nil && e.Result.Order != nil })
 	for _, event := range delegated {
-		if result := event.Result; result != nil && (event.Seq > uint64(through) || log[event.Seq-1].Result != result) {
-			theirs.Sent, theirs.Sources = append(theirs.Sent, result.Sent...), append(theirs.Sources, result.Sources...)
+		result := event.Result
+		if result == nil || len(result.Sent)+len(result.Sources) == 0 || event.Seq <= uint64(through) && log[event.Seq-1].Result == result {
+			continue
 		}
-	}
-	if i := lastOf(old, func(e store.Event) bool { return e.Result != nil && e.Result.Order != nil }); i >= 0 {
-		order := old[i].Result
-		order.Sent, order.Sources = slices.Concat(order.Sent, theirs.Sent), slices.Concat(order.Sources, theirs.Sources)
+		event.Result = &store.Result{Sent: result.Sent, Sources: result.Sources, Box: result.Box}
+		old[last].Result.Delegated = append(old[last].Result.Delegated, event)
 	}
 	return &store.Outline{Through: uint64(through), Events: slices.DeleteFunc(old, func(e store.Event) bool { return e == store.Event{} })}, nil
 }
@@ -53,41 +52,37 @@ type landmarks struct {
 	// ends holds the last, and those around the change. Notices holds those in force.
 	ends    []int
 	notices map[store.NoticeKind]int
-	// isOneProfile is set if there is just one, whose notes may then hold for all the data.
-	isOneProfile bool
 }
 
-func landmarksOf(log []store.Event) landmarks {
+func landmarksOf(whole []store.Event, through int) landmarks {
+	log := whole[:through]
 	isEnd := func(e store.Event) bool { return e.End != nil }
 	at := landmarks{
-		message:      lastOf(log, history.IsOwnWords),
-		sandboxUse:   lastOf(log, func(e store.Event) bool { return e.Result != nil && e.Result.Box != "" }),
-		change:       lastOf(log, func(e store.Event) bool { return history.MayHaveChangedFiles([]store.Event{e}) }),
-		notices:      map[store.NoticeKind]int{},
-		isOneProfile: len(history.Profiles(log)) == 1,
+		message:    lastOf(log, history.IsOwnWords),
+		sandboxUse: lastOf(log, func(e store.Event) bool { return e.Result != nil && e.Result.Box != "" }),
+		change:     lastOf(log, func(e store.Event) bool { return history.MayHaveChangedFiles([]store.Event{e}) }),
+		notices:    map[store.NoticeKind]int{},
 	}
 	change := max(0, at.change)
 	at.ends = []int{lastOf(log[:change], isEnd), change + slices.IndexFunc(log[change:], isEnd), len(log) - 1}
-	for i, event := range history.Known(log) {
-		if event.Notice != nil && event.Notice.Kind != "" {
+	for i, event := range history.Known(whole) { // since the event that rewinds a task comes after its end
+		if i < through && event.Notice != nil && event.Notice.Kind != "" {
 			at.notices[event.Notice.Kind] = max(at.notices[event.Notice.Kind], i)
 		}
 	}
 	return at
 }
 
-// remnants returns what is kept of each event, which for most is the zero value.
-func remnants(log []store.Event) []store.Event {
-	at, kept := landmarksOf(log), make([]store.Event, len(log))
-	for i, event := range log {
+// remnants returns what is kept of each of the first so many events, which for most is the zero value.
+func remnants(log []store.Event, through int) []store.Event {
+	at, kept := landmarksOf(log, through), make([]store.Event, through)
+	for i, event := range log[:through] {
 		var left store.Event
 		switch {
 		case event.Message != nil && (i == at.message || len(event.Message.Uploads) > 0):
 			left.Message = &store.Message{ID: event.Message.ID, Uploads: event.Message.Uploads}
 		case event.Profile != nil:
-			if left.Profile = (&store.Profile{Name: event.Profile.Name, Copied: event.Profile.Copied}); at.isOneProfile {
-				left.Profile.Text = event.Profile.Text
-			}
+			left.Profile = &store.Profile{Name: event.Profile.Name, Text: event.Profile.Text, Copied: event.Profile.Copied}
 		case event.Notice != nil:
 			left.Notice = at.ofNotice(i, event.Notice)
 		case event.Result != nil:
@@ -128,7 +123,7 @@ func (at landmarks) ofNotice(i int, notice *store.Notice) *store.Notice {
 }
 
 func (at landmarks) ofResult(i int, result *store.Result) *store.Result {
-	left := &store.Result{Status: result.Status, Order: result.Order, Sent: result.Sent, Sources: result.Sources, Saved: at.uncopied(i, result.Saved), Box: result.Box}
+	left := &store.Result{Status: result.Status, Order: result.Order, Sent: result.Sent, Sources: result.Sources, Saved: at.uncopied(i, result.Saved), Box: result.Box, Delegated: result.Delegated}
 	if i == at.sandboxUse {
 		left.Kernel, left.BoxLost, left.Uncopied = result.Kernel, result.BoxLost, result.Uncopied
 	} else if i != at.change && left.Order == nil && len(left.Sent)+len(left.Sources)+len(left.Saved) == 0 {

@@ -26,6 +26,8 @@ type source struct {
 	// code is the call's arguments. Typed is all that the model wrote which the text could merely repeat.
 	code  string
 	typed []string
+	// echoes is set if it could repeat any earlier answer, as a remembered fact could.
+	echoes bool
 }
 
 // sources is what a conversation's figures may come from, oldest first.
@@ -71,14 +73,13 @@ func sourcesOf(events []store.Event, reader logReader) (s sources, _ error) {
 	for _, event := range events {
 		switch _, isRetold := thread.Retold(event); {
 		case isRetold && event.Notice != nil:
-			s.all, s.hasData = append(s.all, source{text: event.Notice.Text, from: fromColleague.With(), typed: s.answers}), s.hasData || event.Notice.ClearsPython
+			s.all, s.hasData = append(s.all, source{text: event.Notice.Text, from: fromColleague.With(), typed: s.answers, echoes: true}), s.hasData || event.Notice.ClearsPython
 		case event.Reply != nil:
 			s.answers = append(s.answers, event.Reply.Text)
 		case event.Message != nil:
 			// What is quoted may be an earlier answer.
-			s.all = append(s.all, source{text: event.Message.Quoted, from: fromPerson.With(), typed: s.answers}, source{text: event.Message.Text, from: fromPerson.With()})
+			s.all = append(s.all, source{text: event.Message.Quoted, from: fromPerson.With(), typed: s.answers, echoes: true}, source{text: event.Message.Text, from: fromPerson.With()})
 			given.WriteString(event.Message.Text + "\n")
-			s.looksBack = s.looksBack || event.Message.Quoted != ""
 			for _, file := range event.Message.Uploads { // of which the model is told the size
 				s.all = append(s.all, source{text: units.HumanSizeWithPrecision(float64(file.Size), 3), from: fromProfile.With(file.Name)})
 			}
@@ -87,7 +88,7 @@ func sourcesOf(events []store.Event, reader logReader) (s sources, _ error) {
 			given.WriteString(event.Profile.Text + "\n")
 			s.profiles = append(s.profiles, event.Profile.Text)
 		case event.Notice != nil && !slices.Contains(notSources, event.Notice.Kind):
-			s.all = append(s.all, source{text: event.Notice.Text, from: fromNotice.With(), typed: s.answers})
+			s.all = append(s.all, source{text: event.Notice.Text, from: fromNotice.With(), typed: s.answers, echoes: true})
 		}
 	}
 	s.scales = numeral.Scales(given.String())
@@ -122,7 +123,7 @@ func (s *sources) addOutputs(logs map[string][]store.Event, all []*jobs.Job) {
 	}
 	slices.SortStableFunc(calls, func(a, b logged) int { return a.Made.At.Compare(b.Made.At) })
 	for _, call := range calls {
-		code, reachable := s.typed.follow(call.Arguments)
+		code, reachable, written := s.typed.follow(call.Arguments)
 		result := call.Result()
 		// A delegate's report is a model's words. What it computed is in its own log.
 		if result == nil || result.Order != nil && slices.ContainsFunc(all, func(job *jobs.Job) bool { return job.ID == result.Order.Job && !job.Workers }) {
@@ -132,7 +133,7 @@ func (s *sources) addOutputs(logs map[string][]store.Event, all []*jobs.Job) {
 			reachable = slices.Concat(reachable, unchecked)
 		}
 		s.all = append(s.all, source{text: result.Text, step: &store.StepID{Log: call.log, Seq: call.Made.Seq, Index: call.Index}, code: code, typed: reachable})
-		s.looksBack = s.looksBack || result.Box != "" && s.mayReadOld(code, result.Kernel, logs[""])
+		s.looksBack = s.looksBack || result.Box != "" && mayReadOld(code, written, result.Kernel, logs[""])
 		fromOutside := len(result.Pages)+len(result.Hits)+len(result.Sources) > 0 || history.Unquoted(result.Text) != result.Text
 		s.readOutside = s.readOutside || fromOutside
 		s.hasData = s.hasData || fromOutside || result.Box != "" || result.Order != nil
@@ -140,14 +141,14 @@ func (s *sources) addOutputs(logs map[string][]store.Event, all []*jobs.Job) {
 }
 
 // mayReadOld reports whether code ran among the variables that the outlined part of a log left, or names a file that may be from then.
-func (s *sources) mayReadOld(code, kernel string, log []store.Event) bool {
+// A file that has been written since counts too, as that may have been an edit.
+func mayReadOld(code string, written []string, kernel string, log []store.Event) bool {
 	old := log[:store.Outlined(log)]
 	if len(old) == 0 {
 		return false
 	}
 	isUnknown := func(name string) bool {
-		_, isWritten := s.typed.kept[name]
-		return !isWritten && !slices.ContainsFunc(log, func(e store.Event) bool {
+		return !slices.Contains(written, name) && !slices.ContainsFunc(log, func(e store.Event) bool {
 			isIt := func(file store.File) bool { return path.Base(file.Name) == name }
 			return e.Message != nil && slices.ContainsFunc(e.Message.Uploads, isIt) || e.Result != nil && slices.ContainsFunc(e.Result.Saved, isIt)
 		})
@@ -182,6 +183,7 @@ func (s *sources) trace(ctx context.Context, claims []claim, language say.Langua
 			// A rounding may be chance, so an older source that has the very number is better.
 			if match := numbers.Find(claims[i].Figure, scales); match != nil && (match.Exact || !traces[i].Found()) {
 				traces[i].Step, traces[i].From, traces[i].Line = from.step, from.from.In(language), match.Line
+				s.looksBack = s.looksBack || from.echoes
 				if match.Exact {
 					delete(open, i)
 				}
@@ -220,5 +222,6 @@ func (s *sources) maker(file string) *store.StepID {
 			return from.step
 		}
 	}
+	s.looksBack = true // an old step may have written it, and typed its figures
 	return s.all[len(s.all)-1].step
 }

@@ -115,3 +115,26 @@ func TestTheOldPartOfALogIsReadIfCodeCouldRepeatANumberFromThere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOldPartOfALogIsReadForAFigureThatOnlySeemsToHaveASource(t *testing.T) {
+	old := []store.Event{{Outlined: true, Profile: &store.Profile{Name: "sales.csv"}}}
+	edit := ran(map[string]string{"path": "r.md", "old": "Sales", "new": "Revenue"}, "")
+	for name, test := range map[string]struct {
+		events []store.Event
+		file   string
+		want   bool
+	}{
+		"computed":            {cell("print(1 + 1)", "290216"), "", false},
+		"in a new document":   {cell("save_pdf(text, 'r.pdf')", ""), "r.pdf", false},
+		"in an old document":  {cell("print(1 + 1)", "2"), "r.pdf", true},
+		"in an edited report": {slices.Concat(edit, ran(map[string]string{"path": "r.md"}, "It is 290,216.")), "", true},
+		"remembered":          {[]store.Event{{Notice: &store.Notice{Kind: "memory", Text: "It is 290,216."}}}, "", true},
+		"quoted":              {[]store.Event{{Message: &store.Message{Quoted: "It is 290,216."}}}, "", true},
+	} {
+		s, _ := sourcesOf(slices.Concat(old, test.events), &jobs.Reader{})
+		traces := s.trace(t.Context(), []claim{{numeral.Figures("It is 290,216.")[0], test.file}}, say.English)
+		if len(traces) != 1 || !traces[0].Found() || s.looksBack != test.want {
+			t.Errorf("%s: got %t, with %+v", name, s.looksBack, traces)
+		}
+	}
+}

@@ -26,8 +26,8 @@ var (
 	writing  = lazy.Regexp(`(?m)^.*(?:\bsave_|\.save\(|\.to_[a-z]+\(|\.write|, *["']w|>>? *\S+\.[a-z]).*$`)
 )
 
-// follow takes the next call's arguments. It returns them as text, and all of the model's text that its output could repeat.
-func (t typing) follow(arguments string) (code string, reachable []string) {
+// follow takes the next call's arguments. It returns them as text, all of the model's text that its output could repeat, and the files that it writes.
+func (t typing) follow(arguments string) (code string, reachable, written []string) {
 	var fields map[string]any
 	_ = json.Unmarshal([]byte(arguments), &fields) // a call whose arguments are no JSON has not run
 	delete(fields, "timeout")
@@ -39,7 +39,7 @@ func (t typing) follow(arguments string) (code string, reachable []string) {
 		}
 		code += text + "\n"
 	}
-	written := filesWritten(code)
+	written = filesWritten(code)
 	if file, names := fields["path"].(string); names && (fields["content"] != nil || fields["new"] != nil) {
 		written = []string{path.Base(file)}
 	}
@@ -60,7 +60,7 @@ func (t typing) follow(arguments string) (code string, reachable []string) {
 	for _, file := range written {
 		t.kept[file] = distinct(append(slices.Clone(reachable), t.kept[file]...))
 	}
-	return code, reachable
+	return code, reachable, written
 }
 
 // addToChanged adds texts to each variable that some code changes. What they held stays, since the code may not have replaced it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"deckhand/agent"
 	"deckhand/agent/jobs"
 	"deckhand/store"
 )
@@ -21,6 +22,14 @@ const (
 
 // priceAction is what the person is asked to approve after a trial. Its target is the job's number.
 const priceAction = "research"
+
+// logWithPrice returns a log that has whatever the person said to a job's price, which an outline leaves out.
+func logWithPrice(env *agent.ToolEnv, job int) ([]store.Event, error) {
+	if log := env.Events(); !slices.Contains(jobs.IDs(log[:store.Outlined(log)]), job) {
+		return log, nil
+	}
+	return env.WholeLog()
+}
 
 // consentTo reads from the log what the person has said to a job's price. Any answer but a plain no lets the lead resume
 // the job, since it must judge words such as "yes, but skip the banks". After a no, it takes a later message to allow that.

@@ -170,7 +170,10 @@ func (a arguments) run(ctx context.Context, env *agent.ToolEnv, p *Plugin) (stor
 		err = errors.New("the action must be wait, read, drop, retry or cancel; to add to a job, use research with its number")
 	}
 	if err == nil && order.Action == store.JobRun {
-		err = limitNodes(&order, job, a.Action == "wait", consentTo(env.Events(), job.ID), p.AskAbove-itemsWithoutConsent(env.Events(), others))
+		var log []store.Event
+		if log, err = logWithPrice(env, job.ID); err == nil {
+			err = limitNodes(&order, job, a.Action == "wait", consentTo(log, job.ID), p.AskAbove-itemsWithoutConsent(log, others))
+		}
 	}
 	if err != nil {
 		return store.Result{}, err

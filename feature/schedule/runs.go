@@ -63,10 +63,15 @@ func (tm timer) OpenDue(seat store.Seat) (more bool, err error) {
 	}
 	// The log is read first, so as not to hold up other writers. A damaged one is set aside once its task is open.
 	events, _ := store.Read(tm.store, func(tx *store.Tx) ([]store.Event, error) {
-		if conversation, _ := tx.Conversations().Get(due.Conversation); conversation != nil {
-			return tx.Logs().Recent(conversation)
+		conversation, _ := tx.Conversations().Get(due.Conversation)
+		if conversation == nil {
+			return nil, nil
 		}
-		return nil, nil
+		log, err := tx.Logs().Recent(conversation)
+		if spoke := len(log) - len(history.Since(log, history.IsOwnWords)); spoke < store.Outlined(log) { // to count the runs since
+			return tx.Logs().From(conversation, uint64(spoke)+1)
+		}
+		return log, err
 	})
 	return true, tm.store.Update(func(tx *store.Tx) error { return tm.openRun(tx, *due, events) })
 }

@@ -1,6 +1,7 @@
 package versions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -100,6 +101,13 @@ func (a *Archive) keepIfDue(ctx context.Context, c *store.Conversation, box work
 	task, isDue := a.due(c, events)
 	if !isDue {
 		return nil
+	}
+	if task != 0 && task <= uint64(store.Outlined(events)) { // an outline has neither its request nor what stands before that
+		whole, err := store.Read(a.store, func(tx *store.Tx) ([]store.Event, error) { return tx.Logs().Events(c) })
+		if len(whole) < len(events) {
+			return cmp.Or(err, errErased)
+		}
+		return a.keepIfDue(ctx, c, box, whole[:len(events)])
 	}
 	ended := task
 	if task == 0 {
