@@ -6,7 +6,7 @@ fallback_repo=HuggingFaceTB/SmolLM2-1.7B-Instruct
 # Our own copies, since the OpenAI API cannot raise Ollama's default window of 4k.
 small_model=deckhand-qwen3.5:4b
 # A new Modelfile needs a new tag, or the model made from the old one is used.
-fallback_model=deckhand-smollm2:1.7b-v2
+fallback_model=deckhand-smollm2:1.7b-v3
 
 PATH=$PATH:$cache/ollama/bin
 
