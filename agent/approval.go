@@ -120,21 +120,21 @@ func (t toolRunner) runDecided(ctx context.Context) error {
 		}
 		asked, answer := call.Approval()
 		// What the call gave before it asked is kept, since the model and the views read only its latest result.
-		cancel := func(why, advice string) error {
+		end := func(status store.Status, why, advice string) error {
 			return t.log.Append(store.Event{Result: &store.Result{
-				CallID: call.ID, Status: store.StatusCancelled, Text: history.Lines(asked.Text, why), Advice: advice, Payload: asked.Payload,
+				CallID: call.ID, Status: status, Text: history.Lines(asked.Text, why), Advice: advice, Payload: asked.Payload,
 			}})
 		}
 		var err error
 		switch {
 		case answer.Decision == store.Undecided && asked.Question.Approval.Undecided != "":
-			err = cancel("They answered: "+history.Describe(answer, history.Profiles(t.log.Events())), asked.Question.Approval.Undecided)
+			err = end(store.StatusOK, "They answered: "+history.Describe(answer, history.Profiles(t.log.Events())), asked.Question.Approval.Undecided)
 		case answer.Decision == store.Undecided:
-			err = cancel(undecidedResult+history.Describe(answer, history.Profiles(t.log.Events())), undecidedAdvice)
+			err = end(store.StatusCancelled, undecidedResult+history.Describe(answer, history.Profiles(t.log.Events())), undecidedAdvice)
 		case !answer.Decision.Approves():
-			err = cancel(declinedResult+history.Describe(answer, history.Profiles(t.log.Events())), asked.Advice)
+			err = end(store.StatusCancelled, declinedResult+history.Describe(answer, history.Profiles(t.log.Events())), asked.Advice)
 		case slices.ContainsFunc(t.log.Events()[call.Outcome().Seq:], history.MayBeWait) && !asked.Question.Approval.Repeatable:
-			err = cancel(secondThoughtsResult, secondThoughtsAdvice)
+			err = end(store.StatusCancelled, secondThoughtsResult, secondThoughtsAdvice)
 		default:
 			err = t.runApproved(ctx, call.Call, asked)
 		}

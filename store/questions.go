@@ -52,7 +52,7 @@ type Approval struct {
 	WiderGrants []Grant `json:"wider_grants,omitempty"`
 	// Unattended, if set, says that the task can go on without a yes, and tells whoever runs it how to do without the question.
 	Unattended string `json:"unattended,omitempty"`
-	// Undecided, if set, is the advice for the model after an answer that is neither a yes nor a no, in place of asking again.
+	// Undecided, if set, lets an answer that is neither a yes nor a no complete the call without running it. It is the advice for the model then.
 	Undecided string `json:"undecided,omitempty"`
 }
 

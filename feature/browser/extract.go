@@ -108,11 +108,12 @@ func (x extractor) markdown(ctx context.Context, w *world, isFrame bool) (string
 	if isFrame {
 		limit /= 8
 	}
-	patient, cancel := withTimeLimit(ctx, gridLimit+callTimeout, errHung)
-	defer cancel()
-	grids, err := run[[]gridReport](patient, w, "gatherGrids", gridLimit.Milliseconds())
+	grids, drawn, err := markupWithGrids(ctx, w, limit)
 	if err != nil {
 		return "", err
+	}
+	if drawn.GridRedrawn {
+		x.out.say("A grid kept changing while it was read, so some of its rows may be missing here.")
 	}
 	for _, grid := range grids {
 		if x.isPaging {
@@ -125,10 +126,6 @@ func (x extractor) markdown(ctx context.Context, w *world, isFrame bool) (string
 			x.out.advise("For the grid's other rows, look for its pager, a filter or an export.")
 		}
 	}
-	drawn, err := run[markup](ctx, w, "markup", limit)
-	if err != nil {
-		return "", err
-	}
 	address, err := url.Parse(x.out.format.redact(drawn.URL))
 	if err != nil {
 		address = new(url.URL)
@@ -138,6 +135,23 @@ func (x extractor) markdown(ctx context.Context, w *world, isFrame bool) (string
 		err = nil
 	}
 	return read.Whole, err
+}
+
+// markupWithGrids begins again if the page redraws a grid meanwhile, as an app does when its data arrives.
+func markupWithGrids(ctx context.Context, w *world, limit int) (grids []gridReport, drawn markup, err error) {
+	const tries = 3
+	patient, cancel := withTimeLimit(ctx, gridLimit+callTimeout, errHung)
+	defer cancel()
+	deadline := time.Now().Add(gridLimit)
+	for range tries {
+		if grids, err = run[[]gridReport](patient, w, "gatherGrids", time.Until(deadline).Milliseconds()); err == nil {
+			drawn, err = run[markup](ctx, w, "markup", limit)
+		}
+		if err != nil || !drawn.GridRedrawn || time.Now().After(deadline) {
+			break
+		}
+	}
+	return grids, drawn, err
 }
 
 // gridReport is how much of a grid was found, beside how much it declares. Cut is set if it was not scrolled to its end.

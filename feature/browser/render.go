@@ -22,7 +22,11 @@ const (
 
 var errOwnHost = errors.New("for the browser, localhost is the sandbox and not that site")
 
-type markup struct{ URL, HTML string }
+type markup struct {
+	URL, HTML string
+	// GridRedrawn is set if a grid has only the rows that were in view, since it was not gathered as it now is.
+	GridRedrawn bool
+}
 
 // Render returns a page as its scripts have drawn it, in UTF-8. In found it sets only URL, which is
 // where the page ended up, and Own. The page gets none of the person's cookies, and leaves none.

@@ -7,6 +7,14 @@ const MOST_ROWS = 10000;
 
 // gathered holds, until markup has used them, the table that stands for each grid, and the rows that it replaces.
 let gathered = new Map();
+// claimed holds the number of rows that each grid declared when it was gathered.
+const claimed = new WeakMap();
+
+const allMatching = (selector) => [document, ...roots].flatMap((tree) => [...tree.querySelectorAll(selector)]);
+const shownGrids = () => allMatching(GRID).filter((el) => (el.closest('canvas') ?? el).checkVisibility() && !el.parentElement?.closest(CELL)?.closest(GRID));
+
+// hasRedrawnGrid reports whether a grid that shows only some of its rows has come, or changed its size, since the grids were gathered.
+const hasRedrawnGrid = () => shownGrids().some((el) => !(gathered.has(el) && claimed.get(el) === el.ariaRowCount) && ariaGrid(el).down);
 
 function scrollerOf(el, isAcross) {
   for (; el && el !== document.body && el !== document.documentElement; el = parentOf(el)) {
@@ -121,9 +129,9 @@ async function sweepGrid(grid, {found, collect}, deadline) {
 
 // gatherGrids reads the grids for markup, within a time. It says of each how much was found, and how much it claims to have.
 async function gatherGrids(milliseconds) {
-  const deadline = Date.now() + milliseconds, within = (selector) => [document, ...roots].flatMap((tree) => [...tree.querySelectorAll(selector)]);
-  const grids = within(GRID).filter((el) => (el.closest('canvas') ?? el).checkVisibility() && !el.parentElement?.closest(CELL)?.closest(GRID)).map(ariaGrid);
-  for (const el of within('div, ul, section, main')) {
+  const deadline = Date.now() + milliseconds, grids = shownGrids().map(ariaGrid);
+  for (const {el} of grids) claimed.set(el, el.ariaRowCount);
+  for (const el of allMatching('div, ul, section, main')) {
     const isApart = () => !grids.some((grid) => holds(el, grid.el) || holds(grid.el, el) || grid.down === el);
     const list = el.scrollHeight > el.clientHeight + 100 && scrollerOf(el, false) === el && isApart() && plainList(el);
     if (list) grids.push(list);

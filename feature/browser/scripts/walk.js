@@ -303,7 +303,7 @@ function copy(el) {
 
 // markup is the document as it is drawn: with shadow roots and gathered grids in place, and without hidden parts, scripts or what was typed.
 function markup(limit) {
-  const html = '<!doctype html><meta charset="utf-8">' + copy(document.documentElement).outerHTML;
+  const html = '<!doctype html><meta charset="utf-8">' + copy(document.documentElement).outerHTML, gridRedrawn = hasRedrawnGrid();
   gathered = new Map();
-  return {url: location.href, html: html.slice(0, limit)};
+  return {url: location.href, html: html.slice(0, limit), gridRedrawn};
 }
