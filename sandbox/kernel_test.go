@@ -6,6 +6,7 @@ import (
 	"crypto/ed25519"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"reflect"
@@ -135,13 +136,17 @@ func (k scriptedKernel) serve(channel ssh.Channel, requests <-chan *ssh.Request)
 		}
 	}()
 	input := bufio.NewReader(channel)
-	_, _ = input.ReadString(0)
-	script, _ := input.ReadString(0)
+	var script []byte
+	for range 2 { // the set-up comes first
+		var size int
+		_, _ = fmt.Fscanln(input, &size)
+		script, _ = io.ReadAll(io.LimitReader(input, int64(size)))
+	}
 	_, _ = io.WriteString(channel, "7\n")
-	_, id, isKernel := strings.Cut(script, "deckhand.kernel ")
+	_, id, isKernel := strings.Cut(string(script), "deckhand.kernel ")
 	if isKernel {
 		_, _ = input.ReadString('\n')
-		k.write(channel, bytes.ReplaceAll(k.output, []byte(markerToken), []byte("\x00"+id)))
+		k.write(channel, bytes.ReplaceAll(k.output, []byte(markerToken), []byte("\x00"+id+"\x00")))
 		k.write(channel.Stderr(), k.replies)
 	}
 	// One that stayed silent would rightly be waited for, until the call's timeout.

@@ -157,8 +157,7 @@ var (
 	leaveButton   = say.New("Leave it", "保留")
 	nothingToUndo = say.New("I have no change to files here that I could take back.", "这里没有可以撤销的文件改动。")
 	noVersion     = say.New(
-		"I have left all the files as they are, because I couldn't keep a version of them for that request. "+
-			"That happens with over 5,000 files directly in outputs/. Have me move those into a subfolder, and later changes to the rest can be undone.",
+		"I have left all the files as they are, because I couldn't keep a version of them for that request. That happens with over 5,000 files directly in outputs/. Have me move those into a subfolder, and later changes to the rest can be undone.",
 		"所有文件都保持原样，因为那次请求的文件版本没能留存。outputs/ 下直接存放的文件超过 5,000 个时就会这样。让我把它们移到子文件夹里，之后对其余文件的改动就可以撤销了。")
 	undoTheirs   = say.New("The last change here was made for %s: %s. Undo it for everyone?", "这里的上一次改动是为 %s 做的：%s。要为所有人撤销吗？")
 	restoreOver  = say.New("Going back would also take back a change that was made for %s: %s. Undo it for everyone?", "恢复到那个版本，也会撤回为 %s 做的改动：%s。要为所有人撤销吗？")
