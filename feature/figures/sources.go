@@ -132,7 +132,12 @@ func (s *sources) addOutputs(logs map[string][]store.Event, all []*jobs.Job) {
 		if unchecked, isRetold := thread.Retold(store.Event{Result: result}); isRetold {
 			reachable = slices.Concat(reachable, unchecked)
 		}
-		s.all = append(s.all, source{text: result.Text, step: &store.StepID{Log: call.log, Seq: call.Made.Seq, Index: call.Index}, code: code, typed: reachable})
+		step := &store.StepID{Log: call.log, Seq: call.Made.Seq, Index: call.Index}
+		if result.Order != nil { // the program's count of a job's rows comes first, and is no repeat even if the order has that number
+			counts, _, _ := strings.Cut(result.Text, "\n")
+			s.all = append(s.all, source{text: counts, step: step})
+		}
+		s.all = append(s.all, source{text: result.Text, step: step, code: code, typed: reachable})
 		s.looksBack = s.looksBack || result.Box != "" && mayReadOld(code, written, result.Kernel, logs[""])
 		fromOutside := len(result.Pages)+len(result.Hits)+len(result.Sources) > 0 || history.Unquoted(result.Text) != result.Text
 		s.readOutside = s.readOutside || fromOutside

@@ -64,6 +64,19 @@ func TestANumberThatCodeOnlyRepeatsIsNoSource(t *testing.T) {
 	}
 }
 
+func TestAJobsCountOfRowsIsASourceThoughItsOrderHasThatNumber(t *testing.T) {
+	events := ran(map[string]string{"goal": "Which of the 250 firms sell over 417 boats?"}, "Job 1 has 250 in all: 250 ok.\nAcme: 417")
+	events[1].Result.Order = &store.Order{Job: 1}
+	var s sources
+	s.typed = typing{map[string][]string{}}
+	s.addOutputs(map[string][]store.Event{"": events}, nil)
+	for answer, found := range map[string]bool{"I checked 250 firms.": true, "Acme sells 417 boats.": false} {
+		if traces := s.trace(t.Context(), []claim{{numeral.Figures(answer)[0], ""}}, say.English); len(traces) != 1 || traces[0].Found() != found {
+			t.Errorf("%s: got %+v", answer, traces)
+		}
+	}
+}
+
 func TestEveryWayIntoAVariableIsFollowed(t *testing.T) {
 	for _, code := range []string{
 		"print(1); x = 290216", "b = 1; x = 290216", "if a:\n    x = [\n        290216]", "if a: x = 290216", "b, x = 1, 290216",
