@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/docker/go-units"
@@ -125,17 +126,19 @@ func (s *sources) addOutputs(logs map[string][]store.Event, all []*jobs.Job) {
 	for _, call := range calls {
 		code, reachable, written := s.typed.follow(call.Arguments)
 		result := call.Result()
-		// A delegate's report is a model's words. What it computed is in its own log.
-		if result == nil || result.Order != nil && slices.ContainsFunc(all, func(job *jobs.Job) bool { return job.ID == result.Order.Job && !job.Workers }) {
+		if result == nil {
 			continue
+		}
+		job := slices.IndexFunc(all, func(job *jobs.Job) bool { return result.Order != nil && job.ID == result.Order.Job })
+		if job >= 0 && !all[job].Workers {
+			continue // a delegate's report is a model's words, and what it computed is in its own log
 		}
 		if unchecked, isRetold := thread.Retold(store.Event{Result: result}); isRetold {
 			reachable = slices.Concat(reachable, unchecked)
 		}
 		step := &store.StepID{Log: call.log, Seq: call.Made.Seq, Index: call.Index}
-		if result.Order != nil { // the program's count of a job's rows comes first, and is no repeat even if the order has that number
-			counts, _, _ := strings.Cut(result.Text, "\n")
-			s.all = append(s.all, source{text: counts, step: step})
+		if job >= 0 { // the program counts its rows, so that is no repeat even if the order has the number
+			s.all = append(s.all, source{text: strconv.Itoa(len(all[job].Nodes)), step: step})
 		}
 		s.all = append(s.all, source{text: result.Text, step: step, code: code, typed: reachable})
 		s.looksBack = s.looksBack || result.Box != "" && mayReadOld(code, written, result.Kernel, logs[""])

@@ -69,7 +69,7 @@ func TestAJobsCountOfRowsIsASourceThoughItsOrderHasThatNumber(t *testing.T) {
 	events[1].Result.Order = &store.Order{Job: 1}
 	var s sources
 	s.typed = typing{map[string][]string{}}
-	s.addOutputs(map[string][]store.Event{"": events}, nil)
+	s.addOutputs(map[string][]store.Event{"": events}, []*jobs.Job{{ID: 1, Workers: true, Nodes: make([]*jobs.Node, 250)}})
 	for answer, found := range map[string]bool{"I checked 250 firms.": true, "Acme sells 417 boats.": false} {
 		if traces := s.trace(t.Context(), []claim{{numeral.Figures(answer)[0], ""}}, say.English); len(traces) != 1 || traces[0].Found() != found {
 			t.Errorf("%s: got %+v", answer, traces)
