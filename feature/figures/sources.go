@@ -149,20 +149,20 @@ func (s *sources) addOutputs(logs map[string][]store.Event, all []*jobs.Job) {
 }
 
 // mayReadOld reports whether code ran among the variables that the outlined part of a log left, or names a file that may be from then.
-// A file that has been written since counts too, as that may have been an edit.
+// An upload from then counts, since code may have changed it, and so does a file that has been written since, as that may have been an edit.
 func mayReadOld(code string, written []string, kernel string, log []store.Event) bool {
 	old := log[:store.Outlined(log)]
 	if len(old) == 0 {
 		return false
 	}
 	isUnknown := func(name string) bool {
-		return !slices.Contains(written, name) && !slices.ContainsFunc(log, func(e store.Event) bool {
+		return !slices.Contains(written, name) && !slices.ContainsFunc(log[len(old):], func(e store.Event) bool {
 			isIt := func(file store.File) bool { return path.Base(file.Name) == name }
 			return e.Message != nil && slices.ContainsFunc(e.Message.Uploads, isIt) || e.Result != nil && slices.ContainsFunc(e.Result.Saved, isIt)
 		})
 	}
 	return kernel != "" && slices.ContainsFunc(old, func(e store.Event) bool { return e.Result != nil && e.Result.Kernel == kernel }) ||
-		wildcard().MatchString(code) || slices.ContainsFunc(fileName().FindAllString(code, -1), isUnknown) ||
+		len(patternsIn(code)) > 0 || slices.ContainsFunc(fileName().FindAllString(code, -1), isUnknown) ||
 		slices.ContainsFunc(archives, func(name string) bool { return strings.Contains(code, name) })
 }
 

@@ -41,22 +41,26 @@ func TestANumberThatCodeOnlyRepeatsIsNoSource(t *testing.T) {
 		events []store.Event
 		found  bool
 	}{
-		"computed":           {cell("print(df.a.sum())", printed), true},
-		"typed":              {cell("print(290216)", printed), false},
-		"typed and rounded":  {cell("print(round(290_216.04, 1))", printed), false},
-		"through variables":  {slices.Concat(cell("x = 290216\nz = 1", ""), cell("y = x", ""), cell("print(y)", printed)), false},
-		"variable replaced":  {slices.Concat(cell("x = 290216", ""), cell("x = df.a.sum()\nprint(x)", printed)), true},
-		"through a document": {slices.Concat(cell("md = 'The total is 290,216.'\nsave_pdf(md, 'outputs/r.pdf')", ""), readReport), false},
-		"through a file":     {slices.Concat(ran(map[string]string{"path": "a.py", "content": "print(290216)"}, ""), ran(map[string]string{"command": "python a.py"}, printed)), false},
-		"through a report":   {slices.Concat(draft, readReport), false},
-		"through a wildcard": {slices.Concat(draft, cell("cat outputs/*.md", printed)), false},
-		"through a folder":   {slices.Concat(draft, cell("cat outputs/*", printed)), false},
-		"another wildcard":   {slices.Concat(draft, cell("tail data/*.csv", printed)), true},
-		"computed after all": {slices.Concat(cell("save_pdf('290,216', 'r.pdf')", ""), cell("print(df.a.sum())\nsave_pdf(text(), 'r.pdf')", printed)), true},
-		"computed, repeated": {slices.Concat(cell("print(df.a.sum())", printed), cell("print(290216)", printed)), true},
-		"an answer, quoted":  {append(cell("1", "1"), store.Event{Reply: &store.Reply{Text: "It is 290,216."}}, store.Event{Message: &store.Message{Quoted: "It is 290,216."}}), false},
-		"the person's":       {append(cell("1", "1"), store.Event{Message: &store.Message{Text: "Our target is 290.216,00 €"}}), true},
-		"in a profile":       {[]store.Event{{Profile: &store.Profile{Name: "a.csv", Text: "290,216 rows"}}}, true},
+		"computed":             {cell("print(df.a.sum())", printed), true},
+		"typed":                {cell("print(290216)", printed), false},
+		"typed and rounded":    {cell("print(round(290_216.04, 1))", printed), false},
+		"through variables":    {slices.Concat(cell("x = 290216\nz = 1", ""), cell("y = x", ""), cell("print(y)", printed)), false},
+		"variable replaced":    {slices.Concat(cell("x = 290216", ""), cell("x = df.a.sum()\nprint(x)", printed)), true},
+		"through a document":   {slices.Concat(cell("md = 'The total is 290,216.'\nsave_pdf(md, 'outputs/r.pdf')", ""), readReport), false},
+		"through a file":       {slices.Concat(ran(map[string]string{"path": "a.py", "content": "print(290216)"}, ""), ran(map[string]string{"command": "python a.py"}, printed)), false},
+		"through a report":     {slices.Concat(draft, readReport), false},
+		"through a wildcard":   {slices.Concat(draft, cell("cat outputs/*.md", printed)), false},
+		"through a folder":     {slices.Concat(draft, cell("cat outputs/*", printed)), false},
+		"another wildcard":     {slices.Concat(draft, cell("tail data/*.csv", printed)), true},
+		"read by a made name":  {slices.Concat(draft, cell("print(open(f'{stem}.md').read())", printed)), false},
+		"read from a listing":  {slices.Concat(draft, cell("for f in os.listdir(): print(open(f).read())", printed)), false},
+		"saved by a made name": {slices.Concat(cell("save_pdf('290,216', stem + '.pdf')", ""), readReport), false},
+		"another made name":    {slices.Concat(draft, cell("print(load_table(f'{year}.csv').a.sum())", printed)), true},
+		"computed after all":   {slices.Concat(cell("save_pdf('290,216', 'r.pdf')", ""), cell("print(df.a.sum())\nsave_pdf(text(), 'r.pdf')", printed)), true},
+		"computed, repeated":   {slices.Concat(cell("print(df.a.sum())", printed), cell("print(290216)", printed)), true},
+		"an answer, quoted":    {append(cell("1", "1"), store.Event{Reply: &store.Reply{Text: "It is 290,216."}}, store.Event{Message: &store.Message{Quoted: "It is 290,216."}}), false},
+		"the person's":         {append(cell("1", "1"), store.Event{Message: &store.Message{Text: "Our target is 290.216,00 €"}}), true},
+		"in a profile":         {[]store.Event{{Profile: &store.Profile{Name: "a.csv", Text: "290,216 rows"}}}, true},
 	} {
 		if traces := tracesOf(t, test.events, "The total is **290,216**.", ""); len(traces) != 1 || traces[0].Found() != test.found {
 			t.Errorf("%s: got %+v", name, traces)
@@ -113,12 +117,14 @@ func TestTheOldPartOfALogIsReadIfCodeCouldRepeatANumberFromThere(t *testing.T) {
 	old := []store.Event{
 		{Outlined: true, Message: &store.Message{Uploads: []store.File{{Name: "sales.csv"}}}},
 		{Outlined: true, Result: &store.Result{Box: "box", Kernel: "old"}},
+		{Message: &store.Message{Uploads: []store.File{{Name: "costs.csv"}}}},
 	}
 	for _, test := range []struct {
 		code, kernel string
 		want         bool
 	}{
-		{"load_table('sales.csv').a.sum()", "new", false}, {"df.to_csv('made.csv')", "new", false},
+		{"load_table('costs.csv').a.sum()", "new", false}, {"df.to_csv('made.csv')", "new", false},
+		{"load_table('sales.csv').a.sum()", "new", true}, {"open(f'{stem}.md').read()", "new", true},
 		{"print(x)", "old", true}, {"cat notes.txt", "", true}, {"cat outputs/*.md", "", true}, {"grep total .history/*", "", true},
 	} {
 		step := cell(test.code, "1")

@@ -16,13 +16,17 @@ type typing struct {
 	kept map[string][]string
 }
 
+const extensions = `\.(?:pdf|docx|pptx|xlsx|csv|md|txt|json|html|py|parquet)\b`
+
 var (
 	assignment = lazy.Regexp(`(?m)^([A-Za-z_]\w*) *=[^=]`)
 	// Any other way into a variable: within a block or a line, by unpacking, by key, with a type, or by a method.
 	change   = lazy.Regexp(`(?m)(?:^|[;:]) *\(?([A-Za-z_]\w*(?:, *\w+)*)\)?(?:(?:[.\[:][^=\n;(]*)? *[-+*/]?=[^=]|\.(?:append|extend|insert|update|add)\()`)
 	name     = lazy.Regexp(`[\pL\d_-]+(?:\.[a-z]{2,7}\b)|\w+`)
-	fileName = lazy.Regexp(`[\pL\d_-]+\.(?:pdf|docx|pptx|xlsx|csv|md|txt|json|html|py|parquet)\b`)
+	fileName = lazy.Regexp(`[\pL\d_-]+` + extensions)
 	wildcard = lazy.Regexp(`[\pL\d_-]*\*[\pL\d_*-]*\.[a-z]{2,7}\b|/\*\s`)
+	// A name that is made as the code runs, or taken from a folder's listing.
+	madeName = lazy.Regexp(`(?:\}|\$\w+|%s|\+ *["'])[\pL\d_-]*(` + extensions + `)|\b(?:listdir|iterdir|scandir|os\.walk)\(`)
 	writing  = lazy.Regexp(`(?m)^.*(?:\bsave_|\.save\(|\.to_[a-z]+\(|\.write|, *["']w|>>? *\S+\.[a-z]).*$`)
 )
 
@@ -78,19 +82,31 @@ func (t typing) behind(code string, written []string) []string {
 	for _, word := range name().FindAllString(code, -1) {
 		if variable, _, _ := strings.Cut(word, "."); !slices.Contains(written, word) {
 			texts = append(append(texts, t.kept[word]...), t.kept[variable]...)
+			texts = append(texts, t.kept["*"+path.Ext(word)]...)
 			if markdownOf(word) != "" { // a report is named after its draft
 				texts = append(texts, t.kept[variable+".md"]...)
 			}
 		}
 	}
-	for _, pattern := range wildcard().FindAllString(code, -1) {
+	for _, pattern := range patternsIn(code) {
 		for file, typed := range t.kept {
-			if matches, _ := path.Match(strings.Trim(pattern, "/ \t\n"), file); matches && strings.Contains(file, ".") && !slices.Contains(written, file) {
+			if matches, _ := path.Match(pattern, file); matches && strings.Contains(file, ".") && !slices.Contains(written, file) {
 				texts = append(texts, typed...)
 			}
 		}
 	}
 	return distinct(texts)
+}
+
+// patternsIn returns a pattern for each file that some code does not name in full.
+func patternsIn(code string) (patterns []string) {
+	for _, pattern := range wildcard().FindAllString(code, -1) {
+		patterns = append(patterns, strings.Trim(pattern, "/ \t\n"))
+	}
+	for _, match := range madeName().FindAllStringSubmatch(code, -1) {
+		patterns = append(patterns, "*"+match[1])
+	}
+	return patterns
 }
 
 // distinct keeps each text that has a digit, once.
@@ -103,6 +119,11 @@ func distinct(texts []string) []string {
 func filesWritten(code string) (names []string) {
 	for _, line := range writing().FindAllString(code, -1) {
 		names = append(names, fileName().FindAllString(line, -1)...)
+		for _, match := range madeName().FindAllStringSubmatch(line, -1) {
+			if match[1] != "" {
+				names = append(names, "*"+match[1])
+			}
+		}
 	}
 	return names
 }
