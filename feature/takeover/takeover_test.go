@@ -9,12 +9,17 @@ import (
 	"deckhand/store"
 )
 
-func TestDenyAndForgetEndThatPersonsTakeoverAlone(t *testing.T) {
+func openStore(t *testing.T) *store.Store {
 	st, err := store.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = st.Close() })
+	return st
+}
+
+func TestDenyAndForgetEndThatPersonsTakeoverAlone(t *testing.T) {
+	st := openStore(t)
 	p := new(Plugin)
 	started, err := p.Start(feature.Host{PublicURL: &url.URL{Host: "bot.example"}, Store: st})
 	if err != nil {
@@ -44,11 +49,7 @@ func TestDenyAndForgetEndThatPersonsTakeoverAlone(t *testing.T) {
 }
 
 func TestWritingInTheChatHandsBackABrowserThatWasUsed(t *testing.T) {
-	st, err := store.Open(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = st.Close() })
+	st := openStore(t)
 	p := new(Plugin)
 	s := siteOf(t, &p.sessions)
 	for _, c := range []struct {
