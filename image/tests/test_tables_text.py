@@ -10,6 +10,7 @@ from table_fixtures import ORDERS, SAMPLES, VALUES, TableTest, as_csv, names, sa
 
 from deckhand.reader import ReadError
 from deckhand.tables.assemble import from_rows
+from deckhand.tables.gaps import MISSING
 from deckhand.tables.options import Options
 
 
@@ -120,7 +121,7 @@ class Separators(TableTest):
             table = self.load(text)
             self.assertRows(table, [(value,) for value in values])
             counts = table.row_count, table.columns[0].missing, self.notes
-            self.assertEqual(counts, (len(values), values.count(None), ""), text)
+            self.assertEqual(counts, (len(values), values.count(None), MISSING), text)
 
     def test_one_column_that_is_double_spaced(self):
         self.assertRows(self.load('n\r\r\n1\r\r\n""\r\r\n3\r\r\n'), [(1,), (None,), (3,)])

@@ -18,7 +18,7 @@ from deckhand.tables.choose import choose_plans
 from deckhand.tables.chunks import Chunk, Row, Stream, between, chunk_of, chunks_of, rows_of
 from deckhand.tables.convert import Plan, convert, flags, units
 from deckhand.tables.descriptions import skip_descriptions
-from deckhand.tables.gaps import SPACED, Gaps, find_gaps
+from deckhand.tables.gaps import MISSING, SPACED, Gaps, find_gaps
 from deckhand.tables.header import Header, Spans, find_header, unique_names
 from deckhand.tables.options import Options
 from deckhand.tables.ragged import Ragged
@@ -182,6 +182,8 @@ def _table(
     table.notes = [*ragged.notes(), *notes, *table.notes, *header.notes, *screen.notes()]
     if gaps and gaps.step > 1:
         table.notes.append(SPACED)
+    elif gaps and gaps.any_found:
+        table.notes.append(MISSING)
     elif screen.blank and not gaps:
         table.notes.append(f"Skipped as blank: {screen.blank.as_rows()}.")
     # A table is padded to the width of any wider one in its file.

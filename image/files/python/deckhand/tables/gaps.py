@@ -13,6 +13,7 @@ SPACED = (
     "Every other row is blank. Those were taken for spacing and skipped, though they could be "
     "missing values."
 )
+MISSING = "Blank rows were read as missing values. If they are only spacing, use df.dropna()."
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Gaps:
     first: int
     # 2 where a blank row follows every row.
     step: int
+    any_found: bool = False
 
     def among(
         self, chunks: Iterable[Chunk], excluded: Sequence[int], last: Callable[[], int]
@@ -41,6 +43,7 @@ class Gaps:
         is_row = ((numbers - self.first) % self.step == 0) & ~np.isin(numbers, excluded)
         is_row[chunk.numbers - done - 1] = True
         numbers = numbers[is_row]
+        self.any_found |= len(numbers) > len(chunk)
         # The position after the chunk's last stands for a blank.
         positions = np.full(len(numbers), len(chunk))
         positions[np.searchsorted(numbers, chunk.numbers)] = np.arange(len(chunk))
